@@ -1,0 +1,17 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(GRAFT_LIBRARIES REQUIRED IMPORTED_TARGET libuv libcjson libdw libelf)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(REMOVE_ITEM sources "${CMAKE_CURRENT_SOURCE_DIR}/main.c")
+
+add_library(graft_bridge STATIC ${sources})
+target_include_directories(graft_bridge PUBLIC . ../runtime)
+target_compile_definitions(graft_bridge PUBLIC _GNU_SOURCE GRAFT_VERSION="${PROJECT_VERSION}")
+target_compile_options(graft_bridge PRIVATE ${GRAFT_WARNINGS})
+target_link_libraries(graft_bridge PUBLIC PkgConfig::GRAFT_LIBRARIES m)
+
+add_executable(graft_cli main.c)
+target_compile_options(graft_cli PRIVATE ${GRAFT_WARNINGS})
+target_link_libraries(graft_cli PRIVATE graft_bridge)
+set_target_properties(graft_cli PROPERTIES OUTPUT_NAME graft RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+add_dependencies(graft_cli graft_runtime)

@@ -1,0 +1,148 @@
+#include "base/process.h"
+
+#include "base/memory.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+enum {
+    OUTPUT_LIMIT = 256 << 20,
+    HANDLE_COUNT = 4
+};
+
+struct process {
+    uv_process_t child;
+    uv_pipe_t pipes[2];
+    uv_timer_t deadline;
+    int open_handles;
+    bool running;
+    struct process_result result;
+    process_callback *done;
+    void *user;
+};
+
+static void on_closed(uv_handle_t *handle) {
+    struct process *process = handle->data;
+    if (--process->open_handles == 1 && !uv_is_closing((uv_handle_t *)&process->deadline))
+        uv_close((uv_handle_t *)&process->deadline, on_closed);
+    if (process->open_handles)
+        return;
+    if (process->done)
+        process->done(process->user, &process->result);
+    process_result_deinit(&process->result);
+    free(process);
+}
+
+static void close_handle(void *handle) {
+    if (!uv_is_closing(handle))
+        uv_close(handle, on_closed);
+}
+
+static void on_child_exit(uv_process_t *child, int64_t status, int signal) {
+    struct process *process = child->data;
+    process->running = false;
+    process->result.status = (int)status;
+    process->result.signal = signal;
+    close_handle(child);
+}
+
+/* The child's handle stays open until it has been reaped. */
+static void stop(struct process *process) {
+    if (process->running)
+        uv_kill(-process->child.pid, SIGKILL);
+    close_handle(&process->pipes[0]);
+    close_handle(&process->pipes[1]);
+}
+
+static void on_deadline(uv_timer_t *timer) {
+    struct process *process = timer->data;
+    process->result.error = UV_ETIMEDOUT;
+    stop(process);
+}
+
+static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *chunk) {
+    (void)handle;
+    *chunk = uv_buf_init(memory_resize(NULL, suggested, 1), (unsigned)suggested);
+}
+
+static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *chunk) {
+    struct process *process = stream->data;
+    bool is_output = stream == (uv_stream_t *)&process->pipes[0];
+    struct buffer *into = is_output ? &process->result.output : &process->result.errors;
+    if (size < 0)
+        close_handle(stream);
+    else if (into->size < OUTPUT_LIMIT)
+        buffer_append(into, chunk->base, (size_t)size);
+    free(chunk->base);
+}
+
+struct process *process_start(uv_loop_t *loop, const struct process_options *options, process_callback *done,
+                              void *user) {
+    struct process *process = memory_alloc(sizeof *process);
+    *process = (struct process){.open_handles = HANDLE_COUNT, .done = done, .user = user};
+    uv_timer_init(loop, &process->deadline);
+    uv_stdio_container_t stdio[3] = {{.flags = UV_IGNORE}};
+    for (int i = 0; i < 2; i++) {
+        uv_pipe_init(loop, &process->pipes[i], 0);
+        process->pipes[i].data = process;
+        stdio[i + 1].flags = UV_CREATE_PIPE | UV_WRITABLE_PIPE;
+        stdio[i + 1].data.stream = (uv_stream_t *)&process->pipes[i];
+    }
+    process->child.data = process->deadline.data = process;
+    /* Detached, it leads a process group, so that a compiler driver can be killed together with its cc1. */
+    uv_process_options_t spawn = {.exit_cb = on_child_exit,
+                                  .file = options->arguments[0],
+                                  .args = options->arguments,
+                                  .env = options->environment,
+                                  .cwd = options->directory,
+                                  .flags = UV_PROCESS_DETACHED,
+                                  .stdio_count = 3,
+                                  .stdio = stdio};
+    process->result.error = uv_spawn(loop, &process->child, &spawn);
+    if (process->result.error) {
+        close_handle(&process->child);
+        stop(process);
+        return process;
+    }
+    process->running = true;
+    if (options->background)
+        uv_os_setpriority(process->child.pid, UV_PRIORITY_LOW);
+    for (int i = 0; i < 2; i++)
+        uv_read_start((uv_stream_t *)&process->pipes[i], on_allocate, on_read);
+    uv_update_time(loop);
+    if (options->timeout_ms)
+        uv_timer_start(&process->deadline, on_deadline, options->timeout_ms, 0);
+    return process;
+}
+
+void process_cancel(struct process *process) {
+    if (!process)
+        return;
+    process->done = NULL;
+    stop(process);
+}
+
+static void keep_result(void *user, struct process_result *result) {
+    *(struct process_result *)user = *result;
+    *result = (struct process_result){0};
+}
+
+bool process_run(const struct process_options *options, struct process_result *result) {
+    uv_loop_t loop;
+    *result = (struct process_result){.error = uv_loop_init(&loop)};
+    if (result->error)
+        return false;
+    process_start(&loop, options, keep_result, result);
+    uv_run(&loop, UV_RUN_DEFAULT);
+    uv_loop_close(&loop);
+    return process_succeeded(result);
+}
+
+bool process_succeeded(const struct process_result *result) {
+    return !result->error && !result->status && !result->signal;
+}
+
+void process_result_deinit(struct process_result *result) {
+    buffer_deinit(&result->output);
+    buffer_deinit(&result->errors);
+}

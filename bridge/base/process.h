@@ -1,0 +1,37 @@
+/* Runs a tool from an argument vector and collects what it prints. */
+#pragma once
+
+#include "base/buffer.h"
+
+#include <stdbool.h>
+#include <uv.h>
+
+struct process_options {
+    char **arguments;      /* null-terminated; the first is looked up in PATH */
+    const char *directory; /* null for the current one */
+    char **environment;    /* null for the bridge's own */
+    unsigned timeout_ms;   /* 0 for none */
+    bool background;       /* at the lowest priority */
+};
+
+struct process_result {
+    int error;  /* a libuv error if it could not start, or UV_ETIMEDOUT */
+    int status; /* its exit status */
+    int signal; /* that killed it */
+    struct buffer output;
+    struct buffer errors;
+};
+
+struct process;
+typedef void process_callback(void *user, struct process_result *result);
+
+/* Calls back exactly once, from the loop, even if the tool can't be started. Then the process and result are gone. */
+struct process *process_start(uv_loop_t *loop, const struct process_options *options, process_callback *done,
+                              void *user);
+/* Kills the tool and its children. There is no callback. Accepts null. */
+void process_cancel(struct process *process);
+
+/* Blocks until the tool ends. Returns process_succeeded(result); the caller deinits the result. */
+bool process_run(const struct process_options *options, struct process_result *result);
+bool process_succeeded(const struct process_result *result);
+void process_result_deinit(struct process_result *result);

@@ -1,0 +1,15 @@
+/* The changes that the runtime makes to the game in one step. A zeroed commit is empty. */
+#pragma once
+
+#include "base/buffer.h"
+
+#include <stdint.h>
+
+struct commit {
+    struct buffer migration; /* for runtime/data; runs first, and may still refuse */
+    struct buffer writes;    /* of struct wire_write, each followed by its bytes padded to 8 */
+    struct buffer calls;     /* of uint64_t: void functions to run once the other threads go on */
+};
+
+void commit_write(struct commit *commit, uint64_t address, const void *bytes, size_t size);
+void commit_deinit(struct commit *commit);

@@ -1,0 +1,27 @@
+/* Unwinds a thread of the game with the images' call frame information. */
+#pragma once
+
+#include "game/game.h"
+#include "program/program.h"
+
+struct frame {
+    uint64_t pc;          /* where it goes on */
+    uint64_t site;        /* an address inside the instruction it is at: pc - 1 in a caller */
+    uint64_t cfa;         /* the canonical frame address; 0 if the frame could not be unwound */
+    uint64_t return_slot; /* where its return address is stored; 0 if unknown */
+    bool interrupted;     /* stopped by a signal rather than in a call, so every register may be in use */
+    uint32_t known;       /* a bit for each of `registers` that could be recovered */
+    uint64_t registers[WIRE_REGISTER_COUNT];
+    uint64_t saved_at[WIRE_REGISTER_COUNT]; /* the address in the game from which each is restored; 0 if none */
+    struct image *image;                    /* null outside all images */
+};
+
+struct stack {
+    const struct wire_thread *thread;
+    struct frame *frames; /* innermost first */
+    size_t count;
+    bool complete; /* it reaches the thread's first frame */
+};
+
+void stack_init(struct stack *stack, struct program *program, struct game *game, const struct wire_thread *thread);
+void stack_deinit(struct stack *stack);

@@ -1,0 +1,11 @@
+/* Sends every call of a function elsewhere. */
+#pragma once
+
+#include "game/commit.h"
+#include "program/program.h"
+
+/* Adds the writes that make the canonical entry of `function` jump to `target`. To undo it, redirect to
+ * redirect_body(). Returns false if the function was built without room for that. */
+bool redirect_function(struct commit *commit, const struct identity *function, uint64_t target);
+/* Where the function's newest code starts, past any redirection. */
+uint64_t redirect_body(const struct identity *function);

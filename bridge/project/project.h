@@ -1,0 +1,124 @@
+/* The first half of an edit's way: saved files -> units -> objects.
+ *
+ * The project remembers, for each unit that runs in the game, the text of every file that went into it. A unit whose
+ * files now read differently is pending. Pending units are compiled, and grouped into edits: units that share a changed
+ * file, or whose files were saved together, go in together or not at all. An edit stays pending until
+ * project_applied() or until its files read as before. The project knows nothing of ELF or the running process. */
+#pragma once
+
+#include "base/list.h"
+
+#include <stdint.h>
+#include <time.h>
+#include <uv.h>
+
+struct project_options {
+    const char *folder;           /* where the database is looked for */
+    const char *program;          /* the game's executable, near which it is looked for too */
+    const char *scratch;          /* a private folder for objects and copies, which the session removes */
+    const char *compile_commands; /* the database or its folder; null to search */
+    char **extra_flags;           /* null, or null-terminated: added to every compile */
+    const char *compiler;         /* with `flags`, the command for files in a project with no database */
+    char **flags;
+    bool watch; /* a change on disk counts as a save; otherwise it only joins the next project_saved() */
+};
+
+/* One translation unit of the game. It lasts as long as the project. */
+struct unit {
+    char *file;   /* resolved */
+    char *target; /* the build target that the object's path names, or null */
+    /* For a unit that was never claimed (a new file): the claimed unit whose flags it borrows, and whose module it
+     * joins. Otherwise null. */
+    struct unit *neighbour;
+    void *user; /* the session's */
+};
+
+/* The result of compiling a unit's saved text. Valid until the next `settled`, unless retained. */
+struct object_file {
+    struct unit *unit;
+    char *path;              /* null if the compile failed */
+    uint64_t serial;         /* differs for each compile */
+    struct list diagnostics; /* the compiler's errors and warnings */
+};
+
+struct edit {
+    struct list objects; /* of struct object_file */
+    struct list files;   /* of paths: the changed files */
+    bool fresh;          /* the saves since the last `settled` touched it */
+};
+
+struct project_round {
+    struct list edits; /* of struct edit: all that is pending. None is fresh if the saves changed nothing. */
+    struct list saved; /* of paths: the project's files among those saved since the last round */
+    uint64_t saved_at, compile_started_at, compiled_at; /* uv_hrtime(); the first is of the newest save */
+};
+
+/* All are called from the loop, never from within a project_ function. */
+struct project_hooks {
+    void *user;
+    /* A save has outdated the last round, or a compile has ended. `files` are the paths saved. */
+    void (*progress)(void *user, const struct list *files, unsigned done, unsigned total);
+    /* Every pending unit is compiled. The round is valid until the next `progress` or `settled`. */
+    void (*settled)(void *user, const struct project_round *round);
+    /* Problems that belong to no save: a broken database, sources newer than the game. */
+    void (*notice)(void *user, const struct list *diagnostics);
+};
+
+struct project;
+
+/* Never null: a missing or broken database is a notice, and is read again when it changes. */
+struct project *project_create(uv_loop_t *loop, const struct project_options *options, struct project_hooks hooks);
+void project_destroy(struct project *project);
+
+/* What the debug info of a loaded image says of one of its units. */
+struct unit_origin {
+    const char *file;      /* resolved */
+    const char *directory; /* where the compiler ran */
+    const char *producer;  /* DW_AT_producer */
+    const char *image;     /* the path of the executable or library */
+    struct timespec built; /* the image's modification time: a file that is newer is not what runs */
+};
+
+/* Declares that a unit runs in the game, as it was built. Returns null if there is no command for it. A unit that was
+ * released and is claimed again is the same pointer; if it was edited since that build it is pending again. */
+struct unit *project_claim(struct project *project, const struct unit_origin *origin);
+/* Its image was unloaded. */
+void project_release(struct project *project, struct unit *unit);
+/* Whether the unit's files differ from what runs. */
+bool project_is_pending(const struct project *project, const struct unit *unit);
+
+/* The editor saved these paths. If none is the project's or a new source file, nothing follows. */
+void project_saved(struct project *project, const struct list *files);
+/* Starts a round in which everything pending is fresh, after looking at the disk again. With `all`, every claimed unit
+ * is compiled, as one edit. Always ends in `settled`. */
+void project_reload(struct project *project, bool all);
+
+/* Keeps an object, its file and the texts it was made from past the round. Returns its argument. */
+struct object_file *object_file_retain(struct object_file *object);
+void object_file_release(void *object);
+
+/* The object's code runs now. If a newer save came meanwhile, its unit stays pending. */
+void project_applied(struct project *project, struct object_file *object, unsigned generation);
+
+enum object_flavor {
+    OBJECT_GENERATION, /* as for a save */
+    OBJECT_AS_BUILT,   /* with the build's own code model plus -ffunction-sections, to compare with the image */
+};
+
+/* Compiles units outside a round, pending or not: those that an edit drags in. `done` gets a list of struct
+ * object_file in the order of `units`, and retains what it keeps. There is one request at a time: another, or
+ * project_cancel_compile(), drops the last without a callback. */
+void project_compile(struct project *project, const struct list *units, enum object_flavor flavor,
+                     void (*done)(void *user, const struct list *objects), void *user);
+void project_cancel_compile(struct project *project);
+
+/* Adds the units that the database lists but no image holds, such as archive members that the linker dropped, whose
+ * objects in the build define `symbol`. Their neighbour is `user`. Returns false if there is none. */
+bool project_find_spare(struct project *project, const char *symbol, struct unit *user, struct list *units);
+
+/* The compiler of a unit, for asking it where its libraries are. */
+const char *project_compiler(const struct unit *unit);
+/* The text of a file as it ran in `generation` (0 is the build), or null if that is not known. */
+const char *project_text(const struct project *project, const char *file, unsigned generation);
+/* Whether the file is a source or header of the project, rather than of the system. */
+bool project_owns(const struct project *project, const char *file);

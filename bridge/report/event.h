@@ -1,0 +1,41 @@
+/* What happened, in the terms of docs/protocol.md. An event and all it points at last only for the call. */
+#pragma once
+
+#include "base/list.h"
+
+enum event_kind {
+    EVENT_READY,
+    EVENT_COMPILING, /* work on a save has begun or advanced: files, done, total */
+    EVENT_RELOADED,
+    EVENT_FAILED,
+    EVENT_REFUSED,
+    EVENT_QUEUED,
+    EVENT_UNCHANGED,
+    EVENT_CRASHED,
+    EVENT_NOTICE, /* diagnostics that belong to no save, such as why this game can't reload */
+    EVENT_STATUS, /* session_status() has a new answer */
+    EVENT_EXITED,
+};
+
+enum stage {
+    STAGE_DETECT,
+    STAGE_COMPILE,
+    STAGE_BIND,
+    STAGE_LINK,
+    STAGE_LOAD,
+    STAGE_APPLY,
+    STAGE_COUNT
+};
+
+struct event {
+    enum event_kind kind;
+    struct list files;       /* of absolute paths: the saved files that it is about */
+    struct list diagnostics; /* of struct diagnostic */
+    const char *message;     /* why it is queued, or what a reload did to the data; may be null */
+    unsigned generation;
+    double ms; /* from the save to the switch */
+    double stage_ms[STAGE_COUNT];
+    double pause_ms;      /* how long the game's thread stood still */
+    unsigned done, total; /* units */
+    int status;           /* the game's exit status; 128 + N after signal N */
+};

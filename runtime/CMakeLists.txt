@@ -1,0 +1,16 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.S)
+file(GLOB headers CONFIGURE_DEPENDS include/*.h)
+
+add_library(graft_runtime SHARED ${sources})
+target_include_directories(graft_runtime PUBLIC include PRIVATE .)
+target_compile_definitions(graft_runtime PRIVATE _GNU_SOURCE)
+target_compile_options(graft_runtime PRIVATE ${GRAFT_WARNINGS} -fvisibility=hidden -ftls-model=initial-exec)
+# Signal handlers and paused threads can't wait for lazy binding.
+target_link_options(graft_runtime PRIVATE LINKER:-z,now LINKER:-z,defs LINKER:-z,nodelete)
+target_link_libraries(graft_runtime PRIVATE pthread ${CMAKE_DL_LIBS})
+set_target_properties(graft_runtime PROPERTIES OUTPUT_NAME graft LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+
+foreach(header IN LISTS headers)
+  get_filename_component(name "${header}" NAME)
+  configure_file("${header}" "${PROJECT_BINARY_DIR}/include/${name}" COPYONLY)
+endforeach()

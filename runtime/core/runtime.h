@@ -1,0 +1,62 @@
+/* What the runtime's core offers to its other parts, crash/ and data/, and what it asks of them. */
+#pragma once
+
+#include "wire/wire.h"
+
+#include <signal.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/uio.h>
+
+#define RUNTIME_EXPORT __attribute__((visibility("default")))
+
+/* Stops other threads for a reload. lldb passes real-time signals on without stopping. */
+#define RUNTIME_PAUSE_SIGNAL (SIGRTMAX - 3)
+
+/* ---- Offered. All are safe in a signal handler. ---- */
+
+bool channel_is_connected(void);
+/* Sends one message made of `count` parts (at most 7). False if there is no bridge. */
+bool channel_send(uint32_t kind, const struct iovec *parts, int count);
+
+/* Describes the calling thread from the context that a signal handler was given. */
+void thread_describe(struct wire_thread *thread, ucontext_t *context);
+
+/* Makes a list of struct wire_write, all or none, whatever the pages' protection. Returns 0 or an errno. */
+int patch_apply(const void *writes, size_t size);
+
+/* The game has recovered from a crash: its graft_after_crash() callbacks run at the next safe point. */
+void safe_point_note_crash(void);
+
+/* Waits while *word is `value`, at most `ms`. False on a time-out. */
+bool wait_while(_Atomic uint32_t *word, uint32_t value, int ms);
+void wake_all(_Atomic uint32_t *word);
+
+/* ---- Asked of crash/ ---- */
+
+/* Once, before main(). crash/ wraps pthread_create() and sigaction() itself, as far as it needs to. */
+void crash_init(void);
+uint64_t crash_state(void);
+/* On the service thread: a message of a kind from WIRE_CRASH_FIRST to WIRE_CRASH_LAST. */
+void crash_receive(uint32_t kind, const void *body, size_t size);
+void crash_bridge_lost(void);
+/* A reload is in, and the other threads are still paused: guards try their skipped calls again. */
+void crash_reloaded(void);
+/* Runs one of the game's reload callbacks so that a crash in it is reported and returns here. */
+void crash_call_guarded(void (*function)(void *), void *argument);
+
+/* ---- Asked of data/ ---- */
+
+struct migration_report {
+    const void *bytes; /* valid until the next migration */
+    size_t size;
+};
+
+/* Runs a commit's migration on the safe point's thread, all or nothing, with the other threads paused anywhere but
+ * inside the allocator. The plan is 8-aligned. Returns whether it was applied. */
+bool migration_run(const void *plan, size_t size, struct migration_report *report);
+/* On the same thread, after the others go on and before the game's callbacks: frees what the migration left. */
+void migration_clean_up(void);
+/* Whether the calling thread is inside malloc(), free() or their kin. Safe in a signal handler. A thread that is can't
+ * be paused for a migration, nor recovered from a crash. */
+bool allocator_is_busy(void);

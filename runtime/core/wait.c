@@ -1,0 +1,28 @@
+/* Waiting that takes no lock, for signal handlers and for threads whose neighbours are paused. */
+#include "core/runtime.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+bool wait_while(_Atomic uint32_t *word, uint32_t value, int ms) {
+    int saved_errno = errno;
+    struct timespec deadline;
+    clock_gettime(CLOCK_MONOTONIC, &deadline);
+    long nanoseconds = deadline.tv_nsec + (long)(ms % 1000) * 1000000;
+    deadline.tv_sec += ms / 1000 + nanoseconds / 1000000000;
+    deadline.tv_nsec = nanoseconds % 1000000000;
+    while (*word == value)
+        if (syscall(SYS_futex, word, FUTEX_WAIT_BITSET_PRIVATE, value, &deadline, NULL, FUTEX_BITSET_MATCH_ANY) < 0 &&
+            errno == ETIMEDOUT)
+            break;
+    errno = saved_errno;
+    return *word != value;
+}
+
+void wake_all(_Atomic uint32_t *word) {
+    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+}
