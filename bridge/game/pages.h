@@ -1,0 +1,15 @@
+/* Reads the memory of a game that stands still, a page at a time, so that many small reads cost few system calls.
+ * Start with `struct pages pages = {.game = game}`, and deinit it before the game goes on. */
+#pragma once
+
+#include "base/map.h"
+#include "game/game.h"
+
+struct pages {
+    struct game *game;
+    struct map copies; /* private: page number -> its bytes */
+};
+
+/* False unless all of it is mapped. */
+bool pages_read(struct pages *pages, uint64_t address, void *bytes, size_t size);
+void pages_deinit(struct pages *pages);
