@@ -1,0 +1,49 @@
+/* Drives a session through its control socket, whether it lives in this process or another.
+ *
+ * On the socket, a request is {command, arguments}. Each gets one reply, {body} or {error}, in order. An event is the
+ * object of docs/protocol.md. Addresses and registers are strings in hexadecimal: see address_to_json().
+ *
+ *     command           arguments         body
+ *     subscribe                           a status. Events follow, `status` included; `ready` is not repeated.
+ *     status                              a status
+ *     saved             files
+ *     draft             file, text
+ *     reload            all
+ *     module            name, enabled
+ *     retry             id (all if absent)
+ *     debugger-stopped  stopped           (ends by itself when this client disconnects)
+ *     locate            addresses         origins: for each, {known, old, isRuntime, generation, newest}
+ *     text              file, generation  text, absent if it is not known
+ *     predict           thread, signal    message, absent if there is nothing to say
+ *     abandon           thread            message; an error says why it can't
+ *
+ * Give files as absolute paths. A thread is what thread_to_json() makes. */
+#pragma once
+
+#include <cJSON.h>
+#include <uv.h>
+
+/* Called from the loop, and never after control_client_destroy(), which any callback may call. Either may be null. */
+struct control_client_hooks {
+    void *user;
+    /* The event lasts for the call. */
+    void (*event)(void *user, const cJSON *event);
+    /* The session is gone. Requests that were waiting have had their error. */
+    void (*ended)(void *user);
+};
+
+/* Has either `body`, an object that lasts for the call, or `error`, a sentence for the user. */
+typedef void control_reply(void *user, const cJSON *body, const char *error);
+
+struct control_client;
+
+/* `bridge_pid` is the process that hosts the session: getpid(), or an answer from discovery.h. Returns null, with a
+ * message that the caller frees. */
+struct control_client *control_client_create(uv_loop_t *loop, int bridge_pid, struct control_client_hooks hooks,
+                                             char **error);
+/* Requests that are waiting get no callback. Accepts null. */
+void control_client_destroy(struct control_client *client);
+
+/* Takes over `arguments`, which may be null, as may `reply`. Calls back once, from the loop, even after `ended`. */
+void control_request(struct control_client *client, const char *command, cJSON *arguments, control_reply *reply,
+                     void *user);

@@ -1,0 +1,176 @@
+#include "control/requests.h"
+
+#include "base/buffer.h"
+#include "base/memory.h"
+#include "control/status.h"
+#include "control/thread.h"
+#include "report/json.h"
+
+#include <stdlib.h>
+
+void session_draft(struct session *session, const char *file, const char *text);
+
+struct request {
+    struct session *session;
+    const cJSON *arguments;
+    char *error;
+};
+
+/* Takes over `error`. */
+static cJSON *refuse(struct request *request, char *error) {
+    request->error = error;
+    return NULL;
+}
+
+static cJSON *needs(struct request *request, const char *arguments) {
+    return refuse(request, string_format("The request needs %s.", arguments));
+}
+
+static cJSON *text_body(const char *name, const char *text) {
+    cJSON *body = cJSON_CreateObject();
+    if (text)
+        cJSON_AddStringToObject(body, name, text);
+    return body;
+}
+
+static cJSON *perform_status(struct request *request) {
+    struct session_status status = session_status(request->session);
+    return status_to_json(&status);
+}
+
+static cJSON *perform_saved(struct request *request) {
+    const cJSON *files = json_member(request->arguments, "files"), *file;
+    struct list paths = {0};
+    bool valid = cJSON_IsArray(files);
+    cJSON_ArrayForEach(file, files) {
+        valid = valid && cJSON_IsString(file);
+        list_push(&paths, file->valuestring);
+    }
+    if (valid)
+        session_saved(request->session, &paths);
+    list_deinit(&paths, NULL);
+    return valid ? cJSON_CreateObject() : needs(request, "`files`, an array of paths");
+}
+
+static cJSON *perform_draft(struct request *request) {
+    const char *file = json_string(request->arguments, "file"), *text = json_string(request->arguments, "text");
+    if (!file || !text)
+        return needs(request, "the strings `file` and `text`");
+    session_draft(request->session, file, text);
+    return cJSON_CreateObject();
+}
+
+static cJSON *perform_reload(struct request *request) {
+    if (!session_reload(request->session, json_is_true(request->arguments, "all")))
+        return refuse(request, string_copy("The game is not ready for reloads. `graft status` tells what is known."));
+    return cJSON_CreateObject();
+}
+
+static char *describe_missing_module(struct session *session, const char *name) {
+    const struct list *modules = session_status(session).modules;
+    struct buffer text = {0};
+    buffer_format(&text, "The game has no module '%s'", name);
+    for (size_t i = 0; modules && i < modules->count; i++)
+        buffer_format(&text, "%s%s", i ? ", " : ". It has: ", ((const struct module *)modules->items[i])->name);
+    buffer_format(&text, ".");
+    return buffer_release(&text);
+}
+
+static cJSON *perform_module(struct request *request) {
+    const char *name = json_string(request->arguments, "name");
+    const cJSON *enabled = json_member(request->arguments, "enabled");
+    if (!name || !cJSON_IsBool(enabled))
+        return needs(request, "the string `name` and the boolean `enabled`");
+    if (!session_enable_module(request->session, name, cJSON_IsTrue(enabled)))
+        return refuse(request, describe_missing_module(request->session, name));
+    return cJSON_CreateObject();
+}
+
+static cJSON *perform_retry(struct request *request) {
+    const cJSON *given = json_member(request->arguments, "id");
+    int id = json_integer(request->arguments, "id");
+    if (id < 0 || (given && !cJSON_IsNumber(given)))
+        return needs(request, "`id` to be the number of a skipped call");
+    if (session_retry(request->session, (unsigned)id))
+        return cJSON_CreateObject();
+    return refuse(request, id ? string_format("No skipped call has the id %d. `graft status` lists them.", id)
+                              : string_copy("No call is being skipped."));
+}
+
+static cJSON *origin_to_json(struct code_origin origin) {
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddBoolToObject(json, "known", origin.known);
+    cJSON_AddBoolToObject(json, "old", origin.old);
+    cJSON_AddBoolToObject(json, "isRuntime", origin.is_runtime);
+    cJSON_AddNumberToObject(json, "generation", origin.generation);
+    cJSON_AddItemToObject(json, "newest", address_to_json(origin.newest));
+    return json;
+}
+
+static cJSON *perform_locate(struct request *request) {
+    const cJSON *addresses = json_member(request->arguments, "addresses"), *text;
+    cJSON *body = cJSON_CreateObject(), *origins = cJSON_AddArrayToObject(body, "origins");
+    bool valid = cJSON_IsArray(addresses);
+    cJSON_ArrayForEach(text, addresses) {
+        uint64_t address = 0;
+        valid = valid && json_read_address(text, &address);
+        if (valid)
+            cJSON_AddItemToArray(origins, origin_to_json(session_locate(request->session, address)));
+    }
+    if (valid)
+        return body;
+    cJSON_Delete(body);
+    return needs(request, "`addresses`, an array of hexadecimal strings");
+}
+
+static cJSON *perform_text(struct request *request) {
+    const char *file = json_string(request->arguments, "file");
+    int generation = json_integer(request->arguments, "generation");
+    if (!file || generation < 0)
+        return needs(request, "the string `file` and the number `generation`");
+    return text_body("text", session_text(request->session, file, (unsigned)generation));
+}
+
+static cJSON *perform_predict(struct request *request) {
+    struct wire_thread thread;
+    if (!thread_from_json(json_member(request->arguments, "thread"), &thread))
+        return needs(request, "`thread`, with its registers");
+    char *message = session_predict_recovery(request->session, &thread, json_integer(request->arguments, "signal"));
+    cJSON *body = text_body("message", message);
+    free(message);
+    return body;
+}
+
+static cJSON *perform_abandon(struct request *request) {
+    struct wire_thread thread;
+    if (!thread_from_json(json_member(request->arguments, "thread"), &thread))
+        return needs(request, "`thread`, with its registers");
+    char *message = NULL;
+    if (!session_abandon(request->session, &thread, &message))
+        return refuse(request, message ? message : string_copy("This call can't be abandoned."));
+    cJSON *body = text_body("message", message);
+    free(message);
+    return body;
+}
+
+static const struct {
+    const char *command;
+    cJSON *(*perform)(struct request *request);
+} handlers[] = {
+    {"status", perform_status},   {"saved", perform_saved},     {"draft", perform_draft},   {"reload", perform_reload},
+    {"module", perform_module},   {"retry", perform_retry},     {"locate", perform_locate}, {"text", perform_text},
+    {"predict", perform_predict}, {"abandon", perform_abandon},
+};
+
+cJSON *request_perform(struct session *session, const char *command, const cJSON *arguments, char **error) {
+    for (size_t i = 0; i < sizeof handlers / sizeof *handlers; i++) {
+        if (!string_equal(command, handlers[i].command))
+            continue;
+        struct request request = {.session = session, .arguments = arguments};
+        cJSON *body = handlers[i].perform(&request);
+        *error = request.error;
+        return body;
+    }
+    *error = string_format("Graft %s has no request '%s'.", GRAFT_VERSION, command ? command : "");
+    return NULL;
+}

@@ -1,0 +1,10 @@
+/* Turns a control request into a call of the session. client.h lists the requests. Those that depend on who asks,
+ * `subscribe` and `debugger-stopped`, are the server's own. */
+#pragma once
+
+#include "session/session.h"
+
+#include <cJSON.h>
+
+/* Returns the reply's body, or null with a sentence in *error that the caller frees. */
+cJSON *request_perform(struct session *session, const char *command, const cJSON *arguments, char **error);

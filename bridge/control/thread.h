@@ -1,0 +1,11 @@
+/* A thread's registers on the control socket: {id, interrupted, threadPointer, registers}, the last in DWARF's order.
+ * A debugger holds the thread, so no register has a place in memory and `saved_at` is left out. */
+#pragma once
+
+#include "wire/wire.h"
+
+#include <cJSON.h>
+#include <stdbool.h>
+
+cJSON *thread_to_json(const struct wire_thread *thread);
+bool thread_from_json(const cJSON *json, struct wire_thread *thread);
