@@ -1,0 +1,79 @@
+/* Breakpoints, stops and watches. A breakpoint is kept as a text on its line, so it follows edits as in an editor. */
+#include "support/internal.h"
+
+struct test_breakpoint {
+    const char *name, *at, *fields;
+};
+
+static void send_file(struct rig *rig, const char *name, bool modified) {
+    cJSON *arguments = rig_parse_fields(rig, "'source': {'path': '%s'}", rig_path(rig, name));
+    cJSON_AddBoolToObject(arguments, "sourceModified", modified);
+    cJSON *lines = cJSON_AddArrayToObject(arguments, "breakpoints");
+    for (size_t i = 0; i < rig->state->breakpoints.count; i++) {
+        const struct test_breakpoint *breakpoint = rig->state->breakpoints.items[i];
+        if (!string_equal(breakpoint->name, name))
+            continue;
+        cJSON *line = rig_parse_fields(rig, breakpoint->fields);
+        cJSON_AddNumberToObject(line, "line", rig_line(rig, name, breakpoint->at));
+        cJSON_AddItemToArray(lines, line);
+    }
+    rig_successful_body(rig, rig_send_arguments(rig, "setBreakpoints", arguments));
+}
+
+void rig_send_breakpoints(struct rig *rig, const char *name, bool modified) {
+    struct list sent = {0};
+    for (size_t i = 0; i < rig->state->breakpoints.count; i++) {
+        const struct test_breakpoint *breakpoint = rig->state->breakpoints.items[i];
+        if ((name && !string_equal(breakpoint->name, name)) || list_contains_string(&sent, breakpoint->name))
+            continue;
+        list_push(&sent, (char *)breakpoint->name);
+        send_file(rig, breakpoint->name, modified);
+    }
+    list_deinit(&sent, NULL);
+}
+
+void rig_break(struct rig *rig, const char *name, const char *at, const char *fields) {
+    struct test_breakpoint breakpoint = {name, at, fields};
+    list_push(&rig->state->breakpoints, rig_keep(rig, memory_copy(&breakpoint, sizeof breakpoint)));
+    if (rig->state->adapter_input >= 0)
+        send_file(rig, name, false);
+}
+
+void rig_clear_breakpoints(struct rig *rig, const char *name) {
+    struct list *breakpoints = &rig->state->breakpoints;
+    for (size_t i = breakpoints->count; i-- > 0;)
+        if (string_equal(((struct test_breakpoint *)breakpoints->items[i])->name, name))
+            list_remove(breakpoints, breakpoints->items[i]);
+    send_file(rig, name, false);
+}
+
+const cJSON *rig_stack(struct rig *rig) {
+    return pick(rig_request(rig, "stackTrace", "'threadId': %d, 'levels': 50", rig->thread), "stackFrames");
+}
+
+const cJSON *expect_stop(struct rig *rig, const char *name, const char *at) {
+    const cJSON *stop = expect_dap_event(rig, "stopped");
+    rig->thread = (int)pick_number(stop, "threadId");
+    if (!name)
+        return stop;
+    const cJSON *top = pick(rig_stack(rig), "0");
+    const char *file = rig_keep(rig, path_resolve(rig->folder, pick_text(top, "source.path")));
+    if (!string_equal(file, rig_keep(rig, path_resolve(rig->folder, name))) ||
+        pick_number(top, "line") != rig_line(rig, name, at))
+        rig_fail(rig, "expected a stop at %s:%d, but it is at %s", name, rig_line(rig, name, at),
+                 rig_print_json(rig, top));
+    return stop;
+}
+
+void expect_watch(struct rig *rig, const char *expression, const char *expected) {
+    cJSON *arguments =
+        rig_parse_fields(rig, "'context': 'watch', 'frameId': %.0f", pick_number(rig_stack(rig), "0.id"));
+    cJSON_AddStringToObject(arguments, "expression", expression);
+    const char *value = pick_text(rig_successful_body(rig, rig_send_arguments(rig, "evaluate", arguments)), "result");
+    if (!string_equal(value, expected))
+        rig_fail(rig, "%s is %s, not %s", expression, value, expected);
+}
+
+void rig_resume(struct rig *rig, const char *command) {
+    rig_request(rig, command, "'threadId': %d", rig->thread);
+}

@@ -1,0 +1,180 @@
+/* A rig is a temporary project with a small real game in it, which a test builds, starts under Graft and edits:
+ *
+ *     GAME_TEST(a_static_keeps_its_value, GCC | CLANG | RUN | DAP) {
+ *         rig_write(rig, "game.c", "#include <stdio.h>\n"
+ *                                  "static int count;\n"
+ *                                  "void frame(void) { printf(\"old %d\", ++count); }\n");
+ *         rig_start(rig);
+ *         expect_frame(rig, "old 1");
+ *         rig_edit(rig, "game.c", "old", "new");
+ *         expect_save(rig, "reloaded");
+ *         expect_frame(rig, "new 2");
+ *     }
+ *
+ * Unless the test writes a main.c or main.cpp, the main loop is game/main.c: it reaches graft_poll() every millisecond,
+ * and calls frame() when the test asks. A main of the test's own includes "frames.h" (game/frames.h).
+ *
+ * File names are relative to the project. What a function returns lasts until the test ends. Whatever goes wrong fails
+ * the test and prints the log of all steps and output. Processes and the folder are always cleaned up.
+ *
+ * In the environment, GRAFT_TEST_WAIT_S changes how long a wait may take
+ * (60), GRAFT_TEST_KEEP keeps the folders and GRAFT_TEST_LOG prints the log of passing tests too. */
+#pragma once
+
+#include "base/list.h"
+#include "base/memory.h"
+#include "support/test.h"
+
+#include <cjson/cJSON.h>
+#include <sys/types.h>
+
+#define FORMATTED(index) __attribute__((format(printf, index, (index) + 1)))
+
+struct rig {
+    /* Settings, to change before rig_build() or rig_start(). Flags and options are split as a shell would. */
+    const char *graft;         /* the executable under test */
+    const char *cc, *cxx;      /* the variant's compilers */
+    const char *flags;         /* follow `graft flags` in each compile and link */
+    const char *libs;          /* end the game's link command */
+    const char *linker;        /* such as "lld"; null for the compiler's default */
+    bool without_graft_flags;  /* build without `graft flags` */
+    bool without_graft_libs;   /* link without `graft flags --libs` */
+    const char *program;       /* "build/game" */
+    const char *database;      /* "build/compile_commands.json"; null to let Graft find it */
+    const char *run_options;   /* of `graft run` */
+    const char *launch_fields; /* added to the launch request, or replacing its own: "'stopOnEntry': true" */
+    const char *lldb_dap;      /* null to let Graft find it */
+
+    /* To read. */
+    enum variant compiler, driver;
+    const char *folder; /* the project */
+    const cJSON *event; /* the last one taken */
+    int thread;         /* of the last stop taken */
+    pid_t graft_pid;    /* of the last process started by rig_start(), rig_start_alone() or rig_open_adapter() */
+
+    struct rig_state *state;
+};
+
+/* Files */
+
+/* Gives the project's folder another name. Call it first. */
+void rig_name_folder(struct rig *rig, const char *name);
+const char *rig_path(struct rig *rig, const char *name);
+/* Writes at once, creating folders; a text that starts with #! is executable. Under DAP, Graft is not told. */
+void rig_write(struct rig *rig, const char *name, const char *text);
+/* The text with the edits that are not saved yet. */
+const char *rig_read(struct rig *rig, const char *name);
+/* The number of the first line that holds `text`. */
+int rig_line(struct rig *rig, const char *name, const char *text);
+
+/* These two change the text that the next save writes. Every occurrence of `old` is replaced; there must be one. */
+void rig_edit(struct rig *rig, const char *name, const char *old, const char *replacement);
+void rig_set_text(struct rig *rig, const char *name, const char *text);
+/* Saves all edited files together. Under DAP it sends their breakpoints again and graft/saved, as an editor does. */
+void rig_save(struct rig *rig);
+void rig_save_by_rename(struct rig *rig);
+
+/* Building */
+
+/* Puts `sources` ("a.c b.c") into build/NAME, not into the executable, which links it. NAME ends in .a or .so. */
+void rig_library(struct rig *rig, const char *name, const char *sources, const char *flags);
+/* The same for a shared object that the game is to dlopen("build/NAME") itself. The executable exports its symbols. */
+void rig_plugin(struct rig *rig, const char *name, const char *sources, const char *flags);
+/* Builds build/game and the database from all .c and .cpp files written so far; or runs build.sh, if one was written,
+ * as rig_shell() does. rig_start() builds unless this was called. */
+void rig_build(struct rig *rig);
+
+/* Commands. They run in the project's folder, must end with `status`, and return their output and errors together. */
+
+const char *rig_graft(struct rig *rig, int status, const char *arguments, ...) FORMATTED(3);
+/* The script sees $GRAFT, $CC, $CXX, $FLAGS and $LIBS (from `graft flags`), and $ROOT (the project). */
+const char *rig_shell(struct rig *rig, int status, const char *script, ...) FORMATTED(3);
+
+/* The game */
+
+/* Builds, starts the game under the variant's driver, and takes the `ready` event. */
+void rig_start(struct rig *rig);
+/* The same without waiting for `ready`. */
+void rig_launch(struct rig *rig);
+/* Builds, and starts the game with no Graft around it. */
+void rig_start_alone(struct rig *rig);
+/* Waits until the game's main loop has begun. */
+pid_t rig_game_pid(struct rig *rig);
+/* Runs one frame, which must print `expected`, give or take spaces at the end. */
+void expect_frame(struct rig *rig, const char *expected);
+/* The two halves of that, for a frame that stops or blocks. */
+void rig_begin_frame(struct rig *rig);
+void expect_line(struct rig *rig, const char *expected);
+/* The next line that the game prints, whatever it is. */
+const char *rig_take_line(struct rig *rig);
+/* Ends the main loop; the game must end with status 0. */
+void rig_quit(struct rig *rig);
+/* Waits until `graft run`, or the game by itself, ends with `status` (128 + N after signal N). */
+void expect_exit(struct rig *rig, int status);
+/* Waits until `graft run` has printed `text`, and returns all that it printed. The game's stderr goes there too. */
+const char *expect_terminal(struct rig *rig, const char *text);
+
+/* Events */
+
+/* Takes the next event, which must be of `kind`, or of one of several: "reloaded|refused". It passes over compiling,
+ * status, notice and queued events, unless they are asked for. */
+const cJSON *expect_event(struct rig *rig, const char *kind);
+/* rig_save(), then expect_event(). */
+const cJSON *expect_save(struct rig *rig, const char *kind);
+
+/* What is left out matches anything. */
+struct wanted {
+    const char *code, *severity;
+    const char *file;
+    const char *at;      /* a text on its line; needs `file` */
+    const char *message; /* a part of it */
+};
+
+/* The last event has such a diagnostic, or none: expect_diagnostic(rig, .file = "game.c", .at = "oops"). */
+#define expect_diagnostic(rig, ...) expect_listed(rig, pick((rig)->event, "diagnostics"), (struct wanted){__VA_ARGS__})
+#define expect_no_diagnostic(rig, ...)                                                                                 \
+    expect_unlisted(rig, pick((rig)->event, "diagnostics"), (struct wanted){__VA_ARGS__})
+#define expect_note(rig, diagnostic, ...) expect_listed(rig, pick(diagnostic, "notes"), (struct wanted){__VA_ARGS__})
+const cJSON *expect_listed(struct rig *rig, const cJSON *diagnostics, struct wanted wanted);
+void expect_unlisted(struct rig *rig, const cJSON *diagnostics, struct wanted wanted);
+
+/* The debugger. `fields` formats the members of the request's arguments, with ' for ": "'threadId': %d". */
+
+/* Starts `graft dap` and initializes it, for a test that sends launch or attach itself. */
+void rig_open_adapter(struct rig *rig);
+/* Sends a request, which must succeed, and returns the response's body. */
+const cJSON *rig_request(struct rig *rig, const char *command, const char *fields, ...);
+/* The two halves of that: the request's number, and its whole response, successful or not. */
+int rig_send(struct rig *rig, const char *command, const char *fields, ...);
+const cJSON *rig_response(struct rig *rig, int request);
+/* Sends any message, such as a response to a reverse request, adding its seq. Takes over `message`. */
+int rig_send_message(struct rig *rig, cJSON *message);
+/* Takes the oldest DAP event of this name (and returns its body), or reverse request (and returns all of it). */
+const cJSON *expect_dap_event(struct rig *rig, const char *name);
+const cJSON *expect_dap_request(struct rig *rig, const char *command);
+/* An array of all that the adapter has sent so far. */
+const cJSON *rig_dap_messages(struct rig *rig);
+
+/* Adds a breakpoint on the line that holds `at`, also before the start. `fields` may be null: "'condition': 'n > 2'".
+ */
+void rig_break(struct rig *rig, const char *name, const char *at, const char *fields);
+void rig_clear_breakpoints(struct rig *rig, const char *name);
+/* Takes the next stop, which must be on the line that holds `at` unless `name` is null. Returns the event's body. */
+const cJSON *expect_stop(struct rig *rig, const char *name, const char *at);
+/* The stackFrames of the stopped thread. */
+const cJSON *rig_stack(struct rig *rig);
+/* Watches `expression` in the top frame. */
+void expect_watch(struct rig *rig, const char *expression, const char *expected);
+/* "continue", "next", "stepIn" or "stepOut", on the stopped thread. */
+void rig_resume(struct rig *rig, const char *command);
+
+/* Odds and ends */
+
+/* The value at a path such as "stackFrames.0.line", or null; as text, or ""; as a number, or NaN. */
+const cJSON *pick(const cJSON *json, const char *path);
+const char *pick_text(const cJSON *json, const char *path);
+double pick_number(const cJSON *json, const char *path);
+
+void expect_contains(struct rig *rig, const char *text, const char *part);
+const char *rig_format(struct rig *rig, const char *format, ...) FORMATTED(2);
+_Noreturn void rig_fail(struct rig *rig, const char *format, ...) FORMATTED(2);
