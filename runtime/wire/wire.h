@@ -18,7 +18,11 @@
 
 enum {
     WIRE_VERSION = 1,
-    WIRE_SIZE_LIMIT = 1 << 30
+    WIRE_SIZE_LIMIT = 1 << 30,
+    WIRE_HOOK_COUNT = 16,
+    WIRE_HOOK_SIZE = 16,
+    WIRE_TLS_ROOM = 4096,
+    WIRE_THREAD_LIMIT = 1024,
 };
 
 enum wire_kind {
@@ -74,6 +78,11 @@ struct wire_thread {
     uint64_t saved_at[WIRE_REGISTER_COUNT]; /* where each is restored from when the thread goes on; 0 if nowhere */
 };
 
+/* The variables that a bridge starts a game with. The runtime removes them, so that the game's children are left alone.
+ */
+#define WIRE_BRIDGE_VARIABLE "GRAFT_BRIDGE"   /* the socket to connect to */
+#define WIRE_PRELOAD_VARIABLE "GRAFT_PRELOAD" /* what LD_PRELOAD would have been */
+
 /* Comes with a descriptor of the game's /proc/self/mem, so that the bridge needs no right to trace it. */
 struct wire_hello {
     uint32_t version;
@@ -83,6 +92,76 @@ struct wire_hello {
     uint64_t runtime_code; /* an address in libgraft.so */
     uint64_t crash_state;  /* crash_state(): where the bridge finds what wire/crash.h describes */
     uint64_t safe_point;   /* the address of a uint64_t: the return address of the latest call of the safe point */
+    uint64_t hooks;        /* hook N, at hooks + N * WIRE_HOOK_SIZE, is a safe point that then jumps to ... */
+    uint64_t hook_targets; /* ... the address in this array */
+    int64_t tls_room;      /* WIRE_TLS_ROOM spare thread-local bytes: their offset from the thread pointer */
+};
+
+/* IMAGES: all that are loaded. The thread that loaded one waits for a PROCEED with this serial. */
+struct wire_images {
+    uint32_t serial;
+    uint32_t count; /* of struct wire_image */
+};
+
+/* Its path follows, with a NUL and padded to a multiple of 8. The executable comes first, with an empty path. */
+struct wire_image {
+    uint64_t bias;
+    int64_t tls_offset; /* 0 if it has no thread-locals at a fixed place */
+    uint32_t initial;   /* loaded before main(), so that every image sees its symbols */
+    uint32_t path_size; /* with the padding */
+};
+
+/* LOAD is a path with its NUL. In LOADED, the loader's message follows if it failed. */
+struct wire_loaded {
+    uint64_t bias;
+    uint32_t loaded;
+    uint32_t reserved;
+};
+
+/* The body of PROCEED, PAUSE, PREPARE and RESUME. */
+struct wire_order {
+    uint32_t serial;      /* of the IMAGES, or of the pause */
+    uint32_t now;         /* PAUSE: wherever the threads are, rather than at a safe point */
+    uint64_t return_slot; /* RESUME: unless 0, pause again, with the next serial, on the return through this slot */
+};
+
+enum wire_place {
+    WIRE_PLACE_POLL,
+    WIRE_PLACE_HOOK,
+    WIRE_PLACE_RETURN,
+    WIRE_PLACE_ANYWHERE
+};
+
+/* The threads follow: first the one at the safe point, unless the place is ANYWHERE. */
+struct wire_paused {
+    uint32_t serial;
+    uint32_t place;
+    uint32_t thread_count;
+    int32_t stuck_thread; /* one that would not stop, or 0. If there is one, only RESUME may follow. */
+    uint32_t unprepared;  /* there are callbacks that PREPARE would run */
+    uint32_t reserved;
+};
+
+/* The migration, the writes and the calls follow, each padded to a multiple of 8. */
+struct wire_commit {
+    uint32_t serial;
+    uint32_t migration_size, writes_size, calls_size;
+};
+
+enum wire_outcome {
+    WIRE_APPLIED,
+    WIRE_TOO_LATE, /* the game had stopped waiting */
+    WIRE_NOT_MIGRATED,
+    WIRE_NOT_WRITTEN,
+};
+
+/* The migration's report follows. */
+struct wire_committed {
+    uint32_t serial;
+    uint32_t outcome;
+    int32_t error; /* the errno of a write */
+    uint32_t reserved;
+    uint64_t paused_ns;
 };
 
 /* In a commit. `size` bytes follow, padded to a multiple of 8. */
@@ -90,3 +169,7 @@ struct wire_write {
     uint64_t address;
     uint64_t size;
 };
+
+static inline uint64_t wire_padded(uint64_t size) {
+    return (size + 7) & ~(uint64_t)7;
+}

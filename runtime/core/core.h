@@ -1,0 +1,84 @@
+/* What the files of the runtime's core share. */
+#pragma once
+
+#include "core/runtime.h"
+
+#include <stdatomic.h>
+
+/* A message lives in a mapping of its own, so that receiving one needs no lock that a paused thread may hold. */
+struct message {
+    struct wire_header header;
+    char body[];
+};
+
+/* channel.c */
+void channel_open(int socket);
+void channel_close(void);
+int channel_socket(void);
+bool channel_send_hello(const struct wire_hello *hello, int memory);
+/* Blocks. Null if the bridge has gone. */
+struct message *channel_receive(void);
+void message_destroy(struct message *message);
+/* Moves a descriptor above the numbers that a game expects to be handed, or to be free. */
+int descriptor_set_aside(int descriptor);
+
+/* service.c */
+bool service_start(const char *bridge);
+void service_stop(void);
+void service_forget(void);
+/* The kernel's id of the service thread. */
+int service_thread(void);
+/* On the service thread: waits for one message, at most `ms`, and handles it. */
+void service_turn(int ms);
+
+/* images.c */
+void images_init(void);
+/* Tells the bridge what is loaded, if that has changed or `always`. Returns the report's serial. */
+uint32_t images_report(bool always);
+/* Gives the bridge time to open a report's images and to bring their code up to date. */
+void images_await(uint32_t serial);
+void images_proceed(uint32_t serial);
+void images_load_generation(const char *path);
+uint32_t images_generation_count(void);
+
+/* threads.c */
+void threads_init(void);
+/* Stops all but the calling and the service thread, and describes them in `threads`. Returns how many there are, and
+ * in *stuck one that did not stop, or 0. Must be followed by threads_resume(). */
+uint32_t threads_pause(struct wire_thread *threads, int32_t *stuck);
+void threads_resume(void);
+
+/* patch.c */
+bool patch_init(void);
+int patch_descriptor(void);
+void patch_forget(void);
+/* Finds out whether patch_apply() would succeed, and changes nothing. */
+int patch_check(const void *writes, size_t size);
+
+/* callbacks.c */
+enum callback_kind {
+    CALLBACK_BEFORE_RELOAD,
+    CALLBACK_AFTER_RELOAD,
+    CALLBACK_AFTER_CRASH,
+    CALLBACK_KIND_COUNT
+};
+
+bool callbacks_exist(enum callback_kind kind);
+void callbacks_run(enum callback_kind kind);
+void callbacks_drop_unloaded(void);
+
+/* exchange.c */
+/* On the service thread: takes over a PREPARE, COMMIT or RESUME. */
+void exchange_deliver(struct message *message);
+void exchange_cancel(void);
+/* Pauses the game and does as the bridge says. `self` is null on the service thread. Returns whether a reload went
+ * in; *return_slot is where the bridge wants the next pause, or 0. */
+bool exchange_run(uint32_t serial, enum wire_place place, const struct wire_thread *self, uint64_t *return_slot);
+
+/* safe_point.c */
+void safe_point_request(uint32_t serial, bool now);
+void safe_point_withdraw(void);
+/* While it is, a paused thread may hold the loader's lock. */
+bool safe_point_is_occupied(void);
+void safe_point_note_images(void);
+void safe_point_describe(struct wire_hello *hello);

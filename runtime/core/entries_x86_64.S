@@ -1,0 +1,155 @@
+/* The entries that have to see, or to keep, their caller's registers. */
+
+#define PLACE_POLL 0 /* enum wire_place */
+#define PLACE_HOOK 1
+#define PLACE_RETURN 2
+#define HOOK_COUNT 16 /* WIRE_HOOK_COUNT, each of WIRE_HOOK_SIZE bytes */
+
+#define SAVED_SIZE (17 * 8) /* enum wire_register */
+#define VECTOR_SIZE 2752    /* XSAVE's standard form, up to AVX-512 */
+#define VECTOR_PARTS 0xe7
+
+.macro each_register instruction
+    \instruction rax, 0
+    \instruction rdx, 1
+    \instruction rcx, 2
+    \instruction rbx, 3
+    \instruction rsi, 4
+    \instruction rdi, 5
+    \instruction rbp, 6
+    .irp n, 8, 9, 10, 11, 12, 13, 14, 15
+    \instruction r\n, \n
+    .endr
+.endm
+
+.macro save name, number
+    mov %\name, 8 * \number(%rsp)
+    .cfi_rel_offset %\name, 8 * \number
+.endm
+
+.macro restore name, number
+    mov 8 * \number(%rsp), %\name
+    .cfi_restore %\name
+.endm
+
+/* With a return address on top of the stack: runs safe_point_enter(), and takes all registers back from where it may
+ * have changed them. Only graft_poll() has a result; the others stand in the middle of a call, and keep vectors too. */
+.macro visit place
+    sub $SAVED_SIZE, %rsp
+    .cfi_adjust_cfa_offset SAVED_SIZE
+    each_register save
+    lea SAVED_SIZE + 8(%rsp), %rax
+    mov %rax, 8 * 7(%rsp)
+    mov SAVED_SIZE(%rsp), %rax
+    mov %rax, 8 * 16(%rsp)
+    mov %rsp, %rbx
+    .cfi_def_cfa_register %rbx
+    sub $VECTOR_SIZE, %rsp
+    and $-64, %rsp
+    .if \place != PLACE_POLL
+    xor %edx, %edx
+    .irp n, 0, 1, 2, 3, 4, 5, 6, 7
+    mov %rdx, 512 + 8 * \n(%rsp)
+    .endr
+    mov $VECTOR_PARTS, %eax
+    xsave (%rsp)
+    .endif
+    mov %rbx, %rdi
+    mov $\place, %esi
+    call safe_point_enter
+    .if \place == PLACE_POLL
+    mov %rax, (%rbx)
+    .else
+    xor %edx, %edx
+    mov $VECTOR_PARTS, %eax
+    xrstor (%rsp)
+    .endif
+    mov %rbx, %rsp
+    .cfi_def_cfa_register %rsp
+    each_register restore
+    add $SAVED_SIZE, %rsp
+    .cfi_adjust_cfa_offset -SAVED_SIZE
+.endm
+
+.macro begin name
+    .globl \name
+    .type \name, @function
+\name:
+    .cfi_startproc
+.endm
+
+.macro end name
+    .cfi_endproc
+    .size \name, . - \name
+.endm
+
+    .text
+    .hidden safe_point_hooks, safe_point_return_trap
+
+    .p2align 5
+begin graft_poll
+    mov (%rsp), %rax
+    mov %rax, safe_point_latest(%rip)
+    mov safe_point_work(%rip), %eax
+    test %eax, %eax
+    jnz 1f
+    ret
+1:  visit PLACE_POLL
+    ret
+end graft_poll
+
+/* The bridge points the game's calls of a function such as SDL_PollEvent() here. */
+    .p2align 4
+begin safe_point_hooks
+    .set hook, 0
+    .rept HOOK_COUNT
+    lea safe_point_hook_targets + 8 * hook(%rip), %r11
+    jmp 1f
+    .p2align 4
+    .set hook, hook + 1
+    .endr
+1:  mov (%rsp), %r10
+    mov %r10, safe_point_latest(%rip)
+    cmpl $0, safe_point_work(%rip)
+    jne 2f
+    jmp *(%r11)
+2:  visit PLACE_HOOK
+    jmp *(%r11)
+end safe_point_hooks
+
+/* Takes the place of a return address. Unwinders get past it: its frame information finds the real one by way of the
+ * word before it, and gives it a frame address of its own, by which C++ exceptions tell frames apart. */
+    .quad safe_point_trapped_return - safe_point_return_trap
+    .cfi_startproc
+    .cfi_def_cfa %rsp, 8
+    .cfi_val_offset %rsp, -8
+    /* DW_CFA_expression rip: DW_OP_breg16 0, DW_OP_breg16 -9, DW_OP_deref, DW_OP_plus */
+    .cfi_escape 0x10, 16, 6, 0x80, 0, 0x80, 0x77, 0x06, 0x22
+    nop
+    .globl safe_point_return_trap
+safe_point_return_trap:
+    push safe_point_trapped_return(%rip)
+    .cfi_endproc
+    .cfi_startproc
+    visit PLACE_RETURN
+    ret
+    .cfi_endproc
+
+begin dlopen
+    push %rdi
+    .cfi_adjust_cfa_offset 8
+    push %rsi
+    .cfi_adjust_cfa_offset 8
+    push %rsi
+    .cfi_adjust_cfa_offset 8
+    call images_route_dlopen
+    pop %rsi
+    .cfi_adjust_cfa_offset -8
+    pop %rsi
+    .cfi_adjust_cfa_offset -8
+    pop %rdi
+    .cfi_adjust_cfa_offset -8
+    jmp *%rax
+end dlopen
+
+    .section .note.GNU-stack, "", @progbits

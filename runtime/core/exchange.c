@@ -1,0 +1,150 @@
+/* One pause. The thread at the safe point stops the others, shows the bridge where they all are, and waits for its
+ * word, which the service thread hands over. It waits only so long: a stalled bridge must not hang the game. */
+#include "core/core.h"
+
+#include <string.h>
+#include <time.h>
+
+enum {
+    PATIENCE_MS = 10000
+};
+
+static _Atomic uint32_t awaited_serial; /* taken by whichever comes first: the answer, or the time-out */
+static _Atomic uint32_t resumed_serial; /* RESUME may overtake the pause that it ends */
+static struct message *_Atomic answer;
+static _Atomic uint32_t doorbell;
+static struct wire_thread threads[WIRE_THREAD_LIMIT + 1];
+
+static uint64_t now_ns(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_nsec;
+}
+
+static void ring(void) {
+    doorbell++;
+    wake_all(&doorbell);
+}
+
+static void send_committed(struct wire_committed committed, struct migration_report report) {
+    channel_send(WIRE_COMMITTED, (struct iovec[]){{&committed, sizeof committed}, {(void *)report.bytes, report.size}},
+                 2);
+}
+
+static bool take_wait(uint32_t serial) {
+    return serial && atomic_compare_exchange_strong(&awaited_serial, &serial, 0);
+}
+
+void exchange_deliver(struct message *message) {
+    struct wire_order order;
+    memcpy(&order, message->body, sizeof order);
+    bool is_resume = message->header.kind == WIRE_RESUME;
+    if (is_resume && !order.return_slot) {
+        safe_point_withdraw();
+        resumed_serial = order.serial;
+        message_destroy(message);
+    } else if (take_wait(order.serial)) {
+        answer = message;
+    } else {
+        send_committed((struct wire_committed){.serial = order.serial, .outcome = WIRE_TOO_LATE},
+                       (struct migration_report){0});
+        message_destroy(message);
+    }
+    ring();
+}
+
+void exchange_cancel(void) {
+    resumed_serial = 0;
+    ring();
+}
+
+/* Null means: go on as if nothing had happened. */
+static struct message *await_answer(uint32_t serial, bool on_service_thread) {
+    uint64_t deadline = now_ns() + (uint64_t)PATIENCE_MS * 1000000U;
+    for (;;) {
+        uint32_t rings = doorbell;
+        struct message *message = atomic_exchange(&answer, NULL);
+        if (message)
+            return message;
+        bool over = resumed_serial >= serial || !channel_is_connected() || now_ns() > deadline;
+        if (over && take_wait(serial))
+            return NULL;
+        if (on_service_thread)
+            service_turn(100);
+        else
+            wait_while(&doorbell, rings, 100);
+    }
+}
+
+static struct message *pause_and_ask(struct wire_paused paused, const struct wire_thread *self) {
+    if (self)
+        threads[paused.thread_count++] = *self;
+    paused.thread_count += threads_pause(threads + paused.thread_count, &paused.stuck_thread);
+    awaited_serial = paused.serial;
+    channel_send(WIRE_PAUSED,
+                 (struct iovec[]){{&paused, sizeof paused}, {threads, paused.thread_count * sizeof *threads}}, 2);
+    return await_answer(paused.serial, !self);
+}
+
+static void call_plain(void *function) {
+    ((void (*)(void))function)();
+}
+
+/* Resumes the other threads. */
+static bool commit(const struct message *message, uint64_t paused_since) {
+    struct wire_commit sizes;
+    memcpy(&sizes, message->body, sizeof sizes);
+    const char *migration = message->body + sizeof sizes;
+    const char *writes = migration + wire_padded(sizes.migration_size);
+    const char *calls = writes + sizes.writes_size;
+    bool whole =
+        sizeof sizes + wire_padded(sizes.migration_size) + sizes.writes_size + sizes.calls_size == message->header.size;
+
+    struct wire_committed result = {.serial = sizes.serial, .outcome = WIRE_NOT_WRITTEN};
+    struct migration_report report = {0};
+    bool migrates = whole && sizes.migration_size;
+    if (migrates && (result.error = patch_check(writes, sizes.writes_size)))
+        migrates = false;
+    else if (migrates && !migration_run(migration, sizes.migration_size, &report))
+        result.outcome = WIRE_NOT_MIGRATED;
+    else if (whole && !(result.error = patch_apply(writes, sizes.writes_size)))
+        result.outcome = WIRE_APPLIED;
+    if (result.outcome == WIRE_APPLIED)
+        crash_reloaded();
+
+    /* Sent before the others go on, so that the bridge knows of the reload before it hears of a crash in it. */
+    result.paused_ns = now_ns() - paused_since;
+    send_committed(result, report);
+    threads_resume();
+    if (migrates)
+        migration_clean_up();
+    for (size_t at = 0; result.outcome == WIRE_APPLIED && at + sizeof(void *) <= sizes.calls_size; at += sizeof(void *))
+        crash_call_guarded(call_plain, *(void *const *)(calls + at));
+    return result.outcome == WIRE_APPLIED;
+}
+
+bool exchange_run(uint32_t serial, enum wire_place place, const struct wire_thread *self, uint64_t *return_slot) {
+    uint64_t start = now_ns();
+    struct wire_paused paused = {
+        .serial = serial, .place = place, .unprepared = callbacks_exist(CALLBACK_BEFORE_RELOAD)};
+    struct message *message = pause_and_ask(paused, self);
+    bool prepared = message && message->header.kind == WIRE_PREPARE;
+    if (prepared) {
+        message_destroy(message);
+        threads_resume();
+        callbacks_run(CALLBACK_BEFORE_RELOAD);
+        paused.unprepared = false;
+        message = pause_and_ask(paused, self);
+    }
+    bool applied = false;
+    if (message && message->header.kind == WIRE_COMMIT)
+        applied = commit(message, start);
+    else
+        threads_resume();
+    bool defers = message && message->header.kind == WIRE_RESUME;
+    *return_slot = defers ? ((const struct wire_order *)message->body)->return_slot : 0;
+    message_destroy(message);
+    if (applied || prepared)
+        callbacks_run(CALLBACK_AFTER_RELOAD);
+    return applied;
+}

@@ -1,0 +1,157 @@
+/* Keeps the bridge told of what is loaded, and loads generations.
+ *
+ * dlopen() is wrapped so that a plugin gets its pending edits before the game can call it. A name without a slash is
+ * looked up along the caller's own run path, so that call has to reach the loader with the caller's return address;
+ * such a plugin is reported at the next safe point instead. */
+#include "core/core.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <pthread.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum {
+    REPORT_ROOM = 64 << 20, /* address space; only what is used takes memory */
+    PATIENCE_MS = 20000
+};
+
+struct report {
+    struct wire_images head;
+    char *bytes;
+    size_t size;
+};
+
+typedef void *dlopen_function(const char *, int);
+
+static pthread_mutex_t reporting = PTHREAD_MUTEX_INITIALIZER;
+static uint64_t reported_changes;
+static uint32_t reported_serial;
+static _Atomic uint32_t answered_serial;
+static uint32_t initial_count;
+static _Atomic uint32_t generation_count;
+
+static dlopen_function *next_dlopen(void) {
+    static dlopen_function *_Atomic next;
+    if (!next)
+        next = (dlopen_function *)dlsym(RTLD_NEXT, "dlopen");
+    return next;
+}
+
+static int count_image(struct dl_phdr_info *info, size_t size, void *count) {
+    (void)info, (void)size;
+    ++*(uint32_t *)count;
+    return 0;
+}
+
+void images_init(void) {
+    dl_iterate_phdr(count_image, &initial_count);
+    next_dlopen();
+}
+
+static int read_changes(struct dl_phdr_info *info, size_t size, void *changes) {
+    (void)size;
+    *(uint64_t *)changes = info->dlpi_adds + info->dlpi_subs;
+    return 1;
+}
+
+static int add_image(struct dl_phdr_info *info, size_t size, void *user) {
+    (void)size;
+    struct report *report = user;
+    size_t length = strlen(info->dlpi_name) + 1;
+    struct wire_image image = {
+        .bias = info->dlpi_addr, .initial = report->head.count < initial_count, .path_size = wire_padded(length)};
+    if (image.initial && info->dlpi_tls_data)
+        image.tls_offset = (char *)info->dlpi_tls_data - (char *)__builtin_thread_pointer();
+    if (report->size + sizeof image + image.path_size > REPORT_ROOM)
+        return 1;
+    memcpy(report->bytes + report->size, &image, sizeof image);
+    memcpy(report->bytes + report->size + sizeof image, info->dlpi_name, length);
+    report->size += sizeof image + image.path_size;
+    report->head.count++;
+    return 0;
+}
+
+static void send_report(void) {
+    struct report report = {.head.serial = reported_serial + 1};
+    report.bytes = mmap(NULL, REPORT_ROOM, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (report.bytes == MAP_FAILED)
+        return;
+    dl_iterate_phdr(add_image, &report);
+    reported_serial++;
+    channel_send(WIRE_IMAGES, (struct iovec[]){{&report.head, sizeof report.head}, {report.bytes, report.size}}, 2);
+    munmap(report.bytes, REPORT_ROOM);
+}
+
+uint32_t images_report(bool always) {
+    if (!channel_is_connected())
+        return 0;
+    pthread_mutex_lock(&reporting);
+    uint64_t changes = 0;
+    dl_iterate_phdr(read_changes, &changes);
+    if (always)
+        answered_serial = reported_serial;
+    /* The bridge knows of its own generations. */
+    if (always || changes - generation_count != reported_changes)
+        send_report();
+    reported_changes = changes - generation_count;
+    uint32_t serial = reported_serial;
+    pthread_mutex_unlock(&reporting);
+    return serial;
+}
+
+void images_await(uint32_t serial) {
+    for (uint32_t answered; (answered = answered_serial) < serial && channel_is_connected();)
+        if (!wait_while(&answered_serial, answered, PATIENCE_MS))
+            return;
+}
+
+void images_proceed(uint32_t serial) {
+    answered_serial = serial;
+    wake_all(&answered_serial);
+}
+
+void images_load_generation(const char *path) {
+    void *handle = next_dlopen()(path, RTLD_NOW | RTLD_LOCAL);
+    struct link_map *map = NULL;
+    struct wire_loaded loaded = {.loaded = handle && dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0};
+    const char *error = loaded.loaded ? "" : dlerror();
+    if (loaded.loaded) {
+        loaded.bias = map->l_addr;
+        generation_count++;
+    }
+    images_report(false); /* it may have brought libraries along */
+    channel_send(WIRE_LOADED, (struct iovec[]){{&loaded, sizeof loaded}, {(void *)error, strlen(error) + 1}}, 2);
+}
+
+uint32_t images_generation_count(void) {
+    return generation_count;
+}
+
+static _Thread_local int loader_depth;
+
+static void *open_and_report(const char *path, int mode) {
+    loader_depth++;
+    void *handle = next_dlopen()(path, mode);
+    /* In a constructor of an outer dlopen() the loader is locked, and no generation could be loaded. */
+    if (--loader_depth == 0 && handle)
+        images_await(images_report(false));
+    return handle;
+}
+
+/* dlopen(), in entries_x86_64.S, jumps to what this returns. */
+dlopen_function *images_route_dlopen(const char *path);
+dlopen_function *images_route_dlopen(const char *path) {
+    if (channel_is_connected() && path && strchr(path, '/') && !strchr(path, '$'))
+        return open_and_report;
+    safe_point_note_images();
+    return next_dlopen();
+}
+
+RUNTIME_EXPORT int dlclose(void *handle) {
+    int (*next)(void *) = (int (*)(void *))dlsym(RTLD_NEXT, "dlclose");
+    int result = next(handle);
+    callbacks_drop_unloaded();
+    images_report(false);
+    return result;
+}

@@ -1,0 +1,128 @@
+/* The places at which a reload may go in: graft_poll(), a hook on the game's frame boundary, and the return of a call
+ * that was in the way. entries_x86_64.S has their fast paths, and saves the registers for safe_point_enter(). */
+#include "core/core.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+enum work {
+    WORK_PAUSE = 1,
+    WORK_AFTER_CRASH = 2,
+    WORK_IMAGES = 4,
+    WORK_REMOVE_TRAP = 8,
+    WORK_ANNOUNCE = 16 /* the next graft_poll() tells of a reload that went in at a return */
+};
+
+/* Shared with entries_x86_64.S. */
+_Atomic uint32_t safe_point_work;
+uint64_t safe_point_latest;
+uint64_t safe_point_hook_targets[WIRE_HOOK_COUNT];
+uint64_t safe_point_trapped_return;
+extern const char safe_point_hooks[], safe_point_return_trap[];
+int safe_point_enter(uint64_t registers[WIRE_REGISTER_COUNT], enum wire_place place);
+
+/* A reload gives new thread-locals room here. It is initialized, so that it has an image that new threads copy. */
+static _Thread_local _Alignas(64) char tls_room[WIRE_TLS_ROOM] __attribute__((section(".tdata")));
+
+static _Atomic uint32_t requested_serial, trap_serial;
+static _Atomic int unannounced_reload;
+static atomic_bool occupied;
+static _Thread_local uint64_t *trapped_slot;
+
+void safe_point_describe(struct wire_hello *hello) {
+    hello->safe_point = (uintptr_t)&safe_point_latest;
+    hello->hooks = (uintptr_t)safe_point_hooks;
+    hello->hook_targets = (uintptr_t)safe_point_hook_targets;
+    hello->tls_room = tls_room - (char *)__builtin_thread_pointer();
+}
+
+bool safe_point_is_occupied(void) {
+    return occupied;
+}
+
+void safe_point_note_crash(void) {
+    safe_point_work |= WORK_AFTER_CRASH;
+}
+
+void safe_point_note_images(void) {
+    safe_point_work |= WORK_IMAGES;
+}
+
+void safe_point_withdraw(void) {
+    requested_serial = 0;
+    if (atomic_exchange(&trap_serial, 0))
+        safe_point_work |= WORK_REMOVE_TRAP;
+}
+
+void safe_point_request(uint32_t serial, bool now) {
+    safe_point_withdraw();
+    if (now && !atomic_exchange(&occupied, true)) {
+        uint64_t return_slot;
+        exchange_run(serial, WIRE_PLACE_ANYWHERE, NULL, &return_slot);
+        occupied = false;
+        return;
+    }
+    requested_serial = serial;
+    safe_point_work |= WORK_PAUSE;
+}
+
+static void set_trap(uint64_t *slot, uint32_t serial) {
+    trapped_slot = slot;
+    safe_point_trapped_return = *slot;
+    *slot = (uintptr_t)safe_point_return_trap;
+    trap_serial = serial;
+}
+
+/* The frame may have been left by a longjmp or an exception, and its slot used for something else. */
+static void remove_trap(void) {
+    if (trapped_slot && *trapped_slot == (uintptr_t)safe_point_return_trap)
+        *trapped_slot = safe_point_trapped_return;
+    trapped_slot = NULL;
+}
+
+static bool pause_here(uint32_t serial, uint64_t registers[WIRE_REGISTER_COUNT], enum wire_place place) {
+    struct wire_thread self = {.id = gettid(), .thread_pointer = (uintptr_t)__builtin_thread_pointer()};
+    for (int i = 0; i < WIRE_REGISTER_COUNT; i++) {
+        self.registers[i] = registers[i];
+        self.saved_at[i] = i == WIRE_RSP || i == WIRE_RIP ? 0 : (uintptr_t)&registers[i];
+    }
+    uint64_t return_slot = 0;
+    bool applied = exchange_run(serial, place, &self, &return_slot);
+    if (return_slot)
+        set_trap((uint64_t *)return_slot, serial + 1);
+    return applied;
+}
+
+static bool do_work(uint64_t registers[WIRE_REGISTER_COUNT], enum wire_place place) {
+    if (place == WIRE_PLACE_RETURN) {
+        uint32_t serial = atomic_exchange(&trap_serial, 0);
+        return serial && pause_here(serial, registers, place);
+    }
+    uint32_t work = atomic_fetch_and(&safe_point_work, WORK_IMAGES);
+    if (!trap_serial) {
+        remove_trap();
+        registers[WIRE_RIP] = ((const uint64_t *)registers[WIRE_RSP])[-1];
+    }
+    if (work & WORK_AFTER_CRASH)
+        callbacks_run(CALLBACK_AFTER_CRASH);
+    uint32_t serial = atomic_exchange(&requested_serial, 0);
+    return serial && pause_here(serial, registers, place);
+}
+
+int safe_point_enter(uint64_t registers[WIRE_REGISTER_COUNT], enum wire_place place) {
+    if (place == WIRE_PLACE_RETURN)
+        trapped_slot = NULL;
+    int saved_errno = errno;
+    if (atomic_fetch_and(&safe_point_work, ~(uint32_t)WORK_IMAGES) & WORK_IMAGES)
+        images_await(images_report(false));
+    if (!atomic_exchange(&occupied, true)) {
+        unannounced_reload |= do_work(registers, place);
+        occupied = false;
+    }
+    errno = saved_errno;
+    if (place == WIRE_PLACE_POLL)
+        return atomic_exchange(&unannounced_reload, 0);
+    if (unannounced_reload && place == WIRE_PLACE_RETURN)
+        safe_point_work |= WORK_ANNOUNCE;
+    return 0;
+}

@@ -1,0 +1,176 @@
+/* The runtime's one thread. It waits for a bridge, reads its messages, and loads generations, so that the game's own
+ * threads stop only for the switch itself. */
+#include "core/core.h"
+#include "wire/folder.h"
+
+#include <poll.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/un.h>
+
+enum {
+    IDLE_MS = 250
+};
+
+static struct sockaddr_un own_address;
+static int listener = -1;
+static _Atomic int thread_id;
+
+int service_thread(void) {
+    return thread_id;
+}
+
+static void greet(int socket) {
+    channel_open(socket);
+    struct wire_hello hello = {.version = WIRE_VERSION,
+                               .pid = getpid(),
+                               .generations = images_generation_count(),
+                               .runtime_code = (uintptr_t)greet,
+                               .crash_state = crash_state()};
+    safe_point_describe(&hello);
+    channel_send_hello(&hello, patch_descriptor());
+}
+
+static void lose_bridge(void) {
+    channel_close();
+    safe_point_withdraw();
+    exchange_cancel();
+    images_proceed(UINT32_MAX);
+    crash_bridge_lost();
+}
+
+static void accept_bridge(void) {
+    int socket = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+    if (socket < 0)
+        return;
+    if (channel_is_connected() || !wire_peer_is_user(socket)) {
+        close(socket);
+        return;
+    }
+    greet(socket);
+    images_report(true);
+}
+
+static void handle(struct message *message) {
+    struct wire_order order;
+    memcpy(&order, message->body, sizeof order);
+    uint32_t kind = message->header.kind;
+    if (kind == WIRE_PREPARE || kind == WIRE_COMMIT || kind == WIRE_RESUME) {
+        exchange_deliver(message);
+        return;
+    }
+    if (kind == WIRE_PROCEED)
+        images_proceed(order.serial);
+    else if (kind == WIRE_LOAD)
+        images_load_generation(message->body);
+    else if (kind == WIRE_PAUSE)
+        safe_point_request(order.serial, order.now);
+    else if (kind >= WIRE_CRASH_FIRST && kind <= WIRE_CRASH_LAST)
+        crash_receive(kind, message->body, message->header.size);
+    message_destroy(message);
+}
+
+static bool turn(int ms, bool accepting) {
+    struct pollfd sockets[] = {{.fd = channel_socket(), .events = POLLIN},
+                               {.fd = accepting ? listener : -1, .events = POLLIN}};
+    if (poll(sockets, 2, ms) <= 0)
+        return false;
+    if (sockets[0].revents) {
+        struct message *message = channel_receive();
+        if (message)
+            handle(message);
+        else
+            lose_bridge();
+    } else if (sockets[1].revents & POLLNVAL) {
+        listener = -1; /* the game has closed all descriptors */
+    } else {
+        accept_bridge();
+    }
+    return true;
+}
+
+void service_turn(int ms) {
+    turn(ms, false);
+}
+
+/* A game that leaves main() through pthread_exit() ends with its last thread, which this one must not prevent. The
+ * ended main thread stays listed, without an executable. */
+static bool is_last_thread(void) {
+    struct stat status;
+    char byte;
+    return readlink("/proc/self/exe", &byte, 1) < 0 && stat("/proc/self/task", &status) == 0 && status.st_nlink == 4;
+}
+
+static void *serve(void *unused) {
+    uint64_t everything = ~(uint64_t)0, for_libc = (uint64_t)3 << 31; /* signals 32 and 33 */
+    everything &= ~for_libc;
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &everything, NULL, sizeof everything);
+    prctl(PR_SET_NAME, "graft");
+    thread_id = gettid();
+    for (;;) {
+        if (turn(IDLE_MS, true) || safe_point_is_occupied())
+            continue;
+        if (is_last_thread())
+            exit(0);
+        images_report(false);
+    }
+    return unused;
+}
+
+static void listen_for_bridges(void) {
+    char folder[WIRE_FOLDER_SIZE];
+    if (!wire_folder(folder))
+        return;
+    own_address.sun_family = AF_UNIX;
+    snprintf(own_address.sun_path, sizeof own_address.sun_path, "%s/game-%d", folder, getpid());
+    unlink(own_address.sun_path);
+    listener = descriptor_set_aside(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+    if (bind(listener, (struct sockaddr *)&own_address, sizeof own_address) < 0 || listen(listener, 4) < 0) {
+        close(listener);
+        listener = -1;
+    }
+}
+
+static void connect_to(const char *bridge) {
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path, sizeof address.sun_path, "%s", bridge);
+    int connection = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (connection < 0)
+        return;
+    if (connect(connection, (struct sockaddr *)&address, sizeof address) == 0 && wire_peer_is_user(connection))
+        greet(connection);
+    else
+        close(connection);
+}
+
+/* Returns whether the game is connected to the bridge that started it. */
+bool service_start(const char *bridge) {
+    listen_for_bridges();
+    if (bridge)
+        connect_to(bridge);
+    bool connected = channel_is_connected();
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, serve, NULL) != 0) {
+        service_stop();
+        service_forget();
+        return false;
+    }
+    pthread_detach(thread);
+    return connected;
+}
+
+void service_stop(void) {
+    if (listener >= 0)
+        unlink(own_address.sun_path);
+}
+
+void service_forget(void) {
+    if (listener >= 0)
+        close(listener);
+    listener = -1;
+    channel_close();
+    safe_point_withdraw();
+}

@@ -1,0 +1,50 @@
+/* Starts the runtime before main(), whether the game links it or a bridge has preloaded it. */
+#include "core/core.h"
+
+#include <limits.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+/* A game may be started through a script, or through env or taskset. Such a program hands Graft's variables on. */
+static bool is_launcher(void) {
+    char path[PATH_MAX] = {0};
+    return readlink("/proc/self/exe", path, sizeof path - 1) > 0 &&
+           (strncmp(path, "/usr/bin/", 9) == 0 || strncmp(path, "/bin/", 5) == 0);
+}
+
+static void restore_environment(void) {
+    const char *preload = getenv(WIRE_PRELOAD_VARIABLE);
+    if (preload && preload[0])
+        setenv("LD_PRELOAD", preload, 1);
+    else if (preload)
+        unsetenv("LD_PRELOAD");
+    unsetenv(WIRE_PRELOAD_VARIABLE);
+    unsetenv(WIRE_BRIDGE_VARIABLE);
+}
+
+/* The child of a fork has no service thread, and must not speak for the game. */
+static void leave_child_alone(void) {
+    service_forget();
+    patch_forget();
+}
+
+__attribute__((constructor)) static void start(void) {
+    if (getauxval(AT_SECURE) || is_launcher())
+        return;
+    images_init();
+    patch_init();
+    pthread_atfork(NULL, NULL, leave_child_alone);
+    bool connected = service_start(getenv(WIRE_BRIDGE_VARIABLE));
+    restore_environment();
+    threads_init();
+    crash_init();
+    if (connected)
+        images_await(images_report(false));
+}
+
+__attribute__((destructor)) static void stop(void) {
+    service_stop();
+}

@@ -1,0 +1,195 @@
+/* Stops the game's other threads for a reload, each in the handler of a signal.
+ *
+ * A handler makes some system calls fail with EINTR whatever SA_RESTART says: poll, epoll_wait, nanosleep and others.
+ * The game must not notice, so such a call is made again. The kernel has overwritten its number by then, which is why
+ * that is read from /proc just before. Nothing here allocates, since a paused thread may hold any other lock. */
+#include "core/core.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+    SLICE_MS = 2,
+    PATIENCE_SLICES = 500
+};
+
+enum state {
+    STATE_IGNORED,
+    STATE_SIGNALLED,
+    STATE_ARRIVING,
+    STATE_BUSY,
+    STATE_PAUSED
+};
+
+struct slot {
+    _Atomic int id;
+    _Atomic uint32_t state;
+    long call; /* the system call that it was blocked in, or -1 */
+    uint64_t call_end;
+    struct wire_thread thread;
+};
+
+static struct slot slots[WIRE_THREAD_LIMIT];
+static _Atomic uint32_t slot_count;
+static _Atomic uint32_t pause_number;
+
+void thread_describe(struct wire_thread *thread, ucontext_t *context) {
+    static const int places[WIRE_REGISTER_COUNT] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
+                                                    REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                                                    REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
+    *thread = (struct wire_thread){
+        .id = gettid(), .interrupted = true, .thread_pointer = (uintptr_t)__builtin_thread_pointer()};
+    for (int i = 0; i < WIRE_REGISTER_COUNT; i++) {
+        thread->registers[i] = (uint64_t)context->uc_mcontext.gregs[places[i]];
+        thread->saved_at[i] = (uintptr_t)&context->uc_mcontext.gregs[places[i]];
+    }
+}
+
+/* The syscall instruction leaves its own end in RCX. A call that began after /proc was read is known by the
+ * `mov $number, %eax` before it. */
+static void repeat_interrupted_call(const struct slot *slot, greg_t *registers) {
+    if (registers[REG_RAX] != -EINTR || registers[REG_RCX] != registers[REG_RIP])
+        return;
+    const unsigned char *end = (const unsigned char *)registers[REG_RIP];
+    long call = slot && slot->call_end == (uintptr_t)end ? slot->call : -1;
+    if (call < 0 && end[-7] == 0xb8 && end[-4] == 0 && end[-3] == 0)
+        call = end[-6] | end[-5] << 8;
+    if (call < 0 || call == SYS_restart_syscall || call == SYS_close || end[-2] != 0x0f || end[-1] != 0x05)
+        return;
+    registers[REG_RAX] = call;
+    registers[REG_RIP] -= 2;
+}
+
+static struct slot *slot_of(int id) {
+    for (uint32_t i = 0; i < slot_count; i++)
+        if (slots[i].id == id)
+            return &slots[i];
+    return NULL;
+}
+
+static void on_pause_signal(int signal, siginfo_t *info, void *context) {
+    (void)signal, (void)info;
+    int saved_errno = errno;
+    uint32_t number = pause_number, expected = STATE_SIGNALLED;
+    struct slot *slot = slot_of(gettid());
+    repeat_interrupted_call(slot, ((ucontext_t *)context)->uc_mcontext.gregs);
+    if (slot && atomic_compare_exchange_strong(&slot->state, &expected, STATE_ARRIVING)) {
+        bool busy = allocator_is_busy();
+        thread_describe(&slot->thread, context);
+        slot->state = busy ? STATE_BUSY : STATE_PAUSED;
+        wake_all(&slot->state);
+        while (!busy && pause_number == number)
+            wait_while(&pause_number, number, 1000);
+    }
+    errno = saved_errno;
+}
+
+void threads_init(void) {
+    struct sigaction action = {.sa_sigaction = on_pause_signal, .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
+    sigfillset(&action.sa_mask);
+    sigaction(RUNTIME_PAUSE_SIGNAL, &action, NULL);
+}
+
+/* Empty if the thread has gone. */
+static void read_about(int id, const char *topic, char *text, size_t size) {
+    char path[64];
+    snprintf(path, sizeof path, "/proc/self/task/%d/%s", id, topic);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t got = descriptor < 0 ? 0 : read(descriptor, text, size - 1);
+    text[got > 0 ? got : 0] = 0;
+    if (descriptor >= 0)
+        close(descriptor);
+}
+
+static void signal_thread(struct slot *slot) {
+    char text[256]; /* "running", or the number, six arguments, the stack pointer and the program counter */
+    read_about(slot->id, "syscall", text, sizeof text);
+    const char *last = strrchr(text, ' ');
+    slot->call = last ? strtol(text, NULL, 10) : -1;
+    slot->call_end = last ? strtoull(last, NULL, 16) : 0;
+    /* sigwait() would hand the signal to the game. */
+    slot->state = slot->call == SYS_rt_sigtimedwait ? STATE_IGNORED : STATE_SIGNALLED;
+    if (slot->state == STATE_SIGNALLED && tgkill(getpid(), slot->id, RUNTIME_PAUSE_SIGNAL) < 0)
+        slot->state = STATE_IGNORED;
+}
+
+/* It has ended, or it sleeps with the signal blocked, as libc's own helper threads do. */
+static bool will_not_answer(int id) {
+    char text[4096];
+    read_about(id, "status", text, sizeof text);
+    const char *state = strstr(text, "State:\t"), *blocked = strstr(text, "SigBlk:\t");
+    if (!state || state[7] == 'Z' || state[7] == 'X')
+        return true;
+    return state[7] == 'S' && blocked && strtoull(blocked + 8, NULL, 16) >> (RUNTIME_PAUSE_SIGNAL - 1) & 1;
+}
+
+static bool await_thread(struct slot *slot) {
+    for (int slices = 0, tries = 0; slices < PATIENCE_SLICES && tries < 100 * PATIENCE_SLICES;) {
+        uint32_t state = slot->state;
+        if (state == STATE_PAUSED || state == STATE_IGNORED)
+            return true;
+        if (state == STATE_BUSY) {
+            usleep(20); /* lets it leave the handler, and the allocator */
+            signal_thread(slot);
+            tries++;
+        } else if (!wait_while(&slot->state, state, SLICE_MS)) {
+            if (state == STATE_SIGNALLED && will_not_answer(slot->id))
+                atomic_compare_exchange_strong(&slot->state, &state, STATE_IGNORED);
+            slices++;
+        }
+    }
+    return false;
+}
+
+/* Returns a thread that there is no room for, or 0. */
+static int signal_new_threads(void) {
+    int folder = open("/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC), self = gettid(), extra = 0;
+    if (folder < 0)
+        return getpid();
+    _Alignas(struct dirent64) char entries[2048];
+    for (ssize_t size; (size = getdents64(folder, entries, sizeof entries)) > 0;) {
+        for (ssize_t at = 0; at < size; at += ((struct dirent64 *)(entries + at))->d_reclen) {
+            int id = (int)strtol(((struct dirent64 *)(entries + at))->d_name, NULL, 10);
+            if (id <= 0 || id == self || id == service_thread() || slot_of(id))
+                continue;
+            if (slot_count == WIRE_THREAD_LIMIT) {
+                extra = id;
+                continue;
+            }
+            slots[slot_count].id = id;
+            signal_thread(&slots[slot_count++]);
+        }
+    }
+    close(folder);
+    return extra;
+}
+
+uint32_t threads_pause(struct wire_thread *threads, int32_t *stuck) {
+    uint32_t paused = 0;
+    slot_count = 0;
+    *stuck = signal_new_threads();
+    for (uint32_t i = 0; i < slot_count && !*stuck; i++) {
+        if (!await_thread(&slots[i]))
+            *stuck = slots[i].id;
+        else if (slots[i].state == STATE_PAUSED)
+            threads[paused++] = slots[i].thread;
+        /* One that was still running may have started another. */
+        if (i + 1 == slot_count && !*stuck)
+            *stuck = signal_new_threads();
+    }
+    return paused;
+}
+
+void threads_resume(void) {
+    for (uint32_t i = 0; i < slot_count; i++)
+        slots[i].state = STATE_IGNORED;
+    pause_number++;
+    if (slot_count)
+        wake_all(&pause_number);
+}
