@@ -1,0 +1,15 @@
+/* Pulse: white blood cells hunt viruses among red cells. Start it with F5, change something, and save.
+ *
+ * main runs for as long as the game does, so it keeps its old code. That is why it holds no state,
+ * and its loop is one call. */
+#include "game.h"
+
+#include <graft.h>
+
+int main(int argc, char **argv) {
+    int status = game_init(argc, argv);
+    while (status == 0 && game_frame())
+        graft_poll(); /* saved edits go in here, between two frames */
+    game_deinit();
+    return status;
+}
