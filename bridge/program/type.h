@@ -1,0 +1,94 @@
+/* C and C++ types, read from DWARF into plain structs. Typedefs and qualifiers are stripped, and an array of several
+ * dimensions is an array of arrays. Reading never fails: what can't be understood, or nests too deeply, is
+ * TYPE_OPAQUE. */
+#pragma once
+
+#include "base/list.h"
+#include "base/map.h"
+#include "report/diagnostic.h"
+
+#include <elfutils/libdw.h>
+
+enum {
+    TYPE_DEPTH_LIMIT = 64 /* of types held by value, so code may recurse over members and elements */
+};
+
+enum type_kind {
+    TYPE_VOID,
+    TYPE_SCALAR,
+    TYPE_ENUM,
+    TYPE_POINTER, /* references too */
+    TYPE_ARRAY,
+    TYPE_STRUCT, /* classes too */
+    TYPE_UNION,
+    TYPE_FUNCTION,
+    TYPE_OPAQUE, /* only its size is known, if that */
+};
+
+struct member {
+    const char *name; /* null if it has none; a base class goes by its type's name */
+    struct type *type;
+    uint64_t offset;     /* in bytes */
+    unsigned bit_offset; /* of a bit-field's lowest bit, from `offset`: 0 to 7 */
+    unsigned bit_size;   /* 0 unless it is a bit-field */
+    bool is_base;
+    Dwarf_Die die;
+};
+
+struct enumerator {
+    const char *name;
+    int64_t value;
+    Dwarf_Die die;
+};
+
+struct type {
+    enum type_kind kind;
+    const char *name; /* its own, else that of the first typedef it was reached through, else null */
+    uint64_t size;
+    uint64_t alignment;
+    unsigned encoding;   /* DW_ATE_, of a scalar or enum */
+    struct type *target; /* a pointer's target, an array's element or a function's result; never null for those */
+    uint64_t count;      /* of an array's elements */
+    bool incomplete;     /* a struct that is only declared here, or an array with no bound, such as a flexible member */
+    bool variadic;
+
+    struct member *members; /* or a function's parameters. Static members and virtual bases are left out. */
+    size_t member_count;
+    struct enumerator *enumerators;
+    size_t enumerator_count;
+
+    /* C++ */
+    bool constructed;      /* it has a constructor */
+    bool managed;          /* it, or a part of it, has virtuals, a destructor or a copy constructor */
+    struct type *argument; /* its first template argument that is a type, or null */
+
+    Dwarf_Die die; /* zeroed for void */
+
+    /* Private. */
+    unsigned depth;
+    bool reading;
+};
+
+/* Owns the types read through it, one for each DIE. It must not outlive their debug info. Zeroed, it is empty. */
+struct types {
+    struct map by_die;
+    struct list all;
+    struct list unread;
+};
+
+/* The type that a type's DIE describes. Given a function's DIE, its signature. */
+struct type *types_read(struct types *types, Dwarf_Die *die);
+/* The type of a variable, parameter or member, or a function's result; void if it has none. */
+struct type *types_of(struct types *types, Dwarf_Die *die);
+void types_deinit(struct types *types);
+
+/* Whether bytes written as one mean the same as the other: sizes, encodings, members' names and places, and the values
+ * of the enumerators that both have. Any two pointers are the same; two functions are if their parameters and results
+ * are. */
+bool type_same_layout(const struct type *a, const struct type *b);
+/* A direct member, or null. */
+const struct member *type_member(const struct type *type, const char *name);
+/* An enumerator, or null. The search starts at the index `hint`. */
+const struct enumerator *type_enumerator(const struct type *type, const char *name, size_t hint);
+/* As C would write it, such as "enemy *[4]". The caller frees it. */
+char *type_describe(const struct type *type);
