@@ -14,6 +14,7 @@ set(GRAFT_WARNINGS -Wall -Wextra -Wshadow $<$<BOOL:${GRAFT_WERROR}>:-Werror>)
 # The build folder has the shape of an installation (bin, lib, include), so graft finds its parts the same way in both.
 add_subdirectory(runtime)
 add_subdirectory(bridge)
+configure_file(cmake/patchable-entries.ld lib/graft/patchable-entries.ld COPYONLY)
 
 if(GRAFT_TESTS)
   enable_testing()

@@ -1,3 +1,51 @@
-int main(void) {
-    return 2;
+/* The `graft` program: picks the command that its first argument names. */
+#include "cli/commands.h"
+#include "cli/help.h"
+
+#include "base/memory.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+static const struct command *const commands[] = {
+    &flags_command,  &run_command,    &attach_command, &dap_command, &status_command,
+    &reload_command, &module_command, &retry_command,  NULL,
+};
+
+static int dispatch(char **arguments) {
+    const char *name = arguments[0];
+    if (!name) {
+        help_print_overview(stderr, commands);
+        return EXIT_WRONG_CALL;
+    }
+    if (string_equal(name, "--version")) {
+        printf("graft %s\n", GRAFT_VERSION);
+        return EXIT_SUCCESS;
+    }
+    bool wants_help = string_equal(name, "help") || string_equal(name, "--help") || string_equal(name, "-h");
+    if (wants_help && !arguments[1]) {
+        help_print_overview(stdout, commands);
+        return EXIT_SUCCESS;
+    }
+    name = wants_help ? arguments[1] : name;
+    for (const struct command *const *command = commands; *command; command++)
+        if (string_equal(name, (*command)->name))
+            return command_run(*command, wants_help ? (char *[]){"--help", NULL} : arguments + 1);
+    fprintf(stderr, "graft: '%s' is not a command. `graft --help` lists them.\n", name);
+    return EXIT_WRONG_CALL;
+}
+
+/* A peer that hangs up must not end the bridge. Unlike SIG_IGN, a handler is not handed down to the game. */
+static void on_broken_pipe(int number) {
+    (void)number;
+}
+
+int main(int count, char **arguments) {
+    sigaction(SIGPIPE, &(struct sigaction){.sa_handler = on_broken_pipe, .sa_flags = SA_RESTART}, NULL);
+    int status = dispatch(arguments + (count > 0));
+    if (fflush(stdout) != 0 && errno != EPIPE)
+        return command_fail(string_format("Can't write the output: %s.", strerror(errno)));
+    return status;
 }

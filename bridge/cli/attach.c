@@ -1,0 +1,130 @@
+/* `graft attach`: hosts a session for a game that runs already. The game is not graft's child, so its end is found by
+ * looking, and its exit status is not known. Ending graft leaves the game running. */
+#include "cli/commands.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "cli/host.h"
+#include "control/discovery.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    LOOK_INTERVAL_MS = 100,
+    STAT_LIMIT = 4096,
+    STOP_SIGNAL_COUNT = 3
+};
+
+struct attachment {
+    struct host host;
+    int pid;
+    uv_timer_t look;
+    uv_signal_t stop[STOP_SIGNAL_COUNT];
+};
+
+/* The state follows the command's name, which is in parentheses and may hold any character. */
+static bool process_runs(int pid) {
+    char *path = string_format("/proc/%d/stat", pid);
+    struct buffer text = {0};
+    const char *name_end = file_read(path, STAT_LIMIT, &text) ? strrchr(buffer_string(&text), ')') : NULL;
+    bool runs = name_end && !string_starts_with(name_end, ") Z");
+    buffer_deinit(&text);
+    free(path);
+    return runs;
+}
+
+static void on_look(uv_timer_t *timer) {
+    struct attachment *attachment = timer->data;
+    if (process_runs(attachment->pid))
+        return;
+    uv_timer_stop(timer);
+    session_game_exited(attachment->host.session, 0);
+}
+
+static void on_stop(uv_signal_t *watch, int number) {
+    (void)number;
+    uv_stop(watch->loop);
+}
+
+static void follow(struct attachment *attachment) {
+    static const int stop_signals[STOP_SIGNAL_COUNT] = {SIGHUP, SIGINT, SIGTERM};
+    uv_loop_t *loop = &attachment->host.loop;
+    uv_timer_init(loop, &attachment->look);
+    attachment->look.data = attachment;
+    uv_timer_start(&attachment->look, on_look, LOOK_INTERVAL_MS, LOOK_INTERVAL_MS);
+    for (int i = 0; i < STOP_SIGNAL_COUNT; i++) {
+        uv_signal_init(loop, &attachment->stop[i]);
+        uv_signal_start(&attachment->stop[i], on_stop, stop_signals[i]);
+    }
+    host_run(&attachment->host);
+    uv_close((uv_handle_t *)&attachment->look, NULL);
+    for (int i = 0; i < STOP_SIGNAL_COUNT; i++)
+        uv_close((uv_handle_t *)&attachment->stop[i], NULL);
+}
+
+/* Why no session can attach, or null. */
+static char *find_obstacle(int pid) {
+    if (!process_runs(pid))
+        return string_format("There is no process %d.", pid);
+    char *error = NULL;
+    int bridge = discovery_find_by_pid(pid, &error);
+    free(error);
+    if (bridge)
+        return string_format("Process %d runs under Graft already. Use it with `graft status --pid %d`.", pid, pid);
+    if (!discovery_game_listens(pid))
+        return string_format("Process %d does not have Graft's runtime in it, or is another user's. Link the game with "
+                             "`graft flags --libs`, or start it with `graft run`.",
+                             pid);
+    return NULL;
+}
+
+/* Takes over `error`, which is null for success. */
+static int report_start(int descriptor, char *error) {
+    if (descriptor) {
+        dprintf(descriptor, "%s\n", error ? error : "ok");
+        close(descriptor);
+    }
+    return error ? command_fail(error) : EXIT_SUCCESS;
+}
+
+static int attach(const struct call *call) {
+    struct attachment attachment = {.pid = call_number(call, "a process id", call->operands.items[0])};
+    const char *ready_text = call_value(call, "ready-fd");
+    int ready = ready_text ? call_number(call, "a descriptor", ready_text) : 0;
+    if (!attachment.pid || (ready_text && !ready))
+        return EXIT_WRONG_CALL;
+    if (ready && fcntl(ready, F_SETFD, FD_CLOEXEC) != 0)
+        return call_reject(call, "The descriptor %d is not open.", ready);
+    char *error = find_obstacle(attachment.pid);
+    if (error)
+        return report_start(ready, error);
+    char *link = string_format("/proc/%d/exe", attachment.pid), *program = path_resolve(NULL, link);
+    bool started = host_init(&attachment.host, call, program, attachment.pid, &error);
+    int status = report_start(ready, started ? NULL : error);
+    if (started)
+        follow(&attachment);
+    host_deinit(&attachment.host);
+    free(program);
+    free(link);
+    return status;
+}
+
+static const struct command_option options[] = {
+    {"ready-fd", "N", "once attached, write `ok` or the error to descriptor N"},
+    {0},
+};
+
+const struct command attach_command = {
+    .name = "attach",
+    .operands = "PID",
+    .least = 1,
+    .most = 1,
+    .summary = "reload saves into a game that runs already",
+    .details = "Does what `graft run` does, for a game that runs already and was linked with\n"
+               "`graft flags --libs`. Ends when the game does. Ctrl-C leaves the game running.",
+    .options = {host_options, options},
+    .run = attach,
+};

@@ -1,0 +1,25 @@
+/* What `graft run` and `graft attach` have in common: a loop with a session on it, its control socket, the --events
+ * file and the lines on standard error. */
+#pragma once
+
+#include "cli/command.h"
+#include "control/server.h"
+#include "session/session.h"
+
+extern const struct command_option host_options[];
+
+struct host {
+    uv_loop_t loop;
+    struct session *session;
+    struct control_server *server;
+    struct display *display; /* null with --quiet */
+    const char *events_path;
+    int events; /* a descriptor, or -1 */
+};
+
+/* `attach_pid` is as in struct session_options. Returns false, with a message that the caller frees. Either way, deinit
+ * the host, after closing any handle that was put on its loop. */
+bool host_init(struct host *host, const struct call *call, const char *program, int attach_pid, char **error);
+void host_deinit(struct host *host);
+/* Runs until the session has told of the game's exit, or until uv_stop(). */
+void host_run(struct host *host);

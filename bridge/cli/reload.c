@@ -1,0 +1,87 @@
+/* `graft reload` and `graft retry`: ask a session to act. */
+#include "cli/commands.h"
+
+#include "base/memory.h"
+#include "cli/display.h"
+#include "cli/remote.h"
+#include "report/json.h"
+
+static bool is_event(const cJSON *event, const char *name) {
+    return string_equal(json_string(event, "event"), name);
+}
+
+static bool is_failure(const cJSON *event) {
+    return is_event(event, "failed") || is_event(event, "refused");
+}
+
+static bool is_outcome(const cJSON *event) {
+    return is_failure(event) || is_event(event, "reloaded") || is_event(event, "queued") ||
+           is_event(event, "unchanged");
+}
+
+static void await_outcome(struct remote *remote) {
+    struct display *display = display_create(&remote->loop);
+    bool settled = false;
+    while (!settled) {
+        cJSON *event = remote_next_event(remote);
+        if (!event)
+            break;
+        display_event(display, event);
+        settled = is_outcome(event);
+        if (is_failure(event))
+            remote->status = EXIT_FAILURE;
+        cJSON_Delete(event);
+    }
+    display_destroy(display);
+    if (!settled)
+        remote->status = command_fail(string_copy("The game ended before the reload was done."));
+}
+
+static int reload(const struct call *call) {
+    struct remote remote;
+    if (remote_init(&remote, call) && remote_ask(&remote, "subscribe", NULL)) {
+        cJSON *arguments = cJSON_CreateObject();
+        cJSON_AddBoolToObject(arguments, "all", call_has(call, "all"));
+        if (remote_ask(&remote, "reload", arguments))
+            await_outcome(&remote);
+    }
+    return remote_deinit(&remote);
+}
+
+static const struct command_option reload_options[] = {
+    {"all", NULL, "reload every unit, edited or not"},
+    {0},
+};
+
+const struct command reload_command = {
+    .name = "reload",
+    .summary = "apply the pending edits now",
+    .details = "Applies the edits that are on disk but not in the game, waits, and prints the\n"
+               "outcome. The status is 1 if an edit failed or was refused.",
+    .options = {reload_options, remote_options},
+    .run = reload,
+};
+
+static int retry(const struct call *call) {
+    int id = call->operands.count ? call_number(call, "the id of a skipped call", call->operands.items[0]) : 0;
+    if (call->operands.count && !id)
+        return EXIT_WRONG_CALL;
+    struct remote remote;
+    if (remote_init(&remote, call)) {
+        cJSON *arguments = cJSON_CreateObject();
+        cJSON_AddNumberToObject(arguments, "id", id);
+        remote_ask(&remote, "retry", arguments);
+    }
+    return remote_deinit(&remote);
+}
+
+const struct command retry_command = {
+    .name = "retry",
+    .operands = "[ID]",
+    .most = 1,
+    .summary = "run a call again that is skipped after a crash",
+    .details = "Stops skipping a call that crashed, without waiting for the next reload.\n"
+               "`graft status` lists the ids. With none, all skipped calls are tried again.",
+    .options = {remote_options},
+    .run = retry,
+};

@@ -1,0 +1,87 @@
+#include "doctor/tools.h"
+
+#include "base/list.h"
+#include "base/memory.h"
+#include "base/process.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    COMPILER_TIMEOUT_MS = 30000,
+    /* The first to have -fpatchable-function-entry on x86-64. */
+    OLDEST_GCC = 8,
+    OLDEST_CLANG = 10
+};
+
+static bool is_program(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+}
+
+char *tool_find(const char *name) {
+    if (strchr(name, '/'))
+        return is_program(name) ? string_copy(name) : NULL;
+    const char *folders = getenv("PATH");
+    for (const char *at = folders ? folders : "/bin:/usr/bin";; at++) {
+        int size = (int)strcspn(at, ":");
+        char *path = size ? string_format("%.*s/%s", size, at, name) : string_format("./%s", name);
+        if (is_program(path))
+            return path;
+        free(path);
+        at += size;
+        if (!*at)
+            return NULL;
+    }
+}
+
+static bool print_macros(const char *command, struct process_result *result) {
+    char *words = string_copy(command), *rest = NULL;
+    const char *separators = is_program(command) ? "" : " \t";
+    struct list arguments = {0};
+    for (char *word = strtok_r(words, separators, &rest); word; word = strtok_r(NULL, separators, &rest))
+        list_push(&arguments, word);
+    for (char **word = (char *[]){"-dM", "-E", "-x", "c", "/dev/null", NULL}; *word; word++)
+        list_push(&arguments, *word);
+    struct process_options options = {.arguments = (char **)arguments.items, .timeout_ms = COMPILER_TIMEOUT_MS};
+    bool succeeded = process_run(&options, result);
+    list_deinit(&arguments, NULL);
+    free(words);
+    return succeeded;
+}
+
+/* 0 if it is not defined. */
+static int macro_value(const struct buffer *macros, const char *name) {
+    char *prefix = string_format("#define %s ", name);
+    const char *found = strstr(buffer_string(macros), prefix);
+    int value = found ? (int)strtol(found + strlen(prefix), NULL, 10) : 0;
+    free(prefix);
+    return value;
+}
+
+static char *read_facts(const char *command, const struct buffer *macros, struct compiler_facts *facts) {
+    int clang = macro_value(macros, "__clang_major__");
+    *facts = (struct compiler_facts){clang != 0, clang ? clang : macro_value(macros, "__GNUC__")};
+    if (!facts->version)
+        return string_format("The compiler '%s' is neither gcc nor clang.", command);
+    if (!macro_value(macros, "__x86_64__") || !macro_value(macros, "__linux__"))
+        return string_format("The compiler '%s' does not build for Linux on x86-64.", command);
+    if (facts->version < (clang ? OLDEST_CLANG : OLDEST_GCC))
+        return string_format("The compiler '%s' is version %d, too old to leave room in functions for a reload.",
+                             command, facts->version);
+    return NULL;
+}
+
+bool compiler_examine(const char *command, struct compiler_facts *facts, char **error) {
+    struct process_result result;
+    if (print_macros(command, &result))
+        *error = read_facts(command, &result.output, facts);
+    else if (result.error)
+        *error = string_format("Can't run the compiler '%s': %s.", command, uv_strerror(result.error));
+    else
+        *error = string_format("The compiler '%s' failed to preprocess an empty file.", command);
+    process_result_deinit(&result);
+    return !*error;
+}
