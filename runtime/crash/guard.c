@@ -1,0 +1,134 @@
+/* graft_guard(), and the calls that it skips.
+ *
+ * The bridge finds a thread's guards by unwinding its stack. For when there is no bridge, or the stack is damaged, each
+ * thread also keeps them in a chain. A C++ exception or a longjmp() leaves a guard without running its end, so both are
+ * watched for here; and since a coroutine can leave the chain pointing anywhere, a link is checked before it is used.
+ */
+#undef _FORTIFY_SOURCE /* which would rename longjmp() */
+
+#include "crash/internal.h"
+
+#include <graft.h>
+#include <setjmp.h>
+#include <stdatomic.h>
+#include <unwind.h>
+
+_Static_assert(sizeof(struct wire_guard) == 40 && offsetof(struct wire_crash_state, stub_attempted) == 32 &&
+                   WIRE_STUB_COUNT == 256 && WIRE_STUB_SIZE == 8,
+               "entry.S has these numbers too");
+
+/* Both are used by entry.S. */
+_Thread_local uint64_t guard_chain;
+struct wire_crash_state shared_state = {.guard_start = (uint64_t)guard_call,
+                                        .guard_end = (uint64_t)guard_end,
+                                        .guard_return = (uint64_t)guard_return,
+                                        .stubs = (uint64_t)skip_stubs};
+
+uint64_t crash_state(void) {
+    return (uint64_t)&shared_state;
+}
+
+bool graft_guard(void (*fn)(void *), void *arg) {
+    for (uint64_t i = 0, count = shared_state.skip_count; i < count; i++) {
+        struct wire_guard_skip *skip = &shared_state.skips[i];
+        if (skip->in_use && skip->function == (uint64_t)fn && (skip->all_objects || skip->object == (uint64_t)arg)) {
+            atomic_store_explicit(&skip->attempted, true, memory_order_relaxed);
+            return false;
+        }
+    }
+    return guard_call(fn, arg, false);
+}
+
+void crash_call_guarded(void (*function)(void *), void *argument) {
+    guard_call(function, argument, true);
+}
+
+void guard_skip(const struct wire_guard *guard) {
+    uint64_t count = shared_state.skip_count;
+    uint64_t slot = count;
+    for (uint64_t i = 0; i < count; i++) {
+        struct wire_guard_skip *skip = &shared_state.skips[i];
+        if (skip->in_use && skip->function == guard->function) {
+            if (skip->object != guard->object)
+                skip->all_objects = true;
+            return;
+        }
+        if (!skip->in_use)
+            slot = i;
+    }
+    if (slot == WIRE_GUARD_SKIP_LIMIT)
+        return;
+    struct wire_guard_skip *skip = &shared_state.skips[slot];
+    skip->function = guard->function;
+    skip->object = guard->object;
+    skip->all_objects = false;
+    skip->attempted = false;
+    skip->in_use = true;
+    if (slot == count)
+        shared_state.skip_count = count + 1;
+}
+
+void crash_reloaded(void) {
+    shared_state.skip_count = 0;
+}
+
+static const struct wire_guard *checked(uint64_t address) {
+    const struct wire_guard *guard = (const struct wire_guard *)address;
+    return address && libc_can_read(address, sizeof *guard) && guard->seal == ~address ? guard : NULL;
+}
+
+static uint64_t first_above(uint64_t stack_pointer) {
+    uint64_t address = guard_chain;
+    while (address && address < stack_pointer) {
+        const struct wire_guard *guard = checked(address);
+        address = guard && guard->parent > address ? guard->parent : 0;
+    }
+    return address;
+}
+
+const struct wire_guard *guard_innermost(uint64_t stack_pointer) {
+    return checked(first_above(stack_pointer));
+}
+
+void guard_forget_below(uint64_t stack_pointer) {
+    guard_chain = first_above(stack_pointer);
+}
+
+/* The C++ unwinder calls this for a guard's frame: once when it looks for a handler, once when it drops the frame. */
+_Unwind_Reason_Code guard_personality(int version, _Unwind_Action actions) {
+    (void)version;
+    if (actions & _UA_CLEANUP_PHASE) {
+        const struct wire_guard *guard = checked(guard_chain);
+        guard_chain = guard ? guard->parent : 0;
+    }
+    return _URC_CONTINUE_UNWIND;
+}
+
+/* glibc keeps it in the seventh word, mixed with the thread's secret at %fs:0x30 and rotated left by 17. */
+static uint64_t saved_stack_pointer(jmp_buf place) {
+    uint64_t secret;
+    __asm__("mov %%fs:0x30, %0" : "=r"(secret));
+    uint64_t word = (uint64_t)place->__jmpbuf[6];
+    return (word >> 17 | word << 47) ^ secret;
+}
+
+static _Noreturn void jump(void *_Atomic *cache, const char *name, jmp_buf place, int value) {
+    void (*real)(jmp_buf, int) = libc_function(cache, name);
+    guard_forget_below(saved_stack_pointer(place));
+    real(place, value);
+    __builtin_unreachable();
+}
+
+/* In glibc, longjmp(), _longjmp() and siglongjmp() are one function. */
+RUNTIME_EXPORT void longjmp(jmp_buf env, int val) {
+    static void *_Atomic real;
+    jump(&real, "longjmp", env, val);
+}
+
+RUNTIME_EXPORT void _longjmp(jmp_buf env, int val) __attribute__((alias("longjmp")));
+RUNTIME_EXPORT void siglongjmp(sigjmp_buf env, int val) __attribute__((alias("longjmp")));
+
+RUNTIME_EXPORT _Noreturn void __longjmp_chk(jmp_buf env, int val) {
+    static void *_Atomic real;
+    jump(&real, "__longjmp_chk", env, val);
+}

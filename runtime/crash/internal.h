@@ -1,0 +1,52 @@
+/* What the files of crash/ share. All of it is safe in a signal handler, unless it says otherwise. */
+#pragma once
+
+#include "core/runtime.h"
+#include "wire/crash.h"
+
+/* AddressSanitizer's; null in a game that has none. */
+void __asan_unpoison_memory_region(const volatile void *start, size_t size) __attribute__((weak));
+
+/* ---- entry.S ---- */
+
+bool guard_call(void (*function)(void *), void *object, bool is_callback);
+extern const char guard_return[], guard_failed[], guard_end[], skip_stubs[];
+
+/* ---- guard.c ---- */
+
+/* Null if the thread is in no guard whose frame lies above `stack_pointer`. */
+const struct wire_guard *guard_innermost(uint64_t stack_pointer);
+/* The thread is about to drop the frames below `stack_pointer`. */
+void guard_forget_below(uint64_t stack_pointer);
+/* Skips the guard's call from now on. One thread at a time. */
+void guard_skip(const struct wire_guard *guard);
+
+/* ---- verdict.c ---- */
+
+/* Returns whether `context` now leads on from the crash. */
+bool verdict_settle(int signal, const siginfo_t *info, ucontext_t *context);
+
+/* ---- resume.c ---- */
+
+/* Makes `context` go on where a verdict of WIRE_LEAVE_GUARD or WIRE_RETURN says. */
+void resume(ucontext_t *context, const struct wire_verdict *verdict);
+
+/* ---- threads.c ---- */
+
+/* Gives the main thread what pthread_create() gives the others. Not for a signal handler. */
+void threads_init(void);
+
+/* ---- signals.c ---- */
+
+/* Takes the signals of a crash out of a set of blocked ones. */
+void signals_exempt(sigset_t *set);
+
+/* ---- libc.c ---- */
+
+/* The function that a wrapper stands in front of. It is looked up once, into *cache, which a handler can't do. */
+void *libc_function(void *_Atomic *cache, const char *name);
+bool libc_can_read(uint64_t address, size_t size);
+/* Lets go of what libc holds for the frames between two stack pointers, the innermost of which stands at `pc`. */
+void libc_release(uint64_t pc, uint64_t from, uint64_t to);
+/* Not for a signal handler. */
+void libc_init(void);

@@ -1,0 +1,164 @@
+/* Catches the signals of a crash, and shares them with the game.
+ *
+ * The kernel keeps one handler for each signal, and it stays Graft's. What the game installs, before Graft starts or
+ * after, is only noted here: sigaction() reports it back as if it were in place, and it is called for each signal that
+ * Graft does not recover from. The game can't block these signals either, since a blocked fault ends it at once. */
+#include "crash/internal.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static const int caught[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+
+enum {
+    CAUGHT_COUNT = sizeof caught / sizeof *caught
+};
+
+static _Atomic bool installed;
+static atomic_flag actions_lock = ATOMIC_FLAG_INIT;
+static struct sigaction game_actions[CAUGHT_COUNT];
+
+/* The frame from which the game's own handler was called. It may be stale, since a handler can leave by longjmp(). */
+static _Thread_local uint64_t passing_frame;
+
+static int real_sigaction(int number, const struct sigaction *action, struct sigaction *old) {
+    static void *_Atomic cache;
+    int (*real)(int, const struct sigaction *, struct sigaction *) = libc_function(&cache, "sigaction");
+    return real(number, action, old);
+}
+
+static void set_mask(const sigset_t *mask, sigset_t *old) {
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, mask, old, sizeof(uint64_t));
+}
+
+/* Null for a signal that is the game's alone. */
+static struct sigaction *game_action(int number) {
+    for (int i = 0; i < CAUGHT_COUNT && installed; i++)
+        if (caught[i] == number)
+            return &game_actions[i];
+    return NULL;
+}
+
+/* Returns the old action. `action` may be null. */
+static struct sigaction exchange_action(struct sigaction *slot, const struct sigaction *action) {
+    sigset_t all;
+    sigset_t mask;
+    sigfillset(&all);
+    set_mask(&all, &mask);
+    while (atomic_flag_test_and_set(&actions_lock))
+        syscall(SYS_sched_yield);
+    struct sigaction old = *slot;
+    if (action)
+        *slot = *action;
+    atomic_flag_clear(&actions_lock);
+    set_mask(&mask, NULL);
+    return old;
+}
+
+/* The signal comes again once the handler has returned, so that a core dump shows the crash itself. */
+static void die(int number, siginfo_t *info) {
+    real_sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), number, info);
+}
+
+/* Does what the kernel would have done. */
+static void pass_on(int number, siginfo_t *info, ucontext_t *context) {
+    struct sigaction action = exchange_action(game_action(number), NULL);
+    bool is_fault = info->si_code > 0;
+    if (action.sa_handler == SIG_DFL || (action.sa_handler == SIG_IGN && is_fault))
+        die(number, info);
+    if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN)
+        return;
+    if (action.sa_flags & SA_RESETHAND)
+        exchange_action(game_action(number), &(struct sigaction){.sa_handler = SIG_DFL});
+
+    sigset_t mask;
+    sigorset(&mask, &context->uc_sigmask, &action.sa_mask);
+    if (!(action.sa_flags & SA_NODEFER))
+        sigaddset(&mask, number);
+    set_mask(&mask, NULL);
+    uint64_t outer = passing_frame;
+    passing_frame = (uint64_t)__builtin_frame_address(0);
+    if (action.sa_flags & SA_SIGINFO)
+        action.sa_sigaction(number, info, context);
+    else
+        action.sa_handler(number);
+    passing_frame = outer;
+}
+
+/* A signal from another process is none, nor is the abort() with which the game's own handler ends. */
+static bool is_new_crash(const siginfo_t *info, const ucontext_t *context) {
+    uint64_t stack_pointer = (uint64_t)context->uc_mcontext.gregs[REG_RSP];
+    if (stack_pointer < passing_frame && stack_pointer >= (uint64_t)context->uc_stack.ss_sp)
+        return false;
+    return info->si_code > 0 || (info->si_code == SI_TKILL && info->si_pid == getpid());
+}
+
+static void on_crash(int number, siginfo_t *info, void *context) {
+    int saved_errno = errno;
+    bool recovered = is_new_crash(info, context) && verdict_settle(number, info, context);
+    errno = saved_errno;
+    if (!recovered)
+        pass_on(number, info, context);
+}
+
+static void on_abandon(int number, siginfo_t *info, void *context) {
+    int saved_errno = errno;
+    verdict_settle(number, info, context);
+    errno = saved_errno;
+}
+
+/* All signals wait during the handler. That includes the pause for a reload, which could move what a verdict is about.
+ */
+void crash_init(void) {
+    libc_init();
+    threads_init();
+    struct sigaction action = {.sa_sigaction = on_abandon, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
+    sigfillset(&action.sa_mask);
+    real_sigaction(WIRE_ABANDON_SIGNAL, &action, NULL);
+    for (int i = 0; i < CAUGHT_COUNT; i++)
+        real_sigaction(caught[i], NULL, &game_actions[i]);
+    installed = true;
+    action.sa_sigaction = on_crash;
+    for (int i = 0; i < CAUGHT_COUNT; i++)
+        real_sigaction(caught[i], &action, NULL);
+}
+
+RUNTIME_EXPORT int sigaction(int sig, const struct sigaction *act, struct sigaction *oact) {
+    struct sigaction *slot = game_action(sig);
+    if (!slot)
+        return real_sigaction(sig, act, oact);
+    struct sigaction copy = act ? *act : (struct sigaction){0}; /* a bad pointer must not fault under the lock */
+    struct sigaction old = exchange_action(slot, act ? &copy : NULL);
+    if (oact)
+        *oact = old;
+    return 0;
+}
+
+static sighandler_t set_handler(void *_Atomic *cache, const char *name, int number, sighandler_t handler, int flags) {
+    struct sigaction *slot = game_action(number);
+    if (slot && handler != SIG_ERR)
+        return exchange_action(slot, &(struct sigaction){.sa_handler = handler, .sa_flags = flags}).sa_handler;
+    sighandler_t (*real)(int, sighandler_t) = libc_function(cache, name);
+    return real(number, handler);
+}
+
+RUNTIME_EXPORT sighandler_t signal(int sig, sighandler_t handler) {
+    static void *_Atomic real;
+    return set_handler(&real, "signal", sig, handler, SA_RESTART);
+}
+
+/* What signal() stands for in strict ISO C, as with -std=c11. */
+RUNTIME_EXPORT sighandler_t __sysv_signal(int sig, sighandler_t handler) {
+    static void *_Atomic real;
+    return set_handler(&real, "__sysv_signal", sig, handler, (int)(SA_RESETHAND | SA_NODEFER));
+}
+
+void signals_exempt(sigset_t *set) {
+    for (int i = 0; i < CAUGHT_COUNT; i++)
+        if (caught[i] != SIGABRT) /* abort() unblocks it */
+            sigdelset(set, caught[i]);
+    sigdelset(set, WIRE_ABANDON_SIGNAL);
+}

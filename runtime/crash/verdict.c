@@ -1,0 +1,139 @@
+/* Gets a decision on a crash. The runtime knows nothing of the game's functions, so the crashed thread sends its
+ * registers to the bridge and waits; the service thread puts the answer in a mailbox. With no bridge, or none that
+ * answers, only a guard can help. */
+#include "crash/internal.h"
+
+#include <execinfo.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+/* The wait is counted in slices, so that the time for which a debugger holds the game counts as one. */
+enum {
+    SLICE_MS = 100,
+    SLICE_LIMIT = 200,
+    ASK_AGAIN_NS = 200 * 1000
+};
+
+enum mailbox_state {
+    MAILBOX_EMPTY,
+    MAILBOX_AWAITED,
+    MAILBOX_FILLING,
+    MAILBOX_FULL
+};
+
+static _Atomic uint32_t asking_process; /* the lock on all below; one that a forked child inherited counts as free */
+static _Atomic uint32_t mailbox_state;
+static _Atomic uint32_t ticket;
+static _Atomic int asking_thread;
+static struct wire_verdict mailbox;
+
+static void take_turn(void) {
+    uint32_t self = (uint32_t)getpid();
+    while (atomic_exchange(&asking_process, self) == self)
+        wait_while(&asking_process, self, SLICE_MS);
+}
+
+static void end_turn(void) {
+    asking_process = 0;
+    wake_all(&asking_process);
+}
+
+static bool change_mailbox(uint32_t from, uint32_t to) {
+    return atomic_compare_exchange_strong(&mailbox_state, &from, to);
+}
+
+static bool ask_bridge(struct wire_crash *crash, struct wire_verdict *verdict) {
+    crash->ticket = ++ticket;
+    asking_thread = crash->thread.id;
+    mailbox_state = MAILBOX_AWAITED;
+    if (channel_send(WIRE_CRASH, &(struct iovec){crash, sizeof *crash}, 1))
+        for (int i = 0; i < SLICE_LIMIT && mailbox_state == MAILBOX_AWAITED; i++)
+            wait_while(&mailbox_state, MAILBOX_AWAITED, SLICE_MS);
+    change_mailbox(MAILBOX_AWAITED, MAILBOX_EMPTY);
+    while (mailbox_state == MAILBOX_FILLING)
+        wait_while(&mailbox_state, MAILBOX_FILLING, SLICE_MS);
+    *verdict = mailbox;
+    return change_mailbox(MAILBOX_FULL, MAILBOX_EMPTY) && verdict->ticket == crash->ticket;
+}
+
+void crash_receive(uint32_t kind, const void *body, size_t size) {
+    struct wire_verdict verdict;
+    if (kind != WIRE_VERDICT || size != sizeof verdict)
+        return;
+    memcpy(&verdict, body, sizeof verdict);
+    int thread = asking_thread;
+    if (verdict.ticket != ticket || !change_mailbox(MAILBOX_AWAITED, MAILBOX_FILLING))
+        return;
+    mailbox = verdict;
+    mailbox_state = MAILBOX_FULL;
+    wake_all(&mailbox_state);
+    if (verdict.action == WIRE_ASK_AGAIN) {
+        nanosleep(&(struct timespec){.tv_nsec = ASK_AGAIN_NS}, NULL);
+        syscall(SYS_tgkill, getpid(), thread, WIRE_ABANDON_SIGNAL);
+    }
+}
+
+void crash_bridge_lost(void) {
+    change_mailbox(MAILBOX_AWAITED, MAILBOX_EMPTY);
+    wake_all(&mailbox_state);
+}
+
+static void print(const char *text) {
+    ssize_t ignored = write(STDERR_FILENO, text, strlen(text));
+    (void)ignored;
+}
+
+static void print_place(const char *label, uint64_t address) {
+    print(label);
+    backtrace_symbols_fd(&(void *){(void *)address}, 1, STDERR_FILENO);
+}
+
+static const char *signal_name(int signal) {
+    switch (signal) {
+    case SIGFPE:
+        return "an arithmetic error";
+    case SIGILL:
+        return "an illegal instruction";
+    case SIGABRT:
+        return "an abort";
+    default:
+        return "a bad memory access";
+    }
+}
+
+static struct wire_verdict decide_alone(const struct wire_crash *crash) {
+    if (!crash->guard || crash->signal == WIRE_ABANDON_SIGNAL)
+        return (struct wire_verdict){.action = WIRE_PASS_ON};
+    if (crash->in_allocator) {
+        print("graft: can't recover from a crash inside the allocator: the heap may be damaged\n");
+        return (struct wire_verdict){.action = WIRE_PASS_ON};
+    }
+    print("graft: skipping a guarded call after ");
+    print(signal_name(crash->signal));
+    print("; start the game with `graft run` to see its source lines\n");
+    print_place("  at ", crash->thread.registers[WIRE_RIP]);
+    print_place("  in ", ((const struct wire_guard *)crash->guard)->function);
+    return (struct wire_verdict){.action = WIRE_LEAVE_GUARD, .guard = crash->guard};
+}
+
+bool verdict_settle(int signal, const siginfo_t *info, ucontext_t *context) {
+    struct wire_crash crash = {.signal = signal,
+                               .code = info->si_code,
+                               .in_allocator = allocator_is_busy(),
+                               .address = (uint64_t)info->si_addr};
+    thread_describe(&crash.thread, context);
+    crash.guard = (uint64_t)guard_innermost(crash.thread.registers[WIRE_RSP]);
+
+    take_turn();
+    struct wire_verdict verdict;
+    if (!ask_bridge(&crash, &verdict))
+        verdict = decide_alone(&crash);
+    bool recovers = verdict.action == WIRE_LEAVE_GUARD || verdict.action == WIRE_RETURN;
+    if (recovers)
+        resume(context, &verdict);
+    end_turn();
+    return recovers;
+}
