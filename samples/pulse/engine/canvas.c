@@ -27,7 +27,7 @@ struct canvas {
     SDL_Renderer *renderer;
     SDL_Surface *easel, *blended; /* as painted, and as enlarged */
     struct sheet sheets[MAX_SPRITES];
-    Uint64 repaint_until;
+    Uint64 painting_ms; /* spent in this frame */
     bool fresh;
 };
 
@@ -118,16 +118,18 @@ static SDL_Texture *find_texture(struct canvas *canvas, const struct sprite *spr
     int poses = count_poses(sprite);
     sheet->wanted = (int)clamp((phase - floorf(phase)) * poses, 0, poses - 1);
     struct pose *pose = &sheet->poses[sheet->wanted];
-    if (!pose->fresh && (!pose->texture || SDL_GetTicks64() < canvas->repaint_until)) {
+    if (!pose->fresh && (!pose->texture || canvas->painting_ms < REPAINT_MS_PER_FRAME)) {
+        Uint64 start = SDL_GetTicks64();
         graft_guard(paint_pose, sheet); /* a paint function that crashes leaves the old picture */
         pose->fresh = true;
+        canvas->painting_ms += SDL_GetTicks64() - start;
     }
     canvas->fresh &= pose->fresh;
     return pose->texture;
 }
 
 void canvas_begin(struct canvas *canvas) {
-    canvas->repaint_until = SDL_GetTicks64() + REPAINT_MS_PER_FRAME;
+    canvas->painting_ms = 0;
     canvas->fresh = true;
     SDL_RenderClear(canvas->renderer);
 }
