@@ -1,0 +1,57 @@
+/**
+ * Graft for VS Code. `graft dap` makes every decision; the extension starts it (launch/, tools/), tells it what the
+ * user edits (editing/), and shows what it answers (views/).
+ *
+ * package.json declares that untrusted workspaces are not supported, so none of this runs in one.
+ */
+
+import * as vscode from "vscode";
+import { registerDeoptimize } from "./editing/deoptimize";
+import { DiskChanges } from "./editing/disk";
+import { Drafts } from "./editing/drafts";
+import { registerSaves } from "./editing/saves";
+import { Games } from "./games";
+import { registerDebugger } from "./launch/debugger";
+import { registerAttach } from "./launch/processes";
+import { registerRestart } from "./launch/restart";
+import { registerSetup } from "./launch/setup";
+import { registerEnvironment } from "./tools/environment";
+import { Tools } from "./tools/tools";
+import { registerDiagnostics } from "./views/diagnostics";
+import { DisabledModules } from "./views/disabled";
+import { ModulesView } from "./views/modules";
+import { Notices } from "./views/notices";
+import { registerOutput } from "./views/output";
+import { SkippedView } from "./views/skipped";
+import { StatusBar } from "./views/statusbar";
+
+export async function activate(context: vscode.ExtensionContext): Promise<void> {
+    const log = vscode.window.createOutputChannel("Graft", { log: true });
+    const tools = new Tools(context);
+    const games = new Games();
+    const disabled = new DisabledModules(games, context.workspaceState);
+    context.subscriptions.push(
+        log,
+        games,
+        disabled,
+
+        registerDebugger(tools, disabled),
+        registerAttach(),
+        registerRestart(games),
+        registerSetup(context, tools, log),
+
+        registerSaves(games, log),
+        new Drafts(games, log),
+        new DiskChanges(games),
+        registerDeoptimize(games),
+
+        registerDiagnostics(games),
+        registerOutput(games, log),
+        new StatusBar(games),
+        new Notices(games),
+        new ModulesView(games),
+        new SkippedView(games),
+    );
+    // A launch waits for activation, so its build task finds graft in PATH.
+    context.subscriptions.push(await registerEnvironment(context, tools));
+}

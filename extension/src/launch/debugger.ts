@@ -1,0 +1,118 @@
+/**
+ * The debug type `graft`. Its adapter is `graft dap`. A launch configuration is completed in two steps, between which
+ * VS Code substitutes variables and runs the preLaunchTask: first the settings fill what it leaves out, and then it is
+ * checked.
+ */
+
+import { existsSync } from "node:fs";
+import * as vscode from "vscode";
+import { showError, Trouble } from "../messages";
+import type { GraftArguments } from "../protocol";
+import { expandPath, type Folder, folderPath, setting } from "../settings";
+import type { Tools } from "../tools/tools";
+import type { DisabledModules } from "../views/disabled";
+import type { Launch } from "./configuration";
+import { pickProcess, programOf } from "./processes";
+import { suggestLaunches } from "./suggestions";
+
+const openLaunchFile: vscode.Command = { title: "Open launch.json", command: "workbench.action.debug.configure" };
+
+function argumentsFromSettings(folder: Folder): GraftArguments {
+    return {
+        folder: folderPath(folder),
+        watch: false,
+        compileCommands: setting("compileCommands", folder) || undefined,
+        extraFlags: setting("extraFlags", folder),
+        compiler: setting("compiler", folder) || undefined,
+        flags: setting("flags", folder).length > 0 ? setting("flags", folder) : undefined,
+        recoverUnguarded: setting("recoverUnguarded", folder),
+        safePoint: setting("safePoint", folder) || undefined,
+    };
+}
+
+function completeLaunch(launch: Launch, folder: Folder): Launch {
+    if (!launch.program) {
+        throw new Trouble(`"${launch.name}" has no "program". Set it to the game's executable.`, openLaunchFile);
+    }
+    const program = expandPath(launch.program, folder);
+    if (!existsSync(program)) {
+        throw new Trouble(
+            `${program} does not exist. Build the game, or correct "program" in the launch configuration.`,
+            { title: "Run Build Task", command: "workbench.action.tasks.build" },
+            openLaunchFile,
+        );
+    }
+    return { ...launch, program, cwd: expandPath(launch.cwd ?? ".", folder) };
+}
+
+async function completeAttach(launch: Launch, folder: Folder): Promise<Launch | undefined> {
+    const chosen = launch.pid ?? (await pickProcess());
+    if (chosen === undefined) {
+        return undefined;
+    }
+    const pid = Number(chosen);
+    if (!Number.isInteger(pid) || pid <= 0) {
+        throw new Trouble(`"pid" must be a process id, not "${chosen}". Leave it out to pick a game.`, openLaunchFile);
+    }
+    return { ...launch, pid, program: launch.program ? expandPath(launch.program, folder) : await programOf(pid) };
+}
+
+class Configurations implements vscode.DebugConfigurationProvider {
+    constructor(
+        private readonly tools: Tools,
+        private readonly disabled: DisabledModules,
+    ) {}
+
+    /** The contents of a new launch.json. */
+    async provideDebugConfigurations(folder: Folder): Promise<Launch[]> {
+        const suggested = folder ? await suggestLaunches(folder) : [];
+        return [
+            suggested[0]?.launch ?? {
+                type: "graft",
+                request: "launch",
+                name: "Graft: game",
+                program: "${workspaceFolder}/build/game",
+                args: [],
+                cwd: "${workspaceFolder}",
+            },
+        ];
+    }
+
+    resolveDebugConfiguration(folder: Folder, launch: Partial<Launch>): Launch | null {
+        if (!launch.request) {
+            return null; // F5 with no launch.json: this makes VS Code write one and open it
+        }
+        const disabledModules = this.disabled.of(folder, launch.name ?? "") ?? launch.disabledModules;
+        return { ...argumentsFromSettings(folder), ...(launch as Launch), disabledModules };
+    }
+
+    async resolveDebugConfigurationWithSubstitutedVariables(
+        folder: Folder,
+        launch: Launch,
+    ): Promise<Launch | undefined> {
+        try {
+            await this.tools.graft(folder);
+            this.tools.lldbDap(folder);
+            const compileCommands = launch.compileCommands && expandPath(launch.compileCommands, folder);
+            const complete = launch.request === "attach" ? completeAttach : completeLaunch;
+            return await complete({ ...launch, compileCommands }, folder);
+        } catch (error) {
+            showError(error);
+            return undefined;
+        }
+    }
+}
+
+export function registerDebugger(tools: Tools, disabled: DisabledModules): vscode.Disposable {
+    return vscode.Disposable.from(
+        vscode.debug.registerDebugConfigurationProvider("graft", new Configurations(tools, disabled)),
+        vscode.debug.registerDebugAdapterDescriptorFactory("graft", {
+            createDebugAdapterDescriptor: async ({ workspaceFolder: folder }) =>
+                new vscode.DebugAdapterExecutable(
+                    await tools.graft(folder),
+                    ["dap", "--lldb-dap", tools.lldbDap(folder)],
+                    { cwd: folderPath(folder) },
+                ),
+        }),
+    );
+}

@@ -1,0 +1,57 @@
+/** Notifications. A message says what is wrong, and carries the buttons that put it right. */
+
+import * as vscode from "vscode";
+import { withoutLinks } from "./text";
+
+/** An error that the user can mend. Commands throw it, and `showError` turns its fixes into buttons. */
+export class Trouble extends Error {
+    readonly fixes: vscode.Command[];
+
+    constructor(message: string, ...fixes: vscode.Command[]) {
+        super(message);
+        this.fixes = fixes;
+    }
+}
+
+export const showProblems: vscode.Command = { title: "Show Problems", command: "workbench.actions.view.problems" };
+
+export function openSetting(name: string): vscode.Command {
+    return { title: "Open Settings", command: "workbench.action.openSettings", arguments: [`graft.${name}`] };
+}
+
+/** Shows a notification without waiting for it, and runs the command of the button that is pressed. */
+export function notify(severity: "error" | "warning" | "info", message: string, ...buttons: vscode.Command[]): void {
+    const show = {
+        error: vscode.window.showErrorMessage,
+        warning: vscode.window.showWarningMessage,
+        info: vscode.window.showInformationMessage,
+    }[severity];
+    void show(withoutLinks(message), ...buttons).then((pressed) => {
+        if (pressed) {
+            void vscode.commands.executeCommand(pressed.command, ...((pressed.arguments ?? []) as unknown[]));
+        }
+    });
+}
+
+export function describeError(error: unknown): string {
+    return error instanceof Error ? error.message : String(error);
+}
+
+export function showError(error: unknown): void {
+    notify("error", describeError(error), ...(error instanceof Trouble ? error.fixes : []));
+}
+
+/** Registers a command whose errors are shown by `showError`. */
+export function registerCommand<Arguments extends unknown[]>(
+    id: string,
+    run: (...args: Arguments) => unknown,
+): vscode.Disposable {
+    return vscode.commands.registerCommand(id, async (...args: Arguments) => {
+        try {
+            return await run(...args);
+        } catch (error) {
+            showError(error);
+            return undefined;
+        }
+    });
+}

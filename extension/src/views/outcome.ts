@@ -1,0 +1,35 @@
+/** An event in a few words. The status bar and the output channel say the same thing. */
+
+import type { GameEvent } from "../protocol";
+import { count, milliseconds } from "../text";
+
+/** Nothing for events that are no step in the life of an edit or the game. */
+export function headline(event: GameEvent): string | undefined {
+    switch (event.event) {
+        case "ready":
+            return "ready";
+        case "compiling":
+            return event.total > 1 ? `compiling ${event.done}/${event.total}` : "compiling";
+        case "reloaded":
+            return `reloaded in ${milliseconds(event.ms)}`;
+        case "failed": {
+            const errors = event.diagnostics.filter(({ severity }) => severity === "error").length;
+            return `failed, ${count(errors, "error")}`;
+        }
+        case "refused":
+        case "queued":
+        case "unchanged":
+            return event.event;
+        case "crashed":
+            return "recovered from a crash";
+        case "exited":
+            return `exited with status ${event.status}`;
+        default:
+            return undefined;
+    }
+}
+
+/** The sentence that comes with some events. */
+export function explanation(event: GameEvent): string | undefined {
+    return "message" in event ? event.message : undefined;
+}
