@@ -1,7 +1,13 @@
-cmake_minimum_required(VERSION 3.18)
-project(Graft VERSION 0.1.0 LANGUAGES C ASM)
+cmake_minimum_required(VERSION 3.20)
+project(Graft VERSION 0.1.0 DESCRIPTION "Hot reload for C and C++ games" LANGUAGES C)
 
-if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR AND NOT CMAKE_BUILD_TYPE)
+if(NOT CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+  include(cmake/Subdirectory.cmake)
+  return()
+endif()
+
+enable_language(ASM)
+if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "The kind of build" FORCE)
 endif()
 option(GRAFT_WERROR "Treat warnings in Graft's source as errors" OFF)
@@ -14,7 +20,7 @@ set(GRAFT_WARNINGS -Wall -Wextra -Wshadow $<$<BOOL:${GRAFT_WERROR}>:-Werror>)
 # The build folder has the shape of an installation (bin, lib, include), so graft finds its parts the same way in both.
 add_subdirectory(runtime)
 add_subdirectory(bridge)
-configure_file(cmake/patchable-entries.ld lib/graft/patchable-entries.ld COPYONLY)
+include(cmake/Install.cmake)
 
 if(GRAFT_TESTS)
   enable_testing()

@@ -112,13 +112,24 @@ static void print_link_flags(const char *prefix, struct compiler_facts compiler,
         printf(" -Wl,-rpath,%s/lib", prefix);
     bool needs_mending = !compiler.is_clang && compiler.version < FIRST_GCC_THAT_LINKS;
     if (needs_mending && linker == LINKER_READS_SCRIPTS)
-        printf(" -Wl,-T,%s/lib/graft/patchable-entries.ld", prefix);
+        printf(" -Wl,-T,%s/lib/cmake/Graft/patchable-entries.ld", prefix);
     if (needs_mending && linker == LINKER_GOLD)
         printf(" -Wl,--gc-sections");
     printf(" -pthread\n");
 }
 
+static int print_cmake_option(const struct call *call) {
+    if (call->options.count > 1)
+        return call_reject(call, "--cmake goes with no other option: CMake knows the compiler and the linker.");
+    char *prefix = printable_prefix();
+    printf("-DCMAKE_PROJECT_INCLUDE=%s/lib/cmake/Graft/GraftProject.cmake\n", prefix);
+    free(prefix);
+    return EXIT_SUCCESS;
+}
+
 static int print_flags(const struct call *call) {
+    if (call_has(call, "cmake"))
+        return print_cmake_option(call);
     const char *command = call_value(call, "compiler"), *linker_name = call_value(call, "linker");
     enum linker linker = identify_linker(linker_name ? linker_name : "ld");
     if (linker == LINKER_UNKNOWN)
@@ -143,6 +154,7 @@ static const struct command_option options[] = {
     {"libs", NULL, "print the link flags instead"},
     {"compiler", "CC", "the compiler that will get the flags (default: cc)"},
     {"linker", "NAME", "bfd, gold, lld or mold, as given to -fuse-ld (default: bfd)"},
+    {"cmake", NULL, "print the option that enables a whole CMake project"},
     {0},
 };
 
@@ -153,7 +165,8 @@ const struct command flags_command = {
                "for a game that calls graft.h or is built with g++; it still runs without Graft.\n"
                "\n"
                "  cc $(graft flags) -c game.c\n"
-               "  cc game.o $(graft flags --libs) -o game",
+               "  cc game.o $(graft flags --libs) -o game\n"
+               "  cmake -B build -DCMAKE_BUILD_TYPE=Debug $(graft flags --cmake)",
     .options = {options},
     .run = print_flags,
 };
