@@ -16,6 +16,9 @@ struct symbol {
     uint64_t size;
     unsigned char type, binding; /* STT_ and STB_ */
     bool exported;               /* the dynamic linker can see it */
+    bool external;               /* other units of its image can: it is global, or was until the linker hid it */
+    bool hidden;
+    unsigned file; /* local symbols from one object share this number */
 };
 
 struct image {
@@ -26,37 +29,74 @@ struct image {
     uint64_t bias;       /* address in the game = address in the file + bias */
     uint64_t start, end; /* in the game */
     int64_t tls_offset;  /* of its thread-local block from the thread pointer; 0 if it has none at a fixed place */
+    uint64_t tls_image;  /* the address in the file from which each thread's block is initialized */
     struct timespec built;
     unsigned generation; /* 0 unless Graft made it */
     bool is_runtime;     /* libgraft.so */
+    bool initial;        /* loaded before main(), so that every image sees its symbols */
 
     /* Private, and filled when first needed. */
-    int descriptor;
     void *contents;
     Dwarf_CFI *frames;
     bool indexed;
     struct symbol *symbols;
     size_t symbol_count;
     struct map globals;
+    struct list imports;
     struct unit_range *ranges;
     size_t range_count;
+    struct image_slot *slots;
+    size_t slot_count;
 };
 
 /* `source` is what to open; `path` is what to call it. Returns null with the reason in *error. */
 struct image *image_create(const char *source, const char *path, uint64_t bias, const char **error);
+/* An object whose sections have been given addresses. Takes over `contents`. */
+struct image *image_create_from_memory(const char *path, void *contents, size_t size, const char **error);
 void image_destroy(void *image);
+Elf_Scn *image_section(struct image *image, const char *name);
+/* The loaded section that covers an address in the game, or null. */
+Elf_Scn *image_section_at(struct image *image, uint64_t address, GElf_Shdr *header);
 
 /* A defined global or hidden symbol, or null. */
 const struct symbol *image_global(struct image *image, const char *name);
 /* The function or variable that covers an address in the game, or null. */
 const struct symbol *image_symbol_at(struct image *image, uint64_t address);
+/* The symbols whose `address` is exactly this, which follow each other. Thread-locals come from a range of their own.
+ */
+const struct symbol *image_symbols_from(struct image *image, uint64_t address, bool thread_local, size_t *count);
+/* All symbols, by address. */
+const struct symbol *image_symbols(struct image *image, size_t *count);
+/* Its undefined dynamic symbol of that name, or null. Unless its address is 0, that is a PLT entry which stands for
+ * the function in the whole process. */
+const struct symbol *image_import(struct image *image, const char *name);
+
+/* A word that the dynamic linker fills in. */
+struct image_slot {
+    uint64_t address; /* in the game */
+    const char *name; /* of the symbol, or null if it points into the image itself */
+    uint64_t value;   /* the address in the game; with a name, what is added to the symbol's */
+    bool in_table;    /* it is an entry of the GOT, rather than a part of a variable or of code */
+};
+
+/* By address. */
+const struct image_slot *image_slots(struct image *image, size_t *count);
+/* What the pointer at an address in the game starts as, whether or not the dynamic linker has a hand in it. */
+struct image_slot image_pointer(struct image *image, uint64_t address);
+/* The function that the PLT entry at an address in the game leads to, or null. */
+const char *image_stub_target(struct image *image, uint64_t address);
+
 /* The file's bytes for an address in the game. Null for what starts as zeros, or lies outside. */
 const void *image_bytes(struct image *image, uint64_t address, size_t size);
 /* The unwind tables (.eh_frame), or null. */
 Dwarf_CFI *image_frames(struct image *image);
+/* Goes through the compile units. Start with *cursor at null. */
+bool image_next_unit(struct image *image, Dwarf_CU **cursor, Dwarf_Die *unit);
 /* The unit whose code covers an address in the game. Works without .debug_aranges, which clang leaves out. */
 bool image_unit_at(struct image *image, uint64_t address, Dwarf_Die *unit);
 
+/* A string attribute, also if it is in the declaration that the DIE completes. Null if absent. */
+const char *die_string(Dwarf_Die *die, unsigned name);
 /* Where a DIE is declared, or where an address in the game comes from. The file is resolved and lasts as long as the
  * bridge; it is null if unknown. */
 struct location location_of_die(Dwarf_Die *die);

@@ -19,16 +19,16 @@ struct definition {
     bool external;
     bool has_die; /* false for what only the C++ ABI names, such as a vtable */
     Dwarf_Die die;
-    uint64_t address; /* of this copy in the game, once it is loaded */
+    uint64_t address; /* of this copy in the game, once it is loaded; for a thread-local, of its initial value */
     uint64_t size;
-    struct version *version;
+    struct image *image;       /* that holds this copy, once it is loaded */
+    struct version *version;   /* null only if it has no DIE */
     struct identity *identity; /* null in a version that is still being planned */
 
     /* Private to program/ and plan/. */
     const struct symbol *symbol;
-    uint64_t fingerprint; /* of a function's code; 0 if unknown */
-    uint64_t redirect;    /* where a generation's copy can be entered from, if it has no patchable entry */
-    struct initial *initial;
+    /* For the build's copy of a function: a generation's copy of the same code, or the last one found to differ. */
+    const struct definition *alike, *unlike;
 };
 
 struct identity {
@@ -36,6 +36,8 @@ struct identity {
     struct image *home;         /* that holds the address */
     struct image *module;       /* the executable or library whose unit defines it */
     struct definition *current; /* the newest: its type describes the variable, its code runs */
+    uint64_t hook;              /* for the safe point's function: the word that says where its hook goes on to */
+    bool exported;              /* other modules can refer to it */
     bool removed;               /* the newest source no longer defines it */
 };
 
@@ -45,7 +47,10 @@ struct version {
     Dwarf_Die die;       /* the compile unit */
     unsigned generation;
     struct list definitions; /* read by program_version(); use that to get at a version */
-    bool read;
+    bool read, owns_image;
+    const void *loaded_die; /* the compile unit in the loaded image */
+    bool dissolves;         /* the optimizer has split or narrowed the variable `dissolved` */
+    Dwarf_Die dissolved;
 };
 
 /* A unit with debug info in a loaded image, reloadable or not. */
@@ -76,5 +81,38 @@ struct version *program_version(struct program *program, struct live_unit *unit)
  * for the compiler's own clones (.cold, .isra); program_unit_at() still knows those. */
 struct definition *program_function_at(struct program *program, uint64_t address);
 struct live_unit *program_unit_at(struct program *program, uint64_t address);
+/* Its definitions may not have been read yet. */
+struct version *program_version_at(struct program *program, uint64_t address);
 /* Every variable with debug info in the game, each once, removed ones too: adds struct identity to the list. */
 void program_variables(struct program *program, struct list *identities);
+
+/* ---- For the session and for plans ---- */
+
+/* Takes over the executable or a library, and adds its units. */
+void program_add_image(struct program *program, struct image *image);
+/* Destroys an image that was unloaded, with its units and identities. */
+void program_remove_image(struct program *program, struct image *image);
+/* A unit that is new to `module`. It has no version until a generation gives it one. */
+struct live_unit *program_add_unit(struct program *program, struct image *module, const char *file);
+
+/* The function or variable of the game that a definition in a new version of `unit` stands for, or null. */
+struct identity *program_identity(struct program *program, struct live_unit *unit, const struct definition *definition);
+/* What `module` itself defines under an external name, or null. */
+struct identity *program_external(struct program *program, struct image *module, const char *name);
+
+struct resolution {
+    uint64_t address;       /* for a thread-local, the offset from the thread pointer, or 0 if it has no fixed one */
+    struct image *image;    /* the module that defines it */
+    bool chosen_at_runtime; /* an IFUNC: only the dynamic linker can tell the address */
+};
+
+/* Where an external name leads when code of `module` uses it. False if nothing loaded defines it. */
+bool program_resolve(struct program *program, struct image *module, const char *name, struct resolution *resolution);
+/* Where a variable is that was at `address` until it moved; otherwise `address`. */
+uint64_t program_follow_moves(const struct program *program, uint64_t address);
+
+/* Takes over a generation that has been applied, and its versions in the order they were linked. Their definitions
+ * have addresses; those that are new have no identity yet. */
+void program_add_generation(struct program *program, struct image *generation, const struct list *versions);
+/* Makes a definition's copy the canonical one. */
+void program_move(struct program *program, struct identity *identity, const struct definition *definition);

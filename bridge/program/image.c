@@ -1,0 +1,132 @@
+#include "program/image.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void measure(struct image *image) {
+    size_t count = 0;
+    elf_getphdrnum(image->elf, &count);
+    for (size_t i = 0; i < count; i++) {
+        GElf_Phdr segment;
+        if (!gelf_getphdr(image->elf, (int)i, &segment))
+            continue;
+        if (segment.p_type == PT_TLS)
+            image->tls_image = segment.p_vaddr;
+        if (segment.p_type != PT_LOAD)
+            continue;
+        if (!image->end)
+            image->start = image->bias + segment.p_vaddr;
+        image->end = image->bias + segment.p_vaddr + segment.p_memsz;
+    }
+}
+
+static struct image *wrap(Elf *elf, const char *path, uint64_t bias, const char **error) {
+    Elf64_Ehdr *header = elf ? elf64_getehdr(elf) : NULL;
+    if (!header || header->e_machine != EM_X86_64) {
+        *error = "it is not an ELF file for x86-64";
+        elf_end(elf);
+        return NULL;
+    }
+    struct image *image = memory_alloc(sizeof *image);
+    image->path = string_copy(path);
+    image->name = path_name(image->path);
+    image->elf = elf;
+    image->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    image->bias = bias;
+    measure(image);
+    return image;
+}
+
+struct image *image_create(const char *source, const char *path, uint64_t bias, const char **error) {
+    int descriptor = open(source, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0) {
+        *error = strerror(errno);
+        return NULL;
+    }
+    elf_version(EV_CURRENT);
+    struct image *image = wrap(elf_begin(descriptor, ELF_C_READ_MMAP, NULL), path, bias, error);
+    struct stat status;
+    if (image && fstat(descriptor, &status) == 0)
+        image->built = status.st_mtim;
+    /* The mapping keeps the file, whatever becomes of its name. */
+    if (image)
+        elf_cntl(image->elf, ELF_C_FDREAD);
+    close(descriptor);
+    return image;
+}
+
+struct image *image_create_from_memory(const char *path, void *contents, size_t size, const char **error) {
+    elf_version(EV_CURRENT);
+    struct image *image = wrap(elf_memory(contents, size), path, 0, error);
+    if (image)
+        image->contents = contents;
+    else
+        free(contents);
+    return image;
+}
+
+void image_destroy(void *image) {
+    struct image *self = image;
+    if (!self)
+        return;
+    if (self->frames)
+        dwarf_cfi_end(self->frames);
+    dwarf_end(self->dwarf);
+    elf_end(self->elf);
+    map_deinit(&self->globals, NULL);
+    list_deinit(&self->imports, free);
+    free(self->symbols);
+    free(self->ranges);
+    free(self->slots);
+    free(self->contents);
+    free(self->path);
+    free(self);
+}
+
+Elf_Scn *image_section(struct image *image, const char *name) {
+    size_t names = 0;
+    elf_getshdrstrndx(image->elf, &names);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));) {
+        GElf_Shdr header;
+        if (gelf_getshdr(section, &header) && string_equal(elf_strptr(image->elf, names, header.sh_name), name))
+            return section;
+    }
+    return NULL;
+}
+
+Elf_Scn *image_section_at(struct image *image, uint64_t address, GElf_Shdr *header) {
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));) {
+        if (!gelf_getshdr(section, header) || !(header->sh_flags & SHF_ALLOC))
+            continue;
+        /* .tbss takes no room in a linked image, and overlaps what follows it. */
+        bool overlaps = (header->sh_flags & SHF_TLS) && header->sh_type == SHT_NOBITS;
+        if (!overlaps && address - image->bias - header->sh_addr < header->sh_size)
+            return section;
+    }
+    return NULL;
+}
+
+const void *image_bytes(struct image *image, uint64_t address, size_t size) {
+    GElf_Shdr header;
+    size_t file_size = 0;
+    const char *file = elf_rawfile(image->elf, &file_size);
+    if (!file || !image_section_at(image, address, &header) || header.sh_type == SHT_NOBITS)
+        return NULL;
+    uint64_t offset = address - image->bias - header.sh_addr;
+    bool inside = size <= header.sh_size - offset && header.sh_offset <= file_size &&
+                  header.sh_size <= file_size - header.sh_offset;
+    return inside ? file + header.sh_offset + offset : NULL;
+}
+
+Dwarf_CFI *image_frames(struct image *image) {
+    if (!image->frames)
+        image->frames = dwarf_getcfi_elf(image->elf);
+    return image->frames;
+}

@@ -1,0 +1,150 @@
+#include "program/index.h"
+
+#include "base/memory.h"
+#include "program/version.h"
+
+#include <stdlib.h>
+
+struct program *program_create(void) {
+    struct program *program = memory_alloc(sizeof *program);
+    program->index = memory_alloc(sizeof *program->index);
+    return program;
+}
+
+static void unit_destroy(void *unit) {
+    struct live_unit *self = unit;
+    map_deinit(&self->statics, NULL);
+    list_deinit(&self->versions, version_destroy);
+    free(self->file);
+    free(self);
+}
+
+static void scope_destroy(void *scope) {
+    struct scope *self = scope;
+    map_deinit(&self->externals, NULL);
+    list_deinit(&self->identities, free);
+    list_deinit(&self->bare, definition_destroy);
+    buffer_deinit(&self->former_addresses);
+    free(self);
+}
+
+void program_destroy(struct program *program) {
+    if (!program)
+        return;
+    map_deinit(&program->index->scopes, scope_destroy);
+    map_deinit(&program->index->versions, NULL);
+    map_deinit(&program->index->moves, NULL);
+    list_deinit(&program->units, unit_destroy);
+    list_deinit(&program->images, image_destroy);
+    free(program->index);
+    free(program);
+}
+
+struct live_unit *program_add_unit(struct program *program, struct image *module, const char *file) {
+    struct live_unit *unit = memory_alloc(sizeof *unit);
+    *unit = (struct live_unit){.file = string_copy(file), .module = module};
+    list_push(&program->units, unit);
+    return unit;
+}
+
+static void add_version(struct program *program, struct version *version, const Dwarf_Die *loaded) {
+    list_push(&version->unit->versions, version);
+    version->loaded_die = loaded->addr;
+    map_put_number(&program->index->versions, (uintptr_t)loaded->addr, version);
+}
+
+void program_add_image(struct program *program, struct image *image) {
+    list_push(&program->images, image);
+    Dwarf_Die die;
+    for (Dwarf_CU *cursor = NULL; !image->is_runtime && image_next_unit(image, &cursor, &die);) {
+        const char *file = location_of_die(&die).file;
+        if (file)
+            add_version(program, version_create(program_add_unit(program, image, file), image, &die, 0), &die);
+    }
+}
+
+static void forget_moves(struct program *program, const struct scope *scope) {
+    for (size_t i = 0; i < scope->former_addresses.size / sizeof(uint64_t); i++)
+        map_put_number(&program->index->moves, ((const uint64_t *)scope->former_addresses.bytes)[i], NULL);
+}
+
+void program_remove_image(struct program *program, struct image *image) {
+    struct scope *scope = program_scope(program, image);
+    forget_moves(program, scope);
+    map_put_number(&program->index->scopes, (uintptr_t)image, NULL);
+    scope_destroy(scope);
+    for (size_t i = program->units.count; i-- > 0;) {
+        struct live_unit *unit = program->units.items[i];
+        if (unit->module != image)
+            continue;
+        for (size_t j = 0; j < unit->versions.count; j++)
+            map_put_number(&program->index->versions,
+                           (uintptr_t)((struct version *)unit->versions.items[j])->loaded_die, NULL);
+        list_remove(&program->units, unit);
+        unit_destroy(unit);
+    }
+    list_remove(&program->images, image);
+    image_destroy(image);
+}
+
+/* What `before` defined and no newer version does. An inline function is left alone: other units have it too. */
+static void mark_removed(const struct version *before) {
+    for (size_t i = 0; before && i < before->definitions.count; i++) {
+        struct definition *definition = before->definitions.items[i];
+        if (definition->identity->current == definition && !definition_is_shared(definition))
+            definition->identity->removed = true;
+    }
+}
+
+void program_add_generation(struct program *program, struct image *generation, const struct list *versions) {
+    list_push(&program->images, generation);
+    program->generation = generation->generation;
+    Dwarf_CU *cursor = NULL;
+    for (size_t i = 0; i < versions->count; i++) {
+        struct version *version = versions->items[i], *before = program_version(program, version->unit);
+        Dwarf_Die loaded = version->die;
+        if (version->die.addr)
+            image_next_unit(generation, &cursor, &loaded);
+        add_version(program, version, &loaded);
+        for (size_t j = 0; j < version->definitions.count; j++)
+            program_adopt(program, version->definitions.items[j]);
+        mark_removed(before);
+    }
+}
+
+struct image *program_image_at(const struct program *program, uint64_t address) {
+    for (size_t i = 0; i < program->images.count; i++) {
+        struct image *image = program->images.items[i];
+        if (address >= image->start && address < image->end)
+            return image;
+    }
+    return NULL;
+}
+
+struct version *program_version(struct program *program, struct live_unit *unit) {
+    return unit->versions.count ? program_read(program, unit->versions.items[unit->versions.count - 1]) : NULL;
+}
+
+struct version *program_version_at(struct program *program, uint64_t address) {
+    struct image *image = program_image_at(program, address);
+    Dwarf_Die unit;
+    return image && image_unit_at(image, address, &unit)
+               ? map_get_number(&program->index->versions, (uintptr_t)unit.addr)
+               : NULL;
+}
+
+struct definition *program_function_at(struct program *program, uint64_t address) {
+    struct version *version = program_version_at(program, address);
+    for (size_t i = 0; version && i < program_read(program, version)->definitions.count; i++) {
+        struct definition *definition = version->definitions.items[i];
+        if (definition->kind == DEFINITION_FUNCTION && definition->has_die &&
+            address - definition->address < definition->size)
+            return definition;
+    }
+    return NULL;
+}
+
+struct live_unit *program_unit_at(struct program *program, uint64_t address) {
+    struct version *version = program_version_at(program, address);
+    return version ? version->unit : NULL;
+}

@@ -1,0 +1,295 @@
+/* Finds what the source of a unit names, and gives each a key that survives edits.
+ *
+ * An external symbol's key is its name, and so is a mangled one's. Local statics of C are the trouble: gcc calls one
+ * `count.0` and renumbers it as others come and go, and clang calls it `frame.count`. So their keys come from the debug
+ * info: the function, the name, and the order among twins. What the compiler made by itself (.str, __func__, CSWTCH.1,
+ * f.isra.0, f.cold) is no definition: each generation uses its own, since the same name may mean other contents. */
+#include "program/version.h"
+
+#include "base/memory.h"
+
+#include <dwarf.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    NESTING_LIMIT = 256
+};
+
+struct reader {
+    struct version *version;
+    struct map taken;   /* symbol -> definition */
+    struct list locals; /* of struct definition: local statics, whose keys lack their order yet */
+    unsigned file;      /* the number of the unit's local symbols */
+};
+
+static bool is_object(struct image *image) {
+    return image->contents != NULL;
+}
+
+struct version *version_create(struct live_unit *unit, struct image *image, const Dwarf_Die *die, unsigned generation) {
+    struct version *version = memory_alloc(sizeof *version);
+    *version = (struct version){.unit = unit, .image = image, .die = *die, .generation = generation};
+    version->owns_image = is_object(image);
+    return version;
+}
+
+void version_destroy(void *version) {
+    struct version *self = version;
+    if (!self)
+        return;
+    list_deinit(&self->definitions, definition_destroy);
+    if (self->owns_image)
+        image_destroy(self->image);
+    free(self);
+}
+
+struct definition *definition_create(struct version *version, struct image *image, const struct symbol *symbol) {
+    struct definition *definition = memory_alloc(sizeof *definition);
+    bool is_function = symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC;
+    definition->kind = is_function               ? DEFINITION_FUNCTION
+                       : symbol->type == STT_TLS ? DEFINITION_THREAD_LOCAL
+                                                 : DEFINITION_VARIABLE;
+    definition->key = string_copy(symbol->name);
+    definition->name = symbol->name;
+    definition->external = symbol->external;
+    definition->size = symbol->size;
+    definition->version = version;
+    definition->symbol = symbol;
+    if (!is_object(image)) {
+        definition->image = image;
+        definition->address = image->bias + symbol->address + (symbol->type == STT_TLS ? image->tls_image : 0);
+    }
+    return definition;
+}
+
+void definition_destroy(void *definition) {
+    free(((struct definition *)definition)->key);
+    free(definition);
+}
+
+bool definition_is_shared(const struct definition *definition) {
+    unsigned char binding = definition->symbol->binding;
+    /* Once the linker has made a hidden symbol local, only its being C++ is left to go by. */
+    return definition->external && (binding == STB_WEAK || binding == STB_GNU_UNIQUE ||
+                                    (binding == STB_LOCAL && string_starts_with(definition->key, "_Z")));
+}
+
+struct location definition_location(const struct definition *definition) {
+    struct location location =
+        definition->has_die ? location_of_die((Dwarf_Die *)&definition->die) : (struct location){0};
+    if (!location.file)
+        location =
+            (struct location){.file = definition->version ? definition->version->unit->file : definition->image->path};
+    return location;
+}
+
+struct definition *version_find(const struct version *version, const char *key, bool external) {
+    for (size_t i = 0; i < version->definitions.count; i++) {
+        struct definition *definition = version->definitions.items[i];
+        if (definition->external == external && string_equal(definition->key, key))
+            return definition;
+    }
+    return NULL;
+}
+
+static bool has_flag(Dwarf_Die *die, unsigned name) {
+    Dwarf_Attribute attribute;
+    bool flag = false;
+    return dwarf_formflag(dwarf_attr_integrate(die, name, &attribute), &flag) == 0 && flag;
+}
+
+static struct definition *add(struct reader *reader, const struct symbol *symbol, Dwarf_Die *die) {
+    if (map_get_number(&reader->taken, (uintptr_t)symbol))
+        return NULL;
+    struct definition *definition = definition_create(reader->version, reader->version->image, symbol);
+    map_put_number(&reader->taken, (uintptr_t)symbol, definition);
+    list_push(&reader->version->definitions, definition);
+    if (symbol->file)
+        reader->file = symbol->file;
+    if (!die)
+        return definition;
+    definition->has_die = true;
+    definition->die = *die;
+    const char *name = dwarf_diename(die);
+    if (name && (definition->kind != DEFINITION_FUNCTION || string_starts_with(symbol->name, "_Z")))
+        definition->name = name;
+    /* A version script hides symbols without a mark. */
+    definition->external |= string_equal(name, symbol->name) && has_flag(die, DW_AT_external);
+    return definition;
+}
+
+static void read_function(struct reader *reader, Dwarf_Die *die) {
+    Dwarf_Addr base, start, end;
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {
+        size_t count;
+        const struct symbol *symbols = image_symbols_from(reader->version->image, start, false, &count);
+        for (size_t i = 0; i < count; i++)
+            if (symbols[i].type == STT_FUNC && !strchr(symbols[i].name, '.'))
+                add(reader, &symbols[i], die);
+    }
+}
+
+/* The address or the thread-local offset that a location starts with. */
+static bool read_operand(Dwarf_Attribute *location, Dwarf_Op *operation, uint64_t *value) {
+    Dwarf_Attribute indirect;
+    switch (operation->atom) {
+    case DW_OP_addr:
+    case DW_OP_const4u:
+    case DW_OP_const8u:
+        *value = operation->number;
+        return true;
+    case DW_OP_addrx:
+    case DW_OP_GNU_addr_index:
+        return dwarf_getlocation_attr(location, operation, &indirect) == 0 && dwarf_formaddr(&indirect, value) == 0;
+    case DW_OP_constx:
+    case DW_OP_GNU_const_index:
+        return dwarf_getlocation_attr(location, operation, &indirect) == 0 && dwarf_formudata(&indirect, value) == 0;
+    default:
+        return false;
+    }
+}
+
+static bool is_address(const Dwarf_Op *operation) {
+    return operation->atom == DW_OP_addr || operation->atom == DW_OP_addrx || operation->atom == DW_OP_GNU_addr_index;
+}
+
+/* clang keeps a static struct as separate fields, and a static that takes two values as a flag. */
+static void note_if_dissolved(struct reader *reader, Dwarf_Die *die, Dwarf_Attribute *location, Dwarf_Op *operations,
+                              size_t count) {
+    for (size_t i = 0; i + 1 < count; i++) {
+        uint64_t address;
+        bool is_stored = operations[i + 1].atom == DW_OP_piece || operations[i + 1].atom == DW_OP_deref_size ||
+                         operations[i + 1].atom == DW_OP_deref;
+        if (!is_address(&operations[i]) || !is_stored || !read_operand(location, &operations[i], &address))
+            continue;
+        const struct symbol *symbol = image_symbol_at(reader->version->image, reader->version->image->bias + address);
+        if (symbol && strstr(symbol->name, dwarf_diename(die)) && !map_get_number(&reader->taken, (uintptr_t)symbol)) {
+            reader->version->dissolves = true;
+            reader->version->dissolved = *die;
+        }
+    }
+}
+
+static void key_local_static(struct reader *reader, struct definition *definition, const char *function) {
+    /* clang leaves a function that is inlined everywhere nameless, but puts its name in the symbol's. */
+    const char *symbol = definition->symbol->name;
+    int length = function ? (int)strlen(function) : (int)strcspn(symbol, ".");
+    free(definition->key);
+    definition->key = string_format("%.*s/%s", length, function ? function : symbol, definition->name);
+    list_push(&reader->locals, definition);
+}
+
+static void read_variable(struct reader *reader, Dwarf_Die *die, Dwarf_Die *function) {
+    Dwarf_Attribute location;
+    Dwarf_Op *operations;
+    size_t count;
+    uint64_t address;
+    const char *name = dwarf_diename(die);
+    if (!name || !dwarf_attr(die, DW_AT_location, &location) ||
+        dwarf_getlocation(&location, &operations, &count) != 0 || !count || has_flag(die, DW_AT_artificial))
+        return;
+    bool thread_local = count == 2 && (operations[1].atom == DW_OP_GNU_push_tls_address ||
+                                       operations[1].atom == DW_OP_form_tls_address);
+    if (!thread_local && (count > 1 || !is_address(operations))) {
+        note_if_dissolved(reader, die, &location, operations, count);
+        return;
+    }
+    if (!read_operand(&location, operations, &address))
+        return;
+    const char *linkage_name = die_string(die, DW_AT_linkage_name);
+    const struct symbol *symbols = image_symbols_from(reader->version->image, address, thread_local, &count);
+    for (const struct symbol *symbol = symbols; symbol < symbols + count; symbol++) {
+        /* The name has to fit too: at -O2 a local may be described as living in a global that holds its value. */
+        bool is_numbered = function && strchr(symbol->name, '.') && strstr(symbol->name, name);
+        bool is_mangled = string_starts_with(symbol->name, "_Z") && !strchr(symbol->name, '.') &&
+                          strstr(symbol->name, name) && (!function || string_starts_with(symbol->name, "_ZZ"));
+        bool fits = is_numbered || is_mangled || string_equal(symbol->name, linkage_name) ||
+                    (!function && string_equal(symbol->name, name));
+        struct definition *definition = fits && symbol->type != STT_FUNC ? add(reader, symbol, die) : NULL;
+        if (definition && is_numbered)
+            key_local_static(reader, definition, dwarf_diename(function));
+    }
+}
+
+static void read_children(struct reader *reader, Dwarf_Die *parent, Dwarf_Die *function, int depth) {
+    Dwarf_Die die;
+    if (depth > NESTING_LIMIT || dwarf_child(parent, &die) != 0)
+        return;
+    do {
+        switch (dwarf_tag(&die)) {
+        case DW_TAG_subprogram:
+            read_function(reader, &die);
+            read_children(reader, &die, &die, depth + 1);
+            break;
+        case DW_TAG_variable:
+            read_variable(reader, &die, function);
+            break;
+        case DW_TAG_inlined_subroutine:
+            read_children(reader, &die, &die, depth + 1);
+            break;
+        case DW_TAG_structure_type:
+        case DW_TAG_class_type:
+        case DW_TAG_union_type:
+            if (function) /* g++ defines a lambda's body inside its class */
+                read_children(reader, &die, function, depth + 1);
+            break;
+        case DW_TAG_lexical_block:
+        case DW_TAG_namespace:
+            read_children(reader, &die, function, depth + 1);
+            break;
+        default:
+            break;
+        }
+    } while (dwarf_siblingof(&die, &die) == 0);
+}
+
+static int line_of(const struct definition *definition) {
+    int line = 0;
+    dwarf_decl_line((Dwarf_Die *)&definition->die, &line);
+    return line;
+}
+
+static void number_twins(const struct list *locals) {
+    char **keys = memory_resize(NULL, locals->count, sizeof *keys);
+    for (size_t i = 0; i < locals->count; i++) {
+        const struct definition *self = locals->items[i];
+        unsigned earlier = 0;
+        for (size_t j = 0; j < locals->count; j++) {
+            const struct definition *other = locals->items[j];
+            if (i != j && string_equal(self->key, other->key))
+                earlier += line_of(other) < line_of(self) || (line_of(other) == line_of(self) && j < i);
+        }
+        keys[i] = string_format("%s#%u", self->key, earlier);
+    }
+    for (size_t i = 0; i < locals->count; i++) {
+        struct definition *definition = locals->items[i];
+        free(definition->key);
+        definition->key = keys[i];
+    }
+    free((void *)keys);
+}
+
+/* Vtables, guards and the like. In a linked image the external ones belong to no unit, and are found by name. */
+static void read_symbols_without_dies(struct reader *reader) {
+    struct image *image = reader->version->image;
+    size_t count;
+    const struct symbol *symbols = image_symbols(image, &count);
+    unsigned file = reader->file;
+    for (const struct symbol *symbol = symbols; symbol < symbols + count; symbol++) {
+        bool is_own = is_object(image) || (file && symbol->file == file);
+        if (is_own && (symbol->external || string_starts_with(symbol->name, "_Z")) && !strchr(symbol->name, '.') &&
+            (symbol->external || symbol->type != STT_NOTYPE))
+            add(reader, symbol, NULL);
+    }
+}
+
+void version_read(struct version *version) {
+    struct reader reader = {.version = version};
+    version->read = true;
+    read_children(&reader, &version->die, NULL, 0);
+    number_twins(&reader.locals);
+    read_symbols_without_dies(&reader);
+    list_deinit(&reader.locals, NULL);
+    map_deinit(&reader.taken, NULL);
+}

@@ -1,0 +1,19 @@
+/* Reads which functions and variables one compile of a unit defines. */
+#pragma once
+
+#include "program/program.h"
+
+/* Its definitions are read by version_read(). If the image is an object, the version takes it over. */
+struct version *version_create(struct live_unit *unit, struct image *image, const Dwarf_Die *die, unsigned generation);
+void version_destroy(void *version);
+void version_read(struct version *version);
+/* The definition with that key, or null. */
+struct definition *version_find(const struct version *version, const char *key, bool external);
+
+/* For a symbol that has no DIE. `version` may be null. */
+struct definition *definition_create(struct version *version, struct image *image, const struct symbol *symbol);
+void definition_destroy(void *definition);
+/* Whether many units may define it, as they do an inline function or a template's static. */
+bool definition_is_shared(const struct definition *definition);
+/* Its declaration, or else its unit's first line. */
+struct location definition_location(const struct definition *definition);
