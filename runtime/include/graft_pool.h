@@ -58,7 +58,8 @@ struct graft_handle {
         graft_slots_deinit(&pool->slots);                                                                              \
     }                                                                                                                  \
     GRAFT_POOL_FUNCTION bool name##_init(struct name *pool, uint32_t capacity) {                                       \
-        pool->items = (type *)calloc(capacity ? capacity : 1, sizeof(type));                                           \
+        size_t room = capacity ? capacity : 1;                                                                         \
+        pool->items = (type *)GRAFT_BLOCK(type, calloc(room, sizeof(type)), room);                                     \
         if (!graft_slots_init(&pool->slots, capacity) || !pool->items) {                                               \
             name##_deinit(pool);                                                                                       \
             return false;                                                                                              \
