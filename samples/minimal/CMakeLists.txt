@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.20)
 project(Minimal LANGUAGES C)
 
 if(NOT CMAKE_BUILD_TYPE)
