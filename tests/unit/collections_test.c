@@ -1,0 +1,161 @@
+/* Buffers, lists, maps and strings. */
+#include "base/buffer.h"
+#include "base/list.h"
+#include "base/map.h"
+#include "base/memory.h"
+#include "support/test.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void count_call(void *counter) {
+    ++*(int *)counter;
+}
+
+TEST(an_empty_buffer_is_an_empty_string) {
+    struct buffer buffer = {0};
+    assert_string_equal(buffer_string(&buffer), "");
+    buffer_consume(&buffer, 0);
+    char *text = buffer_release(&buffer);
+    assert_string_equal(text, "");
+    free(text);
+}
+
+TEST(a_buffer_keeps_its_bytes_and_a_nul_as_it_grows) {
+    struct buffer buffer = {0};
+    for (int i = 0; i < 1000; i++) {
+        buffer_format(&buffer, "%03d", i);
+        assert_int_equal(strlen(buffer.bytes), buffer.size);
+    }
+    assert_memory_equal(buffer.bytes, "000001002", 9);
+    buffer_consume(&buffer, 998 * 3);
+    assert_string_equal(buffer.bytes, "998999");
+    buffer_deinit(&buffer);
+}
+
+TEST(appending_null_adds_zeros_even_over_old_bytes) {
+    struct buffer buffer = {0};
+    buffer_format(&buffer, "abcdef");
+    buffer_consume(&buffer, 5);
+    const char *added = buffer_append(&buffer, NULL, 4);
+    assert_ptr_equal(added, buffer.bytes + 1);
+    assert_memory_equal(buffer.bytes, "f\0\0\0\0", 6);
+    buffer_deinit(&buffer);
+}
+
+TEST(a_list_always_ends_in_null) {
+    int items[20];
+    struct list list = {0};
+    for (size_t i = 0; i < 20; i++) {
+        list_push(&list, &items[i]);
+        assert_null(list.items[i + 1]);
+    }
+    assert_true(list_remove(&list, &items[19]));
+    assert_null(list.items[19]);
+    list_deinit(&list, NULL);
+}
+
+TEST(removing_from_a_list_takes_the_first_and_keeps_the_order) {
+    int a, b, absent;
+    struct list list = {0};
+    list_push(&list, &a);
+    list_push(&list, &b);
+    list_push(&list, &a);
+    assert_false(list_remove(&list, &absent));
+    assert_true(list_remove(&list, &a));
+    assert_memory_equal(list.items, ((void *[]){&b, &a, NULL}), 3 * sizeof(void *));
+    list_deinit(&list, NULL);
+}
+
+TEST(a_list_tells_pointers_from_strings) {
+    char first[] = "same", second[] = "same";
+    struct list list = {0};
+    assert_true(list_push_unique(&list, first));
+    assert_false(list_push_unique(&list, first));
+    assert_false(list_contains(&list, second));
+    assert_true(list_contains_string(&list, second));
+    assert_false(list_contains_string(&list, "other"));
+    list_deinit(&list, NULL);
+}
+
+TEST(taken_items_are_destroyed_once) {
+    int calls[2] = {0};
+    struct list list = {0}, other = {0};
+    list_push(&list, &calls[0]);
+    list_push(&other, &calls[1]);
+    list_take(&list, &other);
+    list_deinit(&other, count_call);
+    list_deinit(&list, count_call);
+    list_deinit(&list, count_call);
+    assert_memory_equal(calls, ((int[]){1, 1}), sizeof calls);
+}
+
+TEST(a_map_finds_strings_by_their_text) {
+    int first = 0, second = 0;
+    char key[] = "speed";
+    struct map map = {0};
+    assert_null(map_get(&map, "speed"));
+    map_put(&map, "speed", &first);
+    assert_ptr_equal(map_get(&map, key), &first);
+    map_put(&map, key, &second);
+    map_put(&map, "absent", NULL);
+    assert_int_equal(map.count, 1);
+    map_deinit(&map, count_call);
+    assert_int_equal(first, 0);
+    assert_int_equal(second, 1);
+}
+
+TEST(a_map_agrees_with_an_array_through_puts_and_removals) {
+    enum {
+        KEYS = 300,
+        PAGE = 4096
+    };
+    char values[KEYS];
+    void *model[KEYS] = {0};
+    struct map map = {0};
+    for (uint64_t step = 0; step < 5000; step++) {
+        uint64_t random = memory_hash(0, &step, sizeof step), key = random % KEYS;
+        model[key] = random >> 63 ? &values[key] : NULL;
+        map_put_number(&map, key * PAGE, model[key]);
+        for (uint64_t other = 0; other < KEYS; other++)
+            assert_ptr_equal(map_get_number(&map, other * PAGE), model[other]);
+    }
+    size_t cursor = 0, visited = 0;
+    for (char *value; (value = map_next(&map, &cursor)); visited++) {
+        assert_non_null(model[value - values]);
+        model[value - values] = NULL;
+    }
+    assert_int_equal(visited, map.count);
+    assert_memory_equal(model, (void *[KEYS]){0}, sizeof model);
+    map_deinit(&map, NULL);
+}
+
+TEST(a_hash_depends_on_every_byte_the_length_and_the_seed) {
+    char bytes[19] = {0};
+    uint64_t plain = memory_hash(0, bytes, sizeof bytes);
+    assert_int_not_equal(plain, memory_hash(0, bytes, sizeof bytes - 1));
+    assert_int_not_equal(plain, memory_hash(1, bytes, sizeof bytes));
+    for (size_t i = 0; i < sizeof bytes; i++) {
+        bytes[i] = 1;
+        assert_int_not_equal(plain, memory_hash(0, bytes, sizeof bytes));
+        bytes[i] = 0;
+    }
+}
+
+TEST(strings_compare_at_their_edges) {
+    assert_null(string_copy(NULL));
+    assert_true(string_equal(NULL, NULL));
+    assert_false(string_equal("", NULL));
+    assert_true(string_starts_with("game.c", ""));
+    assert_false(string_starts_with("game", "game.c"));
+    assert_true(string_ends_with("game.c", "game.c"));
+    assert_false(string_ends_with(".c", "game.c"));
+}
+
+TEST(a_copy_of_bytes_is_a_string) {
+    char *copy = memory_copy("abcdef", 3), *empty = memory_copy(NULL, 0);
+    assert_string_equal(copy, "abc");
+    assert_string_equal(empty, "");
+    free(copy);
+    free(empty);
+}
