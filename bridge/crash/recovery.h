@@ -45,6 +45,9 @@ const struct list *recovery_diagnostics(const struct recovery *recovery);
 /* Tries one skipped call again, or all for id 0. False if there is no such id. */
 bool recovery_retry(struct recovery *recovery, unsigned id);
 
+/* The game is paused for a reload, and this thread stands at the safe point: none of its functions may be skipped. */
+struct stack;
+void recovery_note_safe_point(struct recovery *recovery, const struct stack *stack);
 /* A reload is being committed: adds, ahead of the reload's own writes, those that bring all skipped functions back. */
 struct commit;
 void recovery_prepare_reload(struct recovery *recovery, struct commit *commit);

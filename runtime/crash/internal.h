@@ -31,15 +31,15 @@ bool verdict_settle(int signal, const siginfo_t *info, ucontext_t *context);
 /* Makes `context` go on where a verdict of WIRE_LEAVE_GUARD or WIRE_RETURN says. */
 void resume(ucontext_t *context, const struct wire_verdict *verdict);
 
-/* ---- threads.c ---- */
+/* ---- thread_start.c ---- */
 
 /* Gives the main thread what pthread_create() gives the others. Not for a signal handler. */
-void threads_init(void);
+void thread_start_init(void);
 
 /* ---- signals.c ---- */
 
 /* Takes the signals of a crash out of a set of blocked ones. */
-void signals_exempt(sigset_t *set);
+void crash_exempt_signals(sigset_t *set);
 
 /* ---- libc.c ---- */
 

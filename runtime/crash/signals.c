@@ -114,7 +114,7 @@ static void on_abandon(int number, siginfo_t *info, void *context) {
  */
 void crash_init(void) {
     libc_init();
-    threads_init();
+    thread_start_init();
     struct sigaction action = {.sa_sigaction = on_abandon, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
     sigfillset(&action.sa_mask);
     real_sigaction(WIRE_ABANDON_SIGNAL, &action, NULL);
@@ -156,7 +156,7 @@ RUNTIME_EXPORT sighandler_t __sysv_signal(int sig, sighandler_t handler) {
     return set_handler(&real, "__sysv_signal", sig, handler, (int)(SA_RESETHAND | SA_NODEFER));
 }
 
-void signals_exempt(sigset_t *set) {
+void crash_exempt_signals(sigset_t *set) {
     for (int i = 0; i < CAUGHT_COUNT; i++)
         if (caught[i] != SIGABRT) /* abort() unblocks it */
             sigdelset(set, caught[i]);

@@ -52,11 +52,11 @@ static void adopt(void *stack) {
 
     sigset_t mask;
     pthread_sigmask(SIG_SETMASK, NULL, &mask);
-    signals_exempt(&mask);
+    crash_exempt_signals(&mask);
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
 }
 
-void threads_init(void) {
+void thread_start_init(void) {
     void *stack = stack_create();
     if (stack)
         adopt(stack);

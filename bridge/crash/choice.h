@@ -1,0 +1,27 @@
+/* Picks the call that a crashed thread leaves. */
+#pragma once
+
+#include "crash/scene.h"
+
+struct choice {
+    enum wire_action action;
+    bool leads_to_safe_point; /* so it is left, but not skipped */
+    const char *name;         /* of the function that is left; null if it has none */
+
+    /* WIRE_LEAVE_GUARD */
+    uint64_t guard_address;
+    struct wire_guard guard;
+
+    /* WIRE_RETURN */
+    struct identity *function;
+    const struct frame *caller;
+
+    /* WIRE_PASS_ON and WIRE_ASK_AGAIN */
+    const char *obstacle; /* a clause that says why the thread can't go on */
+    bool may_clear;       /* it would be gone if the thread ran a little further */
+};
+
+/* Changes nothing, in the game or here. */
+struct choice choice_make(const struct scene *scene);
+/* What the choice would be once the hazards on the stack have returned. */
+struct choice choice_make_past_hazards(const struct scene *scene);

@@ -1,0 +1,192 @@
+/* A function is on the way if it was on the stack at the safe point of the last reload, or if the safe point can be
+ * reached from its code: through calls, or through the addresses of functions that it takes. The first sees through
+ * function pointers, and the second works before the game has reached the safe point at all. */
+#include "crash/way.h"
+
+#include "crash/code.h"
+#include "game/pages.h"
+
+enum {
+    PLT_ENTRY_SIZE = 16
+};
+
+struct walk {
+    const struct scene *scene;
+    struct pages memory;
+    uint64_t latest;     /* the function that called the safe point last; 0 if none has */
+    struct map seen;     /* address -> the walk */
+    struct list waiting; /* of addresses */
+    bool arrived;
+};
+
+/* One number for all copies of the function that covers an address; 0 if there is none. */
+static uint64_t function_key(struct program *program, uint64_t address) {
+    const struct definition *definition = program_function_at(program, address);
+    if (definition && definition->identity)
+        return definition->identity->address;
+    struct image *image = program_image_at(program, address);
+    const struct symbol *symbol = image ? image_symbol_at(image, address) : NULL;
+    return symbol ? symbol->address + image->bias : 0;
+}
+
+void way_learn(struct map *ways, struct program *program, const struct stack *stack) {
+    map_deinit(ways, NULL);
+    for (size_t i = 0; i < stack->count; i++) {
+        struct image *image = stack->frames[i].image;
+        if (image && image->dwarf && !image->is_runtime)
+            map_put_number(ways, function_key(program, stack->frames[i].site), image);
+    }
+}
+
+static void visit(struct walk *walk, uint64_t address) {
+    if (!address || map_get_number(&walk->seen, address))
+        return;
+    map_put_number(&walk->seen, address, walk);
+    list_push(&walk->waiting, (void *)address);
+}
+
+/* The name of the function for a slot that the loader fills at the first call, or null. */
+static const char *lazy_name(struct image *image, uint64_t slot) {
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));) {
+        GElf_Shdr header;
+        GElf_Shdr symbols_header;
+        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_RELA || !(header.sh_flags & SHF_INFO_LINK))
+            continue;
+        Elf_Scn *symbols = elf_getscn(image->elf, header.sh_link);
+        Elf_Data *data = elf_getdata(section, NULL);
+        GElf_Rela entry;
+        GElf_Sym symbol;
+        for (int i = 0; gelf_getrela(data, i, &entry); i++)
+            if (entry.r_offset + image->bias == slot && gelf_getshdr(symbols, &symbols_header) &&
+                gelf_getsym(elf_getdata(symbols, NULL), (int)GELF_R_SYM(entry.r_info), &symbol))
+                return elf_strptr(image->elf, symbols_header.sh_link, symbol.st_name);
+    }
+    return NULL;
+}
+
+/* A call through a word of memory: a slot of the global offset table, or a variable. */
+static void visit_slot(struct walk *walk, struct image *image, uint64_t slot) {
+    uint64_t target = 0;
+    pages_read(&walk->memory, slot, &target, sizeof target);
+    visit(walk, target);
+    const struct program *program = walk->scene->program;
+    const char *name = program_image_at(program, target) == image ? lazy_name(image, slot) : NULL;
+    for (size_t i = 0; name && i < program->images.count; i++) {
+        struct image *other = program->images.items[i];
+        const struct symbol *symbol = image_global(other, name);
+        if (symbol && symbol->exported) {
+            visit(walk, symbol->address + other->bias);
+            return;
+        }
+    }
+}
+
+/* An entry of the procedure linkage table has no symbol. It jumps through a slot, perhaps after one instruction. */
+static void read_plt_entry(struct walk *walk, struct image *image, uint64_t address) {
+    const unsigned char *bytes = image_bytes(image, address, PLT_ENTRY_SIZE / 2);
+    size_t size = image_bytes(image, address, PLT_ENTRY_SIZE) ? PLT_ENTRY_SIZE : PLT_ENTRY_SIZE / 2;
+    struct instruction next;
+    for (size_t at = 0; bytes && instruction_decode(&next, bytes + at, size - at, address + at); at += next.size) {
+        if (next.flow == FLOW_JUMP && next.operand)
+            visit_slot(walk, image, next.operand);
+        if (next.flow != FLOW_NEXT)
+            return;
+    }
+}
+
+static void read_function(struct walk *walk, struct image *image, uint64_t address) {
+    struct code code;
+    code_init(&code, image, address);
+    for (size_t i = 0; i < code.count; i++) {
+        const struct instruction *next = &code.instructions[i];
+        if (next->target < code.start || next->target >= code.end)
+            visit(walk, next->target);
+        if (next->flow == FLOW_NEXT)
+            visit(walk, next->operand);
+        else if (next->operand)
+            visit_slot(walk, image, next->operand);
+        /* The loader may have filled this in, so the file won't do. */
+        uint64_t constant = 0;
+        if (next->immediate_size >= sizeof(uint32_t))
+            pages_read(&walk->memory, next->address + next->size - next->immediate_size, &constant,
+                       next->immediate_size);
+        visit(walk, constant);
+    }
+    code_deinit(&code);
+}
+
+static bool is_safe_point(const struct walk *walk, struct image *runtime, uint64_t address) {
+    const struct symbol *poll = image_global(runtime, "graft_poll");
+    return (poll && address == poll->address + runtime->bias) ||
+           address - game_hello(walk->scene->game)->hooks < (uint64_t)WIRE_HOOK_COUNT * WIRE_HOOK_SIZE;
+}
+
+static void read_address(struct walk *walk, uint64_t address) {
+    struct program *program = walk->scene->program;
+    struct image *image = program_image_at(program, address);
+    if (image && image->is_runtime)
+        walk->arrived = is_safe_point(walk, image, address);
+    if (!image || image->is_runtime)
+        return;
+    const struct symbol *symbol = image_symbol_at(image, address);
+    if (!symbol)
+        read_plt_entry(walk, image, address);
+    if (!symbol || symbol->type != STT_FUNC)
+        return;
+
+    uint64_t key = function_key(program, address);
+    walk->arrived = key == walk->latest || map_get_number(walk->scene->ways, key);
+    const struct definition *definition = program_function_at(program, address);
+    if (definition && definition->identity && definition->identity->current != definition)
+        visit(walk, definition->identity->current->address);
+    else if (program_unit_at(program, address))
+        read_function(walk, image, address);
+}
+
+static bool loops_at(struct image *image, uint64_t site) {
+    struct code code;
+    code_init(&code, image, site);
+    bool loops = code_loops_at(&code, site);
+    code_deinit(&code);
+    return loops;
+}
+
+/* The usual case: a loop further out calls the safe point itself, so no callee is needed for that. */
+static bool is_reached_from_outside(const struct scene *scene, uint64_t site, size_t caller) {
+    struct image *image = program_image_at(scene->program, site);
+    const struct symbol *symbol = image ? image_symbol_at(image, site) : NULL;
+    for (size_t i = caller; symbol && i < scene->stack.count; i++)
+        if (scene->stack.frames[i].site - image->bias - symbol->address < symbol->size)
+            return loops_at(image, site);
+    return false;
+}
+
+bool way_leads_through(const struct scene *scene, uint64_t function, size_t caller) {
+    uint64_t latest = 0;
+    game_read(scene->game, game_hello(scene->game)->safe_point, &latest, sizeof latest);
+    if (latest && is_reached_from_outside(scene, latest - 1, caller))
+        return false;
+
+    struct walk walk = {.scene = scene, .memory = {.game = scene->game}};
+    walk.latest = latest ? function_key(scene->program, latest - 1) : 0;
+    visit(&walk, function);
+    for (size_t i = 0; i < walk.waiting.count && !walk.arrived; i++)
+        read_address(&walk, (uint64_t)walk.waiting.items[i]);
+    list_deinit(&walk.waiting, NULL);
+    map_deinit(&walk.seen, NULL);
+    pages_deinit(&walk.memory);
+    return walk.arrived;
+}
+
+bool way_comes_round(const struct scene *scene, size_t caller) {
+    for (size_t i = caller; i < scene->stack.count; i++) {
+        const struct frame *frame = &scene->stack.frames[i];
+        if (!frame->image || frame->image->is_runtime || frame_is_in_libc(frame))
+            continue;
+        const char *symbol = frame_symbol(frame);
+        /* A stripped library that calls the game's frame function is taken to hold the main loop. */
+        if ((!symbol[0] && i + 1 < scene->stack.count) || loops_at(frame->image, frame->site))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,12 @@
+/* Tells whether a function is on the game's way to its safe point. If that were skipped, no fix could go in. */
+#pragma once
+
+#include "crash/scene.h"
+
+/* Replaces `ways` with the functions on a stack that stands at the safe point. */
+void way_learn(struct map *ways, struct program *program, const struct stack *stack);
+
+/* For the function at an address, which was called, directly or not, by the frames from `caller` on. */
+bool way_leads_through(const struct scene *scene, uint64_t function, size_t caller);
+/* Whether the game will come round to the call that this frame is making, or to one further out, again. */
+bool way_comes_round(const struct scene *scene, size_t caller);
