@@ -42,11 +42,8 @@ export function showError(error: unknown): void {
 }
 
 /** Registers a command whose errors are shown by `showError`. */
-export function registerCommand<Arguments extends unknown[]>(
-    id: string,
-    run: (...args: Arguments) => unknown,
-): vscode.Disposable {
-    return vscode.commands.registerCommand(id, async (...args: Arguments) => {
+export function registerCommand(id: string, run: (...args: never[]) => unknown): vscode.Disposable {
+    return vscode.commands.registerCommand(id, async (...args: never[]) => {
         try {
             return await run(...args);
         } catch (error) {

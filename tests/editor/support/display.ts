@@ -1,0 +1,31 @@
+/** A virtual X display for the game's window, and what is on it. */
+
+import { execFileSync } from "node:child_process";
+import { outputMatching, type Sandbox } from "./sandbox";
+
+export class Display {
+    private constructor(readonly name: string) {}
+
+    static async start(sandbox: Sandbox, width: number, height: number): Promise<Display> {
+        const args = ["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", `${width}x${height}x24`];
+        return new Display(`:${await outputMatching(sandbox.start("Xvfb", args, {}), /^(\d+)\n/)}`);
+    }
+
+    /** The share of the pixels, from 0 to 1, whose colour passes the test. */
+    share(wanted: (red: number, green: number, blue: number) => boolean): number {
+        const pixels = this.capture("-sample", "25%", "-depth", "8", "rgb:-");
+        let count = 0;
+        for (let i = 0; i < pixels.length; i += 3) {
+            count += Number(wanted(pixels.readUInt8(i), pixels.readUInt8(i + 1), pixels.readUInt8(i + 2)));
+        }
+        return (count * 3) / pixels.length;
+    }
+
+    save(path: string): void {
+        this.capture(path);
+    }
+
+    private capture(...args: string[]): Buffer {
+        return execFileSync("import", ["-silent", "-display", this.name, "-window", "root", ...args]);
+    }
+}

@@ -1,0 +1,76 @@
+/**
+ * A small game that was not written for this extension: a build script, no compile database and no launch
+ * configuration for Graft. It reports its frame, its process and a few values that the tests edit.
+ */
+
+import { chmodSync } from "node:fs";
+import { Reports } from "./reports";
+import type { Sandbox } from "./sandbox";
+
+export const partCount = 5;
+
+const parts = Array.from({ length: partCount }, (_, index) => `part${index}`);
+
+const sources = {
+    "game.h": `struct score { int points; };
+void frame(struct score *score);
+int level(void);
+${parts.map((part) => `int ${part}(void);`).join("\n")}
+`,
+    "main.c": `#include "game.h"
+#include <graft.h>
+#include <unistd.h>
+
+int main(void) {
+    struct score score = {0};
+    while (score.points >= 0) {
+        graft_poll();
+        frame(&score);
+        usleep(50000);
+    }
+}
+`,
+    "frame.c": `#include "game.h"
+#include <stdio.h>
+#include <unistd.h>
+
+#ifdef __OPTIMIZE__
+#define OPTIMIZED 1
+#else
+#define OPTIMIZED 0
+#endif
+
+void think(void) {
+    int busy = 0;
+    while (busy) {
+    }
+}
+
+void frame(struct score *score) {
+    think();
+    FILE *file = fopen("reports", "a");
+    fprintf(file, "frame=%d pid=%d word=%s level=%d parts=%d optimized=%d terminal=%d\\n", ++score->points, getpid(),
+            "one", level(), ${parts.map((part) => `${part}()`).join(" + ")}, OPTIMIZED, isatty(0));
+    fclose(file);
+}
+`,
+    "level.c": "int level(void) { return 1; }\n",
+    ...Object.fromEntries(parts.map((part) => [`${part}.c`, `int ${part}(void) { return 0; }\n`])),
+};
+
+/** Writes the game into a folder of the sandbox. `./build FLAGS` builds it, with the graft in PATH. */
+export function writeGame(sandbox: Sandbox, folder: string, program = "game"): Reports {
+    Object.entries(sources).forEach(([name, text]) => sandbox.write(`${folder}/${name}`, text));
+    sandbox.write(
+        `${folder}/build`,
+        `#!/bin/sh\ncc $(graft flags) "$@" *.c -o ${program} $(graft flags --libs) && echo build succeeded\n`,
+    );
+    chmodSync(sandbox.path(folder, "build"), 0o755);
+    return new Reports(sandbox.path(folder, "reports"));
+}
+
+export function buildTask(...flags: string[]): object {
+    const group = { kind: "build", isDefault: true };
+    const task = { label: "build", type: "process", command: "./build", args: flags, group, problemMatcher: [] };
+    return { version: "2.0.0", tasks: [{ ...task, presentation: { showReuseMessage: false } }] };
+}

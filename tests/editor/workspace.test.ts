@@ -1,0 +1,183 @@
+/** Bringing someone's own game to Graft, in a folder with an awkward name behind a link, and the settings on the way. */
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFileSync, symlinkSync } from "node:fs";
+import { test } from "node:test";
+import { Editor } from "./support/editor";
+import { buildTask, partCount, writeGame } from "./support/game";
+import type { Reports } from "./support/reports";
+import { Sandbox } from "./support/sandbox";
+import { steps } from "./support/story";
+
+interface Stage {
+    sandbox: Sandbox;
+    editor: Editor;
+    reports: Reports;
+    /** The editor's path for one of the game's files. */
+    file: (name: string) => string;
+}
+
+const folder = "mon café";
+const gdbLaunch = `{
+    "configurations": [
+        // Keep me.
+        { "type": "cppdbg", "request": "launch", "name": "Play", "program": "\${workspaceFolder}/game" }
+    ]
+}
+`;
+
+async function openGame(sandbox: Sandbox): Promise<Stage> {
+    const reports = writeGame(sandbox, folder);
+    sandbox.write(`${folder}/.vscode/launch.json`, gdbLaunch);
+    sandbox.write(`${folder}/.vscode/tasks.json`, buildTask());
+    sandbox.write(`${folder}/.vscode/settings.json`, {
+        "graft.compiler": "cc",
+        "graft.flags": ["-g", `-I${sandbox.path("home/.local/share/graft/vscode/include")}`],
+        "graft.lldbDapPath": "${workspaceFolder}/no-lldb-dap",
+        "graft.trigger": "save",
+        "files.autoSave": "off",
+    });
+    execFileSync("sh", ["-c", 'cc -g -I"$GRAFT_CHECKOUT/runtime/include" -DGRAFT_DISABLED *.c -o game'], {
+        cwd: sandbox.path(folder),
+    });
+    symlinkSync(folder, sandbox.path("link"));
+    const editor = await Editor.open(sandbox, sandbox.path("link"));
+    return { sandbox, editor, reports, file: (name) => sandbox.path("link", name) };
+}
+
+async function changeSetting({ editor, file }: Stage, name: string, before: string, after: string): Promise<void> {
+    await editor.edit(file(".vscode/settings.json"), `${name}": "${before}"`, `${name}": "${after}"`);
+}
+
+async function setUp(stage: Stage): Promise<void> {
+    const { editor, file } = stage;
+    await editor.command("Graft: Set Up This Workspace");
+    await editor.choice("from the cppdbg configuration").click();
+    await editor
+        .notification(/graft\.lldbDapPath names .*no-lldb-dap/)
+        .getByText("Open Settings")
+        .waitFor();
+    assert.match(readFileSync(file(".vscode/launch.json"), "utf8"), /"Graft: Play"[^]*Keep me[^]*"cppdbg"/);
+
+    await changeSetting(stage, "graft.lldbDapPath", "${workspaceFolder}/no-lldb-dap", "");
+    await editor.command("Graft: Check This Build");
+    await editor.pressButton(/can't reload yet.*graft flags/, "Show All");
+    await editor.screenshot("doctor");
+}
+
+async function start({ editor, reports }: Stage): Promise<void> {
+    await editor.build();
+    await editor.command("Graft: Check This Build");
+    await editor.pressButton("is ready to reload", "Start");
+    await editor.status("Graft: ready").waitFor();
+    await reports.next();
+}
+
+async function saveAll({ editor, reports, file }: Stage): Promise<void> {
+    await editor.type(file("frame.c"), '"one"', '"two"');
+    await editor.type(file("level.c"), "return 1", "return 2");
+    await editor.command("File: Save All");
+    await editor.saved();
+    await reports.next(({ word }) => word === "two");
+    assert.ok(reports.all.every(({ word, level }) => (word === "two") === (level === "2")));
+    await editor.showSidebar();
+    await editor.sidebarRow(/^game\s*live · gen 1 /).waitFor();
+}
+
+async function failBehindLink({ editor, file }: Stage): Promise<void> {
+    await editor.edit(file("level.c"), "return 2", "return two");
+    await editor.page.locator(".editor-instance .squiggly-error").waitFor();
+    await editor.edit(file("level.c"), "return two", "return 2");
+    await editor.status("unchanged").waitFor();
+    await editor.expectProblems(0);
+}
+
+/** Types a level and lets it be saved. The game, which would have reloaded by its tenth frame on, must not. */
+async function expectHeld({ editor, reports }: Stage, level: string): Promise<void> {
+    await editor.saved();
+    const { frame } = await reports.next();
+    assert.equal((await reports.next((report) => Number(report.frame) > Number(frame) + 20)).level, level);
+}
+
+async function triggers(stage: Stage): Promise<void> {
+    const { editor, reports, file } = stage;
+    await changeSetting(stage, "graft.trigger", "save", "manual");
+    await editor.edit(file("level.c"), "return 2", "return 3");
+    await expectHeld(stage, "2");
+    await editor.press("Control+Alt+r");
+    await reports.next(({ level }) => level === "3");
+
+    await changeSetting(stage, "graft.trigger", "manual", "save");
+    await changeSetting(stage, "files.autoSave", "off", "onFocusChange");
+    await editor.type(file("level.c"), "return 3", "return 4");
+    await editor.goTo(file("main.c"), "int main");
+    await expectHeld(stage, "3");
+    await editor.goTo(file("level.c"), "return 4");
+    await editor.press("Control+s");
+    await reports.next(({ level }) => level === "4");
+
+    await changeSetting(stage, "graft.trigger", "save", "autoSave");
+    await editor.type(file("level.c"), "return 4", "return 5");
+    await editor.goTo(file("main.c"), "int main");
+    await editor.saved();
+    await reports.next(({ level }) => level === "5");
+    await changeSetting(stage, "files.autoSave", "onFocusChange", "off");
+}
+
+async function changeOnDisk({ sandbox, editor, reports }: Stage): Promise<void> {
+    for (let part = 0; part < partCount; part++) {
+        sandbox.write(`${folder}/part${part}.c`, `int part${part}(void) { return 1; }\n`);
+    }
+    await editor.pressButton(`${partCount} source files of Graft: Play changed on disk`, "Reload");
+    await reports.next(({ parts }) => parts === String(partCount));
+}
+
+async function abandon({ editor, reports, file }: Stage): Promise<void> {
+    await editor.edit(file("frame.c"), "busy = 0", "busy = 1");
+    await editor.sidebarRow(/^game\s*live · gen 6 /).waitFor();
+    await editor.page.locator(".debug-toolbar .codicon-debug-pause").click();
+    await editor.stoppedLine.waitFor();
+    await editor.page.locator('.debug-toolbar [aria-label^="Abandon This Call"]').click();
+    await editor.sidebarRow(/^think/).waitFor();
+    await reports.next();
+    await editor.screenshot("abandoned");
+    await editor.edit(file("frame.c"), "busy = 1", "busy = 2 - 2");
+    await editor.sidebarRow(/^think/).waitFor({ state: "detached" });
+}
+
+async function refuse({ editor, reports, file }: Stage): Promise<void> {
+    const before = await reports.next();
+    await editor.edit(file("game.h"), "int points;", "long lives; int points;");
+    await editor.status("refused").waitFor();
+    await editor.notification("Not reloaded").getByRole("button", { name: "Restart" }).waitFor();
+    await editor.screenshot("refused");
+    await editor.command("Notifications: Clear All Notifications");
+
+    await editor.edit(file("game.h"), "int level(void);", "int level(void); ");
+    await editor.status("refused").waitFor();
+    await editor.goTo(file("game.h"), "lives");
+    await editor.page
+        .locator(".editor-instance .lightBulbWidget, .editor-instance [class*=lightbulb]")
+        .first()
+        .waitFor();
+    assert.equal(await editor.notification("Not reloaded").count(), 0);
+    await editor.press("Control+.");
+    await editor.page.locator(".action-widget .monaco-list-row", { hasText: "Restart Graft: Play" }).waitFor();
+    await editor.press("Enter");
+    await reports.next(({ pid, level }) => pid !== before.pid && level === "5");
+    await editor.expectProblems(0);
+}
+
+test("someone's own game in VS Code", async (context) => {
+    const stage = await openGame(new Sandbox(context));
+    const step = steps(context, stage.editor);
+    await step("Set Up converts a launch configuration, and says what else is needed", () => setUp(stage));
+    await step("the build task finds the extension's graft, and the game starts", () => start(stage));
+    await step("Save All is one reload", () => saveAll(stage));
+    await step("errors show in a workspace behind a link", () => failBehindLink(stage));
+    await step("the trigger decides which saves reload", () => triggers(stage));
+    await step("many changes on disk bring a question", () => changeOnDisk(stage));
+    await step("Abandon This Call leaves an endless loop", () => abandon(stage));
+    await step("a refusal is told once, and offers Restart", () => refuse(stage));
+});
