@@ -46,6 +46,11 @@ static void hunt(void *object) {
     cell_drift(cell, 1.8f);
 }
 
+/* Not in use: put it in the table at the end of this file, in place of hunt. */
+void doze(void *object) {
+    cell_drift(object, 1);
+}
+
 /* Three lobes that melt into each other. */
 static struct color paint_nucleus(float x, float y, float turn) {
     float field = 0, lit = 0;

@@ -1,0 +1,84 @@
+/* The samples build, reload, and hold nothing of Graft in a release. The demo's tour puts pulse through more. */
+#include "checkout.h"
+
+#include <string.h>
+
+static void build_sample(struct rig *rig, const char *name, const char *options) {
+    rig_write(rig, "build.sh",
+              rig_format(rig,
+                         "#!/bin/sh\ncmake -S samples/%s -B out -DCMAKE_C_FLAGS=-Werror %s && cmake --build out -j2",
+                         name, options));
+    rig_build(rig);
+    rig->program = rig_format(rig, "out/%s", name);
+    rig->database = "out/compile_commands.json";
+}
+
+#define WITH_GRAFT "-DCMAKE_PREFIX_PATH='" GRAFT_BUILD_FOLDER "'"
+
+static void expect_no_trace(struct rig *rig, const char *files) {
+    assert_string_equal(rig_shell(rig, 1, "cd out && grep -ailE 'libgraft|graft_|patchable' %s", files), "");
+}
+
+/* The last line of a short run. */
+static const char *run_pulse(struct rig *rig) {
+    return rig_shell(rig, 0, "SDL_VIDEODRIVER=dummy out/pulse --pause-at 5 --frames 15 --report -");
+}
+
+GAME_TEST(minimal_goes_on_counting_with_its_new_look, GCC | CLANG) {
+    checkout_copy(rig);
+    build_sample(rig, "minimal", WITH_GRAFT);
+    rig_start(rig);
+    expect_terminal(rig, "    2 |  o ");
+    rig_edit(rig, "samples/minimal/main.c", "\"o\"", "\"(@)\"");
+    expect_save(rig, "reloaded");
+    const char *output = expect_terminal(rig, "(@)");
+    assert_null(strstr(strstr(output, "    2 |") + 1, "    1 |"));
+}
+
+GAME_TEST(a_sample_finds_the_build_folder_of_its_checkout, GCC) {
+    checkout_copy(rig);
+    rig_shell(rig, 0, "ln -s '%s' build", GRAFT_BUILD_FOLDER);
+    build_sample(rig, "minimal", "");
+    expect_contains(rig, rig_shell(rig, 0, "readelf --dynamic out/minimal"), "libgraft");
+}
+
+GAME_TEST(a_debug_build_without_graft_says_what_to_do, GCC) {
+    checkout_copy(rig);
+    expect_contains(rig, rig_shell(rig, 1, "cmake -S samples/minimal -B out -DCMAKE_DISABLE_FIND_PACKAGE_Graft=ON"),
+                    "Graft was not found");
+}
+
+GAME_TEST(a_release_of_minimal_holds_no_trace, GCC) {
+    checkout_copy(rig);
+    build_sample(rig, "minimal", WITH_GRAFT " -DCMAKE_BUILD_TYPE=Release");
+    expect_no_trace(rig, "minimal");
+}
+
+GAME_TEST(a_release_of_pulse_needs_no_graft_and_holds_no_trace, GCC | CLANG) {
+    checkout_copy(rig);
+    build_sample(rig, "pulse", "-DCMAKE_DISABLE_FIND_PACKAGE_Graft=ON -DCMAKE_BUILD_TYPE=Release");
+    expect_no_trace(rig, "pulse libengine.so virus.so");
+    expect_contains(rig, run_pulse(rig), "frame=15 step=5 bpm=64 red=72 white=4 virus=7 ");
+    expect_contains(rig, rig_shell(rig, 2, "out/pulse --frames soon"), "Usage: pulse");
+    rig_shell(rig, 0, "rm out/virus.so");
+    expect_contains(rig, run_pulse(rig), "going on without viruses");
+}
+
+GAME_TEST(pulse_keeps_its_cells_when_every_unit_is_reloaded, GCC | DAP) {
+    checkout_copy(rig);
+    build_sample(rig, "pulse", WITH_GRAFT);
+    rig->launch_fields = "'args': ['--pause-at', '5', '--report', 'status'], 'env': ['SDL_VIDEODRIVER=dummy']";
+    rig_write(rig, "status", "");
+    rig_start(rig);
+    const char *next_places = "tail -n 0 -f status | sed -n 's/.*places=//;2{p;q}'";
+    const char *before = rig_shell(rig, 0, "%s", next_places);
+
+    rig_request(rig, "graft/reload", "'all': true");
+    expect_event(rig, "reloaded");
+    expect_no_diagnostic(rig, .severity = "error");
+    assert_string_equal(rig_shell(rig, 0, "%s", next_places), before);
+
+    const char *modules = rig_graft(rig, 0, "status");
+    expect_contains(rig, modules, "engine");
+    expect_contains(rig, modules, "virus");
+}
