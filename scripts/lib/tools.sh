@@ -6,7 +6,7 @@
 . scripts/lib/packages.sh
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/graft-tests
-node_version=20.19.5
+node_version=20.20.2
 
 need_build_tools() {
     need_program gcc
