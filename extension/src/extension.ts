@@ -6,6 +6,7 @@
  */
 
 import * as vscode from "vscode";
+import { registerBreakpointTexts } from "./editing/breakpoints";
 import { registerDeoptimize } from "./editing/deoptimize";
 import { DiskChanges } from "./editing/disk";
 import { Drafts } from "./editing/drafts";
@@ -42,6 +43,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
 
         registerSaves(games, log),
         new Drafts(games, log),
+        registerBreakpointTexts(games, log),
         new DiskChanges(games),
         registerDeoptimize(games),
 

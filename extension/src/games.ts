@@ -29,6 +29,8 @@ interface AdapterMessage {
     type: string;
     event?: string;
     body?: unknown;
+    command?: string;
+    arguments?: { source?: { path?: string } };
 }
 
 export class Games implements vscode.Disposable {
@@ -36,10 +38,12 @@ export class Games implements vscode.Disposable {
     private readonly started = new vscode.EventEmitter<Game>();
     private readonly ended = new vscode.EventEmitter<Game>();
     private readonly heard = new vscode.EventEmitter<{ game: Game; event: GameEvent }>();
+    private readonly breakpointsSet = new vscode.EventEmitter<{ game: Game; file: string }>();
     private readonly subscriptions = vscode.Disposable.from(
         this.started,
         this.ended,
         this.heard,
+        this.breakpointsSet,
         // A tracker hears the adapter directly. Custom events would go by way of the window, which may be remote.
         vscode.debug.registerDebugAdapterTrackerFactory("graft", {
             createDebugAdapterTracker: (session) => this.track(session),
@@ -50,6 +54,7 @@ export class Games implements vscode.Disposable {
     readonly onDidStart = this.started.event;
     readonly onDidEnd = this.ended.event;
     readonly onEvent = this.heard.event;
+    readonly onDidSetBreakpoints = this.breakpointsSet.event;
 
     get all(): Game[] {
         return [...this.games.values()];
@@ -94,6 +99,12 @@ export class Games implements vscode.Disposable {
         const game = new Game(session);
         return {
             onWillStartSession: () => this.add(game),
+            onWillReceiveMessage: (message: AdapterMessage) => {
+                const file = message.command === "setBreakpoints" ? message.arguments?.source?.path : undefined;
+                if (file) {
+                    this.breakpointsSet.fire({ game, file });
+                }
+            },
             onDidSendMessage: (message: AdapterMessage) => {
                 if (message.type === "event" && message.event === "graft" && this.find(session.id) === game) {
                     this.hear(game, message.body as GameEvent);

@@ -89,7 +89,7 @@ export interface GraftArguments {
 
 export interface Requests {
     "graft/saved": { arguments: { files: string[] }; response: unknown };
-    "graft/draft": { arguments: { file: string; text: string }; response: unknown };
+    "graft/draft": { arguments: { file: string; text: string; breakpoints?: boolean }; response: unknown };
     "graft/reload": { arguments: { all: boolean }; response: unknown };
     "graft/module": { arguments: { name: string; enabled: boolean }; response: unknown };
     "graft/retry": { arguments: { id?: number }; response: unknown };

@@ -1,7 +1,7 @@
 /**
  * The debug type `graft`. Its adapter is `graft dap`. A launch configuration is completed in two steps, between which
- * VS Code substitutes variables and runs the preLaunchTask: first the settings fill what it leaves out, and then it is
- * checked.
+ * VS Code substitutes variables and runs the preLaunchTask: first the tools are found and the settings fill what it
+ * leaves out, and then its program or process is checked.
  */
 
 import { existsSync } from "node:fs";
@@ -78,9 +78,16 @@ class Configurations implements vscode.DebugConfigurationProvider {
         ];
     }
 
-    resolveDebugConfiguration(folder: Folder, launch: Partial<Launch>): Launch | null {
+    async resolveDebugConfiguration(folder: Folder, launch: Partial<Launch>): Promise<Launch | null | undefined> {
         if (!launch.request) {
             return null; // F5 with no launch.json: this makes VS Code write one and open it
+        }
+        try {
+            await this.tools.graft(folder);
+            this.tools.lldbDap(folder);
+        } catch (error) {
+            showError(error);
+            return undefined;
         }
         const disabledModules = this.disabled.of(folder, launch.name ?? "") ?? launch.disabledModules;
         return { ...argumentsFromSettings(folder), ...(launch as Launch), disabledModules };
@@ -91,8 +98,6 @@ class Configurations implements vscode.DebugConfigurationProvider {
         launch: Launch,
     ): Promise<Launch | undefined> {
         try {
-            await this.tools.graft(folder);
-            this.tools.lldbDap(folder);
             const compileCommands = launch.compileCommands && expandPath(launch.compileCommands, folder);
             const complete = launch.request === "attach" ? completeAttach : completeLaunch;
             return await complete({ ...launch, compileCommands }, folder);
