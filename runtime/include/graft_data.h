@@ -75,7 +75,8 @@ struct graft_old;
 GRAFT_API bool graft_old_number(const struct graft_old *old, const char *field, double *value);
 /* Where a pointer field will point once the edit is in. Null if there was no such field. */
 GRAFT_API void *graft_old_pointer(const struct graft_old *old, const char *field);
-/* The bytes of any field but a bit-field, and their number in *size unless that is null. Null if there was none. */
+/* The bytes of any field but a bit-field, or of the whole object for "", and their number in *size unless that is
+ * null. Null if there was no such field. */
 GRAFT_API const void *graft_old_field(const struct graft_old *old, const char *field, size_t *size);
 
 /* For the macros above. */

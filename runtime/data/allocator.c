@@ -1,0 +1,186 @@
+/* Wraps malloc() and its kin, to record each block in the shadow. The runtime is loaded ahead of libc, so these
+ * definitions win, and each passes the call on to the allocator that would have had it. A sanitizer's malloc() wins
+ * over ours, but offers hooks instead; they don't tell the call site. */
+#include "data/allocator.h"
+
+#include "core/runtime.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <malloc.h>
+#include <stdlib.h>
+
+#define CALLER ((uint64_t)__builtin_return_address(0))
+
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the sanitizers' own names
+__attribute__((weak, visibility("default"))) int
+__sanitizer_install_malloc_and_free_hooks(void (*allocated)(const volatile void *, size_t),
+                                          void (*freed)(const volatile void *));
+__attribute__((weak, visibility("default"))) int __asan_address_is_poisoned(const volatile void *address);
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
+static struct {
+    void *(*malloc)(size_t);
+    void (*free)(void *);
+    void *(*calloc)(size_t, size_t);
+    void *(*realloc)(void *, size_t);
+    void *(*memalign)(size_t, size_t);
+    void *(*aligned_alloc)(size_t, size_t);
+    int (*posix_memalign)(void **, size_t, size_t);
+    void *(*valloc)(size_t);
+    /* Smaller requests are raised to this, if the allocator would pack them closer than the shadow's granule. */
+    size_t smallest;
+} next;
+
+static bool recording;
+static _Thread_local volatile bool inside;
+
+bool allocator_is_busy(void) {
+    return inside;
+}
+
+void allocator_set_busy(bool busy) {
+    atomic_signal_fence(memory_order_seq_cst);
+    inside = busy;
+    atomic_signal_fence(memory_order_seq_cst);
+}
+
+static void hook_allocated(const volatile void *block, size_t size) {
+    shadow_record((uint64_t)block, size, ORIGIN_UNKNOWN);
+}
+
+static void hook_freed(const volatile void *block) {
+    shadow_erase((uint64_t)block);
+}
+
+static size_t smallest_request(void) {
+    size_t (*usable_size)(void *) = (size_t(*)(void *))dlsym(RTLD_NEXT, "malloc_usable_size");
+    void *probe = next.malloc(1);
+    bool roomy = probe && usable_size(probe) >= SHADOW_GRANULE - sizeof(size_t);
+    next.free(probe);
+    return roomy ? 0 : SHADOW_GRANULE;
+}
+
+/* Runs at the first allocation, before there are other threads. False while it is under way: dlsym() may allocate,
+ * and copes with a failure. */
+static __attribute__((noinline, cold)) bool start(void) {
+    static bool begun, done;
+    if (begun)
+        return done;
+    begun = true;
+    next.malloc = (void *(*)(size_t))dlsym(RTLD_NEXT, "malloc");
+    next.free = (void (*)(void *))dlsym(RTLD_NEXT, "free");
+    next.calloc = (void *(*)(size_t, size_t))dlsym(RTLD_NEXT, "calloc");
+    next.realloc = (void *(*)(void *, size_t))dlsym(RTLD_NEXT, "realloc");
+    next.memalign = (void *(*)(size_t, size_t))dlsym(RTLD_NEXT, "memalign");
+    next.aligned_alloc = (void *(*)(size_t, size_t))dlsym(RTLD_NEXT, "aligned_alloc");
+    next.posix_memalign = (int (*)(void **, size_t, size_t))dlsym(RTLD_NEXT, "posix_memalign");
+    next.valloc = (void *(*)(size_t))dlsym(RTLD_NEXT, "valloc");
+    if (!__sanitizer_install_malloc_and_free_hooks)
+        next.smallest = smallest_request();
+    recording = shadow_init();
+    done = true;
+    return true;
+}
+
+static __attribute__((constructor)) void hook_sanitizer(void) {
+    if (start() && recording && __sanitizer_install_malloc_and_free_hooks)
+        __sanitizer_install_malloc_and_free_hooks(hook_allocated, hook_freed);
+}
+
+bool allocator_is_tracked(void) {
+    struct block found;
+    void *volatile probe = malloc(1);
+    bool tracked = shadow_is_complete() && shadow_find((uint64_t)probe, &found);
+    free(probe);
+    return tracked;
+}
+
+bool allocator_is_poisoned(uint64_t address) {
+    return __asan_address_is_poisoned && __asan_address_is_poisoned((void *)address);
+}
+
+static inline bool enter(void) {
+    if (__builtin_expect(!recording, 0) && !start())
+        return false;
+    allocator_set_busy(true);
+    return true;
+}
+
+static inline void *leave(void *block, size_t size, uint64_t origin) {
+    if (__builtin_expect(block && recording, 1))
+        shadow_record((uint64_t)block, size, origin);
+    allocator_set_busy(false);
+    return block;
+}
+
+static inline size_t padded(size_t size) {
+    return size < next.smallest ? next.smallest : size;
+}
+
+RUNTIME_EXPORT void *malloc(size_t size) {
+    return enter() ? leave(next.malloc(padded(size)), size, CALLER) : NULL;
+}
+
+RUNTIME_EXPORT void free(void *block) {
+    if (!block || !enter())
+        return;
+    if (__builtin_expect(recording, 1))
+        shadow_erase((uint64_t)block);
+    next.free(block);
+    allocator_set_busy(false);
+}
+
+RUNTIME_EXPORT void *calloc(size_t count, size_t size) {
+    size_t total;
+    if (!enter())
+        return NULL;
+    bool small = !__builtin_mul_overflow(count, size, &total) && total < next.smallest;
+    return leave(small ? next.calloc(1, next.smallest) : next.calloc(count, size), total, CALLER);
+}
+
+static void *resize(void *block, size_t size, uint64_t origin) {
+    if (!enter())
+        return NULL;
+    /* The entry goes first: once the block is freed, its address may be another thread's. */
+    struct block old;
+    bool known = block && shadow_find((uint64_t)block, &old);
+    if (known)
+        shadow_erase(old.start);
+    void *resized = next.realloc(block, size || !block ? padded(size) : 0);
+    if (known && !resized && size)
+        shadow_record(old.start, old.size, old.origin);
+    return leave(resized, size, known && old.origin & ORIGIN_DECLARED ? old.origin & ~ORIGIN_ALIGNED : origin);
+}
+
+RUNTIME_EXPORT void *realloc(void *block, size_t size) {
+    return resize(block, size, CALLER);
+}
+
+RUNTIME_EXPORT void *reallocarray(void *block, size_t count, size_t size) {
+    size_t total;
+    if (!__builtin_mul_overflow(count, size, &total))
+        return resize(block, total, CALLER);
+    errno = ENOMEM;
+    return NULL;
+}
+
+RUNTIME_EXPORT void *memalign(size_t alignment, size_t size) {
+    return enter() ? leave(next.memalign(alignment, padded(size)), size, CALLER | ORIGIN_ALIGNED) : NULL;
+}
+
+RUNTIME_EXPORT void *aligned_alloc(size_t alignment, size_t size) {
+    return enter() ? leave(next.aligned_alloc(alignment, padded(size)), size, CALLER | ORIGIN_ALIGNED) : NULL;
+}
+
+RUNTIME_EXPORT void *valloc(size_t size) {
+    return enter() ? leave(next.valloc(padded(size)), size, CALLER | ORIGIN_ALIGNED) : NULL;
+}
+
+RUNTIME_EXPORT int posix_memalign(void **result, size_t alignment, size_t size) {
+    if (!enter())
+        return ENOMEM;
+    int error = next.posix_memalign(result, alignment, padded(size));
+    leave(error ? NULL : *result, size, CALLER | ORIGIN_ALIGNED);
+    return error;
+}

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "data/shadow.h"
+
+/* Whether the shadow knows the game's blocks. Not if the executable brings its own malloc(). */
+bool allocator_is_tracked(void);
+/* Whether a sanitizer knows the address to be outside every live block. */
+bool allocator_is_poisoned(uint64_t address);
+/* Brackets code that holds a lock which a migration needs, so that the thread isn't paused there. */
+void allocator_set_busy(bool busy);

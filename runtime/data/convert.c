@@ -1,0 +1,224 @@
+/* Builds objects of the new layout from those of the old, field by field, with their pointers already followed.
+ *
+ * A new field takes the first of these that isn't zero: the variable's initializer, the defaults of the outermost
+ * struct that has some, and those of the structs within. */
+#include "data/number.h"
+#include "data/run.h"
+
+/* One object on its way. */
+struct move {
+    uint64_t to, from;
+    uint64_t defaults; /* its counterpart in the defaults of an enclosing struct, or 0 */
+    unsigned hints;
+    bool excused; /* a callback answers for what can't be converted */
+};
+
+static void convert_one(struct run *run, const struct wire_type *type, struct move move);
+
+static bool is_zero(uint64_t address, uint64_t size) {
+    const char *bytes = (const char *)address;
+    return !size || (!bytes[0] && memcmp(bytes, bytes + 1, size - 1) == 0);
+}
+
+static inline void copy(uint64_t to, uint64_t from, uint64_t size) {
+    if (size > 64) {
+        memcpy((void *)to, (const void *)from, size);
+        return;
+    }
+    uint64_t done = 0;
+    for (; done + 8 <= size; done += 8)
+        store_word(to + done, load_word(from + done));
+    if (size - done >= 4) {
+        memcpy((void *)(to + done), (const void *)(from + done), 4);
+        done += 4;
+    }
+    for (; done < size; done++)
+        ((volatile char *)to)[done] = ((const char *)from)[done];
+}
+
+static void copy_words(struct run *run, uint64_t to, uint64_t from, uint64_t size) {
+    copy(to, from, size);
+    for (uint64_t slot = (from + 7) & ~UINT64_C(7); slot + 8 <= from + size; slot += 8)
+        if (load_word(slot) >= LOWEST_ADDRESS)
+            store_word(to + (slot - from), follow_word(run, slot, HELD_BY_WORD));
+}
+
+/* ---- Numbers ---- */
+
+static const struct wire_value *find_value(const struct run *run, const struct wire_type *type, uint64_t value) {
+    for (uint32_t i = type->first; i < type->first + type->count; i++)
+        if ((uint64_t)run->values[i].old_value == value)
+            return &run->values[i];
+    return NULL;
+}
+
+static uint64_t renumber(struct run *run, const struct wire_type *type, uint64_t value, bool excused) {
+    const struct wire_value *found = find_value(run, type, value);
+    if (found && found->removed && !excused) {
+        ((struct wire_migration_report *)run->report.items)->value = found->old_value;
+        refuse(run, WIRE_REFUSED_REMOVED_ENUMERATOR, type, run->current);
+    }
+    if (found)
+        return (uint64_t)found->new_value;
+    if (!(type->flags & WIRE_FLAG_SET) || !(value & (value - 1)))
+        return value;
+    uint64_t result = 0;
+    for (uint64_t rest = value; rest; rest &= rest - 1)
+        result |= renumber(run, type, rest & -rest, excused);
+    return result;
+}
+
+static void convert_number(struct run *run, const struct wire_type *type, struct move move,
+                           const struct wire_field *bits) {
+    struct number_format from = {type->old_number, (unsigned)type->old_size, bits->old_shift, bits->old_bits};
+    struct number_format to = {type->new_number, (unsigned)type->new_size, bits->new_shift, bits->new_bits};
+    struct number number = number_load(move.from, from);
+    if (type->count)
+        number.integer = renumber(run, type, number.integer, move.excused);
+    number_store(move.to, to, number);
+}
+
+/* ---- New fields and elements ---- */
+
+static void fill(struct run *run, const struct wire_type *type, uint64_t to, uint64_t defaults);
+
+static void fill_field(struct run *run, const struct wire_field *field, uint64_t to, uint64_t defaults) {
+    const struct wire_type *type = &run->types[field->type];
+    if (!field->new_bits) {
+        fill(run, type, to + field->new_offset, defaults ? defaults + field->new_offset : 0);
+        return;
+    }
+    struct number_format format = {WIRE_NUMBER_UNSIGNED, 8, field->new_shift, field->new_bits};
+    if (defaults && !number_load(to + field->new_offset, format).integer)
+        number_store(to + field->new_offset, format, number_load(defaults + field->new_offset, format));
+}
+
+static void fill(struct run *run, const struct wire_type *type, uint64_t to, uint64_t defaults) {
+    if (defaults && is_zero(to, type->new_size))
+        copy(to, defaults, type->new_size);
+    if (!(type->flags & WIRE_DEFAULTS) || !is_zero(to, type->new_size))
+        return;
+    if (type->defaults) {
+        copy(to, type->defaults, type->new_size);
+    } else if (type->kind == WIRE_TYPE_ARRAY) {
+        for (uint64_t i = 0; i < type->new_count; i++)
+            fill(run, &run->types[type->target], to + i * run->types[type->target].new_size, 0);
+    } else if (type->kind == WIRE_TYPE_STRUCT) {
+        for (uint32_t i = type->first; i < type->first + type->count; i++)
+            if (run->fields[i].state != WIRE_FIELD_REMOVED)
+                fill_field(run, &run->fields[i], to, 0);
+    }
+}
+
+/* ---- Arrays and structs ---- */
+
+static void convert_elements(struct run *run, const struct wire_type *type, struct move move, uint64_t count) {
+    if (!(type->flags & WIRE_CHANGED) && (type->flags & (WIRE_WORDS | WIRE_BYTE))) {
+        copy_words(run, move.to, move.from, count * type->old_size);
+    } else if (!(type->flags & (WIRE_CHANGED | WIRE_LINKS))) {
+        copy(move.to, move.from, count * type->old_size);
+    } else {
+        for (; count; count--, move.to += type->new_size, move.from += type->old_size) {
+            convert_one(run, type, move);
+            move.defaults += move.defaults ? type->new_size : 0;
+        }
+    }
+}
+
+static void convert_array(struct run *run, const struct wire_type *type, struct move move) {
+    const struct wire_type *element = &run->types[type->target];
+    uint64_t count = type->old_count < type->new_count ? type->old_count : type->new_count;
+    convert_elements(run, element, move, count);
+    if (type->flags & WIRE_TEXT && count && count < type->old_count && !memchr((void *)move.to, 0, count) &&
+        memchr((void *)move.from, 0, type->old_count))
+        ((char *)move.to)[count - 1] = 0;
+    for (uint64_t i = count; i < type->new_count && (move.defaults || element->flags & WIRE_DEFAULTS); i++) {
+        uint64_t offset = i * element->new_size;
+        fill(run, element, move.to + offset, move.defaults ? move.defaults + offset : 0);
+    }
+}
+
+static inline void convert_field(struct run *run, const struct wire_field *field, struct move whole, uint64_t own) {
+    const struct wire_type *type = &run->types[field->type];
+    if (field->state == WIRE_FIELD_ADDED) {
+        if (whole.defaults && whole.defaults != own && own) {
+            fill_field(run, field, whole.to, whole.defaults);
+            whole.defaults = own;
+        }
+        if (whole.defaults || type->flags & WIRE_DEFAULTS)
+            fill_field(run, field, whole.to, whole.defaults);
+        return;
+    }
+    struct move move = {whole.to + field->new_offset, whole.from + field->old_offset,
+                        whole.defaults ? whole.defaults + field->new_offset : 0, field->hints, whole.excused};
+    if (type->kind == WIRE_TYPE_POINTER && !(type->flags & WIRE_CHANGED))
+        store_word(move.to, follow_pointer(run, move.from, &run->types[type->target], field->hints));
+    else if ((field->old_bits || field->new_bits) && !(type->flags & WIRE_ONLY_IF_ZERO))
+        convert_number(run, type, move, field);
+    else
+        convert_one(run, type, move);
+}
+
+static void convert_struct(struct run *run, const struct wire_type *type, struct move move) {
+    if (!move.defaults)
+        move.defaults = type->defaults;
+    move.excused |= type->callback != 0;
+    for (const struct wire_field *field = &run->fields[type->first], *end = field + type->count; field < end;) {
+        if (field->run_size) {
+            copy(move.to + field->new_offset, move.from + field->old_offset, field->run_size);
+            field += field->run_count;
+            continue;
+        }
+        if (field->state != WIRE_FIELD_REMOVED)
+            convert_field(run, field, move, type->defaults);
+        field++;
+    }
+}
+
+static void convert_contents(struct run *run, const struct wire_type *type, struct move move) {
+    static const struct wire_field no_bits;
+    if (type->flags & WIRE_IMMOVABLE)
+        refuse(run, WIRE_REFUSED_UNCONVERTIBLE, type, run->current);
+    if (type->flags & WIRE_ONLY_IF_ZERO) {
+        if (!move.excused && !type->callback && !is_zero(move.from, type->old_size))
+            refuse(run, WIRE_REFUSED_UNCONVERTIBLE, type, run->current);
+    } else if (type->kind == WIRE_TYPE_STRUCT) {
+        convert_struct(run, type, move);
+    } else if (type->kind == WIRE_TYPE_ARRAY) {
+        convert_array(run, type, move);
+    } else if (type->kind == WIRE_TYPE_POINTER) {
+        store_word(move.to, follow_pointer(run, move.from, &run->types[type->target], move.hints));
+    } else if (type->kind == WIRE_TYPE_NUMBER && type->flags & WIRE_CHANGED) {
+        convert_number(run, type, move, &no_bits);
+    } else {
+        copy_words(run, move.to, move.from, type->old_size < type->new_size ? type->old_size : type->new_size);
+    }
+}
+
+static void convert_one(struct run *run, const struct wire_type *type, struct move move) {
+    if (!(type->flags & (WIRE_CHANGED | WIRE_LINKS))) {
+        copy(move.to, move.from, type->old_size);
+        return;
+    }
+    convert_contents(run, type, move);
+    if (type->flags & WIRE_CHANGED) {
+        run->counts[type - run->types]++;
+        if (type->callback)
+            callback_run(run, type, move.to, move.from);
+    }
+}
+
+void convert(struct run *run, const struct wire_type *type, uint64_t to, uint64_t from, uint64_t size, unsigned hints) {
+    struct move move = {.to = to, .from = from, .hints = hints};
+    if (type->kind != WIRE_TYPE_STRUCT || !(type->flags & WIRE_FLEXIBLE)) {
+        convert_elements(run, type, move, size == type->old_size || !type->old_size ? 1 : size / type->old_size);
+        return;
+    }
+    const struct wire_field *tail = &run->fields[type->target];
+    const struct wire_type *element = &run->types[run->types[tail->type].target];
+    if (tail->state == WIRE_FIELD_KEPT && !(type->flags & (WIRE_IMMOVABLE | WIRE_ONLY_IF_ZERO))) {
+        struct move rest = {to + tail->new_offset, from + tail->old_offset, 0, tail->hints, type->callback != 0};
+        convert_elements(run, element, rest, (size - tail->old_offset) / element->old_size);
+    }
+    convert_one(run, type, move);
+}

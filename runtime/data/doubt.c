@@ -1,0 +1,122 @@
+/* Weighs the evidence on blocks whose pointers don't settle their type. A block has a size and a call site, and the
+ * bridge says of each site which changed types its unit defines, and which types its function has pointers to. A block
+ * that may be of a changed type, and that something still points at, stops the migration. */
+#include "data/run.h"
+
+static bool lists(const struct run *run, uint32_t first, uint32_t count, const struct wire_type *type) {
+    for (uint32_t i = first; i < first + count; i++)
+        if (run->types[run->type_lists[i]].old_id == type->old_id)
+            return true;
+    return false;
+}
+
+bool site_mentions(const struct run *run, const struct region *block, const struct wire_type *type) {
+    const struct wire_site *site = &run->sites[block->origin];
+    return lists(run, site->first_mentioned, site->mentioned_count, type);
+}
+
+bool site_allows(const struct run *run, const struct region *block, const struct wire_type *type) {
+    const struct wire_site *site = &run->sites[block->origin];
+    return site->kind != WIRE_SITE_PLAIN || !(type->flags & WIRE_CANDIDATE) ||
+           lists(run, site->first_known, site->known_count, type);
+}
+
+static const struct wire_type *candidate(const struct run *run, size_t index) {
+    return &run->types[((const uint32_t *)run->candidates.items)[index]];
+}
+
+/* Whether the site's function has a pointer to another struct of just this size. */
+static bool site_suggests_other(const struct run *run, const struct region *block, const struct wire_type *type) {
+    const struct wire_site *site = &run->sites[block->origin];
+    for (uint32_t i = site->first_mentioned; i < site->first_mentioned + site->mentioned_count; i++) {
+        const struct wire_type *other = &run->types[run->type_lists[i]];
+        if (other->kind == WIRE_TYPE_STRUCT && other->old_size == block->size && other->old_id != type->old_id)
+            return true;
+    }
+    return false;
+}
+
+const struct wire_type *evident_type(const struct run *run, const struct region *block, const struct wire_type *part,
+                                     uint64_t offset) {
+    if (part->kind != WIRE_TYPE_STRUCT || run->sites[block->origin].kind != WIRE_SITE_PLAIN)
+        return NULL;
+    for (size_t i = 0; i < run->candidates.count; i++) {
+        const struct wire_type *type = candidate(run, i);
+        uint64_t ignored;
+        if (type->old_size == block->size && site_mentions(run, block, type) &&
+            !site_suggests_other(run, block, type) &&
+            !(site_mentions(run, block, part) && type_fits(run, part, block->size)) &&
+            locate(run, type, block->size, offset, part, &ignored) < FOUND_RAW)
+            return type;
+    }
+    return NULL;
+}
+
+/* The block was claimed by pointers to what may be only the first member of `type`. */
+static bool may_extend_to(const struct run *run, const struct region *block, const struct wire_type *type) {
+    const struct wire_type *held = type_of(run, block);
+    if (type->old_size < held->old_size || held->old_id == type->old_id || held->kind == WIRE_TYPE_POINTER)
+        return false;
+    if (type->old_size == held->old_size && type->new_size == held->new_size)
+        return false;
+    if (!type_fits(run, type, block->size) || !begins_with(run, type, held))
+        return false;
+    if (held->kind == WIRE_TYPE_STRUCT && block->size == type->old_size)
+        return site_allows(run, block, type);
+    return site_mentions(run, block, type) && !site_mentions(run, block, held) &&
+           (held->kind == WIRE_TYPE_STRUCT || block->size == type->old_size);
+}
+
+static bool may_hold(const struct run *run, const struct region *block, const struct wire_type *type) {
+    bool exact = block->size == type->old_size;
+    if (block->size < type->old_size || !(type_fits(run, type, block->size) || type->flags & WIRE_OPEN_ENDED))
+        return false;
+    if (run->sites[block->origin].kind == WIRE_SITE_FOREIGN)
+        return exact && block->flags & (REGION_BY_VOID | REGION_BY_PART);
+    if (site_mentions(run, block, type))
+        return block->flags & (REGION_BY_VOID | REGION_BY_PART) || !(block->flags & REGION_BY_BYTES);
+    if (site_suggests_other(run, block, type))
+        return false;
+    if (block->flags & REGION_BY_VOID)
+        return true;
+    return exact && site_allows(run, block, type) &&
+           (block->flags & REGION_BY_PART || !(block->flags & REGION_BY_BYTES));
+}
+
+static void doubt_block(struct run *run, const struct region *block) {
+    if (block->flags & REGION_DISPUTED) {
+        const struct wire_type *held = type_of(run, block);
+        refuse(run, WIRE_REFUSED_DISPUTED, held->flags & WIRE_CHANGED ? held : &run->types[block->fresh], block);
+    }
+    for (size_t i = 0; block->type != WIRE_NO_TYPE && i < run->candidates.count; i++)
+        if (may_extend_to(run, block, candidate(run, i)))
+            refuse(run, WIRE_REFUSED_MAY_BE, candidate(run, i), block);
+}
+
+void doubt_typed(struct run *run) {
+    const struct region *blocks = run->blocks.all.items;
+    run->current = NULL;
+    for (size_t i = 0; i < run->blocks.all.count; i++)
+        if (!(blocks[i].flags & REGION_DECLARED))
+            doubt_block(run, &blocks[i]);
+}
+
+void doubt_untyped(struct run *run) {
+    const struct region *blocks = run->blocks.all.items;
+    run->current = NULL;
+    for (const struct region *block = blocks; block < blocks + run->blocks.all.count; block++) {
+        if (block->type != WIRE_NO_TYPE || block->flags & REGION_HOST ||
+            !(block->flags & (REGION_BY_VOID | REGION_BY_WORD | REGION_BY_PART)) ||
+            regions_find(&run->declared, block->start))
+            continue;
+        for (size_t i = 0; i < run->candidates.count; i++)
+            if (may_hold(run, block, candidate(run, i)))
+                refuse(run, WIRE_REFUSED_MAY_BE, candidate(run, i), block);
+    }
+    /* The game must be finding such a block from the arena's base, which doesn't move. */
+    const struct region *guests = run->declared.all.items;
+    for (size_t i = 0; i < run->declared.all.count; i++)
+        if ((guests[i].flags & (REGION_FIRST_GUEST | REGION_REBUILT | REGION_IN_PLACE | REGION_BY_TYPE)) ==
+            (REGION_FIRST_GUEST | REGION_REBUILT))
+            refuse(run, WIRE_REFUSED_ARENA_START, type_of(run, &guests[i]), &guests[i]);
+}

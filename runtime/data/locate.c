@@ -1,0 +1,129 @@
+/* Questions about what lies where inside a type. An offset alone is ambiguous, since a struct, its first member and
+ * that member's first element all start at 0, and the edit may part them. The type of the pointer tells which is
+ * meant; without one, it is the outermost. */
+#include "data/run.h"
+
+struct search {
+    const struct run *run;
+    const struct wire_type *wanted;
+    uint64_t new_offset;
+};
+
+static enum finding search_object(struct search *search, const struct wire_type *type, uint64_t size, uint64_t offset);
+
+static bool has_tail(const struct wire_type *type) {
+    return type->kind == WIRE_TYPE_STRUCT && type->flags & WIRE_FLEXIBLE;
+}
+
+static enum finding search_elements(struct search *search, const struct wire_type *element, uint64_t size,
+                                    uint64_t offset, uint64_t new_count) {
+    if (!element->old_size)
+        return NOT_FOUND;
+    uint64_t index = offset < element->old_size ? 0 : offset / element->old_size;
+    uint64_t before = search->new_offset;
+    search->new_offset += index * element->new_size;
+    enum finding finding = search_object(search, element, element->old_size, offset - index * element->old_size);
+    if (finding == NOT_FOUND && element->kind == WIRE_TYPE_NUMBER && search->wanted &&
+        search->wanted->old_size <= size - offset)
+        return FOUND_RAW;
+    if (finding == FOUND && index >= new_count) {
+        search->new_offset = before + new_count * element->new_size;
+        return FOUND_DROPPED;
+    }
+    return finding;
+}
+
+static enum finding search_fields(struct search *search, const struct wire_type *type, uint64_t size, uint64_t offset) {
+    const struct wire_field *fields = search->run->fields;
+    for (uint32_t i = type->first; i < type->first + type->count; i++) {
+        const struct wire_field *field = &fields[i];
+        const struct wire_type *part = &search->run->types[field->type];
+        uint64_t extent = has_tail(type) && i == type->target ? size - field->old_offset : part->old_size;
+        if (field->state == WIRE_FIELD_ADDED || field->old_bits || offset - field->old_offset >= extent)
+            continue;
+        search->new_offset += field->new_offset;
+        enum finding finding = search_object(search, part, extent, offset - field->old_offset);
+        if (finding == FOUND && field->new_bits)
+            return FOUND_RETYPED;
+        return finding < FOUND_RAW && field->state == WIRE_FIELD_REMOVED ? FOUND_REMOVED : finding;
+    }
+    return NOT_FOUND;
+}
+
+static enum finding search_object(struct search *search, const struct wire_type *type, uint64_t size, uint64_t offset) {
+    const struct wire_type *wanted = search->wanted;
+    if (offset == 0 && (!wanted || wanted->old_id == type->old_id))
+        return !wanted || wanted->new_id == type->new_id ? FOUND : FOUND_RETYPED;
+    bool is_whole = type->kind == WIRE_TYPE_NUMBER || type->kind == WIRE_TYPE_POINTER;
+    if (is_whole)
+        return NOT_FOUND;
+    if (type->kind == WIRE_TYPE_UNION || type->kind == WIRE_TYPE_OPAQUE) {
+        search->new_offset += offset;
+        if (wanted && wanted->old_size > size - offset)
+            return NOT_FOUND;
+        return wanted && wanted->flags & WIRE_CHANGED ? FOUND_RAW : FOUND;
+    }
+    enum finding finding;
+    if (type->kind == WIRE_TYPE_STRUCT)
+        finding = search_fields(search, type, size, offset);
+    else
+        finding = search_elements(search, &search->run->types[type->target], size, offset,
+                                  type->flags & WIRE_FLEXIBLE ? UINT64_MAX : type->new_count);
+    return finding == FOUND && type->flags & WIRE_ONLY_IF_ZERO ? FOUND_RETYPED : finding;
+}
+
+enum finding locate(const struct run *run, const struct wire_type *type, uint64_t size, uint64_t offset,
+                    const struct wire_type *wanted, uint64_t *new_offset) {
+    struct search search = {run, wanted, 0};
+    enum finding finding = has_tail(type) ? search_object(&search, type, size, offset)
+                                          : search_elements(&search, type, size, offset, UINT64_MAX);
+    *new_offset = search.new_offset;
+    return finding;
+}
+
+static bool shares_first_fields(const struct run *run, const struct wire_type *whole, const struct wire_type *part) {
+    if (whole->kind != WIRE_TYPE_STRUCT || part->kind != WIRE_TYPE_STRUCT)
+        return false;
+    uint32_t shared = 0;
+    for (; shared < part->count && run->fields[part->first + shared].state != WIRE_FIELD_ADDED; shared++) {
+        if (shared >= whole->count)
+            return false;
+        const struct wire_field *a = &run->fields[whole->first + shared], *b = &run->fields[part->first + shared];
+        if (a->old_offset != b->old_offset || strcmp(run->names + a->name, run->names + b->name) != 0)
+            return false;
+    }
+    return shared > 0 && shared < whole->count && run->fields[whole->first + shared].state != WIRE_FIELD_ADDED;
+}
+
+bool begins_with(const struct run *run, const struct wire_type *whole, const struct wire_type *part) {
+    uint64_t ignored;
+    return part->old_size <= whole->old_size && (locate(run, whole, whole->old_size, 0, part, &ignored) < FOUND_RAW ||
+                                                 shares_first_fields(run, whole, part));
+}
+
+static const struct wire_type *tail_element(const struct run *run, const struct wire_type *type) {
+    return &run->types[run->types[run->fields[type->target].type].target];
+}
+
+bool type_fits(const struct run *run, const struct wire_type *type, uint64_t size) {
+    if (size == type->old_size)
+        return true;
+    if (size < type->old_size || type->flags & WIRE_OPEN_ENDED)
+        return false;
+    if (!has_tail(type))
+        return type->old_size && size % type->old_size == 0;
+    uint64_t stride = tail_element(run, type)->old_size;
+    return (size - type->old_size) % stride == 0 || (size - run->fields[type->target].old_offset) % stride == 0;
+}
+
+uint64_t new_size_of(const struct run *run, const struct wire_type *type, uint64_t size) {
+    if (size == type->old_size && !has_tail(type))
+        return type->new_size;
+    if (!has_tail(type))
+        return type->old_size ? size / type->old_size * type->new_size : type->new_size;
+    const struct wire_field *tail = &run->fields[type->target];
+    const struct wire_type *element = tail_element(run, type);
+    if (tail->state == WIRE_FIELD_REMOVED)
+        return type->new_size;
+    return type->new_size + (size - tail->old_offset) / element->old_size * element->new_size;
+}

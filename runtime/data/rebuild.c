@@ -1,0 +1,109 @@
+/* Gives each region of a changed type its new storage, and then builds it there. All storage comes first, since any
+ * object may point at any other. A region whose size stays is built aside and copied back, so it keeps its address. */
+#include "data/allocator.h"
+#include "data/run.h"
+
+#include <stdlib.h>
+
+enum {
+    MALLOC_ALIGNMENT = 16,
+    PAGE = 4096
+};
+
+static void allocate(struct run *run, struct region *region, uint64_t size, uint64_t alignment) {
+    void *block = NULL;
+    if (alignment <= MALLOC_ALIGNMENT)
+        block = calloc(1, size ? size : 1);
+    else if (posix_memalign(&block, alignment, size) == 0)
+        memset(block, 0, size);
+    if (!block)
+        refuse(run, WIRE_REFUSED_NO_MEMORY, type_of(run, region), region);
+    region->fresh = (uint64_t)block;
+    region->flags |= REGION_REBUILT | REGION_ALLOCATED;
+}
+
+static void place_variable(struct run *run, struct region *region) {
+    const struct wire_root *root = &run->roots[region->origin];
+    if (!root->fresh)
+        return;
+    if (!mappings_cover(&run->mappings, root->fresh, root->fresh_size, false))
+        refuse(run, WIRE_REFUSED_BAD_PLAN, NULL, region);
+    region->flags |= REGION_REBUILT;
+    region->fresh = root->fresh;
+    if (root->moves)
+        return;
+    allocate(run, region, region->size, 0);
+    memcpy((void *)region->fresh, (const void *)root->fresh,
+           root->fresh_size < region->size ? root->fresh_size : region->size);
+    region->flags |= REGION_IN_PLACE;
+}
+
+static void place_block(struct run *run, struct region *region) {
+    const struct wire_type *type = type_of(run, region);
+    uint64_t size = new_size_of(run, type, region->size), alignment = type->alignment ? type->alignment : 1;
+    if (size == region->size && type->old_size == type->new_size && region->start % alignment == 0) {
+        allocate(run, region, size, alignment);
+        region->flags |= REGION_IN_PLACE;
+        return;
+    }
+    struct block old = {.origin = ORIGIN_UNKNOWN};
+    bool from_malloc = !(region->flags & REGION_GUEST) && shadow_find(region->start, &old);
+    if (old.origin & ORIGIN_ALIGNED) {
+        uint64_t had = (region->start | PAGE) & -(region->start | PAGE);
+        alignment = had > alignment ? had : alignment;
+    }
+    allocate(run, region, size, alignment);
+    if (from_malloc)
+        shadow_record(region->fresh, size, old.origin);
+}
+
+static void place(struct run *run, struct region *region) {
+    if (region->flags & REGION_VARIABLE)
+        place_variable(run, region);
+    else if (type_of(run, region)->flags & WIRE_CHANGED)
+        place_block(run, region);
+}
+
+/* A constant can only have held its initializer, and the new copy has the new one. */
+static bool is_constant(const struct run *run, const struct region *region) {
+    const struct wire_root *root = &run->roots[region->origin];
+    return root->constant || !mappings_cover(&run->mappings, region->start, region->size, true) ||
+           !mappings_cover(&run->mappings, region->fresh, root->moves ? root->fresh_size : region->size, true);
+}
+
+static void build(struct run *run, struct region *region) {
+    if (!(region->flags & REGION_REBUILT))
+        return;
+    const struct wire_type *type = type_of(run, region);
+    run->current = region;
+    if (!(region->flags & REGION_VARIABLE)) {
+        convert(run, type, region->fresh, region->start, region->size, 0);
+    } else if (is_constant(run, region)) {
+        run->counts[region->type]++;
+    } else {
+        /* Of a flexible array, only as much as the new initializer has room for. */
+        const struct wire_root *root = &run->roots[region->origin];
+        uint64_t size = region->size, room = root->moves ? root->fresh_size : region->size;
+        if (type->old_size > size || type->new_size > room)
+            refuse(run, WIRE_REFUSED_BAD_PLAN, type, region);
+        convert(run, type, region->fresh, region->start, new_size_of(run, type, size) <= room ? size : type->old_size,
+                root->hints);
+    }
+}
+
+/* The game's allocator would lose track of its blocks if the memory that it carves up moved. */
+static void check_hosts(struct run *run) {
+    const struct region *guests = run->declared.all.items;
+    for (size_t i = 0; i < run->declared.all.count; i++) {
+        const struct region *host = guests[i].flags & REGION_GUEST ? host_at(run, guests[i].start) : NULL;
+        if (host && host->flags & REGION_REBUILT)
+            refuse(run, WIRE_REFUSED_ALSO_UNTYPED, type_of(run, host), host);
+    }
+}
+
+void rebuild(struct run *run) {
+    for_each_region(run, place);
+    check_hosts(run);
+    for_each_region(run, build);
+    run->current = NULL;
+}

@@ -1,0 +1,118 @@
+/* Works out the new value of every pointer that lies outside the rebuilt objects, as a list of patches.
+ *
+ * Where there are types, they tell the pointers. Elsewhere, as on a stack, in a library's variables or in a block that
+ * nothing has claimed, any aligned word that holds the address of something that moves is taken for a pointer. Patches
+ * from words come first in the list, so that where a slot has both, the typed one is stored last. */
+#include "data/run.h"
+
+#include <sys/mman.h>
+
+enum {
+    PAGE = 4096,
+    PAGES_AT_ONCE = 4096
+};
+
+static void patch(struct run *run, uint64_t slot, uint64_t value) {
+    *(struct patch *)run_add(run, &run->patches, sizeof(struct patch)) = (struct patch){slot, value};
+}
+
+static void relink_pointer(struct run *run, uint64_t slot, const struct wire_type *target, unsigned hints) {
+    uint64_t value = follow_pointer(run, slot, target, hints);
+    if (value != load_word(slot))
+        patch(run, slot, value);
+}
+
+static bool may_be_address(uint64_t word) {
+    return word - LOWEST_ADDRESS < (UINT64_C(1) << 47);
+}
+
+static void relink_word(struct run *run, uint64_t slot, enum holding holding) {
+    uint64_t value = follow_word(run, slot, holding);
+    if (value != load_word(slot))
+        patch(run, slot, value);
+}
+
+static void relink_words(struct run *run, uint64_t start, uint64_t size) {
+    for (uint64_t slot = (start + 7) & ~UINT64_C(7); slot + 8 <= start + size; slot += 8)
+        if (may_be_address(load_word(slot)) && !regions_find(&run->declared, slot))
+            relink_word(run, slot, HELD_BY_WORD);
+}
+
+/* What lies between the regions, which are dealt with by themselves. */
+static void relink_between(struct run *run, uint64_t start, uint64_t end, enum holding holding) {
+    for (uint64_t slot = (start + 7) & ~UINT64_C(7); slot + 8 <= end; slot += 8) {
+        if (!may_be_address(load_word(slot)) || regions_find(&run->declared, slot) ||
+            regions_find(&run->variables, slot))
+            continue;
+        if (holding == HELD_BY_MACHINE || !regions_find(&run->blocks, slot))
+            relink_word(run, slot, holding);
+    }
+}
+
+static void relink_range(struct run *run, const struct wire_range *range) {
+    for (uint64_t at = range->start; at < range->end;) {
+        const struct mapping *mapping = mappings_find(&run->mappings, at);
+        if (!mapping)
+            return;
+        if (mapping->writable)
+            relink_between(run, at, mapping->end < range->end ? mapping->end : range->end, HELD_BY_MACHINE);
+        at = mapping->end;
+    }
+}
+
+/* Memory that the game mapped for itself may be a vast reservation, so only the pages in use are read. */
+static void relink_mapping(struct run *run, const struct mapping *mapping) {
+    unsigned char resident[PAGES_AT_ONCE];
+    for (uint64_t start = mapping->start; start < mapping->end; start += sizeof resident * PAGE) {
+        uint64_t pages =
+            (mapping->end - start) / PAGE < sizeof resident ? (mapping->end - start) / PAGE : sizeof resident;
+        if (mincore((void *)start, pages * PAGE, resident) != 0)
+            return;
+        for (uint64_t i = 0; i < pages; i++)
+            if (resident[i] & 1)
+                relink_between(run, start + i * PAGE, start + (i + 1) * PAGE, HELD_BY_WORD);
+    }
+}
+
+static void relink_loosely(struct run *run, struct region *region) {
+    if (region->flags & (REGION_REBUILT | REGION_VARIABLE))
+        return;
+    /* What passes for an array of structs may be a larger struct that begins with one. */
+    run->current = region;
+    if (region->type == WIRE_NO_TYPE ||
+        (type_of(run, region)->kind == WIRE_TYPE_STRUCT && is_inferred_array(run, region)))
+        relink_words(run, region->start, region->size);
+}
+
+static const struct visitor by_type = {relink_pointer, relink_words};
+
+static void relink_region(struct run *run, struct region *region) {
+    if (region->flags & REGION_REBUILT || (region->type == WIRE_NO_TYPE && !(region->flags & REGION_VARIABLE)))
+        return;
+    run->current = region;
+    unsigned hints = region->flags & REGION_VARIABLE ? run->roots[region->origin].hints : 0;
+    if (region->type == WIRE_NO_TYPE)
+        relink_words(run, region->start, region->size);
+    else
+        walk(run, &by_type, type_of(run, region), region->start, region->size, hints);
+}
+
+void relink(struct run *run) {
+    run->current = NULL;
+    for (size_t i = 0; i < run->plan->tables[WIRE_RANGES].count; i++)
+        relink_range(run, &run->ranges[i]);
+    const struct mapping *mappings = run->mappings.items;
+    for (const struct mapping *mapping = mappings; mapping < mappings + run->mappings.count; mapping++)
+        if (mapping->reached && mapping->anonymous && mapping->writable && !mapping->stack)
+            relink_mapping(run, mapping);
+    for_each_region(run, relink_loosely);
+    for_each_region(run, relink_region);
+
+    const struct sighting *views = run->views.items;
+    for (size_t i = 0; i < run->views.count; i++) {
+        const struct wire_type *type = &run->types[views[i].type];
+        run->current = region_at(run, views[i].address);
+        if (!run->current || !(run->current->flags & REGION_REBUILT))
+            walk(run, &by_type, type, views[i].address, type->old_size, 0);
+    }
+}

@@ -1,0 +1,186 @@
+/* One run of a migration. Its steps, each in a file of its own:
+ *
+ *     check      the plan is well formed
+ *     collect    lists the variables, the blocks from malloc() and the declared blocks, as regions
+ *     discover   follows typed pointers, to learn what each block holds
+ *     rebuild    makes a new object for each region of a changed type, through convert
+ *     relink     works out the new value of every other pointer, through follow
+ *     doubt      looks for blocks that may be of a changed type, though nothing proves it
+ *     migrate    stores the results
+ *
+ * Until the last step nothing of the game's is written, so any step may give up by calling refuse(). */
+#pragma once
+
+#include "data/mappings.h"
+#include "data/regions.h"
+#include "wire/migration.h"
+
+#include <setjmp.h>
+#include <string.h>
+
+#define LOWEST_ADDRESS UINT64_C(4096)
+
+struct run {
+    const struct wire_migration *plan;
+    const struct wire_type *types;
+    const struct wire_field *fields;
+    const struct wire_value *values;
+    const struct wire_root *roots;
+    const struct wire_range *ranges;
+    const struct wire_anchor *anchors;
+    const struct wire_site *sites;
+    const uint32_t *type_lists;
+    const char *names;
+
+    bool tracked;
+    struct pile mappings;
+    struct regions declared, variables, blocks;
+    struct pile candidates; /* of uint32_t */
+    struct pile dropped;    /* of the addresses of declarations that have outlived their memory */
+
+    struct pile queue;            /* of regions yet to be walked */
+    struct pile claims, settling; /* of struct sighting: pointers to the start of a block larger than their type */
+    struct pile strays;           /* of struct sighting: pointers into a region that doesn't account for them yet */
+    struct pile views;   /* of struct sighting: objects that are walked alone, outside any region of their type */
+    struct pile seen;    /* a hash set of the views */
+    struct pile patches; /* of struct patch */
+    struct pile writes;  /* for patch_apply() */
+
+    const struct region *current; /* what is being walked or converted; may be null */
+    bool lenient;                 /* in a game's callback, which refuse() must not jump out of */
+    bool applied;
+    struct pile report;
+    uint64_t *counts;
+    sigjmp_buf refusal;
+};
+
+/* A pointer to `type` has been seen to hold `address`. */
+struct sighting {
+    uint64_t order; /* the size of the type if it claims the block, otherwise 0 */
+    uint64_t address;
+    uint64_t type;
+};
+
+struct patch {
+    uint64_t address, value;
+};
+
+/* How an address is held, if not by a pointer with a type. */
+enum holding {
+    HELD_BY_POINTER,
+    HELD_BY_WORD,    /* an integer, a union or raw bytes */
+    HELD_BY_MACHINE, /* a register, a stack or a library: an address there is hardly a coincidence */
+};
+
+/* migrate.c */
+_Noreturn void refuse(struct run *run, enum wire_refusal why, const struct wire_type *type,
+                      const struct region *object);
+/* Adds one item, or refuses for want of memory. */
+void *run_add(struct run *run, struct pile *pile, size_t size);
+
+/* check.c: also fills in the tables. */
+bool check_plan(struct run *run, const void *plan, size_t size);
+
+/* collect.c */
+void collect(struct run *run);
+
+/* walk.c: calls back for the pointers in `size` bytes of objects of one type, and for the bytes that may hide some. */
+struct visitor {
+    void (*pointer)(struct run *run, uint64_t slot, const struct wire_type *target, unsigned hints);
+    void (*words)(struct run *run, uint64_t start, uint64_t size); /* may be null */
+};
+void walk(struct run *run, const struct visitor *visitor, const struct wire_type *type, uint64_t start, uint64_t size,
+          unsigned hints);
+
+/* locate.c */
+enum finding {
+    FOUND,
+    FOUND_DROPPED, /* an element past the new bound; the new offset is that of the end */
+    FOUND_REMOVED,
+    FOUND_RETYPED,
+    FOUND_RAW, /* only bytes or numbers, with room for it */
+    NOT_FOUND,
+};
+/* Looks for an object of type `wanted`, or for anything if that is null, at an offset into `size` bytes of `type`. */
+enum finding locate(const struct run *run, const struct wire_type *type, uint64_t size, uint64_t offset,
+                    const struct wire_type *wanted, uint64_t *new_offset);
+/* Whether a pointer to `part` may well point at a `whole`: it is its first member, or they begin with the same fields.
+ */
+bool begins_with(const struct run *run, const struct wire_type *whole, const struct wire_type *part);
+/* Whether a block of this size can be all objects of the type. */
+bool type_fits(const struct run *run, const struct wire_type *type, uint64_t size);
+/* The size that such a block has in the new layout. */
+uint64_t new_size_of(const struct run *run, const struct wire_type *type, uint64_t size);
+
+/* doubt.c: what a block's size and call site say. */
+bool site_mentions(const struct run *run, const struct region *block, const struct wire_type *type);
+bool site_allows(const struct run *run, const struct region *block, const struct wire_type *type);
+/* The changed type that the block evidently has, given a pointer to `part` at this offset. Null if there is none. */
+const struct wire_type *evident_type(const struct run *run, const struct region *block, const struct wire_type *part,
+                                     uint64_t offset);
+void doubt_typed(struct run *run);
+void doubt_untyped(struct run *run);
+
+/* discover.c */
+void discover(struct run *run);
+
+/* follow.c: the value that the pointer or word at `slot` should have afterwards. */
+uint64_t follow_pointer(struct run *run, uint64_t slot, const struct wire_type *target, unsigned hints);
+uint64_t follow_word(struct run *run, uint64_t slot, enum holding holding);
+
+/* rebuild.c */
+void rebuild(struct run *run);
+
+/* convert.c: fills `to`, which is zeroed or holds an initializer, from `size` bytes of objects at `from`. */
+void convert(struct run *run, const struct wire_type *type, uint64_t to, uint64_t from, uint64_t size, unsigned hints);
+
+/* callback.c */
+void callback_run(struct run *run, const struct wire_type *type, uint64_t to, uint64_t from);
+
+/* relink.c */
+void relink(struct run *run);
+
+static inline uint64_t load_word(uint64_t address) {
+    uint64_t word;
+    memcpy(&word, (const void *)address, sizeof word);
+    return word;
+}
+
+static inline void store_word(uint64_t address, uint64_t word) {
+    memcpy((void *)address, &word, sizeof word);
+}
+
+static inline const struct wire_type *type_of(const struct run *run, const struct region *region) {
+    return &run->types[region->type];
+}
+
+static inline bool is_untyped(const struct run *run, const struct wire_type *type) {
+    return type == run->types || type->flags & WIRE_BYTE;
+}
+
+/* A block that is taken for several objects only because its size allows it. */
+static inline bool is_inferred_array(const struct run *run, const struct region *region) {
+    const struct wire_type *type = type_of(run, region);
+    return !(region->flags & (REGION_VARIABLE | REGION_DECLARED)) && region->type != WIRE_NO_TYPE &&
+           region->size > type->old_size && !(type->flags & WIRE_FLEXIBLE);
+}
+
+/* The variable or block from malloc() that holds an address. */
+static inline struct region *host_at(const struct run *run, uint64_t address) {
+    struct region *region = regions_find(&run->variables, address);
+    return region ? region : regions_find(&run->blocks, address);
+}
+
+static inline struct region *region_at(const struct run *run, uint64_t address) {
+    struct region *region = regions_find(&run->declared, address);
+    return region ? region : host_at(run, address);
+}
+
+static inline void for_each_region(struct run *run, void (*visit)(struct run *run, struct region *region)) {
+    struct regions *sets[] = {&run->variables, &run->blocks, &run->declared};
+    for (size_t set = 0; set < 3; set++) {
+        struct region *regions = sets[set]->all.items;
+        for (size_t i = 0; i < sets[set]->all.count; i++)
+            visit(run, &regions[i]);
+    }
+}

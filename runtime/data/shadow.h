@@ -1,0 +1,71 @@
+/* What is known of each block from malloc(): the size that was asked for, and who asked.
+ *
+ * Blocks start at least 32 bytes apart, so each 32-byte granule of the address space gets one 8-byte entry, found by
+ * arithmetic alone. The entries of each 64 MB are a leaf, mapped when first needed. Only the thread that owns a block
+ * touches its entry, so there is no lock. A size too large for the entry goes in the next one, which the block covers.
+ */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    SHADOW_ADDRESS_BITS = 47,
+    SHADOW_LEAF_BITS = 26,
+    SHADOW_GRANULE_BITS = 5,
+    SHADOW_GRANULE = 1 << SHADOW_GRANULE_BITS,
+
+    /* An entry, from its lowest bit: the origin, the block's place in its granule, and its size. */
+    SHADOW_PLACE_SHIFT = 49,
+    SHADOW_SIZE_SHIFT = 51,
+    SHADOW_LARGE = 0x1ffe,     /* as a size: see the next entry */
+    SHADOW_EXTENSION = 0x1fff, /* as a size: this entry is the size of the block before */
+};
+
+/* An origin is the address of a call site, with these flags. */
+#define ORIGIN_ADDRESS ((UINT64_C(1) << SHADOW_ADDRESS_BITS) - 1)
+#define ORIGIN_ALIGNED (UINT64_C(1) << 47)  /* the caller chose the alignment */
+#define ORIGIN_DECLARED (UINT64_C(1) << 48) /* the address is that of GRAFT_BLOCK's anchor instead */
+#define ORIGIN_UNKNOWN UINT64_C(1)
+
+struct block {
+    uint64_t start, size, origin;
+};
+
+extern __attribute__((visibility("hidden"))) _Atomic(uint64_t *) *shadow_leaves;
+
+/* False if there is no memory for it. Nothing else here may be called then. */
+bool shadow_init(void);
+/* Whether every block so far could be recorded. */
+bool shadow_is_complete(void);
+void shadow_record_slowly(uint64_t start, uint64_t size, uint64_t origin);
+/* The block that starts exactly there. */
+bool shadow_find(uint64_t start, struct block *block);
+/* The first block that starts in the granule of `from` or later, and before `end`. */
+bool shadow_next(uint64_t from, uint64_t end, struct block *block);
+
+static inline uint64_t *shadow_entry(uint64_t address) {
+    uint64_t *leaf =
+        atomic_load_explicit(&shadow_leaves[(address & ORIGIN_ADDRESS) >> SHADOW_LEAF_BITS], memory_order_relaxed);
+    return leaf ? leaf + ((address & ((1 << SHADOW_LEAF_BITS) - 1)) >> SHADOW_GRANULE_BITS) : NULL;
+}
+
+static inline uint64_t shadow_pack(uint64_t start, uint64_t size, uint64_t origin) {
+    return origin | (start >> 3 & 3) << SHADOW_PLACE_SHIFT | size << SHADOW_SIZE_SHIFT;
+}
+
+static inline void shadow_record(uint64_t start, uint64_t size, uint64_t origin) {
+    uint64_t *entry = shadow_entry(start);
+    if (__builtin_expect(entry && size < SHADOW_LARGE, 1))
+        *entry = shadow_pack(start, size, origin);
+    else
+        shadow_record_slowly(start, size, origin);
+}
+
+static inline void shadow_erase(uint64_t start) {
+    uint64_t *entry = shadow_entry(start);
+    if (__builtin_expect(entry != NULL, 1))
+        *entry = 0;
+}

@@ -1,0 +1,37 @@
+/* Visits the pointers of objects in their old layout. */
+#include "data/run.h"
+
+static void walk_one(struct run *run, const struct visitor *visitor, const struct wire_type *type, uint64_t start,
+                     unsigned hints) {
+    if (type->kind == WIRE_TYPE_POINTER) {
+        visitor->pointer(run, start, &run->types[type->target], hints);
+    } else if (type->flags & WIRE_WORDS) {
+        if (visitor->words)
+            visitor->words(run, start, type->old_size);
+    } else if (type->kind == WIRE_TYPE_ARRAY) {
+        walk(run, visitor, &run->types[type->target], start, type->old_size, hints);
+    } else if (type->kind == WIRE_TYPE_STRUCT) {
+        const struct wire_field *field = &run->fields[type->first], *end = field + type->count;
+        for (; field < end; field++)
+            if (run->types[field->type].flags & WIRE_LINKS && field->state == WIRE_FIELD_KEPT && !field->old_bits)
+                walk_one(run, visitor, &run->types[field->type], start + field->old_offset, field->hints);
+    }
+}
+
+void walk(struct run *run, const struct visitor *visitor, const struct wire_type *type, uint64_t start, uint64_t size,
+          unsigned hints) {
+    if (type->flags & (WIRE_WORDS | WIRE_BYTE)) {
+        if (visitor->words)
+            visitor->words(run, start, size);
+    } else if (type->kind == WIRE_TYPE_STRUCT && type->flags & WIRE_FLEXIBLE) {
+        if (size < type->old_size)
+            return;
+        const struct wire_field *tail = &run->fields[type->target];
+        walk_one(run, visitor, type, start, hints);
+        walk(run, visitor, &run->types[run->types[tail->type].target], start + tail->old_offset,
+             size - tail->old_offset, tail->hints);
+    } else if (type->flags & WIRE_LINKS && type->old_size) {
+        for (uint64_t end = type->old_size; end <= size; end += type->old_size)
+            walk_one(run, visitor, type, start + end - type->old_size, hints);
+    }
+}

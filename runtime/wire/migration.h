@@ -1,0 +1,181 @@
+/* A migration as the bridge sends it, and the runtime's report.
+ *
+ * The plan is a header followed by tables. Each of its types describes one type twice, as the live data has it ("old")
+ * and as the edit wants it ("new"), so walking live data and converting it read the same table. A type's parts come
+ * before it in the table; only pointers refer forwards. */
+#pragma once
+
+#include <stdint.h>
+
+enum {
+    WIRE_NO_TYPE = 0, /* the first type stands for void, and for whatever is not understood */
+    WIRE_DEPTH_LIMIT = 80,
+};
+
+enum wire_table {
+    WIRE_TYPES,
+    WIRE_FIELDS,
+    WIRE_VALUES,
+    WIRE_ROOTS,
+    WIRE_RANGES,
+    WIRE_ANCHORS,
+    WIRE_SITES,
+    WIRE_TYPE_LISTS, /* of uint32_t */
+    WIRE_NAMES,      /* of char */
+    WIRE_TABLE_COUNT
+};
+
+struct wire_migration {
+    struct {
+        uint64_t offset; /* from the start of this header; a multiple of 8 */
+        uint64_t count;
+    } tables[WIRE_TABLE_COUNT];
+};
+
+enum wire_type_kind {
+    WIRE_TYPE_OPAQUE,
+    WIRE_TYPE_NUMBER,
+    WIRE_TYPE_POINTER,
+    WIRE_TYPE_ARRAY,
+    WIRE_TYPE_STRUCT,
+    WIRE_TYPE_UNION,
+};
+
+enum wire_number {
+    WIRE_NUMBER_NONE,
+    WIRE_NUMBER_SIGNED,
+    WIRE_NUMBER_UNSIGNED,
+    WIRE_NUMBER_BOOL,
+    WIRE_NUMBER_FLOAT,
+};
+
+enum wire_type_flag {
+    WIRE_CHANGED = 1 << 0,      /* copying its bytes is not enough */
+    WIRE_LINKS = 1 << 1,        /* it holds pointers, or bytes that may hide one */
+    WIRE_WORDS = 1 << 2,        /* any aligned word in it may be a pointer: a union, a wide integer or raw bytes */
+    WIRE_BYTE = 1 << 3,         /* char and its kin */
+    WIRE_FLEXIBLE = 1 << 4,     /* an array with no bound, or a struct that ends in one */
+    WIRE_OPEN_ENDED = 1 << 5,   /* a struct that ends in an array of one, which may stand for more */
+    WIRE_ONLY_IF_ZERO = 1 << 6, /* there is no way to convert it, so it must hold nothing */
+    WIRE_IMMOVABLE = 1 << 7,    /* not even then */
+    WIRE_CANDIDATE = 1 << 8,    /* a changed type that a block of unknown type might have */
+    WIRE_FLAG_SET = 1 << 9,     /* an enum whose values are single bits, which may be combined */
+    WIRE_DEFAULTS = 1 << 10,    /* it, or a part of it, has defaults */
+    WIRE_TEXT = 1 << 11,        /* an array of char, which keeps its terminator when it is cut short */
+};
+
+struct wire_type {
+    uint64_t old_size, new_size;
+    uint64_t old_id, new_id;       /* equal for types that a pointer may treat as the same */
+    uint64_t old_count, new_count; /* of an array */
+    uint64_t defaults;             /* the address of an object of the new type, or 0 */
+    uint64_t callback;             /* or 0 */
+    uint32_t kind, flags;
+    uint32_t alignment;
+    uint32_t target;       /* of a pointer; an array's element; the flexible member of a struct, as a field index */
+    uint32_t first, count; /* a struct's fields, in their old order and then the added ones; an enum's values */
+    uint32_t old_number, new_number;
+};
+
+enum wire_field_state {
+    WIRE_FIELD_KEPT,
+    WIRE_FIELD_REMOVED,
+    WIRE_FIELD_ADDED,
+};
+
+/* What the name and the surroundings of a pointer suggest. */
+enum wire_hint {
+    WIRE_HINT_END = 1 << 0,     /* where one array ends and another begins, it means the end */
+    WIRE_HINT_STORAGE = 1 << 1, /* though a char *, it holds a generic container's elements */
+};
+
+struct wire_field {
+    uint64_t old_offset, new_offset;
+    uint64_t run_size;  /* unless 0, copying this many bytes carries over this field and the next ones... */
+    uint32_t run_count; /* ...this many in all */
+    uint32_t type;
+    uint32_t name;
+    uint8_t state, hints;
+    uint8_t old_shift, old_bits, new_shift, new_bits; /* of a bit-field; 0 bits otherwise */
+};
+
+struct wire_value {
+    int64_t old_value, new_value;
+    uint64_t removed;
+};
+
+enum wire_root_kind {
+    WIRE_ROOT_STATIC,
+    WIRE_ROOT_FIXED, /* a local, or a variable that the source no longer has: it can't be rebuilt */
+};
+
+/* A variable. */
+struct wire_root {
+    uint64_t address, size;
+    uint64_t fresh, fresh_size; /* its new copy, which holds the new initializer; 0 unless it is rebuilt */
+    uint32_t type;
+    uint8_t kind, hints;
+    uint8_t constant;
+    uint8_t moves; /* the new copy becomes the variable; otherwise the result is written back */
+};
+
+/* Memory without types, in which any word may be a pointer: a stack, or a library's variables. */
+struct wire_range {
+    uint64_t start, end;
+    uint64_t is_stack;
+};
+
+/* The variable that GRAFT_BLOCK() passes, and the type that it stands for. */
+struct wire_anchor {
+    uint64_t address;
+    uint64_t type;
+};
+
+enum wire_site_kind {
+    WIRE_SITE_FOREIGN, /* code without debug info */
+    WIRE_SITE_GENERIC, /* it allocates for its callers */
+    WIRE_SITE_PLAIN,
+};
+
+/* A function that may have called malloc(). Sorted; the first is empty, and stands for all other code. */
+struct wire_site {
+    uint64_t start, end;
+    uint32_t kind;
+    uint32_t first_known, known_count;         /* the candidates that its unit defines */
+    uint32_t first_mentioned, mentioned_count; /* what its locals and its result point at */
+};
+
+enum wire_refusal {
+    WIRE_MIGRATED,
+    WIRE_REFUSED_BAD_PLAN,
+    WIRE_REFUSED_NO_MEMORY,
+    WIRE_REFUSED_UNCONVERTIBLE,      /* `type` has no conversion */
+    WIRE_REFUSED_REMOVED_ENUMERATOR, /* an object holds the removed `value` of `type` */
+    WIRE_REFUSED_CALLBACK_CRASHED,
+    WIRE_REFUSED_POINTS_AT_REMOVED, /* a pointer leads to a part of `type` that is gone */
+    WIRE_REFUSED_POINTS_AT_RETYPED, /* a pointer and its target no longer agree on the type */
+    WIRE_REFUSED_FIXED,             /* `type` is in a variable that can't be rebuilt */
+    WIRE_REFUSED_INSIDE_UNTYPED,    /* `type` lies among raw bytes, as in an arena */
+    WIRE_REFUSED_UNKNOWN_MEMORY,    /* `type` lies in neither a variable nor a block */
+    WIRE_REFUSED_ALSO_UNTYPED,      /* an allocator or generic container holds the block too */
+    WIRE_REFUSED_MAY_BE,            /* a block that no pointer of its own type reaches may be a `type` */
+    WIRE_REFUSED_DISPUTED,          /* pointers disagree on whether a block is a `type` */
+    WIRE_REFUSED_AMBIGUOUS_WORD,    /* a small number may or may not be the address of a `type` */
+    WIRE_REFUSED_ARENA_START,       /* a pointer may mean the arena, or the declared block at its start */
+};
+
+/* Where something is. */
+struct wire_place {
+    uint64_t address, size; /* of the whole variable or block; 0 if unknown */
+    uint64_t site;          /* the return address of the call that allocated a block */
+    int64_t root;           /* the index of a variable, or -1 */
+};
+
+/* Followed by a uint64_t for each type: how many objects of it were converted. */
+struct wire_migration_report {
+    uint32_t refusal;
+    uint32_t type;
+    int64_t value;
+    struct wire_place object; /* what is in the way */
+    struct wire_place holder; /* of the pointer to it */
+};
