@@ -6,10 +6,6 @@
 #include "crash/code.h"
 #include "game/pages.h"
 
-enum {
-    PLT_ENTRY_SIZE = 16
-};
-
 struct walk {
     const struct scene *scene;
     struct pages memory;
@@ -45,53 +41,20 @@ static void visit(struct walk *walk, uint64_t address) {
     list_push(&walk->waiting, (void *)address);
 }
 
-/* The name of the function for a slot that the loader fills at the first call, or null. */
-static const char *lazy_name(struct image *image, uint64_t slot) {
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));) {
-        GElf_Shdr header;
-        GElf_Shdr symbols_header;
-        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_RELA || !(header.sh_flags & SHF_INFO_LINK))
-            continue;
-        Elf_Scn *symbols = elf_getscn(image->elf, header.sh_link);
-        Elf_Data *data = elf_getdata(section, NULL);
-        GElf_Rela entry;
-        GElf_Sym symbol;
-        for (int i = 0; gelf_getrela(data, i, &entry); i++)
-            if (entry.r_offset + image->bias == slot && gelf_getshdr(symbols, &symbols_header) &&
-                gelf_getsym(elf_getdata(symbols, NULL), (int)GELF_R_SYM(entry.r_info), &symbol))
-                return elf_strptr(image->elf, symbols_header.sh_link, symbol.st_name);
-    }
-    return NULL;
+/* The loader may not have bound the name yet, so what its slot holds won't do. */
+static void visit_name(struct walk *walk, struct image *image, const char *name) {
+    struct resolution found;
+    if (!name || !program_resolve(walk->scene->program, image, name, &found) || !found.image)
+        return;
+    const struct symbol *symbol = image_global(found.image, name); /* `found` may be this very stub */
+    visit(walk, symbol ? symbol->address + found.image->bias : found.address);
 }
 
 /* A call through a word of memory: a slot of the global offset table, or a variable. */
-static void visit_slot(struct walk *walk, struct image *image, uint64_t slot) {
+static void visit_slot(struct walk *walk, uint64_t slot) {
     uint64_t target = 0;
     pages_read(&walk->memory, slot, &target, sizeof target);
     visit(walk, target);
-    const struct program *program = walk->scene->program;
-    const char *name = program_image_at(program, target) == image ? lazy_name(image, slot) : NULL;
-    for (size_t i = 0; name && i < program->images.count; i++) {
-        struct image *other = program->images.items[i];
-        const struct symbol *symbol = image_global(other, name);
-        if (symbol && symbol->exported) {
-            visit(walk, symbol->address + other->bias);
-            return;
-        }
-    }
-}
-
-/* An entry of the procedure linkage table has no symbol. It jumps through a slot, perhaps after one instruction. */
-static void read_plt_entry(struct walk *walk, struct image *image, uint64_t address) {
-    const unsigned char *bytes = image_bytes(image, address, PLT_ENTRY_SIZE / 2);
-    size_t size = image_bytes(image, address, PLT_ENTRY_SIZE) ? PLT_ENTRY_SIZE : PLT_ENTRY_SIZE / 2;
-    struct instruction next;
-    for (size_t at = 0; bytes && instruction_decode(&next, bytes + at, size - at, address + at); at += next.size) {
-        if (next.flow == FLOW_JUMP && next.operand)
-            visit_slot(walk, image, next.operand);
-        if (next.flow != FLOW_NEXT)
-            return;
-    }
 }
 
 static void read_function(struct walk *walk, struct image *image, uint64_t address) {
@@ -104,7 +67,7 @@ static void read_function(struct walk *walk, struct image *image, uint64_t addre
         if (next->flow == FLOW_NEXT)
             visit(walk, next->operand);
         else if (next->operand)
-            visit_slot(walk, image, next->operand);
+            visit_slot(walk, next->operand);
         /* The loader may have filled this in, so the file won't do. */
         uint64_t constant = 0;
         if (next->immediate_size >= sizeof(uint32_t))
@@ -129,14 +92,14 @@ static void read_address(struct walk *walk, uint64_t address) {
     if (!image || image->is_runtime)
         return;
     const struct symbol *symbol = image_symbol_at(image, address);
-    if (!symbol)
-        read_plt_entry(walk, image, address);
+    visit_name(walk, image, image_stub_target(image, address));
     if (!symbol || symbol->type != STT_FUNC)
         return;
 
     uint64_t key = function_key(program, address);
-    walk->arrived = key == walk->latest || map_get_number(walk->scene->ways, key);
     const struct definition *definition = program_function_at(program, address);
+    walk->arrived = key == walk->latest || map_get_number(walk->scene->ways, key) ||
+                    (definition && definition->identity && definition->identity->hook);
     if (definition && definition->identity && definition->identity->current != definition)
         visit(walk, definition->identity->current->address);
     else if (program_unit_at(program, address))
