@@ -30,9 +30,12 @@ static bool is_listed(const char *symbols, const char *symbol) {
     return false;
 }
 
-static bool is_guard(const struct scene *scene, const struct frame *frame, const char *symbol) {
+/* The parts of the runtime that the game runs through, and that keep no state meanwhile. */
+static bool is_passage(const struct scene *scene, const struct frame *frame, const char *symbol) {
     return (frame->site >= scene->state.guard_start && frame->site < scene->state.guard_end) ||
-           string_equal(symbol, "graft_guard") || string_equal(symbol, "skip_stubs");
+           is_listed(" graft_guard skip_stubs pthread_mutex_lock pthread_mutex_trylock pthread_mutex_unlock "
+                     "mtx_lock mtx_unlock ",
+                     symbol);
 }
 
 static const char *hazard_in(const struct scene *scene, const struct frame *frame) {
@@ -44,7 +47,7 @@ static const char *hazard_in(const struct scene *scene, const struct frame *fram
     for (size_t i = 0; i < sizeof hazards / sizeof *hazards; i++)
         if (is_listed(hazards[i].symbols, symbol))
             return hazards[i].reason;
-    if (frame->image->is_runtime && !is_guard(scene, frame, symbol))
+    if (frame->image->is_runtime && !is_passage(scene, frame, symbol))
         return "it is inside Graft's runtime";
     return NULL;
 }

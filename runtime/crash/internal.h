@@ -14,6 +14,9 @@ extern const char guard_return[], guard_failed[], guard_end[], skip_stubs[];
 
 /* ---- guard.c ---- */
 
+/* The address of the thread's innermost struct wire_guard, unchecked; 0 if none. */
+extern _Thread_local uint64_t guard_chain;
+
 /* Null if the thread is in no guard whose frame lies above `stack_pointer`. */
 const struct wire_guard *guard_innermost(uint64_t stack_pointer);
 /* The thread is about to drop the frames below `stack_pointer`. */
@@ -40,6 +43,13 @@ void thread_start_init(void);
 
 /* Takes the signals of a crash out of a set of blocked ones. */
 void crash_exempt_signals(sigset_t *set);
+
+/* ---- mutexes.c ---- */
+
+/* Unlocks what the calling thread has locked in the frames that a verdict drops. */
+void mutexes_release(const struct wire_verdict *verdict);
+/* Not for a signal handler. */
+void mutexes_init(void);
 
 /* ---- libc.c ---- */
 

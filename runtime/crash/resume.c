@@ -63,6 +63,7 @@ void resume(ucontext_t *context, const struct wire_verdict *verdict) {
 
     guard_forget_below(to + (verdict->action == WIRE_LEAVE_GUARD));
     libc_release(pc, from, to);
+    mutexes_release(verdict);
     /* The frames that are dropped don't get to clear the marks around their variables. */
     if (__asan_unpoison_memory_region && from < to && to - from < UINT32_MAX)
         __asan_unpoison_memory_region((void *)from, to - from);

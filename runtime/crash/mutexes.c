@@ -1,0 +1,115 @@
+/* Unlocks the mutexes that a call had locked when it crashed. Otherwise the next to want one would wait forever.
+ *
+ * Each thread lists the mutexes it holds, with what it takes to tell later whether a frame was on the stack when one
+ * was locked. The stack pointer alone can't: a caller may have locked through a helper that has since returned. So the
+ * list also has the innermost guard, and a copy of the top of the stack, in which to look for a return address. */
+#include "crash/internal.h"
+
+#include <pthread.h>
+#include <string.h>
+#include <threads.h>
+#include <unistd.h>
+
+enum {
+    HELD_LIMIT = 8,
+    COPIED_WORDS = 24, /* more than the frames of std::unique_lock without optimization */
+    PAGE_BYTES = 4096
+};
+
+struct held {
+    pthread_mutex_t *mutex;
+    uint64_t guard;
+    const uint64_t *stack; /* where the return address of the locking call was */
+    uint64_t words[COPIED_WORDS];
+};
+
+static _Thread_local struct held held[HELD_LIMIT];
+static _Thread_local size_t held_count;
+static void *_Atomic real_unlock;
+
+/* The next page may be past the end of the stack. */
+static size_t words_in_page(const uint64_t *stack) {
+    return (PAGE_BYTES - (uintptr_t)stack % PAGE_BYTES) / sizeof *stack;
+}
+
+static int note_locked(void *mutex, int result, const uint64_t *frame) {
+    if (result != 0 || held_count == HELD_LIMIT)
+        return result;
+    struct held *entry = &held[held_count++];
+    entry->mutex = mutex;
+    entry->guard = guard_chain;
+    entry->stack = frame + 1;
+    if (words_in_page(entry->stack) >= COPIED_WORDS)
+        memcpy(entry->words, entry->stack, sizeof entry->words);
+    else
+        memcpy(entry->words, entry->stack, words_in_page(entry->stack) * sizeof *entry->words);
+    return result;
+}
+
+static void note_unlocked(const void *mutex) {
+    for (size_t i = held_count; i-- > 0;) {
+        if (held[i].mutex != mutex)
+            continue;
+        if (i < --held_count)
+            memmove(&held[i], &held[i + 1], (held_count - i) * sizeof *held);
+        return;
+    }
+}
+
+/* Inlined, so that a crash on a bad mutex shows the bridge no frame but the wrapper's. */
+__attribute__((always_inline)) static inline int call_real(void *_Atomic *cache, const char *name, void *mutex) {
+    int (*real)(void *) = *cache ? *cache : libc_function(cache, name);
+    return real(mutex);
+}
+
+RUNTIME_EXPORT int pthread_mutex_lock(pthread_mutex_t *mutex) {
+    static void *_Atomic real;
+    return note_locked(mutex, call_real(&real, "pthread_mutex_lock", mutex), __builtin_frame_address(0));
+}
+
+RUNTIME_EXPORT int pthread_mutex_trylock(pthread_mutex_t *mutex) {
+    static void *_Atomic real;
+    return note_locked(mutex, call_real(&real, "pthread_mutex_trylock", mutex), __builtin_frame_address(0));
+}
+
+RUNTIME_EXPORT int pthread_mutex_unlock(pthread_mutex_t *mutex) {
+    note_unlocked(mutex);
+    return call_real(&real_unlock, "pthread_mutex_unlock", mutex);
+}
+
+/* glibc's mtx_t is a pthread_mutex_t, and thrd_success is 0. */
+RUNTIME_EXPORT int mtx_lock(mtx_t *mutex) {
+    static void *_Atomic real;
+    return note_locked(mutex, call_real(&real, "mtx_lock", mutex), __builtin_frame_address(0));
+}
+
+RUNTIME_EXPORT int mtx_unlock(mtx_t *mutex) {
+    static void *_Atomic real;
+    note_unlocked(mutex);
+    return call_real(&real, "mtx_unlock", mutex);
+}
+
+static bool was_locked_inside(const struct held *entry, const struct wire_verdict *verdict) {
+    if (verdict->action == WIRE_LEAVE_GUARD)
+        return entry->guard && entry->guard <= verdict->guard;
+    const uint64_t *return_slot = (const uint64_t *)verdict->registers[WIRE_RSP] - 1;
+    if (entry->stack > return_slot)
+        return false;
+    size_t index = (size_t)(return_slot - entry->stack);
+    bool was_copied = index < COPIED_WORDS && index < words_in_page(entry->stack);
+    return !was_copied || entry->words[index] == verdict->registers[WIRE_RIP];
+}
+
+void mutexes_release(const struct wire_verdict *verdict) {
+    while (held_count && was_locked_inside(&held[held_count - 1], verdict)) {
+        pthread_mutex_t *mutex = held[held_count - 1].mutex;
+        /* Another thread may have unlocked it, or freed it. */
+        if (libc_can_read((uint64_t)mutex, sizeof(pthread_mutex_t)) && mutex->__data.__owner == gettid())
+            call_real(&real_unlock, "pthread_mutex_unlock", mutex);
+        held_count--;
+    }
+}
+
+void mutexes_init(void) {
+    libc_function(&real_unlock, "pthread_mutex_unlock");
+}
