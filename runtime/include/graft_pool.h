@@ -77,7 +77,7 @@ struct graft_handle {
         return graft_slots_hold(&pool->slots, handle) ? &pool->items[handle.index] : NULL;                             \
     }                                                                                                                  \
     GRAFT_POOL_FUNCTION bool name##_remove(struct name *pool, type *object) {                                          \
-        if (!graft_slots_release(&pool->slots, name##_handle(pool, object)))                                           \
+        if (!object || !graft_slots_release(&pool->slots, name##_handle(pool, object)))                                \
             return false;                                                                                              \
         memset((void *)object, 0, sizeof(type)); /* so that no migration follows its pointers */                       \
         return true;                                                                                                   \

@@ -16,8 +16,11 @@ static struct enemy_pool enemies;
 static void fill(uint32_t capacity, int count) {
     enemy_pool_deinit(&enemies);
     assert_true(enemy_pool_init(&enemies, capacity));
-    for (int i = 0; i < count; i++)
-        *enemy_pool_add(&enemies) = (struct enemy){.id = i};
+    for (int i = 0; i < count; i++) {
+        struct enemy *enemy = enemy_pool_add(&enemies);
+        assert_non_null(enemy);
+        enemy->id = i;
+    }
 }
 
 static void visit(void *object) {
@@ -97,6 +100,7 @@ TEST(loops_visit_each_live_object_once) {
     for (struct enemy *enemy = enemy_pool_next(&enemies, NULL); enemy; enemy = enemy_pool_next(&enemies, enemy))
         visit(enemy);
     const int expected[8] = {0, 3, 3, 0, 3};
+    assert_non_null(enemies.items);
     for (int i = 0; i < 8; i++)
         assert_int_equal(enemies.items[i].visits, expected[i]);
 }

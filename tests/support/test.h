@@ -14,6 +14,18 @@
 
 #include <cmocka.h>
 
+/* cmocka doesn't declare that a failed assertion ends the test, so the analyzer would go on past one. */
+#ifdef __clang_analyzer__
+#undef assert_true
+#undef assert_false
+#undef assert_null
+#undef assert_non_null
+#define assert_true(condition) ((condition) ? (void)0 : __builtin_abort())
+#define assert_false(condition) assert_true(!(condition))
+#define assert_null(pointer) assert_true((pointer) == NULL)
+#define assert_non_null(pointer) assert_true((pointer) != NULL)
+#endif
+
 /* With no compiler named it is gcc, and with no driver `graft run`. */
 enum variant {
     GCC = 1,

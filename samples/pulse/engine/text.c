@@ -69,9 +69,11 @@ static struct color paint_glyph(float x, float y, float phase) {
 static const struct sprite font = {.width = 13, .height = 15, .poses = GLYPHS, .paint = paint_glyph};
 
 float text_draw(struct canvas *canvas, const char *text, float x, float y, float opacity) {
-    for (; *text; text++, x += ADVANCE)
+    for (; *text; text++) {
         canvas_draw(canvas, &font, (float)toupper(*text & 127) / GLYPHS, roundf(x) + 6.5f, roundf(y) + 0.5f, 1,
                     opacity);
+        x += ADVANCE;
+    }
     return x;
 }
 

@@ -84,5 +84,5 @@ void cell_remove(struct cell *cell);
 
 /* In spark.c. */
 void sparks_burst(struct world *world, float x, float y, int count);
-void spark_update(void *spark);
-void spark_draw(void *spark);
+void spark_update(void *object);
+void spark_draw(void *object);
