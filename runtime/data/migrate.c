@@ -10,8 +10,8 @@
 /* A migration searches the runtime's variables too, for callbacks' arguments, so its own state is kept elsewhere. */
 static struct run *latest;
 
-static struct wire_place place_of(const struct region *region) {
-    struct wire_place place = {.root = -1};
+static struct wire_object place_of(const struct region *region) {
+    struct wire_object place = {.root = -1};
     struct block block;
     if (!region)
         return place;

@@ -165,7 +165,7 @@ enum wire_refusal {
 };
 
 /* Where something is. */
-struct wire_place {
+struct wire_object {
     uint64_t address, size; /* of the whole variable or block; 0 if unknown */
     uint64_t site;          /* the return address of the call that allocated a block */
     int64_t root;           /* the index of a variable, or -1 */
@@ -176,6 +176,6 @@ struct wire_migration_report {
     uint32_t refusal;
     uint32_t type;
     int64_t value;
-    struct wire_place object; /* what is in the way */
-    struct wire_place holder; /* of the pointer to it */
+    struct wire_object object; /* what is in the way */
+    struct wire_object holder; /* of the pointer to it */
 };
