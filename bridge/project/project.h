@@ -21,6 +21,7 @@ struct project_options {
     const char *compiler;         /* with `flags`, the command for files in a project with no database */
     char **flags;
     bool watch; /* a change on disk counts as a save; otherwise it only joins the next project_saved() */
+    unsigned compile_timeout_ms; /* after which a compiler counts as hung; 0 for three minutes */
 };
 
 /* One translation unit of the game. It lasts as long as the project. */
@@ -62,6 +63,8 @@ struct project_hooks {
     void (*settled)(void *user, const struct project_round *round);
     /* Problems that belong to no save: a broken database, sources newer than the game. */
     void (*notice)(void *user, const struct list *diagnostics);
+    /* The database was read again, so a claim that gave null may now succeed. May be null. */
+    void (*database_changed)(void *user);
 };
 
 struct project;
@@ -92,6 +95,14 @@ void project_saved(struct project *project, const struct list *files);
 /* Starts a round in which everything pending is fresh, after looking at the disk again. With `all`, every claimed unit
  * is compiled, as one edit. Always ends in `settled`. */
 void project_reload(struct project *project, bool all);
+
+/* The editor shows this unsaved text. Prepares for its save in the background; nothing is reported. */
+void project_draft(struct project *project, const char *file, const char *text);
+/* Makes the units that hold `file` pending, to be compiled without optimization, or with their own again. Returns false
+ * if there is none; otherwise it ends in `settled`. */
+bool project_deoptimize(struct project *project, const char *file, bool enabled);
+/* Whether dependencies are still being scanned, or preambles built. */
+bool project_is_preparing(const struct project *project);
 
 /* Keeps an object, its file and the texts it was made from past the round. Returns its argument. */
 struct object_file *object_file_retain(struct object_file *object);

@@ -1,0 +1,50 @@
+/* A build's command for one file, taken apart. What decides the meaning of the code is kept. What names the build's
+ * outputs, launchers, precompiled headers, debug format and message style is taken out, so that Graft can put its own
+ * in their place and never writes into the build tree. */
+#pragma once
+
+#include "base/list.h"
+
+#include <stdint.h>
+
+enum language {
+    LANGUAGE_OTHER,
+    LANGUAGE_C,
+    LANGUAGE_CXX
+};
+
+struct command {
+    unsigned references;
+    char *directory;
+    char *compiler;
+    struct list environment; /* of NAME=VALUE, set by a launcher */
+    struct list flags;
+    struct list includes; /* the headers forced in with -include, as spelled */
+    char *precompiled;    /* the file given to -include-pch, as spelled, or null */
+    char *source;         /* as spelled, which __FILE__ shows */
+    char *file;           /* the same, resolved */
+    enum language language;
+    char *output;      /* the build's object, resolved */
+    char *depfile;     /* the build's list of dependencies, resolved, or null */
+    bool omits_system; /* that list leaves out what -isystem finds */
+};
+
+/* `words` is the whole command line with its response files expanded; `file` is resolved. Null if it has no compiler.
+ */
+struct command *command_create(const struct list *words, const char *directory, const char *file);
+/* A copy for `file`, which may be another file, and has no outputs in the build. */
+struct command *command_borrow(const struct command *command, const char *file);
+struct command *command_retain(struct command *command);
+/* Accepts null. */
+void command_release(struct command *command);
+
+/* Equal for commands that differ only in their source and outputs. */
+uint64_t command_hash(const struct command *command);
+bool command_optimizes(const struct command *command);
+/* Whether any of its flags starts so. */
+bool command_has_flag(const struct command *command, const char *prefix);
+/* Appends the resolved folders given to `option` (-I, -iquote or -isystem). */
+void command_folders(const struct command *command, const char *option, struct list *folders);
+
+/* By the file's extension. */
+enum language language_of(const char *file);

@@ -1,0 +1,70 @@
+/* Runs compilers: as many at once as there are processors, and background work only when nothing else waits.
+ * All that they write goes into the scratch folder. This part knows commands and files, but not saves or units. */
+#pragma once
+
+#include "compile/command.h"
+
+#include <uv.h>
+
+enum {
+    SOURCE_SIZE_LIMIT = 64 << 20
+};
+
+struct compiler_options {
+    const char *folder;  /* the project's, resolved */
+    const char *scratch; /* a private folder */
+    unsigned timeout_ms; /* for one run of a compiler; 0 for the default */
+};
+
+enum compile_goal {
+    COMPILE_GENERATION,   /* an object to bind to the game; fast if a preamble is ready */
+    COMPILE_AS_BUILT,     /* an object with the build's own code */
+    COMPILE_DEPENDENCIES, /* only the list of files */
+    COMPILE_IDENTITY,     /* nothing: learns which compiler it is, ahead of the first save */
+    COMPILE_PREAMBLE,     /* for preamble.c */
+};
+
+struct compile_request {
+    struct command *command;
+    enum compile_goal goal;
+    bool background;
+    const char *header; /* the preamble to precompile */
+};
+
+/* The callback may take over any field, and zero it. */
+struct compile_result {
+    bool succeeded;
+    bool compiler_failed;     /* the fault is not in the text, so the same compile may work next time */
+    char *object;             /* its file is the taker's to remove */
+    struct list dependencies; /* of paths as the compiler spelled them; a failed compile may know only some */
+    struct list diagnostics;
+    int64_t started; /* stamp_now() when the compiler began to read */
+};
+
+struct compiler;
+struct compile;
+typedef void compile_callback(void *user, struct compile_result *result);
+
+struct compiler *compiler_create(uv_loop_t *loop, const struct compiler_options *options);
+/* Cancels all that still runs. */
+void compiler_destroy(struct compiler *compiler);
+
+/* Calls back once, from the loop, unless cancelled. Then the compile is gone. */
+struct compile *compile_start(struct compiler *compiler, const struct compile_request *request, compile_callback *done,
+                              void *user);
+/* Accepts null. */
+void compile_cancel(struct compile *compile);
+
+/* While paused nothing starts, so that many compiles can be cancelled without each making room for the next. */
+void compiler_pause(struct compiler *compiler, bool paused);
+
+enum preamble_extent {
+    PREAMBLE_WHOLE,     /* for a file that is being edited */
+    PREAMBLE_LIBRARIES, /* its leading <includes>, for a file whose headers are being edited; only if there is room */
+};
+
+/* Precompiles the leading directives of `text` in the background, so that later compiles of the file are fast. */
+void compiler_prepare(struct compiler *compiler, struct command *command, const char *text,
+                      enum preamble_extent extent);
+/* Whether any preamble is still being built. */
+bool compiler_is_preparing(const struct compiler *compiler);

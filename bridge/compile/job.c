@@ -1,0 +1,328 @@
+/* One compile, as a chain of runs of the compiler. Most have just the second:
+ *
+ * 1. Ask the compiler which it is, once for each compiler.
+ * 2. Compile: a copy of the body against a precompiled preamble if one is ready, else the file itself.
+ * 3. If the preamble may be to blame for a message, compile the file itself after all.
+ * 4. If g++ found errors, run it for its plain text, which alone says where a template was used. */
+#include "compile/job.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "compile/depfile.h"
+#include "compile/messages.h"
+#include "compile/stamp.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* `variable` is NAME=VALUE, and is taken over. */
+static void set_variable(struct list *environment, char *variable) {
+    size_t name = strcspn(variable, "=") + 1;
+    for (size_t i = 0; i < environment->count; i++) {
+        if (strncmp(environment->items[i], variable, name) == 0) {
+            free(environment->items[i]);
+            environment->items[i] = variable;
+            return;
+        }
+    }
+    list_push(environment, variable);
+}
+
+/* Takes over `arguments`. */
+static void run(struct compile *compile, struct list *arguments, process_callback *done) {
+    const struct command *command = compile->request.command;
+    struct list environment = {0};
+    for (char **variable = environ; variable && *variable; variable++)
+        list_push(&environment, string_copy(*variable));
+    for (size_t i = 0; i < command->environment.count; i++)
+        set_variable(&environment, string_copy(command->environment.items[i]));
+    set_variable(&environment, string_copy("LC_ALL=C"));
+    set_variable(&environment, string_copy("CCACHE_DISABLE=1")); /* it may pose as the compiler */
+    set_variable(&environment, string_format("PWD=%s", command->directory));
+    set_variable(&environment, string_format("TMPDIR=%s", compile->compiler->scratch));
+    struct process_options options = {.arguments = (char **)arguments->items,
+                                      .directory = command->directory,
+                                      .environment = (char **)environment.items,
+                                      .timeout_ms = compile->compiler->timeout_ms,
+                                      .background = compile->request.background};
+    compile->process = process_start(compile->compiler->loop, &options, done, compile);
+    list_deinit(&environment, free);
+    list_deinit(arguments, free);
+}
+
+static void blame_compiler(struct compile *compile, const struct process_result *run) {
+    const struct command *command = compile->request.command;
+    struct list *diagnostics = &compile->result.diagnostics;
+    struct location top = {.file = command->file};
+    const char *printed = buffer_string(&run->errors);
+    if (string_starts_with(printed, "[]\n"))
+        printed += 3;
+    list_deinit(diagnostics, diagnostic_destroy);
+    compile->result.compiler_failed = true;
+    if (run->error == UV_ETIMEDOUT)
+        diagnostic_add(diagnostics, DIAGNOSTIC_COMPILER_FAILED, top, "%s did not finish in %g s, and was stopped.",
+                       command->compiler, compile->compiler->timeout_ms / 1000.0);
+    else if (run->error && access(command->directory, X_OK) != 0)
+        diagnostic_add(diagnostics, DIAGNOSTIC_COMPILER_FAILED, top,
+                       "The build folder %s is gone; configure the build again.", command->directory);
+    else if (run->error)
+        diagnostic_add(diagnostics, DIAGNOSTIC_COMPILER_MISSING, top, "The compiler %s can't be started: %s.",
+                       command->compiler, uv_strerror(run->error));
+    else if (run->signal)
+        diagnostic_add(diagnostics, DIAGNOSTIC_COMPILER_FAILED, top, "%s was ended by signal %d (%s).",
+                       command->compiler, run->signal, strsignal(run->signal));
+    else
+        diagnostic_add(diagnostics, DIAGNOSTIC_COMPILER_FAILED, top, "%s failed with status %d%s%.*s.",
+                       command->compiler, run->status, *printed ? ": " : "",
+                       (int)strnlen(printed, strcspn(printed, "\n") < 500 ? strcspn(printed, "\n") : 500), printed);
+}
+
+static char *copy_path(const struct compile *compile) {
+    return string_format("%s/%s", compile->stem, path_name(compile->request.command->source));
+}
+
+/* Everything up to what the run is to make. */
+static void add_common(const struct compile *compile, bool structured, struct list *arguments) {
+    const struct command *command = compile->request.command;
+    enum compile_goal goal = compile->request.goal;
+    toolchain_add_command(command, arguments);
+    toolchain_add_messages(compile->toolchain, structured, arguments);
+    if (goal == COMPILE_GENERATION || goal == COMPILE_PREAMBLE)
+        toolchain_add_generation(compile->toolchain, command, arguments);
+    else if (goal == COMPILE_AS_BUILT)
+        toolchain_add_as_built(compile->toolchain, arguments);
+    if (compile->preamble)
+        toolchain_add_preamble(compile->toolchain, compile->preamble->header, arguments);
+    else
+        toolchain_add_includes(compile->toolchain, command, arguments);
+    if (compile->preamble || goal == COMPILE_PREAMBLE)
+        outline_name_flags(command, compile->stem, arguments);
+    char *input = compile->preamble ? copy_path(compile)
+                                    : string_copy(goal == COMPILE_PREAMBLE ? compile->request.header : command->source);
+    toolchain_add_input(command, input, goal == COMPILE_PREAMBLE, arguments);
+    free(input);
+}
+
+static void on_compiled(void *user, struct process_result *run);
+
+static void run_compiler(struct compile *compile) {
+    struct list arguments = {0};
+    add_common(compile, true, &arguments);
+    if (compile->request.goal == COMPILE_DEPENDENCIES) {
+        arguments_add(&arguments, "-M", "-MG", "-w", NULL);
+    } else {
+        arguments_add(&arguments, "-MD", "-c", "-o", NULL);
+        list_push(&arguments, compile->request.goal == COMPILE_PREAMBLE
+                                  ? toolchain_precompiled_path(compile->toolchain, compile->request.header)
+                                  : string_copy(compile->result.object));
+    }
+    arguments_add(&arguments, "-MT", "unit", "-MF", NULL);
+    list_push(&arguments, string_format("%s.d", compile->stem));
+    run(compile, &arguments, on_compiled);
+}
+
+static void read_dependencies(struct compile *compile) {
+    struct list listed = {0};
+    char *depfile = string_format("%s.d", compile->stem);
+    depfile_read(depfile, &listed);
+    unlink(depfile);
+    free(depfile);
+    /* gcc leaves out what is in the preamble. */
+    const struct preamble *preamble = compile->preamble;
+    for (size_t i = 0; preamble && i < preamble->dependencies.count; i++)
+        list_push(&listed, string_copy(preamble->dependencies.items[i]));
+    list_deinit(&compile->result.dependencies, free);
+    for (size_t i = 0; i < listed.count; i++)
+        if (!string_starts_with(listed.items[i], compile->compiler->scratch))
+            list_push(&compile->result.dependencies, string_copy(listed.items[i]));
+    list_deinit(&listed, free);
+}
+
+static void place_messages(const struct compile *compile, struct list *messages) {
+    struct message_origin origin = {.command = compile->request.command,
+                                    .folder = compile->compiler->folder,
+                                    .scratch = compile->compiler->scratch,
+                                    .counts_mark = compile->toolchain.is_clang && !compile->preamble};
+    messages_place(messages, &origin);
+}
+
+static void leave_preamble(struct compile *compile) {
+    if (!compile->preamble)
+        return;
+    char *copy = copy_path(compile);
+    unlink(copy);
+    rmdir(compile->stem);
+    free(copy);
+    preamble_release(compile->preamble);
+    compile->preamble = NULL;
+}
+
+static void conclude(struct compile *compile) {
+    struct compile_result *result = &compile->result;
+    place_messages(compile, &result->diagnostics);
+    if (compile->preamble) {
+        struct list all = {0};
+        diagnostics_merge(&all, &compile->preamble->warnings);
+        diagnostics_merge(&all, &result->diagnostics);
+        list_deinit(&result->diagnostics, diagnostic_destroy);
+        result->diagnostics = all;
+    }
+    compile_finish(compile);
+}
+
+static void on_explained(void *user, struct process_result *run) {
+    struct compile *compile = user;
+    struct list plain = {0};
+    compile->process = NULL;
+    messages_read(buffer_string(&run->errors), &plain);
+    messages_add_context(&compile->result.diagnostics, &plain);
+    list_deinit(&plain, diagnostic_destroy);
+    conclude(compile);
+}
+
+static void explain(struct compile *compile) {
+    struct list arguments = {0};
+    add_common(compile, false, &arguments);
+    arguments_add(&arguments, "-fsyntax-only", NULL);
+    run(compile, &arguments, on_explained);
+}
+
+static const struct diagnostic *find_error(const struct list *messages, bool placed) {
+    for (size_t i = 0; i < messages->count; i++) {
+        const struct diagnostic *message = messages->items[i];
+        const char *file = message->location.file;
+        if (message->severity == SEVERITY_ERROR && (!placed || (file && file[0] != '<' && file[0] != '{')))
+            return message;
+    }
+    return NULL;
+}
+
+static bool preamble_is_suspect(const struct compile *compile) {
+    const struct list *messages = &compile->result.diagnostics;
+    if (!compile->result.succeeded && !find_error(messages, true))
+        return true;
+    for (size_t i = 0; i < messages->count; i++)
+        if (strstr(((const struct diagnostic *)messages->items[i])->message, compile->compiler->scratch))
+            return true;
+    return !compile->toolchain.is_clang && preamble_may_cause(compile->request.command, messages);
+}
+
+/* An error with no line is the driver's: a bad flag, a full disk, or a compiler proper that was killed. */
+static void blame_driver(struct compile *compile, const struct process_result *run) {
+    const struct diagnostic *error = find_error(&compile->result.diagnostics, false);
+    struct process_result told = {.status = run->status};
+    buffer_format(&told.errors, "%s", error ? error->message : buffer_string(&run->errors));
+    blame_compiler(compile, &told);
+    process_result_deinit(&told);
+}
+
+static void on_compiled(void *user, struct process_result *run) {
+    struct compile *compile = user;
+    struct compile_result *result = &compile->result;
+    compile->process = NULL;
+    result->succeeded = process_succeeded(run);
+    read_dependencies(compile);
+    if (run->error || run->signal) {
+        blame_compiler(compile, run);
+        compile_finish(compile);
+        return;
+    }
+    messages_read(buffer_string(&run->errors), &result->diagnostics);
+    if (compile->preamble && preamble_is_suspect(compile)) {
+        list_deinit(&result->diagnostics, diagnostic_destroy);
+        leave_preamble(compile);
+        run_compiler(compile);
+    } else if (!result->succeeded && !find_error(&result->diagnostics, true)) {
+        blame_driver(compile, run);
+        compile_finish(compile);
+    } else if (!result->succeeded && compile->request.goal == COMPILE_GENERATION && !compile->toolchain.is_clang &&
+               compile->request.command->language == LANGUAGE_CXX) {
+        explain(compile);
+    } else {
+        conclude(compile);
+    }
+}
+
+/* Writes the body to STEM/NAME, under the original's base name. */
+static void take_preamble(struct compile *compile) {
+    const struct command *command = compile->request.command;
+    struct buffer text = {0}, body = {0};
+    struct outline outline = {0};
+    size_t offset = 0;
+    if (compile->compiler->preambles.count && file_read(command->file, SOURCE_SIZE_LIMIT, &text) &&
+        strlen(buffer_string(&text)) == text.size)
+        outline_init(&outline, command, buffer_string(&text));
+    compile->preamble = preamble_find(compile->compiler, &outline, &offset);
+    if (compile->preamble) {
+        char *copy = copy_path(compile);
+        outline_body(&outline, command, offset, &body);
+        if (mkdir(compile->stem, 0700) != 0 || !file_write(copy, body.bytes, body.size))
+            leave_preamble(compile);
+        free(copy);
+    }
+    outline_deinit(&outline);
+    buffer_deinit(&body);
+    buffer_deinit(&text);
+}
+
+static void begin_compiling(struct compile *compile) {
+    enum compile_goal goal = compile->request.goal;
+    compile->result.started = stamp_now();
+    if (goal == COMPILE_GENERATION || goal == COMPILE_AS_BUILT)
+        compile->result.object = string_format("%s.o", compile->stem);
+    if (goal == COMPILE_GENERATION)
+        take_preamble(compile);
+    run_compiler(compile);
+}
+
+static uint64_t toolchain_key(const struct command *command) {
+    bool relative = command->compiler[0] != '/' && strchr(command->compiler, '/');
+    uint64_t seed = relative ? memory_hash(0, command->directory, strlen(command->directory)) : 0;
+    return memory_hash(seed, command->compiler, strlen(command->compiler));
+}
+
+static void on_identified(void *user, struct process_result *run) {
+    struct compile *compile = user;
+    struct map *known = &compile->compiler->toolchains;
+    uint64_t key = toolchain_key(compile->request.command);
+    compile->process = NULL;
+    if (!process_succeeded(run)) {
+        blame_compiler(compile, run);
+        compile_finish(compile);
+        return;
+    }
+    compile->toolchain = toolchain_identify(buffer_string(&run->output));
+    free(map_get_number(known, key));
+    map_put_number(known, key, memory_copy(&compile->toolchain, sizeof compile->toolchain));
+    if (compile->request.goal == COMPILE_IDENTITY)
+        compile_finish(compile);
+    else
+        begin_compiling(compile);
+}
+
+void job_begin(struct compile *compile) {
+    const struct toolchain *known =
+        map_get_number(&compile->compiler->toolchains, toolchain_key(compile->request.command));
+    compile->stem = compiler_new_path(compile->compiler);
+    if (known && compile->request.goal != COMPILE_IDENTITY) {
+        compile->toolchain = *known;
+        begin_compiling(compile);
+        return;
+    }
+    struct list arguments = {0};
+    toolchain_probe_arguments(compile->request.command, &arguments);
+    run(compile, &arguments, on_identified);
+}
+
+void job_end(struct compile *compile) {
+    if (compile->process) {
+        process_cancel(compile->process);
+        char *depfile = string_format("%s.d", compile->stem);
+        unlink(depfile);
+        free(depfile);
+    }
+    leave_preamble(compile);
+    free(compile->stem);
+}

@@ -1,0 +1,31 @@
+/* Walks C or C++ text as the preprocessor first sees it: directives, words and other tokens, with comments and the
+ * insides of literals passed over. It expands nothing. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum token_kind {
+    TOKEN_END,
+    TOKEN_DIRECTIVE, /* from the # up to and with the line break that ends it */
+    TOKEN_WORD,      /* an identifier or a number */
+    TOKEN_OTHER,     /* a literal, or one character of punctuation */
+};
+
+struct token {
+    enum token_kind kind;
+    const char *start;
+    size_t length;
+};
+
+struct lexer {
+    const char *at;
+    bool mid_line; /* a token came before on this line, so # starts no directive */
+};
+
+/* The text ends with a NUL. A byte order mark is passed over. */
+struct lexer lexer_start(const char *text);
+/* Walks the inside of a directive, after its #. Tokens that start past the directive's end are the next line's. */
+struct lexer lexer_enter(struct token directive);
+struct token lexer_next(struct lexer *lexer);
+bool token_is(struct token token, const char *text);

@@ -1,0 +1,197 @@
+/* Puts a compiler's messages where the user looks for them: on resolved files, in the editor's columns, and on their
+ * own lines when the error itself lies deep in a template or a library. */
+#include "compile/messages.h"
+
+#include "base/file.h"
+#include "base/map.h"
+#include "base/memory.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    QUOTED_FILE_LIMIT = 64 << 20
+};
+
+struct quoted_file {
+    char *path;
+    struct buffer text;
+};
+
+struct placer {
+    const struct message_origin *origin;
+    struct map files; /* of struct quoted_file */
+};
+
+bool path_is_system(const char *project_folder, const char *path) {
+    static const char *const roots[] = {"/usr/include/",   "/usr/lib/",   "/usr/lib64/", "/usr/local/include/",
+                                        "/usr/local/lib/", "/usr/share/", "/lib/",       "/nix/store/",
+                                        "/gnu/store/",     "/opt/rh/",    "/dev/"};
+    for (size_t i = 0; i < sizeof roots / sizeof *roots; i++)
+        if (string_starts_with(path, roots[i]))
+            return !string_starts_with(project_folder, roots[i]) || !string_starts_with(path, project_folder);
+    /* The headers of a compiler that is installed anywhere else. */
+    return strstr(path, "/lib/gcc/") || strstr(path, "/lib/clang/") || strstr(path, "/include/c++/") ||
+           strstr(path, "/sysroot/usr/include/");
+}
+
+static void quoted_file_destroy(void *value) {
+    struct quoted_file *file = value;
+    buffer_deinit(&file->text);
+    free(file->path);
+    free(file);
+}
+
+static const char *text_of(struct placer *placer, const char *path) {
+    struct quoted_file *file = map_get(&placer->files, path);
+    if (!file) {
+        file = memory_alloc(sizeof *file);
+        file->path = string_copy(path);
+        file_read(path, QUOTED_FILE_LIMIT, &file->text);
+        map_put(&placer->files, file->path, file);
+    }
+    return buffer_string(&file->text);
+}
+
+/* The start of a line, or "" past the end. */
+static const char *find_line(const char *text, int line) {
+    for (; line > 1 && *text; line--) {
+        text += strcspn(text, "\r\n");
+        text += string_starts_with(text, "\r\n") ? 2 : *text != 0;
+    }
+    return text;
+}
+
+/* The length of the UTF-8 character at `text`. Any other byte stands for one character, as in Latin-1. */
+static int character_length(const char *text) {
+    unsigned char lead = (unsigned char)*text;
+    int length = lead < 0xC2 || lead > 0xF4 ? 1 : 2 + (lead >= 0xE0) + (lead >= 0xF0);
+    for (int i = 1; i < length; i++)
+        if ((text[i] & 0xC0) != 0x80)
+            return 1;
+    return length;
+}
+
+static int utf16_column(const char *line, int byte_column) {
+    int column = 1, at = 0;
+    while (at < byte_column - 1 && line[at]) {
+        int length = character_length(line + at);
+        column += length == 4 ? 2 : 1;
+        at += length;
+    }
+    return at < byte_column - 1 ? column + byte_column - 1 - at : column;
+}
+
+/* The byte column after the word at `column`, or after its one character. */
+static int word_end(const char *line, int column) {
+    int at = column - 1, length = (int)strcspn(line, "\r\n");
+    while (at < length && (isalnum((unsigned char)line[at]) || line[at] == '_' || line[at] & 0x80))
+        at++;
+    return at == column - 1 ? column + 1 : at + 1;
+}
+
+static void convert_columns(struct placer *placer, struct location *location) {
+    const char *text = text_of(placer, location->file);
+    if (string_starts_with(text, "\xEF\xBB\xBF")) {
+        text += 3;
+        if (placer->origin->counts_mark && location->line == 1 && location->column > 3) {
+            location->column -= 3;
+            location->end_column -= location->end_line == 1 ? 3 : 0;
+        }
+    }
+    const char *line = find_line(text, location->line);
+    if (location->end_line < location->line ||
+        (location->end_line == location->line && location->end_column <= location->column)) {
+        location->end_line = location->line;
+        location->end_column = word_end(line, location->column);
+    }
+    location->column = utf16_column(line, location->column);
+    location->end_column = utf16_column(find_line(line, location->end_line - location->line + 1), location->end_column);
+}
+
+/* What has no file, or one like <command-line>, is put at `otherwise`. */
+static void place(struct placer *placer, struct location *location, struct location otherwise) {
+    char *spelled = (char *)location->file;
+    if (!spelled || spelled[0] == '<' || spelled[0] == '{') {
+        *location = otherwise;
+        location->file = string_copy(otherwise.file);
+    } else {
+        const struct message_origin *origin = placer->origin;
+        char *file = path_resolve(origin->command->directory, spelled);
+        location->file = string_copy(string_starts_with(file, origin->scratch) ? origin->command->file : file);
+        free(file);
+        convert_columns(placer, location);
+    }
+    free(spelled);
+}
+
+static bool names_a_use(const struct diagnostic *note) {
+    return strstr(note->message, "required from") || strstr(note->message, "required by") ||
+           strstr(note->message, "requested here") || strstr(note->message, "in expansion of macro");
+}
+
+static bool same_line(const struct location *a, const struct location *b) {
+    return a->line == b->line && string_equal(a->file, b->file);
+}
+
+static void repeat_at(struct list *repeats, const struct diagnostic *error, struct location use) {
+    struct list one = {0};
+    struct diagnostic *repeat = diagnostic_add(&one, error->kind, use, "%s (in %s:%d, reached from here)",
+                                               error->message, path_name(error->location.file), error->location.line);
+    diagnostic_add_note(repeat, error->location, "%s", error->message);
+    diagnostics_merge(repeats, &one);
+    list_deinit(&one, diagnostic_destroy);
+}
+
+/* Of a chain of uses, the nearest and the outermost of the user's are the two worth a look. */
+static void repeat_for_user(const struct placer *placer, const struct diagnostic *error, struct list *repeats) {
+    const char *folder = placer->origin->folder;
+    const struct location *nearest = NULL, *outermost = NULL, *mentioned = NULL;
+    for (size_t i = 0; i < error->notes.count; i++) {
+        const struct diagnostic *note = error->notes.items[i];
+        if (path_is_system(folder, note->location.file) || same_line(&note->location, &error->location))
+            continue;
+        mentioned = mentioned ? mentioned : &note->location;
+        if (names_a_use(note)) {
+            nearest = nearest ? nearest : &note->location;
+            outermost = &note->location;
+        }
+    }
+    if (nearest && outermost) {
+        repeat_at(repeats, error, *nearest);
+        if (!same_line(nearest, outermost))
+            repeat_at(repeats, error, *outermost);
+    } else if (mentioned && path_is_system(folder, error->location.file)) {
+        repeat_at(repeats, error, *mentioned);
+    }
+}
+
+static const struct diagnostic *first_error(const struct list *messages, const char *folder, bool in_system) {
+    for (size_t i = 0; i < messages->count; i++) {
+        const struct diagnostic *message = messages->items[i];
+        if (message->severity == SEVERITY_ERROR && path_is_system(folder, message->location.file) == in_system)
+            return message;
+    }
+    return NULL;
+}
+
+void messages_place(struct list *messages, const struct message_origin *origin) {
+    struct placer placer = {.origin = origin};
+    struct location top = {.file = origin->command->file, .line = 1, .column = 1};
+    struct list repeats = {0};
+    for (size_t i = 0; i < messages->count; i++) {
+        struct diagnostic *message = messages->items[i];
+        place(&placer, &message->location, top);
+        for (size_t n = 0; n < message->notes.count; n++)
+            place(&placer, &((struct diagnostic *)message->notes.items[n])->location, message->location);
+        if (message->severity == SEVERITY_ERROR)
+            repeat_for_user(&placer, message, &repeats);
+    }
+    list_take(messages, &repeats);
+    const struct diagnostic *foreign = first_error(messages, origin->folder, true);
+    if (foreign && !first_error(messages, origin->folder, false))
+        repeat_at(messages, foreign, top);
+    list_deinit(&repeats, NULL);
+    map_deinit(&placer.files, quoted_file_destroy);
+}

@@ -1,0 +1,17 @@
+/* Questions to the objects that the build left behind, where its database does not say what was linked. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Whether the object has a global definition of the symbol. */
+bool build_object_defines(const char *object, const char *symbol);
+
+/* An executable or library, opened to be compared with objects. */
+struct build_image;
+
+/* Never null: an image that can't be read holds nothing. */
+struct build_image *build_image_create(const char *path);
+void build_image_destroy(void *image);
+/* How many of the object's functions, variables and strings the image lacks, or has otherwise. */
+size_t build_image_differences(const struct build_image *image, const char *object);

@@ -1,0 +1,272 @@
+/* Gives each unit its command. A file may be listed several times, for several targets or configurations, and the
+ * database doesn't say which object went into which image; so the candidates are ranked by the evidence at hand. */
+#include "base/file.h"
+#include "base/memory.h"
+#include "project/build_output.h"
+#include "project/state.h"
+#include "report/diagnostic.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static const char database_name[] = "compile_commands.json";
+
+static void watch_folder_of(struct project *project, const char *path) {
+    char *folder = path_directory(path);
+    files_watch(project, folder, NULL);
+    free(folder);
+}
+
+static bool is_loaded(const struct project *project, const char *path) {
+    for (size_t i = 0; i < project->databases.count; i++)
+        if (string_equal(((struct database *)project->databases.items[i])->path, path))
+            return true;
+    return false;
+}
+
+/* A database that can't be read is kept as an empty one, so that it is reported once and read again when it changes. */
+static void load(struct project *project, const char *path) {
+    watch_folder_of(project, path);
+    struct database *database = database_create(path, &project->notices);
+    if (!database) {
+        database = memory_alloc(sizeof *database);
+        *database = (struct database){.path = string_copy(path), .stamp = stamp_of(path)};
+    }
+    list_push(&project->databases, database);
+    project_wake(project, 0);
+}
+
+static char *given_path(const struct project *project) {
+    struct stat status;
+    bool is_folder = stat(project->given_database, &status) == 0 ? S_ISDIR(status.st_mode)
+                                                                 : !string_ends_with(project->given_database, ".json");
+    return is_folder ? path_resolve(project->given_database, database_name) : string_copy(project->given_database);
+}
+
+void commands_load(struct project *project) {
+    char *path = project->given_database ? given_path(project) : database_find(project->folder, project->program);
+    if (path) {
+        load(project, path);
+    } else if (!project->has_fallback) {
+        diagnostic_add(&project->notices, DIAGNOSTIC_DATABASE_MISSING,
+                       (struct location){.file = project->program ? project->program : project->folder},
+                       "No %s was found near the program or in %s, so Graft can't compile edits.", database_name,
+                       project->folder);
+        files_watch(project, project->folder, NULL);
+        if (project->program)
+            watch_folder_of(project, project->program);
+    }
+    free(path);
+}
+
+bool commands_concern(const struct project *project, const char *path) {
+    return is_loaded(project, path) || (!project->databases.count && string_equal(path_name(path), database_name));
+}
+
+/* Appends the usable commands of all entries for the file. */
+static void listed_commands(struct project *project, const char *file, struct list *commands, struct list *problems) {
+    for (size_t i = 0; i < project->databases.count; i++) {
+        const struct database *database = project->databases.items[i];
+        for (const struct entry *entry = map_get(&database->by_file, file); entry; entry = entry->next) {
+            struct command *command = database_command(database, entry, &project->extra_flags, problems);
+            if (command)
+                list_push(commands, command);
+        }
+    }
+}
+
+/* Releases all but one. */
+static struct command *keep_one(struct list *commands, size_t index) {
+    struct command *kept = index < commands->count ? command_retain(commands->items[index]) : NULL;
+    for (size_t i = 0; i < commands->count; i++)
+        command_release(commands->items[i]);
+    list_deinit(commands, NULL);
+    return kept;
+}
+
+static bool has_target(const struct command *command, const char *target) {
+    char *own = target_of_object(command->output);
+    bool same = own && string_equal(own, target);
+    free(own);
+    return same;
+}
+
+/* The listed command that writes `output`, else one of `target`; else, if `any`, the first. */
+static struct command *find_listed(struct project *project, const char *file, const char *output, const char *target,
+                                   bool any) {
+    struct list commands = {0}, problems = {0};
+    listed_commands(project, file, &commands, &problems);
+    list_deinit(&problems, diagnostic_destroy);
+    size_t best = any ? 0 : commands.count;
+    for (size_t i = 0; i < commands.count; i++) {
+        if (string_equal(((struct command *)commands.items[i])->output, output))
+            return keep_one(&commands, i);
+        if (has_target(commands.items[i], target))
+            best = i;
+    }
+    return keep_one(&commands, best);
+}
+
+struct command *commands_for_unclaimed(struct project *project, const char *file, const struct member *neighbour) {
+    struct command *command = find_listed(project, file, NULL, neighbour->unit.target, true);
+    return command ? command : command_borrow(neighbour->command, file);
+}
+
+/* A unit whose entry is gone keeps the command that it had. */
+static void renew_command(struct member *member) {
+    struct project *project = member->project;
+    const char *file = member->unit.file;
+    struct command *command = member->unit.neighbour
+                                  ? commands_for_unclaimed(project, file, (struct member *)member->unit.neighbour)
+                                  : find_listed(project, file, member->command->output, member->unit.target, false);
+    if (!command)
+        return;
+    bool differs = command_hash(command) != command_hash(member->command);
+    command_release(member->command);
+    member->command = command;
+    if (!differs || !member->pending)
+        return;
+    build_cancel(member->build);
+    member->build = NULL;
+    if (member->object)
+        member->object->outdated = true;
+    /* The new flags may be just what a failed edit lacked. */
+    if (member->object && !member->object->file.path && project->watch) {
+        member->fresh = true;
+        round_open(project);
+    }
+}
+
+/* While a database is missing or broken, its last good entries stay in use. */
+static bool reread(struct project *project, size_t index) {
+    struct database *old = project->databases.items[index];
+    struct stamp stamp = stamp_of(old->path);
+    struct database *database = stamp.inode ? database_create(old->path, &project->notices) : NULL;
+    old->stamp = stamp;
+    if (!database)
+        return false;
+    project->databases.items[index] = database;
+    database_destroy(old);
+    return true;
+}
+
+void commands_refresh(struct project *project) {
+    if (!project->databases_changed)
+        return;
+    project->databases_changed = false;
+    bool changed = false;
+    for (size_t i = 0; i < project->databases.count; i++)
+        changed |= reread(project, i);
+    char *appeared = project->databases.count ? NULL : database_find(project->folder, project->program);
+    if (appeared)
+        load(project, appeared);
+    changed |= appeared != NULL;
+    free(appeared);
+    for (size_t i = 0; changed && i < project->members.count; i++)
+        renew_command(project->members.items[i]);
+    project->databases_reread |= changed;
+}
+
+static struct command *fallback_command(struct project *project, const struct unit_origin *origin) {
+    const char *compiler = project->fallback_compiler ? project->fallback_compiler : "cc";
+    struct entry entry = {.file = (char *)origin->file, .directory = project->folder};
+    list_push(&entry.arguments, (char *)compiler);
+    for (size_t i = 0; i < project->fallback_flags.count; i++)
+        list_push(&entry.arguments, project->fallback_flags.items[i]);
+    struct command *command = database_command(NULL, &entry, &project->extra_flags, &project->notices);
+    list_deinit(&entry.arguments, NULL);
+    /* One compiler serves both languages here; the debug info says which this unit was. */
+    if (command && command->language == LANGUAGE_CXX && language_of(origin->file) == LANGUAGE_C && origin->producer &&
+        string_starts_with(origin->producer, "GNU C") && !string_starts_with(origin->producer, "GNU C++"))
+        command->language = LANGUAGE_C;
+    return command;
+}
+
+static size_t differences(struct project *project, const char *image_path, const char *object) {
+    uint64_t key = memory_hash(0, image_path, strlen(image_path));
+    struct build_image *image = map_get_number(&project->images, key);
+    if (!image) {
+        image = build_image_create(image_path);
+        map_put_number(&project->images, key, image);
+    }
+    return build_image_differences(image, object);
+}
+
+/* How many of the build's flags that decide code gcc has recorded in the debug info too. */
+static size_t flags_in_producer(const struct command *command, const char *producer) {
+    size_t agreeing = 0;
+    for (size_t i = 0; producer && i < command->flags.count; i++) {
+        const char *flag = command->flags.items[i];
+        if (flag[0] == '-' && flag[1] && strchr("Ofm", flag[1]) && strstr(producer, flag))
+            agreeing++;
+    }
+    return agreeing;
+}
+
+enum evidence {
+    NOT_TAKEN,      /* by another unit of the same file in this image */
+    SAME_DIRECTORY, /* as the debug info names */
+    SAME_NAME,      /* of the target and the image */
+    WAS_BUILT,      /* its object exists */
+    LIKENESS,       /* of its object and the image */
+    SAME_FLAGS,
+    EVIDENCE_COUNT
+};
+
+static void weigh(struct project *project, const struct command *command, const struct unit_origin *origin,
+                  size_t score[EVIDENCE_COUNT]) {
+    score[NOT_TAKEN] = true;
+    for (struct member *other = map_get(&project->members_by_file, origin->file); other; other = other->twin)
+        if (other->role == ROLE_CLAIMED && string_equal(other->image, origin->image) &&
+            string_equal(other->command->output, command->output))
+            score[NOT_TAKEN] = false;
+    char *ours = path_resolve(NULL, command->directory);
+    char *theirs = origin->directory ? path_resolve(NULL, origin->directory) : NULL;
+    char *target = target_of_file_name(path_name(origin->image));
+    score[SAME_DIRECTORY] = string_equal(ours, theirs);
+    score[SAME_NAME] = has_target(command, target);
+    score[WAS_BUILT] = stamp_of(command->output).inode != 0;
+    score[LIKENESS] = SIZE_MAX - differences(project, origin->image, command->output);
+    score[SAME_FLAGS] = flags_in_producer(command, origin->producer);
+    free(target);
+    free(theirs);
+    free(ours);
+}
+
+static size_t most_likely(struct project *project, const struct list *commands, const struct unit_origin *origin) {
+    size_t best = 0, best_score[EVIDENCE_COUNT] = {0};
+    for (size_t i = 0; commands->count > 1 && i < commands->count; i++) {
+        size_t score[EVIDENCE_COUNT], kind = 0;
+        weigh(project, commands->items[i], origin, score);
+        while (kind < EVIDENCE_COUNT && score[kind] == best_score[kind])
+            kind++;
+        if (kind < EVIDENCE_COUNT && score[kind] > best_score[kind]) {
+            best = i;
+            memcpy(best_score, score, sizeof score);
+        }
+    }
+    return best;
+}
+
+struct command *commands_choose(struct project *project, const struct unit_origin *origin) {
+    struct list commands = {0}, problems = {0};
+    listed_commands(project, origin->file, &commands, &problems);
+    /* A plugin or library may come from a build folder of its own. */
+    if (!commands.count && !problems.count && origin->directory && origin->directory[0] == '/') {
+        char *path = database_find_above(origin->directory);
+        if (path && !is_loaded(project, path)) {
+            load(project, path);
+            listed_commands(project, origin->file, &commands, &problems);
+        }
+        free(path);
+    }
+    if (!commands.count)
+        diagnostics_merge(&project->notices, &problems);
+    list_deinit(&problems, diagnostic_destroy);
+    project_wake(project, 0);
+    if (!commands.count && project->has_fallback && files_is_inside(project, origin->file) &&
+        language_of(origin->file) != LANGUAGE_OTHER)
+        return fallback_command(project, origin);
+    return keep_one(&commands, most_likely(project, &commands, origin));
+}

@@ -1,0 +1,257 @@
+/* Source files that no unit in the game holds.
+ *
+ * One that appears beside the game's sources while it runs is a new file: it becomes a unit at once, with the flags of
+ * its nearest neighbour. Any other may be a stray (a tool, an old copy, another platform's code), so it is only a
+ * spare, which comes in when an edit needs a symbol that it defines. */
+#include "base/file.h"
+#include "base/memory.h"
+#include "project/build_output.h"
+#include "project/definitions.h"
+#include "project/state.h"
+#include "report/diagnostic.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    FUNCTIONS_COMPARED = 8
+};
+
+static bool could_be_unit(const char *path) {
+    return language_of(path) != LANGUAGE_OTHER &&
+           fnmatch("@(.*|#*|*.snippet.*|*.@(orig|bak|old|tmp).*|*_@(BASE|LOCAL|REMOTE|BACKUP)_[0-9]*|flycheck_*)",
+                   path_name(path), FNM_EXTMATCH) != 0;
+}
+
+void loose_note(struct project *project, const char *path, bool is_new) {
+    if (!could_be_unit(path) || map_get(&project->loose, path))
+        return;
+    struct loose_file *file = memory_alloc(sizeof *file);
+    *file = (struct loose_file){string_copy(path), is_new};
+    map_put(&project->loose, file->path, file);
+}
+
+void loose_file_destroy(void *file) {
+    free(((struct loose_file *)file)->path);
+    free(file);
+}
+
+/* Whether a unit in the game other than `except` has the file among its inputs. */
+static bool is_held(const struct project *project, const char *path, const struct member *except) {
+    const struct source *source = map_get(&project->sources, path);
+    size_t cursor = 0;
+    for (const struct member *user; source && (user = map_next(&source->users, &cursor));)
+        if (user != except && member_is_active(user) && member_uses(user, source))
+            return true;
+    return false;
+}
+
+static size_t shared_folders(const char *a, const char *b) {
+    size_t count = 0;
+    for (; *a && *a == *b; a++, b++)
+        count += *a == '/';
+    return count;
+}
+
+/* The claimed unit that has the file's language and is nearest in the tree, with the file of it that is nearest: in a
+ * unity build that is not its own. */
+static struct member *find_neighbour(const struct project *project, const char *path, bool *beside) {
+    struct member *best = NULL;
+    size_t best_score = 0, depth = shared_folders(path, path);
+    for (size_t m = 0; m < project->members.count; m++) {
+        struct member *member = project->members.items[m];
+        for (size_t i = 0; member->role == ROLE_CLAIMED && i < member->running.count; i++) {
+            const char *other = member->running.items[i].source->path;
+            if (language_of(other) == LANGUAGE_OTHER)
+                continue;
+            size_t shared = shared_folders(path, other);
+            bool same_folder = shared == depth && shared_folders(other, other) == depth;
+            size_t score = 4 * shared + 2 * (size_t)same_folder + (language_of(other) == language_of(path));
+            *beside |= same_folder;
+            if (score > best_score) {
+                best = member;
+                best_score = score;
+            }
+        }
+    }
+    return best;
+}
+
+/* Another program has its own main, and a copy of a file defines what the original does. */
+static bool is_stray(const struct project *project, const char *text, const struct member *except) {
+    struct list names = {0};
+    text_unique_functions(text, FUNCTIONS_COMPARED, &names);
+    bool stray = text_defines(text, "main");
+    for (size_t m = 0; !stray && m < project->members.count; m++) {
+        const struct member *member = project->members.items[m];
+        for (size_t i = 0; !stray && member != except && member_is_active(member) && i < names.count; i++)
+            stray = text_defines(member->source->text->bytes, names.items[i]);
+    }
+    list_deinit(&names, free);
+    return stray;
+}
+
+/* The unit of a file that is in no image. Null if the file can't be read. */
+static struct member *enlist(struct project *project, const char *path, struct member *neighbour) {
+    struct source *source = files_add(project, path);
+    if (!source)
+        return NULL;
+    if (neighbour->unit.neighbour)
+        neighbour = (struct member *)neighbour->unit.neighbour;
+    struct member *member = map_get(&project->members_by_file, path);
+    while (member && !member->unit.neighbour)
+        member = member->twin;
+    if (member && member_is_active(member))
+        return member;
+    struct command *command = commands_for_unclaimed(project, path, neighbour);
+    if (member) {
+        command_release(member->command);
+        member->command = command;
+    } else {
+        member = member_create(project, source, command);
+        member->scanned = true;
+    }
+    member->unit.neighbour = &neighbour->unit;
+    if (!member->unit.target)
+        member->unit.target = string_copy(neighbour->unit.target);
+    return member;
+}
+
+static void adopt(struct project *project, const char *path) {
+    bool beside = false;
+    struct member *neighbour = is_held(project, path, NULL) ? NULL : find_neighbour(project, path, &beside);
+    struct source *source = neighbour && beside ? files_add(project, path) : NULL;
+    if (!source || !stamp_of(path).inode || is_stray(project, source->text->bytes, NULL))
+        return;
+    struct member *member = enlist(project, path, neighbour);
+    member->role = ROLE_NEW;
+    inputs_deinit(&member->running);
+    member_review(member);
+    round_touch(member);
+    round_note_saved(project, path);
+}
+
+/* A function that moves to a new file is defined twice until the old file's save arrives, so each save looks again. */
+void loose_adopt(struct project *project) {
+    for (size_t i = 0; i < project->arrivals.count; i++)
+        adopt(project, ((struct loose_file *)project->arrivals.items[i])->path);
+}
+
+void loose_dismiss(struct project *project) {
+    for (size_t i = project->pending.count; i-- > 0;) {
+        struct member *member = project->pending.items[i];
+        if (member->role == ROLE_NEW && (!member->source->stamp.inode || is_held(project, member->unit.file, member) ||
+                                         text_defines(member->source->text->bytes, "main")))
+            member_retire(member);
+    }
+}
+
+bool loose_saved(struct project *project, const char *path) {
+    size_t pending = project->pending.count;
+    if (!stamp_of(path).inode) {
+        loose_dismiss(project);
+        return project->pending.count < pending;
+    }
+    char *folder = path_directory(path);
+    bool watched = watcher_has(project->watcher, folder);
+    free(folder);
+    if (watched || files_is_inside(project, path))
+        loose_note(project, path, watched);
+    struct loose_file *file = map_get(&project->loose, path);
+    if (!file)
+        return false;
+    if (file->is_new) {
+        list_push_unique(&project->arrivals, file);
+        adopt(project, path);
+    }
+    if (project->pending.count > pending)
+        return true;
+    /* As a spare, it may now have what an edit that compiled but did not link was missing. */
+    struct buffer text = {0};
+    bool useful =
+        pending && file_read(path, SOURCE_SIZE_LIMIT, &text) && !is_stray(project, buffer_string(&text), NULL);
+    buffer_deinit(&text);
+    bool any = false;
+    for (size_t i = 0; useful && i < project->pending.count; i++) {
+        struct member *member = project->pending.items[i];
+        if (member->object && member->object->file.path)
+            member->fresh = any = true;
+    }
+    return any;
+}
+
+struct spare_search {
+    struct project *project;
+    const char *symbol;
+    char *identifier;
+    const char *found;
+    size_t score;
+    const char *near;
+};
+
+static bool text_offers(const struct spare_search *search, const char *path) {
+    struct buffer text = {0};
+    bool offers = file_read(path, SOURCE_SIZE_LIMIT, &text) && text_defines(buffer_string(&text), search->identifier) &&
+                  !text_defines(buffer_string(&text), "main");
+    buffer_deinit(&text);
+    return offers;
+}
+
+/* The build's object decides, unless there is none or the text is newer. The build's word outranks nearness. */
+static void consider(struct spare_search *search, const char *path, const char *object) {
+    enum {
+        LISTED = 1 << 16,
+        BUILT = 1 << 17
+    };
+    struct stamp built = stamp_of(object);
+    bool current = built.inode && built.modified >= stamp_of(path).modified;
+    size_t score = (current ? BUILT : 0) + (object ? LISTED : 0) + shared_folders(path, search->near);
+    if (score <= search->score)
+        return;
+    if (current ? build_object_defines(object, search->symbol) && !build_object_defines(object, "main")
+                : text_offers(search, path)) {
+        search->found = path;
+        search->score = score;
+    }
+}
+
+static void consider_listed(struct spare_search *search, const struct database *database) {
+    struct list problems = {0};
+    for (size_t i = 0; i < database->entries.count; i++) {
+        const struct entry *entry = database->entries.items[i];
+        if (language_of(entry->file) == LANGUAGE_OTHER || is_held(search->project, entry->file, NULL))
+            continue;
+        struct command *command = database_command(database, entry, &search->project->extra_flags, &problems);
+        if (command)
+            consider(search, entry->file, command->output);
+        command_release(command);
+    }
+    list_deinit(&problems, diagnostic_destroy);
+}
+
+bool project_find_spare(struct project *project, const char *symbol, struct unit *user, struct list *units) {
+    struct spare_search search = {project, symbol, symbol_identifier(symbol), .near = user->file};
+    for (size_t i = 0; i < project->databases.count; i++)
+        consider_listed(&search, project->databases.items[i]);
+    size_t cursor = 0;
+    for (const struct loose_file *file; (file = map_next(&project->loose, &cursor));)
+        if (!is_held(project, file->path, NULL))
+            consider(&search, file->path, NULL);
+    free(search.identifier);
+    if (!search.found)
+        return false;
+    bool beside = false;
+    struct member *member = enlist(project, search.found, (struct member *)user);
+    struct member *nearest = find_neighbour(project, search.found, &beside);
+    /* A file that the database lacks is compiled like those beside it, wherever it is called from. */
+    if (member && beside && !member->command->output) {
+        command_release(member->command);
+        member->command = command_borrow(nearest->command, search.found);
+    }
+    if (member) {
+        loose_note(project, search.found, false);
+        list_push_unique(units, &member->unit);
+    }
+    return member != NULL;
+}

@@ -1,0 +1,246 @@
+/* The units of the game. A unit is pending when a file that went into its running code now reads differently. */
+#include "base/file.h"
+#include "base/memory.h"
+#include "project/state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct member *member_create(struct project *project, struct source *source, struct command *command) {
+    struct member *member = memory_alloc(sizeof *member);
+    *member = (struct member){.unit.file = source->path,
+                              .unit.target = command->output ? target_of_object(command->output) : NULL,
+                              .project = project,
+                              .source = source,
+                              .command = command,
+                              .twin = map_get(&project->members_by_file, source->path)};
+    list_push(&project->members, member);
+    map_put(&project->members_by_file, source->path, member);
+    map_put_number(&source->users, (uintptr_t)member, member);
+    uint64_t compiler = memory_hash(0, command->compiler, strlen(command->compiler));
+    if (!map_get_number(&project->identified, compiler)) {
+        map_put_number(&project->identified, compiler, project);
+        compile_start(project->compiler, &(struct compile_request){.command = command, .goal = COMPILE_IDENTITY}, NULL,
+                      NULL);
+    }
+    return member;
+}
+
+void member_destroy(void *member) {
+    struct member *self = member;
+    object_file_release(self->object);
+    inputs_deinit(&self->running);
+    command_release(self->command);
+    free(self->unit.target);
+    free(self->image);
+    free(self);
+}
+
+bool member_is_active(const struct member *member) {
+    return member->role != ROLE_IDLE;
+}
+
+bool member_uses(const struct member *member, const struct source *source) {
+    return member->source == source || inputs_find(&member->running, source) ||
+           (member->object && inputs_find(&member->object->inputs, source));
+}
+
+void member_review(struct member *member) {
+    bool pending = member_is_active(member) &&
+                   (member->role == ROLE_NEW || member->forced || member->deoptimized != member->runs_deoptimized ||
+                    !inputs_are_current(&member->running));
+    if (member->build && (!pending || build_is_outdated(member->build))) {
+        build_cancel(member->build);
+        member->build = NULL;
+    }
+    if (pending && !member->pending)
+        list_push(&member->project->pending, member);
+    if (!pending) {
+        if (member->pending)
+            list_remove(&member->project->pending, member);
+        object_file_release(member->object);
+        member->object = NULL;
+        member->fresh = false;
+        member->batch = 0;
+    }
+    member->pending = pending;
+}
+
+/* Whether the difference between a file and the build is one that the user saved while the game ran. */
+static bool was_saved(const struct project *project, const struct source *source) {
+    return project->watch ? source->stamp.changed > project->created
+                          : map_get(&project->reported, source->path) != NULL;
+}
+
+void member_learn(struct member *member, const struct list *sources) {
+    struct project *project = member->project;
+    uint64_t known = ++project->clock;
+    for (size_t i = 0; i < member->running.count; i++)
+        member->running.items[i].source->mark = known;
+    bool saved = false;
+    for (size_t i = 0; i < sources->count; i++) {
+        struct source *source = sources->items[i];
+        if (source->mark == known)
+            continue;
+        struct text *text = source_text_at(source, member->built);
+        inputs_add(&member->running, source, text);
+        map_put_number(&source->users, (uintptr_t)member, member);
+        source_record_run(source, text, 0);
+        if (text_equal(text, source->text))
+            continue;
+        if (was_saved(project, source)) {
+            saved = true;
+            round_note_saved(project, source->path);
+        } else if (source->stamp.changed <= project->created) {
+            list_push_unique(&project->scan.newer, source);
+        }
+    }
+    member_review(member);
+    if (saved) {
+        round_touch(member);
+        round_open(project);
+    }
+}
+
+/* A released unit of this file and image, preferably with the same object. */
+static struct member *find_released(struct project *project, const struct unit_origin *origin,
+                                    const struct command *command) {
+    struct member *found = NULL;
+    for (struct member *member = map_get(&project->members_by_file, origin->file); member; member = member->twin) {
+        if (!string_equal(member->image, origin->image))
+            continue;
+        bool same_object = string_equal(member->command->output, command->output);
+        if (same_object || (!found && member->role == ROLE_IDLE))
+            found = member;
+        if (same_object)
+            break;
+    }
+    return found;
+}
+
+struct unit *project_claim(struct project *project, const struct unit_origin *origin) {
+    struct command *command = stamp_of(origin->file).inode ? commands_choose(project, origin) : NULL;
+    struct source *source = command ? files_add(project, origin->file) : NULL;
+    struct member *member = source ? find_released(project, origin, command) : NULL;
+    if (!source || (member && member->role == ROLE_CLAIMED)) {
+        command_release(command);
+        return member ? &member->unit : NULL;
+    }
+    if (member) {
+        command_release(member->command);
+        member->command = command;
+    } else {
+        member = member_create(project, source, command);
+        member->image = string_copy(origin->image);
+    }
+    /* Until it is scanned again, the headers that it had last time are the best guess. */
+    struct list sources = {0};
+    list_push(&sources, source);
+    for (size_t i = 0; i < member->running.count; i++)
+        list_push_unique(&sources, member->running.items[i].source);
+    inputs_deinit(&member->running);
+    member->role = ROLE_CLAIMED;
+    member->built = stamp_time(origin->built);
+    member->runs_deoptimized = false;
+    member_learn(member, &sources);
+    list_deinit(&sources, NULL);
+    scan_add(member);
+    return &member->unit;
+}
+
+void member_retire(struct member *member) {
+    member->role = ROLE_IDLE;
+    member->forced = false;
+    scan_remove(member);
+    member_review(member);
+    project_wake(member->project, 0);
+}
+
+void project_release(struct project *project, struct unit *unit) {
+    member_retire((struct member *)unit);
+    for (size_t i = 0; i < project->members.count; i++) {
+        struct member *member = project->members.items[i];
+        if (member->unit.neighbour == unit)
+            member_retire(member);
+    }
+}
+
+bool project_is_pending(const struct project *project, const struct unit *unit) {
+    (void)project;
+    return ((const struct member *)unit)->pending;
+}
+
+void project_applied(struct project *project, struct object_file *file, unsigned generation) {
+    struct object *object = (struct object *)object_file_retain(file);
+    struct member *member = (struct member *)file->unit;
+    inputs_deinit(&member->running);
+    for (size_t i = 0; i < object->inputs.count; i++) {
+        const struct input *input = &object->inputs.items[i];
+        inputs_add(&member->running, input->source, input->text);
+        source_record_run(input->source, input->text, generation);
+    }
+    scan_remove(member);
+    if (member->unit.neighbour)
+        member->role = ROLE_ADDED;
+    member->runs_deoptimized = object->deoptimized;
+    bool was_pending = member->pending;
+    member_review(member);
+    /* The edit was taken back while it was on its way in. Going back to an older object, though, is meant to last. */
+    if (member->pending && !was_pending && !object->applied) {
+        round_touch(member);
+        round_open(project);
+    }
+    object->applied = true;
+    object_file_release(object);
+}
+
+const char *project_compiler(const struct unit *unit) {
+    return ((const struct member *)unit)->command->compiler;
+}
+
+/* Appends the units whose own file it is, or else those that include it. */
+static void find_holders(const struct project *project, const char *file, struct list *holders) {
+    char *path = path_resolve(project->folder, file);
+    const struct source *source = map_get(&project->sources, path);
+    for (struct member *member = map_get(&project->members_by_file, path); member; member = member->twin)
+        if (member_is_active(member))
+            list_push(holders, member);
+    size_t cursor = 0;
+    for (struct member *member, *own = holders->count ? holders->items[0] : NULL;
+         source && !own && (member = map_next(&source->users, &cursor));)
+        if (member_is_active(member) && member_uses(member, source))
+            list_push(holders, member);
+    free(path);
+}
+
+bool project_deoptimize(struct project *project, const char *file, bool enabled) {
+    struct list holders = {0};
+    find_holders(project, file, &holders);
+    for (size_t i = 0; i < holders.count; i++) {
+        struct member *member = holders.items[i];
+        member->deoptimized = enabled && command_optimizes(member->command);
+        if (member->object && member->object->deoptimized != member->deoptimized)
+            member->object->outdated = true;
+        member_review(member);
+        round_touch(member);
+        round_note_saved(project, member->unit.file);
+        round_open(project);
+    }
+    bool found = holders.count > 0;
+    list_deinit(&holders, NULL);
+    return found;
+}
+
+void project_draft(struct project *project, const char *file, const char *text) {
+    struct list holders = {0};
+    find_holders(project, file, &holders);
+    char *path = path_resolve(project->folder, file);
+    for (size_t i = 0; i < holders.count && i < 4; i++) {
+        struct member *member = holders.items[i];
+        bool own = string_equal(member->unit.file, path);
+        member_prepare(member, own ? text : member->source->text->bytes,
+                       own || language_of(path) != LANGUAGE_OTHER ? PREAMBLE_WHOLE : PREAMBLE_LIBRARIES);
+    }
+    free(path);
+    list_deinit(&holders, NULL);
+}

@@ -1,0 +1,165 @@
+/* One compile of one unit. Its object records the text of every project file that went into it; if one of them was
+ * written while the compiler ran, nobody knows which text it read, and the result is thrown away. */
+#include "base/memory.h"
+#include "project/state.h"
+#include "report/diagnostic.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+struct build {
+    struct member *member;
+    struct compile *compile;
+    uint64_t started_at; /* on the project's clock */
+    bool deoptimized;
+    build_callback *done;
+    void *user;
+};
+
+struct object_file *object_file_retain(struct object_file *object) {
+    ((struct object *)object)->references++;
+    return object;
+}
+
+void object_file_release(void *object) {
+    struct object *self = object;
+    if (!self || --self->references)
+        return;
+    if (self->file.path)
+        unlink(self->file.path);
+    free(self->file.path);
+    list_deinit(&self->file.diagnostics, diagnostic_destroy);
+    inputs_deinit(&self->inputs);
+    free(self);
+}
+
+bool object_is_current(const struct object *object) {
+    return object && !object->outdated && inputs_are_current(&object->inputs);
+}
+
+static bool was_written(const struct inputs *inputs, uint64_t since) {
+    for (size_t i = 0; i < inputs->count; i++)
+        if (inputs->items[i].source->written_at > since)
+            return true;
+    return false;
+}
+
+bool build_is_outdated(const struct build *build) {
+    const struct member *member = build->member;
+    return build->deoptimized != member->deoptimized || member->source->written_at > build->started_at ||
+           was_written(&member->running, build->started_at) ||
+           (member->object && was_written(&member->object->inputs, build->started_at));
+}
+
+/* A compile that failed may have stopped before it had read, or listed, all that it depends on. */
+static void add_likely_inputs(struct member *member, const struct compile_result *result, struct list *sources) {
+    struct project *project = member->project;
+    struct list paths = {0}, folders = {0};
+    for (size_t i = 0; i < member->running.count; i++)
+        list_push(&paths, member->running.items[i].source->path);
+    for (size_t i = 0; member->object && i < member->object->inputs.count; i++)
+        list_push(&paths, member->object->inputs.items[i].source->path);
+    for (size_t i = 0; i < result->diagnostics.count; i++)
+        list_push(&paths, (char *)((const struct diagnostic *)result->diagnostics.items[i])->location.file);
+    files_resolve(project, project->folder, &paths, sources);
+    list_deinit(&paths, NULL);
+    /* A missing header may be about to appear in any of these. */
+    command_folders(member->command, "-I", &folders);
+    command_folders(member->command, "-iquote", &folders);
+    for (size_t i = 0; i < folders.count; i++)
+        if (files_is_inside(project, folders.items[i]) && access(folders.items[i], X_OK) == 0)
+            files_watch(project, folders.items[i], NULL);
+    list_deinit(&folders, free);
+}
+
+static bool read_settled_texts(const struct build *build, const struct list *sources, int64_t started) {
+    struct project *project = build->member->project;
+    bool settled = true;
+    for (size_t i = 0; i < sources->count; i++) {
+        struct source *source = sources->items[i];
+        saves_check(project, source);
+        /* Of a file that nobody watched when the compile began, only its stamp can tell. */
+        bool unwatched = source->found_at > build->started_at;
+        settled &= source->written_at <= build->started_at && !(unwatched && source->stamp.changed >= started);
+    }
+    return settled;
+}
+
+static struct object *object_create(const struct build *build, struct compile_result *result,
+                                    const struct list *sources) {
+    struct member *member = build->member;
+    struct object *object = memory_alloc(sizeof *object);
+    *object = (struct object){.file = {.unit = &member->unit, .serial = ++member->project->clock},
+                              .references = 1,
+                              .deoptimized = build->deoptimized,
+                              .compiler_failed = result->compiler_failed};
+    list_take(&object->file.diagnostics, &result->diagnostics);
+    if (result->succeeded) {
+        object->file.path = result->object;
+        result->object = NULL;
+    }
+    for (size_t i = 0; i < sources->count; i++) {
+        struct source *source = sources->items[i];
+        inputs_add(&object->inputs, source, source->text);
+        map_put_number(&source->users, (uintptr_t)member, member);
+    }
+    return object;
+}
+
+static void on_compiled(void *user, struct compile_result *result) {
+    struct build build = *(struct build *)user;
+    struct member *member = build.member;
+    /* What follows may review the member, which must not find this build to cancel. */
+    if (member->build == user)
+        member->build = NULL;
+    free(user);
+    struct list sources = {0};
+    list_push(&sources, member->source);
+    files_resolve(member->project, member->command->directory, &result->dependencies, &sources);
+    if (result->succeeded && !member->scanned) {
+        scan_remove(member);
+        member_learn(member, &sources);
+    }
+    if (!result->succeeded)
+        add_likely_inputs(member, result, &sources);
+    watcher_drain(member->project->watcher);
+    bool settled = read_settled_texts(&build, &sources, result->started);
+    struct object *object = settled ? object_create(&build, result, &sources) : NULL;
+    list_deinit(&sources, NULL);
+    build.done(build.user, object);
+}
+
+/* The caller releases it. */
+static struct command *generation_command(const struct member *member) {
+    if (!member->deoptimized)
+        return command_retain(member->command);
+    struct command *command = command_borrow(member->command, member->unit.file);
+    list_push(&command->flags, string_copy("-O0"));
+    list_push(&command->flags, string_copy("-U_FORTIFY_SOURCE"));
+    return command;
+}
+
+void member_prepare(struct member *member, const char *text, enum preamble_extent extent) {
+    struct command *command = generation_command(member);
+    compiler_prepare(member->project->compiler, command, text, extent);
+    command_release(command);
+}
+
+struct build *build_start(struct member *member, enum object_flavor flavor, build_callback *done, void *user) {
+    struct build *build = memory_alloc(sizeof *build);
+    *build = (struct build){member, NULL, ++member->project->clock, member->deoptimized, done, user};
+    bool as_built = flavor == OBJECT_AS_BUILT;
+    struct compile_request request = {.command =
+                                          as_built ? command_retain(member->command) : generation_command(member),
+                                      .goal = as_built ? COMPILE_AS_BUILT : COMPILE_GENERATION};
+    build->compile = compile_start(member->project->compiler, &request, on_compiled, build);
+    command_release(request.command);
+    return build;
+}
+
+void build_cancel(struct build *build) {
+    if (!build)
+        return;
+    compile_cancel(build->compile);
+    free(build);
+}

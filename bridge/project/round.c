@@ -1,0 +1,224 @@
+/* A round lasts from a save until every pending unit has an object made from the text that is on disk.
+ *
+ * Compiles start at once, with no debounce: if another save follows, it cancels only what it outdates. Saves that
+ * follow each other closely within a round are one batch, whose units go in together or not at all. */
+#include "base/memory.h"
+#include "project/state.h"
+
+#include <stdlib.h>
+
+enum {
+    BATCH_GAP_MS = 100,
+    GATHER_MS = 10, /* a round with nothing to compile still waits this long for the other files of a save */
+    OPEN_FILE_CHECK_MS = 100,
+    PREPARE_DELAY_MS = 30,
+    PREPARED_UNIT_LIMIT = 8, /* more than so many changed at once is a checkout, not someone typing */
+};
+
+void round_touch(struct member *member) {
+    struct project *project = member->project;
+    struct round_state *round = &project->round;
+    uv_update_time(project->loop);
+    if (uv_now(project->loop) >= round->batch_ends)
+        round->batch = ++project->clock;
+    round->batch_ends = uv_now(project->loop) + BATCH_GAP_MS;
+    uint64_t earlier = member->batch;
+    for (size_t i = 0; earlier && earlier != round->batch && i < project->pending.count; i++) {
+        struct member *other = project->pending.items[i];
+        if (other->batch == earlier) {
+            other->batch = round->batch;
+            other->fresh = true;
+        }
+    }
+    member->batch = round->batch;
+    member->fresh = true;
+}
+
+void round_note_saved(struct project *project, const char *path) {
+    if (!list_contains_string(&project->round.saved, path))
+        list_push(&project->round.saved, string_copy(path));
+}
+
+void round_open(struct project *project) {
+    struct round_state *round = &project->round;
+    if (!round->open)
+        round->compiled = 0;
+    round->open = round->progress_due = round->has_new_saves = true;
+    round->saved_at = uv_hrtime();
+    project_wake(project, 0);
+}
+
+static void on_built(void *user, struct object *object) {
+    struct member *member = user;
+    struct project *project = member->project;
+    if (object && member->pending) {
+        object_file_release(member->object);
+        member->object = object;
+        project->round.compiled++;
+        project->round.progress_due = true;
+    } else {
+        object_file_release(object);
+    }
+    project_wake(project, 0);
+}
+
+static bool waits_for_writer(const struct member *member) {
+    const struct project *project = member->project;
+    for (size_t i = 0; i < project->writing.count; i++)
+        if (saves_is_writing(project, project->writing.items[i]) && member_uses(member, project->writing.items[i]))
+            return true;
+    return false;
+}
+
+/* Returns how many pending units have no object yet. */
+static unsigned start_compiles(struct project *project) {
+    unsigned unfinished = 0;
+    for (size_t i = 0; i < project->pending.count; i++) {
+        struct member *member = project->pending.items[i];
+        if (waits_for_writer(member))
+            project_wake(project, OPEN_FILE_CHECK_MS);
+        else if (!member->build && object_is_current(member->object))
+            continue;
+        else if (!member->build)
+            member->build = build_start(member, OBJECT_GENERATION, on_built, member);
+        unfinished++;
+    }
+    return unfinished;
+}
+
+static bool has_changed_header(const struct member *member) {
+    for (size_t i = 0; i < member->running.count; i++) {
+        const struct input *input = &member->running.items[i];
+        if (input->source != member->source && !text_equal(input->text, input->source->text))
+            return true;
+    }
+    return false;
+}
+
+/* Until the scan has ended, a changed header may have users that are not known yet. */
+static bool waits_for_scan(struct project *project) {
+    if (scan_is_done(project))
+        return false;
+    bool waits = project->round.awaits_scan;
+    for (size_t i = 0; !waits && i < project->pending.count; i++)
+        waits = has_changed_header(project->pending.items[i]);
+    if (waits) {
+        scan_hurry(project);
+        project->round.batch_ends = UINT64_MAX;
+    }
+    return waits;
+}
+
+/* Returns whether the texts that were compiled are still those on disk. */
+static bool is_still_saved(struct project *project) {
+    watcher_drain(project->watcher);
+    if (project->watch && saves_take_written(project))
+        round_open(project);
+    struct list sources = {0};
+    uint64_t listed = ++project->clock;
+    for (size_t m = 0; m < project->pending.count; m++) {
+        const struct object *object = ((struct member *)project->pending.items[m])->object;
+        for (size_t i = 0; object && i < object->inputs.count; i++) {
+            if (object->inputs.items[i].source->mark != listed)
+                list_push(&sources, object->inputs.items[i].source);
+            object->inputs.items[i].source->mark = listed;
+        }
+    }
+    bool same = !project->round.has_new_saves;
+    for (size_t i = 0; i < sources.count; i++)
+        same &= !saves_check(project, sources.items[i]);
+    list_deinit(&sources, NULL);
+    return same && start_compiles(project) == 0;
+}
+
+static void forget_settled(struct project_round *settled) {
+    list_deinit(&settled->edits, edit_destroy);
+    list_deinit(&settled->saved, free);
+}
+
+/* What was edited once will be edited again, so its preamble is worth building; but not before this edit is in. */
+static void plan_preambles(struct project *project) {
+    struct round_state *round = &project->round;
+    /* A preamble that holds the header being edited would not last. */
+    round->extent = project->pending.count <= PREPARED_UNIT_LIMIT ? PREAMBLE_WHOLE : PREAMBLE_LIBRARIES;
+    for (size_t i = 0; i < round->saved.count; i++)
+        if (language_of(round->saved.items[i]) == LANGUAGE_OTHER)
+            round->extent = PREAMBLE_LIBRARIES;
+    for (size_t i = 0; i < project->pending.count && round->to_prepare.count < PREPARED_UNIT_LIMIT; i++) {
+        struct member *member = project->pending.items[i];
+        if (member->fresh && !member->forced)
+            list_push_unique(&round->to_prepare, member);
+    }
+    round->prepare_at = uv_now(project->loop) + PREPARE_DELAY_MS;
+    project_wake(project, PREPARE_DELAY_MS);
+}
+
+static void build_preambles(struct project *project) {
+    struct round_state *round = &project->round;
+    if (uv_now(project->loop) < round->prepare_at) {
+        project_wake(project, round->prepare_at - uv_now(project->loop));
+        return;
+    }
+    for (size_t i = 0; i < round->to_prepare.count; i++) {
+        struct member *member = round->to_prepare.items[i];
+        member_prepare(member, member->source->text->bytes, round->extent);
+    }
+    list_deinit(&round->to_prepare, NULL);
+}
+
+static void settle(struct project *project) {
+    struct round_state *round = &project->round;
+    struct project_round *settled = &round->settled;
+    loose_dismiss(project);
+    forget_settled(settled);
+    edits_group(project, &settled->edits);
+    plan_preambles(project);
+    list_take(&settled->saved, &round->saved);
+    settled->saved_at = round->saved_at;
+    settled->compiled_at = uv_hrtime();
+    settled->compile_started_at = round->compile_started_at;
+    for (size_t i = project->pending.count; i-- > 0;) {
+        struct member *member = project->pending.items[i];
+        member->fresh = member->forced = false;
+        member_review(member);
+    }
+    list_deinit(&project->arrivals, NULL);
+    round->open = round->all = false;
+    round->batch_ends = 0;
+    project->hooks.settled(project->hooks.user, settled);
+}
+
+void round_advance(struct project *project) {
+    struct round_state *round = &project->round;
+    if (round->to_prepare.count)
+        build_preambles(project);
+    if (!round->open)
+        return;
+    if (round->has_new_saves) {
+        round->has_new_saves = false;
+        round->compile_started_at = uv_hrtime();
+        loose_adopt(project);
+    }
+    loose_dismiss(project);
+    unsigned unfinished = start_compiles(project);
+    if (round->progress_due) {
+        round->progress_due = false;
+        if (project->hooks.progress)
+            project->hooks.progress(project->hooks.user, &round->saved, round->compiled, round->compiled + unfinished);
+    }
+    if (project->destroyed || waits_for_scan(project) || unfinished)
+        return;
+    uint64_t since_save_ms = (uv_hrtime() - round->saved_at) / 1000000;
+    if (since_save_ms < GATHER_MS)
+        project_wake(project, GATHER_MS - since_save_ms);
+    else if (is_still_saved(project))
+        settle(project);
+    else
+        project_wake(project, 0);
+}
+
+void round_deinit(struct round_state *round) {
+    forget_settled(&round->settled);
+    list_deinit(&round->saved, free);
+    list_deinit(&round->to_prepare, NULL);
+}

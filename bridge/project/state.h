@@ -1,0 +1,213 @@
+/* What the files behind project.h share. In the order of an edit's way:
+ *
+ *     commands.c   the databases, and which of a file's commands made a given image
+ *     members.c    the units, and whether each is pending
+ *     scan.c       which files went into each unit
+ *     files.c      the files that are known and watched
+ *     saves.c      what a change on disk, or the editor's report, means
+ *     loose.c      source files that no unit holds: new ones, and spares
+ *     objects.c    one unit's compile, and its result
+ *     round.c      compiles all that is pending, and settles
+ *     edits.c      groups the pending units
+ *     request.c    compiles outside a round */
+#pragma once
+
+#include "compile/compiler.h"
+#include "project/database.h"
+#include "project/project.h"
+#include "project/source.h"
+#include "project/watcher.h"
+
+enum role {
+    ROLE_IDLE,    /* not in the game: released, or a spare whose code has not been applied */
+    ROLE_CLAIMED, /* part of an image */
+    ROLE_NEW,     /* a new file on its way in */
+    ROLE_ADDED,   /* a new file or spare whose code runs */
+};
+
+/* A unit, with all that the project knows of it. */
+struct member {
+    struct unit unit; /* first, so that each converts to the other */
+    struct project *project;
+    struct source *source;
+    struct command *command;
+    struct member *twin; /* the next unit of the same file */
+    enum role role;
+    char *image; /* null if it was never claimed */
+    int64_t built;
+
+    struct inputs running; /* what its running code was made from */
+    bool scanned;          /* `running` has its headers too */
+    struct compile *scan;
+    bool deoptimized, runs_deoptimized;
+
+    bool pending;
+    bool forced;    /* pending for this round, though nothing changed */
+    bool fresh;     /* a save of this round touched it */
+    uint64_t batch; /* shared by the pending members that were saved together; 0 for none */
+    struct build *build;
+    struct object *object; /* its last compile while pending */
+};
+
+struct object {
+    struct object_file file; /* first */
+    unsigned references;
+    struct inputs inputs;
+    bool deoptimized;
+    bool compiler_failed;
+    bool outdated; /* by something other than the text of its inputs */
+    bool applied;
+};
+
+/* A source file in a watched folder, or one that the editor saved, that was no known source then. */
+struct loose_file {
+    char *path;
+    bool is_new; /* it appeared after its folder was first watched */
+};
+
+struct round_state {
+    bool open;         /* there are saves, or a request, that have not settled */
+    bool progress_due; /* the hook has news */
+    bool has_new_saves;
+    bool all;
+    bool awaits_scan; /* a file was saved that the scan may find to be a header */
+    uint64_t batch, batch_ends;
+    struct list saved; /* of paths, owned */
+    uint64_t saved_at, compile_started_at;
+    unsigned compiled;
+    struct project_round settled; /* the last one */
+
+    struct list to_prepare; /* of members whose preambles are to be built */
+    enum preamble_extent extent;
+    uint64_t prepare_at;
+};
+
+struct scan_state {
+    struct list waiting; /* of members whose build files are still to be looked at */
+    struct list running; /* of members that the compiler scans */
+    struct list failed;  /* of members to try again, as their compiler did not work */
+    struct map ninja_logs;
+    struct list newer; /* of sources that were newer than the game at the start, not yet reported */
+    bool urgent;
+};
+
+struct project {
+    uv_loop_t *loop;
+    struct project_hooks hooks;
+    char *folder, *program, *given_database, *fallback_compiler;
+    struct list extra_flags, fallback_flags;
+    bool watch, has_fallback, in_turn, destroyed;
+    int64_t created; /* stamp_now() */
+    uint64_t clock;  /* orders writes and compiles; also gives serials and marks */
+    uv_timer_t turn; /* all hooks are called from it */
+    struct list notices;
+
+    struct compiler *compiler;
+    struct map identified; /* the compilers that were asked which they are */
+    struct list databases;
+    bool databases_changed, databases_reread;
+    struct map images; /* opened during this turn's claims */
+
+    struct watcher *watcher;
+    bool watch_failed;
+    struct map sources;   /* by path */
+    struct map spellings; /* by a hash of a compiler's spelling: the source, or the project for a system header */
+    struct map written;   /* the paths changed on disk and not yet taken as saved, owned */
+    struct map reported;  /* the paths that the editor has saved, owned */
+    struct list writing;  /* of sources that are open for writing */
+    bool lost_events;
+    struct map loose;
+    struct list arrivals; /* of loose files saved in this round */
+    unsigned new_folders;
+
+    struct list members;
+    struct map members_by_file; /* the first of each */
+    struct list pending;
+    struct scan_state scan;
+    struct round_state round;
+    struct request *request;
+};
+
+/* project.c. Asks for a turn of the loop, in which the work that is due gets done and the hooks are called. */
+void project_wake(struct project *project, uint64_t delay_ms);
+
+/* commands.c */
+void commands_load(struct project *project);
+bool commands_concern(const struct project *project, const char *path);
+/* Reads the databases again if they changed, and gives each member its new command. */
+void commands_refresh(struct project *project);
+struct command *commands_choose(struct project *project, const struct unit_origin *origin);
+/* The command of a file that is in no image: its own if it is listed, else that of `neighbour`. */
+struct command *commands_for_unclaimed(struct project *project, const char *file, const struct member *neighbour);
+
+/* members.c. Takes over the command. */
+struct member *member_create(struct project *project, struct source *source, struct command *command);
+void member_destroy(void *member);
+bool member_is_active(const struct member *member);
+/* Whether the source went into its running code or its last compile. */
+bool member_uses(const struct member *member, const struct source *source);
+/* Works out again whether it is pending, and drops what a change has outdated. */
+void member_review(struct member *member);
+/* Adds headers to what its running code was made from. */
+void member_learn(struct member *member, const struct list *sources);
+void member_retire(struct member *member);
+
+/* scan.c */
+void scan_add(struct member *member);
+void scan_remove(struct member *member);
+bool scan_is_done(const struct project *project);
+/* A save waits for it: the rest runs in the foreground. */
+void scan_hurry(struct project *project);
+/* Tries again where the compiler did not work. */
+void scan_retry(struct project *project);
+void scan_advance(struct project *project);
+void scan_deinit(struct scan_state *scan);
+
+/* files.c. The source at a resolved path, read and watched from now on; null if it can't be read. */
+struct source *files_add(struct project *project, const char *path);
+/* Appends the project's sources among a compiler's dependencies, each once. Returns false if one of them is missing. */
+bool files_resolve(struct project *project, const char *directory, const struct list *spelled, struct list *sources);
+/* Appends the files already in the folder to `found`, which owns them, unless that is null. */
+void files_watch(struct project *project, const char *folder, struct list *found);
+bool files_is_inside(const struct project *project, const char *path);
+
+/* saves.c */
+void saves_on_disk_event(void *project, enum watch_event event, const char *path);
+/* Takes all that was written on disk as saved. Returns whether any of it matters. */
+bool saves_take_written(struct project *project);
+/* Looks whether a source was changed unnoticed, and takes that as a save. */
+bool saves_check(struct project *project, struct source *source);
+bool saves_is_writing(const struct project *project, const struct source *source);
+
+/* loose.c */
+void loose_note(struct project *project, const char *path, bool is_new);
+/* Returns whether the save of a file that no active unit uses matters. */
+bool loose_saved(struct project *project, const char *path);
+/* Makes units of the new files of this round, and unmakes those that turn out to be none. */
+void loose_adopt(struct project *project);
+void loose_dismiss(struct project *project);
+void loose_file_destroy(void *file);
+
+/* objects.c. The callback owns the object, which is null if a write outdated the compile. */
+typedef void build_callback(void *user, struct object *object);
+struct build *build_start(struct member *member, enum object_flavor flavor, build_callback *done, void *user);
+/* Accepts null. */
+void build_cancel(struct build *build);
+bool build_is_outdated(const struct build *build);
+bool object_is_current(const struct object *object);
+/* Has the preamble of this text of the unit built. */
+void member_prepare(struct member *member, const char *text, enum preamble_extent extent);
+
+/* round.c. A save has touched the member: it is fresh, and goes in with all else that was saved at this time. */
+void round_touch(struct member *member);
+void round_open(struct project *project);
+void round_note_saved(struct project *project, const char *path);
+void round_advance(struct project *project);
+void round_deinit(struct round_state *round);
+
+/* edits.c */
+void edits_group(struct project *project, struct list *edits);
+void edit_destroy(void *edit);
+
+/* request.c */
+void request_advance(struct project *project);
