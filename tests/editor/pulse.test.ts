@@ -27,7 +27,9 @@ async function openPulse(sandbox: Sandbox): Promise<Stage> {
     const launchJson = readFileSync(join(folder, ".vscode/launch.json"), "utf8");
     sandbox.write("pulse/.vscode/launch.json", launchJson.replace('"args": []', `"args": ["--report", "../reports"]`));
     const display = await Display.start(sandbox, 960, 540);
-    const environment = { DISPLAY: display.name, SDL_VIDEODRIVER: "x11" };
+    // SDL's own renderer is many times quicker than OpenGL without a GPU.
+    const renderer = { SDL_RENDER_DRIVER: "software", SDL_FRAMEBUFFER_ACCELERATION: "0" };
+    const environment = { DISPLAY: display.name, SDL_VIDEODRIVER: "x11", ...renderer };
     const editor = await Editor.open(sandbox, folder, { environment });
     return { editor, display, reports, file: (name) => join(folder, name) };
 }

@@ -48,9 +48,11 @@ async function examineProgram(tools: Tools, launch: Launch, folder: vscode.Works
     if (database) {
         args.push("--compile-commands", expandPath(database, folder));
     }
-    const findings = await runDoctor(await tools.graft(folder), [...args, program], folder.uri.fsPath);
-    const needsDatabase = !(launch.compiler ?? setting("compiler", folder));
-    return findings.filter(({ code }) => needsDatabase || code !== "no-database");
+    const compiler = launch.compiler ?? setting("compiler", folder);
+    if (compiler) {
+        args.push("--compiler", compiler);
+    }
+    return runDoctor(await tools.graft(folder), [...args, program], folder.uri.fsPath);
 }
 
 export async function checkBuild(
