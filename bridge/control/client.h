@@ -1,7 +1,7 @@
 /* Drives a session through its control socket, whether it lives in this process or another.
  *
  * On the socket, a request is {command, arguments}. Each gets one reply, {body} or {error}, in order. An event is the
- * object of docs/protocol.md. Addresses and registers are strings in hexadecimal: see address_to_json().
+ * object of docs/protocol.md.
  *
  *     command           arguments         body
  *     subscribe                           a status. Events follow, `status` included; `ready` is not repeated.
@@ -11,13 +11,8 @@
  *     reload            all
  *     module            name, enabled
  *     retry             id (all if absent)
- *     debugger-stopped  stopped           (ends by itself when this client disconnects)
- *     locate            addresses         origins: for each, {known, old, isRuntime, generation, newest}
- *     text              file, generation  text, absent if it is not known
- *     predict           thread, signal    message, absent if there is nothing to say
- *     abandon           thread            message; an error says why it can't
  *
- * Give files as absolute paths. A thread is what thread_to_json() makes. */
+ * Give files as absolute paths. dap/service/service.h lists the further requests of a debugger. */
 #pragma once
 
 #include <cJSON.h>

@@ -3,7 +3,6 @@
 #include "base/buffer.h"
 #include "base/memory.h"
 #include "control/status.h"
-#include "control/thread.h"
 #include "report/json.h"
 
 #include <stdlib.h>
@@ -24,13 +23,6 @@ static cJSON *refuse(struct request *request, char *error) {
 
 static cJSON *needs(struct request *request, const char *arguments) {
     return refuse(request, string_format("The request needs %s.", arguments));
-}
-
-static cJSON *text_body(const char *name, const char *text) {
-    cJSON *body = cJSON_CreateObject();
-    if (text)
-        cJSON_AddStringToObject(body, name, text);
-    return body;
 }
 
 static cJSON *perform_status(struct request *request) {
@@ -97,69 +89,13 @@ static cJSON *perform_retry(struct request *request) {
                               : string_copy("No call is being skipped."));
 }
 
-static cJSON *origin_to_json(struct code_origin origin) {
-    cJSON *json = cJSON_CreateObject();
-    cJSON_AddBoolToObject(json, "known", origin.known);
-    cJSON_AddBoolToObject(json, "old", origin.old);
-    cJSON_AddBoolToObject(json, "isRuntime", origin.is_runtime);
-    cJSON_AddNumberToObject(json, "generation", origin.generation);
-    cJSON_AddItemToObject(json, "newest", address_to_json(origin.newest));
-    return json;
-}
-
-static cJSON *perform_locate(struct request *request) {
-    const cJSON *addresses = json_member(request->arguments, "addresses"), *text;
-    cJSON *body = cJSON_CreateObject(), *origins = cJSON_AddArrayToObject(body, "origins");
-    bool valid = cJSON_IsArray(addresses);
-    cJSON_ArrayForEach(text, addresses) {
-        uint64_t address = 0;
-        valid = valid && json_read_address(text, &address);
-        if (valid)
-            cJSON_AddItemToArray(origins, origin_to_json(session_locate(request->session, address)));
-    }
-    if (valid)
-        return body;
-    cJSON_Delete(body);
-    return needs(request, "`addresses`, an array of hexadecimal strings");
-}
-
-static cJSON *perform_text(struct request *request) {
-    const char *file = json_string(request->arguments, "file");
-    int generation = json_integer(request->arguments, "generation");
-    if (!file || generation < 0)
-        return needs(request, "the string `file` and the number `generation`");
-    return text_body("text", session_text(request->session, file, (unsigned)generation));
-}
-
-static cJSON *perform_predict(struct request *request) {
-    struct wire_thread thread;
-    if (!thread_from_json(json_member(request->arguments, "thread"), &thread))
-        return needs(request, "`thread`, with its registers");
-    char *message = session_predict_recovery(request->session, &thread, json_integer(request->arguments, "signal"));
-    cJSON *body = text_body("message", message);
-    free(message);
-    return body;
-}
-
-static cJSON *perform_abandon(struct request *request) {
-    struct wire_thread thread;
-    if (!thread_from_json(json_member(request->arguments, "thread"), &thread))
-        return needs(request, "`thread`, with its registers");
-    char *message = NULL;
-    if (!session_abandon(request->session, &thread, &message))
-        return refuse(request, message ? message : string_copy("This call can't be abandoned."));
-    cJSON *body = text_body("message", message);
-    free(message);
-    return body;
-}
-
 static const struct {
     const char *command;
     cJSON *(*perform)(struct request *request);
 } handlers[] = {
-    {"status", perform_status},   {"saved", perform_saved},     {"draft", perform_draft},   {"reload", perform_reload},
-    {"module", perform_module},   {"retry", perform_retry},     {"locate", perform_locate}, {"text", perform_text},
-    {"predict", perform_predict}, {"abandon", perform_abandon},
+    {"status", perform_status}, {"saved", perform_saved},   {"draft", perform_draft},
+    {"reload", perform_reload}, {"module", perform_module}, {"retry", perform_retry},
+
 };
 
 cJSON *request_perform(struct session *session, const char *command, const cJSON *arguments, char **error) {

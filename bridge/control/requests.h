@@ -1,5 +1,5 @@
 /* Turns a control request into a call of the session. client.h lists the requests. Those that depend on who asks,
- * `subscribe` and `debugger-stopped`, are the server's own. */
+ * `subscribe` and those of a debugger, are not here. */
 #pragma once
 
 #include "session/session.h"

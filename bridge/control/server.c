@@ -4,6 +4,7 @@
 #include "control/discovery.h"
 #include "control/requests.h"
 #include "control/stream.h"
+#include "dap/service/service.h"
 #include "report/json.h"
 #include "wire/folder.h"
 
@@ -17,29 +18,24 @@ struct control_server {
     uv_poll_t listener;
     struct list connections;
     int announced_pid; /* the game's */
-    unsigned holders;  /* the clients whose debugger has stopped the game */
 };
 
 struct connection {
     struct control_server *server;
     struct json_stream *stream;
-    bool subscribed, holds_game;
+    bool subscribed;
+    struct debug_service *debugging; /* null until it makes a debugger's request */
 };
 
-static void hold_game(struct connection *connection, bool holds) {
-    struct control_server *server = connection->server;
-    if (connection->holds_game == holds)
-        return;
-    connection->holds_game = holds;
-    server->holders = holds ? server->holders + 1 : server->holders - 1;
-    if (server->holders == (holds ? 1 : 0))
-        session_debugger_stopped(server->session, holds);
+static void send_event(void *connection, const cJSON *event) {
+    json_stream_send(((struct connection *)connection)->stream, event);
 }
 
 static cJSON *perform(struct connection *connection, const char *command, const cJSON *arguments, char **error) {
-    if (string_equal(command, "debugger-stopped")) {
-        hold_game(connection, json_is_true(arguments, "stopped"));
-        return cJSON_CreateObject();
+    if (command && string_starts_with(command, "debug/")) {
+        if (!connection->debugging)
+            connection->debugging = debug_service_create(connection->server->session, send_event, connection);
+        return debug_service_answer(connection->debugging, command, arguments, error);
     }
     if (string_equal(command, "subscribe")) {
         connection->subscribed = true;
@@ -63,6 +59,7 @@ static void on_request(void *user, cJSON *request) {
 }
 
 static void connection_destroy(void *connection) {
+    debug_service_destroy(((struct connection *)connection)->debugging);
     json_stream_destroy(((struct connection *)connection)->stream);
     free(connection);
 }
@@ -76,7 +73,6 @@ static void on_ended(void *user, const char *error) {
         cJSON_Delete(reply);
     }
     list_remove(&connection->server->connections, connection);
-    hold_game(connection, false);
     connection_destroy(connection);
 }
 

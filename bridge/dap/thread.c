@@ -1,4 +1,4 @@
-#include "control/thread.h"
+#include "dap/thread.h"
 
 #include "report/json.h"
 

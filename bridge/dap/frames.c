@@ -1,0 +1,202 @@
+#include "dap/frames.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "dap/adapter.h"
+#include "dap/crashes.h"
+#include "dap/lines.h"
+#include "dap/texts.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    /* Clear of those that lldb-dap gives to disassembly. */
+    FIRST_REFERENCE = 1 << 30
+};
+
+static void old_text_destroy(void *item) {
+    struct old_text *old = item;
+    free(old->file);
+    free(old->text);
+    free(old);
+}
+
+void frames_deinit(struct frames *frames) {
+    list_deinit(&frames->old_texts, old_text_destroy);
+}
+
+const struct old_text *frames_old_text(const struct frames *frames, int reference) {
+    bool is_ours = reference >= FIRST_REFERENCE && (size_t)(reference - FIRST_REFERENCE) < frames->old_texts.count;
+    return is_ours ? frames->old_texts.items[reference - FIRST_REFERENCE] : NULL;
+}
+
+static int reference_of(struct frames *frames, const char *file, const char *text) {
+    for (size_t i = 0; i < frames->old_texts.count; i++) {
+        const struct old_text *old = frames->old_texts.items[i];
+        if (string_equal(old->file, file) && string_equal(old->text, text))
+            return FIRST_REFERENCE + (int)i;
+    }
+    struct old_text *old = memory_alloc(sizeof *old);
+    *old = (struct old_text){.file = string_copy(file), .text = string_copy(text)};
+    list_push(&frames->old_texts, old);
+    return FIRST_REFERENCE + (int)frames->old_texts.count - 1;
+}
+
+void frames_source(struct adapter *adapter, const cJSON *request) {
+    const cJSON *arguments = json_member(request, "arguments");
+    int reference = json_integer(json_member(arguments, "source"), "sourceReference");
+    const struct old_text *old =
+        frames_old_text(&adapter->frames, reference ? reference : json_integer(arguments, "sourceReference"));
+    if (old)
+        editor_respond(&adapter->editor, request, json_pair("content", cJSON_CreateString(old->text)));
+    else
+        lldb_forward(adapter->lldb, request);
+}
+
+/* ---- Asking ---- */
+
+struct origin frames_locate(struct adapter *adapter, uint64_t address) {
+    cJSON *json = host_ask(adapter->host, "debug/locate", json_pair("address", address_to_json(address)), NULL);
+    struct origin origin = {.known = json_is_true(json, "known"),
+                            .old = json_is_true(json, "old"),
+                            .is_runtime = json_is_true(json, "isRuntime"),
+                            .owned = json_is_true(json, "owned"),
+                            .in_stub = json_is_true(json, "inStub"),
+                            .generation = json_integer(json, "generation"),
+                            .body = json_address(json, "body")};
+    cJSON_Delete(json);
+    return origin;
+}
+
+cJSON *frames_fetch(struct adapter *adapter, int thread, int levels) {
+    cJSON *arguments = json_pair("threadId", cJSON_CreateNumber(thread));
+    json_set_number(arguments, "levels", levels);
+    cJSON *response = lldb_ask(adapter->lldb, "stackTrace", arguments), *body = json_open_object(response, "body");
+    cJSON *frames = cJSON_DetachItemViaPointer(body, json_open_array(body, "stackFrames"));
+    cJSON_Delete(response);
+    return frames;
+}
+
+uint64_t frames_address(const cJSON *frame) {
+    return json_address(frame, "instructionPointerReference");
+}
+
+struct spot frames_top(struct adapter *adapter, int thread) {
+    cJSON *frames = frames_fetch(adapter, thread, 1);
+    struct spot spot = {.thread = thread,
+                        .frame = json_integer(frames->child, "id"),
+                        .pc = frames_address(frames->child),
+                        .line = json_integer(frames->child, "line")};
+    cJSON_Delete(frames);
+    return spot;
+}
+
+void frames_select_top(struct adapter *adapter, int thread) {
+    lldb_run(adapter->lldb, "thread select --thread-id %d", thread);
+    lldb_run(adapter->lldb, "frame select 0");
+}
+
+/* Each line reads "NAME = 0xVALUE", perhaps with what is at that address. */
+bool frames_read_registers(struct adapter *adapter, int thread, const char *names, uint64_t *values) {
+    frames_select_top(adapter, thread);
+    char *output = lldb_command(adapter->lldb, "register read --format hex %s", names), *rest = output;
+    bool complete = true;
+    for (const char *name = names; name; name = strchr(name + 1, ' ')) {
+        const char *line = strsep(&rest, "\n"), *value = line ? strstr(line, " = 0x") : NULL;
+        *values++ = value ? strtoull(value + strlen(" = "), NULL, 16) : 0;
+        complete = complete && value;
+    }
+    free(output);
+    return complete;
+}
+
+/* ---- Showing ---- */
+
+/* A file as one generation had it. Neighbouring frames often share one, and recursion always does. */
+struct comparison {
+    char *path, *file, *text;
+    int generation;
+    struct line_map to_saved;
+};
+
+static void comparison_deinit(struct comparison *comparison) {
+    free(comparison->path);
+    free(comparison->file);
+    free(comparison->text);
+    line_map_deinit(&comparison->to_saved);
+}
+
+static void compare(struct adapter *adapter, struct comparison *comparison, const char *path, int generation) {
+    if (string_equal(comparison->path, path) && comparison->generation == generation)
+        return;
+    comparison_deinit(comparison);
+    *comparison = (struct comparison){.path = string_copy(path), .file = path_resolve(NULL, path)};
+    comparison->generation = generation;
+    comparison->text = text_in_generation(adapter->host, comparison->file, generation);
+    char *saved = comparison->text ? text_on_disk(comparison->file) : NULL;
+    line_map_init(&comparison->to_saved, comparison->text, saved ? saved : "");
+    free(saved);
+}
+
+static void show_in_old_text(struct adapter *adapter, cJSON *frame, const struct comparison *comparison) {
+    cJSON *source = json_pair("name", cJSON_CreateString(path_name(comparison->file)));
+    json_set_number(source, "sourceReference", reference_of(&adapter->frames, comparison->file, comparison->text));
+    json_set_string(source, "origin", "the text that this call still runs");
+    json_set(frame, "source", source);
+}
+
+static void mark_old(cJSON *frame) {
+    const char *name = json_string(frame, "name");
+    char *marked = string_format("%s [old code]", name ? name : "");
+    json_set_string(frame, "name", marked);
+    free(marked);
+}
+
+static void show_frame(struct adapter *adapter, cJSON *frame, struct origin origin, struct comparison *comparison) {
+    if (origin.is_runtime) {
+        cJSON_DeleteItemFromObjectCaseSensitive(frame, "source");
+        json_set_string(frame, "presentationHint", "subtle");
+        json_set_number(frame, "line", 0);
+        json_set_number(frame, "column", 0);
+        return;
+    }
+    const char *path = json_string(json_member(frame, "source"), "path");
+    int line = json_integer(frame, "line");
+    bool edited = false;
+    if (origin.known && path && line) {
+        compare(adapter, comparison, path, origin.generation);
+        edited = !line_map_same(&comparison->to_saved, line);
+        if (edited)
+            show_in_old_text(adapter, frame, comparison);
+        else
+            json_set_number(frame, "line", line_map_same(&comparison->to_saved, line));
+    }
+    if (origin.old || edited)
+        mark_old(frame);
+    if (origin.generation)
+        breakpoints_keep_generation(adapter, origin.generation);
+}
+
+void frames_trace(struct adapter *adapter, const cJSON *request) {
+    cJSON *arguments = cJSON_Duplicate(json_member(request, "arguments"), true);
+    int hidden = crashes_hidden_frames(adapter, json_integer(arguments, "threadId"));
+    if (hidden)
+        json_set_number(arguments, "startFrame", json_number(arguments, "startFrame") + hidden);
+    cJSON *response = lldb_ask(adapter->lldb, "stackTrace", arguments), *frame;
+    cJSON *body = cJSON_GetObjectItemCaseSensitive(response, "body");
+    if (hidden && json_integer(body, "totalFrames") > hidden)
+        json_set_number(body, "totalFrames", json_integer(body, "totalFrames") - hidden);
+
+    struct comparison comparison = {0};
+    struct origin origin = {0};
+    uint64_t located = 0;
+    cJSON_ArrayForEach(frame, json_member(body, "stackFrames")) {
+        if (frames_address(frame) != located)
+            origin = frames_locate(adapter, located = frames_address(frame));
+        values_note_frame(&adapter->values, json_integer(frame, "id"), located);
+        show_frame(adapter, frame, origin, &comparison);
+    }
+    comparison_deinit(&comparison);
+    editor_relay(&adapter->editor, request, response);
+}

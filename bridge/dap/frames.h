@@ -1,0 +1,54 @@
+/* Stack frames. lldb gives a frame the line that it had when its code was compiled, and the file may have changed
+ * since. If that line is still in the file, the frame is shown where it is now. If not, it is shown in the old text,
+ * which the adapter serves by a sourceReference. */
+#pragma once
+
+#include "base/list.h"
+
+#include <cJSON.h>
+#include <stdint.h>
+
+struct adapter;
+
+struct old_text {
+    char *file, *text;
+};
+
+/* Zeroed at first. */
+struct frames {
+    struct list old_texts;
+};
+
+/* What the session knows of an address. All false without a session. */
+struct origin {
+    bool known, old, is_runtime;
+    bool owned;   /* its line is in one of the project's files */
+    bool in_stub; /* it is part of a redirection */
+    int generation;
+    uint64_t body; /* if it is among the bytes that a redirection overwrites: the first instruction after them */
+};
+
+/* A thread's innermost frame. */
+struct spot {
+    int thread, frame; /* lldb-dap's ids */
+    uint64_t pc;
+    int line;
+};
+
+void frames_deinit(struct frames *frames);
+
+/* The editor's requests. */
+void frames_trace(struct adapter *adapter, const cJSON *request);
+void frames_source(struct adapter *adapter, const cJSON *request);
+/* Null unless the reference is the adapter's. */
+const struct old_text *frames_old_text(const struct frames *frames, int reference);
+
+struct origin frames_locate(struct adapter *adapter, uint64_t address);
+/* lldb-dap's own frames, as an array that the caller deletes; all of them if `levels` is 0. */
+cJSON *frames_fetch(struct adapter *adapter, int thread, int levels);
+struct spot frames_top(struct adapter *adapter, int thread);
+uint64_t frames_address(const cJSON *frame);
+/* Makes lldb's commands apply to that frame. */
+void frames_select_top(struct adapter *adapter, int thread);
+/* Reads registers of that frame, named with spaces between them, into as many values. */
+bool frames_read_registers(struct adapter *adapter, int thread, const char *names, uint64_t *values);

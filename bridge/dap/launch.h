@@ -1,0 +1,34 @@
+/* The life of a debug session: initialize, launch or attach, restart, and each way of ending. */
+#pragma once
+
+#include <cJSON.h>
+#include <stdbool.h>
+
+struct adapter;
+
+struct launch {
+    /* The editor's requests, which a restart plays to a new lldb-dap. */
+    cJSON *initialize, *start, *exceptions;
+    bool attaching, no_debug, restarting;
+    bool has_game;       /* lldb has a target, so that breakpoints can be placed */
+    bool game_ended;     /* or was let go */
+    bool terminated;     /* the editor has been told */
+    bool session_ending; /* it has seen the game end */
+    int pid;             /* the game's; 0 until lldb-dap tells */
+};
+
+void launch_deinit(struct adapter *adapter);
+
+/* The editor's requests. For launch_disconnect(), null means that the editor has gone. */
+void launch_initialize(struct adapter *adapter, const cJSON *request);
+void launch_begin(struct adapter *adapter, const cJSON *request);
+void launch_restart(struct adapter *adapter, const cJSON *request);
+void launch_set_exceptions(struct adapter *adapter, const cJSON *request);
+void launch_disconnect(struct adapter *adapter, const cJSON *request);
+
+/* These see, and may change, what lldb-dap sends. The first returns whether the event goes on to the editor. */
+bool launch_take_event(struct adapter *adapter, const char *name, cJSON *body);
+void launch_take_response(struct adapter *adapter, cJSON *response);
+
+void launch_lose_lldb(struct adapter *adapter);
+void launch_lose_session(struct adapter *adapter);

@@ -1,0 +1,202 @@
+#include "dap/service/code.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "crash/recovery.h"
+#include "dap/message.h"
+#include "program/program.h"
+
+#include <dwarf.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    /* Each costs lldb a breakpoint, and a call rarely outlasts this many saves of its own file. */
+    VERSION_LIMIT = 16,
+    /* A redirection is the two NOPs at a function's entry, and the jump before it. */
+    ENTRY_SIZE = 2,
+    JUMP_SIZE = 6
+};
+
+/* ---- Versions of a file ---- */
+
+/* Adds the files of an image's line tables; only those of one name, unless that is null. */
+static void list_files(struct image *image, const char *name, struct list *paths) {
+    Dwarf_Die unit;
+    for (Dwarf_CU *cursor = NULL; image_next_unit(image, &cursor, &unit);) {
+        Dwarf_Files *files;
+        Dwarf_Attribute attribute;
+        size_t count = 0;
+        const char *directory = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
+        if (dwarf_getsrcfiles(&unit, &files, &count) != 0)
+            continue;
+        for (size_t i = 0; i < count; i++) {
+            const char *path = dwarf_filesrc(files, i, NULL, NULL);
+            if (path && (!name || string_equal(path_name(path), name)))
+                list_push(paths,
+                          *path == '/' || !directory ? string_copy(path) : string_format("%s/%s", directory, path));
+        }
+    }
+}
+
+void waiting_generation_init(struct waiting_generation *waiting, struct image *image) {
+    *waiting = (struct waiting_generation){.generation = image->generation, .path = string_copy(image->path)};
+    list_files(image, NULL, &waiting->files);
+}
+
+void waiting_generation_deinit(struct waiting_generation *waiting) {
+    free(waiting->path);
+    list_deinit(&waiting->files, free);
+}
+
+/* Returns the version that it has added, or null if `file` is not among the paths. */
+static cJSON *add_version(cJSON *versions, unsigned generation, const char *module, const struct list *paths,
+                          const char *file) {
+    for (size_t i = 0; i < paths->count; i++) {
+        char *resolved =
+            string_equal(path_name(paths->items[i]), path_name(file)) ? path_resolve(NULL, paths->items[i]) : NULL;
+        bool found = string_equal(resolved, file);
+        free(resolved);
+        if (!found)
+            continue;
+        cJSON *version = json_pair("generation", cJSON_CreateNumber(generation));
+        json_set(version, "modules", cJSON_CreateStringArray(&module, 1));
+        json_set_string(version, "spelling", paths->items[i]);
+        cJSON_AddItemToArray(versions, version);
+        return version;
+    }
+    return NULL;
+}
+
+static bool is_among(const cJSON *numbers, unsigned number) {
+    const cJSON *item;
+    cJSON_ArrayForEach(item, numbers) {
+        if (item->valuedouble == number)
+            return true;
+    }
+    return false;
+}
+
+cJSON *code_versions(struct session *session, const struct waiting_generation *waiting, const char *file,
+                     const cJSON *active) {
+    const struct program *program = session_program(session);
+    cJSON *versions = cJSON_CreateArray(), *modules = cJSON_CreateArray();
+    if (waiting->generation > program->generation)
+        json_set(add_version(versions, waiting->generation, waiting->path, &waiting->files, file), "waiting",
+                 cJSON_CreateTrue());
+    for (size_t i = program->images.count; i-- > 0;) {
+        struct image *image = program->images.items[i];
+        if (!image->generation && image->dwarf && !image->is_runtime)
+            cJSON_AddItemToArray(modules, cJSON_CreateString(image->name));
+        if (!image->generation ||
+            (cJSON_GetArraySize(versions) >= VERSION_LIMIT && !is_among(active, image->generation)))
+            continue;
+        struct list paths = {0};
+        list_files(image, path_name(file), &paths);
+        add_version(versions, image->generation, image->path, &paths, file);
+        list_deinit(&paths, free);
+    }
+    /* As long as no generation is in the way, the build's are all modules, those that are yet to be loaded too. */
+    cJSON *build = json_pair("generation", cJSON_CreateNumber(0));
+    if (versions->child)
+        json_set(build, "modules", modules);
+    else
+        cJSON_Delete(modules);
+    cJSON_AddItemToArray(versions, build);
+    return json_pair("versions", versions);
+}
+
+/* ---- Addresses ---- */
+
+/* The first instruction after the NOPs of the function that starts at `entry`, or 0 if it has none. */
+static uint64_t body_of(struct image *image, uint64_t entry) {
+    const char *code = image_bytes(image, entry, 4);
+    uint64_t nops = entry + (code && memcmp(code, "\xf3\x0f\x1e\xfa", 4) == 0 ? 4 : 0); /* endbr64 */
+    code = image_bytes(image, nops, ENTRY_SIZE);
+    bool has_room = code && (memcmp(code, "\x90\x90", ENTRY_SIZE) == 0 || memcmp(code, "\x66\x90", ENTRY_SIZE) == 0);
+    return has_room ? nops + ENTRY_SIZE : 0;
+}
+
+static void describe_entry(cJSON *json, struct image *image, uint64_t address, bool old) {
+    const struct symbol *symbol = image_symbol_at(image, address), *next = image_symbol_at(image, address + JUMP_SIZE);
+    uint64_t body = symbol ? body_of(image, symbol->address + image->bias) : 0;
+    if (address < body)
+        json_set(json, "body", address_to_json(body));
+    bool at_jump = !symbol && next && body_of(image, next->address + image->bias);
+    cJSON_AddBoolToObject(json, "inStub", at_jump || (old && address < body));
+}
+
+cJSON *code_locate(struct session *session, uint64_t address) {
+    struct image *image = program_image_at(session_program(session), address);
+    struct code_origin origin = session_locate(session, address);
+    cJSON *json = cJSON_CreateObject();
+    if (image)
+        describe_entry(json, image, address, origin.old);
+    /* The return address of a call that doesn't return may lie past its function's end. */
+    if (image && !origin.known && !origin.is_runtime)
+        origin = session_locate(session, --address);
+    const char *file = image && origin.known ? location_of_address(image, address).file : NULL;
+    cJSON_AddBoolToObject(json, "known", origin.known);
+    cJSON_AddBoolToObject(json, "old", origin.old);
+    cJSON_AddBoolToObject(json, "isRuntime", origin.is_runtime);
+    cJSON_AddBoolToObject(json, "owned", file && session_owns(session, file));
+    json_set_number(json, "generation", origin.generation);
+    return json;
+}
+
+/* ---- Where steps land ---- */
+
+/* Whether a mangled name is in the namespace std, for which the ABI has abbreviations. */
+static bool is_standard(const char *symbol) {
+    if (!string_starts_with(symbol, "_Z"))
+        return false;
+    symbol += 2 + strspn(symbol + 2, "ZNrVKRO");
+    return symbol[0] == 'S' && symbol[1] && strchr("tabsiod", symbol[1]);
+}
+
+static void add_target(cJSON *modules, struct map *symbols_by_image, const struct definition *function) {
+    cJSON *symbols = map_get_number(symbols_by_image, (uintptr_t)function->image);
+    if (!symbols) {
+        cJSON *module = json_pair("module", cJSON_CreateString(function->image->path));
+        symbols = json_open_array(module, "symbols");
+        cJSON_AddItemToArray(modules, module);
+        map_put_number(symbols_by_image, (uintptr_t)function->image, symbols);
+    }
+    cJSON_AddItemToArray(symbols, cJSON_CreateString(function->symbol->name));
+}
+
+cJSON *code_targets(struct session *session, bool standard_library) {
+    struct program *program = session_program(session);
+    cJSON *body = cJSON_CreateObject(), *modules = json_open_array(body, "modules");
+    struct map symbols_by_image = {0};
+    for (size_t i = 0; i < program->units.count; i++) {
+        struct live_unit *unit = program->units.items[i];
+        const struct version *version = unit->versions.count > 1 ? program_version(program, unit) : NULL;
+        for (size_t j = 0; version && j < version->definitions.count; j++) {
+            const struct definition *definition = version->definitions.items[j];
+            if (definition->kind == DEFINITION_FUNCTION && definition->identity->current == definition &&
+                definition->identity->address != definition->address && definition->symbol &&
+                (standard_library || !is_standard(definition->symbol->name)))
+                add_target(modules, &symbols_by_image, definition);
+        }
+    }
+    map_deinit(&symbols_by_image, NULL);
+    const struct list *skipped = session_status(session).skipped;
+    for (size_t i = 0; skipped && i < skipped->count; i++) {
+        const struct skipped_call *call = skipped->items[i];
+        if (!call->object)
+            cJSON_AddItemToArray(json_open_array(body, "skipped"), cJSON_CreateString(call->function));
+    }
+    return body;
+}
+
+cJSON *code_newest(struct session *session, uint64_t address) {
+    uint64_t newest = session_locate(session, address).newest;
+    struct image *image = newest ? program_image_at(session_program(session), newest) : NULL;
+    const struct symbol *symbol = image ? image_symbol_at(image, newest) : NULL;
+    if (!symbol)
+        return cJSON_CreateObject();
+    cJSON *body = json_pair("module", cJSON_CreateString(image->generation ? image->path : image->name));
+    json_set(body, "symbols", cJSON_CreateStringArray(&symbol->name, 1));
+    return body;
+}

@@ -1,0 +1,29 @@
+/* What a debugger needs to know of the game's code. The caller deletes each answer. */
+#pragma once
+
+#include "program/image.h"
+#include "session/session.h"
+
+#include <cJSON.h>
+
+/* A generation that is loaded, and so known to lldb, but is not part of the program until it is applied. */
+struct waiting_generation {
+    unsigned generation;
+    char *path;
+    struct list files; /* as its debug info spells them */
+};
+
+void waiting_generation_init(struct waiting_generation *waiting, struct image *image);
+void waiting_generation_deinit(struct waiting_generation *waiting);
+
+/* {versions}: where breakpoints in `file` belong. Each has `generation`, `modules` (paths; none means all), and for a
+ * generation `spelling` (of the file) and `waiting`. The build is always among them. Of the generations that hold the
+ * file, it gives the latest few and those whose numbers are in the array `active`. */
+cJSON *code_versions(struct session *session, const struct waiting_generation *waiting, const char *file,
+                     const cJSON *active);
+/* The members of the adapter's struct origin. */
+cJSON *code_locate(struct session *session, uint64_t address);
+/* {modules, skipped}: the functions that redirections lead to, as a `module` with its `symbols`, and the names of those
+ * that are skipped after a crash. */
+cJSON *code_targets(struct session *session, bool standard_library);
+cJSON *code_newest(struct session *session, uint64_t address);

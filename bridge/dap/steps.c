@@ -1,0 +1,256 @@
+#include "dap/steps.h"
+
+#include "base/memory.h"
+#include "dap/adapter.h"
+#include "dap/crashes.h"
+#include "dap/placement.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define AVOID_SETTING "target.process.thread.step-avoid-regexp"
+
+enum {
+    LONG_STEP_MS = 2000,
+    CALLER_LIMIT = 200
+};
+
+static void on_timer(uv_timer_t *timer) {
+    inbox_put(&((struct adapter *)timer->data)->inbox, FROM_TIMER, NULL);
+}
+
+void step_init(struct adapter *adapter) {
+    uv_timer_init(adapter->loop, &adapter->step.timer);
+    adapter->step.timer.data = adapter;
+}
+
+void step_forget(struct adapter *adapter) {
+    struct step *step = &adapter->step;
+    uv_timer_stop(&step->timer);
+    inbox_discard(&adapter->inbox, FROM_TIMER);
+    buffer_deinit(&step->traps);
+    free(step->avoided);
+    step->avoided = NULL;
+    step->thread = 0;
+    step->in_guard = step->unfinished = false;
+    step->sequel = SEQUEL_NONE;
+}
+
+void step_deinit(struct adapter *adapter) {
+    step_forget(adapter);
+    uv_close((uv_handle_t *)&adapter->step.timer, NULL);
+}
+
+/* ---- The step's own breakpoints ---- */
+
+/* Consumes the options. */
+static void set_trap(struct adapter *adapter, struct buffer *options) {
+    buffer_format(options, " --thread-id %d", adapter->step.thread);
+    int id = placement_create_in_lldb(adapter, options->bytes);
+    if (id)
+        buffer_format(&adapter->step.traps, " %d", id);
+    buffer_deinit(options);
+}
+
+/* `json` has a module, and the symbols of functions in it. */
+static void trap_functions(struct adapter *adapter, const cJSON *json) {
+    struct buffer options = {0};
+    const cJSON *symbol;
+    cJSON_ArrayForEach(symbol, json_member(json, "symbols")) {
+        lldb_add_option(&options, "--fullname", symbol->valuestring);
+    }
+    if (!options.size)
+        return;
+    lldb_add_option(&options, "--shlib", json_string(json, "module"));
+    set_trap(adapter, &options);
+}
+
+static char *read_avoided(struct adapter *adapter) {
+    char *output = lldb_command(adapter->lldb, "settings show " AVOID_SETTING);
+    const char *equals = strchr(output, '='), *value = equals ? equals + 1 + strspn(equals + 1, " ") : "";
+    char *pattern = memory_copy(value, strcspn(value, "\n"));
+    free(output);
+    return pattern;
+}
+
+/* This command takes the rest of its line as it is, and evaluates what is between backticks. */
+static void write_avoided(struct adapter *adapter, const char *pattern) {
+    frames_select_top(adapter, adapter->step.thread);
+    if (!*pattern)
+        lldb_run(adapter->lldb, "settings clear " AVOID_SETTING);
+    else if (!strchr(pattern, '`'))
+        lldb_run(adapter->lldb, "settings set -- " AVOID_SETTING " %s", pattern);
+}
+
+/* A function that is skipped after a crash returns before its prologue, too. lldb is told to step over those. */
+static void avoid_skipped(struct adapter *adapter, const cJSON *names, const char *avoided) {
+    struct buffer pattern = {0};
+    buffer_format(&pattern, "%s", avoided);
+    const cJSON *name;
+    cJSON_ArrayForEach(name, names) {
+        buffer_format(&pattern, "%s(^|::)", pattern.size ? "|" : "");
+        for (const char *at = name->valuestring; *at; at++)
+            buffer_append(&pattern, isalnum((unsigned char)*at) || *at == '_' ? at : ".", 1);
+        buffer_format(&pattern, "$");
+    }
+    adapter->step.avoided = string_copy(avoided);
+    write_avoided(adapter, buffer_string(&pattern));
+    buffer_deinit(&pattern);
+}
+
+static void prepare_step_into(struct adapter *adapter) {
+    char *avoided = read_avoided(adapter);
+    cJSON *arguments = json_pair("standardLibrary", cJSON_CreateBool(!strstr(avoided, "^std::")));
+    cJSON *body = host_ask(adapter->host, "debug/targets", arguments, NULL);
+    const cJSON *module;
+    cJSON_ArrayForEach(module, json_member(body, "modules")) {
+        trap_functions(adapter, module);
+    }
+    if (cJSON_GetArraySize(json_member(body, "skipped")))
+        avoid_skipped(adapter, json_member(body, "skipped"), avoided);
+    struct buffer options = {0};
+    buffer_format(&options, " --fullname graft_guard --shlib libgraft.so --skip-prologue false");
+    set_trap(adapter, &options);
+    cJSON_Delete(body);
+    free(avoided);
+}
+
+/* The thread is at the entry of graft_guard(), whose first argument is the function. */
+static void trap_guarded_function(struct adapter *adapter) {
+    uint64_t function = 0;
+    frames_read_registers(adapter, adapter->step.thread, "rdi", &function);
+    cJSON *body = host_ask(adapter->host, "debug/newest", json_pair("address", address_to_json(function)), NULL);
+    trap_functions(adapter, body);
+    cJSON_Delete(body);
+}
+
+/* The recovery ends by returning to one of the frames that are on the stack now. */
+static void trap_callers(struct adapter *adapter, const cJSON *frames) {
+    struct map seen = {0};
+    const cJSON *frame;
+    cJSON_ArrayForEach(frame, frames) {
+        uint64_t address = frames_address(frame);
+        if (address == frames_address(frames->child) || map_get_number(&seen, address) || seen.count == CALLER_LIMIT)
+            continue;
+        map_put_number(&seen, address, adapter);
+        if (!frames_locate(adapter, address).owned)
+            continue;
+        struct buffer options = {0};
+        buffer_format(&options, " --address 0x%" PRIx64, address);
+        set_trap(adapter, &options);
+    }
+    map_deinit(&seen, NULL);
+}
+
+/* ---- Its course ---- */
+
+void step_begin(struct adapter *adapter, const cJSON *request) {
+    struct step *step = &adapter->step;
+    const cJSON *arguments = json_member(request, "arguments");
+    const char *command = json_string(request, "command");
+    if (!adapter->stops.shown) {
+        editor_refuse(&adapter->editor, request, "The game is running. Pause it before you step.");
+        return;
+    }
+    step->thread = json_integer(arguments, "threadId");
+    step->kind = crashes_has_crashed(adapter, step->thread) ? STEP_PAST_CRASH
+                 : string_equal(command, "next")            ? STEP_OVER
+                 : string_equal(command, "stepIn")          ? STEP_INTO
+                                                            : STEP_OUT;
+    step->by_instruction = string_equal(json_string(arguments, "granularity"), "instruction") && step->kind < STEP_OUT;
+    cJSON *frames = frames_fetch(adapter, step->thread, 0);
+    step->depth = cJSON_GetArraySize(frames);
+    step->line = json_integer(frames->child, "line");
+    if (step->kind == STEP_PAST_CRASH)
+        trap_callers(adapter, frames);
+    else if (step->kind == STEP_INTO && !step->by_instruction)
+        prepare_step_into(adapter);
+    cJSON_Delete(frames);
+
+    if (step->kind == STEP_PAST_CRASH)
+        stops_hold(adapter, false);
+    else if (step->kind != STEP_INTO)
+        uv_timer_start(&step->timer, on_timer, LONG_STEP_MS, 0);
+    step->unfinished = step->kind != STEP_PAST_CRASH;
+    cJSON *response =
+        stops_resume(adapter, step->kind == STEP_PAST_CRASH ? "continue" : command, cJSON_Duplicate(arguments, true));
+    if (json_is_true(response, "success"))
+        cJSON_DeleteItemFromObjectCaseSensitive(response, "body");
+    editor_relay(&adapter->editor, request, response);
+    if (adapter->stops.shown)
+        step_end(adapter);
+    else
+        stops_report_running(adapter);
+}
+
+void step_note_long(struct adapter *adapter) {
+    stops_hold(adapter, false);
+}
+
+/* A breakpoint that doesn't stop, such as a logpoint, may be where the step ends, or in a call that it steps over. */
+static bool ends_here(struct adapter *adapter) {
+    const struct step *step = &adapter->step;
+    if (step->kind == STEP_INTO)
+        return true;
+    cJSON *frames = frames_fetch(adapter, step->thread, step->depth + 1);
+    int depth = cJSON_GetArraySize(frames);
+    cJSON_Delete(frames);
+    return depth < step->depth || (step->kind == STEP_OVER && depth == step->depth);
+}
+
+bool step_has_landed(struct adapter *adapter, const struct spot *spot, bool at_breakpoint) {
+    struct step *step = &adapter->step;
+    if (at_breakpoint && !ends_here(adapter))
+        return false;
+    step->unfinished &= at_breakpoint;
+    struct origin origin = frames_locate(adapter, spot->pc);
+    if (origin.is_runtime && at_breakpoint) {
+        trap_guarded_function(adapter);
+        step->in_guard = true;
+    }
+    if (origin.is_runtime)
+        step->sequel = SEQUEL_OUT;
+    else if (origin.in_stub)
+        step->sequel = SEQUEL_INSTRUCTION;
+    else if (step->in_guard && !at_breakpoint && spot->line == step->line)
+        step->sequel = SEQUEL_INTO; /* the guard has skipped its call, and the line has more */
+    step->in_guard &= origin.is_runtime;
+    return step->sequel == SEQUEL_NONE;
+}
+
+/* lldb would take up a step that a breakpoint has cut short at the next Continue, and stop where it ends. */
+static void discard_plans(struct adapter *adapter) {
+    if (!adapter->step.unfinished)
+        return;
+    lldb_run(adapter->lldb, "thread select --thread-id %d", adapter->step.thread);
+    lldb_run(adapter->lldb, "thread plan discard 1");
+}
+
+bool step_go_on(struct adapter *adapter) {
+    struct step *step = &adapter->step;
+    enum step_sequel sequel = step->sequel;
+    if (sequel == SEQUEL_NONE)
+        return false;
+    discard_plans(adapter);
+    step->sequel = SEQUEL_NONE;
+    step->unfinished = true;
+    cJSON *arguments = json_pair("threadId", cJSON_CreateNumber(step->thread));
+    if (sequel == SEQUEL_INSTRUCTION)
+        json_set_string(arguments, "granularity", "instruction");
+    cJSON_Delete(stops_resume(adapter, sequel == SEQUEL_OUT ? "stepOut" : "stepIn", arguments));
+    return true;
+}
+
+void step_end(struct adapter *adapter) {
+    struct step *step = &adapter->step;
+    if (!step->thread)
+        return;
+    discard_plans(adapter);
+    if (step->traps.size)
+        lldb_run(adapter->lldb, "breakpoint delete%s", step->traps.bytes);
+    if (step->avoided)
+        write_avoided(adapter, step->avoided);
+    step_forget(adapter);
+}

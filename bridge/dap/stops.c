@@ -1,0 +1,216 @@
+#include "dap/stops.h"
+
+#include "base/memory.h"
+#include "dap/adapter.h"
+#include "dap/crashes.h"
+#include "dap/hits.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void delete_json(void *json) {
+    cJSON_Delete(json);
+}
+
+void stops_deinit(struct stops *stops) {
+    list_deinit(&stops->gathered, delete_json);
+    list_deinit(&stops->crashes, crash_destroy);
+    *stops = (struct stops){0};
+}
+
+void stops_hold(struct adapter *adapter, bool hold) {
+    if (adapter->stops.holding != hold)
+        host_tell(adapter->host, "debug/hold", json_pair("stopped", cJSON_CreateBool(hold)));
+    adapter->stops.holding = hold;
+}
+
+/* ---- Going on ---- */
+
+static void leave_stop(struct adapter *adapter) {
+    adapter->stops.shown = false;
+    list_deinit(&adapter->stops.crashes, crash_destroy);
+    values_deinit(&adapter->values);
+}
+
+cJSON *stops_resume(struct adapter *adapter, const char *command, cJSON *arguments) {
+    cJSON *response = lldb_ask(adapter->lldb, command, arguments);
+    if (json_is_true(response, "success")) {
+        adapter->stops.resuming = true;
+        leave_stop(adapter);
+    } else if (adapter->stops.shown) {
+        stops_hold(adapter, true);
+    }
+    return response;
+}
+
+void stops_resume_thread(struct adapter *adapter, const char *command, int thread) {
+    cJSON_Delete(stops_resume(adapter, command, json_pair("threadId", cJSON_CreateNumber(thread))));
+}
+
+void stops_continue(struct adapter *adapter, const cJSON *request) {
+    if (!adapter->stops.shown) {
+        editor_respond(&adapter->editor, request, json_pair("allThreadsContinued", cJSON_CreateTrue()));
+        return;
+    }
+    stops_hold(adapter, false);
+    cJSON *arguments = cJSON_Duplicate(json_member(request, "arguments"), true);
+    editor_relay(&adapter->editor, request, stops_resume(adapter, "continue", arguments));
+    if (!adapter->stops.shown)
+        stops_report_running(adapter);
+}
+
+void stops_report_running(struct adapter *adapter) {
+    cJSON *body = json_pair("threadId", cJSON_CreateNumber(adapter->stops.thread));
+    cJSON_AddTrueToObject(body, "allThreadsContinued");
+    editor_event(&adapter->editor, "continued", body);
+}
+
+static void interrupt(struct adapter *adapter) {
+    lldb_tell(adapter->lldb, "pause", json_pair("threadId", cJSON_CreateNumber(adapter->launch.pid)));
+}
+
+/* lldb ignores a pause until it has noticed that the game runs. */
+void stops_pause(struct adapter *adapter, const cJSON *request) {
+    struct stops *stops = &adapter->stops;
+    if (adapter->launch.no_debug) {
+        editor_refuse(&adapter->editor, request, "The game runs without debugging. Start it with debugging to pause.");
+        return;
+    }
+    if (!stops->shown && !stops->pause_wanted) {
+        stops->pause_wanted = true;
+        if (!stops->resuming)
+            interrupt(adapter);
+    }
+    editor_respond(&adapter->editor, request, NULL);
+}
+
+/* If the editor still shows a stop, the user has typed one of lldb's commands in the console. */
+bool stops_note_running(struct adapter *adapter) {
+    struct stops *stops = &adapter->stops;
+    if (stops->resuming && stops->pause_wanted)
+        interrupt(adapter);
+    stops->resuming = false;
+    if (!stops->shown)
+        return false;
+    leave_stop(adapter);
+    stops_hold(adapter, false);
+    return true;
+}
+
+/* ---- Stopping ---- */
+
+static void set_reason(cJSON *body, const char *reason) {
+    json_set_string(body, "reason", reason);
+    cJSON_DeleteItemFromObjectCaseSensitive(body, "description");
+    cJSON_DeleteItemFromObjectCaseSensitive(body, "text");
+    cJSON_DeleteItemFromObjectCaseSensitive(body, "hitBreakpointIds");
+}
+
+/* A breakpoint that was deleted a moment ago has no id any more. */
+static bool is_at_our_breakpoint(const struct adapter *adapter, const cJSON *body) {
+    const cJSON *id = cJSON_GetArrayItem(json_member(body, "hitBreakpointIds"), 0);
+    return id && !string_equal(json_string(body, "reason"), "data breakpoint") &&
+           (id->valueint <= 0 || map_get_number(&adapter->breakpoints.lldb_ids, (uint64_t)id->valueint));
+}
+
+static bool judge_breakpoint(struct adapter *adapter, cJSON *body, const struct spot *spot) {
+    bool stepping = adapter->step.thread == spot->thread;
+    cJSON *ids = hits_take(adapter, spot, stepping);
+    if (ids->child) {
+        set_reason(body, "breakpoint");
+        json_set(body, "hitBreakpointIds", ids);
+        return true;
+    }
+    cJSON_Delete(ids);
+    set_reason(body, "step");
+    return stepping && step_has_landed(adapter, spot, true);
+}
+
+/* Returns whether the editor is to see this thread's stop, and makes `body` what it sees. */
+static bool judge(struct adapter *adapter, cJSON *body) {
+    int thread = json_integer(body, "threadId"), signal = crashes_signal(body);
+    const char *reason = json_string(body, "reason");
+    if (signal == SIGSTOP || !reason) {
+        adapter->stops.pause_wanted |= signal == SIGSTOP && !adapter->launch.no_debug;
+        return false;
+    }
+    if (signal)
+        return crashes_take(adapter, body, signal);
+    if (adapter->launch.no_debug)
+        return false;
+    if (is_at_our_breakpoint(adapter, body)) {
+        struct spot spot = frames_top(adapter, thread);
+        return judge_breakpoint(adapter, body, &spot);
+    }
+    if (adapter->step.thread == thread && string_equal(reason, "step")) {
+        struct spot spot = frames_top(adapter, thread);
+        return step_has_landed(adapter, &spot, false);
+    }
+    return true;
+}
+
+/* Whichever thread lldb's signal has met, a pause is the game's main thread's. */
+static cJSON *make_pause(struct adapter *adapter, const cJSON *first) {
+    int thread = adapter->step.thread ? adapter->step.thread : adapter->launch.pid;
+    cJSON *body = json_pair("threadId", cJSON_CreateNumber(thread ? thread : json_integer(first, "threadId")));
+    json_set_string(body, "reason", adapter->stops.entry_expected ? "entry" : "pause");
+    cJSON_AddTrueToObject(body, "allThreadsStopped");
+    return body;
+}
+
+static void show(struct adapter *adapter, struct list *bodies) {
+    struct stops *stops = &adapter->stops;
+    stops_hold(adapter, true);
+    step_end(adapter);
+    stops->shown = true;
+    stops->pause_wanted = stops->entry_expected = false;
+    stops->thread = json_integer(bodies->items[0], "threadId");
+    for (size_t i = 0; i < bodies->count; i++) {
+        cJSON_DeleteItemFromObjectCaseSensitive(bodies->items[i], "threadCausedFocus");
+        json_set(bodies->items[i], "preserveFocusHint", cJSON_CreateBool(i > 0));
+        editor_event(&adapter->editor, "stopped", bodies->items[i]);
+    }
+}
+
+static void settle(struct adapter *adapter) {
+    struct stops *stops = &adapter->stops;
+    if (!stops->gathered.count || adapter->launch.game_ended)
+        return;
+    stops->resuming = false;
+    leave_stop(adapter);
+    struct list visible = {0};
+    for (size_t i = 0; i < stops->gathered.count; i++)
+        if (judge(adapter, stops->gathered.items[i]))
+            list_push(&visible, cJSON_Duplicate(stops->gathered.items[i], true));
+    if (!visible.count && stops->pause_wanted)
+        list_push(&visible, make_pause(adapter, stops->gathered.items[0]));
+    int thread = json_integer(stops->gathered.items[0], "threadId");
+    list_deinit(&stops->gathered, delete_json);
+
+    if (visible.count)
+        show(adapter, &visible);
+    else if (!step_go_on(adapter))
+        stops_resume_thread(adapter, "continue", thread);
+    list_deinit(&visible, NULL);
+}
+
+void stops_gather(struct adapter *adapter, const cJSON *body) {
+    if (body)
+        list_push(&adapter->stops.gathered, cJSON_Duplicate(body, true));
+}
+
+/* The output is a heading, the mark's line, and what the user's own stopCommands have printed. */
+bool stops_take_mark(struct adapter *adapter, cJSON *body) {
+    static const char line[] = "(lldb) " STOP_MARK "\n";
+    const char *output = json_string(body, "output"), *mark = output ? strstr(output, line) : NULL;
+    if (!mark || !string_equal(json_string(body, "category"), "console"))
+        return false;
+    settle(adapter);
+    const char *rest = mark + sizeof line - 1;
+    if (!*rest || !adapter->stops.shown)
+        return true;
+    char *users = string_format("%.*s%s", (int)(mark - output), output, rest);
+    json_set_string(body, "output", users);
+    free(users);
+    return false;
+}
