@@ -142,7 +142,8 @@ static void update_gate(struct adapter *adapter) {
     bool wanted = false;
     for (size_t i = 0; i < adapter->breakpoints.documents.count; i++)
         wanted |= ((struct document *)adapter->breakpoints.documents.items[i])->breakpoints.count > 0;
-    host_tell(adapter->host, "debug/gate", json_pair("enabled", cJSON_CreateBool(wanted && can_place(adapter))));
+    if (can_place(adapter))
+        host_tell(adapter->host, "debug/gate", json_pair("enabled", cJSON_CreateBool(wanted)));
 }
 
 static void place(struct adapter *adapter, enum placement_depth depth) {
