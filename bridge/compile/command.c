@@ -15,10 +15,13 @@ static const char *const compilers[] = {"cc",     "c++",         "*-cc",        
 
 /* Options whose value is the next word. */
 static const char *const kept_with_value[] = {
-    "-[IDUBA]",       "-isystem",     "-iquote",       "-idirafter",     "-imacros",     "-iprefix",
-    "-iwithprefix*",  "-isysroot",    "-imultilib",    "--sysroot",      "-target",      "-arch",
-    "-Xpreprocessor", "-Xassembler",  "-Xclang",       "-mllvm",         "--param",      "-specs",
-    "--config",       "-ivfsoverlay", "-resource-dir", "-gcc-toolchain", "-cxx-isystem", NULL};
+    "-[IDUBA]",       "-isystem",         "-iquote",        "-idirafter",
+    "-imacros",       "-iprefix",         "-iwithprefix*",  "-isysroot",
+    "-imultilib",     "--sysroot",        "-target",        "-arch",
+    "-Xpreprocessor", "-Xassembler",      "-Xclang",        "-mllvm",
+    "--param",        "-specs",           "--config",       "-ivfsoverlay",
+    "-resource-dir",  "-gcc-toolchain",   "-cxx-isystem",   "--include-directory",
+    "--define-macro", "--undefine-macro", "-isystem-after", NULL};
 static const char *const dropped_with_value[] = {"-M[TQJ]",
                                                  "-[lLTuze]",
                                                  "-Xlinker",
@@ -27,16 +30,17 @@ static const char *const dropped_with_value[] = {"-M[TQJ]",
                                                  "-dumpdir",
                                                  "-aux-info",
                                                  "-wrapper",
-                                                 "-*serialize-diagnostics",
+                                                 "-serialize-diagnostics",
+                                                 "--serialize-diagnostics",
                                                  "-fdebug-compilation-dir",
                                                  NULL};
 
 static const char *const dropped[] = {
     /* What to make, and files written on the side. */
-    "-[cSEvH]", "-M*", "-pipe", "-*save-temps*", "-ftime-*", "-fstack-usage", "-fdump-*", "-fcallgraph-info*",
-    "-fopt-info*", "-fsave-optimization-record*", "-Wa,-a*", "-fdeps-*", "-fmodule-output*",
+    "-[cSEvH]", "-M*", "-pipe", "-save-temps*", "--save-temps*", "-ftime-*", "-fstack-usage", "-fdump-*",
+    "-fcallgraph-info*", "-fopt-info*", "-fsave-optimization-record*", "-Wa,-a*", "-fdeps-*", "-fmodule-output*",
     /* Counters and profiles, which belong to the build's own objects. */
-    "-*-coverage", "-coverage", "-fcoverage-*", "-fprofile-*", "-fauto-profile*",
+    "--coverage", "-coverage", "-ftest-coverage", "-fcoverage-*", "-fprofile-*", "-fauto-profile*",
     /* Link-time optimization. */
     "-flto*", "-f*fat-lto-objects", "-fwhole-program*", "-fvirtual-function-elimination", "-fsanitize=cfi*",
     /* The debug format. */
@@ -104,7 +108,7 @@ static size_t take_value(char **words, const char *name, const char **value) {
 static size_t read_front_end_option(struct command *command, char **words) {
     if (!string_equal(words[0], "-Xclang") || !words[1])
         return 0;
-    if (string_equal(words[1], "-fno-pch-timestamp") || string_equal(words[1], "-emit-pch"))
+    if (string_equal(words[1], "-fno-pch-timestamp") || string_equal(words[1], "-fcolor-diagnostics"))
         return 2;
     if (!string_equal(words[2], "-Xclang") || !words[3])
         return 0;
@@ -123,7 +127,7 @@ static size_t read_field(struct command *command, char **words) {
     size_t used;
     if (string_equal(words[0], "-MMD") || string_starts_with(words[0], "-Wp,-MMD,"))
         command->omits_system = true;
-    if ((used = take_value(words, "-o", &value)))
+    if ((used = take_value(words, "-o", &value)) || (used = take_value(words, "--output=", &value)))
         replace(&command->output, path_resolve(command->directory, value));
     else if ((used = take_value(words, "-MF", &value)) || (used = take_value(words, "-Wp,-MD,", &value)) ||
              (used = take_value(words, "-Wp,-MMD,", &value)))

@@ -53,6 +53,7 @@ bool words_split(const char *line, enum quoting quoting, struct list *words) {
 struct expansion {
     const char *directory;
     size_t budget; /* bytes that may still be read */
+    int files;
     struct list words;
 };
 
@@ -84,6 +85,8 @@ static char *expand(struct expansion *expansion, const struct list *words, int d
         }
         if (depth == RESPONSE_FILE_DEPTH)
             return string_format("its response files nest more than %d deep at %s", RESPONSE_FILE_DEPTH, word);
+        if (++expansion->files > RESPONSE_FILE_COUNT)
+            return string_format("it reads more than %d response files", RESPONSE_FILE_COUNT);
         struct list inner = {0};
         problem = read_response_file(expansion, word + 1, &inner);
         if (!problem)

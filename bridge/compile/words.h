@@ -5,6 +5,7 @@
 
 enum {
     RESPONSE_FILE_LIMIT = 16 << 20, /* bytes, for all the response files of one command */
+    RESPONSE_FILE_COUNT = 1000,
     RESPONSE_FILE_DEPTH = 16,
 };
 

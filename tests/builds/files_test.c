@@ -1,0 +1,77 @@
+/* Source files that come, go and change outside the editor. */
+#include "support/rig.h"
+
+static const char game[] = "#include <stdio.h>\nint bonus(void);\nvoid frame(void) { printf(\"%d\", 1); }\n";
+
+GAME_TEST(a_new_file_and_its_first_call_go_in_together, GCC | CLANG | RUN | DAP) {
+    rig->flags = "-DBONUS=7";
+    rig_write(rig, "game.c", game);
+    rig_start(rig);
+    rig_set_text(rig, "bonus.c", "int bonus(void) { static int total; return total += BONUS; }\n");
+    rig_edit(rig, "game.c", ", 1", ", bonus()");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "7");
+    rig_edit(rig, "bonus.c", "BONUS", "2 * BONUS");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "21");
+}
+
+GAME_TEST(a_file_in_a_new_folder_comes_in_when_it_is_needed, RUN | DAP) {
+    rig_write(rig, "game.c", game);
+    rig_start(rig);
+    rig_edit(rig, "game.c", ", 1", ", bonus()");
+    expect_save(rig, "failed");
+    rig_set_text(rig, "extras/deep/bonus.c", "int bonus(void) { return 7; }\n");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "7");
+    rig_edit(rig, "extras/deep/bonus.c", "7", "8");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "8");
+}
+
+GAME_TEST(a_file_that_was_never_built_comes_in_once_it_is_mended, RUN | DAP) {
+    rig_write(rig, "game.c", game);
+    rig_build(rig);
+    rig_write(rig, "bonus.c", "int bonus(void) { return oops; }\n");
+    rig_start(rig);
+    rig_edit(rig, "game.c", ", 1", ", bonus()");
+    expect_save(rig, "failed");
+    expect_diagnostic(rig, .file = "bonus.c", .at = "oops");
+    rig_edit(rig, "bonus.c", "oops", "7");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "7");
+}
+
+GAME_TEST(a_source_newer_than_the_game_is_reported_and_reloads_on_request, RUN) {
+    rig_write(rig, "game.c", game);
+    rig_build(rig);
+    rig_shell(rig, 0, "sed -i 's/, 1/, 2/' game.c && touch -r game.c -d '-2 seconds' build/game");
+    rig_launch(rig);
+    expect_terminal(rig, "game.c is newer than the running game");
+    rig_graft(rig, 0, "reload");
+    expect_frame(rig, "2");
+}
+
+GAME_TEST(a_save_never_mixes_two_branches, DAP) {
+    rig_write(rig, "game.c", "#include <stdio.h>\nint bonus(void);\nvoid frame(void) { printf(\"a %d\", bonus()); }\n");
+    rig_write(rig, "bonus.c", "int bonus(void) { return 1; }\n");
+    rig_start(rig);
+    rig_shell(rig, 0, "sed -i 's/1/2/' bonus.c");
+    expect_frame(rig, "a 1");
+    rig_edit(rig, "game.c", "\"a ", "\"b ");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "b 2");
+}
+
+GAME_TEST(a_file_saved_on_windows_reloads_like_a_clean_one, GCC | CLANG) {
+    rig_write(rig, "café.c",
+              "\xEF\xBB\xBF/* d\xE9j\xE0 vu */\r\n#include <stdio.h>\r\n"
+              "void frame(void) { printf(\"%d %d\", 1, __LINE__); }\r\n");
+    rig_start(rig);
+    rig_edit(rig, "café.c", ", 1", ", oops");
+    expect_save(rig, "failed");
+    expect_diagnostic(rig, .file = "café.c", .at = "oops");
+    rig_edit(rig, "café.c", "oops", "2");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "2 3");
+}

@@ -1,0 +1,130 @@
+/* A precompiled preamble makes a compile faster, and changes nothing else. */
+#include "desk.h"
+
+#include <string.h>
+
+static const char *with_top(struct desk *desk, const char *top, const char *body) {
+    return rig_format(desk->rig, "%s%s", top, body);
+}
+
+/* Saves src/a.c with its preamble ready. Returns whether the last run of the compiler used one. */
+static bool save_prepared(struct desk *desk, const char *text, const char *round) {
+    desk_await_next_tick();
+    project_draft(desk->project, "src/a.c", text);
+    desk_rest(desk);
+    rig_write(desk->rig, "tools/commands", "");
+    desk_save(desk, "src/a.c", text);
+    expect_round(desk, round);
+    return desk_commands(desk, "graft-preamble") && !desk_commands(desk, "-x c ../src/a.c");
+}
+
+static void start(struct desk *desk, struct rig *rig, const char *flags) {
+    desk_init(desk, rig);
+    rig_write(rig, "src/a.h", "#pragma once\n#define SPEED 1\nstatic const char header[] = __FILE__;\n");
+    rig_write(rig, "src/a.c", "#include \"a.h\"\nint value(void) { return SPEED + !header[0]; }\n");
+    rig_write(rig, "src/b.c", "#include \"a.h\"\nint b(void) { return header[0]; }\n");
+    desk_start(desk, "src/a.c src/b.c", flags);
+}
+
+GAME_TEST(later_saves_use_it_and_a_header_edit_outdates_it, GCC | CLANG) {
+    struct desk desk;
+    start(&desk, rig, "-Wall -Werror");
+    desk_save(&desk, "src/a.c", "#include \"a.h\"\nint value(void) { return 10 * SPEED + !header[0]; }\n");
+    expect_round(&desk, "[a.c]*");
+    desk_apply(&desk);
+    desk_rest(&desk);
+    rig_write(rig, "tools/commands", "");
+    desk_save(&desk, "src/a.c", "/* new */\n#include \"a.h\"\nint value(void) { return 20 * SPEED + !header[0]; }\n");
+    desk_save(&desk, "src/b.c", "#include \"a.h\"\nint b(void) { return header[1]; }\n");
+    expect_round(&desk, "[a.c b.c]*");
+    assert_int_equal(desk_commands(&desk, "graft-preamble"), 2);
+    assert_int_equal(desk_commands(&desk, "-MD"), 2);
+    assert_string_equal(desk_value(&desk, "a.c"), "20");
+    desk_apply(&desk);
+    desk_save(&desk, "src/a.h", "#pragma once\n#define SPEED 3\nstatic const char header[] = __FILE__;\n");
+    expect_round(&desk, "[a.c b.c]*");
+    assert_string_equal(desk_value(&desk, "a.c"), "60");
+    desk_deinit(&desk);
+}
+
+GAME_TEST(the_object_names_the_original_file_and_lines, GCC | CLANG) {
+    struct desk desk;
+    start(&desk, rig, "-g");
+    assert_true(save_prepared(
+        &desk,
+        "\xEF\xBB\xBF/* caf\xE9\r\n */ #include <string.h>\r\n#if 1\r\n#include \\\r\n\"a.h\"\r\n#endif\r\n"
+        "#include \"a.h\"\r\n"
+        "int value(void) {\r\n"
+        "    return strcmp(__FILE__, \"../src/a.c\") || strcmp(header, \"../src/a.h\") ? 0 : __LINE__;\r\n"
+        "}\r\n",
+        "[a.c]*"));
+    assert_string_equal(desk_value(&desk, "a.c"), "9");
+    const char *path = desk_object(&desk, "a.c")->path;
+    expect_contains(rig, rig_shell(rig, 0, "readelf -wi '%s' | grep -m1 DW_AT_name", path), ": ../src/a.c\n");
+    assert_null(strstr(rig_shell(rig, 0, "readelf -wil '%s'", path), ".scratch"));
+    desk_deinit(&desk);
+}
+
+GAME_TEST(messages_are_the_same, GCC | CLANG) {
+    struct desk desk;
+    start(&desk, rig, "-Wall");
+    rig_write(rig, "src/noisy.h", "static inline void noisy(void) { int idle; }\n");
+    static const char top[] = "// one\n#include \"noisy.h\"\n";
+    assert_true(save_prepared(&desk, with_top(&desk, top, "int a = oops;\n"), "[a.c!]*"));
+    assert_string_equal(desk_places(&desk, &desk_object(&desk, "a.c")->diagnostics),
+                        "compile-warning src/noisy.h:1:38-1:42\ncompile-error src/a.c:3:9-3:13\n");
+    assert_true(save_prepared(
+        &desk, with_top(&desk, top, "void f(int x) {\n    if (x)\n        x++;\n        x++;\n}\n"), "[a.c]*"));
+    expect_contains(rig, desk_places(&desk, &desk_object(&desk, "a.c")->diagnostics), "compile-warning src/a.c:");
+    desk_deinit(&desk);
+}
+
+GAME_TEST(includes_are_found_as_from_the_original, GCC | CLANG) {
+    struct desk desk;
+    start(&desk, rig, "-I../library -I../other");
+    /* The library's "config.h" is the one on the search path, not the one beside the unit. */
+    rig_write(rig, "library/library.h", "#include \"config.h\"\n");
+    rig_write(rig, "other/config.h", "#define LIBRARY 100\n");
+    rig_write(rig, "src/config.h", "#define OWN 20\n");
+    rig_write(rig, "src/rows.def", "ROW(1) ROW(2)\n");
+    rig_write(rig, "other/rows.def", "ROW(7)\n");
+    static const char top[] = "#include \"library.h\"\n#include \"config.h\"\n#define ROW(n) + n\n";
+    assert_true(save_prepared(
+        &desk, with_top(&desk, top, "int value(void) { return LIBRARY + OWN\n#include \"rows.def\"\n; }\n"), "[a.c]*"));
+    assert_string_equal(desk_value(&desk, "a.c"), "123");
+    desk_apply(&desk);
+    assert_false(save_prepared(
+        &desk, with_top(&desk, top, "#define ROWS \"rows.def\"\nint value(void) { return 0\n#include ROWS\n; }\n"),
+        "[a.c]*"));
+    assert_string_equal(desk_value(&desk, "a.c"), "3");
+    desk_deinit(&desk);
+}
+
+GAME_TEST(pragmas_in_headers_keep_their_effect, GCC | CLANG) {
+    struct desk desk;
+    start(&desk, rig, "-Wall -Werror -Wno-pragma-pack");
+    rig_write(rig, "src/packed.h", "#pragma pack(1)\n#pragma GCC diagnostic ignored \"-Wunused-variable\"\n");
+    save_prepared(&desk,
+                  "#include \"packed.h\"\nint value(void) { int idle; return sizeof(struct { char a; int b; }); }\n",
+                  "[a.c]*");
+    assert_string_equal(desk_value(&desk, "a.c"), "5");
+    rig_write(rig, "src/quiet.h",
+              "#pragma GCC diagnostic push\n#pragma GCC diagnostic ignored \"-Wunused-function\"\n"
+              "static void idle(void) {}\n#pragma GCC diagnostic pop\n");
+    save_prepared(&desk, "#include \"quiet.h\"\nint a;\n", "[a.c]*");
+    assert_int_equal(desk_object(&desk, "a.c")->diagnostics.count, 0);
+    desk_deinit(&desk);
+}
+
+GAME_TEST(it_holds_forced_includes, GCC | CLANG) {
+    struct desk desk;
+    rig_write(rig, "forced.h", "enum { FORCED = 4 };\n");
+    start(&desk, rig, "-include ../forced.h");
+    assert_true(save_prepared(&desk, "int value(void) { return FORCED; }\n", "[a.c]*"));
+    assert_string_equal(desk_value(&desk, "a.c"), "4");
+    desk_apply(&desk);
+    desk_save(&desk, "forced.h", "enum { FORCED = 5 };\n");
+    expect_round(&desk, "[a.c b.c]*");
+    assert_string_equal(desk_value(&desk, "a.c"), "5");
+    desk_deinit(&desk);
+}
