@@ -5,8 +5,26 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <uv.h>
 
 struct game;
+
+struct game_hooks {
+    void *user;
+    /* The runtime has said hello. */
+    void (*connected)(void *user);
+    void (*message)(void *user, uint32_t kind, const void *body, size_t size);
+    /* The connection has ended, or could not be made use of: then `reason` says why. */
+    void (*lost)(void *user, const char *reason);
+};
+
+/* Waits on a socket for one game, or connects to that of a game that runs. Null, with the reason in errno. */
+struct game *game_listen(uv_loop_t *loop, const char *path, struct game_hooks hooks);
+struct game *game_connect(uv_loop_t *loop, const char *path, struct game_hooks hooks);
+/* Accepts null. Not from within a hook. */
+void game_destroy(struct game *game);
+/* Handles what has arrived, without waiting for the loop. */
+void game_drain(struct game *game);
 
 /* Queues a message. Does nothing if the game has gone. */
 void game_send(struct game *game, enum wire_kind kind, const void *body, size_t size);

@@ -7,5 +7,10 @@
 /* Adds the writes that make the canonical entry of `function` jump to `target`. To undo it, redirect to
  * redirect_body(). Returns false if the function was built without room for that. */
 bool redirect_function(struct commit *commit, const struct identity *function, uint64_t target);
+bool redirect_is_possible(const struct identity *function);
+/* Whether a thread at `address` has run a part of the bytes that a redirection replaces. */
+bool redirect_is_under(const struct identity *function, uint64_t address);
+/* Makes a generation's outdated copy of a function lead to the canonical entry, for a debugger that calls it. */
+void redirect_copy(struct commit *commit, const struct definition *copy, uint64_t target);
 /* Where the function's newest code starts, past any redirection. */
 uint64_t redirect_body(const struct identity *function);

@@ -15,12 +15,6 @@ struct scope *program_scope(struct program *program, struct image *module) {
     return scope;
 }
 
-static uint64_t address_of(const struct image *image, const struct symbol *symbol) {
-    if (symbol->type == STT_TLS)
-        return image->tls_offset ? (uint64_t)image->tls_offset + symbol->address : 0;
-    return image->bias + symbol->address;
-}
-
 /* A library's exported variable may really be elsewhere: the executable has a copy of each one that it uses. */
 static void find_real_variable(struct program *program, struct identity *identity) {
     for (size_t i = 0; i < program->images.count; i++) {
@@ -29,7 +23,7 @@ static void find_real_variable(struct program *program, struct identity *identit
             return;
         const struct symbol *symbol = image_global(image, identity->current->key);
         if (symbol && symbol->exported && symbol->type != STT_FUNC) {
-            identity->address = address_of(image, symbol);
+            identity->address = image_symbol_address(image, symbol);
             identity->home = image;
             return;
         }
@@ -44,11 +38,8 @@ static struct identity *create_identity(struct program *program, struct map *nam
                                   .module = module,
                                   .current = definition,
                                   .exported = definition->symbol->exported};
-    if (!definition->image->generation) {
-        identity->address = address_of(module, definition->symbol);
-        if (identity->exported && definition->kind != DEFINITION_FUNCTION)
-            find_real_variable(program, identity);
-    }
+    if (identity->exported && definition->kind != DEFINITION_FUNCTION)
+        find_real_variable(program, identity);
     map_put(names, definition->key, identity);
     return identity;
 }
@@ -147,7 +138,7 @@ static bool resolve_in(struct program *program, struct image *image, bool hidden
     if (identity && !identity->removed && (hidden_too || identity->exported))
         *resolution = (struct resolution){.address = identity->address, .image = image};
     else if (symbol && (hidden_too || symbol->exported))
-        *resolution = (struct resolution){.address = program_follow_moves(program, address_of(image, symbol)),
+        *resolution = (struct resolution){.address = program_follow_moves(program, image_symbol_address(image, symbol)),
                                           .image = image,
                                           .chosen_at_runtime = symbol->type == STT_GNU_IFUNC};
     else
@@ -176,6 +167,10 @@ static bool resolve_anywhere(struct program *program, struct image *module, cons
 bool program_resolve(struct program *program, struct image *module, const char *name, struct resolution *resolution) {
     if (!resolve_anywhere(program, module, name, resolution))
         return false;
+    if (map_get(&program->hooks, name)) {
+        resolution->address = (uintptr_t)map_get(&program->hooks, name);
+        return true;
+    }
     /* Pointers to a library's function hold its PLT entry in an executable that is not position-independent. */
     struct image *executable = program->images.items[0];
     const struct symbol *import = executable->bias ? NULL : image_import(executable, name);

@@ -60,6 +60,8 @@ Elf_Scn *image_section_at(struct image *image, uint64_t address, GElf_Shdr *head
 
 /* A defined global or hidden symbol, or null. */
 const struct symbol *image_global(struct image *image, const char *name);
+/* Its address in the game; for a thread-local, the offset from the thread pointer, or 0 if that is not fixed. */
+uint64_t image_symbol_address(const struct image *image, const struct symbol *symbol);
 /* The function or variable that covers an address in the game, or null. */
 const struct symbol *image_symbol_at(struct image *image, uint64_t address);
 /* The symbols whose `address` is exactly this, which follow each other. Thread-locals come from a range of their own.

@@ -171,3 +171,9 @@ const struct symbol *image_symbol_at(struct image *image, uint64_t address) {
     }
     return NULL;
 }
+
+uint64_t image_symbol_address(const struct image *image, const struct symbol *symbol) {
+    if (symbol->type == STT_TLS)
+        return image->tls_offset ? (uint64_t)image->tls_offset + symbol->address : 0;
+    return image->bias + symbol->address;
+}

@@ -17,6 +17,7 @@ struct program_index {
     struct map scopes;   /* image -> scope */
     struct map versions; /* the address of a loaded image's compile unit DIE -> version */
     struct map moves;    /* a former address -> identity */
+    struct list unloaded_units, unloaded_images;
 };
 
 struct scope *program_scope(struct program *program, struct image *module);

@@ -36,6 +36,9 @@ void program_destroy(struct program *program) {
     map_deinit(&program->index->moves, NULL);
     list_deinit(&program->units, unit_destroy);
     list_deinit(&program->images, image_destroy);
+    list_deinit(&program->index->unloaded_units, unit_destroy);
+    list_deinit(&program->index->unloaded_images, image_destroy);
+    map_deinit(&program->hooks, NULL);
     free(program->index);
     free(program);
 }
@@ -47,10 +50,11 @@ struct live_unit *program_add_unit(struct program *program, struct image *module
     return unit;
 }
 
-static void add_version(struct program *program, struct version *version, const Dwarf_Die *loaded) {
+static void add_version(struct program *program, struct version *version, struct image *image, const Dwarf_Die *die) {
     list_push(&version->unit->versions, version);
-    version->loaded_die = loaded->addr;
-    map_put_number(&program->index->versions, (uintptr_t)loaded->addr, version);
+    version->loaded = image;
+    version->loaded_die = *die;
+    map_put_number(&program->index->versions, (uintptr_t)die->addr, version);
 }
 
 void program_add_image(struct program *program, struct image *image) {
@@ -59,7 +63,7 @@ void program_add_image(struct program *program, struct image *image) {
     for (Dwarf_CU *cursor = NULL; !image->is_runtime && image_next_unit(image, &cursor, &die);) {
         const char *file = location_of_die(&die).file;
         if (file)
-            add_version(program, version_create(program_add_unit(program, image, file), image, &die, 0), &die);
+            add_version(program, version_create(program_add_unit(program, image, file), image, &die, 0), image, &die);
     }
 }
 
@@ -69,22 +73,20 @@ static void forget_moves(struct program *program, const struct scope *scope) {
 }
 
 void program_remove_image(struct program *program, struct image *image) {
-    struct scope *scope = program_scope(program, image);
-    forget_moves(program, scope);
-    map_put_number(&program->index->scopes, (uintptr_t)image, NULL);
-    scope_destroy(scope);
+    forget_moves(program, program_scope(program, image));
     for (size_t i = program->units.count; i-- > 0;) {
         struct live_unit *unit = program->units.items[i];
         if (unit->module != image)
             continue;
-        for (size_t j = 0; j < unit->versions.count; j++)
-            map_put_number(&program->index->versions,
-                           (uintptr_t)((struct version *)unit->versions.items[j])->loaded_die, NULL);
+        for (size_t j = 0; j < unit->versions.count; j++) {
+            const struct version *version = unit->versions.items[j];
+            map_put_number(&program->index->versions, (uintptr_t)version->loaded_die.addr, NULL);
+        }
         list_remove(&program->units, unit);
-        unit_destroy(unit);
+        list_push(&program->index->unloaded_units, unit);
     }
     list_remove(&program->images, image);
-    image_destroy(image);
+    list_push(&program->index->unloaded_images, image);
 }
 
 /* What `before` defined and no newer version does. An inline function is left alone: other units have it too. */
@@ -105,7 +107,7 @@ void program_add_generation(struct program *program, struct image *generation, c
         Dwarf_Die loaded = version->die;
         if (version->die.addr)
             image_next_unit(generation, &cursor, &loaded);
-        add_version(program, version, &loaded);
+        add_version(program, version, generation, &loaded);
         for (size_t j = 0; j < version->definitions.count; j++)
             program_adopt(program, version->definitions.items[j]);
         mark_removed(before);

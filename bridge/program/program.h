@@ -19,7 +19,8 @@ struct definition {
     bool external;
     bool has_die; /* false for what only the C++ ABI names, such as a vtable */
     Dwarf_Die die;
-    uint64_t address; /* of this copy in the game, once it is loaded; for a thread-local, of its initial value */
+    uint64_t address; /* of this copy in the game, once it is loaded; for a thread-local, from the thread pointer */
+    uint64_t initial; /* where its code or initial value is in the game: the same, except for a thread-local */
     uint64_t size;
     struct image *image;       /* that holds this copy, once it is loaded */
     struct version *version;   /* null only if it has no DIE */
@@ -48,8 +49,9 @@ struct version {
     unsigned generation;
     struct list definitions; /* read by program_version(); use that to get at a version */
     bool read, owns_image;
-    const void *loaded_die; /* the compile unit in the loaded image */
-    bool dissolves;         /* the optimizer has split or narrowed the variable `dissolved` */
+    struct image *loaded; /* that holds its code, */
+    Dwarf_Die loaded_die; /* and its compile unit there */
+    bool dissolves;       /* the optimizer has split or narrowed the variable `dissolved` */
     Dwarf_Die dissolved;
 };
 
@@ -66,6 +68,8 @@ struct program {
     struct list images; /* of struct image, in load order, generations too */
     struct list units;  /* of struct live_unit */
     unsigned generation;
+    uint64_t tls_used; /* of the runtime's room for new thread-locals */
+    struct map hooks;  /* a library function's name -> the address of the hook that new code calls instead */
 
     struct program_index *index; /* private */
 };
@@ -90,7 +94,7 @@ void program_variables(struct program *program, struct list *identities);
 
 /* Takes over the executable or a library, and adds its units. */
 void program_add_image(struct program *program, struct image *image);
-/* Destroys an image that was unloaded, with its units and identities. */
+/* Takes out an image that was unloaded, with its units. What was read from it stays valid. */
 void program_remove_image(struct program *program, struct image *image);
 /* A unit that is new to `module`. It has no version until a generation gives it one. */
 struct live_unit *program_add_unit(struct program *program, struct image *module, const char *file);

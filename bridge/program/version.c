@@ -58,7 +58,9 @@ struct definition *definition_create(struct version *version, struct image *imag
     definition->symbol = symbol;
     if (!is_object(image)) {
         definition->image = image;
-        definition->address = image->bias + symbol->address + (symbol->type == STT_TLS ? image->tls_image : 0);
+        bool is_tls = symbol->type == STT_TLS;
+        definition->initial = image->bias + symbol->address + (is_tls ? image->tls_image : 0);
+        definition->address = image_symbol_address(image, symbol);
     }
     return definition;
 }
@@ -287,7 +289,8 @@ static void read_symbols_without_dies(struct reader *reader) {
 void version_read(struct version *version) {
     struct reader reader = {.version = version};
     version->read = true;
-    read_children(&reader, &version->die, NULL, 0);
+    if (version->die.addr)
+        read_children(&reader, &version->die, NULL, 0);
     number_twins(&reader.locals);
     read_symbols_without_dies(&reader);
     list_deinit(&reader.locals, NULL);

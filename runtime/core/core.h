@@ -39,6 +39,7 @@ uint32_t images_report(bool always);
 void images_await(uint32_t serial);
 void images_proceed(uint32_t serial);
 void images_load_generation(const char *path);
+void images_unload_generation(void);
 uint32_t images_generation_count(void);
 
 /* threads.c */

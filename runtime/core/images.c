@@ -29,7 +29,8 @@ static uint64_t reported_changes;
 static uint32_t reported_serial;
 static _Atomic uint32_t answered_serial;
 static uint32_t initial_count;
-static _Atomic uint32_t generation_count;
+static _Atomic uint32_t generation_count, own_changes;
+static void *last_generation;
 
 static dlopen_function *next_dlopen(void) {
     static dlopen_function *_Atomic next;
@@ -92,9 +93,9 @@ uint32_t images_report(bool always) {
     if (always)
         answered_serial = reported_serial;
     /* The bridge knows of its own generations. */
-    if (always || changes - generation_count != reported_changes)
+    if (always || changes - own_changes != reported_changes)
         send_report();
-    reported_changes = changes - generation_count;
+    reported_changes = changes - own_changes;
     uint32_t serial = reported_serial;
     pthread_mutex_unlock(&reporting);
     return serial;
@@ -113,15 +114,30 @@ void images_proceed(uint32_t serial) {
 
 void images_load_generation(const char *path) {
     void *handle = next_dlopen()(path, RTLD_NOW | RTLD_LOCAL);
+    last_generation = handle;
     struct link_map *map = NULL;
     struct wire_loaded loaded = {.loaded = handle && dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0};
     const char *error = loaded.loaded ? "" : dlerror();
     if (loaded.loaded) {
         loaded.bias = map->l_addr;
         generation_count++;
+        own_changes++;
     }
     images_report(false); /* it may have brought libraries along */
     channel_send(WIRE_LOADED, (struct iovec[]){{&loaded, sizeof loaded}, {(void *)error, strlen(error) + 1}}, 2);
+}
+
+static int next_dlclose(void *handle) {
+    return ((int (*)(void *))dlsym(RTLD_NEXT, "dlclose"))(handle);
+}
+
+void images_unload_generation(void) {
+    if (last_generation && next_dlclose(last_generation) == 0) {
+        generation_count--;
+        own_changes++;
+    }
+    last_generation = NULL;
+    images_report(false);
 }
 
 uint32_t images_generation_count(void) {
@@ -149,8 +165,7 @@ dlopen_function *images_route_dlopen(const char *path) {
 }
 
 RUNTIME_EXPORT int dlclose(void *handle) {
-    int (*next)(void *) = (int (*)(void *))dlsym(RTLD_NEXT, "dlclose");
-    int result = next(handle);
+    int result = next_dlclose(handle);
     callbacks_drop_unloaded();
     images_report(false);
     return result;

@@ -26,7 +26,14 @@ void patch_forget(void) {
 }
 
 static int put(struct wire_write write, const char *bytes) {
+    char merged;
     errno = EIO;
+    if (write.keep && write.size == 1) {
+        if (pread(memory, &merged, 1, (off_t)write.address) != 1)
+            return errno;
+        merged = (char)((merged & write.keep) | (bytes[0] & ~write.keep));
+        bytes = &merged;
+    }
     return pwrite(memory, bytes, write.size, (off_t)write.address) == (ssize_t)write.size ? 0 : errno;
 }
 
@@ -37,7 +44,8 @@ static int rehearse(struct wire_write write, uint64_t *last_page) {
         if (at / page_size == *last_page)
             continue;
         char byte;
-        int error = pread(memory, &byte, 1, (off_t)at) == 1 ? put((struct wire_write){at, 1}, &byte) : EFAULT;
+        int error = pread(memory, &byte, 1, (off_t)at) == 1 ? put((struct wire_write){.address = at, .size = 1}, &byte)
+                                                            : EFAULT;
         if (error)
             return error;
         *last_page = at / page_size;

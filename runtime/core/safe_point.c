@@ -22,7 +22,7 @@ extern const char safe_point_hooks[], safe_point_return_trap[];
 int safe_point_enter(uint64_t registers[WIRE_REGISTER_COUNT], enum wire_place place);
 
 /* A reload gives new thread-locals room here. It is initialized, so that it has an image that new threads copy. */
-static _Thread_local _Alignas(64) char tls_room[WIRE_TLS_ROOM] __attribute__((section(".tdata")));
+static _Thread_local _Alignas(WIRE_TLS_ALIGNMENT) char tls_room[WIRE_TLS_ROOM] __attribute__((section(".tdata")));
 
 static _Atomic uint32_t requested_serial, trap_serial;
 static _Atomic int unannounced_reload;
@@ -55,7 +55,10 @@ void safe_point_withdraw(void) {
 }
 
 void safe_point_request(uint32_t serial, bool now) {
-    safe_point_withdraw();
+    /* A trap that is still set serves this request too, if it comes first. */
+    uint32_t earlier = trap_serial;
+    if (earlier)
+        atomic_compare_exchange_strong(&trap_serial, &earlier, serial);
     if (now && !atomic_exchange(&occupied, true)) {
         uint64_t return_slot;
         exchange_run(serial, WIRE_PLACE_ANYWHERE, NULL, &return_slot);
@@ -95,17 +98,20 @@ static bool pause_here(uint32_t serial, uint64_t registers[WIRE_REGISTER_COUNT],
 
 static bool do_work(uint64_t registers[WIRE_REGISTER_COUNT], enum wire_place place) {
     if (place == WIRE_PLACE_RETURN) {
-        uint32_t serial = atomic_exchange(&trap_serial, 0);
+        uint32_t serial = atomic_exchange(&trap_serial, 0), same = serial;
+        atomic_compare_exchange_strong(&requested_serial, &same, 0);
         return serial && pause_here(serial, registers, place);
     }
     uint32_t work = atomic_fetch_and(&safe_point_work, WORK_IMAGES);
+    uint32_t serial = atomic_exchange(&requested_serial, 0);
+    if (serial)
+        trap_serial = 0;
     if (!trap_serial) {
         remove_trap();
         registers[WIRE_RIP] = ((const uint64_t *)registers[WIRE_RSP])[-1];
     }
     if (work & WORK_AFTER_CRASH)
         callbacks_run(CALLBACK_AFTER_CRASH);
-    uint32_t serial = atomic_exchange(&requested_serial, 0);
     return serial && pause_here(serial, registers, place);
 }
 

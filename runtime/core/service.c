@@ -66,6 +66,8 @@ static void handle(struct message *message) {
         images_proceed(order.serial);
     else if (kind == WIRE_LOAD)
         images_load_generation(message->body);
+    else if (kind == WIRE_UNLOAD)
+        images_unload_generation();
     else if (kind == WIRE_PAUSE)
         safe_point_request(order.serial, order.now);
     else if (kind >= WIRE_CRASH_FIRST && kind <= WIRE_CRASH_LAST)

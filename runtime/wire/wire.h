@@ -22,6 +22,7 @@ enum {
     WIRE_HOOK_COUNT = 16,
     WIRE_HOOK_SIZE = 16,
     WIRE_TLS_ROOM = 4096,
+    WIRE_TLS_ALIGNMENT = 64,
     WIRE_THREAD_LIMIT = 1024,
 };
 
@@ -37,6 +38,7 @@ enum wire_kind {
     WIRE_COMMIT,
     WIRE_COMMITTED,
     WIRE_RESUME,
+    WIRE_UNLOAD, /* the generation that was loaded last, which will not be used */
 
     /* Defined in wire/crash.h. */
     WIRE_CRASH_FIRST = 64,
@@ -167,7 +169,8 @@ struct wire_committed {
 /* In a commit. `size` bytes follow, padded to a multiple of 8. */
 struct wire_write {
     uint64_t address;
-    uint64_t size;
+    uint32_t size;
+    uint32_t keep; /* for a single byte: the bits that stay as they are */
 };
 
 static inline uint64_t wire_padded(uint64_t size) {

@@ -1,0 +1,35 @@
+#include "game/commit.h"
+
+#include "wire/wire.h"
+
+static void add_write(struct commit *commit, struct wire_write write, const void *bytes) {
+    buffer_append(&commit->writes, &write, sizeof write);
+    buffer_append(&commit->writes, bytes, write.size);
+    buffer_append(&commit->writes, NULL, wire_padded(write.size) - write.size);
+}
+
+void commit_write(struct commit *commit, uint64_t address, const void *bytes, size_t size) {
+    add_write(commit, (struct wire_write){.address = address, .size = (uint32_t)size}, bytes);
+}
+
+void commit_write_bits(struct commit *commit, uint64_t address, uint8_t byte, uint8_t mask) {
+    add_write(commit, (struct wire_write){.address = address, .size = 1, .keep = (uint8_t)~mask}, &byte);
+}
+
+void commit_encode(const struct commit *commit, uint32_t serial, struct buffer *body) {
+    struct wire_commit head = {.serial = serial,
+                               .migration_size = (uint32_t)commit->migration.size,
+                               .writes_size = (uint32_t)commit->writes.size,
+                               .calls_size = (uint32_t)commit->calls.size};
+    buffer_append(body, &head, sizeof head);
+    buffer_append(body, commit->migration.bytes, commit->migration.size);
+    buffer_append(body, NULL, wire_padded(commit->migration.size) - commit->migration.size);
+    buffer_append(body, commit->writes.bytes, commit->writes.size);
+    buffer_append(body, commit->calls.bytes, commit->calls.size);
+}
+
+void commit_deinit(struct commit *commit) {
+    buffer_deinit(&commit->migration);
+    buffer_deinit(&commit->writes);
+    buffer_deinit(&commit->calls);
+}

@@ -1,0 +1,204 @@
+/* The socket is polled rather than wrapped in a libuv stream, because the first message carries a descriptor of the
+ * game's memory, and libuv receives only descriptors of sockets. */
+#include "game/game.h"
+
+#include "base/buffer.h"
+#include "base/memory.h"
+#include "wire/folder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/un.h>
+
+struct endpoint {
+    uv_poll_t poll;
+    int descriptor;
+};
+
+struct game {
+    uv_loop_t *loop;
+    struct game_hooks hooks;
+    struct endpoint *listener, *connection;
+    struct buffer incoming, outgoing;
+    struct wire_hello hello;
+    int memory;
+};
+
+static void free_endpoint(uv_handle_t *handle) {
+    free(handle);
+}
+
+static struct endpoint *endpoint_create(struct game *game, int descriptor, uv_poll_cb on_ready) {
+    struct endpoint *endpoint = memory_alloc(sizeof *endpoint);
+    endpoint->descriptor = descriptor;
+    uv_poll_init(game->loop, &endpoint->poll, descriptor);
+    endpoint->poll.data = game;
+    uv_poll_start(&endpoint->poll, UV_READABLE, on_ready);
+    return endpoint;
+}
+
+static void endpoint_destroy(struct endpoint **endpoint) {
+    if (!*endpoint)
+        return;
+    uv_close((uv_handle_t *)&(*endpoint)->poll, free_endpoint);
+    close((*endpoint)->descriptor);
+    *endpoint = NULL;
+}
+
+static void lose(struct game *game, const char *reason) {
+    endpoint_destroy(&game->connection);
+    game->hooks.lost(game->hooks.user, reason);
+}
+
+static void take_hello(struct game *game, struct wire_header header, const char *body) {
+    if (header.kind == WIRE_HELLO && header.size == sizeof game->hello)
+        memcpy(&game->hello, body, sizeof game->hello);
+    if (game->hello.version != WIRE_VERSION)
+        lose(game, "it has loaded libgraft.so from another version of Graft");
+    else if (game->memory < 0)
+        lose(game, "it can't open /proc/self/mem");
+    else
+        game->hooks.connected(game->hooks.user);
+}
+
+static void dispatch(struct game *game) {
+    struct wire_header header;
+    while (game->connection && game->incoming.size >= sizeof header) {
+        memcpy(&header, game->incoming.bytes, sizeof header);
+        if (header.size > WIRE_SIZE_LIMIT) {
+            lose(game, "it sent a message of more than 1 GiB");
+            return;
+        }
+        if (game->incoming.size - sizeof header < header.size)
+            return;
+        char *body = memory_copy(game->incoming.bytes + sizeof header, header.size);
+        buffer_consume(&game->incoming, sizeof header + header.size);
+        if (game->hello.version)
+            game->hooks.message(game->hooks.user, header.kind, body, header.size);
+        else
+            take_hello(game, header, body);
+        free(body);
+    }
+}
+
+void game_drain(struct game *game) {
+    while (game->connection) {
+        char chunk[65536];
+        _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+        struct msghdr message = {.msg_iov = &(struct iovec){chunk, sizeof chunk},
+                                 .msg_iovlen = 1,
+                                 .msg_control = control,
+                                 .msg_controllen = game->memory < 0 ? sizeof control : 0};
+        ssize_t got = TEMP_FAILURE_RETRY(recvmsg(game->connection->descriptor, &message, MSG_CMSG_CLOEXEC));
+        if (got < 0 && errno == EAGAIN)
+            return;
+        if (got <= 0) {
+            lose(game, NULL);
+            return;
+        }
+        struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
+        if (rights && rights->cmsg_type == SCM_RIGHTS)
+            memcpy(&game->memory, CMSG_DATA(rights), sizeof game->memory);
+        buffer_append(&game->incoming, chunk, (size_t)got);
+        dispatch(game);
+    }
+}
+
+static void on_connection_ready(uv_poll_t *poll, int status, int events);
+
+static void flush(struct game *game) {
+    ssize_t sent = send(game->connection->descriptor, game->outgoing.bytes, game->outgoing.size, MSG_NOSIGNAL);
+    if (sent > 0)
+        buffer_consume(&game->outgoing, (size_t)sent);
+    else if (errno != EAGAIN && errno != EINTR)
+        buffer_deinit(&game->outgoing); /* reading will find the end */
+    uv_poll_start(&game->connection->poll, UV_READABLE | (game->outgoing.size ? UV_WRITABLE : 0), on_connection_ready);
+}
+
+static void on_connection_ready(uv_poll_t *poll, int status, int events) {
+    struct game *game = poll->data;
+    if (status == 0 && (events & UV_WRITABLE))
+        flush(game);
+    game_drain(game);
+    if (status < 0 && game->connection)
+        lose(game, NULL);
+}
+
+static void on_listener_ready(uv_poll_t *poll, int status, int events) {
+    (void)status, (void)events;
+    struct game *game = poll->data;
+    int descriptor = accept4(game->listener->descriptor, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+    if (descriptor < 0)
+        return;
+    if (!wire_peer_is_user(descriptor)) {
+        close(descriptor);
+        return;
+    }
+    endpoint_destroy(&game->listener);
+    game->connection = endpoint_create(game, descriptor, on_connection_ready);
+}
+
+static struct game *open_socket(uv_loop_t *loop, const char *path, bool listens, struct game_hooks hooks) {
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path, sizeof address.sun_path, "%s", path);
+    const struct sockaddr *name = (const struct sockaddr *)&address;
+    int descriptor = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (descriptor < 0)
+        return NULL;
+    if (listens ? bind(descriptor, name, sizeof address) < 0 || listen(descriptor, 1) < 0
+                : connect(descriptor, name, sizeof address) < 0) {
+        int error = errno;
+        close(descriptor);
+        errno = error;
+        return NULL;
+    }
+    struct game *game = memory_alloc(sizeof *game);
+    *game = (struct game){.loop = loop, .hooks = hooks, .memory = -1};
+    if (listens)
+        game->listener = endpoint_create(game, descriptor, on_listener_ready);
+    else
+        game->connection = endpoint_create(game, descriptor, on_connection_ready);
+    return game;
+}
+
+struct game *game_listen(uv_loop_t *loop, const char *path, struct game_hooks hooks) {
+    return open_socket(loop, path, true, hooks);
+}
+
+struct game *game_connect(uv_loop_t *loop, const char *path, struct game_hooks hooks) {
+    return open_socket(loop, path, false, hooks);
+}
+
+void game_destroy(struct game *game) {
+    if (!game)
+        return;
+    endpoint_destroy(&game->listener);
+    endpoint_destroy(&game->connection);
+    if (game->memory >= 0)
+        close(game->memory);
+    buffer_deinit(&game->incoming);
+    buffer_deinit(&game->outgoing);
+    free(game);
+}
+
+void game_send(struct game *game, enum wire_kind kind, const void *body, size_t size) {
+    if (!game->connection)
+        return;
+    buffer_append(&game->outgoing, &(struct wire_header){kind, (uint32_t)size}, sizeof(struct wire_header));
+    buffer_append(&game->outgoing, body, size);
+    flush(game);
+}
+
+bool game_read(struct game *game, uint64_t address, void *bytes, size_t size) {
+    return pread(game->memory, bytes, size, (off_t)address) == (ssize_t)size;
+}
+
+bool game_write(struct game *game, uint64_t address, const void *bytes, size_t size) {
+    return pwrite(game->memory, bytes, size, (off_t)address) == (ssize_t)size;
+}
+
+const struct wire_hello *game_hello(const struct game *game) {
+    return &game->hello;
+}

@@ -1,0 +1,24 @@
+/* Ties a plan's objects to the live process. */
+#pragma once
+
+#include "plan/plan.h"
+
+/* In a generation: the address of each match's new copy, in the plan's order. As debug info, it is never loaded. */
+#define BIND_TABLE_SECTION ".debug_graft"
+
+/* A name that the objects use and nothing loaded defines. */
+struct missing_symbol {
+    const char *name;
+    struct planned_unit *unit;
+    struct location location; /* of its first use */
+};
+
+struct binding {
+    struct list objects;   /* of struct buffer: one for each unit, ready to link */
+    struct list missing;   /* of struct missing_symbol */
+    struct list libraries; /* of struct image: those that the generation has to name for the dynamic linker */
+};
+
+/* `tls_room` is the offset of the runtime's spare thread-local bytes. False after an error. */
+bool binding_init(struct binding *binding, struct plan *plan, int64_t tls_room, struct list *diagnostics);
+void binding_deinit(struct binding *binding);

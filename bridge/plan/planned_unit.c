@@ -1,0 +1,127 @@
+#include "plan/planned_unit.h"
+
+#include "base/memory.h"
+#include "plan/object.h"
+#include "plan/redirect.h"
+#include "program/version.h"
+
+#include <dwarf.h>
+#include <stdlib.h>
+
+/* clang says so when it has dropped an argument or the result of a function whose callers it all knows. */
+static bool has_own_convention(const struct definition *function) {
+    Dwarf_Attribute attribute;
+    Dwarf_Word convention = DW_CC_normal;
+    if (function->has_die)
+        dwarf_formudata(dwarf_attr_integrate((Dwarf_Die *)&function->die, DW_AT_calling_convention, &attribute),
+                        &convention);
+    return convention == DW_CC_nocall;
+}
+
+static void find_live(struct program *program, struct match *match) {
+    struct identity *live = program_identity(program, match->unit->unit, match->fresh);
+    if (live && live->current->kind != match->fresh->kind)
+        return;
+    if (match->fresh->kind != DEFINITION_FUNCTION) {
+        match->live = live;
+        match->moves = live && live->current->size != match->fresh->size;
+    } else if (live && !match->fresh->external &&
+               (has_own_convention(match->fresh) || has_own_convention(live->current))) {
+        match->by_itself = true;
+    } else {
+        match->live = live;
+        /* A thunk only adjusts `this`; an inline function may have been taken from a library built without room. */
+        match->by_itself =
+            live && !redirect_is_possible(live) && (!match->fresh->has_die || definition_is_shared(match->fresh));
+    }
+}
+
+/* Notes, under a section's own symbol, the variable that has the section to itself. */
+static void index_lone_variables(struct planned_unit *unit) {
+    const struct object *object = unit->object;
+    size_t *counts = memory_alloc(object->section_count * sizeof *counts);
+    struct match **last = memory_alloc(object->section_count * sizeof(struct match *));
+    for (size_t i = 0; i < object->symbol_count; i++) {
+        const Elf64_Sym *symbol = &object->symbols[i];
+        if (object_section_of(object, symbol) && ELF64_ST_TYPE(symbol->st_info) != STT_SECTION) {
+            counts[symbol->st_shndx]++;
+            last[symbol->st_shndx] = unit->by_symbol[i];
+        }
+    }
+    for (size_t i = 0; i < object->symbol_count; i++) {
+        const Elf64_Sym *symbol = &object->symbols[i];
+        const struct object_section *section = object_section_of(object, symbol);
+        struct match *match = section && counts[symbol->st_shndx] == 1 ? last[symbol->st_shndx] : NULL;
+        /* gcc keeps string literals, which have no symbols, in the plain .rodata. */
+        if (match && ELF64_ST_TYPE(symbol->st_info) == STT_SECTION && match->fresh->kind != DEFINITION_FUNCTION &&
+            (match->fresh->size == section->header->sh_size || (section->header->sh_flags & SHF_WRITE)))
+            unit->by_symbol[i] = match;
+    }
+    free((void *)last);
+    free(counts);
+}
+
+static void match_definitions(struct program *program, struct planned_unit *unit) {
+    struct map by_name = {0};
+    for (size_t i = 0; i < unit->after->definitions.count; i++) {
+        struct match *match = memory_alloc(sizeof *match);
+        *match = (struct match){.fresh = unit->after->definitions.items[i], .unit = unit};
+        find_live(program, match);
+        list_push(&unit->matches, match);
+        map_put(&by_name, match->fresh->symbol->name, match);
+        if (!map_get_number(&unit->by_address, match->fresh->symbol->address))
+            map_put_number(&unit->by_address, match->fresh->symbol->address, match);
+    }
+    const struct object *object = unit->object;
+    unit->by_symbol = memory_alloc(object->symbol_count * sizeof(struct match *));
+    for (size_t i = 0; i < object->symbol_count; i++) {
+        const Elf64_Sym *symbol = &object->symbols[i];
+        struct match *match = map_get(&by_name, object_symbol_name(object, symbol));
+        if (match && symbol->st_value == match->fresh->symbol->address && ELF64_ST_TYPE(symbol->st_info) != STT_FILE) {
+            unit->by_symbol[i] = match;
+            match->symbol_index = i;
+        }
+    }
+    map_deinit(&by_name, NULL);
+    index_lone_variables(unit);
+}
+
+struct planned_unit *planned_unit_create(const struct plan *plan, struct live_unit *unit, const char *path,
+                                         struct buffer *contents, const char **error) {
+    struct object *object = object_create(path, contents, error);
+    if (!object)
+        return NULL;
+    struct planned_unit *planned = memory_alloc(sizeof *planned);
+    *planned = (struct planned_unit){.unit = unit, .before = program_version(plan->program, unit), .object = object};
+    Dwarf_Die die = {0}; /* a unit that defines nothing may have no debug info */
+    if (!image_next_unit(object->image, &(Dwarf_CU *){NULL}, &die))
+        die = (Dwarf_Die){0};
+    planned->after = version_create(unit, object->image, &die, plan->generation);
+    version_read(planned->after);
+    match_definitions(plan->program, planned);
+    return planned;
+}
+
+void planned_unit_destroy(void *unit) {
+    struct planned_unit *self = unit;
+    if (!self)
+        return;
+    planned_unit_destroy(self->twin);
+    list_deinit(&self->matches, free);
+    list_deinit(&self->removed, NULL);
+    buffer_deinit(&self->compared);
+    map_deinit(&self->by_address, NULL);
+    free((void *)self->by_symbol);
+    object_destroy(self->object);
+    version_destroy(self->after);
+    free(self);
+}
+
+struct match *planned_unit_find(const struct planned_unit *unit, const struct definition *definition) {
+    for (size_t i = 0; i < unit->matches.count; i++) {
+        struct match *match = unit->matches.items[i];
+        if (string_equal(match->fresh->key, definition->key))
+            return match;
+    }
+    return NULL;
+}

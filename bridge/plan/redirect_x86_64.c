@@ -1,0 +1,73 @@
+/* -fpatchable-function-entry=16,14 leaves 14 NOPs before a function and two at its entry. They become:
+ *
+ *     entry - 14   the target, 8 bytes
+ *     entry - 6    jmp *-14(%rip)
+ *     entry        jmp entry - 6
+ *
+ * With -fcf-protection an endbr64 stands at the entry, and the short jump follows it. The room is looked for in the
+ * file, since in the game a debugger's breakpoint or an earlier redirection may cover it. */
+#include "plan/redirect.h"
+
+#include <string.h>
+
+enum {
+    BEFORE = 14,
+    LONG_JUMP_SIZE = 6,
+    SHORT_JUMP_SIZE = 2,
+    ENDBR_SIZE = 4,
+    NOP = 0x90
+};
+
+/* The distance from the entry to the two NOPs, or -1 if there is no room. */
+static int find_room(struct image *image, uint64_t entry) {
+    const unsigned char *before = image_bytes(image, entry - BEFORE, BEFORE + SHORT_JUMP_SIZE);
+    if (!before)
+        return -1;
+    for (int i = 0; i < BEFORE; i++)
+        if (before[i] != NOP)
+            return -1;
+    const unsigned char *code = image_bytes(image, entry, ENDBR_SIZE + SHORT_JUMP_SIZE);
+    int skip = code && memcmp(code, "\xf3\x0f\x1e\xfa", ENDBR_SIZE) == 0 ? ENDBR_SIZE : 0;
+    const unsigned char *nops = before + BEFORE + skip;
+    return (nops[0] == NOP || nops[0] == 0x66) && nops[1] == NOP ? skip : -1;
+}
+
+static bool redirect(struct commit *commit, struct image *image, uint64_t entry, uint64_t target) {
+    int skip = find_room(image, entry);
+    if (skip < 0)
+        return false;
+    unsigned char before[BEFORE + SHORT_JUMP_SIZE] = {[8] = 0xff, 0x25, 0xf2, 0xff, 0xff, 0xff};
+    unsigned char *jump = before + BEFORE;
+    memcpy(before, &target, sizeof target);
+    jump[0] = 0xeb;
+    jump[1] = (unsigned char)-(LONG_JUMP_SIZE + skip + SHORT_JUMP_SIZE);
+    commit_write(commit, entry - BEFORE, before, BEFORE);
+    commit_write(commit, entry + (uint64_t)skip, jump, SHORT_JUMP_SIZE);
+    return true;
+}
+
+bool redirect_is_possible(const struct identity *function) {
+    return find_room(function->home, function->address) >= 0;
+}
+
+bool redirect_is_under(const struct identity *function, uint64_t address) {
+    return address - function->address <= ENDBR_SIZE + 1 &&
+           address == function->address + (uint64_t)find_room(function->home, function->address) + 1;
+}
+
+bool redirect_function(struct commit *commit, const struct identity *function, uint64_t target) {
+    if (!function->hook)
+        return redirect(commit, function->home, function->address, target);
+    commit_write(commit, function->hook, &target, sizeof target);
+    return true;
+}
+
+void redirect_copy(struct commit *commit, const struct definition *copy, uint64_t target) {
+    redirect(commit, copy->image, copy->address, target);
+}
+
+uint64_t redirect_body(const struct identity *function) {
+    const struct definition *current = function->current;
+    int skip = current->address == function->address ? find_room(function->home, function->address) : -1;
+    return current->address + (skip < 0 ? 0 : (uint64_t)skip + SHORT_JUMP_SIZE);
+}

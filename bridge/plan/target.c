@@ -1,0 +1,56 @@
+/* The assembler writes a reference to a static as its section plus an offset. Since each variable has a section to
+ * itself, the section alone tells which is meant, even where the offset lies outside it, as in `table[i - 1]`. In code
+ * only a function's entry is the function: the rest are labels, which jump tables point at. */
+#include "plan/target.h"
+
+#include "program/version.h"
+
+bool match_is_bound(const struct match *match) {
+    return match->live && !match->moves && !match->by_itself;
+}
+
+struct target target_of(const struct planned_unit *unit, const struct object_section *section,
+                        const Elf64_Rela *relocation) {
+    const struct object *object = unit->object;
+    size_t index = ELF64_R_SYM(relocation->r_info);
+    const Elf64_Sym *symbol = &object->symbols[index];
+    uint64_t address = object_target(object, section, relocation);
+    if (index && symbol->st_shndx == SHN_UNDEF)
+        return (struct target){.undefined = object_symbol_name(object, symbol), .offset = (int64_t)address};
+
+    const struct object_section *home = object_section_of(object, symbol);
+    struct match *match = unit->by_symbol[index];
+    if (!match && home && home->header->sh_addr) {
+        bool is_code = home->header->sh_flags & SHF_EXECINSTR;
+        bool is_section = ELF64_ST_TYPE(symbol->st_info) == STT_SECTION;
+        const struct symbol *covering = is_code || !is_section ? NULL : image_symbol_at(object->image, address);
+        match = map_get_number(&unit->by_address, covering     ? covering->address
+                                                  : is_section ? address
+                                                               : symbol->st_value);
+    }
+    return (struct target){
+        .match = match, .offset = match ? (int64_t)(address - match->fresh->symbol->address) : 0, .address = address};
+}
+
+struct match *plan_external(const struct plan *plan, const struct image *module, const char *name, bool anywhere) {
+    const struct list *all = map_get(&plan->externals, name);
+    struct match *found = NULL;
+    for (size_t i = 0; all && i < all->count; i++) {
+        struct match *match = all->items[i];
+        bool fits = match->unit->unit->module == module || (anywhere && !match->fresh->symbol->hidden);
+        if (fits && (!found || (definition_is_shared(found->fresh) && !definition_is_shared(match->fresh))))
+            found = match;
+    }
+    return found;
+}
+
+struct location location_of_relocation(const struct planned_unit *unit, const struct object_section *section,
+                                       const Elf64_Rela *relocation) {
+    uint64_t address = section->header->sh_addr + relocation->r_offset;
+    struct location location = location_of_address(unit->object->image, address);
+    if (location.file && location.line)
+        return location;
+    const struct symbol *holder = image_symbol_at(unit->object->image, address);
+    const struct match *match = holder ? map_get_number(&unit->by_address, holder->address) : NULL;
+    return match ? definition_location(match->fresh) : (struct location){.file = unit->unit->file};
+}
