@@ -9,7 +9,7 @@
 bool redirect_function(struct commit *commit, const struct identity *function, uint64_t target);
 bool redirect_is_possible(const struct identity *function);
 /* Whether a thread at `address` has run a part of the bytes that a redirection replaces. */
-bool redirect_is_under(const struct identity *function, uint64_t address);
+bool redirect_is_under(struct image *image, uint64_t entry, uint64_t address);
 /* Makes a generation's outdated copy of a function lead to the canonical entry, for a debugger that calls it. */
 void redirect_copy(struct commit *commit, const struct definition *copy, uint64_t target);
 /* Where the function's newest code starts, past any redirection. */

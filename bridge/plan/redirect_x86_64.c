@@ -50,9 +50,9 @@ bool redirect_is_possible(const struct identity *function) {
     return find_room(function->home, function->address) >= 0;
 }
 
-bool redirect_is_under(const struct identity *function, uint64_t address) {
-    return address - function->address <= ENDBR_SIZE + 1 &&
-           address == function->address + (uint64_t)find_room(function->home, function->address) + 1;
+bool redirect_is_under(struct image *image, uint64_t entry, uint64_t address) {
+    /* Without the endbr64 the jump's second byte is F8, a harmless clc. */
+    return address == entry + ENDBR_SIZE + 1 && find_room(image, entry) == ENDBR_SIZE;
 }
 
 bool redirect_function(struct commit *commit, const struct identity *function, uint64_t target) {

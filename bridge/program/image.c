@@ -17,8 +17,10 @@ static void measure(struct image *image) {
         GElf_Phdr segment;
         if (!gelf_getphdr(image->elf, (int)i, &segment))
             continue;
-        if (segment.p_type == PT_TLS)
+        if (segment.p_type == PT_TLS) {
             image->tls_image = segment.p_vaddr;
+            image->tls_image_size = segment.p_filesz;
+        }
         if (segment.p_type != PT_LOAD)
             continue;
         if (!image->end)

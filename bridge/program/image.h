@@ -25,11 +25,12 @@ struct image {
     char *path;
     const char *name; /* the file name alone */
     Elf *elf;
-    Dwarf *dwarf;        /* null without debug info */
-    uint64_t bias;       /* address in the game = address in the file + bias */
-    uint64_t start, end; /* in the game */
-    int64_t tls_offset;  /* of its thread-local block from the thread pointer; 0 if it has none at a fixed place */
-    uint64_t tls_image;  /* the address in the file from which each thread's block is initialized */
+    Dwarf *dwarf;            /* null without debug info */
+    uint64_t bias;           /* address in the game = address in the file + bias */
+    uint64_t start, end;     /* in the game */
+    int64_t tls_offset;      /* of its thread-local block from the thread pointer; 0 if it has none at a fixed place */
+    uint64_t tls_image;      /* the address in the file from which each thread's block is initialized */
+    uint64_t tls_image_size; /* the rest of the block starts as zeros */
     struct timespec built;
     unsigned generation; /* 0 unless Graft made it */
     bool is_runtime;     /* libgraft.so */

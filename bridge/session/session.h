@@ -15,6 +15,7 @@ struct session_options {
     int attach_pid;         /* a game that runs already; 0 to wait for one that is started with session_environment() */
 };
 
+struct image;
 struct session;
 
 /* Returns null, with a message that the caller frees. */
@@ -38,6 +39,8 @@ void session_saved(struct session *session, const struct list *files);
 /* Applies what is pending, or with `all` every unit. Ends in reloaded, failed, refused, queued or unchanged. Returns
  * false if the session is not ready. */
 bool session_reload(struct session *session, bool all);
+/* Text that the editor has not saved yet. It is never applied. */
+void session_draft(struct session *session, const char *file, const char *text);
 /* False if there is no such module. */
 bool session_enable_module(struct session *session, const char *name, bool enabled);
 /* False if nothing is skipped under that id. 0 is all. */
@@ -65,7 +68,8 @@ struct module {
 /* Borrowed, until control returns to the loop. */
 struct session_status {
     bool ready;
-    int pid; /* the game's; 0 until it has connected */
+    bool busy; /* a save is on its way to an outcome */
+    int pid;   /* the game's; 0 until it has connected */
     const char *program;
     const char *folder;
     unsigned generation;
@@ -81,6 +85,14 @@ struct session_status session_status(struct session *session);
 
 /* While it holds the game (steps included), good edits are queued. Call with false just before a Continue is sent. */
 void session_debugger_stopped(struct session *session, bool stopped);
+
+/* While a gate is set, it is called when a generation has been loaded, and the game switches to that only after
+ * session_debugger_proceed() or five seconds: time to put breakpoints into it. Null clears the gate. */
+void session_debugger_gate(struct session *session, void (*loaded)(void *user, struct image *generation), void *user);
+void session_debugger_proceed(struct session *session);
+struct program *session_program(struct session *session);
+/* See project_owns(). */
+bool session_owns(struct session *session, const char *file);
 
 struct code_origin {
     bool known;          /* the address is in a unit with debug info */

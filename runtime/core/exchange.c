@@ -40,8 +40,8 @@ void exchange_deliver(struct message *message) {
     memcpy(&order, message->body, sizeof order);
     bool is_resume = message->header.kind == WIRE_RESUME;
     if (is_resume && !order.return_slot) {
-        safe_point_withdraw();
-        resumed_serial = order.serial;
+        safe_point_withdraw(order.serial);
+        resumed_serial = order.serial > resumed_serial ? order.serial : resumed_serial;
         message_destroy(message);
     } else if (take_wait(order.serial)) {
         answer = message;
@@ -123,7 +123,7 @@ static bool commit(const struct message *message, uint64_t paused_since) {
     return result.outcome == WIRE_APPLIED;
 }
 
-bool exchange_run(uint32_t serial, enum wire_place place, const struct wire_thread *self, uint64_t *return_slot) {
+bool exchange_run(uint32_t serial, enum wire_site place, const struct wire_thread *self, uint64_t *return_slot) {
     uint64_t start = now_ns();
     struct wire_paused paused = {
         .serial = serial, .place = place, .unprepared = callbacks_exist(CALLBACK_BEFORE_RELOAD)};

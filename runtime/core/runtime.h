@@ -40,6 +40,8 @@ uint64_t crash_state(void);
 /* On the service thread: a message of a kind from WIRE_CRASH_FIRST to WIRE_CRASH_LAST. */
 void crash_receive(uint32_t kind, const void *body, size_t size);
 void crash_bridge_lost(void);
+/* Takes the faults out of a set that the game blocks: a blocked fault kills it outright. */
+void crash_exempt_signals(sigset_t *set);
 /* A reload is in, and the other threads are still paused: guards try their skipped calls again. */
 void crash_reloaded(void);
 /* Runs one of the game's reload callbacks so that a crash in it is reported and returns here. */

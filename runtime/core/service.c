@@ -36,7 +36,7 @@ static void greet(int socket) {
 
 static void lose_bridge(void) {
     channel_close();
-    safe_point_withdraw();
+    safe_point_withdraw(UINT32_MAX);
     exchange_cancel();
     images_proceed(UINT32_MAX);
     crash_bridge_lost();
@@ -174,5 +174,5 @@ void service_forget(void) {
         close(listener);
     listener = -1;
     channel_close();
-    safe_point_withdraw();
+    safe_point_withdraw(UINT32_MAX);
 }

@@ -20,6 +20,7 @@ static int change_mask(mask_function *_Atomic *next, int how, const sigset_t *se
         return (*next)(how, set, old);
     sigset_t rest = *set;
     sigdelset(&rest, RUNTIME_PAUSE_SIGNAL);
+    crash_exempt_signals(&rest);
     return (*next)(how, &rest, old);
 }
 

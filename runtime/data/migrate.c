@@ -46,7 +46,7 @@ static void add_write(struct run *run, uint64_t address, const void *bytes, uint
     struct wire_write *write = pile_add(&run->writes, sizeof *write + ((size + 7) & ~UINT64_C(7)), 1);
     if (!write)
         refuse(run, WIRE_REFUSED_NO_MEMORY, NULL, NULL);
-    *write = (struct wire_write){address, size};
+    *write = (struct wire_write){.address = address, .size = (uint32_t)size};
     memcpy(write + 1, bytes, size);
 }
 

@@ -127,11 +127,11 @@ struct wire_order {
     uint64_t return_slot; /* RESUME: unless 0, pause again, with the next serial, on the return through this slot */
 };
 
-enum wire_place {
-    WIRE_PLACE_POLL,
-    WIRE_PLACE_HOOK,
-    WIRE_PLACE_RETURN,
-    WIRE_PLACE_ANYWHERE
+enum wire_site {
+    WIRE_SITE_POLL,
+    WIRE_SITE_HOOK,
+    WIRE_SITE_RETURN,
+    WIRE_SITE_ANYWHERE
 };
 
 /* The threads follow: first the one at the safe point, unless the place is ANYWHERE. */

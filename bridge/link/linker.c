@@ -1,0 +1,64 @@
+/* ld is called directly: through the compiler's driver it takes three times as long. */
+#include "link/linker.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    TIMEOUT_MS = 120000
+};
+
+static const char *const command[] = {"ld", "-shared", "-Bsymbolic", "--eh-frame-hdr", "--build-id=none",
+                                      "-znoexecstack",
+                                      /* Code of the large model holds absolute addresses. */
+                                      "-znotext",
+                                      /* Fewer pages and mappings for each reload. */
+                                      "-znoseparate-code", "-znorelro", "-zmax-page-size=4096"};
+
+static char *object_path(const char *output, size_t index) {
+    return string_format("%s.%zu.o", output, index);
+}
+
+struct process *linker_start(uv_loop_t *loop, const char *output, const struct list *objects,
+                             const struct list *libraries, process_callback *done, void *user) {
+    struct list arguments = {0};
+    for (size_t i = 0; i < sizeof command / sizeof *command; i++)
+        list_push(&arguments, string_copy(command[i]));
+    list_push(&arguments, string_format("--output=%s", output));
+    bool written = true;
+    for (size_t i = 0; i < objects->count && written; i++) {
+        const struct buffer *object = objects->items[i];
+        char *path = object_path(output, i);
+        list_push(&arguments, path);
+        written = file_write(path, object->bytes, object->size);
+    }
+    /* Archive members such as atexit() expect this of the start files. */
+    if (libraries->count)
+        list_push(&arguments, string_copy("--defsym=__dso_handle=__ehdr_start"));
+    for (size_t i = 0; i < libraries->count; i++)
+        list_push(&arguments, string_copy(libraries->items[i]));
+    struct process_options options = {.arguments = (char **)arguments.items, .timeout_ms = TIMEOUT_MS};
+    struct process *process = written ? process_start(loop, &options, done, user) : NULL;
+    list_deinit(&arguments, free);
+    return process;
+}
+
+void linker_clean_up(const char *output, size_t object_count) {
+    for (size_t i = 0; i < object_count; i++) {
+        char *path = object_path(output, i);
+        unlink(path);
+        free(path);
+    }
+}
+
+char *linker_explain(const struct process_result *result) {
+    if (result->error)
+        return string_format("ld could not be run: %s.", uv_strerror(result->error));
+    if (result->signal)
+        return string_format("ld was ended by a signal: %s.", strsignal(result->signal));
+    return string_format("ld failed:\n%.2000s", buffer_string(&result->errors));
+}

@@ -1,0 +1,14 @@
+/* Makes a generation out of bound objects. */
+#pragma once
+
+#include "base/list.h"
+#include "base/process.h"
+
+/* Writes `objects` (of struct buffer) beside `output` and starts ld on them and on `libraries` (of paths). Returns
+ * null, with the reason in errno, if they can't be written. */
+struct process *linker_start(uv_loop_t *loop, const char *output, const struct list *objects,
+                             const struct list *libraries, process_callback *done, void *user);
+/* Removes what linker_start() wrote for that many objects. */
+void linker_clean_up(const char *output, size_t object_count);
+/* Why it failed, in a sentence that the caller frees. */
+char *linker_explain(const struct process_result *result);

@@ -1,0 +1,355 @@
+/* Gets a linked generation into the game: has it loaded, asks for a pause, looks at where the threads are, and commits.
+ * A call that is in the way is waited for, though not for long; nothing changes in the game before the commit. */
+#include "session/reload.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "plan/conflicts.h"
+#include "plan/switch.h"
+#include "session/obstacles.h"
+
+#include <dwarf.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    GATE_MS = 5000,
+    SILENCE_MS = 3000,  /* until the user hears that the safe point has not come */
+    PATIENCE_MS = 2000, /* for calls in the way to return */
+    REST_MS = 3
+};
+
+static void send_order(struct reload *reload, enum wire_kind kind, struct wire_order order) {
+    order.serial = reload->serial;
+    game_send(reload->session->game, kind, &order, sizeof order);
+}
+
+static void on_timer(uv_timer_t *timer);
+
+static void enter(struct reload *reload, enum phase phase, uint64_t timeout_ms) {
+    reload->phase = phase;
+    uv_update_time(reload->session->loop);
+    if (timeout_ms)
+        uv_timer_start(&reload->timer, on_timer, timeout_ms, 0);
+    else
+        uv_timer_stop(&reload->timer);
+}
+
+static void tell_of_debugger(struct reload *reload) {
+    reload->hooks.queued(reload->hooks.user, "The debugger has stopped the game; the edit goes in on Continue.",
+                         &(struct list){0});
+}
+
+static void hold(struct reload *reload) {
+    enter(reload, PHASE_HELD, 0);
+    tell_of_debugger(reload);
+}
+
+/* Nothing of a plugin has run while the thread that loads it is waiting, so its code needs no safe point. */
+static bool is_all_newcomers(const struct reload *reload) {
+    for (size_t i = 0; i < reload->plan->units.count; i++)
+        if (!list_contains(&reload->session->newcomers,
+                           ((struct planned_unit *)reload->plan->units.items[i])->unit->module))
+            return false;
+    return true;
+}
+
+static void request_pause(struct reload *reload) {
+    struct session *session = reload->session;
+    if (session->debugger_stopped) {
+        hold(reload);
+        return;
+    }
+    bool now = !reload->migration && (!safe_point_exists(session) || is_all_newcomers(reload));
+    if (!now)
+        loader_proceed(session);
+    reload->serial = ++session->pause_serial;
+    send_order(reload, WIRE_PAUSE, (struct wire_order){.now = now});
+    enter(reload, PHASE_AWAITING, SILENCE_MS);
+    session_release_crashes(session);
+}
+
+void delivery_start(struct reload *reload) {
+    if (reload->migration && !safe_point_exists(reload->session)) {
+        reload_fail(reload, EVENT_REFUSED, DIAGNOSTIC_NEEDS_SAFE_POINT,
+                    "This edit changes the layout of live data, which can only be done between two frames.");
+    } else if (reload->session->debugger_stopped) {
+        hold(reload);
+    } else if (reload->loaded) {
+        request_pause(reload);
+    } else {
+        reload->stage_started = uv_hrtime();
+        enter(reload, PHASE_LOADING, 0);
+        game_send(reload->session->game, WIRE_LOAD, reload->path, strlen(reload->path) + 1);
+    }
+}
+
+void delivery_pass_gate(struct reload *reload) {
+    if (reload->phase != PHASE_GATED)
+        return;
+    reload_end_stage(reload, STAGE_LOAD);
+    request_pause(reload);
+}
+
+static void take_loaded(struct reload *reload, struct wire_loaded loaded, const char *error) {
+    struct session *session = reload->session;
+    reload->loaded = loaded.loaded;
+    reload->phase = PHASE_PREPARING;
+    struct image *image = loaded.loaded ? image_create(reload->path, reload->path, loaded.bias, &error) : NULL;
+    if (!image || !plan_locate(reload->plan, image)) {
+        reload_fail(reload, EVENT_FAILED, DIAGNOSTIC_LOAD_FAILED, "The game could not load the new code: %s.",
+                    image ? "the linker has dropped its table of addresses" : error);
+        return;
+    }
+    enter(reload, PHASE_GATED, GATE_MS);
+    if (session->gate)
+        session->gate(session->gate_user, image);
+    else
+        delivery_pass_gate(reload);
+}
+
+static void on_twins_compiled(void *user, const struct list *objects) {
+    struct reload *reload = user;
+    reload->compiling = false;
+    for (size_t i = 0; i < objects->count; i++) {
+        const struct object_file *object = objects->items[i];
+        struct buffer contents = {0};
+        if (object->path)
+            file_read(object->path, WIRE_SIZE_LIMIT, &contents);
+        plan_add_twin(reload->plan, reload->twins.items[i], &contents);
+    }
+    list_deinit(&reload->twins, NULL);
+    reload_end_stage(reload, STAGE_COMPILE);
+    request_pause(reload);
+}
+
+static void compile_twins(struct reload *reload, struct list *twins) {
+    struct list units = {0};
+    list_take(&reload->twins, twins);
+    for (size_t i = 0; i < reload->twins.count; i++)
+        list_push(&units, ((struct planned_unit *)reload->twins.items[i])->unit->source);
+    reload_end_stage(reload, STAGE_APPLY);
+    enter(reload, PHASE_COMPARING, 0);
+    reload->compiling = true;
+    project_compile(reload->session->project, &units, OBJECT_AS_BUILT, on_twins_compiled, reload);
+    list_deinit(&units, NULL);
+}
+
+/* Lets the game go on, to be paused again when the call whose return address is in `slot` returns. */
+static void trap_return(struct reload *reload, uint64_t slot, const struct definition *function) {
+    Dwarf_Attribute type;
+    reload->trapped_returns_value =
+        function && dwarf_formref_die(dwarf_attr_integrate((Dwarf_Die *)&function->die, DW_AT_type, &type),
+                                      &reload->trapped_result);
+    send_order(reload, WIRE_RESUME, (struct wire_order){.return_slot = slot});
+    reload->serial = ++reload->session->pause_serial;
+    enter(reload, PHASE_TRAPPING, PATIENCE_MS);
+}
+
+static bool is_out_of_patience(struct reload *reload) {
+    uint64_t now = uv_now(reload->session->loop);
+    reload->give_up_at = reload->give_up_at ? reload->give_up_at : now + PATIENCE_MS;
+    return now >= reload->give_up_at;
+}
+
+static void resume(struct reload *reload, enum phase phase, uint64_t timeout_ms) {
+    send_order(reload, WIRE_RESUME, (struct wire_order){0});
+    enter(reload, phase, timeout_ms);
+}
+
+static void refuse(struct reload *reload, const struct list *errors) {
+    resume(reload, PHASE_PREPARING, 0);
+    diagnostics_merge(&reload->diagnostics, errors);
+    reload->hooks.finished(reload->hooks.user, EVENT_REFUSED);
+}
+
+struct pause {
+    struct wire_paused head;
+    const struct wire_thread *threads;
+    struct stack *stacks;
+    struct obstacles obstacles;
+};
+
+static bool read_game(void *game, uint64_t address, void *bytes, size_t size) {
+    return game_read(game, address, bytes, size);
+}
+
+static void send_commit(struct reload *reload, const struct pause *pause, struct commit *commit) {
+    struct session *session = reload->session;
+    struct switch_setting setting = {pause->threads, pause->head.thread_count, read_game, session->game};
+    recovery_prepare_reload(session->recovery, commit);
+    bool is_read = plan_switch(reload->plan, &setting, commit);
+    struct buffer body = {0};
+    commit_encode(commit, reload->serial, &body);
+    if (is_read && body.size <= WIRE_SIZE_LIMIT) {
+        list_deinit(&reload->cautions, diagnostic_destroy);
+        diagnostics_merge(&reload->cautions, &pause->obstacles.warnings);
+        enter(reload, PHASE_COMMITTING, 0);
+        game_send(session->game, WIRE_COMMIT, body.bytes, body.size);
+    } else {
+        resume(reload, PHASE_PREPARING, 0);
+        reload_fail(reload, EVENT_REFUSED, DIAGNOSTIC_LOAD_FAILED, "The changed initial values %s.",
+                    is_read ? "take more than 1 GiB" : "could not be read from the game");
+    }
+    buffer_deinit(&body);
+}
+
+static void go_ahead(struct reload *reload, const struct pause *pause) {
+    struct commit commit = {0};
+    struct list errors = {0};
+    bool returned = pause->head.place == WIRE_SITE_RETURN && reload->trapped_returns_value;
+    if (reload->migration &&
+        !migration_inspect(reload->migration, reload->session->game, pause->stacks, pause->head.thread_count,
+                           returned ? &reload->trapped_result : NULL, &commit, &errors))
+        refuse(reload, &errors);
+    else if (pause->head.unprepared)
+        send_order(reload, WIRE_PREPARE, (struct wire_order){0});
+    else
+        send_commit(reload, pause, &commit);
+    list_deinit(&errors, diagnostic_destroy);
+    commit_deinit(&commit);
+}
+
+static void decide(struct reload *reload, struct pause *pause) {
+    struct session *session = reload->session;
+    struct obstacles *obstacles = &pause->obstacles;
+    const struct definition *entered = pause->head.place == WIRE_SITE_HOOK && reload->migration
+                                           ? safe_point_own_function(session, &pause->threads[0])
+                                           : NULL;
+    if (obstacles->kind == OBSTACLE_NEEDS_TWINS) {
+        resume(reload, PHASE_COMPARING, 0);
+        compile_twins(reload, &obstacles->twins);
+    } else if (obstacles->kind == OBSTACLE_STAYS || (obstacles->errors.count && is_out_of_patience(reload))) {
+        refuse(reload, &obstacles->errors);
+    } else if (obstacles->kind == OBSTACLE_RETURNS) {
+        trap_return(reload, obstacles->frame->return_slot,
+                    program_function_at(session->program, obstacles->frame->site));
+    } else if (obstacles->kind == OBSTACLE_PASSING) {
+        resume(reload, PHASE_RESTING, REST_MS);
+    } else if (entered) {
+        /* Its arguments are in registers that no frame describes yet. */
+        trap_return(reload, pause->threads[0].registers[WIRE_RSP] - sizeof(uint64_t), entered);
+    } else {
+        go_ahead(reload, pause);
+    }
+}
+
+static void take_paused(struct reload *reload, struct pause *pause) {
+    struct session *session = reload->session;
+    size_t count = pause->head.thread_count;
+    bool at_safe_point = pause->head.place != WIRE_SITE_ANYWHERE;
+    if (session->debugger_stopped) {
+        resume(reload, PHASE_HELD, 0);
+        return;
+    }
+    reload->looked_at_game = true;
+    if (pause->head.stuck_thread) {
+        resume(reload, PHASE_RESTING, REST_MS);
+        if (is_out_of_patience(reload))
+            reload_fail(reload, EVENT_REFUSED, DIAGNOSTIC_THREAD_STUCK,
+                        "Thread %d did not pause, or the game has more than %d threads.", pause->head.stuck_thread,
+                        WIRE_THREAD_LIMIT);
+        return;
+    }
+    pause->stacks = memory_alloc(count * sizeof *pause->stacks);
+    for (size_t i = 0; i < count; i++)
+        stack_init(&pause->stacks[i], session->program, session->game, &pause->threads[i]);
+    if (at_safe_point && count)
+        recovery_note_safe_point(session->recovery, &pause->stacks[0]);
+    obstacles_init(&pause->obstacles, reload->plan, reload->migration, pause->stacks, count, at_safe_point);
+    decide(reload, pause);
+    obstacles_deinit(&pause->obstacles);
+    for (size_t i = 0; i < count; i++)
+        stack_deinit(&pause->stacks[i]);
+    free(pause->stacks);
+}
+
+static void take_committed(struct reload *reload, struct wire_committed result, const void *report, size_t size) {
+    struct session *session = reload->session;
+    bool applied = result.outcome == WIRE_APPLIED;
+    reload->phase = PHASE_PREPARING;
+    if (result.outcome == WIRE_NOT_WRITTEN) {
+        reload_fail(reload, EVENT_REFUSED, DIAGNOSTIC_LOAD_FAILED, "The game could not write to its own code: %s.",
+                    strerror(result.error));
+        return;
+    }
+    if (reload->migration)
+        migration_finish(reload->migration, applied, report, size, &reload->summary, &reload->diagnostics);
+    if (applied) {
+        diagnostics_merge(&reload->diagnostics, &reload->cautions);
+        reload->pause_ms = (double)result.paused_ns / 1e6;
+        reload_end_stage(reload, STAGE_APPLY);
+        plan_adopt(reload->plan);
+        list_push(&session->generations, reload->plan->image);
+    }
+    reload->hooks.finished(reload->hooks.user, applied ? EVENT_RELOADED : EVENT_REFUSED);
+}
+
+void delivery_receive(struct session *session, uint32_t kind, const void *body, size_t size) {
+    struct reload *reload = session->reload;
+    const char *bytes = body;
+    struct wire_loaded loaded;
+    struct wire_committed committed;
+    struct pause pause = {.threads = (const struct wire_thread *)(bytes + sizeof pause.head)};
+    if (kind == WIRE_LOADED && size > sizeof loaded) {
+        memcpy(&loaded, body, sizeof loaded);
+        if (session->abandoned_loads)
+            session->abandoned_loads--;
+        else if (reload && reload->phase == PHASE_LOADING)
+            take_loaded(reload, loaded, bytes + sizeof loaded);
+    } else if (kind == WIRE_PAUSED && size >= sizeof pause.head) {
+        memcpy(&pause.head, body, sizeof pause.head);
+        bool is_whole = size == sizeof pause.head + pause.head.thread_count * sizeof *pause.threads;
+        if (is_whole && reload && reload->serial == pause.head.serial &&
+            (reload->phase == PHASE_AWAITING || reload->phase == PHASE_TRAPPING))
+            take_paused(reload, &pause);
+        else
+            game_send(session->game, WIRE_RESUME, &(struct wire_order){.serial = pause.head.serial},
+                      sizeof(struct wire_order));
+    } else if (kind == WIRE_COMMITTED && size >= sizeof committed) {
+        memcpy(&committed, body, sizeof committed);
+        if (reload && reload->serial == committed.serial && committed.outcome == WIRE_TOO_LATE &&
+            reload->phase != PHASE_HELD)
+            request_pause(reload);
+        else if (reload && reload->serial == committed.serial && reload->phase == PHASE_COMMITTING)
+            take_committed(reload, committed, bytes + sizeof committed, size - sizeof committed);
+    }
+}
+
+static void tell_of_silence(struct reload *reload) {
+    struct list diagnostics = {0};
+    const struct object_file *first = reload->objects.items[0];
+    diagnostic_add(&diagnostics, DIAGNOSTIC_NO_SAFE_POINT, (struct location){.file = first->unit->file},
+                   "The edit is ready, but the game has not reached its safe point for %d seconds.", SILENCE_MS / 1000);
+    reload->hooks.queued(reload->hooks.user, "The game has not reached its safe point.", &diagnostics);
+    list_deinit(&diagnostics, diagnostic_destroy);
+}
+
+static void on_timer(uv_timer_t *timer) {
+    struct reload *reload = timer->data;
+    if (reload->phase == PHASE_GATED)
+        delivery_pass_gate(reload);
+    else if (reload->phase != PHASE_AWAITING)
+        request_pause(reload);
+    else if (!reload->session->debugger_stopped)
+        tell_of_silence(reload);
+}
+
+void delivery_debugger_changed(struct reload *reload) {
+    reload->give_up_at = 0;
+    if (!reload->session->debugger_stopped && reload->phase == PHASE_HELD)
+        delivery_start(reload);
+    else if (reload->session->debugger_stopped && reload->phase != PHASE_PREPARING && reload->phase != PHASE_COMMITTING)
+        tell_of_debugger(reload);
+}
+
+void delivery_cancel(struct reload *reload) {
+    struct session *session = reload->session;
+    if (reload->plan && reload->plan->applied)
+        return;
+    if (reload->serial)
+        send_order(reload, WIRE_RESUME, (struct wire_order){0});
+    session->abandoned_loads += reload->phase == PHASE_LOADING;
+    if (reload->loaded || reload->phase == PHASE_LOADING)
+        game_send(session->game, WIRE_UNLOAD, NULL, 0);
+}

@@ -1,0 +1,234 @@
+/* From objects to a linked generation. Planning starts over whenever it turns out that more units have to come along:
+ * those that use a variable that moves, or that define something which the linker once dropped. */
+#include "session/reload.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "link/libraries.h"
+#include "link/linker.h"
+#include "plan/initializers.h"
+#include "plan/review.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    OBJECT_SIZE_LIMIT = 1 << 30
+};
+
+struct reload *reload_create(struct session *session, const struct list *objects, struct reload_hooks hooks) {
+    struct reload *reload = memory_alloc(sizeof *reload);
+    *reload = (struct reload){.session = session, .hooks = hooks, .stage_started = uv_hrtime()};
+    for (size_t i = 0; i < objects->count; i++)
+        list_push(&reload->objects, object_file_retain(objects->items[i]));
+    uv_timer_init(session->loop, &reload->timer);
+    reload->timer.data = reload;
+    return reload;
+}
+
+static void drop_plan(struct reload *reload) {
+    migration_destroy(reload->migration);
+    plan_destroy(reload->plan);
+    reload->migration = NULL;
+    reload->plan = NULL;
+    list_deinit(&reload->diagnostics, diagnostic_destroy);
+}
+
+static void free_reload(uv_handle_t *timer) {
+    free(timer->data);
+}
+
+void reload_destroy(struct reload *reload) {
+    if (!reload)
+        return;
+    delivery_cancel(reload);
+    process_cancel(reload->linker);
+    if (reload->compiling)
+        project_cancel_compile(reload->session->project);
+    if (reload->path)
+        linker_clean_up(reload->path, reload->objects.count);
+    if (reload->path && !reload->plan->applied)
+        unlink(reload->path);
+    drop_plan(reload);
+    list_deinit(&reload->objects, object_file_release);
+    list_deinit(&reload->files, free);
+    list_deinit(&reload->twins, NULL);
+    list_deinit(&reload->cautions, diagnostic_destroy);
+    buffer_deinit(&reload->summary);
+    free(reload->path);
+    uv_close((uv_handle_t *)&reload->timer, free_reload);
+}
+
+void reload_end_stage(struct reload *reload, enum stage stage) {
+    uint64_t now = uv_hrtime();
+    reload->stage_ms[stage] += (double)(now - reload->stage_started) / 1e6;
+    reload->stage_started = now;
+}
+
+static void finish(struct reload *reload, enum event_kind outcome) {
+    reload->hooks.finished(reload->hooks.user, outcome);
+}
+
+void reload_fail(struct reload *reload, enum event_kind outcome, enum diagnostic_kind kind, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *message = string_vformat(format, arguments);
+    va_end(arguments);
+    const struct object_file *first = reload->objects.items[0];
+    diagnostic_add(&reload->diagnostics, kind, (struct location){.file = first->unit->file}, "%s", message);
+    free(message);
+    finish(reload, outcome);
+}
+
+static void on_companions_compiled(void *user, const struct list *objects) {
+    struct reload *reload = user;
+    reload->compiling = false;
+    reload_end_stage(reload, STAGE_COMPILE);
+    bool good = true;
+    for (size_t i = 0; i < objects->count; i++) {
+        struct object_file *object = objects->items[i];
+        good &= object->path != NULL;
+        if (object->path)
+            list_push(&reload->objects, object_file_retain(object));
+        else
+            diagnostics_merge(&reload->diagnostics, &object->diagnostics);
+    }
+    if (good)
+        reload_start(reload);
+    else
+        finish(reload, EVENT_FAILED);
+}
+
+/* `units` holds struct unit. One with an edit of its own was left out of this reload for a reason. */
+static void bring_along(struct reload *reload, const struct list *units) {
+    for (size_t i = 0; i < units->count; i++) {
+        struct unit *unit = units->items[i];
+        const struct tracked_unit *tracked = unit->user;
+        if (tracked && !tracked->module->enabled) {
+            reload_fail(reload, EVENT_QUEUED, DIAGNOSTIC_MODULE_DISABLED,
+                        "This edit also has to reload %s, so it waits for the disabled module `%s`.",
+                        path_name(unit->file), tracked->module->name);
+            return;
+        }
+        if (tracked && tracked->pending) {
+            reload_fail(reload, EVENT_FAILED, DIAGNOSTIC_DEPENDS_ON_PENDING,
+                        "This edit also has to reload %s, which has an edit that can't go in.", path_name(unit->file));
+            return;
+        }
+    }
+    reload_end_stage(reload, STAGE_BIND);
+    reload->compiling = true;
+    project_compile(reload->session->project, units, OBJECT_GENERATION, on_companions_compiled, reload);
+}
+
+static void on_linked(void *user, struct process_result *result) {
+    struct reload *reload = user;
+    reload->linker = NULL;
+    reload_end_stage(reload, STAGE_LINK);
+    if (process_succeeded(result)) {
+        delivery_start(reload);
+        return;
+    }
+    char *reason = linker_explain(result);
+    reload_fail(reload, EVENT_FAILED, DIAGNOSTIC_LINK_FAILED, "%s", reason);
+    free(reason);
+}
+
+static void start_link(struct reload *reload, const struct binding *binding, struct list *libraries) {
+    struct session *session = reload->session;
+    for (size_t i = 0; i < binding->libraries.count; i++)
+        list_push(libraries, ((struct image *)binding->libraries.items[i])->path);
+    /* The loader and the debugger tell libraries apart by name, and a generation may take several tries. */
+    reload->path =
+        string_format("%s/generation-%u.%u.so", session->folder, reload->plan->generation, ++session->link_count);
+    reload_end_stage(reload, STAGE_BIND);
+    reload->linker = linker_start(session->loop, reload->path, &binding->objects, libraries, on_linked, reload);
+    if (!reload->linker)
+        reload_fail(reload, EVENT_FAILED, DIAGNOSTIC_LINK_FAILED, "An object could not be written to %s: %s.",
+                    session->folder, strerror(errno));
+}
+
+static void find_missing(struct reload *reload, const struct missing_symbol *missing, struct list *spares,
+                         struct list *libraries) {
+    struct session *session = reload->session;
+    struct unit *user = missing->unit->unit->source;
+    struct list found = {0};
+    bool exists =
+        libraries_find(session->libraries, session->program, project_compiler(user), missing->name, libraries);
+    if (!exists)
+        project_find_spare(session->project, missing->name, user, &found);
+    for (size_t i = 0; i < found.count; i++) {
+        const struct tracked_unit *tracked = ((struct unit *)found.items[i])->user;
+        /* The build's object may have had the symbol, and the source have lost it since. */
+        if (!tracked || !plan_find(reload->plan, tracked->live)) {
+            list_push_unique(spares, found.items[i]);
+            exists = true;
+        }
+    }
+    list_deinit(&found, NULL);
+    if (exists)
+        return;
+    missing->unit->blamed = true;
+    diagnostic_add(&reload->diagnostics, DIAGNOSTIC_UNDEFINED_SYMBOL, missing->location, "Nothing defines `%s`.",
+                   missing->name);
+}
+
+static void bind_and_link(struct reload *reload) {
+    struct binding binding;
+    struct list spares = {0}, libraries = {0};
+    plan_merge_initializers(reload->plan);
+    bool bound =
+        binding_init(&binding, reload->plan, game_hello(reload->session->game)->tls_room, &reload->diagnostics);
+    for (size_t i = 0; bound && i < binding.missing.count; i++)
+        find_missing(reload, binding.missing.items[i], &spares, &libraries);
+    if (spares.count)
+        bring_along(reload, &spares);
+    else if (diagnostics_have_error(&reload->diagnostics))
+        finish(reload, bound ? EVENT_FAILED : EVENT_REFUSED);
+    else
+        start_link(reload, &binding, &libraries);
+    list_deinit(&spares, NULL);
+    list_deinit(&libraries, NULL);
+    binding_deinit(&binding);
+}
+
+static bool add_object(struct reload *reload, const struct object_file *object) {
+    struct tracked_unit *tracked = modules_find_unit(reload->session, object->unit);
+    struct buffer contents = {0};
+    bool good = file_read(object->path, OBJECT_SIZE_LIMIT, &contents);
+    if (good)
+        good = plan_add(reload->plan, tracked->live, object->path, &contents, &reload->diagnostics);
+    else
+        diagnostic_add(&reload->diagnostics, DIAGNOSTIC_BAD_OBJECT, (struct location){.file = object->unit->file},
+                       "The compiler's output for this file can't be read: %s.", strerror(errno));
+    buffer_deinit(&contents);
+    return good;
+}
+
+void reload_start(struct reload *reload) {
+    struct session *session = reload->session;
+    drop_plan(reload);
+    reload->plan = plan_create(session->program);
+    bool good = true, fails = true;
+    for (size_t i = 0; i < reload->objects.count && good; i++)
+        good = add_object(reload, reload->objects.items[i]);
+    if (!good || !plan_review(reload->plan, &fails, &reload->diagnostics)) {
+        finish(reload, fails ? EVENT_FAILED : EVENT_REFUSED);
+        return;
+    }
+    reload->migration = migration_create(session->layouts, reload->plan, &reload->diagnostics);
+    struct list dependents = {0};
+    if (diagnostics_have_error(&reload->diagnostics) ||
+        !plan_find_dependents(reload->plan, &dependents, &reload->diagnostics)) {
+        finish(reload, EVENT_REFUSED);
+    } else if (dependents.count) {
+        for (size_t i = 0; i < dependents.count; i++)
+            dependents.items[i] = ((struct live_unit *)dependents.items[i])->source;
+        bring_along(reload, &dependents);
+    } else {
+        bind_and_link(reload);
+    }
+    list_deinit(&dependents, NULL);
+}

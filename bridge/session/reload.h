@@ -1,0 +1,70 @@
+/* One try at getting a set of objects into the game. */
+#pragma once
+
+#include "plan/bind.h"
+#include "session/state.h"
+
+enum phase {
+    PHASE_PREPARING,
+    PHASE_HELD, /* by the debugger */
+    PHASE_LOADING,
+    PHASE_GATED,
+    PHASE_AWAITING,  /* the safe point */
+    PHASE_TRAPPING,  /* the return of a call that is in the way */
+    PHASE_RESTING,   /* between two pauses */
+    PHASE_COMPARING, /* twins are being compiled */
+    PHASE_COMMITTING,
+};
+
+struct reload_hooks {
+    void *user;
+    /* It can't go on for now. */
+    void (*queued)(void *user, const char *why, const struct list *diagnostics);
+    /* With EVENT_RELOADED, FAILED, REFUSED or QUEUED, once. The callee destroys the reload. */
+    void (*finished)(void *user, enum event_kind outcome);
+};
+
+struct reload {
+    struct session *session;
+    struct reload_hooks hooks;
+    enum phase phase;
+    struct list objects; /* of retained struct object_file: the edits', then those they dragged in */
+    struct list files;   /* of paths: what was saved */
+    struct plan *plan;
+    struct migration *migration;
+    struct list diagnostics;
+    struct list cautions; /* warnings that hold if the commit succeeds */
+    struct buffer summary;
+    double stage_ms[STAGE_COUNT], pause_ms;
+    uint64_t stage_started;
+
+    char *path; /* of the generation */
+    struct process *linker;
+    bool compiling;
+    bool waits; /* the user has been told that it is queued */
+
+    uv_timer_t timer;
+    uint32_t serial;
+    uint64_t give_up_at; /* uv_now(), once something has been in the way */
+    bool loaded, looked_at_game, trapped_returns_value;
+    Dwarf_Die trapped_result;
+    struct list twins; /* of struct planned_unit, whose twins are being compiled */
+};
+
+/* reload.c */
+struct reload *reload_create(struct session *session, const struct list *objects, struct reload_hooks hooks);
+/* May finish before it returns. */
+void reload_start(struct reload *reload);
+/* Cancels whatever is under way. Not in PHASE_COMMITTING, unless the game has gone. */
+void reload_destroy(struct reload *reload);
+void reload_end_stage(struct reload *reload, enum stage stage);
+/* Adds an error about the reload as a whole, and finishes it. */
+void reload_fail(struct reload *reload, enum event_kind outcome, enum diagnostic_kind kind, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+
+/* delivery.c */
+void delivery_start(struct reload *reload);
+void delivery_receive(struct session *session, uint32_t kind, const void *body, size_t size);
+void delivery_debugger_changed(struct reload *reload);
+void delivery_pass_gate(struct reload *reload);
+void delivery_cancel(struct reload *reload);

@@ -1,0 +1,461 @@
+/* Decides which pending edits go in together, and tells the outcome of each save once.
+ *
+ * All edits that compile are tried as one, since one may define what another calls. If that fails, the edits at fault
+ * are set aside and the rest are tried again, so that a bad edit holds back only what depends on it. An edit that the
+ * running game has refused is left out at first, because finding that out again can take seconds. */
+#include "session/reload.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+enum standing {
+    STANDING_CANDIDATE,
+    STANDING_SHELVED, /* refused by the game before; tried again only if a save needs it */
+    STANDING_SET_ASIDE,
+    STANDING_DISABLED
+};
+
+struct pending_edit {
+    struct list objects; /* of retained struct object_file */
+    struct list files;
+    struct list waiting; /* diagnostics that say which module it waits for */
+    enum standing standing;
+    bool told_of_wait;
+};
+
+struct round {
+    struct session *session;
+    struct list edits; /* of struct pending_edit */
+    struct list saved;
+    bool compiling;
+    bool outdated;       /* the edits or the modules have changed during a commit */
+    bool says_unchanged; /* no edit came of the saves */
+    uint64_t saved_at, compile_started_at, compiled_at;
+};
+
+struct round *round_create(struct session *session) {
+    struct round *round = memory_alloc(sizeof *round);
+    round->session = session;
+    return round;
+}
+
+static void edit_destroy(void *edit) {
+    struct pending_edit *self = edit;
+    list_deinit(&self->objects, object_file_release);
+    list_deinit(&self->files, free);
+    list_deinit(&self->waiting, diagnostic_destroy);
+    free(self);
+}
+
+void round_destroy(struct round *round) {
+    list_deinit(&round->edits, edit_destroy);
+    list_deinit(&round->saved, free);
+    free(round);
+}
+
+static struct tracked_unit *unit_of(const struct pending_edit *edit, size_t index) {
+    return ((struct object_file *)edit->objects.items[index])->unit->user;
+}
+
+static bool is_awaited(const struct pending_edit *edit) {
+    for (size_t i = 0; i < edit->objects.count; i++)
+        if (unit_of(edit, i)->awaiting)
+            return true;
+    return false;
+}
+
+static void add_files(struct list *files, const struct list *more) {
+    for (size_t i = 0; i < more->count; i++)
+        if (!list_contains_string(files, more->items[i]))
+            list_push(files, string_copy(more->items[i]));
+}
+
+static void add_compiler_diagnostics(const struct pending_edit *edit, struct list *diagnostics) {
+    for (size_t i = 0; i < edit->objects.count; i++)
+        diagnostics_merge(diagnostics, &((struct object_file *)edit->objects.items[i])->diagnostics);
+}
+
+/* Adds an edit to an event that is being put together, if a save is waiting to hear of it. */
+static bool answer(struct pending_edit *edit, struct event *event) {
+    if (!is_awaited(edit))
+        return false;
+    for (size_t i = 0; i < edit->objects.count; i++)
+        unit_of(edit, i)->awaiting = false;
+    add_files(&event->files, &edit->files);
+    add_compiler_diagnostics(edit, &event->diagnostics);
+    return true;
+}
+
+static void emit_and_deinit(struct session *session, struct event *event, bool wanted) {
+    if (wanted)
+        session_emit(session, event);
+    list_deinit(&event->files, free);
+    list_deinit(&event->diagnostics, diagnostic_destroy);
+}
+
+static bool compiles(const struct pending_edit *edit) {
+    for (size_t i = 0; i < edit->objects.count; i++)
+        if (!((struct object_file *)edit->objects.items[i])->path)
+            return false;
+    return true;
+}
+
+static void note_disabled_modules(struct pending_edit *edit) {
+    const struct module *disabled = NULL;
+    bool spans = false;
+    list_deinit(&edit->waiting, diagnostic_destroy);
+    for (size_t i = 0; i < edit->objects.count; i++) {
+        const struct module *module = unit_of(edit, i)->module;
+        disabled = module->enabled ? disabled : module;
+        spans |= module->enabled;
+    }
+    const char *file = edit->files.count ? edit->files.items[0] : unit_of(edit, 0)->source->file;
+    if (disabled)
+        diagnostic_add(&edit->waiting, DIAGNOSTIC_MODULE_DISABLED, (struct location){.file = file},
+                       spans ? "This edit spans several modules, and waits whole for the disabled module `%s`."
+                             : "This edit waits, because reloading is disabled for the module `%s`.",
+                       disabled->name);
+}
+
+/* Drops the objects that run by now, or whose plugin has gone. */
+static void prune(struct round *round) {
+    for (size_t i = 0; i < round->session->units.count; i++)
+        ((struct tracked_unit *)round->session->units.items[i])->pending = false;
+    for (size_t i = round->edits.count; i-- > 0;) {
+        struct pending_edit *edit = round->edits.items[i];
+        for (size_t j = edit->objects.count; j-- > 0;) {
+            struct object_file *object = edit->objects.items[j];
+            struct tracked_unit *tracked = modules_find_unit(round->session, object->unit);
+            if (tracked && tracked->applied_serial != object->serial)
+                tracked->pending = true;
+            else if (list_remove(&edit->objects, object))
+                object_file_release(object);
+        }
+        if (!edit->objects.count && list_remove(&round->edits, edit))
+            edit_destroy(edit);
+    }
+    for (size_t i = 0; i < round->session->units.count; i++) {
+        struct tracked_unit *tracked = round->session->units.items[i];
+        if (!tracked->pending) {
+            tracked->awaiting = tracked->refused_by_game = false;
+            list_deinit(&tracked->problems, diagnostic_destroy);
+        }
+    }
+}
+
+static enum standing judge(struct pending_edit *edit) {
+    note_disabled_modules(edit);
+    if (!compiles(edit))
+        return STANDING_SET_ASIDE;
+    if (edit->waiting.count)
+        return STANDING_DISABLED;
+    for (size_t i = 0; i < edit->objects.count && !is_awaited(edit); i++)
+        if (unit_of(edit, i)->refused_by_game)
+            return STANDING_SHELVED;
+    return STANDING_CANDIDATE;
+}
+
+static void try_candidates(struct round *round);
+
+static void begin(struct round *round) {
+    struct session *session = round->session;
+    round->outdated = false;
+    prune(round);
+    struct event unchanged = {.kind = EVENT_UNCHANGED}, failed = {.kind = EVENT_FAILED},
+                 queued = {.kind = EVENT_QUEUED};
+    bool any_awaited = false, any_failed = false;
+    for (size_t i = 0; i < round->edits.count; i++) {
+        struct pending_edit *edit = round->edits.items[i];
+        any_awaited |= is_awaited(edit);
+        edit->standing = judge(edit);
+        if (edit->standing == STANDING_SET_ASIDE) {
+            any_failed |= answer(edit, &failed);
+        } else if (edit->standing == STANDING_DISABLED && answer(edit, &queued)) {
+            diagnostics_merge(&queued.diagnostics, &edit->waiting);
+            queued.message = ((struct diagnostic *)edit->waiting.items[0])->message;
+        }
+    }
+    add_files(&unchanged.files, &round->saved);
+    bool is_unchanged = round->says_unchanged || (round->saved.count && !any_awaited);
+    round->says_unchanged = false;
+    list_deinit(&round->saved, free);
+    emit_and_deinit(session, &unchanged, is_unchanged);
+    emit_and_deinit(session, &failed, any_failed);
+    emit_and_deinit(session, &queued, queued.message != NULL);
+    try_candidates(round);
+}
+
+static size_t count_standing(const struct round *round, enum standing standing) {
+    size_t count = 0;
+    for (size_t i = 0; i < round->edits.count; i++)
+        count += ((struct pending_edit *)round->edits.items[i])->standing == standing;
+    return count;
+}
+
+static void on_queued(void *user, const char *why, const struct list *diagnostics) {
+    struct round *round = user;
+    struct event event = {.kind = EVENT_QUEUED, .message = why};
+    bool is_news = false;
+    for (size_t i = 0; i < round->edits.count; i++) {
+        struct pending_edit *edit = round->edits.items[i];
+        if (edit->standing != STANDING_CANDIDATE)
+            continue;
+        is_news |= !edit->told_of_wait && is_awaited(edit);
+        edit->told_of_wait = true;
+        add_files(&event.files, &edit->files);
+        add_compiler_diagnostics(edit, &event.diagnostics);
+    }
+    diagnostics_merge(&event.diagnostics, diagnostics);
+    round->session->reload->waits = true;
+    emit_and_deinit(round->session, &event, is_news);
+    session_status_changed(round->session);
+}
+
+static void record_applied(struct round *round, struct reload *reload, struct event *event) {
+    struct session *session = round->session;
+    struct list units = {0};
+    uv_timeval64_t now;
+    uv_gettimeofday(&now);
+    for (size_t i = 0; i < reload->objects.count; i++) {
+        struct object_file *object = reload->objects.items[i];
+        struct tracked_unit *tracked = object->unit->user;
+        project_applied(session->project, object, event->generation);
+        list_push(&units, tracked->live);
+        tracked->applied_serial = object->serial;
+        list_deinit(&tracked->warnings, diagnostic_destroy);
+        diagnostics_merge(&tracked->warnings, &object->diagnostics);
+        diagnostics_merge(&tracked->warnings, &reload->diagnostics);
+        tracked->module->generation = event->generation;
+        tracked->module->reloaded_at = (double)now.tv_sec * 1e3 + now.tv_usec / 1e3;
+        tracked->module->ms = event->ms;
+    }
+    recovery_reloaded(session->recovery, &units);
+    list_deinit(&units, NULL);
+}
+
+static void report_applied(struct round *round, struct reload *reload) {
+    struct event event = {.kind = EVENT_RELOADED,
+                          .generation = reload->plan->generation,
+                          .message = reload->summary.bytes,
+                          .pause_ms = reload->pause_ms};
+    for (int stage = 0; stage < STAGE_COUNT; stage++) {
+        event.stage_ms[stage] = reload->stage_ms[stage];
+        event.ms += event.stage_ms[stage];
+    }
+    add_files(&event.files, &reload->files);
+    for (size_t i = 0; i < reload->objects.count; i++)
+        diagnostics_merge(&event.diagnostics, &((struct object_file *)reload->objects.items[i])->diagnostics);
+    diagnostics_merge(&event.diagnostics, &reload->diagnostics);
+    record_applied(round, reload, &event);
+    prune(round);
+    emit_and_deinit(round->session, &event, true);
+}
+
+static bool is_blamed(const struct pending_edit *edit, const struct plan *plan) {
+    for (size_t i = 0; i < edit->objects.count; i++) {
+        const struct planned_unit *unit = plan_find(plan, unit_of(edit, i)->live);
+        if (unit && unit->blamed)
+            return true;
+    }
+    return false;
+}
+
+static void set_aside(struct pending_edit *edit, const struct reload *reload, enum event_kind outcome) {
+    edit->standing = outcome == EVENT_QUEUED ? STANDING_DISABLED : STANDING_SET_ASIDE;
+    for (size_t i = 0; i < edit->objects.count; i++) {
+        struct tracked_unit *tracked = unit_of(edit, i);
+        tracked->refused_by_game = reload->looked_at_game;
+        list_deinit(&tracked->problems, diagnostic_destroy);
+        diagnostics_merge(&tracked->problems, &reload->diagnostics);
+    }
+}
+
+/* Sets aside the edits that an error names; failing that, those of earlier saves; failing that, all. */
+static void report_failure(struct round *round, const struct reload *reload, enum event_kind outcome) {
+    bool any_blamed = false, any_earlier = false, told = false;
+    for (size_t i = 0; i < round->edits.count; i++) {
+        struct pending_edit *edit = round->edits.items[i];
+        any_blamed |= edit->standing == STANDING_CANDIDATE && is_blamed(edit, reload->plan);
+        any_earlier |= edit->standing == STANDING_CANDIDATE && !is_awaited(edit);
+    }
+    struct event event = {.kind = outcome};
+    for (size_t i = 0; i < round->edits.count; i++) {
+        struct pending_edit *edit = round->edits.items[i];
+        if (edit->standing != STANDING_CANDIDATE ||
+            (any_blamed ? !is_blamed(edit, reload->plan) : any_earlier && is_awaited(edit)))
+            continue;
+        set_aside(edit, reload, outcome);
+        told |= answer(edit, &event);
+    }
+    diagnostics_merge(&event.diagnostics, &reload->diagnostics);
+    if (outcome == EVENT_QUEUED)
+        event.message = ((struct diagnostic *)reload->diagnostics.items[reload->diagnostics.count - 1])->message;
+    emit_and_deinit(round->session, &event, told);
+}
+
+static bool unshelve(struct round *round) {
+    bool is_wanted = false;
+    for (size_t i = 0; i < round->edits.count; i++)
+        is_wanted |= ((struct pending_edit *)round->edits.items[i])->standing == STANDING_CANDIDATE &&
+                     is_awaited(round->edits.items[i]);
+    if (!is_wanted || !count_standing(round, STANDING_SHELVED))
+        return false;
+    for (size_t i = 0; i < round->edits.count; i++)
+        if (((struct pending_edit *)round->edits.items[i])->standing == STANDING_SHELVED)
+            ((struct pending_edit *)round->edits.items[i])->standing = STANDING_CANDIDATE;
+    return true;
+}
+
+static void on_finished(void *user, enum event_kind outcome) {
+    struct round *round = user;
+    struct session *session = round->session;
+    struct reload *reload = session->reload;
+    session->reload = NULL;
+    if (outcome == EVENT_RELOADED)
+        report_applied(round, reload);
+    else if (!round->outdated && (outcome != EVENT_FAILED || !unshelve(round)))
+        report_failure(round, reload, outcome);
+    reload_destroy(reload);
+    session_release_crashes(session);
+    if (round->compiling)
+        return;
+    if (round->outdated)
+        begin(round);
+    else
+        try_candidates(round);
+}
+
+static void try_candidates(struct round *round) {
+    struct session *session = round->session;
+    struct list objects = {0}, files = {0};
+    for (size_t i = 0; i < round->edits.count; i++) {
+        const struct pending_edit *edit = round->edits.items[i];
+        for (size_t j = 0; edit->standing == STANDING_CANDIDATE && j < edit->objects.count; j++)
+            list_push(&objects, edit->objects.items[j]);
+        if (edit->standing == STANDING_CANDIDATE)
+            add_files(&files, &edit->files);
+    }
+    session_status_changed(session);
+    if (!objects.count) {
+        loader_proceed(session);
+        return;
+    }
+    struct reload *reload = session->reload =
+        reload_create(session, &objects, (struct reload_hooks){round, on_queued, on_finished});
+    list_deinit(&objects, NULL);
+    reload->files = files;
+    if (round->saved_at) {
+        reload->stage_ms[STAGE_DETECT] = (double)(round->compile_started_at - round->saved_at) / 1e6;
+        reload->stage_ms[STAGE_COMPILE] = (double)(round->compiled_at - round->compile_started_at) / 1e6;
+        reload->stage_started = round->compiled_at;
+    }
+    if (session->connected)
+        reload_start(reload);
+    else
+        reload_fail(reload, EVENT_REFUSED, DIAGNOSTIC_OUT_OF_STEP, "The connection to the game has ended.");
+}
+
+/* Returns false if a commit is under way, which has to be seen through. */
+static bool interrupt(struct round *round) {
+    struct session *session = round->session;
+    if (session->reload && session->reload->phase == PHASE_COMMITTING && session->connected) {
+        round->outdated = true;
+        return false;
+    }
+    reload_destroy(session->reload);
+    session->reload = NULL;
+    session_release_crashes(session);
+    return true;
+}
+
+void round_abandon(struct round *round) {
+    interrupt(round);
+}
+
+void round_expect(struct round *round) {
+    round->compiling = true;
+    interrupt(round);
+    session_status_changed(round->session);
+}
+
+void round_progress(void *session, const struct list *files, unsigned done, unsigned total) {
+    struct session *self = session;
+    if (!self->round->compiling)
+        round_expect(self->round);
+    if (total)
+        session_emit(self, &(struct event){.kind = EVENT_COMPILING, .files = *files, .done = done, .total = total});
+}
+
+static void copy_edit(struct round *round, const struct edit *edit) {
+    struct pending_edit *copy = memory_alloc(sizeof *copy);
+    for (size_t i = 0; i < edit->objects.count; i++) {
+        struct object_file *object = edit->objects.items[i];
+        struct tracked_unit *tracked = modules_find_unit(round->session, object->unit);
+        list_push(&copy->objects, object_file_retain(object));
+        if (tracked && edit->fresh) {
+            tracked->awaiting = true;
+            list_deinit(&tracked->problems, diagnostic_destroy);
+        }
+    }
+    add_files(&copy->files, &edit->files);
+    list_push(&round->edits, copy);
+}
+
+void round_settled(void *session, const struct project_round *settled) {
+    struct round *round = ((struct session *)session)->round;
+    bool is_free = interrupt(round), any_fresh = false;
+    round->compiling = false;
+    list_deinit(&round->edits, edit_destroy);
+    for (size_t i = 0; i < settled->edits.count; i++) {
+        any_fresh |= ((struct edit *)settled->edits.items[i])->fresh;
+        copy_edit(round, settled->edits.items[i]);
+    }
+    add_files(&round->saved, &settled->saved);
+    round->says_unchanged = !any_fresh;
+    round->saved_at = settled->saved_at;
+    round->compile_started_at =
+        settled->compile_started_at > settled->saved_at ? settled->compile_started_at : settled->saved_at;
+    round->compiled_at =
+        settled->compiled_at > round->compile_started_at ? settled->compiled_at : round->compile_started_at;
+    if (is_free)
+        begin(round);
+}
+
+void round_reconsider(struct round *round) {
+    for (size_t i = 0; i < round->edits.count; i++) {
+        const struct pending_edit *edit = round->edits.items[i];
+        for (size_t j = 0; edit->standing == STANDING_DISABLED && j < edit->objects.count; j++)
+            unit_of(edit, j)->awaiting = true;
+    }
+    if (!round->compiling && interrupt(round)) {
+        round->saved_at = 0;
+        begin(round);
+    }
+}
+
+bool round_is_busy(const struct round *round) {
+    return round->compiling || (round->session->reload && !round->session->reload->waits);
+}
+
+void round_diagnostics(const struct round *round, struct list *diagnostics) {
+    for (size_t i = 0; i < round->edits.count; i++) {
+        const struct pending_edit *edit = round->edits.items[i];
+        add_compiler_diagnostics(edit, diagnostics);
+        diagnostics_merge(diagnostics, &edit->waiting);
+    }
+}
+
+bool round_is_compiling(const struct round *round) {
+    return round->compiling;
+}
+
+bool round_has_failed(const struct round *round, const struct tracked_unit *unit) {
+    for (size_t i = 0; i < round->edits.count; i++) {
+        const struct pending_edit *edit = round->edits.items[i];
+        for (size_t j = 0; j < edit->objects.count; j++)
+            if (unit_of(edit, j) == unit)
+                return edit->standing == STANDING_SET_ASIDE || edit->standing == STANDING_SHELVED;
+    }
+    return false;
+}

@@ -1,0 +1,139 @@
+/* Gives a safe point to a game that doesn't call graft_poll(). The runtime has a few hooks, each of which is a safe
+ * point and then jumps on. The game's GOT entries for its frame boundary are pointed at them; a function of the game
+ * itself is redirected to one. */
+#include "session/safe_point.h"
+
+#include "base/memory.h"
+#include "plan/redirect.h"
+#include "program/version.h"
+#include "session/state.h"
+
+#include <string.h>
+
+const char *const safe_point_frame_functions[] = {"SDL_PollEvent",
+                                                  "SDL_PumpEvents",
+                                                  "SDL_WaitEvent",
+                                                  "SDL_WaitEventTimeout",
+                                                  "SDL_RenderPresent",
+                                                  "SDL_GL_SwapWindow",
+                                                  "SDL_UpdateWindowSurface",
+                                                  "glfwPollEvents",
+                                                  "glfwWaitEvents",
+                                                  "glfwWaitEventsTimeout",
+                                                  "glfwSwapBuffers",
+                                                  "WindowShouldClose",
+                                                  "EndDrawing",
+                                                  NULL};
+
+/* session->hooked has an entry for each hook in use: the game's function that it leads to, or null. */
+static uint64_t hook_word(const struct session *session, size_t index) {
+    return game_hello(session->game)->hook_targets + index * sizeof(uint64_t);
+}
+
+/* Returns its address, or 0 if none is left. */
+static uint64_t take_hook(struct session *session, uint64_t target, struct identity *function) {
+    size_t index = session->hooked.count;
+    if (index == WIRE_HOOK_COUNT || !game_write(session->game, hook_word(session, index), &target, sizeof target))
+        return 0;
+    list_push(&session->hooked, function);
+    session->has_safe_point = true;
+    return game_hello(session->game)->hooks + index * WIRE_HOOK_SIZE;
+}
+
+static void hook_import(struct session *session, struct image *image, const char *name) {
+    struct resolution real;
+    if (!image_import(image, name) || !program_resolve(session->program, image, name, &real))
+        return;
+    uint64_t hook = (uintptr_t)map_get(&session->program->hooks, name);
+    const struct symbol *symbol = image_global(real.image, name);
+    if (!hook && symbol && symbol->type == STT_FUNC)
+        hook = take_hook(session, image_symbol_address(real.image, symbol), NULL);
+    if (!hook)
+        return;
+    map_put(&session->program->hooks, name, (void *)hook);
+    size_t count;
+    const struct image_slot *slots = image_slots(image, &count);
+    for (size_t i = 0; i < count; i++)
+        if (slots[i].in_table && string_equal(slots[i].name, name))
+            game_write(session->game, slots[i].address, &hook, sizeof hook);
+}
+
+static struct identity *find_function(struct session *session, struct image *image, const char *name) {
+    size_t count;
+    const struct symbol *symbols = image_symbols(image, &count);
+    for (size_t i = 0; i < count; i++) {
+        /* A mangled name holds the plain one. */
+        bool may_be = symbols[i].type == STT_FUNC && strstr(symbols[i].name, name);
+        const struct definition *function =
+            may_be ? program_function_at(session->program, image->bias + symbols[i].address) : NULL;
+        if (function && (string_equal(function->name, name) || string_equal(function->key, name)))
+            return function->identity;
+    }
+    return NULL;
+}
+
+static bool hook_function(struct session *session, struct identity *function) {
+    uint64_t hook =
+        function && redirect_is_possible(function) ? take_hook(session, redirect_body(function), function) : 0;
+    if (!hook)
+        return false;
+    struct commit commit = {0};
+    redirect_function(&commit, function, hook);
+    commit_write_now(&commit, session->game);
+    commit_deinit(&commit);
+    function->hook = hook_word(session, session->hooked.count - 1);
+    return true;
+}
+
+static bool has_own_units(const struct session *session, const struct image *image) {
+    for (size_t i = 0; i < session->units.count; i++) {
+        const struct tracked_unit *tracked = session->units.items[i];
+        if (tracked->live && tracked->live->module == image)
+            return true;
+    }
+    return false;
+}
+
+static void hook_image(struct session *session, struct image *image) {
+    const char *chosen = session->safe_point_name;
+    if (chosen) {
+        if (!hook_function(session, find_function(session, image, chosen)))
+            hook_import(session, image, chosen);
+        return;
+    }
+    for (const char *const *name = safe_point_frame_functions; *name && !session->polls; name++) {
+        /* The library may have been built into the game from source. */
+        if (image_global(image, *name))
+            hook_function(session, program_external(session->program, image, *name));
+        else
+            hook_import(session, image, *name);
+    }
+}
+
+void safe_point_add_images(struct session *session, size_t first, struct list *notices) {
+    const struct list *images = &session->newcomers;
+    for (size_t i = first; i < images->count; i++) {
+        struct image *image = images->items[i];
+        session->polls |= image->dwarf && image_import(image, "graft_poll");
+    }
+    for (size_t i = first; i < images->count; i++)
+        if (has_own_units(session, images->items[i]))
+            hook_image(session, images->items[i]);
+    if (!session->ready && session->safe_point_name && !session->has_safe_point && images->count)
+        diagnostic_add(notices, DIAGNOSTIC_UNKNOWN_SAFE_POINT,
+                       (struct location){.file = ((struct image *)images->items[0])->path},
+                       "The game has no reloadable function `%s` to be its safe point, unless a plugin brings it.",
+                       session->safe_point_name);
+}
+
+bool safe_point_exists(struct session *session) {
+    uint64_t latest = 0; /* an edit may have added the first call of graft_poll() */
+    return session->polls || session->has_safe_point ||
+           (game_read(session->game, game_hello(session->game)->safe_point, &latest, sizeof latest) && latest);
+}
+
+const struct definition *safe_point_own_function(struct session *session, const struct wire_thread *thread) {
+    size_t index = (thread->registers[WIRE_R11] - hook_word(session, 0)) / sizeof(uint64_t);
+    const struct identity *function = index < session->hooked.count ? session->hooked.items[index] : NULL;
+    return function ? function->current : NULL;
+}

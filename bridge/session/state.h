@@ -1,0 +1,111 @@
+/* What the files of session/ share. An edit passes through them in this order:
+ *
+ *     round.c      which of the pending edits to try, and what to tell of each
+ *     reload.c     objects -> plan -> generation
+ *     delivery.c   loading it, and switching to it at the safe point
+ *     obstacles.c  whether the calls under way allow that
+ *
+ * loader.c follows what the game loads, safe_point.c hooks its frame boundary, and modules.c keeps the status. */
+#pragma once
+
+#include "crash/recovery.h"
+#include "data/migration.h"
+#include "session/session.h"
+
+/* The session's side of a project's unit, in its `user`. */
+struct tracked_unit {
+    struct unit *source;
+    struct live_unit *live; /* null while its plugin is unloaded */
+    struct module *module;
+    struct list warnings; /* about the code that runs */
+    struct list problems; /* with its pending edit */
+    uint64_t applied_serial;
+    bool awaiting;        /* it was saved, and no outcome has been told */
+    bool pending;         /* it is in one of the last round's edits that has not gone in */
+    bool refused_by_game; /* trying its edit again would cost a pause */
+};
+
+struct session_listener_entry {
+    session_listener *call;
+    void *user;
+};
+
+struct session {
+    uv_loop_t *loop;
+    char *folder, *project_folder, *program_path, *safe_point_name;
+    struct project *project;
+    struct program *program;
+    struct game *game;
+    struct recovery *recovery;
+    struct layouts *layouts;
+    struct libraries *libraries;
+    struct round *round;
+    struct reload *reload; /* the one under way, or null */
+
+    bool connected, ready, exited;
+    struct list listeners;
+    uv_timer_t status_timer, patience_timer;
+    int open_handles;
+
+    struct list loaded;         /* loader.c's */
+    uint32_t images_serial;     /* a report that a thread of the game is waiting on, or 0 */
+    struct list newcomers;      /* of struct image: what that report brought */
+    struct list hooked;         /* safe_point.c's */
+    bool polls, has_safe_point; /* the game calls graft_poll(); a hook is in place */
+
+    struct list units;    /* of struct tracked_unit */
+    struct list modules;  /* of struct module */
+    struct list disabled; /* of names, also of modules that are not loaded yet */
+    struct list notices, project_notices, standing, generations;
+
+    bool debugger_stopped;
+    void (*gate)(void *user, struct image *generation);
+    void *gate_user;
+    uint32_t pause_serial;
+    unsigned link_count, abandoned_loads;
+    struct list crash_messages; /* held while a fix is being loaded */
+};
+
+/* session.c */
+void session_emit(struct session *session, const struct event *event);
+void session_status_changed(struct session *session);
+/* Tells of them, keeps them in the status, and leaves the list empty. */
+void session_notice(struct session *session, struct list *diagnostics);
+/* Hands crashes that were held back to the recovery. */
+void session_release_crashes(struct session *session);
+
+/* loader.c */
+void loader_receive(struct session *session, const void *body, size_t size);
+/* Lets the thread that has loaded a plugin go on. */
+void loader_proceed(struct session *session);
+void loader_deinit(struct session *session);
+
+/* safe_point.c */
+/* Takes the newcomers from index `first` on. */
+void safe_point_add_images(struct session *session, size_t first, struct list *notices);
+bool safe_point_exists(struct session *session);
+/* For a thread in a hook: the game's own function that it is about to enter, or null for a library's. */
+const struct definition *safe_point_own_function(struct session *session, const struct wire_thread *thread);
+
+/* modules.c */
+struct tracked_unit *modules_track(struct session *session, struct unit *source, struct live_unit *live);
+/* A new file joins its neighbour's module. Null if the unit's module is not loaded. */
+struct tracked_unit *modules_find_unit(struct session *session, struct unit *source);
+void modules_deinit(struct session *session);
+
+/* round.c */
+struct round *round_create(struct session *session);
+void round_destroy(struct round *round);
+void round_progress(void *session, const struct list *files, unsigned done, unsigned total);
+void round_settled(void *session, const struct project_round *settled);
+/* Work has been asked for, which will end in round_settled(). */
+void round_expect(struct round *round);
+/* Goes through the pending edits again, since a module has been toggled, loaded or unloaded. */
+void round_reconsider(struct round *round);
+void round_abandon(struct round *round);
+bool round_is_busy(const struct round *round);
+/* The compiler's diagnostics of the pending edits, and why they wait. */
+void round_diagnostics(const struct round *round, struct list *diagnostics);
+bool round_is_compiling(const struct round *round);
+/* Whether the unit's pending edit has failed or was refused, rather than waiting. */
+bool round_has_failed(const struct round *round, const struct tracked_unit *unit);
