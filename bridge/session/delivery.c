@@ -197,7 +197,7 @@ static void send_commit(struct reload *reload, const struct pause *pause, struct
 static void go_ahead(struct reload *reload, const struct pause *pause) {
     struct commit commit = {0};
     struct list errors = {0};
-    bool returned = pause->head.place == WIRE_SITE_RETURN && reload->trapped_returns_value;
+    bool returned = pause->head.place == WIRE_STOP_RETURN && reload->trapped_returns_value;
     if (reload->migration &&
         !migration_inspect(reload->migration, reload->session->game, pause->stacks, pause->head.thread_count,
                            returned ? &reload->trapped_result : NULL, &commit, &errors))
@@ -213,7 +213,7 @@ static void go_ahead(struct reload *reload, const struct pause *pause) {
 static void decide(struct reload *reload, struct pause *pause) {
     struct session *session = reload->session;
     struct obstacles *obstacles = &pause->obstacles;
-    const struct definition *entered = pause->head.place == WIRE_SITE_HOOK && reload->migration
+    const struct definition *entered = pause->head.place == WIRE_STOP_HOOK && reload->migration
                                            ? safe_point_own_function(session, &pause->threads[0])
                                            : NULL;
     if (obstacles->kind == OBSTACLE_NEEDS_TWINS) {
@@ -237,7 +237,7 @@ static void decide(struct reload *reload, struct pause *pause) {
 static void take_paused(struct reload *reload, struct pause *pause) {
     struct session *session = reload->session;
     size_t count = pause->head.thread_count;
-    bool at_safe_point = pause->head.place != WIRE_SITE_ANYWHERE;
+    bool at_safe_point = pause->head.place != WIRE_STOP_ANYWHERE;
     if (session->debugger_stopped) {
         resume(reload, PHASE_HELD, 0);
         return;

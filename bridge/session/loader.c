@@ -71,10 +71,13 @@ static struct image *open_image(struct session *session, const char *reported, u
 }
 
 /* Returns whether one of them has edits that the image lacks. */
-static bool claim_units(struct session *session, struct image *image, size_t first) {
+static bool claim_units(struct session *session, size_t first) {
     bool pending = false;
     for (size_t i = first; i < session->program->units.count; i++) {
         struct live_unit *live = session->program->units.items[i];
+        if (live->source)
+            continue;
+        const struct image *image = live->module;
         Dwarf_Die *die = &((struct version *)live->versions.items[0])->die;
         const char *directory = die_string(die, DW_AT_comp_dir), *producer = die_string(die, DW_AT_producer);
         struct unit_origin origin = {live->file, directory ? directory : "", producer ? producer : "", image->path,
@@ -86,6 +89,11 @@ static bool claim_units(struct session *session, struct image *image, size_t fir
         }
     }
     return pending;
+}
+
+void loader_claim_again(void *session) {
+    claim_units(session, 0);
+    session_status_changed(session);
 }
 
 static bool add_file(struct session *session, struct wire_image entry, const char *reported, struct list *notices) {
@@ -103,7 +111,7 @@ static bool add_file(struct session *session, struct wire_image entry, const cha
     size_t first = session->program->units.count;
     program_add_image(session->program, image);
     list_push(&session->newcomers, image);
-    return claim_units(session, image, first);
+    return claim_units(session, first);
 }
 
 static bool drop_image(struct session *session, struct image *image) {

@@ -132,6 +132,7 @@ struct session_status session_status(struct session *session) {
     refresh(session);
     const struct image *executable = session->program->images.count ? session->program->images.items[0] : NULL;
     return (struct session_status){.ready = session->ready,
+                                   .preparing = project_is_preparing(session->project),
                                    .busy = round_is_busy(session->round),
                                    .pid = game_hello(session->game)->pid,
                                    .program = executable ? executable->path : session->program_path,

@@ -218,7 +218,8 @@ struct session *session_create(uv_loop_t *loop, const struct session_options *op
     project.folder = session->project_folder;
     project.scratch = session->folder;
     session->project = project_create(
-        loop, &project, (struct project_hooks){session, round_progress, round_settled, on_project_notice});
+        loop, &project,
+        (struct project_hooks){session, round_progress, round_settled, on_project_notice, loader_claim_again});
     session->program = program_create();
     session->recovery = recovery_create(session->program, session->game, !options->no_unguarded_recovery,
                                         (struct recovery_hooks){session, owns, on_crashed});
@@ -304,6 +305,10 @@ bool session_reload(struct session *session, bool all) {
     round_expect(session->round);
     project_reload(session->project, all);
     return true;
+}
+
+bool session_deoptimize(struct session *session, const char *file, bool enabled) {
+    return project_deoptimize(session->project, file, enabled);
 }
 
 bool session_retry(struct session *session, unsigned id) {

@@ -41,6 +41,8 @@ void session_saved(struct session *session, const struct list *files);
 bool session_reload(struct session *session, bool all);
 /* Text that the editor has not saved yet. It is never applied. */
 void session_draft(struct session *session, const char *file, const char *text);
+/* See project_deoptimize(). */
+bool session_deoptimize(struct session *session, const char *file, bool enabled);
 /* False if there is no such module. */
 bool session_enable_module(struct session *session, const char *name, bool enabled);
 /* False if nothing is skipped under that id. 0 is all. */
@@ -68,8 +70,9 @@ struct module {
 /* Borrowed, until control returns to the loop. */
 struct session_status {
     bool ready;
-    bool busy; /* a save is on its way to an outcome */
-    int pid;   /* the game's; 0 until it has connected */
+    bool busy;      /* a save is on its way to an outcome */
+    bool preparing; /* see project_is_preparing() */
+    int pid;        /* the game's; 0 until it has connected */
     const char *program;
     const char *folder;
     unsigned generation;

@@ -78,6 +78,8 @@ void session_release_crashes(struct session *session);
 void loader_receive(struct session *session, const void *body, size_t size);
 /* Lets the thread that has loaded a plugin go on. */
 void loader_proceed(struct session *session);
+/* The database has changed. */
+void loader_claim_again(void *session);
 void loader_deinit(struct session *session);
 
 /* safe_point.c */

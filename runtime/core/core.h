@@ -74,7 +74,7 @@ void exchange_deliver(struct message *message);
 void exchange_cancel(void);
 /* Pauses the game and does as the bridge says. `self` is null on the service thread. Returns whether a reload went
  * in; *return_slot is where the bridge wants the next pause, or 0. */
-bool exchange_run(uint32_t serial, enum wire_site place, const struct wire_thread *self, uint64_t *return_slot);
+bool exchange_run(uint32_t serial, enum wire_stop place, const struct wire_thread *self, uint64_t *return_slot);
 
 /* safe_point.c */
 void safe_point_request(uint32_t serial, bool now);

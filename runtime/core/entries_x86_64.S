@@ -1,6 +1,6 @@
 /* The entries that have to see, or to keep, their caller's registers. */
 
-#define PLACE_POLL 0 /* enum wire_site */
+#define PLACE_POLL 0 /* enum wire_stop */
 #define PLACE_HOOK 1
 #define PLACE_RETURN 2
 #define HOOK_COUNT 16 /* WIRE_HOOK_COUNT, each of WIRE_HOOK_SIZE bytes */

@@ -123,7 +123,7 @@ static bool commit(const struct message *message, uint64_t paused_since) {
     return result.outcome == WIRE_APPLIED;
 }
 
-bool exchange_run(uint32_t serial, enum wire_site place, const struct wire_thread *self, uint64_t *return_slot) {
+bool exchange_run(uint32_t serial, enum wire_stop place, const struct wire_thread *self, uint64_t *return_slot) {
     uint64_t start = now_ns();
     struct wire_paused paused = {
         .serial = serial, .place = place, .unprepared = callbacks_exist(CALLBACK_BEFORE_RELOAD)};

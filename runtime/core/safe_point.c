@@ -19,7 +19,7 @@ uint64_t safe_point_latest;
 uint64_t safe_point_hook_targets[WIRE_HOOK_COUNT];
 uint64_t safe_point_trapped_return;
 extern const char safe_point_hooks[], safe_point_return_trap[];
-int safe_point_enter(uint64_t registers[WIRE_REGISTER_COUNT], enum wire_site place);
+int safe_point_enter(uint64_t registers[WIRE_REGISTER_COUNT], enum wire_stop place);
 
 /* A reload gives new thread-locals room here. It is initialized, so that it has an image that new threads copy. */
 static _Thread_local _Alignas(WIRE_TLS_ALIGNMENT) char tls_room[WIRE_TLS_ROOM] __attribute__((section(".tdata")));
@@ -62,7 +62,7 @@ void safe_point_request(uint32_t serial, bool now) {
         atomic_compare_exchange_strong(&trap_serial, &earlier, serial);
     if (now && !atomic_exchange(&occupied, true)) {
         uint64_t return_slot;
-        exchange_run(serial, WIRE_SITE_ANYWHERE, NULL, &return_slot);
+        exchange_run(serial, WIRE_STOP_ANYWHERE, NULL, &return_slot);
         occupied = false;
         return;
     }
@@ -84,7 +84,7 @@ static void remove_trap(void) {
     trapped_slot = NULL;
 }
 
-static bool pause_here(uint32_t serial, uint64_t registers[WIRE_REGISTER_COUNT], enum wire_site place) {
+static bool pause_here(uint32_t serial, uint64_t registers[WIRE_REGISTER_COUNT], enum wire_stop place) {
     struct wire_thread self = {.id = gettid(), .thread_pointer = (uintptr_t)__builtin_thread_pointer()};
     for (int i = 0; i < WIRE_REGISTER_COUNT; i++) {
         self.registers[i] = registers[i];
@@ -97,8 +97,8 @@ static bool pause_here(uint32_t serial, uint64_t registers[WIRE_REGISTER_COUNT],
     return applied;
 }
 
-static bool do_work(uint64_t registers[WIRE_REGISTER_COUNT], enum wire_site place) {
-    if (place == WIRE_SITE_RETURN) {
+static bool do_work(uint64_t registers[WIRE_REGISTER_COUNT], enum wire_stop place) {
+    if (place == WIRE_STOP_RETURN) {
         uint32_t serial = atomic_exchange(&trap_serial, 0), same = serial;
         atomic_compare_exchange_strong(&requested_serial, &same, 0);
         return serial && pause_here(serial, registers, place);
@@ -116,8 +116,8 @@ static bool do_work(uint64_t registers[WIRE_REGISTER_COUNT], enum wire_site plac
     return serial && pause_here(serial, registers, place);
 }
 
-int safe_point_enter(uint64_t registers[WIRE_REGISTER_COUNT], enum wire_site place) {
-    if (place == WIRE_SITE_RETURN)
+int safe_point_enter(uint64_t registers[WIRE_REGISTER_COUNT], enum wire_stop place) {
+    if (place == WIRE_STOP_RETURN)
         trapped_slot = NULL;
     int saved_errno = errno;
     if (atomic_fetch_and(&safe_point_work, ~(uint32_t)WORK_IMAGES) & WORK_IMAGES)
@@ -127,9 +127,9 @@ int safe_point_enter(uint64_t registers[WIRE_REGISTER_COUNT], enum wire_site pla
         occupied = false;
     }
     errno = saved_errno;
-    if (place == WIRE_SITE_POLL)
+    if (place == WIRE_STOP_POLL)
         return atomic_exchange(&unannounced_reload, 0);
-    if (unannounced_reload && place == WIRE_SITE_RETURN)
+    if (unannounced_reload && place == WIRE_STOP_RETURN)
         safe_point_work |= WORK_ANNOUNCE;
     return 0;
 }

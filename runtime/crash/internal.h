@@ -42,7 +42,6 @@ void thread_start_init(void);
 /* ---- signals.c ---- */
 
 /* Takes the signals of a crash out of a set of blocked ones. */
-void crash_exempt_signals(sigset_t *set);
 
 /* ---- mutexes.c ---- */
 

@@ -127,11 +127,11 @@ struct wire_order {
     uint64_t return_slot; /* RESUME: unless 0, pause again, with the next serial, on the return through this slot */
 };
 
-enum wire_site {
-    WIRE_SITE_POLL,
-    WIRE_SITE_HOOK,
-    WIRE_SITE_RETURN,
-    WIRE_SITE_ANYWHERE
+enum wire_stop {
+    WIRE_STOP_POLL,
+    WIRE_STOP_HOOK,
+    WIRE_STOP_RETURN,
+    WIRE_STOP_ANYWHERE
 };
 
 /* The threads follow: first the one at the safe point, unless the place is ANYWHERE. */
