@@ -39,10 +39,6 @@ void resume(ucontext_t *context, const struct wire_verdict *verdict);
 /* Gives the main thread what pthread_create() gives the others. Not for a signal handler. */
 void thread_start_init(void);
 
-/* ---- signals.c ---- */
-
-/* Takes the signals of a crash out of a set of blocked ones. */
-
 /* ---- mutexes.c ---- */
 
 /* Unlocks what the calling thread has locked in the frames that a verdict drops. */

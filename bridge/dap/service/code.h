@@ -27,8 +27,3 @@ cJSON *code_locate(struct session *session, uint64_t address);
  * that are skipped after a crash. */
 cJSON *code_targets(struct session *session, bool standard_library);
 cJSON *code_newest(struct session *session, uint64_t address);
-
-struct program *session_program(struct session *session);
-bool session_owns(struct session *session, const char *file);
-void session_debugger_gate(struct session *session, void (*loaded)(void *user, struct image *generation), void *user);
-void session_debugger_proceed(struct session *session);
