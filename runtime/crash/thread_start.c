@@ -19,9 +19,12 @@ struct start {
 static pthread_key_t stack_key;
 static pthread_once_t stack_key_once = PTHREAD_ONCE_INIT;
 
-/* Null if the thread goes without. AddressSanitizer gives each thread one, and unmaps whichever it finds at the end. */
+void __tsan_init(void) __attribute__((weak));
+
+/* Null if the thread goes without. AddressSanitizer gives each thread one, and unmaps whichever it finds at the end.
+ * ThreadSanitizer lets nothing run on a new thread before its own code. */
 static void *stack_create(void) {
-    if (__asan_unpoison_memory_region)
+    if (__asan_unpoison_memory_region || __tsan_init)
         return NULL;
     char *pages =
         mmap(NULL, GUARD_SIZE + STACK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
