@@ -1,0 +1,228 @@
+#include "client.h"
+#include "dap/configuration.h"
+#include "dap/dap.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static void write_game(struct rig *rig) {
+    rig_write(rig, "game.c",
+              "#include <stdio.h>\n"
+              "#include <stdlib.h>\n"
+              "static int count;\n"
+              "void frame(void) {\n"
+              "    printf(\"old %d%s\", ++count, getenv(\"LEVEL\") ? getenv(\"LEVEL\") : \"\");\n"
+              "}\n");
+}
+
+static void configure(struct rig *rig, int start) {
+    expect_dap_event(rig, "initialized");
+    rig_request(rig, "configurationDone", NULL);
+    assert_true(cJSON_IsTrue(pick(rig_response(rig, start), "success")));
+}
+
+static void attach(struct rig *rig, pid_t game) {
+    rig->driver = DAP;
+    rig_open_adapter(rig);
+    configure(rig, rig_send(rig, "attach", "'pid': '%d', 'watch': false, 'compileCommands': '%s'", game,
+                            rig_path(rig, "build")));
+    expect_event(rig, "ready");
+}
+
+GAME_TEST(a_launch_passes_the_environment_and_the_exit_status, EACH_LLDB) {
+    rig->launch_fields = "'env': {'LEVEL': ' a=b'}";
+    write_game(rig);
+    rig_start(rig);
+    expect_frame(rig, "old 1 a=b");
+    reload(rig, "game.c", "printf(\"old", "exit(11);\n    printf(\"new");
+    rig_begin_frame(rig);
+    assert_int_equal(pick_number(expect_event(rig, "exited"), "status"), 11);
+    expect_dap_event(rig, "terminated");
+    rig_request(rig, "disconnect", NULL);
+}
+
+GAME_TEST(nothing_of_graft_shows, EACH_LLDB) {
+    rig->launch_fields = "'stopCommands': ['version']";
+    write_game(rig);
+    rig_start(rig);
+    reload(rig, "game.c", "old", "new");
+    rig_request(rig, "pause", "'threadId': %d", rig_game_pid(rig));
+    assert_string_equal(pick_text(expect_stop(rig, NULL, NULL), "reason"), "pause");
+    assert_int_equal(rig->thread, rig_game_pid(rig));
+    expect_console(rig, "lldb version");
+    assert_int_equal(cJSON_GetArraySize(pick(rig_request(rig, "threads", NULL), "threads")), 1);
+    rig_request(rig, "modules", NULL);
+    int sequence = 0;
+    const cJSON *message;
+    cJSON_ArrayForEach(message, rig_dap_messages(rig)) {
+        assert_int_equal(pick_number(message, "seq"), ++sequence);
+        char *text = cJSON_PrintUnformatted(message);
+        if (!string_equal(pick_text(message, "event"), "graft") &&
+            (strstr(text, "/session-") || strstr(text, "# graft")))
+            rig_fail(rig, "the editor got %s", text);
+        free(text);
+    }
+}
+
+GAME_TEST(the_game_can_stop_on_entry, EACH_LLDB) {
+    rig->launch_fields = "'stopOnEntry': true";
+    write_game(rig);
+    rig_launch(rig);
+    assert_string_equal(pick_text(expect_stop(rig, NULL, NULL), "reason"), "entry");
+    rig_resume(rig, "continue");
+    expect_event(rig, "ready");
+    reload(rig, "game.c", "old", "new");
+    expect_frame(rig, "new 1");
+}
+
+GAME_TEST(continue_in_the_console_releases_a_queued_edit, EACH_LLDB) {
+    rig->launch_fields = "'commandEscapePrefix': '%%'";
+    write_game(rig);
+    rig_break(rig, "game.c", "printf", NULL);
+    rig_start(rig);
+    rig_begin_frame(rig);
+    expect_stop(rig, "game.c", "printf");
+    rig_edit(rig, "game.c", "old", "new");
+    expect_save(rig, "queued");
+    evaluate(rig, 0, "repl", "continue");
+    expect_line(rig, "old 1");
+    expect_event(rig, "reloaded");
+}
+
+GAME_TEST(a_restart_starts_the_new_build_with_the_breakpoints, EACH_LLDB) {
+    write_game(rig);
+    rig_start(rig);
+    expect_frame(rig, "old 1");
+    reload(rig, "game.c", "static int count;", "\nstatic int count, other;");
+    rig_break(rig, "game.c", "printf", NULL);
+    rig_build(rig);
+    rig_request(rig, "restart", NULL);
+    expect_event(rig, "ready");
+    rig_begin_frame(rig);
+    expect_stop(rig, "game.c", "printf");
+    finish_frame(rig, "old 1");
+    assert_int_equal(count_events(rig, "terminated"), 0);
+}
+
+GAME_TEST(the_game_can_run_in_the_editors_terminal, EACH_LLDB) {
+    rig->without_graft_libs = true;
+    rig_write(rig, "main.c",
+              "#include \"frames.h\"\n"
+              "static void frame(void) { printf(\"old\"); }\n"
+              "int main(void) {\n"
+              "    for (enum frame_request request; (request = frame_request()) != FRAME_QUIT;)\n"
+              "        if (request == FRAME_RUN)\n"
+              "            frame();\n"
+              "}\n");
+    rig_build(rig);
+    rig_open_adapter(rig);
+    int launch =
+        rig_send(rig, "launch", "'program': '%s', 'watch': false, 'runInTerminal': true", rig_path(rig, rig->program));
+    const cJSON *request = expect_dap_request(rig, "runInTerminal"), *item;
+    const char *command = "env";
+    cJSON_ArrayForEach(item, pick(request, "arguments.env")) {
+        command = rig_format(rig, "%s '%s=%s'", command, item->string, item->valuestring);
+    }
+    cJSON_ArrayForEach(item, pick(request, "arguments.args")) {
+        command = rig_format(rig, "%s '%s'", command, item->valuestring);
+    }
+    rig_shell(rig, 0, "setsid %s </dev/null >terminal.txt 2>&1 &", command);
+    rig_send_message(rig, cJSON_Parse(rig_format(rig,
+                                                 "{\"type\":\"response\",\"command\":\"runInTerminal\","
+                                                 "\"request_seq\":%.0f,\"success\":true,\"body\":{}}",
+                                                 pick_number(request, "seq"))));
+    configure(rig, launch);
+    expect_event(rig, "ready");
+    expect_frame(rig, "old");
+    reload(rig, "main.c", "old", "new");
+    expect_frame(rig, "new");
+    rig_request(rig, "disconnect", NULL);
+    assert_int_equal(count_events(rig, "stopped"), 0);
+}
+
+GAME_TEST(attach_joins_a_game_under_graft_run, EACH_LLDB) {
+    rig->driver = RUN;
+    write_game(rig);
+    rig_start(rig);
+    reload(rig, "game.c", "void frame(void) {", "\n\nvoid frame(void) {\n    count += 10;");
+    attach(rig, rig_game_pid(rig));
+    rig_break(rig, "game.c", "printf", NULL);
+    rig_begin_frame(rig);
+    expect_stop(rig, "game.c", "printf");
+    expect_watch(rig, "count", "10");
+    rig_edit(rig, "game.c", "old", "new");
+    expect_save(rig, "queued");
+    rig_request(rig, "disconnect", NULL);
+    expect_line(rig, "old 11");
+    rig->driver = RUN;
+    expect_event(rig, "reloaded");
+    expect_frame(rig, "new 22");
+}
+
+GAME_TEST(a_game_that_links_the_runtime_keeps_its_reloads_between_attaches, EACH_LLDB) {
+    write_game(rig);
+    rig_start_alone(rig);
+    attach(rig, rig_game_pid(rig));
+    reload(rig, "game.c", "old", "first");
+    rig_request(rig, "disconnect", NULL);
+    expect_frame(rig, "first 1");
+    attach(rig, rig_game_pid(rig));
+    reload(rig, "game.c", "first", "second");
+    assert_int_equal(pick_number(rig->event, "generation"), 2);
+    expect_frame(rig, "second 2");
+    rig_quit(rig);
+}
+
+GAME_TEST(attach_to_a_process_without_the_runtime_is_explained, DAP) {
+    rig_open_adapter(rig);
+    const char *reason = expect_refusal(rig, rig_send(rig, "attach", "'pid': %d", getpid()));
+    expect_contains(rig, reason, "graft flags --libs");
+    expect_contains(rig, expect_refusal(rig, rig_send(rig, "attach", "'pid': 'game'")), "`pid` must be");
+}
+
+TEST(a_refused_attach_is_explained) {
+    char *text = configuration_explain_refusal("1\n", "Name:\tgame\nTracerPid:\t0\n");
+    assert_non_null(strstr(text, "sudo sysctl kernel.yama.ptrace_scope=0"));
+    free(text);
+    text = configuration_explain_refusal("0\n", "Name:\tgame\nTracerPid:\t42\n");
+    assert_non_null(strstr(text, "Process 42 is debugging"));
+    free(text);
+    assert_null(configuration_explain_refusal(NULL, NULL));
+}
+
+GAME_TEST(bad_requests_are_refused_with_the_reason, EACH_LLDB) {
+    rig_open_adapter(rig);
+    expect_contains(rig, expect_refusal(rig, rig_send(rig, "graft/status", NULL)), "No game is running");
+    expect_contains(rig, expect_refusal(rig, rig_send(rig, "graft/dance", NULL)), "no request 'graft/dance'");
+    expect_contains(rig, expect_refusal(rig, rig_send(rig, "launch", "'extraFlags': '-O2'")), "`extraFlags` must be");
+    expect_contains(rig, expect_refusal(rig, rig_send(rig, "launch", "'program': 'no-game'")), "no-game");
+    rig_request(rig, "disconnect", NULL);
+}
+
+static const char *initialize_with(struct rig *rig, const char *setup, const char *options) {
+    const char *request = "{\"seq\":1,\"type\":\"request\",\"command\":\"initialize\"}";
+    return rig_shell(rig, 0, "printf 'Content-Length: %zu\\r\\n\\r\\n%%s' '%s' | %s \"$GRAFT\" dap %s", strlen(request),
+                     request, setup, options);
+}
+
+GAME_TEST(a_missing_or_broken_lldb_dap_is_explained, DAP) {
+    expect_contains(rig, initialize_with(rig, "PATH=/nowhere", ""), "sudo apt install lldb-19");
+    expect_contains(rig, initialize_with(rig, "", "--lldb-dap ./absent"), "Can't start ./absent");
+    rig_write(rig, "bin/lldb-dap-9", "#!/bin/sh\necho the older one >&2; exit 3\n");
+    rig_write(rig, "bin/lldb-dap-20", "#!/bin/sh\necho the newer one >&2; exit 3\n");
+    expect_contains(rig, initialize_with(rig, "PATH=\"$ROOT/bin\"", ""), "status 3. It said: the newer one");
+}
+
+GAME_TEST(an_lldb_dap_that_dies_ends_the_session_with_a_message, DAP) {
+    write_game(rig);
+    char *real = dap_find_lldb_dap();
+    rig_write(rig, "debugger", rig_format(rig, "#!/bin/sh\necho $$ >debugger.pid\nexec '%s'\n", real));
+    free(real);
+    rig->lldb_dap = rig_path(rig, "debugger");
+    rig_start(rig);
+    assert_int_equal(kill((pid_t)strtol(rig_read(rig, "debugger.pid"), NULL, 10), SIGKILL), 0);
+    expect_console(rig, "was ended by signal 9");
+    expect_dap_event(rig, "terminated");
+}

@@ -1,0 +1,163 @@
+#include "client.h"
+
+static void write_game(struct rig *rig, const char *call) {
+    rig_write(rig, "game.c",
+              rig_format(rig,
+                         "#include <graft.h>\n"
+                         "#include <stdio.h>\n"
+                         "#include <stdlib.h>\n"
+                         "void hit(void *health);\n"
+                         "static void (*action)(void *) = hit;\n"
+                         "void frame(void) {\n"
+                         "    int health = 10;\n"
+                         "    %s /* call */\n"
+                         "    printf(\"%%d\", health);\n"
+                         "}\n",
+                         call));
+    rig_write(rig, "hit.c", "void hit(void *health) {\n    *(int *)health -= 1;\n} /* end */\n");
+    rig_break(rig, "game.c", "/* call */", NULL);
+}
+
+static void reload_twice_and_stop(struct rig *rig) {
+    reload(rig, "hit.c", "-= 1", "-= 2");
+    reload(rig, "hit.c", "    *(int *)health -= 2;", "    int damage = 3;\n    *(int *)health -= damage;");
+    rig_begin_frame(rig);
+    expect_stop(rig, "game.c", "/* call */");
+}
+
+GAME_TEST(step_into_follows_a_pointer_to_the_newest_code, GCC | CLANG | EACH_LLDB) {
+    write_game(rig, "action(&health);");
+    rig_start(rig);
+    reload_twice_and_stop(rig);
+    const cJSON *stop = resume_to(rig, "stepIn", "hit.c", "int damage");
+    assert_string_equal(pick_text(stop, "reason"), "step");
+    assert_null(pick(stop, "hitBreakpointIds"));
+    resume_to(rig, "next", "hit.c", "-= damage");
+    finish_frame(rig, "7");
+    assert_int_equal(count_events(rig, "breakpoint"), 0);
+}
+
+GAME_TEST(step_over_and_out_pass_a_redirected_call, EACH_LLDB) {
+    write_game(rig, "hit(&health), hit(&health);");
+    rig_start(rig);
+    reload_twice_and_stop(rig);
+    resume_to(rig, "stepIn", "hit.c", "int damage");
+    resume_to(rig, "stepOut", "game.c", "/* call */");
+    resume_to(rig, "next", "game.c", "printf");
+    finish_frame(rig, "4");
+}
+
+GAME_TEST(steps_pass_through_a_guard, GCC | CLANG | EACH_LLDB) {
+    write_game(rig, "graft_guard(hit, &health);");
+    rig_start(rig);
+    rig_begin_frame(rig);
+    expect_stop(rig, "game.c", "/* call */");
+    resume_to(rig, "stepIn", "hit.c", "-= 1");
+    assert_null(pick(rig_stack(rig), "1.source"));
+    rig_resume(rig, "stepOut");
+    expect_stop(rig, NULL, NULL);
+    assert_string_equal(pick_text(rig_stack(rig), "0.name"), "frame");
+    finish_frame(rig, "9");
+
+    reload_twice_and_stop(rig);
+    resume_to(rig, "stepIn", "hit.c", "int damage");
+    resume_to(rig, "next", "hit.c", "-= damage");
+    resume_to(rig, "next", "hit.c", "/* end */");
+    rig_resume(rig, "next");
+    expect_stop(rig, NULL, NULL);
+    assert_string_equal(pick_text(rig_stack(rig), "0.name"), "frame");
+    finish_frame(rig, "7");
+}
+
+GAME_TEST(step_into_never_enters_the_runtime, EACH_LLDB) {
+    write_game(rig, "free(malloc(8)), graft_poll();");
+    rig_start(rig);
+    rig_begin_frame(rig);
+    expect_stop(rig, "game.c", "/* call */");
+    resume_to(rig, "stepIn", "game.c", "printf");
+    finish_frame(rig, "10");
+}
+
+GAME_TEST(an_instruction_step_passes_the_redirection, EACH_LLDB) {
+    write_game(rig, "hit(&health);");
+    rig_start(rig);
+    reload_twice_and_stop(rig);
+    do {
+        rig_request(rig, "stepIn", "'threadId': %d, 'granularity': 'instruction'", rig->thread);
+        expect_stop(rig, NULL, NULL);
+    } while (string_equal(pick_text(rig_stack(rig), "0.name"), "frame"));
+    assert_string_equal(pick_text(rig_stack(rig), "0.name"), "hit");
+}
+
+GAME_TEST(logpoints_neither_end_a_step_nor_carry_it_on, EACH_LLDB) {
+    write_game(rig, "hit(&health);");
+    rig_start(rig);
+    rig_break(rig, "hit.c", "*(int *)health", "'logMessage': 'inside'");
+    rig_break(rig, "game.c", "printf", "'logMessage': 'after'");
+    reload_twice_and_stop(rig);
+    assert_string_equal(pick_text(resume_to(rig, "next", "game.c", "printf"), "reason"), "step");
+    expect_console(rig, "inside");
+    expect_console(rig, "after");
+    finish_frame(rig, "7");
+}
+
+GAME_TEST(a_breakpoint_ends_a_step_for_good, EACH_LLDB) {
+    write_game(rig, "hit(&health);");
+    rig_start(rig);
+    rig_break(rig, "hit.c", "*(int *)health", NULL);
+    reload_twice_and_stop(rig);
+    resume_to(rig, "next", "hit.c", "-= damage");
+    finish_frame(rig, "7");
+}
+
+GAME_TEST(step_into_steps_over_a_function_that_is_skipped, EACH_LLDB) {
+    write_game(rig, "hit(NULL);");
+    rig_start(rig);
+    rig_begin_frame(rig);
+    expect_stop(rig, "game.c", "/* call */");
+    resume_to(rig, "continue", "hit.c", "-= 1");
+    finish_frame(rig, "10");
+    rig_begin_frame(rig);
+    expect_stop(rig, "game.c", "/* call */");
+    resume_to(rig, "stepIn", "game.c", "printf");
+    finish_frame(rig, "10");
+}
+
+GAME_TEST(step_into_passes_over_the_standard_library_in_new_code, GCC | CLANG | EACH_LLDB) {
+    rig_write(rig, "game.cpp",
+              "#include <array>\n"
+              "#include <cstdio>\n"
+              "namespace dice {\n"
+              "static int twice(int value) {\n"
+              "    return value * 2;\n"
+              "}\n"
+              "}\n"
+              "static std::array<int, 1> rolls = {4};\n"
+              "extern \"C\" void frame() {\n"
+              "    printf(\"%d\", dice::twice(rolls[0]));\n"
+              "}\n");
+    rig_break(rig, "game.cpp", "printf", NULL);
+    rig_start(rig);
+    reload(rig, "game.cpp", "* 2", "* 3");
+    rig_begin_frame(rig);
+    expect_stop(rig, "game.cpp", "printf");
+    resume_to(rig, "stepIn", "game.cpp", "* 3");
+    finish_frame(rig, "12");
+}
+
+GAME_TEST(a_step_over_the_main_loop_does_not_hold_saves, DAP) {
+    rig_write(rig, "main.c",
+              "#include <graft.h>\n"
+              "#include \"frames.h\"\n"
+              "static void frame(void) { printf(\"old\"); }\n"
+              "static void play(void) { while (next_frame()) frame(); }\n"
+              "int main(void) {\n"
+              "    play();\n"
+              "}\n");
+    rig_break(rig, "main.c", "play();", NULL);
+    rig_start(rig);
+    expect_stop(rig, "main.c", "play();");
+    rig_resume(rig, "next");
+    reload(rig, "main.c", "old", "new");
+    expect_frame(rig, "new");
+}

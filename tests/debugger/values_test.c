@@ -1,0 +1,154 @@
+#include "client.h"
+
+static void expect_value(struct rig *rig, int depth, const char *context, const char *expression, const char *value) {
+    const char *result = pick_text(evaluate(rig, depth, context, expression), "result");
+    if (string_equal(context, "repl"))
+        expect_contains(rig, result, value);
+    else
+        assert_string_equal(result, value);
+}
+
+GAME_TEST(statics_are_the_live_ones, GCC | CLANG | EACH_LLDB) {
+    rig_write(rig, "game.c",
+              "#include <stdio.h>\n"
+              "int score;\n"
+              "static int frames;\n"
+              "void show(int);\n"
+              "void frame(void) {\n"
+              "    static int calls;\n"
+              "    score += 10, frames++, calls += 2;\n"
+              "    show(score);\n"
+              "}\n");
+    rig_write(rig, "show.c", "#include <stdio.h>\nvoid show(int value) {\n    printf(\"%d\", value);\n}\n");
+    rig_start(rig);
+    expect_frame(rig, "10");
+    rig_edit(rig, "game.c", "int score;", "int score, bonus = 5;");
+    reload(rig, "game.c", "frames++", "frames++, bonus++");
+    expect_frame(rig, "20");
+    reload(rig, "game.c", "+= 10", "+= 100");
+    rig_break(rig, "show.c", "printf", NULL);
+    rig_begin_frame(rig);
+    expect_stop(rig, "show.c", "printf");
+    expect_value(rig, 0, "watch", "score + bonus + frames", "130");
+    expect_value(rig, 1, "hover", "frames", "3");
+    expect_value(rig, 1, "hover", "calls", "6");
+    assert_string_equal(pick_text(scope_variable(rig, 1, "Globals", "bonus"), "value"), "7");
+    assert_string_equal(pick_text(scope_variable(rig, 1, "Globals", "score"), "value"), "120");
+}
+
+GAME_TEST(the_console_calls_the_newest_body, GCC | CLANG | EACH_LLDB) {
+    rig_write(rig, "main.c",
+              "#include <graft.h>\n"
+              "#include \"frames.h\"\n"
+              "int level(void) { return 1; }\n"
+              "void play(void) {\n"
+              "    graft_poll();\n"
+              "    while (next_frame())\n"
+              "        printf(\"%d\", level());\n"
+              "}\n"
+              "int main(void) {\n"
+              "    next_frame();\n"
+              "    play();\n"
+              "}\n");
+    rig_start(rig);
+    reload(rig, "main.c", "return 1", "return 22");
+    expect_frame(rig, "");
+    reload(rig, "main.c", "return 22", "return 333");
+    rig_break(rig, "main.c", "printf", NULL);
+    rig_begin_frame(rig);
+    expect_stop(rig, "main.c", "printf");
+    expect_value(rig, 0, "repl", "level()", "333");
+    expect_value(rig, 1, "repl", "level()", "333");
+    finish_frame(rig, "333");
+}
+
+static void start_with_enemies(struct rig *rig) {
+    rig_write(rig, "enemy.h",
+              "typedef struct enemy {\n"
+              "    char kind;\n"
+              "    int health;\n"
+              "    unsigned angry : 1, rank : 3;\n"
+              "    struct enemy *friend;\n"
+              "} Enemy;\n"
+              "struct world { Enemy *first; };\n"
+              "extern Enemy enemies[2];\n"
+              "void frame(struct world *world);\n");
+    rig_write(rig, "game.c",
+              "#include \"enemy.h\"\n"
+              "Enemy enemies[2] = {{.health = 30}, {.health = 40, .rank = 5}};\n"
+              "void show(int);\n"
+              "void frame(struct world *world) {\n"
+              "    show(++enemies[1].health + world->first->health);\n"
+              "}\n");
+    rig_write(rig, "show.c", "#include <stdio.h>\nvoid show(int value) {\n    printf(\"%d\", value);\n}\n");
+    rig_write(rig, "main.c",
+              "#include <graft.h>\n"
+              "#include <stdlib.h>\n"
+              "#include \"enemy.h\"\n"
+              "#include \"frames.h\"\n"
+              "static struct world *make(void) {\n"
+              "    struct world *made = malloc(sizeof *made);\n"
+              "    made->first = malloc(sizeof(Enemy));\n"
+              "    *made->first = (Enemy){.health = 100, .friend = &enemies[1]};\n"
+              "    return made;\n"
+              "}\n"
+              "int main(void) {\n"
+              "    struct world *world = make();\n"
+              "    while (next_frame())\n"
+              "        frame(world);\n"
+              "}\n");
+    rig_start(rig);
+    expect_frame(rig, "141");
+    reload(rig, "enemy.h", "    int health;", "    double armor;\n    int health;");
+    rig_break(rig, "show.c", "printf", NULL);
+    rig_begin_frame(rig);
+    expect_stop(rig, "show.c", "printf");
+}
+
+GAME_TEST(watches_show_the_new_layout_from_every_frame, GCC | CLANG | EACH_LLDB) {
+    start_with_enemies(rig);
+    for (int depth = 0; depth < 3; depth++) {
+        expect_value(rig, depth, "watch", "enemies[1].health", "42");
+        expect_value(rig, depth, "hover", "enemies[1].rank", "5");
+        expect_value(rig, depth, "watch", "sizeof(Enemy)", "32");
+    }
+    expect_value(rig, 0, "repl", "value - enemies[1].health", "100");
+    expect_value(rig, 2, "watch", "world->first->health", "100");
+    expect_value(rig, 0, "repl", "enemies[1].health = 70", "70");
+    finish_frame(rig, "142");
+    rig_clear_breakpoints(rig, "show.c");
+    expect_frame(rig, "171");
+}
+
+GAME_TEST(the_variables_view_shows_the_new_layout_in_an_old_frame, GCC | CLANG | EACH_LLDB) {
+    start_with_enemies(rig);
+    const cJSON *first = child_variable(rig, scope_variable(rig, 2, "Locals", "world"), "first");
+    assert_string_equal(pick_text(child_variable(rig, first, "health"), "value"), "100");
+    assert_string_equal(pick_text(child_variable(rig, first, "armor"), "value"), "0");
+    const cJSON *other = child_variable(rig, first, "friend_");
+    assert_string_equal(pick_text(child_variable(rig, other, "health"), "value"), "42");
+}
+
+GAME_TEST(a_line_that_was_edited_is_shown_in_its_old_text, EACH_LLDB) {
+    const char *text = "#include <stdio.h>\n"
+                       "void frame(void) {\n"
+                       "    int speed = 1;\n"
+                       "    printf(\"%d\", speed);\n"
+                       "}\n";
+    rig_write(rig, "game.c", text);
+    rig_break(rig, "game.c", "int speed", NULL);
+    rig_start(rig);
+    rig_begin_frame(rig);
+    expect_stop(rig, "game.c", "int speed");
+    rig_edit(rig, "game.c", "    int speed = 1;", "\n\n    int speed = 2;");
+    expect_save(rig, "queued");
+    const cJSON *top = pick(rig_stack(rig), "0");
+    assert_string_equal(pick_text(top, "name"), "frame [old code]");
+    assert_int_equal(pick_number(top, "line"), 3);
+    const cJSON *source =
+        rig_request(rig, "source", "'sourceReference': %.0f", pick_number(top, "source.sourceReference"));
+    assert_string_equal(pick_text(source, "content"), text);
+    resume_to(rig, "next", "game.c", "printf");
+    finish_frame(rig, "1");
+    expect_event(rig, "reloaded");
+}
