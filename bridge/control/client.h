@@ -11,6 +11,7 @@
  *     reload            all
  *     module            name, enabled
  *     retry             id (all if absent)
+ *     deoptimize        file, enabled
  *
  * Give files as absolute paths. dap/service/service.h lists the further requests of a debugger. */
 #pragma once

@@ -7,8 +7,6 @@
 
 #include <stdlib.h>
 
-void session_draft(struct session *session, const char *file, const char *text);
-
 struct request {
     struct session *session;
     const cJSON *arguments;
@@ -89,12 +87,23 @@ static cJSON *perform_retry(struct request *request) {
                               : string_copy("No call is being skipped."));
 }
 
+static cJSON *perform_deoptimize(struct request *request) {
+    const char *file = json_string(request->arguments, "file");
+    const cJSON *enabled = json_member(request->arguments, "enabled");
+    if (!file || !cJSON_IsBool(enabled))
+        return needs(request, "the string `file` and the boolean `enabled`");
+    if (!session_deoptimize(request->session, file, cJSON_IsTrue(enabled)))
+        return refuse(request, string_format("%s is not one of the game's units. Choose a source file.", file));
+    return cJSON_CreateObject();
+}
+
 static const struct {
     const char *command;
     cJSON *(*perform)(struct request *request);
 } handlers[] = {
-    {"status", perform_status}, {"saved", perform_saved},   {"draft", perform_draft},
-    {"reload", perform_reload}, {"module", perform_module}, {"retry", perform_retry},
+    {"status", perform_status},         {"saved", perform_saved},   {"draft", perform_draft},
+    {"reload", perform_reload},         {"module", perform_module}, {"retry", perform_retry},
+    {"deoptimize", perform_deoptimize},
 
 };
 

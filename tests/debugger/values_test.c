@@ -1,6 +1,6 @@
 #include "client.h"
 
-static void expect_value(struct rig *rig, int depth, const char *context, const char *expression, const char *value) {
+static void expect_result(struct rig *rig, int depth, const char *context, const char *expression, const char *value) {
     const char *result = pick_text(evaluate(rig, depth, context, expression), "result");
     if (string_equal(context, "repl"))
         expect_contains(rig, result, value);
@@ -29,9 +29,9 @@ GAME_TEST(statics_are_the_live_ones, GCC | CLANG | EACH_LLDB) {
     rig_break(rig, "show.c", "printf", NULL);
     rig_begin_frame(rig);
     expect_stop(rig, "show.c", "printf");
-    expect_value(rig, 0, "watch", "score + bonus + frames", "130");
-    expect_value(rig, 1, "hover", "frames", "3");
-    expect_value(rig, 1, "hover", "calls", "6");
+    expect_result(rig, 0, "watch", "score + bonus + frames", "130");
+    expect_result(rig, 1, "hover", "frames", "3");
+    expect_result(rig, 1, "hover", "calls", "6");
     assert_string_equal(pick_text(scope_variable(rig, 1, "Globals", "bonus"), "value"), "7");
     assert_string_equal(pick_text(scope_variable(rig, 1, "Globals", "score"), "value"), "120");
 }
@@ -57,8 +57,8 @@ GAME_TEST(the_console_calls_the_newest_body, GCC | CLANG | EACH_LLDB) {
     rig_break(rig, "main.c", "printf", NULL);
     rig_begin_frame(rig);
     expect_stop(rig, "main.c", "printf");
-    expect_value(rig, 0, "repl", "level()", "333");
-    expect_value(rig, 1, "repl", "level()", "333");
+    expect_result(rig, 0, "repl", "level()", "333");
+    expect_result(rig, 1, "repl", "level()", "333");
     finish_frame(rig, "333");
 }
 
@@ -108,13 +108,13 @@ static void start_with_enemies(struct rig *rig) {
 GAME_TEST(watches_show_the_new_layout_from_every_frame, GCC | CLANG | EACH_LLDB) {
     start_with_enemies(rig);
     for (int depth = 0; depth < 3; depth++) {
-        expect_value(rig, depth, "watch", "enemies[1].health", "42");
-        expect_value(rig, depth, "hover", "enemies[1].rank", "5");
-        expect_value(rig, depth, "watch", "sizeof(Enemy)", "32");
+        expect_result(rig, depth, "watch", "enemies[1].health", "42");
+        expect_result(rig, depth, "hover", "enemies[1].rank", "5");
+        expect_result(rig, depth, "watch", "sizeof(Enemy)", "32");
     }
-    expect_value(rig, 0, "repl", "value - enemies[1].health", "100");
-    expect_value(rig, 2, "watch", "world->first->health", "100");
-    expect_value(rig, 0, "repl", "enemies[1].health = 70", "70");
+    expect_result(rig, 0, "repl", "value - enemies[1].health", "100");
+    expect_result(rig, 2, "watch", "world->first->health", "100");
+    expect_result(rig, 0, "repl", "enemies[1].health = 70", "70");
     finish_frame(rig, "142");
     rig_clear_breakpoints(rig, "show.c");
     expect_frame(rig, "171");
