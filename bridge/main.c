@@ -10,8 +10,8 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-    &flags_command,  &run_command,    &attach_command, &dap_command, &status_command,
-    &reload_command, &module_command, &retry_command,  NULL,
+    &flags_command,  &run_command,    &attach_command, &dap_command,    &status_command,
+    &reload_command, &module_command, &retry_command,  &doctor_command, NULL,
 };
 
 static int dispatch(char **arguments) {

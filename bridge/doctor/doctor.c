@@ -1,0 +1,35 @@
+#include "doctor/checks.h"
+
+#include "doctor/tools.h"
+
+#include <stdlib.h>
+
+static void examine_linker(const char *program, struct list *findings) {
+    char *linker = tool_find("ld");
+    if (!linker)
+        diagnostic_add(findings, DIAGNOSTIC_LINKER_MISSING, (struct location){.file = program},
+                       "There is no `ld` in PATH. Graft links each edit with it, whichever linker the build uses.");
+    free(linker);
+}
+
+void doctor_examine(const struct doctor_options *options, struct list *findings) {
+    const char *path = options->project.program, *error;
+    examine_linker(path, findings);
+    struct image *program = image_create(path, path, 0, &error);
+    if (!program) {
+        diagnostic_add(findings, DIAGNOSTIC_PROGRAM_UNREADABLE, (struct location){.file = path},
+                       "The program can't be examined: %s.", error);
+        return;
+    }
+    struct list images = {0};
+    list_push(&images, program);
+    doctor_open_libraries(&images);
+    /* A library with no debug info at all is taken to be somebody else's. */
+    for (size_t i = 0; i < images.count; i++)
+        if (i == 0 || ((struct image *)images.items[i])->dwarf)
+            doctor_examine_image(images.items[i], findings);
+    doctor_examine_loading(&images, options->safe_point, findings);
+    doctor_examine_commands(&images, &options->project, findings);
+    doctor_examine_main(program, findings);
+    list_deinit(&images, image_destroy);
+}
