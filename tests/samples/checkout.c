@@ -7,8 +7,8 @@ void checkout_copy(struct rig *rig) {
 
 void checkout_hide_programs(struct rig *rig, const char *hidden) {
     rig_shell(rig, 0,
-              "mkdir -p bin && cd bin || exit\n"
-              "(IFS=:; for folder in $PATH; do cp -sn \"$folder\"/* . 2>/dev/null; done)\n"
+              "mkdir bin; cd bin\n"
+              "(IFS=:; for folder in $PATH; do cp -sn \"$folder\"/* . 2>/dev/null || true; done)\n"
               "rm -f %s",
               hidden);
 }

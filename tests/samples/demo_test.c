@@ -32,7 +32,7 @@ GAME_TEST(with_only_a_display_it_runs_pulse_for_any_editor, GCC) {
                   "await 'save a source file'\n"
                   "sed -i s/0xe8323c/0x2fa8ff/ samples/pulse/red_cell.c\n"
                   "await 'reloaded'\n"
-                  "kill $demo; wait $demo; cat log");
+                  "kill $demo; wait $demo || true; cat log");
     expect_contains(rig, output, "Starting pulse");
     expect_contains(rig, output, "red_cell.c");
 }
