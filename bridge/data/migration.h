@@ -10,6 +10,8 @@
 struct layouts;
 struct layouts *layouts_create(void);
 void layouts_destroy(struct layouts *layouts);
+/* Must be called when an image is removed from the program. */
+void layouts_forget(struct layouts *layouts);
 
 struct migration;
 

@@ -69,7 +69,6 @@ static uint32_t site_at(const struct run *run, uint64_t address) {
     return address > site->start && address <= site->end ? (uint32_t)(site - run->sites) : 0;
 }
 
-/* The runtime's own blocks hold addresses, but none that should follow anything. */
 static bool is_own(const struct run *run, const struct block *block) {
     uint64_t site = block->origin & ORIGIN_ADDRESS;
     return (site >= (uint64_t)__ehdr_start && site < (uint64_t)_end) ||
@@ -82,7 +81,7 @@ static uint64_t collect_blocks_in(struct run *run, struct mapping *mapping, uint
     for (struct block block; shadow_next(from, mapping->end, &block);) {
         from = block.start + (block.size < SHADOW_GRANULE ? SHADOW_GRANULE : block.size);
         mapping->heap |= block.size < SMALL_BLOCK;
-        if (!block.size || is_own(run, &block))
+        if (!block.size)
             continue;
         if (block.start + block.size > mapping->end && !mappings_cover(&run->mappings, block.start, block.size, false))
             continue;
@@ -93,7 +92,9 @@ static uint64_t collect_blocks_in(struct run *run, struct mapping *mapping, uint
         }
         struct region *region = run_add(run, &run->blocks.all, sizeof *region);
         *region = (struct region){.start = block.start, .size = block.size, .origin = like.origin};
-        if (like.type && type_fits(run, &run->types[like.type], block.size)) {
+        if (is_own(run, &block)) {
+            region->flags = REGION_OWN | REGION_DECLARED;
+        } else if (like.type && type_fits(run, &run->types[like.type], block.size)) {
             region->type = like.type;
             region->flags = REGION_DECLARED;
         }
@@ -165,7 +166,7 @@ void collect(struct run *run) {
             *(uint32_t *)run_add(run, &run->candidates, sizeof i) = i;
     for (size_t i = 0; i < run->plan->tables[WIRE_RANGES].count; i++) {
         struct mapping *mapping = mappings_find(&run->mappings, run->ranges[i].start);
-        if (mapping && run->ranges[i].is_stack)
+        if (mapping && run->ranges[i].is_stack && !mapping->heap)
             mapping->stack = true;
     }
 }

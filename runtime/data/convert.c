@@ -208,7 +208,8 @@ static void convert_one(struct run *run, const struct wire_type *type, struct mo
     }
 }
 
-void convert(struct run *run, const struct wire_type *type, uint64_t to, uint64_t from, uint64_t size, unsigned hints) {
+void convert(struct run *run, const struct wire_type *type, uint64_t to, uint64_t room, uint64_t from, uint64_t size,
+             unsigned hints) {
     struct move move = {.to = to, .from = from, .hints = hints};
     if (type->kind != WIRE_TYPE_STRUCT || !(type->flags & WIRE_FLEXIBLE)) {
         convert_elements(run, type, move, size == type->old_size || !type->old_size ? 1 : size / type->old_size);
@@ -218,7 +219,10 @@ void convert(struct run *run, const struct wire_type *type, uint64_t to, uint64_
     const struct wire_type *element = &run->types[run->types[tail->type].target];
     if (tail->state == WIRE_FIELD_KEPT && !(type->flags & (WIRE_IMMOVABLE | WIRE_ONLY_IF_ZERO))) {
         struct move rest = {to + tail->new_offset, from + tail->old_offset, 0, tail->hints, type->callback != 0};
-        convert_elements(run, element, rest, (size - tail->old_offset) / element->old_size);
+        uint64_t count = (size - tail->old_offset) / element->old_size;
+        if (count * element->new_size > room - tail->new_offset) /* a variable's new initializer may be shorter */
+            count = (room - tail->new_offset) / element->new_size;
+        convert_elements(run, element, rest, count);
     }
     convert_one(run, type, move);
 }

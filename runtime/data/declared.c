@@ -48,6 +48,8 @@ static bool make_room(void) {
     void *slots = mmap(NULL, capacity * sizeof *old, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (slots == MAP_FAILED)
         return false;
+    /* This keeps the kernel from joining it with a mapping of the game's. */
+    madvise(slots, capacity * sizeof *old, MADV_DONTDUMP);
     table.slots = slots;
     table.capacity = capacity;
     for (size_t i = 0; i < old_capacity; i++)

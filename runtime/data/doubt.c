@@ -105,7 +105,7 @@ void doubt_untyped(struct run *run) {
     const struct region *blocks = run->blocks.all.items;
     run->current = NULL;
     for (const struct region *block = blocks; block < blocks + run->blocks.all.count; block++) {
-        if (block->type != WIRE_NO_TYPE || block->flags & REGION_HOST ||
+        if (block->type != WIRE_NO_TYPE || block->flags & (REGION_HOST | REGION_OWN) ||
             !(block->flags & (REGION_BY_VOID | REGION_BY_WORD | REGION_BY_PART)) ||
             regions_find(&run->declared, block->start))
             continue;

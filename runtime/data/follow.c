@@ -70,9 +70,12 @@ static void check_word(struct run *run, const struct region *region, enum holdin
         object_to(run, WIRE_REFUSED_DISPUTED, type, region);
 }
 
-static uint64_t follow_end(const struct run *run, uint64_t address) {
+static uint64_t follow_end(const struct run *run, uint64_t address, enum holding holding) {
     const struct region *region = region_at(run, address - 1);
     if (!region || (region->flags & (REGION_REBUILT | REGION_GUEST)) != REGION_REBUILT)
+        return address;
+    /* After a variable there may be another, without debug info. After a block there is only the allocator's header. */
+    if (region->flags & REGION_VARIABLE && holding != HELD_BY_POINTER)
         return address;
     return new_start(region) + new_size_of(run, type_of(run, region), region->size);
 }
@@ -80,7 +83,7 @@ static uint64_t follow_end(const struct run *run, uint64_t address) {
 static uint64_t follow_untyped(struct run *run, uint64_t slot, uint64_t address, struct region *region,
                                enum holding holding) {
     if (!region)
-        return address < SMALL_NUMBERS && holding == HELD_BY_WORD ? address : follow_end(run, address);
+        return address < SMALL_NUMBERS && holding == HELD_BY_WORD ? address : follow_end(run, address, holding);
     if (!(region->flags & REGION_REBUILT))
         return address;
     const struct wire_type *type = type_of(run, region);
@@ -203,7 +206,8 @@ static uint64_t follow_typed(struct run *run, uint64_t slot, uint64_t address, c
 
     uint64_t start = 0, end = 0;
     enum finding at_start = locate_in(run, region, address, wanted, &start), at_end = NOT_FOUND;
-    if ((at_start >= FOUND_RAW || hints & WIRE_HINT_END) && before && wanted->old_size &&
+    bool prefers_end = hints & WIRE_HINT_END && before && before != region && before->size > wanted->old_size;
+    if ((at_start >= FOUND_RAW || prefers_end) && before && wanted->old_size &&
         wanted->old_size <= address - before->start)
         at_end = locate_in(run, before, address - wanted->old_size, wanted, &end);
     if (before && before != region && before->flags & REGION_GUEST && before->size == wanted->old_size &&

@@ -10,8 +10,9 @@ struct mapping {
     uint64_t start, end;
     bool writable;
     bool anonymous;
-    bool heap;    /* malloc() carves it up, so what is not a block in it has been freed */
-    bool stack;   /* so what is not a local in it is dead */
+    bool heap;  /* malloc() carves it up, so what is not a block in it has been freed */
+    bool stack; /* so what is not a local in it is dead */
+    bool searched;
     bool reached; /* the game's data points into it */
 };
 

@@ -67,7 +67,7 @@ static void place(struct run *run, struct region *region) {
 /* A constant can only have held its initializer, and the new copy has the new one. */
 static bool is_constant(const struct run *run, const struct region *region) {
     const struct wire_root *root = &run->roots[region->origin];
-    return root->constant || !mappings_cover(&run->mappings, region->start, region->size, true) ||
+    return !mappings_cover(&run->mappings, region->start, region->size, true) ||
            !mappings_cover(&run->mappings, region->fresh, root->moves ? root->fresh_size : region->size, true);
 }
 
@@ -77,17 +77,16 @@ static void build(struct run *run, struct region *region) {
     const struct wire_type *type = type_of(run, region);
     run->current = region;
     if (!(region->flags & REGION_VARIABLE)) {
-        convert(run, type, region->fresh, region->start, region->size, 0);
+        convert(run, type, region->fresh, new_size_of(run, type, region->size), region->start, region->size, 0);
     } else if (is_constant(run, region)) {
         run->counts[region->type]++;
     } else {
-        /* Of a flexible array, only as much as the new initializer has room for. */
+
         const struct wire_root *root = &run->roots[region->origin];
         uint64_t size = region->size, room = root->moves ? root->fresh_size : region->size;
         if (type->old_size > size || type->new_size > room)
             refuse(run, WIRE_REFUSED_BAD_PLAN, type, region);
-        convert(run, type, region->fresh, region->start, new_size_of(run, type, size) <= room ? size : type->old_size,
-                root->hints);
+        convert(run, type, region->fresh, room, region->start, size, root->hints);
     }
 }
 

@@ -22,6 +22,7 @@ enum region_flag {
     REGION_BY_PART = 1 << 12,
     REGION_BY_TYPE = 1 << 13,
     REGION_FIRST_GUEST = 1 << 14, /* it starts where its host does */
+    REGION_OWN = 1 << 15,         /* the runtime's: it holds addresses, but none that should follow anything */
 };
 
 struct region {

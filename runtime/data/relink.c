@@ -49,6 +49,15 @@ static void relink_between(struct run *run, uint64_t start, uint64_t end, enum h
     }
 }
 
+/* A coroutine's stack may be a block or a variable, which is searched as such. */
+static void relink_stack(struct run *run, const struct wire_range *range) {
+    struct mapping *mapping = mappings_find(&run->mappings, range->start);
+    if (!mapping || !mapping->stack || regions_find(&run->blocks, range->start))
+        return;
+    relink_between(run, range->start, mapping->end < range->end ? mapping->end : range->end, HELD_BY_MACHINE);
+    mapping->searched = true;
+}
+
 static void relink_range(struct run *run, const struct wire_range *range) {
     for (uint64_t at = range->start; at < range->end;) {
         const struct mapping *mapping = mappings_find(&run->mappings, at);
@@ -75,7 +84,7 @@ static void relink_mapping(struct run *run, const struct mapping *mapping) {
 }
 
 static void relink_loosely(struct run *run, struct region *region) {
-    if (region->flags & (REGION_REBUILT | REGION_VARIABLE))
+    if (region->flags & (REGION_REBUILT | REGION_VARIABLE | REGION_OWN))
         return;
     /* What passes for an array of structs may be a larger struct that begins with one. */
     run->current = region;
@@ -100,10 +109,10 @@ static void relink_region(struct run *run, struct region *region) {
 void relink(struct run *run) {
     run->current = NULL;
     for (size_t i = 0; i < run->plan->tables[WIRE_RANGES].count; i++)
-        relink_range(run, &run->ranges[i]);
+        (run->ranges[i].is_stack ? relink_stack : relink_range)(run, &run->ranges[i]);
     const struct mapping *mappings = run->mappings.items;
     for (const struct mapping *mapping = mappings; mapping < mappings + run->mappings.count; mapping++)
-        if (mapping->reached && mapping->anonymous && mapping->writable && !mapping->stack)
+        if (mapping->stack ? !mapping->searched : mapping->reached && mapping->anonymous && mapping->writable)
             relink_mapping(run, mapping);
     for_each_region(run, relink_loosely);
     for_each_region(run, relink_region);

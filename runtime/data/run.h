@@ -131,8 +131,10 @@ uint64_t follow_word(struct run *run, uint64_t slot, enum holding holding);
 /* rebuild.c */
 void rebuild(struct run *run);
 
-/* convert.c: fills `to`, which is zeroed or holds an initializer, from `size` bytes of objects at `from`. */
-void convert(struct run *run, const struct wire_type *type, uint64_t to, uint64_t from, uint64_t size, unsigned hints);
+/* convert.c: fills the `room` at `to`, which is zeroed or holds an initializer, from `size` bytes of objects at `from`.
+ */
+void convert(struct run *run, const struct wire_type *type, uint64_t to, uint64_t room, uint64_t from, uint64_t size,
+             unsigned hints);
 
 /* callback.c */
 void callback_run(struct run *run, const struct wire_type *type, uint64_t to, uint64_t from);

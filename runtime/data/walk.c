@@ -13,7 +13,8 @@ static void walk_one(struct run *run, const struct visitor *visitor, const struc
     } else if (type->kind == WIRE_TYPE_STRUCT) {
         const struct wire_field *field = &run->fields[type->first], *end = field + type->count;
         for (; field < end; field++)
-            if (run->types[field->type].flags & WIRE_LINKS && field->state == WIRE_FIELD_KEPT && !field->old_bits)
+            if (run->types[field->type].flags & WIRE_LINKS && !field->old_bits &&
+                (field->state == WIRE_FIELD_KEPT || (field->state == WIRE_FIELD_REMOVED && type->callback)))
                 walk_one(run, visitor, &run->types[field->type], start + field->old_offset, field->hints);
     }
 }

@@ -115,7 +115,7 @@ struct wire_root {
     uint64_t fresh, fresh_size; /* its new copy, which holds the new initializer; 0 unless it is rebuilt */
     uint32_t type;
     uint8_t kind, hints;
-    uint8_t constant;
+
     uint8_t moves; /* the new copy becomes the variable; otherwise the result is written back */
 };
 

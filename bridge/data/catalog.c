@@ -1,0 +1,179 @@
+#include "data/catalog.h"
+
+#include "base/buffer.h"
+#include "base/memory.h"
+
+#include <dwarf.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct scope_name {
+    const char *name;
+    const struct scope_name *outer;
+    unsigned depth;
+    bool in_library;
+};
+
+static bool is_keyed(int tag) {
+    return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type ||
+           tag == DW_TAG_enumeration_type;
+}
+
+static void write_key(struct buffer *key, const struct scope_name *scope) {
+    if (scope->outer->name) {
+        write_key(key, scope->outer);
+        buffer_append(key, "::", 2);
+    }
+    buffer_append(key, scope->name, strlen(scope->name));
+}
+
+static void add_entry(struct catalog *catalog, Dwarf_Die *die, const struct scope_name *name) {
+    struct buffer key = {0};
+    write_key(&key, name);
+    struct entry *entry = memory_alloc(sizeof *entry);
+    entry->is_declaration = dwarf_hasattr(die, DW_AT_declaration);
+    while (!entry->is_declaration && map_get(&catalog->by_key, key.bytes))
+        buffer_append(&key, "'", 1);
+    entry->key = buffer_release(&key);
+    entry->die = *die;
+    entry->catalog = catalog;
+    entry->in_library = name->in_library;
+    map_put_number(&catalog->owner->by_die, (uintptr_t)die->addr, entry);
+    list_push(entry->is_declaration ? &catalog->declarations : &catalog->entries, entry);
+    if (!entry->is_declaration)
+        map_put(&catalog->by_key, entry->key, entry);
+}
+
+/* The type without a name that a typedef, variable or member has, or has an array of, or points at. */
+static bool find_unnamed(Dwarf_Die *die, Dwarf_Die *type) {
+    Dwarf_Attribute attribute;
+    *type = *die;
+    for (int step = 0; step < TYPE_DEPTH_LIMIT; step++) {
+        if (!dwarf_formref_die(dwarf_attr(type, DW_AT_type, &attribute), type))
+            return false;
+        int tag = dwarf_tag(type);
+        if (is_keyed(tag))
+            return !dwarf_diename(type);
+        if (tag == DW_TAG_typedef || tag == DW_TAG_base_type || tag == DW_TAG_subroutine_type)
+            return false;
+    }
+    return false;
+}
+
+static bool is_library_namespace(const char *name) {
+    return string_equal(name, "std") || string_starts_with(name, "__");
+}
+
+static void index_scope(struct catalog *catalog, Dwarf_Die *parent, const struct scope_name *scope);
+
+static void index_die(struct catalog *catalog, Dwarf_Die *die, const struct scope_name *scope) {
+    int tag = dwarf_tag(die);
+    bool names_its_type = tag == DW_TAG_typedef || tag == DW_TAG_variable || tag == DW_TAG_member;
+    bool is_function = tag == DW_TAG_subprogram && !dwarf_hasattr(die, DW_AT_declaration);
+    Dwarf_Die type = *die;
+    if (names_its_type ? !find_unnamed(die, &type)
+                       : !is_keyed(tag) && !is_function && tag != DW_TAG_namespace && tag != DW_TAG_lexical_block)
+        return;
+    struct scope_name inner = {dwarf_diename(die), scope, scope->depth + 1, scope->in_library};
+    if (names_its_type || is_keyed(tag)) {
+        if ((!inner.name && !names_its_type) || map_get_number(&catalog->owner->by_die, (uintptr_t)type.addr))
+            return;
+        inner.name = inner.name ? inner.name : "(unnamed)";
+        add_entry(catalog, &type, &inner);
+    }
+    if (!inner.name)
+        inner = (struct scope_name){scope->name, scope->outer, inner.depth, inner.in_library};
+    else if (tag == DW_TAG_namespace)
+        inner.in_library |= is_library_namespace(inner.name);
+    if (dwarf_tag(&type) != DW_TAG_enumeration_type)
+        index_scope(catalog, &type, &inner);
+}
+
+static void index_scope(struct catalog *catalog, Dwarf_Die *parent, const struct scope_name *scope) {
+    Dwarf_Die child;
+    for (int end = scope->depth > TYPE_DEPTH_LIMIT || dwarf_child(parent, &child); !end;
+         end = dwarf_siblingof(&child, &child))
+        index_die(catalog, &child, scope);
+}
+
+struct catalog *catalogs_get(struct catalogs *catalogs, Dwarf_Die *unit) {
+    struct catalog *catalog = map_get_number(&catalogs->by_unit, (uintptr_t)unit->addr);
+    if (catalog)
+        return catalog;
+    catalog = memory_alloc(sizeof *catalog);
+    catalog->owner = catalogs;
+    catalog->unit = *unit;
+    map_put_number(&catalogs->by_unit, (uintptr_t)unit->addr, catalog);
+    if (unit->addr)
+        index_scope(catalog, unit, &(struct scope_name){0});
+    return catalog;
+}
+
+struct entry *catalogs_entry(struct catalogs *catalogs, struct type *type) {
+    Dwarf_Die unit;
+    if (type->kind != TYPE_STRUCT && type->kind != TYPE_UNION && type->kind != TYPE_ENUM)
+        return NULL;
+    if (map_get_number(&catalogs->types.by_die, (uintptr_t)type->die.addr) != type)
+        return NULL;
+    if (dwarf_diecu(&type->die, &unit, NULL, NULL))
+        catalogs_get(catalogs, &unit);
+    return map_get_number(&catalogs->by_die, (uintptr_t)type->die.addr);
+}
+
+static void entry_destroy(void *item) {
+    struct entry *entry = item;
+    free(entry->key);
+    free(entry);
+}
+
+static void catalog_destroy(void *item) {
+    struct catalog *catalog = item;
+    map_deinit(&catalog->by_key, NULL);
+    list_deinit(&catalog->entries, entry_destroy);
+    list_deinit(&catalog->declarations, entry_destroy);
+    free(catalog);
+}
+
+void catalogs_deinit(struct catalogs *catalogs) {
+    map_deinit(&catalogs->by_die, NULL);
+    map_deinit(&catalogs->by_unit, catalog_destroy);
+    types_deinit(&catalogs->types);
+}
+
+struct type *entry_type(struct entry *entry) {
+    return types_read(&entry->catalog->owner->types, &entry->die);
+}
+
+const char *entry_file(struct entry *entry) {
+    if (!entry->file)
+        entry->file = location_of_die(&entry->die).file;
+    return entry->file ? entry->file : "";
+}
+
+static bool shares_a_name(const struct type *a, const struct type *b) {
+    for (size_t i = 0; i < a->member_count; i++)
+        if (type_member(b, a->members[i].name))
+            return true;
+    return a->enumerator_count && type_enumerator(b, a->enumerators[0].name, 0);
+}
+
+static bool is_renamed(struct entry *old, struct entry *new) {
+    if (old->in_library || dwarf_tag(&old->die) != dwarf_tag(&new->die) ||
+        !shares_a_name(entry_type(old), entry_type(new)) || !string_equal(entry_file(old), entry_file(new)))
+        return false;
+    if (location_of_die(&old->die).line == location_of_die(&new->die).line)
+        return true;
+    /* In a header, it may just be that the unit has gone from using one type to using its twin. */
+    return string_equal(entry_file(new), location_of_die(&new->catalog->unit).file) &&
+           type_same_layout(entry_type(old), entry_type(new));
+}
+
+struct entry *catalog_counterpart(const struct catalog *earlier, struct entry *entry) {
+    struct entry *old = map_get(&earlier->by_key, entry->key);
+    for (size_t i = 0; !old && !entry->in_library && i < earlier->entries.count; i++) {
+        struct entry *gone = earlier->entries.items[i];
+        if (!map_get(&entry->catalog->by_key, gone->key) && is_renamed(gone, entry))
+            old = gone;
+    }
+    return old;
+}

@@ -1,0 +1,21 @@
+/* Which field of an edited struct, or which enumerator, takes over from which. */
+#pragma once
+
+#include "base/buffer.h"
+#include "program/type.h"
+
+#define MATCH_NONE SIZE_MAX
+
+struct matching {
+    /* For structs: their members, with those of anonymous structs in their place. */
+    struct member *old, *new;
+    size_t old_count, new_count;
+    size_t *successor;   /* for each old one, an index among the new or MATCH_NONE */
+    size_t *predecessor; /* the reverse */
+    const char **old_names, **new_names;
+};
+
+/* Both are structs or unions, or both are enums. */
+void matching_init(struct matching *matching, const struct type *old, const struct type *new);
+void matching_deinit(struct matching *matching);
+bool matching_is_rename(const struct matching *matching, size_t old);

@@ -1,0 +1,228 @@
+/* The bridge's half of a migration. It knows the types but not the objects, and the runtime the reverse, so it writes
+ * down everything the runtime may need:
+ *
+ *     changes    which new type takes over from which live one (catalog and layouts find them)
+ *     pairs      each type in both layouts, field by field (matching tells which field is which)
+ *     roots      the variables to start from, and which of them move (locals finds those of a frame)
+ *     sites      what the callers of malloc() suggest about their blocks
+ *
+ * All but the locals is prepared while the game still runs. */
+#include "data/migration.h"
+
+#include "base/memory.h"
+#include "data/locals.h"
+#include "data/sites.h"
+#include "data/wording.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct migration {
+    struct changes changes;
+    struct pairs pairs;
+    struct roots roots;
+    struct sites sites;
+    bool has_work; /* otherwise only names have changed */
+};
+
+static void add_error(struct migration *migration, struct list *diagnostics, enum diagnostic_kind kind,
+                      const struct pair *pair, const struct frame *frame, char *obstacle) {
+    struct cause cause = cause_of(&migration->roots, pair);
+    struct diagnostic *error = diagnostic_add(diagnostics, kind, cause.location, "%s, but %s.", cause.text, obstacle);
+    struct location location = frame ? location_of_address(frame->image, frame->site) : (struct location){0};
+    if (location.file)
+        diagnostic_add_note(error, location, "%s() is running here.", locals_function_name(frame));
+    free(cause.text);
+    free(obstacle);
+}
+
+static struct pair *pair_of(struct migration *migration, size_t change_index) {
+    const struct change *change = migration->changes.changed.items[change_index];
+    return pairs_get(&migration->pairs, change->old, change->new);
+}
+
+static void check_thread_locals(struct migration *migration, struct list *diagnostics) {
+    for (size_t i = 0; i < migration->roots.statics.count; i++) {
+        const struct root *root = migration->roots.statics.items[i];
+        if (root->identity->current->kind == DEFINITION_THREAD_LOCAL && root->match && pair_is_changed(root->pair))
+            add_error(migration, diagnostics, DIAGNOSTIC_LAYOUT_OF_THREAD_LOCAL, root->pair, NULL,
+                      string_format("each thread holds %s in a place of fixed size", root->name));
+    }
+}
+
+static void prepare(struct migration *migration, struct list *diagnostics) {
+    roots_init(&migration->roots, &migration->pairs);
+    for (size_t i = 0; i < migration->changes.changed.count; i++) {
+        struct pair *pair = pair_of(migration, i);
+        if (pair_is_changed(pair) && pair->old->kind != TYPE_ENUM && pair->old->size)
+            pair->row.flags |= WIRE_CANDIDATE;
+    }
+    pairs_resolve(&migration->pairs);
+    for (size_t i = 0; i < migration->pairs.all.count; i++) {
+        const struct pair *pair = migration->pairs.all.items[i];
+        migration->has_work |= pair_is_changed(pair);
+    }
+    for (size_t i = 0; i < migration->roots.statics.count; i++)
+        migration->has_work |= root_is_rebuilt(migration->roots.statics.items[i]);
+    check_thread_locals(migration, diagnostics);
+    if (migration->has_work)
+        sites_init(&migration->sites, &migration->pairs);
+}
+
+struct migration *migration_create(struct layouts *layouts, struct plan *plan, struct list *diagnostics) {
+    struct migration *migration = memory_alloc(sizeof *migration);
+    if (!changes_init(&migration->changes, layouts, plan) || !changes_complete(&migration->changes, diagnostics)) {
+        migration_destroy(migration);
+        return NULL;
+    }
+    pairs_init(&migration->pairs, &migration->changes);
+    prepare(migration, diagnostics);
+    return migration;
+}
+
+void migration_destroy(struct migration *migration) {
+    if (!migration)
+        return;
+    sites_deinit(&migration->sites);
+    roots_deinit(&migration->roots);
+    pairs_deinit(&migration->pairs);
+    changes_deinit(&migration->changes);
+    free(migration);
+}
+
+/* ---- Frames ---- */
+
+/* The changed type that a pointer leads to, through any number of stars, or null. */
+static const struct pair *changed_target(const struct pair *pair) {
+    for (int step = 0; pair && step < TYPE_DEPTH_LIMIT; step++, pair = pair->target)
+        if (pair_is_changed(pair))
+            return pair;
+    return NULL;
+}
+
+/* A change that a unit's code may depend on. A variable that moves is not one: referring to it is checked exactly. */
+static const struct pair *change_seen_by(struct migration *migration, const struct live_unit *unit) {
+    for (size_t i = 0; i < migration->changes.changed.count; i++) {
+        const struct change *change = migration->changes.changed.items[i];
+        if (change->entry->in_library || !changes_may_reach(&migration->changes, change, unit))
+            continue;
+        const struct pair *pair = pair_of(migration, i);
+        if (pair_is_changed(pair) || type_same_layout(pair->old, pair->new))
+            return pair;
+    }
+    for (size_t i = 0; i < migration->roots.statics.count; i++) {
+        const struct root *root = migration->roots.statics.items[i];
+        if (root->match && !root->match->moves && changes_between(root->pair->old, root->pair->new) &&
+            (root->match->fresh->external || root->match->fresh->version->unit == unit) && changed_target(root->pair))
+            return changed_target(root->pair);
+    }
+    return NULL;
+}
+
+bool migration_concerns_code(struct migration *migration, const struct frame *frame, struct list *diagnostics) {
+    const struct live_unit *unit = program_unit_at(migration->changes.plan->program, frame->site);
+    const struct pair *pair = unit && migration->has_work ? change_seen_by(migration, unit) : NULL;
+    if (pair)
+        add_error(migration, diagnostics, DIAGNOSTIC_LAYOUT_IN_FRAME, pair, frame,
+                  string_format("%s() is running code that is compiled for the old layout, and does not return",
+                                locals_function_name(frame)));
+    return pair != NULL;
+}
+
+bool migration_concerns_data(struct migration *migration, const struct frame *frame, struct list *diagnostics) {
+    struct buffer found = {0};
+    if (migration->has_work)
+        locals_find(frame, NULL, &found);
+    struct local *locals = (struct local *)found.bytes;
+    bool concerned = false;
+    for (size_t i = 0; !concerned && i < found.size / sizeof *locals; i++) {
+        struct type *type = changes_old_type(&migration->changes, &locals[i].die);
+        const struct pair *pair = pairs_get(&migration->pairs, type, type);
+        const char *name = dwarf_diename(&locals[i].die);
+        concerned = pair_is_changed(pair);
+        if (concerned)
+            add_error(migration, diagnostics, DIAGNOSTIC_LAYOUT_IN_FRAME, pair, frame,
+                      string_format("%s() holds %s by value on its stack, and does not return",
+                                    locals_function_name(frame), name ? name : "one"));
+    }
+    buffer_deinit(&found);
+    return concerned;
+}
+
+/* ---- The runtime's plan ---- */
+
+static void add_table(struct buffer *plan, enum wire_table table, const struct buffer *rows, size_t row_size) {
+    struct wire_migration *header = (struct wire_migration *)plan->bytes;
+    header->tables[table].offset = plan->size;
+    header->tables[table].count = rows->size / row_size;
+    buffer_append(plan, rows->bytes, rows->size);
+    buffer_append(plan, NULL, wire_padded(rows->size) - rows->size);
+}
+
+static uint64_t address_in(const struct map *definitions, uint64_t id) {
+    const struct definition *definition = map_get_number(definitions, id);
+    return definition ? definition->address : 0;
+}
+
+static void write_plan(const struct migration *migration, struct buffer *plan) {
+    const struct pairs *pairs = &migration->pairs;
+    struct buffer types = {0}, roots = {0};
+    for (size_t i = 0; i < pairs->all.count; i++) {
+        struct wire_type row = ((const struct pair *)pairs->all.items[i])->row;
+        row.defaults = address_in(&pairs->defaults, row.new_id);
+        row.callback = address_in(&pairs->callbacks, row.new_id);
+        buffer_append(&types, &row, sizeof row);
+    }
+    for (size_t i = 0; i < migration->roots.all.size / sizeof(struct root); i++)
+        buffer_append(&roots, &((const struct root *)migration->roots.all.bytes)[i].row, sizeof(struct wire_root));
+    plan->size = 0;
+    buffer_append(plan, NULL, sizeof(struct wire_migration));
+    add_table(plan, WIRE_TYPES, &types, sizeof(struct wire_type));
+    add_table(plan, WIRE_FIELDS, &pairs->fields, sizeof(struct wire_field));
+    add_table(plan, WIRE_VALUES, &pairs->values, sizeof(struct wire_value));
+    add_table(plan, WIRE_ROOTS, &roots, sizeof(struct wire_root));
+    add_table(plan, WIRE_RANGES, &migration->roots.ranges, sizeof(struct wire_range));
+    add_table(plan, WIRE_ANCHORS, &migration->roots.anchors, sizeof(struct wire_anchor));
+    add_table(plan, WIRE_SITES, &migration->sites.rows, sizeof(struct wire_site));
+    add_table(plan, WIRE_TYPE_LISTS, &migration->sites.lists, sizeof(uint32_t));
+    add_table(plan, WIRE_NAMES, &pairs->names, 1);
+    buffer_deinit(&types);
+    buffer_deinit(&roots);
+}
+
+bool migration_inspect(struct migration *migration, struct game *game, const struct stack *stacks, size_t stack_count,
+                       Dwarf_Die *return_type, struct commit *commit, struct list *diagnostics) {
+    if (!migration->has_work)
+        return true;
+    struct type *result = return_type ? types_read(&migration->changes.layouts->catalogs.types, return_type) : NULL;
+    const struct pair *returned = result ? pairs_get(&migration->pairs, result, result) : NULL;
+    if (returned && pair_is_changed(returned)) {
+        const struct frame *frame =
+            stack_count && stacks[0].count && stacks[0].frames[0].image ? stacks[0].frames : NULL;
+        add_error(migration, diagnostics, DIAGNOSTIC_LAYOUT_IN_FRAME, returned, frame,
+                  string_format("%s() has just been returned one by value", frame ? locals_function_name(frame) : "?"));
+        return false;
+    }
+    roots_locate(&migration->roots, game, stacks, stack_count, return_type);
+    pairs_resolve(&migration->pairs);
+    write_plan(migration, &commit->migration);
+    return true;
+}
+
+void migration_finish(struct migration *migration, bool applied, const void *report, size_t size,
+                      struct buffer *summary, struct list *diagnostics) {
+    struct wire_migration_report header = {.refusal = WIRE_REFUSED_BAD_PLAN, .object.root = -1, .holder.root = -1};
+    size_t count = 0;
+    if (size >= sizeof header) {
+        memcpy(&header, report, sizeof header);
+        count = (size - sizeof header) / sizeof(uint64_t);
+    }
+    if (!applied) {
+        explain_refusal(&migration->roots, &header, diagnostics);
+        return;
+    }
+    count = count < migration->pairs.all.count ? count : migration->pairs.all.count;
+    uint64_t *counts = count ? memory_copy((const char *)report + sizeof header, count * sizeof *counts) : NULL;
+    summarize(&migration->roots, counts, count, summary, diagnostics);
+    free(counts);
+}

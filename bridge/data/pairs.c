@@ -1,0 +1,259 @@
+/* All but structs and unions. A pair's parts are made before it, and its pointers' targets after. */
+#include "data/pairs.h"
+
+#include "base/memory.h"
+#include "data/matching.h"
+
+#include <dwarf.h>
+#include <stdlib.h>
+#include <string.h>
+
+static struct pair *start_pair(struct pairs *pairs, struct type *old, struct type *new) {
+    struct pair *pair = memory_alloc(sizeof *pair);
+    pair->old = old;
+    pair->new = new;
+    pair->row = (struct wire_type){.old_size = old->size,
+                                   .new_size = new->size,
+                                   .old_id = changes_identify(pairs->changes, old),
+                                   .new_id = changes_identify(pairs->changes, new),
+                                   .alignment = (uint32_t) new->alignment};
+    if (map_get_number(&pairs->defaults, pair->row.new_id))
+        pair->row.flags |= WIRE_DEFAULTS;
+    return pair;
+}
+
+static struct pair *add_pair(struct pairs *pairs, struct pair *pair) {
+    if (pair->row.old_size != pair->row.new_size)
+        pair->row.flags |= WIRE_CHANGED;
+    pair->index = (uint32_t)pairs->all.count;
+    list_push(&pairs->all, pair);
+    return pair;
+}
+
+void pairs_init(struct pairs *pairs, struct changes *changes) {
+    *pairs = (struct pairs){.changes = changes};
+    struct type *nothing = types_read(&changes->fresh.types, NULL);
+    add_pair(pairs, start_pair(pairs, nothing, nothing));
+    buffer_append(&pairs->names, "", 1);
+}
+
+void pairs_deinit(struct pairs *pairs) {
+    list_deinit(&pairs->all, free);
+    buffer_deinit(&pairs->fields);
+    buffer_deinit(&pairs->values);
+    buffer_deinit(&pairs->names);
+    map_deinit(&pairs->defaults, NULL);
+    map_deinit(&pairs->callbacks, NULL);
+    map_deinit(&pairs->by_old, NULL);
+    map_deinit(&pairs->blanks, NULL);
+}
+
+/* ---- Numbers ---- */
+
+static bool is_number(const struct type *type) {
+    return type->kind == TYPE_SCALAR || type->kind == TYPE_ENUM;
+}
+
+static enum wire_number format_of(const struct type *type) {
+    if (!is_number(type) || !type->size)
+        return WIRE_NUMBER_NONE;
+    if (type->encoding == DW_ATE_float)
+        return type->size == 4 || type->size == 8 || string_equal(type->name, "long double") ? WIRE_NUMBER_FLOAT
+                                                                                             : WIRE_NUMBER_NONE;
+    if (type->size > 8)
+        return WIRE_NUMBER_NONE;
+    switch (type->encoding) {
+    case DW_ATE_boolean:
+        return WIRE_NUMBER_BOOL;
+    case DW_ATE_signed:
+    case DW_ATE_signed_char:
+        return WIRE_NUMBER_SIGNED;
+    case DW_ATE_unsigned:
+    case DW_ATE_unsigned_char:
+    case DW_ATE_UTF:
+        return WIRE_NUMBER_UNSIGNED;
+    default:
+        return WIRE_NUMBER_NONE;
+    }
+}
+
+static bool is_integer(unsigned format) {
+    return format == WIRE_NUMBER_SIGNED || format == WIRE_NUMBER_UNSIGNED;
+}
+
+static bool is_flag_set(const struct type *type) {
+    uint64_t single = 0, all = 0;
+    for (size_t i = 0; i < type->enumerator_count; i++) {
+        uint64_t value = (uint64_t)type->enumerators[i].value;
+        all |= value;
+        single |= value & (value - 1) ? 0 : value;
+    }
+    return all == single;
+}
+
+/* The runtime takes the first row for a value, so that of two names for it, one that is kept decides. */
+static void add_values(struct pairs *pairs, struct pair *pair) {
+    struct matching matching;
+    matching_init(&matching, pair->old, pair->new);
+    pair->row.first = (uint32_t)(pairs->values.size / sizeof(struct wire_value));
+    for (uint64_t removed = 0; removed <= 1; removed++) {
+        for (size_t i = 0; i < matching.old_count; i++) {
+            if ((matching.successor[i] == MATCH_NONE) != removed)
+                continue;
+            struct wire_value value = {pair->old->enumerators[i].value,
+                                       removed ? 0 : pair->new->enumerators[matching.successor[i]].value, removed};
+            buffer_append(&pairs->values, &value, sizeof value);
+            pair->row.count++;
+        }
+    }
+    pair->row.flags |= WIRE_CHANGED | (is_flag_set(pair->old) ? WIRE_FLAG_SET : 0);
+    matching_deinit(&matching);
+}
+
+static void describe_number(struct pairs *pairs, struct pair *pair) {
+    struct wire_type *row = &pair->row;
+    const struct type *old = pair->old, *new = pair->new;
+    row->kind = WIRE_TYPE_NUMBER;
+    row->old_number = format_of(old);
+    row->new_number = format_of(new);
+    if (!row->old_number || !row->new_number) {
+        if (!type_same_layout(old, new))
+            row->flags |= WIRE_CHANGED | WIRE_ONLY_IF_ZERO;
+    } else if (old->kind == TYPE_ENUM && new->kind == TYPE_ENUM && !type_same_layout(old, new)) {
+        add_values(pairs, pair);
+    } else if (old->size != new->size ||
+               (row->old_number != row->new_number && !(is_integer(row->old_number) && is_integer(row->new_number)))) {
+        row->flags |= WIRE_CHANGED;
+    } else if (is_integer(row->old_number) && old->size == 8) {
+        row->flags |= WIRE_WORDS | WIRE_LINKS;
+    } else if (is_integer(row->old_number) && old->size == 1 && !old->enumerator_count) {
+        row->flags |= WIRE_BYTE;
+    }
+}
+
+/* ---- The rest ---- */
+
+static void describe_array(struct pairs *pairs, struct pair *pair) {
+    struct wire_type *row = &pair->row;
+    struct pair *element = pair->target = pairs_get(pairs, pair->old->target, pair->new->target);
+    row->kind = WIRE_TYPE_ARRAY;
+    row->target = element->index;
+    row->old_count = pair->old->count;
+    row->new_count = pair->new->count;
+    row->old_size = row->old_count * element->row.old_size;
+    row->new_size = row->new_count * element->row.new_size;
+    row->flags |= element->row.flags & (WIRE_CHANGED | WIRE_LINKS | WIRE_DEFAULTS);
+    if (!row->old_count)
+        row->flags |= WIRE_FLEXIBLE;
+    if (row->old_count == row->new_count && pair_is_changed(element))
+        pair->culprit = element;
+    if (row->old_count != row->new_count) {
+        row->flags |= WIRE_CHANGED;
+        if (element->new->managed || (element->new->constructed && row->new_count > row->old_count))
+            row->flags |= WIRE_IMMOVABLE;
+    }
+    if (element->row.flags & WIRE_BYTE && string_equal(element->new->name, "char"))
+        row->flags |= WIRE_TEXT;
+    if (element->row.flags & (WIRE_BYTE | WIRE_WORDS) && row->old_size >= 8)
+        row->flags |= WIRE_LINKS | (pair_is_changed(pair) ? 0 : WIRE_WORDS);
+}
+
+static void describe(struct pairs *pairs, struct pair *pair) {
+    enum type_kind kind = pair->old->kind;
+    if (is_number(pair->old)) {
+        describe_number(pairs, pair);
+        return;
+    }
+    if (kind == TYPE_POINTER) {
+        pair->row.kind = WIRE_TYPE_POINTER;
+        pair->row.flags |= WIRE_LINKS;
+    }
+    if (kind != pair->new->kind)
+        pair->row.flags |= WIRE_CHANGED | WIRE_ONLY_IF_ZERO;
+    else if (kind == TYPE_ARRAY)
+        describe_array(pairs, pair);
+    else if (kind == TYPE_STRUCT && !pair->old->incomplete && !pair->new->incomplete)
+        pairs_describe_struct(pairs, pair);
+    else if (kind == TYPE_UNION)
+        pairs_describe_union(pairs, pair);
+    else if (pair->old->size != pair->new->size || (kind == TYPE_OPAQUE && pair->old->size > 16))
+        pair->row.flags |= pair->old->size != pair->new->size ? WIRE_CHANGED | WIRE_IMMOVABLE : WIRE_WORDS | WIRE_LINKS;
+}
+
+struct pair *pairs_get(struct pairs *pairs, struct type *old, struct type *new) {
+    struct type *live = changes_live(pairs->changes, old);
+    if (live != old && type_same_layout(live, old))
+        old = live;
+    new = changes_after(pairs->changes, new);
+    struct pair *pair = map_get_number(&pairs->by_old, (uintptr_t)old);
+    while (pair && pair->new != new)
+        pair = pair->sibling;
+    if (pair)
+        return pair;
+    pair = start_pair(pairs, old, new);
+    if (++pairs->depth <= TYPE_DEPTH_LIMIT)
+        describe(pairs, pair);
+    else
+        pair->row.flags |= WIRE_CHANGED | WIRE_IMMOVABLE;
+    pairs->depth--;
+    pair->sibling = map_get_number(&pairs->by_old, (uintptr_t)old);
+    map_put_number(&pairs->by_old, (uintptr_t)old, pair);
+    return add_pair(pairs, pair);
+}
+
+static bool is_shapeless(const struct type *type) {
+    return !type->size || type->kind == TYPE_FUNCTION || type->kind == TYPE_OPAQUE;
+}
+
+struct pair *pairs_get_target(struct pairs *pairs, struct type *old, struct type *new) {
+    old = changes_live(pairs->changes, old);
+    if (is_shapeless(old))
+        return pairs->all.items[WIRE_NO_TYPE];
+    return pairs_get(pairs, old, is_shapeless(new) ? old : new);
+}
+
+void pairs_resolve(struct pairs *pairs) {
+    for (; pairs->resolved < pairs->all.count; pairs->resolved++) {
+        struct pair *pair = pairs->all.items[pairs->resolved];
+        if (pair->row.kind != WIRE_TYPE_POINTER)
+            continue;
+        struct type *new = pair->new->kind == TYPE_POINTER ? pair->new : pair->old;
+        pair->target = pairs_get_target(pairs, pair->old->target, new->target);
+        pair->row.target = pair->target->index;
+    }
+}
+
+struct pair *pairs_get_blank(struct pairs *pairs, struct type *type) {
+    struct pair *pair = map_get_number(&pairs->blanks, (uintptr_t)type);
+    if (pair)
+        return pair;
+    pair = start_pair(pairs, type, type);
+    if (type->kind == TYPE_ARRAY) {
+        const struct pair *element = pairs_get_blank(pairs, type->target);
+        pair->row.kind = WIRE_TYPE_ARRAY;
+        pair->row.target = element->index;
+        pair->row.old_count = pair->row.new_count = type->count;
+        pair->row.flags |= element->row.flags & WIRE_DEFAULTS;
+    } else if (type->kind == TYPE_STRUCT) {
+        pairs_describe_blank_struct(pairs, pair);
+    }
+    map_put_number(&pairs->blanks, (uintptr_t)type, pair);
+    return add_pair(pairs, pair);
+}
+
+unsigned pairs_hints(const char *name, const struct type *holder) {
+    static const char *const ends[] = {"end", "finish", "limit", "cap"};
+    static const char *const strides[] = {"stride", "elem", "item_size", "itemsize"};
+    unsigned hints = 0;
+    for (size_t i = 0; name && i < sizeof ends / sizeof *ends; i++)
+        if (strcasestr(name, ends[i]))
+            hints |= WIRE_HINT_END;
+    for (size_t i = 0; holder && i < holder->member_count; i++) {
+        const struct member *member = &holder->members[i];
+        for (size_t j = 0; member->name && member->type->kind == TYPE_SCALAR && j < sizeof strides / sizeof *strides;
+             j++)
+            if (strcasestr(member->name, strides[j]))
+                hints |= WIRE_HINT_STORAGE;
+    }
+    return hints;
+}

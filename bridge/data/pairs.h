@@ -1,0 +1,52 @@
+/* Turns an old type and a new one into a row of the runtime's table of types, with the rows that it needs. */
+#pragma once
+
+#include "base/buffer.h"
+#include "data/changes.h"
+#include "wire/migration.h"
+
+struct pair {
+    struct type *old, *new;
+    uint32_t index;
+    struct wire_type row;
+    struct pair *target;  /* of a pointer, once pairs_resolve() has run; an array's element */
+    struct pair *culprit; /* the part that changed, if the type itself was not edited */
+    struct pair *sibling; /* private: another pair with the same old type */
+};
+
+struct pairs {
+    struct changes *changes;
+    struct list all; /* in the table's order */
+    struct buffer fields, values, names;
+    struct map defaults, callbacks; /* changes_identify() -> the definition that GRAFT_DEFAULTS or GRAFT_CONVERT made */
+
+    /* Private. */
+    struct map by_old, blanks;
+    size_t resolved;
+    unsigned depth;
+};
+
+void pairs_init(struct pairs *pairs, struct changes *changes);
+void pairs_deinit(struct pairs *pairs);
+
+/* For an object that has the old type and gets the new. Pass an old type twice to learn what becomes of it. */
+struct pair *pairs_get(struct pairs *pairs, struct type *old, struct type *new);
+/* For what a pointer to the old type points at. */
+struct pair *pairs_get_target(struct pairs *pairs, struct type *old, struct type *new);
+/* Adds the rows for all that the pointers so far lead to. */
+void pairs_resolve(struct pairs *pairs);
+
+/* The wire_hint flags for a pointer of this name in `holder`, which may be null. */
+unsigned pairs_hints(const char *name, const struct type *holder);
+
+/* ---- Between pairs.c and pairs_struct.c ---- */
+
+/* For a new field, which has no past. */
+struct pair *pairs_get_blank(struct pairs *pairs, struct type *type);
+void pairs_describe_struct(struct pairs *pairs, struct pair *pair);
+void pairs_describe_union(struct pairs *pairs, struct pair *pair);
+void pairs_describe_blank_struct(struct pairs *pairs, struct pair *pair);
+
+static inline bool pair_is_changed(const struct pair *pair) {
+    return pair->row.flags & WIRE_CHANGED;
+}

@@ -1,0 +1,225 @@
+/* The rows for structs and unions. */
+#include "data/pairs.h"
+
+#include "base/memory.h"
+#include "data/matching.h"
+
+#include <string.h>
+
+static uint32_t add_name(struct pairs *pairs, const char *name) {
+    uint32_t offset = (uint32_t)pairs->names.size;
+    buffer_append(&pairs->names, name, strlen(name) + 1);
+    return offset;
+}
+
+static const struct pair *part_of(const struct pairs *pairs, const struct wire_field *field) {
+    return pairs->all.items[field->type];
+}
+
+static struct wire_field added_field(struct pairs *pairs, const struct member *member) {
+    return (struct wire_field){.state = WIRE_FIELD_ADDED,
+                               .type = pairs_get_blank(pairs, member->type)->index,
+                               .new_offset = member->offset,
+                               .new_shift = (uint8_t)member->bit_offset,
+                               .new_bits = (uint8_t)member->bit_size};
+}
+
+static struct wire_field old_field(struct pairs *pairs, const struct pair *pair, const struct matching *matching,
+                                   size_t index) {
+    const struct member *old = &matching->old[index];
+    bool kept = matching->successor[index] != MATCH_NONE;
+    const struct member *new = kept ? &matching->new[matching->successor[index]] : old;
+    return (struct wire_field){.state = kept ? WIRE_FIELD_KEPT : WIRE_FIELD_REMOVED,
+                               .type = pairs_get(pairs, old->type, new->type)->index,
+                               .name = add_name(pairs, matching->old_names[index]),
+                               .hints =
+                                   old->type->kind == TYPE_POINTER ? (uint8_t)pairs_hints(old->name, pair->old) : 0,
+                               .old_offset = old->offset,
+                               .old_shift = (uint8_t)old->bit_offset,
+                               .old_bits = (uint8_t)old->bit_size,
+                               .new_offset = new->offset,
+                               .new_shift = (uint8_t) new->bit_offset,
+                               .new_bits = (uint8_t) new->bit_size};
+}
+
+/* Neighbours that only need copying, and are still neighbours, are copied at once. */
+static void find_runs(const struct pairs *pairs, struct wire_field *fields, size_t count) {
+    struct wire_field *run = NULL;
+    for (struct wire_field *field = fields; field < fields + count; field++) {
+        const struct wire_type *part = &part_of(pairs, field)->row;
+        if (field->state != WIRE_FIELD_KEPT || part->flags & (WIRE_CHANGED | WIRE_LINKS) || field->old_bits ||
+            field->new_bits || !part->old_size) {
+            run = NULL;
+            continue;
+        }
+        if (!run || run->old_offset + run->run_size != field->old_offset ||
+            run->new_offset + run->run_size != field->new_offset)
+            run = field;
+        run->run_size += part->old_size;
+        run->run_count++;
+    }
+}
+
+static void store_fields(struct pairs *pairs, struct pair *pair, struct buffer *fields) {
+    pair->row.kind = WIRE_TYPE_STRUCT;
+    pair->row.first = (uint32_t)(pairs->fields.size / sizeof(struct wire_field));
+    pair->row.count = (uint32_t)(fields->size / sizeof(struct wire_field));
+    for (uint32_t i = 0; i < pair->row.count; i++) {
+        const struct wire_field *field = (struct wire_field *)fields->bytes + i;
+        if (field->state != WIRE_FIELD_REMOVED)
+            pair->row.flags |= part_of(pairs, field)->row.flags & WIRE_DEFAULTS;
+    }
+    buffer_append(&pairs->fields, fields->bytes, fields->size);
+    buffer_deinit(fields);
+}
+
+void pairs_describe_blank_struct(struct pairs *pairs, struct pair *pair) {
+    struct buffer fields = {0};
+    for (size_t i = 0; i < pair->new->member_count; i++) {
+        struct wire_field field = added_field(pairs, &pair->new->members[i]);
+        if (part_of(pairs, &field)->row.flags & WIRE_DEFAULTS)
+            buffer_append(&fields, &field, sizeof field);
+    }
+    store_fields(pairs, pair, &fields);
+}
+
+static bool has_moved(const struct wire_field *field) {
+    return field->old_offset != field->new_offset || field->old_shift != field->new_shift ||
+           field->old_bits != field->new_bits;
+}
+
+static void weigh_field(struct pairs *pairs, struct pair *pair, const struct wire_field *field) {
+    struct pair *part = pairs->all.items[field->type];
+    pair->row.flags |= part->row.flags & WIRE_LINKS;
+    if (field->state != WIRE_FIELD_KEPT || has_moved(field) || pair_is_changed(part))
+        pair->row.flags |= WIRE_CHANGED;
+    if (field->state == WIRE_FIELD_KEPT && pair_is_changed(part) && !pair->culprit)
+        pair->culprit = part;
+    /* Nothing would run the constructor. */
+    if (field->state == WIRE_FIELD_ADDED && (pair->new->constructed || part->new->constructed))
+        pair->row.flags |= WIRE_IMMOVABLE;
+}
+
+static void weigh_last_field(const struct pairs *pairs, struct pair *pair, const struct wire_field *field,
+                             uint32_t index) {
+    const struct pair *part = part_of(pairs, field);
+    bool is_array = part->row.kind == WIRE_TYPE_ARRAY;
+    if (is_array && !part->row.old_count && part->target->row.old_size) {
+        pair->row.flags |= WIRE_FLEXIBLE;
+        pair->row.target = index;
+        if (field->state == WIRE_FIELD_KEPT &&
+            (part->row.new_count || field->new_offset + pair->new->alignment <= pair->new->size))
+            pair->row.flags |= WIRE_CHANGED | WIRE_IMMOVABLE;
+    } else if (part->old->kind == TYPE_ARRAY && !part->old->count) {
+        pair->row.flags |= pair_is_changed(part) ? WIRE_IMMOVABLE : 0;
+    } else if (is_array ? part->row.old_count == 1 : part->row.flags & (WIRE_FLEXIBLE | WIRE_OPEN_ENDED)) {
+        pair->row.flags |= WIRE_OPEN_ENDED;
+    }
+}
+
+/* The C++ library keeps the elements of lists, maps and shared pointers in a struct of raw bytes. */
+static void weigh_hidden_element(struct pairs *pairs, struct pair *pair) {
+    if (!pair->old->argument || !pair->new->argument || !pair->old->name ||
+        !string_starts_with(pair->old->name, "__aligned_"))
+        return;
+    struct pair *element = pairs_get(pairs, pair->old->argument, pair->new->argument);
+    if (pair_is_changed(element)) {
+        pair->row.flags |= WIRE_CHANGED | WIRE_IMMOVABLE;
+        pair->culprit = element;
+    }
+}
+
+/* Its one byte may be shared with another member. */
+static bool is_empty_class(const struct type *type) {
+    for (size_t i = 0; i < type->member_count; i++)
+        if (!is_empty_class(type->members[i].type))
+            return false;
+    return type->kind == TYPE_STRUCT && type->size <= 1;
+}
+
+void pairs_describe_struct(struct pairs *pairs, struct pair *pair) {
+    struct matching matching;
+    matching_init(&matching, pair->old, pair->new);
+    struct buffer fields = {0};
+    bool any_kept = !matching.old_count;
+    size_t old_count = 0;
+    for (size_t i = 0; i < matching.old_count + matching.new_count; i++) {
+        bool is_old = i < matching.old_count;
+        if (!is_old && matching.predecessor[i - matching.old_count] != MATCH_NONE)
+            continue;
+        if (is_empty_class(is_old ? matching.old[i].type : matching.new[i - matching.old_count].type))
+            continue;
+        old_count += is_old;
+        struct wire_field field =
+            is_old ? old_field(pairs, pair, &matching, i) : added_field(pairs, &matching.new[i - matching.old_count]);
+        any_kept |= field.state == WIRE_FIELD_KEPT;
+        weigh_field(pairs, pair, &field);
+        buffer_append(&fields, &field, sizeof field);
+    }
+    weigh_hidden_element(pairs, pair);
+    struct wire_field *all = (struct wire_field *)fields.bytes;
+    find_runs(pairs, all, fields.size / sizeof *all);
+    if (old_count)
+        weigh_last_field(pairs, pair, &all[old_count - 1],
+                         (uint32_t)(pairs->fields.size / sizeof *all + old_count - 1));
+    store_fields(pairs, pair, &fields);
+    matching_deinit(&matching);
+
+    if (pair->old->size != pair->new->size || pair->new->alignment > pair->old->alignment)
+        pair->row.flags |= WIRE_CHANGED;
+    if (!any_kept && old_count && pair->row.old_id != pair->row.new_id)
+        pair->row.flags |= WIRE_CHANGED | WIRE_ONLY_IF_ZERO;
+    /* If the edit has no new layout for it, no recompiled unit defines it. */
+    if (pair_is_changed(pair) && (pair->old->managed || pair->new->managed || pair->old == pair->new))
+        pair->row.flags |= WIRE_IMMOVABLE;
+}
+
+/* ---- Unions ---- */
+
+static bool members_stay(struct pairs *pairs, struct type *old, struct type *new, uint64_t room);
+
+/* Whether the old bytes are right for the new type as they are, if what lies from `room` on is zeroed. */
+static bool stays(struct pairs *pairs, struct type *old, struct type *new, uint64_t room) {
+    if (!pair_is_changed(pairs_get(pairs, old, new)))
+        return true;
+    if (old == new || old->kind != new->kind)
+        return false;
+    if (old->kind == TYPE_ARRAY)
+        return !pair_is_changed(pairs_get(pairs, old->target, new->target)) &&
+               (new->count < old->count || old->size >= room);
+    return (old->kind == TYPE_STRUCT || old->kind == TYPE_UNION) && members_stay(pairs, old, new, room);
+}
+
+static bool members_stay(struct pairs *pairs, struct type *old, struct type *new, uint64_t room) {
+    struct matching matching;
+    matching_init(&matching, old, new);
+    bool good = !old->managed && !new->managed;
+    for (size_t i = 0; good && i < matching.new_count; i++) {
+        const struct member *to = &matching.new[i];
+        const struct member *from =
+            matching.predecessor[i] == MATCH_NONE ? NULL : &matching.old[matching.predecessor[i]];
+        if (!from)
+            good = new->kind == TYPE_UNION || to->offset >= room;
+        else
+            good = from->offset == to->offset && from->bit_offset == to->bit_offset && from->bit_size == to->bit_size &&
+                   stays(pairs, from->type, to->type, room - from->offset);
+    }
+    matching_deinit(&matching);
+    return good;
+}
+
+/* Nothing says which member is in use, so a union can change only in ways that leave all members' bytes in place. */
+void pairs_describe_union(struct pairs *pairs, struct pair *pair) {
+    pair->row.kind = WIRE_TYPE_UNION;
+    if (pair->old->size >= 8)
+        pair->row.flags |= WIRE_LINKS | WIRE_WORDS;
+    for (size_t i = 0; i < pair->old->member_count && !pair->culprit; i++) {
+        const struct member *old = &pair->old->members[i], *new = type_member(pair->new, old->name);
+        struct pair *part = new && old->name ? pairs_get(pairs, old->type, new->type) : NULL;
+        pair->culprit = part && pair_is_changed(part) ? part : NULL;
+    }
+    if (!pair->culprit && type_same_layout(pair->old, pair->new))
+        return;
+    if (!members_stay(pairs, pair->old, pair->new, pair->old->size))
+        pair->row.flags |= WIRE_CHANGED | WIRE_ONLY_IF_ZERO;
+}
