@@ -148,7 +148,8 @@ void sites_init(struct sites *sites, struct pairs *pairs) {
         const struct live_unit *unit = program->units.items[i];
         for (size_t j = 0; j < unit->versions.count; j++) {
             struct version *version = unit->versions.items[j];
-            map_put_number(&versions, (uintptr_t)(version->loaded_die ? version->loaded_die : version->die.addr),
+            map_put_number(&versions,
+                           (uintptr_t)(version->loaded_die.addr ? version->loaded_die.addr : version->die.addr),
                            version);
         }
     }
