@@ -153,7 +153,7 @@ static int print_flags(const struct call *call) {
 static const struct command_option options[] = {
     {"libs", NULL, "print the link flags instead"},
     {"compiler", "CC", "the compiler that will get the flags (default: cc)"},
-    {"linker", "NAME", "bfd, gold, lld or mold, as given to -fuse-ld (default: bfd)"},
+    {"linker", "NAME", "bfd (GNU ld, the default), gold, lld or mold"},
     {"cmake", NULL, "print the option that enables a whole CMake project"},
     {0},
 };

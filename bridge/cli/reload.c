@@ -14,26 +14,28 @@ static bool is_failure(const cJSON *event) {
     return is_event(event, "failed") || is_event(event, "refused");
 }
 
-static bool is_outcome(const cJSON *event) {
-    return is_failure(event) || is_event(event, "reloaded") || is_event(event, "queued") ||
-           is_event(event, "unchanged");
+/* An event may be older than the request that is waited for, so the session is asked again. */
+static bool shows_rest(struct remote *remote, const cJSON *event) {
+    if (!is_event(event, "status") || json_is_true(event, "busy"))
+        return false;
+    const cJSON *status = remote_ask(remote, "status", NULL);
+    return !json_is_true(status, "busy");
 }
 
-static void await_outcome(struct remote *remote) {
+/* Edits that don't depend on each other have an outcome each, so this goes on until the session is at rest. */
+static void await_outcomes(struct remote *remote) {
     struct display *display = display_create(&remote->loop);
-    bool settled = false;
-    while (!settled) {
-        cJSON *event = remote_next_event(remote);
-        if (!event)
-            break;
+    bool at_rest = false;
+    cJSON *event;
+    while ((!at_rest || remote->events.count) && (event = remote_next_event(remote))) {
         display_event(display, event);
-        settled = is_outcome(event);
         if (is_failure(event))
             remote->status = EXIT_FAILURE;
+        at_rest = at_rest || shows_rest(remote, event);
         cJSON_Delete(event);
     }
     display_destroy(display);
-    if (!settled)
+    if (!at_rest)
         remote->status = command_fail(string_copy("The game ended before the reload was done."));
 }
 
@@ -43,7 +45,7 @@ static int reload(const struct call *call) {
         cJSON *arguments = cJSON_CreateObject();
         cJSON_AddBoolToObject(arguments, "all", call_has(call, "all"));
         if (remote_ask(&remote, "reload", arguments))
-            await_outcome(&remote);
+            await_outcomes(&remote);
     }
     return remote_deinit(&remote);
 }

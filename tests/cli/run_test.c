@@ -44,8 +44,10 @@ GAME_TEST(a_signal_for_graft_goes_to_the_game, GCC) {
 }
 
 GAME_TEST(the_game_inherits_which_signals_are_ignored, GCC) {
-    static const char report[] = "grep -E '^Sig(Ign|Blk)' /proc/self/status";
+    /* The last seven digits leave out glibc's own signals. */
+    static const char report[] = "sed -En 's/^(SigIgn|SigBlk).*(.{7})$/\\1 \\2/p' /proc/self/status";
     const char *alone = rig_shell(rig, 0, "trap '' HUP; %s", report);
+    expect_contains(rig, alone, "SigIgn");
     assert_string_equal(rig_shell(rig, 0, "trap '' HUP; \"$GRAFT\" run --quiet -- %s", report), alone);
 }
 
