@@ -55,6 +55,8 @@ static void add_list(cJSON *json, const char *name, const struct list *list, cJS
 cJSON *status_to_json(const struct session_status *status) {
     cJSON *json = cJSON_CreateObject();
     cJSON_AddBoolToObject(json, "ready", status->ready);
+    cJSON_AddBoolToObject(json, "busy", status->busy);
+    cJSON_AddBoolToObject(json, "preparing", status->preparing);
     cJSON_AddNumberToObject(json, "pid", status->pid);
     add_text(json, "program", status->program);
     add_text(json, "folder", status->folder);
