@@ -43,8 +43,6 @@ void thread_start_init(void);
 
 /* Unlocks what the calling thread has locked in the frames that a verdict drops. */
 void mutexes_release(const struct wire_verdict *verdict);
-/* Not for a signal handler. */
-void mutexes_init(void);
 
 /* ---- libc.c ---- */
 

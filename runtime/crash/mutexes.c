@@ -25,7 +25,6 @@ struct held {
 
 static _Thread_local struct held held[HELD_LIMIT];
 static _Thread_local size_t held_count;
-static void *_Atomic real_unlock;
 
 /* The next page may be past the end of the stack. */
 static size_t words_in_page(const uint64_t *stack) {
@@ -73,8 +72,9 @@ RUNTIME_EXPORT int pthread_mutex_trylock(pthread_mutex_t *mutex) {
 }
 
 RUNTIME_EXPORT int pthread_mutex_unlock(pthread_mutex_t *mutex) {
+    static void *_Atomic real;
     note_unlocked(mutex);
-    return call_real(&real_unlock, "pthread_mutex_unlock", mutex);
+    return call_real(&real, "pthread_mutex_unlock", mutex);
 }
 
 /* glibc's mtx_t is a pthread_mutex_t, and thrd_success is 0. */
@@ -102,14 +102,11 @@ static bool was_locked_inside(const struct held *entry, const struct wire_verdic
 
 void mutexes_release(const struct wire_verdict *verdict) {
     while (held_count && was_locked_inside(&held[held_count - 1], verdict)) {
-        pthread_mutex_t *mutex = held[held_count - 1].mutex;
+        size_t last = held_count - 1;
+        pthread_mutex_t *mutex = held[last].mutex;
         /* Another thread may have unlocked it, or freed it. */
         if (libc_can_read((uint64_t)mutex, sizeof(pthread_mutex_t)) && mutex->__data.__owner == gettid())
-            call_real(&real_unlock, "pthread_mutex_unlock", mutex);
-        held_count--;
+            pthread_mutex_unlock(mutex);
+        held_count = last;
     }
-}
-
-void mutexes_init(void) {
-    libc_function(&real_unlock, "pthread_mutex_unlock");
 }

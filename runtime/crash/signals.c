@@ -114,7 +114,6 @@ static void on_abandon(int number, siginfo_t *info, void *context) {
  */
 void crash_init(void) {
     libc_init();
-    mutexes_init();
     thread_start_init();
     struct sigaction action = {.sa_sigaction = on_abandon, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
     sigfillset(&action.sa_mask);
