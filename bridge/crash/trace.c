@@ -22,7 +22,7 @@ static void add_frame(struct trace *trace, const struct scene *scene, size_t ind
     if (!scopes_find(&scopes, frame->image, frame->site)) {
         const char *symbol = frame_symbol(frame);
         if (symbol[0])
-            add_line(trace, (struct trace_line){.function = string_format("%s() in %s", symbol, frame->image->name),
+            add_line(trace, (struct trace_line){.function = string_format("%s() of %s", symbol, frame->image->name),
                                                 .frame = index});
         return;
     }
