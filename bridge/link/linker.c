@@ -38,7 +38,7 @@ struct process *linker_start(uv_loop_t *loop, const char *output, const struct l
     }
     /* Archive members such as atexit() expect this of the start files. */
     if (libraries->count)
-        list_push(&arguments, string_copy("--defsym=__dso_handle=__ehdr_start"));
+        list_push(&arguments, string_copy("--defsym=__dso_handle=ADDR(.text)"));
     for (size_t i = 0; i < libraries->count; i++)
         list_push(&arguments, string_copy(libraries->items[i]));
     struct process_options options = {.arguments = (char **)arguments.items, .timeout_ms = TIMEOUT_MS};

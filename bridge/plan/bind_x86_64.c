@@ -114,6 +114,14 @@ static void refuse(struct binder *binder, enum diagnostic_kind kind, struct loca
     binder->failed = binder->unit->blamed = true;
 }
 
+/* For a function that has to be within 2 GiB: `jmp *0(%rip)` and its address. */
+static void add_stub(struct binder *binder, size_t symbol, uint64_t address) {
+    unsigned char code[6 + sizeof address] = {0xff, 0x25};
+    memcpy(code + 6, &address, sizeof address);
+    if (rewrite_symbol(&binder->rewrite, symbol)->st_shndx == SHN_UNDEF)
+        rewrite_define(&binder->rewrite, symbol, code, sizeof code);
+}
+
 static void bind_reference(struct binder *binder, const struct object_section *section, size_t index) {
     const Elf64_Rela *relocation = &section->relocations[index];
     unsigned type = ELF64_R_TYPE(relocation->r_info);
@@ -132,6 +140,8 @@ static void bind_reference(struct binder *binder, const struct object_section *s
                (is_tls && (type != R_X86_64_GOTTPOFF || relax_thread_local(field, relocation->r_offset)))) {
         memcpy(field, &value, relocation_size(type));
         rewrite_cancel(&binder->rewrite, section, index);
+    } else if (target.undefined && type == R_X86_64_PLT32) {
+        add_stub(binder, ELF64_R_SYM(relocation->r_info), destination.address);
     } else if (!target.match || target.match->fresh->kind != DEFINITION_FUNCTION) {
         /* A function's own new copy will do for a near call. */
         refuse(binder, DIAGNOSTIC_NEAR_REFERENCE, location_of_relocation(binder->unit, section, relocation), name,
@@ -164,7 +174,7 @@ static bool is_dropped(const struct object_section *section) {
            string_equal(section->name, "__patchable_function_entries");
 }
 
-/* The linker parses .eh_frame, and wants its relocations as they are. Only the personality routine is from outside. */
+/* The linker rewrites .eh_frame, and makes its addresses relative. Only the personality routine is from outside. */
 static void bind_personalities(struct binder *binder, const struct object_section *section) {
     for (size_t i = 0; i < section->relocation_count; i++) {
         const Elf64_Rela *relocation = &section->relocations[i];
@@ -172,7 +182,7 @@ static void bind_personalities(struct binder *binder, const struct object_sectio
         struct destination destination =
             target.undefined ? destination_of(binder, target, section, relocation) : (struct destination){0};
         if (destination.place == PLACE_LIVE)
-            rewrite_make_absolute(&binder->rewrite, ELF64_R_SYM(relocation->r_info), destination.address);
+            add_stub(binder, ELF64_R_SYM(relocation->r_info), destination.address);
     }
 }
 

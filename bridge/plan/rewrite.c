@@ -77,7 +77,7 @@ void rewrite_finish(struct rewrite *rewrite, struct buffer *file) {
         replace_section(rewrite, file_header(rewrite)->e_shstrndx, &rewrite->section_names);
     uint64_t headers = append_aligned(rewrite, rewrite->headers.bytes, rewrite->headers.size);
     file_header(rewrite)->e_shoff = headers;
-    file_header(rewrite)->e_shnum = (Elf64_Half)(rewrite->headers.size / sizeof(Elf64_Shdr));
+    file_header(rewrite)->e_shnum = (Elf64_Half)next_section(rewrite);
     *file = rewrite->file;
     buffer_deinit(&rewrite->headers);
     buffer_deinit(&rewrite->symbol_names);
@@ -96,12 +96,22 @@ void rewrite_rename(struct rewrite *rewrite, size_t symbol, const char *name) {
     rewrite_symbol(rewrite, symbol)->st_name = add_name(&rewrite->symbol_names, "", name);
 }
 
-void rewrite_make_absolute(struct rewrite *rewrite, size_t symbol, uint64_t address) {
+static size_t next_section(const struct rewrite *rewrite) {
+    return rewrite->headers.size / sizeof(Elf64_Shdr);
+}
+
+void rewrite_define(struct rewrite *rewrite, size_t symbol, const void *code, size_t size) {
+    Elf64_Shdr header = {.sh_name = add_name(section_names(rewrite), "", ".text"),
+                         .sh_type = SHT_PROGBITS,
+                         .sh_flags = SHF_ALLOC | SHF_EXECINSTR,
+                         .sh_offset = append_aligned(rewrite, code, size),
+                         .sh_size = size,
+                         .sh_addralign = 8};
     Elf64_Sym *entry = rewrite_symbol(rewrite, symbol);
     const char *name = object_symbol_name(rewrite->object, &rewrite->object->symbols[symbol]);
     entry->st_name = add_name(&rewrite->symbol_names, "live.", name);
-    entry->st_shndx = SHN_ABS;
-    entry->st_value = address;
+    entry->st_shndx = (Elf64_Section)next_section(rewrite);
+    buffer_append(&rewrite->headers, &header, sizeof header);
 }
 
 static Elf64_Rela *relocations_of(struct rewrite *rewrite, const struct object_section *section) {
@@ -134,7 +144,7 @@ void rewrite_add_section(struct rewrite *rewrite, const char *name, size_t size,
                              .sh_flags = SHF_INFO_LINK,
                              .sh_size = relocations->size,
                              .sh_link = (Elf64_Word)rewrite->object->symbol_section,
-                             .sh_info = (Elf64_Word)(rewrite->headers.size / sizeof(Elf64_Shdr)),
+                             .sh_info = (Elf64_Word)next_section(rewrite),
                              .sh_addralign = 8,
                              .sh_entsize = sizeof(Elf64_Rela)}};
     headers[1].sh_name = add_name(section_names(rewrite), ".rela", name);

@@ -1,4 +1,5 @@
-/* A changed copy of an object. Contents change in place; new names and sections are appended to the file. */
+/* A changed copy of an object. Contents change in place; new names and sections are appended to the file, which
+ * invalidates pointers into it. */
 #pragma once
 
 #include "plan/object.h"
@@ -17,13 +18,13 @@ void rewrite_finish(struct rewrite *rewrite, struct buffer *file);
 unsigned char *rewrite_contents(struct rewrite *rewrite, const struct object_section *section);
 Elf64_Sym *rewrite_symbol(struct rewrite *rewrite, size_t index);
 void rewrite_rename(struct rewrite *rewrite, size_t symbol, const char *name);
-/* Gives an undefined symbol a fixed address, and a name that clashes with no definition. */
-void rewrite_make_absolute(struct rewrite *rewrite, size_t symbol, uint64_t address);
+/* Defines an undefined symbol as this code, under a name that clashes with no other definition. */
+void rewrite_define(struct rewrite *rewrite, size_t symbol, const void *code, size_t size);
 /* Turns one of a section's relocations into R_X86_64_NONE. */
 void rewrite_cancel(struct rewrite *rewrite, const struct object_section *section, size_t index);
 /* Keeps the section out of the link. */
 void rewrite_drop(struct rewrite *rewrite, const struct object_section *section);
 /* Stops the linker from discarding a COMDAT group in favour of another object's. */
 void rewrite_keep_groups(struct rewrite *rewrite);
-/* Adds a section of zeros that is not loaded. Pointers from the functions above are invalid afterwards. */
+/* Adds a section of zeros that is not loaded. */
 void rewrite_add_section(struct rewrite *rewrite, const char *name, size_t size, const struct buffer *relocations);

@@ -280,8 +280,8 @@ static void read_symbols_without_dies(struct reader *reader) {
     unsigned file = reader->file;
     for (const struct symbol *symbol = symbols; symbol < symbols + count; symbol++) {
         bool is_own = is_object(image) || (file && symbol->file == file);
-        if (is_own && (symbol->external || string_starts_with(symbol->name, "_Z")) && !strchr(symbol->name, '.') &&
-            (symbol->external || symbol->type != STT_NOTYPE))
+        if (is_own && (symbol->external || symbol->type == STT_TLS || string_starts_with(symbol->name, "_Z")) &&
+            !strchr(symbol->name, '.') && (symbol->external || symbol->type != STT_NOTYPE))
             add(reader, symbol, NULL);
     }
 }
