@@ -1,0 +1,146 @@
+/* From a save to the new code running, against one plain compile of the saved file. The clock starts before the file is
+ * written, and the game itself stops it, when a call first gives the new result. */
+#include "benchmark/benchmark.h"
+
+#include "base/buffer.h"
+#include "base/process.h"
+
+enum {
+    FUNCTIONS = 16, /* of 12 lines, which makes the unit 200 */
+    WARM_UP_RUNS = 3
+};
+
+static const char main_loop[] =
+    "#include <graft.h>\n"
+    "#include <time.h>\n"
+    "#include \"frames.h\"\n"
+    "int version(void);\n"
+    "static double now_ms(void) {\n"
+    "    struct timespec now;\n"
+    "    clock_gettime(CLOCK_MONOTONIC, &now);\n"
+    "    return now.tv_sec * 1e3 + now.tv_nsec / 1e6;\n"
+    "}\n"
+    "int main(void) {\n"
+    "    for (int seen = version(); frame_request() != FRAME_QUIT;) {\n"
+    "        double before = now_ms();\n"
+    "        graft_poll();\n"
+    "        int current = version();\n"
+    "        double after = now_ms();\n"
+    "        if (current != seen) printf(\"%d %.3f %.4f\\n\", seen = current, after, after - before);\n"
+    "    }\n"
+    "}\n";
+
+static const char unit_head[] = "#include <SDL.h>\n"
+                                "\n"
+                                "typedef struct { SDL_FRect box; float dx, dy; int hits; } Sprite;\n"
+                                "static Sprite sprites[64];\n"
+                                "\n"
+                                "int version(void) {\n"
+                                "    return 0 /* version */;\n"
+                                "}\n";
+
+static const char unit_function[] =
+    "void update_wave_%d(SDL_Renderer *renderer, float seconds) {\n"
+    "    static int frames;\n"
+    "    for (size_t i = 0; i < SDL_arraysize(sprites); i++) {\n"
+    "        Sprite *sprite = &sprites[i];\n"
+    "        sprite->box.x += sprite->dx * seconds + SDL_sinf(++frames * 0.%d1f);\n"
+    "        sprite->box.y += sprite->dy * seconds;\n"
+    "        if (sprite->box.x < 0 || sprite->box.x > 640) sprite->dx = -sprite->dx, sprite->hits++;\n"
+    "        SDL_SetRenderDrawColor(renderer, sprite->hits & 255, 80, 160, SDL_ALPHA_OPAQUE);\n"
+    "        SDL_RenderFillRectF(renderer, &sprite->box);\n"
+    "    }\n"
+    "}\n";
+
+static void write_game(struct rig *rig) {
+    struct buffer unit = {0};
+    buffer_format(&unit, "%s", unit_head);
+    for (int i = 0; i < FUNCTIONS; i++)
+        buffer_format(&unit, unit_function, i, i);
+    rig_write(rig, "game.c", unit.bytes);
+    buffer_deinit(&unit);
+    rig_write(rig, "main.c", main_loop);
+    rig->flags = rig_shell(rig, 0, "printf %%s \"$(pkg-config --cflags sdl2)\"");
+    rig->libs = rig_shell(rig, 0, "printf %%s \"$(pkg-config --libs sdl2)\"");
+}
+
+/* Runs the database's first command, which is game.c's. */
+static double time_plain_compile(struct rig *rig) {
+    cJSON *database = cJSON_Parse(rig_read(rig, rig->database));
+    assert_string_equal(pick_text(database, "0.file"), "game.c");
+    struct list command = {0};
+    const cJSON *argument;
+    cJSON_ArrayForEach(argument, pick(database, "0.arguments")) {
+        list_push(&command, argument->valuestring);
+    }
+    struct process_result result;
+    double start = now_ms();
+    assert_true(
+        process_run(&(struct process_options){.arguments = (char **)command.items, .directory = rig->folder}, &result));
+    double elapsed = now_ms() - start;
+    process_result_deinit(&result);
+    list_deinit(&command, NULL);
+    cJSON_Delete(database);
+    return elapsed;
+}
+
+struct timed_save {
+    double ms, pause_ms;
+};
+
+static struct timed_save time_save(struct rig *rig, int version) {
+    rig_edit(rig, "game.c", rig_format(rig, " %d /* version", version - 1), rig_format(rig, " %d /* version", version));
+    double start = now_ms(), seen[3];
+    rig_save(rig);
+    take_numbers(rig, seen, 3);
+    assert_true(seen[0] == version);
+    expect_event(rig, "reloaded");
+    return (struct timed_save){seen[1] - start, seen[2]};
+}
+
+static const char *row_name(struct rig *rig, const char *what) {
+    return rig_format(rig, "%s, %s%s", what, rig->compiler == GCC ? "gcc" : "clang",
+                      rig->driver == DAP ? ", lldb attached" : "");
+}
+
+GAME_TEST(save, GCC | CLANG | RUN | DAP) {
+    write_game(rig);
+    rig_start(rig);
+    rig_game_pid(rig);
+    struct figure save = {row_name(rig, "Save to new code"), "ms", "compile",
+                          .target = rig->compiler == GCC ? 0.35 : 0};
+    struct figure pause = {row_name(rig, "The game thread's pause"), .unit = "ms"};
+    const cJSON *events[RUNS];
+    for (int run = -WARM_UP_RUNS; run < RUNS; run++) {
+        double compile_ms = time_plain_compile(rig);
+        struct timed_save timed = time_save(rig, WARM_UP_RUNS + run + 1);
+        if (run < 0)
+            continue;
+        samples_add(&save.baseline, compile_ms);
+        samples_add(&save.measured, timed.ms);
+        samples_add(&pause.measured, timed.pause_ms);
+        events[run] = rig->event;
+    }
+    rig_quit(rig);
+    figure_report(&save);
+    if (rig->compiler == GCC)
+        figure_report(&pause);
+    stages_report(save.name, events);
+}
+
+GAME_TEST(first_save, GCC | CLANG) {
+    write_game(rig);
+    struct figure save = {row_name(rig, "The first save after the start"), "ms", .baseline_name = "compile"};
+    const cJSON *events[RUNS];
+    for (int run = 0; run < RUNS; run++) {
+        rig_build(rig);
+        samples_add(&save.baseline, time_plain_compile(rig));
+        rig_start(rig);
+        rig_game_pid(rig);
+        samples_add(&save.measured, time_save(rig, run + 1).ms);
+        events[run] = rig->event;
+        rig_quit(rig);
+    }
+    figure_report(&save);
+    stages_report(save.name, events);
+}
