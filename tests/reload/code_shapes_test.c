@@ -1,0 +1,172 @@
+/* Build flags change where a function's entry is and what the compiler makes of statics. An edit is right or refused.
+ */
+#include "reload/game.h"
+
+static void expect_reloads_with(struct rig *rig, const char *flags) {
+    rig->flags = flags;
+    rig_write(rig, "other.c",
+              "int tiny(void) { return 100; }\n"
+              "__attribute__((cold)) int rare(void) { return 100 + 1; }\n"
+              "int (*address_of_tiny(void))(void) { return tiny; }\n");
+    start_with(rig,
+               "int tiny(void), rare(void), (*address_of_tiny(void))(void);\n"
+               "int global;\n"
+               "static int (*kept)(void);\n"
+               "void frame(void) {\n"
+               "    static int local;\n"
+               "    if (!kept) kept = tiny;\n"
+               "    printf(\"%d %d %d %d %d %d\", 100, kept(), rare(), kept == address_of_tiny(), ++global, ++local);\n"
+               "}\n");
+    expect_frame(rig, "100 100 101 1 1 1");
+    rig_edit(rig, "other.c", "100", "200");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "100 200 201 1 2 2");
+    rig_edit(rig, "other.c", "200", "300");
+    reload_with(rig, "100", "300");
+    expect_frame(rig, "300 300 301 1 3 3");
+    rig_quit(rig);
+}
+
+GAME_TEST(control_flow_protection, GCC | CLANG | RUN | DAP) {
+    expect_reloads_with(rig, "-fcf-protection=full");
+}
+
+GAME_TEST(optimized_for_size, GCC | CLANG) {
+    expect_reloads_with(rig, "-Os");
+}
+
+GAME_TEST(optimized_for_size_with_control_flow_protection, GCC | CLANG) {
+    expect_reloads_with(rig, "-Os -fcf-protection=full");
+}
+
+GAME_TEST(optimized_for_speed, GCC | CLANG | RUN | DAP) {
+    expect_reloads_with(rig, "-O2");
+}
+
+GAME_TEST(not_position_independent, GCC | CLANG | RUN | DAP) {
+    expect_reloads_with(rig, "-fno-pie -no-pie");
+}
+
+GAME_TEST(hardened, GCC | CLANG) {
+    expect_reloads_with(rig, "-O1 -D_FORTIFY_SOURCE=2 -fstack-protector-all -fno-plt -Wl,-z,now,-z,relro");
+}
+
+GAME_TEST(unused_sections_collected, GCC | CLANG) {
+    expect_reloads_with(rig, "-ffunction-sections -fdata-sections -fvisibility=hidden -Wl,--gc-sections");
+}
+
+/* Saves, and checks the next frame against whichever outcome came. */
+static void expect_right_or_refused(struct rig *rig, const char *right, const char *as_before) {
+    bool applied = string_equal(pick_text(expect_save(rig, "reloaded|refused"), "event"), "reloaded");
+    expect_frame(rig, applied ? right : as_before);
+}
+
+GAME_TEST(inlined_functions_and_lookup_tables_follow_an_edit, GCC | CLANG) {
+    rig->flags = "-O2";
+    start_with(rig, "int turn;\n"
+                    "static int bonus(void) { return 100; }\n"
+                    "static int score(int kind) {\n"
+                    "    switch (kind) { case 0: return 7; case 1: return 100; case 2: return 9; case 3: return 4; "
+                    "case 4: return 31; }\n"
+                    "    return 0;\n"
+                    "}\n"
+                    "void frame(void) { printf(\"%d %d\", score(turn++), bonus()); }\n");
+    expect_frame(rig, "7 100");
+    reload_with(rig, "100", "200");
+    expect_frame(rig, "200 200");
+}
+
+GAME_TEST(a_static_that_was_narrowed_to_a_flag_is_not_misread, GCC | CLANG) {
+    rig->flags = "-O2";
+    start_with(rig, "static int mode = 5;\n"
+                    "void frame(void) { printf(\"old %d\", mode); mode = 1000; }\n");
+    expect_frame(rig, "old 5");
+    rig_edit(rig, "game.c", "old", "new");
+    rig_edit(rig, "game.c", "mode = 1000", "mode += 7");
+    expect_right_or_refused(rig, "new 1000", "old 1000");
+}
+
+GAME_TEST(a_narrowed_static_keeps_its_meaning, GCC | CLANG) {
+    rig->flags = "-O2";
+    start_with(rig, "static int mode = 5;\n"
+                    "void frame(void) { printf(\"%d\", mode); mode = 1000; }\n");
+    expect_frame(rig, "5");
+    rig_edit(rig, "game.c", "mode = 1000", "mode = 2000");
+    expect_right_or_refused(rig, "1000", "1000");
+}
+
+GAME_TEST(a_static_that_was_split_into_fields_is_not_misread, GCC | CLANG) {
+    rig->flags = "-O2";
+    start_with(rig, "static struct { int x, y; } hero;\n"
+                    "void frame(void) { printf(\"old %d %d\", hero.x += 1, hero.y += 10); }\n");
+    expect_frame(rig, "old 1 10");
+    rig_edit(rig, "game.c", "old", "new");
+    expect_right_or_refused(rig, "new 2 20", "old 2 20");
+    rig_edit(rig, "game.c", "void frame", "void *escape(void) { return &hero; }\nvoid frame");
+    rig_edit(rig, "game.c", "new", "old");
+    expect_save(rig, "reloaded|refused");
+    rig_begin_frame(rig);
+    expect_contains(rig, rig_take_line(rig), " 3 30");
+}
+
+GAME_TEST(a_static_that_was_never_written_can_be_written_now, GCC | CLANG) {
+    rig->flags = "-O2";
+    start_with(rig, "static int table[4] = {1, 2, 3, 4};\n"
+                    "int turn;\n"
+                    "void frame(void) { printf(\"%d\", table[turn++ % 4]); }\n");
+    expect_frame(rig, "1");
+    rig_edit(rig, "game.c", "table[turn++ % 4]", "table[turn++ % 4] += 10");
+    expect_right_or_refused(rig, "12", "2");
+}
+
+GAME_TEST(a_local_function_s_changed_convention_does_not_reach_its_old_caller, GCC | CLANG) {
+    rig->flags = "-O2";
+    rig_write(rig, "main.c",
+              "#include <graft.h>\n"
+              "#include \"frames.h\"\n"
+              "int seed = 1;\n"
+              "__attribute__((noinline)) static int mix(int spare, int value) { return value * 2; }\n"
+              "int main(void) { while (next_frame()) printf(\"%d\", mix(seed + 99, seed)); }\n");
+    rig_start(rig);
+    expect_frame(rig, "2");
+    rig_edit(rig, "main.c", "value * 2", "value * 2 + spare");
+    bool applied = string_equal(pick_text(expect_save(rig, "reloaded|refused"), "event"), "reloaded");
+    rig_begin_frame(rig);
+    const char *line = rig_take_line(rig);
+    if (string_equal(line, "2"))
+        expect_diagnostic(rig, .message = "main");
+    else
+        assert_true(applied && string_equal(line, "102"));
+}
+
+/* gcc lets a caller keep values in the registers that it knows its callee leaves alone. */
+GAME_TEST(a_running_caller_s_registers_survive_a_hungrier_callee, GCC | CLANG) {
+    rig->flags = "-O2";
+    rig_write(rig, "main.c",
+              "#include <graft.h>\n"
+              "#include \"frames.h\"\n"
+              "volatile int a = 1, b = 20, c = 300;\n"
+              "__attribute__((noinline)) int bonus(void) { return a; }\n"
+              "int main(void) {\n"
+              "    while (next_frame()) {\n"
+              "        int x = a, y = b, z = c;\n"
+              "        int extra = bonus();\n"
+              "        printf(\"%d %d %d %d\", x, y, z, extra);\n"
+              "    }\n"
+              "}\n");
+    rig_start(rig);
+    expect_frame(rig, "1 20 300 1");
+    rig_edit(rig, "main.c", "return a;", "char text[40]; return snprintf(text, 40, \"%d %d %d\", c, c, c);");
+    expect_right_or_refused(rig, "1 20 300 11", "1 20 300 1");
+}
+
+GAME_TEST(a_unit_built_without_the_flags_is_refused_with_the_remedy, GCC | CLANG) {
+    rig_library(rig, "libplain.a", "plain.c", "-fpatchable-function-entry=0");
+    rig_write(rig, "plain.c", "int plain(void) { return 1; }\nint neighbour(void) { return 5; }\n");
+    start_with(rig,
+               "int plain(void), neighbour(void);\nvoid frame(void) { printf(\"%d %d\", plain(), neighbour()); }\n");
+    rig_edit(rig, "plain.c", "return 1", "return 2");
+    expect_save(rig, "refused");
+    expect_diagnostic(rig, .severity = "error", .message = "graft flags");
+    expect_frame(rig, "1 5");
+}

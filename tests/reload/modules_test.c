@@ -1,0 +1,221 @@
+/* Code reloads wherever it lives, and a disabled module's edits wait. */
+#include "reload/game.h"
+
+static const char part[] = "static int step(void) { return 1; }\n"
+                           "int total;\n"
+                           "int part(void) { static int calls; total += step(); return total * 100 + ++calls; }\n";
+
+static void expect_library_reloads(struct rig *rig, const char *name) {
+    rig_library(rig, name, "part.c", NULL);
+    rig_write(rig, "part.c", part);
+    start_with(rig, "extern int total;\n"
+                    "int part(void);\n"
+                    "void frame(void) { total++; printf(\"old %d\", part()); }\n");
+    expect_frame(rig, "old 201");
+    rig_edit(rig, "part.c", "return 1", "return 5");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "old 802");
+    reload_with(rig, "old", "new");
+    expect_frame(rig, "new 1403");
+    rig_quit(rig);
+}
+
+GAME_TEST(a_static_library_reloads, GCC | CLANG) {
+    expect_library_reloads(rig, "libpart.a");
+}
+
+/* The executable has its own copy of `total`, by a copy relocation, and that one is live. */
+GAME_TEST(a_shared_library_reloads, GCC | CLANG | RUN | DAP) {
+    expect_library_reloads(rig, "libpart.so");
+}
+
+GAME_TEST(a_library_function_has_one_address_in_a_fixed_executable, GCC | CLANG) {
+    rig->libs = "-no-pie";
+    rig_library(rig, "libgame.a", "game.c", "-fno-pie");
+    rig_library(rig, "libpart.so", "part.c", NULL);
+    rig_write(rig, "part.c", "int part(void) { return 1; }\nvoid *own_address(void) { return part; }\n");
+    start_with(rig, "int part(void), (*kept)(void);\n"
+                    "void *own_address(void);\n"
+                    "void frame(void) { if (!kept) kept = part; printf(\"old %d %d %d\", kept(), kept == part, kept == "
+                    "own_address()); }\n");
+    expect_frame(rig, "old 1 1 1");
+    rig_edit(rig, "part.c", "return 1", "return 2");
+    reload_with(rig, "old", "new");
+    expect_frame(rig, "new 2 1 1");
+}
+
+/* Each frame opens or closes the plugins, as the files load-NAME come and go. */
+static const char plugin_host[] = "#include <dlfcn.h>\n"
+                                  "#include <unistd.h>\n"
+                                  "int host_value = 1000;\n"
+                                  "static void run(void **plugin, const char *wish, const char *path) {\n"
+                                  "    if (!*plugin && !access(wish, F_OK)) *plugin = dlopen(path, RTLD_NOW);\n"
+                                  "    if (*plugin && access(wish, F_OK)) dlclose(*plugin), *plugin = 0;\n"
+                                  "    if (*plugin) printf(\"%d \", ((int (*)(void))dlsym(*plugin, \"update\"))());\n"
+                                  "}\n"
+                                  "void frame(void) {\n"
+                                  "    static void *a, *b;\n"
+                                  "    run(&a, \"load-a\", \"build/a.so\"), run(&b, \"load-b\", \"build/b.so\");\n"
+                                  "}\n";
+
+static const char plugin[] =
+    "extern int host_value;\n"
+    "int calls, base = 100;\n"
+    "int step(void) { return 1; }\n"
+    "__attribute__((visibility(\"default\"))) int update(void) { return host_value + base + (calls += step()); }\n";
+
+static void start_with_plugins(struct rig *rig) {
+    rig_plugin(rig, "a.so", "a.c", "-fvisibility=hidden");
+    rig_plugin(rig, "b.so", "b.c", "-fvisibility=hidden");
+    rig_write(rig, "a.c", plugin);
+    rig_write(rig, "b.c", plugin);
+    start_with(rig, plugin_host);
+}
+
+static void set_loaded(struct rig *rig, const char *name, bool loaded) {
+    rig_shell(rig, 0, "%s load-%s", loaded ? "touch" : "rm", name);
+}
+
+GAME_TEST(plugins_with_the_same_names_stay_apart, GCC | CLANG | RUN | DAP) {
+    start_with_plugins(rig);
+    set_loaded(rig, "a", true);
+    expect_frame(rig, "1101");
+    set_loaded(rig, "b", true);
+    expect_frame(rig, "1102 1101");
+    rig_edit(rig, "b.c", "return 1", "return 10");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "1103 1111");
+    rig_edit(rig, "a.c", "return 1", "return 2");
+    rig_edit(rig, "b.c", "return 10", "return 20");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "1105 1131");
+    rig_quit(rig);
+}
+
+GAME_TEST(a_plugin_that_is_loaded_again_has_the_edit_and_fresh_state, GCC | CLANG | RUN | DAP) {
+    start_with_plugins(rig);
+    set_loaded(rig, "a", true);
+    expect_frame(rig, "1101");
+    rig_edit(rig, "a.c", "return 1", "return 10");
+    rig_edit(rig, "a.c", "base = 100", "base = 200");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "1211");
+    set_loaded(rig, "a", false);
+    expect_frame(rig, "");
+    set_loaded(rig, "a", true);
+    rig_begin_frame(rig);
+    int first = string_equal(rig_take_line(rig), "1210") ? 10 : 1;
+    expect_event(rig, "reloaded");
+    expect_frame(rig, rig_format(rig, "%d", 1210 + first));
+    rig_quit(rig);
+}
+
+/* The second plugin is likely to get the first one's addresses. */
+GAME_TEST(an_edit_to_an_unloaded_plugin_touches_nothing_else, GCC | CLANG) {
+    start_with_plugins(rig);
+    set_loaded(rig, "a", true);
+    expect_frame(rig, "1101");
+    set_loaded(rig, "a", false);
+    set_loaded(rig, "b", true);
+    expect_frame(rig, "1101");
+    rig_edit(rig, "a.c", "return 1", "return 10");
+    expect_save(rig, "queued");
+    expect_frame(rig, "1102");
+}
+
+GAME_TEST(an_edit_made_before_a_plugin_loads_applies_when_it_does, GCC | CLANG) {
+    start_with_plugins(rig);
+    rig_edit(rig, "a.c", "host_value + base + (calls += step())", "7");
+    expect_save(rig, "queued");
+    reload_with(rig, "= 1000", "= 2000");
+    set_loaded(rig, "a", true);
+    rig_begin_frame(rig);
+    rig_take_line(rig);
+    expect_event(rig, "reloaded");
+    expect_frame(rig, "7");
+}
+
+GAME_TEST(an_unloaded_plugin_s_callbacks_are_gone, GCC) {
+    start_with_plugins(rig);
+    set_loaded(rig, "a", true);
+    expect_frame(rig, "1101");
+    rig_set_text(
+        rig, "a.c",
+        "#include <graft.h>\n"
+        "extern int host_value;\n"
+        "static void count(void *unused) { host_value++; }\n"
+        "__attribute__((visibility(\"default\"))) int update(void) { return graft_after_reload(count, 0); }\n");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "1");
+    set_loaded(rig, "a", false);
+    set_loaded(rig, "b", true);
+    expect_frame(rig, "1101");
+    rig_edit(rig, "b.c", "return 1", "return 10");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "1111");
+}
+
+GAME_TEST(a_file_in_two_modules_reloads_in_both, GCC | CLANG) {
+    rig_plugin(rig, "a.so", "a.c", "-fvisibility=hidden -DSTEP=1");
+    rig_plugin(rig, "b.so", "a.c", "-fvisibility=hidden -DSTEP=10");
+    rig_write(rig, "a.c",
+              "int calls;\n__attribute__((visibility(\"default\"))) int update(void) { return calls += STEP; }\n");
+    start_with(rig, plugin_host);
+    set_loaded(rig, "a", true);
+    set_loaded(rig, "b", true);
+    expect_frame(rig, "1 10");
+    rig_edit(rig, "a.c", "+= STEP", "+= 2 * STEP");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "3 30");
+}
+
+static void start_with_a_disabled_library(struct rig *rig) {
+    rig_library(rig, "libai.so", "ai.c", NULL);
+    rig_write(rig, "tuning.h", "#define SCALE 1\n");
+    rig_write(rig, "ai.c", "#include \"tuning.h\"\nint think(void) { return 10 * SCALE; }\n");
+    start_with(rig, "#include \"tuning.h\"\n"
+                    "int think(void);\n"
+                    "void frame(void) { printf(\"old %d %d\", SCALE, think()); }\n");
+    rig_graft(rig, 0, "module disable libai.so");
+}
+
+GAME_TEST(a_disabled_module_s_edit_waits_and_others_go_on, GCC | CLANG | RUN | DAP) {
+    start_with_a_disabled_library(rig);
+    rig_edit(rig, "ai.c", "10", "20");
+    expect_contains(rig, pick_text(expect_save(rig, "queued"), "message"), "libai.so");
+    reload_with(rig, "old", "new");
+    expect_frame(rig, "new 1 10");
+    rig_edit(rig, "ai.c", "20", "30");
+    expect_save(rig, "queued");
+    rig_graft(rig, 0, "module enable libai.so");
+    expect_event(rig, "reloaded");
+    expect_frame(rig, "new 1 30");
+}
+
+GAME_TEST(an_edit_that_spans_a_disabled_module_waits_whole, GCC | CLANG | RUN | DAP) {
+    start_with_a_disabled_library(rig);
+    rig_edit(rig, "tuning.h", "1", "2");
+    expect_contains(rig, pick_text(expect_save(rig, "queued"), "message"), "libai.so");
+    rig_edit(rig, "game.c", "old", "new");
+    expect_save(rig, "queued");
+    expect_frame(rig, "old 1 10");
+    rig_graft(rig, 0, "module enable libai.so");
+    expect_event(rig, "reloaded");
+    expect_frame(rig, "new 2 20");
+}
+
+GAME_TEST(an_edit_that_is_taken_back_while_it_waits_is_forgotten, GCC) {
+    start_with_a_disabled_library(rig);
+    rig_edit(rig, "ai.c", "10", "20");
+    expect_save(rig, "queued");
+    rig_edit(rig, "ai.c", "20", "10");
+    expect_save(rig, "unchanged");
+    rig_graft(rig, 0, "module enable libai.so");
+    reload_with(rig, "old", "new");
+    expect_frame(rig, "new 1 10");
+}
+
+GAME_TEST(an_unknown_module_is_an_error, GCC) {
+    start_with_a_disabled_library(rig);
+    expect_contains(rig, rig_graft(rig, 1, "module disable physics"), "physics");
+}

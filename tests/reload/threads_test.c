@@ -1,0 +1,186 @@
+/* Other threads are paused for a reload, and notice nothing but the new code. */
+#include "reload/game.h"
+
+GAME_TEST(busy_threads_switch_to_a_whole_generation, GCC | CLANG | RUN | DAP) {
+    start_with(rig, "#include <pthread.h>\n"
+                    "#include <sched.h>\n"
+                    "static _Atomic int seen[2], backwards;\n"
+                    "static int first(void) { return 100; }\n"
+                    "static int second(void) { return 100; }\n"
+                    "static void *work(void *slot) {\n"
+                    "    for (;; sched_yield())\n"
+                    "        for (int i = 0; i < 10000; i++) {\n"
+                    "            int a = first(), b = second(), c = first();\n"
+                    "            backwards += b < a || c < b;\n"
+                    "            *(_Atomic int *)slot = c;\n"
+                    "        }\n"
+                    "}\n"
+                    "void frame(void) {\n"
+                    "    static pthread_t threads[2];\n"
+                    "    for (int i = 0; i < 2; i++) if (!threads[i]) pthread_create(&threads[i], 0, work, &seen[i]);\n"
+                    "    while (seen[0] != first() || seen[1] != first()) sched_yield();\n"
+                    "    printf(\"%d %d\", seen[0], backwards);\n"
+                    "}\n");
+    expect_frame(rig, "100 0");
+    for (int i = 100; i < 103; i++) {
+        reload_with(rig, rig_format(rig, "return %d", i), rig_format(rig, "return %d", i + 1));
+        expect_frame(rig, rig_format(rig, "%d 0", i + 1));
+    }
+    rig_quit(rig);
+}
+
+/* The kernel restarts only some calls after a signal's handler; sleeps, polls and waits with a time-out fail. */
+static const char sleepers[] =
+    "#define _GNU_SOURCE\n"
+    "#include <poll.h>\n"
+    "#include <pthread.h>\n"
+    "#include <sched.h>\n"
+    "#include <semaphore.h>\n"
+    "#include <signal.h>\n"
+    "#include <stdio.h>\n"
+    "#include <string.h>\n"
+    "#include <sys/epoll.h>\n"
+    "#include <sys/select.h>\n"
+    "#include <time.h>\n"
+    "#include <unistd.h>\n"
+    "enum { KINDS = 10 };\n"
+    "static _Atomic int ids[KINDS], woke[KINDS];\n"
+    "static int ends[2];\n"
+    "static void *block(void *argument) {\n"
+    "    long kind = (long)argument;\n"
+    "    sem_t semaphore;\n"
+    "    sigset_t signals;\n"
+    "    sem_init(&semaphore, 0, 0), sigemptyset(&signals), sigaddset(&signals, SIGUSR1);\n"
+    "    int events = epoll_create1(0);\n"
+    "    ids[kind] = gettid();\n"
+    "    if (kind == 0) read(ends[0], &events, 1);\n"
+    "    if (kind == 1) sleep(9999);\n"
+    "    if (kind == 2) nanosleep(&(struct timespec){9999}, 0);\n"
+    "    if (kind == 3) poll(&(struct pollfd){ends[0], POLLIN}, 1, -1);\n"
+    "    if (kind == 4) select(0, 0, 0, 0, &(struct timeval){9999});\n"
+    "    if (kind == 5) epoll_wait(events, &(struct epoll_event){0}, 1, -1);\n"
+    "    if (kind == 6) sem_wait(&semaphore);\n"
+    "    if (kind == 7) sem_timedwait(&semaphore, &(struct timespec){time(0) + 9999});\n"
+    "    if (kind == 8) pause();\n"
+    "    if (kind == 9) sigtimedwait(&signals, 0, &(struct timespec){9999});\n"
+    "    for (woke[kind] = 1;;) pause();\n"
+    "}\n"
+    "static int is_asleep(int id) {\n"
+    "    char text[200];\n"
+    "    snprintf(text, sizeof text, \"/proc/self/task/%d/stat\", id);\n"
+    "    FILE *file = fopen(text, \"r\");\n"
+    "    return file && fgets(text, sizeof text, file) && !fclose(file) && strstr(text, \") S\");\n"
+    "}\n"
+    "void report_woken(void) {\n"
+    "    for (long kind = 0; kind < KINDS; kind++) {\n"
+    "        if (!ends[1]) pipe(ends);\n"
+    "        if (!ids[kind]) pthread_create(&(pthread_t){0}, 0, block, (void *)kind);\n"
+    "        while (!is_asleep(ids[kind])) sched_yield();\n"
+    "        if (woke[kind]) printf(\" %ld\", kind);\n"
+    "    }\n"
+    "}\n";
+
+GAME_TEST(a_reload_does_not_interrupt_blocked_calls, RUN | DAP) {
+    rig_write(rig, "sleepers.c", sleepers);
+    start_with(rig, "void report_woken(void);\n"
+                    "int speed = 1;\n"
+                    "void frame(void) { printf(\"old, woken:\"); report_woken(); }\n");
+    expect_frame(rig, "old, woken:");
+    reload_with(rig, "old", "new");
+    expect_frame(rig, "new, woken:");
+    reload_with(rig, "speed = 1", "speed = 2");
+    expect_frame(rig, "new, woken:");
+    rig_quit(rig);
+}
+
+GAME_TEST(a_thread_that_blocks_all_signals_does_not_hold_up_a_reload, GCC) {
+    start_with(rig, "#include <pthread.h>\n"
+                    "#include <signal.h>\n"
+                    "#include <unistd.h>\n"
+                    "static _Atomic int seen;\n"
+                    "static int value(void) { return 100; }\n"
+                    "static void *work(void *all) {\n"
+                    "    for (pthread_sigmask(SIG_BLOCK, all, 0);; usleep(100)) seen = value();\n"
+                    "}\n"
+                    "void frame(void) {\n"
+                    "    static sigset_t all;\n"
+                    "    if (!seen) sigfillset(&all), pthread_create(&(pthread_t){0}, 0, work, &all);\n"
+                    "    while (seen != value()) usleep(100);\n"
+                    "    printf(\"%d\", seen);\n"
+                    "}\n");
+    expect_frame(rig, "100");
+    reload_with(rig, "return 100", "return 200");
+    expect_frame(rig, "200");
+}
+
+GAME_TEST(threads_may_come_and_go_during_reloads, GCC) {
+    start_with(rig,
+               "#include <pthread.h>\n"
+               "#include <sched.h>\n"
+               "#include <stdlib.h>\n"
+               "static _Atomic int seen;\n"
+               "static int value(void) { return 0; }\n"
+               "static void *job(void *block) { free(block); seen = value() + 1; return 0; }\n"
+               "static void *spawn(void *unused) {\n"
+               "    for (pthread_t thread;; pthread_join(thread, 0)) pthread_create(&thread, 0, job, malloc(100));\n"
+               "}\n"
+               "void frame(void) {\n"
+               "    if (!seen) pthread_create(&(pthread_t){0}, 0, spawn, 0);\n"
+               "    while (seen != value() + 1) sched_yield();\n"
+               "    printf(\"%d\", value());\n"
+               "}\n");
+    for (int i = 0; i < 6; i++) {
+        expect_frame(rig, rig_format(rig, "%d", i));
+        reload_with(rig, rig_format(rig, "(void) { return %d", i), rig_format(rig, "(void) { return %d", i + 1));
+    }
+    rig_quit(rig);
+}
+
+GAME_TEST(the_safe_point_may_be_on_another_thread, GCC) {
+    rig_write(
+        rig, "main.c",
+        "#include <graft.h>\n"
+        "#include <pthread.h>\n"
+        "#include \"frames.h\"\n"
+        "void frame(void);\n"
+        "static void *loop(void *unused) { while (next_frame()) frame(); return unused; }\n"
+        "int main(void) { pthread_t thread; pthread_create(&thread, 0, loop, 0); return pthread_join(thread, 0); }\n");
+    start_with(rig, "void frame(void) { static int n; printf(\"old %d\", ++n); }\n");
+    expect_frame(rig, "old 1");
+    reload_with(rig, "old", "new");
+    expect_frame(rig, "new 2");
+    rig_quit(rig);
+}
+
+GAME_TEST(the_game_s_own_signals_stay_its_own, GCC) {
+    start_with(rig,
+               "#include <signal.h>\n"
+               "#include <unistd.h>\n"
+               "static volatile int caught;\n"
+               "static void on_signal(int number) { caught += 1; }\n"
+               "void frame(void) {\n"
+               "    if (!caught) signal(SIGUSR1, on_signal), signal(SIGUSR2, on_signal), signal(SIGRTMIN, on_signal);\n"
+               "    kill(getpid(), SIGUSR1), kill(getpid(), SIGUSR2), kill(getpid(), SIGRTMIN);\n"
+               "    printf(\"%d\", caught);\n"
+               "}\n");
+    expect_frame(rig, "3");
+    reload_with(rig, "+= 1", "+= 10");
+    expect_frame(rig, "33");
+}
+
+GAME_TEST(a_forked_child_leaves_the_parent_s_reloads_alone, GCC) {
+    start_with(rig, "#include <graft.h>\n"
+                    "#include <stdlib.h>\n"
+                    "#include <sys/wait.h>\n"
+                    "#include <unistd.h>\n"
+                    "void frame(void) {\n"
+                    "    int status;\n"
+                    "    if (!fork()) exit(graft_poll() + 7);\n"
+                    "    wait(&status);\n"
+                    "    printf(\"old %d %d\", WEXITSTATUS(status), system(\"true\"));\n"
+                    "}\n");
+    expect_frame(rig, "old 7 0");
+    reload_with(rig, "old", "new");
+    expect_frame(rig, "new 7 0");
+    rig_quit(rig);
+}
