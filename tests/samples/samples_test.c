@@ -37,7 +37,8 @@ GAME_TEST(minimal_goes_on_counting_with_its_new_look, GCC | CLANG) {
 
 GAME_TEST(a_sample_finds_the_build_folder_of_its_checkout, GCC) {
     checkout_copy(rig);
-    rig_shell(rig, 0, "ln -s '%s' build", GRAFT_BUILD_FOLDER);
+    rig_shell(rig, 0, "mkdir -p build && cd '%s' && ln -s \"$PWD\"/lib \"$PWD\"/include \"$ROOT\"/build",
+              GRAFT_BUILD_FOLDER);
     build_sample(rig, "minimal", "");
     expect_contains(rig, rig_shell(rig, 0, "readelf --dynamic out/minimal"), "libgraft");
 }
