@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "doctor/doctor.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
@@ -111,7 +112,10 @@ static bool add_file(struct session *session, struct wire_image entry, const cha
     size_t first = session->program->units.count;
     program_add_image(session->program, image);
     list_push(&session->newcomers, image);
-    return claim_units(session, first);
+    bool pending = claim_units(session, first);
+    if (!reported[0] || modules_have_image(session, image))
+        doctor_examine_image(image, notices);
+    return pending;
 }
 
 static bool drop_image(struct session *session, struct image *image) {
@@ -127,6 +131,7 @@ static bool drop_image(struct session *session, struct image *image) {
     }
     recovery_forget_image(session->recovery, image);
     list_remove(&session->newcomers, image);
+    layouts_forget(session->layouts);
     program_remove_image(session->program, image);
     return had_units;
 }

@@ -53,6 +53,15 @@ struct tracked_unit *modules_find_unit(struct session *session, struct unit *sou
     return modules_track(session, source, program_add_unit(session->program, neighbour->live->module, source->file));
 }
 
+bool modules_have_image(const struct session *session, const struct image *image) {
+    for (size_t i = 0; i < session->units.count; i++) {
+        const struct tracked_unit *tracked = session->units.items[i];
+        if (tracked->live && tracked->live->module == image)
+            return true;
+    }
+    return false;
+}
+
 static void tracked_unit_destroy(void *unit) {
     struct tracked_unit *self = unit;
     list_deinit(&self->warnings, diagnostic_destroy);

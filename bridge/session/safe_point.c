@@ -85,15 +85,6 @@ static bool hook_function(struct session *session, struct identity *function) {
     return true;
 }
 
-static bool has_own_units(const struct session *session, const struct image *image) {
-    for (size_t i = 0; i < session->units.count; i++) {
-        const struct tracked_unit *tracked = session->units.items[i];
-        if (tracked->live && tracked->live->module == image)
-            return true;
-    }
-    return false;
-}
-
 static void hook_image(struct session *session, struct image *image) {
     const char *chosen = session->safe_point_name;
     if (chosen) {
@@ -117,7 +108,7 @@ void safe_point_add_images(struct session *session, size_t first, struct list *n
         session->polls |= image->dwarf && image_import(image, "graft_poll");
     }
     for (size_t i = first; i < images->count; i++)
-        if (has_own_units(session, images->items[i]))
+        if (modules_have_image(session, images->items[i]))
             hook_image(session, images->items[i]);
     if (!session->ready && session->safe_point_name && !session->has_safe_point && images->count)
         diagnostic_add(notices, DIAGNOSTIC_UNKNOWN_SAFE_POINT,

@@ -93,6 +93,8 @@ const struct definition *safe_point_own_function(struct session *session, const 
 struct tracked_unit *modules_track(struct session *session, struct unit *source, struct live_unit *live);
 /* A new file joins its neighbour's module. Null if the unit's module is not loaded. */
 struct tracked_unit *modules_find_unit(struct session *session, struct unit *source);
+/* Whether any of the image's units can be reloaded. */
+bool modules_have_image(const struct session *session, const struct image *image);
 void modules_deinit(struct session *session);
 
 /* round.c */

@@ -48,3 +48,9 @@ __attribute__((constructor)) static void start(void) {
 __attribute__((destructor)) static void stop(void) {
     service_stop();
 }
+
+/* gcc's AddressSanitizer refuses to start unless it is the first library. It needn't be: the runtime's wrappers, of
+ * malloc() and the rest, call on to it. */
+RUNTIME_EXPORT const char *__asan_default_options(void) { // NOLINT(bugprone-reserved-identifier): its name for this
+    return "verify_asan_link_order=0";
+}
