@@ -55,9 +55,12 @@ static const char *const dropped[] = {
     "-[lL]*", "-Wl,*", "-shared", "-static", "-static-*", "-pie", "-no-pie", "-rdynamic", "-s", "-fuse-ld=*", NULL};
 
 static bool matches(const char *word, const char *const *patterns) {
-    for (; *patterns; patterns++)
-        if (fnmatch(*patterns, word, 0) == 0)
+    for (; *patterns; patterns++) {
+        /* A large database has millions of such pairs, nearly all of which differ in their first letters. */
+        size_t literal = strcspn(*patterns, "*?[");
+        if (strncmp(*patterns, word, literal) == 0 && fnmatch(*patterns, word, 0) == 0)
             return true;
+    }
     return false;
 }
 
@@ -205,7 +208,7 @@ struct command *command_create(const struct list *words, const char *directory, 
             list_push(&command->environment, string_copy(word[i]));
     if (command->language == LANGUAGE_C && strstr(path_name(command->compiler), "++"))
         command->language = LANGUAGE_CXX;
-    if (string_equal(path_name(word[at++]), "zig") && word[at])
+    if (string_equal(path_name(word[at++]), "zig") && at < words->count)
         list_push(&command->flags, string_copy(word[at++]));
     while (at < words->count)
         at += read_argument(command, word + at);

@@ -28,13 +28,12 @@ struct compiler *compiler_create(uv_loop_t *loop, const struct compiler_options 
                                   .timeout_ms = options->timeout_ms ? options->timeout_ms : DEFAULT_TIMEOUT_MS,
                                   .foreground.width = processors,
                                   .background.width = (processors + 1) / 2};
-    mkdir(compiler->scratch, 0700);
     return compiler;
 }
 
 static void cancel_all(struct list *compiles) {
-    while (compiles->count)
-        compile_cancel(compiles->items[0]);
+    for (size_t i = compiles->count; i-- > 0;)
+        compile_cancel(compiles->items[i]);
     list_deinit(compiles, NULL);
 }
 
@@ -54,6 +53,7 @@ void compiler_destroy(struct compiler *compiler) {
 }
 
 char *compiler_new_path(struct compiler *compiler) {
+    mkdir(compiler->scratch, 0700);
     return string_format("%s/%" PRIu64, compiler->scratch, ++compiler->names);
 }
 

@@ -3,7 +3,9 @@
  * 1. Ask the compiler which it is, once for each compiler.
  * 2. Compile: a copy of the body against a precompiled preamble if one is ready, else the file itself.
  * 3. If the preamble may be to blame for a message, compile the file itself after all.
- * 4. If g++ found errors, run it for its plain text, which alone says where a template was used. */
+ * 4. If the optimizer warned, Graft's flags may be to blame: take the messages of a run with the build's own. Where
+ *    that has no error though ours had, compile once more with warnings off.
+ * 5. If g++ found errors, run it for its plain text, which alone says where a template was used. */
 #include "compile/job.h"
 
 #include "base/file.h"
@@ -16,6 +18,10 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum {
+    QUOTE_LIMIT = 500 /* bytes of what a failed compiler printed */
+};
 
 /* `variable` is NAME=VALUE, and is taken over. */
 static void set_variable(struct list *environment, char *variable) {
@@ -57,8 +63,6 @@ static void blame_compiler(struct compile *compile, const struct process_result 
     struct list *diagnostics = &compile->result.diagnostics;
     struct location top = {.file = command->file};
     const char *printed = buffer_string(&run->errors);
-    if (string_starts_with(printed, "[]\n"))
-        printed += 3;
     list_deinit(diagnostics, diagnostic_destroy);
     compile->result.compiler_failed = true;
     if (run->error == UV_ETIMEDOUT)
@@ -75,8 +79,8 @@ static void blame_compiler(struct compile *compile, const struct process_result 
                        command->compiler, run->signal, strsignal(run->signal));
     else
         diagnostic_add(diagnostics, DIAGNOSTIC_COMPILER_FAILED, top, "%s failed with status %d%s%.*s.",
-                       command->compiler, run->status, *printed ? ": " : "",
-                       (int)strnlen(printed, strcspn(printed, "\n") < 500 ? strcspn(printed, "\n") : 500), printed);
+                       command->compiler, run->status, *printed ? ": " : "", (int)strnlen(printed, QUOTE_LIMIT),
+                       printed);
 }
 
 static char *copy_path(const struct compile *compile) {
@@ -84,9 +88,8 @@ static char *copy_path(const struct compile *compile) {
 }
 
 /* Everything up to what the run is to make. */
-static void add_common(const struct compile *compile, bool structured, struct list *arguments) {
+static void add_common(const struct compile *compile, enum compile_goal goal, bool structured, struct list *arguments) {
     const struct command *command = compile->request.command;
-    enum compile_goal goal = compile->request.goal;
     toolchain_add_command(command, arguments);
     toolchain_add_messages(compile->toolchain, structured, arguments);
     if (goal == COMPILE_GENERATION || goal == COMPILE_PREAMBLE)
@@ -109,7 +112,9 @@ static void on_compiled(void *user, struct process_result *run);
 
 static void run_compiler(struct compile *compile) {
     struct list arguments = {0};
-    add_common(compile, true, &arguments);
+    add_common(compile, compile->request.goal, true, &arguments);
+    if (compile->muted)
+        arguments_add(&arguments, "-w", NULL);
     if (compile->request.goal == COMPILE_DEPENDENCIES) {
         arguments_add(&arguments, "-M", "-MG", "-w", NULL);
     } else {
@@ -144,6 +149,7 @@ static void place_messages(const struct compile *compile, struct list *messages)
     struct message_origin origin = {.command = compile->request.command,
                                     .folder = compile->compiler->folder,
                                     .scratch = compile->compiler->scratch,
+                                    .counts_cells = toolchain_uses_sarif(compile->toolchain),
                                     .counts_mark = compile->toolchain.is_clang && !compile->preamble};
     messages_place(messages, &origin);
 }
@@ -184,7 +190,7 @@ static void on_explained(void *user, struct process_result *run) {
 
 static void explain(struct compile *compile) {
     struct list arguments = {0};
-    add_common(compile, false, &arguments);
+    add_common(compile, COMPILE_GENERATION, false, &arguments);
     arguments_add(&arguments, "-fsyntax-only", NULL);
     run(compile, &arguments, on_explained);
 }
@@ -213,14 +219,47 @@ static bool preamble_is_suspect(const struct compile *compile) {
 static void blame_driver(struct compile *compile, const struct process_result *run) {
     const struct diagnostic *error = find_error(&compile->result.diagnostics, false);
     struct process_result told = {.status = run->status};
-    buffer_format(&told.errors, "%s", error ? error->message : buffer_string(&run->errors));
+    const char *printed = error ? error->message : buffer_string(&run->errors);
+    if (string_starts_with(printed, "[]\n")) /* gcc's JSON for no messages */
+        printed += 3;
+    buffer_append(&told.errors, printed, strcspn(printed, "\n"));
     blame_compiler(compile, &told);
     process_result_deinit(&told);
+}
+
+static void on_second_opinion(void *user, struct process_result *run) {
+    struct compile *compile = user;
+    struct compile_result *result = &compile->result;
+    struct list messages = {0};
+    compile->process = NULL;
+    messages_read(buffer_string(&run->errors), &messages);
+    bool accepted = process_succeeded(run);
+    if (accepted || find_error(&messages, true)) {
+        list_deinit(&result->diagnostics, diagnostic_destroy);
+        list_take(&result->diagnostics, &messages);
+        compile->muted = accepted && !result->succeeded;
+        result->succeeded &= accepted;
+    }
+    list_deinit(&messages, diagnostic_destroy);
+    if (compile->muted)
+        run_compiler(compile);
+    else
+        conclude(compile);
+}
+
+static void ask_second_opinion(struct compile *compile) {
+    struct list arguments = {0};
+    leave_preamble(compile);
+    add_common(compile, COMPILE_AS_BUILT, true, &arguments);
+    arguments_add(&arguments, "-S", "-o", "-", NULL);
+    run(compile, &arguments, on_second_opinion);
 }
 
 static void on_compiled(void *user, struct process_result *run) {
     struct compile *compile = user;
     struct compile_result *result = &compile->result;
+    const struct command *command = compile->request.command;
+    bool generates = compile->request.goal == COMPILE_GENERATION && !compile->muted;
     compile->process = NULL;
     result->succeeded = process_succeeded(run);
     read_dependencies(compile);
@@ -237,8 +276,9 @@ static void on_compiled(void *user, struct process_result *run) {
     } else if (!result->succeeded && !find_error(&result->diagnostics, true)) {
         blame_driver(compile, run);
         compile_finish(compile);
-    } else if (!result->succeeded && compile->request.goal == COMPILE_GENERATION && !compile->toolchain.is_clang &&
-               compile->request.command->language == LANGUAGE_CXX) {
+    } else if (generates && command_optimizes(command) && messages_have_optimizer_warning(&result->diagnostics)) {
+        ask_second_opinion(compile);
+    } else if (generates && !result->succeeded && !compile->toolchain.is_clang && command->language == LANGUAGE_CXX) {
         explain(compile);
     } else {
         conclude(compile);

@@ -35,6 +35,7 @@ struct compile {
     struct process *process;
     char *stem;                /* of its files in the scratch folder */
     struct preamble *preamble; /* that this run uses, or null */
+    bool muted;                /* the messages are known, and this run is only for the object */
     struct compile_result result;
 };
 

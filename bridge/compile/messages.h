@@ -2,7 +2,7 @@
  *
  * There are three forms: gcc's JSON, the SARIF that replaces it in gcc 15, and lines of `file:line:column: kind: text`,
  * which clang prints with ranges, and which assemblers and drivers print among the others. Reading gives diagnostics
- * in the compiler's own terms: files as spelled, columns in bytes. Placing them converts these to the editor's. */
+ * in the compiler's own terms: files as spelled, columns as counted. Placing them converts these to the editor's. */
 #pragma once
 
 #include "compile/command.h"
@@ -20,11 +20,15 @@ void messages_read(const char *output, struct list *messages);
  * as notes, from the messages of a second run. */
 void messages_add_context(struct list *messages, const struct list *plain);
 
+/* Whether any is of a kind that comes and goes with what the optimizer can prove. */
+bool messages_have_optimizer_warning(const struct list *messages);
+
 struct message_origin {
     const struct command *command;
     const char *folder;  /* the project's */
     const char *scratch; /* a file in this folder stands in for the command's own */
     bool counts_mark;    /* the compiler counts a byte order mark in the columns of line 1 */
+    bool counts_cells;   /* its columns are those of a terminal, not bytes */
 };
 
 /* Resolves files, converts columns, gives each message a range, and repeats an error inside a template or a system

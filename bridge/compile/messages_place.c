@@ -7,11 +7,14 @@
 #include "base/memory.h"
 
 #include <ctype.h>
+#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
+#include <wchar.h>
 
 enum {
-    QUOTED_FILE_LIMIT = 64 << 20
+    QUOTED_FILE_LIMIT = 64 << 20,
+    TAB_STOP = 8,
 };
 
 struct quoted_file {
@@ -73,14 +76,30 @@ static int character_length(const char *text) {
     return length;
 }
 
-static int utf16_column(const char *line, int byte_column) {
+static int utf16_column(const char *line, int in_bytes) {
     int column = 1, at = 0;
-    while (at < byte_column - 1 && line[at]) {
+    while (at < in_bytes - 1 && line[at]) {
         int length = character_length(line + at);
         column += length == 4 ? 2 : 1;
         at += length;
     }
-    return at < byte_column - 1 ? column + byte_column - 1 - at : column;
+    return at < in_bytes - 1 ? column + in_bytes - 1 - at : column;
+}
+
+/* From a column on a terminal, where a tab reaches to its stop and an emoji takes two cells. */
+static int byte_column(const char *line, int cell_column) {
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0), before = uselocale(utf8);
+    int at = 0;
+    for (int cells = 0; cells < cell_column - 1 && line[at]; at += character_length(line + at)) {
+        wchar_t character = 0;
+        mbrtowc(&character, line + at, (size_t)character_length(line + at), &(mbstate_t){0});
+        int width = character ? wcwidth(character) : 1;
+        cells += character == '\t' ? TAB_STOP - cells % TAB_STOP : width < 0 ? 1 : width;
+    }
+    uselocale(before);
+    if (utf8)
+        freelocale(utf8);
+    return at + 1;
 }
 
 /* The byte column after the word at `column`, or after its one character. */
@@ -101,6 +120,10 @@ static void convert_columns(struct placer *placer, struct location *location) {
         }
     }
     const char *line = find_line(text, location->line);
+    if (placer->origin->counts_cells) {
+        location->column = byte_column(line, location->column);
+        location->end_column = byte_column(find_line(text, location->end_line), location->end_column);
+    }
     if (location->end_line < location->line ||
         (location->end_line == location->line && location->end_column <= location->column)) {
         location->end_line = location->line;

@@ -73,30 +73,13 @@ static void read_gcc_json(struct reader *reader, const cJSON *array) {
     }
 }
 
-/* SARIF counts columns in characters. Its region comes with the text of its lines, which gives the bytes. */
-static int sarif_column(const cJSON *physical, int line, int column) {
-    const cJSON *context = member(physical, "contextRegion");
-    const char *text = string_member(member(context, "snippet"), "text");
-    for (int at = number_member(context, "startLine"); text && at < line; at++)
-        if ((text = strchr(text, '\n')))
-            text++;
-    if (!text || !column)
-        return column;
-    int bytes = 0;
-    for (; column > 1 && text[bytes]; column--)
-        for (bytes++; (text[bytes] & 0xC0) == 0x80;)
-            bytes++;
-    return bytes + column;
-}
-
 static struct location sarif_location(const cJSON *place) {
     const cJSON *physical = member(place, "physicalLocation"), *region = member(physical, "region");
-    struct location location = {.file = string_member(member(physical, "artifactLocation"), "uri"),
-                                .line = number_member(region, "startLine")};
-    location.end_line = member(region, "endLine") ? number_member(region, "endLine") : location.line;
-    location.column = sarif_column(physical, location.line, number_member(region, "startColumn"));
-    location.end_column = sarif_column(physical, location.end_line, number_member(region, "endColumn"));
-    return location;
+    return (struct location){.file = string_member(member(physical, "artifactLocation"), "uri"),
+                             .line = number_member(region, "startLine"),
+                             .column = number_member(region, "startColumn"),
+                             .end_line = number_member(region, member(region, "endLine") ? "endLine" : "startLine"),
+                             .end_column = number_member(region, "endColumn")};
 }
 
 /* SARIF doubles the braces in a message, and gcc escapes its square brackets. */
@@ -232,4 +215,20 @@ void messages_add_context(struct list *messages, const struct list *plain) {
                 diagnostic_add_note(message, note->location, "%s", note->message);
         }
     }
+}
+
+bool messages_have_optimizer_warning(const struct list *messages) {
+    static const char *const options[] = {
+        "uninitialized",     "array-bounds",      "stringop-",   "format-overflow", "format-truncation",
+        "null-dereference",  "nonnull",           "restrict",    "use-after-free",  "free-nonheap",
+        "dangling-pointer",  "alloc-size",        "larger-than", "stack-usage",     "strict-overflow",
+        "aggressive-loop",   "return-local-addr", "clobbered",   "inline",          "pass-failed",
+        "suggest-attribute", "attribute-warning"};
+    for (size_t i = 0; i < messages->count; i++) {
+        const char *option = strstr(((const struct diagnostic *)messages->items[i])->message, " [-W");
+        for (size_t o = 0; option && o < sizeof options / sizeof *options; o++)
+            if (strstr(option, options[o]))
+                return true;
+    }
+    return false;
 }

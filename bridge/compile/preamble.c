@@ -133,14 +133,14 @@ bool preamble_may_cause(const struct command *command, const struct list *diagno
     return false;
 }
 
+/* Keeps the most recently used that fit the limits, and at least one. */
 static void make_room(struct compiler *compiler) {
-    for (;;) {
-        int64_t size = 0;
-        for (size_t i = 0; i < compiler->preambles.count; i++)
-            size += ((struct preamble *)compiler->preambles.items[i])->size;
-        if (compiler->preambles.count <= 1 || (compiler->preambles.count <= COUNT_LIMIT && size <= SIZE_LIMIT))
-            return;
-        forget(compiler->preambles.items[0]);
+    int64_t size = 0;
+    for (size_t i = compiler->preambles.count, seen = 0; i-- > 0; seen++) {
+        struct preamble *preamble = compiler->preambles.items[i];
+        size += preamble->size;
+        if (seen && (seen >= COUNT_LIMIT || size > SIZE_LIMIT))
+            forget(preamble);
     }
 }
 

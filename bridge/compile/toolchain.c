@@ -61,7 +61,7 @@ static void keep_statics(struct toolchain toolchain, struct list *arguments) {
     else if (toolchain.version >= 17)
         arguments_add(arguments, "-fkeep-persistent-storage-variables", NULL);
     else
-        arguments_add(arguments, "-O0", "-U_FORTIFY_SOURCE", NULL);
+        arguments_add(arguments, "-O0", "-Wp,-U_FORTIFY_SOURCE", NULL);
 }
 
 void toolchain_add_generation(struct toolchain toolchain, const struct command *command, struct list *arguments) {
@@ -73,18 +73,24 @@ void toolchain_add_generation(struct toolchain toolchain, const struct command *
         keep_statics(toolchain, arguments);
 }
 
+bool toolchain_uses_sarif(struct toolchain toolchain) {
+    return !toolchain.is_clang && toolchain.version >= 15;
+}
+
 void toolchain_add_messages(struct toolchain toolchain, bool structured, struct list *arguments) {
     arguments_add(arguments, "-fdiagnostics-color=never", "-fmessage-length=0", NULL);
     if (toolchain.is_clang)
         arguments_add(arguments, "-fno-caret-diagnostics", "-fdiagnostics-print-source-range-info",
                       "-Qunused-arguments", NULL);
     else if (structured && toolchain.version >= 9)
-        arguments_add(arguments,
-                      toolchain.version >= 15 ? "-fdiagnostics-format=sarif-stderr" : "-fdiagnostics-format=json",
-                      NULL);
+        arguments_add(
+            arguments,
+            toolchain_uses_sarif(toolchain) ? "-fdiagnostics-format=sarif-stderr" : "-fdiagnostics-format=json", NULL);
     else
         arguments_add(arguments, "-fno-diagnostics-show-caret",
-                      toolchain.version >= 11 ? "-fdiagnostics-column-unit=byte" : NULL, NULL);
+                      toolchain.version >= 11 && !toolchain_uses_sarif(toolchain) ? "-fdiagnostics-column-unit=byte"
+                                                                                  : NULL,
+                      NULL);
 }
 
 char *toolchain_precompiled_path(struct toolchain toolchain, const char *header) {

@@ -21,6 +21,7 @@ void toolchain_add_includes(struct toolchain toolchain, const struct command *co
 void toolchain_add_generation(struct toolchain toolchain, const struct command *command, struct list *arguments);
 /* Debug info and a section for each function, with the build's own code. */
 void toolchain_add_as_built(struct toolchain toolchain, struct list *arguments);
+bool toolchain_uses_sarif(struct toolchain toolchain);
 /* Asks for messages in the most structured form that is stable, or else as plain lines. */
 void toolchain_add_messages(struct toolchain toolchain, bool structured, struct list *arguments);
 

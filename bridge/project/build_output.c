@@ -15,6 +15,7 @@ enum {
 };
 
 struct elf_file {
+    int descriptor;
     Elf *elf;
     Elf_Data *symbols;
     size_t symbol_count, names, section_names;
@@ -26,28 +27,26 @@ struct build_image {
     Elf_Data *constants;
 };
 
+/* The file is read as needed, not mapped: the build may truncate it at any time. */
 static void elf_file_init(struct elf_file *file, const char *path) {
-    *file = (struct elf_file){0};
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0)
-        return;
+    *file = (struct elf_file){.descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
     elf_version(EV_CURRENT);
-    /* Read, not mapped: the build may truncate the file at any time. */
-    file->elf = elf_begin(descriptor, ELF_C_READ, NULL);
+    file->elf = file->descriptor < 0 ? NULL : elf_begin(file->descriptor, ELF_C_READ, NULL);
     elf_getshdrstrndx(file->elf, &file->section_names);
     for (Elf_Scn *section = NULL; file->elf && (section = elf_nextscn(file->elf, section));) {
         GElf_Shdr header;
-        if (!gelf_getshdr(section, &header))
-            continue;
-        if (header.sh_flags & SHF_ALLOC || header.sh_type == SHT_RELA || header.sh_type == SHT_STRTAB)
-            elf_getdata(section, NULL);
-        if (header.sh_type == SHT_SYMTAB && (file->symbols = elf_getdata(section, NULL))) {
+        if (gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB &&
+            (file->symbols = elf_getdata(section, NULL))) {
             file->symbol_count = file->symbols->d_size / sizeof(Elf64_Sym);
             file->names = header.sh_link;
         }
     }
-    elf_cntl(file->elf, ELF_C_FDDONE);
-    close(descriptor);
+}
+
+static void elf_file_deinit(struct elf_file *file) {
+    elf_end(file->elf);
+    if (file->descriptor >= 0)
+        close(file->descriptor);
 }
 
 /* The name of a symbol that the file defines, or null. */
@@ -64,7 +63,7 @@ bool build_object_defines(const char *object, const char *symbol) {
     GElf_Sym entry;
     for (size_t i = 0; i < file.symbol_count && !found; i++)
         found = string_equal(defined_symbol(&file, i, &entry), symbol) && GELF_ST_BIND(entry.st_info) != STB_LOCAL;
-    elf_end(file.elf);
+    elf_file_deinit(&file);
     return found;
 }
 
@@ -107,7 +106,7 @@ void build_image_destroy(void *image) {
     if (!self)
         return;
     map_deinit(&self->contents, NULL);
-    elf_end(self->file.elf);
+    elf_file_deinit(&self->file);
     free(self);
 }
 
@@ -176,6 +175,6 @@ size_t build_image_differences(const struct build_image *image, const char *obje
     for (Elf_Scn *section = NULL; file.symbols && (section = elf_nextscn(file.elf, section));)
         if (string_starts_with(section_name(&file, section), ".rodata"))
             count += count_missing_strings(image->constants, elf_getdata(section, NULL));
-    elf_end(file.elf);
+    elf_file_deinit(&file);
     return count;
 }

@@ -108,6 +108,23 @@ static struct command *find_listed(struct project *project, const char *file, co
     return keep_one(&commands, best);
 }
 
+struct member *commands_target_mate(struct project *project, const char *file) {
+    struct list commands = {0}, problems = {0};
+    listed_commands(project, file, &commands, &problems);
+    list_deinit(&problems, diagnostic_destroy);
+    struct member *mate = NULL;
+    for (size_t i = 0; i < commands.count; i++) {
+        for (size_t m = 0; !mate && m < project->members.count; m++) {
+            struct member *member = project->members.items[m];
+            if (member->role == ROLE_CLAIMED && has_target(commands.items[i], member->unit.target))
+                mate = member;
+        }
+        command_release(commands.items[i]);
+    }
+    list_deinit(&commands, NULL);
+    return mate;
+}
+
 struct command *commands_for_unclaimed(struct project *project, const char *file, const struct member *neighbour) {
     struct command *command = find_listed(project, file, NULL, neighbour->unit.target, true);
     return command ? command : command_borrow(neighbour->command, file);
@@ -147,6 +164,11 @@ static bool reread(struct project *project, size_t index) {
     if (!database)
         return false;
     project->databases.items[index] = database;
+    for (size_t i = 0; old->entries.count && i < database->entries.count; i++) {
+        const struct entry *entry = database->entries.items[i];
+        if (!map_get(&old->by_file, entry->file))
+            loose_listed(project, entry->file);
+    }
     database_destroy(old);
     return true;
 }

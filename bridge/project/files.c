@@ -65,6 +65,9 @@ struct source *files_add(struct project *project, const char *path) {
     free(folder);
     source = source_create(path);
     if (source) {
+        /* A file that was moved into place since the start may carry any modification time. */
+        if (source->stamp.changed > project->created && source->stamp.changed > source->first_from)
+            source->first_from = source->stamp.changed;
         source->found_at = ++project->clock;
         map_put(&project->sources, source->path, source);
     }

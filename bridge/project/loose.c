@@ -1,8 +1,9 @@
 /* Source files that no unit in the game holds.
  *
- * One that appears beside the game's sources while it runs is a new file: it becomes a unit at once, with the flags of
- * its nearest neighbour. Any other may be a stray (a tool, an old copy, another platform's code), so it is only a
- * spare, which comes in when an edit needs a symbol that it defines. */
+ * One that appears while the game runs, beside its sources or in one of its targets, is a new file: it becomes a unit
+ * at once, with the flags of its nearest neighbour until the database lists it. Any other may be a stray (a tool, an
+ * old copy, another platform's code), so it is only a spare, which comes in when an edit needs a symbol that it
+ * defines. */
 #include "base/file.h"
 #include "base/memory.h"
 #include "project/build_output.h"
@@ -79,14 +80,14 @@ static struct member *find_neighbour(const struct project *project, const char *
 }
 
 /* Another program has its own main, and a copy of a file defines what the original does. */
-static bool is_stray(const struct project *project, const char *text, const struct member *except) {
+static bool is_stray(const struct project *project, const char *text) {
     struct list names = {0};
     text_unique_functions(text, FUNCTIONS_COMPARED, &names);
     bool stray = text_defines(text, "main");
     for (size_t m = 0; !stray && m < project->members.count; m++) {
         const struct member *member = project->members.items[m];
-        for (size_t i = 0; !stray && member != except && member_is_active(member) && i < names.count; i++)
-            stray = text_defines(member->source->text->bytes, names.items[i]);
+        for (size_t i = 0; !stray && member_is_active(member) && i < names.count; i++)
+            stray = text_defines(member->source->text->bytes, names.items[i]) && stamp_of(member->unit.file).inode;
     }
     list_deinit(&names, free);
     return stray;
@@ -120,9 +121,13 @@ static struct member *enlist(struct project *project, const char *path, struct m
 
 static void adopt(struct project *project, const char *path) {
     bool beside = false;
-    struct member *neighbour = is_held(project, path, NULL) ? NULL : find_neighbour(project, path, &beside);
-    struct source *source = neighbour && beside ? files_add(project, path) : NULL;
-    if (!source || !stamp_of(path).inode || is_stray(project, source->text->bytes, NULL))
+    if (is_held(project, path, NULL))
+        return;
+    struct member *neighbour = find_neighbour(project, path, &beside), *mate = commands_target_mate(project, path);
+    if (mate)
+        neighbour = mate;
+    struct source *source = mate || beside ? files_add(project, path) : NULL;
+    if (!source || !stamp_of(path).inode || is_stray(project, source->text->bytes))
         return;
     struct member *member = enlist(project, path, neighbour);
     member->role = ROLE_NEW;
@@ -136,6 +141,15 @@ static void adopt(struct project *project, const char *path) {
 void loose_adopt(struct project *project) {
     for (size_t i = 0; i < project->arrivals.count; i++)
         adopt(project, ((struct loose_file *)project->arrivals.items[i])->path);
+}
+
+void loose_listed(struct project *project, const char *path) {
+    loose_note(project, path, false);
+    struct loose_file *file = map_get(&project->loose, path);
+    if (!file || is_held(project, path, NULL))
+        return;
+    file->is_new |= stamp_of(path).changed > project->created;
+    saves_on_disk_event(project, WATCH_WRITTEN, path);
 }
 
 void loose_dismiss(struct project *project) {
@@ -169,8 +183,7 @@ bool loose_saved(struct project *project, const char *path) {
         return true;
     /* As a spare, it may now have what an edit that compiled but did not link was missing. */
     struct buffer text = {0};
-    bool useful =
-        pending && file_read(path, SOURCE_SIZE_LIMIT, &text) && !is_stray(project, buffer_string(&text), NULL);
+    bool useful = pending && file_read(path, SOURCE_SIZE_LIMIT, &text) && !is_stray(project, buffer_string(&text));
     buffer_deinit(&text);
     bool any = false;
     for (size_t i = 0; useful && i < project->pending.count; i++) {

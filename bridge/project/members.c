@@ -40,13 +40,17 @@ bool member_is_active(const struct member *member) {
     return member->role != ROLE_IDLE;
 }
 
+bool member_is_gone(const struct member *member) {
+    return !member->source->stamp.inode && !saves_is_writing(member->project, member->source);
+}
+
 bool member_uses(const struct member *member, const struct source *source) {
     return member->source == source || inputs_find(&member->running, source) ||
            (member->object && inputs_find(&member->object->inputs, source));
 }
 
 void member_review(struct member *member) {
-    bool pending = member_is_active(member) &&
+    bool pending = member_is_active(member) && !member_is_gone(member) &&
                    (member->role == ROLE_NEW || member->forced || member->deoptimized != member->runs_deoptimized ||
                     !inputs_are_current(&member->running));
     if (member->build && (!pending || build_is_outdated(member->build))) {
@@ -82,6 +86,8 @@ void member_learn(struct member *member, const struct list *sources) {
         struct source *source = sources->items[i];
         if (source->mark == known)
             continue;
+        if (map_get(&project->written, source->path) && stamp_of(source->path).changed <= member->built)
+            saves_check(project, source); /* a plugin was built from a change that is not yet taken */
         struct text *text = source_text_at(source, member->built);
         inputs_add(&member->running, source, text);
         map_put_number(&source->users, (uintptr_t)member, member);
@@ -120,7 +126,7 @@ static struct member *find_released(struct project *project, const struct unit_o
 
 struct unit *project_claim(struct project *project, const struct unit_origin *origin) {
     struct command *command = stamp_of(origin->file).inode ? commands_choose(project, origin) : NULL;
-    struct source *source = command ? files_add(project, origin->file) : NULL;
+    struct source *source = command && command->language != LANGUAGE_OTHER ? files_add(project, origin->file) : NULL;
     struct member *member = source ? find_released(project, origin, command) : NULL;
     if (!source || (member && member->role == ROLE_CLAIMED)) {
         command_release(command);
@@ -170,27 +176,27 @@ bool project_is_pending(const struct project *project, const struct unit *unit) 
     return ((const struct member *)unit)->pending;
 }
 
-void project_applied(struct project *project, struct object_file *file, unsigned generation) {
-    struct object *object = (struct object *)object_file_retain(file);
-    struct member *member = (struct member *)file->unit;
+void project_applied(struct project *project, struct object_file *object, unsigned generation) {
+    struct object *own = (struct object *)object_file_retain(object);
+    struct member *member = (struct member *)object->unit;
     inputs_deinit(&member->running);
-    for (size_t i = 0; i < object->inputs.count; i++) {
-        const struct input *input = &object->inputs.items[i];
+    for (size_t i = 0; i < own->inputs.count; i++) {
+        const struct input *input = &own->inputs.items[i];
         inputs_add(&member->running, input->source, input->text);
         source_record_run(input->source, input->text, generation);
     }
     scan_remove(member);
     if (member->unit.neighbour)
         member->role = ROLE_ADDED;
-    member->runs_deoptimized = object->deoptimized;
+    member->runs_deoptimized = own->deoptimized;
     bool was_pending = member->pending;
     member_review(member);
     /* The edit was taken back while it was on its way in. Going back to an older object, though, is meant to last. */
-    if (member->pending && !was_pending && !object->applied) {
+    if (member->pending && !was_pending && !own->applied) {
         round_touch(member);
         round_open(project);
     }
-    object->applied = true;
+    own->applied = true;
     object_file_release(object);
 }
 
@@ -198,16 +204,15 @@ const char *project_compiler(const struct unit *unit) {
     return ((const struct member *)unit)->command->compiler;
 }
 
-/* Appends the units whose own file it is, or else those that include it. */
-static void find_holders(const struct project *project, const char *file, struct list *holders) {
+void members_holding(const struct project *project, const char *file, struct list *holders) {
     char *path = path_resolve(project->folder, file);
     const struct source *source = map_get(&project->sources, path);
     for (struct member *member = map_get(&project->members_by_file, path); member; member = member->twin)
         if (member_is_active(member))
             list_push(holders, member);
+    bool is_included = source && !holders->count;
     size_t cursor = 0;
-    for (struct member *member, *own = holders->count ? holders->items[0] : NULL;
-         source && !own && (member = map_next(&source->users, &cursor));)
+    for (struct member *member; is_included && (member = map_next(&source->users, &cursor));)
         if (member_is_active(member) && member_uses(member, source))
             list_push(holders, member);
     free(path);
@@ -215,7 +220,7 @@ static void find_holders(const struct project *project, const char *file, struct
 
 bool project_deoptimize(struct project *project, const char *file, bool enabled) {
     struct list holders = {0};
-    find_holders(project, file, &holders);
+    members_holding(project, file, &holders);
     for (size_t i = 0; i < holders.count; i++) {
         struct member *member = holders.items[i];
         member->deoptimized = enabled && command_optimizes(member->command);
@@ -229,18 +234,4 @@ bool project_deoptimize(struct project *project, const char *file, bool enabled)
     bool found = holders.count > 0;
     list_deinit(&holders, NULL);
     return found;
-}
-
-void project_draft(struct project *project, const char *file, const char *text) {
-    struct list holders = {0};
-    find_holders(project, file, &holders);
-    char *path = path_resolve(project->folder, file);
-    for (size_t i = 0; i < holders.count && i < 4; i++) {
-        struct member *member = holders.items[i];
-        bool own = string_equal(member->unit.file, path);
-        member_prepare(member, own ? text : member->source->text->bytes,
-                       own || language_of(path) != LANGUAGE_OTHER ? PREAMBLE_WHOLE : PREAMBLE_LIBRARIES);
-    }
-    free(path);
-    list_deinit(&holders, NULL);
 }

@@ -129,20 +129,14 @@ static void on_compiled(void *user, struct compile_result *result) {
     build.done(build.user, object);
 }
 
-/* The caller releases it. */
-static struct command *generation_command(const struct member *member) {
+struct command *generation_command(const struct member *member) {
     if (!member->deoptimized)
         return command_retain(member->command);
     struct command *command = command_borrow(member->command, member->unit.file);
     list_push(&command->flags, string_copy("-O0"));
-    list_push(&command->flags, string_copy("-U_FORTIFY_SOURCE"));
+    list_push(&command->flags, string_copy("-Wp,-U_FORTIFY_SOURCE"));
+    list_push(&command->flags, string_copy("-Wno-error"));
     return command;
-}
-
-void member_prepare(struct member *member, const char *text, enum preamble_extent extent) {
-    struct command *command = generation_command(member);
-    compiler_prepare(member->project->compiler, command, text, extent);
-    command_release(command);
 }
 
 struct build *build_start(struct member *member, enum object_flavor flavor, build_callback *done, void *user) {

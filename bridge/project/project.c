@@ -32,7 +32,8 @@ static void take_disk_changes(struct project *project) {
 
 static void on_turn(uv_timer_t *timer) {
     static void (*const steps[])(struct project *) = {take_disk_changes, tell_database_changed, scan_advance,
-                                                      round_advance,     request_advance,       tell_notices};
+                                                      round_advance,     request_advance,       ahead_advance,
+                                                      tell_notices};
     struct project *project = timer->data;
     /* Any hook may destroy the project, whose memory lasts until its timer has closed. */
     project->in_turn = true;
@@ -86,6 +87,7 @@ static void on_closed(uv_handle_t *handle) {
     list_deinit(&project->members, member_destroy);
     map_deinit(&project->members_by_file, NULL);
     list_deinit(&project->pending, NULL);
+    list_deinit(&project->to_prepare, NULL);
     scan_deinit(&project->scan);
     list_deinit(&project->arrivals, NULL);
     map_deinit(&project->loose, loose_file_destroy);
@@ -121,7 +123,7 @@ void project_destroy(struct project *project) {
 }
 
 bool project_is_preparing(const struct project *project) {
-    return !scan_is_done(project) || project->round.to_prepare.count || compiler_is_preparing(project->compiler);
+    return !scan_is_done(project) || project->to_prepare.count || compiler_is_preparing(project->compiler);
 }
 
 const char *project_text(const struct project *project, const char *file, unsigned generation) {

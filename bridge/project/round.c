@@ -10,9 +10,10 @@
 enum {
     BATCH_GAP_MS = 100,
     GATHER_MS = 10, /* a round with nothing to compile still waits this long for the other files of a save */
+    STORM_SAVES =
+        32, /* after so many in one round, compiles wait for a lull instead of starting only to be cancelled */
+    LULL_MS = 50,
     OPEN_FILE_CHECK_MS = 100,
-    PREPARE_DELAY_MS = 30,
-    PREPARED_UNIT_LIMIT = 8, /* more than so many changed at once is a checkout, not someone typing */
 };
 
 void round_touch(struct member *member) {
@@ -42,7 +43,8 @@ void round_note_saved(struct project *project, const char *path) {
 void round_open(struct project *project) {
     struct round_state *round = &project->round;
     if (!round->open)
-        round->compiled = 0;
+        round->compiled = round->saves = 0;
+    round->saves++;
     round->open = round->progress_due = round->has_new_saves = true;
     round->saved_at = uv_hrtime();
     project_wake(project, 0);
@@ -70,8 +72,13 @@ static bool waits_for_writer(const struct member *member) {
     return false;
 }
 
+static uint64_t since_last_save_ms(const struct project *project) {
+    return (uv_hrtime() - project->round.saved_at) / 1000000;
+}
+
 /* Returns how many pending units have no object yet. */
 static unsigned start_compiles(struct project *project) {
+    bool storms = project->round.saves > STORM_SAVES && since_last_save_ms(project) < LULL_MS;
     unsigned unfinished = 0;
     for (size_t i = 0; i < project->pending.count; i++) {
         struct member *member = project->pending.items[i];
@@ -79,6 +86,8 @@ static unsigned start_compiles(struct project *project) {
             project_wake(project, OPEN_FILE_CHECK_MS);
         else if (!member->build && object_is_current(member->object))
             continue;
+        else if (storms)
+            project_wake(project, LULL_MS);
         else if (!member->build)
             member->build = build_start(member, OBJECT_GENERATION, on_built, member);
         unfinished++;
@@ -136,43 +145,13 @@ static void forget_settled(struct project_round *settled) {
     list_deinit(&settled->saved, free);
 }
 
-/* What was edited once will be edited again, so its preamble is worth building; but not before this edit is in. */
-static void plan_preambles(struct project *project) {
-    struct round_state *round = &project->round;
-    /* A preamble that holds the header being edited would not last. */
-    round->extent = project->pending.count <= PREPARED_UNIT_LIMIT ? PREAMBLE_WHOLE : PREAMBLE_LIBRARIES;
-    for (size_t i = 0; i < round->saved.count; i++)
-        if (language_of(round->saved.items[i]) == LANGUAGE_OTHER)
-            round->extent = PREAMBLE_LIBRARIES;
-    for (size_t i = 0; i < project->pending.count && round->to_prepare.count < PREPARED_UNIT_LIMIT; i++) {
-        struct member *member = project->pending.items[i];
-        if (member->fresh && !member->forced)
-            list_push_unique(&round->to_prepare, member);
-    }
-    round->prepare_at = uv_now(project->loop) + PREPARE_DELAY_MS;
-    project_wake(project, PREPARE_DELAY_MS);
-}
-
-static void build_preambles(struct project *project) {
-    struct round_state *round = &project->round;
-    if (uv_now(project->loop) < round->prepare_at) {
-        project_wake(project, round->prepare_at - uv_now(project->loop));
-        return;
-    }
-    for (size_t i = 0; i < round->to_prepare.count; i++) {
-        struct member *member = round->to_prepare.items[i];
-        member_prepare(member, member->source->text->bytes, round->extent);
-    }
-    list_deinit(&round->to_prepare, NULL);
-}
-
 static void settle(struct project *project) {
     struct round_state *round = &project->round;
     struct project_round *settled = &round->settled;
     loose_dismiss(project);
     forget_settled(settled);
     edits_group(project, &settled->edits);
-    plan_preambles(project);
+    ahead_plan(project);
     list_take(&settled->saved, &round->saved);
     settled->saved_at = round->saved_at;
     settled->compiled_at = uv_hrtime();
@@ -190,8 +169,6 @@ static void settle(struct project *project) {
 
 void round_advance(struct project *project) {
     struct round_state *round = &project->round;
-    if (round->to_prepare.count)
-        build_preambles(project);
     if (!round->open)
         return;
     if (round->has_new_saves) {
@@ -200,6 +177,9 @@ void round_advance(struct project *project) {
         loose_adopt(project);
     }
     loose_dismiss(project);
+    for (size_t i = project->pending.count; i-- > 0;)
+        if (member_is_gone(project->pending.items[i]))
+            member_review(project->pending.items[i]);
     unsigned unfinished = start_compiles(project);
     if (round->progress_due) {
         round->progress_due = false;
@@ -208,7 +188,7 @@ void round_advance(struct project *project) {
     }
     if (project->destroyed || waits_for_scan(project) || unfinished)
         return;
-    uint64_t since_save_ms = (uv_hrtime() - round->saved_at) / 1000000;
+    uint64_t since_save_ms = since_last_save_ms(project);
     if (since_save_ms < GATHER_MS)
         project_wake(project, GATHER_MS - since_save_ms);
     else if (is_still_saved(project))
@@ -220,5 +200,4 @@ void round_advance(struct project *project) {
 void round_deinit(struct round_state *round) {
     forget_settled(&round->settled);
     list_deinit(&round->saved, free);
-    list_deinit(&round->to_prepare, NULL);
 }

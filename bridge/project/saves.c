@@ -10,7 +10,8 @@
 #include <string.h>
 
 enum {
-    OPEN_FILE_PATIENCE_MS = 5000, /* after which a file that is open but no longer written to counts as whole */
+    OPEN_FILE_PATIENCE_MS = 5000,   /* after which a file that is open but no longer written to counts as whole */
+    REMOVED_FILE_PATIENCE_MS = 300, /* editors and git remove a file just before they write it anew */
     NEW_FOLDER_LIMIT = 256,
 };
 
@@ -29,9 +30,13 @@ static bool looks_like_code(const char *path) {
 /* A failed compile may not have listed a header, because it was missing; its error names it, though. */
 static bool lacks_file(const struct member *member, const char *path) {
     const struct object *object = member->object;
-    for (size_t i = 0; object && !object->file.path && i < object->file.diagnostics.count; i++)
-        if (strstr(((const struct diagnostic *)object->file.diagnostics.items[i])->message, path_name(path)))
+    for (size_t i = 0; object && !object->file.path && i < object->file.diagnostics.count; i++) {
+        const char *message = ((const struct diagnostic *)object->file.diagnostics.items[i])->message;
+        const char *after = strstr(message, path_name(path));
+        after = after ? after + strlen(path_name(path)) : "";
+        if (strstr(after, ": No such file") || strstr(after, "' file not found"))
             return true;
+    }
     return false;
 }
 
@@ -71,12 +76,19 @@ static bool tell_users(struct project *project, struct source *source, enum refr
         if (edited && member->object && !member->object->file.path)
             member->object->outdated |= refresh != REFRESH_SAME || member->object->compiler_failed;
         /* Before the review, so that taking one file back frees those that were saved with it. */
-        if (edited)
+        if (edited || !member->pending)
             round_touch(member);
         member_review(member);
     }
     compiler_pause(project->compiler, false);
     return used;
+}
+
+static void note_open(struct project *project, struct source *source, unsigned patience_ms) {
+    if (!source->open_until)
+        list_push(&project->writing, source);
+    uv_update_time(project->loop);
+    source->open_until = uv_now(project->loop) + patience_ms;
 }
 
 static void note_closed(struct project *project, struct source *source) {
@@ -180,14 +192,16 @@ void saves_on_disk_event(void *user, enum watch_event event, const char *path) {
         source->written_at = ++project->clock;
     switch (event) {
     case WATCH_WRITING:
-        if (source && !source->open_until)
-            list_push(&project->writing, source);
         if (source)
-            source->open_until = uv_now(project->loop) + OPEN_FILE_PATIENCE_MS;
+            note_open(project, source, OPEN_FILE_PATIENCE_MS);
         break;
     case WATCH_WRITTEN:
+        note_written(project, path);
+        break;
     case WATCH_REMOVED:
         note_written(project, path);
+        if (source)
+            note_open(project, source, REMOVED_FILE_PATIENCE_MS);
         break;
     case WATCH_NEW_FOLDER:
         enter_folder(project, path);

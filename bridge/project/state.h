@@ -9,7 +9,8 @@
  *     objects.c    one unit's compile, and its result
  *     round.c      compiles all that is pending, and settles
  *     edits.c      groups the pending units
- *     request.c    compiles outside a round */
+ *     request.c    compiles outside a round
+ *     ahead.c      has preambles built before the saves that need them */
 #pragma once
 
 #include "compile/compiler.h"
@@ -40,6 +41,8 @@ struct member {
     bool scanned;          /* `running` has its headers too */
     struct compile *scan;
     bool deoptimized, runs_deoptimized;
+    bool is_edited; /* the user works in this file, so its whole preamble is worth keeping ready */
+    bool has_edited_header;
 
     bool pending;
     bool forced;    /* pending for this round, though nothing changed */
@@ -74,12 +77,8 @@ struct round_state {
     uint64_t batch, batch_ends;
     struct list saved; /* of paths, owned */
     uint64_t saved_at, compile_started_at;
-    unsigned compiled;
+    unsigned saves, compiled;
     struct project_round settled; /* the last one */
-
-    struct list to_prepare; /* of members whose preambles are to be built */
-    enum preamble_extent extent;
-    uint64_t prepare_at;
 };
 
 struct scan_state {
@@ -126,6 +125,8 @@ struct project {
     struct scan_state scan;
     struct round_state round;
     struct request *request;
+    struct list to_prepare; /* of members whose preambles are to be built */
+    uint64_t prepare_at;
 };
 
 /* project.c. Asks for a turn of the loop, in which the work that is due gets done and the hooks are called. */
@@ -137,6 +138,8 @@ bool commands_concern(const struct project *project, const char *path);
 /* Reads the databases again if they changed, and gives each member its new command. */
 void commands_refresh(struct project *project);
 struct command *commands_choose(struct project *project, const struct unit_origin *origin);
+/* A claimed unit of a target for which the database lists the file, or null. */
+struct member *commands_target_mate(struct project *project, const char *file);
 /* The command of a file that is in no image: its own if it is listed, else that of `neighbour`. */
 struct command *commands_for_unclaimed(struct project *project, const char *file, const struct member *neighbour);
 
@@ -144,6 +147,8 @@ struct command *commands_for_unclaimed(struct project *project, const char *file
 struct member *member_create(struct project *project, struct source *source, struct command *command);
 void member_destroy(void *member);
 bool member_is_active(const struct member *member);
+/* Its file was removed. Its code stays as it runs, and holds no edit back. */
+bool member_is_gone(const struct member *member);
 /* Whether the source went into its running code or its last compile. */
 bool member_uses(const struct member *member, const struct source *source);
 /* Works out again whether it is pending, and drops what a change has outdated. */
@@ -151,6 +156,8 @@ void member_review(struct member *member);
 /* Adds headers to what its running code was made from. */
 void member_learn(struct member *member, const struct list *sources);
 void member_retire(struct member *member);
+/* Appends the units whose own file it is, or else those that include it. */
+void members_holding(const struct project *project, const char *file, struct list *holders);
 
 /* scan.c */
 void scan_add(struct member *member);
@@ -172,7 +179,7 @@ void files_watch(struct project *project, const char *folder, struct list *found
 bool files_is_inside(const struct project *project, const char *path);
 
 /* saves.c */
-void saves_on_disk_event(void *project, enum watch_event event, const char *path);
+void saves_on_disk_event(void *user, enum watch_event event, const char *path);
 /* Takes all that was written on disk as saved. Returns whether any of it matters. */
 bool saves_take_written(struct project *project);
 /* Looks whether a source was changed unnoticed, and takes that as a save. */
@@ -183,6 +190,8 @@ bool saves_is_writing(const struct project *project, const struct source *source
 void loose_note(struct project *project, const char *path, bool is_new);
 /* Returns whether the save of a file that no active unit uses matters. */
 bool loose_saved(struct project *project, const char *path);
+/* The database has begun to list the file. */
+void loose_listed(struct project *project, const char *path);
 /* Makes units of the new files of this round, and unmakes those that turn out to be none. */
 void loose_adopt(struct project *project);
 void loose_dismiss(struct project *project);
@@ -195,8 +204,8 @@ struct build *build_start(struct member *member, enum object_flavor flavor, buil
 void build_cancel(struct build *build);
 bool build_is_outdated(const struct build *build);
 bool object_is_current(const struct object *object);
-/* Has the preamble of this text of the unit built. */
-void member_prepare(struct member *member, const char *text, enum preamble_extent extent);
+/* Its own, or the same without optimization. The caller releases it. */
+struct command *generation_command(const struct member *member);
 
 /* round.c. A save has touched the member: it is fresh, and goes in with all else that was saved at this time. */
 void round_touch(struct member *member);
@@ -211,3 +220,7 @@ void edit_destroy(void *edit);
 
 /* request.c */
 void request_advance(struct project *project);
+
+/* ahead.c. Notes, as a round settles, which preambles the next saves are likely to need. */
+void ahead_plan(struct project *project);
+void ahead_advance(struct project *project);

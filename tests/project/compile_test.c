@@ -166,3 +166,19 @@ GAME_TEST(a_unit_can_be_compiled_as_it_was_built, GCC | CLANG) {
     assert_int_equal(desk.rounds, 0);
     desk_deinit(&desk);
 }
+
+GAME_TEST(a_warning_that_only_grafts_flags_cause_does_not_count, GCC) {
+    struct desk desk;
+    desk_init(&desk, rig);
+    rig_write(rig, "a.c", "int a;\n");
+    desk_start(&desk, "a.c", "-O2 -Wall -Werror");
+    /* The build folds `ready`, and so sees that `level` is always set. */
+    static const char text[] = "static int ready = 1;\nint rand(void), abs(int);\n"
+                               "int value(void) { int level; if (ready) level = rand(); rand(); return level; }\n";
+    assert_string_equal(places_after_saving(&desk, "a.c", text, "[a.c]*"), "");
+    assert_int_equal(desk_commands(&desk, " -S "), 1);
+    expect_contains(
+        rig, places_after_saving(&desk, "a.c", rig_format(rig, "%svoid stop(void) { ready = 0; }\n", text), "[a.c!]*"),
+        "compile-error a.c:3:");
+    desk_deinit(&desk);
+}

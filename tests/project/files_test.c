@@ -209,3 +209,22 @@ GAME_TEST(a_spare_is_found_by_its_object_or_else_its_text, RUN) {
     assert_string_equal(spare_for(&desk, "value"), "");
     desk_deinit(&desk);
 }
+
+GAME_TEST(a_new_file_anywhere_joins_the_target_that_lists_it, RUN) {
+    static const char entry[] = "{\"directory\": \".\", \"file\": \"../%s\", "
+                                "\"command\": \"cc -DBONUS=%d -o CMakeFiles/%s.dir/%d.o -c ../%s\"}";
+    struct desk desk;
+    start(&desk, rig);
+    const char *old = rig_format(rig, entry, "a.c", 0, "game", 0, "a.c");
+    rig_write(rig, "build/compile_commands.json", rig_format(rig, "[%s]", old));
+    desk_open(&desk, "a.c");
+    rig_write(rig, "far/away/new.c", "int bonus(void) { return BONUS; }\n");
+    rig_write(rig, "far/away/editor.c", "int editor;\n");
+    rig_write(rig, "build/compile_commands.json",
+              rig_format(rig, "[%s, %s, %s]", old,
+                         rig_format(rig, entry, "far/away/new.c", 3, "game", 1, "far/away/new.c"),
+                         rig_format(rig, entry, "far/away/editor.c", 0, "editor", 2, "far/away/editor.c")));
+    expect_round(&desk, "[new.c]*");
+    assert_string_equal(desk_object(&desk, "new.c")->unit->target, "game");
+    desk_deinit(&desk);
+}

@@ -215,3 +215,29 @@ GAME_TEST(a_unit_that_is_loaded_again_is_pending_again, RUN | DAP) {
     expect_round(&desk, "[a.c]*");
     desk_deinit(&desk);
 }
+
+GAME_TEST(a_removed_file_does_not_hold_its_headers_edit_back, RUN | DAP) {
+    struct desk desk;
+    start_scanned(&desk, rig);
+    rig_shell(rig, 0, "rm b.c");
+    desk_save(&desk, "include/inner.h", "#define SPEED 2\n");
+    expect_round(&desk, "[a.c]*");
+    desk_apply(&desk);
+    desk_save(&desk, "b.c", "#include \"outer.h\"\nint b = SPEED;\n");
+    expect_round(&desk, "[b.c]*");
+    desk_deinit(&desk);
+}
+
+GAME_TEST(a_storm_of_saves_ends_in_one_round_with_the_last_text, RUN) {
+    struct desk desk;
+    start_scanned(&desk, rig);
+    rig_write(rig, "tools/hold", "-MD");
+    for (int i = 1; i <= 100; i++) {
+        desk_save(&desk, "a.c", rig_format(rig, "int value(void) { return %d; }\n", i));
+        desk_turn(&desk);
+    }
+    desk_release(&desk);
+    expect_round(&desk, "[a.c]*");
+    assert_string_equal(desk_value(&desk, "a.c"), "100");
+    desk_deinit(&desk);
+}

@@ -3,7 +3,7 @@
 #include "compile/messages.h"
 #include "compile/outline.h"
 #include "project/definitions.h"
-#include "support/test.h"
+#include "support/rig.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -91,14 +91,27 @@ static void expect_messages(const char *output, const char *expected) {
     list_deinit(&messages, diagnostic_destroy);
 }
 
-TEST(sarif_columns_become_bytes_and_its_escapes_go) {
+TEST(sarif_is_read_without_its_escapes) {
     expect_messages("{\"runs\": [{\"results\": [{\"ruleId\": \"-Wx\", \"level\": \"warning\","
                     "\"message\": {\"text\": \"expected '}}' after \\\\[1\\\\]\"},"
                     "\"locations\": [{\"physicalLocation\": {\"artifactLocation\": {\"uri\": \"../a.c\"},"
-                    "\"region\": {\"startLine\": 2, \"startColumn\": 3, \"endColumn\": 5},"
-                    "\"contextRegion\": {\"startLine\": 2, \"snippet\": {\"text\": \"é ab\\n\"}}}}],"
+                    "\"region\": {\"startLine\": 2, \"startColumn\": 3, \"endColumn\": 5}}}],"
                     "\"relatedLocations\": [{\"message\": {\"text\": \"here\"}}]}]}]}\n",
-                    "W ../a.c:2:4-6 expected '}' after [1] [-Wx] +1\n");
+                    "W ../a.c:2:3-5 expected '}' after [1] [-Wx] +1\n");
+}
+
+GAME_TEST(terminal_columns_become_utf16_units, GCC) {
+    rig_write(rig, "a.c", "\n\t/* é😀 */ int a = oops;\n");
+    struct command *command = create_command();
+    struct list messages = {0};
+    struct location *place = &diagnostic_add(&messages, DIAGNOSTIC_COMPILE_ERROR,
+                                             (struct location){rig_path(rig, "a.c"), 2, 27, 2, 31}, "bad")
+                                  ->location;
+    messages_place(&messages, &(struct message_origin){command, rig->folder, "/scratch", .counts_cells = true});
+    assert_int_equal(place->column, 20);
+    assert_int_equal(place->end_column, 24);
+    list_deinit(&messages, diagnostic_destroy);
+    command_release(command);
 }
 
 TEST(lines_of_text_are_read_among_json) {
