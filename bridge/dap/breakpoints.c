@@ -47,6 +47,7 @@ void breakpoints_forget_game(struct breakpoints *breakpoints) {
         }
     }
     map_deinit(&breakpoints->lldb_ids, NULL);
+    map_deinit(&breakpoints->vacated, NULL);
     cJSON_Delete(breakpoints->active);
     *breakpoints = (struct breakpoints){.documents = breakpoints->documents, .count = breakpoints->count};
 }

@@ -23,8 +23,8 @@ static void ask_session(struct adapter *adapter, const cJSON *request) {
 }
 
 static void take_draft(struct adapter *adapter, const cJSON *request) {
-    ask_session(adapter, request);
     breakpoints_note_draft(adapter, json_member(request, "arguments"));
+    ask_session(adapter, request);
 }
 
 enum need {

@@ -52,7 +52,9 @@ void launch_initialize(struct adapter *adapter, const cJSON *request) {
     char *error = NULL;
     cJSON *response = start_lldb(adapter, &error);
     if (response) {
-        adjust_capabilities(json_open_object(response, "body"));
+        cJSON *capabilities = json_open_object(response, "body");
+        adapter->launch.steps_by_instruction = json_is_true(capabilities, "supportsSteppingGranularity");
+        adjust_capabilities(capabilities);
         editor_relay(&adapter->editor, request, response);
     } else {
         editor_refuse(&adapter->editor, request, "%s", error);

@@ -10,6 +10,7 @@ struct launch {
     /* The editor's requests, which a restart plays to a new lldb-dap. */
     cJSON *initialize, *start, *exceptions;
     bool attaching, no_debug, restarting;
+    bool steps_by_instruction; /* this lldb-dap can */
     bool has_game;       /* lldb has a target, so that breakpoints can be placed */
     bool game_ended;     /* or was let go */
     bool terminated;     /* the editor has been told */

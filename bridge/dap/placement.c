@@ -69,6 +69,7 @@ int placement_create_in_lldb(struct adapter *adapter, const char *options) {
 static void clear(struct adapter *adapter, struct placement *placement) {
     for (size_t i = 0; i < placement->sites.count; i++) {
         const struct site *site = placement->sites.items[i];
+        map_put_number(&adapter->breakpoints.vacated, site->address, adapter);
         if (site->substitute)
             lldb_run(adapter->lldb, "breakpoint delete %d", site->substitute);
     }
@@ -143,6 +144,7 @@ static void add_condition(struct buffer *options, const struct breakpoint *break
 }
 
 static void disable(struct adapter *adapter, const struct placement *placement, struct site *site) {
+    map_put_number(&adapter->breakpoints.vacated, site->address, adapter);
     lldb_run(adapter->lldb, "breakpoint disable %d.%d", placement->id, site->number);
     site->reviewed = true;
     site->disabled = !site->substitute;
@@ -160,8 +162,8 @@ static void avoid_entry(struct adapter *adapter, const struct breakpoint *breakp
     buffer_format(&options, " --address 0x%" PRIx64, origin.body);
     add_condition(&options, breakpoint);
     site->substitute = placement_create_in_lldb(adapter, options.bytes);
-    site->address = origin.body;
     disable(adapter, placement, site);
+    site->address = origin.body;
     buffer_deinit(&options);
 }
 

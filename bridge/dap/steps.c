@@ -34,7 +34,7 @@ void step_forget(struct adapter *adapter) {
     free(step->avoided);
     step->avoided = NULL;
     step->thread = 0;
-    step->in_guard = step->unfinished = false;
+    step->in_runtime = step->unfinished = false;
     step->sequel = SEQUEL_NONE;
 }
 
@@ -52,6 +52,12 @@ static void set_trap(struct adapter *adapter, struct buffer *options) {
     if (id)
         buffer_format(&adapter->step.traps, " %d", id);
     buffer_deinit(options);
+}
+
+static void trap_address(struct adapter *adapter, uint64_t address) {
+    struct buffer options = {0};
+    buffer_format(&options, " --address 0x%" PRIx64, address);
+    set_trap(adapter, &options);
 }
 
 /* `json` has a module, and the symbols of functions in it. */
@@ -100,6 +106,17 @@ static void avoid_skipped(struct adapter *adapter, const cJSON *names, const cha
     buffer_deinit(&pattern);
 }
 
+/* At its second instruction: lldb takes a stop at the first for the end of its own way through the PLT. */
+static void trap_guard(struct adapter *adapter, uint64_t guard) {
+    cJSON *arguments = json_pair("memoryReference", address_to_json(guard));
+    json_set_number(arguments, "instructionCount", 2);
+    cJSON *response = lldb_ask(adapter->lldb, "disassemble", arguments);
+    const cJSON *second = cJSON_GetArrayItem(json_member(json_member(response, "body"), "instructions"), 1);
+    if (guard && second)
+        trap_address(adapter, json_address(second, "address"));
+    cJSON_Delete(response);
+}
+
 static void prepare_step_into(struct adapter *adapter) {
     char *avoided = read_avoided(adapter);
     cJSON *arguments = json_pair("standardLibrary", cJSON_CreateBool(!strstr(avoided, "^std::")));
@@ -110,14 +127,12 @@ static void prepare_step_into(struct adapter *adapter) {
     }
     if (cJSON_GetArraySize(json_member(body, "skipped")))
         avoid_skipped(adapter, json_member(body, "skipped"), avoided);
-    struct buffer options = {0};
-    buffer_format(&options, " --fullname graft_guard --shlib libgraft.so --skip-prologue false");
-    set_trap(adapter, &options);
+    trap_guard(adapter, json_address(body, "guard"));
     cJSON_Delete(body);
     free(avoided);
 }
 
-/* The thread is at the entry of graft_guard(), whose first argument is the function. */
+/* The thread has just entered graft_guard(), whose first argument is the function. */
 static void trap_guarded_function(struct adapter *adapter) {
     uint64_t function = 0;
     frames_read_registers(adapter, adapter->step.thread, "rdi", &function);
@@ -135,11 +150,8 @@ static void trap_callers(struct adapter *adapter, const cJSON *frames) {
         if (address == frames_address(frames->child) || map_get_number(&seen, address) || seen.count == CALLER_LIMIT)
             continue;
         map_put_number(&seen, address, adapter);
-        if (!frames_locate(adapter, address).owned)
-            continue;
-        struct buffer options = {0};
-        buffer_format(&options, " --address 0x%" PRIx64, address);
-        set_trap(adapter, &options);
+        if (frames_locate(adapter, address).owned)
+ trap_address(adapter, address);
     }
     map_deinit(&seen, NULL);
 }
@@ -159,13 +171,16 @@ void step_begin(struct adapter *adapter, const cJSON *request) {
                  : string_equal(command, "next")            ? STEP_OVER
                  : string_equal(command, "stepIn")          ? STEP_INTO
                                                             : STEP_OUT;
-    step->by_instruction = string_equal(json_string(arguments, "granularity"), "instruction") && step->kind < STEP_OUT;
+    bool by_instruction = adapter->launch.steps_by_instruction && step->kind < STEP_OUT &&
+        string_equal(json_string(arguments, "granularity"), "instruction");
+    if (by_instruction)
+        step->kind = STEP_INSTRUCTION;
     cJSON *frames = frames_fetch(adapter, step->thread, 0);
     step->depth = cJSON_GetArraySize(frames);
     step->line = json_integer(frames->child, "line");
     if (step->kind == STEP_PAST_CRASH)
         trap_callers(adapter, frames);
-    else if (step->kind == STEP_INTO && !step->by_instruction)
+    else if (step->kind == STEP_INTO)
         prepare_step_into(adapter);
     cJSON_Delete(frames);
 
@@ -197,7 +212,7 @@ static bool ends_here(struct adapter *adapter) {
     cJSON *frames = frames_fetch(adapter, step->thread, step->depth + 1);
     int depth = cJSON_GetArraySize(frames);
     cJSON_Delete(frames);
-    return depth < step->depth || (step->kind == STEP_OVER && depth == step->depth);
+    return depth < step->depth || (step->kind != STEP_OUT && step->kind != STEP_PAST_CRASH && depth == step->depth);
 }
 
 bool step_has_landed(struct adapter *adapter, const struct spot *spot, bool at_breakpoint) {
@@ -206,17 +221,16 @@ bool step_has_landed(struct adapter *adapter, const struct spot *spot, bool at_b
         return false;
     step->unfinished &= at_breakpoint;
     struct origin origin = frames_locate(adapter, spot->pc);
-    if (origin.is_runtime && at_breakpoint) {
+    if (origin.is_runtime && at_breakpoint)
         trap_guarded_function(adapter);
-        step->in_guard = true;
-    }
+    step->in_runtime |= origin.is_runtime && step->kind == STEP_INTO;
     if (origin.is_runtime)
         step->sequel = SEQUEL_OUT;
     else if (origin.in_stub)
         step->sequel = SEQUEL_INSTRUCTION;
-    else if (step->in_guard && !at_breakpoint && spot->line == step->line)
-        step->sequel = SEQUEL_INTO; /* the guard has skipped its call, and the line has more */
-    step->in_guard &= origin.is_runtime;
+    else if (step->in_runtime && !at_breakpoint && spot->line == step->line)
+        step->sequel = SEQUEL_INTO; /* it is back, and the line has more to do */
+    step->in_runtime &= origin.is_runtime;
     return step->sequel == SEQUEL_NONE;
 }
 
@@ -236,11 +250,13 @@ bool step_go_on(struct adapter *adapter) {
     discard_plans(adapter);
     step->sequel = SEQUEL_NONE;
     step->unfinished = true;
-    cJSON *arguments = json_pair("threadId", cJSON_CreateNumber(step->thread));
-    if (sequel == SEQUEL_INSTRUCTION)
-        json_set_string(arguments, "granularity", "instruction");
-    cJSON_Delete(stops_resume(adapter, sequel == SEQUEL_OUT ? "stepOut" : "stepIn", arguments));
-    return true;
+    if (sequel != SEQUEL_INSTRUCTION) {
+        stops_resume_thread(adapter, sequel == SEQUEL_OUT ? "stepOut" : "stepIn", step->thread);
+        return true;
+    }
+    frames_select_top(adapter, step->thread);
+    adapter->stops.resuming = lldb_run(adapter->lldb, "thread step-inst");
+    return adapter->stops.resuming;
 }
 
 void step_end(struct adapter *adapter) {

@@ -15,6 +15,7 @@ enum step_kind {
     STEP_OVER,
     STEP_INTO,
     STEP_OUT,
+    STEP_INSTRUCTION,
     STEP_PAST_CRASH
 };
 
@@ -28,10 +29,9 @@ enum step_sequel {
 struct step {
     int thread; /* 0 while there is no step */
     enum step_kind kind;
-    bool by_instruction;
     int line, depth;         /* where it began */
     struct buffer traps;     /* " ID" for each of its breakpoints in lldb */
-    bool in_guard;           /* it has entered graft_guard() */
+    bool in_runtime; /* it has entered that from its line */
     bool unfinished;         /* lldb still has plans for it */
     enum step_sequel sequel; /* what must follow this stop */
     char *avoided;           /* lldb's step-avoid-regexp, while the step has changed it */

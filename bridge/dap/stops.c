@@ -134,6 +134,12 @@ static bool judge(struct adapter *adapter, cJSON *body) {
         adapter->stops.pause_wanted |= signal == SIGSTOP && !adapter->launch.no_debug;
         return false;
     }
+    if (signal == SIGTRAP) {
+        /* A thread that has reached a breakpoint just as it was taken away. */
+        struct spot spot = frames_top(adapter, thread);
+        if (map_get_number(&adapter->breakpoints.vacated, spot.pc))
+            return judge_breakpoint(adapter, body, &spot);
+    }
     if (signal)
         return crashes_take(adapter, body, signal);
     if (adapter->launch.no_debug)
@@ -199,18 +205,19 @@ void stops_gather(struct adapter *adapter, const cJSON *body) {
         list_push(&adapter->stops.gathered, cJSON_Duplicate(body, true));
 }
 
-/* The output is a heading, the mark's line, and what the user's own stopCommands have printed. */
+/* The output is a heading, the mark's line, and what the user's own stopCommands have printed: in one event, or in one
+ * for each line. */
 bool stops_take_mark(struct adapter *adapter, cJSON *body) {
-    static const char line[] = "(lldb) " STOP_MARK "\n";
-    const char *output = json_string(body, "output"), *mark = output ? strstr(output, line) : NULL;
-    if (!mark || !string_equal(json_string(body, "category"), "console"))
+    static const char heading[] = "Running stopCommands:
+", mark[] = "(lldb) " STOP_MARK "
+";
+    const char *output = json_string(body, "output");
+    if (!output || !string_equal(json_string(body, "category"), "console"))
         return false;
+    output += string_starts_with(output, heading) ? sizeof heading - 1 : 0;
+    if (!string_starts_with(output, mark))
+        return !*output;
     settle(adapter);
-    const char *rest = mark + sizeof line - 1;
-    if (!*rest || !adapter->stops.shown)
-        return true;
-    char *users = string_format("%.*s%s", (int)(mark - output), output, rest);
-    json_set_string(body, "output", users);
-    free(users);
-    return false;
+    json_set_string(body, "output", output + sizeof mark - 1);
+    return !*json_string(body, "output") || !adapter->stops.shown;
 }

@@ -75,7 +75,7 @@ GAME_TEST(hits_are_counted_across_reloads, EACH_LLDB) {
 GAME_TEST(a_hit_count_that_is_no_number_is_explained, DAP) {
     write_game(rig);
     rig_start(rig);
-    const cJSON *breakpoint = set_line(rig, "game.c", 5, ", 'hitCondition': 'often'");
+    const cJSON *breakpoint = set_line(rig, "game.c", 5, ", \"hitCondition\": \"often\"");
     assert_true(cJSON_IsFalse(pick(breakpoint, "verified")));
     expect_contains(rig, pick_text(breakpoint, "message"), "A hit count is a number");
     expect_frame(rig, "1");

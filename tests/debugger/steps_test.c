@@ -82,6 +82,7 @@ GAME_TEST(an_instruction_step_passes_the_redirection, EACH_LLDB) {
     write_game(rig, "hit(&health);");
     rig_start(rig);
     reload_twice_and_stop(rig);
+    /* An lldb-dap that can't step by instruction steps by line. */
     do {
         rig_request(rig, "stepIn", "'threadId': %d, 'granularity': 'instruction'", rig->thread);
         expect_stop(rig, NULL, NULL);

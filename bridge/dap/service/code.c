@@ -181,6 +181,12 @@ cJSON *code_targets(struct session *session, bool standard_library) {
         }
     }
     map_deinit(&symbols_by_image, NULL);
+    for (size_t i = 0; i < program->images.count; i++) {
+        struct image *image = program->images.items[i];
+        const struct symbol *guard = image->is_runtime ? image_global(image, "graft_guard") : NULL;
+        if (guard)
+            json_set(body, "guard", address_to_json(guard->address + image->bias));
+    }
     const struct list *skipped = session_status(session).skipped;
     for (size_t i = 0; skipped && i < skipped->count; i++) {
         const struct skipped_call *call = skipped->items[i];

@@ -23,7 +23,7 @@ cJSON *code_versions(struct session *session, const struct waiting_generation *w
                      const cJSON *active);
 /* The members of the adapter's struct origin. */
 cJSON *code_locate(struct session *session, uint64_t address);
-/* {modules, skipped}: the functions that redirections lead to, as a `module` with its `symbols`, and the names of those
- * that are skipped after a crash. */
+/* {modules, guard, skipped}: the functions that redirections lead to, as a `module` with its `symbols`; the address of
+ * graft_guard(); and the names of the functions that are skipped after a crash. */
 cJSON *code_targets(struct session *session, bool standard_library);
 cJSON *code_newest(struct session *session, uint64_t address);
