@@ -81,8 +81,7 @@ static bool is_constructor(struct definition *definition) {
 
 /* gcc records its flags. clang marks optimized functions as having all their calls described. */
 static bool is_optimized(struct definition *definition) {
-    Dwarf_Attribute attribute;
-    const char *flags = dwarf_formstring(dwarf_attr(&definition->version->die, DW_AT_producer, &attribute));
+    const char *flags = die_string(&definition->version->die, DW_AT_producer);
     if (!flags || !string_starts_with(flags, "GNU "))
         return dwarf_hasattr(&definition->die, DW_AT_call_all_calls) ||
                dwarf_hasattr(&definition->die, DW_AT_GNU_all_call_sites);
@@ -108,13 +107,6 @@ static bool is_expected_back(const struct scene *scene, struct definition *defin
     return returns;
 }
 
-static bool can_redirect(const struct identity *function, uint64_t target) {
-    struct commit commit = {0};
-    bool can = redirect_function(&commit, function, target);
-    commit_deinit(&commit);
-    return can;
-}
-
 /* The function of a frame if it can be returned from and skipped, or null. The frame must have a caller. */
 static struct definition *candidate_at(const struct scene *scene, const struct frame *frame) {
     const struct live_unit *unit = program_unit_at(scene->program, frame->site);
@@ -124,9 +116,11 @@ static struct definition *candidate_at(const struct scene *scene, const struct f
         return NULL;
     /* Skipping a library's template, such as push_back(), would break its other users. */
     const char *file = location_of_die(&definition->die).file;
+    if (!file) /* gcc's lambdas */
+        file = location_of_address(frame->image, definition->address).file;
     if (!file || !scene->hooks->owns(scene->hooks->user, file))
         return NULL;
-    bool fits = is_expected_back(scene, definition, frame) && can_redirect(definition->identity, scene->state.stubs);
+    bool fits = is_expected_back(scene, definition, frame) && redirect_is_possible(definition->identity);
     return fits ? definition : NULL;
 }
 

@@ -57,7 +57,11 @@ struct hazard hazard_find(const struct scene *scene) {
         return (struct hazard){0, in_allocator};
     const struct frame *frames = scene->stack.frames;
     struct hazard found = {scene->stack.count, NULL};
-    for (size_t i = 0; i < scene->stack.count && !found.reason; i++) {
+    /* The runtime's malloc() makes a full stack overflow before the allocator is entered. */
+    size_t first = 0;
+    while (scene->overflowed && first < scene->stack.count && frames[first].image && frames[first].image->is_runtime)
+        first++;
+    for (size_t i = first; i < scene->stack.count && !found.reason; i++) {
         if (i && frames[i].interrupted)
             found = (struct hazard){i, "it is in a signal handler, which may have interrupted anything"};
         else if (!i || frames[i].site != frames[i - 1].site)

@@ -49,8 +49,7 @@ struct location scopes_call_site(struct scopes *scopes, size_t index) {
     Dwarf_Files *files;
     if (dwarf_getsrcfiles(&scopes->unit, &files, NULL) != 0)
         return (struct location){0};
-    Dwarf_Attribute attribute;
-    const char *directory = dwarf_formstring(dwarf_attr(&scopes->unit, DW_AT_comp_dir, &attribute));
+    const char *directory = die_string(&scopes->unit, DW_AT_comp_dir);
     const char *file = dwarf_filesrc(files, (size_t)number_of(call, DW_AT_call_file), NULL, NULL);
     return (struct location){.file = file ? path_resolve(directory, file) : NULL,
                              .line = number_of(call, DW_AT_call_line),

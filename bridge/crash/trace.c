@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "crash/scopes.h"
+#include "crash/wording.h"
 
 #include <stdlib.h>
 
@@ -33,7 +34,7 @@ static void add_frame(struct trace *trace, const struct scene *scene, size_t ind
     location.file = string_copy(location.file);
     for (size_t i = scopes.count; i-- > 0;) {
         const char *name = dwarf_diename(&scopes.functions[i]);
-        add_line(trace, (struct trace_line){location, string_format("%s()", name ? name : "?"), index, repeats});
+        add_line(trace, (struct trace_line){location, wording_function(name ? name : "?"), index, repeats});
         location = i ? scopes_call_site(&scopes, i) : (struct location){0};
     }
 }

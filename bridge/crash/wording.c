@@ -82,8 +82,12 @@ char *wording_cause(const struct scene *scene) {
     }
 }
 
+char *wording_function(const char *name) {
+    return string_format("%s%s", name, string_ends_with(name, "operator()") ? "" : "()");
+}
+
 static char *call_name(const struct choice *choice, const char *unnamed) {
-    return choice->name ? string_format("%s()", choice->name) : string_copy(unnamed);
+    return choice->name ? wording_function(choice->name) : string_copy(unnamed);
 }
 
 static const char *extent(const struct choice *choice, bool all_objects) {

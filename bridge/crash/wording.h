@@ -3,6 +3,8 @@
 
 #include "crash/choice.h"
 
+/* A function's name as messages write it: "update()". */
+char *wording_function(const char *name);
 /* A phrase such as "Division by zero". */
 char *wording_cause(const struct scene *scene);
 /* A sentence on what has been done, for a diagnostic. `all_objects` is for a guarded call. */

@@ -98,6 +98,21 @@ GAME_TEST(a_crash_in_an_inlined_library_function_is_on_the_line_of_its_call, GCC
     rig_quit(rig);
 }
 
+GAME_TEST(a_crash_in_a_signal_handler_leaves_only_the_handler, GCC) {
+    rig_write(rig, "game.c",
+              "#include <graft.h>\n#include <signal.h>\n#include <stdio.h>\n"
+              "static int *target;\n"
+              "static void tick(int number) { ++*target; }\n"
+              "static void act(void *unused) { signal(SIGUSR1, tick), raise(SIGUSR1); }\n"
+              "void frame(void) { printf(\"%d\", graft_guard(act, NULL)); }\n");
+    rig_start(rig);
+    expect_frame(rig, "1");
+    expect_event(rig, "crashed");
+    expect_note(rig, expect_diagnostic(rig, .message = "tick() is skipped"), .file = "game.c", .at = "void frame");
+    expect_frame(rig, "1");
+    rig_quit(rig);
+}
+
 GAME_TEST(an_uncaught_exception_is_a_crash, GCC) {
     rig_write(rig, "game.cpp",
               "#include <cstdio>\n#include <graft.h>\n"

@@ -101,6 +101,43 @@ GAME_TEST(constructors_and_library_templates_are_passed_over, GCC | CLANG) {
     rig_quit(rig);
 }
 
+GAME_TEST(a_lambda_is_a_function_too, GCC | CLANG) {
+    rig_write(rig, "game.c", counting_frame);
+    rig_write(rig, "update.cpp",
+              "#include <thread>\n"
+              "int *target;\n"
+              "extern \"C\" void update() { std::thread([] { ++*target; }).join(); }\n");
+    rig_start(rig);
+    expect_frame(rig, "1");
+    expect_skipped(rig, "operator");
+    expect_frame(rig, "2");
+    rig_quit(rig);
+}
+
+GAME_TEST(a_plugin_that_is_unloaded_takes_its_skipped_calls_along, GCC) {
+    rig_write(rig, "game.c",
+              "#include <dlfcn.h>\n#include <graft.h>\n#include <stdio.h>\n"
+              "void frame(void) {\n"
+              "    void *plugin = dlopen(\"build/plugin.so\", RTLD_NOW);\n"
+              "    void (*update)(void) = dlsym(plugin, \"update\");\n"
+              "    void (*think)(void *) = dlsym(plugin, \"think\");\n"
+              "    update(), update(), graft_guard(think, NULL), graft_guard(think, NULL);\n"
+              "    dlclose(plugin);\n"
+              "}\n");
+    rig_write(rig, "plugin.c",
+              "#include <stdio.h>\nint *target;\n"
+              "void update(void) { printf(\"u\"), ++*target; }\n"
+              "void think(void *unused) { printf(\"t\"), ++*target; }\n");
+    rig_plugin(rig, "plugin.so", "plugin.c", "");
+    rig_start(rig);
+    for (int i = 0; i < 2; i++) {
+        expect_frame(rig, "ut");
+        expect_skipped(rig, "update");
+        expect_event(rig, "crashed");
+    }
+    rig_quit(rig);
+}
+
 GAME_TEST(all_of_a_runaway_recursion_is_left, GCC | CLANG) {
     rig_write(rig, "game.c", counting_frame);
     rig_write(rig, "update.c",
@@ -112,6 +149,20 @@ GAME_TEST(all_of_a_runaway_recursion_is_left, GCC | CLANG) {
     expect_frame(rig, "1");
     expect_skipped(rig, "fill");
     expect_diagnostic(rig, .file = "update.c", .at = "void fill", .message = "stack");
+    rig_quit(rig);
+}
+
+GAME_TEST(so_is_one_that_allocates_and_formats, GCC) {
+    rig_write(rig, "game.c", counting_frame);
+    rig_write(rig, "update.c",
+              "#include <stdio.h>\n#include <stdlib.h>\n"
+              "static void grow(void) { free(realloc(malloc(2000), 3000)); grow(); }\n"
+              "static void label(int n) { char text[16]; snprintf(text, sizeof text, \"%d\", n); label(n + 1); }\n"
+              "void update(void) { grow(); label(0); }\n");
+    rig_start(rig);
+    expect_frame(rig, "1");
+    expect_skipped(rig, "grow");
+    expect_skipped(rig, "label");
     rig_quit(rig);
 }
 
