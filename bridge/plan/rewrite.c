@@ -13,6 +13,10 @@ static Elf64_Shdr *header_at(struct rewrite *rewrite, size_t index) {
     return (Elf64_Shdr *)rewrite->headers.bytes + index;
 }
 
+static size_t next_section(const struct rewrite *rewrite) {
+    return rewrite->headers.size / sizeof(Elf64_Shdr);
+}
+
 static size_t symbol_names_index(struct rewrite *rewrite) {
     return header_at(rewrite, rewrite->object->symbol_section)->sh_link;
 }
@@ -94,10 +98,6 @@ Elf64_Sym *rewrite_symbol(struct rewrite *rewrite, size_t index) {
 
 void rewrite_rename(struct rewrite *rewrite, size_t symbol, const char *name) {
     rewrite_symbol(rewrite, symbol)->st_name = add_name(&rewrite->symbol_names, "", name);
-}
-
-static size_t next_section(const struct rewrite *rewrite) {
-    return rewrite->headers.size / sizeof(Elf64_Shdr);
 }
 
 void rewrite_define(struct rewrite *rewrite, size_t symbol, const void *code, size_t size) {
