@@ -39,9 +39,10 @@ struct binder {
     bool failed;
 };
 
-static struct destination destination_of_match(const struct match *match) {
+static struct destination destination_of_match(const struct binder *binder, const struct match *match) {
     if (match_is_bound(match))
-        return (struct destination){.place = PLACE_LIVE, .address = match->live->address};
+        return (struct destination){.place = PLACE_LIVE,
+                                    .address = program_pointer_to(binder->plan->program, match->live)};
     if (match->fresh->kind == DEFINITION_THREAD_LOCAL)
         return (struct destination){.place = PLACE_LIVE, .address = match->fresh->address};
     return (struct destination){.place = PLACE_GENERATION, .match = match};
@@ -73,14 +74,15 @@ static struct destination find_undefined(struct binder *binder, const Elf64_Sym 
     }
     match = match ? match : plan_external(binder->plan, module, name, true);
     if (match)
-        return destination_of_match(match);
+        return destination_of_match(binder, match);
     return (struct destination){.place = ELF64_ST_BIND(symbol->st_info) == STB_WEAK ? PLACE_LIVE : PLACE_MISSING};
 }
 
 static struct destination destination_of(struct binder *binder, struct target target,
                                          const struct object_section *section, const Elf64_Rela *relocation) {
     if (!target.undefined)
-        return target.match ? destination_of_match(target.match) : (struct destination){.place = PLACE_GENERATION};
+        return target.match ? destination_of_match(binder, target.match)
+                            : (struct destination){.place = PLACE_GENERATION};
     size_t index = ELF64_R_SYM(relocation->r_info);
     struct destination *known = &binder->undefined[index];
     if (known->place != PLACE_UNKNOWN)
@@ -222,7 +224,8 @@ static void settle_symbols(struct binder *binder) {
         const struct match *match = symbol->st_shndx == SHN_UNDEF ? destination.match : binder->unit->by_symbol[i];
         if (ELF64_ST_BIND(symbol->st_info) == STB_LOCAL)
             continue;
-        bool is_needed = destination.place == PLACE_GENERATION || destination.place == PLACE_MISSING;
+        bool is_needed = symbol->st_shndx == SHN_UNDEF &&
+                         (destination.place == PLACE_GENERATION || destination.place == PLACE_MISSING);
         bool is_strong = match && symbol->st_shndx != SHN_UNDEF &&
                          plan_external(binder->plan, binder->unit->unit->module, match->fresh->key, false) == match &&
                          !definition_is_shared(match->fresh);

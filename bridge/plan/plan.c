@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "plan/bind.h"
 #include "plan/planned_unit.h"
+#include "plan/target.h"
 #include "program/version.h"
 
 #include <stdlib.h>
@@ -43,16 +44,45 @@ bool plan_add(struct plan *plan, struct live_unit *unit, const char *path, struc
         return false;
     }
     list_push(&plan->units, planned);
-    for (size_t i = 0; i < planned->matches.count; i++) {
-        struct match *match = planned->matches.items[i];
-        if (!match->fresh->external)
-            continue;
-        struct list *same = map_get(&plan->externals, match->fresh->key);
-        if (!same)
-            map_put(&plan->externals, match->fresh->key, same = memory_alloc(sizeof *same));
-        list_push(same, match);
-    }
     return true;
+}
+
+static void for_each_external(struct plan *plan, void (*visit)(struct plan *, struct match *)) {
+    for (size_t i = 0; i < plan->units.count; i++) {
+        const struct list *matches = &((struct planned_unit *)plan->units.items[i])->matches;
+        for (size_t j = matches->count; j-- > 0;)
+            if (((struct match *)matches->items[j])->fresh->external)
+                visit(plan, matches->items[j]);
+    }
+}
+
+static void index_external(struct plan *plan, struct match *match) {
+    struct list *same = map_get(&plan->externals, match->fresh->symbol->name);
+    if (!same)
+        map_put(&plan->externals, match->fresh->symbol->name, same = memory_alloc(sizeof *same));
+    list_push(same, match);
+}
+
+/* A weak definition gives way to a strong one. Unless it is one of an inline function's copies, which are all alike, it
+ * also gives way to the weak one that the linker chose. */
+static void drop_if_overridden(struct plan *plan, struct match *match) {
+    const struct object_section *section = object_section_at(match->unit->object, match->fresh->symbol->address);
+    if (match->fresh->symbol->binding != STB_WEAK || !section)
+        return;
+    const struct match *chosen = plan_external(plan, match->unit->unit->module, match->fresh->key, false);
+    const struct definition *live = match->live && !match->live->removed ? match->live->current : NULL;
+    const struct planned_unit *owner = live && live->version ? plan_find(plan, live->version->unit) : NULL;
+    bool stays = live && owner != match->unit && (!owner || planned_unit_find(owner, live));
+    bool is_copy = section->header->sh_flags & SHF_GROUP;
+    if (!definition_is_shared(chosen->fresh) || (stays && (!is_copy || !definition_is_shared(live)))) {
+        list_remove(map_get(&plan->externals, match->fresh->key), match);
+        planned_unit_drop(match->unit, match);
+    }
+}
+
+void plan_close(struct plan *plan) {
+    for_each_external(plan, index_external);
+    for_each_external(plan, drop_if_overridden);
 }
 
 struct planned_unit *plan_find(const struct plan *plan, const struct live_unit *unit) {

@@ -56,6 +56,8 @@ void plan_destroy(struct plan *plan);
 /* Takes over the contents of a unit's new object, and matches its definitions. False after an error. */
 bool plan_add(struct plan *plan, struct live_unit *unit, const char *path, struct buffer *object,
               struct list *diagnostics);
+/* All units are in: settles which definition each external name has. */
+void plan_close(struct plan *plan);
 /* Null if the unit is not in the plan. */
 struct planned_unit *plan_find(const struct plan *plan, const struct live_unit *unit);
 

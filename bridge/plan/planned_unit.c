@@ -18,13 +18,20 @@ static bool has_own_convention(const struct definition *function) {
     return convention == DW_CC_nocall;
 }
 
+static bool outgrows_its_place(const struct match *match) {
+    const struct object_section *section = object_section_at(match->unit->object, match->fresh->symbol->address);
+    bool is_written = match->fresh->kind == DEFINITION_VARIABLE && section && (section->header->sh_flags & SHF_WRITE);
+    return match->live->current->size != match->fresh->size ||
+           (is_written && !image_is_writable(match->live->home, match->live->address));
+}
+
 static void find_live(struct program *program, struct match *match) {
     struct identity *live = program_identity(program, match->unit->unit, match->fresh);
     if (live && live->current->kind != match->fresh->kind)
         return;
     if (match->fresh->kind != DEFINITION_FUNCTION) {
         match->live = live;
-        match->moves = live && live->current->size != match->fresh->size;
+        match->moves = live && outgrows_its_place(match);
     } else if (live && !match->fresh->external &&
                (has_own_convention(match->fresh) || has_own_convention(live->current))) {
         match->by_itself = true;
@@ -115,6 +122,17 @@ void planned_unit_destroy(void *unit) {
     object_destroy(self->object);
     version_destroy(self->after);
     free(self);
+}
+
+void planned_unit_drop(struct planned_unit *unit, struct match *match) {
+    for (size_t i = 0; i < unit->object->symbol_count; i++)
+        unit->by_symbol[i] = unit->by_symbol[i] == match ? NULL : unit->by_symbol[i];
+    if (map_get_number(&unit->by_address, match->fresh->symbol->address) == match)
+        map_put_number(&unit->by_address, match->fresh->symbol->address, NULL);
+    list_remove(&unit->matches, match);
+    list_remove(&unit->after->definitions, match->fresh);
+    definition_destroy(match->fresh);
+    free(match);
 }
 
 struct match *planned_unit_find(const struct planned_unit *unit, const struct definition *definition) {

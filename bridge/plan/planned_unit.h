@@ -14,5 +14,7 @@ struct compared {
 struct planned_unit *planned_unit_create(const struct plan *plan, struct live_unit *unit, const char *path,
                                          struct buffer *contents, const char **error);
 void planned_unit_destroy(void *unit);
+/* Forgets an external definition, so that the unit's own uses of it count as uses of an undefined name. */
+void planned_unit_drop(struct planned_unit *unit, struct match *match);
 /* The match with the same key as a definition of another version, or null. */
 struct match *planned_unit_find(const struct planned_unit *unit, const struct definition *definition);

@@ -5,6 +5,8 @@
 
 #include "program/version.h"
 
+#include <string.h>
+
 bool match_is_bound(const struct match *match) {
     return match->live && !match->moves && !match->by_itself;
 }
@@ -15,8 +17,10 @@ struct target target_of(const struct planned_unit *unit, const struct object_sec
     size_t index = ELF64_R_SYM(relocation->r_info);
     const Elf64_Sym *symbol = &object->symbols[index];
     uint64_t address = object_target(object, section, relocation);
-    if (index && symbol->st_shndx == SHN_UNDEF)
-        return (struct target){.undefined = object_symbol_name(object, symbol), .offset = (int64_t)address};
+    const char *name = object_symbol_name(object, symbol);
+    bool is_overridden = ELF64_ST_BIND(symbol->st_info) == STB_WEAK && !unit->by_symbol[index] && !strchr(name, '.');
+    if (index && (symbol->st_shndx == SHN_UNDEF || is_overridden))
+        return (struct target){.undefined = name, .offset = (int64_t)(address - symbol->st_value)};
 
     const struct object_section *home = object_section_of(object, symbol);
     struct match *match = unit->by_symbol[index];

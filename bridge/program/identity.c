@@ -164,6 +164,13 @@ static bool resolve_anywhere(struct program *program, struct image *module, cons
     return resolve_in(program, program->images.items[0], true, name, resolution);
 }
 
+/* An executable that is not position-independent has a PLT entry stand for a library's function everywhere. */
+static uint64_t find_shared_entry(struct program *program, const char *name) {
+    struct image *executable = program->images.items[0];
+    const struct symbol *import = executable->bias ? NULL : image_import(executable, name);
+    return import ? import->address : 0;
+}
+
 bool program_resolve(struct program *program, struct image *module, const char *name, struct resolution *resolution) {
     if (!resolve_anywhere(program, module, name, resolution))
         return false;
@@ -171,12 +178,15 @@ bool program_resolve(struct program *program, struct image *module, const char *
         resolution->address = (uintptr_t)map_get(&program->hooks, name);
         return true;
     }
-    /* Pointers to a library's function hold its PLT entry in an executable that is not position-independent. */
-    struct image *executable = program->images.items[0];
-    const struct symbol *import = executable->bias ? NULL : image_import(executable, name);
-    if (import && import->address)
-        *resolution = (struct resolution){.address = import->address, .image = resolution->image};
+    uint64_t entry = find_shared_entry(program, name);
+    if (entry)
+        *resolution = (struct resolution){.address = entry, .image = resolution->image};
     return true;
+}
+
+uint64_t program_pointer_to(struct program *program, const struct identity *identity) {
+    uint64_t entry = identity->exported ? find_shared_entry(program, identity->current->key) : 0;
+    return entry ? entry : identity->address;
 }
 
 uint64_t program_follow_moves(const struct program *program, uint64_t address) {

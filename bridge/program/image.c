@@ -115,6 +115,18 @@ Elf_Scn *image_section_at(struct image *image, uint64_t address, GElf_Shdr *head
     return NULL;
 }
 
+bool image_is_writable(struct image *image, uint64_t address) {
+    size_t count = 0;
+    elf_getphdrnum(image->elf, &count);
+    for (size_t i = 0; i < count; i++) {
+        GElf_Phdr segment;
+        if (gelf_getphdr(image->elf, (int)i, &segment) && address - image->bias - segment.p_vaddr < segment.p_memsz &&
+            (segment.p_type == PT_GNU_RELRO || (segment.p_type == PT_LOAD && !(segment.p_flags & PF_W))))
+            return false;
+    }
+    return true;
+}
+
 const void *image_bytes(struct image *image, uint64_t address, size_t size) {
     GElf_Shdr header;
     size_t file_size = 0;

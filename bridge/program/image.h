@@ -56,6 +56,8 @@ struct image *image_create(const char *source, const char *path, uint64_t bias, 
 struct image *image_create_from_memory(const char *path, void *contents, size_t size, const char **error);
 void image_destroy(void *image);
 Elf_Scn *image_section(struct image *image, const char *name);
+/* Whether the game may write there, once the dynamic linker is done. */
+bool image_is_writable(struct image *image, uint64_t address);
 /* The loaded section that covers an address in the game, or null. */
 Elf_Scn *image_section_at(struct image *image, uint64_t address, GElf_Shdr *header);
 

@@ -112,6 +112,8 @@ struct resolution {
 
 /* Where an external name leads when code of `module` uses it. False if nothing loaded defines it. */
 bool program_resolve(struct program *program, struct image *module, const char *name, struct resolution *resolution);
+/* The value that pointers to it have in the game. */
+uint64_t program_pointer_to(struct program *program, const struct identity *identity);
 /* Where a variable is that was at `address` until it moved; otherwise `address`. */
 uint64_t program_follow_moves(const struct program *program, uint64_t address);
 

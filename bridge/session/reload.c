@@ -214,6 +214,7 @@ void reload_start(struct reload *reload) {
     bool good = true, fails = true;
     for (size_t i = 0; i < reload->objects.count && good; i++)
         good = add_object(reload, reload->objects.items[i]);
+    plan_close(reload->plan);
     if (!good || !plan_review(reload->plan, &fails, &reload->diagnostics)) {
         finish(reload, fails ? EVENT_FAILED : EVENT_REFUSED);
         return;
