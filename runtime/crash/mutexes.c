@@ -26,22 +26,26 @@ struct held {
 static _Thread_local struct held held[HELD_LIMIT];
 static _Thread_local size_t held_count;
 
-/* The next page may be past the end of the stack. */
-static size_t words_in_page(const uint64_t *stack) {
-    return (PAGE_BYTES - (uintptr_t)stack % PAGE_BYTES) / sizeof *stack;
+/* The words may reach into the next page, and that may be past the end of the stack. */
+static bool can_copy(const uint64_t *stack) {
+    static _Thread_local uintptr_t checked_page;
+    uintptr_t last = (uintptr_t)&stack[COPIED_WORDS - 1];
+    if (last / PAGE_BYTES == (uintptr_t)stack / PAGE_BYTES || last / PAGE_BYTES == checked_page)
+        return true;
+    if (!libc_can_read(last, sizeof *stack))
+        return false;
+    checked_page = last / PAGE_BYTES;
+    return true;
 }
 
 static int note_locked(void *mutex, int result, const uint64_t *frame) {
-    if (result != 0 || held_count == HELD_LIMIT)
+    if (result != 0 || held_count == HELD_LIMIT || !can_copy(frame + 1))
         return result;
     struct held *entry = &held[held_count++];
     entry->mutex = mutex;
     entry->guard = guard_chain;
     entry->stack = frame + 1;
-    if (words_in_page(entry->stack) >= COPIED_WORDS)
-        memcpy(entry->words, entry->stack, sizeof entry->words);
-    else
-        memcpy(entry->words, entry->stack, words_in_page(entry->stack) * sizeof *entry->words);
+    memcpy(entry->words, entry->stack, sizeof entry->words);
     return result;
 }
 
@@ -96,8 +100,7 @@ static bool was_locked_inside(const struct held *entry, const struct wire_verdic
     if (entry->stack > return_slot)
         return false;
     size_t index = (size_t)(return_slot - entry->stack);
-    bool was_copied = index < COPIED_WORDS && index < words_in_page(entry->stack);
-    return !was_copied || entry->words[index] == verdict->registers[WIRE_RIP];
+    return index >= COPIED_WORDS || entry->words[index] == verdict->registers[WIRE_RIP];
 }
 
 void mutexes_release(const struct wire_verdict *verdict) {
