@@ -13,7 +13,7 @@ export class Display {
 
     /** The share of the pixels, from 0 to 1, whose colour passes the test. */
     share(wanted: (red: number, green: number, blue: number) => boolean): number {
-        const pixels = this.capture("-sample", "25%", "-depth", "8", "rgb:-");
+        const pixels = this.capture("-resize", "25%", "-depth", "8", "rgb:-");
         let count = 0;
         for (let i = 0; i < pixels.length; i += 3) {
             count += Number(wanted(pixels.readUInt8(i), pixels.readUInt8(i + 1), pixels.readUInt8(i + 2)));
