@@ -64,7 +64,7 @@ async function save({ editor, display, reports, file }: Stage): Promise<void> {
 
     assert.ok(display.share(isGold) < 0.002);
     await editor.edit(file("red_cell.c"), "0xe8323c", "0xffc233");
-    await reports.next(() => display.share(isGold) > 0.03);
+    await reports.until(() => display.share(isGold) > 0.03);
     await editor.status(/reloaded in [\d.]+ ms/).hover();
     await editor.page.locator(".workbench-hover tr", { hasText: /compile\s*[\d.]+ ms/ }).waitFor();
     const picture = await editor.screenshot("reloaded");

@@ -26,6 +26,8 @@ export class Display {
     }
 
     private capture(...args: string[]): Buffer {
-        return execFileSync("import", ["-silent", "-display", this.name, "-window", "root", ...args]);
+        return execFileSync("import", ["-silent", "-window", "root", ...args], {
+            env: { ...process.env, DISPLAY: this.name },
+        });
     }
 }

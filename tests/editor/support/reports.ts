@@ -1,5 +1,6 @@
 /** Follows a file to which a game appends lines of `name=value` pairs. */
 
+import assert from "node:assert/strict";
 import { readFileSync, watch, writeFileSync } from "node:fs";
 import { timeoutMs } from "./sandbox";
 
@@ -16,12 +17,23 @@ export class Reports {
         return lines.map((line) => Object.fromEntries(line.split(" ").map((pair) => pair.split("="))) as Report);
     }
 
+    /** Tries a condition after each new report, however slow it is to try. */
+    async until(condition: () => boolean): Promise<void> {
+        const deadline = Date.now() + timeoutMs;
+        while (!condition()) {
+            assert.ok(Date.now() < deadline, `Never true: ${String(condition)}`);
+            await this.next();
+        }
+    }
+
     /** The first report written from now on that is `wanted`. */
     next(wanted: (report: Report) => boolean = () => true): Promise<Report> {
-        const seen = this.all.length;
+        let seen = this.all.length;
         return new Promise((resolve, reject) => {
             const watcher = watch(this.file, () => {
-                const report = this.all.slice(seen).find(wanted);
+                const fresh = this.all.slice(seen);
+                seen += fresh.length;
+                const report = fresh.find(wanted);
                 if (report) {
                     clearTimeout(timer);
                     watcher.close();

@@ -14,7 +14,7 @@ export function steps(context: TestContext, editor: Editor): Step {
                 await play();
                 outcome.passed = true;
             } catch (error) {
-                await editor.screenshot("failure");
+                await editor.screenshot(`failure ${name}`);
                 step.diagnostic(await editor.page.locator(".monaco-workbench").innerText());
                 throw error;
             }
