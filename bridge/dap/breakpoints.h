@@ -38,7 +38,7 @@ struct breakpoints {
     struct list documents;
     int count;           /* of ids given out */
     struct map lldb_ids; /* of every lldb breakpoint that was ever the adapter's */
-    struct map vacated; /* the addresses from which it has taken one */
+    struct map vacated;  /* the addresses from which it has taken one */
     cJSON *active;       /* the numbers of the generations that were seen on a stack */
     uint64_t modules;    /* a hash of which are loaded */
 };

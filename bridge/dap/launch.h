@@ -11,11 +11,11 @@ struct launch {
     cJSON *initialize, *start, *exceptions;
     bool attaching, no_debug, restarting;
     bool steps_by_instruction; /* this lldb-dap can */
-    bool has_game;       /* lldb has a target, so that breakpoints can be placed */
-    bool game_ended;     /* or was let go */
-    bool terminated;     /* the editor has been told */
-    bool session_ending; /* it has seen the game end */
-    int pid;             /* the game's; 0 until lldb-dap tells */
+    bool has_game;             /* lldb has a target, so that breakpoints can be placed */
+    bool game_ended;           /* or was let go */
+    bool terminated;           /* the editor has been told */
+    bool session_ending;       /* it has seen the game end */
+    int pid;                   /* the game's; 0 until lldb-dap tells */
 };
 
 void launch_deinit(struct adapter *adapter);

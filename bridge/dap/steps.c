@@ -151,7 +151,7 @@ static void trap_callers(struct adapter *adapter, const cJSON *frames) {
             continue;
         map_put_number(&seen, address, adapter);
         if (frames_locate(adapter, address).owned)
- trap_address(adapter, address);
+            trap_address(adapter, address);
     }
     map_deinit(&seen, NULL);
 }
@@ -172,7 +172,7 @@ void step_begin(struct adapter *adapter, const cJSON *request) {
                  : string_equal(command, "stepIn")          ? STEP_INTO
                                                             : STEP_OUT;
     bool by_instruction = adapter->launch.steps_by_instruction && step->kind < STEP_OUT &&
-        string_equal(json_string(arguments, "granularity"), "instruction");
+                          string_equal(json_string(arguments, "granularity"), "instruction");
     if (by_instruction)
         step->kind = STEP_INSTRUCTION;
     cJSON *frames = frames_fetch(adapter, step->thread, 0);

@@ -31,7 +31,7 @@ struct step {
     enum step_kind kind;
     int line, depth;         /* where it began */
     struct buffer traps;     /* " ID" for each of its breakpoints in lldb */
-    bool in_runtime; /* it has entered that from its line */
+    bool in_runtime;         /* it has entered that from its line */
     bool unfinished;         /* lldb still has plans for it */
     enum step_sequel sequel; /* what must follow this stop */
     char *avoided;           /* lldb's step-avoid-regexp, while the step has changed it */

@@ -208,9 +208,7 @@ void stops_gather(struct adapter *adapter, const cJSON *body) {
 /* The output is a heading, the mark's line, and what the user's own stopCommands have printed: in one event, or in one
  * for each line. */
 bool stops_take_mark(struct adapter *adapter, cJSON *body) {
-    static const char heading[] = "Running stopCommands:
-", mark[] = "(lldb) " STOP_MARK "
-";
+    static const char heading[] = "Running stopCommands:\n", mark[] = "(lldb) " STOP_MARK "\n";
     const char *output = json_string(body, "output");
     if (!output || !string_equal(json_string(body, "category"), "console"))
         return false;
