@@ -2,7 +2,7 @@
 get_filename_component(_graft_prefix "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
 if(NOT TARGET Graft::headers)
   include("${CMAKE_CURRENT_LIST_DIR}/GraftEnable.cmake")
-  _graft_import("${_graft_prefix}/include" "${_graft_prefix}/lib/libgraft.so")
+  _graft_import("${_graft_prefix}/include" "${_graft_prefix}/share/graft" "${_graft_prefix}/lib/libgraft.so")
 endif()
 set(GRAFT_EXECUTABLE "${_graft_prefix}/bin/graft")
 unset(_graft_prefix)

@@ -2,16 +2,19 @@
 # .deb. Every file finds the others by relative paths, so the whole tree can be moved.
 include(CMakePackageConfigHelpers)
 
-foreach(name GraftConfig.cmake GraftEnable.cmake GraftProject.cmake patchable-entries.ld)
+foreach(name GraftConfig.cmake GraftEnable.cmake GraftProject.cmake)
   configure_file("cmake/${name}" "lib/cmake/Graft/${name}" COPYONLY)
+endforeach()
+foreach(name patchable-entries.ld patchable-entries.specs)
+  configure_file("cmake/${name}" "share/graft/${name}" COPYONLY)
 endforeach()
 write_basic_package_version_file("${PROJECT_BINARY_DIR}/lib/cmake/Graft/GraftConfigVersion.cmake"
                                  COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 
-function(graft_write_pkg_config name compiler more_flags link_mend)
+function(graft_write_pkg_config name compiler more_flags more_libs)
   configure_file(cmake/graft.pc.in "lib/pkgconfig/${name}.pc" @ONLY)
 endfunction()
-graft_write_pkg_config(graft gcc "" "-Wl,-T,\${libdir}/cmake/Graft/patchable-entries.ld")
+graft_write_pkg_config(graft gcc "" " -B\${prefix}/share/graft/ -specs=patchable-entries.specs")
 graft_write_pkg_config(graft-clang clang " -fstandalone-debug" "")
 
 # lib/graft holds the bundle's libraries. The old kind of search path is used because it also serves what they need.
@@ -24,6 +27,7 @@ install(TARGETS graft_cli RUNTIME DESTINATION bin)
 install(TARGETS graft_runtime LIBRARY DESTINATION lib)
 install(DIRECTORY runtime/include/ DESTINATION include)
 install(DIRECTORY "${PROJECT_BINARY_DIR}/lib/cmake" "${PROJECT_BINARY_DIR}/lib/pkgconfig" DESTINATION lib)
+install(DIRECTORY "${PROJECT_BINARY_DIR}/share/graft" DESTINATION share)
 install(DIRECTORY docs/ DESTINATION share/doc/graft)
 install(FILES LICENSE DESTINATION share/doc/graft RENAME copyright)
 

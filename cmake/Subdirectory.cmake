@@ -19,7 +19,7 @@ if(buildable)
   endif()
 endif()
 if(NOT buildable)
-  _graft_import("${PROJECT_SOURCE_DIR}/runtime/include" "")
+  _graft_import("${PROJECT_SOURCE_DIR}/runtime/include" "${CMAKE_CURRENT_LIST_DIR}" "")
   return()
 endif()
 
@@ -44,7 +44,7 @@ add_custom_command(
   DEPENDS "${folder}/configured" ${sources}
   COMMENT "Building Graft" VERBATIM)
 
-_graft_import("${PROJECT_SOURCE_DIR}/runtime/include" "${runtime}")
+_graft_import("${PROJECT_SOURCE_DIR}/runtime/include" "${CMAKE_CURRENT_LIST_DIR}" "${runtime}")
 add_custom_target(graft_build DEPENDS "${runtime}")
 add_dependencies(Graft::runtime graft_build)
 set(GRAFT_EXECUTABLE "${PROJECT_BINARY_DIR}/bin/graft" PARENT_SCOPE)

@@ -113,7 +113,7 @@ static int attach(const struct call *call) {
 }
 
 static const struct command_option options[] = {
-    {"ready-fd", "N", "once attached, write `ok` or the error to descriptor N"},
+    {"ready-fd", "N", "write `ok`, or why it can't attach, to descriptor N"},
     {0},
 };
 

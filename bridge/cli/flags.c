@@ -16,7 +16,8 @@
 #include <unistd.h>
 
 enum {
-    /* Before this, g++ fails to link duplicate inline functions that have patchable entries. */
+    /* Before this, g++ fails to link duplicate inline functions that have patchable entries.
+     * cmake/patchable-entries.specs mends that. */
     FIRST_GCC_THAT_LINKS = 13
 };
 
@@ -112,7 +113,7 @@ static void print_link_flags(const char *prefix, struct compiler_facts compiler,
         printf(" -Wl,-rpath,%s/lib", prefix);
     bool needs_mending = !compiler.is_clang && compiler.version < FIRST_GCC_THAT_LINKS;
     if (needs_mending && linker == LINKER_READS_SCRIPTS)
-        printf(" -Wl,-T,%s/lib/cmake/Graft/patchable-entries.ld", prefix);
+        printf(" -B%s/share/graft/ -specs=patchable-entries.specs", prefix);
     if (needs_mending && linker == LINKER_GOLD)
         printf(" -Wl,--gc-sections");
     printf(" -pthread\n");

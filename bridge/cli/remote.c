@@ -8,7 +8,7 @@ enum {
 };
 
 const struct command_option remote_options[] = {
-    {"pid", "PID", "the game or its graft (default: the one in this folder)"},
+    {"pid", "PID", "the game or its graft (default: this folder's)"},
     {0},
 };
 

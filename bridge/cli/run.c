@@ -130,8 +130,8 @@ const struct command run_command = {
     .least = 1,
     .takes_program = true,
     .summary = "start a game, and reload each source that is saved",
-    .details = "Starts the game, watches its sources, and reloads each save. Outcomes are printed\n"
-               "on standard error. Ends with the game's status, or 128 + N after signal N.",
+    .details = "Starts the game, watches its sources, and reloads each save. Outcomes go to\n"
+               "standard error. Ends with the game's status, or 128 + N after signal N.",
     .options = {host_options},
     .run = run_game,
 };

@@ -23,12 +23,14 @@ GAME_TEST(cxx_links_with_each_linker_and_runs_by_itself, GCC | CLANG) {
               "for linker in bfd gold lld mold; do\n"
               "    $CXX -fuse-ld=$linker a.o b.o $(\"$GRAFT\" flags --libs --compiler $CXX --linker $linker) -o game\n"
               "    ./game\n"
+              "    $CXX -fuse-ld=$linker a.o b.o $LIBS -o game\n"
+              "    ./game\n"
               "done");
 }
 
-GAME_TEST(the_link_flags_may_come_before_the_objects, GCC) {
+GAME_TEST(the_link_flags_may_come_early_or_twice, GCC) {
     write_duplicate_inline_functions(rig);
-    rig_shell(rig, 0, "$CXX -Wl,--as-needed $FLAGS $LIBS a.cpp b.cpp -o game && ./game");
+    rig_shell(rig, 0, "$CXX -Wl,--as-needed $FLAGS $LIBS $LIBS a.cpp b.cpp -o game && ./game");
 }
 
 GAME_TEST(only_clang_is_asked_for_standalone_debug_info, GCC | CLANG) {

@@ -37,15 +37,15 @@ GAME_TEST(pkg_config_gives_what_graft_flags_gives, GCC | CLANG) {
 GAME_TEST(meson_finds_graft, GCC | CLANG) {
     install_graft(rig);
     write_sources(rig);
-    rig_write(rig, "meson.build",
-              "project('game', 'c', 'cpp')\n"
-              "graft = dependency(meson.get_compiler('c').get_id() == 'clang' ? 'graft-clang' : 'graft')\n"
-              "if get_option('buildtype') != 'debug'\n"
-              "  graft = declare_dependency(include_directories: graft.get_variable('includedir'),\n"
-              "                             compile_args: '-DGRAFT_DISABLED')\n"
-              "endif\n"
-              "engine = static_library('engine', 'engine/engine.cpp', dependencies: graft)\n"
-              "executable('game', 'main.c', 'game.cpp', link_with: engine, dependencies: graft)\n");
+    rig_write(
+        rig, "meson.build",
+        "project('game', 'c', 'cpp')\n"
+        "graft = dependency(meson.get_compiler('c').get_id() == 'clang' ? 'graft-clang' : 'graft')\n"
+        "if get_option('buildtype') != 'debug'\n"
+        "  graft = declare_dependency(compile_args: ['-DGRAFT_DISABLED', '-I' + graft.get_variable('includedir')])\n"
+        "endif\n"
+        "engine = static_library('engine', 'engine/engine.cpp', dependencies: graft)\n"
+        "executable('game', 'main.c', 'game.cpp', link_with: engine, dependencies: graft)\n");
     rig_write(rig, "build.sh",
               "export PKG_CONFIG_PATH=\"$ROOT/tools/lib/pkgconfig\"\n"
               "meson setup build; ninja -C build\n"
