@@ -134,10 +134,7 @@ static void update(void) {
     game.paused = game.world.steps == game.options.pause_at;
 }
 
-/* Waits for a frame in which every sprite has been repainted, unless this is the last. */
 static void save_screenshot(void) {
-    if (!game.options.screenshot || !(game.over || (game.wants_screenshot && canvas_is_fresh(game.canvas))))
-        return;
     game.wants_screenshot = false;
     if (!canvas_save(game.canvas, game.options.screenshot))
         fail("can't save the screenshot", SDL_GetError());
@@ -157,10 +154,12 @@ bool game_frame(void) {
     handle_input();
     update();
 
-    canvas_begin(game.canvas);
+    bool screenshot = game.options.screenshot && (game.wants_screenshot || game.over);
+    canvas_begin(game.canvas, screenshot);
     world_draw(&game.world);
     hud_draw(&game.world, heart_rate, game.paused);
-    save_screenshot();
+    if (screenshot)
+        save_screenshot();
     canvas_present(game.canvas);
 
     if (game.report && (game.frame % FRAMES_PER_REPORT == 0 || game.over))

@@ -1,6 +1,13 @@
 /* The demo picks one of three ways, by whether there is a display and a `code`. */
 #include "checkout.h"
 
+#include <stdlib.h>
+
+/* One wait here is a whole demo, with its builds. */
+__attribute__((constructor)) static void allow_longer_waits(void) {
+    setenv("GRAFT_TEST_WAIT_S", "300", false);
+}
+
 #define DEMO "env -u DISPLAY -u WAYLAND_DISPLAY GRAFT_BUILD='" GRAFT_BUILD_FOLDER "' "
 /* The dummy driver never opens the display that is named. */
 #define DISPLAY "DISPLAY=none SDL_VIDEODRIVER=dummy "

@@ -27,8 +27,7 @@ struct canvas {
     SDL_Renderer *renderer;
     SDL_Surface *easel, *blended; /* as painted, and as enlarged */
     struct sheet sheets[MAX_SPRITES];
-    Uint64 painting_ms; /* spent in this frame */
-    bool fresh;
+    Sint64 repaint_ms; /* left in this frame */
 };
 
 static SDL_Surface *create_surface(int width, int height) {
@@ -118,19 +117,17 @@ static SDL_Texture *find_texture(struct canvas *canvas, const struct sprite *spr
     int poses = count_poses(sprite);
     sheet->wanted = (int)clamp((phase - floorf(phase)) * poses, 0, poses - 1);
     struct pose *pose = &sheet->poses[sheet->wanted];
-    if (!pose->fresh && (!pose->texture || canvas->painting_ms < REPAINT_MS_PER_FRAME)) {
+    if (!pose->fresh && (!pose->texture || canvas->repaint_ms > 0)) {
         Uint64 start = SDL_GetTicks64();
         graft_guard(paint_pose, sheet); /* a paint function that crashes leaves the old picture */
         pose->fresh = true;
-        canvas->painting_ms += SDL_GetTicks64() - start;
+        canvas->repaint_ms -= (Sint64)(SDL_GetTicks64() - start);
     }
-    canvas->fresh &= pose->fresh;
     return pose->texture;
 }
 
-void canvas_begin(struct canvas *canvas) {
-    canvas->painting_ms = 0;
-    canvas->fresh = true;
+void canvas_begin(struct canvas *canvas, bool exact) {
+    canvas->repaint_ms = exact ? INT64_MAX : REPAINT_MS_PER_FRAME;
     SDL_RenderClear(canvas->renderer);
 }
 
@@ -170,10 +167,6 @@ void canvas_repaint(struct canvas *canvas) {
     for (int i = 0; i < MAX_SPRITES; i++)
         for (int pose = 0; pose < MAX_POSES; pose++)
             canvas->sheets[i].poses[pose].fresh = false;
-}
-
-bool canvas_is_fresh(const struct canvas *canvas) {
-    return canvas->fresh;
 }
 
 void canvas_forget(struct canvas *canvas) {

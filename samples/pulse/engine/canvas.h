@@ -27,7 +27,8 @@ struct canvas;
 struct canvas *canvas_create(SDL_Window *window);
 void canvas_destroy(struct canvas *canvas);
 
-void canvas_begin(struct canvas *canvas);
+/* An exact frame shows no pose that is out of date, however long the painting takes. */
+void canvas_begin(struct canvas *canvas, bool exact);
 /* Draws around a centre. Only the fraction of `phase` counts. A scale and an opacity of 1 are the fastest. */
 void canvas_draw(struct canvas *canvas, const struct sprite *sprite, float phase, float x, float y, float scale,
                  float opacity);
@@ -40,7 +41,5 @@ void canvas_present(struct canvas *canvas);
 
 /* Marks every pose as out of date. */
 void canvas_repaint(struct canvas *canvas);
-/* Whether all that this frame has drawn was up to date. */
-bool canvas_is_fresh(const struct canvas *canvas);
 /* Drops every texture and every pointer to a sprite, as is needed before a plugin goes. */
 void canvas_forget(struct canvas *canvas);
