@@ -51,14 +51,14 @@ void thread_describe(struct wire_thread *thread, ucontext_t *context) {
     }
 }
 
-/* The syscall instruction leaves its own end in RCX. A call that began after /proc was read is known by the
- * `mov $number, %eax` before it. */
+/* The syscall instruction leaves its own end in RCX. A call that began after /proc was read, or that the kernel has
+ * restarted since a debugger's stop, is known by the `mov $number, %eax` before it. */
 static void repeat_interrupted_call(const struct slot *slot, greg_t *registers) {
     if (registers[REG_RAX] != -EINTR || registers[REG_RCX] != registers[REG_RIP])
         return;
     const unsigned char *end = (const unsigned char *)registers[REG_RIP];
     long call = slot && slot->call_end == (uintptr_t)end ? slot->call : -1;
-    if (call < 0 && end[-7] == 0xb8 && end[-4] == 0 && end[-3] == 0)
+    if ((call < 0 || call == SYS_restart_syscall) && end[-7] == 0xb8 && end[-4] == 0 && end[-3] == 0)
         call = end[-6] | end[-5] << 8;
     if (call < 0 || call == SYS_restart_syscall || call == SYS_close || end[-2] != 0x0f || end[-1] != 0x05)
         return;

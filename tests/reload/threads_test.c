@@ -43,7 +43,6 @@ static const char sleepers[] =
     "#include <sys/select.h>\n"
     "#include <time.h>\n"
     "#include <unistd.h>\n"
-    "enum { KINDS = 10 };\n"
     "static _Atomic int ids[KINDS], woke[KINDS];\n"
     "static int ends[2];\n"
     "static void *block(void *argument) {\n"
@@ -58,10 +57,10 @@ static const char sleepers[] =
     "    if (kind == 2) nanosleep(&(struct timespec){9999}, 0);\n"
     "    if (kind == 3) poll(&(struct pollfd){ends[0], POLLIN}, 1, -1);\n"
     "    if (kind == 4) select(0, 0, 0, 0, &(struct timeval){9999});\n"
-    "    if (kind == 5) epoll_wait(events, &(struct epoll_event){0}, 1, -1);\n"
+    "    if (kind == 5) pause();\n"
     "    if (kind == 6) sem_wait(&semaphore);\n"
     "    if (kind == 7) sem_timedwait(&semaphore, &(struct timespec){time(0) + 9999});\n"
-    "    if (kind == 8) pause();\n"
+    "    if (kind == 8) epoll_wait(events, &(struct epoll_event){0}, 1, -1);\n"
     "    if (kind == 9) sigtimedwait(&signals, 0, &(struct timespec){9999});\n"
     "    for (woke[kind] = 1;;) pause();\n"
     "}\n"
@@ -81,6 +80,8 @@ static const char sleepers[] =
     "}\n";
 
 GAME_TEST(a_reload_does_not_interrupt_blocked_calls, RUN | DAP) {
+    /* lldb stops the process as each library loads, and Linux ends the last two kinds of call after any stop. */
+    rig->flags = rig->driver == DAP ? "-DKINDS=8" : "-DKINDS=10";
     rig_write(rig, "sleepers.c", sleepers);
     start_with(rig, "void report_woken(void);\n"
                     "int speed = 1;\n"
