@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -23,8 +24,25 @@ static char *object_path(const char *output, size_t index) {
     return string_format("%s.%zu.o", output, index);
 }
 
+static char *script_path(const char *output) {
+    return string_format("%s.ld", output);
+}
+
+/* Archive members such as atexit() expect this word of the start files. It says whose unloading runs a handler. */
+static bool define_dso_handle(const char *output, uint64_t value, struct list *arguments) {
+    char *path = script_path(output);
+    char *script = string_format("SECTIONS { .dso_handle ALIGN(8) : { HIDDEN(__dso_handle = .); QUAD(%#" PRIx64 ") } } "
+                                 "INSERT AFTER .data;\n",
+                                 value);
+    bool written = file_write(path, script, strlen(script));
+    free(script);
+    list_push(arguments, string_copy("-T"));
+    list_push(arguments, path);
+    return written;
+}
+
 struct process *linker_start(uv_loop_t *loop, const char *output, const struct list *objects,
-                             const struct list *libraries, process_callback *done, void *user) {
+                             const struct list *libraries, uint64_t dso_handle, process_callback *done, void *user) {
     struct list arguments = {0};
     for (size_t i = 0; i < sizeof command / sizeof *command; i++)
         list_push(&arguments, string_copy(command[i]));
@@ -36,9 +54,8 @@ struct process *linker_start(uv_loop_t *loop, const char *output, const struct l
         list_push(&arguments, path);
         written = file_write(path, object->bytes, object->size);
     }
-    /* Archive members such as atexit() expect this of the start files. */
-    if (libraries->count)
-        list_push(&arguments, string_copy("--defsym=__dso_handle=ADDR(.text)"));
+    if (libraries->count && written)
+        written = define_dso_handle(output, dso_handle, &arguments);
     for (size_t i = 0; i < libraries->count; i++)
         list_push(&arguments, string_copy(libraries->items[i]));
     struct process_options options = {.arguments = (char **)arguments.items, .timeout_ms = TIMEOUT_MS};
@@ -48,6 +65,9 @@ struct process *linker_start(uv_loop_t *loop, const char *output, const struct l
 }
 
 void linker_clean_up(const char *output, size_t object_count) {
+    char *script = script_path(output);
+    unlink(script);
+    free(script);
     for (size_t i = 0; i < object_count; i++) {
         char *path = object_path(output, i);
         unlink(path);

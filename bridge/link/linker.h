@@ -5,9 +5,10 @@
 #include "base/process.h"
 
 /* Writes `objects` (of struct buffer) beside `output` and starts ld on them and on `libraries` (of paths). Returns
- * null, with the reason in errno, if they can't be written. */
+ * null, with the reason in errno, if they can't be written. `dso_handle` is that of the plugin for which the
+ * objects call atexit() and its kin, or 0. */
 struct process *linker_start(uv_loop_t *loop, const char *output, const struct list *objects,
-                             const struct list *libraries, process_callback *done, void *user);
+                             const struct list *libraries, uint64_t dso_handle, process_callback *done, void *user);
 /* Removes what linker_start() wrote for that many objects. */
 void linker_clean_up(const char *output, size_t object_count);
 /* Why it failed, in a sentence that the caller frees. */

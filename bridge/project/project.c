@@ -23,6 +23,14 @@ static void tell_database_changed(struct project *project) {
         project->hooks.database_changed(project->hooks.user);
 }
 
+static void tell_dormant(struct project *project) {
+    struct list files = project->dormant;
+    project->dormant = (struct list){0};
+    if (files.count && project->hooks.dormant)
+        project->hooks.dormant(project->hooks.user, &files);
+    list_deinit(&files, free);
+}
+
 static void take_disk_changes(struct project *project) {
     map_deinit(&project->images, build_image_destroy);
     commands_refresh(project);
@@ -33,7 +41,7 @@ static void take_disk_changes(struct project *project) {
 static void on_turn(uv_timer_t *timer) {
     static void (*const steps[])(struct project *) = {take_disk_changes, tell_database_changed, scan_advance,
                                                       round_advance,     request_advance,       ahead_advance,
-                                                      tell_notices};
+                                                      tell_dormant,      tell_notices};
     struct project *project = timer->data;
     /* Any hook may destroy the project, whose memory lasts until its timer has closed. */
     project->in_turn = true;
@@ -90,6 +98,7 @@ static void on_closed(uv_handle_t *handle) {
     list_deinit(&project->to_prepare, NULL);
     scan_deinit(&project->scan);
     list_deinit(&project->arrivals, NULL);
+    list_deinit(&project->dormant, free);
     map_deinit(&project->loose, loose_file_destroy);
     list_deinit(&project->writing, NULL);
     map_deinit(&project->reported, free);

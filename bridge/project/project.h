@@ -65,6 +65,8 @@ struct project_hooks {
     void (*notice)(void *user, const struct list *diagnostics);
     /* The database was read again, so a claim that gave null may now succeed. May be null. */
     void (*database_changed)(void *user);
+    /* These paths were saved, but belong only to code that is not loaded, such as a plugin's. May be null. */
+    void (*dormant)(void *user, const struct list *files);
 };
 
 struct project;

@@ -97,6 +97,19 @@ static void note_closed(struct project *project, struct source *source) {
     source->open_until = 0;
 }
 
+/* Whether a file that no unit in the game uses is part of a plugin that has gone, or of something else that is built.
+ */
+static bool is_dormant(const struct project *project, const struct source *source, const char *path) {
+    size_t cursor = 0;
+    for (const struct member *member; source && (member = map_next(&source->users, &cursor));)
+        if (member->image && member_uses(member, source))
+            return true;
+    for (size_t i = 0; i < project->databases.count; i++)
+        if (map_get(&((struct database *)project->databases.items[i])->by_file, path))
+            return stamp_of(path).changed > project->created;
+    return false;
+}
+
 /* Returns whether the save matters. */
 static bool take_save(struct project *project, const char *path) {
     struct source *source = map_get(&project->sources, path);
@@ -112,8 +125,12 @@ static bool take_save(struct project *project, const char *path) {
     }
     if (!used)
         matters |= loose_saved(project, path);
-    if (matters)
+    if (matters) {
         round_note_saved(project, path);
+    } else if (is_dormant(project, source, path) && !list_contains_string(&project->dormant, path)) {
+        list_push(&project->dormant, string_copy(path));
+        project_wake(project, 0);
+    }
     return matters;
 }
 

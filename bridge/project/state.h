@@ -117,6 +117,7 @@ struct project {
     bool lost_events;
     struct map loose;
     struct list arrivals; /* of loose files saved in this round */
+    struct list dormant;  /* of paths, owned: saved files of code that is not loaded, not yet told of */
     unsigned new_folders;
 
     struct list members;

@@ -97,6 +97,15 @@ void loader_claim_again(void *session) {
     session_status_changed(session);
 }
 
+void loader_dormant(void *session, const struct list *files) {
+    if (((struct session *)session)->ready)
+        session_emit(session,
+                     &(struct event){
+                         .kind = EVENT_QUEUED,
+                         .files = *files,
+                         .message = "This code is not loaded in the game. A plugin gets its edits when it is loaded."});
+}
+
 static bool add_file(struct session *session, struct wire_image entry, const char *reported, struct list *notices) {
     struct loaded_file *file = memory_alloc(sizeof *file);
     *file = (struct loaded_file){string_copy(reported), entry.bias, open_image(session, reported, entry.bias, notices),
@@ -118,6 +127,25 @@ static bool add_file(struct session *session, struct wire_image entry, const cha
     return pending;
 }
 
+/* Generations outlive a plugin, so the runtime can't tell by itself that a callback in one was the plugin's. */
+static void forget_callbacks(struct session *session, const struct image *image) {
+    struct buffer addresses = {0};
+    for (size_t u = 0; u < session->program->units.count; u++) {
+        const struct live_unit *unit = session->program->units.items[u];
+        for (size_t v = 0; unit->module == image && v < unit->versions.count; v++) {
+            const struct version *version = unit->versions.items[v];
+            for (size_t d = 0; version->generation && d < version->definitions.count; d++) {
+                const struct definition *definition = version->definitions.items[d];
+                if (definition->kind == DEFINITION_FUNCTION)
+                    buffer_append(&addresses, &definition->address, sizeof definition->address);
+            }
+        }
+    }
+    if (addresses.size)
+        game_send(session->game, WIRE_FORGET, addresses.bytes, addresses.size);
+    buffer_deinit(&addresses);
+}
+
 static bool drop_image(struct session *session, struct image *image) {
     bool had_units = false;
     for (size_t i = 0; i < session->units.count; i++) {
@@ -129,6 +157,7 @@ static bool drop_image(struct session *session, struct image *image) {
         list_deinit(&tracked->warnings, diagnostic_destroy);
         project_release(session->project, tracked->source);
     }
+    forget_callbacks(session, image);
     recovery_forget_image(session->recovery, image);
     list_remove(&session->newcomers, image);
     layouts_forget(session->layouts);

@@ -136,15 +136,47 @@ static void on_linked(void *user, struct process_result *result) {
     free(reason);
 }
 
+/* These take their caller's __dso_handle, so that a plugin's handlers run, or go, when it is unloaded. */
+static bool registers_handlers(const char *function) {
+    return string_equal(function, "atexit") || string_equal(function, "at_quick_exit") ||
+           string_equal(function, "pthread_atfork");
+}
+
+/* A generation has one handle. Returns false if its modules would need different ones. */
+static bool choose_dso_handle(const struct binding *binding, uint64_t *handle) {
+    bool chosen = false;
+    for (size_t i = 0; i < binding->missing.count; i++) {
+        const struct missing_symbol *missing = binding->missing.items[i];
+        if (!registers_handlers(missing->name))
+            continue;
+        struct image *module = missing->unit->unit->module;
+        const struct symbol *symbol = module->initial ? NULL : image_global(module, "__dso_handle");
+        uint64_t own = symbol ? image_symbol_address(module, symbol) : 0;
+        if (chosen && own != *handle)
+            return false;
+        chosen = true;
+        *handle = own;
+    }
+    return true;
+}
+
 static void start_link(struct reload *reload, const struct binding *binding, struct list *libraries) {
     struct session *session = reload->session;
+    uint64_t dso_handle = 0;
+    if (!choose_dso_handle(binding, &dso_handle)) {
+        reload_fail(reload, EVENT_REFUSED, DIAGNOSTIC_PLUGIN_EXIT_HANDLER,
+                    "This edit spans a plugin and another module that both call atexit() or its kin, as neither did "
+                    "when built.");
+        return;
+    }
     for (size_t i = 0; i < binding->libraries.count; i++)
         list_push(libraries, ((struct image *)binding->libraries.items[i])->path);
     /* The loader and the debugger tell libraries apart by name, and a generation may take several tries. */
     reload->path =
         string_format("%s/generation-%u.%u.so", session->folder, reload->plan->generation, ++session->link_count);
     reload_end_stage(reload, STAGE_BIND);
-    reload->linker = linker_start(session->loop, reload->path, &binding->objects, libraries, on_linked, reload);
+    reload->linker =
+        linker_start(session->loop, reload->path, &binding->objects, libraries, dso_handle, on_linked, reload);
     if (!reload->linker)
         reload_fail(reload, EVENT_FAILED, DIAGNOSTIC_LINK_FAILED, "An object could not be written to %s: %s.",
                     session->folder, strerror(errno));

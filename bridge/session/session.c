@@ -217,9 +217,9 @@ struct session *session_create(uv_loop_t *loop, const struct session_options *op
     struct project_options project = options->project;
     project.folder = session->project_folder;
     project.scratch = session->folder;
-    session->project = project_create(
-        loop, &project,
-        (struct project_hooks){session, round_progress, round_settled, on_project_notice, loader_claim_again});
+    session->project = project_create(loop, &project,
+                                      (struct project_hooks){session, round_progress, round_settled, on_project_notice,
+                                                             loader_claim_again, loader_dormant});
     session->program = program_create();
     session->recovery = recovery_create(session->program, session->game, !options->no_unguarded_recovery,
                                         (struct recovery_hooks){session, owns, on_crashed});

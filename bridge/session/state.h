@@ -80,6 +80,8 @@ void loader_receive(struct session *session, const void *body, size_t size);
 void loader_proceed(struct session *session);
 /* The database has changed. */
 void loader_claim_again(void *session);
+/* Files were saved whose code is not loaded. */
+void loader_dormant(void *session, const struct list *files);
 void loader_deinit(struct session *session);
 
 /* safe_point.c */

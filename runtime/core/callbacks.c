@@ -92,3 +92,13 @@ void callbacks_drop_unloaded(void) {
                 graft_remove_callback(all.items[i].function, all.items[i].user);
     }
 }
+
+void callbacks_forget(const uint64_t *addresses, size_t count) {
+    for (int kind = 0; kind < CALLBACK_KIND_COUNT; kind++) {
+        struct callbacks all = copy_of(kind);
+        for (size_t i = 0; i < all.count; i++)
+            for (size_t j = 0; j < count; j++)
+                if ((uintptr_t)all.items[i].function == addresses[j])
+                    graft_remove_callback(all.items[i].function, all.items[i].user);
+    }
+}

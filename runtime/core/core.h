@@ -67,6 +67,8 @@ enum callback_kind {
 bool callbacks_exist(enum callback_kind kind);
 void callbacks_run(enum callback_kind kind);
 void callbacks_drop_unloaded(void);
+/* Drops those whose function is at one of these addresses. */
+void callbacks_forget(const uint64_t *addresses, size_t count);
 
 /* exchange.c */
 /* On the service thread: takes over a PREPARE, COMMIT or RESUME. */

@@ -68,6 +68,8 @@ static void handle(struct message *message) {
         images_load_generation(message->body);
     else if (kind == WIRE_UNLOAD)
         images_unload_generation();
+    else if (kind == WIRE_FORGET)
+        callbacks_forget((const uint64_t *)message->body, message->header.size / sizeof(uint64_t));
     else if (kind == WIRE_PAUSE)
         safe_point_request(order.serial, order.now);
     else if (kind >= WIRE_CRASH_FIRST && kind <= WIRE_CRASH_LAST)

@@ -39,6 +39,7 @@ enum wire_kind {
     WIRE_COMMITTED,
     WIRE_RESUME,
     WIRE_UNLOAD, /* the generation that was loaded last, which will not be used */
+    WIRE_FORGET, /* the addresses (uint64_t) of the functions that generations hold for a plugin that has gone */
 
     /* Defined in wire/crash.h. */
     WIRE_CRASH_FIRST = 64,

@@ -103,10 +103,9 @@ GAME_TEST(a_plugin_that_is_loaded_again_has_the_edit_and_fresh_state, GCC | CLAN
     set_loaded(rig, "a", false);
     expect_frame(rig, "");
     set_loaded(rig, "a", true);
-    rig_begin_frame(rig);
-    int first = string_equal(rig_take_line(rig), "1210") ? 10 : 1;
+    expect_frame(rig, "1210");
     expect_event(rig, "reloaded");
-    expect_frame(rig, rig_format(rig, "%d", 1210 + first));
+    expect_frame(rig, "1220");
     rig_quit(rig);
 }
 
@@ -123,16 +122,14 @@ GAME_TEST(an_edit_to_an_unloaded_plugin_touches_nothing_else, GCC | CLANG) {
     expect_frame(rig, "1102");
 }
 
-GAME_TEST(an_edit_made_before_a_plugin_loads_applies_when_it_does, GCC | CLANG) {
+GAME_TEST(an_edit_made_before_a_plugin_loads_applies_when_it_does, GCC | CLANG | RUN | DAP) {
     start_with_plugins(rig);
     rig_edit(rig, "a.c", "host_value + base + (calls += step())", "7");
     expect_save(rig, "queued");
     reload_with(rig, "= 1000", "= 2000");
     set_loaded(rig, "a", true);
-    rig_begin_frame(rig);
-    rig_take_line(rig);
-    expect_event(rig, "reloaded");
     expect_frame(rig, "7");
+    expect_event(rig, "reloaded");
 }
 
 GAME_TEST(an_unloaded_plugin_s_callbacks_are_gone, GCC) {
@@ -153,6 +150,35 @@ GAME_TEST(an_unloaded_plugin_s_callbacks_are_gone, GCC) {
     rig_edit(rig, "b.c", "return 1", "return 10");
     expect_save(rig, "reloaded");
     expect_frame(rig, "1111");
+}
+
+GAME_TEST(an_exit_handler_that_a_plugin_gains_runs_when_it_is_unloaded, GCC | CLANG) {
+    start_with_plugins(rig);
+    set_loaded(rig, "a", true);
+    expect_frame(rig, "1101");
+    rig_edit(rig, "a.c", "int step(void) { return 1; }",
+             "#include <stdio.h>\n"
+             "#include <stdlib.h>\n"
+             "static void leave(void) { printf(\"left after %d\", calls); }\n"
+             "int step(void) { return atexit(leave) + 1; }");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "1102");
+    set_loaded(rig, "a", false);
+    expect_frame(rig, "left after 2");
+    rig_quit(rig);
+}
+
+GAME_TEST(exit_handlers_for_two_plugins_in_one_edit_are_refused, GCC) {
+    start_with_plugins(rig);
+    set_loaded(rig, "a", true);
+    set_loaded(rig, "b", true);
+    expect_frame(rig, "1101 1101");
+    const char *step = "#include <stdlib.h>\nstatic void leave(void) {}\nint step(void) { return atexit(leave); }";
+    rig_edit(rig, "a.c", "int step(void) { return 1; }", step);
+    rig_edit(rig, "b.c", "int step(void) { return 1; }", step);
+    expect_save(rig, "refused");
+    expect_diagnostic(rig, .code = "plugin-exit-handler");
+    expect_frame(rig, "1102 1102");
 }
 
 GAME_TEST(a_file_in_two_modules_reloads_in_both, GCC | CLANG) {
