@@ -5,9 +5,11 @@
 #include "base/memory.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static const struct command *const commands[] = {
     &flags_command,  &run_command,    &attach_command, &dap_command,    &status_command,
@@ -42,7 +44,18 @@ static void on_broken_pipe(int number) {
     (void)number;
 }
 
+/* Otherwise the next file to be opened would become standard output, say. */
+static void fill_standard_descriptors(void) {
+    int descriptor;
+    do
+        descriptor = open("/dev/null", O_RDWR);
+    while (descriptor >= 0 && descriptor <= STDERR_FILENO);
+    if (descriptor >= 0)
+        close(descriptor);
+}
+
 int main(int count, char **arguments) {
+    fill_standard_descriptors();
     sigaction(SIGPIPE, &(struct sigaction){.sa_handler = on_broken_pipe, .sa_flags = SA_RESTART}, NULL);
     int status = dispatch(arguments + (count > 0));
     if (fflush(stdout) != 0 && errno != EPIPE)

@@ -55,6 +55,12 @@ static void note_progress(struct display *display, const cJSON *event) {
                    interactive ? TERMINAL_INTERVAL_MS : LOG_INTERVAL_MS);
 }
 
+void display_rest(struct display *display) {
+    uv_timer_stop(&display->progress);
+    erase_progress(display);
+    terminal_flush(&display->terminal);
+}
+
 void display_event(struct display *display, const cJSON *event) {
     const char *name = json_string(event, "event");
     if (string_equal(name, "status"))
@@ -63,8 +69,7 @@ void display_event(struct display *display, const cJSON *event) {
         note_progress(display, event);
         return;
     }
-    uv_timer_stop(&display->progress);
-    erase_progress(display);
+    display_rest(display);
     terminal_print_event(&display->terminal, event);
     terminal_flush(&display->terminal);
 }

@@ -11,3 +11,5 @@ struct display *display_create(uv_loop_t *loop);
 /* Accepts null. */
 void display_destroy(struct display *display);
 void display_event(struct display *display, const cJSON *event);
+/* No work is under way any more, whether or not it had an outcome. */
+void display_rest(struct display *display);

@@ -34,6 +34,25 @@ GAME_TEST(a_full_disk_costs_the_events_and_not_the_game, GCC) {
     expect_contains(rig, rig_graft(rig, 0, "run --events /dev/full -- true"), "No more events go to /dev/full");
 }
 
+GAME_TEST(closed_standard_descriptors_do_no_harm, GCC) {
+    rig_shell(rig, 3, "\"$GRAFT\" run --events events -- sh -c 'exit 3' <&- >&- 2>&-");
+    assert_string_equal(rig_shell(rig, 0, "tail -n 1 events"), "{\"event\":\"exited\",\"status\":3}\n");
+}
+
+GAME_TEST(long_work_shows_its_progress, GCC) {
+    rig_write(rig, "game.c", game);
+    rig_write(rig, "held-cc", "#!/bin/sh\nif [ -p gate ]; then : < gate; fi\nexec gcc \"$@\"\n");
+    rig_write(rig, "build.sh", "mkdir -p build; $CC $FLAGS game.c main.c $LIBS -o build/game\n");
+    rig->database = NULL;
+    rig->run_options = "--compiler ./held-cc";
+    rig_start(rig);
+    rig_shell(rig, 0, "mkfifo gate");
+    rig_edit(rig, "game.c", "old", "new");
+    rig_save(rig);
+    expect_terminal(rig, "graft: compiling, 0 of 1 done (");
+    rig_quit(rig);
+}
+
 GAME_TEST(a_signal_for_graft_goes_to_the_game, GCC) {
     rig_write(rig, "game.c", game);
     rig_start(rig);
