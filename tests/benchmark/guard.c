@@ -12,7 +12,7 @@ static void measure(struct rig *rig, struct figure *figure, const char *measured
                          "static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;\n"
                          "static double now_ns(void) {\n"
                          "    struct timespec now;\n"
-                         "    clock_gettime(CLOCK_MONOTONIC, &now);\n"
+                         "    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);\n"
                          "    return now.tv_sec * 1e9 + now.tv_nsec;\n"
                          "}\n"
                          "void frame(void) {\n"
