@@ -185,6 +185,10 @@ void recovery_receive(struct recovery *recovery, uint32_t kind, const void *body
     } else if (!abandoning || !choice.obstacle) {
         take_note(recovery, &scene, &choice);
     }
+    /* From now on the runtime reaches the safe point in its place, so the game won't show the way again. */
+    if (choice.leads_to_safe_point)
+        way_remember(&recovery->ways, recovery->program,
+                     choice.function ? choice.function->address : choice.guard.function);
     send_verdict(recovery, crash.ticket, &choice);
     scene_deinit(&scene);
 }

@@ -1,4 +1,4 @@
-/* A function is on the way if it was on the stack at the safe point of the last reload, or if the safe point can be
+/* A function is on the way if it was on the stack at the safe point of a reload, or if the safe point can be
  * reached from its code: through calls, or through the addresses of functions that it takes. The first sees through
  * function pointers, and the second works before the game has reached the safe point at all. */
 #include "crash/way.h"
@@ -25,12 +25,17 @@ static uint64_t function_key(struct program *program, uint64_t address) {
     return symbol ? symbol->address + image->bias : 0;
 }
 
+void way_remember(struct map *ways, struct program *program, uint64_t address) {
+    uint64_t key = function_key(program, address);
+    if (key)
+        map_put_number(ways, key, program);
+}
+
 void way_learn(struct map *ways, struct program *program, const struct stack *stack) {
-    map_deinit(ways, NULL);
     for (size_t i = 0; i < stack->count; i++) {
         struct image *image = stack->frames[i].image;
         if (image && image->dwarf && !image->is_runtime)
-            map_put_number(ways, function_key(program, stack->frames[i].site), image);
+            way_remember(ways, program, stack->frames[i].site);
     }
 }
 
@@ -127,6 +132,9 @@ static bool is_reached_from_outside(const struct scene *scene, uint64_t site, si
 bool way_leads_through(const struct scene *scene, uint64_t function, size_t caller) {
     uint64_t latest = 0;
     game_read(scene->game, game_hello(scene->game)->safe_point, &latest, sizeof latest);
+    /* A function that ends by jumping to the safe point leaves its own return address there. */
+    if (caller < scene->stack.count && scene->stack.frames[caller].pc == latest)
+        return true;
     if (latest && is_reached_from_outside(scene, latest - 1, caller))
         return false;
 

@@ -3,7 +3,9 @@
 
 #include "crash/scene.h"
 
-/* Replaces `ways` with the functions on a stack that stands at the safe point. */
+/* Adds the function that covers an address to `ways`. */
+void way_remember(struct map *ways, struct program *program, uint64_t address);
+/* Adds the functions on a stack that stands at the safe point. */
 void way_learn(struct map *ways, struct program *program, const struct stack *stack);
 
 /* For the function at an address, which was called, directly or not, by the frames from `caller` on. */

@@ -35,6 +35,13 @@ GAME_TEST(a_frame_that_polls_after_the_crash, GCC | CLANG) {
     expect_fix_goes_in(rig);
 }
 
+GAME_TEST(a_frame_that_ends_by_jumping_to_the_safe_point, GCC | CLANG) {
+    rig->flags = "-O2";
+    write_game(rig, "__attribute__((noinline)) void frame(void) { step(); graft_poll(); }\n"
+                    "int main(void) { for (;;) frame(); }\n");
+    expect_fix_goes_in(rig);
+}
+
 GAME_TEST(a_frame_that_polls_before_the_crash, GCC) {
     write_game(rig, "static void frame(void) { graft_poll(); step(); }\nint main(void) { for (;;) frame(); }\n");
     expect_fix_goes_in(rig);
