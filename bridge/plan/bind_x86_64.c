@@ -16,6 +16,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    STUB_JUMP_SIZE = 6
+};
+
 enum place {
     PLACE_UNKNOWN,
     PLACE_LIVE,       /* at `address` */
@@ -116,10 +120,10 @@ static void refuse(struct binder *binder, enum diagnostic_kind kind, struct loca
     binder->failed = binder->unit->blamed = true;
 }
 
-/* For a function that has to be within 2 GiB: `jmp *0(%rip)` and its address. */
+/* For a function that has to be within 2 GiB: `jmp *0(%rip)` and its address, which also serves as a GOT entry. */
 static void add_stub(struct binder *binder, size_t symbol, uint64_t address) {
-    unsigned char code[6 + sizeof address] = {0xff, 0x25};
-    memcpy(code + 6, &address, sizeof address);
+    unsigned char code[STUB_JUMP_SIZE + sizeof address] = {0xff, 0x25};
+    memcpy(code + STUB_JUMP_SIZE, &address, sizeof address);
     if (rewrite_symbol(&binder->rewrite, symbol)->st_shndx == SHN_UNDEF)
         rewrite_define(&binder->rewrite, symbol, code, sizeof code);
 }
@@ -135,6 +139,7 @@ static void bind_reference(struct binder *binder, const struct object_section *s
     unsigned char *field = rewrite_contents(&binder->rewrite, section) + relocation->r_offset;
     const char *name = target.match ? target.match->fresh->name : target.undefined;
     bool is_tls = type == R_X86_64_TPOFF32 || type == R_X86_64_TPOFF64 || type == R_X86_64_GOTTPOFF;
+    bool uses_table = type == R_X86_64_GOTPCREL || type == R_X86_64_GOTPCRELX || type == R_X86_64_REX_GOTPCRELX;
     if (is_tls && !destination.address) {
         refuse(binder, DIAGNOSTIC_PLUGIN_THREAD_LOCAL, location_of_relocation(binder->unit, section, relocation), name,
                "is a thread-local of a library that was loaded with dlopen, so new code can't find it");
@@ -142,8 +147,11 @@ static void bind_reference(struct binder *binder, const struct object_section *s
                (is_tls && (type != R_X86_64_GOTTPOFF || relax_thread_local(field, relocation->r_offset)))) {
         memcpy(field, &value, relocation_size(type));
         rewrite_cancel(&binder->rewrite, section, index);
-    } else if (target.undefined && type == R_X86_64_PLT32) {
+    } else if (target.undefined && (type == R_X86_64_PLT32 || uses_table)) {
         add_stub(binder, ELF64_R_SYM(relocation->r_info), destination.address);
+        Elf64_Rela *changed = rewrite_relocation(&binder->rewrite, section, index);
+        changed->r_info = ELF64_R_INFO(ELF64_R_SYM(relocation->r_info), R_X86_64_PC32);
+        changed->r_addend += uses_table ? STUB_JUMP_SIZE : 0;
     } else if (!target.match || target.match->fresh->kind != DEFINITION_FUNCTION) {
         /* A function's own new copy will do for a near call. */
         refuse(binder, DIAGNOSTIC_NEAR_REFERENCE, location_of_relocation(binder->unit, section, relocation), name,

@@ -111,8 +111,7 @@ static bool compare_contents(struct comparison *comparison, struct range *range)
     const unsigned char *fresh = object_bytes(comparison->unit->object, range->section);
     const void *old = image_bytes(comparison->image, range->old, range->size);
     GElf_Shdr header;
-    bool is_zeros = !image_section_at(comparison->image, range->old, &header) ? range->old >= comparison->image->start
-                                                                              : header.sh_type == SHT_NOBITS;
+    bool is_zeros = !image_section_at(comparison->image, range->old, &header) || header.sh_type == SHT_NOBITS;
     if (!old && (!is_zeros || !fresh))
         return is_zeros;
     range->fresh_bytes = copy_or_zeros(fresh ? fresh + range->offset : NULL, range->size);
@@ -150,7 +149,7 @@ static bool gains_no_null(struct comparison *comparison, const struct range *ran
 }
 
 bool compare_range(struct comparison *comparison, uint64_t fresh, uint64_t old, uint64_t size) {
-    if (!size || map_get_number(&comparison->visited, fresh) == (void *)old)
+    if (!size || (old && map_get_number(&comparison->visited, fresh) == (void *)old))
         return true;
     struct range range = {.section = object_section_at(comparison->unit->object, fresh), .size = size, .old = old};
     if (!range.section || comparison->depth == DEPTH_LIMIT)

@@ -70,10 +70,12 @@ static void drop_if_overridden(struct plan *plan, struct match *match) {
     if (match->fresh->symbol->binding != STB_WEAK || !section)
         return;
     const struct match *chosen = plan_external(plan, match->unit->unit->module, match->fresh->key, false);
+    bool is_copy = section->header->sh_flags & SHF_GROUP;
+    if (!is_copy && match->live)
+        program_disown(plan->program, match->live, match->unit->unit);
     const struct definition *live = match->live && !match->live->removed ? match->live->current : NULL;
     const struct planned_unit *owner = live && live->version ? plan_find(plan, live->version->unit) : NULL;
     bool stays = live && owner != match->unit && (!owner || planned_unit_find(owner, live));
-    bool is_copy = section->header->sh_flags & SHF_GROUP;
     if (!definition_is_shared(chosen->fresh) || (stays && (!is_copy || !definition_is_shared(live)))) {
         list_remove(map_get(&plan->externals, match->fresh->key), match);
         planned_unit_drop(match->unit, match);
@@ -107,7 +109,7 @@ bool plan_locate(struct plan *plan, struct image *generation) {
             memcpy(&address, (const char *)table->d_buf + at, sizeof address);
             fresh->image = generation;
             if (fresh->kind == DEFINITION_THREAD_LOCAL)
-                fresh->initial = generation->bias + generation->tls_image + address;
+                fresh->initial = image_tls_template(generation, address);
             else
                 fresh->initial = fresh->address = generation->bias + address;
         }

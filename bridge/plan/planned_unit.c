@@ -21,6 +21,10 @@ static bool has_own_convention(const struct definition *function) {
 static bool outgrows_its_place(const struct match *match) {
     const struct object_section *section = object_section_at(match->unit->object, match->fresh->symbol->address);
     bool is_written = match->fresh->kind == DEFINITION_VARIABLE && section && (section->header->sh_flags & SHF_WRITE);
+    /* Threads yet to start would go on getting zeros. */
+    if (match->fresh->kind == DEFINITION_THREAD_LOCAL && !match->live->home->generation &&
+        !match->live->current->initial && section && section->header->sh_type != SHT_NOBITS)
+        return true;
     return match->live->current->size != match->fresh->size ||
            (is_written && !image_is_writable(match->live->home, match->live->address));
 }

@@ -114,12 +114,12 @@ void rewrite_define(struct rewrite *rewrite, size_t symbol, const void *code, si
     buffer_append(&rewrite->headers, &header, sizeof header);
 }
 
-static Elf64_Rela *relocations_of(struct rewrite *rewrite, const struct object_section *section) {
-    return (Elf64_Rela *)rewrite_contents(rewrite, &rewrite->object->sections[section->relocation_section]);
+Elf64_Rela *rewrite_relocation(struct rewrite *rewrite, const struct object_section *section, size_t index) {
+    return (Elf64_Rela *)rewrite_contents(rewrite, &rewrite->object->sections[section->relocation_section]) + index;
 }
 
 void rewrite_cancel(struct rewrite *rewrite, const struct object_section *section, size_t index) {
-    Elf64_Rela *relocation = &relocations_of(rewrite, section)[index];
+    Elf64_Rela *relocation = rewrite_relocation(rewrite, section, index);
     *relocation = (Elf64_Rela){.r_offset = relocation->r_offset, .r_info = ELF64_R_INFO(0, R_X86_64_NONE)};
 }
 

@@ -28,15 +28,15 @@ static uint64_t find_template(const struct writer *writer, int64_t offset) {
         if (image->tls_offset && image->tls_offset <= offset && (!nearest || image->tls_offset > nearest->tls_offset))
             nearest = image;
     }
-    bool is_stored = nearest && (uint64_t)(offset - nearest->tls_offset) < nearest->tls_image_size;
-    return is_stored ? nearest->bias + nearest->tls_image + (uint64_t)(offset - nearest->tls_offset) : 0;
+    return nearest ? image_tls_template(nearest, (uint64_t)(offset - nearest->tls_offset)) : 0;
 }
 
 static bool write_initializer(const struct writer *writer, struct merge merge) {
     const struct definition *fresh = merge.match->fresh;
     uint64_t address = match_is_bound(merge.match) ? merge.match->live->address : fresh->address;
     uint8_t *bytes = memory_alloc(merge.size);
-    bool good = writer->setting->read(writer->setting->user, fresh->initial + merge.offset, bytes, merge.size);
+    bool good = !fresh->initial ||
+                writer->setting->read(writer->setting->user, fresh->initial + merge.offset, bytes, merge.size);
     if (fresh->kind == DEFINITION_THREAD_LOCAL) {
         for (size_t i = 0; i < writer->setting->thread_count; i++)
             write_merge(writer, writer->setting->threads[i].thread_pointer + address, merge, bytes);
@@ -77,8 +77,7 @@ bool plan_switch(const struct plan *plan, const struct switch_setting *setting, 
             const struct definition *fresh = match->fresh;
             if (fresh->kind == DEFINITION_FUNCTION && match_is_bound(match))
                 write_redirection(&writer, match);
-            else if (fresh->kind == DEFINITION_THREAD_LOCAL && !match->live &&
-                     image_bytes(unit->object->image, fresh->symbol->address, fresh->size))
+            else if (fresh->kind == DEFINITION_THREAD_LOCAL && !match->live && fresh->initial)
                 good &= write_initializer(&writer, (struct merge){.match = match, .size = fresh->size});
         }
         add_constructors(&writer, unit);

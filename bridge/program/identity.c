@@ -98,6 +98,21 @@ static void read_module(struct program *program, struct image *module) {
     scope->all_read = true;
 }
 
+void program_disown(struct program *program, struct identity *identity, const struct live_unit *unit) {
+    const struct definition *current = identity->current;
+    if (!current->version || current->version->unit != unit || current->version->generation ||
+        definition_is_shared(current))
+        return;
+    read_module(program, unit->module);
+    for (size_t i = 0; i < program->units.count; i++) {
+        struct live_unit *other = program->units.items[i];
+        struct definition *rival = other != unit && other->module == unit->module && other->versions.count
+                                       ? version_find(other->versions.items[0], current->key, true)
+                                       : NULL;
+        identity->current = rival ? rival : identity->current;
+    }
+}
+
 static bool is_made_by_abi(const char *name) {
     return string_starts_with(name, "_ZT") || string_starts_with(name, "_ZG");
 }

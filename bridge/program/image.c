@@ -115,6 +115,10 @@ Elf_Scn *image_section_at(struct image *image, uint64_t address, GElf_Shdr *head
     return NULL;
 }
 
+uint64_t image_tls_template(const struct image *image, uint64_t offset) {
+    return offset < image->tls_image_size ? image->bias + image->tls_image + offset : 0;
+}
+
 bool image_is_writable(struct image *image, uint64_t address) {
     size_t count = 0;
     elf_getphdrnum(image->elf, &count);

@@ -65,6 +65,9 @@ Elf_Scn *image_section_at(struct image *image, uint64_t address, GElf_Shdr *head
 const struct symbol *image_global(struct image *image, const char *name);
 /* Its address in the game; for a thread-local, the offset from the thread pointer, or 0 if that is not fixed. */
 uint64_t image_symbol_address(const struct image *image, const struct symbol *symbol);
+/* Where the initial value of the thread-local at this offset is in the game. 0 if it starts as zeros, which take no
+ * room. */
+uint64_t image_tls_template(const struct image *image, uint64_t offset);
 /* The function or variable that covers an address in the game, or null. */
 const struct symbol *image_symbol_at(struct image *image, uint64_t address);
 /* The symbols whose `address` is exactly this, which follow each other. Thread-locals come from a range of their own.

@@ -120,5 +120,8 @@ uint64_t program_follow_moves(const struct program *program, uint64_t address);
 /* Takes over a generation that has been applied, and its versions in the order they were linked. Their definitions
  * have addresses; those that are new have no identity yet. */
 void program_add_generation(struct program *program, struct image *generation, const struct list *versions);
+/* The build's debug info describes an overridden weak variable at the address of the one that won. If another unit
+ * describes it too, it is taken to be that one's. */
+void program_disown(struct program *program, struct identity *identity, const struct live_unit *unit);
 /* Makes a definition's copy the canonical one. */
 void program_move(struct program *program, struct identity *identity, const struct definition *definition);

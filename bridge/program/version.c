@@ -58,9 +58,9 @@ struct definition *definition_create(struct version *version, struct image *imag
     definition->symbol = symbol;
     if (!is_object(image)) {
         definition->image = image;
-        bool is_tls = symbol->type == STT_TLS;
-        definition->initial = image->bias + symbol->address + (is_tls ? image->tls_image : 0);
         definition->address = image_symbol_address(image, symbol);
+        definition->initial =
+            symbol->type == STT_TLS ? image_tls_template(image, symbol->address) : definition->address;
     }
     return definition;
 }

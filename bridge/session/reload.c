@@ -48,12 +48,13 @@ void reload_destroy(struct reload *reload) {
     if (reload->compiling)
         project_cancel_compile(reload->session->project);
     if (reload->path)
-        linker_clean_up(reload->path, reload->objects.count);
+        linker_clean_up(reload->path, reload->plan->units.count);
     if (reload->path && !reload->plan->applied)
         unlink(reload->path);
     drop_plan(reload);
     list_deinit(&reload->objects, object_file_release);
     list_deinit(&reload->files, free);
+    list_deinit(&reload->members, free);
     list_deinit(&reload->twins, NULL);
     list_deinit(&reload->cautions, diagnostic_destroy);
     buffer_deinit(&reload->summary);
@@ -182,15 +183,23 @@ static void start_link(struct reload *reload, const struct binding *binding, str
                     session->folder, strerror(errno));
 }
 
-static void find_missing(struct reload *reload, const struct missing_symbol *missing, struct list *spares,
-                         struct list *libraries) {
-    struct session *session = reload->session;
-    struct unit *user = missing->unit->unit->source;
+/* What the missing symbols turn out to need. */
+struct additions {
+    struct list spares;    /* of struct unit */
+    struct list libraries; /* of paths */
+    size_t members_before;
+};
+
+/* An archive's member, as a unit without source. */
+struct member_object {
+    struct live_unit *unit;
+    struct library_find place;
+};
+
+static bool find_spares(struct reload *reload, const char *symbol, struct unit *user, struct list *spares) {
     struct list found = {0};
-    bool exists =
-        libraries_find(session->libraries, session->program, project_compiler(user), missing->name, libraries);
-    if (!exists)
-        project_find_spare(session->project, missing->name, user, &found);
+    bool exists = false;
+    project_find_spare(reload->session->project, symbol, user, &found);
     for (size_t i = 0; i < found.count; i++) {
         const struct tracked_unit *tracked = ((struct unit *)found.items[i])->user;
         /* The build's object may have had the symbol, and the source have lost it since. */
@@ -200,30 +209,65 @@ static void find_missing(struct reload *reload, const struct missing_symbol *mis
         }
     }
     list_deinit(&found, NULL);
-    if (exists)
+    return exists;
+}
+
+static void add_member(struct reload *reload, struct image *module, struct library_find place) {
+    for (size_t i = 0; i < reload->members.count; i++)
+        if (((struct member_object *)reload->members.items[i])->place.member == place.member)
+            return;
+    struct member_object member = {program_add_unit(reload->session->program, module, place.path), place};
+    list_push(&reload->members, memory_copy(&member, sizeof member));
+}
+
+static void find_missing(struct reload *reload, const struct missing_symbol *missing, struct additions *additions) {
+    struct session *session = reload->session;
+    const struct live_unit *unit = missing->unit->unit;
+    struct unit *user = unit->source ? unit->source : ((struct object_file *)reload->objects.items[0])->unit;
+    /* What the game once defined and the edit removes is still in the build's libraries. */
+    const struct identity *former = program_external(session->program, unit->module, missing->name);
+    struct library_find found;
+    if (find_spares(reload, missing->name, user, &additions->spares))
         return;
-    missing->unit->blamed = true;
-    diagnostic_add(&reload->diagnostics, DIAGNOSTIC_UNDEFINED_SYMBOL, missing->location, "Nothing defines `%s`.",
-                   missing->name);
+    if (former ||
+        !libraries_find(session->libraries, session->program, project_compiler(user), missing->name, &found)) {
+        missing->unit->blamed = true;
+        diagnostic_add(&reload->diagnostics, DIAGNOSTIC_UNDEFINED_SYMBOL, missing->location, "Nothing defines `%s`.",
+                       missing->name);
+    } else if (found.member) {
+        add_member(reload, unit->module, found);
+    } else {
+        list_push_unique(&additions->libraries, (void *)found.path);
+        if (found.libc)
+            list_push_unique(&additions->libraries, (void *)found.libc);
+    }
 }
 
 static void bind_and_link(struct reload *reload) {
     struct binding binding;
-    struct list spares = {0}, libraries = {0};
+    struct additions additions = {.members_before = reload->members.count};
     plan_merge_initializers(reload->plan);
     bool bound =
         binding_init(&binding, reload->plan, game_hello(reload->session->game)->tls_room, &reload->diagnostics);
     for (size_t i = 0; bound && i < binding.missing.count; i++)
-        find_missing(reload, binding.missing.items[i], &spares, &libraries);
-    if (spares.count)
-        bring_along(reload, &spares);
+        find_missing(reload, binding.missing.items[i], &additions);
+    if (additions.spares.count)
+        bring_along(reload, &additions.spares);
+    else if (reload->members.count > additions.members_before)
+        reload_start(reload);
     else if (diagnostics_have_error(&reload->diagnostics))
         finish(reload, bound ? EVENT_FAILED : EVENT_REFUSED);
     else
-        start_link(reload, &binding, &libraries);
-    list_deinit(&spares, NULL);
-    list_deinit(&libraries, NULL);
+        start_link(reload, &binding, &additions.libraries);
+    list_deinit(&additions.spares, NULL);
+    list_deinit(&additions.libraries, NULL);
     binding_deinit(&binding);
+}
+
+static bool add_member_object(struct reload *reload, const struct member_object *member) {
+    struct buffer contents = {0};
+    buffer_append(&contents, member->place.member, member->place.member_size);
+    return plan_add(reload->plan, member->unit, member->place.path, &contents, &reload->diagnostics);
 }
 
 static bool add_object(struct reload *reload, const struct object_file *object) {
@@ -246,6 +290,8 @@ void reload_start(struct reload *reload) {
     bool good = true, fails = true;
     for (size_t i = 0; i < reload->objects.count && good; i++)
         good = add_object(reload, reload->objects.items[i]);
+    for (size_t i = 0; i < reload->members.count && good; i++)
+        good = add_member_object(reload, reload->members.items[i]);
     plan_close(reload->plan);
     if (!good || !plan_review(reload->plan, &fails, &reload->diagnostics)) {
         finish(reload, fails ? EVENT_FAILED : EVENT_REFUSED);

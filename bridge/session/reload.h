@@ -30,6 +30,7 @@ struct reload {
     enum phase phase;
     struct list objects; /* of retained struct object_file: the edits', then those they dragged in */
     struct list files;   /* of paths: what was saved */
+    struct list members; /* of archives, that it brings in */
     struct plan *plan;
     struct migration *migration;
     struct list diagnostics;
