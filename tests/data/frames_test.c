@@ -1,0 +1,107 @@
+/* Objects that are held by stack frames and by other threads. */
+#include "support/rig.h"
+
+static void start_with_main(struct rig *rig, const char *header, const char *main) {
+    rig_write(rig, "world.h", "struct world {\n    int level;\n    int score;\n};\n");
+    rig_write(rig, "api.h", "struct world; struct world *create(void); void play(struct world *world);\n");
+    rig_write(rig, "game.c",
+              "#include <stdio.h>\n#include <stdlib.h>\n#include \"world.h\"\n"
+              "struct world *create(void) { struct world *w = calloc(1, sizeof *w); w->level = 3; return w; }\n"
+              "void play(struct world *world) { printf(\"%d %d\", world->level, ++world->score); }\n");
+    rig_write(rig, "main.c",
+              rig_format(rig, "#include <graft.h>\n#include \"frames.h\"\n#include \"api.h\"\n%s\n%s\n", header, main));
+    rig_start(rig);
+    expect_frame(rig, "3 1");
+}
+
+static void expect_two_migrations(struct rig *rig) {
+    rig_edit(rig, "world.h", "int level;", "long seed; int level;");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "3 2");
+    rig_edit(rig, "world.h", "long seed;", "char name[40];");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "3 3");
+    rig_quit(rig);
+}
+
+static void expect_refusal(struct rig *rig, const char *words) {
+    rig_edit(rig, "world.h", "int level;", "long seed; int level;");
+    expect_save(rig, "refused");
+    expect_diagnostic(rig, .code = "layout-in-frame", .file = "world.h", .at = "seed", .message = words);
+    expect_frame(rig, "3 2");
+}
+
+static const char *const owner = "int main(void) { struct world *world = create(); while (next_frame()) play(world); }";
+
+GAME_TEST(a_local_of_main_follows_again_and_again, GCC | CLANG | RUN | DAP) {
+    start_with_main(rig, "#include \"world.h\"", owner);
+    expect_two_migrations(rig);
+}
+
+GAME_TEST(a_local_in_a_register_follows, GCC | CLANG) {
+    rig->flags = "-O2";
+    start_with_main(rig, "#include \"world.h\"", owner);
+    expect_two_migrations(rig);
+}
+
+GAME_TEST(a_pointer_to_an_opaque_struct_follows, GCC | CLANG) {
+    start_with_main(rig, "", owner);
+    expect_two_migrations(rig);
+}
+
+GAME_TEST(locals_that_hold_nothing_yet_are_ignored, GCC | CLANG) {
+    start_with_main(rig, "#include \"world.h\"\n#include <stdlib.h>",
+                    "int main(void) {\n"
+                    "    struct world *world = create(), *unset, *freed = create();\n"
+                    "    free(freed);\n"
+                    "    while (next_frame())\n"
+                    "        play(world);\n"
+                    "    struct world *later = world;\n"
+                    "    free(later);\n"
+                    "}");
+    expect_two_migrations(rig);
+}
+
+GAME_TEST(other_threads_hold_pointers_too, GCC | CLANG) {
+    start_with_main(rig, "#include <pthread.h>\n#include <semaphore.h>\n#include <stdlib.h>",
+                    "static sem_t go, done; static _Thread_local struct world *mine; static volatile int over;\n"
+                    "static void *work(void *unused) { for (mine = create();; sem_post(&done)) { while (sem_wait(&go)) "
+                    "{} play(mine); } }\n"
+                    "static void *churn(void *unused) { for (unsigned i = 0; !over; i++) { free(malloc(3000)); if (i % "
+                    "99 == 0) usleep(50); } return 0; }\n"
+                    "int main(void) {\n"
+                    "    pthread_t a, b;\n"
+                    "    sem_init(&go, 0, 0), sem_init(&done, 0, 0);\n"
+                    "    pthread_create(&a, 0, work, 0), pthread_create(&b, 0, churn, 0);\n"
+                    "    while (next_frame()) { sem_post(&go); while (sem_wait(&done)) {} }\n"
+                    "    over = 1;\n"
+                    "}");
+    expect_two_migrations(rig);
+}
+
+GAME_TEST(an_object_on_the_stack_of_main_is_refused, GCC | CLANG) {
+    start_with_main(
+        rig, "#include \"world.h\"",
+        "int main(void) {\n    struct world world = {.level = 3};\n    while (next_frame()) play(&world);\n}");
+    expect_refusal(rig, "main() holds world by value");
+}
+
+GAME_TEST(main_using_a_field_through_an_extern_pointer_is_refused, GCC | CLANG) {
+    rig_write(rig, "globals.c", "#include \"world.h\"\nstruct world *shared;\n");
+    start_with_main(rig, "#include \"world.h\"\nextern struct world *shared;",
+                    "int main(void) { shared = create(); while (next_frame() && shared->level) play(shared); }");
+    expect_refusal(rig, "main() is running code");
+}
+
+GAME_TEST(a_unit_that_cannot_be_recompiled_is_refused, GCC) {
+    rig_write(rig, "build.sh",
+              "mkdir -p build && $CC $FLAGS *.c -o build/game $LIBS &&\n"
+              "echo \"[{\\\"directory\\\": \\\"$ROOT\\\", \\\"file\\\": \\\"game.c\\\",\n"
+              "        \\\"command\\\": \\\"$CC $FLAGS -c game.c\\\"}]\" > build/compile_commands.json\n");
+    rig_write(rig, "vendor.c", "#include \"world.h\"\nint level_of(struct world *world) { return world->level; }\n");
+    start_with_main(rig, "", owner);
+    rig_edit(rig, "world.h", "int level;", "long seed; int level;");
+    expect_save(rig, "refused");
+    expect_diagnostic(rig, .code = "layout-not-shared", .message = "vendor.c");
+    expect_frame(rig, "3 2");
+}
