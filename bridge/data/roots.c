@@ -83,10 +83,12 @@ static void add_static(struct roots *roots, struct identity *identity, struct ma
     struct root *root = memory_alloc(sizeof *root);
     *root = (struct root){.name = current->name, .die = current->die, .identity = identity, .match = match};
     root->pair = pairs_get(roots->pairs, old, match ? changes_new_type(changes, &match->fresh->die) : old);
+    bool removed =
+        !match && (identity->removed || is_planned(changes->plan, current->version) || pair_is_changed(root->pair));
     root->row = (struct wire_root){.address = identity->address,
                                    .size = size_of(root->pair, root->pair->row.old_size, current),
                                    .type = root->pair->index,
-                                   .kind = !match && pair_is_changed(root->pair) ? WIRE_ROOT_FIXED : WIRE_ROOT_STATIC,
+                                   .kind = removed ? WIRE_ROOT_REMOVED : WIRE_ROOT_STATIC,
                                    .hints = (uint8_t)pairs_hints(current->name, NULL)};
     if (match) {
         root->die = match->fresh->die;
@@ -184,7 +186,7 @@ static void add_local(struct roots *roots, struct root root, struct type *type, 
     root.row = (struct wire_root){.address = address,
                                   .size = root.pair->row.old_size,
                                   .type = root.pair->index,
-                                  .kind = WIRE_ROOT_FIXED,
+                                  .kind = WIRE_ROOT_LOCAL,
                                   .hints = (uint8_t)pairs_hints(root.name, NULL)};
     add_root(roots, root);
 }

@@ -103,6 +103,8 @@ bool allocator_is_poisoned(uint64_t address) {
 static inline bool enter(void) {
     if (__builtin_expect(!recording, 0) && !start())
         return false;
+    /* A stack that is nearly full overflows here, where that can still be recovered from. */
+    __asm__ volatile("cmpb $0, -1024(%%rsp)" ::: "cc", "memory");
     allocator_set_busy(true);
     return true;
 }

@@ -77,7 +77,7 @@ static void call(void *argument) {
 
 void callback_run(struct run *run, const struct wire_type *type, uint64_t to, uint64_t from) {
     struct graft_old old = {run, type, from, to, false};
-    run->lenient = true;
+    run->lenient = true; /* refuse() must not jump out of the guard */
     crash_call_guarded(call, &old);
     run->lenient = false;
     if (!old.returned)

@@ -169,15 +169,41 @@ static void settle_claims(struct run *run, size_t *views_done) {
     }
 }
 
-void discover(struct run *run) {
-    size_t views_done = 0;
-    for_each_region(run, enqueue);
-    drain(run, &views_done);
+static void exhaust(struct run *run, size_t *views_done) {
+    drain(run, views_done);
     while (run->claims.count || run->strays.count) {
         if (run->claims.count)
-            settle_claims(run, &views_done);
+            settle_claims(run, views_done);
         else
             settle(run, ((struct sighting *)run->strays.items)[--run->strays.count]);
-        drain(run, &views_done);
+        drain(run, views_done);
     }
+}
+
+static void start_from(struct run *run, struct region *region) {
+    if (!is_removed(run, region))
+        enqueue(run, region);
+}
+
+/* The variable may come back, so a block that nothing else has is kept up to date for it. */
+static void see_removed_pointer(struct run *run, uint64_t slot, const struct wire_type *type, unsigned hints) {
+    const struct region *block = regions_find(&run->blocks, load_word(slot));
+    if (block && block->start == load_word(slot) && block->type == WIRE_NO_TYPE && !block->flags &&
+        !is_untyped(run, type) && site_allows(run, block, type) &&
+        run->sites[block->origin].kind != WIRE_SITE_FOREIGN && type_fits(run, type, block->size))
+        see_pointer(run, slot, type, hints);
+}
+
+static void start_from_removed(struct run *run, struct region *region) {
+    static const struct visitor visitor = {.pointer = see_removed_pointer};
+    if (is_removed(run, region))
+        walk(run, &visitor, type_of(run, region), region->start, region->size, 0);
+}
+
+void discover(struct run *run) {
+    size_t views_done = 0;
+    for_each_region(run, start_from);
+    exhaust(run, &views_done);
+    for_each_region(run, start_from_removed);
+    exhaust(run, &views_done);
 }

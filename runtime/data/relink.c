@@ -96,14 +96,13 @@ static void relink_loosely(struct run *run, struct region *region) {
 static const struct visitor by_type = {relink_pointer, relink_words};
 
 static void relink_region(struct run *run, struct region *region) {
-    if (region->flags & REGION_REBUILT || (region->type == WIRE_NO_TYPE && !(region->flags & REGION_VARIABLE)))
+    if (region->flags & REGION_REBUILT || region->type == WIRE_NO_TYPE)
         return;
     run->current = region;
     unsigned hints = region->flags & REGION_VARIABLE ? run->roots[region->origin].hints : 0;
-    if (region->type == WIRE_NO_TYPE)
-        relink_words(run, region->start, region->size);
-    else
-        walk(run, &by_type, type_of(run, region), region->start, region->size, hints);
+    run->lenient = is_removed(run, region);
+    walk(run, &by_type, type_of(run, region), region->start, region->size, hints);
+    run->lenient = false;
 }
 
 void relink(struct run *run) {

@@ -47,7 +47,7 @@ struct run {
     struct pile writes;  /* for patch_apply() */
 
     const struct region *current; /* what is being walked or converted; may be null */
-    bool lenient;                 /* in a game's callback, which refuse() must not jump out of */
+    bool lenient;                 /* a pointer that can't be followed is left as it is */
     bool applied;
     struct pile report;
     uint64_t *counts;
@@ -165,6 +165,10 @@ static inline bool is_inferred_array(const struct run *run, const struct region 
     const struct wire_type *type = type_of(run, region);
     return !(region->flags & (REGION_VARIABLE | REGION_DECLARED)) && region->type != WIRE_NO_TYPE &&
            region->size > type->old_size && !(type->flags & WIRE_FLEXIBLE);
+}
+
+static inline bool is_removed(const struct run *run, const struct region *region) {
+    return region->flags & REGION_FIXED && run->roots[region->origin].kind == WIRE_ROOT_REMOVED;
 }
 
 /* The variable or block from malloc() that holds an address. */

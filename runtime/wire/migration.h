@@ -106,7 +106,8 @@ struct wire_value {
 
 enum wire_root_kind {
     WIRE_ROOT_STATIC,
-    WIRE_ROOT_FIXED, /* a local, or a variable that the source no longer has: it can't be rebuilt */
+    WIRE_ROOT_LOCAL,
+    WIRE_ROOT_REMOVED, /* the source no longer has it, so nothing has kept its pointers from going stale */
 };
 
 /* A variable. */

@@ -209,6 +209,12 @@ void world_generate(struct world *world, int serial, uint64_t *seed) {
     for (int block = 0; block < BLOCK_COUNT && !world_is_ordinary(world); block++)
         if (world->blocks[block].home == HOME_HEAP_LINKED)
             world->blocks[block].home = HOME_HEAP;
+    for (int i = random_below(seed, 4) ? 0 : STALE_LIMIT; i > 0; i--) {
+        int block = random_below(seed, BLOCK_COUNT);
+        world->stale[world->stale_count].block = block;
+        world->stale[world->stale_count].shape = random_below(seed, STRUCT_COUNT);
+        world->stale_count += world->blocks[block].home != HOME_STATIC;
+    }
 }
 
 /* ---- Edits ---- */

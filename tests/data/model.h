@@ -15,6 +15,7 @@ enum {
     BLOCK_COUNT = 9,
     LEAF_LIMIT = 3000,
     SCALAR_COUNT = 9,
+    STALE_LIMIT = 3,
 };
 
 struct scalar {
@@ -85,6 +86,11 @@ struct world {
     struct block blocks[BLOCK_COUNT];
     struct leaf leaves[LEAF_LIMIT];
     int leaf_count;
+    /* Pointers that were left dangling, and whose memory now belongs to a block of any type. */
+    struct {
+        int shape, block;
+    } stale[STALE_LIMIT];
+    int stale_count;
 };
 
 typedef void visit_place(void *context, const struct path *path, const struct field *field);
@@ -103,5 +109,5 @@ const struct leaf *world_leaf(const struct world *world, const struct path *path
  * The hash covers every object's address and bytes. With `last`, the frame also frees the world. Returns whether a
  * pointer that the game can reach dangles. */
 bool world_write_game(const struct world *world, bool is_new, bool last, struct buffer *source);
-/* Whether every block can be reached through a pointer of its own type, and no pointer dangles. */
+/* Whether every block can be reached through a pointer of its own type, and no pointer dangles or is stale. */
 bool world_is_ordinary(const struct world *world);

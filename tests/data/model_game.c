@@ -40,7 +40,7 @@ static void find_ways(struct writer *writer) {
 bool world_is_ordinary(const struct world *world) {
     struct writer writer = {.world = world};
     find_ways(&writer);
-    return writer.reached == BLOCK_COUNT && !writer.dangles;
+    return writer.reached == BLOCK_COUNT && !writer.dangles && !world->stale_count;
 }
 
 static void write_field(struct writer *writer, const struct field *field) {
@@ -77,6 +77,9 @@ static void write_declarations(struct writer *writer) {
             write_field(writer, &world->shapes[i].fields[j]);
         buffer_format(writer->source, "};\n");
     }
+    for (int i = 0; i < world->stale_count; i++)
+        buffer_format(writer->source, "struct s%d_%d *stale%d_%d;\n", world->serial, world->stale[i].shape,
+                      world->serial, i);
     for (int i = 0; i < BLOCK_COUNT; i++) {
         const struct block *block = &world->blocks[i];
         if (block->home == HOME_STATIC)
@@ -141,6 +144,8 @@ static void write_builder(struct writer *writer) {
         write_value(writer, field_at(world, &leaf->path), leaf);
         buffer_format(source, ";\n");
     }
+    for (int i = 0; i < world->stale_count; i++)
+        buffer_format(source, "    stale%d_%d = (void *)b%d;\n", world->serial, i, world->stale[i].block);
     buffer_format(source, "}\n");
 }
 

@@ -71,7 +71,7 @@ static void play_world(struct rig *rig, int serial, struct tally *tally) {
 }
 
 GAME_TEST(a_migration_is_right_or_changes_nothing, GCC | CLANG) {
-    int rounds = setting("GRAFT_PROPERTY_ROUNDS", 30);
+    int rounds = setting("GRAFT_PROPERTY_ROUNDS", 40);
     int serial = setting("GRAFT_PROPERTY_SEED", 1) + (rig->compiler == CLANG ? rounds / EDITS_PER_WORLD : 0);
     struct tally tally = {0};
     rig_write(rig, "game.c", "void frame(void) {}\n");
@@ -79,7 +79,7 @@ GAME_TEST(a_migration_is_right_or_changes_nothing, GCC | CLANG) {
     while (tally.rounds < rounds)
         play_world(rig, serial++, &tally);
     rig_quit(rig);
-    print_message("%d rounds, %.1f%% refused; of the %d that leave no pointer dangling and no block orphaned, %d\n",
+    print_message("%d rounds, %.1f%% refused; of the %d with no dangling or stale pointer and no orphaned block, %d\n",
                   tally.rounds, 100.0 * tally.refused / tally.rounds, tally.ordinary, tally.ordinary_refused);
     assert_true(tally.ordinary_refused * 20 <= tally.ordinary);
 }
