@@ -43,6 +43,20 @@ GAME_TEST(continue_goes_past_an_assert_and_an_overflow, EACH_LLDB) {
     rig_quit(rig);
 }
 
+GAME_TEST(the_stop_says_when_continue_ends_the_game, EACH_LLDB) {
+    rig_write(rig, "game.c",
+              "#include <stdlib.h>\nvoid frame(void) { void *block = malloc(8); free(block), free(block); }\n");
+    rig_start(rig);
+    rig_begin_frame(rig);
+    const cJSON *stop = expect_stop(rig, NULL, NULL);
+    expect_contains(rig, rig_format(rig, "%s %s", pick_text(stop, "description"), pick_text(stop, "text")),
+                    "inside the allocator, so the heap may be damaged or locked. Continue ends the game");
+    rig_resume(rig, "continue");
+    expect_event(rig, "notice");
+    expect_diagnostic(rig, .code = "fatal-crash", .file = "game.c", .at = "free(block)", .message = "double free");
+    expect_event(rig, "exited");
+}
+
 static void pause_game(struct rig *rig) {
     rig_request(rig, "pause", "'threadId': %d", (int)rig_game_pid(rig));
     expect_stop(rig, NULL, NULL);
