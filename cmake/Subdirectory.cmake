@@ -34,10 +34,11 @@ add_custom_command(
           -DCMAKE_INSTALL_MESSAGE=NEVER
   COMMAND "${CMAKE_COMMAND}" -E touch "${folder}/configured"
   COMMENT "Configuring Graft" VERBATIM)
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/runtime/*" "${PROJECT_SOURCE_DIR}/bridge/*")
 add_custom_command(
   OUTPUT "${runtime}" "${PROJECT_BINARY_DIR}/bin/graft"
-  COMMAND "${CMAKE_COMMAND}" --build "${folder}"
+  COMMAND "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS "${CMAKE_COMMAND}" --build "${folder}" --parallel ${cores}
   COMMAND "${CMAKE_COMMAND}" -E env --unset=DESTDIR
           "${CMAKE_COMMAND}" --install "${folder}" --prefix "${PROJECT_BINARY_DIR}"
   COMMAND "${CMAKE_COMMAND}" -E touch "${runtime}" "${PROJECT_BINARY_DIR}/bin/graft"

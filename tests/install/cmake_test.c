@@ -39,7 +39,8 @@ GAME_TEST(a_whole_project_is_enabled_from_the_configure_command, GCC) {
 GAME_TEST(other_configurations_hold_no_graft_unless_asked, GCC) {
     install_graft(rig);
     write_project(rig, "find_package(Graft REQUIRED)", "graft_enable(game engine)");
-    build_with(rig, "-G 'Ninja Multi-Config' -DCMAKE_PREFIX_PATH=\"$ROOT/tools\"");
+    rig_shell(rig, 0, "mkdir root; ln -s ../tools/lib root/lib"); /* as /lib leads to /usr/lib */
+    build_with(rig, "-G 'Ninja Multi-Config' -DCMAKE_PREFIX_PATH=\"$ROOT/root\"");
     rig_shell(rig, 0, "readelf --dynamic build/Debug/game | grep libgraft; cmake --build build --config Release");
     expect_plain_program(rig, "build/Release/game");
     rig_shell(rig, 0,
