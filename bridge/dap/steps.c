@@ -158,6 +158,19 @@ static void trap_callers(struct adapter *adapter, const cJSON *frames) {
 
 /* ---- Its course ---- */
 
+/* lldb can't always unwind the runtime's assembly from within, so the way through it is noted while that is known. */
+static void note_way_back(struct adapter *adapter, const cJSON *frames) {
+    struct step *step = &adapter->step;
+    const cJSON *caller = frames->child;
+    while (caller && frames_address(caller) == frames_address(frames->child))
+        caller = caller->next;
+    const cJSON *outside = caller;
+    while (outside && frames_locate(adapter, frames_address(outside)).is_runtime)
+        outside = outside->next;
+    step->return_address = outside && outside != caller ? frames_address(caller) : 0;
+    step->way_back = frames_address(outside);
+}
+
 void step_begin(struct adapter *adapter, const cJSON *request) {
     struct step *step = &adapter->step;
     const cJSON *arguments = json_member(request, "arguments");
@@ -178,6 +191,7 @@ void step_begin(struct adapter *adapter, const cJSON *request) {
     cJSON *frames = frames_fetch(adapter, step->thread, 0);
     step->depth = cJSON_GetArraySize(frames);
     step->line = json_integer(frames->child, "line");
+    note_way_back(adapter, frames);
     if (step->kind == STEP_PAST_CRASH)
         trap_callers(adapter, frames);
     else if (step->kind == STEP_INTO)
@@ -220,6 +234,10 @@ bool step_has_landed(struct adapter *adapter, const struct spot *spot, bool at_b
     if (at_breakpoint && !ends_here(adapter))
         return false;
     step->unfinished &= at_breakpoint;
+    if (spot->pc == step->return_address) {
+        trap_address(adapter, step->way_back);
+        return false;
+    }
     struct origin origin = frames_locate(adapter, spot->pc);
     if (origin.is_runtime && at_breakpoint)
         trap_guarded_function(adapter);
@@ -242,18 +260,16 @@ static void discard_plans(struct adapter *adapter) {
     lldb_run(adapter->lldb, "thread plan discard 1");
 }
 
-bool step_go_on(struct adapter *adapter) {
+bool step_go_on(struct adapter *adapter, int thread) {
     struct step *step = &adapter->step;
     enum step_sequel sequel = step->sequel;
     if (sequel == SEQUEL_NONE)
-        return false;
+        return stops_resume_thread(adapter, "continue", thread);
     discard_plans(adapter);
     step->sequel = SEQUEL_NONE;
     step->unfinished = true;
-    if (sequel != SEQUEL_INSTRUCTION) {
-        stops_resume_thread(adapter, sequel == SEQUEL_OUT ? "stepOut" : "stepIn", step->thread);
-        return true;
-    }
+    if (sequel != SEQUEL_INSTRUCTION)
+        return stops_resume_thread(adapter, sequel == SEQUEL_OUT ? "stepOut" : "stepIn", step->thread);
     frames_select_top(adapter, step->thread);
     adapter->stops.resuming = lldb_run(adapter->lldb, "thread step-inst");
     return adapter->stops.resuming;

@@ -30,6 +30,8 @@ struct step {
     int thread; /* 0 while there is no step */
     enum step_kind kind;
     int line, depth;         /* where it began */
+    uint64_t return_address; /* of its frame, if the runtime has called that */
+    uint64_t way_back;       /* where the runtime then returns to */
     struct buffer traps;     /* " ID" for each of its breakpoints in lldb */
     bool in_runtime;         /* it has entered that from its line */
     bool unfinished;         /* lldb still has plans for it */
@@ -47,8 +49,9 @@ void step_forget(struct adapter *adapter);
 void step_begin(struct adapter *adapter, const cJSON *request);
 /* The stepping thread has stopped, for no reason that the user has asked for. Returns whether the step is done. */
 bool step_has_landed(struct adapter *adapter, const struct spot *spot, bool at_breakpoint);
-/* After a stop that isn't shown: makes the game go on, if the step needs more than a plain Continue. */
-bool step_go_on(struct adapter *adapter);
+/* Makes the game go on after a stop of `thread` that isn't shown, as the step needs if there is one. False if it can't.
+ */
+bool step_go_on(struct adapter *adapter, int thread);
 /* A stop is about to be shown. */
 void step_end(struct adapter *adapter);
 /* The timer's letter. A step over a call that lasts, such as the game's main loop, must not hold saves for good. */

@@ -43,8 +43,9 @@ cJSON *stops_resume(struct adapter *adapter, const char *command, cJSON *argumen
     return response;
 }
 
-void stops_resume_thread(struct adapter *adapter, const char *command, int thread) {
+bool stops_resume_thread(struct adapter *adapter, const char *command, int thread) {
     cJSON_Delete(stops_resume(adapter, command, json_pair("threadId", cJSON_CreateNumber(thread))));
+    return adapter->stops.resuming;
 }
 
 void stops_continue(struct adapter *adapter, const cJSON *request) {
@@ -156,9 +157,9 @@ static bool judge(struct adapter *adapter, cJSON *body) {
 }
 
 /* Whichever thread lldb's signal has met, a pause is the game's main thread's. */
-static cJSON *make_pause(struct adapter *adapter, const cJSON *first) {
+static cJSON *make_pause(struct adapter *adapter, int stopped) {
     int thread = adapter->step.thread ? adapter->step.thread : adapter->launch.pid;
-    cJSON *body = json_pair("threadId", cJSON_CreateNumber(thread ? thread : json_integer(first, "threadId")));
+    cJSON *body = json_pair("threadId", cJSON_CreateNumber(thread ? thread : stopped));
     json_set_string(body, "reason", adapter->stops.entry_expected ? "entry" : "pause");
     cJSON_AddTrueToObject(body, "allThreadsStopped");
     return body;
@@ -188,15 +189,12 @@ static void settle(struct adapter *adapter) {
     for (size_t i = 0; i < stops->gathered.count; i++)
         if (judge(adapter, stops->gathered.items[i]))
             list_push(&visible, cJSON_Duplicate(stops->gathered.items[i], true));
-    if (!visible.count && stops->pause_wanted)
-        list_push(&visible, make_pause(adapter, stops->gathered.items[0]));
     int thread = json_integer(stops->gathered.items[0], "threadId");
     list_deinit(&stops->gathered, delete_json);
-
+    if (!visible.count && (stops->pause_wanted || !step_go_on(adapter, thread)))
+        list_push(&visible, make_pause(adapter, thread));
     if (visible.count)
         show(adapter, &visible);
-    else if (!step_go_on(adapter))
-        stops_resume_thread(adapter, "continue", thread);
     list_deinit(&visible, NULL);
 }
 

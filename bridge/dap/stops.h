@@ -43,7 +43,7 @@ void stops_pause(struct adapter *adapter, const cJSON *request);
 void stops_hold(struct adapter *adapter, bool hold);
 /* Sends a request that makes the game go on, taking over the arguments. The caller deletes the response. */
 cJSON *stops_resume(struct adapter *adapter, const char *command, cJSON *arguments);
-/* The same for a request that needs only a thread. */
-void stops_resume_thread(struct adapter *adapter, const char *command, int thread);
+/* The same for a request that needs only a thread. Returns whether the game goes on. */
+bool stops_resume_thread(struct adapter *adapter, const char *command, int thread);
 /* Tells the editor that the game goes on, when that was no request of its own. */
 void stops_report_running(struct adapter *adapter);

@@ -7,7 +7,7 @@
 #include <string.h>
 
 void values_deinit(struct values *values) {
-    map_deinit(&values->scopes, NULL);
+    map_deinit(&values->scopes, free);
     map_deinit(&values->frames, free);
 }
 
@@ -24,8 +24,8 @@ static struct spot *find_frame(const struct adapter *adapter, const cJSON *argum
     return map_get_number(&adapter->values.frames, (uint64_t)json_integer(arguments, "frameId"));
 }
 
-/* Returns lldb-dap's response, or null if the expression needs no rewriting. A call that takes a pointer to a type that
- * was declared anew doesn't compile; unless a variable has moved, the original does the same job. */
+/* Returns lldb-dap's response, or null if the expression needs no rewriting. Not all of C++ can be declared anew,
+ * so unless a variable has moved, the original gets its turn if the rewritten one fails. */
 static cJSON *evaluate_rewritten(struct adapter *adapter, const struct spot *spot, const char *expression,
                                  const cJSON *format) {
     cJSON *question = json_pair("address", address_to_json(spot->pc));
@@ -46,28 +46,27 @@ static cJSON *evaluate_rewritten(struct adapter *adapter, const struct spot *spo
     return response;
 }
 
-/* In the console, a line that starts with the name of one of lldb's commands is that command. */
-static bool is_command(struct adapter *adapter, const char *line) {
-    if (string_starts_with(line, lldb_command_prefix(adapter->lldb)))
-        return true;
-    size_t word = strspn(line, "abcdefghijklmnopqrstuvwxyz-_"), gap = strspn(line + word, " ");
-    const char *next = line + word + gap;
-    bool reads_as_words = word && gap && *next && !strchr("=+/%<>!|^?.[(", *next);
-    return reads_as_words && lldb_run(adapter->lldb, "help %.*s", (int)word, line);
+/* In the console, a line such as `watchpoint set variable score` is one of lldb's commands. */
+static bool may_be_command(const char *line) {
+    size_t word = strspn(line, "abcdefghijklmnopqrstuvwxyz-_");
+    return word && line[word] == ' ' && !strchr("=+/%<>!|^?.[", line[word + 1]);
 }
 
 void values_evaluate(struct adapter *adapter, const cJSON *request) {
     const cJSON *arguments = json_member(request, "arguments");
     const char *expression = json_string(arguments, "expression"), *context = json_string(arguments, "context");
     const struct spot *spot = find_frame(adapter, arguments);
+    bool in_console = string_equal(context, "repl");
     /* A hover must not call a function or assign. */
     bool eligible = spot && expression && !(string_equal(context, "hover") && strpbrk(expression, "(=+")) &&
-                    !(string_equal(context, "repl") && is_command(adapter, expression));
+                    !(in_console && string_starts_with(expression, lldb_command_prefix(adapter->lldb)));
     cJSON *response = eligible ? evaluate_rewritten(adapter, spot, expression, json_member(arguments, "format")) : NULL;
-    if (response)
+    if (response && (json_is_true(response, "success") || !in_console || !may_be_command(expression))) {
         editor_relay(&adapter->editor, request, response);
-    else
-        lldb_forward(adapter->lldb, request);
+        return;
+    }
+    cJSON_Delete(response);
+    lldb_forward(adapter->lldb, request);
 }
 
 char *values_text(struct adapter *adapter, const struct spot *spot, const char *expression) {
@@ -86,19 +85,75 @@ char *values_text(struct adapter *adapter, const struct spot *spot, const char *
 
 /* ---- The variables view ---- */
 
+struct scope {
+    const struct spot *spot;
+    int locals; /* the reference of the same frame's Locals, which may be this scope's own */
+};
+
 void values_scopes(struct adapter *adapter, const cJSON *request) {
-    struct spot *spot = find_frame(adapter, json_member(request, "arguments"));
-    cJSON *response = lldb_ask_for(adapter->lldb, request);
-    const cJSON *scope;
-    cJSON_ArrayForEach(scope, json_member(json_member(response, "body"), "scopes")) {
-        if (!string_equal(json_string(scope, "presentationHint"), "registers"))
-            map_put_number(&adapter->values.scopes, (uint64_t)json_integer(scope, "variablesReference"), spot);
+    const struct spot *spot = find_frame(adapter, json_member(request, "arguments"));
+    cJSON *response = lldb_ask_for(adapter->lldb, request), *json;
+    const cJSON *scopes = json_member(json_member(response, "body"), "scopes");
+    cJSON_ArrayForEach(json, scopes) {
+        uint64_t reference = (uint64_t)json_integer(json, "variablesReference");
+        struct scope scope = {.spot = spot, .locals = json_integer(scopes->child, "variablesReference")};
+        bool is_ours = spot && !string_equal(json_string(json, "presentationHint"), "registers");
+        free(map_get_number(&adapter->values.scopes, reference));
+        map_put_number(&adapter->values.scopes, reference, is_ours ? memory_copy(&scope, sizeof scope) : NULL);
+        cJSON_DeleteItemFromObjectCaseSensitive(json, "namedVariables");
     }
     editor_relay(&adapter->editor, request, response);
 }
 
-static const struct spot *find_scope(const struct adapter *adapter, const cJSON *arguments) {
+static const struct scope *find_scope(const struct adapter *adapter, const cJSON *arguments) {
     return map_get_number(&adapter->values.scopes, (uint64_t)json_integer(arguments, "variablesReference"));
+}
+
+static cJSON *fetch_statics(struct adapter *adapter, const struct scope *scope) {
+    return host_ask(adapter->host, "debug/statics", json_pair("address", address_to_json(scope->spot->pc)), NULL);
+}
+
+/* lldb writes a C++ global with its namespaces. */
+static bool is_static(const cJSON *statics, const char *name) {
+    for (const char *colons; name && (colons = strstr(name, "::"));)
+        name = colons + 2;
+    const cJSON *known;
+    cJSON_ArrayForEach(known, json_member(statics, "names")) {
+        if (string_equal(known->valuestring, name))
+            return true;
+    }
+    return false;
+}
+
+/* Moves the statics out of `locals` into `globals`, or drops them if that is null. */
+static void move_statics(const cJSON *statics, cJSON *locals, cJSON *globals) {
+    for (cJSON *variable = locals->child, *next; variable; variable = next) {
+        next = variable->next;
+        if (is_static(statics, json_string(variable, "name")) &&
+            !cJSON_AddItemToArray(globals, cJSON_DetachItemViaPointer(locals, variable)))
+            cJSON_Delete(variable);
+    }
+}
+
+static cJSON *variables_in(cJSON *response) {
+    return json_open_array(json_open_object(response, "body"), "variables");
+}
+
+static cJSON *fetch_scope(struct adapter *adapter, const cJSON *request, const struct scope *scope) {
+    const cJSON *arguments = json_member(request, "arguments");
+    cJSON *response = lldb_ask_for(adapter->lldb, request), *statics = fetch_statics(adapter, scope);
+    bool has_statics = json_is_true(response, "success") && cJSON_GetArraySize(json_member(statics, "names"));
+    if (has_statics && json_integer(arguments, "variablesReference") == scope->locals) {
+        move_statics(statics, variables_in(response), NULL);
+    } else if (has_statics) {
+        cJSON *question = cJSON_Duplicate(arguments, true);
+        json_set_number(question, "variablesReference", scope->locals);
+        cJSON *locals = lldb_ask(adapter->lldb, "variables", question);
+        move_statics(statics, variables_in(locals), variables_in(response));
+        cJSON_Delete(locals);
+    }
+    cJSON_Delete(statics);
+    return response;
 }
 
 /* Null for what is no plain name, such as "i @ game.c:12" for a variable that another hides. */
@@ -117,15 +172,15 @@ static void take_result(cJSON *variable, const cJSON *result) {
 
 void values_variables(struct adapter *adapter, const cJSON *request) {
     const cJSON *arguments = json_member(request, "arguments");
-    const struct spot *spot = find_scope(adapter, arguments);
-    if (!spot) {
+    const struct scope *scope = find_scope(adapter, arguments);
+    if (!scope) {
         lldb_forward(adapter->lldb, request);
         return;
     }
-    cJSON *response = lldb_ask_for(adapter->lldb, request), *variable;
+    cJSON *response = fetch_scope(adapter, request, scope), *variable;
     cJSON_ArrayForEach(variable, json_member(json_member(response, "body"), "variables")) {
         const char *name = plain_name(json_string(variable, "name"));
-        cJSON *live = name ? evaluate_rewritten(adapter, spot, name, json_member(arguments, "format")) : NULL;
+        cJSON *live = name ? evaluate_rewritten(adapter, scope->spot, name, json_member(arguments, "format")) : NULL;
         if (json_is_true(live, "success"))
             take_result(variable, json_member(live, "body"));
         cJSON_Delete(live);
@@ -133,15 +188,26 @@ void values_variables(struct adapter *adapter, const cJSON *request) {
     editor_relay(&adapter->editor, request, response);
 }
 
+/* To lldb, a static of a generation is still among the locals. */
+static void forward_assignment(struct adapter *adapter, const cJSON *request, const struct scope *scope) {
+    cJSON *copy = cJSON_Duplicate(request, true), *arguments = json_open_object(copy, "arguments");
+    cJSON *statics = scope ? fetch_statics(adapter, scope) : NULL;
+    if (scope && is_static(statics, json_string(arguments, "name")))
+        json_set_number(arguments, "variablesReference", scope->locals);
+    lldb_forward(adapter->lldb, copy);
+    cJSON_Delete(statics);
+    cJSON_Delete(copy);
+}
+
 void values_set_variable(struct adapter *adapter, const cJSON *request) {
     const cJSON *arguments = json_member(request, "arguments");
-    const struct spot *spot = find_scope(adapter, arguments);
+    const struct scope *scope = find_scope(adapter, arguments);
     const char *name = plain_name(json_string(arguments, "name")), *value = json_string(arguments, "value");
-    char *assignment = spot && name && value ? string_format("%s = %s", name, value) : NULL;
-    cJSON *response = assignment ? evaluate_rewritten(adapter, spot, assignment, NULL) : NULL;
+    char *assignment = scope && name && value ? string_format("%s = %s", name, value) : NULL;
+    cJSON *response = assignment ? evaluate_rewritten(adapter, scope->spot, assignment, NULL) : NULL;
     free(assignment);
     if (!response) {
-        lldb_forward(adapter->lldb, request);
+        forward_assignment(adapter, request, scope);
         return;
     }
     if (json_is_true(response, "success")) {

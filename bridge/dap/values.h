@@ -1,6 +1,9 @@
 /* Watches, hovers, the console and the variables view. lldb finds a name in the frame's own debug info, or else in the
  * first module that has it, and after a migration both may describe the past. The session rewrites an expression in
- * which that is so (rewrite.h); all others go to lldb as they are. */
+ * which that is so (rewrite.h); all others go to lldb as they are.
+ *
+ * A generation's debug info gives the live address of a static as a constant, from which lldb concludes that it is a
+ * local. Those are moved back among the globals. */
 #pragma once
 
 #include "base/map.h"
@@ -9,7 +12,7 @@
 /* Zeroed at first. It lasts for one stop. */
 struct values {
     struct map frames; /* lldb-dap's id -> struct spot */
-    struct map scopes; /* variablesReference -> the same */
+    struct map scopes; /* variablesReference -> struct scope */
 };
 
 void values_deinit(struct values *values);

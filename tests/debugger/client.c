@@ -66,5 +66,5 @@ int count_events(struct rig *rig, const char *name) {
 const char *expect_refusal(struct rig *rig, int request) {
     const cJSON *response = rig_response(rig, request);
     assert_true(cJSON_IsFalse(pick(response, "success")));
-    return pick_text(response, "message");
+    return pick_text(response, pick(response, "message") ? "message" : "body.error.format");
 }

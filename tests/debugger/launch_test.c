@@ -197,7 +197,9 @@ GAME_TEST(bad_requests_are_refused_with_the_reason, EACH_LLDB) {
     expect_contains(rig, expect_refusal(rig, rig_send(rig, "graft/status", NULL)), "No game is running");
     expect_contains(rig, expect_refusal(rig, rig_send(rig, "graft/dance", NULL)), "no request 'graft/dance'");
     expect_contains(rig, expect_refusal(rig, rig_send(rig, "launch", "'extraFlags': '-O2'")), "`extraFlags` must be");
-    expect_contains(rig, expect_refusal(rig, rig_send(rig, "launch", "'program': 'no-game'")), "no-game");
+    int launch = rig_send(rig, "launch", "'program': 'no-game'");
+    rig_send(rig, "configurationDone", NULL);
+    expect_contains(rig, expect_refusal(rig, launch), "no-game");
     rig_request(rig, "disconnect", NULL);
 }
 

@@ -34,6 +34,17 @@ GAME_TEST(statics_are_the_live_ones, GCC | CLANG | EACH_LLDB) {
     expect_result(rig, 1, "hover", "calls", "6");
     assert_string_equal(pick_text(scope_variable(rig, 1, "Globals", "bonus"), "value"), "7");
     assert_string_equal(pick_text(scope_variable(rig, 1, "Globals", "score"), "value"), "120");
+
+    const cJSON *scopes =
+        pick(rig_request(rig, "scopes", "'frameId': %.0f", pick_number(rig_stack(rig), "1.id")), "scopes");
+    const cJSON *locals =
+        rig_request(rig, "variables", "'variablesReference': %.0f", pick_number(scopes, "0.variablesReference"));
+    assert_int_equal(cJSON_GetArraySize(pick(locals, "variables")), 0);
+    rig_request(rig, "setVariable", "'variablesReference': %.0f, 'name': 'score', 'value': '1000'",
+                pick_number(scopes, "1.variablesReference"));
+    rig_clear_breakpoints(rig, "show.c");
+    finish_frame(rig, "120");
+    expect_frame(rig, "1100");
 }
 
 GAME_TEST(the_console_calls_the_newest_body, GCC | CLANG | EACH_LLDB) {
@@ -77,6 +88,7 @@ static void start_with_enemies(struct rig *rig) {
               "#include \"enemy.h\"\n"
               "Enemy enemies[2] = {{.health = 30}, {.health = 40, .rank = 5}};\n"
               "void show(int);\n"
+              "int health_of(const Enemy *enemy) { return enemy->health; }\n"
               "void frame(struct world *world) {\n"
               "    show(++enemies[1].health + world->first->health);\n"
               "}\n");
@@ -110,6 +122,7 @@ GAME_TEST(watches_show_the_new_layout_from_every_frame, GCC | CLANG | EACH_LLDB)
     for (int depth = 0; depth < 3; depth++) {
         expect_result(rig, depth, "watch", "enemies[1].health", "42");
         expect_result(rig, depth, "hover", "enemies[1].rank", "5");
+        expect_result(rig, depth, "repl", "health_of(&enemies[1])", "42");
         expect_result(rig, depth, "watch", "sizeof(Enemy)", "32");
     }
     expect_result(rig, 0, "repl", "value - enemies[1].health", "100");

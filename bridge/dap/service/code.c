@@ -206,3 +206,41 @@ cJSON *code_newest(struct session *session, uint64_t address) {
     json_set(body, "symbols", cJSON_CreateStringArray(&symbol->name, 1));
     return body;
 }
+
+/* ---- Statics ---- */
+
+/* A function's own static is in its scopes too, but has a fixed address where a local has one in the frame. */
+static bool is_hidden(Dwarf_Die *scopes, int count, const char *name) {
+    Dwarf_Die die;
+    Dwarf_Attribute attribute;
+    Dwarf_Op *operations;
+    size_t length;
+    if (count < 2 || dwarf_getscopevar(scopes, count - 1, name, 0, NULL, 0, 0, &die) < 0)
+        return false;
+    return !dwarf_attr(&die, DW_AT_location, &attribute) || dwarf_getlocation(&attribute, &operations, &length) != 0 ||
+           !length || operations->atom != DW_OP_const8u;
+}
+
+cJSON *code_statics(struct session *session, uint64_t address) {
+    struct program *program = session_program(session);
+    struct image *image = program_image_at(program, address);
+    const struct version *version = image && image->generation ? program_version_at(program, address) : NULL;
+    cJSON *names = cJSON_CreateArray();
+    Dwarf_Die unit, *scopes = NULL;
+    int count =
+        version && image_unit_at(image, address, &unit) ? dwarf_getscopes(&unit, address - image->bias, &scopes) : 0;
+    for (size_t i = 0; version && i < version->definitions.count; i++) {
+        struct definition *definition = version->definitions.items[i];
+        if (definition->kind == DEFINITION_FUNCTION || !definition->has_die || definition->identity->home == image)
+            continue;
+        struct location place = location_of_die(&definition->die);
+        char *distinct =
+            string_format("%s @ %s:%d", definition->name, path_name(place.file ? place.file : ""), place.line);
+        cJSON_AddItemToArray(names, cJSON_CreateString(distinct));
+        if (!is_hidden(scopes, count, definition->name))
+            cJSON_AddItemToArray(names, cJSON_CreateString(definition->name));
+        free(distinct);
+    }
+    free(scopes);
+    return json_pair("names", names);
+}

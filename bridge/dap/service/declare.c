@@ -21,6 +21,7 @@ struct entry {
 
 void declarations_deinit(struct declarations *declarations) {
     list_deinit(&declarations->order, free);
+    list_deinit(&declarations->unfinished, NULL);
     map_deinit(&declarations->entries, NULL);
     types_deinit(&declarations->types);
     buffer_deinit(&declarations->forward);
@@ -75,6 +76,10 @@ static struct entry *study(struct declarations *declarations, struct type *type)
 
 bool declarations_is_stale(struct declarations *declarations, struct type *type) {
     return declarations->history->changed.count && study(declarations, type)->stale;
+}
+
+bool declarations_has_changed(struct declarations *declarations, struct type *type) {
+    return declarations->history->changed.count && study(declarations, type)->changed;
 }
 
 /* ---- Writing ---- */
@@ -165,12 +170,26 @@ static void define(struct declarations *declarations, struct entry *entry) {
     if (entry->defined)
         return;
     entry->defined = true;
+    list_push(&declarations->unfinished, (void *)entry->newest->name);
     char *definition = definition_of(declarations, entry->newest);
+    list_remove(&declarations->unfinished, entry->newest->name);
     buffer_format(&declarations->text, "%s; ", definition);
     free(definition);
 }
 
-/* A struct that is only pointed at is defined later, since it may hold the one that is being written. */
+static bool holds_unfinished(struct declarations *declarations, struct type *type) {
+    if (type->kind == TYPE_ARRAY)
+        return holds_unfinished(declarations, type->target);
+    if (!has_body(type))
+        return false;
+    type = open_entry(declarations, type)->newest;
+    bool holds = type->name && list_contains_string(&declarations->unfinished, type->name);
+    for (size_t i = 0; i < type->member_count && !holds; i++)
+        holds = holds_unfinished(declarations, type->members[i].type);
+    return holds;
+}
+
+/* A struct that is only pointed at is defined first, too, if it can be: lldb 22 takes it for incomplete otherwise. */
 static char *spell_base(struct declarations *declarations, struct type *type, bool pointed_at) {
     if (type->kind == TYPE_SCALAR && type->name)
         return string_copy(string_equal(type->name, "_Bool") ? "bool" : type->name);
@@ -183,7 +202,7 @@ static char *spell_base(struct declarations *declarations, struct type *type, bo
     struct entry *entry = open_entry(declarations, type);
     if (entry->changed) {
         entry = entry_of_name(declarations, entry);
-        if (!pointed_at || type->kind == TYPE_ENUM)
+        if (!pointed_at || !holds_unfinished(declarations, type))
             define(declarations, entry);
     }
     bool has_tag = entry->changed || dwarf_diename(&type->die);

@@ -15,6 +15,7 @@ struct declarations {
     struct types types; /* that callers read theirs from, too */
     struct map entries;
     struct list order;
+    struct list unfinished; /* the names of the types that are being written */
     struct buffer forward, text;
 };
 
@@ -22,6 +23,8 @@ void declarations_deinit(struct declarations *declarations);
 
 /* Whether the type, or one that it holds or points at, is no longer what the game's objects look like. */
 bool declarations_is_stale(struct declarations *declarations, struct type *type);
+/* Whether it, or one of those, has ever changed. */
+bool declarations_has_changed(struct declarations *declarations, struct type *type);
 /* How to write a declaration of `name`, which may be "" or such as "*", with that type. What that needs is added to
  * `forward` and `text`, which must come first in that order. The caller frees the result. */
 char *declarations_spell(struct declarations *declarations, struct type *type, const char *name);

@@ -39,13 +39,14 @@ static const struct definition *find_in(const struct version *version, const cha
     return NULL;
 }
 
-/* The definition that lldb finds. Of other units, only those that were reloaded can have one that is out of date. */
+/* The definition that lldb finds: for a function, that may be the oldest even in a newer frame. Of other units, only
+ * those that were reloaded can have one that is out of date. */
 static const struct definition *find_global(const struct rewriting *rewriting, const char *name) {
     if (rewriting->version)
         program_version(rewriting->program, rewriting->version->unit);
-    const struct definition *found = find_in(rewriting->version, name);
-    if (found)
-        return found;
+    const struct definition *own = find_in(rewriting->version, name), *found = NULL;
+    if (own && (own->kind == DEFINITION_VARIABLE || !rewriting->version->generation))
+        return own;
     for (size_t i = 0; i < rewriting->program->units.count; i++) {
         const struct live_unit *unit = rewriting->program->units.items[i];
         const struct definition *oldest = NULL;
@@ -56,7 +57,7 @@ static const struct definition *find_global(const struct rewriting *rewriting, c
         if (oldest && (!found || oldest->external > found->external))
             found = oldest;
     }
-    return found;
+    return own ? own : found;
 }
 
 static struct type *type_of(struct rewriting *rewriting, const struct definition *definition) {
@@ -74,11 +75,10 @@ static void declare(struct rewriting *rewriting, struct type *type, const char *
     free(declaration);
 }
 
-/* lldb would show the name of a typedef, so the type is written out in the cast. */
+/* Whatever has a changed type gets one, stale or not, so that all types in the expression agree. */
 static void write_cast(struct rewriting *rewriting, struct type *type, const char *pointer) {
     char *cast = declarations_spell(&rewriting->declarations, type, "*");
     buffer_format(&rewriting->body, "(*(%s)%s)", cast, pointer);
-    rewriting->needed = true;
     free(cast);
 }
 
@@ -86,7 +86,8 @@ static void write_cast(struct rewriting *rewriting, struct type *type, const cha
 static void write_variable(struct rewriting *rewriting, const char *name, struct type *type) {
     char *pointer = string_format("graft_pointer%d", rewriting->count++);
     buffer_format(&rewriting->bindings, "auto *%s = &%s; ", pointer, name);
-    if (declarations_is_stale(&rewriting->declarations, type))
+    rewriting->needed |= declarations_is_stale(&rewriting->declarations, type);
+    if (declarations_has_changed(&rewriting->declarations, type))
         write_cast(rewriting, type, pointer);
     else
         buffer_format(&rewriting->body, "(*%s)", pointer);
@@ -99,7 +100,9 @@ static void write_global(struct rewriting *rewriting, const char *name, const st
     struct type *newest = identity->current->has_die ? type_of(rewriting, identity->current) : type;
     bool is_function = seen->kind == DEFINITION_FUNCTION;
     bool moved = !is_function && identity->home->generation > seen->version->generation;
-    if (moved || !type_same_layout(type, newest) || declarations_is_stale(&rewriting->declarations, type)) {
+    bool stale = moved || !type_same_layout(type, newest) || declarations_is_stale(&rewriting->declarations, type);
+    if (stale || declarations_has_changed(&rewriting->declarations, type)) {
+        rewriting->needed |= stale;
         char *pointer = string_format("0x%" PRIx64, identity->address);
         write_cast(rewriting, newest, pointer);
         rewriting->moved |= moved;

@@ -97,6 +97,10 @@ static cJSON *newest(struct debug_service *service, const cJSON *arguments) {
     return code_newest(service->session, json_address(arguments, "address"));
 }
 
+static cJSON *statics(struct debug_service *service, const cJSON *arguments) {
+    return code_statics(service->session, json_address(arguments, "address"));
+}
+
 static cJSON *rewrite(struct debug_service *service, const cJSON *arguments) {
     const char *expression = json_string(arguments, "expression");
     if (!expression)
@@ -136,10 +140,10 @@ cJSON *debug_service_answer(struct debug_service *service, const char *command, 
         const char *command;
         cJSON *(*answer)(struct debug_service *service, const cJSON *arguments);
     } requests[] = {
-        {"debug/hold", hold},         {"debug/gate", gate},     {"debug/proceed", proceed},
-        {"debug/versions", versions}, {"debug/text", text},     {"debug/locate", locate},
-        {"debug/targets", targets},   {"debug/newest", newest}, {"debug/rewrite", rewrite},
-        {"debug/predict", predict},
+        {"debug/hold", hold},         {"debug/gate", gate},       {"debug/proceed", proceed},
+        {"debug/versions", versions}, {"debug/text", text},       {"debug/locate", locate},
+        {"debug/targets", targets},   {"debug/newest", newest},   {"debug/statics", statics},
+        {"debug/rewrite", rewrite},   {"debug/predict", predict},
     };
     struct wire_thread thread;
     if (string_equal(command, "debug/abandon") && thread_from_json(json_member(arguments, "thread"), &thread))
