@@ -16,7 +16,7 @@ struct match {
     struct planned_unit *unit;
     size_t symbol_index;
     bool signature_changes;
-    bool by_itself; /* a function that only this generation may call, as the optimizer has changed its convention */
+    bool by_itself; /* only its own generation may use it, like a function whose convention the optimizer has changed */
 };
 
 struct planned_unit {

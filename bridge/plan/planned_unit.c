@@ -3,10 +3,12 @@
 #include "base/memory.h"
 #include "plan/object.h"
 #include "plan/redirect.h"
+#include "plan/target.h"
 #include "program/version.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* clang says so when it has dropped an argument or the result of a function whose callers it all knows. */
 static bool has_own_convention(const struct definition *function) {
@@ -97,6 +99,48 @@ static void match_definitions(struct program *program, struct planned_unit *unit
     index_lone_variables(unit);
 }
 
+static bool points_at_labels(const struct planned_unit *unit, const struct definition *definition) {
+    struct object_section *section = object_section_at(unit->object, definition->symbol->address);
+    uint64_t offset = section ? definition->symbol->address - section->header->sh_addr : 0;
+    size_t count = 0;
+    const Elf64_Rela *const *relocations =
+        section ? object_relocations(section, offset, offset + definition->size, &count) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        struct target target = target_of(unit, section, relocations[i]);
+        const struct symbol *code =
+            target.match || target.undefined ? NULL : image_symbol_at(unit->object->image, target.address);
+        if (code && code->type == STT_FUNC && code->address != target.address &&
+            ELF64_R_TYPE(relocations[i]->r_info) == R_X86_64_64)
+            return true;
+    }
+    return false;
+}
+
+static bool is_constant_beside_labels(const struct planned_unit *unit, const struct definition *variable) {
+    const struct object_section *section = object_section_at(unit->object, variable->symbol->address);
+    size_t length = strcspn(variable->key, "/");
+    if (!variable->key[length] || !section || (section->header->sh_flags & SHF_WRITE))
+        return false;
+    char *name = memory_copy(variable->key, length);
+    const struct match *function = planned_unit_find(unit, &(struct definition){.key = name});
+    free(name);
+    return function && points_at_labels(unit, function->fresh);
+}
+
+/* A table for `goto *table[i]` holds the labels of one copy of its function, or distances between them. Each copy keeps
+ * its own table, or a call that is under way would jump into another copy. */
+static void set_label_tables_apart(struct planned_unit *unit) {
+    for (size_t i = 0; i < unit->matches.count; i++) {
+        struct match *match = unit->matches.items[i];
+        if (match->fresh->kind == DEFINITION_VARIABLE && !match->fresh->external &&
+            (points_at_labels(unit, match->fresh) || is_constant_beside_labels(unit, match->fresh))) {
+            match->live = NULL;
+            match->moves = false;
+            match->by_itself = true;
+        }
+    }
+}
+
 struct planned_unit *planned_unit_create(const struct plan *plan, struct live_unit *unit, const char *path,
                                          struct buffer *contents, const char **error) {
     struct object *object = object_create(path, contents, error);
@@ -110,6 +154,7 @@ struct planned_unit *planned_unit_create(const struct plan *plan, struct live_un
     planned->after = version_create(unit, object->image, &die, plan->generation);
     version_read(planned->after);
     match_definitions(plan->program, planned);
+    set_label_tables_apart(planned);
     return planned;
 }
 
