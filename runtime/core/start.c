@@ -8,11 +8,13 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-/* A game may be started through a script, or through env or taskset. Such a program hands Graft's variables on. */
+/* A game may be started through a script, through env or taskset, or by lldb-dap in a terminal. Such a program hands
+ * Graft's variables on. */
 static bool is_launcher(void) {
     char path[PATH_MAX] = {0};
     return readlink("/proc/self/exe", path, sizeof path - 1) > 0 &&
-           (strncmp(path, "/usr/bin/", 9) == 0 || strncmp(path, "/bin/", 5) == 0);
+           (strncmp(path, "/usr/bin/", 9) == 0 || strncmp(path, "/bin/", 5) == 0 ||
+            strncmp(basename(path), "lldb-dap", 8) == 0);
 }
 
 static void restore_environment(void) {
