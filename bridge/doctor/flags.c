@@ -30,7 +30,7 @@ struct diagnostic *doctor_report_files(struct list *findings, enum diagnostic_ki
     char *others = more ? string_format(" and %zu more file%s", more, more > 1 ? "s" : "") : string_copy("");
     struct diagnostic *finding = diagnostic_add(findings, kind, (struct location){.file = files->items[0]}, "%s%s %s",
                                                 path_name(files->items[0]), others, predicate);
-    for (size_t i = 1; i < files->count && i <= FILES_NOTED; i++)
+    for (size_t i = 1; i < files->count && i <= FILES_NOTED && finding->severity != SEVERITY_INFO; i++)
         diagnostic_add_note(finding, (struct location){.file = files->items[i]}, "This file too.");
     free(others);
     return finding;
