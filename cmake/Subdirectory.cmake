@@ -38,7 +38,8 @@ cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/runtime/*" "${PROJECT_SOURCE_DIR}/bridge/*")
 add_custom_command(
   OUTPUT "${runtime}" "${PROJECT_BINARY_DIR}/bin/graft"
-  COMMAND "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS "${CMAKE_COMMAND}" --build "${folder}" --parallel ${cores}
+  COMMAND "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS --unset=MAKELEVEL
+          "${CMAKE_COMMAND}" --build "${folder}" --parallel ${cores}
   COMMAND "${CMAKE_COMMAND}" -E env --unset=DESTDIR
           "${CMAKE_COMMAND}" --install "${folder}" --prefix "${PROJECT_BINARY_DIR}"
   COMMAND "${CMAKE_COMMAND}" -E touch "${runtime}" "${PROJECT_BINARY_DIR}/bin/graft"
