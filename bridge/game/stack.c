@@ -46,7 +46,7 @@ struct unwinder {
 /* The kernel's code for clock_gettime() has no file, but the bridge has the same mapped. Null if `site` is elsewhere.
  */
 static Dwarf_CFI *vdso_frames(struct unwinder *unwinder, uint64_t site, uint64_t *bias) {
-    const Elf64_Ehdr *own = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR); // NOLINT(performance-no-int-to-ptr)
+    const Elf64_Ehdr *own = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
     for (uint64_t back = 0; own && back < VDSO_PAGES; back++) {
         Elf64_Ehdr header;
         *bias = (site / PAGE_BYTES - back) * PAGE_BYTES;
