@@ -245,20 +245,21 @@ struct command *command_retain(struct command *command) {
     return command;
 }
 
-void command_release(struct command *command) {
-    if (!command || --command->references)
+void command_release(void *command) {
+    struct command *self = command;
+    if (!self || --self->references)
         return;
-    list_deinit(&command->environment, free);
-    list_deinit(&command->flags, free);
-    list_deinit(&command->includes, free);
-    free(command->directory);
-    free(command->compiler);
-    free(command->precompiled);
-    free(command->source);
-    free(command->file);
-    free(command->output);
-    free(command->depfile);
-    free(command);
+    list_deinit(&self->environment, free);
+    list_deinit(&self->flags, free);
+    list_deinit(&self->includes, free);
+    free(self->directory);
+    free(self->compiler);
+    free(self->precompiled);
+    free(self->source);
+    free(self->file);
+    free(self->output);
+    free(self->depfile);
+    free(self);
 }
 
 static uint64_t hash_strings(uint64_t hash, const struct list *strings) {

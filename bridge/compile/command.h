@@ -36,7 +36,7 @@ struct command *command_create(const struct list *words, const char *directory, 
 struct command *command_borrow(const struct command *command, const char *file);
 struct command *command_retain(struct command *command);
 /* Accepts null. */
-void command_release(struct command *command);
+void command_release(void *command);
 
 /* Equal for commands that differ only in their source and outputs. */
 uint64_t command_hash(const struct command *command);

@@ -1,8 +1,6 @@
-/* Gives each unit its command. A file may be listed several times, for several targets or configurations, and the
- * database doesn't say which object went into which image; so the candidates are ranked by the evidence at hand. */
+/* Keeps the databases current, and gives each unit its command. */
 #include "base/file.h"
 #include "base/memory.h"
-#include "project/build_output.h"
 #include "project/state.h"
 #include "report/diagnostic.h"
 
@@ -79,17 +77,8 @@ static void listed_commands(struct project *project, const char *file, struct li
 /* Releases all but one. */
 static struct command *keep_one(struct list *commands, size_t index) {
     struct command *kept = index < commands->count ? command_retain(commands->items[index]) : NULL;
-    for (size_t i = 0; i < commands->count; i++)
-        command_release(commands->items[i]);
-    list_deinit(commands, NULL);
+    list_deinit(commands, command_release);
     return kept;
-}
-
-static bool has_target(const struct command *command, const char *target) {
-    char *own = target_of_object(command->output);
-    bool same = own && string_equal(own, target);
-    free(own);
-    return same;
 }
 
 /* The listed command that writes `output`, else one of `target`; else, if `any`, the first. */
@@ -102,7 +91,7 @@ static struct command *find_listed(struct project *project, const char *file, co
     for (size_t i = 0; i < commands.count; i++) {
         if (string_equal(((struct command *)commands.items[i])->output, output))
             return keep_one(&commands, i);
-        if (has_target(commands.items[i], target))
+        if (command_has_target(commands.items[i], target))
             best = i;
     }
     return keep_one(&commands, best);
@@ -116,12 +105,11 @@ struct member *commands_target_mate(struct project *project, const char *file) {
     for (size_t i = 0; i < commands.count; i++) {
         for (size_t m = 0; !mate && m < project->members.count; m++) {
             struct member *member = project->members.items[m];
-            if (member->role == ROLE_CLAIMED && has_target(commands.items[i], member->unit.target))
+            if (member->role == ROLE_CLAIMED && command_has_target(commands.items[i], member->unit.target))
                 mate = member;
         }
-        command_release(commands.items[i]);
     }
-    list_deinit(&commands, NULL);
+    list_deinit(&commands, command_release);
     return mate;
 }
 
@@ -194,10 +182,16 @@ static struct command *fallback_command(struct project *project, const struct un
     const char *compiler = project->fallback_compiler ? project->fallback_compiler : "cc";
     struct entry entry = {.file = (char *)origin->file, .directory = project->folder};
     list_push(&entry.arguments, (char *)compiler);
+    /* What `graft flags` gave the build. */
+    char *include = path_in_installation("include");
+    char *given[] = {"-fpatchable-function-entry=16,14", "-falign-functions=16", "-idirafter", include};
+    for (size_t i = 0; i < sizeof given / sizeof *given; i++)
+        list_push(&entry.arguments, given[i]);
     for (size_t i = 0; i < project->fallback_flags.count; i++)
         list_push(&entry.arguments, project->fallback_flags.items[i]);
     struct command *command = database_command(NULL, &entry, &project->extra_flags, &project->notices);
     list_deinit(&entry.arguments, NULL);
+    free(include);
     /* One compiler serves both languages here; the debug info says which this unit was. */
     if (command && command->language == LANGUAGE_CXX && language_of(origin->file) == LANGUAGE_C && origin->producer &&
         string_starts_with(origin->producer, "GNU C") && !string_starts_with(origin->producer, "GNU C++"))
@@ -205,90 +199,25 @@ static struct command *fallback_command(struct project *project, const struct un
     return command;
 }
 
-static size_t differences(struct project *project, const char *image_path, const char *object) {
-    uint64_t key = memory_hash(0, image_path, strlen(image_path));
-    struct build_image *image = map_get_number(&project->images, key);
-    if (!image) {
-        image = build_image_create(image_path);
-        map_put_number(&project->images, key, image);
-    }
-    return build_image_differences(image, object);
-}
-
-/* How many of the build's flags that decide code gcc has recorded in the debug info too. */
-static size_t flags_in_producer(const struct command *command, const char *producer) {
-    size_t agreeing = 0;
-    for (size_t i = 0; producer && i < command->flags.count; i++) {
-        const char *flag = command->flags.items[i];
-        if (flag[0] == '-' && flag[1] && strchr("Ofm", flag[1]) && strstr(producer, flag))
-            agreeing++;
-    }
-    return agreeing;
-}
-
-enum evidence {
-    NOT_TAKEN,      /* by another unit of the same file in this image */
-    SAME_DIRECTORY, /* as the debug info names */
-    SAME_NAME,      /* of the target and the image */
-    WAS_BUILT,      /* its object exists */
-    LIKENESS,       /* of its object and the image */
-    SAME_FLAGS,
-    EVIDENCE_COUNT
-};
-
-static void weigh(struct project *project, const struct command *command, const struct unit_origin *origin,
-                  size_t score[EVIDENCE_COUNT]) {
-    score[NOT_TAKEN] = true;
-    for (struct member *other = map_get(&project->members_by_file, origin->file); other; other = other->twin)
-        if (other->role == ROLE_CLAIMED && string_equal(other->image, origin->image) &&
-            string_equal(other->command->output, command->output))
-            score[NOT_TAKEN] = false;
-    char *ours = path_resolve(NULL, command->directory);
-    char *theirs = origin->directory ? path_resolve(NULL, origin->directory) : NULL;
-    char *target = target_of_file_name(path_name(origin->image));
-    score[SAME_DIRECTORY] = string_equal(ours, theirs);
-    score[SAME_NAME] = has_target(command, target);
-    score[WAS_BUILT] = stamp_of(command->output).inode != 0;
-    score[LIKENESS] = SIZE_MAX - differences(project, origin->image, command->output);
-    score[SAME_FLAGS] = flags_in_producer(command, origin->producer);
-    free(target);
-    free(theirs);
-    free(ours);
-}
-
-static size_t most_likely(struct project *project, const struct list *commands, const struct unit_origin *origin) {
-    size_t best = 0, best_score[EVIDENCE_COUNT] = {0};
-    for (size_t i = 0; commands->count > 1 && i < commands->count; i++) {
-        size_t score[EVIDENCE_COUNT], kind = 0;
-        weigh(project, commands->items[i], origin, score);
-        while (kind < EVIDENCE_COUNT && score[kind] == best_score[kind])
-            kind++;
-        if (kind < EVIDENCE_COUNT && score[kind] > best_score[kind]) {
-            best = i;
-            memcpy(best_score, score, sizeof score);
-        }
-    }
-    return best;
-}
-
-struct command *commands_choose(struct project *project, const struct unit_origin *origin) {
-    struct list commands = {0}, problems = {0};
-    listed_commands(project, origin->file, &commands, &problems);
+void commands_choose(struct project *project, const struct unit_origin *origin, struct list *commands) {
+    struct list problems = {0};
+    listed_commands(project, origin->file, commands, &problems);
     /* A plugin or library may come from a build folder of its own. */
-    if (!commands.count && !problems.count && origin->directory && origin->directory[0] == '/') {
+    if (!commands->count && !problems.count && origin->directory && origin->directory[0] == '/') {
         char *path = database_find_above(origin->directory);
         if (path && !is_loaded(project, path)) {
             load(project, path);
-            listed_commands(project, origin->file, &commands, &problems);
+            listed_commands(project, origin->file, commands, &problems);
         }
         free(path);
     }
-    if (!commands.count)
+    if (!commands->count)
         diagnostics_merge(&project->notices, &problems);
     list_deinit(&problems, diagnostic_destroy);
     project_wake(project, 0);
-    if (!commands.count && project->has_fallback && files_is_inside(project, origin->file) &&
-        language_of(origin->file) != LANGUAGE_OTHER)
-        return fallback_command(project, origin);
-    return keep_one(&commands, most_likely(project, &commands, origin));
+    choice_narrow(project, origin, commands);
+    bool falls_back = !commands->count && project->has_fallback && files_is_inside(project, origin->file);
+    struct command *fallback = falls_back ? fallback_command(project, origin) : NULL;
+    if (fallback)
+        list_push(commands, fallback);
 }

@@ -280,3 +280,10 @@ char *target_of_object(const char *object) {
     free(folder);
     return target;
 }
+
+bool command_has_target(const struct command *command, const char *target) {
+    char *own = command->output ? target_of_object(command->output) : NULL;
+    bool same = own && string_equal(own, target);
+    free(own);
+    return same;
+}

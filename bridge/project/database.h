@@ -42,5 +42,6 @@ struct command *database_command(const struct database *database, const struct e
 
 /* The build target that the path of an object names, in CMake's or Meson's way, or null. The caller frees it. */
 char *target_of_object(const char *object);
+bool command_has_target(const struct command *command, const char *target);
 /* The target that would make a file: "libfoo.so.1" gives "foo". */
 char *target_of_file_name(const char *name);

@@ -31,6 +31,7 @@ void member_destroy(void *member) {
     object_file_release(self->object);
     inputs_deinit(&self->running);
     command_release(self->command);
+    list_deinit(&self->rivals, command_release);
     free(self->unit.target);
     free(self->image);
     free(self);
@@ -124,12 +125,31 @@ static struct member *find_released(struct project *project, const struct unit_o
     return found;
 }
 
+static void begin_as_built(struct member *member, int64_t built) {
+    /* Until it is scanned again, the headers that it had last time are the best guess. */
+    struct list sources = {0};
+    list_push(&sources, member->source);
+    for (size_t i = 0; i < member->running.count; i++)
+        list_push_unique(&sources, member->running.items[i].source);
+    inputs_deinit(&member->running);
+    member->role = ROLE_CLAIMED;
+    member->built = built;
+    member->runs_deoptimized = false;
+    member_learn(member, &sources);
+    list_deinit(&sources, NULL);
+    scan_add(member);
+}
+
 struct unit *project_claim(struct project *project, const struct unit_origin *origin) {
-    struct command *command = stamp_of(origin->file).inode ? commands_choose(project, origin) : NULL;
+    struct list rivals = {0};
+    if (stamp_of(origin->file).inode)
+        commands_choose(project, origin, &rivals);
+    struct command *command = rivals.count ? command_retain(rivals.items[0]) : NULL;
     struct source *source = command && command->language != LANGUAGE_OTHER ? files_add(project, origin->file) : NULL;
     struct member *member = source ? find_released(project, origin, command) : NULL;
     if (!source || (member && member->role == ROLE_CLAIMED)) {
         command_release(command);
+        list_deinit(&rivals, command_release);
         return member ? &member->unit : NULL;
     }
     if (member) {
@@ -139,18 +159,11 @@ struct unit *project_claim(struct project *project, const struct unit_origin *or
         member = member_create(project, source, command);
         member->image = string_copy(origin->image);
     }
-    /* Until it is scanned again, the headers that it had last time are the best guess. */
-    struct list sources = {0};
-    list_push(&sources, source);
-    for (size_t i = 0; i < member->running.count; i++)
-        list_push_unique(&sources, member->running.items[i].source);
-    inputs_deinit(&member->running);
-    member->role = ROLE_CLAIMED;
-    member->built = stamp_time(origin->built);
-    member->runs_deoptimized = false;
-    member_learn(member, &sources);
-    list_deinit(&sources, NULL);
-    scan_add(member);
+    list_deinit(&member->rivals, command_release);
+    if (rivals.count > 1)
+        list_take(&member->rivals, &rivals);
+    list_deinit(&rivals, command_release);
+    begin_as_built(member, stamp_time(origin->built));
     return &member->unit;
 }
 

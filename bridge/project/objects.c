@@ -94,7 +94,7 @@ static struct object *object_create(const struct build *build, struct compile_re
                               .deoptimized = build->deoptimized,
                               .compiler_failed = result->compiler_failed};
     list_take(&object->file.diagnostics, &result->diagnostics);
-    if (result->succeeded) {
+    if (choice_report(member, &object->file.diagnostics) && result->succeeded) {
         object->file.path = result->object;
         result->object = NULL;
     }
@@ -142,6 +142,7 @@ struct command *generation_command(const struct member *member) {
 struct build *build_start(struct member *member, enum object_flavor flavor, build_callback *done, void *user) {
     struct build *build = memory_alloc(sizeof *build);
     *build = (struct build){member, NULL, ++member->project->clock, member->deoptimized, done, user};
+    choice_settle(member);
     bool as_built = flavor == OBJECT_AS_BUILT;
     struct compile_request request = {.command =
                                           as_built ? command_retain(member->command) : generation_command(member),

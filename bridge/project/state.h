@@ -1,6 +1,7 @@
 /* What the files behind project.h share. In the order of an edit's way:
  *
- *     commands.c   the databases, and which of a file's commands made a given image
+ *     commands.c   the databases, and the commands in them
+ *     choice.c     which of a file's commands made a given image
  *     members.c    the units, and whether each is pending
  *     scan.c       which files went into each unit
  *     files.c      the files that are known and watched
@@ -32,6 +33,7 @@ struct member {
     struct project *project;
     struct source *source;
     struct command *command;
+    struct list rivals;  /* of commands: if not empty, any of these may have built it, and `command` is the first */
     struct member *twin; /* the next unit of the same file */
     enum role role;
     char *image; /* null if it was never claimed */
@@ -138,11 +140,19 @@ void commands_load(struct project *project);
 bool commands_concern(const struct project *project, const char *path);
 /* Reads the databases again if they changed, and gives each member its new command. */
 void commands_refresh(struct project *project);
-struct command *commands_choose(struct project *project, const struct unit_origin *origin);
+/* Appends the command that built a unit; or several, if the evidence can't tell them apart. */
+void commands_choose(struct project *project, const struct unit_origin *origin, struct list *commands);
 /* A claimed unit of a target for which the database lists the file, or null. */
 struct member *commands_target_mate(struct project *project, const char *file);
 /* The command of a file that is in no image: its own if it is listed, else that of `neighbour`. */
 struct command *commands_for_unclaimed(struct project *project, const char *file, const struct member *neighbour);
+
+/* choice.c. Keeps the most likely of the commands. */
+void choice_narrow(struct project *project, const struct unit_origin *origin, struct list *commands);
+/* Decides between a member's rivals by the flags of the other units in its image, if they tell. */
+void choice_settle(struct member *member);
+/* Reports the doubt that remains. Returns false if it is too great to go on. */
+bool choice_report(const struct member *member, struct list *diagnostics);
 
 /* members.c. Takes over the command. */
 struct member *member_create(struct project *project, struct source *source, struct command *command);

@@ -98,6 +98,7 @@ GAME_TEST(a_makefile_through_bear, GCC | CLANG) {
 GAME_TEST(a_bare_script_with_flags_from_the_settings, GCC | CLANG) {
     write_sources(rig);
     rig_write(rig, "build.sh", "$CC $FLAGS -DTITLE='\"big game\"' main.c src/*.c $LIBS -o build/game\n");
+    rig_write(rig, "src/engine.c", "#include \"tuning.h\"\n#include <graft.h>\nint engine(void) { return SPEED; }\n");
     rig->run_options = rig_format(rig, "--compiler %s --flag '-DTITLE=\"big game\"'", rig->cc);
     edit_source_and_header(rig);
 }

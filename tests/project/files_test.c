@@ -228,3 +228,22 @@ GAME_TEST(a_new_file_anywhere_joins_the_target_that_lists_it, RUN) {
     assert_string_equal(desk_object(&desk, "new.c")->unit->target, "game");
     desk_deinit(&desk);
 }
+
+GAME_TEST(entries_that_nothing_tells_apart_are_refused_unless_a_sibling_does, RUN) {
+    static const char entry[] = "{\"directory\": \".\", \"file\": \"../%s\", \"command\": \"cc -DSIDE=%d -c ../%s\"}";
+    struct desk desk;
+    start(&desk, rig);
+    rig_write(rig, "b.c", "int b;\n");
+    rig_write(rig, "build/compile_commands.json",
+              rig_format(rig, "[%s, %s, %s]", rig_format(rig, entry, "a.c", 1, "a.c"),
+                         rig_format(rig, entry, "a.c", 2, "a.c"), rig_format(rig, entry, "b.c", 2, "b.c")));
+    desk_open(&desk, "a.c");
+    desk_save(&desk, "a.c", "int value(void) { return SIDE; }\n");
+    expect_round(&desk, "[a.c!]*");
+    assert_string_equal(desk_places(&desk, &desk_object(&desk, "a.c")->diagnostics), "command-ambiguous a.c:1:1-0:0\n");
+    assert_non_null(desk_claim(&desk, "b.c", "build/game"));
+    project_reload(desk.project, false);
+    expect_round(&desk, "[a.c]*");
+    assert_string_equal(desk_value(&desk, "a.c"), "2");
+    desk_deinit(&desk);
+}
