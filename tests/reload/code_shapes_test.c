@@ -170,3 +170,30 @@ GAME_TEST(a_unit_built_without_the_flags_is_refused_with_the_remedy, GCC | CLANG
     expect_diagnostic(rig, .severity = "error", .message = "graft flags");
     expect_frame(rig, "1 5");
 }
+
+GAME_TEST(functions_that_were_identical_can_part, GCC | CLANG) {
+    rig->flags = "-O2";
+    rig_write(rig, "other.c",
+              "int n;\n"
+              "static int left(void) { return n * n * 7 + n / 3 + 1; /* left */ }\n"
+              "static int right(void) { return n * n * 7 + n / 3 + 1; }\n"
+              "int (*const sides[])(void) = {left, right};\n");
+    start_with(rig,
+               "extern int (*const sides[])(void);\nvoid frame(void) { printf(\"%d %d\", sides[0](), sides[1]()); }\n");
+    rig_edit(rig, "other.c", "1; /* left", "2; /* left");
+    expect_right_or_refused(rig, "2 1", "1 1");
+}
+
+GAME_TEST(an_edit_to_what_a_running_function_has_inlined_warns, GCC | CLANG) {
+    rig->flags = "-O2";
+    rig_write(rig, "main.c",
+              "#include <graft.h>\n"
+              "#include \"frames.h\"\n"
+              "static int speed(void) { return 1; }\n"
+              "int main(void) { while (next_frame()) printf(\"%d\", speed()); }\n");
+    rig_start(rig);
+    expect_frame(rig, "1");
+    rig_edit(rig, "main.c", "return 1", "return 2");
+    expect_save(rig, "reloaded");
+    expect_diagnostic(rig, .code = "running-function", .message = "main");
+}

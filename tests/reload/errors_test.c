@@ -183,3 +183,12 @@ GAME_TEST(files_saved_together_fail_together, GCC | RUN | DAP) {
     expect_save(rig, "reloaded");
     expect_frame(rig, "old 11 21");
 }
+
+GAME_TEST(removing_what_an_unedited_unit_needs_is_not_silent, GCC | CLANG) {
+    rig_write(rig, "other.c", "int spare;\nint speed(void) { return 1; }\n");
+    start_with(rig, "int speed(void);\nvoid frame(void) { printf(\"%d\", speed()); }\n");
+    rig_edit(rig, "other.c", "speed(void) { return 1", "velocity(void) { return 2");
+    expect_save(rig, "failed|refused|reloaded");
+    expect_diagnostic(rig, .message = "speed");
+    expect_frame(rig, "1");
+}

@@ -221,3 +221,45 @@ GAME_TEST(reloads_are_numbered_and_say_what_they_took, RUN | DAP) {
         expect_frame(rig, rig_format(rig, "%d", i * (i + 1) / 2));
     }
 }
+
+GAME_TEST(new_code_gets_the_library_s_current_versions, GCC | CLANG) {
+    start_with(rig, "#include <math.h>\n#include <stdlib.h>\nvoid frame(void) { /* more */ }\n");
+    reload_with(rig, "/* more */", "volatile double two = 2; printf(\"%s %g\", realpath(\"/.\", NULL), pow(two, 3));");
+    expect_frame(rig, "/ 8");
+}
+
+GAME_TEST(the_game_s_own_version_of_a_library_function_wins, GCC | CLANG) {
+    rig_write(rig, "other.c", "int rand(void) { return 4; }\n");
+    start_with(rig, "#include <stdlib.h>\nvoid frame(void) { printf(\"%d\", 0); }\n");
+    reload_with(rig, ", 0", ", rand()");
+    expect_frame(rig, "4");
+}
+
+GAME_TEST(a_function_that_gains_an_override_gives_way_to_it, GCC | CLANG) {
+    rig_write(rig, "engine.c",
+              "__attribute__((weak)) int hook(void) { return 1; }\nint tick(void) { return hook(); }\n");
+    start_with(rig, "int tick(void); /* more */\nvoid frame(void) { printf(\"%d\", tick()); }\n");
+    reload_with(rig, "/* more */", "int hook(void) { return 2; }");
+    expect_frame(rig, "2");
+    rig_edit(rig, "engine.c", "return 1", "return 3");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "2");
+}
+
+GAME_TEST(an_inline_function_with_one_external_definition_reloads, GCC | CLANG) {
+    rig_write(rig, "math.h", "inline int twice(int x) { return x * 2; }\n");
+    rig_write(rig, "math.c", "#include \"math.h\"\nextern int twice(int x);\n");
+    start_with(rig, "#include \"math.h\"\nvoid frame(void) { printf(\"%d\", twice(5)); }\n");
+    rig_edit(rig, "math.h", "* 2", "* 3");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "15");
+}
+
+GAME_TEST(a_function_that_is_made_static_keeps_its_pointers, GCC | CLANG) {
+    start_with(rig, "int spell(void) { return 1; }\n"
+                    "void frame(void) { static int (*kept)(void); if (!kept) kept = spell; printf(\"%d %d\", kept(), "
+                    "kept == spell); }\n");
+    expect_frame(rig, "1 1");
+    reload_with(rig, "int spell(void) { return 1", "static int spell(void) { return 2");
+    expect_frame(rig, "2 1");
+}

@@ -194,3 +194,35 @@ GAME_TEST(unedited_pointers_keep_their_values_when_optimized, GCC | CLANG) {
     rig->flags = "-O2";
     expect_only_the_edit_shows(rig);
 }
+
+GAME_TEST(rows_that_point_at_each_other_are_relinked, GCC | CLANG) {
+    start_with(rig, "static const struct state { const char *name; const struct state *next; } states[] = {\n"
+                    "    {\"idle\", &states[1]}, {\"walk\", &states[0]}, {\"jump\", &states[0]}};\n"
+                    "static const struct state *now = states;\n"
+                    "void frame(void) { now = now->next; printf(\"%s\", now->name); }\n");
+    expect_frame(rig, "walk");
+    reload_with(rig, "\"walk\", &states[0]", "\"walk\", &states[2]");
+    expect_frame(rig, "jump");
+}
+
+GAME_TEST(a_macro_changes_each_unit_s_copy_of_a_header_s_variable, GCC | CLANG) {
+    rig_write(rig, "tuning.h", "#define START 1\nstatic int levels[2] = {START, 50};\n");
+    rig_write(rig, "other.c",
+              "#include \"tuning.h\"\nint other(void) { return levels[0] * 1000 + (levels[1] += 10); }\n");
+    start_with(rig, "#include \"tuning.h\"\nint other(void);\nvoid frame(void) { printf(\"%d %d %d\", levels[0], "
+                    "++levels[1], other()); }\n");
+    expect_frame(rig, "1 51 1060");
+    rig_edit(rig, "tuning.h", "START 1", "START 2");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "2 52 2070");
+}
+
+GAME_TEST(a_flexible_array_s_initializer_changes_and_grows, GCC | CLANG) {
+    start_with(rig, "static struct { int count; int cells[]; } path = {2, {10, 20}};\n"
+                    "void frame(void) { for (int i = 0; i < path.count; i++) printf(\"%d \", path.cells[i]++); }\n");
+    expect_frame(rig, "10 20");
+    reload_with(rig, "20}", "70}");
+    expect_frame(rig, "11 70");
+    reload_with(rig, "{2, {10, 70}", "{3, {10, 70, 90}");
+    expect_frame(rig, "12 71 90");
+}

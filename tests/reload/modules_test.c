@@ -1,9 +1,9 @@
 /* Code reloads wherever it lives, and a disabled module's edits wait. */
 #include "reload/game.h"
 
-static const char part[] = "static int step(void) { return 1; }\n"
+static const char part[] = "static int stride(void) { return 1; }\n"
                            "int total;\n"
-                           "int part(void) { static int calls; total += step(); return total * 100 + ++calls; }\n";
+                           "int part(void) { static int calls; total += stride(); return total * 100 + ++calls; }\n";
 
 static void expect_library_reloads(struct rig *rig, const char *name) {
     rig_library(rig, name, "part.c", NULL);
@@ -61,8 +61,8 @@ static const char plugin_host[] = "#include <dlfcn.h>\n"
 static const char plugin[] =
     "extern int host_value;\n"
     "int calls, base = 100;\n"
-    "int step(void) { return 1; }\n"
-    "__attribute__((visibility(\"default\"))) int update(void) { return host_value + base + (calls += step()); }\n";
+    "int stride(void) { return 1; }\n"
+    "__attribute__((visibility(\"default\"))) int update(void) { return host_value + base + (calls += stride()); }\n";
 
 static void start_with_plugins(struct rig *rig) {
     rig_plugin(rig, "a.so", "a.c", "-fvisibility=hidden");
@@ -124,7 +124,7 @@ GAME_TEST(an_edit_to_an_unloaded_plugin_touches_nothing_else, GCC | CLANG) {
 
 GAME_TEST(an_edit_made_before_a_plugin_loads_applies_when_it_does, GCC | CLANG | RUN | DAP) {
     start_with_plugins(rig);
-    rig_edit(rig, "a.c", "host_value + base + (calls += step())", "7");
+    rig_edit(rig, "a.c", "host_value + base + (calls += stride())", "7");
     expect_save(rig, "queued");
     reload_with(rig, "= 1000", "= 2000");
     set_loaded(rig, "a", true);
@@ -156,11 +156,11 @@ GAME_TEST(an_exit_handler_that_a_plugin_gains_runs_when_it_is_unloaded, GCC | CL
     start_with_plugins(rig);
     set_loaded(rig, "a", true);
     expect_frame(rig, "1101");
-    rig_edit(rig, "a.c", "int step(void) { return 1; }",
+    rig_edit(rig, "a.c", "int stride(void) { return 1; }",
              "#include <stdio.h>\n"
              "#include <stdlib.h>\n"
              "static void leave(void) { printf(\"left after %d\", calls); }\n"
-             "int step(void) { return atexit(leave) + 1; }");
+             "int stride(void) { return atexit(leave) + 1; }");
     expect_save(rig, "reloaded");
     expect_frame(rig, "1102");
     set_loaded(rig, "a", false);
@@ -173,9 +173,9 @@ GAME_TEST(exit_handlers_for_two_plugins_in_one_edit_are_refused, GCC) {
     set_loaded(rig, "a", true);
     set_loaded(rig, "b", true);
     expect_frame(rig, "1101 1101");
-    const char *step = "#include <stdlib.h>\nstatic void leave(void) {}\nint step(void) { return atexit(leave); }";
-    rig_edit(rig, "a.c", "int step(void) { return 1; }", step);
-    rig_edit(rig, "b.c", "int step(void) { return 1; }", step);
+    const char *stride = "#include <stdlib.h>\nstatic void leave(void) {}\nint stride(void) { return atexit(leave); }";
+    rig_edit(rig, "a.c", "int stride(void) { return 1; }", stride);
+    rig_edit(rig, "b.c", "int stride(void) { return 1; }", stride);
     expect_save(rig, "refused");
     expect_diagnostic(rig, .code = "plugin-exit-handler");
     expect_frame(rig, "1102 1102");
@@ -244,4 +244,72 @@ GAME_TEST(an_edit_that_is_taken_back_while_it_waits_is_forgotten, GCC) {
 GAME_TEST(an_unknown_module_is_an_error, GCC) {
     start_with_a_disabled_library(rig);
     expect_contains(rig, rig_graft(rig, 1, "module disable physics"), "physics");
+}
+
+GAME_TEST(a_library_s_edit_does_not_replace_what_the_executable_overrides, GCC | CLANG) {
+    rig_library(rig, "libpart.so", "part.c", NULL);
+    rig_write(rig, "part.c",
+              "int hook(void) { return 100; }\nint level = 100;\nint part(void) { return hook() + level; }\n");
+    start_with(rig, "int part(void), level = 10;\n"
+                    "int hook(void) { return 1; }\n"
+                    "void frame(void) { printf(\"%d %d\", hook(), part()); }\n");
+    expect_frame(rig, "1 11");
+    rig_edit(rig, "part.c", "100", "200");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "1 11");
+}
+
+GAME_TEST(plugins_that_export_the_same_names_stay_apart, GCC | CLANG) {
+    rig_plugin(rig, "a.so", "a.c", NULL);
+    rig_plugin(rig, "b.so", "b.c", NULL);
+    rig_write(rig, "a.c", plugin);
+    rig_write(rig, "b.c", plugin);
+    start_with(rig, plugin_host);
+    set_loaded(rig, "a", true);
+    set_loaded(rig, "b", true);
+    expect_frame(rig, "1101 1101");
+    rig_edit(rig, "b.c", "return 1", "return 10");
+    rig_edit(rig, "b.c", "base = 100", "base = 200");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "1102 1211");
+}
+
+GAME_TEST(a_plugin_that_was_rebuilt_comes_back_as_built_and_reloads, GCC | CLANG) {
+    start_with_plugins(rig);
+    set_loaded(rig, "a", true);
+    expect_frame(rig, "1101");
+    rig_edit(rig, "a.c", "return 1", "return 10");
+    expect_save(rig, "reloaded");
+    set_loaded(rig, "a", false);
+    expect_frame(rig, "");
+    rig_shell(rig, 0, "$CC $FLAGS -fPIC -fvisibility=hidden -shared a.c -o build/a.so");
+    set_loaded(rig, "a", true);
+    expect_frame(rig, "1110");
+    rig_edit(rig, "a.c", "return 10", "return 1");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "1111");
+}
+
+GAME_TEST(a_header_edit_reaches_a_plugin_that_is_loaded_afterwards, GCC | CLANG) {
+    rig_plugin(rig, "a.so", "a.c", NULL);
+    rig_write(rig, "tuning.h", "#define SPEED 1\n");
+    rig_write(rig, "other.c", "#include \"tuning.h\"\nint speed(void) { return SPEED; }\n");
+    rig_write(rig, "a.c",
+              "#include \"tuning.h\"\nint speed(void);\nint update(void) { return SPEED * 10 + speed(); }\n");
+    start_with(rig, plugin_host);
+    rig_edit(rig, "tuning.h", "1", "2");
+    expect_save(rig, "reloaded");
+    set_loaded(rig, "a", true);
+    expect_frame(rig, "22");
+}
+
+GAME_TEST(a_plugin_that_is_loaded_after_a_table_has_moved_sees_the_new_one, GCC | CLANG) {
+    rig_plugin(rig, "a.so", "a.c", NULL);
+    rig_write(rig, "other.c", "int speeds[] = {1}, count = sizeof speeds / sizeof *speeds;\n");
+    rig_write(rig, "a.c", "extern int speeds[], count;\nint update(void) { return speeds[count - 1]; }\n");
+    start_with(rig, plugin_host);
+    rig_edit(rig, "other.c", "{1}", "{1, 20, 300}");
+    expect_save(rig, "reloaded");
+    set_loaded(rig, "a", true);
+    expect_frame(rig, "300");
 }

@@ -212,3 +212,20 @@ GAME_TEST(spaces_and_accents_in_paths_change_nothing, GCC | CLANG | RUN | DAP) {
     expect_save(rig, "failed");
     expect_diagnostic(rig, .file = "règles du jeu/héros 1.c", .at = "oops");
 }
+
+GAME_TEST(a_game_that_changes_its_folder_still_reloads, GCC) {
+    start_with(rig, "#include <unistd.h>\n"
+                    "void frame(void) { printf(\"old %d\", chdir(\"/\")); }\n");
+    expect_frame(rig, "old 0");
+    reload_with(rig, "old", "new");
+    expect_frame(rig, "new 0");
+}
+
+GAME_TEST(the_game_may_end_in_the_middle_of_a_reload, GCC | RUN | DAP) {
+    start_with(rig, counter);
+    rig_edit(rig, "game.c", "static int n;", "static int n; __asm__(\".include \\\"endless\\\"\");");
+    assert_return_code(mkfifo(rig_path(rig, "endless"), 0600), 0);
+    rig_save(rig);
+    expect_event(rig, "compiling");
+    rig_quit(rig);
+}

@@ -185,3 +185,62 @@ GAME_TEST(constructors_and_destructors_run_once, GCC | CLANG) {
     rig_quit(rig);
     expect_line(rig, "new end 1");
 }
+
+GAME_TEST(a_variable_that_changes_its_type_keeps_its_value, GCC | CLANG) {
+    start_with(rig, "static int speed = 1;\n"
+                    "void frame(void) { printf(\"%g\", (double)(speed *= 3)); }\n");
+    expect_frame(rig, "3");
+    reload_with(rig, "int speed", "float speed");
+    expect_frame(rig, "9");
+    reload_with(rig, "float speed", "long speed");
+    expect_frame(rig, "27");
+}
+
+GAME_TEST(a_name_passes_between_a_function_and_a_variable, GCC | CLANG) {
+    start_with(rig, "int speed(void) { return 1; }\n"
+                    "void frame(void) { printf(\"%d\", speed()); }\n");
+    rig_edit(rig, "game.c", "int speed(void) { return 1; }", "int speed = 5;");
+    reload_with(rig, "speed()", "speed++");
+    expect_frame(rig, "5");
+    rig_edit(rig, "game.c", "int speed = 5;", "int speed(void) { return 2; }");
+    reload_with(rig, "speed++", "speed()");
+    expect_frame(rig, "2");
+}
+
+GAME_TEST(a_twin_that_comes_first_is_warned_of, GCC | CLANG) {
+    start_with(rig, "void frame(void) {\n"
+                    "    /* more */\n"
+                    "    { static int n; printf(\"%d\", ++n); }\n"
+                    "}\n");
+    reload_with(rig, "/* more */", "{ static int n; n += 10; }");
+    expect_diagnostic(rig, .code = "twin-statics", .file = "game.c");
+}
+
+GAME_TEST(variables_get_the_alignment_they_ask_for, GCC | CLANG) {
+    start_with(rig, "static char padding[3] = {1}, lanes[64] = {1};\n"
+                    "void frame(void) { printf(\"%d\", lanes[0]++ + --padding[0]); }\n");
+    expect_frame(rig, "1");
+    rig_edit(rig, "game.c", "lanes[64] =", "lanes[64] __attribute__((aligned(512))) =");
+    reload_with(rig, "printf(\"%d\", lanes[0]++ + --padding[0]);",
+                "static _Alignas(16384) char page[8];\n"
+                "volatile size_t places[] = {(size_t)lanes, (size_t)page};\n"
+                "printf(\"%d %zu %zu\", lanes[0] + padding[0], places[0] % 512, places[1] % 16384);\n");
+    expect_frame(rig, "2 0 0");
+}
+
+GAME_TEST(thread_locals_keep_each_thread_s_value, GCC | CLANG) {
+    start_with(rig, "#include <pthread.h>\n"
+                    "static _Thread_local long n = 10 /* more */;\n"
+                    "static void *count(void *unused) { return (void *)++n; }\n"
+                    "void frame(void) {\n"
+                    "    pthread_t thread;\n"
+                    "    void *other;\n"
+                    "    pthread_create(&thread, 0, count, 0), pthread_join(thread, &other);\n"
+                    "    printf(\"%ld %ld\", (long)count(0), (long)other);\n"
+                    "}\n");
+    expect_frame(rig, "11 11");
+    rig_edit(rig, "game.c", "/* more */", ", added = 100");
+    reload_with(rig, "++n", "(++n + ++added)");
+    expect_frame(rig, "113 112");
+    expect_frame(rig, "115 112");
+}

@@ -159,3 +159,25 @@ GAME_TEST(the_table_s_type_gains_a_slot, GCC | CLANG | RUN | DAP) {
     reload_with(rig, "cell->kind->act()", "cell->kind->act() * 10 + cell->kind->rest()");
     expect_frame(rig, "ant=1 bee=2 cell=21 row=1");
 }
+
+GAME_TEST(a_constant_pointer_in_another_unit_follows_a_table_that_grows, GCC | CLANG) {
+    write_kinds(rig, "const");
+    rig_write(rig, "level.c", "#include \"kind.h\"\nconst struct kind *const bosses[] = {&kinds[1]};\n");
+    start_with(rig, "#include \"kind.h\"\n"
+                    "extern const struct kind *const bosses[];\n"
+                    "void frame(void) { printf(\"%d %d\", bosses[0]->act(), bosses[0] == &kinds[1]); }\n");
+    reload_kinds(rig, "0}};", "0}, {\"cow\", walk, 0}};");
+    reload_kinds(rig, "\"bee\", fly", "\"bee\", walk");
+    expect_frame(rig, "1 1");
+}
+
+GAME_TEST(an_untyped_pointer_to_a_table_that_grows_does_not_go_stale, GCC | CLANG) {
+    start_with(rig,
+               "static int scores[] = {1, 2};\n"
+               "static void *user;\n"
+               "void frame(void) { if (!user) user = &scores[1]; *(int *)user += 10; printf(\"%d\", scores[1]); }\n");
+    expect_frame(rig, "12");
+    rig_edit(rig, "game.c", "2}", "2, 3}");
+    expect_save(rig, "reloaded|refused");
+    expect_frame(rig, "22");
+}
