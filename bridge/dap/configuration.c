@@ -26,8 +26,11 @@ void configuration_prepare(cJSON *arguments) {
     if (cJSON_IsFalse(json_member(arguments, "disableASLR")))
         prepend_command(arguments, "initCommands", "?settings set target.disable-aslr false");
     prepend_command(arguments, "stopCommands", STOP_MARK);
-    if (json_is_true(arguments, "noDebug"))
+    if (json_is_true(arguments, "noDebug")) {
         cJSON_DeleteItemFromObjectCaseSensitive(arguments, "stopOnEntry");
+        /* Ctrl+C in the terminal is the game's. */
+        prepend_command(arguments, "postRunCommands", "?process handle SIGINT --pass true --stop false --notify false");
+    }
     cJSON_DeleteItemFromObjectCaseSensitive(arguments, "noDebug");
 }
 

@@ -90,9 +90,12 @@ static int find_users_frame(struct adapter *adapter, int thread, struct buffer *
 }
 
 bool crashes_take(struct adapter *adapter, cJSON *body, int signal) {
-    /* When the runtime can't recover, it raises the signal again with no handler. One stop for it is enough. */
-    bool is_repeat = adapter->stops.delivered_signal == signal && !game_catches(adapter->launch.pid, signal);
-    adapter->stops.delivered_signal = signal;
+    /* When the runtime can't recover, it raises the signal again with no handler. One stop for it is enough.
+     * lldb keeps SIGINT and SIGTRAP from the game. */
+    bool is_fatal = signal != SIGINT && signal != SIGTRAP && !game_catches(adapter->launch.pid, signal);
+    bool is_repeat = is_fatal && adapter->stops.last_signal == signal;
+    adapter->stops.last_signal = signal;
+    adapter->stops.fatal_signal = is_fatal ? signal : 0;
     if (adapter->launch.no_debug || is_repeat)
         return false;
     if (signal != SIGSEGV && signal != SIGBUS && signal != SIGFPE && signal != SIGILL && signal != SIGABRT)

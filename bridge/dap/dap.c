@@ -58,6 +58,7 @@ static const struct route {
     {"scopes", values_scopes, NEEDS_GAME},
     {"variables", values_variables, NEEDS_GAME},
     {"setVariable", values_set_variable, NEEDS_GAME},
+    {"dataBreakpointInfo", values_forward_named, NEEDS_GAME},
     {"graft/abandon", crashes_abandon, NEEDS_LLDB},
     {"graft/draft", take_draft, NEEDS_NOTHING},
     {"graft/saved", ask_session, NEEDS_NOTHING},

@@ -174,7 +174,7 @@ static void take_process(struct adapter *adapter, int pid) {
 /* lldb gives a signal's number as the exit code, as if the game had returned it. */
 static void take_exit(struct adapter *adapter, cJSON *body) {
     int status = json_integer(body, "exitCode");
-    if (status && status == adapter->stops.delivered_signal)
+    if (status && status == adapter->stops.fatal_signal)
         status += 128;
     json_set_number(body, "exitCode", status);
     adapter->launch.game_ended = true;
@@ -207,7 +207,7 @@ static void release_game(struct adapter *adapter, const cJSON *given) {
     if (!cJSON_IsBool(json_member(arguments, "terminateDebuggee")))
         json_set(arguments, "terminateDebuggee", cJSON_CreateBool(!adapter->launch.attaching));
     if (json_is_true(arguments, "terminateDebuggee") && !adapter->launch.game_ended)
-        adapter->stops.delivered_signal = SIGKILL;
+        adapter->stops.fatal_signal = SIGKILL;
     adapter->launch.game_ended = true;
     lldb_set_deadline(adapter->lldb);
     lldb_tell(adapter->lldb, "disconnect", arguments);

@@ -4,6 +4,7 @@
 #include "dap/adapter.h"
 #include "dap/crashes.h"
 #include "dap/hits.h"
+#include "dap/noise.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -93,6 +94,7 @@ bool stops_note_running(struct adapter *adapter) {
     stops->resuming = false;
     if (!stops->shown)
         return false;
+    stops->from_console = true;
     leave_stop(adapter);
     stops_hold(adapter, false);
     return true;
@@ -143,7 +145,7 @@ static bool judge(struct adapter *adapter, cJSON *body) {
     }
     if (signal)
         return crashes_take(adapter, body, signal);
-    if (adapter->launch.no_debug)
+    if (adapter->launch.no_debug || noise_is_thread(adapter->launch.pid, thread))
         return false;
     if (is_at_our_breakpoint(adapter, body)) {
         struct spot spot = frames_top(adapter, thread);
@@ -153,7 +155,8 @@ static bool judge(struct adapter *adapter, cJSON *body) {
         struct spot spot = frames_top(adapter, thread);
         return step_has_landed(adapter, &spot, false);
     }
-    return true;
+    /* lldb steps a thread off a breakpoint by itself, and reports that if something else stops the game just then. */
+    return !string_equal(reason, "step") || adapter->stops.from_console;
 }
 
 /* Whichever thread lldb's signal has met, a pause is the game's main thread's. */
@@ -170,7 +173,7 @@ static void show(struct adapter *adapter, struct list *bodies) {
     stops_hold(adapter, true);
     step_end(adapter);
     stops->shown = true;
-    stops->pause_wanted = stops->entry_expected = false;
+    stops->pause_wanted = stops->entry_expected = stops->from_console = false;
     stops->thread = json_integer(bodies->items[0], "threadId");
     for (size_t i = 0; i < bodies->count; i++) {
         cJSON_DeleteItemFromObjectCaseSensitive(bodies->items[i], "threadCausedFocus");

@@ -21,10 +21,12 @@ struct stops {
     bool shown;           /* the editor sees the game stopped */
     bool holding;         /* good edits are queued */
     bool resuming;        /* lldb was told to go on, and has not yet said that it does */
+    bool from_console;    /* one of lldb's commands has made the game go on */
     bool pause_wanted;
     bool entry_expected;
-    int thread;           /* of the last stop */
-    int delivered_signal; /* that the game got when it last went on */
+    int thread;       /* of the last stop */
+    int last_signal;  /* that lldb has stopped for */
+    int fatal_signal; /* one that the game has no handler for */
 };
 
 void stops_deinit(struct stops *stops);

@@ -139,11 +139,13 @@ static cJSON *variables_in(cJSON *response) {
     return json_open_array(json_open_object(response, "body"), "variables");
 }
 
+/* A variable that was added after the frame began has only its name so far. */
 static cJSON *fetch_scope(struct adapter *adapter, const cJSON *request, const struct scope *scope) {
     const cJSON *arguments = json_member(request, "arguments");
     cJSON *response = lldb_ask_for(adapter->lldb, request), *statics = fetch_statics(adapter, scope);
     bool has_statics = json_is_true(response, "success") && cJSON_GetArraySize(json_member(statics, "names"));
-    if (has_statics && json_integer(arguments, "variablesReference") == scope->locals) {
+    bool is_locals = json_integer(arguments, "variablesReference") == scope->locals;
+    if (has_statics && is_locals) {
         move_statics(statics, variables_in(response), NULL);
     } else if (has_statics) {
         cJSON *question = cJSON_Duplicate(arguments, true);
@@ -151,6 +153,11 @@ static cJSON *fetch_scope(struct adapter *adapter, const cJSON *request, const s
         cJSON *locals = lldb_ask(adapter->lldb, "variables", question);
         move_statics(statics, variables_in(locals), variables_in(response));
         cJSON_Delete(locals);
+    }
+    const cJSON *added;
+    cJSON_ArrayForEach(added, json_member(statics, "added")) {
+        if (json_is_true(response, "success") && !is_locals)
+            cJSON_AddItemToArray(variables_in(response), json_pair("name", cJSON_Duplicate(added, false)));
     }
     cJSON_Delete(statics);
     return response;
@@ -177,20 +184,24 @@ void values_variables(struct adapter *adapter, const cJSON *request) {
         lldb_forward(adapter->lldb, request);
         return;
     }
-    cJSON *response = fetch_scope(adapter, request, scope), *variable;
-    cJSON_ArrayForEach(variable, json_member(json_member(response, "body"), "variables")) {
+    cJSON *response = fetch_scope(adapter, request, scope), *variables = variables_in(response);
+    for (cJSON *variable = variables->child, *next; variable; variable = next) {
+        next = variable->next;
         const char *name = plain_name(json_string(variable, "name"));
         cJSON *live = name ? evaluate_rewritten(adapter, scope->spot, name, json_member(arguments, "format")) : NULL;
         if (json_is_true(live, "success"))
             take_result(variable, json_member(live, "body"));
+        if (!json_string(variable, "value"))
+            cJSON_Delete(cJSON_DetachItemViaPointer(variables, variable));
         cJSON_Delete(live);
     }
     editor_relay(&adapter->editor, request, response);
 }
 
 /* To lldb, a static of a generation is still among the locals. */
-static void forward_assignment(struct adapter *adapter, const cJSON *request, const struct scope *scope) {
+void values_forward_named(struct adapter *adapter, const cJSON *request) {
     cJSON *copy = cJSON_Duplicate(request, true), *arguments = json_open_object(copy, "arguments");
+    const struct scope *scope = find_scope(adapter, arguments);
     cJSON *statics = scope ? fetch_statics(adapter, scope) : NULL;
     if (scope && is_static(statics, json_string(arguments, "name")))
         json_set_number(arguments, "variablesReference", scope->locals);
@@ -207,7 +218,7 @@ void values_set_variable(struct adapter *adapter, const cJSON *request) {
     cJSON *response = assignment ? evaluate_rewritten(adapter, scope->spot, assignment, NULL) : NULL;
     free(assignment);
     if (!response) {
-        forward_assignment(adapter, request, scope);
+        values_forward_named(adapter, request);
         return;
     }
     if (json_is_true(response, "success")) {

@@ -23,6 +23,8 @@ void values_evaluate(struct adapter *adapter, const cJSON *request);
 void values_scopes(struct adapter *adapter, const cJSON *request);
 void values_variables(struct adapter *adapter, const cJSON *request);
 void values_set_variable(struct adapter *adapter, const cJSON *request);
+/* Passes on another that names a variable in a scope. */
+void values_forward_named(struct adapter *adapter, const cJSON *request);
 
 /* An expression's value, or its error. The caller frees it. */
 char *values_text(struct adapter *adapter, const struct spot *spot, const char *expression);

@@ -114,6 +114,44 @@ GAME_TEST(a_function_breakpoint_is_hit_once_in_optimized_code, GCC | CLANG | EAC
     finish_frame(rig, "5");
 }
 
+GAME_TEST(the_runtimes_thread_never_stops, EACH_LLDB) {
+    write_game(rig);
+    rig_start(rig);
+    rig_request(rig, "setFunctionBreakpoints", "'breakpoints': [{'name': 'dlopen'}]");
+    reload(rig, "game.c", "step = 1", "step = 2");
+    expect_frame(rig, "2");
+    assert_int_equal(count_events(rig, "stopped"), 0);
+}
+
+GAME_TEST(busy_threads_log_through_reloads_and_a_pause, EACH_LLDB) {
+    rig_write(rig, "game.c",
+              "#include <pthread.h>\n"
+              "#include <stdio.h>\n"
+              "#include <unistd.h>\n"
+              "static void work(void) {\n"
+              "    int level = 0;\n"
+              "    usleep(20000 + level);\n"
+              "}\n"
+              "static void *run(void *unused) { for (;;) work(); }\n"
+              "void frame(void) {\n"
+              "    for (int i = 0; i < 3; i++)\n"
+              "        pthread_create(&(pthread_t){0}, NULL, run, NULL);\n"
+              "}\n");
+    rig_break(rig, "game.c", "usleep", "'logMessage': 'level {level}'");
+    rig_start(rig);
+    expect_frame(rig, "");
+    for (int level = 1; level <= 4; level++) {
+        reload(rig, "game.c", rig_format(rig, "level = %d;", level - 1), rig_format(rig, "level = %d;\n", level));
+        expect_console(rig, rig_format(rig, "level %d", level));
+        rig_request(rig, "pause", "'threadId': %d", rig_game_pid(rig));
+        assert_string_equal(pick_text(expect_stop(rig, NULL, NULL), "reason"), "pause");
+        rig_resume(rig, "continue");
+    }
+    rig_clear_breakpoints(rig, "game.c");
+    rig_quit(rig);
+    assert_int_equal(count_events(rig, "stopped"), 4);
+}
+
 GAME_TEST(while_an_edit_fails_it_stops_on_the_same_code, EACH_LLDB) {
     write_game(rig);
     rig_start(rig);

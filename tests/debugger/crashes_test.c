@@ -102,6 +102,8 @@ GAME_TEST(without_debugging_nothing_stops, EACH_LLDB) {
     rig_break(rig, "game.c", "printf", NULL);
     reload(rig, "game.c", "*nothing = 1;", "frames += 10;");
     expect_frame(rig, "12");
+    assert_int_equal(kill(rig_game_pid(rig), SIGINT), 0);
+    expect_dap_event(rig, "exited");
     assert_int_equal(count_events(rig, "stopped"), 0);
 }
 

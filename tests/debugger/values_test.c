@@ -47,6 +47,32 @@ GAME_TEST(statics_are_the_live_ones, GCC | CLANG | EACH_LLDB) {
     expect_frame(rig, "1100");
 }
 
+GAME_TEST(an_old_frame_sees_statics_that_were_added_or_have_moved, GCC | CLANG | EACH_LLDB) {
+    rig_write(rig, "main.c",
+              "#include <graft.h>\n"
+              "#include \"frames.h\"\n"
+              "static struct { int x; union { int y; float z; }; enum { IDLE, BUSY } mood; } state = {.mood = BUSY};\n"
+              "static int update(void) { return ++state.y; }\n"
+              "int main(void) {\n"
+              "    while (next_frame())\n"
+              "        printf(\"%d\", update());\n"
+              "}\n");
+    rig_start(rig);
+    expect_frame(rig, "1");
+    rig_edit(rig, "main.c", "int x;", "long w, x;");
+    reload(rig, "main.c", "static int update(void) { return",
+           "static int lives = 3;\nstatic int update(void) { return --lives +");
+    expect_frame(rig, "4");
+    rig_break(rig, "main.c", "printf", NULL);
+    rig_begin_frame(rig);
+    expect_stop(rig, "main.c", "printf");
+    expect_result(rig, 0, "hover", "lives", "2");
+    expect_result(rig, 0, "hover", "state.y", "2");
+    assert_string_equal(pick_text(scope_variable(rig, 0, "Globals", "lives"), "value"), "2");
+    const cJSON *state = scope_variable(rig, 0, "Globals", "state");
+    assert_string_equal(pick_text(child_variable(rig, state, "mood"), "value"), "BUSY");
+}
+
 GAME_TEST(the_console_calls_the_newest_body, GCC | CLANG | EACH_LLDB) {
     rig_write(rig, "main.c",
               "#include <graft.h>\n"

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "crash/recovery.h"
 #include "dap/message.h"
-#include "program/program.h"
+#include "program/version.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
@@ -221,26 +221,40 @@ static bool is_hidden(Dwarf_Die *scopes, int count, const char *name) {
            !length || operations->atom != DW_OP_const8u;
 }
 
+static void add_names(cJSON *names, struct definition *variable, Dwarf_Die *scopes, int count) {
+    struct location place = location_of_die(&variable->die);
+    char *distinct = string_format("%s @ %s:%d", variable->name, path_name(place.file ? place.file : ""), place.line);
+    cJSON_AddItemToArray(names, cJSON_CreateString(distinct));
+    if (!is_hidden(scopes, count, variable->name))
+        cJSON_AddItemToArray(names, cJSON_CreateString(variable->name));
+    free(distinct);
+}
+
+static bool is_variable(const struct definition *definition) {
+    return definition->kind == DEFINITION_VARIABLE && definition->has_die;
+}
+
 cJSON *code_statics(struct session *session, uint64_t address) {
     struct program *program = session_program(session);
+    const struct version *version = program_version_at(program, address);
+    cJSON *body = cJSON_CreateObject();
+    if (!version || version->unit->versions.count < 2)
+        return body;
     struct image *image = program_image_at(program, address);
-    const struct version *version = image && image->generation ? program_version_at(program, address) : NULL;
-    cJSON *names = cJSON_CreateArray();
     Dwarf_Die unit, *scopes = NULL;
-    int count =
-        version && image_unit_at(image, address, &unit) ? dwarf_getscopes(&unit, address - image->bias, &scopes) : 0;
-    for (size_t i = 0; version && i < version->definitions.count; i++) {
+    int count = image_unit_at(image, address, &unit) ? dwarf_getscopes(&unit, address - image->bias, &scopes) : 0;
+    for (size_t i = 0; version->generation && i < version->definitions.count; i++) {
         struct definition *definition = version->definitions.items[i];
-        if (definition->kind == DEFINITION_FUNCTION || !definition->has_die || definition->identity->home == image)
-            continue;
-        struct location place = location_of_die(&definition->die);
-        char *distinct =
-            string_format("%s @ %s:%d", definition->name, path_name(place.file ? place.file : ""), place.line);
-        cJSON_AddItemToArray(names, cJSON_CreateString(distinct));
-        if (!is_hidden(scopes, count, definition->name))
-            cJSON_AddItemToArray(names, cJSON_CreateString(definition->name));
-        free(distinct);
+        if (is_variable(definition) && definition->identity->home != image)
+            add_names(json_open_array(body, "names"), definition, scopes, count);
+    }
+    const struct version *newest = program_version(program, version->unit);
+    for (size_t i = 0; newest != version && i < newest->definitions.count; i++) {
+        const struct definition *definition = newest->definitions.items[i];
+        if (is_variable(definition) && !version_find(version, definition->key, definition->external) &&
+            !is_hidden(scopes, count, definition->name))
+            cJSON_AddItemToArray(json_open_array(body, "added"), cJSON_CreateString(definition->name));
     }
     free(scopes);
-    return json_pair("names", names);
+    return body;
 }

@@ -27,7 +27,7 @@ cJSON *code_locate(struct session *session, uint64_t address);
  * graft_guard(); and the names of the functions that are skipped after a crash. */
 cJSON *code_targets(struct session *session, bool standard_library);
 cJSON *code_newest(struct session *session, uint64_t address);
-/* {names}: for a frame in a generation, the variables of its unit that live in an older image. Each is listed as
- * lldb-dap writes it when another has the same name, "NAME @ FILE:LINE", and by its name alone unless a local hides it.
- */
+/* {names, added}, for a frame. The first are the variables of its unit that live in an older image, each as lldb-dap
+ * writes it when another has the same name, "NAME @ FILE:LINE", and by its name alone unless a local hides it. The
+ * second are those that the unit has gained since the frame's version. */
 cJSON *code_statics(struct session *session, uint64_t address);

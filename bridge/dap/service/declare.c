@@ -4,6 +4,7 @@
 
 #include <dwarf.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -16,6 +17,7 @@ struct entry {
     struct type *newest; /* itself, unless its name has had several layouts */
     bool changed;        /* it has, or it leads to a type that has */
     bool stale;          /* it is not the newest of them, or it leads to one that isn't */
+    char name[24];       /* made up, for a type that has none */
     bool announced, defined;
 };
 
@@ -32,6 +34,10 @@ static bool has_body(const struct type *type) {
     return type->kind == TYPE_STRUCT || type->kind == TYPE_UNION || type->kind == TYPE_ENUM;
 }
 
+static const char *name_of(const struct entry *entry) {
+    return entry->newest->name ? entry->newest->name : entry->name;
+}
+
 static struct entry *open_entry(struct declarations *declarations, struct type *type) {
     struct entry *entry = map_get_number(&declarations->entries, (uintptr_t)type);
     if (entry)
@@ -43,6 +49,7 @@ static struct entry *open_entry(struct declarations *declarations, struct type *
     entry = memory_alloc(sizeof *entry);
     *entry = (struct entry){.type = type, .newest = newest ? newest : type, .changed = newest != NULL};
     entry->stale = newest && (type->incomplete || !type_same_layout(type, newest));
+    snprintf(entry->name, sizeof entry->name, "unnamed%zu", declarations->order.count);
     map_put_number(&declarations->entries, (uintptr_t)type, entry);
     list_push(&declarations->order, entry);
     return entry;
@@ -85,6 +92,7 @@ bool declarations_has_changed(struct declarations *declarations, struct type *ty
 /* ---- Writing ---- */
 
 static char *spell(struct declarations *declarations, struct type *type, const char *inner, int depth);
+static char *definition_of(struct declarations *declarations, const struct type *type, const char *name);
 
 static const char *keyword(const struct type *type) {
     return type->kind == TYPE_ENUM ? "enum" : type->kind == TYPE_UNION ? "union" : "struct";
@@ -116,7 +124,9 @@ static void write_members(struct declarations *declarations, const struct type *
         uint64_t start = member->offset * 8 + member->bit_offset;
         if (member->bit_size && start > end)
             buffer_format(text, " unsigned long long : %" PRIu64 ";", start - end);
-        char *name = member_name(member->name), *declaration = spell(declarations, member->type, name, 0);
+        char *name = member_name(member->name);
+        char *declaration = !member->name && has_body(member->type) ? definition_of(declarations, member->type, "")
+                                                                    : spell(declarations, member->type, name, 0);
         buffer_format(text, " %s", declaration);
         if (member->bit_size)
             buffer_format(text, " : %u", member->bit_size);
@@ -136,9 +146,9 @@ static const char *integer_name(uint64_t size) {
     return size == 1 ? "char" : size == 2 ? "short" : size == 4 ? "int" : "long";
 }
 
-static char *definition_of(struct declarations *declarations, const struct type *type) {
+static char *definition_of(struct declarations *declarations, const struct type *type, const char *name) {
     struct buffer text = {0};
-    buffer_format(&text, "%s %s", keyword(type), type->name ? type->name : "");
+    buffer_format(&text, "%s %s", keyword(type), name);
     if (type->kind != TYPE_ENUM) {
         buffer_format(&text, " {");
         write_members(declarations, type, &text);
@@ -156,12 +166,12 @@ static char *definition_of(struct declarations *declarations, const struct type 
 static struct entry *entry_of_name(struct declarations *declarations, struct entry *entry) {
     for (size_t i = 0; i < declarations->order.count; i++) {
         struct entry *other = declarations->order.items[i];
-        if (other->announced && string_equal(other->newest->name, entry->newest->name))
+        if (other->announced && string_equal(name_of(other), name_of(entry)))
             return other;
     }
     entry->announced = true;
     if (entry->newest->kind != TYPE_ENUM)
-        buffer_format(&declarations->forward, "%s %s; ", keyword(entry->newest), entry->newest->name);
+        buffer_format(&declarations->forward, "%s %s; ", keyword(entry->newest), name_of(entry));
     return entry;
 }
 
@@ -170,9 +180,9 @@ static void define(struct declarations *declarations, struct entry *entry) {
     if (entry->defined)
         return;
     entry->defined = true;
-    list_push(&declarations->unfinished, (void *)entry->newest->name);
-    char *definition = definition_of(declarations, entry->newest);
-    list_remove(&declarations->unfinished, entry->newest->name);
+    list_push(&declarations->unfinished, (void *)name_of(entry));
+    char *definition = definition_of(declarations, entry->newest, name_of(entry));
+    list_remove(&declarations->unfinished, name_of(entry));
     buffer_format(&declarations->text, "%s; ", definition);
     free(definition);
 }
@@ -182,8 +192,9 @@ static bool holds_unfinished(struct declarations *declarations, struct type *typ
         return holds_unfinished(declarations, type->target);
     if (!has_body(type))
         return false;
-    type = open_entry(declarations, type)->newest;
-    bool holds = type->name && list_contains_string(&declarations->unfinished, type->name);
+    const struct entry *entry = open_entry(declarations, type);
+    type = entry->newest;
+    bool holds = list_contains_string(&declarations->unfinished, name_of(entry));
     for (size_t i = 0; i < type->member_count && !holds; i++)
         holds = holds_unfinished(declarations, type->members[i].type);
     return holds;
@@ -195,18 +206,13 @@ static char *spell_base(struct declarations *declarations, struct type *type, bo
         return string_copy(string_equal(type->name, "_Bool") ? "bool" : type->name);
     if (!has_body(type))
         return string_copy(type->kind == TYPE_VOID || pointed_at ? "void" : integer_name(type->size));
-    if (!type->name && type->kind == TYPE_ENUM)
-        return string_copy(integer_name(type->size));
-    if (!type->name)
-        return pointed_at ? string_copy("void") : definition_of(declarations, type);
     struct entry *entry = open_entry(declarations, type);
-    if (entry->changed) {
-        entry = entry_of_name(declarations, entry);
-        if (!pointed_at || !holds_unfinished(declarations, type))
-            define(declarations, entry);
-    }
-    bool has_tag = entry->changed || dwarf_diename(&type->die);
-    return string_format("%s %s", has_tag ? keyword(type) : "", type->name);
+    if (type->name && !entry->changed)
+        return string_format("%s %s", dwarf_diename(&type->die) ? keyword(type) : "", type->name);
+    entry = entry_of_name(declarations, entry);
+    if (!pointed_at || !holds_unfinished(declarations, type))
+        define(declarations, entry);
+    return string_format("%s %s", keyword(type), name_of(entry));
 }
 
 static char *spell_parameters(struct declarations *declarations, const struct type *function, int depth) {

@@ -100,7 +100,10 @@ static void write_global(struct rewriting *rewriting, const char *name, const st
     struct type *newest = identity->current->has_die ? type_of(rewriting, identity->current) : type;
     bool is_function = seen->kind == DEFINITION_FUNCTION;
     bool moved = !is_function && identity->home->generation > seen->version->generation;
-    bool stale = moved || !type_same_layout(type, newest) || declarations_is_stale(&rewriting->declarations, type);
+    /* A hover looks only in the frame's own unit, as it was. */
+    bool added = !is_function && seen->version != rewriting->version && seen->version->generation;
+    bool stale =
+        moved || added || !type_same_layout(type, newest) || declarations_is_stale(&rewriting->declarations, type);
     if (stale || declarations_has_changed(&rewriting->declarations, type)) {
         rewriting->needed |= stale;
         char *pointer = string_format("0x%" PRIx64, identity->address);

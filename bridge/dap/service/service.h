@@ -10,7 +10,7 @@
  *     debug/locate     address              see code_locate()
  *     debug/targets    standardLibrary      see code_targets()
  *     debug/newest     address              module and symbols of the newest code of the function there
- *     debug/statics    address              names: see code_statics()
+ *     debug/statics    address              see code_statics()
  *     debug/rewrite    address, expression  expression, absent if it is right as it is, and optional: see rewrite.h
  *     debug/predict    thread, signal       message, absent if there is nothing to say
  *     debug/abandon    thread               message; an error says why it can't */
