@@ -31,6 +31,13 @@ static void tell_dormant(struct project *project) {
     list_deinit(&files, free);
 }
 
+static void tell_scanned(struct project *project) {
+    if (!project->scan.awaited || !scan_is_done(project))
+        return;
+    project->scan.awaited = false;
+    project->hooks.scanned(project->hooks.user);
+}
+
 static void take_disk_changes(struct project *project) {
     map_deinit(&project->images, build_image_destroy);
     commands_refresh(project);
@@ -41,7 +48,7 @@ static void take_disk_changes(struct project *project) {
 static void on_turn(uv_timer_t *timer) {
     static void (*const steps[])(struct project *) = {take_disk_changes, tell_database_changed, scan_advance,
                                                       round_advance,     request_advance,       ahead_advance,
-                                                      tell_dormant,      tell_notices};
+                                                      tell_dormant,      tell_scanned,          tell_notices};
     struct project *project = timer->data;
     /* Any hook may destroy the project, whose memory lasts until its timer has closed. */
     project->in_turn = true;

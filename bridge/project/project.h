@@ -67,6 +67,8 @@ struct project_hooks {
     void (*database_changed)(void *user);
     /* These paths were saved, but belong only to code that is not loaded, such as a plugin's. May be null. */
     void (*dormant)(void *user, const struct list *files);
+    /* Answers project_await_scan(). */
+    void (*scanned)(void *user);
 };
 
 struct project;
@@ -91,6 +93,8 @@ struct unit *project_claim(struct project *project, const struct unit_origin *or
 void project_release(struct project *project, struct unit *unit);
 /* Whether the unit's files differ from what runs. */
 bool project_is_pending(const struct project *project, const struct unit *unit);
+/* Hurries to learn the headers of all claimed units, without which a unit may not know that it is pending. */
+void project_await_scan(struct project *project);
 
 /* The editor saved these paths. If none is the project's or a new source file, nothing follows. */
 void project_saved(struct project *project, const struct list *files);

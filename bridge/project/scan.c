@@ -74,6 +74,12 @@ void scan_hurry(struct project *project) {
     compiler_pause(project->compiler, false);
 }
 
+void project_await_scan(struct project *project) {
+    project->scan.awaited = true;
+    scan_hurry(project);
+    project_wake(project, 0);
+}
+
 void scan_retry(struct project *project) {
     list_take(&project->scan.waiting, &project->scan.failed);
 }

@@ -90,6 +90,7 @@ struct scan_state {
     struct map ninja_logs;
     struct list newer; /* of sources that were newer than the game at the start, not yet reported */
     bool urgent;
+    bool awaited; /* the `scanned` hook is due when it ends */
 };
 
 struct project {

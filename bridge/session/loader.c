@@ -106,6 +106,32 @@ void loader_dormant(void *session, const struct list *files) {
                          .message = "This code is not loaded in the game. A plugin gets its edits when it is loaded."});
 }
 
+/* If a newcomer has turned out to be pending, the project has opened a round, whose end lets the thread go on. */
+void loader_scanned(void *session) {
+    struct session *self = session;
+    for (size_t i = 0; i < self->units.count; i++) {
+        const struct tracked_unit *tracked = self->units.items[i];
+        if (tracked->live && list_contains(&self->newcomers, tracked->live->module) &&
+            project_is_pending(self->project, tracked->source) && round_is_busy(self->round))
+            return;
+    }
+    loader_proceed(self);
+}
+
+/* The dynamic linker knows only a variable's first address. */
+static void follow_moved_variables(struct session *session, struct image *image) {
+    size_t count = 0;
+    const struct image_slot *slots = image_slots(image, &count);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t pointer;
+        if (!slots[i].name || !game_read(session->game, slots[i].address, &pointer, sizeof pointer))
+            continue;
+        uint64_t moved = program_follow_moves(session->program, pointer - slots[i].value) + slots[i].value;
+        if (moved != pointer)
+            game_write(session->game, slots[i].address, &moved, sizeof moved);
+    }
+}
+
 static bool add_file(struct session *session, struct wire_image entry, const char *reported, struct list *notices) {
     struct loaded_file *file = memory_alloc(sizeof *file);
     *file = (struct loaded_file){string_copy(reported), entry.bias, open_image(session, reported, entry.bias, notices),
@@ -121,6 +147,8 @@ static bool add_file(struct session *session, struct wire_image entry, const cha
     size_t first = session->program->units.count;
     program_add_image(session->program, image);
     list_push(&session->newcomers, image);
+    if (session->program->generation)
+        follow_moved_variables(session, image);
     bool pending = claim_units(session, first);
     if (!reported[0] || modules_have_image(session, image))
         doctor_examine_image(image, notices);
@@ -205,6 +233,13 @@ static void read_report(struct session *session, const char *body, size_t size, 
     free(own);
 }
 
+static bool brings_units(const struct session *session, size_t first_newcomer) {
+    for (size_t i = first_newcomer; i < session->newcomers.count; i++)
+        if (modules_have_image(session, session->newcomers.items[i]))
+            return true;
+    return false;
+}
+
 void loader_receive(struct session *session, const void *body, size_t size) {
     struct list fresh = {0}, notices = {0};
     if (size < sizeof(struct wire_images))
@@ -231,6 +266,9 @@ void loader_receive(struct session *session, const void *body, size_t size) {
     } else if (lost_units) {
         round_reconsider(session->round);
     }
-    if (!pending && !was_held)
+    /* The game may run with an edit of a header that the plugin was built without. */
+    if (!pending && session->program->generation && brings_units(session, first))
+        project_await_scan(session->project);
+    else if (!pending && !was_held)
         loader_proceed(session);
 }

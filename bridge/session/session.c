@@ -219,7 +219,7 @@ struct session *session_create(uv_loop_t *loop, const struct session_options *op
     project.scratch = session->folder;
     session->project = project_create(loop, &project,
                                       (struct project_hooks){session, round_progress, round_settled, on_project_notice,
-                                                             loader_claim_again, loader_dormant});
+                                                             loader_claim_again, loader_dormant, loader_scanned});
     session->program = program_create();
     session->recovery = recovery_create(session->program, session->game, !options->no_unguarded_recovery,
                                         (struct recovery_hooks){session, owns, on_crashed});

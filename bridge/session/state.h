@@ -82,6 +82,8 @@ void loader_proceed(struct session *session);
 void loader_claim_again(void *session);
 /* Files were saved whose code is not loaded. */
 void loader_dormant(void *session, const struct list *files);
+/* The headers of a plugin that is being loaded are known. */
+void loader_scanned(void *session);
 void loader_deinit(struct session *session);
 
 /* safe_point.c */
