@@ -68,6 +68,7 @@ void stops_report_running(struct adapter *adapter) {
 }
 
 static void interrupt(struct adapter *adapter) {
+    adapter->stops.interrupting = true;
     lldb_tell(adapter->lldb, "pause", json_pair("threadId", cJSON_CreateNumber(adapter->launch.pid)));
 }
 
@@ -129,14 +130,27 @@ static bool judge_breakpoint(struct adapter *adapter, cJSON *body, const struct 
     return stepping && step_has_landed(adapter, spot, true);
 }
 
+/* lldb passes these on without stopping, but reports one that arrives while something else stops the game. The
+ * runtime's own signals are real-time ones, which have no name but "SIGRT..." or a number. */
+static bool is_passing_signal(const struct stops *stops, const cJSON *body, int signal) {
+    const char *description = json_string(body, "description");
+    if (!signal)
+        return description && string_starts_with(description, "signal ");
+    return stops->gathered.count > 1 &&
+           (signal == SIGCHLD || signal == SIGALRM || signal == SIGPROF || signal == SIGWINCH || signal == SIGCONT);
+}
+
 /* Returns whether the editor is to see this thread's stop, and makes `body` what it sees. */
 static bool judge(struct adapter *adapter, cJSON *body) {
     int thread = json_integer(body, "threadId"), signal = crashes_signal(body);
     const char *reason = json_string(body, "reason");
-    if (signal == SIGSTOP || !reason) {
-        adapter->stops.pause_wanted |= signal == SIGSTOP && !adapter->launch.no_debug;
+    if (signal == SIGSTOP) {
+        adapter->stops.pause_wanted |= !adapter->stops.interrupting && !adapter->launch.no_debug;
+        adapter->stops.interrupting = false;
         return false;
     }
+    if (!reason || is_passing_signal(&adapter->stops, body, signal))
+        return false;
     if (signal == SIGTRAP) {
         /* A thread that has reached a breakpoint just as it was taken away. */
         struct spot spot = frames_top(adapter, thread);

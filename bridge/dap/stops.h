@@ -23,6 +23,7 @@ struct stops {
     bool resuming;        /* lldb was told to go on, and has not yet said that it does */
     bool from_console;    /* one of lldb's commands has made the game go on */
     bool pause_wanted;
+    bool interrupting; /* a SIGSTOP is on its way, which another stop may overtake */
     bool entry_expected;
     int thread;       /* of the last stop */
     int last_signal;  /* that lldb has stopped for */

@@ -72,8 +72,8 @@ static struct entry *study(struct declarations *declarations, struct type *type)
         spreading = false;
         for (size_t i = first; i < declarations->order.count; i++) {
             struct entry *entry = declarations->order.items[i];
-            spreading |=
-                inherit(declarations, entry, entry->newest) | inherit(declarations, entry, entry->type->target);
+            spreading |= inherit(declarations, entry, entry->newest);
+            spreading |= inherit(declarations, entry, entry->type->target);
             for (size_t j = 0; j < entry->type->member_count; j++)
                 spreading |= inherit(declarations, entry, entry->type->members[j].type);
         }
