@@ -14,5 +14,7 @@ extern const struct command dap_command;
 /* These act on a session that another process hosts. */
 extern const struct command status_command;
 extern const struct command reload_command;
+extern const struct command undo_command;
+extern const struct command redo_command;
 extern const struct command module_command;
 extern const struct command retry_command;

@@ -1,4 +1,4 @@
-/* `graft reload` and `graft retry`: ask a session to act. */
+/* `graft reload`, `undo`, `redo` and `retry`: ask a session to act. */
 #include "cli/commands.h"
 
 #include "base/memory.h"
@@ -39,15 +39,20 @@ static void await_outcomes(struct remote *remote) {
         remote->status = command_fail(string_copy("The game ended before the reload was done."));
 }
 
-static int reload(const struct call *call) {
+/* Takes over `arguments`. */
+static int ask_and_await(const struct call *call, const char *request, cJSON *arguments) {
     struct remote remote;
-    if (remote_init(&remote, call) && remote_ask(&remote, "subscribe", NULL)) {
-        cJSON *arguments = cJSON_CreateObject();
-        cJSON_AddBoolToObject(arguments, "all", call_has(call, "all"));
-        if (remote_ask(&remote, "reload", arguments))
-            await_outcomes(&remote);
-    }
+    if (!remote_init(&remote, call) || !remote_ask(&remote, "subscribe", NULL))
+        cJSON_Delete(arguments);
+    else if (remote_ask(&remote, request, arguments))
+        await_outcomes(&remote);
     return remote_deinit(&remote);
+}
+
+static int reload(const struct call *call) {
+    cJSON *arguments = cJSON_CreateObject();
+    cJSON_AddBoolToObject(arguments, "all", call_has(call, "all"));
+    return ask_and_await(call, "reload", arguments);
 }
 
 static const struct command_option reload_options[] = {
@@ -62,6 +67,32 @@ const struct command reload_command = {
                "outcome. The status is 1 if an edit failed or was refused.",
     .options = {reload_options, remote_options},
     .run = reload,
+};
+
+static int undo(const struct call *call) {
+    return ask_and_await(call, "undo", NULL);
+}
+
+const struct command undo_command = {
+    .name = "undo",
+    .summary = "go back to the previous code, keeping the state",
+    .details = "Switches the game's code and initializers to the previous generation, without\n"
+               "compiling and without touching the files. The next save goes forward again.\n"
+               "A change of a layout or a signature can't be undone.",
+    .options = {remote_options},
+    .run = undo,
+};
+
+static int redo(const struct call *call) {
+    return ask_and_await(call, "redo", NULL);
+}
+
+const struct command redo_command = {
+    .name = "redo",
+    .summary = "come forward again after `graft undo`",
+    .details = "Switches the game's code and initializers to the next generation.",
+    .options = {remote_options},
+    .run = redo,
 };
 
 static int retry(const struct call *call) {

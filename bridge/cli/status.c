@@ -67,7 +67,11 @@ static void print_status(struct terminal *terminal, const cJSON *status) {
     if (json_integer(status, "pid"))
         terminal_print(terminal, " (pid %d)", json_integer(status, "pid"));
     if (json_is_true(status, "ready")) {
-        terminal_print(terminal, " runs generation %d\n\n", json_integer(status, "generation"));
+        terminal_print(terminal, " runs generation %d", json_integer(status, "generation"));
+        if (json_integer(status, "generation") < json_integer(status, "latest"))
+            terminal_print_colored(terminal, COLOR_YELLOW, " of %d, not the saved code",
+                                   json_integer(status, "latest"));
+        terminal_print(terminal, "\n\n");
         print_modules(terminal, status);
     } else {
         terminal_print(terminal, " is not ready for reloads\n");

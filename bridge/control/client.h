@@ -9,6 +9,8 @@
  *     saved             files
  *     draft             file, text
  *     reload            all
+ *     undo, redo
+ *     goTo              generation
  *     module            name, enabled
  *     retry             id (all if absent)
  *     deoptimize        file, enabled

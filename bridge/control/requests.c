@@ -97,14 +97,38 @@ static cJSON *perform_deoptimize(struct request *request) {
     return cJSON_CreateObject();
 }
 
+static cJSON *unless_refused(struct request *request, char *objection) {
+    return objection ? refuse(request, objection) : cJSON_CreateObject();
+}
+
+static cJSON *perform_undo(struct request *request) {
+    return unless_refused(request, session_step(request->session, -1));
+}
+
+static cJSON *perform_redo(struct request *request) {
+    return unless_refused(request, session_step(request->session, 1));
+}
+
+static cJSON *perform_go_to(struct request *request) {
+    if (!cJSON_IsNumber(json_member(request->arguments, "generation")))
+        return needs(request, "the number `generation`");
+    return unless_refused(request, session_go_to(request->session, json_integer(request->arguments, "generation")));
+}
+
 static const struct {
     const char *command;
     cJSON *(*perform)(struct request *request);
 } handlers[] = {
-    {"status", perform_status},         {"saved", perform_saved},   {"draft", perform_draft},
-    {"reload", perform_reload},         {"module", perform_module}, {"retry", perform_retry},
+    {"status", perform_status},
+    {"saved", perform_saved},
+    {"draft", perform_draft},
+    {"reload", perform_reload},
+    {"module", perform_module},
+    {"retry", perform_retry},
     {"deoptimize", perform_deoptimize},
-
+    {"undo", perform_undo},
+    {"redo", perform_redo},
+    {"goTo", perform_go_to},
 };
 
 cJSON *request_perform(struct session *session, const char *command, const cJSON *arguments, char **error) {

@@ -3,6 +3,7 @@
 #include "crash/recovery.h"
 #include "program/image.h"
 #include "report/json.h"
+#include "timeline/timeline.h"
 
 #include <math.h>
 
@@ -46,6 +47,26 @@ static cJSON *generation_to_json(const void *image) {
     return cJSON_CreateString(((const struct image *)image)->path);
 }
 
+static cJSON *step_to_json(const void *item) {
+    const struct timeline_step *step = item;
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddNumberToObject(json, "generation", step->generation);
+    cJSON_AddItemToObject(json, "files", strings_to_json(&step->files));
+    cJSON_AddNumberToObject(json, "appliedAt", round(step->applied_at));
+    if (step->barrier)
+        add_text(json, "barrier", step->barrier);
+    return json;
+}
+
+/* The status goes out after each reload, and must not grow with their number. */
+static struct list latest_steps(const struct list *timeline) {
+    const size_t limit = 50;
+    size_t skipped = timeline && timeline->count > limit ? timeline->count - limit : 0;
+    return timeline && timeline->count
+               ? (struct list){.items = timeline->items + skipped, .count = timeline->count - skipped}
+               : (struct list){0};
+}
+
 static void add_list(cJSON *json, const char *name, const struct list *list, cJSON *(*convert)(const void *)) {
     cJSON *array = cJSON_AddArrayToObject(json, name);
     for (size_t i = 0; list && i < list->count; i++)
@@ -64,6 +85,9 @@ cJSON *status_to_json(const struct session_status *status) {
     add_list(json, "modules", status->modules, module_to_json);
     add_list(json, "skipped", status->skipped, skipped_call_to_json);
     cJSON_AddItemToObject(json, "diagnostics", diagnostics_to_json(status->diagnostics));
+    struct list steps = latest_steps(status->timeline);
+    cJSON_AddNumberToObject(json, "latest", status->timeline ? (double)status->timeline->count : 0);
+    add_list(json, "history", &steps, step_to_json);
     add_list(json, "generations", status->generations, generation_to_json);
     return json;
 }

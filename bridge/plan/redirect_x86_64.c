@@ -68,6 +68,6 @@ void redirect_copy(struct commit *commit, const struct definition *copy, uint64_
 
 uint64_t redirect_body(const struct identity *function) {
     const struct definition *current = function->current;
-    int skip = current->address == function->address ? find_room(function->home, function->address) : -1;
+    int skip = find_room(current->image, current->address);
     return current->address + (skip < 0 ? 0 : (uint64_t)skip + SHORT_JUMP_SIZE);
 }

@@ -70,7 +70,12 @@ static void request_pause(struct reload *reload) {
 }
 
 void delivery_start(struct reload *reload) {
-    if (reload->migration && !safe_point_exists(reload->session)) {
+    const struct timeline *timeline = &reload->session->timeline;
+    if (reload->migration && timeline->running < timeline->steps.count) {
+        /* The undone initializers would be written at their old offsets, over the migrated data. */
+        reload_fail(reload, EVENT_REFUSED, DIAGNOSTIC_AFTER_UNDO,
+                    "This edit changes the layout of data while the game runs an earlier generation.");
+    } else if (reload->migration && !safe_point_exists(reload->session)) {
         reload_fail(reload, EVENT_REFUSED, DIAGNOSTIC_NEEDS_SAFE_POINT,
                     "This edit changes the layout of live data, which can only be done between two frames.");
     } else if (reload->session->debugger_stopped) {
@@ -178,6 +183,7 @@ static void send_commit(struct reload *reload, const struct pause *pause, struct
     struct session *session = reload->session;
     struct switch_setting setting = {pause->threads, pause->head.thread_count, read_game, session->game};
     recovery_prepare_reload(session->recovery, commit);
+    timeline_write(&session->timeline, (unsigned)session->timeline.steps.count, commit);
     bool is_read = plan_switch(reload->plan, &setting, commit);
     struct buffer body = {0};
     commit_encode(commit, reload->serial, &body);
@@ -279,6 +285,7 @@ static void take_committed(struct reload *reload, struct wire_committed result, 
         diagnostics_merge(&reload->diagnostics, &reload->cautions);
         reload->pause_ms = (double)result.paused_ns / 1e6;
         reload_end_stage(reload, STAGE_APPLY);
+        timeline_record(&session->timeline, reload->plan, reload->migration != NULL, &reload->files);
         plan_adopt(reload->plan);
         list_push(&session->generations, reload->plan->image);
     }

@@ -188,6 +188,7 @@ static bool drop_image(struct session *session, struct image *image) {
     forget_callbacks(session, image);
     recovery_forget_image(session->recovery, image);
     list_remove(&session->newcomers, image);
+    timeline_forget_module(&session->timeline, image);
     layouts_forget(session->layouts);
     program_remove_image(session->program, image);
     return had_units;

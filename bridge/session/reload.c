@@ -23,6 +23,7 @@ struct reload *reload_create(struct session *session, const struct list *objects
     *reload = (struct reload){.session = session, .hooks = hooks, .stage_started = uv_hrtime()};
     for (size_t i = 0; i < objects->count; i++)
         list_push(&reload->objects, object_file_retain(objects->items[i]));
+    timeline_model(&session->timeline, (unsigned)session->timeline.steps.count);
     uv_timer_init(session->loop, &reload->timer);
     reload->timer.data = reload;
     return reload;
@@ -52,6 +53,7 @@ void reload_destroy(struct reload *reload) {
     if (reload->path && !reload->plan->applied)
         unlink(reload->path);
     drop_plan(reload);
+    timeline_model(&reload->session->timeline, reload->session->timeline.running);
     list_deinit(&reload->objects, object_file_release);
     list_deinit(&reload->files, free);
     list_deinit(&reload->members, free);

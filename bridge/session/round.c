@@ -180,10 +180,14 @@ static void begin(struct round *round) {
     bool is_unchanged = round->says_unchanged || (round->saved.count && !any_awaited);
     round->says_unchanged = false;
     list_deinit(&round->saved, free);
-    emit_and_deinit(session, &unchanged, is_unchanged);
+    /* After an undo, the saved text is not what runs. */
+    bool catches_up = is_unchanged && session->timeline.running < session->timeline.steps.count;
+    emit_and_deinit(session, &unchanged, is_unchanged && !catches_up);
     emit_and_deinit(session, &failed, any_failed);
     emit_and_deinit(session, &queued, queued.message != NULL);
     try_candidates(round);
+    if (catches_up && !session->reload)
+        free(session_go_to(session, (int64_t)session->timeline.steps.count));
 }
 
 static size_t count_standing(const struct round *round, enum standing standing) {
@@ -359,7 +363,9 @@ static void try_candidates(struct round *round) {
 /* Returns false if a commit is under way, which has to be seen through. */
 static bool interrupt(struct round *round) {
     struct session *session = round->session;
-    if (session->reload && session->reload->phase == PHASE_COMMITTING && session->connected) {
+    travel_cancel(session);
+    if (session->travel.serial ||
+        (session->reload && session->reload->phase == PHASE_COMMITTING && session->connected)) {
         round->outdated = true;
         return false;
     }
@@ -367,6 +373,11 @@ static bool interrupt(struct round *round) {
     session->reload = NULL;
     session_release_crashes(session);
     return true;
+}
+
+void round_resume(struct round *round) {
+    if (round->outdated && !round->compiling)
+        begin(round);
 }
 
 void round_abandon(struct round *round) {
@@ -435,7 +446,8 @@ void round_reconsider(struct round *round) {
 }
 
 bool round_is_busy(const struct round *round) {
-    return round->compiling || (round->session->reload && !round->session->reload->waits);
+    return round->compiling || (round->session->travel.serial && !round->session->debugger_stopped) ||
+           (round->session->reload && !round->session->reload->waits);
 }
 
 void round_diagnostics(const struct round *round, struct list *diagnostics) {

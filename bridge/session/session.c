@@ -118,6 +118,8 @@ static void on_message(void *user, uint32_t kind, const void *body, size_t size)
     struct session *session = user;
     if (kind >= WIRE_CRASH_FIRST && kind <= WIRE_CRASH_LAST)
         take_crash(session, kind, body, size);
+    else if (travel_receive(session, kind, body, size))
+        return;
     else if (kind != WIRE_IMAGES)
         delivery_receive(session, kind, body, size);
     else if (session->connected)
@@ -240,6 +242,7 @@ void session_destroy(struct session *session) {
         return;
     reload_destroy(session->reload);
     round_destroy(session->round);
+    timeline_deinit(&session->timeline);
     modules_deinit(session);
     loader_deinit(session);
     libraries_destroy(session->libraries);

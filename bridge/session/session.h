@@ -45,6 +45,10 @@ void session_draft(struct session *session, const char *file, const char *text);
 bool session_deoptimize(struct session *session, const char *file, bool enabled);
 /* False if there is no such module. */
 bool session_enable_module(struct session *session, const char *name, bool enabled);
+/* Switch to another generation, or to one so many steps away; an event follows. They return null, or why not in a
+ * sentence that the caller frees. */
+char *session_go_to(struct session *session, int64_t generation);
+char *session_step(struct session *session, int steps);
 /* False if nothing is skipped under that id. 0 is all. */
 bool session_retry(struct session *session, unsigned id);
 
@@ -79,6 +83,7 @@ struct session_status {
     const struct list *modules;     /* of struct module */
     const struct list *skipped;     /* of struct skipped_call */
     const struct list *diagnostics; /* all that still hold */
+    const struct list *timeline;    /* of struct timeline_step; `generation` is below their count after an undo */
     const struct list *generations; /* of struct image, oldest first */
 };
 

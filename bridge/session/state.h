@@ -5,12 +5,14 @@
  *     delivery.c   loading it, and switching to it at the safe point
  *     obstacles.c  whether the calls under way allow that
  *
- * loader.c follows what the game loads, safe_point.c hooks its frame boundary, and modules.c keeps the status. */
+ * loader.c follows what the game loads, safe_point.c hooks its frame boundary, travel.c is undo and redo, and
+ * modules.c keeps the status. */
 #pragma once
 
 #include "crash/recovery.h"
 #include "data/migration.h"
 #include "session/session.h"
+#include "timeline/timeline.h"
 
 /* The session's side of a project's unit, in its `user`. */
 struct tracked_unit {
@@ -30,6 +32,14 @@ struct session_listener_entry {
     void *user;
 };
 
+/* An undo or redo that is under way. */
+struct travel {
+    uint32_t serial; /* of its pause; 0 if there is none */
+    unsigned target;
+    uint64_t started;
+    bool committing;
+};
+
 struct session {
     uv_loop_t *loop;
     char *folder, *project_folder, *program_path, *safe_point_name;
@@ -41,6 +51,8 @@ struct session {
     struct libraries *libraries;
     struct round *round;
     struct reload *reload; /* the one under way, or null */
+    struct timeline timeline;
+    struct travel travel;
 
     bool connected, ready, exited;
     struct list listeners;
@@ -101,6 +113,12 @@ struct tracked_unit *modules_find_unit(struct session *session, struct unit *sou
 bool modules_have_image(const struct session *session, const struct image *image);
 void modules_deinit(struct session *session);
 
+/* travel.c */
+/* Returns whether the message was for it. */
+bool travel_receive(struct session *session, uint32_t kind, const void *body, size_t size);
+/* Unless its commit is under way. */
+void travel_cancel(struct session *session);
+
 /* round.c */
 struct round *round_create(struct session *session);
 void round_destroy(struct round *round);
@@ -110,6 +128,8 @@ void round_settled(void *session, const struct project_round *settled);
 void round_expect(struct round *round);
 /* Goes through the pending edits again, since a module has been toggled, loaded or unloaded. */
 void round_reconsider(struct round *round);
+/* Takes up what has come in during a commit of travel.c. */
+void round_resume(struct round *round);
 void round_abandon(struct round *round);
 bool round_is_busy(const struct round *round);
 /* The compiler's diagnostics of the pending edits, and why they wait. */

@@ -122,7 +122,7 @@ end safe_point_hooks
     .quad safe_point_trapped_return - safe_point_return_trap
     .cfi_startproc
     .cfi_def_cfa %rsp, 8
-    .cfi_val_offset %rsp, -8
+    .cfi_escape 0x14, 7, 1 /* DW_CFA_val_offset rsp, -8 */
     /* DW_CFA_expression rip: DW_OP_breg16 0, DW_OP_breg16 -9, DW_OP_deref, DW_OP_plus */
     .cfi_escape 0x10, 16, 6, 0x80, 0, 0x80, 0x77, 0x06, 0x22
     nop
