@@ -82,17 +82,22 @@ void doctor_open_libraries(struct list *images) {
     }
 }
 
+/* A C++ function's symbol holds its plain name, after that name's length. */
 static bool has_function(const struct list *images, const char *name) {
-    for (size_t i = 0; i < images->count; i++) {
+    char *mangled = string_format("%zu%s", strlen(name), name);
+    bool found = false;
+    for (size_t i = 0; i < images->count && !found; i++) {
         size_t count;
         const struct symbol *symbols = image_symbols(images->items[i], &count);
-        for (size_t j = 0; j < count; j++)
-            if (symbols[j].type == STT_FUNC && string_equal(symbols[j].name, name))
-                return true;
-        if (image_import(images->items[i], name))
-            return true;
+        found = image_import(images->items[i], name) != NULL;
+        for (size_t j = 0; j < count && !found; j++) {
+            const char *symbol = symbols[j].name;
+            found = symbols[j].type == STT_FUNC &&
+                    (string_equal(symbol, name) || (string_starts_with(symbol, "_Z") && strstr(symbol, mangled)));
+        }
     }
-    return false;
+    free(mangled);
+    return found;
 }
 
 static bool has_interpreter(struct image *program) {

@@ -22,7 +22,7 @@ GAME_TEST(a_good_build_has_no_findings, GCC | CLANG) {
     rig_write(rig, "names.cpp", "#include <string>\nstd::string name() { return \"hero\"; }\n");
     build(rig, "-fcf-protection");
     assert_string_equal(rig_graft(rig, 0, "doctor build/game"), "build/game is ready to reload.\n");
-    assert_string_equal(rig_graft(rig, 0, "doctor --json build/game"), "{\"diagnostics\":[]}\n");
+    assert_string_equal(rig_graft(rig, 0, "doctor --json --safe-point name build/game"), "{\"diagnostics\":[]}\n");
 }
 
 GAME_TEST(what_is_no_game_is_named, GCC) {

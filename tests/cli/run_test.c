@@ -95,7 +95,10 @@ GAME_TEST(a_terminal_gets_colour_unless_the_user_says_no, GCC) {
 }
 
 GAME_TEST(flags_can_be_given_for_a_project_with_no_database, GCC) {
-    rig_write(rig, "game.c", "#include <stdio.h>\nvoid frame(void) { printf(\"old %d %d\", BASE, EXTRA); }\n");
+    rig_write(rig, "game.c",
+              "#include <graft.h>\n"
+              "#include <stdio.h>\n"
+              "void frame(void) { printf(\"old %d %d\", BASE, EXTRA); }\n");
     rig_write(rig, "build.sh", "mkdir -p build; $CC $FLAGS -DBASE=1 -DEXTRA=0 game.c main.c $LIBS -o build/game\n");
     rig->database = NULL;
     rig->run_options = "--compiler gcc --flag -DBASE=1 --extra-flag=-DEXTRA=2";
