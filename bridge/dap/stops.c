@@ -112,9 +112,10 @@ static void set_reason(cJSON *body, const char *reason) {
 
 /* A breakpoint that was deleted a moment ago has no id any more. */
 static bool is_at_our_breakpoint(const struct adapter *adapter, const cJSON *body) {
-    const cJSON *id = cJSON_GetArrayItem(json_member(body, "hitBreakpointIds"), 0);
-    return id && !string_equal(json_string(body, "reason"), "data breakpoint") &&
-           (id->valueint <= 0 || map_get_number(&adapter->breakpoints.lldb_ids, (uint64_t)id->valueint));
+    const cJSON *ids = json_member(body, "hitBreakpointIds");
+    int id = ids && ids->child ? ids->child->valueint : 0;
+    return ids && !string_equal(json_string(body, "reason"), "data breakpoint") &&
+           (id <= 0 || map_get_number(&adapter->breakpoints.lldb_ids, (uint64_t)id));
 }
 
 static bool judge_breakpoint(struct adapter *adapter, cJSON *body, const struct spot *spot) {
