@@ -22,12 +22,13 @@ static size_t processor_count(void) {
 struct compiler *compiler_create(uv_loop_t *loop, const struct compiler_options *options) {
     struct compiler *compiler = memory_alloc(sizeof *compiler);
     size_t processors = processor_count();
-    *compiler = (struct compiler){.loop = loop,
-                                  .folder = string_copy(options->folder),
-                                  .scratch = path_resolve(options->scratch, "compile"),
-                                  .timeout_ms = options->timeout_ms ? options->timeout_ms : DEFAULT_TIMEOUT_MS,
-                                  .foreground.width = processors,
-                                  .background.width = (processors + 1) / 2};
+    *compiler =
+        (struct compiler){.loop = loop,
+                          .folder = string_copy(options->folder),
+                          .scratch = path_resolve(options->scratch, "compile"),
+                          .timeout_ms = options->timeout_ms ? options->timeout_ms : DEFAULT_TIMEOUT_MS,
+                          .foreground.width = processors > 1 ? processors : 2, /* so one slow file blocks nothing */
+                          .background.width = (processors + 1) / 2};
     return compiler;
 }
 

@@ -34,6 +34,8 @@ bool path_is_system(const char *project_folder, const char *path) {
     for (size_t i = 0; i < sizeof roots / sizeof *roots; i++)
         if (string_starts_with(path, roots[i]))
             return !string_starts_with(project_folder, roots[i]) || !string_starts_with(path, project_folder);
+    if (project_folder[1] && string_starts_with(path, project_folder))
+        return false;
     /* The headers of a compiler that is installed anywhere else. */
     return strstr(path, "/lib/gcc/") || strstr(path, "/lib/clang/") || strstr(path, "/include/c++/") ||
            strstr(path, "/sysroot/usr/include/");

@@ -20,6 +20,11 @@ enum {
     SPARE_COUNT_LIMIT = 4, /* past this, only files that are themselves edited get one */
 };
 
+/* Ends every preamble. It fails to compile if packing is in force, which may come from a macro or a system header. */
+static const char packing_check[] =
+    "struct graft_unpacked { long double field; };\n"
+    "typedef char graft_is_unpacked[__alignof__(struct graft_unpacked) == __alignof__(long double) ? 1 : -1];\n";
+
 void preamble_release(void *preamble) {
     struct preamble *self = preamble;
     if (!self || --self->references)
@@ -95,18 +100,18 @@ static bool holds(struct token token, const char *text) {
 static bool leaves_pragma(const char *text) {
     static const char *const lasting[] = {"pack", "diagnostic", "optimize", "target", "visibility", "STDC", "scalar_"};
     struct lexer lexer = lexer_start(text);
-    int depth = 0;
+    int depth = 0, pushed_macros = 0;
     for (struct token token; (token = lexer_next(&lexer)).kind != TOKEN_END;) {
         struct lexer inside = lexer_enter(token);
-        if (token.kind != TOKEN_DIRECTIVE || !token_is(lexer_next(&inside), "pragma") || holds(token, "_macro"))
+        if (token.kind != TOKEN_DIRECTIVE || !token_is(lexer_next(&inside), "pragma"))
             continue;
         int step = holds(token, "push") - holds(token, "pop");
         for (size_t i = 0; !depth && !step && i < sizeof lasting / sizeof *lasting; i++)
             if (holds(token, lasting[i]))
                 return true;
-        depth += step;
+        *(holds(token, "_macro") ? &pushed_macros : &depth) += step;
     }
-    return depth != 0;
+    return depth || pushed_macros;
 }
 
 static bool file_has(const struct command *command, const char *spelled, bool (*test)(const char *text)) {
@@ -189,7 +194,12 @@ static void build(struct compiler *compiler, struct command *command, const stru
                                   .command = command_retain(command),
                                   .compiler = compiler};
     preamble->header = string_format("%s/graft-preamble.h", preamble->folder);
-    if (mkdir(preamble->folder, 0700) != 0 || !file_write(preamble->header, outline->text.bytes, cut->offset)) {
+    struct buffer text = {0};
+    buffer_append(&text, outline->text.bytes, cut->offset);
+    buffer_append(&text, packing_check, strlen(packing_check));
+    bool written = mkdir(preamble->folder, 0700) == 0 && file_write(preamble->header, text.bytes, text.size);
+    buffer_deinit(&text);
+    if (!written) {
         preamble_release(preamble);
         return;
     }

@@ -19,14 +19,14 @@ enum {
     FUNCTIONS_COMPARED = 8
 };
 
-static bool could_be_unit(const char *path) {
+bool loose_could_be_unit(const char *path) {
     return language_of(path) != LANGUAGE_OTHER &&
            fnmatch("@(.*|#*|*.snippet.*|*.@(orig|bak|old|tmp).*|*_@(BASE|LOCAL|REMOTE|BACKUP)_[0-9]*|flycheck_*)",
                    path_name(path), FNM_EXTMATCH) != 0;
 }
 
 void loose_note(struct project *project, const char *path, bool is_new) {
-    if (!could_be_unit(path) || map_get(&project->loose, path))
+    if (!loose_could_be_unit(path) || map_get(&project->loose, path))
         return;
     struct loose_file *file = memory_alloc(sizeof *file);
     *file = (struct loose_file){string_copy(path), is_new};

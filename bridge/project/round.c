@@ -19,7 +19,6 @@ enum {
 void round_touch(struct member *member) {
     struct project *project = member->project;
     struct round_state *round = &project->round;
-    uv_update_time(project->loop);
     if (uv_now(project->loop) >= round->batch_ends)
         round->batch = ++project->clock;
     round->batch_ends = uv_now(project->loop) + BATCH_GAP_MS;
@@ -174,6 +173,8 @@ void round_advance(struct project *project) {
     if (round->has_new_saves) {
         round->has_new_saves = false;
         round->compile_started_at = uv_hrtime();
+        if (round->batch_ends && project->arrivals.count) /* what the newest save lets in goes with it */
+            round->batch_ends = uv_now(project->loop) + BATCH_GAP_MS;
         loose_adopt(project);
     }
     loose_dismiss(project);

@@ -23,7 +23,7 @@ static void remember(struct map *paths, const char *path) {
 }
 
 static bool looks_like_code(const char *path) {
-    return language_of(path) != LANGUAGE_OTHER ||
+    return loose_could_be_unit(path) ||
            fnmatch("[!.]*.@(h|H|hh|hpp|hxx|h++|inl|inc|ipp|tpp|def)", path_name(path), FNM_EXTMATCH) == 0;
 }
 

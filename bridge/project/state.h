@@ -198,7 +198,8 @@ bool saves_take_written(struct project *project);
 bool saves_check(struct project *project, struct source *source);
 bool saves_is_writing(const struct project *project, const struct source *source);
 
-/* loose.c */
+/* loose.c. Whether the name is a source file's, and not a snippet's or a backup's. */
+bool loose_could_be_unit(const char *path);
 void loose_note(struct project *project, const char *path, bool is_new);
 /* Returns whether the save of a file that no active unit uses matters. */
 bool loose_saved(struct project *project, const char *path);

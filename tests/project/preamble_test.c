@@ -61,7 +61,9 @@ GAME_TEST(the_object_names_the_original_file_and_lines, GCC | CLANG) {
     assert_string_equal(desk_value(&desk, "a.c"), "9");
     const char *path = desk_object(&desk, "a.c")->path;
     expect_contains(rig, rig_shell(rig, 0, "readelf -wi '%s' | grep -m1 DW_AT_name", path), ": ../src/a.c\n");
-    assert_null(strstr(rig_shell(rig, 0, "readelf -wil '%s'", path), ".scratch"));
+    const char *debug_info = rig_shell(rig, 0, "readelf -wil '%s'", path);
+    assert_null(strstr(debug_info, ".scratch"));
+    assert_null(strstr(debug_info, "unpacked"));
     desk_deinit(&desk);
 }
 
@@ -108,6 +110,13 @@ GAME_TEST(pragmas_in_headers_keep_their_effect, GCC | CLANG) {
                   "#include \"packed.h\"\nint value(void) { int idle; return sizeof(struct { char a; int b; }); }\n",
                   "[a.c]*");
     assert_string_equal(desk_value(&desk, "a.c"), "5");
+    rig_write(rig, "src/by_macro.h", "#define PACKED _Pragma(\"pack(2)\")\nPACKED\n");
+    save_prepared(&desk, "#include \"by_macro.h\"\nint value(void) { return sizeof(struct { char a; int b; }); }\n",
+                  "[a.c]*");
+    assert_string_equal(desk_value(&desk, "a.c"), "6");
+    rig_write(rig, "src/pushed.h", "#define N 1\n#pragma push_macro(\"N\")\n#undef N\n#define N 2\n");
+    save_prepared(&desk, "#include \"pushed.h\"\n#pragma pop_macro(\"N\")\nint value(void) { return N; }\n", "[a.c]*");
+    assert_string_equal(desk_value(&desk, "a.c"), "1");
     rig_write(rig, "src/quiet.h",
               "#pragma GCC diagnostic push\n#pragma GCC diagnostic ignored \"-Wunused-function\"\n"
               "static void idle(void) {}\n#pragma GCC diagnostic pop\n");
