@@ -60,6 +60,19 @@ static void find_runs(const struct pairs *pairs, struct wire_field *fields, size
     }
 }
 
+static bool is_simple(const struct pairs *pairs, const struct pair *pair) {
+    const struct wire_field *field = (const struct wire_field *)pairs->fields.bytes + pair->row.first;
+    for (uint32_t i = 0; i < pair->row.count; i += field[i].run_count ? field[i].run_count : 1) {
+        const struct pair *part = part_of(pairs, &field[i]);
+        bool is_word = part->row.kind == WIRE_TYPE_NUMBER && part->row.flags & WIRE_WORDS && !field[i].old_bits &&
+                       !field[i].new_bits;
+        if (field[i].state == WIRE_FIELD_KEPT && !field[i].run_size &&
+            (pair_is_changed(part) || !(part->row.kind == WIRE_TYPE_POINTER || is_word)))
+            return false;
+    }
+    return !(pair->row.flags & (WIRE_DEFAULTS | WIRE_IMMOVABLE | WIRE_ONLY_IF_ZERO));
+}
+
 static void store_fields(struct pairs *pairs, struct pair *pair, struct buffer *fields) {
     pair->row.kind = WIRE_TYPE_STRUCT;
     pair->row.first = (uint32_t)(pairs->fields.size / sizeof(struct wire_field));
@@ -88,8 +101,9 @@ static bool has_moved(const struct wire_field *field) {
            field->old_bits != field->new_bits;
 }
 
-static void weigh_field(struct pairs *pairs, struct pair *pair, const struct wire_field *field) {
+static void weigh_field(struct pairs *pairs, struct pair *pair, struct wire_field *field) {
     struct pair *part = pairs->all.items[field->type];
+    field->links = part->row.flags & WIRE_LINKS && !field->old_bits;
     pair->row.flags |= part->row.flags & WIRE_LINKS;
     if (field->state != WIRE_FIELD_KEPT || has_moved(field) || pair_is_changed(part))
         pair->row.flags |= WIRE_CHANGED;
@@ -172,6 +186,8 @@ void pairs_describe_struct(struct pairs *pairs, struct pair *pair) {
     /* If the edit has no new layout for it, no recompiled unit defines it. */
     if (pair_is_changed(pair) && (pair->old->managed || pair->new->managed || pair->old == pair->new))
         pair->row.flags |= WIRE_IMMOVABLE;
+    if (is_simple(pairs, pair))
+        pair->row.flags |= WIRE_SIMPLE;
 }
 
 /* ---- Unions ---- */

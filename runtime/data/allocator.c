@@ -32,8 +32,10 @@ static struct {
     size_t smallest;
 } next;
 
-static bool recording;
-static _Thread_local volatile bool inside;
+static bool recording, tracked;
+static size_t quick_limit; /* requests from 1 up to it need no padding and only one entry */
+/* Nonzero while the thread is in here. malloc() keeps its size in it, which saves it a register. */
+static _Thread_local volatile size_t inside;
 
 bool allocator_is_busy(void) {
     return inside;
@@ -79,6 +81,7 @@ static __attribute__((noinline, cold)) bool start(void) {
     if (!__sanitizer_install_malloc_and_free_hooks)
         next.smallest = smallest_request();
     recording = shadow_init();
+    quick_limit = recording && !next.smallest ? SHADOW_LARGE - 1 : 0;
     done = true;
     return true;
 }
@@ -91,7 +94,7 @@ static __attribute__((constructor)) void hook_sanitizer(void) {
 bool allocator_is_tracked(void) {
     struct block found;
     void *volatile probe = malloc(1);
-    bool tracked = shadow_is_complete() && shadow_find((uint64_t)probe, &found);
+    tracked = shadow_is_complete() && shadow_find((uint64_t)probe, &found);
     free(probe);
     return tracked;
 }
@@ -100,11 +103,15 @@ bool allocator_is_poisoned(uint64_t address) {
     return __asan_address_is_poisoned && __asan_address_is_poisoned((void *)address);
 }
 
+/* A stack that is nearly full overflows here, where that can still be recovered from. */
+static inline void probe_stack(void) {
+    __asm__ volatile("cmpb $0, -1024(%%rsp)" ::: "cc", "memory");
+}
+
 static inline bool enter(void) {
     if (__builtin_expect(!recording, 0) && !start())
         return false;
-    /* A stack that is nearly full overflows here, where that can still be recovered from. */
-    __asm__ volatile("cmpb $0, -1024(%%rsp)" ::: "cc", "memory");
+    probe_stack();
     allocator_set_busy(true);
     return true;
 }
@@ -120,15 +127,42 @@ static inline size_t padded(size_t size) {
     return size < next.smallest ? next.smallest : size;
 }
 
+static __attribute__((noinline)) void *allocate_slowly(size_t size, uint64_t origin) {
+    return enter() ? leave(next.malloc(padded(size)), size, origin) : NULL;
+}
+
+static __attribute__((noinline)) void *leave_slowly(void *block, uint64_t origin) {
+    return leave(block, inside, origin);
+}
+
 RUNTIME_EXPORT void *malloc(size_t size) {
-    return enter() ? leave(next.malloc(padded(size)), size, CALLER) : NULL;
+    if (__builtin_expect(size - 1 >= quick_limit, 0))
+        return allocate_slowly(size, CALLER);
+    probe_stack();
+    inside = size;
+    void *block = next.malloc(size);
+    uint64_t *entry = shadow_entry((uint64_t)block); /* that of null is never read */
+    if (__builtin_expect(!entry, 0))
+        return leave_slowly(block, CALLER);
+    *entry = shadow_pack((uint64_t)block, inside, CALLER);
+    allocator_set_busy(false);
+    return block;
+}
+
+static __attribute__((noinline)) void free_unrecorded(void *block) {
+    if (block && enter()) {
+        next.free(block);
+        allocator_set_busy(false);
+    }
 }
 
 RUNTIME_EXPORT void free(void *block) {
-    if (!block || !enter())
+    if (__builtin_expect(!recording, 0)) {
+        free_unrecorded(block);
         return;
-    if (__builtin_expect(recording, 1))
-        shadow_erase((uint64_t)block);
+    }
+    allocator_set_busy(true);
+    shadow_erase((uint64_t)block);
     next.free(block);
     allocator_set_busy(false);
 }
@@ -185,4 +219,15 @@ RUNTIME_EXPORT int posix_memalign(void **result, size_t alignment, size_t size) 
     int error = next.posix_memalign(result, alignment, padded(size));
     leave(error ? NULL : *result, size, CALLER | ORIGIN_ALIGNED);
     return error;
+}
+
+void *allocator_allocate(size_t size, size_t alignment, uint64_t origin) {
+    void *block = NULL;
+    if (alignment <= _Alignof(max_align_t) && !__sanitizer_install_malloc_and_free_hooks && tracked)
+        block = next.malloc(padded(size));
+    else if (posix_memalign(&block, alignment < sizeof block ? sizeof block : alignment, size) != 0)
+        return NULL;
+    if (block && recording)
+        shadow_record((uint64_t)block, size, origin);
+    return block;
 }

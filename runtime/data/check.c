@@ -43,6 +43,9 @@ static bool check_field(const struct run *run, const struct wire_type *whole, co
     const struct wire_type *type = &run->types[field->type];
     uint64_t old_size = field->run_size ? field->run_size : extent(type->old_size, field->old_shift, field->old_bits);
     uint64_t new_size = field->run_size ? field->run_size : extent(type->new_size, field->new_shift, field->new_bits);
+    if (whole->flags & WIRE_SIMPLE && field->state == WIRE_FIELD_KEPT && !field->run_size &&
+        type->old_size != type->new_size)
+        return false;
     if (field->old_shift > 7 || field->new_shift > 7 || field->old_bits > 64 || field->new_bits > 64)
         return false;
     return (field->state == WIRE_FIELD_ADDED || within(field->old_offset, old_size, whole->old_size)) &&

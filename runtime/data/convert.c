@@ -21,19 +21,7 @@ static bool is_zero(uint64_t address, uint64_t size) {
 }
 
 static inline void copy(uint64_t to, uint64_t from, uint64_t size) {
-    if (size > 64) {
-        memcpy((void *)to, (const void *)from, size);
-        return;
-    }
-    uint64_t done = 0;
-    for (; done + 8 <= size; done += 8)
-        store_word(to + done, load_word(from + done));
-    if (size - done >= 4) {
-        memcpy((void *)(to + done), (const void *)(from + done), 4);
-        done += 4;
-    }
-    for (; done < size; done++)
-        ((volatile char *)to)[done] = ((const char *)from)[done];
+    memcpy((void *)to, (const void *)from, size);
 }
 
 static void copy_words(struct run *run, uint64_t to, uint64_t from, uint64_t size) {
@@ -112,8 +100,34 @@ static void fill(struct run *run, const struct wire_type *type, uint64_t to, uin
 
 /* ---- Arrays and structs ---- */
 
+/* The common case, without what it doesn't need. */
+static inline void convert_simply(struct run *run, const struct wire_type *type, uint64_t to, uint64_t from) {
+    for (const struct wire_field *field = &run->fields[type->first], *end = field + type->count; field < end;) {
+        uint64_t slot = from + field->old_offset;
+        if (field->run_size) {
+            copy(to + field->new_offset, slot, field->run_size);
+            field += field->run_count;
+            continue;
+        }
+        const struct wire_type *part = &run->types[field->type];
+        if (field->state == WIRE_FIELD_KEPT && part->kind == WIRE_TYPE_POINTER)
+            store_word(to + field->new_offset, follow_pointer(run, slot, &run->types[part->target], field->hints));
+        else if (field->state == WIRE_FIELD_KEPT)
+            store_word(to + field->new_offset, follow_word(run, slot, HELD_BY_WORD));
+        field++;
+    }
+}
+
+static inline bool is_simple(const struct wire_type *type) {
+    return type->flags & WIRE_SIMPLE && !type->callback;
+}
+
 static void convert_elements(struct run *run, const struct wire_type *type, struct move move, uint64_t count) {
-    if (!(type->flags & WIRE_CHANGED) && (type->flags & (WIRE_WORDS | WIRE_BYTE))) {
+    if (is_simple(type) && !move.defaults && type->flags & (WIRE_CHANGED | WIRE_LINKS)) {
+        for (uint64_t i = 0; i < count; i++)
+            convert_simply(run, type, move.to + i * type->new_size, move.from + i * type->old_size);
+        run->counts[type - run->types] += count;
+    } else if (!(type->flags & WIRE_CHANGED) && (type->flags & (WIRE_WORDS | WIRE_BYTE))) {
         copy_words(run, move.to, move.from, count * type->old_size);
     } else if (!(type->flags & (WIRE_CHANGED | WIRE_LINKS))) {
         copy(move.to, move.from, count * type->old_size);
@@ -210,6 +224,11 @@ static void convert_one(struct run *run, const struct wire_type *type, struct mo
 
 void convert(struct run *run, const struct wire_type *type, uint64_t to, uint64_t room, uint64_t from, uint64_t size,
              unsigned hints) {
+    if (size == type->old_size && is_simple(type) && !(type->flags & WIRE_FLEXIBLE)) {
+        convert_simply(run, type, to, from);
+        run->counts[type - run->types]++;
+        return;
+    }
     struct move move = {.to = to, .from = from, .hints = hints};
     if (type->kind != WIRE_TYPE_STRUCT || !(type->flags & WIRE_FLEXIBLE)) {
         convert_elements(run, type, move, size == type->old_size || !type->old_size ? 1 : size / type->old_size);

@@ -6,7 +6,7 @@
  * walked alone, as a view, for the sake of what it points at. */
 #include "data/run.h"
 
-static void enqueue(struct run *run, struct region *region) {
+static inline void enqueue(struct run *run, struct region *region) {
     if (region->type != WIRE_NO_TYPE && type_of(run, region)->flags & (WIRE_LINKS | WIRE_FLEXIBLE))
         *(struct region **)run_add(run, &run->queue, sizeof(struct region *)) = region;
 }
@@ -59,6 +59,7 @@ static void dispute(struct run *run, struct region *block, const struct wire_typ
         block->flags |= REGION_DISPUTED;
         block->fresh = (uint64_t)(rival - run->types);
     } else if (for_held == for_rival) {
+        block->flags |= REGION_BY_PART;
         add_view(run, block->start, rival);
     }
 }
@@ -100,7 +101,7 @@ static void see_pointer(struct run *run, uint64_t slot, const struct wire_type *
     uint64_t address = load_word(slot);
     if (!address)
         return;
-    struct region *region = region_at(run, address);
+    struct region *region = target_region(run, address);
     if (!region) {
         see_outside(run, address, type);
         return;
@@ -112,6 +113,17 @@ static void see_pointer(struct run *run, uint64_t slot, const struct wire_type *
         return;
     }
     bool at_start = address == region->start;
+    /* Nearly all lead to a block like the one that holds them, or to an element of it. */
+    const struct region *holder = run->current;
+    if (holder && type == type_of(run, holder)) {
+        if (at_start && region->type == WIRE_NO_TYPE && !(region->flags | holder->flags) &&
+            region->size == type->old_size && region->origin == holder->origin) {
+            assign(run, region, type);
+            return;
+        }
+        if (region->type == holder->type && (address - region->start) % type->old_size == 0)
+            return;
+    }
     if ((at_start && type == type_of(run, region)) || type->old_size > region->start + region->size - address)
         return;
     if (at_start && region->size == type_of(run, region)->old_size && type->old_size < region->size &&
@@ -139,7 +151,8 @@ static void settle(struct run *run, struct sighting sighting) {
     if (is_accounted_for(run, region, sighting.address, type))
         return;
     region->flags |= REGION_BY_PART;
-    if (!(type_of(run, region)->flags & WIRE_CHANGED))
+    if (has_room_for(run, region, sighting.address, type) ||
+        (is_inferred_array(run, region) && !(type_of(run, region)->flags & WIRE_CHANGED)))
         add_view(run, sighting.address, type);
 }
 
@@ -147,7 +160,7 @@ static void drain(struct run *run, size_t *views_done) {
     static const struct visitor visitor = {.pointer = see_pointer};
     while (run->queue.count || *views_done < run->views.count) {
         if (run->queue.count) {
-            const struct region *region = ((struct region **)run->queue.items)[--run->queue.count];
+            const struct region *region = run->current = ((struct region **)run->queue.items)[--run->queue.count];
             walk(run, &visitor, type_of(run, region), region->start, region->size, 0);
         } else {
             struct sighting view = ((struct sighting *)run->views.items)[(*views_done)++];
@@ -204,6 +217,8 @@ void discover(struct run *run) {
     size_t views_done = 0;
     for_each_region(run, start_from);
     exhaust(run, &views_done);
-    for_each_region(run, start_from_removed);
+    struct region *variables = run->variables.all.items;
+    for (size_t i = 0; i < run->variables.all.count; i++)
+        start_from_removed(run, &variables[i]);
     exhaust(run, &views_done);
 }

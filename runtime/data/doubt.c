@@ -67,6 +67,13 @@ static bool may_extend_to(const struct run *run, const struct region *block, con
            (held->kind == WIRE_TYPE_STRUCT || block->size == type->old_size);
 }
 
+/* A void * may be the true owner of a block that only a stale pointer has claimed. */
+static bool may_be_mistaken(const struct run *run, const struct region *block, const struct wire_type *type) {
+    return block->flags & REGION_BY_VOID && block->size == type->old_size &&
+           type_of(run, block)->old_id != type->old_id && site_mentions(run, block, type) &&
+           !site_mentions(run, block, type_of(run, block));
+}
+
 static bool may_hold(const struct run *run, const struct region *block, const struct wire_type *type) {
     bool exact = block->size == type->old_size;
     if (block->size < type->old_size || !(type_fits(run, type, block->size) || type->flags & WIRE_OPEN_ENDED))
@@ -89,30 +96,35 @@ static void doubt_block(struct run *run, const struct region *block) {
         refuse(run, WIRE_REFUSED_DISPUTED, held->flags & WIRE_CHANGED ? held : &run->types[block->fresh], block);
     }
     for (size_t i = 0; block->type != WIRE_NO_TYPE && i < run->candidates.count; i++)
-        if (may_extend_to(run, block, candidate(run, i)))
+        if (may_extend_to(run, block, candidate(run, i)) || may_be_mistaken(run, block, candidate(run, i)))
             refuse(run, WIRE_REFUSED_MAY_BE, candidate(run, i), block);
+}
+
+static bool are_alike(const struct region *a, const struct region *b) {
+    return a->size == b->size && a->flags == b->flags && a->type == b->type && a->origin == b->origin;
 }
 
 void doubt_typed(struct run *run) {
     const struct region *blocks = run->blocks.all.items;
     run->current = NULL;
     for (size_t i = 0; i < run->blocks.all.count; i++)
-        if (!(blocks[i].flags & REGION_DECLARED))
+        if (!(blocks[i].flags & REGION_DECLARED) && (!i || !are_alike(&blocks[i - 1], &blocks[i])))
             doubt_block(run, &blocks[i]);
 }
 
+static void doubt_if_reached(struct run *run, struct region *block) {
+    if (block->type != WIRE_NO_TYPE || block->flags & (REGION_VARIABLE | REGION_HOST | REGION_OWN) ||
+        !(block->flags & (REGION_BY_VOID | REGION_BY_WORD | REGION_BY_PART)) ||
+        regions_find(&run->declared, block->start))
+        return;
+    for (size_t i = 0; i < run->candidates.count; i++)
+        if (may_hold(run, block, candidate(run, i)))
+            refuse(run, WIRE_REFUSED_MAY_BE, candidate(run, i), block);
+}
+
 void doubt_untyped(struct run *run) {
-    const struct region *blocks = run->blocks.all.items;
     run->current = NULL;
-    for (const struct region *block = blocks; block < blocks + run->blocks.all.count; block++) {
-        if (block->type != WIRE_NO_TYPE || block->flags & (REGION_HOST | REGION_OWN) ||
-            !(block->flags & (REGION_BY_VOID | REGION_BY_WORD | REGION_BY_PART)) ||
-            regions_find(&run->declared, block->start))
-            continue;
-        for (size_t i = 0; i < run->candidates.count; i++)
-            if (may_hold(run, block, candidate(run, i)))
-                refuse(run, WIRE_REFUSED_MAY_BE, candidate(run, i), block);
-    }
+    for_each_staying(run, doubt_if_reached);
     /* The game must be finding such a block from the arena's base, which doesn't move. */
     const struct region *guests = run->declared.all.items;
     for (size_t i = 0; i < run->declared.all.count; i++)

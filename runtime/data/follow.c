@@ -115,7 +115,9 @@ uint64_t follow_word(struct run *run, uint64_t slot, enum holding holding) {
     if (address < LOWEST_ADDRESS || address > ORIGIN_ADDRESS)
         return address;
     struct region *region = region_at(run, address);
-    if (region)
+    if (region && region->type == WIRE_NO_TYPE && !(region->flags & REGION_BY_WORD) && !run->lenient)
+        *(struct region **)run_add(run, &run->queue, sizeof(struct region *)) = region;
+    if (region && !run->lenient)
         region->flags |= REGION_BY_WORD;
     return follow_untyped(run, slot, address, region, holding);
 }
@@ -191,11 +193,10 @@ static uint64_t arrive(struct run *run, struct region *region, enum finding find
     return finding == FOUND ? result : address;
 }
 
-static uint64_t follow_typed(struct run *run, uint64_t slot, uint64_t address, const struct wire_type *wanted,
-                             unsigned hints) {
-    struct region *region = region_at(run, address);
-    if (region && address == region->start && wanted == type_of(run, region) && !(hints & WIRE_HINT_END))
-        return arrive(run, region, FOUND, address, new_start(region));
+static __attribute__((noinline)) uint64_t follow_typed(struct run *run, uint64_t slot, struct region *region,
+                                                       const struct wire_type *wanted, unsigned hints) {
+    uint64_t address = load_word(slot);
+
     struct region *before = region && address > region->start ? region : region_at(run, address - 1);
     if (!(wanted->flags & WIRE_CHANGED) && !is_changed(run, region) && !is_changed(run, before))
         return address;
@@ -226,7 +227,17 @@ uint64_t follow_pointer(struct run *run, uint64_t slot, const struct wire_type *
     uint64_t address = load_word(slot);
     if (address < LOWEST_ADDRESS)
         return address;
+    struct region *region = target_region(run, address);
     if (target == run->types || (target->flags & WIRE_BYTE && hints & WIRE_HINT_STORAGE))
-        return follow_void(run, slot, address, region_at(run, address));
-    return follow_typed(run, slot, address, target, hints);
+        return follow_void(run, slot, address, region);
+    /* Nearly all lead to an element of a block of their own type. */
+    if (region && target == type_of(run, region) && !hints && !(region->flags & (REGION_FIXED | REGION_GUEST)) &&
+        !(target->flags & (WIRE_FLEXIBLE | WIRE_BYTE))) {
+        uint64_t offset = address - region->start;
+        if (!offset)
+            return new_start(region);
+        if (offset % target->old_size == 0)
+            return new_start(region) + offset / target->old_size * target->new_size;
+    }
+    return follow_typed(run, slot, region, target, hints);
 }

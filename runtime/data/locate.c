@@ -81,6 +81,12 @@ enum finding locate(const struct run *run, const struct wire_type *type, uint64_
     return finding;
 }
 
+bool has_room_for(const struct run *run, const struct region *region, uint64_t address, const struct wire_type *type) {
+    uint64_t ignored;
+    return region->type == WIRE_NO_TYPE || type_of(run, region)->kind == WIRE_TYPE_UNION ||
+           locate(run, type_of(run, region), region->size, address - region->start, type, &ignored) == FOUND_RAW;
+}
+
 static bool shares_first_fields(const struct run *run, const struct wire_type *whole, const struct wire_type *part) {
     if (whole->kind != WIRE_TYPE_STRUCT || part->kind != WIRE_TYPE_STRUCT)
         return false;

@@ -33,7 +33,7 @@ void refuse(struct run *run, enum wire_refusal why, const struct wire_type *type
     siglongjmp(run->refusal, 1);
 }
 
-void *run_add(struct run *run, struct pile *pile, size_t size) {
+void *run_add_slowly(struct run *run, struct pile *pile, size_t size) {
     void *item = pile_add(pile, 1, size);
     if (!item)
         refuse(run, WIRE_REFUSED_NO_MEMORY, NULL, NULL);
@@ -82,7 +82,8 @@ static void store(struct run *run) {
     for (size_t i = 0; i < run->patches.count; i++)
         if (patches[i].address)
             store_word(patches[i].address, patches[i].value);
-    for_each_region(run, copy_back);
+    if (run->copies_back)
+        for_each_region(run, copy_back);
 
     for (size_t i = 0; i < run->dropped.count; i++)
         declared_drop(((const uint64_t *)run->dropped.items)[i]);
@@ -103,6 +104,7 @@ static bool run_steps(struct run *run) {
     rebuild(run);
     relink(run);
     doubt_untyped(run);
+    relink_unreached(run);
     store(run);
     return true;
 }
@@ -124,9 +126,9 @@ void migration_clean_up(void) {
     regions_deinit(&run->declared);
     regions_deinit(&run->variables);
     regions_deinit(&run->blocks);
-    struct pile *piles[] = {&run->mappings, &run->candidates, &run->dropped, &run->queue,
-                            &run->claims,   &run->settling,   &run->strays,  &run->views,
-                            &run->seen,     &run->patches,    &run->writes};
+    struct pile *piles[] = {&run->mappings, &run->staying, &run->candidates, &run->dropped,
+                            &run->queue,    &run->claims,  &run->settling,   &run->strays,
+                            &run->views,    &run->seen,    &run->patches,    &run->writes};
     for (size_t i = 0; i < sizeof piles / sizeof(struct pile *); i++)
         pile_deinit(piles[i]);
 }

@@ -3,19 +3,13 @@
 #include "data/allocator.h"
 #include "data/run.h"
 
-#include <stdlib.h>
-
 enum {
-    MALLOC_ALIGNMENT = 16,
+
     PAGE = 4096
 };
 
-static void allocate(struct run *run, struct region *region, uint64_t size, uint64_t alignment) {
-    void *block = NULL;
-    if (alignment <= MALLOC_ALIGNMENT)
-        block = calloc(1, size ? size : 1);
-    else if (posix_memalign(&block, alignment, size) == 0)
-        memset(block, 0, size);
+static void allocate(struct run *run, struct region *region, uint64_t size, uint64_t alignment, uint64_t origin) {
+    void *block = allocator_allocate(size, alignment, origin);
     if (!block)
         refuse(run, WIRE_REFUSED_NO_MEMORY, type_of(run, region), region);
     region->fresh = (uint64_t)block;
@@ -32,29 +26,28 @@ static void place_variable(struct run *run, struct region *region) {
     region->fresh = root->fresh;
     if (root->moves)
         return;
-    allocate(run, region, region->size, 0);
+    allocate(run, region, region->size, 0, ORIGIN_UNKNOWN);
     memcpy((void *)region->fresh, (const void *)root->fresh,
            root->fresh_size < region->size ? root->fresh_size : region->size);
     region->flags |= REGION_IN_PLACE;
+    run->copies_back = true;
 }
 
 static void place_block(struct run *run, struct region *region) {
     const struct wire_type *type = type_of(run, region);
     uint64_t size = new_size_of(run, type, region->size), alignment = type->alignment ? type->alignment : 1;
     if (size == region->size && type->old_size == type->new_size && region->start % alignment == 0) {
-        allocate(run, region, size, alignment);
+        allocate(run, region, size, alignment, ORIGIN_UNKNOWN);
         region->flags |= REGION_IN_PLACE;
+        run->copies_back = true;
         return;
     }
-    struct block old = {.origin = ORIGIN_UNKNOWN};
-    bool from_malloc = !(region->flags & REGION_GUEST) && shadow_find(region->start, &old);
-    if (old.origin & ORIGIN_ALIGNED) {
+    uint64_t origin = region->flags & REGION_GUEST ? ORIGIN_UNKNOWN : shadow_origin(region->start);
+    if (origin & ORIGIN_ALIGNED) {
         uint64_t had = (region->start | PAGE) & -(region->start | PAGE);
         alignment = had > alignment ? had : alignment;
     }
-    allocate(run, region, size, alignment);
-    if (from_malloc)
-        shadow_record(region->fresh, size, old.origin);
+    allocate(run, region, size, alignment, origin);
 }
 
 static void place(struct run *run, struct region *region) {
@@ -62,6 +55,8 @@ static void place(struct run *run, struct region *region) {
         place_variable(run, region);
     else if (type_of(run, region)->flags & WIRE_CHANGED)
         place_block(run, region);
+    if (!(region->flags & REGION_REBUILT))
+        *(struct region **)run_add(run, &run->staying, sizeof(struct region *)) = region;
 }
 
 /* A constant can only have held its initializer, and the new copy has the new one. */
@@ -77,7 +72,9 @@ static void build(struct run *run, struct region *region) {
     const struct wire_type *type = type_of(run, region);
     run->current = region;
     if (!(region->flags & REGION_VARIABLE)) {
-        convert(run, type, region->fresh, new_size_of(run, type, region->size), region->start, region->size, 0);
+        uint64_t size = new_size_of(run, type, region->size);
+        memset((void *)region->fresh, 0, size);
+        convert(run, type, region->fresh, size, region->start, region->size, 0);
     } else if (is_constant(run, region)) {
         run->counts[region->type]++;
     } else {

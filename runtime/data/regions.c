@@ -1,7 +1,8 @@
 #include "data/regions.h"
 
 enum {
-    SPAN_GAP = 1 << 24
+    SPAN_GAP = 1 << 24,
+    REGIONS_PER_BUCKET = 4
 };
 
 static bool add_span(struct regions *regions, size_t first, size_t last) {
@@ -10,7 +11,7 @@ static bool add_span(struct regions *regions, size_t first, size_t last) {
     if (!span)
         return false;
     *span = (struct span){all[first].start, all[last].start + all[last].size, (uint32_t)regions->buckets.count, 0};
-    while ((span->end - span->start) >> span->shift > last - first + 1)
+    while ((span->end - span->start) >> span->shift > (last - first) / REGIONS_PER_BUCKET + 1)
         span->shift++;
     size_t count = ((span->end - span->start) >> span->shift) + 2;
     uint32_t *buckets = pile_add(&regions->buckets, count, sizeof *buckets);

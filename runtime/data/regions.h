@@ -34,7 +34,7 @@ struct region {
     uint32_t origin; /* a variable's root, or a block's site */
 };
 
-/* Regions cluster in a few spans of the address space. Each span is cut in equal buckets, about one for each region,
+/* Regions cluster in a few spans of the address space. Each span is cut in equal buckets, of a few regions each,
  * and a bucket knows its first region. */
 struct span {
     uint64_t start, end;

@@ -2,7 +2,7 @@
  *
  * Where there are types, they tell the pointers. Elsewhere, as on a stack, in a library's variables or in a block that
  * nothing has claimed, any aligned word that holds the address of something that moves is taken for a pointer. Patches
- * from words come first in the list, so that where a slot has both, the typed one is stored last. */
+ * from a slot's type come after those from its value, so that where it has both, the typed one is stored last. */
 #include "data/run.h"
 
 #include <sys/mman.h>
@@ -83,12 +83,13 @@ static void relink_mapping(struct run *run, const struct mapping *mapping) {
     }
 }
 
-static void relink_loosely(struct run *run, struct region *region) {
-    if (region->flags & (REGION_REBUILT | REGION_VARIABLE | REGION_OWN))
+/* What passes for an array of structs may be a larger struct that begins with one, and a pointer that disagrees with a
+ * block's type may be the one that is right. */
+static void relink_doubtful(struct run *run, struct region *region) {
+    if (region->type == WIRE_NO_TYPE || region->flags & REGION_VARIABLE)
         return;
-    /* What passes for an array of structs may be a larger struct that begins with one. */
     run->current = region;
-    if (region->type == WIRE_NO_TYPE ||
+    if (region->flags & REGION_BY_PART ||
         (type_of(run, region)->kind == WIRE_TYPE_STRUCT && is_inferred_array(run, region)))
         relink_words(run, region->start, region->size);
 }
@@ -96,13 +97,40 @@ static void relink_loosely(struct run *run, struct region *region) {
 static const struct visitor by_type = {relink_pointer, relink_words};
 
 static void relink_region(struct run *run, struct region *region) {
-    if (region->flags & REGION_REBUILT || region->type == WIRE_NO_TYPE)
+    if (region->type == WIRE_NO_TYPE)
         return;
     run->current = region;
     unsigned hints = region->flags & REGION_VARIABLE ? run->roots[region->origin].hints : 0;
     run->lenient = is_removed(run, region);
     walk(run, &by_type, type_of(run, region), region->start, region->size, hints);
     run->lenient = false;
+}
+
+/* An untyped block has no use for `fresh`, which marks it as searched. */
+static void relink_untyped(struct run *run, struct region *block) {
+    if (block->type != WIRE_NO_TYPE || block->fresh || block->flags & (REGION_VARIABLE | REGION_OWN))
+        return;
+    block->fresh = 1;
+    run->current = block;
+    relink_words(run, block->start, block->size);
+}
+
+static void relink_if_reached(struct run *run, struct region *block) {
+    if (block->flags & (REGION_BY_VOID | REGION_BY_BYTES | REGION_BY_WORD | REGION_BY_PART | REGION_HOST))
+        relink_untyped(run, block);
+    while (run->queue.count)
+        relink_untyped(run, ((struct region **)run->queue.items)[--run->queue.count]);
+}
+
+static void relink_views(struct run *run) {
+    const struct sighting *views = run->views.items;
+    for (size_t i = 0; i < run->views.count; i++) {
+        const struct wire_type *type = &run->types[views[i].type];
+        run->current = region_at(run, views[i].address);
+        if (!run->current ||
+            (!(run->current->flags & REGION_REBUILT) && has_room_for(run, run->current, views[i].address, type)))
+            walk(run, &by_type, type, views[i].address, type->old_size, 0);
+    }
 }
 
 void relink(struct run *run) {
@@ -113,14 +141,14 @@ void relink(struct run *run) {
     for (const struct mapping *mapping = mappings; mapping < mappings + run->mappings.count; mapping++)
         if (mapping->stack ? !mapping->searched : mapping->reached && mapping->anonymous && mapping->writable)
             relink_mapping(run, mapping);
-    for_each_region(run, relink_loosely);
-    for_each_region(run, relink_region);
+    for_each_staying(run, relink_doubtful);
+    for_each_staying(run, relink_region);
+    for_each_staying(run, relink_if_reached);
+    relink_views(run);
+}
 
-    const struct sighting *views = run->views.items;
-    for (size_t i = 0; i < run->views.count; i++) {
-        const struct wire_type *type = &run->types[views[i].type];
-        run->current = region_at(run, views[i].address);
-        if (!run->current || !(run->current->flags & REGION_REBUILT))
-            walk(run, &by_type, type, views[i].address, type->old_size, 0);
-    }
+void relink_unreached(struct run *run) {
+    run->lenient = true;
+    for_each_staying(run, relink_untyped);
+    run->lenient = false;
 }

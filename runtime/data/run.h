@@ -35,6 +35,7 @@ struct run {
     bool tracked;
     struct pile mappings;
     struct regions declared, variables, blocks;
+    struct pile staying;    /* of pointers to the regions that are not rebuilt */
     struct pile candidates; /* of uint32_t */
     struct pile dropped;    /* of the addresses of declarations that have outlived their memory */
 
@@ -48,7 +49,7 @@ struct run {
 
     const struct region *current; /* what is being walked or converted; may be null */
     bool lenient;                 /* a pointer that can't be followed is left as it is */
-    bool applied;
+    bool copies_back, applied;
     struct pile report;
     uint64_t *counts;
     sigjmp_buf refusal;
@@ -75,8 +76,7 @@ enum holding {
 /* migrate.c */
 _Noreturn void refuse(struct run *run, enum wire_refusal why, const struct wire_type *type,
                       const struct region *object);
-/* Adds one item, or refuses for want of memory. */
-void *run_add(struct run *run, struct pile *pile, size_t size);
+void *run_add_slowly(struct run *run, struct pile *pile, size_t size);
 
 /* check.c: also fills in the tables. */
 bool check_plan(struct run *run, const void *plan, size_t size);
@@ -107,6 +107,8 @@ enum finding locate(const struct run *run, const struct wire_type *type, uint64_
 /* Whether a pointer to `part` may well point at a `whole`: it is its first member, or they begin with the same fields.
  */
 bool begins_with(const struct run *run, const struct wire_type *whole, const struct wire_type *part);
+/* Whether the region has nothing but raw bytes where an object of the type would lie. */
+bool has_room_for(const struct run *run, const struct region *region, uint64_t address, const struct wire_type *type);
 /* Whether a block of this size can be all objects of the type. */
 bool type_fits(const struct run *run, const struct wire_type *type, uint64_t size);
 /* The size that such a block has in the new layout. */
@@ -141,6 +143,15 @@ void callback_run(struct run *run, const struct wire_type *type, uint64_t to, ui
 
 /* relink.c */
 void relink(struct run *run);
+/* Blocks that nothing points at are most likely leaked, so what they point at doesn't count as reached. */
+void relink_unreached(struct run *run);
+
+/* Adds one item, or refuses for want of memory. */
+static inline void *run_add(struct run *run, struct pile *pile, size_t size) {
+    if ((pile->count + 1) * size > pile->capacity)
+        return run_add_slowly(run, pile, size);
+    return (char *)pile->items + pile->count++ * size;
+}
 
 static inline uint64_t load_word(uint64_t address) {
     uint64_t word;
@@ -180,6 +191,28 @@ static inline struct region *host_at(const struct run *run, uint64_t address) {
 static inline struct region *region_at(const struct run *run, uint64_t address) {
     struct region *region = regions_find(&run->declared, address);
     return region ? region : host_at(run, address);
+}
+
+/* A shortcut: blocks that point at each other were often allocated one after the other. Null if it doesn't apply. */
+static inline struct region *neighbour_at(const struct run *run, const struct region *block, uint64_t address) {
+    struct region *first = run->blocks.all.items;
+    size_t index = ((uintptr_t)block - (uintptr_t)first) / sizeof *block;
+    if (index >= run->blocks.all.count)
+        return NULL;
+    index += address > block->start ? 1 : -1;
+    return index < run->blocks.all.count && first[index].start == address && !run->declared.all.count ? &first[index]
+                                                                                                      : NULL;
+}
+
+/* For a pointer in the region that is being walked or converted. */
+static inline struct region *target_region(const struct run *run, uint64_t address) {
+    struct region *region = neighbour_at(run, run->current, address);
+    return region ? region : region_at(run, address);
+}
+
+static inline void for_each_staying(struct run *run, void (*visit)(struct run *run, struct region *region)) {
+    for (size_t i = 0; i < run->staying.count; i++)
+        visit(run, ((struct region **)run->staying.items)[i]);
 }
 
 static inline void for_each_region(struct run *run, void (*visit)(struct run *run, struct region *region)) {

@@ -31,8 +31,7 @@ static uint64_t *make_entry(uint64_t address) {
         uint64_t *leaf = reserve(size), *none = NULL;
         if (!leaf)
             overflowed = true;
-        else if (!atomic_compare_exchange_strong(&shadow_leaves[(address & ORIGIN_ADDRESS) >> SHADOW_LEAF_BITS], &none,
-                                                 leaf))
+        else if (!atomic_compare_exchange_strong(&shadow_leaves[address >> SHADOW_LEAF_BITS], &none, leaf))
             munmap(leaf, size);
     }
     return shadow_entry(address);
@@ -51,30 +50,7 @@ void shadow_record_slowly(uint64_t start, uint64_t size, uint64_t origin) {
         *entry = shadow_pack(start, size, origin);
 }
 
-static bool unpack(uint64_t granule, uint64_t entry, struct block *block) {
-    block->size = entry >> SHADOW_SIZE_SHIFT;
-    if (!entry || block->size == SHADOW_EXTENSION)
-        return false;
-    if (block->size == SHADOW_LARGE)
-        block->size = *shadow_entry(granule + SHADOW_GRANULE) & ORIGIN_ADDRESS;
-    block->start = granule + 8 * (entry >> SHADOW_PLACE_SHIFT & 3);
-    block->origin = entry & (ORIGIN_ADDRESS | ORIGIN_ALIGNED | ORIGIN_DECLARED);
-    return true;
-}
-
 bool shadow_find(uint64_t start, struct block *block) {
-    const uint64_t *entry = shadow_leaves ? shadow_entry(start) : NULL;
-    return entry && unpack(start & -(uint64_t)SHADOW_GRANULE, *entry, block) && block->start == start;
-}
-
-bool shadow_next(uint64_t from, uint64_t end, struct block *block) {
-    for (uint64_t granule = from & -(uint64_t)SHADOW_GRANULE; granule < end;) {
-        const uint64_t *entry = shadow_entry(granule);
-        uint64_t leaf_end = (granule | ((1 << SHADOW_LEAF_BITS) - 1)) + 1;
-        for (; entry && granule < leaf_end && granule < end; granule += SHADOW_GRANULE, entry++)
-            if (*entry && unpack(granule, *entry, block))
-                return true;
-        granule = leaf_end;
-    }
-    return false;
+    const uint64_t *entry = shadow_leaves && start <= ORIGIN_ADDRESS ? shadow_entry(start) : NULL;
+    return entry && shadow_unpack(start & -(uint64_t)SHADOW_GRANULE, *entry, block) && block->start == start;
 }

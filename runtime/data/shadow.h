@@ -17,9 +17,9 @@ enum {
     SHADOW_GRANULE_BITS = 5,
     SHADOW_GRANULE = 1 << SHADOW_GRANULE_BITS,
 
-    /* An entry, from its lowest bit: the origin, the block's place in its granule, and its size. */
-    SHADOW_PLACE_SHIFT = 49,
-    SHADOW_SIZE_SHIFT = 51,
+    /* An entry, from its lowest bit: the origin, the size, and the block's place in its granule, a multiple of 8. */
+    SHADOW_SIZE_SHIFT = 49,
+    SHADOW_PLACE_SHIFT = 64 - SHADOW_GRANULE_BITS,
     SHADOW_LARGE = 0x1ffe,     /* as a size: see the next entry */
     SHADOW_EXTENSION = 0x1fff, /* as a size: this entry is the size of the block before */
 };
@@ -43,17 +43,14 @@ bool shadow_is_complete(void);
 void shadow_record_slowly(uint64_t start, uint64_t size, uint64_t origin);
 /* The block that starts exactly there. */
 bool shadow_find(uint64_t start, struct block *block);
-/* The first block that starts in the granule of `from` or later, and before `end`. */
-bool shadow_next(uint64_t from, uint64_t end, struct block *block);
 
 static inline uint64_t *shadow_entry(uint64_t address) {
-    uint64_t *leaf =
-        atomic_load_explicit(&shadow_leaves[(address & ORIGIN_ADDRESS) >> SHADOW_LEAF_BITS], memory_order_relaxed);
+    uint64_t *leaf = atomic_load_explicit(&shadow_leaves[address >> SHADOW_LEAF_BITS], memory_order_relaxed);
     return leaf ? leaf + ((address & ((1 << SHADOW_LEAF_BITS) - 1)) >> SHADOW_GRANULE_BITS) : NULL;
 }
 
 static inline uint64_t shadow_pack(uint64_t start, uint64_t size, uint64_t origin) {
-    return origin | (start >> 3 & 3) << SHADOW_PLACE_SHIFT | size << SHADOW_SIZE_SHIFT;
+    return origin | start << SHADOW_PLACE_SHIFT | size << SHADOW_SIZE_SHIFT;
 }
 
 static inline void shadow_record(uint64_t start, uint64_t size, uint64_t origin) {
@@ -64,8 +61,38 @@ static inline void shadow_record(uint64_t start, uint64_t size, uint64_t origin)
         shadow_record_slowly(start, size, origin);
 }
 
+/* Of a block that is known to start there. */
+static inline uint64_t shadow_origin(uint64_t start) {
+    const uint64_t *entry = shadow_entry(start);
+    return entry && *entry ? *entry & (ORIGIN_ADDRESS | ORIGIN_ALIGNED | ORIGIN_DECLARED) : ORIGIN_UNKNOWN;
+}
+
 static inline void shadow_erase(uint64_t start) {
     uint64_t *entry = shadow_entry(start);
     if (__builtin_expect(entry != NULL, 1))
         *entry = 0;
+}
+
+static inline bool shadow_unpack(uint64_t granule, uint64_t entry, struct block *block) {
+    block->size = entry >> SHADOW_SIZE_SHIFT & SHADOW_EXTENSION;
+    if (!entry || block->size == SHADOW_EXTENSION)
+        return false;
+    if (block->size == SHADOW_LARGE)
+        block->size = *shadow_entry(granule + SHADOW_GRANULE) & ORIGIN_ADDRESS;
+    block->start = granule + (entry >> SHADOW_PLACE_SHIFT & (SHADOW_GRANULE - 8));
+    block->origin = entry & (ORIGIN_ADDRESS | ORIGIN_ALIGNED | ORIGIN_DECLARED);
+    return true;
+}
+
+/* The first block that starts in the granule of `from` or later, and before `end`. */
+static inline bool shadow_next(uint64_t from, uint64_t end, struct block *block) {
+    for (uint64_t granule = from & -(uint64_t)SHADOW_GRANULE; granule < end;) {
+        const uint64_t *entry = shadow_entry(granule);
+        uint64_t leaf_end = (granule | ((1 << SHADOW_LEAF_BITS) - 1)) + 1;
+        for (; entry && granule < leaf_end && granule < end; granule += SHADOW_GRANULE, entry++)
+            if (*entry && shadow_unpack(granule, *entry, block))
+                return true;
+        granule = leaf_end;
+    }
+    return false;
 }

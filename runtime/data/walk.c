@@ -1,8 +1,10 @@
 /* Visits the pointers of objects in their old layout. */
 #include "data/run.h"
 
-static void walk_one(struct run *run, const struct visitor *visitor, const struct wire_type *type, uint64_t start,
-                     unsigned hints) {
+static void walk_struct(struct run *run, const struct visitor *visitor, const struct wire_type *type, uint64_t start);
+
+static inline void walk_one(struct run *run, const struct visitor *visitor, const struct wire_type *type,
+                            uint64_t start, unsigned hints) {
     if (type->kind == WIRE_TYPE_POINTER) {
         visitor->pointer(run, start, &run->types[type->target], hints);
     } else if (type->flags & WIRE_WORDS) {
@@ -11,12 +13,15 @@ static void walk_one(struct run *run, const struct visitor *visitor, const struc
     } else if (type->kind == WIRE_TYPE_ARRAY) {
         walk(run, visitor, &run->types[type->target], start, type->old_size, hints);
     } else if (type->kind == WIRE_TYPE_STRUCT) {
-        const struct wire_field *field = &run->fields[type->first], *end = field + type->count;
-        for (; field < end; field++)
-            if (run->types[field->type].flags & WIRE_LINKS && !field->old_bits &&
-                (field->state == WIRE_FIELD_KEPT || (field->state == WIRE_FIELD_REMOVED && type->callback)))
-                walk_one(run, visitor, &run->types[field->type], start + field->old_offset, field->hints);
+        walk_struct(run, visitor, type, start);
     }
+}
+
+static void walk_struct(struct run *run, const struct visitor *visitor, const struct wire_type *type, uint64_t start) {
+    const struct wire_field *field = &run->fields[type->first], *end = field + type->count;
+    for (; field < end; field++)
+        if (field->links && (field->state == WIRE_FIELD_KEPT || (field->state == WIRE_FIELD_REMOVED && type->callback)))
+            walk_one(run, visitor, &run->types[field->type], start + field->old_offset, field->hints);
 }
 
 void walk(struct run *run, const struct visitor *visitor, const struct wire_type *type, uint64_t start, uint64_t size,

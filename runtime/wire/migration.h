@@ -62,6 +62,7 @@ enum wire_type_flag {
     WIRE_FLAG_SET = 1 << 9,     /* an enum whose values are single bits, which may be combined */
     WIRE_DEFAULTS = 1 << 10,    /* it, or a part of it, has defaults */
     WIRE_TEXT = 1 << 11,        /* an array of char, which keeps its terminator when it is cut short */
+    WIRE_SIMPLE = 1 << 12,      /* a struct whose kept fields are all runs and pointers, and that has no defaults */
 };
 
 struct wire_type {
@@ -96,6 +97,7 @@ struct wire_field {
     uint32_t type;
     uint32_t name;
     uint8_t state, hints;
+    uint8_t links;                                    /* its type has WIRE_LINKS */
     uint8_t old_shift, old_bits, new_shift, new_bits; /* of a bit-field; 0 bits otherwise */
 };
 

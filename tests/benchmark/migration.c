@@ -1,26 +1,15 @@
 /* Migrating many objects, against allocating and copying them; and malloc() under Graft, against libc's own. */
 #include "benchmark/benchmark.h"
 
-/* Each frame prints how long the safe point that migrated took, freeing of the old blocks included, and then times the
- * baseline. SHAPE is 0 for one array and 1 for a list. */
-static const char *const migrating_main =
-    "#include <graft.h>\n#include <time.h>\n#include \"frames.h\"\n"
-    "void frame(double pause);\n"
-    "double now(void) { struct timespec t; clock_gettime(CLOCK_MONOTONIC, &t); return t.tv_sec * 1e3 + t.tv_nsec / "
-    "1e6; }\n"
-    "int main(void) {\n"
-    "    double pause = 0;\n"
-    "    for (enum frame_request request; (request = frame_request()) != FRAME_QUIT;) {\n"
-    "        if (request == FRAME_RUN) frame(pause);\n"
-    "        double start = now();\n"
-    "        if (graft_poll()) pause = now() - start;\n"
-    "    }\n"
-    "}\n";
-
+/* Each frame checks the objects, and times the baseline. SHAPE is 0 for one array and 1 for a list. */
 static const char *const migrating_game =
-    "#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n"
+    "#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n#include <time.h>\n"
     "void *__libc_malloc(size_t), __libc_free(void *);\n"
-    "double now(void);\n"
+    "static double now(void) {\n"
+    "    struct timespec t;\n"
+    "    clock_gettime(CLOCK_MONOTONIC, &t);\n"
+    "    return t.tv_sec * 1e3 + t.tv_nsec / 1e6;\n"
+    "}\n"
     "struct body { struct body *next; float at[3], speed[3]; /**/ int id, flags; double mass, age, charge; };\n"
     "static struct body *first;\n"
     "static void create(void) {\n"
@@ -43,30 +32,28 @@ static const char *const migrating_game =
     "    for (void *next; copy; copy = next) next = *(void **)copy, __libc_free(copy);\n"
     "    return time;\n"
     "}\n"
-    "void frame(double pause) {\n"
+    "void frame(void) {\n"
     "    if (!first) create();\n"
     "    int count = 0;\n"
     "    for (struct body *body = first; body && body->id == count; body = body->next) count++;\n"
-    "    printf(\"%f %f %d\", pause, time_copying(), count);\n"
+    "    printf(\"%f %d\", time_copying(), count);\n"
     "}\n";
 
 static void measure_migration(struct rig *rig, const char *name, int count, bool linked) {
     rig->flags = rig_format(rig, "-O2 -DCOUNT=%d -DSHAPE=%d", count, linked);
-    rig_write(rig, "main.c", migrating_main);
     rig_write(rig, "game.c", migrating_game);
     rig_start(rig);
     struct figure figure = {.name = name, .unit = "ms", .baseline_name = "allocate and copy", .target = 4};
-    double numbers[3];
+    double numbers[2];
     rig_begin_frame(rig);
-    take_numbers(rig, numbers, 3);
+    take_numbers(rig, numbers, 2);
     for (int run = 0; run < RUNS; run++) {
         rig_edit(rig, "game.c", "/**/", "double added;");
-        expect_save(rig, "reloaded");
+        samples_add(&figure.measured, pick_number(expect_save(rig, "reloaded"), "pauseMs"));
         rig_begin_frame(rig);
-        take_numbers(rig, numbers, 3);
-        assert_int_equal((int)numbers[2], count);
-        samples_add(&figure.measured, numbers[0]);
-        samples_add(&figure.baseline, numbers[1]);
+        take_numbers(rig, numbers, 2);
+        assert_int_equal((int)numbers[1], count);
+        samples_add(&figure.baseline, numbers[0]);
         rig_edit(rig, "game.c", "double added;", "/**/");
         expect_save(rig, "reloaded");
     }
