@@ -103,9 +103,9 @@ async function stopInNewCode(stage: Stage): Promise<void> {
         "struct cell *cell = object; int fresh = 42;",
     );
     await editor.expectProblems(0, 1);
+    await editor.command("View: Show Run and Debug");
     await toggleBreakpoint(stage);
     await editor.stoppedLine.waitFor();
-    await editor.command("View: Show Run and Debug");
     await editor.sidebarRow(/fresh\s*[=:]\s*42/).waitFor();
     await editor.screenshot("breakpoint");
 
