@@ -47,7 +47,7 @@ async function startBoth({ editor, client, server }: Stage): Promise<void> {
     assert.ok(!isTraced((await client.next()).pid));
 
     await editor.command("Debug: Select and Start Debugging");
-    await editor.choice(/^server/).click();
+    await editor.choose(/^server/);
     await editor.status("server: ready").waitFor();
     const { pid, terminal } = await server.next();
     assert.ok(isTraced(pid));
@@ -89,8 +89,8 @@ async function attach({ sandbox, editor, server }: Stage): Promise<void> {
     const game = sandbox.start(sandbox.path("server/server"), [], { cwd: sandbox.path("server") });
     await server.next(({ pid }) => pid === String(game.pid));
     await editor.command("Graft: Attach to a Running Game");
-    await editor.choice("server").click();
-    await editor.choice(sandbox.path("server/server")).click();
+    await editor.choose("server");
+    await editor.choose(sandbox.path("server/server"));
     await editor.status("Graft: ready").waitFor();
     await editor.edit(sandbox.path("server/frame.c"), '"two"', '"three"');
     assert.ok(isTraced((await server.next(({ word }) => word === "three")).pid));

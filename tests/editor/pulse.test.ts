@@ -78,8 +78,8 @@ async function saveBadly({ editor, reports, file }: Stage): Promise<void> {
     await editor.status("failed").waitFor();
     await reports.next();
     await editor.goTo(file("main.c"), "int main");
-    await editor.status("failed").click();
-    await editor.problem("too few arguments").click();
+    await editor.click(editor.status("failed"));
+    await editor.click(editor.problem("too few arguments"));
     await editor.expectCursor(file("white_cell.c"), "cell_drift(cell)");
     await editor.problem(/world\.h.*declared here/).waitFor();
     await editor.screenshot("diagnostic");
@@ -158,7 +158,7 @@ async function holdModule({ editor, reports, file }: Stage): Promise<void> {
     await editor.status("queued").waitFor();
     await editor.sidebarRow(/^pulse\s*waiting/).waitFor();
     assert.equal((await reports.next()).bpm, "80");
-    await editor.sidebarRow(/^pulse/).click();
+    await editor.click(editor.sidebarRow(/^pulse/));
     await editor.sidebarRow("hud.c").waitFor();
     await editor.screenshot("modules");
 

@@ -53,7 +53,7 @@ async function changeSetting({ editor, file }: Stage, name: string, before: stri
 async function setUp(stage: Stage): Promise<void> {
     const { editor, file } = stage;
     await editor.command("Graft: Set Up This Workspace");
-    await editor.choice("from the cppdbg configuration").click();
+    await editor.choose("from the cppdbg configuration");
     await editor
         .notification(/graft\.lldbDapPath names .*no-lldb-dap/)
         .getByText("Open Settings")
@@ -136,9 +136,9 @@ async function changeOnDisk({ sandbox, editor, reports }: Stage): Promise<void> 
 async function abandon({ editor, reports, file }: Stage): Promise<void> {
     await editor.edit(file("frame.c"), "busy = 0", "busy = 1");
     await editor.sidebarRow(/^game\s*live · gen 6 /).waitFor();
-    await editor.page.locator(".debug-toolbar .codicon-debug-pause").click();
+    await editor.debugButton("Pause");
     await editor.stoppedLine.waitFor();
-    await editor.page.locator('.debug-toolbar [aria-label^="Abandon This Call"]').click();
+    await editor.debugButton("Abandon This Call");
     await editor.sidebarRow(/^think/).waitFor();
     await reports.next();
     await editor.screenshot("abandoned");

@@ -28,6 +28,20 @@ function launchBrowser(): Promise<Browser> {
     return chromium.launch({ executablePath, args: browserFlags, timeout: timeoutMs });
 }
 
+/** What is left of an edit without the start and the end that both texts share. */
+function difference(before: string, after: string): { offset: number; removed: number; added: string } {
+    const shorter = Math.min(before.length, after.length);
+    let start = 0;
+    while (start < shorter && before[start] === after[start]) {
+        start++;
+    }
+    let end = 0;
+    while (start + end < shorter && before.at(-1 - end) === after.at(-1 - end)) {
+        end++;
+    }
+    return { offset: start, removed: before.length - start - end, added: after.slice(start, after.length - end) };
+}
+
 export class Editor {
     /** The text of each file that has been typed in and not saved. */
     private readonly unsaved = new Map<string, string>();
@@ -115,7 +129,12 @@ export class Editor {
 
     async command(title: string): Promise<void> {
         await this.ask(`>${title}`);
-        await this.choice(title).click();
+        await this.choose(title);
+    }
+
+    /** Picks from the list that is open. A real click could land on the tooltip of whatever the mouse rests on. */
+    async choose(text: string | RegExp): Promise<void> {
+        await this.choice(text).dispatchEvent("click");
     }
 
     async showSidebar(): Promise<void> {
@@ -123,7 +142,7 @@ export class Editor {
     }
 
     async tick(row: RegExp, ticked: boolean): Promise<void> {
-        await this.checkbox(row, !ticked).click();
+        await this.click(this.checkbox(row, !ticked));
         // The box changes at once, and its label when Graft has answered.
         await this.sidebarRow(row)
             .getByRole("checkbox", { name: ticked ? "Edits are reloaded" : "Edits wait" })
@@ -132,32 +151,33 @@ export class Editor {
 
     async rowAction(row: RegExp, action: string): Promise<void> {
         await this.sidebarRow(row).hover();
-        await this.sidebarRow(row).getByRole("button", { name: action }).click();
+        await this.click(this.sidebarRow(row).getByRole("button", { name: action }));
     }
 
     /** Runs the build task, of one folder if there are several, and waits for its end. */
     async build(folder?: string): Promise<void> {
         await this.command("Tasks: Run Task");
-        await this.choice(new RegExp(`^build.*${folder ?? ""}`)).click();
+        await this.choose(new RegExp(`^build.*${folder ?? ""}`));
         await this.page.locator(".xterm-rows", { hasText: /build succeeded\s*$/ }).waitFor();
     }
 
-    /** Opens a file with the cursor before `text`. */
-    async goTo(file: string, text: string): Promise<void> {
-        const { line, column } = this.find(file, text);
+    /** Opens a file with the cursor in `text`. */
+    async goTo(file: string, text: string, offset = 0): Promise<void> {
+        const { line, column } = this.find(file, text, offset);
         await this.ask(`${file}:${line}:${column}`);
-        await this.choice(basename(file)).click();
+        await this.choose(basename(file));
         await this.page.locator(`.editor-instance .monaco-editor.focused[data-uri$="${basename(file)}"]`).waitFor();
         await this.page.locator('[id="status.editor.selection"]', { hasText: `Ln ${line}, Col ${column}` }).waitFor();
     }
 
     /** Types over the first `before` in a file. Both texts are within one line. */
     async type(file: string, before: string, after: string): Promise<void> {
-        await this.goTo(file, before);
-        for (let i = 0; i < before.length; i++) {
+        const { offset, removed, added } = difference(before, after);
+        await this.goTo(file, before, offset);
+        for (let i = 0; i < removed; i++) {
             await this.press("Shift+ArrowRight");
         }
-        await this.page.keyboard.insertText(after);
+        await (added ? this.page.keyboard.insertText(added) : this.press("Delete"));
         this.unsaved.set(
             file,
             this.text(file).replace(before, () => after),
@@ -180,15 +200,25 @@ export class Editor {
     }
 
     async pressButton(notification: string | RegExp, button: string): Promise<void> {
-        await this.notification(notification).getByRole("button", { name: button, exact: true }).click();
+        await this.click(this.notification(notification).getByRole("button", { name: button, exact: true }));
+    }
+
+    async debugButton(name: string | RegExp): Promise<void> {
+        await this.click(this.page.locator(".debug-toolbar").getByRole("button", { name }).first());
+    }
+
+    /** Then takes the mouse away, before a tooltip covers something. */
+    async click(target: Locator): Promise<void> {
+        await target.click();
+        await this.page.mouse.move(20, 450);
     }
 
     async resume(): Promise<void> {
-        await this.page.locator(".debug-toolbar .codicon-debug-continue").click();
+        await this.debugButton("Continue");
     }
 
     async stopGame(): Promise<void> {
-        await this.page.locator(".debug-toolbar").locator(".codicon-debug-stop, .codicon-debug-disconnect").click();
+        await this.debugButton(/^(Stop|Disconnect)/);
     }
 
     private async ask(query: string): Promise<void> {
@@ -200,10 +230,10 @@ export class Editor {
         return this.unsaved.get(file) ?? readFileSync(file, "utf8");
     }
 
-    private find(file: string, text: string): { line: number; column: number } {
-        const offset = this.text(file).indexOf(text);
-        assert.ok(offset >= 0, `${file} does not hold ${text}`);
-        const lines = this.text(file).slice(0, offset).split("\n");
+    private find(file: string, text: string, offset = 0): { line: number; column: number } {
+        const start = this.text(file).indexOf(text);
+        assert.ok(start >= 0, `${file} does not hold ${text}`);
+        const lines = this.text(file).slice(0, start + offset).split("\n");
         return { line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
     }
 }

@@ -32,6 +32,8 @@ const quietSettings = {
     "editor.autoClosingBrackets": "never",
     "editor.autoClosingQuotes": "never",
     "editor.autoIndent": "none",
+    "editor.hover.enabled": false,
+    "editor.occurrencesHighlight": "off",
     "editor.minimap.enabled": false,
     "editor.stickyScroll.enabled": false,
     "editor.cursorBlinking": "solid",
