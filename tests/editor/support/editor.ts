@@ -143,9 +143,9 @@ export class Editor {
 
     async tick(row: RegExp, ticked: boolean): Promise<void> {
         await this.click(this.checkbox(row, !ticked));
-        // The box changes at once, and its label when Graft has answered.
+        // The box changes at once, and the icon when Graft has answered.
         await this.sidebarRow(row)
-            .getByRole("checkbox", { name: ticked ? "Edits are reloaded" : "Edits wait" })
+            .locator(ticked ? ".codicon-circle-filled" : ".codicon-circle-outline")
             .waitFor();
     }
 
