@@ -51,6 +51,7 @@ async function start(stage: Stage): Promise<void> {
     await editor.press("F5");
     await editor.status("Graft: ready").waitFor();
     await reports.next(({ bpm }) => bpm === "64");
+    await editor.page.locator(".debug-toolbar .drag-area").dragTo(editor.page.locator(".editor-actions").first());
 
     const tracer = /^TracerPid:\s*(\d+)/m.exec(readFileSync(`/proc/${await gamePid(stage)}/status`, "utf8"))?.[1];
     assert.match(readlinkSync(`/proc/${tracer ?? ""}/exe`), /lldb-server/);

@@ -27,17 +27,23 @@ const gdbLaunch = `{
 }
 `;
 
+/** Returns the window's title under these settings, by which one can tell that they are in force. */
+function writeSettings(sandbox: Sandbox, settings: Record<string, string>): string {
+    const title = `with ${Object.values(settings).join(" ")}.`;
+    sandbox.write(`${folder}/.vscode/settings.json`, {
+        "window.title": title,
+        "graft.compiler": "cc",
+        "graft.flags": ["-g", `-I${sandbox.path("home/.local/share/graft/vscode/include")}`],
+        ...settings,
+    });
+    return title;
+}
+
 async function openGame(sandbox: Sandbox): Promise<Stage> {
     const reports = writeGame(sandbox, folder);
     sandbox.write(`${folder}/.vscode/launch.json`, gdbLaunch);
     sandbox.write(`${folder}/.vscode/tasks.json`, buildTask());
-    sandbox.write(`${folder}/.vscode/settings.json`, {
-        "graft.compiler": "cc",
-        "graft.flags": ["-g", `-I${sandbox.path("home/.local/share/graft/vscode/include")}`],
-        "graft.lldbDapPath": "${workspaceFolder}/no-lldb-dap",
-        "graft.trigger": "save",
-        "files.autoSave": "off",
-    });
+    writeSettings(sandbox, { "graft.lldbDapPath": "${workspaceFolder}/no-lldb-dap" });
     execFileSync("sh", ["-c", 'cc -g -I"$GRAFT_CHECKOUT/runtime/include" -DGRAFT_DISABLED *.c -o game'], {
         cwd: sandbox.path(folder),
     });
@@ -46,8 +52,8 @@ async function openGame(sandbox: Sandbox): Promise<Stage> {
     return { sandbox, editor, reports, file: (name) => sandbox.path("link", name) };
 }
 
-async function changeSetting({ editor, file }: Stage, name: string, before: string, after: string): Promise<void> {
-    await editor.edit(file(".vscode/settings.json"), `${name}": "${before}"`, `${name}": "${after}"`);
+async function changeSettings({ sandbox, editor }: Stage, settings: Record<string, string>): Promise<void> {
+    await editor.page.waitForFunction((title) => document.title === title, writeSettings(sandbox, settings));
 }
 
 async function setUp(stage: Stage): Promise<void> {
@@ -60,7 +66,9 @@ async function setUp(stage: Stage): Promise<void> {
         .waitFor();
     assert.match(readFileSync(file(".vscode/launch.json"), "utf8"), /"Graft: Play"[^]*Keep me[^]*"cppdbg"/);
 
-    await changeSetting(stage, "graft.lldbDapPath", "${workspaceFolder}/no-lldb-dap", "");
+    // Its problems with a debugger that is not installed would be counted later.
+    await editor.command("View: Close All Editors");
+    await changeSettings(stage, { "graft.lldbDapPath": "" });
     await editor.command("Graft: Check This Build");
     await editor.pressButton(/can't reload yet.*graft flags/, "Show All");
     await editor.screenshot("doctor");
@@ -102,14 +110,13 @@ async function expectHeld({ editor, reports }: Stage, level: string): Promise<vo
 
 async function triggers(stage: Stage): Promise<void> {
     const { editor, reports, file } = stage;
-    await changeSetting(stage, "graft.trigger", "save", "manual");
+    await changeSettings(stage, { "graft.trigger": "manual" });
     await editor.edit(file("level.c"), "return 2", "return 3");
     await expectHeld(stage, "2");
     await editor.press("Control+Alt+r");
     await reports.next(({ level }) => level === "3");
 
-    await changeSetting(stage, "graft.trigger", "manual", "save");
-    await changeSetting(stage, "files.autoSave", "off", "onFocusChange");
+    await changeSettings(stage, { "files.autoSave": "onFocusChange" });
     await editor.type(file("level.c"), "return 3", "return 4");
     await editor.goTo(file("main.c"), "int main");
     await expectHeld(stage, "3");
@@ -117,12 +124,12 @@ async function triggers(stage: Stage): Promise<void> {
     await editor.press("Control+s");
     await reports.next(({ level }) => level === "4");
 
-    await changeSetting(stage, "graft.trigger", "save", "autoSave");
+    await changeSettings(stage, { "files.autoSave": "onFocusChange", "graft.trigger": "autoSave" });
     await editor.type(file("level.c"), "return 4", "return 5");
     await editor.goTo(file("main.c"), "int main");
     await editor.saved();
     await reports.next(({ level }) => level === "5");
-    await changeSetting(stage, "files.autoSave", "onFocusChange", "off");
+    await changeSettings(stage, { "graft.trigger": "save" });
 }
 
 async function changeOnDisk({ sandbox, editor, reports }: Stage): Promise<void> {

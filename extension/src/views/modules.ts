@@ -31,12 +31,15 @@ function moduleItem(game: Game, module: Module): vscode.TreeItem {
     const item = new vscode.TreeItem(module.name, vscode.TreeItemCollapsibleState.Collapsed);
     const state = module.loaded ? module.state : "unloaded";
     const reloaded = module.generation > 0;
-    const time = new Date(module.reloadedAt).toLocaleTimeString(vscode.env.language, { hour12: false });
+    const time = (timeStyle: "short" | "medium") =>
+        new Date(module.reloadedAt).toLocaleTimeString(vscode.env.language, { timeStyle, hourCycle: "h23" });
     item.id = `${game.session.id}/${module.name}`;
-    item.description = reloaded ? `${state} · gen ${module.generation} · ${time}` : state;
+    item.description = reloaded ? `${state} · gen ${module.generation} · ${time("short")}` : state;
     item.tooltip = [
         `${module.name}: ${state}, ${count(module.files.length, "file")}`,
-        reloaded ? `Generation ${module.generation}, at ${time}, took ${milliseconds(module.ms)}` : "As it was built",
+        reloaded
+            ? `Generation ${module.generation}, at ${time("medium")}, took ${milliseconds(module.ms)}`
+            : "As it was built",
     ].join("\n");
     const idle = !module.loaded || (!module.enabled && module.state === "live");
     item.iconPath = idle ? new vscode.ThemeIcon("circle-outline") : icons[module.state];

@@ -14,6 +14,13 @@ interface Look {
     hint?: string;
 }
 
+interface Entry {
+    item: vscode.StatusBarItem;
+    /** The event that it shows. */
+    last?: GameEvent;
+    skipping?: boolean;
+}
+
 const looks: Partial<Record<GameEvent["event"], Look>> = {
     ready: { icon: "pulse", hint: "Save a source file to change the running game." },
     compiling: { icon: "sync~spin" },
@@ -55,20 +62,14 @@ function tooltip(game: Game, event: GameEvent, look: Look): vscode.MarkdownStrin
 }
 
 export class StatusBar implements vscode.Disposable {
-    private readonly items = new Map<Game, { item: vscode.StatusBarItem; last?: GameEvent }>();
+    private readonly items = new Map<Game, Entry>();
     private readonly subscriptions: vscode.Disposable;
 
     constructor(games: Games) {
         this.subscriptions = vscode.Disposable.from(
             games.onDidStart((game) => this.add(game)),
             games.onDidEnd((game) => this.remove(game)),
-            games.onEvent(({ game, event }) => {
-                const entry = this.items.get(game);
-                if (entry && event.event in looks) {
-                    entry.last = event;
-                }
-                this.draw(game);
-            }),
+            games.onEvent(({ game, event }) => this.hear(game, event)),
         );
     }
 
@@ -91,6 +92,18 @@ export class StatusBar implements vscode.Disposable {
         this.items.forEach((_, each) => this.draw(each));
     }
 
+    private hear(game: Game, event: GameEvent): void {
+        const entry = this.items.get(game);
+        if (entry && event.event in looks) {
+            entry.last = event;
+        } else if (entry && event.event === "status") {
+            const retried = entry.skipping && event.skipped.length === 0;
+            entry.last = retried && entry.last?.event === "crashed" ? { event: "ready" } : entry.last;
+            entry.skipping = event.skipped.length > 0;
+        }
+        this.draw(game);
+    }
+
     private draw(game: Game): void {
         const { item, last } = this.items.get(game) ?? {};
         if (!item) {
@@ -99,7 +112,7 @@ export class StatusBar implements vscode.Disposable {
         const label = this.items.size > 1 ? withoutIcons(basename(game.status?.program || game.name)) : "Graft";
         const look = last && looks[last.event];
         const blocked = game.status?.diagnostics.some(({ severity }) => severity === "error");
-        if (!last || !look || (last.event === "ready" && blocked)) {
+        if (!last || !look || (last.event === "ready" && blocked && game.status?.generation === 0)) {
             item.text = blocked ? `$(warning) ${label}: can't reload` : `$(loading~spin) ${label}: starting`;
             item.tooltip = game.name;
             item.backgroundColor = blocked ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;

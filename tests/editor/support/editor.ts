@@ -233,7 +233,9 @@ export class Editor {
     private find(file: string, text: string, offset = 0): { line: number; column: number } {
         const start = this.text(file).indexOf(text);
         assert.ok(start >= 0, `${file} does not hold ${text}`);
-        const lines = this.text(file).slice(0, start + offset).split("\n");
+        const lines = this.text(file)
+            .slice(0, start + offset)
+            .split("\n");
         return { line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
     }
 }

@@ -15,8 +15,6 @@ const quietSettings = {
     "workbench.welcomePage.walkthroughs.openOnInstall": false,
     "workbench.layoutControl.enabled": false,
     "window.commandCenter": false,
-    "window.menuBarVisibility": "classic",
-    "window.title": " ",
     "breadcrumbs.enabled": false,
     "chat.commandCenter.enabled": false,
     "extensions.autoCheckUpdates": false,
