@@ -26,7 +26,7 @@ int main(void) {
     while (score.points >= 0) {
         graft_poll();
         frame(&score);
-        usleep(50000);
+        usleep(100000);
     }
 }
 `,
@@ -48,7 +48,7 @@ void think(void) {
 
 void frame(struct score *score) {
     think();
-    FILE *file = fopen("reports", "a");
+    FILE *file = fopen(REPORTS, "a");
     fprintf(file, "frame=%d pid=%d word=%s level=%d parts=%d optimized=%d terminal=%d\\n", ++score->points, getpid(),
             "one", level(), ${parts.map((part) => `${part}()`).join(" + ")}, OPTIMIZED, isatty(0));
     fclose(file);
@@ -60,13 +60,17 @@ void frame(struct score *score) {
 
 /** Writes the game into a folder of the sandbox. `./build FLAGS` builds it, with the graft in PATH. */
 export function writeGame(sandbox: Sandbox, folder: string, program = "game"): Reports {
-    Object.entries(sources).forEach(([name, text]) => sandbox.write(`${folder}/${name}`, text));
+    // Outside the workspace, or the editor would hear of every frame.
+    const reports = `${program}-reports`;
+    for (const [name, text] of Object.entries(sources)) {
+        sandbox.write(`${folder}/${name}`, text.replace("REPORTS", `"../${reports}"`));
+    }
     sandbox.write(
         `${folder}/build`,
         `#!/bin/sh\ncc $(graft flags) "$@" *.c -o ${program} $(graft flags --libs) && echo build succeeded\n`,
     );
     chmodSync(sandbox.path(folder, "build"), 0o755);
-    return new Reports(sandbox.path(folder, "reports"));
+    return new Reports(sandbox.path(reports));
 }
 
 export function buildTask(...flags: string[]): object {
