@@ -80,11 +80,11 @@ static int find_users_frame(struct adapter *adapter, int thread, struct buffer *
     cJSON *frames = frames_fetch(adapter, thread, LIBRARY_DEPTH_LIMIT);
     const cJSON *frame = frames->child, *called = NULL;
     int index = 0;
-    for (; frame && !frames_locate(adapter, frames_address(frame)).owned; frame = frame->next, index++)
+    for (; frame && !frames_is_users(adapter, frame); frame = frame->next, index++)
         called = frame;
     const char *name = frame ? json_string(called, "name") : NULL;
     if (name && *name && !string_starts_with(name, "0x") && !string_starts_with(name, "___lldb"))
-        buffer_format(text, ", in %s", name);
+        buffer_format(text, ", in %s", name + (string_starts_with(name, "__GI_") ? strlen("__GI_") : 0));
     cJSON_Delete(frames);
     return frame ? index : 0;
 }

@@ -61,7 +61,6 @@ struct origin frames_locate(struct adapter *adapter, uint64_t address) {
     struct origin origin = {.known = json_is_true(json, "known"),
                             .old = json_is_true(json, "old"),
                             .is_runtime = json_is_true(json, "isRuntime"),
-                            .owned = json_is_true(json, "owned"),
                             .in_stub = json_is_true(json, "inStub"),
                             .generation = json_integer(json, "generation"),
                             .body = json_address(json, "body")};
@@ -80,6 +79,18 @@ cJSON *frames_fetch(struct adapter *adapter, int thread, int levels) {
 
 uint64_t frames_address(const cJSON *frame) {
     return json_address(frame, "instructionPointerReference");
+}
+
+bool frames_is_users(struct adapter *adapter, const cJSON *frame) {
+    const char *path = json_string(json_member(frame, "source"), "path");
+    if (!path || !frames_locate(adapter, frames_address(frame)).known)
+        return false;
+    char *file = path_resolve(NULL, path);
+    cJSON *body = host_ask(adapter->host, "debug/owns", json_pair("file", cJSON_CreateString(file)), NULL);
+    bool owned = json_is_true(body, "owned");
+    cJSON_Delete(body);
+    free(file);
+    return owned;
 }
 
 struct spot frames_top(struct adapter *adapter, int thread) {

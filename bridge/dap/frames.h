@@ -22,7 +22,6 @@ struct frames {
 /* What the session knows of an address. All false without a session. */
 struct origin {
     bool known, old, is_runtime;
-    bool owned;   /* its line is in one of the project's files */
     bool in_stub; /* it is part of a redirection */
     int generation;
     uint64_t body; /* if it is among the bytes that a redirection overwrites: the first instruction after them */
@@ -48,6 +47,8 @@ struct origin frames_locate(struct adapter *adapter, uint64_t address);
 cJSON *frames_fetch(struct adapter *adapter, int thread, int levels);
 struct spot frames_top(struct adapter *adapter, int thread);
 uint64_t frames_address(const cJSON *frame);
+/* Whether its line is in one of the project's files. */
+bool frames_is_users(struct adapter *adapter, const cJSON *frame);
 /* Makes lldb's commands apply to that frame. */
 void frames_select_top(struct adapter *adapter, int thread);
 /* Reads registers of that frame, named with spaces between them, into as many values. */

@@ -150,7 +150,7 @@ static void trap_callers(struct adapter *adapter, const cJSON *frames) {
         if (address == frames_address(frames->child) || map_get_number(&seen, address) || seen.count == CALLER_LIMIT)
             continue;
         map_put_number(&seen, address, adapter);
-        if (frames_locate(adapter, address).owned)
+        if (frames_locate(adapter, address).known)
             trap_address(adapter, address);
     }
     map_deinit(&seen, NULL);

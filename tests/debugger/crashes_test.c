@@ -58,6 +58,12 @@ GAME_TEST(a_fault_in_a_library_shows_the_users_frame, EACH_LLDB) {
     expect_recovery(rig);
 }
 
+GAME_TEST(a_fault_in_an_inlined_library_function_shows_the_users_frame, EACH_LLDB) {
+    rig->flags = "-O1 -fno-inline-functions-called-once -D_FORTIFY_SOURCE=2";
+    start_game(rig, "memset(nothing, 1, zero + 64);");
+    expect_stop(rig, "game.c", "/* fault */");
+}
+
 GAME_TEST(a_call_through_a_bad_pointer_shows_the_caller, GCC | CLANG | EACH_LLDB) {
     expect_crash(rig, "((void (*)(void))(nothing + 0x1234))();", "SIGSEGV");
     expect_recovery(rig);

@@ -134,12 +134,10 @@ cJSON *code_locate(struct session *session, uint64_t address) {
         describe_entry(json, image, address, origin.old);
     /* The return address of a call that doesn't return may lie past its function's end. */
     if (image && !origin.known && !origin.is_runtime)
-        origin = session_locate(session, --address);
-    const char *file = image && origin.known ? location_of_address(image, address).file : NULL;
+        origin = session_locate(session, address - 1);
     cJSON_AddBoolToObject(json, "known", origin.known);
     cJSON_AddBoolToObject(json, "old", origin.old);
     cJSON_AddBoolToObject(json, "isRuntime", origin.is_runtime);
-    cJSON_AddBoolToObject(json, "owned", file && session_owns(session, file));
     json_set_number(json, "generation", origin.generation);
     return json;
 }

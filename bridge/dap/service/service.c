@@ -85,6 +85,11 @@ static cJSON *text(struct debug_service *service, const cJSON *arguments) {
     return file ? text_body("text", session_text(service->session, file, generation)) : NULL;
 }
 
+static cJSON *owns(struct debug_service *service, const cJSON *arguments) {
+    const char *file = json_string(arguments, "file");
+    return file ? json_pair("owned", cJSON_CreateBool(session_owns(service->session, file))) : NULL;
+}
+
 static cJSON *locate(struct debug_service *service, const cJSON *arguments) {
     return code_locate(service->session, json_address(arguments, "address"));
 }
@@ -140,10 +145,9 @@ cJSON *debug_service_answer(struct debug_service *service, const char *command, 
         const char *command;
         cJSON *(*answer)(struct debug_service *service, const cJSON *arguments);
     } requests[] = {
-        {"debug/hold", hold},         {"debug/gate", gate},       {"debug/proceed", proceed},
-        {"debug/versions", versions}, {"debug/text", text},       {"debug/locate", locate},
-        {"debug/targets", targets},   {"debug/newest", newest},   {"debug/statics", statics},
-        {"debug/rewrite", rewrite},   {"debug/predict", predict},
+        {"debug/hold", hold},     {"debug/gate", gate},       {"debug/proceed", proceed}, {"debug/versions", versions},
+        {"debug/text", text},     {"debug/owns", owns},       {"debug/locate", locate},   {"debug/targets", targets},
+        {"debug/newest", newest}, {"debug/statics", statics}, {"debug/rewrite", rewrite}, {"debug/predict", predict},
     };
     struct wire_thread thread;
     if (string_equal(command, "debug/abandon") && thread_from_json(json_member(arguments, "thread"), &thread))

@@ -7,6 +7,7 @@
  *     debug/proceed                         (lets it go on)
  *     debug/versions   file, active         versions: see code_versions()
  *     debug/text       file, generation     text, absent if it is not known
+ *     debug/owns       file                 owned: whether it is the project's, not the system's
  *     debug/locate     address              see code_locate()
  *     debug/targets    standardLibrary      see code_targets()
  *     debug/newest     address              module and symbols of the newest code of the function there
