@@ -148,7 +148,7 @@ GAME_TEST(busy_threads_log_through_reloads_and_a_pause, EACH_LLDB) {
         rig_resume(rig, "continue");
     }
     rig_clear_breakpoints(rig, "game.c");
-    rig_quit(rig);
+    reload(rig, "game.c", "level = 4", "level = 5");
     assert_int_equal(count_events(rig, "stopped"), 4);
 }
 

@@ -77,11 +77,18 @@ static bool is_among(const cJSON *numbers, unsigned number) {
     return false;
 }
 
+static bool is_waiting(const struct program *program, const struct waiting_generation *waiting) {
+    for (size_t i = 0; i < program->images.count; i++)
+        if (((struct image *)program->images.items[i])->generation >= waiting->generation)
+            return false;
+    return waiting->path;
+}
+
 cJSON *code_versions(struct session *session, const struct waiting_generation *waiting, const char *file,
                      const cJSON *active) {
     const struct program *program = session_program(session);
     cJSON *versions = cJSON_CreateArray(), *modules = cJSON_CreateArray();
-    if (waiting->generation > program->generation)
+    if (is_waiting(program, waiting))
         json_set(add_version(versions, waiting->generation, waiting->path, &waiting->files, file), "waiting",
                  cJSON_CreateTrue());
     for (size_t i = program->images.count; i-- > 0;) {
