@@ -20,8 +20,9 @@ static bool find_expression(const struct search *search, Dwarf_Attribute *attrib
 
 static struct place evaluate(struct search *search, Dwarf_Attribute *attribute, const Dwarf_Op *operations,
                              size_t count) {
-    search->context.attribute = attribute;
-    return search->context.memory ? expression_evaluate(operations, count, &search->context) : (struct place){0};
+    struct expression_context context = search->context;
+    context.attribute = attribute;
+    return context.memory ? expression_evaluate(operations, count, &context) : (struct place){0};
 }
 
 static void find_frame_base(struct search *search, Dwarf_Die *function) {

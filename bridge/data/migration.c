@@ -44,9 +44,12 @@ static struct pair *pair_of(struct migration *migration, size_t change_index) {
 static void check_thread_locals(struct migration *migration, struct list *diagnostics) {
     for (size_t i = 0; i < migration->roots.statics.count; i++) {
         const struct root *root = migration->roots.statics.items[i];
-        if (root->identity->current->kind == DEFINITION_THREAD_LOCAL && root->match && pair_is_changed(root->pair))
-            add_error(migration, diagnostics, DIAGNOSTIC_LAYOUT_OF_THREAD_LOCAL, root->pair, NULL,
-                      string_format("each thread holds %s in a place of fixed size", root->name));
+        if (root->identity->current->kind == DEFINITION_THREAD_LOCAL && root_is_rebuilt(root) &&
+            !root->identity->address)
+            add_error(
+                migration, diagnostics, DIAGNOSTIC_LAYOUT_OF_THREAD_LOCAL, root->pair, NULL,
+                string_format("%s is a thread-local of a library that was loaded with dlopen, where it can't be found",
+                              root->name));
     }
 }
 
@@ -190,6 +193,22 @@ static void write_plan(const struct migration *migration, struct buffer *plan) {
     buffer_deinit(&roots);
 }
 
+/* A thread-local moves to the runtime's room, whose template gives later threads their initial values. */
+static void write_templates(const struct migration *migration, struct game *game, struct commit *commit) {
+    struct image *runtime = program_image_at(migration->changes.plan->program, game_hello(game)->runtime_code);
+    for (size_t i = 0; runtime && i < migration->roots.statics.count; i++) {
+        const struct root *root = migration->roots.statics.items[i];
+        const struct definition *fresh = root_is_rebuilt(root) ? root->match->fresh : NULL;
+        if (!fresh || fresh->kind != DEFINITION_THREAD_LOCAL || !fresh->initial)
+            continue;
+        void *bytes = memory_alloc(fresh->size);
+        if (game_read(game, fresh->initial, bytes, fresh->size))
+            commit_write(commit, image_tls_template(runtime, fresh->address - (uint64_t)runtime->tls_offset), bytes,
+                         fresh->size);
+        free(bytes);
+    }
+}
+
 bool migration_inspect(struct migration *migration, struct game *game, const struct stack *stacks, size_t stack_count,
                        Dwarf_Die *return_type, struct commit *commit, struct list *diagnostics) {
     if (!migration->has_work)
@@ -206,6 +225,7 @@ bool migration_inspect(struct migration *migration, struct game *game, const str
     roots_locate(&migration->roots, game, stacks, stack_count, return_type);
     pairs_resolve(&migration->pairs);
     write_plan(migration, &commit->migration);
+    write_templates(migration, game, commit);
     return true;
 }
 

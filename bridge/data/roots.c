@@ -69,7 +69,8 @@ static bool must_move(struct pairs *pairs, const struct root *root) {
         return changes_identify(pairs->changes, pair->old->target) !=
                changes_identify(pairs->changes, pair->new->target);
     return pair_is_changed(pair) &&
-           (pair->row.old_size != pair->row.new_size || root->identity->address % pair->new->alignment);
+           (root->match->fresh->kind == DEFINITION_THREAD_LOCAL || pair->row.old_size != pair->row.new_size ||
+            root->identity->address % pair->new->alignment);
 }
 
 static uint64_t size_of(const struct pair *pair, uint64_t type_size, const struct definition *definition) {
@@ -165,20 +166,28 @@ static void add_range(struct roots *roots, uint64_t start, uint64_t end, bool is
     buffer_append(&roots->ranges, &range, sizeof range);
 }
 
-static void locate_static(struct roots *roots, struct root root, const struct stack *stacks, size_t stack_count) {
-    if (root.identity->current->kind == DEFINITION_THREAD_LOCAL) {
-        for (size_t i = 0; root.identity->address && i < stack_count; i++) {
-            root.row.address = stacks[i].thread->thread_pointer + root.identity->address;
-            add_root(roots, root);
-        }
-        return;
+static void locate_thread_local(struct roots *roots, struct root root, uint64_t thread_pointer) {
+    root.row.address += thread_pointer;
+    if (root.row.kind == WIRE_ROOT_STATIC)
+        root.row.kind = WIRE_ROOT_THREAD_LOCAL;
+    if (root_is_rebuilt(&root)) {
+        root.row.fresh += thread_pointer;
+        root.row.initial = root.match->fresh->initial;
     }
+    add_root(roots, root);
+}
+
+static void locate_static(struct roots *roots, struct root root, const struct stack *stacks, size_t stack_count) {
     if (root_is_rebuilt(&root)) {
         root.row.fresh = root.match->fresh->address;
         root.row.fresh_size = size_of(root.pair, root.pair->row.new_size, root.match->fresh);
         root.row.moves = root.match->moves;
     }
-    add_root(roots, root);
+    if (root.identity->current->kind != DEFINITION_THREAD_LOCAL)
+        add_root(roots, root);
+    else
+        for (size_t i = 0; root.identity->address && i < stack_count; i++)
+            locate_thread_local(roots, root, stacks[i].thread->thread_pointer);
 }
 
 static void add_local(struct roots *roots, struct root root, struct type *type, uint64_t address) {

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static struct type *read_type(struct types *types, Dwarf_Die *die, unsigned depth);
+static struct type *read_type(struct types *types, Dwarf_Die *given, unsigned depth);
 
 static uint64_t number_of(Dwarf_Die *die, unsigned name, uint64_t otherwise) {
     Dwarf_Attribute attribute;

@@ -2,7 +2,7 @@
  * nest to a limited depth. The other steps can then walk and write without checking. */
 #include "data/run.h"
 
-#define SIZE_LIMIT (UINT64_C(1) << 47)
+#define SIZE_LIMIT (UINT64_C(1) << 46)
 
 static uint64_t count_of(const struct run *run, enum wire_table table) {
     return run->plan->tables[table].count;

@@ -64,20 +64,20 @@ static void dispute(struct run *run, struct region *block, const struct wire_typ
     }
 }
 
+static bool says_more(const struct run *run, const struct wire_type *type, const struct wire_type *held) {
+    if (held->old_id == type->old_id)
+        return held->kind == WIRE_TYPE_POINTER && held->target == WIRE_NO_TYPE && type->target != WIRE_NO_TYPE;
+    return begins_with(run, type, held) && (type->old_size > held->old_size || !begins_with(run, held, type));
+}
+
 static void claim(struct run *run, struct region *block, const struct wire_type *type) {
     const struct wire_type *held = type_of(run, block);
     if (type->flags & WIRE_CHANGED && !site_allows(run, block, type))
         return;
-    if (block->type == WIRE_NO_TYPE) {
+    if (block->type == WIRE_NO_TYPE || says_more(run, type, held))
         assign(run, block, type);
-    } else if (held->old_id == type->old_id) {
-        if (held->kind == WIRE_TYPE_POINTER && held->target == WIRE_NO_TYPE && type->target != WIRE_NO_TYPE)
-            assign(run, block, type);
-    } else if (begins_with(run, type, held) && (type->old_size > held->old_size || !begins_with(run, held, type))) {
-        assign(run, block, type);
-    } else if (!begins_with(run, held, type)) {
+    else if (held->old_id != type->old_id && !begins_with(run, held, type))
         dispute(run, block, type);
-    }
 }
 
 static bool is_accounted_for(const struct run *run, const struct region *region, uint64_t address,
@@ -110,6 +110,9 @@ static void see_pointer(struct run *run, uint64_t slot, const struct wire_type *
         if (region->flags & REGION_GUEST && type == run->types)
             return;
         region->flags |= type == run->types || hints & WIRE_HINT_STORAGE ? REGION_BY_VOID : REGION_BY_BYTES;
+        if (region->type == WIRE_NO_TYPE && (type == run->types || hints & WIRE_HINT_STORAGE) &&
+            (address != region->start || is_beside_a_stride(run, slot)))
+            region->flags |= REGION_BY_CONTAINER;
         return;
     }
     bool at_start = address == region->start;

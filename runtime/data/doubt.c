@@ -3,6 +3,11 @@
  * that may be of a changed type, and that something still points at, stops the migration. */
 #include "data/run.h"
 
+enum {
+    NEARBY = 32,
+    PAGE = 4096
+};
+
 static bool lists(const struct run *run, uint32_t first, uint32_t count, const struct wire_type *type) {
     for (uint32_t i = first; i < first + count; i++)
         if (run->types[run->type_lists[i]].old_id == type->old_id)
@@ -74,20 +79,39 @@ static bool may_be_mistaken(const struct run *run, const struct region *block, c
            !site_mentions(run, block, type_of(run, block));
 }
 
+bool is_beside_a_stride(const struct run *run, uint64_t slot) {
+    for (uint64_t at = slot - NEARBY; at <= slot + NEARBY; at += sizeof(uint32_t)) {
+        uint32_t number = 0;
+        if (at / PAGE == slot / PAGE && (at + 3) / PAGE == slot / PAGE)
+            memcpy(&number, (const void *)at, sizeof number);
+        for (size_t i = 0; i < run->candidates.count; i++)
+            if (number == candidate(run, i)->old_size)
+                return true;
+    }
+    return false;
+}
+
+static bool holds_text(const struct region *block) {
+    const unsigned char *text = (const unsigned char *)block->start;
+    size_t length = 0;
+    while (length < block->size && (text[length] >= ' ' || text[length] == '\n'))
+        length++;
+    return length >= 2 && length < block->size && !text[length] && text[0] < 0xf0;
+}
+
 static bool may_hold(const struct run *run, const struct region *block, const struct wire_type *type) {
-    bool exact = block->size == type->old_size;
+    bool exact = block->size == type->old_size, by_pointer = block->flags & (REGION_BY_VOID | REGION_BY_PART);
     if (block->size < type->old_size || !(type_fits(run, type, block->size) || type->flags & WIRE_OPEN_ENDED))
         return false;
     if (run->sites[block->origin].kind == WIRE_SITE_FOREIGN)
-        return exact && block->flags & (REGION_BY_VOID | REGION_BY_PART);
+        return exact && by_pointer;
+    if (!site_allows(run, block, type))
+        return block->flags & REGION_BY_CONTAINER || (exact && block->flags & REGION_BY_VOID);
+    if (!by_pointer && block->flags & REGION_BY_BYTES)
+        return exact && !holds_text(block);
     if (site_mentions(run, block, type))
-        return block->flags & (REGION_BY_VOID | REGION_BY_PART) || !(block->flags & REGION_BY_BYTES);
-    if (site_suggests_other(run, block, type))
-        return false;
-    if (block->flags & REGION_BY_VOID)
         return true;
-    return exact && site_allows(run, block, type) &&
-           (block->flags & REGION_BY_PART || !(block->flags & REGION_BY_BYTES));
+    return !site_suggests_other(run, block, type) && (exact || block->flags & REGION_BY_VOID);
 }
 
 static void doubt_block(struct run *run, const struct region *block) {
@@ -114,7 +138,7 @@ void doubt_typed(struct run *run) {
 
 static void doubt_if_reached(struct run *run, struct region *block) {
     if (block->type != WIRE_NO_TYPE || block->flags & (REGION_VARIABLE | REGION_HOST | REGION_OWN) ||
-        !(block->flags & (REGION_BY_VOID | REGION_BY_WORD | REGION_BY_PART)) ||
+        !(block->flags & (REGION_BY_VOID | REGION_BY_BYTES | REGION_BY_WORD | REGION_BY_PART)) ||
         regions_find(&run->declared, block->start))
         return;
     for (size_t i = 0; i < run->candidates.count; i++)

@@ -109,6 +109,13 @@ static bool run_steps(struct run *run) {
     return true;
 }
 
+/* Its place will be given to another, which may count on zeros. */
+static void clear_thread_local(struct run *run, struct region *region) {
+    const struct wire_root *root = region->flags & REGION_VARIABLE ? &run->roots[region->origin] : NULL;
+    if (root && root->kind == WIRE_ROOT_THREAD_LOCAL && region->flags & REGION_REBUILT)
+        memset((void *)root->fresh, 0, root->fresh_size);
+}
+
 static void free_unused(struct run *run, struct region *region) {
     if (!(region->flags & REGION_ALLOCATED))
         return;
@@ -168,6 +175,8 @@ bool migration_run(const void *plan, size_t size, struct migration_report *repor
     latest = run;
     run->counts = (uint64_t *)((struct wire_migration_report *)run->report.items + 1);
     run->applied = run_steps(run);
+    if (!run->applied)
+        for_each_region(run, clear_thread_local);
     *report = (struct migration_report){run->report.items, report_size};
     return run->applied;
 }

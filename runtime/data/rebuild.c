@@ -20,10 +20,13 @@ static void place_variable(struct run *run, struct region *region) {
     const struct wire_root *root = &run->roots[region->origin];
     if (!root->fresh)
         return;
-    if (!mappings_cover(&run->mappings, root->fresh, root->fresh_size, false))
+    if (!mappings_cover(&run->mappings, root->fresh, root->fresh_size, root->kind == WIRE_ROOT_THREAD_LOCAL) ||
+        (root->initial && !mappings_cover(&run->mappings, root->initial, root->fresh_size, false)))
         refuse(run, WIRE_REFUSED_BAD_PLAN, NULL, region);
     region->flags |= REGION_REBUILT;
     region->fresh = root->fresh;
+    if (root->kind == WIRE_ROOT_THREAD_LOCAL && root->initial)
+        memcpy((void *)root->fresh, (const void *)root->initial, root->fresh_size);
     if (root->moves)
         return;
     allocate(run, region, region->size, 0, ORIGIN_UNKNOWN);

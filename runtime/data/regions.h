@@ -21,14 +21,15 @@ enum region_flag {
     REGION_BY_WORD = 1 << 11,
     REGION_BY_PART = 1 << 12,
     REGION_BY_TYPE = 1 << 13,
-    REGION_FIRST_GUEST = 1 << 14, /* it starts where its host does */
-    REGION_OWN = 1 << 15,         /* the runtime's: it holds addresses, but none that should follow anything */
+    REGION_FIRST_GUEST = 1 << 14,  /* it starts where its host does */
+    REGION_BY_CONTAINER = 1 << 16, /* without a type, and either beside a candidate's size or not at its start */
+    REGION_OWN = 1 << 15,          /* the runtime's: it holds addresses, but none that should follow anything */
 };
 
 struct region {
     uint64_t start;
-    uint64_t size : 48;
-    uint64_t flags : 16;
+    uint64_t size : 46;
+    uint64_t flags : 18;
     uint64_t fresh;
     uint32_t type;   /* of its elements */
     uint32_t origin; /* a variable's root, or a block's site */

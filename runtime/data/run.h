@@ -120,6 +120,8 @@ bool site_allows(const struct run *run, const struct region *block, const struct
 /* The changed type that the block evidently has, given a pointer to `part` at this offset. Null if there is none. */
 const struct wire_type *evident_type(const struct run *run, const struct region *block, const struct wire_type *part,
                                      uint64_t offset);
+/* Whether the size of a changed type is stored near a pointer, as a generic container would store it. */
+bool is_beside_a_stride(const struct run *run, uint64_t slot);
 void doubt_typed(struct run *run);
 void doubt_untyped(struct run *run);
 

@@ -59,6 +59,7 @@ GRAFT_API void graft_forget_blocks(const void *start, size_t size);
 /* GRAFT_CONVERT(Type, object, old) { ... } at file scope runs for each object whenever Type's layout changes, once the
  * fields that match by name are in `Type *object`. Other threads are paused and the rest of the edit is not in yet, so
  * it should only read `old` and write `*object`: no locks, no calls into the game, no following of pointers. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a type and two names */
 #ifdef GRAFT_DISABLED
 #define GRAFT_CONVERT(Type, object, old)                                                                               \
     GRAFT_API void GRAFT_PASTE(graft_convert_, __COUNTER__)(Type * object, const struct graft_old *old)
@@ -67,6 +68,7 @@ GRAFT_API void graft_forget_blocks(const void *start, size_t size);
     static __attribute__((used)) void GRAFT_PASTE(graft_convert_, __COUNTER__)(Type * object,                          \
                                                                                const struct graft_old *old)
 #endif
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* An object in its previous layout. Fields go by the name they had, such as "health" or "at.x". */
 struct graft_old;

@@ -108,6 +108,7 @@ struct wire_value {
 
 enum wire_root_kind {
     WIRE_ROOT_STATIC,
+    WIRE_ROOT_THREAD_LOCAL, /* one thread's copy */
     WIRE_ROOT_LOCAL,
     WIRE_ROOT_REMOVED, /* the source no longer has it, so nothing has kept its pointers from going stale */
 };
@@ -116,6 +117,7 @@ enum wire_root_kind {
 struct wire_root {
     uint64_t address, size;
     uint64_t fresh, fresh_size; /* its new copy, which holds the new initializer; 0 unless it is rebuilt */
+    uint64_t initial;           /* for a thread-local, whose new copy is still zeroed: where the initializer is, or 0 */
     uint32_t type;
     uint8_t kind, hints;
 

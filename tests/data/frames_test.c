@@ -105,3 +105,30 @@ GAME_TEST(a_unit_that_cannot_be_recompiled_is_refused, GCC) {
     expect_diagnostic(rig, .code = "layout-not-shared", .message = "vendor.c");
     expect_frame(rig, "3 2");
 }
+
+GAME_TEST(each_thread_keeps_its_own_copy_of_a_thread_local, GCC | CLANG) {
+    rig_write(rig, "game.c",
+              "#include <stdio.h>\n"
+              "static _Thread_local struct { int calls; } mine = {.calls = 10};\n"
+              "void count(int step) { printf(\"%d \", mine.calls += step); }\n");
+    rig_write(rig, "main.c",
+              "#include <graft.h>\n#include <pthread.h>\n#include <semaphore.h>\n#include \"frames.h\"\n"
+              "void count(int step); static sem_t go, done;\n"
+              "static void *stay(void *unused) { for (;; sem_post(&done)) { while (sem_wait(&go)) {} count(2); } }\n"
+              "static void *visit(void *unused) { count(3); return 0; }\n"
+              "int main(void) {\n"
+              "    pthread_t thread;\n"
+              "    sem_init(&go, 0, 0), sem_init(&done, 0, 0), pthread_create(&thread, 0, stay, 0);\n"
+              "    while (next_frame()) {\n"
+              "        count(1), sem_post(&go);\n"
+              "        while (sem_wait(&done)) {}\n"
+              "        pthread_create(&thread, 0, visit, 0), pthread_join(thread, 0);\n"
+              "    }\n"
+              "}\n");
+    rig_start(rig);
+    expect_frame(rig, "11 12 13");
+    rig_edit(rig, "game.c", "int calls; } mine = {", "long bonus; int calls; } mine = {.bonus = 100, ");
+    rig_edit(rig, "game.c", "mine.calls += step", "(int)mine.bonus + (mine.calls += step)");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "112 114 113");
+}

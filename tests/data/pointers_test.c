@@ -232,3 +232,37 @@ GAME_TEST(plain_structs_migrate_in_a_vector_and_classes_are_refused, GCC | CLANG
     expect_diagnostic(rig, .file = "game.cpp", .at = "shine");
     expect_frame(rig, "3 7 ann 2");
 }
+
+GAME_TEST(an_object_behind_a_byte_pointer_is_refused, GCC) {
+    start_game(rig,
+               ENEMY "static unsigned char *blob;\n"
+                     "static void start(void) { blob = calloc(1, sizeof(struct enemy)); }\n"
+                     "static void show(void) { printf(\"%d\", ++((struct enemy *)blob)->hp); }",
+               "1");
+    expect_growth_refused(rig, "layout-untyped", "16 bytes", "2");
+}
+
+static void start_with_library(struct rig *rig, const char *stride) {
+    rig_write(rig, "list.h", "struct list { void *items; int stride; }; void list_grow(struct list *list);\n");
+    rig_write(rig, "list.c",
+              "#include <stdlib.h>\n#include \"list.h\"\n"
+              "void list_grow(struct list *list) { list->items = calloc(16, list->stride); }\n");
+    start_game(
+        rig,
+        rig_format(rig,
+                   "#include \"list.h\"\n" ENEMY "static struct list *list; static struct enemy boss;\n"
+                   "static void start(void) { (list = calloc(3, sizeof *list))[1].stride = %s; list_grow(list + 1); }\n"
+                   "static void show(void) { printf(\"%%d\", ++boss.hp); }",
+                   stride),
+        "1");
+}
+
+GAME_TEST(a_container_of_something_else_is_no_obstacle, GCC | CLANG) {
+    start_with_library(rig, "4");
+    expect_growth(rig, "2");
+}
+
+GAME_TEST(a_container_with_the_types_stride_is_refused, GCC | CLANG) {
+    start_with_library(rig, "sizeof(struct enemy)");
+    expect_growth_refused(rig, "layout-untyped", "list_grow()", "2");
+}
