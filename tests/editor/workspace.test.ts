@@ -174,6 +174,8 @@ async function refuse({ editor, reports, file }: Stage): Promise<void> {
     await editor.press("Enter");
     await reports.next(({ pid, level }) => pid !== before.pid && level === "5");
     await editor.expectProblems(0);
+    await editor.stopGame();
+    await editor.status("Graft:").waitFor({ state: "detached" });
 }
 
 test("someone's own game in VS Code", async (context) => {

@@ -52,7 +52,7 @@ export class Notices implements vscode.Disposable, vscode.CodeActionProvider {
                 notify("warning", `Not reloaded: ${first.message}`, restartButton(game), showProblems);
             }
         } else if (event.event === "notice") {
-            const serious = event.diagnostics.filter(({ severity }) => severity === "error");
+            const serious = event.diagnostics.filter(({ severity }) => severity !== "info");
             const [first] = firstSeen(this.notices, game, serious);
             if (first) {
                 notify("warning", first.message, showProblems);

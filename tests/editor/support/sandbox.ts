@@ -2,7 +2,8 @@
 
 import { type ChildProcess, spawn, type SpawnOptions } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import type { TestContext } from "node:test";
@@ -67,7 +68,8 @@ export class Sandbox {
         if (process.env.GRAFT_TEST_KEEP) {
             console.log(`Kept ${this.root}`);
         } else {
-            rmSync(this.root, { recursive: true, maxRetries: 5 });
+            // What the editor started may write a last time as it ends.
+            await rm(this.root, { recursive: true, maxRetries: 10 });
         }
     }
 }
