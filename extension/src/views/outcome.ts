@@ -21,7 +21,7 @@ export function headline(event: GameEvent): string | undefined {
         case "unchanged":
             return event.event;
         case "crashed":
-            return "recovered from a crash";
+            return event.diagnostics[0]?.code === "abandoned-call" ? "abandoned a call" : "recovered from a crash";
         case "exited":
             return `exited with status ${event.status}`;
         default:
