@@ -157,6 +157,21 @@ static void show_in_old_text(struct adapter *adapter, cJSON *frame, const struct
     json_set(frame, "source", source);
 }
 
+/* An editor that has opened the project through a link takes the resolved path for another file. */
+static void spell_as_editor(const struct adapter *adapter, cJSON *frame, const char *file) {
+    const char *given = json_string(json_member(adapter->launch.start, "arguments"), "folder");
+    if (!given || *given != '/')
+        return;
+    char *folder = path_resolve(NULL, given);
+    size_t length = strlen(folder);
+    if (strncmp(file, folder, length) == 0 && file[length] == '/') {
+        char *path = string_format("%s%s", given, file + length + string_ends_with(given, "/"));
+        json_set_string(json_open_object(frame, "source"), "path", path);
+        free(path);
+    }
+    free(folder);
+}
+
 static void mark_old(cJSON *frame) {
     const char *name = json_string(frame, "name");
     char *marked = string_format("%s [old code]", name ? name : "");
@@ -178,10 +193,12 @@ static void show_frame(struct adapter *adapter, cJSON *frame, struct origin orig
     if (origin.known && path && line) {
         compare(adapter, comparison, path, origin.generation);
         edited = !line_map_same(&comparison->to_saved, line);
-        if (edited)
+        if (edited) {
             show_in_old_text(adapter, frame, comparison);
-        else
+        } else {
             json_set_number(frame, "line", line_map_same(&comparison->to_saved, line));
+            spell_as_editor(adapter, frame, comparison->file);
+        }
     }
     if (origin.old || edited)
         mark_old(frame);

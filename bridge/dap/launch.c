@@ -9,6 +9,8 @@
 #include "dap/dap.h"
 
 #include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 static void keep(cJSON **place, const cJSON *request) {
     cJSON *copy = cJSON_Duplicate(request, true);
@@ -161,6 +163,8 @@ static bool take_game(struct adapter *adapter) {
 
 static void take_process(struct adapter *adapter, int pid) {
     adapter->launch.pid = pid;
+    if (!adapter->launch.attaching && !adapter->launch.game_handle)
+        adapter->launch.game_handle = (int)syscall(SYS_pidfd_open, pid, 0);
     if (adapter->host || !adapter->launch.attaching)
         return;
     char *error = NULL;
@@ -201,6 +205,12 @@ bool launch_take_event(struct adapter *adapter, const char *name, cJSON *body) {
 
 /* ---- Endings ---- */
 
+static void close_game_handle(struct launch *launch) {
+    if (launch->game_handle > 0)
+        close(launch->game_handle);
+    launch->game_handle = 0;
+}
+
 /* A game that was launched ends with the session, and one that was attached to goes on, unless the editor says. */
 static void release_game(struct adapter *adapter, const cJSON *given) {
     cJSON *arguments = cJSON_IsObject(given) ? cJSON_Duplicate(given, true) : cJSON_CreateObject();
@@ -209,11 +219,17 @@ static void release_game(struct adapter *adapter, const cJSON *given) {
     if (json_is_true(arguments, "terminateDebuggee") && !adapter->launch.game_ended)
         adapter->stops.fatal_signal = SIGKILL;
     adapter->launch.game_ended = true;
+    if (!json_is_true(arguments, "terminateDebuggee"))
+        close_game_handle(&adapter->launch);
     lldb_set_deadline(adapter->lldb);
     lldb_tell(adapter->lldb, "disconnect", arguments);
 }
 
+/* An lldb that is killed may leave the game running, with no Graft and no way to stop it from the editor. */
 static void forget_game(struct adapter *adapter) {
+    if (adapter->launch.game_handle > 0)
+        syscall(SYS_pidfd_send_signal, adapter->launch.game_handle, SIGKILL, NULL, 0);
+    close_game_handle(&adapter->launch);
     struct lldb *lldb = adapter->lldb;
     adapter->lldb = NULL;
     host_destroy(adapter->host);

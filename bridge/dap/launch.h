@@ -16,6 +16,7 @@ struct launch {
     bool terminated;           /* the editor has been told */
     bool session_ending;       /* it has seen the game end */
     int pid;                   /* the game's; 0 until lldb-dap tells */
+    int game_handle;           /* a pidfd while a launched game is to end with the session; otherwise 0 or -1 */
 };
 
 void launch_deinit(struct adapter *adapter);

@@ -226,11 +226,13 @@ GAME_TEST(odd_paths_and_links_are_only_text, EACH_LLDB) {
     rig_name_folder(rig, "jeu `é` $(x)");
     write_game(rig);
     rig_shell(rig, 0, "ln -s . linked");
+    rig->launch_fields = rig_format(rig, "'folder': '%s/linked'", rig->folder);
     rig_start(rig);
     assert_true(cJSON_IsTrue(pick(set_line(rig, "linked/game.c", 5, ""), "verified")));
     for (int round = 1; round <= 2; round++) {
         rig_begin_frame(rig);
         expect_stop(rig, "game.c", "count += step");
+        expect_contains(rig, pick_text(rig_stack(rig), "0.source.path"), "/linked/game.c");
         finish_frame(rig, rig_format(rig, "%d", round));
         reload(rig, "game.c", "int step = 1;", "fflush(stdout);\n    int step = 1;");
     }

@@ -2,9 +2,11 @@
 #include "dap/configuration.h"
 #include "dap/dap.h"
 
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static void write_game(struct rig *rig) {
@@ -227,4 +229,13 @@ GAME_TEST(an_lldb_dap_that_dies_ends_the_session_with_a_message, DAP) {
     assert_int_equal(kill((pid_t)strtol(rig_read(rig, "debugger.pid"), NULL, 10), SIGKILL), 0);
     expect_console(rig, "was ended by signal 9");
     expect_dap_event(rig, "terminated");
+}
+
+GAME_TEST(a_launched_game_ends_with_the_editors_process_group, EACH_LLDB) {
+    write_game(rig);
+    rig_start(rig);
+    struct pollfd game = {.fd = (int)syscall(SYS_pidfd_open, rig_game_pid(rig), 0), .events = POLLIN};
+    assert_int_equal(kill(-rig->graft_pid, SIGTERM), 0);
+    assert_int_equal(poll(&game, 1, 60000), 1);
+    close(game.fd);
 }
