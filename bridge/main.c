@@ -12,8 +12,9 @@
 #include <unistd.h>
 
 static const struct command *const commands[] = {
-    &flags_command, &run_command,  &attach_command, &dap_command,   &status_command, &reload_command,
-    &undo_command,  &redo_command, &module_command, &retry_command, &doctor_command, NULL,
+    &flags_command, &run_command,  &attach_command, &dap_command,    &status_command, &reload_command,
+    &undo_command,  &redo_command, &eval_command,   &module_command, &retry_command,  &doctor_command,
+    NULL,
 };
 
 static int dispatch(char **arguments) {

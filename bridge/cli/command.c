@@ -27,6 +27,7 @@ int call_reject(const struct call *call, const char *format, ...) {
 }
 
 static const struct command_option *find_option(const struct command *command, const char *word) {
+    word = string_equal(word, "-e") ? "--expression" : word; /* the one short option, as interpreters have it */
     if (!string_starts_with(word, "--"))
         return NULL;
     size_t size = strcspn(word + 2, "=");

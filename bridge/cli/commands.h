@@ -16,5 +16,6 @@ extern const struct command status_command;
 extern const struct command reload_command;
 extern const struct command undo_command;
 extern const struct command redo_command;
+extern const struct command eval_command;
 extern const struct command module_command;
 extern const struct command retry_command;

@@ -130,6 +130,8 @@ static size_t read_field(struct command *command, char **words) {
     size_t used;
     if (string_equal(words[0], "-MMD") || string_starts_with(words[0], "-Wp,-MMD,"))
         command->omits_system = true;
+    if (string_starts_with(words[0], "-flto") || string_equal(words[0], "-fno-lto"))
+        command->link_time_optimized = !string_equal(words[0], "-fno-lto");
     if ((used = take_value(words, "-o", &value)) || (used = take_value(words, "--output=", &value)))
         replace(&command->output, path_resolve(command->directory, value));
     else if ((used = take_value(words, "-MF", &value)) || (used = take_value(words, "-Wp,-MD,", &value)) ||

@@ -24,8 +24,9 @@ struct command {
     char *source;         /* as spelled, which __FILE__ shows */
     char *file;           /* the same, resolved */
     enum language language;
-    char *output;      /* the build's object, resolved */
-    char *depfile;     /* the build's list of dependencies, resolved, or null */
+    char *output;  /* the build's object, resolved */
+    char *depfile; /* the build's list of dependencies, resolved, or null */
+    bool link_time_optimized;
     bool omits_system; /* that list leaves out what -isystem finds */
 };
 

@@ -10,6 +10,7 @@
  *     draft             file, text
  *     reload            all
  *     undo, redo
+ *     eval              file or text, scope -> id
  *     goTo              generation
  *     module            name, enabled
  *     retry             id (all if absent)

@@ -115,6 +115,17 @@ static cJSON *perform_go_to(struct request *request) {
     return unless_refused(request, session_go_to(request->session, json_integer(request->arguments, "generation")));
 }
 
+static cJSON *perform_eval(struct request *request) {
+    const char *file = json_string(request->arguments, "file"), *text = json_string(request->arguments, "text");
+    if (!file == !text)
+        return needs(request, "one of the strings `file` and `text`");
+    unsigned id =
+        session_evaluate(request->session, file, text, json_string(request->arguments, "scope"), &request->error);
+    cJSON *body = id ? cJSON_CreateObject() : NULL;
+    cJSON_AddNumberToObject(body, "id", id);
+    return body;
+}
+
 static const struct {
     const char *command;
     cJSON *(*perform)(struct request *request);
@@ -129,6 +140,7 @@ static const struct {
     {"undo", perform_undo},
     {"redo", perform_redo},
     {"goTo", perform_go_to},
+    {"eval", perform_eval},
 };
 
 cJSON *request_perform(struct session *session, const char *command, const cJSON *arguments, char **error) {

@@ -11,6 +11,7 @@
 #pragma once
 
 #include "dap/breakpoints.h"
+#include "dap/console.h"
 #include "dap/editor.h"
 #include "dap/frames.h"
 #include "dap/host.h"
@@ -37,6 +38,7 @@ struct adapter {
     struct step step;
     struct frames frames;
     struct values values;
+    struct console console;
 };
 
 /* Handles what is in the inbox from these senders, ahead of the rest. */

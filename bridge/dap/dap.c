@@ -63,6 +63,7 @@ static const struct route {
     {"graft/draft", take_draft, NEEDS_NOTHING},
     {"graft/saved", ask_session, NEEDS_NOTHING},
     {"graft/reload", ask_session, NEEDS_NOTHING},
+    {"graft/eval", ask_session, NEEDS_NOTHING},
     {"graft/undo", ask_session, NEEDS_NOTHING},
     {"graft/redo", ask_session, NEEDS_NOTHING},
     {"graft/goTo", ask_session, NEEDS_NOTHING},
@@ -143,6 +144,7 @@ static void take_from_session(struct adapter *adapter, const cJSON *event) {
     }
     /* Before the editor hears of a reload, its breakpoints are where they belong. */
     breakpoints_take_event(adapter, event);
+    console_take_event(adapter, event);
     /* The game's end is reported with the status that lldb saw. */
     adapter->launch.session_ending |= string_equal(name, "exited");
     if (name && !string_starts_with(name, "debug/") && !string_equal(name, "exited"))

@@ -53,6 +53,8 @@ static bool may_be_command(const char *line) {
 }
 
 void values_evaluate(struct adapter *adapter, const cJSON *request) {
+    if (console_take_request(adapter, request))
+        return;
     const cJSON *arguments = json_member(request, "arguments");
     const char *expression = json_string(arguments, "expression"), *context = json_string(arguments, "context");
     const struct spot *spot = find_frame(adapter, arguments);

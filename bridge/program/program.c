@@ -114,6 +114,29 @@ void program_add_generation(struct program *program, struct image *generation, c
     }
 }
 
+struct live_unit *program_add_guest(struct program *program, struct image *module, const char *file) {
+    struct live_unit *unit = program_add_unit(program, module, file);
+    list_remove(&program->units, unit);
+    list_push(&program->index->unloaded_units, unit);
+    return unit;
+}
+
+void program_add_guest_code(struct program *program, struct live_unit *guest, struct image *image,
+                            struct version *version) {
+    Dwarf_Die die = {0};
+    image_next_unit(image, &(Dwarf_CU *){NULL}, &die);
+    list_push(&program->images, image);
+    version->unit = guest;
+    add_version(program, version, image, &die);
+    for (size_t i = 0; i < version->definitions.count; i++) {
+        struct definition *definition = version->definitions.items[i];
+        definition->identity = memory_alloc(sizeof *definition->identity);
+        *definition->identity = (struct identity){
+            .address = definition->address, .home = image, .module = guest->module, .current = definition};
+        list_push(&program_scope(program, image)->identities, definition->identity);
+    }
+}
+
 struct image *program_image_at(const struct program *program, uint64_t address) {
     for (size_t i = 0; i < program->images.count; i++) {
         struct image *image = program->images.items[i];

@@ -123,5 +123,11 @@ void program_add_generation(struct program *program, struct image *generation, c
 /* The build's debug info describes an overridden weak variable at the address of the one that won. If another unit
  * describes it too, it is taken to be that one's. */
 void program_disown(struct program *program, struct identity *identity, const struct live_unit *unit);
+/* A guest is a snippet's unit. Its code can be found by address, but it is not among `units`, and no name leads to it.
+ */
+struct live_unit *program_add_guest(struct program *program, struct image *module, const char *file);
+/* Takes over the snippet's loaded image and its version. */
+void program_add_guest_code(struct program *program, struct live_unit *guest, struct image *image,
+                            struct version *version);
 /* Makes a definition's copy the canonical one. */
 void program_move(struct program *program, struct identity *identity, const struct definition *definition);

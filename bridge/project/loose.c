@@ -57,7 +57,7 @@ static size_t shared_folders(const char *a, const char *b) {
 
 /* The claimed unit that has the file's language and is nearest in the tree, with the file of it that is nearest: in a
  * unity build that is not its own. */
-static struct member *find_neighbour(const struct project *project, const char *path, bool *beside) {
+struct member *loose_find_neighbour(const struct project *project, const char *path, bool *beside) {
     struct member *best = NULL;
     size_t best_score = 0, depth = shared_folders(path, path);
     for (size_t m = 0; m < project->members.count; m++) {
@@ -123,7 +123,8 @@ static void adopt(struct project *project, const char *path) {
     bool beside = false;
     if (is_held(project, path, NULL))
         return;
-    struct member *neighbour = find_neighbour(project, path, &beside), *mate = commands_target_mate(project, path);
+    struct member *neighbour = loose_find_neighbour(project, path, &beside),
+                  *mate = commands_target_mate(project, path);
     if (mate)
         neighbour = mate;
     struct source *source = mate || beside ? files_add(project, path) : NULL;
@@ -256,7 +257,7 @@ bool project_find_spare(struct project *project, const char *symbol, struct unit
         return false;
     bool beside = false;
     struct member *member = enlist(project, search.found, (struct member *)user);
-    struct member *nearest = find_neighbour(project, search.found, &beside);
+    struct member *nearest = loose_find_neighbour(project, search.found, &beside);
     /* A file that the database lacks is compiled like those beside it, wherever it is called from. */
     if (member && beside && !member->command->output) {
         command_release(member->command);

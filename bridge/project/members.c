@@ -248,3 +248,7 @@ bool project_deoptimize(struct project *project, const char *file, bool enabled)
     list_deinit(&holders, NULL);
     return found;
 }
+
+bool project_is_link_time_optimized(const struct unit *unit) {
+    return ((const struct member *)unit)->command->link_time_optimized;
+}

@@ -133,8 +133,26 @@ void project_cancel_compile(struct project *project);
  * objects in the build define `symbol`. Their neighbour is `user`. Returns false if there is none. */
 bool project_find_spare(struct project *project, const char *symbol, struct unit *user, struct list *units);
 
+/* The unit in the game that is nearest to a file in the tree, or the one that holds it. Null if there is none. */
+struct unit *project_nearest_unit(const struct project *project, const char *file);
+struct unit *project_unit_holding(const struct project *project, const char *file);
+bool project_is_cxx(const struct unit *unit);
+
+/* The callback may take `object` over, which is empty after an error. `inputs` are resolved paths. */
+struct buffer;
+typedef void snippet_compiled(void *user, struct buffer *object, const struct list *inputs,
+                              const struct list *diagnostics);
+/* Compiles any file with a unit's flags; `in_scope`, as if it followed the unit's text. Calls back once, from the loop.
+ */
+struct snippet_compile *project_compile_snippet(struct project *project, const char *file, struct unit *unit,
+                                                bool in_scope, snippet_compiled *done, void *user);
+/* Accepts null. */
+void project_cancel_snippet(struct snippet_compile *compile);
+
 /* The compiler of a unit, for asking it where its libraries are. */
 const char *project_compiler(const struct unit *unit);
+/* Whether the build compiles it with -flto, so that its code may have been inlined into any other unit. */
+bool project_is_link_time_optimized(const struct unit *unit);
 /* The text of a file as it ran in `generation` (0 is the build), or null if that is not known. */
 const char *project_text(const struct project *project, const char *file, unsigned generation);
 /* Whether the file is a source or header of the project, rather than of the system. */

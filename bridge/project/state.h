@@ -11,6 +11,7 @@
  *     round.c      compiles all that is pending, and settles
  *     edits.c      groups the pending units
  *     request.c    compiles outside a round
+ *     snippet.c    compiles a file that is no unit
  *     ahead.c      has preambles built before the saves that need them */
 #pragma once
 
@@ -207,6 +208,7 @@ bool loose_saved(struct project *project, const char *path);
 void loose_listed(struct project *project, const char *path);
 /* Makes units of the new files of this round, and unmakes those that turn out to be none. */
 void loose_adopt(struct project *project);
+struct member *loose_find_neighbour(const struct project *project, const char *path, bool *beside);
 void loose_dismiss(struct project *project);
 void loose_file_destroy(void *file);
 

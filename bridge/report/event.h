@@ -12,8 +12,9 @@ enum event_kind {
     EVENT_QUEUED,
     EVENT_UNCHANGED,
     EVENT_CRASHED,
-    EVENT_NOTICE, /* diagnostics that belong to no save, such as why this game can't reload */
-    EVENT_STATUS, /* session_status() has a new answer */
+    EVENT_EVALUATED, /* a snippet has run, or could not */
+    EVENT_NOTICE,    /* diagnostics that belong to no save, such as why this game can't reload */
+    EVENT_STATUS,    /* session_status() has a new answer */
     EVENT_EXITED,
 };
 
@@ -35,7 +36,10 @@ struct event {
     unsigned generation;
     double ms; /* from the save to the switch */
     double stage_ms[STAGE_COUNT];
-    double pause_ms;      /* how long the game's thread stood still */
-    unsigned done, total; /* units */
-    int status;           /* the game's exit status; 128 + N after signal N */
+    double pause_ms;            /* how long the game's thread stood still */
+    unsigned done, total;       /* units */
+    unsigned id;                /* of a snippet */
+    bool ran;                   /* to its end */
+    const char *output, *value; /* what it printed, and an expression's value; either may be null */
+    int status;                 /* the game's exit status; 128 + N after signal N */
 };

@@ -13,7 +13,7 @@ static const char *const event_names[] = {
     [EVENT_READY] = "ready",         [EVENT_COMPILING] = "compiling", [EVENT_RELOADED] = "reloaded",
     [EVENT_FAILED] = "failed",       [EVENT_REFUSED] = "refused",     [EVENT_QUEUED] = "queued",
     [EVENT_UNCHANGED] = "unchanged", [EVENT_CRASHED] = "crashed",     [EVENT_NOTICE] = "notice",
-    [EVENT_STATUS] = "status",       [EVENT_EXITED] = "exited",
+    [EVENT_STATUS] = "status",       [EVENT_EXITED] = "exited",       [EVENT_EVALUATED] = "evaluated",
 };
 
 static const char *const stage_names[STAGE_COUNT] = {
@@ -100,6 +100,14 @@ cJSON *event_to_json(const struct event *event) {
         break;
     case EVENT_RELOADED:
         add_reload(json, event);
+        break;
+    case EVENT_EVALUATED:
+        cJSON_AddNumberToObject(json, "id", event->id);
+        cJSON_AddBoolToObject(json, "ran", event->ran);
+        cJSON_AddNumberToObject(json, "ms", round(event->ms));
+        cJSON_AddStringToObject(json, "output", event->output ? event->output : "");
+        if (event->value)
+            cJSON_AddStringToObject(json, "value", event->value);
         break;
     case EVENT_CRASHED:
     case EVENT_NOTICE:

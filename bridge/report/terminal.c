@@ -148,6 +148,13 @@ static const struct {
     {"crashed", COLOR_RED, " and recovered"},
 };
 
+void terminal_print_evaluation(struct terminal *terminal, const cJSON *event) {
+    const char *output = text_of(event, "output"), *value = json_string(event, "value");
+    terminal_print(terminal, "%s%s", output, output[0] && !string_ends_with(output, "\n") ? "\n" : "");
+    if (value)
+        terminal_print(terminal, "%s\n", value);
+}
+
 void terminal_print_event(struct terminal *terminal, const cJSON *event) {
     const char *name = json_string(event, "event"), *message = json_string(event, "message");
     for (size_t i = 0; i < sizeof outcomes / sizeof *outcomes; i++) {
@@ -157,6 +164,11 @@ void terminal_print_event(struct terminal *terminal, const cJSON *event) {
         if (string_equal(name, "reloaded"))
             terminal_print(terminal, " in %.0f ms", json_number(event, "ms"));
         terminal_print(terminal, "%s%s%s\n", outcomes[i].ending, message ? ". " : "", message ? message : "");
+    }
+    if (string_equal(name, "evaluated") && cJSON_GetArraySize(json_member(event, "files"))) {
+        print_outcome(terminal, json_is_true(event, "ran") ? COLOR_GREEN : COLOR_RED, event);
+        terminal_print(terminal, "%s\n", json_is_true(event, "ran") ? "" : ", without success");
+        terminal_print_evaluation(terminal, event);
     }
     if (string_equal(name, "exited"))
         print_exit(terminal, json_integer(event, "status"));

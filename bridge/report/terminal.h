@@ -38,5 +38,7 @@ void terminal_print_colored(struct terminal *terminal, enum color color, const c
 const char *terminal_path(const struct terminal *terminal, const char *path);
 
 void terminal_print_diagnostics(struct terminal *terminal, const cJSON *diagnostics);
+/* What a snippet has printed, and its value. */
+void terminal_print_evaluation(struct terminal *terminal, const cJSON *event);
 /* Prints nothing for `compiling`, `status`, a clean exit, and events it doesn't know. */
 void terminal_print_event(struct terminal *terminal, const cJSON *event);

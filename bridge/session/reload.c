@@ -289,6 +289,15 @@ void reload_start(struct reload *reload) {
     struct session *session = reload->session;
     drop_plan(reload);
     reload->plan = plan_create(session->program);
+    for (size_t i = 0; i < reload->objects.count; i++) {
+        const struct unit *unit = ((struct object_file *)reload->objects.items[i])->unit;
+        if (project_is_link_time_optimized(unit)) {
+            reload_fail(reload, EVENT_REFUSED, DIAGNOSTIC_LINK_TIME_OPTIMIZED,
+                        "%s is built with -flto, so its code may have been copied into any other file's.",
+                        path_name(unit->file));
+            return;
+        }
+    }
     bool good = true, fails = true;
     for (size_t i = 0; i < reload->objects.count && good; i++)
         good = add_object(reload, reload->objects.items[i]);

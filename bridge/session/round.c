@@ -471,3 +471,11 @@ bool round_has_failed(const struct round *round, const struct tracked_unit *unit
     }
     return false;
 }
+
+const char *round_find_pending_file(const struct round *round, const struct list *files) {
+    for (size_t i = 0; i < round->edits.count; i++)
+        for (size_t j = 0; j < files->count; j++)
+            if (list_contains_string(&((struct pending_edit *)round->edits.items[i])->files, files->items[j]))
+                return files->items[j];
+    return NULL;
+}

@@ -49,6 +49,7 @@ void session_unlisten(struct session *session, session_listener *listener, void 
 }
 
 static void on_status_due(uv_timer_t *timer) {
+    snippets_advance(timer->data);
     session_emit(timer->data, &(struct event){.kind = EVENT_STATUS});
 }
 
@@ -88,6 +89,7 @@ static bool owns(void *session, const char *file) {
 }
 
 static void on_crashed(void *session, const struct list *diagnostics, bool recovered) {
+    snippets_note_crash(session, diagnostics);
     session_emit(session,
                  &(struct event){.kind = recovered ? EVENT_CRASHED : EVENT_NOTICE, .diagnostics = *diagnostics});
     session_status_changed(session);
@@ -118,6 +120,8 @@ static void on_message(void *user, uint32_t kind, const void *body, size_t size)
     struct session *session = user;
     if (kind >= WIRE_CRASH_FIRST && kind <= WIRE_CRASH_LAST)
         take_crash(session, kind, body, size);
+    else if (kind >= WIRE_SNIPPET_FIRST && kind <= WIRE_SNIPPET_LAST)
+        snippets_receive(session, kind, body, size);
     else if (travel_receive(session, kind, body, size))
         return;
     else if (kind != WIRE_IMAGES)
@@ -240,6 +244,8 @@ static void on_timer_closed(uv_handle_t *timer) {
 void session_destroy(struct session *session) {
     if (!session)
         return;
+    snippets_deinit(session);
+    list_deinit(&session->snippet_diagnostics, diagnostic_destroy);
     reload_destroy(session->reload);
     round_destroy(session->round);
     timeline_deinit(&session->timeline);

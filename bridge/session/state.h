@@ -53,6 +53,8 @@ struct session {
     struct reload *reload; /* the one under way, or null */
     struct timeline timeline;
     struct travel travel;
+    struct list snippets, snippet_diagnostics; /* the first is under way; those of the last file that was run */
+    unsigned snippet_count;
 
     bool connected, ready, exited;
     struct list listeners;
@@ -119,6 +121,13 @@ bool travel_receive(struct session *session, uint32_t kind, const void *body, si
 /* Unless its commit is under way. */
 void travel_cancel(struct session *session);
 
+/* snippets.c */
+/* Goes on with the first snippet, if it was waiting. */
+void snippets_advance(struct session *session);
+void snippets_receive(struct session *session, uint32_t kind, const void *body, size_t size);
+void snippets_note_crash(struct session *session, const struct list *diagnostics);
+void snippets_deinit(struct session *session);
+
 /* round.c */
 struct round *round_create(struct session *session);
 void round_destroy(struct round *round);
@@ -134,6 +143,8 @@ void round_abandon(struct round *round);
 bool round_is_busy(const struct round *round);
 /* The compiler's diagnostics of the pending edits, and why they wait. */
 void round_diagnostics(const struct round *round, struct list *diagnostics);
+/* The first of `files` that has a pending edit, or null. */
+const char *round_find_pending_file(const struct round *round, const struct list *files);
 bool round_is_compiling(const struct round *round);
 /* Whether the unit's pending edit has failed or was refused, rather than waiting. */
 bool round_has_failed(const struct round *round, const struct tracked_unit *unit);

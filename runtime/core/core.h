@@ -38,6 +38,8 @@ uint32_t images_report(bool always);
 /* Gives the bridge time to open a report's images and to bring their code up to date. */
 void images_await(uint32_t serial);
 void images_proceed(uint32_t serial);
+/* Loads a generation or a snippet, and answers with a struct wire_loaded in a message of that kind. */
+void *images_load_own(uint32_t kind, const char *path, uint64_t *bias);
 void images_load_generation(const char *path);
 void images_unload_generation(void);
 uint32_t images_generation_count(void);
@@ -78,7 +80,13 @@ void exchange_cancel(void);
  * in; *return_slot is where the bridge wants the next pause, or 0. */
 bool exchange_run(uint32_t serial, enum wire_stop place, const struct wire_thread *self, uint64_t *return_slot);
 
+/* snippet.c */
+/* On the service thread: takes the body of a SNIPPET_RUN. */
+void snippet_load(const void *body);
+void snippet_run(void);
+
 /* safe_point.c */
+void safe_point_note_snippet(void);
 void safe_point_request(uint32_t serial, bool now);
 /* Withdraws a request with this serial or an earlier one. */
 void safe_point_withdraw(uint32_t serial);

@@ -112,19 +112,24 @@ void images_proceed(uint32_t serial) {
     wake_all(&answered_serial);
 }
 
-void images_load_generation(const char *path) {
+void *images_load_own(uint32_t kind, const char *path, uint64_t *bias) {
     void *handle = next_dlopen()(path, RTLD_NOW | RTLD_LOCAL);
-    last_generation = handle;
     struct link_map *map = NULL;
     struct wire_loaded loaded = {.loaded = handle && dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0};
     const char *error = loaded.loaded ? "" : dlerror();
     if (loaded.loaded) {
-        loaded.bias = map->l_addr;
-        generation_count++;
+        *bias = loaded.bias = map->l_addr;
         own_changes++;
     }
     images_report(false); /* it may have brought libraries along */
-    channel_send(WIRE_LOADED, (struct iovec[]){{&loaded, sizeof loaded}, {(void *)error, strlen(error) + 1}}, 2);
+    channel_send(kind, (struct iovec[]){{&loaded, sizeof loaded}, {(void *)error, strlen(error) + 1}}, 2);
+    return handle;
+}
+
+void images_load_generation(const char *path) {
+    uint64_t bias;
+    last_generation = images_load_own(WIRE_LOADED, path, &bias);
+    generation_count += last_generation != NULL;
 }
 
 static int next_dlclose(void *handle) {

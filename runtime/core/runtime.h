@@ -44,8 +44,8 @@ void crash_bridge_lost(void);
 void crash_exempt_signals(sigset_t *set);
 /* A reload is in, and the other threads are still paused: guards try their skipped calls again. */
 void crash_reloaded(void);
-/* Runs one of the game's reload callbacks so that a crash in it is reported and returns here. */
-void crash_call_guarded(void (*function)(void *), void *argument);
+/* Runs one of the game's reload callbacks so that a crash in it is reported and returns here, with false. */
+bool crash_call_guarded(void (*function)(void *), void *argument);
 
 /* ---- Asked of data/ ---- */
 

@@ -10,6 +10,7 @@ enum work {
     WORK_AFTER_CRASH = 2,
     WORK_IMAGES = 4,
     WORK_REMOVE_TRAP = 8,
+    WORK_SNIPPET = 32,
     WORK_ANNOUNCE = 16 /* the next graft_poll() tells of a reload that went in at a return */
 };
 
@@ -42,6 +43,10 @@ bool safe_point_is_occupied(void) {
 
 void safe_point_note_crash(void) {
     safe_point_work |= WORK_AFTER_CRASH;
+}
+
+void safe_point_note_snippet(void) {
+    safe_point_work |= WORK_SNIPPET;
 }
 
 void safe_point_note_images(void) {
@@ -101,6 +106,7 @@ static bool do_work(uint64_t registers[WIRE_REGISTER_COUNT], enum wire_stop plac
     if (place == WIRE_STOP_RETURN) {
         uint32_t serial = atomic_exchange(&trap_serial, 0), same = serial;
         atomic_compare_exchange_strong(&requested_serial, &same, 0);
+        snippet_run();
         return serial && pause_here(serial, registers, place);
     }
     uint32_t work = atomic_fetch_and(&safe_point_work, WORK_IMAGES);
@@ -113,6 +119,7 @@ static bool do_work(uint64_t registers[WIRE_REGISTER_COUNT], enum wire_stop plac
     }
     if (work & WORK_AFTER_CRASH)
         callbacks_run(CALLBACK_AFTER_CRASH);
+    snippet_run(); /* before the pause: it is bound to the code that runs now */
     return serial && pause_here(serial, registers, place);
 }
 

@@ -2,6 +2,7 @@
  * threads stop only for the switch itself. */
 #include "core/core.h"
 #include "wire/folder.h"
+#include "wire/snippet.h"
 
 #include <poll.h>
 #include <pthread.h>
@@ -70,6 +71,8 @@ static void handle(struct message *message) {
         images_unload_generation();
     else if (kind == WIRE_FORGET)
         callbacks_forget((const uint64_t *)message->body, message->header.size / sizeof(uint64_t));
+    else if (kind == WIRE_SNIPPET_RUN)
+        snippet_load(message->body);
     else if (kind == WIRE_PAUSE)
         safe_point_request(order.serial, order.now);
     else if (kind >= WIRE_CRASH_FIRST && kind <= WIRE_CRASH_LAST)

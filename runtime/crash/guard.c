@@ -39,8 +39,8 @@ bool graft_guard(void (*fn)(void *), void *arg) {
     return guard_call(fn, arg, false);
 }
 
-void crash_call_guarded(void (*function)(void *), void *argument) {
-    guard_call(function, argument, true);
+bool crash_call_guarded(void (*function)(void *), void *argument) {
+    return guard_call(function, argument, true);
 }
 
 void guard_skip(const struct wire_guard *guard) {

@@ -47,7 +47,22 @@ GRAFT_API bool graft_after_crash(void (*fn)(void *user), void *user);
 /* Removes the callbacks of all kinds with this fn and user. A plugin's go by themselves when it is unloaded. */
 GRAFT_API void graft_remove_callback(void (*fn)(void *user), void *user);
 
+/* Sets the pointer that each `void snippet(void *context)` receives. */
+GRAFT_API void graft_set_context(void *context);
+/* Asks for a snippet's file to be compiled, and run at a later safe point. Its output and errors go to Graft's terminal
+ * or the editor. Returns false if there is no such file, or the game runs without Graft. */
+GRAFT_API bool graft_run_snippet(const char *path);
+
 #ifdef GRAFT_DISABLED
+GRAFT_API void graft_set_context(void *context) {
+    (void)context;
+}
+
+GRAFT_API bool graft_run_snippet(const char *path) {
+    (void)path;
+    return false;
+}
+
 GRAFT_API int graft_poll(void) {
     return 0;
 }

@@ -44,6 +44,10 @@ enum wire_kind {
     /* Defined in wire/crash.h. */
     WIRE_CRASH_FIRST = 64,
     WIRE_CRASH_LAST = 95,
+
+    /* Defined in wire/snippet.h. */
+    WIRE_SNIPPET_FIRST = 96,
+    WIRE_SNIPPET_LAST = 111,
 };
 
 struct wire_header {

@@ -197,3 +197,17 @@ GAME_TEST(an_edit_to_what_a_running_function_has_inlined_warns, GCC | CLANG) {
     expect_save(rig, "reloaded");
     expect_diagnostic(rig, .code = "running-function", .message = "main");
 }
+
+GAME_TEST(a_unit_built_for_link_time_optimization_is_refused, GCC | CLANG | RUN) {
+    rig->flags = "-O2 -flto";
+    rig->linker = rig->compiler == CLANG ? "lld" : NULL;
+    rig_write(rig, "speed.c", "int base;\nint speed(int from) { return from + 1; }\n");
+    rig_write(rig, "game.c",
+              "#include <stdio.h>\nint speed(int from);\nextern int base;\n"
+              "void frame(void) { printf(\"%d\", speed(base++)); }\n");
+    rig_start(rig);
+    rig_edit(rig, "speed.c", "+ 1", "+ 2");
+    expect_save(rig, "refused");
+    expect_diagnostic(rig, .code = "link-time-optimized");
+    expect_frame(rig, "1");
+}
