@@ -41,8 +41,9 @@ function isTraced(pid: string | undefined): boolean {
     return !/^TracerPid:\s*0$/m.test(readFileSync(`/proc/${pid ?? ""}/status`, "utf8"));
 }
 
-async function startBoth({ editor, client, server }: Stage): Promise<void> {
-    await editor.command("Debug: Start Without Debugging");
+async function startBoth({ sandbox, editor, client, server }: Stage): Promise<void> {
+    await editor.goTo(sandbox.path("client/main.c"), "int main");
+    await editor.press("Control+F5");
     await editor.status("Graft: ready").waitFor();
     assert.ok(!isTraced((await client.next()).pid));
 

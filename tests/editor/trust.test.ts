@@ -25,6 +25,7 @@ async function askForTrust(sandbox: Sandbox, editor: Editor): Promise<void> {
 
 async function generateLaunch(sandbox: Sandbox, editor: Editor): Promise<void> {
     await editor.goTo(sandbox.path("game/main.c"), "int main");
+    await editor.graftActivated();
     await editor.press("F5");
     await editor.page.locator(".view-line", { hasText: '"${workspaceFolder}/built"' }).waitFor();
     await editor.command("Graft: Get Started");

@@ -46,7 +46,10 @@ export class Editor {
     /** The text of each file that has been typed in and not saved. */
     private readonly unsaved = new Map<string, string>();
 
-    private constructor(readonly page: Page) {}
+    private constructor(
+        private readonly sandbox: Sandbox,
+        readonly page: Page,
+    ) {}
 
     /** Opens a folder, or a .code-workspace file. */
     static async open(sandbox: Sandbox, workspace: string, options: ServerOptions = {}): Promise<Editor> {
@@ -57,9 +60,17 @@ export class Editor {
         page.setDefaultTimeout(timeoutMs);
         const kind = workspace.endsWith(".code-workspace") ? "workspace" : "folder";
         await page.goto(`${address}/?${kind}=${encodeURIComponent(workspace)}`);
-        const editor = new Editor(page);
+        const editor = new Editor(sandbox, page);
         await (options.askForTrust ? page.locator(".monaco-dialog-box") : editor.activity("Graft")).waitFor();
+        if (!options.askForTrust) {
+            await editor.graftActivated();
+        }
         return editor;
+    }
+
+    /** F5 does nothing before this. The extension's last step is to put its graft in place. */
+    graftActivated(): Promise<void> {
+        return this.sandbox.appearance("home/.local/share/graft/vscode/checksum");
     }
 
     /** Returns where it went, if GRAFT_SCREENSHOTS names a folder. */

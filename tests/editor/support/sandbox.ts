@@ -2,7 +2,16 @@
 
 import { type ChildProcess, spawn, type SpawnOptions } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
+import {
+    cpSync,
+    existsSync,
+    mkdirSync,
+    mkdtempSync,
+    realpathSync,
+    unwatchFile,
+    watchFile,
+    writeFileSync,
+} from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
@@ -40,6 +49,23 @@ export class Sandbox {
     write(name: string, content: string | object): void {
         mkdirSync(dirname(this.path(name)), { recursive: true });
         writeFileSync(this.path(name), typeof content === "string" ? content : JSON.stringify(content, null, 4));
+    }
+
+    /** Waits until a file exists. */
+    appearance(name: string): Promise<void> {
+        const path = this.path(name);
+        return new Promise((resolve, reject) => {
+            const timer = setTimeout(() => reject(new Error(`${path} never appeared`)), timeoutMs).unref();
+            const check = () => {
+                if (existsSync(path)) {
+                    clearTimeout(timer);
+                    unwatchFile(path);
+                    resolve();
+                }
+            };
+            watchFile(path, { interval: 100, persistent: false }, check);
+            check();
+        });
     }
 
     copySample(sample: string, name = sample): string {
