@@ -6,7 +6,10 @@
 #include "crash/internal.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -88,12 +91,25 @@ static void pass_on(int number, siginfo_t *info, ucontext_t *context) {
     passing_frame = outer;
 }
 
+/* If a debugger has run code at a crash, as lldb does for a watch, the kernel has forgotten where the signal came
+ * from by the time it is handed on, and names the debugger as its sender. */
+static bool is_from_debugger(const siginfo_t *info) {
+    static const char field[] = "\nTracerPid:";
+    char status[1024] = {0};
+    int descriptor = info->si_code == SI_USER ? open("/proc/self/status", O_RDONLY | O_CLOEXEC) : -1;
+    if (descriptor < 0)
+        return false;
+    const char *line = read(descriptor, status, sizeof status - 1) > 0 ? strstr(status, field) : NULL;
+    close(descriptor);
+    return line && info->si_pid && strtol(line + sizeof field - 1, NULL, 10) == info->si_pid;
+}
+
 /* A signal from another process is none, nor is the abort() with which the game's own handler ends. */
 static bool is_new_crash(const siginfo_t *info, const ucontext_t *context) {
     uint64_t stack_pointer = (uint64_t)context->uc_mcontext.gregs[REG_RSP];
     if (stack_pointer < passing_frame && stack_pointer >= (uint64_t)context->uc_stack.ss_sp)
         return false;
-    return info->si_code > 0 || (info->si_code == SI_TKILL && info->si_pid == getpid());
+    return info->si_code > 0 || (info->si_code == SI_TKILL && info->si_pid == getpid()) || is_from_debugger(info);
 }
 
 static void on_crash(int number, siginfo_t *info, void *context) {

@@ -44,12 +44,13 @@ static void expect_recovery(struct rig *rig) {
 
 GAME_TEST(a_fault_stops_and_says_what_continue_does, GCC | CLANG | EACH_LLDB) {
     expect_crash(rig, "frames /= zero;", "SIGFPE");
-    expect_watch(rig, "zero", "0");
+    expect_watch(rig, "zero + 1", "1");
     expect_recovery(rig);
 }
 
 GAME_TEST(a_failed_assert_shows_the_users_frame, EACH_LLDB) {
     expect_crash(rig, "assert(zero);", "SIGABRT");
+    expect_watch(rig, "(int)abs(zero - 4)", "4");
     expect_recovery(rig);
 }
 
