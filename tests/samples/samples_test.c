@@ -83,3 +83,18 @@ GAME_TEST(pulse_keeps_its_cells_when_every_unit_is_reloaded, GCC | DAP) {
     expect_contains(rig, modules, "engine");
     expect_contains(rig, modules, "virus");
 }
+
+GAME_TEST(pulse_keeps_its_cells_when_they_gain_a_field, GCC | CLANG | DAP) {
+    checkout_copy(rig);
+    build_sample(rig, "pulse", WITH_GRAFT);
+    rig->launch_fields = "'args': ['--pause-at', '5', '--report', 'status'], 'env': ['SDL_VIDEODRIVER=dummy']";
+    rig_write(rig, "status", "");
+    rig_start(rig);
+    const char *next_cells = "tail -n 0 -f status | sed -n 's/.*cell_bytes=//;2{p;q}'";
+    const char *before = rig_shell(rig, 0, "%s", next_cells);
+
+    rig_edit(rig, "samples/pulse/engine/world.h", "    enum species species;\n",
+             "    double armor;\n    enum species species;\n");
+    expect_contains(rig, pick_text(expect_save(rig, "reloaded"), "message"), "cell 56 → 64 bytes: added armor");
+    assert_string_equal(rig_shell(rig, 0, "%s", next_cells), rig_format(rig, "64%s", strchr(before, ' ')));
+}
