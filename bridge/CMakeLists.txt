@@ -8,7 +8,7 @@ add_library(graft_bridge STATIC ${sources})
 target_include_directories(graft_bridge PUBLIC . ../runtime)
 target_compile_definitions(graft_bridge PUBLIC _GNU_SOURCE GRAFT_VERSION="${PROJECT_VERSION}")
 target_compile_options(graft_bridge PRIVATE ${GRAFT_WARNINGS})
-target_link_libraries(graft_bridge PUBLIC PkgConfig::GRAFT_LIBRARIES m)
+target_link_libraries(graft_bridge PUBLIC PkgConfig::GRAFT_LIBRARIES m -l:libstdc++.so.6)
 
 add_executable(graft_cli main.c)
 target_compile_options(graft_cli PRIVATE ${GRAFT_WARNINGS})

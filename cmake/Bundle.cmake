@@ -1,7 +1,7 @@
-# The component `bundle`: copies the libraries that `program` needs, other than the C library, to lib/graft, so that the
+# The component `bundle`: copies the libraries that `program` needs, other than C's and C++'s, to lib/graft, so that the
 # installation runs on a machine that lacks them. Their licences go along where dpkg knows them.
 file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "${program}" RESOLVED_DEPENDENCIES_VAR libraries
-     PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|util)\\.so")
+     PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|util|stdc\\+\\+|gcc_s)\\.so")
 
 foreach(library IN LISTS libraries)
   # A .vsix is a zip file, which keeps no links: each library is a plain file with the name that it is loaded by.

@@ -19,12 +19,17 @@ struct compiler_options {
 enum compile_goal {
     COMPILE_GENERATION,   /* an object to bind to the game; fast if a preamble is ready */
     COMPILE_AS_BUILT,     /* an object with the build's own code */
+    COMPILE_REWRITTEN,    /* like a generation, from what `rewrite` makes of the preprocessed C++ text */
     COMPILE_DEPENDENCIES, /* only the list of files */
     COMPILE_IDENTITY,     /* nothing: learns which compiler it is, ahead of the first save */
     COMPILE_PREAMBLE,     /* for preamble.c */
 };
 
+/* Gets the callback's `user`. Returns text to be freed, or null to fail the compile. */
+typedef char *compile_rewriter(void *user, const char *text);
+
 struct compile_request {
+    compile_rewriter *rewrite;
     struct command *command;
     enum compile_goal goal;
     bool background;

@@ -92,7 +92,7 @@ static void add_common(const struct compile *compile, enum compile_goal goal, bo
     const struct command *command = compile->request.command;
     toolchain_add_command(command, arguments);
     toolchain_add_messages(compile->toolchain, structured, arguments);
-    if (goal == COMPILE_GENERATION || goal == COMPILE_PREAMBLE)
+    if (goal == COMPILE_GENERATION || goal == COMPILE_REWRITTEN || goal == COMPILE_PREAMBLE)
         toolchain_add_generation(compile->toolchain, command, arguments);
     else if (goal == COMPILE_AS_BUILT)
         toolchain_add_as_built(compile->toolchain, arguments);
@@ -307,7 +307,49 @@ static void take_preamble(struct compile *compile) {
     buffer_deinit(&text);
 }
 
+static void on_rewritten_compiled(void *user, struct process_result *run) {
+    struct compile *compile = user;
+    char *path = string_format("%s.ii", compile->stem);
+    compile->process = NULL;
+    unlink(path);
+    free(path);
+    compile->result.succeeded = process_succeeded(run);
+    if (!compile->result.succeeded)
+        blame_compiler(compile, run);
+    compile_finish(compile);
+}
+
+static void on_preprocessed(void *user, struct process_result *result) {
+    struct compile *compile = user;
+    compile->process = NULL;
+    char *text =
+        process_succeeded(result) ? compile->request.rewrite(compile->user, buffer_string(&result->output)) : NULL;
+    char *path = string_format("%s.ii", compile->stem);
+    if (text && file_write(path, text, strlen(text))) {
+        struct list arguments = {0};
+        compile->result.object = string_format("%s.o", compile->stem);
+        toolchain_add_command(compile->request.command, &arguments);
+        toolchain_add_messages(compile->toolchain, false, &arguments);
+        toolchain_add_generation(compile->toolchain, compile->request.command, &arguments);
+        arguments_add(&arguments, path, "-c", "-o", compile->result.object, NULL);
+        run(compile, &arguments, on_rewritten_compiled);
+    } else {
+        if (text || !process_succeeded(result))
+            blame_compiler(compile, result);
+        compile_finish(compile);
+    }
+    free(path);
+    free(text);
+}
+
 static void begin_compiling(struct compile *compile) {
+    if (compile->request.goal == COMPILE_REWRITTEN) {
+        struct list arguments = {0};
+        add_common(compile, COMPILE_REWRITTEN, false, &arguments);
+        arguments_add(&arguments, "-E", NULL);
+        run(compile, &arguments, on_preprocessed);
+        return;
+    }
     enum compile_goal goal = compile->request.goal;
     compile->result.started = stamp_now();
     if (goal == COMPILE_GENERATION || goal == COMPILE_AS_BUILT)

@@ -3,7 +3,8 @@
 
 #include "plan/plan.h"
 
-/* In a generation: the address of each match's new copy, in the plan's order. As debug info, it is never loaded. */
+/* In a generation: for each unit, the addresses of its starters and of its matches' new copies. As debug info, it is
+ * never loaded. */
 #define BIND_TABLE_SECTION ".debug_graft"
 
 /* A name that the objects use and nothing loaded defines. */

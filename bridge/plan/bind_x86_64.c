@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "plan/rewrite.h"
+#include "plan/startup.h"
 #include "plan/target.h"
 #include "program/version.h"
 #include "wire/wire.h"
@@ -246,13 +247,20 @@ static void settle_symbols(struct binder *binder) {
 
 static void add_table(struct binder *binder) {
     struct buffer relocations = {0};
+    size_t first = binder->unit->starters.size / sizeof(struct starter);
+    for (size_t i = 0; i < first; i++) {
+        Elf64_Rela entry = *((const struct starter *)binder->unit->starters.bytes)[i].entry;
+        entry.r_offset = i * sizeof(uint64_t);
+        buffer_append(&relocations, &entry, sizeof entry);
+    }
     for (size_t i = 0; i < binder->unit->matches.count; i++) {
         const struct match *match = binder->unit->matches.items[i];
         unsigned type = match->fresh->kind == DEFINITION_THREAD_LOCAL ? R_X86_64_DTPOFF64 : R_X86_64_64;
-        Elf64_Rela entry = {.r_offset = i * sizeof(uint64_t), .r_info = ELF64_R_INFO(match->symbol_index, type)};
+        Elf64_Rela entry = {.r_offset = (first + i) * sizeof(uint64_t),
+                            .r_info = ELF64_R_INFO(match->symbol_index, type)};
         buffer_append(&relocations, &entry, sizeof entry);
     }
-    rewrite_add_section(&binder->rewrite, BIND_TABLE_SECTION, binder->unit->matches.count * sizeof(uint64_t),
+    rewrite_add_section(&binder->rewrite, BIND_TABLE_SECTION, (first + binder->unit->matches.count) * sizeof(uint64_t),
                         &relocations);
     buffer_deinit(&relocations);
 }
@@ -271,6 +279,7 @@ static void bind_unit(struct binder *binder) {
     rewrite_init(&binder->rewrite, object);
     for (size_t i = 0; i < object->section_count; i++)
         bind_section(binder, &object->sections[i]);
+    startup_rewrite(binder->unit, &binder->rewrite);
     settle_symbols(binder);
     if (spans_modules(binder->plan))
         rewrite_keep_groups(&binder->rewrite);

@@ -1,12 +1,13 @@
 /* A three-way merge. A variable's previous initial value is in the image that last defined it, and its new one in the
  * object. They are compared field by field, by name. A field whose initializer is the same keeps its live value, and
  * one whose initializer was edited takes the new one. A constant, a table of functions and a vtable are the same case:
- * their live value is their initial one. */
+ * their live value is their initial one. What C++ code initializes is left alone. */
 #include "plan/initializers.h"
 
 #include "base/memory.h"
 #include "plan/compare.h"
-#include "program/type.h"
+#include "plan/dynamic.h"
+#include "program/version.h"
 
 #include <dwarf.h>
 #include <string.h>
@@ -17,6 +18,8 @@ struct merger {
     struct comparison comparison;
     const unsigned char *fresh_bytes, *old_bytes; /* null for zeros */
     struct object_section *section;
+    struct initializer_edit edit;
+    bool took, held_back;
 };
 
 /* A part of the new or the old variable. */
@@ -36,6 +39,7 @@ static void take_bytes(struct merger *merger, uint64_t offset, uint64_t size, ui
 }
 
 static void take(struct merger *merger, struct part fresh) {
+    merger->took = true;
     if (!fresh.bit_size)
         take_bytes(merger, fresh.offset, fresh.type->size, 0);
     for (unsigned bit = fresh.bit_offset, end = bit + fresh.bit_size; bit < end; bit = (bit | 7) + 1) {
@@ -191,6 +195,12 @@ static bool lies_within(struct part part, uint64_t size) {
     return part.offset <= size && extent <= size - part.offset;
 }
 
+static bool is_blank(struct merger *merger, struct part fresh) {
+    return fresh.bit_size ? number_of(merger->fresh_bytes, fresh) == 0
+                          : !has_pointers(merger, fresh.offset, fresh.type->size) &&
+                                is_zero(merger->fresh_bytes, fresh.offset, fresh.type->size);
+}
+
 static void merge_part(struct merger *merger, struct part fresh, struct part old) {
     if (!lies_within(fresh, merger->match->fresh->size) ||
         (old.type && !lies_within(old, merger->match->live->current->size)))
@@ -205,6 +215,14 @@ static void merge_part(struct merger *merger, struct part fresh, struct part old
         !has_pointers(merger, fresh.offset, fresh.type->size) &&
         is_zero(merger->fresh_bytes, fresh.offset, fresh.type->size))
         return;
+    if (old.type && merger->edit.is_cpp && dynamic_is_library_object(merger->plan, fresh.type)) {
+        merger->held_back |= !is_same_text(merger, fresh, old);
+        return;
+    }
+    if (!is_whole && old.type && merger->edit.is_dynamic && is_blank(merger, fresh)) {
+        merger->held_back |= !is_same_leaf(merger, fresh, old);
+        return;
+    }
     if (is_whole)
         (kind == TYPE_STRUCT ? merge_members : merge_elements)(merger, fresh, old);
     else if (old.type ? !is_same_leaf(merger, fresh, old)
@@ -222,7 +240,19 @@ static void merge_words(struct merger *merger) {
     }
 }
 
-static void merge_variable(struct plan *plan, struct types *types, const struct match *match) {
+static void merge_typed(struct merger *merger, struct types *types) {
+    struct definition *fresh = merger->match->fresh, *old = merger->match->live->current;
+    struct part now = {types_of(types, &fresh->die), 0, 0, 0}, then = {types_of(types, &old->die), 0, 0, 0};
+    bool differs = fresh->size != old->size || has_pointers(merger, 0, fresh->size) ||
+                   !type_same_layout(now.type, then.type) || !is_same(merger, 0, 0, fresh->size);
+    bool is_computed = is_zero(merger->old_bytes, 0, old->size) && !is_blank(merger, now);
+    merger->edit = dynamic_examine(merger->plan, merger->match, now.type, is_computed);
+    if (differs && !merger->edit.is_ignored && (merger->fresh_bytes || merger->old_bytes))
+        merge_part(merger, now, then);
+}
+
+static void merge_variable(struct plan *plan, struct types *types, const struct match *match,
+                           struct list *diagnostics) {
     struct definition *fresh = match->fresh, *old = match->live->current;
     const struct object *object = match->unit->object;
     struct merger merger = {.plan = plan,
@@ -232,26 +262,33 @@ static void merge_variable(struct plan *plan, struct types *types, const struct 
                             .section = object_section_of(object, &object->symbols[match->symbol_index])};
     const unsigned char *bytes = merger.section ? object_bytes(object, merger.section) : NULL;
     merger.fresh_bytes = bytes ? bytes + (fresh->symbol->address - merger.section->header->sh_addr) : NULL;
-    if (!merger.section || (!merger.fresh_bytes && !merger.old_bytes))
+    /* A guard, or a temporary that a reference keeps alive, is state. */
+    bool is_state = string_starts_with(fresh->key, "_ZGV") ||
+                    (string_starts_with(fresh->key, "_ZGR") && !(merger.fresh_bytes && merger.old_bytes));
+    if (!merger.section || is_state)
         return;
-    struct part now = {fresh->has_die ? types_of(types, &fresh->die) : NULL, 0, 0, 0};
-    struct part then = {old->has_die ? types_of(types, &old->die) : NULL, 0, 0, 0};
-    if (!now.type || !then.type)
+    if (fresh->has_die && old->has_die)
+        merge_typed(&merger, types);
+    else if (merger.fresh_bytes || merger.old_bytes)
         merge_words(&merger);
-    else if (fresh->size != old->size || has_pointers(&merger, 0, fresh->size) ||
-             !type_same_layout(now.type, then.type) || !is_same(&merger, 0, 0, fresh->size))
-        merge_part(&merger, now, then);
     comparison_deinit(&merger.comparison);
+    if (merger.edit.edited && (merger.held_back || (merger.edit.is_dynamic && !merger.took))) {
+        struct list one = {0};
+        diagnostic_add(&one, DIAGNOSTIC_INITIALIZER_NOT_RERUN, definition_location(fresh),
+                       "The initializer of `%s` won't run again, so the variable keeps its live value.", fresh->name);
+        diagnostics_merge(diagnostics, &one);
+        list_deinit(&one, diagnostic_destroy);
+    }
 }
 
-void plan_merge_initializers(struct plan *plan) {
+void plan_merge_initializers(struct plan *plan, struct list *diagnostics) {
     struct types types = {0};
     for (size_t i = 0; i < plan->units.count; i++) {
         const struct planned_unit *unit = plan->units.items[i];
         for (size_t j = 0; j < unit->matches.count; j++) {
             const struct match *match = unit->matches.items[j];
             if (match->live && match->fresh->kind != DEFINITION_FUNCTION)
-                merge_variable(plan, &types, match);
+                merge_variable(plan, &types, match, diagnostics);
         }
     }
     types_deinit(&types);

@@ -71,6 +71,8 @@ static const char *read_sections(struct object *object, char *bytes, size_t size
             return "a section is cut off";
         object->sections[i].header = header;
         header->sh_addr = header->sh_flags & SHF_ALLOC ? address : 0;
+        if (header->sh_addr)
+            list_push(&object->placed, &object->sections[i]);
         address += header->sh_flags & SHF_ALLOC ? (header->sh_size + GAP + GAP) / GAP * GAP : 0;
     }
     const Elf64_Shdr *names = &headers[head->e_shstrndx];
@@ -161,6 +163,7 @@ void object_destroy(struct object *object) {
         list_deinit(&object->sections[i].by_offset, NULL);
     buffer_deinit(&object->file);
     buffer_deinit(&object->targets);
+    list_deinit(&object->placed, NULL);
     free(object->sections);
     free(object);
 }
@@ -176,12 +179,16 @@ struct object_section *object_section_of(const struct object *object, const Elf6
 }
 
 struct object_section *object_section_at(const struct object *object, uint64_t address) {
-    for (size_t i = 0; i < object->section_count; i++) {
-        const Elf64_Shdr *header = object->sections[i].header;
-        if (header->sh_addr && address - header->sh_addr <= header->sh_size)
-            return &object->sections[i];
+    size_t low = 0, high = object->placed.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (((struct object_section *)object->placed.items[middle])->header->sh_addr <= address)
+            low = middle + 1;
+        else
+            high = middle;
     }
-    return NULL;
+    struct object_section *section = low ? object->placed.items[low - 1] : NULL;
+    return section && address - section->header->sh_addr <= section->header->sh_size ? section : NULL;
 }
 
 const unsigned char *object_bytes(const struct object *object, const struct object_section *section) {

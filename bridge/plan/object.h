@@ -25,6 +25,7 @@ struct object {
     size_t symbol_count, symbol_section;
     const char *names;
     struct buffer targets; /* private */
+    struct list placed;    /* private: the sections that have addresses, in their order */
 };
 
 /* Takes over `file`. Returns null with the reason in *error. */

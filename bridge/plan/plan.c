@@ -3,15 +3,17 @@
 #include "base/memory.h"
 #include "plan/bind.h"
 #include "plan/planned_unit.h"
+#include "plan/startup.h"
 #include "plan/target.h"
 #include "program/version.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-struct plan *plan_create(struct program *program) {
+struct plan *plan_create(struct program *program, struct plan_texts texts) {
     struct plan *plan = memory_alloc(sizeof *plan);
-    *plan = (struct plan){.program = program, .generation = program->generation + 1, .tls_used = program->tls_used};
+    *plan = (struct plan){
+        .program = program, .texts = texts, .generation = program->generation + 1, .tls_used = program->tls_used};
     return plan;
 }
 
@@ -101,11 +103,16 @@ bool plan_locate(struct plan *plan, struct image *generation) {
     size_t at = 0;
     for (size_t i = 0; i < plan->units.count; i++) {
         const struct planned_unit *unit = plan->units.items[i];
-        for (size_t j = 0; j < unit->matches.count; j++, at += sizeof(uint64_t)) {
+        size_t starter_count = unit->starters.size / sizeof(struct starter);
+        uint64_t address;
+        if (at + (unit->matches.count + starter_count) * sizeof address > (table ? table->d_size : 0))
+            return false;
+        for (size_t j = 0; j < starter_count; j++, at += sizeof address) {
+            memcpy(&address, (const char *)table->d_buf + at, sizeof address);
+            ((struct starter *)unit->starters.bytes)[j].address = address ? generation->bias + address : 0;
+        }
+        for (size_t j = 0; j < unit->matches.count; j++, at += sizeof address) {
             struct definition *fresh = ((struct match *)unit->matches.items[j])->fresh;
-            uint64_t address;
-            if (!table || at + sizeof address > table->d_size)
-                return false;
             memcpy(&address, (const char *)table->d_buf + at, sizeof address);
             fresh->image = generation;
             if (fresh->kind == DEFINITION_THREAD_LOCAL)

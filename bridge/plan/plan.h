@@ -16,6 +16,8 @@ struct match {
     struct planned_unit *unit;
     size_t symbol_index;
     bool signature_changes;
+    bool at_startup; /* a C++ global that its unit's startup code names, */
+    bool is_new;     /* and one that the game has never constructed */
     bool by_itself; /* only its own generation may use it, like a function whose convention the optimizer has changed */
 };
 
@@ -28,16 +30,29 @@ struct planned_unit {
 
     /* Private to plan/. */
     struct object *object;
-    struct match **by_symbol;  /* for a section's symbol, the match that is alone in it */
-    struct map by_address;     /* made-up address -> match */
+    struct match **by_symbol; /* for a section's symbol, the match that is alone in it */
+    struct map by_address;    /* made-up address -> match */
+    struct map by_key;        /* -> match */
+    struct list globals;      /* of struct global */
+    struct buffer starters;   /* of struct starter */
+    struct buffer jumps;      /* see startup_x86_64.c */
+    bool is_marked;
     struct planned_unit *twin; /* the same text, compiled as the build does it */
     bool twin_tried;
     struct buffer compared; /* of struct compared */
     struct list removed;    /* of struct identity: externals that nothing defines any more */
 };
 
+/* Gives the text of a project's file as it ran in a generation, or as it was compiled for the plan's own. Null for any
+ * other file. */
+struct plan_texts {
+    const char *(*read)(void *user, const char *file, unsigned generation);
+    void *user;
+};
+
 struct plan {
     struct program *program;
+    struct plan_texts texts;
     unsigned generation;
     struct list units;   /* of struct planned_unit */
     struct image *image; /* the generation, once it is loaded; then each `fresh` definition has its address */
@@ -50,7 +65,7 @@ struct plan {
     bool applied;
 };
 
-struct plan *plan_create(struct program *program);
+struct plan *plan_create(struct program *program, struct plan_texts texts);
 void plan_destroy(struct plan *plan);
 
 /* Takes over the contents of a unit's new object, and matches its definitions. False after an error. */

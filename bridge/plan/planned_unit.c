@@ -1,6 +1,7 @@
 #include "plan/planned_unit.h"
 
 #include "base/memory.h"
+#include "plan/globals.h"
 #include "plan/object.h"
 #include "plan/redirect.h"
 #include "plan/target.h"
@@ -154,6 +155,9 @@ struct planned_unit *planned_unit_create(const struct plan *plan, struct live_un
     planned->after = version_create(unit, object->image, &die, plan->generation);
     version_read(planned->after);
     match_definitions(plan->program, planned);
+    globals_read(plan, planned);
+    for (size_t i = planned->matches.count; i-- > 0;)
+        map_put(&planned->by_key, ((struct match *)planned->matches.items[i])->fresh->key, planned->matches.items[i]);
     set_label_tables_apart(planned);
     return planned;
 }
@@ -167,6 +171,10 @@ void planned_unit_destroy(void *unit) {
     list_deinit(&self->removed, NULL);
     buffer_deinit(&self->compared);
     map_deinit(&self->by_address, NULL);
+    map_deinit(&self->by_key, NULL);
+    list_deinit(&self->globals, free);
+    buffer_deinit(&self->starters);
+    buffer_deinit(&self->jumps);
     free((void *)self->by_symbol);
     object_destroy(self->object);
     version_destroy(self->after);
@@ -178,6 +186,12 @@ void planned_unit_drop(struct planned_unit *unit, struct match *match) {
         unit->by_symbol[i] = unit->by_symbol[i] == match ? NULL : unit->by_symbol[i];
     if (map_get_number(&unit->by_address, match->fresh->symbol->address) == match)
         map_put_number(&unit->by_address, match->fresh->symbol->address, NULL);
+    map_put(&unit->by_key, match->fresh->key, NULL);
+    for (size_t i = 0; i < unit->globals.count; i++) {
+        struct global *global = unit->globals.items[i];
+        if (global->definition == match->fresh)
+            *global = (struct global){.die = global->die, .name = global->name};
+    }
     list_remove(&unit->matches, match);
     list_remove(&unit->after->definitions, match->fresh);
     definition_destroy(match->fresh);
@@ -185,10 +199,5 @@ void planned_unit_drop(struct planned_unit *unit, struct match *match) {
 }
 
 struct match *planned_unit_find(const struct planned_unit *unit, const struct definition *definition) {
-    for (size_t i = 0; i < unit->matches.count; i++) {
-        struct match *match = unit->matches.items[i];
-        if (string_equal(match->fresh->key, definition->key))
-            return match;
-    }
-    return NULL;
+    return map_get(&unit->by_key, definition->key);
 }

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "plan/dynamic.h"
 #include "plan/redirect.h"
 #include "plan/references.h"
 #include "plan/target.h"
@@ -144,6 +145,8 @@ static void review_unit(struct review *review) {
         struct match *match = review->unit->matches.items[i];
         check_rivals(review, match);
         check_twins(review, match);
+        if (match->fresh->kind != DEFINITION_FUNCTION && match->live)
+            dynamic_check_type(match, &review->types, review->diagnostics);
         if (match->fresh->kind == DEFINITION_FUNCTION && match_is_bound(match))
             check_function(review, match);
         else if (match->fresh->kind != DEFINITION_FUNCTION && !match_is_bound(match))

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "plan/initializers.h"
 #include "plan/redirect.h"
+#include "plan/startup.h"
 #include "plan/target.h"
 
 #include <stdlib.h>
@@ -67,6 +68,20 @@ static void add_constructors(const struct writer *writer, const struct planned_u
     }
 }
 
+static void add_starters(const struct writer *writer, const struct planned_unit *unit) {
+    for (size_t i = 0; i < unit->starters.size / sizeof(struct starter); i++) {
+        const struct starter *starter = (const struct starter *)unit->starters.bytes + i;
+        if (starter->address)
+            buffer_append(&writer->commit->calls, &starter->address, sizeof starter->address);
+    }
+}
+
+/* A live global that had a constant initializer, and so no guard, counts as constructed. */
+static bool is_late_guard(const struct match *match) {
+    const struct match *variable = match->live ? NULL : match_guarded_by(match);
+    return variable && variable->live && variable->at_startup && match->fresh->kind == DEFINITION_VARIABLE;
+}
+
 bool plan_switch(const struct plan *plan, const struct switch_setting *setting, struct commit *commit) {
     const struct writer writer = {plan, setting, commit};
     bool good = true;
@@ -79,8 +94,11 @@ bool plan_switch(const struct plan *plan, const struct switch_setting *setting, 
                 write_redirection(&writer, match);
             else if (fresh->kind == DEFINITION_THREAD_LOCAL && !match->live && fresh->initial)
                 good &= write_initializer(&writer, (struct merge){.match = match, .size = fresh->size});
+            else if (is_late_guard(match))
+                commit_write(commit, fresh->address, "\1", 1);
         }
         add_constructors(&writer, unit);
+        add_starters(&writer, unit);
     }
     for (size_t i = 0; i < plan->merges.size / sizeof(struct merge); i++)
         good &= write_initializer(&writer, ((const struct merge *)plan->merges.bytes)[i]);

@@ -3,8 +3,10 @@
  * only a function's entry is the function: the rest are labels, which jump tables point at. */
 #include "plan/target.h"
 
+#include "base/memory.h"
 #include "program/version.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 bool match_is_bound(const struct match *match) {
@@ -46,6 +48,26 @@ struct match *plan_external(const struct plan *plan, const struct image *module,
             found = match;
     }
     return found;
+}
+
+struct match *match_guarded_by(const struct match *guard) {
+    if (!string_starts_with(guard->fresh->key, "_ZGV"))
+        return NULL;
+    const char *rest = guard->fresh->key + strlen("_ZGV");
+    char *name = string_format("_Z%s", rest);
+    struct match *match = map_get(&guard->unit->by_key, name);
+    free(name);
+    /* Outside namespaces, a variable's own name is not mangled. */
+    return match ? match : map_get(&guard->unit->by_key, rest + strspn(rest, "0123456789"));
+}
+
+struct match *match_guard_of(const struct match *variable) {
+    const char *key = variable->fresh->key;
+    char *name =
+        string_starts_with(key, "_Z") ? string_format("_ZGV%s", key + 2) : string_format("_ZGV%zu%s", strlen(key), key);
+    struct match *match = map_get(&variable->unit->by_key, name);
+    free(name);
+    return match;
 }
 
 struct location location_of_relocation(const struct planned_unit *unit, const struct object_section *section,

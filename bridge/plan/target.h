@@ -17,6 +17,9 @@ struct target target_of(const struct planned_unit *unit, const struct object_sec
 bool match_is_bound(const struct match *match);
 /* The plan's definition of an external name for code in `module`, or null. With `anywhere`, another module's too. */
 struct match *plan_external(const struct plan *plan, const struct image *module, const char *name, bool anywhere);
+/* The C++ variable whose guard this is, and the reverse. Null if there is none. */
+struct match *match_guarded_by(const struct match *guard);
+struct match *match_guard_of(const struct match *variable);
 /* The line of the unit's source that a relocation in its code comes from. */
 struct location location_of_relocation(const struct planned_unit *unit, const struct object_section *section,
                                        const Elf64_Rela *relocation);

@@ -28,6 +28,7 @@ struct definition {
 
     /* Private to program/ and plan/. */
     const struct symbol *symbol;
+    bool unconstructed; /* a C++ global that the build's optimizer had dropped, and that still nothing uses */
     /* For the build's copy of a function: a generation's copy of the same code, or the last one found to differ. */
     const struct definition *alike, *unlike;
 };
@@ -49,6 +50,7 @@ struct version {
     unsigned generation;
     struct list definitions; /* read by program_version(); use that to get at a version */
     bool read, owns_image;
+    bool is_marked;       /* it was compiled with marks in its startup code, and so without optimization */
     struct image *loaded; /* that holds its code, */
     Dwarf_Die loaded_die; /* and its compile unit there */
     bool dissolves;       /* the optimizer has split or narrowed the variable `dissolved` */

@@ -101,14 +101,27 @@ static bool has_flag(Dwarf_Die *die, unsigned name) {
     return dwarf_formflag(dwarf_attr_integrate(die, name, &attribute), &flag) == 0 && flag;
 }
 
+bool symbol_is_startup(const struct symbol *symbol) {
+    const char *name = symbol->name;
+    return symbol->type == STT_FUNC &&
+           (string_starts_with(name, "_GLOBAL__") || string_starts_with(name, "__cxx_global_var_init") ||
+            string_starts_with(name, "_Z41__static_initialization_and_destruction_"));
+}
+
+/* These are numbered in order, so the same name may belong to another array in the next compile. */
+static bool destroys_array(const struct symbol *symbol) {
+    return string_starts_with(symbol->name, "__tcf_") || string_starts_with(symbol->name, "__cxx_global_array_dtor");
+}
+
 static struct definition *add(struct reader *reader, const struct symbol *symbol, Dwarf_Die *die) {
-    if (map_get_number(&reader->taken, (uintptr_t)symbol))
+    if (symbol->file)
+        reader->file = symbol->file;
+    if (map_get_number(&reader->taken, (uintptr_t)symbol) || symbol_is_startup(symbol) || destroys_array(symbol) ||
+        string_starts_with(symbol->name, "graft."))
         return NULL;
     struct definition *definition = definition_create(reader->version, reader->version->image, symbol);
     map_put_number(&reader->taken, (uintptr_t)symbol, definition);
     list_push(&reader->version->definitions, definition);
-    if (symbol->file)
-        reader->file = symbol->file;
     if (!die)
         return definition;
     definition->has_die = true;

@@ -10,6 +10,9 @@ void version_read(struct version *version);
 /* The definition with that key, or null. */
 struct definition *version_find(const struct version *version, const char *key, bool external);
 
+/* Whether it is a function that a C++ compiler makes to construct a unit's globals. */
+bool symbol_is_startup(const struct symbol *symbol);
+
 /* For a symbol that has no DIE. `version` may be null. */
 struct definition *definition_create(struct version *version, struct image *image, const struct symbol *symbol);
 void definition_destroy(void *definition);

@@ -33,6 +33,14 @@ void object_file_release(void *object) {
     free(self);
 }
 
+const char *object_file_text(const struct object_file *object, const char *file) {
+    const struct inputs *inputs = &((const struct object *)object)->inputs;
+    for (size_t i = 0; i < inputs->count; i++)
+        if (inputs->items[i].text && string_equal(inputs->items[i].source->path, file))
+            return inputs->items[i].text->bytes;
+    return NULL;
+}
+
 bool object_is_current(const struct object *object) {
     return object && !object->outdated && inputs_are_current(&object->inputs);
 }

@@ -1,5 +1,6 @@
 #include "report/diagnostic.h"
 
+#include "base/demangle.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
@@ -22,7 +23,8 @@ static struct diagnostic *push(struct list *list, enum diagnostic_kind kind, enu
     location.line = location.line > 0 ? location.line : 1;
     location.column = location.column > 0 ? location.column : 1;
     *diagnostic = (struct diagnostic){.kind = kind, .severity = severity, .location = location};
-    diagnostic->message = message;
+    diagnostic->message = demangle_words(message);
+    free(message);
     list_push(list, diagnostic);
     return diagnostic;
 }

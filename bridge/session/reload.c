@@ -46,6 +46,7 @@ void reload_destroy(struct reload *reload) {
         return;
     delivery_cancel(reload);
     process_cancel(reload->linker);
+    marking_deinit(&reload->marking);
     if (reload->compiling)
         project_cancel_compile(reload->session->project);
     if (reload->path)
@@ -248,7 +249,7 @@ static void find_missing(struct reload *reload, const struct missing_symbol *mis
 static void bind_and_link(struct reload *reload) {
     struct binding binding;
     struct additions additions = {.members_before = reload->members.count};
-    plan_merge_initializers(reload->plan);
+    plan_merge_initializers(reload->plan, &reload->diagnostics);
     bool bound =
         binding_init(&binding, reload->plan, game_hello(reload->session->game)->tls_room, &reload->diagnostics);
     for (size_t i = 0; bound && i < binding.missing.count; i++)
@@ -275,7 +276,7 @@ static bool add_member_object(struct reload *reload, const struct member_object 
 static bool add_object(struct reload *reload, const struct object_file *object) {
     struct tracked_unit *tracked = modules_find_unit(reload->session, object->unit);
     struct buffer contents = {0};
-    bool good = file_read(object->path, OBJECT_SIZE_LIMIT, &contents);
+    bool good = file_read(marking_path(&reload->marking, object), OBJECT_SIZE_LIMIT, &contents);
     if (good)
         good = plan_add(reload->plan, tracked->live, object->path, &contents, &reload->diagnostics);
     else
@@ -285,10 +286,20 @@ static bool add_object(struct reload *reload, const struct object_file *object) 
     return good;
 }
 
+static const char *read_text(void *user, const char *file, unsigned generation) {
+    const struct reload *reload = user;
+    const char *text = NULL;
+    if (!project_owns(reload->session->project, file))
+        return NULL;
+    for (size_t i = 0; generation == reload->plan->generation && i < reload->objects.count && !text; i++)
+        text = object_file_text(reload->objects.items[i], file);
+    return text ? text : project_text(reload->session->project, file, generation);
+}
+
 void reload_start(struct reload *reload) {
     struct session *session = reload->session;
     drop_plan(reload);
-    reload->plan = plan_create(session->program);
+    reload->plan = plan_create(session->program, (struct plan_texts){read_text, reload});
     for (size_t i = 0; i < reload->objects.count; i++) {
         const struct unit *unit = ((struct object_file *)reload->objects.items[i])->unit;
         if (project_is_link_time_optimized(unit)) {
@@ -308,6 +319,8 @@ void reload_start(struct reload *reload) {
         finish(reload, fails ? EVENT_FAILED : EVENT_REFUSED);
         return;
     }
+    if (!marking_settle(reload))
+        return;
     reload->migration = migration_create(session->layouts, reload->plan, &reload->diagnostics);
     struct list dependents = {0};
     if (diagnostics_have_error(&reload->diagnostics) ||

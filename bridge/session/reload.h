@@ -24,6 +24,12 @@ struct reload_hooks {
     void (*finished)(void *user, enum event_kind outcome);
 };
 
+struct marking {
+    struct map paths;          /* struct unit -> its object with marks */
+    struct planned_unit *unit; /* that is being compiled */
+    struct compile *compile;
+};
+
 struct reload {
     struct session *session;
     struct reload_hooks hooks;
@@ -41,6 +47,7 @@ struct reload {
 
     char *path; /* of the generation */
     struct process *linker;
+    struct marking marking;
     bool compiling;
     bool waits; /* the user has been told that it is queued */
 
@@ -62,6 +69,13 @@ void reload_end_stage(struct reload *reload, enum stage stage);
 /* Adds an error about the reload as a whole, and finishes it. */
 void reload_fail(struct reload *reload, enum event_kind outcome, enum diagnostic_kind kind, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
+
+/* marking.c */
+/* Plans the construction of new C++ globals. If it returns false, the reload has finished, or will start over. */
+bool marking_settle(struct reload *reload);
+/* The file that stands for the object in the plan. */
+const char *marking_path(const struct marking *marking, const struct object_file *object);
+void marking_deinit(struct marking *marking);
 
 /* delivery.c */
 void delivery_start(struct reload *reload);

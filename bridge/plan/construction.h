@@ -1,0 +1,15 @@
+/* Sees to it that each C++ global is constructed once. */
+#pragma once
+
+#include "plan/plan.h"
+
+enum construction {
+    CONSTRUCTION_SETTLED,
+    CONSTRUCTION_NEEDS_MARKS, /* the unit has to be compiled again, from the text of construction_mark() */
+    CONSTRUCTION_REFUSED
+};
+
+/* Chooses what the switch runs of a unit's startup code. */
+enum construction construction_plan(const struct plan *plan, struct planned_unit *unit, struct list *diagnostics);
+/* Takes the unit's preprocessed text. The caller frees the result, which is null after an error. */
+char *construction_mark(const struct plan *plan, struct planned_unit *unit, const char *text, struct list *diagnostics);

@@ -1,0 +1,74 @@
+/* An object file doesn't say which variables are initialized by code. One may be if it has a guard, or if the startup
+ * code names it; but that code may also just read it, so the text of its initializer is asked too. And clang, when it
+ * optimizes, runs initializers ahead of time, so that the same text gives zeros in one object and a value in the next.
+ */
+#include "plan/dynamic.h"
+
+#include "base/memory.h"
+#include "plan/excerpts.h"
+#include "plan/globals.h"
+#include "plan/startup.h"
+#include "plan/target.h"
+#include "program/version.h"
+
+#include <dwarf.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct type *element_of(const struct type *type) {
+    while (type->kind == TYPE_ARRAY)
+        type = type->target;
+    return type;
+}
+
+static bool is_cpp(const struct version *version) {
+    const char *producer = die_string((Dwarf_Die *)&version->die, DW_AT_producer);
+    int language = dwarf_srclang((Dwarf_Die *)&version->die);
+    return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_11 ||
+           language == DW_LANG_C_plus_plus_14 || (producer && strstr(producer, "C++"));
+}
+
+struct initializer_edit dynamic_examine(const struct plan *plan, const struct match *match, const struct type *type,
+                                        bool gains_bytes) {
+    struct definition *fresh = match->fresh, *old = match->live->current;
+    if (!is_cpp(fresh->version) || !old->version)
+        return (struct initializer_edit){0};
+    char *now = global_initializer(plan, fresh->version, &fresh->die);
+    char *then = global_initializer(plan, old->version, &old->die);
+    bool is_class = element_of(type)->kind == TYPE_STRUCT, is_same = string_equal(now, then);
+    bool is_literal = now && !is_class && excerpt_is_literal(now);
+    bool has_code = match->at_startup || match_guard_of(match);
+    struct initializer_edit edit = {
+        .is_cpp = true, .edited = now && then && !is_same, .is_dynamic = has_code && !is_literal};
+    if (is_same && !match->moves && fresh->kind == DEFINITION_VARIABLE) {
+        /* The same text may mean another value, by way of a macro or a default member initializer. */
+        bool was_computed = gains_bytes && !is_literal && (is_class || !match->at_startup);
+        edit.is_ignored = (is_literal && (match->unit->is_marked || old->version->is_marked)) ||
+                          (was_computed && startup_named(plan->program, old->version, match->live));
+    }
+    free(now);
+    free(then);
+    return edit;
+}
+
+bool dynamic_is_library_object(const struct plan *plan, const struct type *type) {
+    if (!type->managed || type->kind == TYPE_ARRAY)
+        return false;
+    const char *file = location_of_die((Dwarf_Die *)&type->die).file;
+    return !excerpt_source(plan, (struct location){.file = file}, plan->generation);
+}
+
+void dynamic_check_type(const struct match *match, struct types *types, struct list *diagnostics) {
+    struct definition *fresh = match->fresh, *old = match->live->current;
+    const struct match *guard = match_guard_of(match);
+    if (!fresh->has_die || !old->has_die || !(guard ? guard->live || match->at_startup : match->at_startup))
+        return;
+    const struct type *type = types_of(types, &fresh->die), *former = types_of(types, &old->die);
+    char *now = type_describe(type), *then = type_describe(former);
+    if (element_of(type)->managed && !string_equal(now, then) && !type_same_layout(type, former))
+        diagnostic_add(diagnostics, DIAGNOSTIC_GLOBAL_CHANGES_CLASS, definition_location(fresh),
+                       "`%s` changes from `%s` to `%s`, but a live variable is never constructed again.", fresh->name,
+                       then, now);
+    free(now);
+    free(then);
+}

@@ -1,0 +1,9 @@
+/* Compiles of a unit's text with changes of the session's own. */
+#pragma once
+
+#include "compile/compiler.h"
+#include "project/project.h"
+
+/* Compiles a C++ unit without optimization, from what `rewrite` makes of its preprocessed text. */
+struct compile *project_compile_rewritten(struct project *project, struct unit *unit, compile_rewriter *rewrite,
+                                          compile_callback *done, void *user);

@@ -1,0 +1,157 @@
+/* Each C++ global is constructed once and destroyed once, whenever it joins the game. */
+#include "cpp/game.h"
+
+/* Constructions spell a word, which a frame prints. Destructions print at the end. */
+static void start_spelling(struct rig *rig, const char *flags, const char *globals) {
+    rig->flags = rig_format(rig, "-std=c++17 %s", flags);
+    rig_write(rig, "spell.h",
+              "int spell(char letter);\n"
+              "struct Letter { Letter(char letter); ~Letter(); char letter; };\n");
+    rig_write(rig, "spell.cpp",
+              "#include <stdio.h>\n#include \"spell.h\"\n"
+              "static char word[64];\nstatic int length;\n"
+              "int spell(char letter) { word[length++] = letter; return length; }\n"
+              "Letter::Letter(char letter) : letter(letter) { spell(letter); }\n"
+              "Letter::~Letter() { printf(\"~%c\\n\", letter); }\n"
+              "extern \"C\" void frame() { printf(\"%s\", word); }\n");
+    start_with(rig, rig_format(rig, "#include \"spell.h\"\n%s", globals));
+}
+
+static void add_all_kinds(struct rig *rig, const char *flags) {
+    start_spelling(rig, flags,
+                   "#define ADD(name, letter) struct name { static bool added; }; bool name::added = spell(letter);\n"
+                   "static bool first = spell('a');\n"
+                   "/* 1 */\n"
+                   "namespace deep { Letter pair[2] = {'b', 'c'}; /* 2 */ }\n"
+                   "ADD(Bat, 'd')\n"
+                   "/* 3 */\n");
+    expect_frame(rig, "abcd");
+    rig_edit(rig, "game.cpp", "/* 1 */", "static bool second = spell('E');\nLetter row[1] = {'F'};");
+    rig_edit(rig, "game.cpp", "/* 2 */", "struct Empty { Empty() { spell('G'); } } empty;");
+    reload_with(rig, "/* 3 */", "ADD(Rat, 'H')\nint (*pick)(char) = spell('I') ? spell : nullptr;\n/* 3 */");
+    expect_frame(rig, "abcdEFGHI");
+    expect_no_diagnostic(rig, .code = NULL);
+    reload_with(rig, "/* 3 */", "int more() { return 1; }\n/* 3 */");
+    reload_with(rig, "/* 3 */", "const Letter &kept = Letter('J');");
+    expect_frame(rig, "abcdEFGHIJ");
+    rig_quit(rig);
+    for (const char *letter = "JFcb"; *letter; letter++)
+        expect_line(rig, rig_format(rig, "~%c", *letter));
+}
+
+GAME_TEST(new_globals_are_constructed_in_order_and_live_ones_are_not, GCC | CLANG) {
+    add_all_kinds(rig, "");
+}
+
+GAME_TEST(the_same_goes_for_globals_that_the_optimizer_drops, GCC | CLANG) {
+    add_all_kinds(rig, "-O2");
+}
+
+GAME_TEST(inline_variables_and_members_of_templates_are_constructed_once, GCC | CLANG) {
+    start_spelling(rig, "",
+                   "template <char C> struct Kind { static int id; };\n"
+                   "template <char C> int Kind<C>::id = spell(C);\n"
+                   "int use() { return Kind<'a'>::id; }\n"
+                   "struct Host { static inline int one = spell('a'); /* 1 */ };\n");
+    expect_frame(rig, "aa");
+    reload_with(rig, "Kind<'a'>::id", "Kind<'a'>::id + Kind<'B'>::id");
+    expect_frame(rig, "aaB");
+    reload_with(rig, "/* 1 */", "static inline int two = spell('C');");
+    expect_frame(rig, "aaBC");
+}
+
+GAME_TEST(a_template_s_member_without_a_guard_is_not_constructed_again, GCC | CLANG) {
+    start_spelling(rig, "",
+                   "namespace { template <char C> struct Kind { static int id; };\n"
+                   "template <char C> int Kind<C>::id = spell(C); }\n"
+                   "int use() { return Kind<'a'>::id; }\n"
+                   "/* 1 */\n");
+    reload_with(rig, "/* 1 */", "int added = spell('B');");
+    expect_frame(rig, "aB");
+}
+
+GAME_TEST(globals_that_a_macro_numbers_are_known_by_its_call, GCC | CLANG) {
+    start_spelling(rig, "",
+                   "#define JOIN(a, b) a##b\n#define NAME(line) JOIN(entry, line)\n"
+                   "#define ADD(letter) static Letter NAME(__LINE__)(letter)\n"
+                   "ADD('a');\nADD('b');\n");
+    reload_with(rig, "ADD('a');", "ADD('C');\nADD('a');");
+    expect_frame(rig, "abC");
+    reload_with(rig, "ADD('C');", "\nADD('C');");
+    expect_frame(rig, "abC");
+}
+
+GAME_TEST(a_new_file_s_globals_are_constructed, GCC | CLANG) {
+    start_spelling(rig, "", "Letter moved('a');\n");
+    rig_set_text(rig, "new.cpp", "#include \"spell.h\"\nLetter one('B');\nstatic int two = spell('C');\n");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "aBC");
+    rig_set_text(rig, "newer.cpp", "#include \"spell.h\"\nLetter moved('a');\nLetter three('D');\n");
+    reload_with(rig, "Letter moved('a');", "");
+    expect_frame(rig, "aBCD");
+}
+
+GAME_TEST(what_can_t_be_constructed_is_refused_by_name, GCC | CLANG) {
+    start_spelling(rig, "", "int old = spell('a');\nthread_local int mine = spell('t');\n");
+    const char *text = rig_read(rig, "game.cpp");
+    const char *edits[][3] = {{"spell('a');", "spell('a'), twin = spell('b');", "`twin`"},
+                              {"spell('t');", "spell('t');\nthread_local int yours = spell('u');", "`yours`"},
+                              {"int old = spell('a')", "Letter old('a')", "`old`"}};
+    for (size_t i = 0; i < sizeof edits / sizeof *edits; i++) {
+        rig_set_text(rig, "game.cpp", text);
+        rig_edit(rig, "game.cpp", edits[i][0], edits[i][1]);
+        expect_save(rig, "refused");
+        expect_diagnostic(rig, .severity = "error", .file = "game.cpp", .message = edits[i][2]);
+    }
+    expect_frame(rig, "a");
+}
+
+GAME_TEST(a_file_s_first_dynamic_thread_local_is_constructed_in_each_thread, GCC | CLANG) {
+    start_with(rig, "int next() { static int n; return ++n; }\nvoid frame() { printf(\"%d\", 0); }\n");
+    reload_with(rig, "void frame() { printf(\"%d\", 0)",
+                "thread_local int mine = next() * 10;\nvoid frame() { printf(\"%d\", mine++)");
+    expect_frame(rig, "10");
+    reload_with(rig, "mine++", "++mine");
+    expect_frame(rig, "12");
+}
+
+static void edit_initializers(struct rig *rig, const char *flags) {
+    rig->flags = flags;
+    rig_write(rig, "other.cpp", "int twice(int n) { return 2 * n; }\n");
+    start_with(rig,
+               "#include <string>\n"
+               "int twice(int n);\n"
+               "struct Spot { Spot(int x) : x(x) {} int x; };\n"
+               "std::string name = \"abc\";\n"
+               "int base = 4;\n"
+               "int derived = twice(base);\n"
+               "int plain = 5;\n"
+               "Spot spot(7);\n"
+               "/* more */\n"
+               "void frame() {\n"
+               "    static int local = twice(10);\n"
+               "    printf(\"%s %d %d %d %d %d\", (name += \"!\").c_str(), base, derived, plain, ++local, ++spot.x);\n"
+               "}\n");
+    expect_frame(rig, "abc! 4 8 5 21 8");
+    rig_edit(rig, "game.cpp", "\"abc\"", "\"wxyz\"");
+    rig_edit(rig, "game.cpp", "base = 4", "base = 0");
+    rig_edit(rig, "game.cpp", "twice(10)", "twice(30)");
+    reload_with(rig, "plain = 5", "plain = twice(50)");
+    for (const char *const *name = (const char *const[]){"name =", "plain =", "local =", NULL}; *name; name++)
+        expect_diagnostic(rig, .code = "initializer-not-rerun", .file = "game.cpp", .at = *name);
+    expect_no_diagnostic(rig, .message = "`base`");
+    expect_no_diagnostic(rig, .message = "`derived`");
+    expect_frame(rig, "abc!! 0 8 5 22 9");
+    reload_with(rig, "/* more */", "std::string added = name + \"?\";");
+    expect_frame(rig, "abc!!! 0 8 5 23 10");
+    reload_with(rig, "(name += \"!\")", "added");
+    expect_frame(rig, "abc!!? 0 8 5 24 11");
+}
+
+GAME_TEST(an_edited_dynamic_initializer_warns_and_changes_nothing, GCC | CLANG) {
+    edit_initializers(rig, "");
+}
+
+GAME_TEST(so_does_one_that_the_optimizer_has_worked_out, CLANG) {
+    edit_initializers(rig, "-O2");
+}
