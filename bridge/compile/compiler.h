@@ -29,11 +29,11 @@ enum compile_goal {
 typedef char *compile_rewriter(void *user, const char *text);
 
 struct compile_request {
-    compile_rewriter *rewrite;
     struct command *command;
     enum compile_goal goal;
     bool background;
     const char *header; /* the preamble to precompile */
+    compile_rewriter *rewrite;
 };
 
 /* The callback may take over any field, and zero it. */

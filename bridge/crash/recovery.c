@@ -158,8 +158,9 @@ static void take_note(struct recovery *recovery, const struct scene *scene, cons
     trace_deinit(&trace);
 }
 
-static void send_verdict(struct recovery *recovery, uint32_t ticket, const struct choice *choice) {
-    struct wire_verdict verdict = {.ticket = ticket,
+static void send_verdict(struct recovery *recovery, const struct scene *scene, const struct choice *choice) {
+    struct wire_verdict verdict = {.ticket = scene->crash.ticket,
+                                   .ends_exception = scene_is_uncaught(scene),
                                    .action = choice->action,
                                    .leads_to_safe_point = choice->leads_to_safe_point,
                                    .guard = choice->guard_address};
@@ -189,7 +190,7 @@ void recovery_receive(struct recovery *recovery, uint32_t kind, const void *body
     if (choice.leads_to_safe_point)
         way_remember(&recovery->ways, recovery->program,
                      choice.function ? choice.function->address : choice.guard.function);
-    send_verdict(recovery, crash.ticket, &choice);
+    send_verdict(recovery, &scene, &choice);
     scene_deinit(&scene);
 }
 

@@ -62,6 +62,14 @@ bool frame_is_in_libc(const struct frame *frame) {
            (string_starts_with(frame->image->name, "libc.so") || string_starts_with(frame->image->name, "libc-2."));
 }
 
+/* clang stops one at a noexcept function with a helper of its own. */
+bool scene_is_uncaught(const struct scene *scene) {
+    return scene->crash.signal == SIGABRT &&
+           (scene_is_below(scene, "__cxa_throw") || scene_is_below(scene, "__cxa_rethrow") ||
+            scene_is_below(scene, "__gxx_personality_v0") || scene_is_below(scene, "__clang_call_terminate") ||
+            scene_is_below(scene, "_ZSt17rethrow_exceptionNSt15__exception_ptr13exception_ptrE"));
+}
+
 bool scene_is_below(const struct scene *scene, const char *symbol) {
     for (size_t i = 0; i < scene->stack.count && i < INNERMOST_FRAMES; i++) {
         const struct frame *frame = &scene->stack.frames[i];

@@ -29,5 +29,7 @@ void scene_deinit(struct scene *scene);
 /* The symbol of the function that a frame is in, or "". */
 const char *frame_symbol(const struct frame *frame);
 bool frame_is_in_libc(const struct frame *frame);
+/* Whether it is the end of an exception that nothing has caught. */
+bool scene_is_uncaught(const struct scene *scene);
 /* Whether one of the few innermost frames is in this function. */
 bool scene_is_below(const struct scene *scene, const char *symbol);

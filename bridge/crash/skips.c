@@ -1,5 +1,6 @@
 #include "crash/skips.h"
 
+#include "base/demangle.h"
 #include "base/memory.h"
 #include "plan/redirect.h"
 
@@ -56,7 +57,7 @@ bool skips_would_widen(const struct scene *scene, const struct choice *choice) {
 struct skip *skips_add(struct skips *skips, const struct scene *scene, const struct choice *choice) {
     struct skip *skip = memory_alloc(sizeof *skip);
     skip->call.id = ++skips->last_id;
-    skip->call.function = string_copy(choice->name ? choice->name : "?");
+    skip->call.function = demangle_words(choice->name ? choice->name : "?");
     skip->call.object = choice->guard.object;
     skip->call.all_objects = choice->function != NULL;
     skip->function = choice->function;

@@ -22,9 +22,11 @@ static void add_frame(struct trace *trace, const struct scene *scene, size_t ind
     struct scopes scopes;
     if (!scopes_find(&scopes, frame->image, frame->site)) {
         const char *symbol = frame_symbol(frame);
+        char *function = wording_function(symbol);
         if (symbol[0])
-            add_line(trace, (struct trace_line){.function = string_format("%s() of %s", symbol, frame->image->name),
+            add_line(trace, (struct trace_line){.function = string_format("%s of %s", function, frame->image->name),
                                                 .frame = index});
+        free(function);
         return;
     }
     struct live_unit *unit = program_unit_at(scene->program, frame->site);

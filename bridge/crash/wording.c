@@ -1,5 +1,7 @@
 #include "crash/wording.h"
 
+#include "base/buffer.h"
+#include "base/demangle.h"
 #include "base/memory.h"
 
 #include <inttypes.h>
@@ -35,9 +37,25 @@ static bool libc_has_aborted(const struct scene *scene) {
     return false;
 }
 
+static char *exception_cause(const struct wire_crash *crash) {
+    struct buffer cause = {0};
+    char *symbol = string_format("_ZTS%.*s", (int)sizeof crash->exception_type, crash->exception_type);
+    char *type = demangle(symbol);
+    buffer_format(&cause, "Uncaught exception");
+    if (type)
+        buffer_format(&cause, " %s", type + strlen("typeinfo name for "));
+    if (crash->exception_text[0])
+        buffer_format(&cause, " (\"%.*s\")", (int)sizeof crash->exception_text, crash->exception_text);
+    free(type);
+    free(symbol);
+    return buffer_release(&cause);
+}
+
 static char *abort_cause(const struct scene *scene) {
+    if (scene_is_uncaught(scene))
+        return exception_cause(&scene->crash);
     if (scene_is_below(scene, "_ZSt9terminatev"))
-        return string_copy(scene_is_below(scene, "__cxa_throw") ? "Uncaught exception" : "Call of std::terminate()");
+        return string_copy("Call of std::terminate()");
     char *words = libc_has_aborted(scene) ? last_words(scene) : NULL;
     if (words && string_starts_with(words, "Assertion"))
         return words;
@@ -83,7 +101,8 @@ char *wording_cause(const struct scene *scene) {
 }
 
 char *wording_function(const char *name) {
-    return string_format("%s%s", name, string_ends_with(name, "operator()") ? "" : "()");
+    char *plain = demangle(name);
+    return plain ? plain : string_format("%s%s", name, string_ends_with(name, "operator()") ? "" : "()");
 }
 
 static char *call_name(const struct choice *choice, const char *unnamed) {

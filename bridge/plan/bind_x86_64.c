@@ -212,13 +212,16 @@ static void bind_section(struct binder *binder, const struct object_section *sec
     }
 }
 
-/* Two modules may each have their own `entry`. In one generation, all but the first get a number. */
+/* Two modules may each have their own `entry`. In one generation, all but the first get a number. A new static of
+ * an inline function or a template is the same variable in all of them. */
 static void give_link_name(struct binder *binder, size_t symbol, const struct match *match) {
     const struct list *same = map_get(&binder->plan->externals, match->fresh->key);
     size_t first = 0;
     while (((struct match *)same->items[first])->unit->unit->module != match->unit->unit->module)
         first++;
-    if (!first)
+    bool is_common = match->fresh->kind == DEFINITION_VARIABLE && definition_is_shared(match->fresh) &&
+                     !match->fresh->symbol->hidden && !match->live;
+    if (!first || is_common)
         return;
     char *name = string_format("%s.%zu", match->fresh->key, first);
     rewrite_rename(&binder->rewrite, symbol, name);

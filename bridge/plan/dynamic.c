@@ -5,6 +5,7 @@
 #include "plan/dynamic.h"
 
 #include "base/memory.h"
+#include "plan/closures.h"
 #include "plan/excerpts.h"
 #include "plan/globals.h"
 #include "plan/startup.h"
@@ -65,7 +66,10 @@ void dynamic_check_type(const struct match *match, struct types *types, struct l
         return;
     const struct type *type = types_of(types, &fresh->die), *former = types_of(types, &old->die);
     char *now = type_describe(type), *then = type_describe(former);
-    if (element_of(type)->managed && !string_equal(now, then) && !type_same_layout(type, former))
+    if (closure_is_type((Dwarf_Die *)&type->die) && !type_same_layout(type, former))
+        diagnostic_add(diagnostics, DIAGNOSTIC_GLOBAL_CHANGES_CLASS, definition_location(fresh),
+                       "The captures of `%s` change, but a live variable is never constructed again.", fresh->name);
+    else if (element_of(type)->managed && !string_equal(now, then) && !type_same_layout(type, former))
         diagnostic_add(diagnostics, DIAGNOSTIC_GLOBAL_CHANGES_CLASS, definition_location(fresh),
                        "`%s` changes from `%s` to `%s`, but a live variable is never constructed again.", fresh->name,
                        then, now);

@@ -36,6 +36,7 @@ struct planned_unit {
     struct list globals;      /* of struct global */
     struct buffer starters;   /* of struct starter */
     struct buffer jumps;      /* see startup_x86_64.c */
+    struct list warnings;     /* that the review passes on */
     bool is_marked;
     struct planned_unit *twin; /* the same text, compiled as the build does it */
     bool twin_tried;
@@ -44,7 +45,7 @@ struct planned_unit {
 };
 
 /* Gives the text of a project's file as it ran in a generation, or as it was compiled for the plan's own. Null for any
- * other file. */
+ * other file. `read` may be null. */
 struct plan_texts {
     const char *(*read)(void *user, const char *file, unsigned generation);
     void *user;

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "plan/globals.h"
+#include "plan/lambdas.h"
 #include "plan/object.h"
 #include "plan/redirect.h"
 #include "plan/target.h"
@@ -142,18 +143,31 @@ static void set_label_tables_apart(struct planned_unit *unit) {
     }
 }
 
+static bool read_object(const struct plan *plan, struct planned_unit *unit, const char *path, struct buffer *contents,
+                        const char **error) {
+    object_destroy(unit->object);
+    version_destroy(unit->after);
+    unit->after = NULL;
+    if (!(unit->object = object_create(path, contents, error)))
+        return false;
+    Dwarf_Die die = {0}; /* a unit that defines nothing may have no debug info */
+    if (!image_next_unit(unit->object->image, &(Dwarf_CU *){NULL}, &die))
+        die = (Dwarf_Die){0};
+    unit->after = version_create(unit->unit, unit->object->image, &die, plan->generation);
+    version_read(unit->after);
+    return true;
+}
+
 struct planned_unit *planned_unit_create(const struct plan *plan, struct live_unit *unit, const char *path,
                                          struct buffer *contents, const char **error) {
-    struct object *object = object_create(path, contents, error);
-    if (!object)
-        return NULL;
     struct planned_unit *planned = memory_alloc(sizeof *planned);
-    *planned = (struct planned_unit){.unit = unit, .before = program_version(plan->program, unit), .object = object};
-    Dwarf_Die die = {0}; /* a unit that defines nothing may have no debug info */
-    if (!image_next_unit(object->image, &(Dwarf_CU *){NULL}, &die))
-        die = (Dwarf_Die){0};
-    planned->after = version_create(unit, object->image, &die, plan->generation);
-    version_read(planned->after);
+    *planned = (struct planned_unit){.unit = unit, .before = program_version(plan->program, unit)};
+    struct buffer renamed = {0};
+    if (!read_object(plan, planned, path, contents, error) ||
+        (lambdas_renumber(plan, planned, &renamed) && !read_object(plan, planned, path, &renamed, error))) {
+        planned_unit_destroy(planned);
+        return NULL;
+    }
     match_definitions(plan->program, planned);
     globals_read(plan, planned);
     for (size_t i = planned->matches.count; i-- > 0;)
@@ -173,6 +187,7 @@ void planned_unit_destroy(void *unit) {
     map_deinit(&self->by_address, NULL);
     map_deinit(&self->by_key, NULL);
     list_deinit(&self->globals, free);
+    list_deinit(&self->warnings, diagnostic_destroy);
     buffer_deinit(&self->starters);
     buffer_deinit(&self->jumps);
     free((void *)self->by_symbol);

@@ -141,6 +141,7 @@ static void review_unit(struct review *review) {
     check_optimizer(review, review->unit->before);
     check_optimizer(review, review->unit->after);
     note_removals(review);
+    diagnostics_merge(review->diagnostics, &review->unit->warnings);
     for (size_t i = 0; i < review->unit->matches.count; i++) {
         struct match *match = review->unit->matches.items[i];
         check_rivals(review, match);

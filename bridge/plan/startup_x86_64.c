@@ -3,9 +3,9 @@
  * order. A mark is a stretch too, which begins by loading a function's address: `movabs $mark, %rax`. Where the
  * stretches after a mark are not to run, that load becomes a jump to the next mark.
  *
- * The marks leave out templates' variables. g++ constructs those after the last mark, and clang in functions that have
- * entries of their own in .init_array, as do its inline variables. Each checks a guard, unless it is local to the unit.
- */
+ * No mark stands around a template's variable. g++ constructs one where it is first used, or after the last mark.
+ * clang gives it an entry of its own in .init_array, as it does an inline variable. Each checks a guard, unless it is
+ * local to the unit. */
 #include "plan/startup.h"
 
 #include "base/memory.h"
@@ -125,76 +125,73 @@ static void add_starter(struct planned_unit *unit, const struct object_section *
 struct choice {
     struct planned_unit *unit;
     bool all;
-    bool has_unguarded; /* the code that was looked at last would construct a live variable again */
     const struct match *obstacle;
 };
 
-static bool is_variable(const struct match *match) {
-    return match && match->fresh->kind == DEFINITION_VARIABLE && match->fresh->has_die;
-}
+/* What a stretch does with templates' and inline variables. */
+struct instances {
+    const struct match *fresh;     /* names one that is new */
+    const struct match *unguarded; /* and one that it may construct again */
+};
 
-/* Whether code that no mark divides has something new to construct. */
-static bool constructs_new(struct choice *choice, struct code code, size_t first) {
-    const struct match *fresh = NULL, *unguarded = NULL;
-    for (size_t i = first; i < code.count; i++) {
-        const struct match *match = target_in(choice->unit, code, i).match;
-        if (is_variable(match) && match->is_new && !fresh)
-            fresh = match;
-        else if (is_variable(match) && !match->is_new && !match->fresh->external && global_is_instance(match->fresh))
-            unguarded = match;
+static struct instances find_instances(const struct planned_unit *unit, struct code code, size_t from, size_t to) {
+    struct instances found = {0};
+    for (size_t i = from; i < to; i++) {
+        const struct match *match = target_in(unit, code, i).match;
+        if (!match || !match->at_startup || !(definition_is_shared(match->fresh) || global_is_instance(match->fresh)))
+            continue;
+        if (match->is_new)
+            found.fresh = match;
+        else if (!definition_is_shared(match->fresh))
+            found.unguarded = match;
     }
-    choice->has_unguarded = unguarded;
-    if (fresh && unguarded)
-        choice->obstacle = fresh;
-    return fresh != NULL;
+    return found;
 }
 
-static bool is_mark(const struct planned_unit *unit, struct target target) {
+static bool is_to_run(struct choice *choice, enum mark_kind kind, struct instances instances) {
+    bool runs = kind == MARK_RUN || instances.fresh;
+    if (runs && (instances.unguarded || kind == MARK_SKIP))
+        choice->obstacle = instances.fresh ? instances.fresh : instances.unguarded;
+    return runs;
+}
+
+static enum mark_kind kind_of(const struct planned_unit *unit, struct target target) {
     const struct symbol *symbol = symbol_of(unit, target);
-    return symbol && string_starts_with(symbol->name, MARK_FUNCTION);
+    return symbol && string_starts_with(symbol->name, MARK_FUNCTION)
+               ? (enum mark_kind)symbol->name[strlen(MARK_FUNCTION)]
+               : MARK_NONE;
 }
 
-static bool leads_to_mark(const struct planned_unit *unit, struct target target) {
+/* The mark that a call is of, or leads to. */
+static enum mark_kind find_mark(const struct planned_unit *unit, struct target target) {
     const struct symbol *callee = symbol_of(unit, target);
     struct code code = code_of(unit, callee && string_starts_with(callee->name, "__cxx_global_var") ? callee : NULL);
-    for (size_t i = 0; i < code.count; i++)
-        if (is_mark(unit, target_in(unit, code, i)))
-            return true;
-    return is_mark(unit, target);
+    return kind_of(unit, code.count ? target_in(unit, code, 0) : target);
 }
 
-/* g++ may instantiate a variable early, among those that are passed over. Its guard shows that. */
-static void check_passed_over(struct choice *choice, struct code code, size_t from, size_t to) {
-    for (size_t i = from; i < to; i++) {
-        const struct match *guard = target_in(choice->unit, code, i).match;
-        const struct match *variable = guard && !guard->live ? match_guarded_by(guard) : NULL;
-        if (variable && variable->is_new)
-            choice->obstacle = variable;
-    }
-}
-
-/* The marks come in pairs, each around what is passed over. Returns false if there are none. */
+/* Returns false if the function has no marks. */
 static bool add_jumps(struct choice *choice, struct code code, int depth) {
     struct planned_unit *unit = choice->unit;
-    size_t marks = 0, previous = 0;
+    enum mark_kind kind = MARK_NONE;
+    size_t start = 0;
     for (size_t i = 0; i < code.count; i++) {
         struct target target = target_in(unit, code, i);
         const struct symbol *callee = symbol_of(unit, target);
         if (!depth && callee && string_starts_with(callee->name, "_Z41__static_init"))
             return add_jumps(choice, code_of(unit, callee), 1);
-        if (!leads_to_mark(unit, target))
+        enum mark_kind next = find_mark(unit, target);
+        if (!next)
             continue;
-        if (marks++ % 2) {
-            struct jump jump = {code.section, code.relocations[previous], code.relocations[i]};
+        struct jump jump = {code.section, code.relocations[start], code.relocations[i]};
+        if (kind && !is_to_run(choice, kind, find_instances(unit, code, start, i)))
             buffer_append(&unit->jumps, &jump, sizeof jump);
-            check_passed_over(choice, code, previous, i);
-        }
-        previous = i;
+        kind = next;
+        start = i;
     }
-    if (marks && depth && !constructs_new(choice, code, previous) && choice->has_unguarded)
-        buffer_append(&unit->jumps, &(struct jump){code.section, code.relocations[previous], NULL},
-                      sizeof(struct jump));
-    return marks > 0;
+    struct instances last = find_instances(unit, code, start, code.count);
+    if (kind && !is_to_run(choice, kind, last) && last.unguarded)
+        buffer_append(&unit->jumps, &(struct jump){code.section, code.relocations[start], NULL}, sizeof(struct jump));
+    return kind != MARK_NONE;
 }
 
 static void choose(struct choice *choice) {
@@ -207,7 +204,7 @@ static void choose(struct choice *choice) {
                 continue;
             struct code code = code_of(unit, function);
             bool is_single = string_starts_with(function->name, "__cxx_global_var");
-            if (choice->all || (is_single ? constructs_new(choice, code, 0)
+            if (choice->all || (is_single ? is_to_run(choice, MARK_ASK, find_instances(unit, code, 0, code.count))
                                           : string_equal(section->name, ".init_array") && add_jumps(choice, code, 0)))
                 add_starter(unit, section, &section->relocations[j]);
         }

@@ -136,6 +136,21 @@ struct identity *program_external(struct program *program, struct image *module,
     return identity;
 }
 
+/* The dynamic linker gives all modules one copy of an inline function's or a template's variable. */
+static struct identity *find_in_other_module(struct program *program, struct image *module,
+                                             const struct definition *variable) {
+    if (variable->kind != DEFINITION_VARIABLE || !definition_is_shared(variable) || variable->symbol->hidden)
+        return NULL;
+    for (size_t i = 0; i < program->images.count; i++) {
+        struct image *image = program->images.items[i];
+        bool is_candidate = image != module && image->initial && image->dwarf && !image->is_runtime;
+        struct identity *identity = is_candidate ? program_external(program, image, variable->key) : NULL;
+        if (identity && (identity->exported || (!i && module->initial)))
+            return identity;
+    }
+    return NULL;
+}
+
 struct identity *program_identity(struct program *program, struct live_unit *unit,
                                   const struct definition *definition) {
     struct version *before = program_version(program, unit);
@@ -143,7 +158,7 @@ struct identity *program_identity(struct program *program, struct live_unit *uni
                                                      : map_get(&unit->statics, definition->key);
     struct definition *former =
         identity || !before ? NULL : version_find(before, definition->key, !definition->external);
-    return former ? former->identity : identity;
+    return former ? former->identity : identity ? identity : find_in_other_module(program, unit->module, definition);
 }
 
 static bool resolve_in(struct program *program, struct image *image, bool hidden_too, const char *name,

@@ -180,7 +180,7 @@ static void plan_snippet(struct snippet *snippet, struct buffer *object) {
     }
     struct live_unit *unit =
         snippet->in_scope ? tracked->live : program_add_guest(session->program, tracked->live->module, snippet->file);
-    snippet->plan = plan_create(session->program);
+    snippet->plan = plan_create(session->program, (struct plan_texts){0});
     if (!plan_add(snippet->plan, unit, snippet->file, object, &snippet->diagnostics)) {
         finish(snippet, (struct event){0});
         return;

@@ -29,6 +29,12 @@ void guard_skip(const struct wire_guard *guard);
 /* Returns whether `context` now leads on from the crash. */
 bool verdict_settle(int signal, const siginfo_t *info, ucontext_t *context);
 
+/* ---- exception.c ---- */
+
+/* Fills in the crash's exception, if there is one. This calls the game's what(). */
+void exception_describe(struct wire_crash *crash);
+void exception_end(void);
+
 /* ---- resume.c ---- */
 
 /* Makes `context` go on where a verdict of WIRE_LEAVE_GUARD or WIRE_RETURN says. */

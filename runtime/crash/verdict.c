@@ -126,12 +126,16 @@ bool verdict_settle(int signal, const siginfo_t *info, ucontext_t *context) {
                                .address = (uint64_t)info->si_addr};
     thread_describe(&crash.thread, context);
     crash.guard = (uint64_t)guard_innermost(crash.thread.registers[WIRE_RSP]);
+    if (signal == SIGABRT && !crash.in_allocator)
+        exception_describe(&crash);
 
     take_turn();
     struct wire_verdict verdict;
     if (!ask_bridge(&crash, &verdict))
         verdict = decide_alone(&crash);
     bool recovers = verdict.action == WIRE_LEAVE_GUARD || verdict.action == WIRE_RETURN;
+    if (recovers && verdict.ends_exception && crash.exception_type[0])
+        exception_end();
     if (recovers)
         resume(context, &verdict);
     end_turn();

@@ -26,6 +26,8 @@ struct wire_crash {
     uint64_t address; /* si_addr */
     uint64_t guard;   /* the innermost struct wire_guard that the thread knows of; 0 if none */
     struct wire_thread thread;
+    /* At an abort, of the C++ exception being handled: its type's mangled name, and its what(). Otherwise empty. */
+    char exception_type[256], exception_text[512];
 };
 
 enum wire_action {
@@ -41,6 +43,7 @@ struct wire_verdict {
     uint32_t leads_to_safe_point; /* what is left would have reached it: call it on the way out, and skip nothing */
     uint32_t known;               /* a bit for each of `registers` that is to be set */
     uint64_t guard;
+    uint64_t ends_exception; /* it was never caught, and the handler that std::terminate() stands for is left */
     uint64_t registers[WIRE_REGISTER_COUNT];
 };
 

@@ -1,6 +1,6 @@
 /* From a save to the new code running, against one plain compile of the saved file. The clock starts before the file is
  * written, and the game itself stops it, when a call first gives the new result. */
-#include "benchmark/benchmark.h"
+#include "benchmark/reload.h"
 
 #include "base/buffer.h"
 #include "base/process.h"
@@ -52,22 +52,32 @@ static const char unit_function[] =
     "    }\n"
     "}\n";
 
-static void write_game(struct rig *rig) {
-    struct buffer unit = {0};
-    buffer_format(&unit, "%s", unit_head);
-    for (int i = 0; i < FUNCTIONS; i++)
-        buffer_format(&unit, unit_function, i, i);
-    rig_write(rig, "game.c", unit.bytes);
-    buffer_deinit(&unit);
+void saves_write_game(struct rig *rig, const char *file, const char *text) {
+    rig_write(rig, file, text);
     rig_write(rig, "main.c", main_loop);
     rig->flags = rig_shell(rig, 0, "printf %%s \"$(pkg-config --cflags sdl2)\"");
     rig->libs = rig_shell(rig, 0, "printf %%s \"$(pkg-config --libs sdl2)\"");
 }
 
-/* Runs the database's first command, which is game.c's. */
+static void write_game(struct rig *rig) {
+    struct buffer unit = {0};
+    buffer_format(&unit, "%s", unit_head);
+    for (int i = 0; i < FUNCTIONS; i++)
+        buffer_format(&unit, unit_function, i, i);
+    saves_write_game(rig, "game.c", unit.bytes);
+    buffer_deinit(&unit);
+}
+
+/* The edited unit is the database's first. */
+static const char *edited_file(struct rig *rig) {
+    cJSON *database = cJSON_Parse(rig_read(rig, rig->database));
+    const char *file = rig_format(rig, "%s", pick_text(database, "0.file"));
+    cJSON_Delete(database);
+    return file;
+}
+
 static double time_plain_compile(struct rig *rig) {
     cJSON *database = cJSON_Parse(rig_read(rig, rig->database));
-    assert_string_equal(pick_text(database, "0.file"), "game.c");
     struct list command = {0};
     const cJSON *argument;
     cJSON_ArrayForEach(argument, pick(database, "0.arguments")) {
@@ -89,7 +99,8 @@ struct timed_save {
 };
 
 static struct timed_save time_save(struct rig *rig, int version) {
-    rig_edit(rig, "game.c", rig_format(rig, " %d /* version", version - 1), rig_format(rig, " %d /* version", version));
+    rig_edit(rig, edited_file(rig), rig_format(rig, " %d /* version", version - 1),
+             rig_format(rig, " %d /* version", version));
     double start = now_ms(), seen[3];
     rig_save(rig);
     take_numbers(rig, seen, 3);
@@ -103,13 +114,10 @@ static const char *row_name(struct rig *rig, const char *what) {
                       rig->driver == DAP ? ", lldb attached" : "");
 }
 
-GAME_TEST(save, GCC | CLANG | RUN | DAP) {
-    write_game(rig);
+void saves_measure(struct rig *rig, const char *what, double target, struct samples *pauses) {
     rig_start(rig);
     rig_game_pid(rig);
-    struct figure save = {row_name(rig, "Save to new code"), "ms", "compile",
-                          .target = rig->compiler == GCC ? 0.35 : 0};
-    struct figure pause = {row_name(rig, "The game thread's pause"), .unit = "ms"};
+    struct figure save = {row_name(rig, what), "ms", "compile", .target = target};
     const cJSON *events[RUNS];
     for (int run = -WARM_UP_RUNS; run < RUNS; run++) {
         double compile_ms = time_plain_compile(rig);
@@ -118,14 +126,20 @@ GAME_TEST(save, GCC | CLANG | RUN | DAP) {
             continue;
         samples_add(&save.baseline, compile_ms);
         samples_add(&save.measured, timed.ms);
-        samples_add(&pause.measured, timed.pause_ms);
+        samples_add(pauses, timed.pause_ms);
         events[run] = rig->event;
     }
     rig_quit(rig);
     figure_report(&save);
+    stages_report(save.name, events);
+}
+
+GAME_TEST(save, GCC | CLANG | RUN | DAP) {
+    write_game(rig);
+    struct figure pause = {row_name(rig, "The game thread's pause"), .unit = "ms"};
+    saves_measure(rig, "Save to new code", rig->compiler == GCC ? 0.35 : 0, &pause.measured);
     if (rig->compiler == GCC)
         figure_report(&pause);
-    stages_report(save.name, events);
 }
 
 GAME_TEST(first_save, GCC | CLANG) {

@@ -3,7 +3,7 @@
 
 /* Constructions spell a word, which a frame prints. Destructions print at the end. */
 static void start_spelling(struct rig *rig, const char *flags, const char *globals) {
-    rig->flags = rig_format(rig, "-std=c++17 %s", flags);
+    rig->flags = flags;
     rig_write(rig, "spell.h",
               "int spell(char letter);\n"
               "struct Letter { Letter(char letter); ~Letter(); char letter; };\n");

@@ -1,0 +1,222 @@
+/* A symbol gives a closure's name, and the debug info gives its place and captures, but no name. The two meet in the
+ * closure's operator(); or, once that is inlined, in a function made for the closure that calls no other lambda, or in
+ * a static inside it. */
+#include "plan/closures.h"
+
+#include "base/demangle.h"
+#include "base/memory.h"
+#include "plan/closure_names.h"
+#include "plan/excerpts.h"
+
+#include <dwarf.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    NESTING_LIMIT = 64
+};
+
+struct reader {
+    const struct plan *plan;
+    const struct version *version;
+    struct map by_name;
+    struct list found;
+};
+
+void closure_destroy(void *closure) {
+    struct closure *self = closure;
+    free(self->name);
+    free(self->scope);
+    free(self->form);
+    free(self->context);
+    free(self->body);
+    free(self);
+}
+
+static bool follow(Dwarf_Die *die, unsigned name) {
+    Dwarf_Attribute attribute;
+    return dwarf_formref_die(dwarf_attr(die, name, &attribute), die) != NULL;
+}
+
+static bool has_name_from(Dwarf_Die *die, const char *prefix) {
+    const char *name = dwarf_diename(die);
+    return name && string_starts_with(name, prefix);
+}
+
+bool closure_is_type(Dwarf_Die *type) {
+    Dwarf_Die member;
+    bool is_nameless = type->addr && (!dwarf_diename(type) || has_name_from(type, "<lambda"));
+    for (int end = !is_nameless || dwarf_child(type, &member); !end; end = dwarf_siblingof(&member, &member))
+        if (has_name_from(&member, "operator()") || has_name_from(&member, "~<lambda"))
+            return true;
+    return false;
+}
+
+/* Makes `call` the declaration of a lambda's operator(), and gives its class. False if it is another function. */
+static bool find_class(Dwarf_Die *call, Dwarf_Die *type) {
+    for (int i = 0; i < NESTING_LIMIT; i++)
+        if (!follow(call, DW_AT_abstract_origin) && !follow(call, DW_AT_call_origin) &&
+            !follow(call, DW_AT_specification))
+            break;
+    int end = !has_name_from(call, "operator()") || dwarf_child(call, type);
+    while (!end && dwarf_tag(type) != DW_TAG_formal_parameter)
+        end = dwarf_siblingof(type, type);
+    return !end && follow(type, DW_AT_type) && dwarf_peel_type(type, type) == 0 && follow(type, DW_AT_type) &&
+           dwarf_peel_type(type, type) == 0 && closure_is_type(type);
+}
+
+struct callee {
+    Dwarf_Die type, call;
+    unsigned count;
+};
+
+static void find_callees(const struct reader *reader, Dwarf_Die *parent, int depth, struct callee *callee) {
+    Dwarf_Die die;
+    for (int end = depth > NESTING_LIMIT || dwarf_child(parent, &die); !end; end = dwarf_siblingof(&die, &die)) {
+        int tag = dwarf_tag(&die);
+        Dwarf_Die call = die, type;
+        bool is_call = tag == DW_TAG_inlined_subroutine || tag == DW_TAG_call_site || tag == DW_TAG_GNU_call_site;
+        if (is_call && find_class(&call, &type) &&
+            excerpt_source(reader->plan, location_of_die(&type), reader->version->generation))
+            *callee = (struct callee){type, call, callee->count + (type.addr != callee->type.addr)};
+        else if (is_call || tag == DW_TAG_lexical_block)
+            find_callees(reader, &die, depth + 1, callee);
+    }
+}
+
+static void find_enclosing(Dwarf_Die *variable, struct callee *callee) {
+    Dwarf_Die *scopes = NULL;
+    for (int i = 0, count = dwarf_getscopes_die(variable, &scopes); i < count && !callee->count; i++) {
+        callee->call = scopes[i];
+        callee->count = dwarf_tag(&scopes[i]) == DW_TAG_subprogram && find_class(&callee->call, &callee->type);
+    }
+    free(scopes);
+}
+
+/* clang gives no columns, but numbers in the order of the text; and the debug info keeps the numbers that it gave. */
+static unsigned long rank_of(struct closure *closure) {
+    const char *symbol = die_string(&closure->call, DW_AT_linkage_name);
+    char *name = symbol && !closure->location.column ? demangle(symbol) : NULL;
+    struct buffer mentions = {0};
+    size_t count = name ? closure_find_mentions(name, &mentions) : 0;
+    unsigned long rank = count ? ((struct mention *)mentions.bytes)[count - 1].number : closure->number;
+    buffer_deinit(&mentions);
+    free(name);
+    return closure->location.column ? (unsigned long)closure->location.column : rank;
+}
+
+static void describe(struct closure *closure, struct callee callee) {
+    closure->is_known = true;
+    closure->type = callee.type;
+    closure->call = callee.call;
+    closure->location = location_of_die(&closure->type);
+    closure->rank = rank_of(closure);
+}
+
+static struct closure *intern(struct reader *reader, const char *text, struct mention mention,
+                              const struct definition *witness) {
+    char *name = memory_copy(text + mention.start, mention.end - mention.start);
+    struct closure *closure = map_get(&reader->by_name, name);
+    if (closure) {
+        free(name);
+        return closure;
+    }
+    closure = memory_alloc(sizeof *closure);
+    *closure = (struct closure){.name = name,
+                                .scope = memory_copy(name, mention.own - mention.start),
+                                .form = memory_copy(text + mention.own, mention.digits - mention.own),
+                                .number = mention.number,
+                                .rank = mention.number,
+                                .witness = witness,
+                                .generation = reader->version->generation};
+    map_put(&reader->by_name, name, closure);
+    list_push(&reader->found, closure);
+    return closure;
+}
+
+/* The library's algorithms only call a lambda. These parts of it keep one, and so may any template of the game's. */
+static bool may_store(const char *name) {
+    static const char *const keepers[] = {
+        "_Function_handler<", "__function::", "_State_impl<", "_Sp_counted_", "::_FUN(", "::__invoke(", "_Task_state<"};
+    for (size_t i = 0; i < sizeof keepers / sizeof *keepers; i++)
+        if (strstr(name, keepers[i]))
+            return true;
+    return !strstr(name, "std::") && !strstr(name, "__gnu_cxx::");
+}
+
+static void read_definition(struct reader *reader, struct definition *definition, const char *name) {
+    struct buffer mentions = {0};
+    struct closure *subject = NULL, *last = NULL; /* the one that it belongs to, and the last that is no scope */
+    bool is_one = true;
+    for (size_t i = 0, count = closure_find_mentions(name, &mentions); i < count; i++) {
+        struct mention mention = ((struct mention *)mentions.bytes)[i];
+        struct closure *closure = intern(reader, name, mention, definition);
+        bool is_outermost = mention.start < 2 || (name[mention.start - 1] == ' ' && name[mention.start - 2] != ',');
+        if (string_starts_with(name + mention.end, "::operator()")) {
+            subject = is_outermost ? closure : subject;
+            continue;
+        }
+        closure->may_be_stored |= definition->kind == DEFINITION_FUNCTION && may_store(name) &&
+                                  (!is_outermost || strstr(name + mention.end, "::_"));
+        is_one &= !last || last == closure;
+        last = closure;
+    }
+    buffer_deinit(&mentions);
+    struct callee callee = {.call = definition->die};
+    if (!definition->has_die)
+        return;
+    if (subject && definition->kind == DEFINITION_FUNCTION && find_class(&callee.call, &callee.type)) {
+        describe(subject, callee);
+        return;
+    }
+    callee = (struct callee){0};
+    struct closure *closure = definition->kind != DEFINITION_FUNCTION ? subject : is_one ? last : NULL;
+    if (closure && !closure->is_known && definition->kind == DEFINITION_FUNCTION)
+        find_callees(reader, &definition->die, 0, &callee);
+    else if (closure && !closure->is_known)
+        find_enclosing(&definition->die, &callee);
+    if (closure && callee.count == 1)
+        describe(closure, callee);
+}
+
+static int compare_places(const void *left, const void *right) {
+    const struct closure *a = *(struct closure *const *)left, *b = *(struct closure *const *)right;
+    if (a->location.line != b->location.line)
+        return a->location.line - b->location.line;
+    return (a->rank > b->rank) - (a->rank < b->rank);
+}
+
+static void read_text(const struct reader *reader, struct closure *closure) {
+    const char *file = closure->location.file;
+    const char *text = excerpt_source(reader->plan, (struct location){.file = file}, closure->generation);
+    const char *line = excerpt_source(reader->plan, closure->location, closure->generation);
+    size_t index = 0, count = 0;
+    for (size_t i = 0; line && i < reader->found.count; i++) {
+        const struct closure *other = reader->found.items[i];
+        index = other == closure ? count : index;
+        count += other->location.line == closure->location.line && string_equal(other->location.file, file) &&
+                 string_equal(other->scope, closure->scope);
+    }
+    if (line)
+        excerpt_lambda(text, line, index, count, &closure->context, &closure->body);
+}
+
+void closures_read(const struct plan *plan, const struct version *version, struct list *closures) {
+    struct reader reader = {.plan = plan, .version = version};
+    for (size_t i = 0; i < closures->count; i++)
+        map_put(&reader.by_name, ((struct closure *)closures->items[i])->name, closures->items[i]);
+    for (size_t i = 0; version && i < version->definitions.count; i++) {
+        struct definition *definition = version->definitions.items[i];
+        char *name = closure_may_be_in(definition->symbol->name) ? demangle(definition->symbol->name) : NULL;
+        if (name)
+            read_definition(&reader, definition, name);
+        free(name);
+    }
+    if (reader.found.count)
+        qsort((void *)reader.found.items, reader.found.count, sizeof *reader.found.items, compare_places);
+    for (size_t i = 0; i < reader.found.count; i++)
+        read_text(&reader, reader.found.items[i]);
+    list_take(closures, &reader.found);
+    list_deinit(&reader.found, NULL);
+    map_deinit(&reader.by_name, NULL);
+}
