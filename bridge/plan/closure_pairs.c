@@ -31,6 +31,10 @@ static bool both_lack_text(const struct closure *a, const struct closure *b) {
     return !a->body && !b->body;
 }
 
+static bool are_lambdas(const struct closure *a, const struct closure *b) {
+    return a && b;
+}
+
 static bool same_targets(const struct type *a, const struct type *b) {
     bool same = true;
     for (size_t i = 0; i < a->member_count && same; i++) {
@@ -123,6 +127,8 @@ void closures_pair(const struct list *olds, const struct list *news) {
     pair_by(&pairing, same_text, ANY);
     pair_by(&pairing, same_body, UNIQUE);
     pair_by(&pairing, same_context, IN_PLACE);
+    if (olds->count == 1 && !((struct closure *)olds->items[0])->body)
+        pair_by(&pairing, are_lambdas, UNIQUE);
     if (all_with_text_are_paired(olds) && all_with_text_are_paired(news))
         pair_by(&pairing, both_lack_text, IN_PLACE);
     types_deinit(&pairing.types);

@@ -66,7 +66,7 @@ static bool find_class(Dwarf_Die *call, Dwarf_Die *type) {
 }
 
 struct callee {
-    Dwarf_Die type, call;
+    Dwarf_Die type, call, code;
     unsigned count;
 };
 
@@ -78,7 +78,7 @@ static void find_callees(const struct reader *reader, Dwarf_Die *parent, int dep
         bool is_call = tag == DW_TAG_inlined_subroutine || tag == DW_TAG_call_site || tag == DW_TAG_GNU_call_site;
         if (is_call && find_class(&call, &type) &&
             excerpt_source(reader->plan, location_of_die(&type), reader->version->generation))
-            *callee = (struct callee){type, call, callee->count + (type.addr != callee->type.addr)};
+            *callee = (struct callee){type, call, die, callee->count + (type.addr != callee->type.addr)};
         else if (is_call || tag == DW_TAG_lexical_block)
             find_callees(reader, &die, depth + 1, callee);
     }
@@ -93,24 +93,28 @@ static void find_enclosing(Dwarf_Die *variable, struct callee *callee) {
     free(scopes);
 }
 
-/* clang gives no columns, but numbers in the order of the text; and the debug info keeps the numbers that it gave. */
-static unsigned long rank_of(struct closure *closure) {
-    const char *symbol = die_string(&closure->call, DW_AT_linkage_name);
-    char *name = symbol && !closure->location.column ? demangle(symbol) : NULL;
-    struct buffer mentions = {0};
-    size_t count = name ? closure_find_mentions(name, &mentions) : 0;
-    unsigned long rank = count ? ((struct mention *)mentions.bytes)[count - 1].number : closure->number;
-    buffer_deinit(&mentions);
-    free(name);
-    return closure->location.column ? (unsigned long)closure->location.column : rank;
+/* clang gives no columns for types, and does not number in the order of the text. The lines of the code have columns.
+ */
+static unsigned long rank_of(struct image *image, const struct closure *closure, Dwarf_Die *code) {
+    Dwarf_Addr base, start = 0, end = 0;
+    if (closure->location.column || !code->addr || dwarf_ranges(code, 0, &base, &start, &end) <= 0)
+        return (unsigned long)closure->location.column;
+    for (uint64_t at = start; at < end; at++) {
+        struct location place = location_of_address(image, image->bias + at);
+        if (place.column && place.line >= closure->location.line && string_equal(place.file, closure->location.file))
+            return (unsigned long)(place.line - closure->location.line) << 32 | (unsigned)place.column;
+    }
+    return 0;
 }
 
-static void describe(struct closure *closure, struct callee callee) {
+static void describe(const struct reader *reader, struct closure *closure, struct callee callee) {
     closure->is_known = true;
     closure->type = callee.type;
     closure->call = callee.call;
     closure->location = location_of_die(&closure->type);
-    closure->rank = rank_of(closure);
+    closure->rank = rank_of(reader->version->image, closure, &callee.code);
+    closure->is_library =
+        !excerpt_source(reader->plan, (struct location){.file = closure->location.file}, reader->plan->generation);
 }
 
 static struct closure *intern(struct reader *reader, const char *text, struct mention mention,
@@ -126,7 +130,6 @@ static struct closure *intern(struct reader *reader, const char *text, struct me
                                 .scope = memory_copy(name, mention.own - mention.start),
                                 .form = memory_copy(text + mention.own, mention.digits - mention.own),
                                 .number = mention.number,
-                                .rank = mention.number,
                                 .witness = witness,
                                 .generation = reader->version->generation};
     map_put(&reader->by_name, name, closure);
@@ -162,11 +165,11 @@ static void read_definition(struct reader *reader, struct definition *definition
         last = closure;
     }
     buffer_deinit(&mentions);
-    struct callee callee = {.call = definition->die};
+    struct callee callee = {.call = definition->die, .code = definition->die};
     if (!definition->has_die)
         return;
     if (subject && definition->kind == DEFINITION_FUNCTION && find_class(&callee.call, &callee.type)) {
-        describe(subject, callee);
+        describe(reader, subject, callee);
         return;
     }
     callee = (struct callee){0};
@@ -176,14 +179,15 @@ static void read_definition(struct reader *reader, struct definition *definition
     else if (closure && !closure->is_known)
         find_enclosing(&definition->die, &callee);
     if (closure && callee.count == 1)
-        describe(closure, callee);
+        describe(reader, closure, callee);
 }
 
 static int compare_places(const void *left, const void *right) {
     const struct closure *a = *(struct closure *const *)left, *b = *(struct closure *const *)right;
     if (a->location.line != b->location.line)
         return a->location.line - b->location.line;
-    return (a->rank > b->rank) - (a->rank < b->rank);
+    return a->rank != b->rank ? (a->rank > b->rank) - (a->rank < b->rank)
+                              : (a->number > b->number) - (a->number < b->number);
 }
 
 static void read_text(const struct reader *reader, struct closure *closure) {
@@ -191,14 +195,21 @@ static void read_text(const struct reader *reader, struct closure *closure) {
     const char *text = excerpt_source(reader->plan, (struct location){.file = file}, closure->generation);
     const char *line = excerpt_source(reader->plan, closure->location, closure->generation);
     size_t index = 0, count = 0;
+    bool in_order = true;
     for (size_t i = 0; line && i < reader->found.count; i++) {
         const struct closure *other = reader->found.items[i];
         index = other == closure ? count : index;
-        count += other->location.line == closure->location.line && string_equal(other->location.file, file) &&
-                 string_equal(other->scope, closure->scope);
+        bool shares_line = other->location.line == closure->location.line && string_equal(other->location.file, file) &&
+                           string_equal(other->scope, closure->scope);
+        count += shares_line;
+        in_order &= !shares_line || other->rank;
     }
-    if (line)
+    if (line && (in_order || count == 1)) {
         excerpt_lambda(text, line, index, count, &closure->context, &closure->body);
+    } else if (line) {
+        closure->context = excerpt_line(line);
+        closure->body = excerpt_line(line);
+    }
 }
 
 void closures_read(const struct plan *plan, const struct version *version, struct list *closures) {

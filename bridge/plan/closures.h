@@ -11,9 +11,10 @@ struct closure {
     bool may_be_stored;
 
     bool is_known; /* the debug info has shown the rest */
+    bool is_library;
     Dwarf_Die type, call;
     struct location location;
-    unsigned long rank;   /* among those of its line */
+    unsigned long rank;   /* among those of its line; 0 if that is not known */
     char *context, *body; /* excerpts: its statement up to it, and itself. Null if the text is not known. */
     unsigned generation;
 

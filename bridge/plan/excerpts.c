@@ -29,8 +29,7 @@ static const char *start_of_line(const char *text, const char *at) {
 }
 
 const char *excerpt_source(const struct plan *plan, struct location location, unsigned generation) {
-    const char *text =
-        location.file && plan->texts.read ? plan->texts.read(plan->texts.user, location.file, generation) : NULL;
+    const char *text = location.file ? plan->texts.read(plan->texts.user, location.file, generation) : NULL;
     for (int line = 1; text && line < location.line; line++)
         text = (text = strchr(text, '\n')) ? text + 1 : NULL;
     return text;

@@ -66,7 +66,7 @@ static bool read_other_units(struct numbering *numbering, const struct list *new
 }
 
 static bool is_from_library(const struct closure *closure) {
-    return closure->is_known && !closure->body && closure->form[0] == '{';
+    return closure->is_library && closure->form[0] == '{';
 }
 
 static void settle_scope(struct numbering *numbering, const char *scope) {

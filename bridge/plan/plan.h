@@ -45,7 +45,7 @@ struct planned_unit {
 };
 
 /* Gives the text of a project's file as it ran in a generation, or as it was compiled for the plan's own. Null for any
- * other file. `read` may be null. */
+ * other file. */
 struct plan_texts {
     const char *(*read)(void *user, const char *file, unsigned generation);
     void *user;

@@ -77,7 +77,8 @@ bool startup_read(struct planned_unit *unit) {
         unit->is_marked |= string_starts_with(symbol->name, MARK_FUNCTION);
         for (size_t i = is_startup || constructs_thread_locals(unit, code) ? 0 : code.count; i < code.count; i++) {
             struct match *match = target_in(unit, code, i).match;
-            if (match && match->fresh->kind == (is_startup ? DEFINITION_VARIABLE : DEFINITION_THREAD_LOCAL))
+            if (match && (match->fresh->kind == DEFINITION_THREAD_LOCAL ||
+                          (is_startup && match->fresh->kind == DEFINITION_VARIABLE)))
                 match->at_startup = true;
         }
     }

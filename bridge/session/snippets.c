@@ -170,6 +170,10 @@ static void find_own_definitions(struct snippet *snippet, const struct planned_u
     }
 }
 
+static const char *read_text(void *project, const char *file, unsigned generation) {
+    return project_owns(project, file) ? project_text(project, file, generation) : NULL;
+}
+
 static void plan_snippet(struct snippet *snippet, struct buffer *object) {
     struct session *session = snippet->session;
     const struct tracked_unit *tracked = modules_find_unit(session, snippet->unit);
@@ -180,7 +184,7 @@ static void plan_snippet(struct snippet *snippet, struct buffer *object) {
     }
     struct live_unit *unit =
         snippet->in_scope ? tracked->live : program_add_guest(session->program, tracked->live->module, snippet->file);
-    snippet->plan = plan_create(session->program, (struct plan_texts){0});
+    snippet->plan = plan_create(session->program, (struct plan_texts){read_text, session->project});
     if (!plan_add(snippet->plan, unit, snippet->file, object, &snippet->diagnostics)) {
         finish(snippet, (struct event){0});
         return;

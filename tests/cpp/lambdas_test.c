@@ -66,6 +66,7 @@ GAME_TEST(an_inline_function_s_lambda_has_one_static_in_all_files, GCC | CLANG) 
     start_with(rig, "#include \"count.h\"\nint other();\n"
                     "void frame() { int mine = count(); printf(\"%d %d\", mine, other()); }\n");
     expect_frame(rig, "1 0");
+    reload_with(rig, "int mine", "const int mine"); /* Graft has read the header by then */
     rig_edit(rig, "count.h", "/* more */", "[] { static int n; n += 100; }();");
     expect_save(rig, "reloaded");
     expect_frame(rig, "2 0");
