@@ -23,7 +23,7 @@ struct survey {
     struct database *nearby; /* the last one found by a unit's own build folder */
     struct map compilers;    /* of struct compiler, by command */
     struct map seen;         /* the units' files */
-    struct list unlisted, incomplete, optimized, newer, without_debug_info; /* of paths */
+    struct list unlisted, incomplete, optimized, mixed, newer, without_debug_info; /* of paths */
 };
 
 /* A session can wait for these to be mended, so it only warns of them. They stand between a build and any reload. */
@@ -53,8 +53,13 @@ static void open_database(struct survey *survey) {
     else if (!options->compiler)
         diagnostic_add(survey->findings, DIAGNOSTIC_DATABASE_MISSING, (struct location){.file = options->program},
                        "No compile_commands.json was found near the program or in %s.", options->folder);
-    if (!survey->database)
+    struct list maps = {0};
+    if (survey->database)
+        database_prefix_maps(survey->database, &maps);
+    else
         make_errors(survey->findings, first);
+    location_take_prefix_maps(&maps);
+    list_deinit(&maps, NULL);
     free(path);
 }
 
@@ -97,7 +102,9 @@ static void examine_entry(struct survey *survey, const struct database *database
     bool standalone = command_has_flag(command, "-fstandalone-debug") || command_has_flag(command, "-fno-limit-debug");
     if (facts.is_clang && command->language == LANGUAGE_CXX && !standalone)
         list_push(&survey->incomplete, (char *)file);
-    if (command_optimizes(command))
+    if (command->link_time_optimized && facts.is_clang) /* gcc says so in the image */
+        list_push(&survey->mixed, (char *)file);
+    else if (command_optimizes(command))
         list_push(&survey->optimized, (char *)file);
     command_release(command);
 }
@@ -196,6 +203,7 @@ void doctor_examine_commands(const struct list *images, const struct project_opt
            "can't be reloaded: the compile database has no command.");
     report(&survey, DIAGNOSTIC_TYPES_INCOMPLETE, &survey.incomplete,
            "had no -fstandalone-debug, so clang left out the members of types such as std::string.");
+    report(&survey, DIAGNOSTIC_LINK_TIME_OPTIMIZED, &survey.mixed, "can't be reloaded: the build used -flto.");
     report(&survey, DIAGNOSTIC_SOURCE_NEWER, &survey.newer, "changed after the program was built.");
     report(&survey, DIAGNOSTIC_OPTIMIZED, &survey.optimized, "will reload with optimization.");
     map_deinit(&survey.seen, NULL);

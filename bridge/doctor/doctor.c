@@ -24,12 +24,16 @@ void doctor_examine(const struct doctor_options *options, struct list *findings)
     struct list images = {0};
     list_push(&images, program);
     doctor_open_libraries(&images);
+    /* First, since the database may say what the debug info calls the sources. */
+    struct list of_commands = {0};
+    doctor_examine_commands(&images, &options->project, &of_commands);
     /* A library with no debug info at all is taken to be somebody else's. */
     for (size_t i = 0; i < images.count; i++)
         if (i == 0 || ((struct image *)images.items[i])->dwarf)
             doctor_examine_image(images.items[i], findings);
     doctor_examine_loading(&images, options->safe_point, findings);
-    doctor_examine_commands(&images, &options->project, findings);
+    list_take(findings, &of_commands);
+    list_deinit(&of_commands, NULL);
     doctor_examine_main(program, findings);
     list_deinit(&images, image_destroy);
 }

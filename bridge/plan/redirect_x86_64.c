@@ -4,8 +4,9 @@
  *     entry - 6    jmp *-14(%rip)
  *     entry        jmp entry - 6
  *
- * With -fcf-protection an endbr64 stands at the entry, and the short jump follows it. The room is looked for in the
- * file, since in the game a debugger's breakpoint or an earlier redirection may cover it. */
+ * With -fcf-protection an endbr64 stands at the entry, and the short jump follows it. clang's -fsanitize=undefined
+ * puts eight bytes that describe the function's type just before the entry, and the 14 NOPs before those. The room is
+ * looked for in the file, since in the game a debugger's breakpoint or an earlier redirection may cover it. */
 #include "plan/redirect.h"
 
 #include <string.h>
@@ -15,12 +16,19 @@ enum {
     LONG_JUMP_SIZE = 6,
     SHORT_JUMP_SIZE = 2,
     ENDBR_SIZE = 4,
+    TYPE_TAG_SIZE = 8,
     NOP = 0x90
 };
 
+static int type_tag_size(struct image *image, uint64_t entry) {
+    const unsigned char *tag = image_bytes(image, entry - TYPE_TAG_SIZE, TYPE_TAG_SIZE);
+    return tag && memcmp(tag, "\xfe\xca\x05\xc1", 4) == 0 ? TYPE_TAG_SIZE : 0;
+}
+
 /* The distance from the entry to the two NOPs, or -1 if there is no room. */
 static int find_room(struct image *image, uint64_t entry) {
-    const unsigned char *before = image_bytes(image, entry - BEFORE, BEFORE + SHORT_JUMP_SIZE);
+    size_t lead = BEFORE + (size_t)type_tag_size(image, entry);
+    const unsigned char *before = image_bytes(image, entry - lead, lead + SHORT_JUMP_SIZE);
     if (!before)
         return -1;
     for (int i = 0; i < BEFORE; i++)
@@ -28,7 +36,7 @@ static int find_room(struct image *image, uint64_t entry) {
             return -1;
     const unsigned char *code = image_bytes(image, entry, ENDBR_SIZE + SHORT_JUMP_SIZE);
     int skip = code && memcmp(code, "\xf3\x0f\x1e\xfa", ENDBR_SIZE) == 0 ? ENDBR_SIZE : 0;
-    const unsigned char *nops = before + BEFORE + skip;
+    const unsigned char *nops = before + lead + skip;
     return (nops[0] == NOP || nops[0] == 0x66) && nops[1] == NOP ? skip : -1;
 }
 
@@ -40,8 +48,9 @@ static bool redirect(struct commit *commit, struct image *image, uint64_t entry,
     unsigned char *jump = before + BEFORE;
     memcpy(before, &target, sizeof target);
     jump[0] = 0xeb;
-    jump[1] = (unsigned char)-(LONG_JUMP_SIZE + skip + SHORT_JUMP_SIZE);
-    commit_write(commit, entry - BEFORE, before, BEFORE);
+    int tag = type_tag_size(image, entry);
+    jump[1] = (unsigned char)-(LONG_JUMP_SIZE + tag + skip + SHORT_JUMP_SIZE);
+    commit_write(commit, entry - (uint64_t)tag - BEFORE, before, BEFORE);
     commit_write(commit, entry + (uint64_t)skip, jump, SHORT_JUMP_SIZE);
     return true;
 }

@@ -49,7 +49,8 @@ static const struct definition *find_rival(struct review *review, const struct m
             return other->fresh;
     }
     const struct definition *live = match->live && !match->live->removed ? match->live->current : NULL;
-    bool stays = live && live->version && live->external && !plan_find(review->plan, live->version->unit);
+    bool stays = live && live->version && live->external && !live->version->unit->gone &&
+                 !plan_find(review->plan, live->version->unit);
     return stays && !definition_is_shared(live) && !is_tentative_twin(live, fresh) ? live : NULL;
 }
 

@@ -109,3 +109,6 @@ const char *die_string(Dwarf_Die *die, unsigned name);
  * bridge; it is null if unknown. */
 struct location location_of_die(Dwarf_Die *die);
 struct location location_of_address(struct image *image, uint64_t address);
+/* Takes over the OLD=NEW pairs with which the build has renamed folders in its debug info. Call it before reading any.
+ */
+void location_take_prefix_maps(struct list *maps);

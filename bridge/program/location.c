@@ -7,6 +7,8 @@
 
 #include <dwarf.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 struct unit_range {
     uint64_t start, end;
@@ -70,6 +72,32 @@ const char *die_string(Dwarf_Die *die, unsigned name) {
     return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
 }
 
+static struct list prefix_maps;
+
+void location_take_prefix_maps(struct list *maps) {
+    list_take(&prefix_maps, maps);
+}
+
+/* The file that `path` was before the map OLD=NEW, or null if there is none. Compilers may drop a leading "./". */
+static char *unmap(const char *map, const char *path) {
+    const char *given = strchr(map, '=') + 1;
+    bool is_prefixed = string_starts_with(path, given) && !string_starts_with(path, "../");
+    if (!is_prefixed && path[0] == '/')
+        return NULL;
+    char *original = string_format("%.*s/%s", (int)(given - 1 - map), map, path + (is_prefixed ? strlen(given) : 0));
+    char *resolved = access(original, F_OK) == 0 ? path_resolve(NULL, original) : NULL;
+    free(original);
+    return resolved;
+}
+
+static char *find_source(const char *name, const char *spelling) {
+    char *path = NULL;
+    bool is_true = spelling[0] == '/' && access(spelling, F_OK) == 0;
+    for (size_t i = 0; !is_true && !path && i < 2 * prefix_maps.count; i++)
+        path = unmap(prefix_maps.items[i % prefix_maps.count], i < prefix_maps.count ? spelling : name);
+    return path ? path : path_resolve(NULL, spelling);
+}
+
 /* Each spelling of a path is resolved once, and kept. */
 static const char *resolve(Dwarf_Die *unit, const char *name) {
     static struct map known;
@@ -81,7 +109,7 @@ static const char *resolve(Dwarf_Die *unit, const char *name) {
     if (path)
         free(spelling);
     else
-        map_put(&known, spelling, path = path_resolve(NULL, spelling));
+        map_put(&known, spelling, path = find_source(name, spelling));
     return path;
 }
 

@@ -62,6 +62,7 @@ struct live_unit {
     char *file;
     struct image *module;
     struct unit *source;  /* the project's unit; null if there is no command for it, so that it can't reload */
+    bool gone;            /* its file has been removed, so another may define what it did */
     struct list versions; /* private: oldest first */
     struct map statics;   /* private: key -> identity */
 };

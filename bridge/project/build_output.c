@@ -66,6 +66,17 @@ bool build_object_defines(const char *object, const char *symbol) {
     return found;
 }
 
+bool build_object_is_empty(const char *object) {
+    struct elf_file file;
+    elf_file_init(&file, object);
+    bool empty = elf_kind(file.elf) == ELF_K_ELF;
+    GElf_Sym entry;
+    for (size_t i = 0; i < file.symbol_count && empty; i++)
+        empty = !defined_symbol(&file, i, &entry) || GELF_ST_BIND(entry.st_info) == STB_LOCAL;
+    elf_file_deinit(&file);
+    return empty;
+}
+
 /* Null unless the symbol has bytes in the file. */
 static char *symbol_bytes(const struct elf_file *file, const GElf_Sym *symbol) {
     Elf_Scn *section = symbol->st_shndx < SHN_LORESERVE ? elf_getscn(file->elf, symbol->st_shndx) : NULL;

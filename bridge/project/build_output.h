@@ -6,6 +6,8 @@
 
 /* Whether the object has a global definition of the symbol. */
 bool build_object_defines(const char *object, const char *symbol);
+/* Whether the object exists, and defines nothing for others. */
+bool build_object_is_empty(const char *object);
 
 /* An executable or library, opened to be compared with objects. */
 struct build_image;

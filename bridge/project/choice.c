@@ -32,6 +32,7 @@ static size_t flags_in_producer(const struct command *command, const char *produ
 
 enum evidence {
     NOT_TAKEN,      /* by another unit of the same file in this image */
+    HAS_SYMBOL,     /* its object defines what the unit does */
     SAME_DIRECTORY, /* as the debug info names */
     SAME_NAME,      /* of the image and the target, or the output of a command that also links */
     WAS_BUILT,      /* its object exists */
@@ -50,6 +51,7 @@ static void weigh(struct project *project, const struct command *command, const 
     char *ours = path_resolve(NULL, command->directory);
     char *theirs = origin->directory ? path_resolve(NULL, origin->directory) : NULL;
     char *target = target_of_file_name(path_name(origin->image));
+    score[HAS_SYMBOL] = origin->symbol && build_object_defines(command->output, origin->symbol);
     score[SAME_DIRECTORY] = string_equal(ours, theirs);
     score[SAME_NAME] = command_has_target(command, target) || string_equal(command->output, origin->image);
     score[WAS_BUILT] = stamp_of(command->output).inode != 0;

@@ -40,6 +40,9 @@ void database_destroy(void *database);
 struct command *database_command(const struct database *database, const struct entry *entry,
                                  const struct list *extra_flags, struct list *diagnostics);
 
+/* Appends OLD=NEW for each folder that its commands give another name in the debug info. The list owns them. */
+void database_prefix_maps(const struct database *database, struct list *maps);
+
 /* The build target that the path of an object names, in CMake's or Meson's way, or null. The caller frees it. */
 char *target_of_object(const char *object);
 bool command_has_target(const struct command *command, const char *target);

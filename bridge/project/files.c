@@ -8,6 +8,7 @@
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 bool files_is_inside(const struct project *project, const char *path) {
     size_t length = project->folder[1] ? strlen(project->folder) : 0;
@@ -74,15 +75,30 @@ struct source *files_add(struct project *project, const char *path) {
     return source;
 }
 
+/* A link may be pointed elsewhere, or replaced by a save, so it is a source besides the file that it leads to. */
+static struct source *add_link(struct project *project, const char *directory, const char *spelled) {
+    char *parent = path_directory(spelled), *folder = path_resolve(directory, parent);
+    char *path = string_format("%s/%s", folder, path_name(spelled));
+    struct stat status;
+    struct source *link = lstat(path, &status) == 0 && S_ISLNK(status.st_mode) ? files_add(project, path) : NULL;
+    free(path);
+    free(folder);
+    free(parent);
+    return link;
+}
+
 /* A source, the project itself for a system header, or null for a missing file. */
-static void *look_up(struct project *project, uint64_t directory_hash, const char *directory, const char *spelled) {
+static void *look_up(struct project *project, uint64_t directory_hash, const char *directory, const char *spelled,
+                     struct source **link) {
     uint64_t key = memory_hash(spelled[0] == '/' ? 0 : directory_hash, spelled, strlen(spelled));
     void *found = map_get_number(&project->spellings, key);
     if (found)
         return found;
     char *path = path_resolve(directory, spelled);
     found = path_is_system(project->folder, path) ? (void *)project : files_add(project, path);
-    map_put_number(&project->spellings, key, found);
+    *link = found && found != project ? add_link(project, directory, spelled) : NULL;
+    if (!*link)
+        map_put_number(&project->spellings, key, found);
     free(path);
     return found;
 }
@@ -93,12 +109,17 @@ bool files_resolve(struct project *project, const char *directory, const struct 
         ((struct source *)sources->items[i])->mark = listed;
     bool complete = true;
     for (size_t i = 0; i < spelled->count; i++) {
-        void *found = look_up(project, directory_hash, directory, spelled->items[i]);
+        struct source *link = NULL;
+        void *found = look_up(project, directory_hash, directory, spelled->items[i], &link);
         struct source *source = found == project ? NULL : found;
         complete &= found != NULL;
         if (source && source->mark != listed) {
             source->mark = listed;
             list_push(sources, source);
+        }
+        if (link && link->mark != listed && language_of(link->path) == LANGUAGE_OTHER) {
+            link->mark = listed;
+            list_push(sources, link);
         }
     }
     return complete;

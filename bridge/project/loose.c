@@ -121,7 +121,7 @@ static struct member *enlist(struct project *project, const char *path, struct m
 
 static void adopt(struct project *project, const char *path) {
     bool beside = false;
-    if (is_held(project, path, NULL))
+    if (is_held(project, path, NULL) || renames_follow(project, path))
         return;
     struct member *neighbour = loose_find_neighbour(project, path, &beside),
                   *mate = commands_target_mate(project, path);
@@ -162,6 +162,16 @@ void loose_dismiss(struct project *project) {
     }
 }
 
+/* A file that defined nothing leaves no trace in the image, though the build has linked it. */
+static bool was_built_empty(struct project *project, const char *path) {
+    bool beside = false;
+    struct member *neighbour = find_neighbour(project, path, &beside);
+    struct command *command = neighbour ? commands_for_unclaimed(project, path, neighbour) : NULL;
+    bool empty = command && command->output && build_object_is_empty(command->output);
+    command_release(command);
+    return empty;
+}
+
 bool loose_saved(struct project *project, const char *path) {
     size_t pending = project->pending.count;
     if (!stamp_of(path).inode) {
@@ -176,11 +186,12 @@ bool loose_saved(struct project *project, const char *path) {
     struct loose_file *file = map_get(&project->loose, path);
     if (!file)
         return false;
+    file->is_new = file->is_new || was_built_empty(project, path);
     if (file->is_new) {
         list_push_unique(&project->arrivals, file);
         adopt(project, path);
     }
-    if (project->pending.count > pending)
+    if (project->pending.count > pending || (file->is_new && is_held(project, path, NULL)))
         return true;
     /* As a spare, it may now have what an edit that compiled but did not link was missing. */
     struct buffer text = {0};
@@ -244,6 +255,21 @@ static void consider_listed(struct spare_search *search, const struct database *
     list_deinit(&problems, diagnostic_destroy);
 }
 
+/* With --gc-sections the linker drops single functions and variables from a unit that it keeps. */
+static bool find_stripped(const struct spare_search *search, const struct member *user, struct list *units) {
+    const char *image = ((const struct member *)(user->unit.neighbour ? user->unit.neighbour : &user->unit))->image;
+    for (size_t m = 0; m < search->project->members.count; m++) {
+        struct member *member = search->project->members.items[m];
+        const char *object = member->command->output;
+        if (member->role == ROLE_CLAIMED && string_equal(member->image, image) && object &&
+            build_object_defines(object, search->symbol)) {
+            list_push_unique(units, &member->unit);
+            return true;
+        }
+    }
+    return false;
+}
+
 bool project_find_spare(struct project *project, const char *symbol, struct unit *user, struct list *units) {
     struct spare_search search = {project, symbol, symbol_identifier(symbol), .near = user->file};
     for (size_t i = 0; i < project->databases.count; i++)
@@ -254,7 +280,7 @@ bool project_find_spare(struct project *project, const char *symbol, struct unit
             consider(&search, file->path, NULL);
     free(search.identifier);
     if (!search.found)
-        return false;
+        return find_stripped(&search, (struct member *)user, units);
     bool beside = false;
     struct member *member = enlist(project, search.found, (struct member *)user);
     struct member *nearest = loose_find_neighbour(project, search.found, &beside);

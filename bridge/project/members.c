@@ -53,7 +53,7 @@ bool member_uses(const struct member *member, const struct source *source) {
 void member_review(struct member *member) {
     bool pending = member_is_active(member) && !member_is_gone(member) &&
                    (member->role == ROLE_NEW || member->forced || member->deoptimized != member->runs_deoptimized ||
-                    !inputs_are_current(&member->running));
+                    !inputs_are_current(&member->running) || !inputs_find(&member->running, member->source));
     if (member->build && (!pending || build_is_outdated(member->build))) {
         build_cancel(member->build);
         member->build = NULL;
@@ -133,7 +133,9 @@ static void begin_as_built(struct member *member, int64_t built) {
         list_push_unique(&sources, member->running.items[i].source);
     inputs_deinit(&member->running);
     member->role = ROLE_CLAIMED;
-    member->built = built;
+    /* A file that was changed between the compile and the link is not what runs either. */
+    struct stamp object = stamp_of(member->command->output);
+    member->built = object.inode && object.modified < built ? object.modified : built;
     member->runs_deoptimized = false;
     member_learn(member, &sources);
     list_deinit(&sources, NULL);
@@ -211,6 +213,10 @@ void project_applied(struct project *project, struct object_file *object, unsign
     }
     own->applied = true;
     object_file_release(object);
+}
+
+bool project_is_gone(const struct unit *unit) {
+    return !((const struct member *)unit)->source->stamp.inode;
 }
 
 const char *project_compiler(const struct unit *unit) {

@@ -84,6 +84,7 @@ struct unit_origin {
     const char *producer;  /* DW_AT_producer */
     const char *image;     /* the path of the executable or library */
     struct timespec built; /* the image's modification time: a file that is newer is not what runs */
+    const char *symbol;    /* one that the unit defines, if the image holds its file more than once; else null */
 };
 
 /* Declares that a unit runs in the game, as it was built. Returns null if there is no command for it. A unit that was
@@ -150,6 +151,11 @@ struct snippet_compile *project_compile_snippet(struct project *project, const c
                                                 bool in_scope, snippet_compiled *done, void *user);
 /* Accepts null. */
 void project_cancel_snippet(struct snippet_compile *compile);
+
+/* Whether its file has been removed. */
+bool project_is_gone(const struct unit *unit);
+/* Appends OLD=NEW for each folder that the build's commands give another name in the debug info. The list owns them. */
+void project_prefix_maps(const struct project *project, struct list *maps);
 
 /* The compiler of a unit, for asking it where its libraries are. */
 const char *project_compiler(const struct unit *unit);

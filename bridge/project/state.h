@@ -7,6 +7,7 @@
  *     files.c      the files that are known and watched
  *     saves.c      what a change on disk, or the editor's report, means
  *     loose.c      source files that no unit holds: new ones, and spares
+ *     renames.c    a new file that is an old one under another name
  *     objects.c    one unit's compile, and its result
  *     round.c      compiles all that is pending, and settles
  *     edits.c      groups the pending units
@@ -211,6 +212,9 @@ void loose_adopt(struct project *project);
 struct member *loose_find_neighbour(const struct project *project, const char *path, bool *beside);
 void loose_dismiss(struct project *project);
 void loose_file_destroy(void *file);
+
+/* renames.c. Returns whether the new file has taken the place of a unit's own. */
+bool renames_follow(struct project *project, const char *path);
 
 /* objects.c. The callback owns the object, which is null if a write outdated the compile. */
 typedef void build_callback(void *user, struct object *object);

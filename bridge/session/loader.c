@@ -71,9 +71,25 @@ static struct image *open_image(struct session *session, const char *reported, u
     return image;
 }
 
+/* What tells apart the units that were compiled from one file with different flags. */
+static const char *own_symbol(struct program *program, struct live_unit *live) {
+    const struct list *definitions = &program_version(program, live)->definitions;
+    for (size_t i = 0; i < definitions->count; i++) {
+        const struct definition *definition = definitions->items[i];
+        if (definition->external && definition->symbol->binding == STB_GLOBAL)
+            return definition->key;
+    }
+    return NULL;
+}
+
 /* Returns whether one of them has edits that the image lacks. */
 static bool claim_units(struct session *session, size_t first) {
     bool pending = false;
+    struct map seen = {0}, repeated = {0};
+    for (size_t i = first; i < session->program->units.count; i++) {
+        struct live_unit *live = session->program->units.items[i];
+        map_put(map_get(&seen, live->file) ? &repeated : &seen, live->file, live);
+    }
     for (size_t i = first; i < session->program->units.count; i++) {
         struct live_unit *live = session->program->units.items[i];
         if (live->source)
@@ -81,14 +97,20 @@ static bool claim_units(struct session *session, size_t first) {
         const struct image *image = live->module;
         Dwarf_Die *die = &((struct version *)live->versions.items[0])->die;
         const char *directory = die_string(die, DW_AT_comp_dir), *producer = die_string(die, DW_AT_producer);
-        struct unit_origin origin = {live->file, directory ? directory : "", producer ? producer : "", image->path,
-                                     image->built};
+        struct unit_origin origin = {live->file,
+                                     directory ? directory : "",
+                                     producer ? producer : "",
+                                     image->path,
+                                     image->built,
+                                     map_get(&repeated, live->file) ? own_symbol(session->program, live) : NULL};
         struct unit *source = project_claim(session->project, &origin);
         if (source) {
             modules_track(session, source, live);
             pending |= project_is_pending(session->project, source);
         }
     }
+    map_deinit(&seen, NULL);
+    map_deinit(&repeated, NULL);
     return pending;
 }
 
@@ -245,6 +267,11 @@ void loader_receive(struct session *session, const void *body, size_t size) {
     struct list fresh = {0}, notices = {0};
     if (size < sizeof(struct wire_images))
         return;
+    struct list maps = {0};
+    if (!session->ready)
+        project_prefix_maps(session->project, &maps);
+    location_take_prefix_maps(&maps);
+    list_deinit(&maps, NULL);
     bool was_held = session->images_serial != 0;
     session->images_serial = ((const struct wire_images *)body)->serial;
     read_report(session, body, size, &fresh);

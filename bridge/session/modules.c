@@ -25,7 +25,7 @@ static struct module *module_named(struct session *session, const char *name) {
 
 static struct tracked_unit *track(struct session *session, struct unit *source, struct module *module) {
     struct tracked_unit *tracked = source->user = memory_alloc(sizeof *tracked);
-    *tracked = (struct tracked_unit){.source = source, .module = module};
+    *tracked = (struct tracked_unit){.source = source, .module = module, .listed_file = source->file};
     list_push(&session->units, tracked);
     list_push(&module->files, source->file);
     return tracked;
@@ -51,6 +51,21 @@ struct tracked_unit *modules_find_unit(struct session *session, struct unit *sou
     if (!tracked)
         track(session, source, source->target ? module_named(session, source->target) : neighbour->module);
     return modules_track(session, source, program_add_unit(session->program, neighbour->live->module, source->file));
+}
+
+void modules_follow_files(struct session *session) {
+    for (size_t i = 0; i < session->units.count; i++) {
+        struct tracked_unit *tracked = session->units.items[i];
+        if (!tracked->live)
+            continue;
+        tracked->live->gone = project_is_gone(tracked->source);
+        if (tracked->listed_file == tracked->source->file)
+            continue;
+        list_remove(&tracked->module->files, tracked->listed_file);
+        list_push(&tracked->module->files, tracked->listed_file = tracked->source->file);
+        free(tracked->live->file);
+        tracked->live->file = string_copy(tracked->source->file);
+    }
 }
 
 bool modules_have_image(const struct session *session, const struct image *image) {

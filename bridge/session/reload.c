@@ -309,6 +309,7 @@ void reload_start(struct reload *reload) {
             return;
         }
     }
+    modules_follow_files(session);
     bool good = true, fails = true;
     for (size_t i = 0; i < reload->objects.count && good; i++)
         good = add_object(reload, reload->objects.items[i]);

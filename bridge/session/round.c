@@ -257,7 +257,7 @@ static void report_applied(struct round *round, struct reload *reload) {
 }
 
 static bool is_blamed(const struct pending_edit *edit, const struct plan *plan) {
-    for (size_t i = 0; i < edit->objects.count; i++) {
+    for (size_t i = 0; plan && i < edit->objects.count; i++) {
         const struct planned_unit *unit = plan_find(plan, unit_of(edit, i)->live);
         if (unit && unit->blamed)
             return true;

@@ -10,7 +10,8 @@
 #include <string.h>
 
 enum {
-    CONNECT_MS = 20000
+    CONNECT_MS = 20000,
+    EXIT_MS = 2000 /* from the end of the connection to the end of a game that is exiting */
 };
 
 struct held_message {
@@ -142,12 +143,23 @@ static void on_connected(void *user) {
                           "This game has been reloaded by a Graft that has since ended", "");
 }
 
+static void on_still_running(uv_timer_t *timer) {
+    struct session *session = timer->data;
+    if (session->exited)
+        return;
+    notice_about_game(session, DIAGNOSTIC_OUT_OF_STEP, "The game runs on without its connection to Graft",
+                      ": it has closed Graft's descriptors, or called exec()");
+    round_reconsider(session->round);
+}
+
 static void on_lost(void *user, const char *reason) {
     struct session *session = user;
     session->connected = false;
     round_abandon(session->round);
     if (reason)
         notice_about_game(session, DIAGNOSTIC_NOT_CONNECTED, "Graft can't work with this game: ", reason);
+    else
+        uv_timer_start(&session->patience_timer, on_still_running, EXIT_MS, 0);
 }
 
 static void on_patience_over(uv_timer_t *timer) {

@@ -19,6 +19,7 @@ struct tracked_unit {
     struct unit *source;
     struct live_unit *live; /* null while its plugin is unloaded */
     struct module *module;
+    char *listed_file;    /* its entry in the module's files */
     struct list warnings; /* about the code that runs */
     struct list problems; /* with its pending edit */
     uint64_t applied_serial;
@@ -111,6 +112,8 @@ const struct definition *safe_point_own_function(struct session *session, const 
 struct tracked_unit *modules_track(struct session *session, struct unit *source, struct live_unit *live);
 /* A new file joins its neighbour's module. Null if the unit's module is not loaded. */
 struct tracked_unit *modules_find_unit(struct session *session, struct unit *source);
+/* Takes note of the files that were renamed or removed. */
+void modules_follow_files(struct session *session);
 /* Whether any of the image's units can be reloaded. */
 bool modules_have_image(const struct session *session, const struct image *image);
 void modules_deinit(struct session *session);

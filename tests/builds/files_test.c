@@ -75,3 +75,66 @@ GAME_TEST(a_file_saved_on_windows_reloads_like_a_clean_one, GCC | CLANG) {
     expect_save(rig, "reloaded");
     expect_frame(rig, "2 3");
 }
+
+static const char caller[] = "#include <stdio.h>\nint bonus(void);\nvoid frame(void) { printf(\"%d\", bonus()); }\n";
+static const char counter[] = "static int total;\nint bonus(void) { return total += 1; }\n";
+
+GAME_TEST(a_renamed_file_keeps_its_statics_there_and_back, RUN | DAP) {
+    rig_write(rig, "game.c", caller);
+    rig_write(rig, "bonus.c", counter);
+    rig_start(rig);
+    expect_frame(rig, "1");
+    rig_shell(rig, 0, "mv bonus.c score.c && $GRAFT reload");
+    expect_event(rig, "reloaded");
+    rig_shell(rig, 0, "sed -i 's/+= 1/+= 10/' score.c && $GRAFT reload");
+    expect_frame(rig, "11");
+    rig_shell(rig, 0, "sed 's/+= 10/+= 100/' score.c > new && mv new bonus.c && $GRAFT reload");
+    expect_frame(rig, "111");
+}
+
+GAME_TEST(a_removed_file_s_function_can_move_into_another, DAP) {
+    rig_write(rig, "game.c", caller);
+    rig_write(rig, "bonus.c", counter);
+    rig_start(rig);
+    rig_shell(rig, 0, "rm bonus.c");
+    rig_edit(rig, "game.c", "int bonus(void);", "int bonus(void) { return 7; }");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "7");
+}
+
+GAME_TEST(a_file_that_was_built_empty_reloads, GCC | CLANG) {
+    rig_write(rig, "game.c", game);
+    rig_write(rig, "bonus.c", "/* to do */\n");
+    rig_start(rig);
+    rig_set_text(rig, "bonus.c", counter);
+    expect_save(rig, "reloaded");
+    rig_set_text(rig, "game.c", caller);
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "1");
+}
+
+GAME_TEST(a_header_that_is_a_link_may_be_pointed_elsewhere, RUN) {
+    rig_write(rig, "game.c", "#include <stdio.h>\n#include \"tune.h\"\nvoid frame(void) { printf(\"%d\", SPEED); }\n");
+    rig_write(rig, "modes/slow.h", "#define SPEED 1\n");
+    rig_write(rig, "modes/fast.h", "#define SPEED 9\n");
+    rig_shell(rig, 0, "ln -s modes/slow.h tune.h");
+    rig_start(rig);
+    rig_edit(rig, "modes/slow.h", "1", "2");
+    expect_save(rig, "reloaded");
+    rig_shell(rig, 0, "ln -sf modes/fast.h tune.h");
+    expect_event(rig, "reloaded");
+    expect_frame(rig, "9");
+    rig_edit(rig, "modes/fast.h", "9", "8");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "8");
+}
+
+GAME_TEST(a_source_changed_between_its_compile_and_the_link_is_newer_too, RUN) {
+    rig_write(rig, "game.c", game);
+    rig_build(rig);
+    rig_shell(rig, 0,
+              "sed -i 's/, 1/, 2/' game.c && touch build/game && "
+              "find build -name '*.o' -exec touch -r game.c -d '-2 seconds' {} +");
+    rig_launch(rig);
+    expect_terminal(rig, "game.c is newer than the running game");
+}

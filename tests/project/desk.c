@@ -97,7 +97,8 @@ void desk_await_next_tick(void) {
 
 struct unit *desk_claim(struct desk *desk, const char *file, const char *image) {
     struct rig *rig = desk->rig;
-    struct unit_origin origin = {rig_path(rig, file), rig_path(rig, "build"), "", rig_path(rig, image), desk->built};
+    struct unit_origin origin = {
+        rig_path(rig, file), rig_path(rig, "build"), "", rig_path(rig, image), desk->built, NULL};
     return project_claim(desk->project, &origin);
 }
 

@@ -62,3 +62,15 @@ GAME_TEST(reloaded_code_runs_on_when_the_bridge_is_killed, GCC) {
     expect_frame(rig, "11");
     expect_frame(rig, "21");
 }
+
+GAME_TEST(a_game_that_closes_the_socket_gets_a_refusal_not_silence, RUN) {
+    rig_write(rig, "game.c",
+              "#include <stdio.h>\n#include <unistd.h>\n"
+              "void frame(void) { for (int i = 100; i < 1024; i++) close(i); printf(\"old\"); }\n");
+    rig_start(rig);
+    expect_frame(rig, "old");
+    rig_edit(rig, "game.c", "old", "new");
+    expect_save(rig, "refused");
+    expect_terminal(rig, "runs on without its connection");
+    expect_frame(rig, "old");
+}
