@@ -186,7 +186,7 @@ bool loose_saved(struct project *project, const char *path) {
     struct loose_file *file = map_get(&project->loose, path);
     if (!file)
         return false;
-    file->is_new = file->is_new || was_built_empty(project, path);
+    file->is_new = file->is_new || was_built_empty(project, path) || renames_has_namesake(project, path);
     if (file->is_new) {
         list_push_unique(&project->arrivals, file);
         adopt(project, path);

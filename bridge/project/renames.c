@@ -1,5 +1,6 @@
 /* A source file that is renamed while the game runs stays the same unit, so that its statics keep their values. It is
  * known by its text: a new file that defines a function of one that is gone. */
+#include "base/file.h"
 #include "base/memory.h"
 #include "project/definitions.h"
 #include "project/state.h"
@@ -85,6 +86,15 @@ static void move(struct member *member, struct source *source) {
     map_put_number(&source->users, (uintptr_t)member, member);
     member_review(member);
     round_touch(member);
+}
+
+bool renames_has_namesake(const struct project *project, const char *path) {
+    for (size_t m = 0; m < project->members.count; m++) {
+        const struct member *member = project->members.items[m];
+        if (string_equal(path_name(member->unit.file), path_name(path)) && may_leave(member, false))
+            return true;
+    }
+    return false;
 }
 
 bool renames_follow(struct project *project, const char *path) {

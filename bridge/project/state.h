@@ -215,6 +215,8 @@ void loose_file_destroy(void *file);
 
 /* renames.c. Returns whether the new file has taken the place of a unit's own. */
 bool renames_follow(struct project *project, const char *path);
+/* Whether a unit has lost a file of this name, as when its folder is moved. */
+bool renames_has_namesake(const struct project *project, const char *path);
 
 /* objects.c. The callback owns the object, which is null if a write outdated the compile. */
 typedef void build_callback(void *user, struct object *object);

@@ -15,6 +15,10 @@ static struct message *_Atomic answer;
 static _Atomic uint32_t doorbell;
 static struct wire_thread threads[WIRE_THREAD_LIMIT + 1];
 
+/* ThreadSanitizer doesn't see the runtime's atomics, and would report the answer's handover as a race in the game. */
+void __tsan_release(void *address) __attribute__((weak)); // NOLINT(bugprone-reserved-identifier): its own name
+void __tsan_acquire(void *address) __attribute__((weak)); // NOLINT(bugprone-reserved-identifier): its own name
+
 static uint64_t now_ns(void) {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
@@ -44,6 +48,8 @@ void exchange_deliver(struct message *message) {
         resumed_serial = order.serial > resumed_serial ? order.serial : resumed_serial;
         message_destroy(message);
     } else if (take_wait(order.serial)) {
+        if (__tsan_release)
+            __tsan_release(message);
         answer = message;
     } else {
         send_committed((struct wire_committed){.serial = order.serial, .outcome = WIRE_TOO_LATE},
@@ -64,6 +70,8 @@ static struct message *await_answer(uint32_t serial, bool on_service_thread) {
     for (;;) {
         uint32_t rings = doorbell;
         struct message *message = atomic_exchange(&answer, NULL);
+        if (message && __tsan_acquire)
+            __tsan_acquire(message);
         if (message)
             return message;
         bool over = resumed_serial >= serial || !channel_is_connected() || now_ns() > deadline;

@@ -138,3 +138,12 @@ GAME_TEST(a_source_changed_between_its_compile_and_the_link_is_newer_too, RUN) {
     rig_launch(rig);
     expect_terminal(rig, "game.c is newer than the running game");
 }
+
+GAME_TEST(a_folder_can_be_renamed, RUN | DAP) {
+    rig_write(rig, "game.c", caller);
+    rig_write(rig, "old/bonus.c", counter);
+    rig_start(rig);
+    expect_frame(rig, "1");
+    rig_shell(rig, 0, "mv old new && sed -i 's/+= 1/+= 10/' new/bonus.c && $GRAFT reload");
+    expect_frame(rig, "11");
+}

@@ -56,3 +56,9 @@ GAME_TEST(a_file_that_is_linked_twice_gets_each_its_own_command, GCC | CLANG) {
     expect_save(rig, "reloaded");
     expect_exit(rig, 30);
 }
+
+GAME_TEST(a_reload_is_no_race_to_thread_sanitizer, GCC) {
+    start_with(rig, "-fsanitize=thread");
+    expect_edits_to_apply(rig);
+    rig_quit(rig);
+}
