@@ -31,6 +31,9 @@ static void check_optimizer(struct review *review, struct version *version) {
 }
 
 static bool is_tentative_twin(const struct definition *a, const struct definition *b) {
+    /* clang's AddressSanitizer gives every unit the same common symbol. */
+    if (string_equal(a->key, "___asan_globals_registered"))
+        return true;
     struct location first = definition_location(a), second = definition_location(b);
     return a->kind == DEFINITION_VARIABLE && first.line == second.line && string_equal(first.file, second.file);
 }

@@ -165,7 +165,7 @@ void loose_dismiss(struct project *project) {
 /* A file that defined nothing leaves no trace in the image, though the build has linked it. */
 static bool was_built_empty(struct project *project, const char *path) {
     bool beside = false;
-    struct member *neighbour = find_neighbour(project, path, &beside);
+    struct member *neighbour = loose_find_neighbour(project, path, &beside);
     struct command *command = neighbour ? commands_for_unclaimed(project, path, neighbour) : NULL;
     bool empty = command && command->output && build_object_is_empty(command->output);
     command_release(command);

@@ -24,6 +24,8 @@ static void expect_edits_to_apply(struct rig *rig) {
 GAME_TEST(the_sanitizers_leave_room, GCC | CLANG) {
     start_with(rig, "-fsanitize=address,undefined -fno-sanitize-recover=all");
     expect_edits_to_apply(rig);
+    rig_graft(rig, 0, "reload --all");
+    expect_frame(rig, "211");
 }
 
 GAME_TEST(sources_are_found_behind_a_prefix_map, GCC | CLANG) {
