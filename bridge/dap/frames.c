@@ -160,7 +160,7 @@ static void show_in_old_text(struct adapter *adapter, cJSON *frame, const struct
 /* An editor that has opened the project through a link takes the resolved path for another file. */
 static void spell_as_editor(const struct adapter *adapter, cJSON *frame, const char *file) {
     const char *given = json_string(json_member(adapter->launch.start, "arguments"), "folder");
-    if (!given || *given != '/')
+    if (!file || !given || *given != '/')
         return;
     char *folder = path_resolve(NULL, given);
     size_t length = strlen(folder);
