@@ -57,7 +57,8 @@ static void prepare(struct migration *migration, struct list *diagnostics) {
     roots_init(&migration->roots, &migration->pairs);
     for (size_t i = 0; i < migration->changes.changed.count; i++) {
         struct pair *pair = pair_of(migration, i);
-        if (pair_is_changed(pair) && pair->old->kind != TYPE_ENUM && pair->old->size)
+        /* Code can't cast an untyped block to a type that has no name. */
+        if (pair_is_changed(pair) && pair->old->kind != TYPE_ENUM && pair->old->size && pair->old->name)
             pair->row.flags |= WIRE_CANDIDATE;
     }
     pairs_resolve(&migration->pairs);

@@ -44,7 +44,8 @@ static void report(bool returned, int output) {
     struct wire_snippet_ran ran = {.returned = returned, .cut = size > WIRE_SNIPPET_OUTPUT_LIMIT};
     size = ran.cut ? WIRE_SNIPPET_OUTPUT_LIMIT : size;
     void *text = size > 0 ? mmap(NULL, (size_t)size, PROT_READ, MAP_PRIVATE, output, 0) : MAP_FAILED;
-    channel_send(WIRE_SNIPPET_RAN, (struct iovec[]){{&ran, sizeof ran}, {text, (size_t)size}}, text == MAP_FAILED ? 1 : 2);
+    channel_send(WIRE_SNIPPET_RAN, (struct iovec[]){{&ran, sizeof ran}, {text, (size_t)size}},
+                 text == MAP_FAILED ? 1 : 2);
     if (text != MAP_FAILED)
         munmap(text, (size_t)size);
 }

@@ -112,3 +112,17 @@ GAME_TEST(a_forgotten_block_is_left_alone, GCC) {
                "12345678");
     expect_migration(rig, "int hp, mana;", "int mana, hp;", "12345678");
 }
+
+GAME_TEST(an_untyped_block_is_not_taken_for_a_type_without_a_name, GCC | CLANG | RUN) {
+    rig_write(rig, "game.c",
+              "#include <stdio.h>\n#include <stdlib.h>\n"
+              "static struct { int left, top, right, bottom; } clip;\n"
+              "static void *script;\n"
+              "static void *allocate(size_t size) { return calloc(1, size); }\n"
+              "void frame(void) { script = script ? script : allocate(16); printf(\"%d\", ++clip.top); }\n");
+    rig_start(rig);
+    expect_frame(rig, "1");
+    rig_edit(rig, "game.c", "int left,", "long changes; int left,");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "2");
+}
