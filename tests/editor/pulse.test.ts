@@ -51,7 +51,6 @@ async function start(stage: Stage): Promise<void> {
     await editor.press("F5");
     await editor.status("Graft: ready").waitFor();
     await reports.next(({ bpm }) => bpm === "64");
-    await editor.page.locator(".debug-toolbar .drag-area").dragTo(editor.page.locator(".editor-actions").first());
 
     const tracer = /^TracerPid:\s*(\d+)/m.exec(readFileSync(`/proc/${await gamePid(stage)}/status`, "utf8"))?.[1];
     assert.match(readlinkSync(`/proc/${tracer ?? ""}/exe`), /lldb-server/);
@@ -159,7 +158,7 @@ async function holdModule({ editor, reports, file }: Stage): Promise<void> {
     await editor.status("queued").waitFor();
     await editor.sidebarRow(/^pulse\s*waiting/).waitFor();
     assert.equal((await reports.next()).bpm, "80");
-    await editor.click(editor.sidebarRow(/^pulse/));
+    await editor.click(editor.sidebarRow(/^pulse/).locator(".monaco-tl-twistie"));
     await editor.sidebarRow("hud.c").waitFor();
     await editor.screenshot("modules");
 
