@@ -287,7 +287,8 @@ void plan_merge_initializers(struct plan *plan, struct list *diagnostics) {
         const struct planned_unit *unit = plan->units.items[i];
         for (size_t j = 0; j < unit->matches.count; j++) {
             const struct match *match = unit->matches.items[j];
-            if (match->live && match->fresh->kind != DEFINITION_FUNCTION)
+            if (match->live && match->fresh->kind != DEFINITION_FUNCTION &&
+                !program_is_overridden(plan->program, match->live))
                 merge_variable(plan, &types, match, diagnostics);
         }
     }

@@ -29,7 +29,10 @@ static bool outgrows_its_place(const struct match *match) {
     if (match->fresh->kind == DEFINITION_THREAD_LOCAL && !match->live->home->generation &&
         !match->live->current->initial && section && section->header->sh_type != SHT_NOBITS)
         return true;
-    return match->live->current->size != match->fresh->size ||
+    bool is_misaligned = match->fresh->kind == DEFINITION_VARIABLE && match->fresh->has_die && section &&
+                         section->header->sh_addralign && match->fresh->size == section->header->sh_size &&
+                         match->live->address % section->header->sh_addralign;
+    return match->live->current->size != match->fresh->size || is_misaligned ||
            (is_written && !image_is_writable(match->live->home, match->live->address));
 }
 

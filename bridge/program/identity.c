@@ -201,6 +201,35 @@ static uint64_t find_shared_entry(struct program *program, const char *name) {
     return import ? import->address : 0;
 }
 
+/* A library calls its own exported function through its table, where an earlier module's of that name wins. Returns
+ * that one, or 0. The copies of an inline function are all alike. */
+static uint64_t find_override(struct program *program, struct image *module, const char *name) {
+    const struct symbol *own = image_global(module, name), *other = NULL;
+    if (!own || !own->exported || own->type != STT_FUNC || own->binding == STB_WEAK)
+        return 0;
+    struct image *image = NULL;
+    for (size_t i = 0; !(other && other->exported) && i < program->images.count; i++) {
+        image = program->images.items[i];
+        if (image == module || !image->initial)
+            return 0;
+        other = image_global(image, name);
+    }
+    size_t count = 0;
+    const struct image_slot *slots = other && other->type == STT_FUNC ? image_slots(module, &count) : NULL;
+    for (size_t i = 0; i < count; i++)
+        if (string_equal(slots[i].name, name))
+            return image_symbol_address(image, other);
+    return 0;
+}
+
+bool program_is_overridden(struct program *program, const struct identity *variable) {
+    if (variable->home == variable->module || variable->home->generation || definition_is_shared(variable->current))
+        return false;
+    read_module(program, variable->home);
+    const struct identity *first = map_get(&program_scope(program, variable->home)->externals, variable->current->key);
+    return first && first->current->has_die;
+}
+
 bool program_resolve(struct program *program, struct image *module, const char *name, struct resolution *resolution) {
     if (!resolve_anywhere(program, module, name, resolution))
         return false;
@@ -209,6 +238,7 @@ bool program_resolve(struct program *program, struct image *module, const char *
         return true;
     }
     uint64_t entry = find_shared_entry(program, name);
+    entry = entry ? entry : find_override(program, module, name);
     if (entry)
         *resolution = (struct resolution){.address = entry, .image = resolution->image};
     return true;
@@ -216,6 +246,8 @@ bool program_resolve(struct program *program, struct image *module, const char *
 
 uint64_t program_pointer_to(struct program *program, const struct identity *identity) {
     uint64_t entry = identity->exported ? find_shared_entry(program, identity->current->key) : 0;
+    if (!entry && identity->exported)
+        entry = find_override(program, identity->module, identity->current->key);
     return entry ? entry : identity->address;
 }
 

@@ -115,6 +115,8 @@ struct resolution {
 
 /* Where an external name leads when code of `module` uses it. False if nothing loaded defines it. */
 bool program_resolve(struct program *program, struct image *module, const char *name, struct resolution *resolution);
+/* Whether a library's variable is really an earlier module's, which has a definition of its own. */
+bool program_is_overridden(struct program *program, const struct identity *variable);
 /* The value that pointers to it have in the game. */
 uint64_t program_pointer_to(struct program *program, const struct identity *identity);
 /* Where a variable is that was at `address` until it moved; otherwise `address`. */
