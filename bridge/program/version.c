@@ -6,6 +6,7 @@
  * f.isra.0, f.cold) is no definition: each generation uses its own, since the same name may mean other contents. */
 #include "program/version.h"
 
+#include "base/buffer.h"
 #include "base/memory.h"
 
 #include <dwarf.h>
@@ -18,9 +19,10 @@ enum {
 
 struct reader {
     struct version *version;
-    struct map taken;   /* symbol -> definition */
-    struct list locals; /* of struct definition: local statics, whose keys lack their order yet */
-    unsigned file;      /* the number of the unit's local symbols */
+    struct map taken;        /* symbol -> definition */
+    struct list locals;      /* of struct definition: local statics, whose keys lack their order yet */
+    struct buffer placeless; /* of Dwarf_Die: variables with no location */
+    unsigned file;           /* the number of the unit's local symbols */
 };
 
 static bool is_object(struct image *image) {
@@ -201,6 +203,8 @@ static void read_variable(struct reader *reader, Dwarf_Die *die, Dwarf_Die *func
     size_t count;
     uint64_t address;
     const char *name = dwarf_diename(die);
+    if (name && !dwarf_hasattr(die, DW_AT_location) && !dwarf_hasattr(die, DW_AT_declaration))
+        buffer_append(&reader->placeless, die, sizeof *die);
     if (!name || !dwarf_attr(die, DW_AT_location, &location) ||
         dwarf_getlocation(&location, &operations, &count) != 0 || !count || has_flag(die, DW_AT_artificial))
         return;
@@ -285,6 +289,21 @@ static void number_twins(const struct list *locals) {
     free((void *)keys);
 }
 
+/* clang replaces a static pointer that gets one block from malloc() by the block itself, and calls that NAME.body. */
+static void note_if_replaced(struct reader *reader, const struct symbol *symbol) {
+    const char *end = reader->placeless.size ? strstr(symbol->name, ".body") : NULL;
+    Dwarf_Die *dies = (Dwarf_Die *)reader->placeless.bytes;
+    for (size_t i = 0; end && i < reader->placeless.size / sizeof *dies; i++) {
+        const char *name = dwarf_diename(&dies[i]);
+        size_t length = strlen(name);
+        if (length <= (size_t)(end - symbol->name) && strncmp(end - length, name, length) == 0 &&
+            (!reader->file || symbol->file == reader->file)) {
+            reader->version->dissolves = true;
+            reader->version->dissolved = dies[i];
+        }
+    }
+}
+
 /* Vtables, guards and the like. In a linked image the external ones belong to no unit, and are found by name. */
 static void read_symbols_without_dies(struct reader *reader) {
     struct image *image = reader->version->image;
@@ -292,6 +311,7 @@ static void read_symbols_without_dies(struct reader *reader) {
     const struct symbol *symbols = image_symbols(image, &count);
     unsigned file = reader->file;
     for (const struct symbol *symbol = symbols; symbol < symbols + count; symbol++) {
+        note_if_replaced(reader, symbol);
         bool is_own = is_object(image) || (file && symbol->file == file);
         if (is_own && (symbol->external || symbol->type == STT_TLS || string_starts_with(symbol->name, "_Z")) &&
             !strchr(symbol->name, '.') && (symbol->external || symbol->type != STT_NOTYPE))
@@ -307,5 +327,6 @@ void version_read(struct version *version) {
     number_twins(&reader.locals);
     read_symbols_without_dies(&reader);
     list_deinit(&reader.locals, NULL);
+    buffer_deinit(&reader.placeless);
     map_deinit(&reader.taken, NULL);
 }

@@ -64,3 +64,16 @@ GAME_TEST(a_reload_is_no_race_to_thread_sanitizer, GCC) {
     expect_edits_to_apply(rig);
     rig_quit(rig);
 }
+
+GAME_TEST(a_static_pointer_that_was_replaced_by_its_block_does_not_start_over, CLANG) {
+    rig->flags = "-O2";
+    rig_write(rig, "game.c",
+              "#include <stdio.h>\n#include <stdlib.h>\nstatic int *block;\n"
+              "void frame(void) { if (!block) block = calloc(4, 4); printf(\"old %d\", ++block[0]); }\n");
+    rig_start(rig);
+    expect_frame(rig, "old 1");
+    rig_edit(rig, "game.c", "old", "new");
+    expect_save(rig, "refused");
+    expect_diagnostic(rig, .code = "optimized-variable", .message = "`block`");
+    expect_frame(rig, "old 2");
+}
