@@ -1,5 +1,5 @@
 /* `graft attach`: hosts a session for a game that runs already. The game is not graft's child, so its end is found by
- * looking, and its exit status is not known. Ending graft leaves the game running. */
+ * looking, and its status is what it gave to exit(). Ending graft leaves the game running. */
 #include "cli/commands.h"
 
 #include "base/file.h"
@@ -41,7 +41,7 @@ static void on_look(uv_timer_t *timer) {
     if (process_runs(attachment->pid))
         return;
     uv_timer_stop(timer);
-    session_game_exited(attachment->host.session, 0);
+    session_game_exited(attachment->host.session, -1);
 }
 
 static void on_stop(uv_signal_t *watch, int number) {

@@ -147,6 +147,8 @@ static void take_from_session(struct adapter *adapter, const cJSON *event) {
     console_take_event(adapter, event);
     /* The game's end is reported with the status that lldb saw. */
     adapter->launch.session_ending |= string_equal(name, "exited");
+    if (string_equal(name, "exited"))
+        adapter->launch.session_status = json_integer(event, "status");
     if (name && !string_starts_with(name, "debug/") && !string_equal(name, "exited"))
         editor_event(&adapter->editor, "graft", cJSON_Duplicate(event, true));
 }

@@ -180,10 +180,11 @@ static void take_exit(struct adapter *adapter, cJSON *body) {
     int status = json_integer(body, "exitCode");
     if (status && status == adapter->stops.fatal_signal)
         status += 128;
-    json_set_number(body, "exitCode", status);
     adapter->launch.game_ended = true;
     host_game_exited(adapter->host, status);
     adapter_catch_up(adapter, FROM_SESSION);
+    status = status < 0 ? adapter->launch.session_status : status; /* lldb has lost its server */
+    json_set_number(body, "exitCode", status);
     cJSON *event = json_pair("event", cJSON_CreateString("exited"));
     json_set_number(event, "status", status);
     editor_event(&adapter->editor, "graft", event);

@@ -15,6 +15,7 @@ struct launch {
     bool game_ended;           /* or was let go */
     bool terminated;           /* the editor has been told */
     bool session_ending;       /* it has seen the game end */
+    int session_status;        /* that the session gave the game's end */
     int pid;                   /* the game's; 0 until lldb-dap tells */
     int game_handle;           /* a pidfd while a launched game is to end with the session; otherwise 0 or -1 */
 };

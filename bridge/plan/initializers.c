@@ -202,7 +202,7 @@ static bool is_blank(struct merger *merger, struct part fresh) {
 }
 
 static void merge_part(struct merger *merger, struct part fresh, struct part old) {
-    if (!lies_within(fresh, merger->match->fresh->size) ||
+    if (!fresh.type || !lies_within(fresh, merger->match->fresh->size) ||
         (old.type && !lies_within(old, merger->match->live->current->size)))
         return;
     enum type_kind kind = fresh.type->kind;

@@ -97,7 +97,7 @@ bool code_refers_to(struct image *image, uint64_t start, uint64_t end, const str
 
 static bool version_refers_to(const struct wanted *wanted, struct version *version) {
     Dwarf_Addr base, start, end;
-    uint64_t bias = version->loaded->bias;
+    uint64_t bias = version->loaded ? version->loaded->bias : 0;
     for (ptrdiff_t at = 0;
          version->loaded_die.addr && (at = dwarf_ranges(&version->loaded_die, at, &base, &start, &end)) > 0;)
         if (start > 1 && search(wanted, bias + start, bias + end))

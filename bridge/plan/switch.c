@@ -34,7 +34,7 @@ static uint64_t find_template(const struct writer *writer, int64_t offset) {
 
 static bool write_initializer(const struct writer *writer, struct merge merge) {
     const struct definition *fresh = merge.match->fresh;
-    uint64_t address = match_is_bound(merge.match) ? merge.match->live->address : fresh->address;
+    uint64_t address = merge.match->live && !merge.match->moves ? merge.match->live->address : fresh->address;
     uint8_t *bytes = memory_alloc(merge.size);
     bool good = !fresh->initial ||
                 writer->setting->read(writer->setting->user, fresh->initial + merge.offset, bytes, merge.size);

@@ -123,6 +123,8 @@ static void on_message(void *user, uint32_t kind, const void *body, size_t size)
         take_crash(session, kind, body, size);
     else if (kind >= WIRE_SNIPPET_FIRST && kind <= WIRE_SNIPPET_LAST)
         snippets_receive(session, kind, body, size);
+    else if (kind == WIRE_EXITING && size == sizeof session->exit_status)
+        memcpy(&session->exit_status, body, size);
     else if (travel_receive(session, kind, body, size))
         return;
     else if (kind != WIRE_IMAGES)
@@ -212,7 +214,7 @@ static struct game *open_game(struct session *session, int pid, char **error) {
 struct session *session_create(uv_loop_t *loop, const struct session_options *options, char **error) {
     *error = NULL;
     struct session *session = memory_alloc(sizeof *session);
-    *session = (struct session){.loop = loop, .folder = make_folder(error)};
+    *session = (struct session){.loop = loop, .exit_status = -1, .folder = make_folder(error)};
     session->game = session->folder ? open_game(session, options->attach_pid, error) : NULL;
     if (!session->game) {
         if (session->folder)
@@ -309,7 +311,10 @@ void session_game_exited(struct session *session, int status) {
     if (socket)
         unlink(socket);
     free(socket);
-    session_emit(session, &(struct event){.kind = EVENT_EXITED, .status = status});
+    session_emit(session, &(struct event){.kind = EVENT_EXITED,
+                                          .status = status >= 0                 ? status
+                                                    : session->exit_status >= 0 ? session->exit_status
+                                                                                : 0});
 }
 
 void session_saved(struct session *session, const struct list *files) {

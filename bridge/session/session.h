@@ -27,7 +27,8 @@ const char *session_folder(const struct session *session);
 /* Adds the "NAME=value" strings, which the caller frees, that the game must be started with. `preload` is the
  * LD_PRELOAD that it would have had, or null. */
 void session_environment(const struct session *session, const char *preload, struct list *variables);
-/* Whoever started the game says when it has ended. This gives EVENT_EXITED. */
+/* Whoever started the game says when it has ended. This gives EVENT_EXITED. With a status of -1, it has the one that
+ * the game gave to exit(). */
 void session_game_exited(struct session *session, int status);
 
 typedef void session_listener(void *user, const struct event *event);

@@ -58,6 +58,7 @@ struct session {
     unsigned snippet_count;
 
     bool connected, ready, exited;
+    int32_t exit_status; /* as the game has announced it, or -1 */
     struct list listeners;
     uv_timer_t status_timer, patience_timer;
     int open_handles;

@@ -33,11 +33,19 @@ static void leave_child_alone(void) {
     patch_forget();
 }
 
+/* Only a game's parent can wait for its status, and lldb 22 may lose it when several threads end at once. */
+static void report_exit(int status, void *unused) {
+    (void)unused;
+    int32_t low_byte = status & 0xff;
+    channel_send(WIRE_EXITING, &(struct iovec){&low_byte, sizeof low_byte}, 1);
+}
+
 __attribute__((constructor)) static void start(void) {
     if (getauxval(AT_SECURE) || is_launcher())
         return;
     images_init();
     patch_init();
+    on_exit(report_exit, NULL);
     pthread_atfork(NULL, NULL, leave_child_alone);
     bool connected = service_start(getenv(WIRE_BRIDGE_VARIABLE));
     restore_environment();

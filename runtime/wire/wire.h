@@ -38,8 +38,9 @@ enum wire_kind {
     WIRE_COMMIT,
     WIRE_COMMITTED,
     WIRE_RESUME,
-    WIRE_UNLOAD, /* the generation that was loaded last, which will not be used */
-    WIRE_FORGET, /* the addresses (uint64_t) of the functions that generations hold for a plugin that has gone */
+    WIRE_EXITING, /* an int32_t: the status that the game has called exit() with */
+    WIRE_UNLOAD,  /* the generation that was loaded last, which will not be used */
+    WIRE_FORGET,  /* the addresses (uint64_t) of the functions that generations hold for a plugin that has gone */
 
     /* Defined in wire/crash.h. */
     WIRE_CRASH_FIRST = 64,

@@ -149,6 +149,7 @@ GAME_TEST(busy_threads_log_through_reloads_and_a_pause, EACH_LLDB) {
     }
     rig_clear_breakpoints(rig, "game.c");
     reload(rig, "game.c", "level = 4", "level = 5");
+    rig_quit(rig);
     assert_int_equal(count_events(rig, "stopped"), 4);
 }
 

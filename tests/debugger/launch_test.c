@@ -174,7 +174,7 @@ GAME_TEST(a_game_that_links_the_runtime_keeps_its_reloads_between_attaches, EACH
     reload(rig, "game.c", "first", "second");
     assert_int_equal(pick_number(rig->event, "generation"), 2);
     expect_frame(rig, "second 2");
-    rig_request(rig, "disconnect", NULL);
+    rig_quit(rig);
 }
 
 GAME_TEST(attach_to_a_process_without_the_runtime_is_explained, DAP) {
