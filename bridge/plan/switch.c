@@ -56,6 +56,20 @@ static void write_redirection(const struct writer *writer, const struct match *m
         redirect_copy(writer->commit, outdated, match->live->address);
 }
 
+/* So that dlsym() finds a variable at its new place. The executable may export a copy of a library's. */
+static void write_exports(const struct writer *writer, const struct match *match) {
+    const struct program *program = writer->plan->program;
+    for (size_t i = 0; match->live->exported && i < program->images.count; i++) {
+        struct image *image = program->images.items[i];
+        const struct symbol *symbol = image->generation ? NULL : image_global(image, match->fresh->key);
+        if (!symbol || program_follow_moves(program, image_symbol_address(image, symbol)) != match->live->address)
+            continue;
+        uint64_t place = image_export_value(image, symbol->name), value = match->fresh->address - image->bias;
+        if (place)
+            commit_write(writer->commit, place, &value, sizeof value);
+    }
+}
+
 /* A function with the constructor attribute runs once: at the start, or when it is new. */
 static void add_constructors(const struct writer *writer, const struct planned_unit *unit) {
     for (size_t i = 0; i < unit->object->section_count; i++) {
@@ -92,6 +106,8 @@ bool plan_switch(const struct plan *plan, const struct switch_setting *setting, 
             const struct definition *fresh = match->fresh;
             if (fresh->kind == DEFINITION_FUNCTION && match_is_bound(match))
                 write_redirection(&writer, match);
+            else if (fresh->kind == DEFINITION_VARIABLE && match->moves)
+                write_exports(&writer, match);
             else if (fresh->kind == DEFINITION_THREAD_LOCAL && !match->live && fresh->initial)
                 good &= write_initializer(&writer, (struct merge){.match = match, .size = fresh->size});
             else if (is_late_guard(match))

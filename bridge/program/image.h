@@ -79,6 +79,9 @@ const struct symbol *image_symbols(struct image *image, size_t *count);
  * the function in the whole process. */
 const struct symbol *image_import(struct image *image, const char *name);
 
+/* Where, in the game, the dynamic linker reads the value of a symbol that the image exports. 0 if it doesn't. */
+uint64_t image_export_value(struct image *image, const char *name);
+
 /* A word that the dynamic linker fills in. */
 struct image_slot {
     uint64_t address; /* in the game */

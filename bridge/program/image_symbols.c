@@ -18,6 +18,7 @@ enum {
 struct table {
     Elf_Data *symbols, *versions;
     size_t count, names;
+    uint64_t address; /* in the file */
 };
 
 static struct table find_table(struct image *image, GElf_Word type) {
@@ -29,6 +30,7 @@ static struct table find_table(struct image *image, GElf_Word type) {
         if (header.sh_type == type && (table.symbols = elf_getdata(section, NULL))) {
             table.count = table.symbols->d_size / sizeof(Elf64_Sym);
             table.names = header.sh_link;
+            table.address = header.sh_addr;
         } else if (header.sh_type == SHT_GNU_versym && type == SHT_DYNSYM) {
             table.versions = elf_getdata(section, NULL);
         }
@@ -88,6 +90,17 @@ static void read_dynamic_table(struct image *image, struct buffer *found) {
         else if (!(version & VERSION_HIDDEN) && entry.st_shndx != SHN_ABS)
             buffer_append(found, &symbol, sizeof symbol);
     }
+}
+
+uint64_t image_export_value(struct image *image, const char *name) {
+    struct table table = find_table(image, SHT_DYNSYM);
+    for (size_t i = 1; i < table.count; i++) {
+        GElf_Sym entry;
+        struct symbol symbol;
+        if (read_symbol(image, &table, i, &entry, &symbol) && entry.st_shndx != SHN_UNDEF && !strcmp(symbol.name, name))
+            return image->bias + table.address + i * sizeof(Elf64_Sym) + offsetof(Elf64_Sym, st_value);
+    }
+    return 0;
 }
 
 static int compare_places(bool a_is_tls, uint64_t a, bool b_is_tls, uint64_t b) {

@@ -313,3 +313,21 @@ GAME_TEST(a_plugin_that_is_loaded_after_a_table_has_moved_sees_the_new_one, GCC 
     set_loaded(rig, "a", true);
     expect_frame(rig, "300");
 }
+
+GAME_TEST(dlsym_finds_a_table_that_has_moved, GCC | CLANG) {
+    rig_plugin(rig, "a.so", "a.c", NULL);
+    rig_write(rig, "a.c", "const int speeds[] = {1}, count = sizeof speeds / sizeof *speeds;\n");
+    start_with(rig, "#include <dlfcn.h>\n"
+                    "void frame(void) {\n"
+                    "    void *plugin = dlopen(\"build/a.so\", RTLD_NOW);\n"
+                    "    const int *speeds = dlsym(plugin, \"speeds\"), *count = dlsym(plugin, \"count\");\n"
+                    "    printf(\"%d\", speeds[*count - 1]);\n"
+                    "}\n");
+    expect_frame(rig, "1");
+    rig_edit(rig, "a.c", "{1}", "{1, 20, 300}");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "300");
+    rig_edit(rig, "a.c", "300", "300, 4000");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "4000");
+}
