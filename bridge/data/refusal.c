@@ -111,6 +111,9 @@ static enum diagnostic_kind explain(const struct wire_migration_report *report, 
         buffer_format(text, "%s may be a %s, though no pointer of that type leads to it", object, type);
         return pair->new->managed || pair->row.flags &WIRE_IMMOVABLE ? DIAGNOSTIC_LAYOUT_OF_CLASS
                                                                      : DIAGNOSTIC_LAYOUT_UNTYPED;
+    case WIRE_REFUSED_ONLY_CAST:
+        buffer_format(text, "only casts lead to a %s, and raw memory in %s may hold some", type, object);
+        return DIAGNOSTIC_LAYOUT_UNTYPED;
     case WIRE_REFUSED_DISPUTED:
         buffer_format(text, "pointers disagree on whether %s is a %s", object, type);
         return DIAGNOSTIC_LAYOUT_UNTYPED;

@@ -56,8 +56,25 @@ static bool allocates_for_others(Dwarf_Die *function) {
     return is_raw_pointer(function, 1);
 }
 
+static void note_use(struct survey *survey, struct type *type) {
+    struct changes *changes = survey->pairs->changes;
+    uint32_t use = type->kind == TYPE_POINTER ? WIRE_POINTED_AT_BY_LOCAL : WIRE_HELD_BY_LOCAL;
+    if (type->kind == TYPE_POINTER)
+        type = type->target;
+    while (type->kind == TYPE_ARRAY)
+        type = type->target;
+    uint64_t id = changes_identify(changes, type);
+    for (size_t i = 0; i < changes->changed.count; i++) {
+        const struct change *change = changes->changed.items[i];
+        struct pair *pair = pairs_get(survey->pairs, change->old, change->new);
+        if (pair->row.flags & WIRE_CANDIDATE && pair->row.old_id == id && !change->entry->in_library)
+            pair->row.flags |= use;
+    }
+}
+
 static void mention(struct survey *survey, Dwarf_Die *die) {
     struct type *type = changes_old_type(survey->pairs->changes, die);
+    note_use(survey, type);
     uint32_t index =
         type->kind == TYPE_POINTER ? pairs_get_target(survey->pairs, type->target, type->target)->index : 0;
     if (index != WIRE_NO_TYPE)

@@ -104,6 +104,7 @@ static bool run_steps(struct run *run) {
     rebuild(run);
     relink(run);
     doubt_untyped(run);
+    doubt_casts(run);
     relink_unreached(run);
     store(run);
     return true;
@@ -133,6 +134,7 @@ void migration_clean_up(void) {
     regions_deinit(&run->declared);
     regions_deinit(&run->variables);
     regions_deinit(&run->blocks);
+    pile_deinit(&run->accounted);
     struct pile *piles[] = {&run->mappings, &run->staying, &run->candidates, &run->dropped,
                             &run->queue,    &run->claims,  &run->settling,   &run->strays,
                             &run->views,    &run->seen,    &run->patches,    &run->writes};

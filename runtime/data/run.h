@@ -47,6 +47,9 @@ struct run {
     struct pile patches; /* of struct patch */
     struct pile writes;  /* for patch_apply() */
 
+    struct pile accounted;            /* a byte for each type: a variable, a block or a local leads to it */
+    const struct wire_type *homeless; /* one that none does */
+
     const struct region *current; /* what is being walked or converted; may be null */
     bool lenient;                 /* a pointer that can't be followed is left as it is */
     bool copies_back, applied;
@@ -124,6 +127,9 @@ const struct wire_type *evident_type(const struct run *run, const struct region 
 bool is_beside_a_stride(const struct run *run, uint64_t slot);
 void doubt_typed(struct run *run);
 void doubt_untyped(struct run *run);
+
+/* casts.c */
+void doubt_casts(struct run *run);
 
 /* discover.c */
 void discover(struct run *run);

@@ -63,6 +63,8 @@ enum wire_type_flag {
     WIRE_DEFAULTS = 1 << 10,    /* it, or a part of it, has defaults */
     WIRE_TEXT = 1 << 11,        /* an array of char, which keeps its terminator when it is cut short */
     WIRE_SIMPLE = 1 << 12,      /* a struct whose kept fields are all runs and pointers, and that has no defaults */
+    WIRE_HELD_BY_LOCAL = 1 << 20,       /* a candidate that some function holds by value */
+    WIRE_POINTED_AT_BY_LOCAL = 1 << 21, /* a candidate that some function has a pointer to */
 };
 
 struct wire_type {
@@ -164,6 +166,7 @@ enum wire_refusal {
     WIRE_REFUSED_UNKNOWN_MEMORY,    /* `type` lies in neither a variable nor a block */
     WIRE_REFUSED_ALSO_UNTYPED,      /* an allocator or generic container holds the block too */
     WIRE_REFUSED_MAY_BE,            /* a block that no pointer of its own type reaches may be a `type` */
+    WIRE_REFUSED_ONLY_CAST,         /* only casts lead to `type`, and raw memory may hold one */
     WIRE_REFUSED_DISPUTED,          /* pointers disagree on whether a block is a `type` */
     WIRE_REFUSED_AMBIGUOUS_WORD,    /* a small number may or may not be the address of a `type` */
     WIRE_REFUSED_ARENA_START,       /* a pointer may mean the arena, or the declared block at its start */

@@ -126,3 +126,49 @@ GAME_TEST(an_untyped_block_is_not_taken_for_a_type_without_a_name, GCC | CLANG |
     expect_save(rig, "reloaded");
     expect_frame(rig, "2");
 }
+
+/* No pointer to the state outlives the function that casts the memory. */
+static void start_cast_game(struct rig *rig, const char *memory) {
+    start_game(rig,
+               rig_format(rig,
+                          "#include <sys/mman.h>\n"
+                          "struct state { int level, score, lives; };\n"
+                          "static _Alignas(16) char buffer[4096];\n"
+                          "static void *storage;\n"
+                          "static void start(void) { storage = %s; }\n"
+                          "static void show(void) { struct state *state = storage; printf(\"%%d\", ++state->score); }",
+                          memory),
+               "1");
+}
+
+static void check_cast(struct rig *rig, const char *memory, const char *words) {
+    start_cast_game(rig, memory);
+    expect_refusal(rig, "int level,", "long seed; int level,", "layout-untyped", words, "2");
+}
+
+GAME_TEST(a_type_that_is_only_cast_from_a_variable_is_refused, GCC | CLANG) {
+    check_cast(rig, "buffer", "the variable buffer");
+}
+
+GAME_TEST(a_type_that_is_only_cast_from_a_block_is_refused, GCC) {
+    check_cast(rig, "calloc(1, 4096)", "4096 bytes that start() allocated");
+}
+
+GAME_TEST(a_type_that_is_only_cast_from_a_mapping_is_refused, GCC) {
+    check_cast(rig, MAPPED, "only casts lead to");
+}
+
+GAME_TEST(raw_memory_does_not_hold_back_types_that_live_elsewhere, GCC | CLANG) {
+    start_game(rig,
+               "struct hit { int x; }; struct shot { int x; };\n"
+               "static unsigned char tiles[64]; static struct shot *shots;\n"
+               "static void start(void) { tiles[9] = 1; }\n"
+               "static void show(void) {\n"
+               "    struct hit hit = {.x = 2}, *nearest = &hit;\n"
+               "    struct shot *first = shots;\n"
+               "    printf(\"%d\", first ? first->x : nearest->x + tiles[9]);\n"
+               "}",
+               "3");
+    expect_migration(rig, "hit { int x;", "hit { int y, x;", "3");
+    expect_migration(rig, "shot { int x;", "shot { int y, x;", "3");
+}
