@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "dap/message.h"
 #include "dap/stops.h"
+#include "program/image.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -46,20 +47,33 @@ static void read_environment(const cJSON *given, struct list *variables) {
     }
 }
 
+/* AddressSanitizer's leak check has to trace the game, so under a debugger it turns every exit into a fatal error. */
+static bool checks_for_leaks(const char *program) {
+    const char *error;
+    struct image *image = program ? image_create(program, program, 0, &error) : NULL;
+    bool checks = image && (image_import(image, "__asan_init") || image_global(image, "__asan_init"));
+    image_destroy(image);
+    return checks;
+}
+
 void configuration_add_environment(cJSON *arguments, const struct host *host) {
     static const char name[] = "LD_PRELOAD=";
     struct list users = {0}, grafts = {0};
     read_environment(json_member(arguments, "env"), &users);
     const char *preload = getenv("LD_PRELOAD");
+    bool has_leak_options = getenv("LSAN_OPTIONS") != NULL;
     cJSON *environment = cJSON_CreateArray();
     for (size_t i = 0; i < users.count; i++) {
         const char *variable = users.items[i];
+        has_leak_options |= string_starts_with(variable, "LSAN_OPTIONS=");
         if (string_starts_with(variable, name))
             preload = variable + sizeof name - 1;
         else
             cJSON_AddItemToArray(environment, cJSON_CreateString(variable));
     }
     host_environment(host, preload, &grafts);
+    if (!has_leak_options && checks_for_leaks(cJSON_GetStringValue(json_member(arguments, "program"))))
+        list_push(&grafts, string_copy("LSAN_OPTIONS=detect_leaks=0"));
     for (size_t i = 0; i < grafts.count; i++)
         cJSON_AddItemToArray(environment, cJSON_CreateString(grafts.items[i]));
     json_set(arguments, "env", environment);

@@ -21,11 +21,13 @@ static void expect_edits_to_apply(struct rig *rig) {
     expect_frame(rig, "111");
 }
 
-GAME_TEST(the_sanitizers_leave_room, GCC | CLANG) {
+GAME_TEST(the_sanitizers_leave_room, GCC | CLANG | RUN | DAP) {
     start_with(rig, "-fsanitize=address,undefined -fno-sanitize-recover=all");
     expect_edits_to_apply(rig);
     rig_graft(rig, 0, "reload --all");
+    expect_event(rig, "reloaded");
     expect_frame(rig, "211");
+    rig_quit(rig);
 }
 
 GAME_TEST(sources_are_found_behind_a_prefix_map, GCC | CLANG) {
