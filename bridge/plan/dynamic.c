@@ -59,6 +59,12 @@ bool dynamic_is_library_object(const struct plan *plan, const struct type *type)
     return !excerpt_source(plan, (struct location){.file = file}, plan->generation);
 }
 
+/* All vectors have one layout, whatever they point at. */
+static bool hold_the_same(const struct type *a, const struct type *b) {
+    const struct type *one = element_of(a)->argument, *other = element_of(b)->argument;
+    return type_same_layout(a, b) && (one && other ? hold_the_same(one, other) : one == other);
+}
+
 void dynamic_check_type(const struct match *match, struct types *types, struct list *diagnostics) {
     struct definition *fresh = match->fresh, *old = match->live->current;
     const struct match *guard = match_guard_of(match);
@@ -69,7 +75,7 @@ void dynamic_check_type(const struct match *match, struct types *types, struct l
     if (closure_is_type((Dwarf_Die *)&type->die) && !type_same_layout(type, former))
         diagnostic_add(diagnostics, DIAGNOSTIC_GLOBAL_CHANGES_CLASS, definition_location(fresh),
                        "The captures of `%s` change, but a live variable is never constructed again.", fresh->name);
-    else if (element_of(type)->managed && !string_equal(now, then) && !type_same_layout(type, former))
+    else if (element_of(type)->managed && !string_equal(now, then) && !hold_the_same(type, former))
         diagnostic_add(diagnostics, DIAGNOSTIC_GLOBAL_CHANGES_CLASS, definition_location(fresh),
                        "`%s` changes from `%s` to `%s`, but a live variable is never constructed again.", fresh->name,
                        then, now);

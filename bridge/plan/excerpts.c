@@ -152,7 +152,8 @@ void excerpt_lambda(const char *file_text, const char *line, size_t index, size_
             add_token(&statement, token);
         }
     }
-    *context = seen == count ? string_copy(buffer_string(&before)) : string_copy("");
+    *context = seen == count ? string_copy(buffer_string(&before)) : excerpt_line(line);
+    (*context)[strcspn(*context, seen == count ? "" : ",[")] = '\0';
     *body = seen == count ? string_copy(buffer_string(&lambda)) : excerpt_line(line);
     buffer_deinit(&statement);
     buffer_deinit(&before);

@@ -91,6 +91,29 @@ GAME_TEST(a_new_file_s_globals_are_constructed, GCC | CLANG) {
     expect_frame(rig, "aBCD");
 }
 
+GAME_TEST(an_archive_member_s_globals_are_constructed_when_it_is_first_used, GCC | CLANG) {
+    rig_write(rig, "spare.cpp", "#include \"spell.h\"\nstatic Letter own('B');\nint spare() { return own.letter; }\n");
+    rig_library(rig, "libspare.a", "spare.cpp", NULL);
+    start_spelling(rig, "", "Letter first('a');\n/* 1 */\n");
+    reload_with(rig, "/* 1 */", "int spare();\nint use() { return spare(); }");
+    expect_frame(rig, "aB");
+}
+
+GAME_TEST(a_new_class_registers_itself, GCC | CLANG) {
+    start_with(
+        rig, "#include <map>\n#include <string>\n/* includes */\n"
+             "struct Part { virtual ~Part() = default; virtual int size() = 0; };\n"
+             "static std::map<std::string, Part *(*)()> makers;\n"
+             "#define PART(name, n) namespace { struct name : Part { int size() override { return n; } }; \\\n"
+             "    bool name##_added = makers.emplace(#name, []() -> Part * { return new name; }).second; }\n"
+             "PART(Wheel, 1)\n"
+             "void frame() { for (auto &[name, make] : makers) printf(\"%s %d \", name.c_str(), make()->size()); }\n");
+    rig_edit(rig, "game.cpp", "/* includes */", "#include <iostream>");
+    reload_with(rig, "PART(Wheel, 1)", "PART(Axle,\n2)\nPART(Wheel, 3)");
+    expect_no_diagnostic(rig, .code = "stale-lambda");
+    expect_frame(rig, "Axle 2 Wheel 3");
+}
+
 GAME_TEST(what_can_t_be_constructed_is_refused_by_name, GCC | CLANG) {
     start_spelling(rig, "", "int old = spell('a');\nthread_local int mine = spell('t');\n");
     const char *text = rig_read(rig, "game.cpp");
