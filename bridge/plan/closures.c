@@ -195,19 +195,21 @@ static void read_text(const struct reader *reader, struct closure *closure) {
     const char *text = excerpt_source(reader->plan, (struct location){.file = file}, closure->generation);
     const char *line = excerpt_source(reader->plan, closure->location, closure->generation);
     size_t index = 0, count = 0;
-    bool in_order = true;
+    bool in_order = true, is_inside = false; /* of another lambda on the same line, which hides it from the excerpt */
     for (size_t i = 0; line && i < reader->found.count; i++) {
         const struct closure *other = reader->found.items[i];
         index = other == closure ? count : index;
         bool shares_line = other->location.line == closure->location.line && string_equal(other->location.file, file) &&
                            string_equal(other->scope, closure->scope);
         count += shares_line;
+        is_inside |= other->location.line == closure->location.line && string_starts_with(closure->scope, other->name);
         in_order &= !shares_line || other->rank;
     }
-    if (line && (in_order || count == 1)) {
+    in_order |= count == 1;
+    if (line && in_order && !is_inside) {
         excerpt_lambda(text, line, index, count, &closure->context, &closure->body);
     } else if (line) {
-        closure->context = excerpt_line(line);
+        closure->context = in_order ? string_copy("") : excerpt_line(line);
         closure->body = excerpt_line(line);
     }
 }

@@ -101,13 +101,13 @@ char *excerpt_initializer(const char *text, const char *name) {
 
 bool excerpt_is_literal(const char *initializer) {
     struct lexer lexer = lexer_start(initializer);
-    for (struct token token; (token = lexer_next(&lexer)).kind != TOKEN_END;)
-        if (token.kind == TOKEN_WORD && !isdigit((unsigned char)*token.start) && !token_is(token, "true") &&
-            !token_is(token, "false") && !token_is(token, "nullptr") && !token_is(token, "NULL") &&
-            !token_is(token, "f"))
+    struct token previous = {0};
+    for (struct token token; (token = lexer_next(&lexer)).kind != TOKEN_END; previous = token) {
+        bool is_number = isdigit((unsigned char)*token.start) || (token_is(token, "f") && token_is(previous, "."));
+        if (token.kind == TOKEN_WORD && !is_number && !token_is(token, "true") && !token_is(token, "false") &&
+            !token_is(token, "nullptr") && !token_is(token, "NULL"))
             return false;
-        else if (token_is(token, "f") && (token.start == initializer || !string_starts_with(token.start - 2, ". ")))
-            return false;
+    }
     return true;
 }
 
