@@ -112,9 +112,23 @@ static bool is_new_crash(const siginfo_t *info, const ucontext_t *context) {
     return info->si_code > 0 || (info->si_code == SI_TKILL && info->si_pid == getpid()) || is_from_debugger(info);
 }
 
+/* lldb may hand a signal on twice, if the game stops again at once, as when a fix is loaded on Continue. The second is
+ * then waiting for the handler to end, and would pass for a crash in the caller. */
+static void drop_echo(int number) {
+    sigset_t only;
+    siginfo_t info;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    if (syscall(SYS_rt_sigtimedwait, &only, &info, &(struct timespec){0}, sizeof(uint64_t)) == number &&
+        !is_from_debugger(&info))
+        syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), number, &info);
+}
+
 static void on_crash(int number, siginfo_t *info, void *context) {
     int saved_errno = errno;
     bool recovered = is_new_crash(info, context) && verdict_settle(number, info, context);
+    if (recovered)
+        drop_echo(number);
     errno = saved_errno;
     if (!recovered)
         pass_on(number, info, context);
