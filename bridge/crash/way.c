@@ -12,6 +12,8 @@ struct walk {
     uint64_t latest;     /* the function that called the safe point last; 0 if none has */
     struct map seen;     /* address -> the walk */
     struct list waiting; /* of addresses */
+    bool only_calls;     /* the addresses that a function takes don't count */
+    bool calls_pointer;  /* a call was met whose target the code doesn't tell */
     bool arrived;
 };
 
@@ -69,6 +71,9 @@ static void read_function(struct walk *walk, struct image *image, uint64_t addre
         const struct instruction *next = &code.instructions[i];
         if (next->target < code.start || next->target >= code.end)
             visit(walk, next->target);
+        walk->calls_pointer |= next->flow == FLOW_CALL && !next->target && !next->operand;
+        if (walk->only_calls && next->flow == FLOW_NEXT)
+            continue;
         if (next->flow == FLOW_NEXT)
             visit(walk, next->operand);
         else if (next->operand)
@@ -129,6 +134,24 @@ static bool is_reached_from_outside(const struct scene *scene, uint64_t site, si
     return false;
 }
 
+static bool finish_walk(struct walk *walk) {
+    for (size_t i = 0; i < walk->waiting.count && !walk->arrived; i++)
+        read_address(walk, (uint64_t)walk->waiting.items[i]);
+    list_deinit(&walk->waiting, NULL);
+    map_deinit(&walk->seen, NULL);
+    pages_deinit(&walk->memory);
+    return walk->arrived;
+}
+
+/* Whether the callers get to the safe point by plain calls, without the function. */
+static bool has_way_around(const struct scene *scene, uint64_t function, size_t caller, uint64_t latest) {
+    struct walk walk = {.scene = scene, .memory = {.game = scene->game}, .latest = latest, .only_calls = true};
+    map_put_number(&walk.seen, function, &walk);
+    for (size_t i = caller; i < scene->stack.count; i++)
+        visit(&walk, scene->stack.frames[i].site);
+    return finish_walk(&walk);
+}
+
 bool way_leads_through(const struct scene *scene, uint64_t function, size_t caller) {
     uint64_t latest = 0;
     game_read(scene->game, game_hello(scene->game)->safe_point, &latest, sizeof latest);
@@ -141,12 +164,12 @@ bool way_leads_through(const struct scene *scene, uint64_t function, size_t call
     struct walk walk = {.scene = scene, .memory = {.game = scene->game}};
     walk.latest = latest ? function_key(scene->program, latest - 1) : 0;
     visit(&walk, function);
-    for (size_t i = 0; i < walk.waiting.count && !walk.arrived; i++)
-        read_address(&walk, (uint64_t)walk.waiting.items[i]);
-    list_deinit(&walk.waiting, NULL);
-    map_deinit(&walk.seen, NULL);
-    pages_deinit(&walk.memory);
-    return walk.arrived;
+    if (finish_walk(&walk))
+        return true;
+    /* Until a reload has shown the way, any pointer on the main thread may be it. */
+    return walk.calls_pointer && latest && !scene->ways->count &&
+           scene->crash.thread.id == game_hello(scene->game)->pid &&
+           !has_way_around(scene, function, caller, walk.latest);
 }
 
 bool way_comes_round(const struct scene *scene, size_t caller) {

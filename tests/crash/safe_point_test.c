@@ -87,6 +87,13 @@ GAME_TEST(a_frame_that_polls_through_a_pointer, GCC) {
     rig_quit(rig);
 }
 
+GAME_TEST(a_frame_that_polls_through_a_pointer_before_any_reload, GCC | CLANG) {
+    write_game(rig, "static void pump(void) { graft_poll(); }\n"
+                    "static void frame(void (*events)(void)) { events(); step(); }\n"
+                    "int main(void) { for (;;) frame(pump); }\n");
+    expect_fix_goes_in(rig);
+}
+
 GAME_TEST(a_function_that_polls_is_skipped_if_the_main_loop_does_too, GCC) {
     rig_write(rig, "game.c",
               "#include <graft.h>\n"
