@@ -54,7 +54,7 @@ static bool fits(struct types *types, struct closure *old, struct closure *fresh
         return string_equal(old->form, fresh->form);
     const struct type *then = types_read(types, &old->type), *now = types_read(types, &fresh->type);
     return type_same_layout(then, now) && same_targets(then, now) &&
-           (strchr(dwarf_diename(&fresh->call), '<') ||
+           (!old->call.addr || !fresh->call.addr || strchr(dwarf_diename(&fresh->call), '<') ||
             type_same_layout(types_read(types, &old->call), types_read(types, &fresh->call)));
 }
 

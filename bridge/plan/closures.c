@@ -1,6 +1,6 @@
 /* A symbol gives a closure's name, and the debug info gives its place and captures, but no name. The two meet in the
- * closure's operator(); or, once that is inlined, in a function made for the closure that calls no other lambda, or in
- * a static inside it. */
+ * closure's operator(); or, once that is inlined, in a function made for the closure that calls no other lambda or has
+ * it as a template argument, or in a static inside it. */
 #include "plan/closures.h"
 
 #include "base/demangle.h"
@@ -25,6 +25,7 @@ struct reader {
 
 void closure_destroy(void *closure) {
     struct closure *self = closure;
+    list_deinit(&self->instances, NULL);
     free(self->name);
     free(self->scope);
     free(self->form);
@@ -52,12 +53,16 @@ bool closure_is_type(Dwarf_Die *type) {
     return false;
 }
 
+static void find_declaration(Dwarf_Die *function) {
+    for (int i = 0; i < NESTING_LIMIT; i++)
+        if (!follow(function, DW_AT_abstract_origin) && !follow(function, DW_AT_call_origin) &&
+            !follow(function, DW_AT_specification))
+            break;
+}
+
 /* Makes `call` the declaration of a lambda's operator(), and gives its class. False if it is another function. */
 static bool find_class(Dwarf_Die *call, Dwarf_Die *type) {
-    for (int i = 0; i < NESTING_LIMIT; i++)
-        if (!follow(call, DW_AT_abstract_origin) && !follow(call, DW_AT_call_origin) &&
-            !follow(call, DW_AT_specification))
-            break;
+    find_declaration(call);
     int end = !has_name_from(call, "operator()") || dwarf_child(call, type);
     while (!end && dwarf_tag(type) != DW_TAG_formal_parameter)
         end = dwarf_siblingof(type, type);
@@ -82,6 +87,36 @@ static void find_callees(const struct reader *reader, Dwarf_Die *parent, int dep
         else if (is_call || tag == DW_TAG_lexical_block)
             find_callees(reader, &die, depth + 1, callee);
     }
+}
+
+/* clang leaves out an operator() that has no code. */
+static bool is_bare_class(Dwarf_Die *type) {
+    return dwarf_tag(type) == DW_TAG_class_type && !dwarf_diename(type);
+}
+
+static void find_in_arguments(Dwarf_Die *instance, struct callee *callee) {
+    Dwarf_Die die;
+    for (int end = dwarf_child(instance, &die); !end; end = dwarf_siblingof(&die, &die)) {
+        Dwarf_Die type = die, call;
+        if (dwarf_tag(&die) != DW_TAG_template_type_parameter || !follow(&type, DW_AT_type) ||
+            dwarf_peel_type(&type, &type) != 0 || !(closure_is_type(&type) || is_bare_class(&type)))
+            continue;
+        int missing = dwarf_child(&type, &call);
+        while (!missing && !has_name_from(&call, "operator()"))
+            missing = dwarf_siblingof(&call, &call);
+        *callee = (struct callee){.type = type, .call = missing ? (Dwarf_Die){0} : call, .count = 1};
+    }
+}
+
+/* A lambda may be optimized down to no instruction of its own. It is still an argument of the function or its class. */
+static void find_argument(Dwarf_Die function, struct callee *callee) {
+    find_in_arguments(&function, callee);
+    find_declaration(&function);
+    Dwarf_Die *scopes = NULL;
+    int count = callee->count ? 0 : dwarf_getscopes_die(&function, &scopes);
+    for (int i = 0; i < count && i < 2 && !callee->count; i++)
+        find_in_arguments(&scopes[i], callee);
+    free(scopes);
 }
 
 static void find_enclosing(Dwarf_Die *variable, struct callee *callee) {
@@ -180,6 +215,17 @@ static void read_definition(struct reader *reader, struct definition *definition
         find_enclosing(&definition->die, &callee);
     if (closure && callee.count == 1)
         describe(reader, closure, callee);
+    else if (closure && definition->kind == DEFINITION_FUNCTION && !closure->is_known)
+        list_push(&closure->instances, definition);
+}
+
+static void describe_by_instances(const struct reader *reader, struct closure *closure) {
+    for (size_t i = 0; i < closure->instances.count && !closure->is_known; i++) {
+        struct callee callee = {0};
+        find_argument(((struct definition *)closure->instances.items[i])->die, &callee);
+        if (callee.count)
+            describe(reader, closure, callee);
+    }
 }
 
 static int compare_places(const void *left, const void *right) {
@@ -225,6 +271,8 @@ void closures_read(const struct plan *plan, const struct version *version, struc
             read_definition(&reader, definition, name);
         free(name);
     }
+    for (size_t i = 0; i < reader.found.count; i++)
+        describe_by_instances(&reader, reader.found.items[i]);
     if (reader.found.count)
         qsort((void *)reader.found.items, reader.found.count, sizeof *reader.found.items, compare_places);
     for (size_t i = 0; i < reader.found.count; i++)

@@ -8,11 +8,12 @@ struct closure {
     char *form;         /* its own part without the number */
     unsigned long number;
     const struct definition *witness; /* one whose symbol mentions it */
+    struct list instances;            /* of struct definition: functions that mention no other closure */
     bool may_be_stored;
 
     bool is_known; /* the debug info has shown the rest */
     bool is_library;
-    Dwarf_Die type, call;
+    Dwarf_Die type, call; /* the second is its operator(), and may be zeroed */
     struct location location;
     unsigned long rank;   /* among those of its line; 0 if that is not known */
     char *context, *body; /* excerpts: its statement up to it, and itself. Null if the text is not known. */

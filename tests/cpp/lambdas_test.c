@@ -41,6 +41,14 @@ GAME_TEST(so_do_optimized_ones, GCC | CLANG) {
     shuffle(rig, "-O2");
 }
 
+GAME_TEST(so_do_those_that_are_optimized_down_to_a_constant, GCC | CLANG) {
+    start_storing(rig, "-O2", "put([] { return 1; });\nput([] { return 2; });\n");
+    expect_frame(rig, "1 2 | 1 2");
+    reload_with(rig, "put([] { return 1;", "put([] { return 0; });\nput([] { return 1;");
+    reload_with(rig, "return 2", "return 3");
+    expect_frame(rig, "1 3 | 0 1 3");
+}
+
 GAME_TEST(a_lambda_with_other_captures_keeps_its_old_code_and_says_so, GCC | CLANG) {
     start_storing(rig, "", "int more = 5;\nput([=] { return base; });\n");
     expect_frame(rig, "100 | 200");
