@@ -30,6 +30,7 @@ const quietSettings = {
     "editor.autoClosingBrackets": "never",
     "editor.autoClosingQuotes": "never",
     "editor.autoIndent": "none",
+    "editor.autoSurround": "never",
     "editor.hover.enabled": false,
     "editor.occurrencesHighlight": "off",
     "editor.minimap.enabled": false,
