@@ -82,9 +82,11 @@ function(_graft_enable_target target)
 
   set(c_or_cxx "$<AND:${on},$<COMPILE_LANGUAGE:C,CXX>>")
   set(clang "$<AND:${on},$<OR:$<COMPILE_LANG_AND_ID:C,Clang>,$<COMPILE_LANG_AND_ID:CXX,Clang>>>")
+  set(recent "$<OR:$<VERSION_GREATER_EQUAL:$<C_COMPILER_VERSION>,17>,$<VERSION_GREATER_EQUAL:$<CXX_COMPILER_VERSION>,17>>")
   set_property(TARGET ${target} APPEND PROPERTY COMPILE_OPTIONS
                "$<${c_or_cxx}:-g>" "$<${c_or_cxx}:-fpatchable-function-entry=16$<COMMA>14>"
-               "$<${c_or_cxx}:-falign-functions=16>" "$<${clang}:-fstandalone-debug>")
+               "$<${c_or_cxx}:-falign-functions=16>" "$<${clang}:-fstandalone-debug>"
+               "$<$<AND:${clang},${recent}>:-fkeep-persistent-storage-variables>")
   set_property(TARGET ${target} PROPERTY EXPORT_COMPILE_COMMANDS ON)
 
   # The runtime comes first, so that its frame boundaries stand in front of SDL's and GLFW's.

@@ -18,7 +18,9 @@
 enum {
     /* Before this, g++ fails to link duplicate inline functions that have patchable entries.
      * cmake/patchable-entries.specs mends that. */
-    FIRST_GCC_THAT_LINKS = 13
+    FIRST_GCC_THAT_LINKS = 13,
+    /* From this on, the optimizer can be told not to split, narrow or replace a static. */
+    FIRST_CLANG_THAT_KEEPS_STATICS = 17
 };
 
 enum linker {
@@ -103,7 +105,11 @@ static enum linker identify_linker(const char *given) {
 
 static void print_compile_flags(const char *prefix, struct compiler_facts compiler) {
     printf("-g -fpatchable-function-entry=16,14 -falign-functions=16%s -I%s/include\n",
-           compiler.is_clang ? " -fstandalone-debug" : "", prefix);
+           !compiler.is_clang ? ""
+           : compiler.version < FIRST_CLANG_THAT_KEEPS_STATICS
+               ? " -fstandalone-debug"
+               : " -fstandalone-debug -fkeep-persistent-storage-variables",
+           prefix);
 }
 
 /* The runtime is linked even where the linker sees no use for it, so these flags may stand before the objects. */

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "plan/compare.h"
 #include "plan/dynamic.h"
 #include "plan/redirect.h"
 #include "plan/references.h"
@@ -141,6 +142,22 @@ static void note_removals(struct review *review) {
     }
 }
 
+/* A function from a file-scope asm block has no room for a redirection, and often neither a type nor a size. */
+static void check_assembly(struct review *review, const struct match *match) {
+    const struct symbol *symbol = match->fresh->symbol;
+    const struct object_section *section = object_section_at(review->unit->object, symbol->address);
+    if (!match->live || match->fresh->has_die || string_starts_with(symbol->name, "_Z") || !section ||
+        !(section->header->sh_flags & SHF_EXECINSTR))
+        return;
+    const struct definition *old = match->live->current;
+    struct comparison comparison = {.plan = review->plan, .unit = review->unit, .image = old->image};
+    uint64_t size = symbol->size ? symbol->size : section->header->sh_addr + section->header->sh_size - symbol->address;
+    if (!compare_range(&comparison, symbol->address, old->initial, size))
+        diagnostic_add(review->diagnostics, DIAGNOSTIC_ASSEMBLY_FUNCTION, definition_location(match->fresh),
+                       "`%s` is written in assembly, and has no room for a redirection.", symbol->name);
+    comparison_deinit(&comparison);
+}
+
 static void review_unit(struct review *review) {
     check_optimizer(review, review->unit->before);
     check_optimizer(review, review->unit->after);
@@ -150,6 +167,7 @@ static void review_unit(struct review *review) {
         struct match *match = review->unit->matches.items[i];
         check_rivals(review, match);
         check_twins(review, match);
+        check_assembly(review, match);
         if (match->fresh->kind != DEFINITION_FUNCTION && match->live)
             dynamic_check_type(match, &review->types, review->diagnostics);
         if (match->fresh->kind == DEFINITION_FUNCTION && match_is_bound(match))

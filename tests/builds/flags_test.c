@@ -68,7 +68,7 @@ GAME_TEST(a_reload_is_no_race_to_thread_sanitizer, GCC) {
 }
 
 GAME_TEST(a_static_pointer_that_was_replaced_by_its_block_does_not_start_over, CLANG) {
-    rig->flags = "-O2";
+    rig->flags = "-O2 -fno-keep-persistent-storage-variables";
     rig_write(rig, "game.c",
               "#include <stdio.h>\n#include <stdlib.h>\nstatic int *block;\n"
               "void frame(void) { if (!block) block = calloc(4, 4); printf(\"old %d\", ++block[0]); }\n");

@@ -77,7 +77,7 @@ GAME_TEST(inlined_functions_and_lookup_tables_follow_an_edit, GCC | CLANG) {
 }
 
 GAME_TEST(a_static_that_was_narrowed_to_a_flag_is_not_misread, GCC | CLANG) {
-    rig->flags = "-O2";
+    rig->flags = rig->compiler == CLANG ? "-O2 -fno-keep-persistent-storage-variables" : "-O2";
     start_with(rig, "static int mode = 5;\n"
                     "void frame(void) { printf(\"old %d\", mode); mode = 1000; }\n");
     expect_frame(rig, "old 5");
@@ -87,7 +87,7 @@ GAME_TEST(a_static_that_was_narrowed_to_a_flag_is_not_misread, GCC | CLANG) {
 }
 
 GAME_TEST(a_narrowed_static_keeps_its_meaning, GCC | CLANG) {
-    rig->flags = "-O2";
+    rig->flags = rig->compiler == CLANG ? "-O2 -fno-keep-persistent-storage-variables" : "-O2";
     start_with(rig, "static int mode = 5;\n"
                     "void frame(void) { printf(\"%d\", mode); mode = 1000; }\n");
     expect_frame(rig, "5");
@@ -96,7 +96,7 @@ GAME_TEST(a_narrowed_static_keeps_its_meaning, GCC | CLANG) {
 }
 
 GAME_TEST(a_static_that_was_split_into_fields_is_not_misread, GCC | CLANG) {
-    rig->flags = "-O2";
+    rig->flags = rig->compiler == CLANG ? "-O2 -fno-keep-persistent-storage-variables" : "-O2";
     start_with(rig, "static struct { int x, y; } hero;\n"
                     "void frame(void) { printf(\"old %d %d\", hero.x += 1, hero.y += 10); }\n");
     expect_frame(rig, "old 1 10");
@@ -210,4 +210,30 @@ GAME_TEST(a_unit_built_for_link_time_optimization_is_refused, GCC | CLANG | RUN)
     expect_save(rig, "refused");
     expect_diagnostic(rig, .code = "link-time-optimized");
     expect_frame(rig, "1");
+}
+
+GAME_TEST(a_function_in_assembly_may_stay_but_not_change, GCC | CLANG | RUN) {
+    rig_write(rig, "game.c",
+              "#include <stdio.h>\n"
+              "__asm__(\".text; .globl level; level: mov $1, %eax; ret\");\n"
+              "int level(void);\nvoid frame(void) { printf(\"old %d\", level()); }\n");
+    rig_start(rig);
+    rig_edit(rig, "game.c", "old", "new");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "new 1");
+    rig_edit(rig, "game.c", "$1", "$2");
+    expect_save(rig, "refused");
+    expect_diagnostic(rig, .code = "assembly-function", .message = "level");
+}
+
+GAME_TEST(with_grafts_flags_optimized_statics_stay_whole, GCC | CLANG | RUN) {
+    rig->flags = "-O2";
+    rig_write(rig, "game.c",
+              "#include <stdio.h>\nstatic struct { int x, y; } at;\nstatic int level;\n"
+              "void frame(void) { printf(\"old %d %d %d\", at.x++, at.y += 2, level); level = 7; }\n");
+    rig_start(rig);
+    expect_frame(rig, "old 0 2 0");
+    rig_edit(rig, "game.c", "old", "new");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "new 1 4 7");
 }
