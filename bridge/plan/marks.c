@@ -100,7 +100,7 @@ static bool starts_function(const struct marker *marker, const struct statement 
 
 static void read_punctuation(struct marker *marker, struct statement *statement, struct token token) {
     bool is_linkage =
-        token_is(marker->recent[1], "extern") && marker->recent[2].length && *marker->recent[2].start == '"';
+        token_is(marker->recent[1], "extern") && marker->recent[2].start && *marker->recent[2].start == '"';
     if (!statement->depth &&
         (token_is_any(token, ";}") || (token_is(token, "{") && (statement->opens_scope || is_linkage)))) {
         end_statement(marker, statement, token.start + 1);
