@@ -42,7 +42,7 @@ static bool pointers_differ(const struct type *old, const struct type *new) {
 }
 
 bool changes_between(const struct type *old, const struct type *new) {
-    return !type_same_layout(old, new) || pointers_differ(old, new);
+    return !type_same_layout(old, new) || pointers_differ(old, new) || !type_same_virtuals(old, new);
 }
 
 struct type *changes_old_type(struct changes *changes, Dwarf_Die *variable) {
@@ -64,6 +64,8 @@ static struct entry *find_old(struct changes *changes, const struct catalog *bef
 static bool any_variable_differs(struct changes *changes, struct planned_unit *unit) {
     for (size_t i = 0; i < unit->matches.count; i++) {
         struct match *match = unit->matches.items[i];
+        if (match->moves && string_starts_with(match->fresh->key, "_ZT"))
+            return true;
         if (!match->live || match->fresh->kind == DEFINITION_FUNCTION || !match->fresh->has_die ||
             !match->live->current->has_die)
             continue;
@@ -122,6 +124,11 @@ struct type *changes_live(struct changes *changes, struct type *old) {
 
 static struct type *kind_of(struct changes *changes, struct type *type) {
     struct type *predecessor = map_get_number(&changes->predecessors, (uintptr_t)type);
+    struct entry *declared = !predecessor && type->incomplete ? catalogs_entry(&changes->fresh, type) : NULL;
+    struct entry *defined =
+        declared ? layouts_definition(changes->layouts, changes->plan->program, declared->key) : NULL;
+    if (defined)
+        return entry_type(defined);
     return predecessor ? predecessor : changes_live(changes, type);
 }
 
@@ -129,6 +136,14 @@ struct type *changes_after(struct changes *changes, struct type *type) {
     struct type *live = kind_of(changes, type);
     struct type *successor = map_get_number(&changes->successors, (uintptr_t)live);
     return successor ? successor : live;
+}
+
+bool changes_shift_virtuals(struct changes *changes, struct type *type) {
+    struct type *live = changes_live(changes, type);
+    for (size_t i = 0; live->dynamic && i < live->member_count; i++)
+        if (live->members[i].is_base && changes_shift_virtuals(changes, live->members[i].type))
+            return true;
+    return !type_same_virtuals(live, changes_after(changes, live));
 }
 
 uint64_t changes_identify(struct changes *changes, struct type *type) {
@@ -188,7 +203,8 @@ static bool succeed(struct changes *changes, struct entry *old, struct entry *en
 /* Code that isn't recompiled would go on using the old layout. */
 static bool check_left_behind(struct changes *changes, const struct change *change, struct list *diagnostics) {
     struct entry *old = catalogs_entry(&changes->layouts->catalogs, change->old);
-    if (!old || old->in_library || type_same_layout(change->old, change->new))
+    if (!old || old->in_library ||
+        (type_same_layout(change->old, change->new) && type_same_virtuals(change->old, change->new)))
         return true;
     for (struct entry *user = map_get(&changes->layouts->chains, old->key); user; user = user->next) {
         struct live_unit *unit = user->catalog->version->unit;

@@ -35,6 +35,8 @@ bool changes_between(const struct type *old, const struct type *new);
 struct type *changes_live(struct changes *changes, struct type *old);
 /* The one type that stands for all of `type`'s kind once the edit is in. It may be from the game or from the plan. */
 struct type *changes_after(struct changes *changes, struct type *type);
+/* Whether the virtual functions of a class of the game, or those of its bases, get other slots. */
+bool changes_shift_virtuals(struct changes *changes, struct type *type);
 /* A number that a type has in common with its own kind in all units, and with what the edit turns it into. */
 uint64_t changes_identify(struct changes *changes, struct type *type);
 /* Whether a unit's source may see a changed type. Debug info doesn't tell: clang leaves out what only code uses. */

@@ -94,7 +94,7 @@ static struct entry *live_entry(struct layouts *layouts, struct program *program
     return newest;
 }
 
-static struct entry *only_definition(struct layouts *layouts, struct program *program, const char *key) {
+struct entry *layouts_definition(struct layouts *layouts, struct program *program, const char *key) {
     struct entry *found = NULL;
     for (struct entry *entry = map_get(&layouts->chains, key); entry; entry = entry->next) {
         struct entry *live = live_entry(layouts, program, entry);
@@ -108,7 +108,7 @@ static struct entry *only_definition(struct layouts *layouts, struct program *pr
 struct type *layouts_live(struct layouts *layouts, struct program *program, struct type *type) {
     struct entry *entry = catalogs_entry(&layouts->catalogs, type);
     if (entry)
-        entry =
-            entry->is_declaration ? only_definition(layouts, program, entry->key) : live_entry(layouts, program, entry);
+        entry = entry->is_declaration ? layouts_definition(layouts, program, entry->key)
+                                      : live_entry(layouts, program, entry);
     return entry ? entry_type(entry) : type;
 }

@@ -4,14 +4,18 @@
  *     changes    which new type takes over from which live one (catalog and layouts find them)
  *     pairs      each type in both layouts, field by field (matching tells which field is which)
  *     roots      the variables to start from, and which of them move (locals finds those of a frame)
+ *     vtables    the values that vptrs have, with their classes and their new values
+ *     lifetimes  which C++ variables are constructed, and what destroys them
  *     sites      what the callers of malloc() suggest about their blocks
  *
  * All but the locals is prepared while the game still runs. */
 #include "data/migration.h"
 
 #include "base/memory.h"
+#include "data/lifetimes.h"
 #include "data/locals.h"
 #include "data/sites.h"
+#include "data/vtables.h"
 #include "data/wording.h"
 
 #include <stdlib.h>
@@ -22,6 +26,7 @@ struct migration {
     struct pairs pairs;
     struct roots roots;
     struct sites sites;
+    struct vtables vtables;
     bool has_work; /* otherwise only names have changed */
 };
 
@@ -60,7 +65,10 @@ static void prepare(struct migration *migration, struct list *diagnostics) {
         /* Code can't cast an untyped block to a type that has no name. */
         if (pair_is_changed(pair) && pair->old->kind != TYPE_ENUM && pair->old->size && pair->old->name)
             pair->row.flags |= WIRE_CANDIDATE;
+        migration->has_work |= !type_same_virtuals(pair->old, pair->new);
     }
+    vtables_init(&migration->vtables, &migration->pairs);
+    migration->has_work |= migration->vtables.any_moves;
     pairs_resolve(&migration->pairs);
     for (size_t i = 0; i < migration->pairs.all.count; i++) {
         const struct pair *pair = migration->pairs.all.items[i];
@@ -84,9 +92,14 @@ struct migration *migration_create(struct layouts *layouts, struct plan *plan, s
     return migration;
 }
 
+struct changes *migration_changes(struct migration *migration) {
+    return &migration->changes;
+}
+
 void migration_destroy(struct migration *migration) {
     if (!migration)
         return;
+    vtables_deinit(&migration->vtables);
     sites_deinit(&migration->sites);
     roots_deinit(&migration->roots);
     pairs_deinit(&migration->pairs);
@@ -170,7 +183,10 @@ static uint64_t address_in(const struct map *definitions, uint64_t id) {
 
 static void write_plan(const struct migration *migration, struct buffer *plan) {
     const struct pairs *pairs = &migration->pairs;
-    struct buffer types = {0}, roots = {0};
+    struct buffer types = {0}, roots = {0}, fields = {0};
+    struct wire_field *field = buffer_append(&fields, pairs->fields.bytes, pairs->fields.size);
+    for (size_t i = 0; i < fields.size / sizeof *field; i++)
+        field[i].helper = field[i].helper ? address_in(&pairs->helpers, field[i].helper) : 0;
     for (size_t i = 0; i < pairs->all.count; i++) {
         struct wire_type row = ((const struct pair *)pairs->all.items[i])->row;
         row.defaults = address_in(&pairs->defaults, row.new_id);
@@ -182,16 +198,18 @@ static void write_plan(const struct migration *migration, struct buffer *plan) {
     plan->size = 0;
     buffer_append(plan, NULL, sizeof(struct wire_migration));
     add_table(plan, WIRE_TYPES, &types, sizeof(struct wire_type));
-    add_table(plan, WIRE_FIELDS, &pairs->fields, sizeof(struct wire_field));
+    add_table(plan, WIRE_FIELDS, &fields, sizeof(struct wire_field));
     add_table(plan, WIRE_VALUES, &pairs->values, sizeof(struct wire_value));
     add_table(plan, WIRE_ROOTS, &roots, sizeof(struct wire_root));
     add_table(plan, WIRE_RANGES, &migration->roots.ranges, sizeof(struct wire_range));
     add_table(plan, WIRE_ANCHORS, &migration->roots.anchors, sizeof(struct wire_anchor));
     add_table(plan, WIRE_SITES, &migration->sites.rows, sizeof(struct wire_site));
+    add_table(plan, WIRE_VPTRS, &migration->vtables.rows, sizeof(struct wire_vptr));
     add_table(plan, WIRE_TYPE_LISTS, &migration->sites.lists, sizeof(uint32_t));
     add_table(plan, WIRE_NAMES, &pairs->names, 1);
     buffer_deinit(&types);
     buffer_deinit(&roots);
+    buffer_deinit(&fields);
 }
 
 /* A thread-local moves to the runtime's room, whose template gives later threads their initial values. */
@@ -223,7 +241,11 @@ bool migration_inspect(struct migration *migration, struct game *game, const str
                   string_format("%s() has just been returned one by value", frame ? locals_function_name(frame) : "?"));
         return false;
     }
+    if (!vtables_locate(&migration->vtables, game, commit, diagnostics))
+        return false;
     roots_locate(&migration->roots, game, stacks, stack_count, return_type);
+    if (!lifetimes_carry_over(&migration->roots, game, commit, diagnostics))
+        return false;
     pairs_resolve(&migration->pairs);
     write_plan(migration, &commit->migration);
     write_templates(migration, game, commit);

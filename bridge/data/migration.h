@@ -20,6 +20,8 @@ struct migration;
  */
 struct migration *migration_create(struct layouts *layouts, struct plan *plan, struct list *diagnostics);
 void migration_destroy(struct migration *migration);
+/* For data/helpers.h. */
+struct changes *migration_changes(struct migration *migration);
 
 /* Whether a frame's function would be harmed by the change, given that its code is not what the new source compiles to.
  * If so, adds the error that refuses the edit should the frame never return. */

@@ -44,6 +44,7 @@ void pairs_deinit(struct pairs *pairs) {
     buffer_deinit(&pairs->names);
     map_deinit(&pairs->defaults, NULL);
     map_deinit(&pairs->callbacks, NULL);
+    map_deinit(&pairs->helpers, NULL);
     map_deinit(&pairs->by_old, NULL);
     map_deinit(&pairs->blanks, NULL);
 }
@@ -142,7 +143,7 @@ static void describe_array(struct pairs *pairs, struct pair *pair) {
     row->new_count = pair->new->count;
     row->old_size = row->old_count * element->row.old_size;
     row->new_size = row->new_count * element->row.new_size;
-    row->flags |= element->row.flags & (WIRE_CHANGED | WIRE_LINKS | WIRE_DEFAULTS);
+    row->flags |= element->row.flags & (WIRE_CHANGED | WIRE_LINKS | WIRE_DEFAULTS | WIRE_DESTROYS);
     if (!row->old_count)
         row->flags |= WIRE_FLEXIBLE;
     if (row->old_count == row->new_count && pair_is_changed(element))
@@ -174,6 +175,8 @@ static void describe(struct pairs *pairs, struct pair *pair) {
         describe_array(pairs, pair);
     else if (kind == TYPE_STRUCT && !pair->old->incomplete && !pair->new->incomplete)
         pairs_describe_struct(pairs, pair);
+    else if (pair->old->is_member_pointer && pair->old->size == pair->new->size)
+        pairs_describe_member_pointer(pairs, pair);
     else if (kind == TYPE_UNION)
         pairs_describe_union(pairs, pair);
     else if (pair->old->size != pair->new->size || (kind == TYPE_OPAQUE && pair->old->size > 16))
@@ -182,7 +185,7 @@ static void describe(struct pairs *pairs, struct pair *pair) {
 
 struct pair *pairs_get(struct pairs *pairs, struct type *old, struct type *new) {
     struct type *live = changes_live(pairs->changes, old);
-    if (live != old && type_same_layout(live, old))
+    if (live != old && (old->incomplete || type_same_layout(live, old)))
         old = live;
     new = changes_after(pairs->changes, new);
     struct pair *pair = map_get_number(&pairs->by_old, (uintptr_t)old);
@@ -244,7 +247,7 @@ struct pair *pairs_get_blank(struct pairs *pairs, struct type *type) {
 unsigned pairs_hints(const char *name, const struct type *holder) {
     static const char *const ends[] = {"end", "finish", "limit", "cap"};
     static const char *const strides[] = {"stride", "elem", "item_size", "itemsize"};
-    unsigned hints = 0;
+    unsigned hints = string_equal(name, "_M_finish") ? WIRE_HINT_FINISH : 0;
     for (size_t i = 0; name && i < sizeof ends / sizeof *ends; i++)
         if (strcasestr(name, ends[i]))
             hints |= WIRE_HINT_END;

@@ -19,6 +19,7 @@ struct pairs {
     struct list all; /* in the table's order */
     struct buffer fields, values, names;
     struct map defaults, callbacks; /* changes_identify() -> the definition that GRAFT_DEFAULTS or GRAFT_CONVERT made */
+    struct map helpers;             /* helper_key() -> the definition that constructs or destroys a member */
 
     /* Private. */
     struct map by_old, blanks;
@@ -39,13 +40,18 @@ void pairs_resolve(struct pairs *pairs);
 /* The wire_hint flags for a pointer of this name in `holder`, which may be null. */
 unsigned pairs_hints(const char *name, const struct type *holder);
 
-/* ---- Between pairs.c and pairs_struct.c ---- */
+/* ---- Between pairs.c, pairs_struct.c and pairs_class.c ---- */
 
 /* For a new field, which has no past. */
 struct pair *pairs_get_blank(struct pairs *pairs, struct type *type);
 void pairs_describe_struct(struct pairs *pairs, struct pair *pair);
 void pairs_describe_union(struct pairs *pairs, struct pair *pair);
 void pairs_describe_blank_struct(struct pairs *pairs, struct pair *pair);
+/* Gives a field the hints and the helper that C++ calls for. Until the plan is written, `helper` is its key. */
+void pairs_weigh_member(struct pairs *pairs, struct pair *pair, const struct member *member, struct wire_field *field);
+/* Once the fields are known. */
+void pairs_weigh_class(struct pairs *pairs, struct pair *pair);
+void pairs_describe_member_pointer(struct pairs *pairs, struct pair *pair);
 
 static inline bool pair_is_changed(const struct pair *pair) {
     return pair->row.flags & WIRE_CHANGED;

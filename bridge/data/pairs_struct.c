@@ -48,7 +48,7 @@ static void find_runs(const struct pairs *pairs, struct wire_field *fields, size
     for (struct wire_field *field = fields; field < fields + count; field++) {
         const struct wire_type *part = &part_of(pairs, field)->row;
         if (field->state != WIRE_FIELD_KEPT || part->flags & (WIRE_CHANGED | WIRE_LINKS) || field->old_bits ||
-            field->new_bits || !part->old_size) {
+            field->new_bits || !part->old_size || field->hints & WIRE_HINT_BASE) {
             run = NULL;
             continue;
         }
@@ -66,6 +66,8 @@ static bool is_simple(const struct pairs *pairs, const struct pair *pair) {
         const struct pair *part = part_of(pairs, &field[i]);
         bool is_word = part->row.kind == WIRE_TYPE_NUMBER && part->row.flags & WIRE_WORDS && !field[i].old_bits &&
                        !field[i].new_bits;
+        if (field[i].helper)
+            return false;
         if (field[i].state == WIRE_FIELD_KEPT && !field[i].run_size &&
             (pair_is_changed(part) || !(part->row.kind == WIRE_TYPE_POINTER || is_word)))
             return false;
@@ -90,7 +92,7 @@ void pairs_describe_blank_struct(struct pairs *pairs, struct pair *pair) {
     struct buffer fields = {0};
     for (size_t i = 0; i < pair->new->member_count; i++) {
         struct wire_field field = added_field(pairs, &pair->new->members[i]);
-        if (part_of(pairs, &field)->row.flags & WIRE_DEFAULTS)
+        if (!pair->new->members[i].is_virtual && part_of(pairs, &field)->row.flags &WIRE_DEFAULTS)
             buffer_append(&fields, &field, sizeof field);
     }
     store_fields(pairs, pair, &fields);
@@ -109,9 +111,8 @@ static void weigh_field(struct pairs *pairs, struct pair *pair, struct wire_fiel
         pair->row.flags |= WIRE_CHANGED;
     if (field->state == WIRE_FIELD_KEPT && pair_is_changed(part) && !pair->culprit)
         pair->culprit = part;
-    /* Nothing would run the constructor. */
-    if (field->state == WIRE_FIELD_ADDED && (pair->new->constructed || part->new->constructed))
-        pair->row.flags |= WIRE_IMMOVABLE;
+    if (field->state == WIRE_FIELD_KEPT)
+        pair->row.flags |= part->row.flags & WIRE_DESTROYS;
 }
 
 static void weigh_last_field(const struct pairs *pairs, struct pair *pair, const struct wire_field *field,
@@ -132,15 +133,19 @@ static void weigh_last_field(const struct pairs *pairs, struct pair *pair, const
 }
 
 /* The C++ library keeps the elements of lists, maps and shared pointers in a struct of raw bytes. */
-static void weigh_hidden_element(struct pairs *pairs, struct pair *pair) {
+static bool describe_hidden_element(struct pairs *pairs, struct pair *pair) {
     if (!pair->old->argument || !pair->new->argument || !pair->old->name ||
         !string_starts_with(pair->old->name, "__aligned_"))
-        return;
-    struct pair *element = pairs_get(pairs, pair->old->argument, pair->new->argument);
-    if (pair_is_changed(element)) {
-        pair->row.flags |= WIRE_CHANGED | WIRE_IMMOVABLE;
-        pair->culprit = element;
-    }
+        return false;
+    const struct pair *element = pairs_get(pairs, pair->old->argument, pair->new->argument);
+    if (element->row.old_size != pair->old->size || element->row.new_size != pair->new->size)
+        return false;
+    struct wire_field field = {.type = element->index};
+    struct buffer fields = {0};
+    weigh_field(pairs, pair, &field);
+    buffer_append(&fields, &field, sizeof field);
+    store_fields(pairs, pair, &fields);
+    return true;
 }
 
 /* Its one byte may be shared with another member. */
@@ -148,10 +153,12 @@ static bool is_empty_class(const struct type *type) {
     for (size_t i = 0; i < type->member_count; i++)
         if (!is_empty_class(type->members[i].type))
             return false;
-    return type->kind == TYPE_STRUCT && type->size <= 1;
+    return type->kind == TYPE_STRUCT && type->size <= 1 && !type->incomplete;
 }
 
 void pairs_describe_struct(struct pairs *pairs, struct pair *pair) {
+    if (describe_hidden_element(pairs, pair))
+        return;
     struct matching matching;
     matching_init(&matching, pair->old, pair->new);
     struct buffer fields = {0};
@@ -161,16 +168,19 @@ void pairs_describe_struct(struct pairs *pairs, struct pair *pair) {
         bool is_old = i < matching.old_count;
         if (!is_old && matching.predecessor[i - matching.old_count] != MATCH_NONE)
             continue;
-        if (is_empty_class(is_old ? matching.old[i].type : matching.new[i - matching.old_count].type))
+        const struct member *member = is_old ? &matching.old[i] : &matching.new[i - matching.old_count];
+        bool is_kept = is_old && matching.successor[i] != MATCH_NONE;
+        if (is_empty_class(member->type) && (is_kept ? is_empty_class(matching.new[matching.successor[i]].type)
+                                                     : member->is_base || !member->type->managed))
             continue;
         old_count += is_old;
         struct wire_field field =
             is_old ? old_field(pairs, pair, &matching, i) : added_field(pairs, &matching.new[i - matching.old_count]);
         any_kept |= field.state == WIRE_FIELD_KEPT;
         weigh_field(pairs, pair, &field);
+        pairs_weigh_member(pairs, pair, member, &field);
         buffer_append(&fields, &field, sizeof field);
     }
-    weigh_hidden_element(pairs, pair);
     struct wire_field *all = (struct wire_field *)fields.bytes;
     find_runs(pairs, all, fields.size / sizeof *all);
     if (old_count)
@@ -184,9 +194,10 @@ void pairs_describe_struct(struct pairs *pairs, struct pair *pair) {
     if (!any_kept && old_count && pair->row.old_id != pair->row.new_id)
         pair->row.flags |= WIRE_CHANGED | WIRE_ONLY_IF_ZERO;
     /* If the edit has no new layout for it, no recompiled unit defines it. */
-    if (pair_is_changed(pair) && (pair->old->managed || pair->new->managed || pair->old == pair->new))
+    if (pair_is_changed(pair) && pair->old == pair->new)
         pair->row.flags |= WIRE_IMMOVABLE;
-    if (is_simple(pairs, pair))
+    pairs_weigh_class(pairs, pair);
+    if (pair->row.kind == WIRE_TYPE_STRUCT && is_simple(pairs, pair))
         pair->row.flags |= WIRE_SIMPLE;
 }
 

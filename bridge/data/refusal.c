@@ -60,7 +60,7 @@ static enum diagnostic_kind explain_unconvertible(const struct pair *pair, const
                                                   struct buffer *text) {
     if (pair->row.flags & WIRE_IMMOVABLE && (pair->new->managed || pair->new->constructed || pair->new->argument ||
                                              pair->old->managed || pair->row.kind == WIRE_TYPE_ARRAY)) {
-        buffer_format(text, "%s is a C++ class that is not plain data, and %s holds one", type, object);
+        buffer_format(text, "%s can't be rebuilt that way, and %s holds one", type, object);
         return DIAGNOSTIC_LAYOUT_OF_CLASS;
     }
     if (pair->row.kind == WIRE_TYPE_UNION)
@@ -120,6 +120,13 @@ static enum diagnostic_kind explain(const struct wire_migration_report *report, 
     case WIRE_REFUSED_ARENA_START:
         buffer_format(text, "%s is at the very start of its arena, and a pointer there may mean either", object);
         return DIAGNOSTIC_LAYOUT_POINTED_AT;
+    case WIRE_REFUSED_NO_VTABLE:
+        buffer_format(text, "%s holds a %s, and the new code has no vtable that fits it", object, type);
+        return DIAGNOSTIC_LAYOUT_OF_CLASS;
+    case WIRE_REFUSED_MEMBER_POINTER:
+        buffer_format(text, "%s holds a pointer to a member of %s, which would lead to another", object,
+                      pair->old->argument && pair->old->argument->name ? pair->old->argument->name : "it");
+        return DIAGNOSTIC_LAYOUT_POINTED_AT;
     case WIRE_REFUSED_NO_MEMORY:
         buffer_format(text, "the game has no memory for the new objects");
         return DIAGNOSTIC_MIGRATION_FAILED;
@@ -131,9 +138,14 @@ static enum diagnostic_kind explain(const struct wire_migration_report *report, 
 
 /* The runtime may name a type that only moves, or none. */
 static const struct pair *changed_pair(const struct pairs *pairs, const struct pair *named) {
-    for (size_t i = 0; !pair_is_changed(named) && i < pairs->all.count; i++)
-        if (pair_is_changed(pairs->all.items[i]))
-            return pairs->all.items[i];
+    if (pair_is_changed(named) && (named->culprit || !type_same_layout(named->old, named->new) || !named->old->managed))
+        return named;
+    for (size_t i = 0; i < pairs->all.count; i++) {
+        const struct pair *pair = pairs->all.items[i];
+        if ((pair_is_changed(pair) && !(pair->old->managed && type_same_layout(pair->old, pair->new))) ||
+            !type_same_virtuals(pair->old, pair->new))
+            return pair;
+    }
     return named;
 }
 

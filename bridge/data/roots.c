@@ -1,6 +1,7 @@
 #include "data/roots.h"
 
 #include "base/memory.h"
+#include "data/helpers.h"
 #include "data/locals.h"
 
 #include <stdlib.h>
@@ -70,7 +71,7 @@ static bool must_move(struct pairs *pairs, const struct root *root) {
                changes_identify(pairs->changes, pair->new->target);
     return pair_is_changed(pair) &&
            (root->match->fresh->kind == DEFINITION_THREAD_LOCAL || pair->row.old_size != pair->row.new_size ||
-            root->identity->address % pair->new->alignment);
+            pair->row.flags & WIRE_DESTROYS || root->identity->address % pair->new->alignment);
 }
 
 static uint64_t size_of(const struct pair *pair, uint64_t type_size, const struct definition *definition) {
@@ -109,6 +110,9 @@ static void for_each_match(struct plan *plan, void (*visit)(void *context, struc
 static void note_fresh_declaration(void *context, struct match *match) {
     struct pairs *pairs = context;
     note_declaration(pairs, &pairs->changes->fresh.types, match->fresh);
+    uint64_t key = helper_key_of_definition(pairs->changes, match->fresh);
+    if (key)
+        map_put_number(&pairs->helpers, key, match->fresh);
 }
 
 /* Several units may define one inline variable. The first stands for all. */
@@ -162,7 +166,7 @@ static void add_root(struct roots *roots, struct root root) {
 }
 
 static void add_range(struct roots *roots, uint64_t start, uint64_t end, bool is_stack) {
-    struct wire_range range = {start, end, is_stack};
+    struct wire_range range = {start, end, is_stack, false};
     buffer_append(&roots->ranges, &range, sizeof range);
 }
 
@@ -239,9 +243,13 @@ static bool is_allocator(const struct image *image) {
 
 static void locate_image(struct roots *roots, struct image *image) {
     GElf_Phdr segment;
-    for (int i = 0; !image->generation && !is_allocator(image) && gelf_getphdr(image->elf, i, &segment); i++)
-        if (segment.p_type == PT_LOAD && segment.p_flags & PF_W)
-            add_range(roots, image->bias + segment.p_vaddr, image->bias + segment.p_vaddr + segment.p_memsz, false);
+    for (int i = 0; !image->generation && gelf_getphdr(image->elf, i, &segment); i++) {
+        uint64_t start = image->bias + segment.p_vaddr;
+        struct wire_range range = {start, start + segment.p_memsz, false, is_allocator(image)};
+        if (segment.p_type == PT_LOAD && segment.p_flags & PF_W &&
+            (!range.only_variables || string_starts_with(image->name, "libc.")))
+            buffer_append(&roots->ranges, &range, sizeof range);
+    }
 }
 
 void roots_locate(struct roots *roots, struct game *game, const struct stack *stacks, size_t stack_count,

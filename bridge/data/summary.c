@@ -156,6 +156,9 @@ static struct cause find_cause(const struct roots *roots, const struct pair *pai
         cause = (struct cause){location_of_die(&first->die),
                                string_format("%s.%s is %s", name, first->name, verbs[first->verb])};
         free(name);
+    } else if (!type_same_virtuals(pair->old, pair->new)) {
+        cause = (struct cause){location_of_die(&pair->new->die),
+                               string_format("The virtual functions of %s change", pair->new->name)};
     } else {
         cause = pair->culprit ? find_cause(roots, pair->culprit) : find_retyping(roots, pair);
     }
@@ -223,7 +226,8 @@ static char *describe_change(const struct roots *roots, const struct pair *pair,
     list_edits(pair, &found);
     struct edit *edits = (struct edit *)found.bytes;
     size_t count = found.size / sizeof *edits;
-    if (!count && (pair->culprit || !pair_is_changed(pair)))
+    bool same_virtuals = type_same_virtuals(pair->old, pair->new);
+    if (!count && same_virtuals && (pair->culprit || !pair_is_changed(pair)))
         return NULL;
     struct entry *entry = catalogs_entry(&roots->pairs->changes->fresh, pair->new);
     buffer_format(&text, "%s", pair->new->name || !entry ? pair->new->name : entry->key);
@@ -235,6 +239,8 @@ static char *describe_change(const struct roots *roots, const struct pair *pair,
     if (pair->row.old_size != pair->row.new_size)
         buffer_format(&text, " %" PRIu64 " → %" PRIu64 " bytes", pair->row.old_size, pair->row.new_size);
     write_edits(&text, edits, count);
+    if (!same_virtuals)
+        buffer_format(&text, "%s virtual functions changed", count ? ";" : ":");
     if (pair_is_changed(pair))
         write_objects(&text, roots->pairs, pair, counts, count_count);
     buffer_deinit(&found);

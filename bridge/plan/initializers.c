@@ -169,7 +169,7 @@ static struct part member_part(struct part whole, const struct member *member) {
 }
 
 static void merge_members(struct merger *merger, struct part fresh, struct part old) {
-    for (size_t i = 0; i < fresh.type->member_count; i++)
+    for (size_t i = 0; i < fresh.type->member_count && !fresh.type->members[i].is_virtual; i++)
         merge_part(merger, member_part(fresh, &fresh.type->members[i]),
                    member_part(old, old.type ? find_counterpart(fresh.type, i, old.type) : NULL));
 }
@@ -240,6 +240,13 @@ static void merge_words(struct merger *merger) {
     }
 }
 
+/* A member that comes or goes may turn a constant initializer into code, whose variable starts as zeros, or back. */
+static bool is_left_to_constructor(const struct type *type, const unsigned char *bytes, uint64_t size) {
+    while (type->kind == TYPE_ARRAY)
+        type = type->target;
+    return (type->managed || type->constructed) && is_zero(bytes, 0, size);
+}
+
 static void merge_typed(struct merger *merger, struct types *types) {
     struct definition *fresh = merger->match->fresh, *old = merger->match->live->current;
     struct part now = {types_of(types, &fresh->die), 0, 0, 0}, then = {types_of(types, &old->die), 0, 0, 0};
@@ -247,6 +254,9 @@ static void merge_typed(struct merger *merger, struct types *types) {
                    !type_same_layout(now.type, then.type) || !is_same(merger, 0, 0, fresh->size);
     bool is_computed = is_zero(merger->old_bytes, 0, old->size) && !is_blank(merger, now);
     merger->edit = dynamic_examine(merger->plan, merger->match, now.type, is_computed);
+    if (!type_same_layout(now.type, then.type) && (is_left_to_constructor(now.type, merger->fresh_bytes, fresh->size) ||
+                                                   is_left_to_constructor(then.type, merger->old_bytes, old->size)))
+        differs = false;
     if (differs && !merger->edit.is_ignored && (merger->fresh_bytes || merger->old_bytes))
         merge_part(merger, now, then);
 }

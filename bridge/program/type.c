@@ -109,15 +109,16 @@ static void read_member(struct types *types, struct type *type, Dwarf_Die *die, 
     struct member member = {.die = *die, .is_base = dwarf_tag(die) == DW_TAG_inheritance};
     if (dwarf_hasattr(die, DW_AT_declaration))
         return;
-    if (!read_offset(die, &member.offset)) {
-        type->managed = true;
-        return;
-    }
+    member.is_virtual = !read_offset(die, &member.offset);
     member.type = read_type_of(types, die, depth + 1);
     member.name = member.is_base ? member.type->name : dwarf_diename(die);
     place_bits(&member);
     note_part(type, member.type);
-    type->managed |= member.name && string_starts_with(member.name, "_vptr");
+    /* g++ describes a class with a vtable only in the unit that has the vtable. */
+    bool is_elsewhere = member.type->kind == TYPE_STRUCT && member.type->incomplete;
+    type->dynamic |= member.is_virtual || (member.is_base && (member.type->dynamic || is_elsewhere)) ||
+                     (member.name && string_starts_with(member.name, "_vptr"));
+    type->managed |= type->dynamic || is_elsewhere;
     buffer_append(found, &member, sizeof member);
 }
 
@@ -162,6 +163,8 @@ static void read_struct(struct types *types, struct type *type, unsigned depth) 
     type->member_count = members.size / sizeof *type->members;
     type->members = members.size ? memory_copy(members.bytes, members.size) : NULL;
     buffer_deinit(&members);
+    if (type->dynamic)
+        type_place_virtual_bases(type);
     while (type->size % type->alignment) /* packed */
         type->alignment /= 2;
 }
@@ -248,7 +251,10 @@ static void read_contents(struct types *types, struct type *type, unsigned depth
     case DW_TAG_ptr_to_member_type: {
         Dwarf_Die target;
         type->size = referred_type(&type->die, &target) && dwarf_tag(&target) == DW_TAG_subroutine_type ? 16 : 8;
-        break;
+        type->alignment = 8;
+        type->is_member_pointer = true;
+        list_push(&types->unread, type);
+        return;
     }
     default:
         break;
@@ -315,6 +321,10 @@ static struct type *read_type(struct types *types, Dwarf_Die *given, unsigned de
 
 static void read_argument(struct types *types, struct type *type) {
     Dwarf_Die child;
+    Dwarf_Attribute attribute;
+    if (type->is_member_pointer)
+        type->argument =
+            read_type(types, dwarf_formref_die(dwarf_attr(&type->die, DW_AT_containing_type, &attribute), &child), 0);
     for (int end = dwarf_child(&type->die, &child); !end && !type->argument; end = dwarf_siblingof(&child, &child))
         if (dwarf_tag(&child) == DW_TAG_template_type_parameter)
             type->argument = read_type_of(types, &child, 0);

@@ -32,6 +32,7 @@ struct member {
     unsigned bit_offset; /* of a bit-field's lowest bit, from `offset`: 0 to 7 */
     unsigned bit_size;   /* 0 unless it is a bit-field */
     bool is_base;
+    bool is_virtual; /* a virtual base, direct or not: `offset` holds only in a complete object */
     Dwarf_Die die;
 };
 
@@ -52,15 +53,18 @@ struct type {
     bool incomplete;     /* a struct that is only declared here, or an array with no bound, such as a flexible member */
     bool variadic;
 
-    struct member *members; /* or a function's parameters. Static members and virtual bases are left out. */
+    struct member *members; /* or a function's parameters. Static members are left out. */
     size_t member_count;
     struct enumerator *enumerators;
     size_t enumerator_count;
 
     /* C++ */
-    bool constructed;      /* it has a constructor */
-    bool managed;          /* it, or a part of it, has virtuals, a destructor or a copy constructor */
-    struct type *argument; /* its first template argument that is a type, or null */
+    bool constructed; /* it has a constructor */
+    bool managed;     /* it, or a part of it, has virtuals, a destructor or a copy constructor */
+    bool dynamic;     /* it begins with a vptr */
+    bool unplaced;    /* the offsets of its virtual bases are unknown */
+    bool is_member_pointer;
+    struct type *argument; /* its first template argument that is a type, a member pointer's class, or null */
 
     Dwarf_Die die; /* zeroed for void */
 
@@ -82,10 +86,17 @@ struct type *types_read(struct types *types, Dwarf_Die *die);
 struct type *types_of(struct types *types, Dwarf_Die *die);
 void types_deinit(struct types *types);
 
+/* For type.c: adds the virtual bases of its bases to a class whose members have been read, and places them all. */
+void type_place_virtual_bases(struct type *type);
+
 /* Whether bytes written as one mean the same as the other: sizes, encodings, members' names and places, and the values
  * of the enumerators that both have. Any two pointers are the same; two functions are if their parameters and results
  * are. */
 bool type_same_layout(const struct type *a, const struct type *b);
+/* Whether a virtual call that was compiled for one class finds the same function in the other. */
+bool type_same_virtuals(const struct type *a, const struct type *b);
+/* A class with virtual functions and no data, its virtual bases aside. */
+bool type_is_only_vptr(const struct type *type);
 /* A direct member, or null. */
 const struct member *type_member(const struct type *type, const char *name);
 /* An enumerator, or null. The search starts at the index `hint`. */

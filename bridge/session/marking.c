@@ -1,17 +1,36 @@
 /* A unit that gains a C++ global is compiled once more, with marks around that definition. The marked object then
- * stands in for the first one, and planning starts over. */
+ * stands in for the first one, and planning starts over. The same goes for a unit whose classes gain or lose members,
+ * and the helpers that construct and destroy them. */
 #include "session/reload.h"
 
 #include "base/memory.h"
+#include "data/helpers.h"
 #include "plan/construction.h"
 #include "project/rewritten.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
+static void remove_object(void *path) {
+    if (path)
+        unlink(path);
+    free(path);
+}
+
 static char *insert_marks(void *user, const char *text) {
     struct reload *reload = user;
-    return construction_mark(reload->plan, reload->marking.unit, text, &reload->diagnostics);
+    uintptr_t unit = (uintptr_t)reload->marking.unit->unit->source;
+    char *marked = construction_mark(reload->plan, reload->marking.unit, text, &reload->diagnostics);
+    free(map_get_number(&reload->marking.texts, unit));
+    map_put_number(&reload->marking.texts, unit, string_copy(marked));
+    return marked;
+}
+
+static char *insert_helpers(void *user, const char *text) {
+    struct reload *reload = user;
+    const struct planned_unit *unit = reload->marking.unit;
+    const char *marked = map_get_number(&reload->marking.texts, (uintptr_t)unit->unit->source);
+    return helpers_insert(migration_changes(reload->migration), unit, marked ? marked : text, &reload->diagnostics);
 }
 
 static void on_compiled(void *user, struct compile_result *result) {
@@ -20,6 +39,7 @@ static void on_compiled(void *user, struct compile_result *result) {
     marking->compile = NULL;
     reload_end_stage(reload, STAGE_COMPILE);
     if (result->succeeded) {
+        remove_object(map_get_number(&marking->paths, (uintptr_t)marking->unit->unit->source));
         map_put_number(&marking->paths, (uintptr_t)marking->unit->unit->source, result->object);
         result->object = NULL;
         reload_start(reload);
@@ -28,6 +48,40 @@ static void on_compiled(void *user, struct compile_result *result) {
     marking->unit->blamed = true;
     diagnostics_merge(&reload->diagnostics, &result->diagnostics);
     reload->hooks.finished(reload->hooks.user, EVENT_REFUSED);
+}
+
+static void on_helpers_compiled(void *user, struct compile_result *result) {
+    struct reload *reload = user;
+    if (!result->succeeded && !result->diagnostics.count && !diagnostics_have_error(&reload->diagnostics)) {
+        reload->marking.compile = NULL; /* none was needed */
+        reload_end_stage(reload, STAGE_COMPILE);
+        reload_start(reload);
+        return;
+    }
+    if (!result->succeeded && result->diagnostics.count)
+        diagnostic_add(&reload->diagnostics, DIAGNOSTIC_LAYOUT_OF_CLASS,
+                       (struct location){.file = reload->marking.unit->unit->file},
+                       "A member that is added can't be constructed without arguments, or one that is removed can't be "
+                       "destroyed.");
+    on_compiled(user, result);
+}
+
+bool marking_add_helpers(struct reload *reload) {
+    struct marking *marking = &reload->marking;
+    for (size_t i = 0; reload->migration && i < reload->plan->units.count; i++) {
+        struct planned_unit *unit = reload->plan->units.items[i];
+        struct unit *source = unit->unit->source;
+        if (!source || !helpers_may_be_needed(migration_changes(reload->migration), unit) ||
+            !list_push_unique(&marking->helped, source))
+            continue;
+        reload_end_stage(reload, STAGE_BIND);
+        marking->unit = unit;
+        marking->compile = project_compile_rewritten(reload->session->project, source,
+                                                     !map_get_number(&marking->texts, (uintptr_t)source),
+                                                     insert_helpers, on_helpers_compiled, reload);
+        return false;
+    }
+    return true;
 }
 
 bool marking_settle(struct reload *reload) {
@@ -41,7 +95,7 @@ bool marking_settle(struct reload *reload) {
         if (construction == CONSTRUCTION_NEEDS_MARKS) {
             reload_end_stage(reload, STAGE_BIND);
             reload->marking.unit = unit;
-            reload->marking.compile = project_compile_rewritten(reload->session->project, unit->unit->source,
+            reload->marking.compile = project_compile_rewritten(reload->session->project, unit->unit->source, false,
                                                                 insert_marks, on_compiled, reload);
             return false;
         }
@@ -54,12 +108,9 @@ const char *marking_path(const struct marking *marking, const struct object_file
     return path ? path : object->path;
 }
 
-static void remove_object(void *path) {
-    unlink(path);
-    free(path);
-}
-
 void marking_deinit(struct marking *marking) {
     compile_cancel(marking->compile);
     map_deinit(&marking->paths, remove_object);
+    map_deinit(&marking->texts, free);
+    list_deinit(&marking->helped, NULL);
 }

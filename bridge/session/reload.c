@@ -331,7 +331,7 @@ void reload_start(struct reload *reload) {
         for (size_t i = 0; i < dependents.count; i++)
             dependents.items[i] = ((struct live_unit *)dependents.items[i])->source;
         bring_along(reload, &dependents);
-    } else {
+    } else if (marking_add_helpers(reload)) {
         bind_and_link(reload);
     }
     list_deinit(&dependents, NULL);

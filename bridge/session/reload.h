@@ -26,6 +26,8 @@ struct reload_hooks {
 
 struct marking {
     struct map paths;          /* struct unit -> its object with marks */
+    struct map texts;          /* struct unit -> its text with marks */
+    struct list helped;        /* of struct unit: those that have been given helpers, or need none */
     struct planned_unit *unit; /* that is being compiled */
     struct compile *compile;
 };
@@ -73,6 +75,8 @@ void reload_fail(struct reload *reload, enum event_kind outcome, enum diagnostic
 /* marking.c */
 /* Plans the construction of new C++ globals. If it returns false, the reload has finished, or will start over. */
 bool marking_settle(struct reload *reload);
+/* The same for the members that the migration adds and removes. */
+bool marking_add_helpers(struct reload *reload);
 /* The file that stands for the object in the plan. */
 const char *marking_path(const struct marking *marking, const struct object_file *object);
 void marking_deinit(struct marking *marking);

@@ -119,15 +119,17 @@ static bool commit(const struct message *message, uint64_t paused_since) {
         result.outcome = WIRE_APPLIED;
     if (result.outcome == WIRE_APPLIED)
         crash_reloaded();
+    if (result.outcome == WIRE_APPLIED && migrates)
+        migration_settle();
 
     /* Sent before the others go on, so that the bridge knows of the reload before it hears of a crash in it. */
     result.paused_ns = now_ns() - paused_since;
     send_committed(result, report);
     threads_resume();
-    if (migrates)
-        migration_clean_up();
     for (size_t at = 0; result.outcome == WIRE_APPLIED && at + sizeof(void *) <= sizes.calls_size; at += sizeof(void *))
         crash_call_guarded(call_plain, *(void *const *)(calls + at));
+    if (migrates) /* a new member's initializer may use a new global */
+        migration_clean_up();
     return result.outcome == WIRE_APPLIED;
 }
 

@@ -57,7 +57,11 @@ struct migration_report {
 /* Runs a commit's migration on the safe point's thread, all or nothing, with the other threads paused anywhere but
  * inside the allocator. The plan is 8-aligned. Returns whether it was applied. */
 bool migration_run(const void *plan, size_t size, struct migration_report *report);
-/* On the same thread, after the others go on and before the game's callbacks: frees what the migration left. */
+/* After a migration that succeeded, once the new code is in: constructs the new members that need none of the game's.
+ */
+void migration_settle(void);
+/* On the same thread, after the others go on and before the game's callbacks: constructs and destroys the other
+ * members, and frees what the migration left. */
 void migration_clean_up(void);
 /* Whether the calling thread is inside malloc(), free() or their kin. Safe in a signal handler. A thread that is can't
  * be paused for a migration, nor recovered from a crash. */

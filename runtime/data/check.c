@@ -27,6 +27,7 @@ static bool find_tables(struct run *run, size_t size) {
     run->ranges = find_table(run, WIRE_RANGES, sizeof *run->ranges, size, &good);
     run->anchors = find_table(run, WIRE_ANCHORS, sizeof *run->anchors, size, &good);
     run->sites = find_table(run, WIRE_SITES, sizeof *run->sites, size, &good);
+    run->vptrs = find_table(run, WIRE_VPTRS, sizeof *run->vptrs, size, &good);
     run->type_lists = find_table(run, WIRE_TYPE_LISTS, sizeof *run->type_lists, size, &good);
     run->names = find_table(run, WIRE_NAMES, 1, size, &good);
     return good && count_of(run, WIRE_TYPES) && count_of(run, WIRE_SITES) && count_of(run, WIRE_NAMES) &&
@@ -43,6 +44,8 @@ static bool check_field(const struct run *run, const struct wire_type *whole, co
     const struct wire_type *type = &run->types[field->type];
     uint64_t old_size = field->run_size ? field->run_size : extent(type->old_size, field->old_shift, field->old_bits);
     uint64_t new_size = field->run_size ? field->run_size : extent(type->new_size, field->new_shift, field->new_bits);
+    if (field->hints & WIRE_HINT_BASE) /* its size counts virtual bases, which it may share */
+        old_size = new_size = 0;
     if (whole->flags & WIRE_SIMPLE && field->state == WIRE_FIELD_KEPT && !field->run_size &&
         type->old_size != type->new_size)
         return false;
@@ -126,6 +129,8 @@ static bool check_references(const struct run *run) {
         good &= run->roots[i].type < types && run->roots[i].size < SIZE_LIMIT;
     for (size_t i = 0; i < count_of(run, WIRE_ANCHORS); i++)
         good &= run->anchors[i].type < types;
+    for (size_t i = 0; i < count_of(run, WIRE_VPTRS); i++)
+        good &= run->vptrs[i].type < types;
     for (size_t i = 0; i < lists; i++)
         good &= run->type_lists[i] < types;
     for (const struct wire_site *site = run->sites; site < run->sites + count_of(run, WIRE_SITES); site++)

@@ -14,6 +14,7 @@ struct move {
 };
 
 static void convert_one(struct run *run, const struct wire_type *type, struct move move);
+static void convert_struct(struct run *run, const struct wire_type *type, struct move move);
 
 static bool is_zero(uint64_t address, uint64_t size) {
     const char *bytes = (const char *)address;
@@ -161,12 +162,16 @@ static inline void convert_field(struct run *run, const struct wire_field *field
         }
         if (whole.defaults || type->flags & WIRE_DEFAULTS)
             fill_field(run, field, whole.to, whole.defaults);
+        if (field->helper)
+            plan_helper(run, field, whole.to, whole.from);
         return;
     }
     struct move move = {whole.to + field->new_offset, whole.from + field->old_offset,
                         whole.defaults ? whole.defaults + field->new_offset : 0, field->hints, whole.excused};
     if (type->kind == WIRE_TYPE_POINTER && !(type->flags & WIRE_CHANGED))
         store_word(move.to, follow_pointer(run, move.from, &run->types[type->target], field->hints));
+    else if (field->hints & WIRE_HINT_BASE && type->kind == WIRE_TYPE_STRUCT && !(type->flags & WIRE_CHANGED))
+        convert_struct(run, type, move);
     else if ((field->old_bits || field->new_bits) && !(type->flags & WIRE_ONLY_IF_ZERO))
         convert_number(run, type, move, field);
     else
@@ -177,14 +182,18 @@ static void convert_struct(struct run *run, const struct wire_type *type, struct
     if (!move.defaults)
         move.defaults = type->defaults;
     move.excused |= type->callback != 0;
+    if (type->flags & WIRE_DYNAMIC) /* no field need stand for it, if it comes from a virtual base */
+        store_word(move.to, follow_word(run, move.from, HELD_BY_WORD));
     for (const struct wire_field *field = &run->fields[type->first], *end = field + type->count; field < end;) {
         if (field->run_size) {
             copy(move.to + field->new_offset, move.from + field->old_offset, field->run_size);
             field += field->run_count;
             continue;
         }
-        if (field->state != WIRE_FIELD_REMOVED)
+        if (field->state != WIRE_FIELD_REMOVED && !is_elsewhere(field, move.hints))
             convert_field(run, field, move, type->defaults);
+        else if (field->helper)
+            plan_helper(run, field, move.to, move.from);
         field++;
     }
 }

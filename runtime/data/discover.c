@@ -72,7 +72,7 @@ static bool says_more(const struct run *run, const struct wire_type *type, const
 
 static void claim(struct run *run, struct region *block, const struct wire_type *type) {
     const struct wire_type *held = type_of(run, block);
-    if (type->flags & WIRE_CHANGED && !site_allows(run, block, type))
+    if ((type->flags & WIRE_CHANGED && !site_allows(run, block, type)) || vptr_rules_out(run, block, type))
         return;
     if (block->type == WIRE_NO_TYPE || says_more(run, type, held))
         assign(run, block, type);
@@ -101,6 +101,9 @@ static void see_pointer(struct run *run, uint64_t slot, const struct wire_type *
     uint64_t address = load_word(slot);
     if (!address)
         return;
+    if (hints & WIRE_HINT_FINISH)
+        *(struct patch *)run_add(run, &run->vectors, sizeof(struct patch)) =
+            (struct patch){load_word(slot - 8), address};
     struct region *region = target_region(run, address);
     if (!region) {
         see_outside(run, address, type);
@@ -197,6 +200,9 @@ static void exhaust(struct run *run, size_t *views_done) {
 }
 
 static void start_from(struct run *run, struct region *region) {
+    const struct wire_vptr *vptr = region->type == WIRE_NO_TYPE && !region->flags ? vptr_of_block(run, region) : NULL;
+    if (vptr && run->types[vptr->type].old_size == region->size)
+        region->type = (uint32_t)vptr->type;
     if (!is_removed(run, region))
         enqueue(run, region);
 }
@@ -224,4 +230,5 @@ void discover(struct run *run) {
     for (size_t i = 0; i < run->variables.all.count; i++)
         start_from_removed(run, &variables[i]);
     exhaust(run, &views_done);
+    pile_sort(&run->vectors, sizeof(struct patch));
 }

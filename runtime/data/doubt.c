@@ -60,7 +60,8 @@ const struct wire_type *evident_type(const struct run *run, const struct region 
 /* The block was claimed by pointers to what may be only the first member of `type`. */
 static bool may_extend_to(const struct run *run, const struct region *block, const struct wire_type *type) {
     const struct wire_type *held = type_of(run, block);
-    if (type->old_size < held->old_size || held->old_id == type->old_id || held->kind == WIRE_TYPE_POINTER)
+    if (type->old_size < held->old_size || held->old_id == type->old_id || held->kind == WIRE_TYPE_POINTER ||
+        vptr_rules_out(run, block, type))
         return false;
     if (type->old_size == held->old_size && type->new_size == held->new_size)
         return false;
@@ -74,7 +75,7 @@ static bool may_extend_to(const struct run *run, const struct region *block, con
 
 /* A void * may be the true owner of a block that only a stale pointer has claimed. */
 static bool may_be_mistaken(const struct run *run, const struct region *block, const struct wire_type *type) {
-    return block->flags & REGION_BY_VOID && block->size == type->old_size &&
+    return block->flags & REGION_BY_VOID && block->size == type->old_size && !vptr_rules_out(run, block, type) &&
            type_of(run, block)->old_id != type->old_id && site_mentions(run, block, type) &&
            !site_mentions(run, block, type_of(run, block));
 }
@@ -103,6 +104,8 @@ static bool may_hold(const struct run *run, const struct region *block, const st
     bool exact = block->size == type->old_size, by_pointer = block->flags & (REGION_BY_VOID | REGION_BY_PART);
     if (block->size < type->old_size || !(type_fits(run, type, block->size) || type->flags & WIRE_OPEN_ENDED))
         return false;
+    if (type->flags & WIRE_DYNAMIC && run->plan->tables[WIRE_VPTRS].count)
+        return vptr_find(run, load_word(block->start)) && !vptr_rules_out(run, block, type);
     if (run->sites[block->origin].kind == WIRE_SITE_FOREIGN)
         return exact && by_pointer;
     if (!site_allows(run, block, type))

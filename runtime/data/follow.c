@@ -110,11 +110,23 @@ static uint64_t follow_untyped(struct run *run, uint64_t slot, uint64_t address,
     return finding == FOUND ? result + tag : address;
 }
 
+/* In a node of a std::map or the like, which has no type, a std::vector is three words. */
+static bool is_vector(const struct run *run, uint64_t slot, const struct region *block) {
+    const struct region *holder = run->current;
+    return holder && holder->type == WIRE_NO_TYPE && slot + 24 <= holder->start + holder->size && !run->lenient &&
+           load_word(slot + 16) == block->start + block->size && load_word(slot + 8) - block->start <= block->size;
+}
+
 uint64_t follow_word(struct run *run, uint64_t slot, enum holding holding) {
     uint64_t address = load_word(slot);
     if (address < LOWEST_ADDRESS || address > ORIGIN_ADDRESS)
         return address;
+    const struct wire_vptr *vptr = vptr_find(run, address);
+    if (vptr)
+        return vptr_follow(run, vptr, holding != HELD_BY_MACHINE);
     struct region *region = region_at(run, address);
+    if (region && region->start == address && holding == HELD_BY_WORD && is_vector(run, slot, region))
+        region->flags |= REGION_BY_VOID;
     if (region && region->type == WIRE_NO_TYPE && !(region->flags & REGION_BY_WORD) && !run->lenient)
         *(struct region **)run_add(run, &run->queue, sizeof(struct region *)) = region;
     if (region && !run->lenient)
@@ -228,6 +240,11 @@ uint64_t follow_pointer(struct run *run, uint64_t slot, const struct wire_type *
     if (address < LOWEST_ADDRESS)
         return address;
     struct region *region = target_region(run, address);
+    const struct wire_vptr *vptr = region ? NULL : vptr_find(run, address);
+    if (vptr)
+        return vptr_follow(run, vptr, true);
+    if (target->flags & WIRE_DYNAMIC && !(hints & WIRE_HINT_END))
+        check_complete_object(run, address, region);
     if (target == run->types || (target->flags & WIRE_BYTE && hints & WIRE_HINT_STORAGE))
         return follow_void(run, slot, address, region);
     /* Nearly all lead to an element of a block of their own type. */

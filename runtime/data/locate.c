@@ -7,6 +7,7 @@ struct search {
     const struct run *run;
     const struct wire_type *wanted;
     uint64_t new_offset;
+    unsigned hints; /* of the field that is being searched */
 };
 
 static enum finding search_object(struct search *search, const struct wire_type *type, uint64_t size, uint64_t offset);
@@ -21,6 +22,7 @@ static enum finding search_elements(struct search *search, const struct wire_typ
         return NOT_FOUND;
     uint64_t index = offset < element->old_size ? 0 : offset / element->old_size;
     uint64_t before = search->new_offset;
+    search->hints = 0;
     search->new_offset += index * element->new_size;
     enum finding finding = search_object(search, element, element->old_size, offset - index * element->old_size);
     if (finding == NOT_FOUND && element->kind == WIRE_TYPE_NUMBER && search->wanted &&
@@ -35,14 +37,19 @@ static enum finding search_elements(struct search *search, const struct wire_typ
 
 static enum finding search_fields(struct search *search, const struct wire_type *type, uint64_t size, uint64_t offset) {
     const struct wire_field *fields = search->run->fields;
+    const struct search whole = *search;
     for (uint32_t i = type->first; i < type->first + type->count; i++) {
         const struct wire_field *field = &fields[i];
         const struct wire_type *part = &search->run->types[field->type];
         uint64_t extent = has_tail(type) && i == type->target ? size - field->old_offset : part->old_size;
-        if (field->state == WIRE_FIELD_ADDED || field->old_bits || offset - field->old_offset >= extent)
+        if (field->state == WIRE_FIELD_ADDED || field->old_bits || offset - field->old_offset >= extent ||
+            is_elsewhere(field, whole.hints))
             continue;
-        search->new_offset += field->new_offset;
+        search->new_offset = whole.new_offset + field->new_offset;
+        search->hints = field->hints;
         enum finding finding = search_object(search, part, extent, offset - field->old_offset);
+        if (finding == NOT_FOUND && field->hints & WIRE_HINT_BASE) /* the next field may lie in its padding */
+            continue;
         if (finding == FOUND && field->new_bits)
             return FOUND_RETYPED;
         return finding < FOUND_RAW && field->state == WIRE_FIELD_REMOVED ? FOUND_REMOVED : finding;
@@ -74,7 +81,7 @@ static enum finding search_object(struct search *search, const struct wire_type 
 
 enum finding locate(const struct run *run, const struct wire_type *type, uint64_t size, uint64_t offset,
                     const struct wire_type *wanted, uint64_t *new_offset) {
-    struct search search = {run, wanted, 0};
+    struct search search = {run, wanted, 0, 0};
     enum finding finding = has_tail(type) ? search_object(&search, type, size, offset)
                                           : search_elements(&search, type, size, offset, UINT64_MAX);
     *new_offset = search.new_offset;

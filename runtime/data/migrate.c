@@ -126,18 +126,25 @@ static void free_unused(struct run *run, struct region *region) {
         free((void *)region->start);
 }
 
+void migration_settle(void) {
+    run_helpers(latest, CALL_DURING_PAUSE);
+}
+
 void migration_clean_up(void) {
     struct run *run = latest;
     if (!run)
         return;
+    if (run->applied) {
+        run_helpers(run, CALL_AFTER_PAUSE);
+        run_helpers(run, CALL_LAST);
+    }
     for_each_region(run, free_unused);
     regions_deinit(&run->declared);
     regions_deinit(&run->variables);
     regions_deinit(&run->blocks);
-    pile_deinit(&run->accounted);
-    struct pile *piles[] = {&run->mappings, &run->staying, &run->candidates, &run->dropped,
-                            &run->queue,    &run->claims,  &run->settling,   &run->strays,
-                            &run->views,    &run->seen,    &run->patches,    &run->writes};
+    struct pile *piles[] = {&run->mappings, &run->staying,  &run->candidates, &run->dropped, &run->queue,
+                            &run->claims,   &run->settling, &run->strays,     &run->views,   &run->seen,
+                            &run->patches,  &run->writes,   &run->vectors,    &run->calls,   &run->accounted};
     for (size_t i = 0; i < sizeof piles / sizeof(struct pile *); i++)
         pile_deinit(piles[i]);
 }

@@ -39,7 +39,8 @@ static void place_variable(struct run *run, struct region *region) {
 static void place_block(struct run *run, struct region *region) {
     const struct wire_type *type = type_of(run, region);
     uint64_t size = new_size_of(run, type, region->size), alignment = type->alignment ? type->alignment : 1;
-    if (size == region->size && type->old_size == type->new_size && region->start % alignment == 0) {
+    if (size == region->size && type->old_size == type->new_size && region->start % alignment == 0 &&
+        !(type->flags & WIRE_DESTROYS)) {
         allocate(run, region, size, alignment, ORIGIN_UNKNOWN);
         region->flags |= REGION_IN_PLACE;
         run->copies_back = true;
@@ -77,7 +78,13 @@ static void build(struct run *run, struct region *region) {
     if (!(region->flags & REGION_VARIABLE)) {
         uint64_t size = new_size_of(run, type, region->size);
         memset((void *)region->fresh, 0, size);
-        convert(run, type, region->fresh, size, region->start, region->size, 0);
+        uint64_t used = size_in_use(run, region);
+        run->unconstructed = type->flags & WIRE_COUNTED && !(uint32_t)load_word(region->start + 8);
+        if (used)
+            convert(run, type, region->fresh, size, region->start, used, 0);
+        run->unconstructed = false;
+    } else if (run->roots[region->origin].unconstructed) {
+        return;
     } else if (is_constant(run, region)) {
         run->counts[region->type]++;
     } else {

@@ -58,19 +58,31 @@ static void relink_stack(struct run *run, const struct wire_range *range) {
     mapping->searched = true;
 }
 
+static void relink_exit_handlers(struct run *run, uint64_t start, uint64_t end) {
+    for (uint64_t slot = (start + 7) & ~UINT64_C(7); slot + 8 <= end; slot += 8) {
+        const struct region *variable = regions_find(&run->variables, load_word(slot));
+        if (variable && variable->start == load_word(slot) && variable->flags & REGION_REBUILT)
+            relink_word(run, slot, HELD_BY_MACHINE);
+    }
+}
+
 static void relink_range(struct run *run, const struct wire_range *range) {
     for (uint64_t at = range->start; at < range->end;) {
         const struct mapping *mapping = mappings_find(&run->mappings, at);
         if (!mapping)
             return;
-        if (mapping->writable)
-            relink_between(run, at, mapping->end < range->end ? mapping->end : range->end, HELD_BY_MACHINE);
+        uint64_t end = mapping->end < range->end ? mapping->end : range->end;
+        if (mapping->writable && range->only_variables)
+            relink_exit_handlers(run, at, end);
+        else if (mapping->writable)
+            relink_between(run, at, end, HELD_BY_MACHINE);
         at = mapping->end;
     }
 }
 
 /* Memory that the game mapped for itself may be a vast reservation, so only the pages in use are read. */
-static void relink_mapping(struct run *run, const struct mapping *mapping) {
+static void for_each_page(struct run *run, const struct mapping *mapping,
+                          void (*visit)(struct run *run, uint64_t start)) {
     unsigned char resident[PAGES_AT_ONCE];
     for (uint64_t start = mapping->start; start < mapping->end; start += sizeof resident * PAGE) {
         uint64_t pages =
@@ -79,8 +91,43 @@ static void relink_mapping(struct run *run, const struct mapping *mapping) {
             return;
         for (uint64_t i = 0; i < pages; i++)
             if (resident[i] & 1)
-                relink_between(run, start + i * PAGE, start + (i + 1) * PAGE, HELD_BY_WORD);
+                visit(run, start + i * PAGE);
     }
+}
+
+static void relink_page(struct run *run, uint64_t start) {
+    relink_between(run, start, start + PAGE, HELD_BY_WORD);
+}
+
+static void relink_vptrs_in(struct run *run, struct region *region) {
+    run->current = region;
+    run->lenient = is_removed(run, region);
+    for (uint64_t slot = (region->start + 7) & ~UINT64_C(7);
+         !(region->flags & REGION_OWN) && slot + 8 <= region->start + region->size; slot += 8)
+        if (vptr_find(run, load_word(slot)))
+            relink_word(run, slot, HELD_BY_WORD);
+    run->lenient = false;
+}
+
+static void relink_vptrs_on_page(struct run *run, uint64_t start) {
+    for (uint64_t slot = start; slot < start + PAGE; slot += 8)
+        if (vptr_find(run, load_word(slot)) && !region_at(run, slot) &&
+            slot - (uint64_t)run->vptrs >= run->plan->tables[WIRE_VPTRS].count * sizeof *run->vptrs)
+            relink_word(run, slot, HELD_BY_WORD);
+}
+
+/* An object with a vptr may be anywhere, whatever the types say, and whether or not a pointer leads there. */
+static void relink_vptrs(struct run *run) {
+    bool any_differs = false;
+    for (size_t i = 0; i < run->plan->tables[WIRE_VPTRS].count; i++)
+        any_differs |= run->vptrs[i].old_value != run->vptrs[i].new_value;
+    if (!any_differs)
+        return;
+    const struct mapping *mappings = run->mappings.items;
+    for (const struct mapping *mapping = mappings; mapping < mappings + run->mappings.count; mapping++)
+        if (mapping->anonymous && mapping->writable && !mapping->heap && !mapping->stack)
+            for_each_page(run, mapping, relink_vptrs_on_page);
+    for_each_staying(run, relink_vptrs_in);
 }
 
 /* What passes for an array of structs may be a larger struct that begins with one, and a pointer that disagrees with a
@@ -103,6 +150,12 @@ static void relink_region(struct run *run, struct region *region) {
     unsigned hints = region->flags & REGION_VARIABLE ? run->roots[region->origin].hints : 0;
     run->lenient = is_removed(run, region);
     walk(run, &by_type, type_of(run, region), region->start, region->size, hints);
+    run->lenient = false;
+}
+
+void relink_removed(struct run *run, const struct wire_type *type, uint64_t start) {
+    run->lenient = true;
+    walk(run, &by_type, type, start, type->old_size, 0);
     run->lenient = false;
 }
 
@@ -140,7 +193,8 @@ void relink(struct run *run) {
     const struct mapping *mappings = run->mappings.items;
     for (const struct mapping *mapping = mappings; mapping < mappings + run->mappings.count; mapping++)
         if (mapping->stack ? !mapping->searched : mapping->reached && mapping->anonymous && mapping->writable)
-            relink_mapping(run, mapping);
+            for_each_page(run, mapping, relink_page);
+    relink_vptrs(run);
     for_each_staying(run, relink_doubtful);
     for_each_staying(run, relink_region);
     for_each_staying(run, relink_if_reached);

@@ -3,6 +3,7 @@
  *     check      the plan is well formed
  *     collect    lists the variables, the blocks from malloc() and the declared blocks, as regions
  *     discover   follows typed pointers, to learn what each block holds
+ *                (classes tells what their vptrs say)
  *     rebuild    makes a new object for each region of a changed type, through convert
  *     relink     works out the new value of every other pointer, through follow
  *     doubt      looks for blocks that may be of a changed type, though nothing proves it
@@ -29,6 +30,7 @@ struct run {
     const struct wire_range *ranges;
     const struct wire_anchor *anchors;
     const struct wire_site *sites;
+    const struct wire_vptr *vptrs;
     const uint32_t *type_lists;
     const char *names;
 
@@ -45,6 +47,8 @@ struct run {
     struct pile views;   /* of struct sighting: objects that are walked alone, outside any region of their type */
     struct pile seen;    /* a hash set of the views */
     struct pile patches; /* of struct patch */
+    struct pile vectors; /* of struct patch: where the elements of each std::vector begin and end */
+    struct pile calls;   /* of struct call */
     struct pile writes;  /* for patch_apply() */
 
     struct pile accounted;            /* a byte for each type: a variable, a block or a local leads to it */
@@ -52,6 +56,7 @@ struct run {
 
     const struct region *current; /* what is being walked or converted; may be null */
     bool lenient;                 /* a pointer that can't be followed is left as it is */
+    bool unconstructed;           /* what is being converted is only room for an object */
     bool copies_back, applied;
     struct pile report;
     uint64_t *counts;
@@ -67,6 +72,19 @@ struct sighting {
 
 struct patch {
     uint64_t address, value;
+};
+
+/* Destructors go last, since one may delete an object that gains a member. */
+enum call_time {
+    CALL_DURING_PAUSE,
+    CALL_AFTER_PAUSE,
+    CALL_LAST
+};
+
+/* A field's helper, to be run once the new code is in. */
+struct call {
+    uint64_t helper, object;
+    enum call_time time;
 };
 
 /* How an address is held, if not by a pointer with a type. */
@@ -131,6 +149,22 @@ void doubt_untyped(struct run *run);
 /* casts.c */
 void doubt_casts(struct run *run);
 
+/* classes.c */
+const struct wire_vptr *vptr_search(const struct run *run, uint64_t word);
+uint64_t vptr_follow(struct run *run, const struct wire_vptr *vptr, bool is_certain);
+/* The vptr that a block begins with, if it is that of a complete object. */
+const struct wire_vptr *vptr_of_block(const struct run *run, const struct region *block);
+/* Whether the block's first word shows that it doesn't begin with a complete object of the type. */
+bool vptr_rules_out(const struct run *run, const struct region *block, const struct wire_type *type);
+/* For a pointer to a class with a vptr: refuses if the complete object changes, but is not rebuilt. */
+void check_complete_object(struct run *run, uint64_t address, const struct region *region);
+void check_member_pointer(struct run *run, const struct wire_type *type, uint64_t slot);
+/* How many of a block's bytes hold objects, rather than a std::vector's spare room. */
+uint64_t size_in_use(const struct run *run, const struct region *block);
+/* Notes the call that an added or removed field needs. `to` and `from` are the object that has it. */
+void plan_helper(struct run *run, const struct wire_field *field, uint64_t to, uint64_t from);
+void run_helpers(struct run *run, enum call_time time);
+
 /* discover.c */
 void discover(struct run *run);
 
@@ -151,6 +185,8 @@ void callback_run(struct run *run, const struct wire_type *type, uint64_t to, ui
 
 /* relink.c */
 void relink(struct run *run);
+/* For a member that stays behind in the old object, until it is destroyed. */
+void relink_removed(struct run *run, const struct wire_type *type, uint64_t start);
 /* Blocks that nothing points at are most likely leaked, so what they point at doesn't count as reached. */
 void relink_unreached(struct run *run);
 
@@ -169,6 +205,15 @@ static inline uint64_t load_word(uint64_t address) {
 
 static inline void store_word(uint64_t address, uint64_t word) {
     memcpy((void *)address, &word, sizeof word);
+}
+
+static inline const struct wire_vptr *vptr_find(const struct run *run, uint64_t word) {
+    return run->plan->tables[WIRE_VPTRS].count ? vptr_search(run, word) : NULL;
+}
+
+/* `hints` are those of the struct that has the field. */
+static inline bool is_elsewhere(const struct wire_field *field, unsigned hints) {
+    return hints & WIRE_HINT_BASE && field->hints & WIRE_HINT_VIRTUAL_BASE;
 }
 
 static inline const struct wire_type *type_of(const struct run *run, const struct region *region) {

@@ -1,26 +1,32 @@
 /* Visits the pointers of objects in their old layout. */
 #include "data/run.h"
 
-static void walk_struct(struct run *run, const struct visitor *visitor, const struct wire_type *type, uint64_t start);
+static void walk_struct(struct run *run, const struct visitor *visitor, const struct wire_type *type, uint64_t start,
+                        unsigned hints);
 
 static inline void walk_one(struct run *run, const struct visitor *visitor, const struct wire_type *type,
                             uint64_t start, unsigned hints) {
     if (type->kind == WIRE_TYPE_POINTER) {
         visitor->pointer(run, start, &run->types[type->target], hints);
+    } else if (type->flags & WIRE_MEMBER_POINTER) {
+        check_member_pointer(run, type, start);
     } else if (type->flags & WIRE_WORDS) {
         if (visitor->words)
             visitor->words(run, start, type->old_size);
     } else if (type->kind == WIRE_TYPE_ARRAY) {
         walk(run, visitor, &run->types[type->target], start, type->old_size, hints);
     } else if (type->kind == WIRE_TYPE_STRUCT) {
-        walk_struct(run, visitor, type, start);
+        walk_struct(run, visitor, type, start, hints);
     }
 }
 
-static void walk_struct(struct run *run, const struct visitor *visitor, const struct wire_type *type, uint64_t start) {
+static void walk_struct(struct run *run, const struct visitor *visitor, const struct wire_type *type, uint64_t start,
+                        unsigned hints) {
     const struct wire_field *field = &run->fields[type->first], *end = field + type->count;
     for (; field < end; field++)
-        if (field->links && (field->state == WIRE_FIELD_KEPT || (field->state == WIRE_FIELD_REMOVED && type->callback)))
+        if (field->links && !is_elsewhere(field, hints) &&
+            (field->state == WIRE_FIELD_KEPT ||
+             (field->state == WIRE_FIELD_REMOVED && (type->callback || field->helper))))
             walk_one(run, visitor, &run->types[field->type], start + field->old_offset, field->hints);
 }
 

@@ -20,6 +20,7 @@ enum wire_table {
     WIRE_RANGES,
     WIRE_ANCHORS,
     WIRE_SITES,
+    WIRE_VPTRS,
     WIRE_TYPE_LISTS, /* of uint32_t */
     WIRE_NAMES,      /* of char */
     WIRE_TABLE_COUNT
@@ -50,21 +51,25 @@ enum wire_number {
 };
 
 enum wire_type_flag {
-    WIRE_CHANGED = 1 << 0,      /* copying its bytes is not enough */
-    WIRE_LINKS = 1 << 1,        /* it holds pointers, or bytes that may hide one */
-    WIRE_WORDS = 1 << 2,        /* any aligned word in it may be a pointer: a union, a wide integer or raw bytes */
-    WIRE_BYTE = 1 << 3,         /* char and its kin */
-    WIRE_FLEXIBLE = 1 << 4,     /* an array with no bound, or a struct that ends in one */
-    WIRE_OPEN_ENDED = 1 << 5,   /* a struct that ends in an array of one, which may stand for more */
-    WIRE_ONLY_IF_ZERO = 1 << 6, /* there is no way to convert it, so it must hold nothing */
-    WIRE_IMMOVABLE = 1 << 7,    /* not even then */
-    WIRE_CANDIDATE = 1 << 8,    /* a changed type that a block of unknown type might have */
-    WIRE_FLAG_SET = 1 << 9,     /* an enum whose values are single bits, which may be combined */
-    WIRE_DEFAULTS = 1 << 10,    /* it, or a part of it, has defaults */
-    WIRE_TEXT = 1 << 11,        /* an array of char, which keeps its terminator when it is cut short */
-    WIRE_SIMPLE = 1 << 12,      /* a struct whose kept fields are all runs and pointers, and that has no defaults */
-    WIRE_HELD_BY_LOCAL = 1 << 20,       /* a candidate that some function holds by value */
-    WIRE_POINTED_AT_BY_LOCAL = 1 << 21, /* a candidate that some function has a pointer to */
+    WIRE_CHANGED = 1 << 0,         /* copying its bytes is not enough */
+    WIRE_LINKS = 1 << 1,           /* it holds pointers, or bytes that may hide one */
+    WIRE_WORDS = 1 << 2,           /* any aligned word in it may be a pointer: a union, a wide integer or raw bytes */
+    WIRE_BYTE = 1 << 3,            /* char and its kin */
+    WIRE_FLEXIBLE = 1 << 4,        /* an array with no bound, or a struct that ends in one */
+    WIRE_OPEN_ENDED = 1 << 5,      /* a struct that ends in an array of one, which may stand for more */
+    WIRE_ONLY_IF_ZERO = 1 << 6,    /* there is no way to convert it, so it must hold nothing */
+    WIRE_IMMOVABLE = 1 << 7,       /* not even then */
+    WIRE_CANDIDATE = 1 << 8,       /* a changed type that a block of unknown type might have */
+    WIRE_FLAG_SET = 1 << 9,        /* an enum whose values are single bits, which may be combined */
+    WIRE_DEFAULTS = 1 << 10,       /* it, or a part of it, has defaults */
+    WIRE_TEXT = 1 << 11,           /* an array of char, which keeps its terminator when it is cut short */
+    WIRE_SIMPLE = 1 << 12,         /* a struct whose kept fields are all runs and pointers, and that has no defaults */
+    WIRE_DYNAMIC = 1 << 13,        /* a class that begins with a vptr */
+    WIRE_DESTROYS = 1 << 14,       /* it, or a part of it, loses a member that has to be destroyed where it is */
+    WIRE_MEMBER_POINTER = 1 << 15, /* a pointer to a member of a class whose offsets or virtual functions change */
+    WIRE_COUNTED = 1 << 16,        /* make_shared()'s block, whose object is gone once the count after the vptr is 0 */
+    WIRE_HELD_BY_LOCAL = 1 << 17,  /* a candidate that some function holds by value */
+    WIRE_POINTED_AT_BY_LOCAL = 1 << 18, /* a candidate that some function has a pointer to */
 };
 
 struct wire_type {
@@ -90,11 +95,17 @@ enum wire_field_state {
 enum wire_hint {
     WIRE_HINT_END = 1 << 0,     /* where one array ends and another begins, it means the end */
     WIRE_HINT_STORAGE = 1 << 1, /* though a char *, it holds a generic container's elements */
+    WIRE_HINT_FINISH = 1 << 2,  /* where a std::vector's elements end; the word before it says where they begin */
+    /* Of other fields. */
+    WIRE_HINT_BASE = 1 << 3,         /* a base class, whose padding and virtual bases are not its own */
+    WIRE_HINT_VIRTUAL_BASE = 1 << 4, /* it is at this offset only in a complete object */
+    WIRE_HINT_LITERAL = 1 << 5,      /* its helper runs none of the game's code, so it may run during the pause */
 };
 
 struct wire_field {
     uint64_t old_offset, new_offset;
-    uint64_t run_size;  /* unless 0, copying this many bytes carries over this field and the next ones... */
+    uint64_t helper;   /* or 0: constructs an added member, given its object; or destroys a removed one, given itself */
+    uint64_t run_size; /* unless 0, copying this many bytes carries over this field and the next ones... */
     uint32_t run_count; /* ...this many in all */
     uint32_t type;
     uint32_t name;
@@ -123,13 +134,23 @@ struct wire_root {
     uint32_t type;
     uint8_t kind, hints;
 
-    uint8_t moves; /* the new copy becomes the variable; otherwise the result is written back */
+    uint8_t moves;         /* the new copy becomes the variable; otherwise the result is written back */
+    uint8_t unconstructed; /* its guard says so: the new copy stays as it is */
 };
 
 /* Memory without types, in which any word may be a pointer: a stack, or a library's variables. */
 struct wire_range {
     uint64_t start, end;
-    uint64_t is_stack;
+    uint32_t is_stack;
+    uint32_t only_variables; /* the C library's: it knows the variables to destroy at exit, but its blocks must stay */
+};
+
+/* A value that vptrs have: an address point in a vtable. Sorted. */
+struct wire_vptr {
+    uint64_t old_value;
+    uint64_t new_value; /* 0 if there is no vtable for such an object any more */
+    uint64_t offset;    /* of the vptr in the complete object */
+    uint64_t type;      /* of the complete object, if that is known */
 };
 
 /* The variable that GRAFT_BLOCK() passes, and the type that it stands for. */
@@ -170,6 +191,8 @@ enum wire_refusal {
     WIRE_REFUSED_DISPUTED,          /* pointers disagree on whether a block is a `type` */
     WIRE_REFUSED_AMBIGUOUS_WORD,    /* a small number may or may not be the address of a `type` */
     WIRE_REFUSED_ARENA_START,       /* a pointer may mean the arena, or the declared block at its start */
+    WIRE_REFUSED_NO_VTABLE,         /* an object of `type` would be left with an outdated vtable */
+    WIRE_REFUSED_MEMBER_POINTER,    /* a `type` that points to a member would lead to another */
 };
 
 /* Where something is. */

@@ -1,0 +1,146 @@
+/* What C++ adds to the row of a struct: base classes, members that need a constructor or a destructor, and the
+ * library's containers that depend on more than their elements' places. What can't be done makes it immovable. */
+#include "data/pairs.h"
+
+#include "base/memory.h"
+#include "data/helpers.h"
+
+static bool is_named(const struct type *type, const char *prefix) {
+    return type->name && string_starts_with(type->name, prefix);
+}
+
+static bool choose_helper(const struct pairs *pairs, struct wire_field *field, uint64_t key) {
+    const struct definition *helper = map_get_number(&pairs->helpers, key);
+    field->helper = helper ? key : 0;
+    field->hints |= helper && helper_is_literal(helper) ? WIRE_HINT_LITERAL : 0;
+    return helper != NULL;
+}
+
+void pairs_weigh_member(struct pairs *pairs, struct pair *pair, const struct member *member, struct wire_field *field) {
+    bool is_possible = true, is_vptr = member->name && string_starts_with(member->name, "_vptr");
+    field->hints |= (member->is_base ? WIRE_HINT_BASE : 0) | (member->is_virtual ? WIRE_HINT_VIRTUAL_BASE : 0);
+    if (field->state == WIRE_FIELD_KEPT)
+        return;
+    if (is_vptr || member->is_base)
+        is_possible = field->state == WIRE_FIELD_REMOVED && !is_vptr && !member->type->managed;
+    else if (field->state == WIRE_FIELD_ADDED)
+        is_possible =
+            choose_helper(pairs, field, helper_key(pair->row.new_id, member->name)) || !needs_constructor(member->type);
+    else if (member->type->managed)
+        is_possible = choose_helper(pairs, field, helper_key_of_removed(pairs->changes, member->type));
+    pair->row.flags |= is_possible ? 0 : WIRE_IMMOVABLE;
+    pair->row.flags |= field->helper && field->state == WIRE_FIELD_REMOVED ? WIRE_DESTROYS : 0;
+}
+
+static const struct member *next_dynamic_base(const struct type *type, size_t *index) {
+    while (*index < type->member_count) {
+        const struct member *member = &type->members[(*index)++];
+        if (member->is_base && (member->type->dynamic || member->type->incomplete || member->is_virtual))
+            return member;
+    }
+    return NULL;
+}
+
+/* Only then do the parts of the old vtable and of the new one correspond. */
+static bool has_same_dynamic_bases(const struct type *old, const struct type *new) {
+    for (size_t i = 0, j = 0;;) {
+        const struct member *a = next_dynamic_base(old, &i), *b = next_dynamic_base(new, &j);
+        if (!a || !b)
+            return a == b;
+        if (!string_equal(a->name, b->name) || a->is_virtual != b->is_virtual ||
+            (a->is_virtual && type_is_only_vptr(a->type) != type_is_only_vptr(b->type)))
+            return false;
+    }
+}
+
+static bool has_virtual_base(const struct type *type) {
+    return type->member_count && type->members[type->member_count - 1].is_virtual;
+}
+
+static bool has_unknown_part(struct pairs *pairs, const struct type *type) {
+    for (const struct member *member = type->members; member < type->members + type->member_count; member++) {
+        struct type *part = member->type;
+        while (part->kind == TYPE_ARRAY)
+            part = part->target;
+        if (part->kind == TYPE_STRUCT && part->incomplete &&
+            (part != member->type || changes_after(pairs->changes, part)->incomplete))
+            return true;
+        if (member->is_base && has_unknown_part(pairs, changes_live(pairs->changes, part)))
+            return true;
+    }
+    return false;
+}
+
+/* A base that another unit describes may bring virtual bases, which this description knows nothing of. */
+static bool is_unplaced(struct pairs *pairs, const struct type *type) {
+    for (const struct member *base = type->members; base < type->members + type->member_count; base++) {
+        const struct type *known = base->is_base ? changes_live(pairs->changes, base->type) : NULL;
+        if (known && ((base->type->incomplete && has_virtual_base(known)) || is_unplaced(pairs, known)))
+            return true;
+    }
+    return type->unplaced;
+}
+
+static bool derives_from(struct changes *changes, struct type *type, uint64_t base) {
+    type = changes_live(changes, type);
+    for (size_t i = 0; i < type->member_count; i++)
+        if (type->members[i].is_base && derives_from(changes, type->members[i].type, base))
+            return true;
+    return changes_identify(changes, type) == base;
+}
+
+/* The change of size that gives other addresses to objects of this class, or of one derived from it. */
+static const struct change *find_resizing(struct changes *changes, struct type *type, bool derived_too) {
+    uint64_t id = changes_identify(changes, type);
+    for (size_t i = 0; i < changes->changed.count; i++) {
+        const struct change *change = changes->changed.items[i];
+        if (change->old->size != change->new->size &&
+            (derived_too ? derives_from(changes, change->old, id) : changes_identify(changes, change->old) == id))
+            return change;
+    }
+    return NULL;
+}
+
+/* A deque's pieces hold as many elements as fit in 512 bytes, and a set or a map may be ordered by addresses. */
+static bool is_upset_container(struct changes *changes, const struct type *type) {
+    struct type *key = type->argument;
+    if (key && is_named(type, "_Deque_base<"))
+        return find_resizing(changes, key, false);
+    if (!key || !(is_named(type, "_Rb_tree<") || is_named(type, "_Hashtable<")))
+        return false;
+    if (key->kind == TYPE_POINTER)
+        return find_resizing(changes, key->target, true);
+    return key->argument && (is_named(key, "shared_ptr<") || is_named(key, "unique_ptr<")) &&
+           find_resizing(changes, key->argument, true);
+}
+
+void pairs_weigh_class(struct pairs *pairs, struct pair *pair) {
+    const struct type *old = pair->old, *new = pair->new;
+    uint32_t *flags = &pair->row.flags;
+    *flags |= (old->dynamic ? WIRE_DYNAMIC : 0) | (is_named(old, "_Sp_counted_ptr_inplace<") ? WIRE_COUNTED : 0);
+    /* A node is never an array of its links. */
+    if (is_named(old, "_") && string_ends_with(old->name, "_node_base"))
+        *flags |= WIRE_OPEN_ENDED;
+    if (!old->managed && !new->managed)
+        return;
+    bool is_retyped = pair->row.old_id != pair->row.new_id && !string_equal(old->name, new->name);
+    if (!has_same_dynamic_bases(old, new) || is_upset_container(pairs->changes, old))
+        *flags |= WIRE_CHANGED | WIRE_IMMOVABLE;
+    bool is_opaque = is_unplaced(pairs, old) || new->unplaced;
+    if (pair_is_changed(pair) && (is_opaque || is_retyped || has_unknown_part(pairs, old)))
+        *flags |= WIRE_IMMOVABLE;
+    if (is_opaque || has_unknown_part(pairs, old)) {
+        /* Its fields don't cover it. */
+        pair->row.kind = WIRE_TYPE_OPAQUE;
+        *flags = (*flags | WIRE_LINKS | WIRE_WORDS) & ~(uint32_t)WIRE_FLEXIBLE;
+        pair->row.count = 0;
+    }
+}
+
+void pairs_describe_member_pointer(struct pairs *pairs, struct pair *pair) {
+    struct type *owner = changes_live(pairs->changes, pair->old->argument);
+    bool shifts = pair->old->size == 8 ? !type_same_layout(owner, changes_after(pairs->changes, owner))
+                                       : changes_shift_virtuals(pairs->changes, owner);
+    if (shifts)
+        pair->row.flags |= WIRE_MEMBER_POINTER | WIRE_LINKS;
+}

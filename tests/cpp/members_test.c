@@ -1,0 +1,151 @@
+/* Live objects of C++ classes gain and lose members. */
+#include "cpp/game.h"
+
+static void grow_in_containers(struct rig *rig) {
+    start_with(
+        rig, "#include <array>\n#include <memory>\n#include <string>\n#include <vector>\n"
+             "struct Named { virtual ~Named() {} std::string name = \"n\"; };\n"
+             "struct Body { virtual ~Body() {} /* body */ int mass = 1; };\n"
+             "class Rock : public Named, public Body { /* rock */ public: int size = 2; };\n"
+             "struct World { std::vector<Rock> many; std::array<Rock, 2> two; std::shared_ptr<Body> shared; };\n"
+             "std::shared_ptr<World> world;\nstd::unique_ptr<Body> alone;\nRock fixed;\n"
+             "void show(Body &body) {\n"
+             "    Rock &rock = dynamic_cast<Rock &>(body);\n"
+             "    printf(\"%s%d%d\", (rock.name += \"+\").c_str(), body.mass++, rock.size); /* show */ printf(\" \");\n"
+             "}\n"
+             "void frame() {\n"
+             "    if (!world) {\n"
+             "        world = std::make_shared<World>(), alone.reset(new Rock);\n"
+             "        world->many.reserve(5), world->many.resize(2), world->shared = std::make_shared<Rock>();\n"
+             "    }\n"
+             "    show(world->many.back()), show(world->two[1]), show(*world->shared), show(*alone), show(fixed);\n"
+             "    printf(\"%zu\", world->many.capacity());\n"
+             "}\n");
+    expect_frame(rig, "n+12 n+12 n+12 n+12 n+12 5");
+    rig_edit(rig, "game.cpp", "/* body */", "std::vector<int> marks{7, 8}; float spin = 0.5;");
+    rig_edit(rig, "game.cpp", "/* rock */", "std::string title = name + \"!\"; friend void show(Body &);");
+    reload_with(rig, "/* show */", "printf(\"%d%s%g\", body.marks[1], rock.title.c_str(), body.spin);");
+    expect_frame(rig, "n++228n+!0.5 n++228n+!0.5 n++228n+!0.5 n++228n+!0.5 n++228n+!0.5 5");
+    rig_quit(rig);
+}
+
+GAME_TEST(new_members_are_constructed_wherever_the_objects_are, GCC | CLANG) {
+    grow_in_containers(rig);
+}
+
+GAME_TEST(and_so_they_are_with_the_optimizer, GCC | CLANG) {
+    rig->flags = "-O2";
+    grow_in_containers(rig);
+}
+
+GAME_TEST(a_removed_member_is_destroyed_once, GCC | CLANG) {
+    start_with(rig,
+               "#include <vector>\n"
+               "int alive;\n"
+               "struct Token { Token() { alive++; } Token(const Token &) { alive++; }\n"
+               "               ~Token() { if (--alive < 0 || self != this) puts(\"wrong\"); } Token *self = this; };\n"
+               "struct Box { Token token; int value = 5; };\n"
+               "std::vector<Box> boxes;\nBox fixed, row[2];\n"
+               "void frame() {\n"
+               "    if (boxes.empty()) boxes.reserve(8), boxes.resize(3);\n"
+               "    printf(\"%d %d %d\", alive, boxes[2].value++, fixed.value++);\n"
+               "}\n");
+    expect_frame(rig, "6 5 5");
+    reload_with(rig, "Token token;", "");
+    expect_frame(rig, "0 6 6");
+    reload_with(rig, "int value = 5;", "int value = 5; Token pair[2];");
+    expect_frame(rig, "12 7 7");
+    rig_quit(rig);
+}
+
+GAME_TEST(virtual_bases_and_tail_padding_migrate, GCC | CLANG) {
+    start_with(rig, "struct Root { virtual ~Root() {} /* root */ int id = 1; };\n"
+                    "struct Left : virtual Root { int left = 2; };\n"
+                    "struct Right : virtual Root { int right = 3; /* right */ };\n"
+                    "struct Both : Left, Right { int both = 4; };\n"
+                    "Root *root; int *inner;\n"
+                    "void frame() {\n"
+                    "    if (!root) { Both *made = new Both; root = made, inner = &made->both; }\n"
+                    "    Both &it = dynamic_cast<Both &>(*root);\n"
+                    "    printf(\"%d %d %d %d\", root->id++, it.left++, it.right++, (*inner)++); /* show */\n"
+                    "}\n");
+    expect_frame(rig, "1 2 3 4");
+    rig_edit(rig, "game.cpp", "/* root */", "long age = 70;");
+    rig_edit(rig, "game.cpp", "/* right */", "int bits : 4 ; char mark{'x'};");
+    reload_with(rig, "/* show */", "printf(\" %ld %c %d\", it.age, it.mark, it.both);");
+    expect_frame(rig, "2 3 4 5 70 x 6");
+}
+
+GAME_TEST(a_base_that_another_unit_describes_migrates, GCC | CLANG) {
+    rig_write(rig, "base.h", "struct Base { Base(); virtual ~Base(); /* more */ int id; };\n");
+    rig_write(rig, "base.cpp", "#include \"base.h\"\nBase::Base() : id(1) {}\nBase::~Base() {}\n");
+    start_with(rig,
+               "#include \"base.h\"\nstruct Leaf : Base { int own = 2; };\nBase *made = new Leaf;\nLeaf fixed;\n"
+               "void frame() { printf(\"%d %d %d\", made->id++, ((Leaf *)made)->own++, fixed.id++); /* show */ }\n");
+    expect_frame(rig, "1 2 1");
+    rig_edit(rig, "base.h", "/* more */", "long age = 9;");
+    reload_with(rig, "/* show */", "printf(\" %ld %ld\", made->age, fixed.age);");
+    expect_frame(rig, "2 3 2 9 9");
+}
+
+static void expect_refusal_in(struct rig *rig, const char *header, const char *container, const char *filling) {
+    start_with(rig,
+               rig_format(rig,
+                          "#include <vector>\n#include <%s>\nstruct Item { int value = 3; /* more */ };\n%s items;\n"
+                          "void frame() { if (items.empty()) %s; printf(\"%%zu\", items.size()); }\n",
+                          header, container, filling));
+    expect_frame(rig, "1");
+    rig_edit(rig, "game.cpp", "/* more */", "long more[3];");
+    expect_save(rig, "refused");
+    expect_diagnostic(rig, .message = "Item.more is added");
+    expect_frame(rig, "1");
+}
+
+GAME_TEST(a_deque_refuses, GCC | CLANG) {
+    expect_refusal_in(rig, "deque", "std::deque<Item>", "items.resize(1)");
+}
+
+GAME_TEST(a_set_of_addresses_refuses, GCC | CLANG) {
+    expect_refusal_in(rig, "unordered_set", "std::unordered_set<Item *>", "items.insert(new Item)");
+}
+
+GAME_TEST(local_statics_are_constructed_once_as_their_class_gains_and_loses_code, GCC | CLANG) {
+    start_with(rig, "struct Loud { Loud() { printf(\"+\"); } ~Loud() { printf(\"-\"); } char byte; };\n"
+                    "struct Counter { /* more */ int value = 3; };\n"
+                    "int late() { static Counter counter; return counter.value; }\n"
+                    "int never() { static Counter counter; return counter.value; }\n"
+                    "void frame() { static Counter counter; printf(\"%d\", ++counter.value); /* late */ }\n");
+    expect_frame(rig, "4");
+    reload_with(rig, "/* more */", "Loud loud;");
+    expect_frame(rig, "+++5");
+    reload_with(rig, "Loud loud;", "");
+    expect_frame(rig, "---6");
+    rig_quit(rig);
+}
+
+GAME_TEST(variables_that_moved_are_destroyed_at_the_end, GCC | CLANG) {
+    start_with(rig, "struct Item { ~Item() { printf(\"~%d\\n\", value); } /* more */ int value = 1; };\n"
+                    "Item one, row[2];\n"
+                    "Item &unborn() { static Item item; return item; }\n"
+                    "void frame() { printf(\"%d\", one.value += 1), row[0].value += 10, row[1].value += 20; }\n");
+    expect_frame(rig, "2");
+    reload_with(rig, "/* more */", "long age = 1; /* more */");
+    reload_with(rig, "/* more */", "long size = 2;");
+    expect_frame(rig, "3");
+    rig_quit(rig);
+    expect_line(rig, "~41");
+    expect_line(rig, "~21");
+    expect_line(rig, "~3");
+}
+
+GAME_TEST(classes_that_share_an_interface_migrate, GCC | CLANG) {
+    start_with(rig, "struct Face { virtual int face() = 0; };\n"
+                    "struct Left : virtual Face { /* more */ int left = 1; virtual int one() { return left++; } };\n"
+                    "struct Right : virtual Face { int right = 2; virtual int two() { return right++; } };\n"
+                    "struct Both : Left, Right { int face() override { return 10 * one() + two(); } };\n"
+                    "Right *right = new Both;\nFace *face = right;\n"
+                    "void frame() { printf(\"%d %d\", face->face(), dynamic_cast<Right *>(face) == right); }\n");
+    expect_frame(rig, "12 1");
+    reload_with(rig, "/* more */", "long age = 4; virtual int older() { return age++; }");
+    expect_frame(rig, "23 1");
+}
