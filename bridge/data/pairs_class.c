@@ -129,8 +129,9 @@ void pairs_weigh_class(struct pairs *pairs, struct pair *pair) {
     bool is_opaque = is_unplaced(pairs, old) || new->unplaced;
     if (pair_is_changed(pair) && (is_opaque || is_retyped || has_unknown_part(pairs, old)))
         *flags |= WIRE_IMMOVABLE;
-    if (is_opaque || has_unknown_part(pairs, old)) {
-        /* Its fields don't cover it. */
+    if (has_unknown_part(pairs, old))
+        *flags |= WIRE_PARTLY_KNOWN | WIRE_LINKS;
+    if (is_opaque) {
         pair->row.kind = WIRE_TYPE_OPAQUE;
         *flags = (*flags | WIRE_LINKS | WIRE_WORDS) & ~(uint32_t)WIRE_FLEXIBLE;
         pair->row.count = 0;

@@ -72,7 +72,7 @@ static bool is_simple(const struct pairs *pairs, const struct pair *pair) {
             (pair_is_changed(part) || !(part->row.kind == WIRE_TYPE_POINTER || is_word)))
             return false;
     }
-    return !(pair->row.flags & (WIRE_DEFAULTS | WIRE_IMMOVABLE | WIRE_ONLY_IF_ZERO));
+    return !(pair->row.flags & (WIRE_DEFAULTS | WIRE_PARTLY_KNOWN | WIRE_IMMOVABLE | WIRE_ONLY_IF_ZERO));
 }
 
 static void store_fields(struct pairs *pairs, struct pair *pair, struct buffer *fields) {

@@ -182,6 +182,8 @@ static void convert_struct(struct run *run, const struct wire_type *type, struct
     if (!move.defaults)
         move.defaults = type->defaults;
     move.excused |= type->callback != 0;
+    if (type->flags & WIRE_PARTLY_KNOWN && !(move.hints & WIRE_HINT_BASE))
+        copy_words(run, move.to, move.from, type->old_size);
     if (type->flags & WIRE_DYNAMIC) /* no field need stand for it, if it comes from a virtual base */
         store_word(move.to, follow_word(run, move.from, HELD_BY_WORD));
     for (const struct wire_field *field = &run->fields[type->first], *end = field + type->count; field < end;) {

@@ -110,10 +110,11 @@ static uint64_t follow_untyped(struct run *run, uint64_t slot, uint64_t address,
     return finding == FOUND ? result + tag : address;
 }
 
-/* In a node of a std::map or the like, which has no type, a std::vector is three words. */
+/* Where there is no type, as in a union or a node of a std::map, a std::vector is three words. */
 static bool is_vector(const struct run *run, uint64_t slot, const struct region *block) {
     const struct region *holder = run->current;
-    return holder && holder->type == WIRE_NO_TYPE && slot + 24 <= holder->start + holder->size && !run->lenient &&
+    return holder && block->type == WIRE_NO_TYPE && slot >= holder->start &&
+           slot + 24 <= holder->start + holder->size && !run->lenient &&
            load_word(slot + 16) == block->start + block->size && load_word(slot + 8) - block->start <= block->size;
 }
 

@@ -70,6 +70,7 @@ enum wire_type_flag {
     WIRE_COUNTED = 1 << 16,        /* make_shared()'s block, whose object is gone once the count after the vptr is 0 */
     WIRE_HELD_BY_LOCAL = 1 << 17,  /* a candidate that some function holds by value */
     WIRE_POINTED_AT_BY_LOCAL = 1 << 18, /* a candidate that some function has a pointer to */
+    WIRE_PARTLY_KNOWN = 1 << 19,        /* a class with a member that the debug info doesn't describe */
 };
 
 struct wire_type {

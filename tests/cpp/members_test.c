@@ -149,3 +149,17 @@ GAME_TEST(classes_that_share_an_interface_migrate, GCC | CLANG) {
     reload_with(rig, "/* more */", "long age = 4; virtual int older() { return age++; }");
     expect_frame(rig, "23 1");
 }
+
+GAME_TEST(a_vector_inside_a_map_refuses, GCC | CLANG) {
+    expect_refusal_in(rig, "map", "std::map<int, std::vector<Item>>", "items[1].resize(8)");
+}
+
+GAME_TEST(a_class_with_a_stream_still_leads_to_its_objects, GCC | CLANG) {
+    start_with(rig, "#include <sstream>\n#include <vector>\n"
+                    "struct Item { /* more */ int value = 3; };\n"
+                    "struct Bag { std::ostringstream log; std::vector<Item> items{2}; } bag;\n"
+                    "void frame() { bag.log << ++bag.items[1].value; printf(\"%s\", bag.log.str().c_str()); }\n");
+    expect_frame(rig, "4");
+    reload_with(rig, "/* more */", "long age = 1;");
+    expect_frame(rig, "45");
+}

@@ -98,3 +98,20 @@ GAME_TEST(pulse_keeps_its_cells_when_they_gain_a_field, GCC | CLANG | DAP) {
     expect_contains(rig, pick_text(expect_save(rig, "reloaded"), "message"), "cell 56 → 64 bytes: added armor");
     assert_string_equal(rig_shell(rig, 0, "%s", next_cells), rig_format(rig, "64%s", strchr(before, ' ')));
 }
+
+GAME_TEST(the_components_of_engine_gain_a_member_and_a_virtual, GCC | CLANG) {
+    checkout_copy(rig);
+    build_sample(rig, "engine", WITH_GRAFT " -DCMAKE_CXX_FLAGS=-Werror");
+    rig_write(rig, "start", "#!/bin/sh\nSDL_VIDEODRIVER=dummy exec out/engine --report\n");
+    rig->program = "./start";
+    rig_start(rig);
+    expect_terminal(rig, "drops=200x32 planets=7x40");
+    rig_edit(rig, "samples/engine/engine.h", "    virtual ~Moving() = default;\n",
+             "    virtual int charm() const { return int(nickname.size()); }\n"
+             "    virtual ~Moving() = default;\n"
+             "    std::string nickname = \"five!\";\n");
+    rig_edit(rig, "samples/engine/engine.h", "std::to_string(sizeof(Component))",
+             "std::to_string(sizeof(Component)) + \"/\" + std::to_string(components.back().charm())");
+    expect_save(rig, "reloaded");
+    expect_terminal(rig, "drops=200x64/5 planets=7x72/5");
+}
