@@ -8,6 +8,7 @@
 #include "link/libraries.h"
 #include "link/linker.h"
 #include "plan/planned_unit.h"
+#include "program/version.h"
 #include "snippet/console.h"
 #include "snippet/value.h"
 #include "wire/snippet.h"
@@ -174,6 +175,20 @@ static const char *read_text(void *project, const char *file, unsigned generatio
     return project_owns(project, file) ? project_text(project, file, generation) : NULL;
 }
 
+/* A snippet's startup code is never run, since it would construct the scope's globals too. */
+static const struct definition *find_unconstructed(const struct snippet *snippet, const struct planned_unit *unit) {
+    bool has_startup = image_section(unit->after->image, ".init_array") != NULL;
+    for (size_t i = 0; has_startup && i < unit->matches.count; i++) {
+        const struct definition *fresh = ((struct match *)unit->matches.items[i])->fresh;
+        bool is_global =
+            fresh->kind != DEFINITION_FUNCTION && !string_starts_with(fresh->key, "_ZZ") && !strchr(fresh->key, '/');
+        if (is_global && fresh->has_die && string_equal(definition_location(fresh).file, snippet->file) &&
+            !image_bytes(unit->after->image, fresh->symbol->address, fresh->size))
+            return fresh;
+    }
+    return NULL;
+}
+
 static void plan_snippet(struct snippet *snippet, struct buffer *object) {
     struct session *session = snippet->session;
     const struct tracked_unit *tracked = modules_find_unit(session, snippet->unit);
@@ -191,6 +206,10 @@ static void plan_snippet(struct snippet *snippet, struct buffer *object) {
     }
     plan_close(snippet->plan);
     find_own_definitions(snippet, snippet->plan->units.items[0]);
+    const struct definition *global = find_unconstructed(snippet, snippet->plan->units.items[0]);
+    if (global)
+        diagnostic_add(&snippet->diagnostics, DIAGNOSTIC_SNIPPET_GLOBAL, definition_location(global),
+                       "`%s` would not be constructed.", global->name);
     if (snippet->entry)
         bind_and_link(snippet);
     else

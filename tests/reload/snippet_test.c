@@ -111,6 +111,8 @@ GAME_TEST(a_cpp_snippet_sees_a_cpp_game, GCC | CLANG | RUN) {
     rig_start(rig);
     rig_write(rig, "fix.snippet.cpp", "void snippet(void *) { ship.hull += 4; }\n");
     rig_graft(rig, 0, "eval --scope game.cpp fix.snippet.cpp");
+    rig_write(rig, "bad.snippet.cpp", "int hull = ship.hull;\nvoid snippet(void *) { ship.hull = hull; }\n");
+    expect_contains(rig, rig_graft(rig, 1, "eval --scope game.cpp bad.snippet.cpp"), "snippet-global");
     assert_string_equal(rig_graft(rig, 0, "eval -e ship"), "{.hull = 7}\n");
     expect_frame(rig, "7");
 }
