@@ -19,10 +19,9 @@ static const struct identity *find_live_guard(struct program *program, const str
         return NULL;
     char *key = string_format("_ZGV%s", current->key + strlen("_Z"));
     const struct definition *own = current->version ? version_find(current->version, key, current->external) : NULL;
-    const struct identity *guard = own ? own->identity
-                                   : current->external && !current->version->generation
-                                       ? program_external(program, variable->module, key)
-                                       : NULL;
+    const struct identity *guard = own                 ? own->identity
+                                   : current->external ? program_external(program, variable->module, key)
+                                                       : NULL;
     free(key);
     return guard;
 }

@@ -2,6 +2,7 @@
 #include "data/pairs.h"
 
 #include "base/memory.h"
+#include "data/helpers.h"
 #include "data/matching.h"
 
 #include <string.h>
@@ -171,7 +172,7 @@ void pairs_describe_struct(struct pairs *pairs, struct pair *pair) {
         const struct member *member = is_old ? &matching.old[i] : &matching.new[i - matching.old_count];
         bool is_kept = is_old && matching.successor[i] != MATCH_NONE;
         if (is_empty_class(member->type) && (is_kept ? is_empty_class(matching.new[matching.successor[i]].type)
-                                                     : member->is_base || !member->type->managed))
+                                                     : member->is_base || !needs_constructor(member->type)))
             continue;
         old_count += is_old;
         struct wire_field field =

@@ -100,12 +100,18 @@ static bool holds_text(const struct region *block) {
     return length >= 2 && length < block->size && !text[length] && text[0] < 0xf0;
 }
 
+static bool is_in_constants(const struct run *run, uint64_t address) {
+    const struct mapping *mapping = mappings_find(&run->mappings, address);
+    return mapping && !mapping->anonymous && !mapping->writable;
+}
+
 static bool may_hold(const struct run *run, const struct region *block, const struct wire_type *type) {
     bool exact = block->size == type->old_size, by_pointer = block->flags & (REGION_BY_VOID | REGION_BY_PART);
     if (block->size < type->old_size || !(type_fits(run, type, block->size) || type->flags & WIRE_OPEN_ENDED))
         return false;
-    if (type->flags & WIRE_DYNAMIC && run->plan->tables[WIRE_VPTRS].count)
-        return vptr_find(run, load_word(block->start)) && !vptr_rules_out(run, block, type);
+    if (type->flags & WIRE_DYNAMIC) /* a vtable that the bridge couldn't place still lies in an image */
+        return (vptr_find(run, load_word(block->start)) || is_in_constants(run, load_word(block->start))) &&
+               !vptr_rules_out(run, block, type);
     if (run->sites[block->origin].kind == WIRE_SITE_FOREIGN)
         return exact && by_pointer;
     if (!site_allows(run, block, type))

@@ -163,3 +163,18 @@ GAME_TEST(a_class_with_a_stream_still_leads_to_its_objects, GCC | CLANG) {
     reload_with(rig, "/* more */", "long age = 1;");
     expect_frame(rig, "45");
 }
+
+GAME_TEST(members_that_cannot_be_constructed_refuse, GCC | CLANG) {
+    start_with(rig, "struct Fussy { Fussy(int) {} };\n"
+                    "struct Item { int value; /* more */ Item() : value(3) /* init */ {} } item;\n"
+                    "void frame() { printf(\"%d\", ++item.value); }\n");
+    expect_frame(rig, "4");
+    rig_edit(rig, "game.cpp", "/* more */", "Fussy more;");
+    rig_edit(rig, "game.cpp", "/* init */", ", more(value)");
+    expect_save(rig, "refused");
+    expect_diagnostic(rig, .code = "layout-of-class", .message = "without arguments");
+    rig_edit(rig, "game.cpp", "Fussy more;", "int &more;");
+    expect_save(rig, "refused");
+    expect_diagnostic(rig, .code = "layout-of-class", .message = "Item.more");
+    expect_frame(rig, "5");
+}
