@@ -28,6 +28,14 @@ static bool read_text(struct pile *text) {
     return size == 0;
 }
 
+/* Any large mapping may be aligned like one by chance. glibc's begins with its arena, the previous heap, the size in
+ * use and the size that is writable. */
+static bool is_thread_heap(const struct mapping *mapping) {
+    const uint64_t *header = (const uint64_t *)mapping->start;
+    return mapping->anonymous && mapping->start % THREAD_HEAP_ALIGNMENT == 0 && header[0] && header[2] <= header[3] &&
+           header[3] == mapping->end - mapping->start;
+}
+
 /* A line is "start-end permissions offset device inode name". */
 static bool parse(char *line, struct mapping *mapping) {
     mapping->start = strtoull(line, &line, 16);
@@ -41,7 +49,7 @@ static bool parse(char *line, struct mapping *mapping) {
     }
     line += strspn(line, " ");
     mapping->anonymous = !*line || strncmp(line, "[anon:", 6) == 0;
-    mapping->heap = strcmp(line, "[heap]") == 0 || (mapping->anonymous && mapping->start % THREAD_HEAP_ALIGNMENT == 0);
+    mapping->heap = strcmp(line, "[heap]") == 0 || is_thread_heap(mapping);
     mapping->stack = strcmp(line, "[stack]") == 0;
     return strncmp(line, "[v", 2) != 0; /* parts of [vvar] fault when read */
 }

@@ -158,6 +158,11 @@ GAME_TEST(a_type_that_is_only_cast_from_a_mapping_is_refused, GCC) {
     check_cast(rig, MAPPED, "only casts lead to");
 }
 
+GAME_TEST(a_mapping_that_is_aligned_like_a_heap_is_not_taken_for_one, GCC) {
+    check_cast(rig, "mmap((void *)(1L << 40), 1 << 20, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)",
+               "only casts lead to");
+}
+
 GAME_TEST(raw_memory_does_not_hold_back_types_that_live_elsewhere, GCC | CLANG) {
     start_game(rig,
                "struct hit { int x; }; struct shot { int x; };\n"
