@@ -178,8 +178,8 @@ static void take_process(struct adapter *adapter, int pid) {
 /* lldb gives a signal's number as the exit code, as if the game had returned it. */
 static void take_exit(struct adapter *adapter, cJSON *body) {
     int status = json_integer(body, "exitCode");
-    if (status && status == adapter->stops.fatal_signal)
-        status += 128;
+    if (adapter->stops.fatal_signal && (status < 0 || status == adapter->stops.fatal_signal))
+        status = 128 + adapter->stops.fatal_signal;
     adapter->launch.game_ended = true;
     host_game_exited(adapter->host, status);
     adapter_catch_up(adapter, FROM_SESSION);

@@ -33,7 +33,7 @@ static void leave_child_alone(void) {
     patch_forget();
 }
 
-/* Only a game's parent can wait for its status, and lldb 22 may lose it when several threads end at once. */
+/* Only a game's parent can wait for its status, and lldb may lose it when several threads end at once. */
 static void report_exit(int status, void *unused) {
     (void)unused;
     int32_t low_byte = status & 0xff;

@@ -27,8 +27,10 @@ GAME_TEST(pkg_config_gives_what_graft_flags_gives, GCC | CLANG) {
     install_graft(rig);
     const char *query = rig_format(rig, "PKG_CONFIG_PATH=\"$ROOT/tools/lib/pkgconfig\" pkg-config %s",
                                    rig->compiler == CLANG ? "graft-clang" : "graft");
-    assert_string_equal(rig_shell(rig, 0, "echo $(%s --cflags) | sed 's|/lib/pkgconfig/../..||'", query),
-                        rig_graft(rig, 0, "flags --compiler %s", rig->cc));
+    /* A .pc file can't know the compiler's version, so it lacks the flag that only a recent clang has. */
+    assert_string_equal(
+        rig_shell(rig, 0, "echo $(%s --cflags) | sed 's|/lib/pkgconfig/../..||'", query),
+        rig_shell(rig, 0, "\"$GRAFT\" flags --compiler $CC | sed 's/ -fkeep-persistent-storage-variables//'"));
     write_build_script(rig, rig_format(rig, "%s --cflags", query), rig_format(rig, "%s --libs", query));
     expect_reloads(rig);
 }
@@ -54,14 +56,15 @@ GAME_TEST(meson_finds_graft, GCC | CLANG) {
     expect_plain_program(rig, "release/game");
 }
 
-GAME_TEST(the_bundle_needs_only_the_c_library, GCC) {
+GAME_TEST(the_bundle_needs_only_the_standard_libraries, GCC) {
     rig_shell(rig, 0,
               "cmake --install '" GRAFT_BUILD_FOLDER "' --prefix \"$ROOT/staged\"\n"
               "cmake --install '" GRAFT_BUILD_FOLDER "' --prefix \"$ROOT/staged\" --component bundle\n"
               "mv staged tools\n"
               "test -z \"$(find tools -type l)\"");
     expect_contains(rig, rig_shell(rig, 0, "ldd tools/bin/graft | grep libuv"), "/tools/bin/../lib/graft/libuv.so.1");
-    rig_shell(rig, 1, "ldd tools/bin/graft tools/lib/libgraft.so | grep '=>' | grep -vE '/tools/|/lib[cm]\\.so'");
+    rig_shell(rig, 1,
+              "ldd tools/bin/graft tools/lib/libgraft.so | grep '=>' | grep -vE '/tools/|/lib(c|m|stdc..|gcc_s)\\.so'");
     rig->graft = rig_path(rig, "tools/bin/graft");
     write_build_script_with_graft_flags(rig);
     expect_reloads(rig);

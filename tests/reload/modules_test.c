@@ -282,7 +282,8 @@ GAME_TEST(a_plugin_that_was_rebuilt_comes_back_as_built_and_reloads, GCC | CLANG
     expect_save(rig, "reloaded");
     set_loaded(rig, "a", false);
     expect_frame(rig, "");
-    rig_shell(rig, 0, "$CC $FLAGS -fPIC -fvisibility=hidden -shared a.c -o build/a.so");
+    /* An object older than its source would mean that the plugin may have been linked from it. */
+    rig_shell(rig, 0, "rm build/*.o && $CC $FLAGS -fPIC -fvisibility=hidden -shared a.c -o build/a.so");
     set_loaded(rig, "a", true);
     expect_frame(rig, "1110");
     rig_edit(rig, "a.c", "return 10", "return 1");
