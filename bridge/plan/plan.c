@@ -105,7 +105,9 @@ bool plan_locate(struct plan *plan, struct image *generation) {
         const struct planned_unit *unit = plan->units.items[i];
         size_t starter_count = unit->starters.size / sizeof(struct starter);
         uint64_t address;
-        if (at + (unit->matches.count + starter_count) * sizeof address > (table ? table->d_size : 0))
+        if (!unit->matches.count && !starter_count)
+            continue;
+        if (!table || at + (unit->matches.count + starter_count) * sizeof address > table->d_size)
             return false;
         for (size_t j = 0; j < starter_count; j++, at += sizeof address) {
             memcpy(&address, (const char *)table->d_buf + at, sizeof address);

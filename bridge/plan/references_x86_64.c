@@ -108,7 +108,7 @@ static bool version_refers_to(const struct wanted *wanted, struct version *versi
 void find_referring_units(struct program *program, const struct identity *identity, struct list *units) {
     /* The optimizer folds `table[i - 1]` and `table + count` into addresses just outside. */
     const uint64_t margin = 64;
-    struct wanted wanted = {0};
+    struct wanted wanted = {.identity = identity};
     for (size_t i = 0; i < program->units.count; i++) {
         struct live_unit *unit = program->units.items[i];
         struct version *version = unit->versions.count ? unit->versions.items[unit->versions.count - 1] : NULL;

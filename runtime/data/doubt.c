@@ -109,10 +109,14 @@ static bool may_hold(const struct run *run, const struct region *block, const st
     bool exact = block->size == type->old_size, by_pointer = block->flags & (REGION_BY_VOID | REGION_BY_PART);
     if (block->size < type->old_size || !(type_fits(run, type, block->size) || type->flags & WIRE_OPEN_ENDED))
         return false;
-    if (type->flags & WIRE_DYNAMIC) /* a vtable that the bridge couldn't place still lies in an image */
-        return (vptr_find(run, load_word(block->start)) || is_in_constants(run, load_word(block->start))) &&
+    bool is_foreign = run->sites[block->origin].kind == WIRE_SITE_FOREIGN;
+    /* A vtable that the bridge couldn't place still lies in an image. So does the function or string that many of a C
+     * library's blocks begin with. */
+    if (type->flags & WIRE_DYNAMIC)
+        return (vptr_find(run, load_word(block->start)) ||
+                (!is_foreign && is_in_constants(run, load_word(block->start)))) &&
                !vptr_rules_out(run, block, type);
-    if (run->sites[block->origin].kind == WIRE_SITE_FOREIGN)
+    if (is_foreign)
         return exact && by_pointer;
     if (!site_allows(run, block, type))
         return block->flags & REGION_BY_CONTAINER || (exact && block->flags & REGION_BY_VOID);
