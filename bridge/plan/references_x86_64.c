@@ -97,7 +97,7 @@ bool code_refers_to(struct image *image, uint64_t start, uint64_t end, const str
 
 static bool version_refers_to(const struct wanted *wanted, struct version *version) {
     Dwarf_Addr base, start, end;
-    uint64_t bias = version->loaded ? version->loaded->bias : 0;
+    uint64_t bias = version->loaded->bias;
     for (ptrdiff_t at = 0;
          version->loaded_die.addr && (at = dwarf_ranges(&version->loaded_die, at, &base, &start, &end)) > 0;)
         if (start > 1 && search(wanted, bias + start, bias + end))
@@ -108,11 +108,12 @@ static bool version_refers_to(const struct wanted *wanted, struct version *versi
 void find_referring_units(struct program *program, const struct identity *identity, struct list *units) {
     /* The optimizer folds `table[i - 1]` and `table + count` into addresses just outside. */
     const uint64_t margin = 64;
-    struct wanted wanted = {.identity = identity};
+    struct wanted wanted = {0};
     for (size_t i = 0; i < program->units.count; i++) {
         struct live_unit *unit = program->units.items[i];
         struct version *version = unit->versions.count ? unit->versions.items[unit->versions.count - 1] : NULL;
-        if (!version || !(unit->module == identity->module || identity->exported || version->generation))
+        if (!version || !version->loaded ||
+            !(unit->module == identity->module || identity->exported || version->generation))
             continue;
         if (wanted.image != version->loaded) {
             buffer_deinit(&wanted.slots);

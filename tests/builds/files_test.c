@@ -1,5 +1,8 @@
 /* Source files that come, go and change outside the editor. */
+#include "compile/stamp.h"
 #include "support/rig.h"
+
+#include <sched.h>
 
 static const char game[] = "#include <stdio.h>\nint bonus(void);\nvoid frame(void) { printf(\"%d\", 1); }\n";
 
@@ -46,6 +49,9 @@ GAME_TEST(a_source_newer_than_the_game_is_reported_and_reloads_on_request, RUN) 
     rig_write(rig, "game.c", game);
     rig_build(rig);
     rig_shell(rig, 0, "sed -i 's/, 1/, 2/' game.c && touch -r game.c -d '-2 seconds' build/game");
+    /* Within one tick of the file system's clock, a change counts as a save made after the start. */
+    while (stamp_now() <= stamp_of(rig_path(rig, "game.c")).changed)
+        sched_yield();
     rig_launch(rig);
     expect_terminal(rig, "game.c is newer than the running game");
     rig_graft(rig, 0, "reload");
