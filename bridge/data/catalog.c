@@ -44,6 +44,12 @@ static void add_entry(struct catalog *catalog, Dwarf_Die *die, const struct scop
         map_put(&catalog->by_key, entry->key, entry);
 }
 
+/* A template's variable may have any lambda's type, and says nothing about which. */
+static bool is_in_same_file(Dwarf_Die *a, Dwarf_Die *b) {
+    const char *first = location_of_die(a).file, *second = location_of_die(b).file;
+    return !first || !second || string_equal(first, second);
+}
+
 /* The type without a name that a typedef, variable or member has, or has an array of, or points at. */
 static bool find_unnamed(Dwarf_Die *die, Dwarf_Die *type) {
     Dwarf_Attribute attribute;
@@ -53,7 +59,7 @@ static bool find_unnamed(Dwarf_Die *die, Dwarf_Die *type) {
             return false;
         int tag = dwarf_tag(type);
         if (is_keyed(tag))
-            return !dwarf_diename(type);
+            return !dwarf_diename(type) && is_in_same_file(die, type);
         if (tag == DW_TAG_typedef || tag == DW_TAG_base_type || tag == DW_TAG_subroutine_type)
             return false;
     }
