@@ -11,12 +11,7 @@
 static void redirect_now(struct game *game, const struct identity *function, uint64_t target) {
     struct commit commit = {0};
     redirect_function(&commit, function, target);
-    for (size_t at = 0; at < commit.writes.size;) {
-        struct wire_write write;
-        memcpy(&write, commit.writes.bytes + at, sizeof write);
-        game_write(game, write.address, commit.writes.bytes + at + sizeof write, write.size);
-        at += sizeof write + wire_padded(write.size);
-    }
+    commit_write_now(&commit, game);
     commit_deinit(&commit);
 }
 

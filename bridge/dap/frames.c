@@ -108,15 +108,28 @@ void frames_select_top(struct adapter *adapter, int thread) {
     lldb_run(adapter->lldb, "frame select 0");
 }
 
-/* Each line reads "NAME = 0xVALUE", perhaps with what is at that address. */
+/* A register's line reads "NAME = 0xVALUE", perhaps with what is at that address. For inlined code that runs on over
+ * more lines. */
+static bool take_register(char **lines, const char *name, size_t length, uint64_t *value) {
+    static const char equals[] = " = 0x";
+    for (const char *line; (line = strsep(lines, "\n"));) {
+        line += strspn(line, " ");
+        if (strncmp(line, name, length) == 0 && string_starts_with(line + length, equals)) {
+            *value = strtoull(line + length + sizeof equals - 1, NULL, 16);
+            return true;
+        }
+    }
+    return false;
+}
+
 bool frames_read_registers(struct adapter *adapter, int thread, const char *names, uint64_t *values) {
     frames_select_top(adapter, thread);
-    char *output = lldb_command(adapter->lldb, "register read --format hex %s", names), *rest = output;
+    char *output = lldb_command(adapter->lldb, "register read --format hex %s", names), *lines = output;
     bool complete = true;
-    for (const char *name = names; name; name = strchr(name + 1, ' ')) {
-        const char *line = strsep(&rest, "\n"), *value = line ? strstr(line, " = 0x") : NULL;
-        *values++ = value ? strtoull(value + strlen(" = "), NULL, 16) : 0;
-        complete = complete && value;
+    for (const char *name = names; *name && complete; name += strspn(name, " ")) {
+        size_t length = strcspn(name, " ");
+        complete = take_register(&lines, name, length, values++);
+        name += length;
     }
     free(output);
     return complete;

@@ -112,6 +112,26 @@ GAME_TEST(a_call_is_abandoned_at_a_breakpoint, EACH_LLDB) {
     rig_quit(rig);
 }
 
+GAME_TEST(a_call_is_abandoned_inside_inlined_code, EACH_LLDB) {
+    rig_write(rig, "game.c",
+              "#include <stdio.h>\n"
+              "static int count;\n"
+              "static inline __attribute__((always_inline)) void bump(void) {\n"
+              "    count += 1;\n"
+              "    count += 10;\n"
+              "}\n"
+              "static void update(void) { bump(); count += 100; }\n"
+              "void frame(void) { update(); printf(\"%d\", count); }\n");
+    rig_break(rig, "game.c", "count += 10;", NULL);
+    rig_start(rig);
+    rig_begin_frame(rig);
+    expect_stop(rig, "game.c", "count += 10;");
+    rig_request(rig, "graft/abandon", "'threadId': %d", rig->thread);
+    expect_line(rig, "1");
+    expect_event(rig, "crashed");
+    rig_quit(rig);
+}
+
 GAME_TEST(the_main_loop_can_not_be_abandoned, DAP) {
     rig_write(rig, "game.c", "void frame(void) {}\n");
     rig_start(rig);
