@@ -16,7 +16,7 @@
  *     retry             id (all if absent)
  *     deoptimize        file, enabled
  *
- * Give files as absolute paths. dap/service/service.h lists the further requests of a debugger. */
+ * Give files as absolute paths. debug/service.h lists the further requests of a debugger. */
 #pragma once
 
 #include <cJSON.h>

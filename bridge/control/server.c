@@ -4,7 +4,7 @@
 #include "control/discovery.h"
 #include "control/requests.h"
 #include "control/stream.h"
-#include "dap/service/service.h"
+#include "debug/service.h"
 #include "report/json.h"
 #include "wire/folder.h"
 

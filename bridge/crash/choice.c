@@ -39,7 +39,7 @@ static bool choose_guard(const struct scene *scene, uint64_t address, size_t fra
 static size_t find_guard(const struct scene *scene, size_t start, size_t end, struct choice *choice) {
     for (size_t i = start; i < end; i++) {
         const struct frame *frame = &scene->stack.frames[i];
-        if (frame->pc == scene->state.guard_return && choose_guard(scene, frame->registers[WIRE_RSP], i, choice))
+        if (frame->pc == scene->state.guard_return && choose_guard(scene, frame->registers[WIRE_SP], i, choice))
             return i;
     }
     return end;

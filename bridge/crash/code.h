@@ -2,7 +2,7 @@
  * has no breakpoints or redirections in it. */
 #pragma once
 
-#include "crash/instruction.h"
+#include "machine/instruction.h"
 #include "program/image.h"
 
 struct code {

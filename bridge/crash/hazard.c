@@ -1,6 +1,7 @@
 #include "crash/hazard.h"
 
 #include "base/memory.h"
+#include "machine/instruction.h"
 
 #include <string.h>
 
@@ -76,7 +77,7 @@ bool hazard_is_mid_library(const struct scene *scene) {
     const struct frame *top = &scene->stack.frames[0];
     if (top->image && !top->image->is_runtime && !frame_is_in_libc(top) && program_unit_at(scene->program, top->site))
         return false;
-    unsigned char code[4] = {0};
-    game_read(scene->game, top->pc - 2, code, sizeof code);
-    return !(code[0] == 0x0F && code[1] == 0x05) && !(code[2] == 0x0F && code[3] == 0x05);
+    unsigned char code[2][INSTRUCTION_SYSTEM_CALL_SIZE] = {0};
+    game_read(scene->game, top->pc - sizeof code[0], code, sizeof code);
+    return !instruction_is_system_call(code[0]) && !instruction_is_system_call(code[1]);
 }

@@ -13,7 +13,7 @@ enum {
 static bool is_overflow(const struct scene *scene) {
     const struct frame *top = &scene->stack.frames[0];
     uint64_t address = scene->crash.address;
-    uint64_t stack_pointer = top->registers[WIRE_RSP];
+    uint64_t stack_pointer = top->registers[WIRE_SP];
     if (scene->crash.signal != SIGSEGV)
         return false;
     if (scene->is_prediction)

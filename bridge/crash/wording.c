@@ -72,7 +72,7 @@ static char *memory_cause(const struct scene *scene) {
     if (crash->code <= 0 || crash->code == SI_KERNEL) /* raised, or an address that the processor doesn't report */
         return string_copy("Bad memory access");
     bool is_null = crash->address < NULL_PAGE_SIZE;
-    if (crash->address == crash->thread.registers[WIRE_RIP])
+    if (crash->address == crash->thread.registers[WIRE_PC])
         return is_null ? string_copy("Call through a null pointer")
                        : string_format("Call through a bad pointer (0x%" PRIx64 ")", crash->address);
     if (is_null)

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "dap/adapter.h"
-#include "dap/thread.h"
+#include "debug/thread.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -56,8 +56,7 @@ int crashes_signal(const cJSON *body) {
 
 static cJSON *describe_thread(struct adapter *adapter, int id) {
     uint64_t values[WIRE_REGISTER_COUNT + 1];
-    if (!frames_read_registers(adapter, id, "rax rdx rcx rbx rsi rdi rbp rsp r8 r9 r10 r11 r12 r13 r14 r15 rip fs_base",
-                               values))
+    if (!frames_read_registers(adapter, id, WIRE_REGISTER_NAMES " " WIRE_THREAD_POINTER_NAME, values))
         return NULL;
     struct wire_thread thread = {.id = id, .interrupted = true, .thread_pointer = values[WIRE_REGISTER_COUNT]};
     memcpy(thread.registers, values, sizeof thread.registers);

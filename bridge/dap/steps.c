@@ -4,6 +4,7 @@
 #include "dap/adapter.h"
 #include "dap/crashes.h"
 #include "dap/placement.h"
+#include "wire/wire.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -135,7 +136,7 @@ static void prepare_step_into(struct adapter *adapter) {
 /* The thread has just entered graft_guard(), whose first argument is the function. */
 static void trap_guarded_function(struct adapter *adapter) {
     uint64_t function = 0;
-    frames_read_registers(adapter, adapter->step.thread, "rdi", &function);
+    frames_read_registers(adapter, adapter->step.thread, WIRE_ARGUMENT_NAME, &function);
     cJSON *body = host_ask(adapter->host, "debug/newest", json_pair("address", address_to_json(function)), NULL);
     trap_functions(adapter, body);
     cJSON_Delete(body);

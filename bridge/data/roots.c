@@ -7,7 +7,6 @@
 #include <stdlib.h>
 
 enum {
-    RED_ZONE = 128,
     THREAD_CONTROL_SIZE = 0x700, /* as much of glibc's as holds the thread's argument and its keys' values */
 };
 
@@ -224,9 +223,9 @@ static void locate_thread(struct roots *roots, const struct stack *stack, struct
     for (size_t i = 0; i < stack->count; i++)
         locate_frame(roots, &stack->frames[i], memory);
     for (size_t i = 0; i < WIRE_REGISTER_COUNT; i++)
-        if (thread->saved_at[i] && i != WIRE_RIP && i != WIRE_RSP)
+        if (thread->saved_at[i] && i != WIRE_PC && i != WIRE_SP)
             add_range(roots, thread->saved_at[i], thread->saved_at[i] + 8, false);
-    uint64_t top = thread->registers[WIRE_RSP] - (thread->interrupted ? RED_ZONE : 0);
+    uint64_t top = thread->registers[WIRE_SP] - (thread->interrupted ? WIRE_RED_ZONE : 0);
     add_range(roots, top, thread->thread_pointer > top ? thread->thread_pointer : UINT64_MAX, true);
     add_range(roots, thread->thread_pointer, thread->thread_pointer + THREAD_CONTROL_SIZE, false);
 }
@@ -264,7 +263,7 @@ void roots_locate(struct roots *roots, struct game *game, const struct stack *st
     for (size_t i = 0; i < changes->plan->program->images.count; i++)
         locate_image(roots, changes->plan->program->images.items[i]);
     struct type *result = return_type ? types_read(&changes->layouts->catalogs.types, return_type) : NULL;
-    if (result && result->kind == TYPE_POINTER && stack_count && stacks[0].thread->saved_at[WIRE_RAX])
-        add_local(roots, (struct root){.name = "a function's result"}, result, stacks[0].thread->saved_at[WIRE_RAX]);
+    if (result && result->kind == TYPE_POINTER && stack_count && stacks[0].thread->saved_at[WIRE_RESULT])
+        add_local(roots, (struct root){.name = "a function's result"}, result, stacks[0].thread->saved_at[WIRE_RESULT]);
     pages_deinit(&memory);
 }

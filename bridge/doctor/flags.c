@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "compile/command.h"
+#include "plan/redirect.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
@@ -42,19 +43,14 @@ struct tally {
 };
 
 static int tally_function(Dwarf_Die *function, void *user) {
-    static const unsigned char endbr64[] = {0xf3, 0x0f, 0x1e, 0xfa};
     struct tally *tally = user;
     Dwarf_Addr entry;
     if (dwarf_entrypc(function, &entry) != 0 || entry <= 1)
         return DWARF_CB_OK;
     entry += tally->image->bias;
-    const unsigned char *code = image_bytes(tally->image, entry, sizeof endbr64);
-    if (code && memcmp(code, endbr64, sizeof endbr64) == 0)
-        entry += sizeof endbr64;
-    code = image_bytes(tally->image, entry, 2);
-    if (code && (code[0] == 0x90 || code[0] == 0x66) && code[1] == 0x90)
+    if (redirect_has_room(tally->image, entry))
         tally->with_room++;
-    else if (code)
+    else if (image_bytes(tally->image, entry, 1))
         tally->without_room++;
     return DWARF_CB_OK;
 }

@@ -5,7 +5,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "session/safe_point.h"
+#include "program/frame_boundary.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -110,7 +110,7 @@ static bool has_interpreter(struct image *program) {
 
 static bool has_usual_safe_point(const struct list *images) {
     bool found = has_function(images, "graft_poll");
-    for (const char *const *name = safe_point_frame_functions; *name && !found; name++)
+    for (const char *const *name = frame_boundary_functions; *name && !found; name++)
         found = has_function(images, *name);
     return found;
 }

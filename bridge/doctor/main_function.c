@@ -3,6 +3,7 @@
 #include "doctor/checks.h"
 
 #include "base/memory.h"
+#include "machine/instruction.h"
 #include "program/type.h"
 
 #include <dwarf.h>
@@ -11,8 +12,6 @@
 
 enum {
     LONG_LOOP_LINES = 10,
-    JUMP_SIZE = 5,
-    BRANCH_SIZE = 6,
     SCOPE_DEPTH_LIMIT = 32
 };
 
@@ -47,24 +46,19 @@ static struct loop measure_loop(Dwarf_Die *unit, const char *file, uint64_t star
     return loop;
 }
 
-/* A long loop ends in a backward jmp (E9) or branch (0F 8x) with a 32-bit distance. Other bytes may look like those,
- * but hardly so that they lead to the start of a line in the same function. */
+/* A loop ends in a jump or a branch backwards. */
 static struct loop find_longest_loop(struct image *program, Dwarf_Die *unit, const struct symbol *function) {
     struct loop longest = {0};
     const unsigned char *code = image_bytes(program, function->address, function->size);
     Dwarf_Line *first_row = dwarf_getsrc_die(unit, function->address);
-    for (size_t at = 0; code && first_row && at + BRANCH_SIZE <= function->size; at++) {
-        bool is_branch = code[at] == 0x0f && (code[at + 1] & 0xf0) == 0x80;
-        if (!is_branch && code[at] != 0xe9)
+    struct instruction last;
+    for (size_t at = 0;
+         code && first_row && instruction_decode(&last, code + at, function->size - at, function->address + at);
+         at += last.size) {
+        if (last.flow == FLOW_CALL || last.target < function->address || last.target > last.address)
             continue;
-        size_t after = at + (is_branch ? BRANCH_SIZE : JUMP_SIZE);
-        int32_t distance;
-        memcpy(&distance, code + after - sizeof distance, sizeof distance);
-        if (distance >= 0 || distance < -(int64_t)after)
-            continue;
-        uint64_t end = function->address + after;
         struct loop loop =
-            measure_loop(unit, dwarf_linesrc(first_row, NULL, NULL), end - (uint64_t) - (int64_t)distance, end);
+            measure_loop(unit, dwarf_linesrc(first_row, NULL, NULL), last.target, last.address + last.size);
         longest = loop.lines > longest.lines ? loop : longest;
     }
     return longest;

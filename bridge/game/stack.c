@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "game/expression.h"
+#include "machine/instruction.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,8 +16,7 @@ enum {
     FRAME_LIMIT = 1 << 20, /* twice what fits in the usual 8 MiB */
     SIGNAL_LIMIT = 256,    /* signal frames may lead anywhere, so garbage could make a circle of them */
     PAGE_BYTES = 4096,
-    VDSO_PAGES = 4,
-    CALLEE_SAVED = 1 << WIRE_RBX | 1 << WIRE_RBP | 1 << WIRE_R12 | 1 << WIRE_R13 | 1 << WIRE_R14 | 1 << WIRE_R15
+    VDSO_PAGES = 4
 };
 
 struct rule {
@@ -111,7 +111,7 @@ static void copy_register(struct frame *caller, int number, const struct frame *
 static void restore_register(const struct rule *rule, const struct expression_context *context,
                              const struct frame *frame, struct frame *caller, int number) {
     if (!rule->count) {
-        if (CALLEE_SAVED >> number & 1)
+        if (WIRE_CALLEE_SAVED >> number & 1)
             copy_register(caller, number, frame, (uint64_t)number);
         return;
     }
@@ -132,42 +132,36 @@ static void step_by_row(struct unwinder *unwinder, const struct row *row, struct
     if (cfa.kind != PLACE_MEMORY)
         return;
     frame->cfa = context.cfa = cfa.number;
-    set_register(caller, WIRE_RSP, frame->cfa, 0);
+    set_register(caller, WIRE_SP, frame->cfa, 0);
     for (int i = 0; i < WIRE_REGISTER_COUNT; i++)
         restore_register(&row->registers[i], &context, frame, caller, i);
     caller->interrupted = row->is_signal;
 }
 
-/* Whether the instruction before `address` can be a call: E8 with a displacement, or FF /2 with any operand. */
 static bool follows_call(struct unwinder *unwinder, uint64_t address) {
-    unsigned char code[7];
-    if (!program_image_at(unwinder->program, address) ||
-        !pages_read(&unwinder->memory, address - sizeof code, code, sizeof code))
-        return false;
-    for (size_t i = 0; i + 1 < sizeof code; i++)
-        if (code[i] == 0xFF && (code[i + 1] >> 3 & 7) == 2)
-            return true;
-    return code[sizeof code - 5] == 0xE8;
+    unsigned char code[INSTRUCTION_CALL_LIMIT];
+    return program_image_at(unwinder->program, address) &&
+           pages_read(&unwinder->memory, address - sizeof code, code, sizeof code) && instruction_may_end_in_call(code);
 }
 
 /* A thread that stands where there are no rules has usually just been called there: through a bad pointer, or into
  * the jump that redirects a function. Then the return address is on top of its stack. */
 static void step_from_entry(struct unwinder *unwinder, struct frame *frame, struct frame *caller) {
-    uint64_t top = frame->registers[WIRE_RSP];
+    uint64_t top = frame->registers[WIRE_SP];
     uint64_t address;
     if (!pages_read(&unwinder->memory, top, &address, sizeof address) || !follows_call(unwinder, address))
         return;
     frame->cfa = top + sizeof address;
     for (int i = 0; i < WIRE_REGISTER_COUNT; i++)
-        if (CALLEE_SAVED >> i & 1)
+        if (WIRE_CALLEE_SAVED >> i & 1)
             copy_register(caller, i, frame, (uint64_t)i);
-    set_register(caller, WIRE_RSP, frame->cfa, 0);
-    set_register(caller, WIRE_RIP, address, top);
+    set_register(caller, WIRE_SP, frame->cfa, 0);
+    set_register(caller, WIRE_PC, address, top);
 }
 
 /* Completes `frame`, and fills in its caller's registers. False if there is none to go on with. */
 static bool step(struct unwinder *unwinder, struct frame *frame, struct frame *caller, bool *complete) {
-    frame->pc = frame->registers[WIRE_RIP];
+    frame->pc = frame->registers[WIRE_PC];
     frame->site = frame->interrupted ? frame->pc : frame->pc - 1;
     const struct row *row = find_row(unwinder, frame->site);
     frame->image = row->image;
@@ -176,15 +170,15 @@ static bool step(struct unwinder *unwinder, struct frame *frame, struct frame *c
     else if (frame->interrupted)
         step_from_entry(unwinder, frame, caller);
 
-    if (!(caller->known >> WIRE_RIP & 1)) {
-        *complete = row->cfa.count && !row->registers[WIRE_RIP].count;
+    if (!(caller->known >> WIRE_PC & 1)) {
+        *complete = row->cfa.count && !row->registers[WIRE_PC].count;
         return false;
     }
-    frame->return_slot = caller->saved_at[WIRE_RIP];
+    frame->return_slot = caller->saved_at[WIRE_PC];
     if (row->is_signal)
         return ++unwinder->signals < SIGNAL_LIMIT;
     /* The stack grows down. Only vfork() and the like, which pop their return address, have an empty frame. */
-    return caller->registers[WIRE_RSP] + frame->interrupted > frame->registers[WIRE_RSP];
+    return caller->registers[WIRE_SP] + frame->interrupted > frame->registers[WIRE_SP];
 }
 
 void stack_init(struct stack *stack, struct program *program, struct game *game, const struct wire_thread *thread) {

@@ -10,38 +10,6 @@ enum {
     GAP = 64 /* so that the end of one section is not the start of the next */
 };
 
-unsigned relocation_size(unsigned type) {
-    switch (type) {
-    case R_X86_64_NONE:
-    case R_X86_64_TLSDESC_CALL:
-        return 0;
-    case R_X86_64_8:
-    case R_X86_64_PC8:
-        return 1;
-    case R_X86_64_16:
-    case R_X86_64_PC16:
-        return 2;
-    case R_X86_64_64:
-    case R_X86_64_PC64:
-    case R_X86_64_DTPOFF64:
-    case R_X86_64_TPOFF64:
-    case R_X86_64_GOTOFF64:
-    case R_X86_64_GOT64:
-    case R_X86_64_GOTPC64:
-    case R_X86_64_PLTOFF64:
-    case R_X86_64_SIZE64:
-        return 8;
-    default:
-        return 4;
-    }
-}
-
-bool relocation_is_relative(unsigned type) {
-    return type == R_X86_64_PC32 || type == R_X86_64_PLT32 || type == R_X86_64_GOTPCREL || type == R_X86_64_GOTPCRELX ||
-           type == R_X86_64_REX_GOTPCRELX || type == R_X86_64_GOTTPOFF || type == R_X86_64_TLSGD ||
-           type == R_X86_64_TLSLD;
-}
-
 static bool holds(size_t file_size, uint64_t offset, uint64_t size, uint64_t alignment) {
     return offset <= file_size && size <= file_size - offset && offset % alignment == 0;
 }

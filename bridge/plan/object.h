@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "machine/relocation.h"
 #include "program/image.h"
 
 struct object_section {
@@ -47,7 +48,3 @@ uint64_t object_target(const struct object *object, const struct object_section 
 /* How far the nameless data at an address reaches: to the end of the string or constant, or to whatever else is
  * pointed at. */
 uint64_t object_extent(struct object *object, uint64_t address);
-
-/* The size of the field that a relocation fills. */
-unsigned relocation_size(unsigned type);
-bool relocation_is_relative(unsigned type);

@@ -7,6 +7,7 @@
 /* Adds the writes that make the canonical entry of `function` jump to `target`. To undo it, redirect to
  * redirect_body(). Returns false if the function was built without room for that. */
 bool redirect_function(struct commit *commit, const struct identity *function, uint64_t target);
+bool redirect_has_room(struct image *image, uint64_t entry);
 bool redirect_is_possible(const struct identity *function);
 /* Whether a thread at `address` has run a part of the bytes that a redirection replaces. */
 bool redirect_is_under(struct image *image, uint64_t entry, uint64_t address);

@@ -40,6 +40,10 @@ static int find_room(struct image *image, uint64_t entry) {
     return (nops[0] == NOP || nops[0] == 0x66) && nops[1] == NOP ? skip : -1;
 }
 
+bool redirect_has_room(struct image *image, uint64_t entry) {
+    return find_room(image, entry) >= 0;
+}
+
 static bool redirect(struct commit *commit, struct image *image, uint64_t entry, uint64_t target) {
     int skip = find_room(image, entry);
     if (skip < 0)

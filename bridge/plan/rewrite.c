@@ -120,7 +120,7 @@ Elf64_Rela *rewrite_relocation(struct rewrite *rewrite, const struct object_sect
 
 void rewrite_cancel(struct rewrite *rewrite, const struct object_section *section, size_t index) {
     Elf64_Rela *relocation = rewrite_relocation(rewrite, section, index);
-    *relocation = (Elf64_Rela){.r_offset = relocation->r_offset, .r_info = ELF64_R_INFO(0, R_X86_64_NONE)};
+    *relocation = (Elf64_Rela){.r_offset = relocation->r_offset, .r_info = ELF64_R_INFO(0, RELOCATION_NONE)};
 }
 
 void rewrite_drop(struct rewrite *rewrite, const struct object_section *section) {

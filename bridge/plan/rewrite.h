@@ -21,7 +21,7 @@ void rewrite_rename(struct rewrite *rewrite, size_t symbol, const char *name);
 /* Defines an undefined symbol as this code, under a name that clashes with no other definition. */
 void rewrite_define(struct rewrite *rewrite, size_t symbol, const void *code, size_t size);
 Elf64_Rela *rewrite_relocation(struct rewrite *rewrite, const struct object_section *section, size_t index);
-/* Turns one of a section's relocations into R_X86_64_NONE. */
+/* Turns one of a section's relocations into RELOCATION_NONE. */
 void rewrite_cancel(struct rewrite *rewrite, const struct object_section *section, size_t index);
 /* Keeps the section out of the link. */
 void rewrite_drop(struct rewrite *rewrite, const struct object_section *section);

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "machine/relocation.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -31,7 +32,7 @@ static void measure(struct image *image) {
 
 static struct image *wrap(Elf *elf, const char *path, uint64_t bias, const char **error) {
     Elf64_Ehdr *header = elf ? elf64_getehdr(elf) : NULL;
-    if (!header || header->e_machine != EM_X86_64) {
+    if (!header || header->e_machine != MACHINE_IN_ELF) {
         *error = "it is not an ELF file for x86-64";
         elf_end(elf);
         return NULL;

@@ -2,6 +2,7 @@
 #include "program/image.h"
 
 #include "base/buffer.h"
+#include "machine/relocation.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,10 +23,10 @@ static void read_explicit(struct image *image, Elf_Scn *section, size_t table, s
         unsigned type = GELF_R_TYPE(entry.r_info);
         struct image_slot slot = {.address = image->bias + entry.r_offset,
                                   .value = (uint64_t)entry.r_addend,
-                                  .in_table = type == R_X86_64_GLOB_DAT || type == R_X86_64_JUMP_SLOT};
-        if (type == R_X86_64_RELATIVE)
+                                  .in_table = type == RELOCATION_DATA_SLOT || type == RELOCATION_CALL_SLOT};
+        if (type == RELOCATION_REBASED)
             slot.value += image->bias;
-        else if (slot.in_table || type == R_X86_64_64)
+        else if (slot.in_table || type == RELOCATION_ADDRESS)
             slot.name = symbol_name(image, table, GELF_R_SYM(entry.r_info));
         else
             continue;

@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/memory.h"
+#include "machine/relocation.h"
 
 #include <fcntl.h>
 #include <gelf.h>
@@ -120,21 +121,6 @@ void build_image_destroy(void *image) {
     free(self);
 }
 
-/* The bytes around a relocation's place that a linker may write: besides the field, it rewrites the instructions of
- * accesses through the GOT and to thread-locals. */
-static void linked_range(const GElf_Rela *entry, size_t *before, size_t *after) {
-    unsigned type = GELF_R_TYPE(entry->r_info);
-    bool calls_for_tls = type == R_X86_64_TLSGD || type == R_X86_64_TLSLD;
-    *before = 0;
-    if (type == R_X86_64_GOTPCREL || type == R_X86_64_GOTPCRELX)
-        *before = 2;
-    else if (type == R_X86_64_REX_GOTPCRELX || type == R_X86_64_GOTTPOFF || type == R_X86_64_TLSLD)
-        *before = 3;
-    else if (calls_for_tls)
-        *before = 4;
-    *after = calls_for_tls ? 12 : type == R_X86_64_64 ? 8 : 4;
-}
-
 /* For each section with relocations, by its index: a byte for each of its bytes, nonzero where the linker writes. */
 static void find_linked_bytes(const struct elf_file *file, struct map *masks) {
     for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
@@ -150,7 +136,7 @@ static void find_linked_bytes(const struct elf_file *file, struct map *masks) {
         GElf_Rela entry;
         for (int i = 0; gelf_getrela(relocations, i, &entry); i++) {
             size_t before, after;
-            linked_range(&entry, &before, &after);
+            relocation_reach(GELF_R_TYPE(entry.r_info), &before, &after);
             size_t start = entry.r_offset < before ? 0 : entry.r_offset - before;
             for (size_t at = start; at < entry.r_offset + after && at < target->d_size; at++)
                 mask[at] = 1;

@@ -1,29 +1,13 @@
 /* Gives a safe point to a game that doesn't call graft_poll(). The runtime has a few hooks, each of which is a safe
  * point and then jumps on. The game's GOT entries for its frame boundary are pointed at them; a function of the game
  * itself is redirected to one. */
-#include "session/safe_point.h"
-
 #include "base/memory.h"
 #include "plan/redirect.h"
+#include "program/frame_boundary.h"
 #include "program/version.h"
 #include "session/state.h"
 
 #include <string.h>
-
-const char *const safe_point_frame_functions[] = {"SDL_PollEvent",
-                                                  "SDL_PumpEvents",
-                                                  "SDL_WaitEvent",
-                                                  "SDL_WaitEventTimeout",
-                                                  "SDL_RenderPresent",
-                                                  "SDL_GL_SwapWindow",
-                                                  "SDL_UpdateWindowSurface",
-                                                  "glfwPollEvents",
-                                                  "glfwWaitEvents",
-                                                  "glfwWaitEventsTimeout",
-                                                  "glfwSwapBuffers",
-                                                  "WindowShouldClose",
-                                                  "EndDrawing",
-                                                  NULL};
 
 /* session->hooked has an entry for each hook in use: the game's function that it leads to, or null. */
 static uint64_t hook_word(const struct session *session, size_t index) {
@@ -92,7 +76,7 @@ static void hook_image(struct session *session, struct image *image) {
             hook_import(session, image, chosen);
         return;
     }
-    for (const char *const *name = safe_point_frame_functions; *name && !session->polls; name++) {
+    for (const char *const *name = frame_boundary_functions; *name && !session->polls; name++) {
         /* The library may have been built into the game from source. */
         if (image_global(image, *name))
             hook_function(session, program_external(session->program, image, *name));
@@ -124,7 +108,7 @@ bool safe_point_exists(struct session *session) {
 }
 
 const struct definition *safe_point_own_function(struct session *session, const struct wire_thread *thread) {
-    size_t index = (thread->registers[WIRE_R11] - hook_word(session, 0)) / sizeof(uint64_t);
+    size_t index = (thread->registers[WIRE_SCRATCH] - hook_word(session, 0)) / sizeof(uint64_t);
     const struct identity *function = index < session->hooked.count ? session->hooked.items[index] : NULL;
     return function ? function->current : NULL;
 }

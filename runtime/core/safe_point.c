@@ -93,7 +93,7 @@ static bool pause_here(uint32_t serial, uint64_t registers[WIRE_REGISTER_COUNT],
     struct wire_thread self = {.id = gettid(), .thread_pointer = (uintptr_t)__builtin_thread_pointer()};
     for (int i = 0; i < WIRE_REGISTER_COUNT; i++) {
         self.registers[i] = registers[i];
-        self.saved_at[i] = i == WIRE_RSP || i == WIRE_RIP ? 0 : (uintptr_t)&registers[i];
+        self.saved_at[i] = i == WIRE_SP || i == WIRE_PC ? 0 : (uintptr_t)&registers[i];
     }
     uint64_t return_slot = 0;
     bool applied = exchange_run(serial, place, &self, &return_slot);
@@ -115,7 +115,7 @@ static bool do_work(uint64_t registers[WIRE_REGISTER_COUNT], enum wire_stop plac
         trap_serial = 0;
     if (!trap_serial) {
         remove_trap();
-        registers[WIRE_RIP] = ((const uint64_t *)registers[WIRE_RSP])[-1];
+        registers[WIRE_PC] = ((const uint64_t *)registers[WIRE_SP])[-1];
     }
     if (work & WORK_AFTER_CRASH)
         callbacks_run(CALLBACK_AFTER_CRASH);

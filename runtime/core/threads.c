@@ -4,6 +4,7 @@
  * The game must not notice, so such a call is made again. The kernel has overwritten its number by then, which is why
  * that is read from /proc just before. Nothing here allocates, since a paused thread may hold any other lock. */
 #include "core/core.h"
+#include "core/machine_x86_64.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -40,30 +41,12 @@ static _Atomic uint32_t slot_count;
 static _Atomic uint32_t pause_number;
 
 void thread_describe(struct wire_thread *thread, ucontext_t *context) {
-    static const int places[WIRE_REGISTER_COUNT] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
-                                                    REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
-                                                    REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
     *thread = (struct wire_thread){
         .id = gettid(), .interrupted = true, .thread_pointer = (uintptr_t)__builtin_thread_pointer()};
     for (int i = 0; i < WIRE_REGISTER_COUNT; i++) {
-        thread->registers[i] = (uint64_t)context->uc_mcontext.gregs[places[i]];
-        thread->saved_at[i] = (uintptr_t)&context->uc_mcontext.gregs[places[i]];
+        thread->registers[i] = (uint64_t)*context_register(context, i);
+        thread->saved_at[i] = (uintptr_t)context_register(context, i);
     }
-}
-
-/* The syscall instruction leaves its own end in RCX. A call that began after /proc was read, or that the kernel has
- * restarted since a debugger's stop, is known by the `mov $number, %eax` before it. */
-static void repeat_interrupted_call(const struct slot *slot, greg_t *registers) {
-    if (registers[REG_RAX] != -EINTR || registers[REG_RCX] != registers[REG_RIP])
-        return;
-    const unsigned char *end = (const unsigned char *)registers[REG_RIP];
-    long call = slot && slot->call_end == (uintptr_t)end ? slot->call : -1;
-    if ((call < 0 || call == SYS_restart_syscall) && end[-7] == 0xb8 && end[-4] == 0 && end[-3] == 0)
-        call = end[-6] | end[-5] << 8;
-    if (call < 0 || call == SYS_restart_syscall || call == SYS_close || end[-2] != 0x0f || end[-1] != 0x05)
-        return;
-    registers[REG_RAX] = call;
-    registers[REG_RIP] -= 2;
 }
 
 static struct slot *slot_of(int id) {
@@ -78,7 +61,7 @@ static void on_pause_signal(int signal, siginfo_t *info, void *context) {
     int saved_errno = errno;
     uint32_t number = pause_number, expected = STATE_SIGNALLED;
     struct slot *slot = slot_of(gettid());
-    repeat_interrupted_call(slot, ((ucontext_t *)context)->uc_mcontext.gregs);
+    context_repeat_call(context, slot ? slot->call : -1, slot ? slot->call_end : 0);
     if (slot && atomic_compare_exchange_strong(&slot->state, &expected, STATE_ARRIVING)) {
         bool busy = allocator_is_busy();
         thread_describe(&slot->thread, context);

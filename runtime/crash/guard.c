@@ -6,6 +6,7 @@
  */
 #undef _FORTIFY_SOURCE /* which would rename longjmp() */
 
+#include "core/machine_x86_64.h"
 #include "crash/internal.h"
 
 #include <graft.h>
@@ -15,9 +16,9 @@
 
 _Static_assert(sizeof(struct wire_guard) == 40 && offsetof(struct wire_crash_state, stub_attempted) == 32 &&
                    WIRE_STUB_COUNT == 256 && WIRE_STUB_SIZE == 8,
-               "entry.S has these numbers too");
+               "entry_x86_64.S has these numbers too");
 
-/* Both are used by entry.S. */
+/* Both are used by entry_x86_64.S. */
 _Thread_local uint64_t guard_chain;
 struct wire_crash_state shared_state = {.guard_start = (uint64_t)guard_call,
                                         .guard_end = (uint64_t)guard_end,
@@ -104,17 +105,9 @@ _Unwind_Reason_Code guard_personality(int version, _Unwind_Action actions) {
     return _URC_CONTINUE_UNWIND;
 }
 
-/* glibc keeps it in the seventh word, mixed with the thread's secret at %fs:0x30 and rotated left by 17. */
-static uint64_t saved_stack_pointer(jmp_buf place) {
-    uint64_t secret;
-    __asm__("mov %%fs:0x30, %0" : "=r"(secret));
-    uint64_t word = (uint64_t)place->__jmpbuf[6];
-    return (word >> 17 | word << 47) ^ secret;
-}
-
 static _Noreturn void jump(void *_Atomic *cache, const char *name, jmp_buf place, int value) {
     void (*real)(jmp_buf, int) = libc_function(cache, name);
-    guard_forget_below(saved_stack_pointer(place));
+    guard_forget_below(jump_stack_pointer(place));
     real(place, value);
     __builtin_unreachable();
 }

@@ -7,7 +7,7 @@
 /* AddressSanitizer's; null in a game that has none. */
 void __asan_unpoison_memory_region(const volatile void *start, size_t size) __attribute__((weak));
 
-/* ---- entry.S ---- */
+/* ---- entry_x86_64.S ---- */
 
 bool guard_call(void (*function)(void *), void *object, bool is_callback);
 extern const char guard_return[], guard_failed[], guard_end[], skip_stubs[];
@@ -35,7 +35,7 @@ bool verdict_settle(int signal, const siginfo_t *info, ucontext_t *context);
 void exception_describe(struct wire_crash *crash);
 void exception_end(void);
 
-/* ---- resume.c ---- */
+/* ---- resume_x86_64.c ---- */
 
 /* Makes `context` go on where a verdict of WIRE_LEAVE_GUARD or WIRE_RETURN says. */
 void resume(ucontext_t *context, const struct wire_verdict *verdict);

@@ -96,11 +96,11 @@ RUNTIME_EXPORT int mtx_unlock(mtx_t *mutex) {
 static bool was_locked_inside(const struct held *entry, const struct wire_verdict *verdict) {
     if (verdict->action == WIRE_LEAVE_GUARD)
         return entry->guard && entry->guard <= verdict->guard;
-    const uint64_t *return_slot = (const uint64_t *)verdict->registers[WIRE_RSP] - 1;
+    const uint64_t *return_slot = (const uint64_t *)verdict->registers[WIRE_SP] - 1;
     if (entry->stack > return_slot)
         return false;
     size_t index = (size_t)(return_slot - entry->stack);
-    return index >= COPIED_WORDS || entry->words[index] == verdict->registers[WIRE_RIP];
+    return index >= COPIED_WORDS || entry->words[index] == verdict->registers[WIRE_PC];
 }
 
 void mutexes_release(const struct wire_verdict *verdict) {

@@ -3,6 +3,7 @@
  * The kernel keeps one handler for each signal, and it stays Graft's. What the game installs, before Graft starts or
  * after, is only noted here: sigaction() reports it back as if it were in place, and it is called for each signal that
  * Graft does not recover from. The game can't block these signals either, since a blocked fault ends it at once. */
+#include "core/machine_x86_64.h"
 #include "crash/internal.h"
 
 #include <errno.h>
@@ -105,8 +106,8 @@ static bool is_from_debugger(const siginfo_t *info) {
 }
 
 /* A signal from another process is none, nor is the abort() with which the game's own handler ends. */
-static bool is_new_crash(const siginfo_t *info, const ucontext_t *context) {
-    uint64_t stack_pointer = (uint64_t)context->uc_mcontext.gregs[REG_RSP];
+static bool is_new_crash(const siginfo_t *info, ucontext_t *context) {
+    uint64_t stack_pointer = (uint64_t)*context_register(context, WIRE_SP);
     if (stack_pointer < passing_frame && stack_pointer >= (uint64_t)context->uc_stack.ss_sp)
         return false;
     return info->si_code > 0 || (info->si_code == SI_TKILL && info->si_pid == getpid()) || is_from_debugger(info);

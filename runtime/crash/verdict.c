@@ -114,7 +114,7 @@ static struct wire_verdict decide_alone(const struct wire_crash *crash) {
     print("graft: skipping a guarded call after ");
     print(signal_name(crash->signal));
     print("; start the game with `graft run` to see its source lines\n");
-    print_place("  at ", crash->thread.registers[WIRE_RIP]);
+    print_place("  at ", crash->thread.registers[WIRE_PC]);
     print_place("  in ", ((const struct wire_guard *)crash->guard)->function);
     return (struct wire_verdict){.action = WIRE_LEAVE_GUARD, .guard = crash->guard};
 }
@@ -125,7 +125,7 @@ bool verdict_settle(int signal, const siginfo_t *info, ucontext_t *context) {
                                .in_allocator = allocator_is_busy(),
                                .address = (uint64_t)info->si_addr};
     thread_describe(&crash.thread, context);
-    crash.guard = (uint64_t)guard_innermost(crash.thread.registers[WIRE_RSP]);
+    crash.guard = (uint64_t)guard_innermost(crash.thread.registers[WIRE_SP]);
     if (signal == SIGABRT && !crash.in_allocator)
         exception_describe(&crash);
 

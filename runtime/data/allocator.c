@@ -3,6 +3,7 @@
  * over ours, but offers hooks instead; they don't tell the call site. */
 #include "data/allocator.h"
 
+#include "core/machine_x86_64.h"
 #include "core/runtime.h"
 
 #include <dlfcn.h>
@@ -101,11 +102,6 @@ bool allocator_is_tracked(void) {
 
 bool allocator_is_poisoned(uint64_t address) {
     return __asan_address_is_poisoned && __asan_address_is_poisoned((void *)address);
-}
-
-/* A stack that is nearly full overflows here, where that can still be recovered from. */
-static inline void probe_stack(void) {
-    __asm__ volatile("cmpb $0, -1024(%%rsp)" ::: "cc", "memory");
 }
 
 static inline bool enter(void) {

@@ -47,7 +47,7 @@ struct wire_verdict {
     uint64_t registers[WIRE_REGISTER_COUNT];
 };
 
-/* At the stack pointer of a guard's frame. runtime/crash/entry.S builds it. */
+/* At the stack pointer of a guard's frame. runtime/crash/entry_x86_64.S builds it. */
 struct wire_guard {
     uint64_t seal; /* the complement of its own address; first, where an overrun of the frames below arrives first */
     uint64_t parent;

@@ -14,6 +14,8 @@
  */
 #pragma once
 
+#include "wire/registers_x86_64.h"
+
 #include <stdint.h>
 
 enum {
@@ -54,28 +56,6 @@ enum wire_kind {
 struct wire_header {
     uint32_t kind;
     uint32_t size;
-};
-
-/* DWARF's numbering for x86-64. */
-enum wire_register {
-    WIRE_RAX,
-    WIRE_RDX,
-    WIRE_RCX,
-    WIRE_RBX,
-    WIRE_RSI,
-    WIRE_RDI,
-    WIRE_RBP,
-    WIRE_RSP,
-    WIRE_R8,
-    WIRE_R9,
-    WIRE_R10,
-    WIRE_R11,
-    WIRE_R12,
-    WIRE_R13,
-    WIRE_R14,
-    WIRE_R15,
-    WIRE_RIP,
-    WIRE_REGISTER_COUNT
 };
 
 struct wire_thread {

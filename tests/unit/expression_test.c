@@ -3,9 +3,9 @@
 
 #include <dwarf.h>
 
-static const uint64_t registers[WIRE_REGISTER_COUNT] = {[WIRE_RSP] = 0x7000, [WIRE_RIP] = 0x102c};
+static const uint64_t registers[WIRE_REGISTER_COUNT] = {[WIRE_SP] = 0x7000, [WIRE_PC] = 0x102c};
 static const struct expression_context context = {
-    .registers = registers, .known = 1 << WIRE_RSP | 1 << WIRE_RIP, .frame_base = 0x9000, .bias = 0x500000};
+    .registers = registers, .known = 1 << WIRE_SP | 1 << WIRE_PC, .frame_base = 0x9000, .bias = 0x500000};
 
 #define OP(name, operand) ((Dwarf_Op){.atom = DW_OP_##name, .number = (Dwarf_Word)(operand)})
 #define expect_place(wanted_kind, wanted_number, ...)                                                                  \

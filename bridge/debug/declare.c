@@ -1,4 +1,4 @@
-#include "dap/service/declare.h"
+#include "debug/declare.h"
 
 #include "base/memory.h"
 

@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "dap/service/history.h"
+#include "debug/history.h"
 
 /* For a frame at `address`. Returns null if the expression is right as it is; the caller frees the result. Clears
  * *optional if the original would read where a variable no longer is. */

@@ -1,4 +1,4 @@
-#include "dap/service/history.h"
+#include "debug/history.h"
 
 #include "base/memory.h"
 

@@ -1,10 +1,10 @@
-#include "dap/service/code.h"
+#include "debug/code.h"
 
 #include "base/file.h"
 #include "base/memory.h"
 #include "crash/recovery.h"
-#include "dap/message.h"
 #include "program/version.h"
+#include "report/json_edit.h"
 
 #include <dwarf.h>
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 /* Goes on from a crash by editing the context that the kernel saved for the signal handler. When the handler returns,
  * the kernel loads those registers, leaves the alternate stack and restores the signal mask, all in one step. */
+#include "core/machine_x86_64.h"
 #include "crash/internal.h"
 
 #include <graft.h>
@@ -7,13 +8,8 @@
 
 enum {
     DIRECTION_FLAG = 1 << 10,
-    RED_ZONE = 128,
     FRAME_NS = 16 * 1000 * 1000
 };
-
-static const int context_index[WIRE_REGISTER_COUNT] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
-                                                       REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
-                                                       REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
 
 /* The call that was left may be the one that paces the game, and will crash again, so this takes a frame's time. */
 static void reach_safe_point(void) {
@@ -39,21 +35,21 @@ static void leave_guard(mcontext_t *machine, const struct wire_guard *guard, boo
     safe_point_note_crash();
 }
 
-static void return_to_caller(mcontext_t *machine, const struct wire_verdict *verdict) {
+static void return_to_caller(ucontext_t *context, const struct wire_verdict *verdict) {
     for (int i = 0; i < WIRE_REGISTER_COUNT; i++)
         if (verdict->known >> i & 1)
-            machine->gregs[context_index[i]] = (greg_t)verdict->registers[i];
+            *context_register(context, i) = (greg_t)verdict->registers[i];
     safe_point_note_crash();
 }
 
 void resume(ucontext_t *context, const struct wire_verdict *verdict) {
     mcontext_t *machine = &context->uc_mcontext;
     uint64_t pc = (uint64_t)machine->gregs[REG_RIP];
-    uint64_t from = (uint64_t)machine->gregs[REG_RSP] - RED_ZONE;
+    uint64_t from = (uint64_t)machine->gregs[REG_RSP] - WIRE_RED_ZONE;
     if (verdict->action == WIRE_LEAVE_GUARD)
         leave_guard(machine, (const struct wire_guard *)verdict->guard, !verdict->leads_to_safe_point);
     else
-        return_to_caller(machine, verdict);
+        return_to_caller(context, verdict);
     uint64_t to = (uint64_t)machine->gregs[REG_RSP];
 
     /* At a return, the ABI has the x87 stack empty with no exception pending, and string operations going up. */

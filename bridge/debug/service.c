@@ -1,10 +1,10 @@
-#include "dap/service/service.h"
+#include "debug/service.h"
 
 #include "base/memory.h"
-#include "dap/message.h"
-#include "dap/service/code.h"
-#include "dap/service/rewrite.h"
-#include "dap/thread.h"
+#include "debug/code.h"
+#include "debug/rewrite.h"
+#include "debug/thread.h"
+#include "report/json_edit.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* An instruction is: prefixes, an opcode from one of several maps, perhaps a ModRM byte with the address that it
  * describes, and perhaps an immediate. The opcode says which of the last two follow. */
-#include "crash/instruction.h"
+#include "machine/instruction.h"
 
 #include <string.h>
 
@@ -183,4 +183,16 @@ bool instruction_decode(struct instruction *instruction, const unsigned char *by
                                         .operand = decoder.is_relative ? end + (uint64_t)decoder.displacement : 0,
                                         .immediate_size = shape == 'v' ? immediate : 0};
     return decoder.used <= size;
+}
+
+/* E8 with a displacement, or FF /2 with any operand. */
+bool instruction_may_end_in_call(const unsigned char bytes[INSTRUCTION_CALL_LIMIT]) {
+    for (size_t i = 0; i + 1 < INSTRUCTION_CALL_LIMIT; i++)
+        if (bytes[i] == 0xFF && (bytes[i + 1] >> 3 & 7) == 2)
+            return true;
+    return bytes[INSTRUCTION_CALL_LIMIT - 5] == 0xE8;
+}
+
+bool instruction_is_system_call(const unsigned char bytes[INSTRUCTION_SYSTEM_CALL_SIZE]) {
+    return bytes[0] == 0x0F && bytes[1] == 0x05;
 }

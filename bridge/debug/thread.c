@@ -1,4 +1,4 @@
-#include "dap/thread.h"
+#include "debug/thread.h"
 
 #include "report/json.h"
 

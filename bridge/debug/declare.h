@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "dap/service/history.h"
+#include "debug/history.h"
 
 /* Fill the first two and zero the rest. */
 struct declarations {

@@ -1,7 +1,7 @@
-#include "dap/service/rewrite.h"
+#include "debug/rewrite.h"
 
 #include "base/memory.h"
-#include "dap/service/declare.h"
+#include "debug/declare.h"
 
 #include <ctype.h>
 #include <dwarf.h>

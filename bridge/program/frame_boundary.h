@@ -1,4 +1,4 @@
 #pragma once
 
 /* The library functions that mark a frame's boundary in a game that doesn't call graft_poll(). Null-terminated. */
-extern const char *const safe_point_frame_functions[];
+extern const char *const frame_boundary_functions[];

@@ -1,0 +1,39 @@
+/* The registers of x86-64 in DWARF's numbering, and the parts that the System V ABI gives them. Other files know them
+ * only by their parts. */
+#pragma once
+
+enum wire_register {
+    WIRE_RAX,
+    WIRE_RDX,
+    WIRE_RCX,
+    WIRE_RBX,
+    WIRE_RSI,
+    WIRE_RDI,
+    WIRE_RBP,
+    WIRE_RSP,
+    WIRE_R8,
+    WIRE_R9,
+    WIRE_R10,
+    WIRE_R11,
+    WIRE_R12,
+    WIRE_R13,
+    WIRE_R14,
+    WIRE_R15,
+    WIRE_RIP,
+    WIRE_REGISTER_COUNT,
+
+    WIRE_PC = WIRE_RIP,
+    WIRE_SP = WIRE_RSP,
+    WIRE_RESULT = WIRE_RAX,
+    WIRE_SCRATCH = WIRE_R11 /* free at a function's entry, so a hook says here which one it is */
+};
+
+enum {
+    WIRE_CALLEE_SAVED = 1 << WIRE_RBX | 1 << WIRE_RBP | 1 << WIRE_R12 | 1 << WIRE_R13 | 1 << WIRE_R14 | 1 << WIRE_R15,
+    WIRE_RED_ZONE = 128 /* the bytes below the stack pointer that a function may use */
+};
+
+/* As lldb calls them: all in the order above, the thread pointer, and a call's first argument. */
+#define WIRE_REGISTER_NAMES "rax rdx rcx rbx rsi rdi rbp rsp r8 r9 r10 r11 r12 r13 r14 r15 rip"
+#define WIRE_THREAD_POINTER_NAME "fs_base"
+#define WIRE_ARGUMENT_NAME "rdi"
