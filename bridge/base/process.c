@@ -2,8 +2,10 @@
 
 #include "base/memory.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
     OUTPUT_LIMIT = 256 << 20,
@@ -15,6 +17,7 @@ struct process {
     uv_pipe_t pipes[2];
     uv_timer_t deadline;
     int open_handles;
+    int lifeline; /* see tie() */
     bool running;
     struct process_result result;
     process_callback *done;
@@ -27,6 +30,7 @@ static void on_closed(uv_handle_t *handle) {
         uv_close((uv_handle_t *)&process->deadline, on_closed);
     if (process->open_handles)
         return;
+    close(process->lifeline);
     if (process->done)
         process->done(process->user, &process->result);
     process_result_deinit(&process->result);
@@ -76,12 +80,24 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *chunk) {
     free(chunk->base);
 }
 
+/* A tool must not outlive a bridge that is killed. It holds the reading end of a pipe whose only writer is the bridge.
+ * When that end closes, the kernel signals the reader's owner: here with SIGKILL, to the tool's whole group. */
+static void tie(int reader, int group) {
+    fcntl(reader, F_SETOWN, -group);
+    fcntl(reader, F_SETSIG, SIGKILL);
+    fcntl(reader, F_SETFL, O_ASYNC);
+}
+
 struct process *process_start(uv_loop_t *loop, const struct process_options *options, process_callback *done,
                               void *user) {
     struct process *process = memory_alloc(sizeof *process);
     *process = (struct process){.open_handles = HANDLE_COUNT, .done = done, .user = user};
     uv_timer_init(loop, &process->deadline);
-    uv_stdio_container_t stdio[3] = {{.flags = UV_IGNORE}};
+    uv_stdio_container_t stdio[4] = {{.flags = UV_IGNORE}};
+    uv_file lifeline[2] = {-1, -1};
+    uv_pipe(lifeline, 0, 0); /* if there is none to be had, the spawn fails on its descriptor */
+    process->lifeline = lifeline[1];
+    stdio[3] = (uv_stdio_container_t){.flags = UV_INHERIT_FD, .data.fd = lifeline[0]};
     for (int i = 0; i < 2; i++) {
         uv_pipe_init(loop, &process->pipes[i], 0);
         process->pipes[i].data = process;
@@ -96,9 +112,12 @@ struct process *process_start(uv_loop_t *loop, const struct process_options *opt
                                   .env = options->environment,
                                   .cwd = options->directory,
                                   .flags = UV_PROCESS_DETACHED,
-                                  .stdio_count = 3,
+                                  .stdio_count = 4,
                                   .stdio = stdio};
     process->result.error = uv_spawn(loop, &process->child, &spawn);
+    if (!process->result.error)
+        tie(lifeline[0], process->child.pid);
+    close(lifeline[0]);
     if (process->result.error) {
         close_handle(&process->child);
         stop(process);

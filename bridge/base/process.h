@@ -1,4 +1,4 @@
-/* Runs a tool from an argument vector and collects what it prints. */
+/* Runs a tool from an argument vector and collects what it prints. The tool and its children die with the bridge. */
 #pragma once
 
 #include "base/buffer.h"
