@@ -12,6 +12,8 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 option(GRAFT_WERROR "Treat warnings in Graft's source as errors" OFF)
 option(GRAFT_TESTS "Build the tests and the benchmark" OFF)
+option(GRAFT_SANITIZE "Check the bridge and the tests with ASan and UBSan, and the runtime with UBSan" OFF)
+option(GRAFT_FUZZ "Build the fuzzers too; needs clang, GRAFT_TESTS and GRAFT_SANITIZE" OFF)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)

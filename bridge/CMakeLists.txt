@@ -9,6 +9,11 @@ target_include_directories(graft_bridge PUBLIC . ../runtime)
 target_compile_definitions(graft_bridge PUBLIC _GNU_SOURCE GRAFT_VERSION="${PROJECT_VERSION}")
 target_compile_options(graft_bridge PRIVATE ${GRAFT_WARNINGS})
 target_link_libraries(graft_bridge PUBLIC PkgConfig::GRAFT_LIBRARIES m -l:libstdc++.so.6)
+if(GRAFT_SANITIZE)
+  target_compile_options(graft_bridge PUBLIC -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
+                                             -fno-omit-frame-pointer $<$<BOOL:${GRAFT_FUZZ}>:-fsanitize=fuzzer-no-link>)
+  target_link_options(graft_bridge PUBLIC -fsanitize=address,undefined)
+endif()
 
 add_executable(graft_cli main.c)
 target_compile_options(graft_cli PRIVATE ${GRAFT_WARNINGS})
