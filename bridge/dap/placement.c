@@ -1,10 +1,10 @@
 #include "dap/placement.h"
 
 #include "base/file.h"
+#include "base/lines.h"
 #include "base/memory.h"
 #include "dap/adapter.h"
 #include "dap/hits.h"
-#include "dap/lines.h"
 #include "dap/texts.h"
 
 #include <inttypes.h>

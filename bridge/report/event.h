@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/list.h"
+#include "report/diagnostic.h"
 
 enum event_kind {
     EVENT_READY,
@@ -13,6 +14,8 @@ enum event_kind {
     EVENT_UNCHANGED,
     EVENT_CRASHED,
     EVENT_EVALUATED, /* a snippet has run, or could not */
+    EVENT_ASSETS,    /* the game's callbacks have run for these files */
+    EVENT_OPEN,      /* the game wants a function's source shown */
     EVENT_NOTICE,    /* diagnostics that belong to no save, such as why this game can't reload */
     EVENT_STATUS,    /* session_status() has a new answer */
     EVENT_EXITED,
@@ -41,5 +44,7 @@ struct event {
     unsigned id;                /* of a snippet */
     bool ran;                   /* to its end */
     const char *output, *value; /* what it printed, and an expression's value; either may be null */
+    struct location place;      /* to open, */
+    const char *function;       /* and what is defined there */
     int status;                 /* the game's exit status; 128 + N after signal N */
 };

@@ -14,6 +14,7 @@ static const char *const event_names[] = {
     [EVENT_FAILED] = "failed",       [EVENT_REFUSED] = "refused",     [EVENT_QUEUED] = "queued",
     [EVENT_UNCHANGED] = "unchanged", [EVENT_CRASHED] = "crashed",     [EVENT_NOTICE] = "notice",
     [EVENT_STATUS] = "status",       [EVENT_EXITED] = "exited",       [EVENT_EVALUATED] = "evaluated",
+    [EVENT_ASSETS] = "assets",       [EVENT_OPEN] = "open",
 };
 
 static const char *const stage_names[STAGE_COUNT] = {
@@ -86,6 +87,12 @@ cJSON *event_to_json(const struct event *event) {
     switch (event->kind) {
     case EVENT_EXITED:
         cJSON_AddNumberToObject(json, "status", event->status);
+        return json;
+    case EVENT_OPEN:
+        cJSON_AddStringToObject(json, "file", event->place.file);
+        cJSON_AddNumberToObject(json, "line", event->place.line);
+        cJSON_AddNumberToObject(json, "column", event->place.column);
+        cJSON_AddStringToObject(json, "function", event->function);
         return json;
     case EVENT_READY:
     case EVENT_STATUS:

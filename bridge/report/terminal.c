@@ -170,6 +170,15 @@ void terminal_print_event(struct terminal *terminal, const cJSON *event) {
         terminal_print(terminal, "%s\n", json_is_true(event, "ran") ? "" : ", without success");
         terminal_print_evaluation(terminal, event);
     }
+    if (string_equal(name, "assets")) {
+        bool is_good = !cJSON_GetArraySize(json_member(event, "diagnostics"));
+        print_outcome(terminal, is_good ? COLOR_GREEN : COLOR_RED, event);
+        terminal_print(terminal, is_good ? " loaded\n" : " had errors\n");
+    }
+    if (string_equal(name, "open"))
+        terminal_print(terminal, "graft: %s is at %s:%d:%d\n", text_of(event, "function"),
+                       terminal_path(terminal, json_string(event, "file")), json_integer(event, "line"),
+                       json_integer(event, "column"));
     if (string_equal(name, "exited"))
         print_exit(terminal, json_integer(event, "status"));
     if (!string_equal(name, "status"))

@@ -132,6 +132,9 @@ void snippets_receive(struct session *session, uint32_t kind, const void *body, 
 void snippets_note_crash(struct session *session, const struct list *diagnostics);
 void snippets_deinit(struct session *session);
 
+/* open.c */
+void open_function(struct session *session, uint64_t address);
+
 /* round.c */
 struct round *round_create(struct session *session);
 void round_destroy(struct round *round);

@@ -84,6 +84,7 @@ void callbacks_run(enum callback_kind kind) {
 }
 
 void callbacks_drop_unloaded(void) {
+    assets_drop_unloaded();
     for (int kind = 0; kind < CALLBACK_KIND_COUNT; kind++) {
         struct callbacks all = copy_of(kind);
         Dl_info place;
@@ -94,6 +95,7 @@ void callbacks_drop_unloaded(void) {
 }
 
 void callbacks_forget(const uint64_t *addresses, size_t count) {
+    assets_forget(addresses, count);
     for (int kind = 0; kind < CALLBACK_KIND_COUNT; kind++) {
         struct callbacks all = copy_of(kind);
         for (size_t i = 0; i < all.count; i++)

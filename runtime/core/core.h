@@ -85,7 +85,19 @@ bool exchange_run(uint32_t serial, enum wire_stop place, const struct wire_threa
 void snippet_load(const void *body);
 void snippet_run(void);
 
+/* assets.c */
+/* Tells a new bridge of all watches. */
+void assets_announce(void);
+/* On the service thread: takes over an ASSET_BATCH. */
+void assets_take(struct message *batch);
+/* `committed` is the serial of the pause whose commit has just gone in, or 0. */
+void assets_run(uint32_t committed);
+/* As for callbacks. */
+void assets_drop_unloaded(void);
+void assets_forget(const uint64_t *addresses, size_t count);
+
 /* safe_point.c */
+void safe_point_note_assets(void);
 void safe_point_note_snippet(void);
 void safe_point_request(uint32_t serial, bool now);
 /* Withdraws a request with this serial or an earlier one. */

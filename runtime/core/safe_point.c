@@ -11,6 +11,7 @@ enum work {
     WORK_IMAGES = 4,
     WORK_REMOVE_TRAP = 8,
     WORK_SNIPPET = 32,
+    WORK_ASSETS = 64,
     WORK_ANNOUNCE = 16 /* the next graft_poll() tells of a reload that went in at a return */
 };
 
@@ -47,6 +48,10 @@ void safe_point_note_crash(void) {
 
 void safe_point_note_snippet(void) {
     safe_point_work |= WORK_SNIPPET;
+}
+
+void safe_point_note_assets(void) {
+    safe_point_work |= WORK_ASSETS;
 }
 
 void safe_point_note_images(void) {
@@ -99,6 +104,8 @@ static bool pause_here(uint32_t serial, uint64_t registers[WIRE_REGISTER_COUNT],
     bool applied = exchange_run(serial, place, &self, &return_slot);
     if (return_slot)
         set_trap((uint64_t *)return_slot, serial + 1);
+    if (applied)
+        assets_run(serial);
     return applied;
 }
 
@@ -119,6 +126,7 @@ static bool do_work(uint64_t registers[WIRE_REGISTER_COUNT], enum wire_stop plac
     }
     if (work & WORK_AFTER_CRASH)
         callbacks_run(CALLBACK_AFTER_CRASH);
+    assets_run(0);
     snippet_run(); /* before the pause: it is bound to the code that runs now */
     return serial && pause_here(serial, registers, place);
 }

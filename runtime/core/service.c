@@ -1,6 +1,7 @@
 /* The runtime's one thread. It waits for a bridge, reads its messages, and loads generations, so that the game's own
  * threads stop only for the switch itself. */
 #include "core/core.h"
+#include "wire/asset.h"
 #include "wire/folder.h"
 #include "wire/snippet.h"
 
@@ -53,6 +54,7 @@ static void accept_bridge(void) {
     }
     greet(socket);
     images_report(true);
+    assets_announce();
 }
 
 static void handle(struct message *message) {
@@ -61,6 +63,10 @@ static void handle(struct message *message) {
     uint32_t kind = message->header.kind;
     if (kind == WIRE_PREPARE || kind == WIRE_COMMIT || kind == WIRE_RESUME) {
         exchange_deliver(message);
+        return;
+    }
+    if (kind == WIRE_ASSET_BATCH) {
+        assets_take(message);
         return;
     }
     if (kind == WIRE_PROCEED)

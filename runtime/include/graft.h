@@ -53,7 +53,52 @@ GRAFT_API void graft_set_context(void *context);
  * or the editor. Returns false if there is no such file, or the game runs without Graft. */
 GRAFT_API bool graft_run_snippet(const char *path);
 
+/* Watches a file, or a folder with all that is below it. Neither has to exist yet. When a file has been saved, fn runs
+ * at the safe point, inside a guard; if code was saved with the file, right after the switch to that code. `file` is
+ * `path`, followed for a folder by the rest of the file's path, and lasts for the call. Up to 4096 watches can be
+ * added: this returns false past that. Adding the same one again does nothing. Without Graft, fn is never called. */
+GRAFT_API bool graft_watch(const char *path, void (*fn)(const char *file, void *user), void *user);
+/* Ends the watch with these arguments; with a null path, all with this fn and user. A plugin's end by themselves when
+ * it is unloaded. */
+GRAFT_API void graft_unwatch(const char *path, void (*fn)(const char *file, void *user), void *user);
+/* Shows an error in the editor and in Graft's terminal. Lines count from 1; 0 is the whole file. The error stays until
+ * a watch's callback next runs for this file, or for the file whose callback reported it. */
+GRAFT_API void graft_asset_error(const char *file, int line, const char *message);
+/* Takes a file's errors back. Call it when a file has loaded well for another reason, such as a fix to one it uses. */
+GRAFT_API void graft_asset_loaded(const char *file);
+
+/* Shows a function's definition in the editor; `graft run` prints its place. Returns false for a null pointer, or if
+ * the game runs without Graft. GRAFT_OPEN_FUNCTION(cell->behaviour) takes a function of any type. */
+GRAFT_API bool graft_open_function(void (*fn)(void));
+#ifdef __cplusplus
+#define GRAFT_OPEN_FUNCTION(fn) graft_open_function(reinterpret_cast<void (*)()>(+(fn)))
+#else
+#define GRAFT_OPEN_FUNCTION(fn) graft_open_function((void (*)(void))(fn))
+#endif
+
 #ifdef GRAFT_DISABLED
+GRAFT_API bool graft_watch(const char *path, void (*fn)(const char *file, void *user), void *user) {
+    (void)path, (void)fn, (void)user;
+    return true;
+}
+
+GRAFT_API void graft_unwatch(const char *path, void (*fn)(const char *file, void *user), void *user) {
+    (void)path, (void)fn, (void)user;
+}
+
+GRAFT_API void graft_asset_error(const char *file, int line, const char *message) {
+    (void)file, (void)line, (void)message;
+}
+
+GRAFT_API void graft_asset_loaded(const char *file) {
+    (void)file;
+}
+
+GRAFT_API bool graft_open_function(void (*fn)(void)) {
+    (void)fn;
+    return false;
+}
+
 GRAFT_API void graft_set_context(void *context) {
     (void)context;
 }

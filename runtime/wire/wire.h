@@ -43,6 +43,7 @@ enum wire_kind {
     WIRE_EXITING, /* an int32_t: the status that the game has called exit() with */
     WIRE_UNLOAD,  /* the generation that was loaded last, which will not be used */
     WIRE_FORGET,  /* the addresses (uint64_t) of the functions that generations hold for a plugin that has gone */
+    WIRE_OPEN,    /* the address (uint64_t) of a function whose source the game wants shown */
 
     /* Defined in wire/crash.h. */
     WIRE_CRASH_FIRST = 64,
@@ -51,6 +52,10 @@ enum wire_kind {
     /* Defined in wire/snippet.h. */
     WIRE_SNIPPET_FIRST = 96,
     WIRE_SNIPPET_LAST = 111,
+
+    /* Defined in wire/asset.h. */
+    WIRE_ASSET_FIRST = 112,
+    WIRE_ASSET_LAST = 127,
 };
 
 struct wire_header {

@@ -1,4 +1,4 @@
-#include "dap/lines.h"
+#include "base/lines.h"
 #include "support/test.h"
 
 static void expect_map(const char *from, const char *to, int line, int same, int similar, int nearest) {

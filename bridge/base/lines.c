@@ -1,4 +1,4 @@
-#include "dap/lines.h"
+#include "base/lines.h"
 
 #include "base/map.h"
 #include "base/memory.h"
