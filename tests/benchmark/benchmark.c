@@ -56,10 +56,15 @@ void figure_add_frames(struct rig *rig, struct figure *figure) {
 }
 
 static void add_value(double value, const char *unit) {
-    buffer_format(&figure_rows, " %.*f %s", value >= 100 ? 0 : value >= 10 ? 1 : 2, value, unit);
+    buffer_format(&figure_rows, " %.*f%s%s", value >= 100 ? 0 : value >= 10 ? 1 : 2, value, *unit ? " " : "", unit);
+}
+
+static const char *verdict(double value, double most) {
+    return value <= most ? "met" : "**missed**";
 }
 
 void figure_report(const struct figure *figure) {
+    size_t start = figure_rows.size;
     double median = samples_percentile(&figure->measured, 50), baseline = samples_percentile(&figure->baseline, 50);
     buffer_format(&figure_rows, "| %s |", figure->name);
     add_value(median, figure->unit);
@@ -68,16 +73,20 @@ void figure_report(const struct figure *figure) {
     buffer_format(&figure_rows, " |");
     if (figure->baseline_name) {
         add_value(baseline, figure->unit);
-        buffer_format(&figure_rows, " (%s) | %.2f |", figure->baseline_name, median / baseline);
+        buffer_format(&figure_rows, " (%s) | %.*f |", figure->baseline_name, median < baseline / 10 ? 3 : 2,
+                      median / baseline);
     } else {
         buffer_format(&figure_rows, " | |");
     }
     if (figure->target)
-        buffer_format(&figure_rows, " %g, %s", figure->target, median <= figure->target * baseline ? "met" : "MISSED");
+        buffer_format(&figure_rows, " %g, %s", figure->target, verdict(median, figure->target * baseline));
     else if (figure->limit)
-        buffer_format(&figure_rows, " %g %s, %s", figure->limit, figure->unit,
-                      median <= figure->limit ? "met" : "MISSED");
+        buffer_format(&figure_rows, " %.3g %s, %s", figure->limit, figure->unit, verdict(median, figure->limit));
+    else if (figure->must_be_zero)
+        buffer_format(&figure_rows, " 0, %s", verdict(samples_percentile(&figure->measured, 100), 0));
     buffer_format(&figure_rows, " |\n");
+    printf("%s", figure_rows.bytes + start);
+    fflush(stdout);
 }
 
 void stages_report(const char *name, const cJSON *const events[RUNS]) {
@@ -93,6 +102,7 @@ void stages_report(const char *name, const cJSON *const events[RUNS]) {
 }
 
 int main(int count, char **arguments) {
+    setenv("GRAFT_TEST_WAIT_S", "1800", false); /* for the clean build of 2,000 units */
     int status = test_run(count - 1, arguments + 1);
     if (figure_rows.size)
         printf("\n| What | Median | p95 | Baseline | Ratio | Target |\n| --- | --- | --- | --- | --- | --- |\n%s",

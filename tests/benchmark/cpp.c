@@ -36,5 +36,5 @@ GAME_TEST(cpp_unit, GCC | CLANG) {
         buffer_format(&unit, unit_function, i, i);
     saves_write_game(rig, "game.cpp", unit.bytes);
     buffer_deinit(&unit);
-    saves_measure(rig, "Save to new code in C++", 0.5, &(struct samples){0});
+    saves_measure(rig, "Save to new code in C++", 0.5);
 }

@@ -166,6 +166,12 @@ void generator_write(struct rig *rig, int unit_count, const char *own_sources) {
                          "[ -f build/build.ninja ] || cmake -S . -B build -G Ninja -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "
                          "-DCMAKE_C_COMPILER=\"$CC\" -DCMAKE_C_FLAGS=\"$FLAGS %s\" "
                          "-DCMAKE_C_STANDARD_LIBRARIES=\"$LIBS %s -lm\"\n"
-                         "ninja -C build > build/output.txt\n",
+                         "start=$(date +%%s%%3N)\n"
+                         "ninja -C build > build/output.txt\n"
+                         "[ -f build/clean-ms ] || echo $(($(date +%%s%%3N) - start)) > build/clean-ms\n",
                          rig->flags ? rig->flags : "", rig->libs ? rig->libs : ""));
+}
+
+double generator_clean_build_ms(struct rig *rig) {
+    return strtod(rig_read(rig, "build/clean-ms"), NULL);
 }

@@ -10,3 +10,5 @@ void generator_choose_folder(struct rig *rig, int unit_count);
  * that has the right text is left alone. The units of system N use the macro SYSTEMN_RATE, which is 1, and
  * systemN_rate() returns the sum of what they see. */
 void generator_write(struct rig *rig, int unit_count, const char *own_sources);
+/* How long Ninja took when the project was first built. */
+double generator_clean_build_ms(struct rig *rig);

@@ -25,7 +25,7 @@ GAME_TEST(idle_poll, GCC) {
     rig_write(rig, "empty.c", "int empty(void) { return 0; }\n");
     rig_library(rig, "libempty.a", "empty.c", "-fpatchable-function-entry=0");
     rig_start(rig);
-    struct figure figure = {"graft_poll() with nothing to do", "ns", .baseline_name = "empty call"};
+    struct figure figure = {"graft_poll() with nothing to do", "ns", .baseline_name = "empty call", .target = 3};
     figure_add_frames(rig, &figure);
     rig_quit(rig);
     figure_report(&figure);

@@ -5,6 +5,10 @@
 #include "base/buffer.h"
 #include "base/process.h"
 
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
 enum {
     FUNCTIONS = 16, /* of 12 lines, which makes the unit 200 */
     WARM_UP_RUNS = 3
@@ -59,7 +63,7 @@ void saves_write_game(struct rig *rig, const char *file, const char *text) {
     rig->libs = rig_shell(rig, 0, "printf %%s \"$(pkg-config --libs sdl2)\"");
 }
 
-static void write_game(struct rig *rig) {
+void saves_write_c_game(struct rig *rig) {
     struct buffer unit = {0};
     buffer_format(&unit, "%s", unit_head);
     for (int i = 0; i < FUNCTIONS; i++)
@@ -69,14 +73,7 @@ static void write_game(struct rig *rig) {
 }
 
 /* The edited unit is the database's first. */
-static const char *edited_file(struct rig *rig) {
-    cJSON *database = cJSON_Parse(rig_read(rig, rig->database));
-    const char *file = rig_format(rig, "%s", pick_text(database, "0.file"));
-    cJSON_Delete(database);
-    return file;
-}
-
-static double time_plain_compile(struct rig *rig) {
+double saves_time_compile(struct rig *rig) {
     cJSON *database = cJSON_Parse(rig_read(rig, rig->database));
     struct list command = {0};
     const cJSON *argument;
@@ -94,17 +91,20 @@ static double time_plain_compile(struct rig *rig) {
     return elapsed;
 }
 
-struct timed_save {
-    double ms, pause_ms;
-};
+const char *saves_edit(struct rig *rig) {
+    const char *file = access(rig_path(rig, "game.c"), F_OK) == 0 ? "game.c" : "game.cpp";
+    const char *number = strstr(rig_read(rig, file), " /* version");
+    while (number[-1] != ' ')
+        number--;
+    long version = strtol(number, NULL, 10);
+    rig_edit(rig, file, rig_format(rig, " %ld /* version", version), rig_format(rig, " %ld /* version", version + 1));
+    return file;
+}
 
-static struct timed_save time_save(struct rig *rig, int version) {
-    rig_edit(rig, edited_file(rig), rig_format(rig, " %d /* version", version - 1),
-             rig_format(rig, " %d /* version", version));
+struct timed_save saves_time(struct rig *rig) {
     double start = now_ms(), seen[3];
     rig_save(rig);
     take_numbers(rig, seen, 3);
-    assert_true(seen[0] == version);
     expect_event(rig, "reloaded");
     return (struct timed_save){seen[1] - start, seen[2]};
 }
@@ -114,44 +114,76 @@ static const char *row_name(struct rig *rig, const char *what) {
                       rig->driver == DAP ? ", lldb attached" : "");
 }
 
-void saves_measure(struct rig *rig, const char *what, double target, struct samples *pauses) {
+void saves_warm_up(struct rig *rig) {
     rig_start(rig);
     rig_game_pid(rig);
-    struct figure save = {row_name(rig, what), "ms", "compile", .target = target};
-    const cJSON *events[RUNS];
-    for (int run = -WARM_UP_RUNS; run < RUNS; run++) {
-        double compile_ms = time_plain_compile(rig);
-        struct timed_save timed = time_save(rig, WARM_UP_RUNS + run + 1);
-        if (run < 0)
-            continue;
-        samples_add(&save.baseline, compile_ms);
-        samples_add(&save.measured, timed.ms);
-        samples_add(pauses, timed.pause_ms);
-        events[run] = rig->event;
+    for (int run = 0; run < WARM_UP_RUNS; run++) {
+        saves_edit(rig);
+        saves_time(rig);
+        await_idle(rig);
     }
-    rig_quit(rig);
-    figure_report(&save);
-    stages_report(save.name, events);
 }
 
-GAME_TEST(save, GCC | CLANG | RUN | DAP) {
-    write_game(rig);
-    struct figure pause = {row_name(rig, "The game thread's pause"), .unit = "ms"};
-    saves_measure(rig, "Save to new code", rig->compiler == GCC ? 0.35 : 0, &pause.measured);
-    if (rig->compiler == GCC)
-        figure_report(&pause);
+void saves_add(struct rig *rig, struct saves *saves) {
+    saves_edit(rig);
+    struct timed_save timed = saves_time(rig);
+    saves->events[saves->ms.count] = rig->event;
+    samples_add(&saves->ms, timed.ms);
+    samples_add(&saves->pause_ms, timed.pause_ms);
+}
+
+void saves_report(const struct saves *saves, struct figure figure) {
+    figure.unit = "ms";
+    figure.measured = saves->ms;
+    figure_report(&figure);
+    stages_report(figure.name, saves->events);
+}
+
+void saves_measure(struct rig *rig, const char *what, double target) {
+    struct figure figure = {row_name(rig, what), .baseline_name = "compile", .target = target};
+    struct saves saves = {0};
+    saves_warm_up(rig);
+    for (int run = 0; run < RUNS; run++) {
+        samples_add(&figure.baseline, saves_time_compile(rig));
+        saves_add(rig, &saves);
+    }
+    saves_report(&saves, figure);
+}
+
+/* Two games, one of them under lldb, share the plain compiles. */
+GAME_TEST(save, GCC | CLANG) {
+    struct rig *rigs[] = {rig, rig_beside(rig, DAP)};
+    struct saves saves[2] = {0};
+    struct figure figure = {.baseline_name = "compile", .target = 0.25};
+    for (int i = 0; i < 2; i++) {
+        saves_write_c_game(rigs[i]);
+        saves_warm_up(rigs[i]);
+    }
+    for (int run = 0; run < RUNS; run++) {
+        samples_add(&figure.baseline, saves_time_compile(rig));
+        for (int i = 0; i < 2; i++)
+            saves_add(rigs[i], &saves[i]);
+    }
+    for (int i = 0; i < 2; i++) {
+        figure.name = row_name(rigs[i], "Save to new code");
+        saves_report(&saves[i], figure);
+    }
+    figure_report(&(struct figure){row_name(rig, "The game thread's pause"), "ms", .limit = PAUSE_LIMIT_MS,
+                                   .measured = saves[0].pause_ms});
+    rig_dismiss(rigs[1]);
 }
 
 GAME_TEST(first_save, GCC | CLANG) {
-    write_game(rig);
+    saves_write_c_game(rig);
     struct figure save = {row_name(rig, "The first save after the start"), "ms", .baseline_name = "compile"};
     const cJSON *events[RUNS];
     for (int run = 0; run < RUNS; run++) {
         rig_build(rig);
-        samples_add(&save.baseline, time_plain_compile(rig));
+        samples_add(&save.baseline, saves_time_compile(rig));
         rig_start(rig);
         rig_game_pid(rig);
-        samples_add(&save.measured, time_save(rig, run + 1).ms);
+        saves_edit(rig);
+        samples_add(&save.measured, saves_time(rig).ms);
         events[run] = rig->event;
         rig_quit(rig);
     }

@@ -3,7 +3,34 @@
 
 #include "benchmark/benchmark.h"
 
+/* 5% of a frame at 60 Hz. */
+#define PAUSE_LIMIT_MS 0.83
+
+struct timed_save {
+    double ms, pause_ms;
+};
+
+struct saves {
+    struct samples ms, pause_ms;
+    const cJSON *events[RUNS];
+};
+
 /* Writes the unit, which may use SDL, and a main loop that calls it. */
 void saves_write_game(struct rig *rig, const char *file, const char *text);
-/* Starts the game, times the saves against plain compiles, and reports that. Gives the pauses of the game's thread. */
-void saves_measure(struct rig *rig, const char *what, double target, struct samples *pauses);
+/* The same with game.c, which is 200 lines that include SDL.h. */
+void saves_write_c_game(struct rig *rig);
+/* Starts the game, and makes the few saves that go uncounted. */
+void saves_warm_up(struct rig *rig);
+
+/* Raises the version in the unit's unsaved text, and returns the unit's name. */
+const char *saves_edit(struct rig *rig);
+/* Saves, and waits for the new code and for the event. */
+struct timed_save saves_time(struct rig *rig);
+double saves_time_compile(struct rig *rig);
+
+/* Edits and saves once more. */
+void saves_add(struct rig *rig, struct saves *saves);
+/* Adds a row to each table. `figure` has the name, the baseline and the target. */
+void saves_report(const struct saves *saves, struct figure figure);
+/* Starts the game, times the saves against plain compiles, and reports that. */
+void saves_measure(struct rig *rig, const char *what, double target);
