@@ -3,6 +3,7 @@
 #include "cli/help.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -57,6 +58,7 @@ static void fill_standard_descriptors(void) {
 
 int main(int count, char **arguments) {
     fill_standard_descriptors();
+    text_use_utf8();
     sigaction(SIGPIPE, &(struct sigaction){.sa_handler = on_broken_pipe, .sa_flags = SA_RESTART}, NULL);
     int status = dispatch(arguments + (count > 0));
     if (fflush(stdout) != 0 && errno != EPIPE)

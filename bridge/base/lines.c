@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -35,7 +36,7 @@ static struct line trim(const char *start, const char *end) {
 }
 
 static struct text split(const char *at) {
-    at += string_starts_with(at, "\xef\xbb\xbf") ? 3 : 0;
+    at = text_skip_mark(at);
     struct text text = {.count = 1};
     for (const char *end = at; (end = strchr(end, '\n')); end++)
         text.count++;

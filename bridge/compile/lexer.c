@@ -1,6 +1,7 @@
 #include "compile/lexer.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -85,7 +86,7 @@ static struct token read_directive(const char *start) {
 }
 
 struct lexer lexer_start(const char *text) {
-    return (struct lexer){.at = text + (string_starts_with(text, "\xEF\xBB\xBF") ? 3 : 0)};
+    return (struct lexer){.at = text_skip_mark(text)};
 }
 
 struct lexer lexer_enter(struct token directive) {

@@ -5,9 +5,9 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <ctype.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
@@ -59,48 +59,15 @@ static const char *text_of(struct placer *placer, const char *path) {
     return buffer_string(&file->text);
 }
 
-/* The start of a line, or "" past the end. */
-static const char *find_line(const char *text, int line) {
-    for (; line > 1 && *text; line--) {
-        text += strcspn(text, "\r\n");
-        text += string_starts_with(text, "\r\n") ? 2 : *text != 0;
-    }
-    return text;
-}
-
-/* The length of the UTF-8 character at `text`. Any other byte stands for one character, as in Latin-1. */
-static int character_length(const char *text) {
-    unsigned char lead = (unsigned char)*text;
-    int length = lead < 0xC2 || lead > 0xF4 ? 1 : 2 + (lead >= 0xE0) + (lead >= 0xF0);
-    for (int i = 1; i < length; i++)
-        if ((text[i] & 0xC0) != 0x80)
-            return 1;
-    return length;
-}
-
-static int utf16_column(const char *line, int in_bytes) {
-    int column = 1, at = 0;
-    while (at < in_bytes - 1 && line[at]) {
-        int length = character_length(line + at);
-        column += length == 4 ? 2 : 1;
-        at += length;
-    }
-    return at < in_bytes - 1 ? column + in_bytes - 1 - at : column;
-}
-
 /* From a column on a terminal, where a tab reaches to its stop and an emoji takes two cells. */
 static int byte_column(const char *line, int cell_column) {
-    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0), before = uselocale(utf8);
     int at = 0;
-    for (int cells = 0; cells < cell_column - 1 && line[at]; at += character_length(line + at)) {
-        wchar_t character = 0;
-        mbrtowc(&character, line + at, (size_t)character_length(line + at), &(mbstate_t){0});
-        int width = character ? wcwidth(character) : 1;
+    for (int cells = 0; cells < cell_column - 1 && line[at];) {
+        wint_t character;
+        at += (int)text_character(line + at, &character);
+        int width = wcwidth((wchar_t)character);
         cells += character == '\t' ? TAB_STOP - cells % TAB_STOP : width < 0 ? 1 : width;
     }
-    uselocale(before);
-    if (utf8)
-        freelocale(utf8);
     return at + 1;
 }
 
@@ -114,25 +81,26 @@ static int word_end(const char *line, int column) {
 
 static void convert_columns(struct placer *placer, struct location *location) {
     const char *text = text_of(placer, location->file);
-    if (string_starts_with(text, "\xEF\xBB\xBF")) {
-        text += 3;
+    if (text_skip_mark(text) != text) {
+        text = text_skip_mark(text);
         if (placer->origin->counts_mark && location->line == 1 && location->column > 3) {
             location->column -= 3;
             location->end_column -= location->end_line == 1 ? 3 : 0;
         }
     }
-    const char *line = find_line(text, location->line);
+    const char *line = text_find_line(text, location->line);
     if (placer->origin->counts_cells) {
         location->column = byte_column(line, location->column);
-        location->end_column = byte_column(find_line(text, location->end_line), location->end_column);
+        location->end_column = byte_column(text_find_line(text, location->end_line), location->end_column);
     }
     if (location->end_line < location->line ||
         (location->end_line == location->line && location->end_column <= location->column)) {
         location->end_line = location->line;
         location->end_column = word_end(line, location->column);
     }
-    location->column = utf16_column(line, location->column);
-    location->end_column = utf16_column(find_line(line, location->end_line - location->line + 1), location->end_column);
+    location->column = text_utf16_column(line, location->column);
+    location->end_column =
+        text_utf16_column(text_find_line(line, location->end_line - location->line + 1), location->end_column);
 }
 
 /* What has no file, or one like <command-line>, is put at `otherwise`. */

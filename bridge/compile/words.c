@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -65,8 +66,7 @@ static char *read_response_file(struct expansion *expansion, const char *name, s
         problem = errno == EFBIG ? string_format("its response files exceed %d MB", RESPONSE_FILE_LIMIT >> 20)
                                  : string_format("the response file %s can't be read (%s)", path, strerror(errno));
     } else {
-        const char *start = buffer_string(&text);
-        if (!words_split(start + (string_starts_with(start, "\xEF\xBB\xBF") ? 3 : 0), QUOTING_RESPONSE, words))
+        if (!words_split(text_skip_mark(buffer_string(&text)), QUOTING_RESPONSE, words))
             problem = string_format("a quote is not closed in the response file %s", path);
         expansion->budget -= text.size;
     }

@@ -1,6 +1,7 @@
 #include "report/json.h"
 
 #include "base/buffer.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -132,35 +133,17 @@ cJSON *event_to_json(const struct event *event) {
     return json;
 }
 
-/* The length of the character that starts at `text`, or 0 if Unicode's table of well-formed UTF-8 lacks it. */
-static size_t character_size(const unsigned char *text) {
-    unsigned first = text[0];
-    if (first < 0x80)
-        return 1;
-    if (first < 0xc2 || first > 0xf4)
-        return 0;
-    size_t size = 2 + (size_t)(first >= 0xe0) + (size_t)(first >= 0xf0);
-    unsigned low = first == 0xe0 ? 0xa0 : first == 0xf0 ? 0x90 : 0x80;
-    unsigned high = first == 0xed ? 0x9f : first == 0xf4 ? 0x8f : 0xbf;
-    for (size_t i = 1; i < size; i++, low = 0x80, high = 0xbf)
-        if (text[i] < low || text[i] > high)
-            return 0;
-    return size;
-}
-
 char *json_print(const cJSON *value) {
     char *raw = cJSON_PrintUnformatted(value);
     struct buffer text = {0};
     const char *start = raw ? raw : "null", *at = start;
     while (*at) {
-        size_t size = character_size((const unsigned char *)at);
-        if (size) {
-            at += size;
-            continue;
+        wint_t character = (unsigned char)*at;
+        at += isascii(*at) ? 1 : text_character(at, &character);
+        if (character == WEOF) {
+            buffer_format(&text, "%.*s\uFFFD", (int)(at - 1 - start), start);
+            start = at;
         }
-        buffer_append(&text, start, (size_t)(at - start));
-        buffer_format(&text, "\xef\xbf\xbd");
-        start = ++at;
     }
     buffer_append(&text, start, (size_t)(at - start));
     cJSON_free(raw);

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/lines.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -36,16 +37,11 @@ static bool is_name_part(char c) {
 
 /* Where `name` stands on a line, in UTF-16 units; 1 if it doesn't. clang's debug info has no columns for functions. */
 static int find_column(const char *text, int line, const char *name) {
-    text += string_starts_with(text, "\xef\xbb\xbf") ? 3 : 0;
-    for (; line > 1 && *text; text++)
-        line -= *text == '\n';
+    text = text_find_line(text_skip_mark(text), line);
     size_t length = name ? strcspn(name, "<") : 0;
-    int column = 1;
-    for (const char *at = text; length && *at && *at != '\n'; at++) {
+    for (const char *at = text; length && *at && *at != '\n'; at++)
         if (strncmp(at, name, length) == 0 && (at == text || !is_name_part(at[-1])) && !is_name_part(at[length]))
-            return column;
-        column += ((*at & 0xc0) != 0x80) + ((unsigned char)*at >= 0xf0);
-    }
+            return text_utf16_column(text, (int)(at - text) + 1);
     return 1;
 }
 
