@@ -79,11 +79,15 @@ struct member *loose_find_neighbour(const struct project *project, const char *p
     return best;
 }
 
-/* Another program has its own main, and a copy of a file defines what the original does. */
+static bool runs_by_itself(const char *text) {
+    return text_defines(text, "main") || text_defines(text, "snippet");
+}
+
+/* Another program or a snippet has its own entry, and a copy of a file defines what the original does. */
 static bool is_stray(const struct project *project, const char *text) {
     struct list names = {0};
     text_unique_functions(text, FUNCTIONS_COMPARED, &names);
-    bool stray = text_defines(text, "main");
+    bool stray = runs_by_itself(text);
     for (size_t m = 0; !stray && m < project->members.count; m++) {
         const struct member *member = project->members.items[m];
         for (size_t i = 0; !stray && member_is_active(member) && i < names.count; i++)
@@ -157,7 +161,7 @@ void loose_dismiss(struct project *project) {
     for (size_t i = project->pending.count; i-- > 0;) {
         struct member *member = project->pending.items[i];
         if (member->role == ROLE_NEW && (!member->source->stamp.inode || is_held(project, member->unit.file, member) ||
-                                         text_defines(member->source->text->bytes, "main")))
+                                         runs_by_itself(member->source->text->bytes)))
             member_retire(member);
     }
 }

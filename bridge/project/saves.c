@@ -205,6 +205,11 @@ static void enter_folder(struct project *project, const char *folder) {
 void saves_on_disk_event(void *user, enum watch_event event, const char *path) {
     struct project *project = user;
     struct source *source = path ? map_get(&project->sources, path) : NULL;
+    if (source && source->saved_early) {
+        source->saved_early = false;
+        if (event == WATCH_WRITTEN && stamp_equal(source->stamp, stamp_of(path)))
+            return;
+    }
     if (source && event != WATCH_WRITTEN)
         source->written_at = ++project->clock;
     switch (event) {
@@ -243,8 +248,10 @@ void project_saved(struct project *project, const struct list *files) {
         struct source *source = map_get(&project->sources, path);
         if (noted)
             map_put(&project->written, path, NULL);
-        if (source)
+        if (source) {
+            source->saved_early = source->open_until != 0;
             note_closed(project, source);
+        }
         remember(&project->reported, path);
         matters |= take_save(project, path);
         free(noted);

@@ -27,6 +27,7 @@ struct source {
     uint64_t found_at;   /* on the project's clock */
     uint64_t written_at; /* the same; when it was last seen to be written */
     uint64_t open_until; /* in the loop's time: it is being written, unless nothing more has come by then */
+    bool saved_early;    /* the editor reported its save before closing it */
     uint64_t mark;       /* for one pass over a set of sources */
 };
 

@@ -144,6 +144,7 @@ GAME_TEST(stray_files_stay_out_of_an_edit, RUN | DAP) {
     desk_start(&desk, "a.c", "");
     desk_save(&desk, "windows.c", "#include <windows.h>\nint w;\n");
     desk_save(&desk, "wave.snippet.c", "oops\n");
+    desk_save(&desk, "wave.c", "void snippet(void *context) { oops; }\n");
     desk_save(&desk, ".#a.c", "oops\n");
     desk_save(&desk, "a.c~", "oops\n");
     desk_save(&desk, "a copy.c", "int value(void) { return 0; }\n");

@@ -129,6 +129,24 @@ GAME_TEST(half_a_save_is_never_taken, RUN) {
     desk_deinit(&desk);
 }
 
+GAME_TEST(a_file_that_is_closed_after_its_save_was_reported_is_not_saved_again, DAP) {
+    struct desk desk;
+    start_scanned(&desk, rig);
+    int file = open(rig_path(rig, "b.c"), O_WRONLY | O_TRUNC | O_CLOEXEC);
+    assert_int_equal(dprintf(file, "int b = 2;\n"), 11);
+    struct list saved = {0};
+    list_push(&saved, (char *)rig_path(rig, "b.c"));
+    project_saved(desk.project, &saved);
+    list_deinit(&saved, NULL);
+    expect_round(&desk, "[b.c]*");
+    desk_apply(&desk);
+    close(file);
+    desk_save(&desk, "c.c", "int c = 1;\n");
+    expect_round(&desk, "[c.c]*");
+    assert_int_equal(desk.round->saved.count, 1);
+    desk_deinit(&desk);
+}
+
 GAME_TEST(without_watching_a_change_on_disk_joins_the_next_save, DAP) {
     struct desk desk;
     start_scanned(&desk, rig);
