@@ -36,6 +36,7 @@ struct graft_handle {
  *
  *   bool name_init(pool, capacity)         false if memory ran out; the pool is then empty
  *   void name_deinit(pool)                 frees it, and leaves it empty
+ *   bool name_copy(pool, other)            makes it the same as `other`, handles too; false if it has too few slots
  *   type *name_add(pool)                   a zeroed object, or null if the pool is full
  *   bool name_remove(pool, object)         false for null, or anything else that isn't a live object of this pool
  *   uint32_t name_count(pool)
@@ -64,6 +65,16 @@ struct graft_handle {
             name##_deinit(pool);                                                                                       \
             return false;                                                                                              \
         }                                                                                                              \
+        return true;                                                                                                   \
+    }                                                                                                                  \
+    GRAFT_POOL_FUNCTION bool name##_copy(struct name *pool, const struct name *other) {                                \
+        uint32_t used = pool->slots.used;                                                                              \
+        if (!graft_slots_copy(&pool->slots, &other->slots))                                                            \
+            return false;                                                                                              \
+        for (uint32_t i = other->slots.used; i < used; i++)                                                            \
+            memset((void *)&pool->items[i], 0, sizeof(type));                                                          \
+        if (other->slots.used)                                                                                         \
+            memmove((void *)pool->items, other->items, other->slots.used * sizeof(type));                              \
         return true;                                                                                                   \
     }                                                                                                                  \
     GRAFT_POOL_FUNCTION type *name##_add(struct name *pool) {                                                          \
@@ -148,6 +159,19 @@ GRAFT_POOL_FUNCTION bool graft_slots_init(struct graft_slots *slots, uint32_t ca
 GRAFT_POOL_FUNCTION void graft_slots_deinit(struct graft_slots *slots) {
     free(slots->table);
     memset(slots, 0, sizeof *slots);
+}
+
+GRAFT_POOL_FUNCTION bool graft_slots_copy(struct graft_slots *slots, const struct graft_slots *other) {
+    if (other->used > slots->capacity)
+        return false;
+    for (uint32_t index = 0; index < other->used; index++)
+        slots->table[index] = other->table[index];
+    for (uint32_t index = other->used; index < slots->used; index++)
+        memset(&slots->table[index], 0, sizeof *slots->table);
+    slots->used = other->used;
+    slots->count = other->count;
+    slots->first_free = other->first_free;
+    return true;
 }
 
 GRAFT_POOL_FUNCTION uint32_t graft_slots_take(struct graft_slots *slots) {

@@ -153,3 +153,30 @@ TEST(random_use_agrees_with_a_list_of_all_handles) {
     }
     assert_true(made > 10 * CAPACITY);
 }
+
+TEST(a_copy_brings_back_objects_handles_and_free_slots) {
+    fill(5, 3);
+    struct graft_handle kept = enemy_pool_handle(&enemies, &enemies.items[2]);
+    enemy_pool_remove(&enemies, &enemies.items[1]);
+    struct enemy_pool checkpoint;
+    assert_true(enemy_pool_init(&checkpoint, 3));
+    assert_true(enemy_pool_copy(&checkpoint, &enemies));
+
+    enemy_pool_remove(&enemies, &enemies.items[2]);
+    for (struct enemy *enemy; (enemy = enemy_pool_add(&enemies));)
+        enemy->id = 99;
+    assert_false(enemy_pool_copy(&checkpoint, &enemies));
+    assert_true(enemy_pool_copy(&enemies, &checkpoint));
+    enemy_pool_deinit(&checkpoint);
+
+    assert_int_equal(enemy_pool_count(&enemies), 2);
+    assert_int_equal(enemy_pool_get(&enemies, kept)->id, 2);
+    assert_int_equal(enemies.items[4].id, 0);
+    assert_ptr_equal(enemy_pool_add(&enemies), &enemies.items[1]);
+    assert_ptr_equal(enemy_pool_add(&enemies), &enemies.items[3]);
+    assert_int_equal(enemy_pool_count(&enemies), 4);
+    assert_non_null(enemy_pool_get(&enemies, enemy_pool_handle(&enemies, &enemies.items[3])));
+
+    assert_true(enemy_pool_copy(&enemies, &checkpoint)); /* which is empty now */
+    assert_null(enemy_pool_next(&enemies, NULL));
+}
