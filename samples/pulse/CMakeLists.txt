@@ -25,18 +25,21 @@ endif()
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(SDL2 REQUIRED IMPORTED_TARGET sdl2>=2.0.18)
 
-add_library(engine SHARED engine/canvas.c engine/cell.c engine/paint.c engine/scenery.c engine/spark.c engine/text.c
-                          engine/vessel.c engine/world.c)
+add_library(engine SHARED engine/behaviour.c engine/canvas.c engine/cell.c engine/paint.c engine/scenery.c
+                          engine/spark.c engine/text.c engine/vessel.c engine/world.c)
 target_include_directories(engine PUBLIC engine)
 target_link_libraries(engine PUBLIC PkgConfig::SDL2 m)
 graft_enable(engine)
 
-add_library(virus MODULE plugins/virus.c)
+# A file that you add while the game runs is in the next build too.
+file(GLOB virus_sources CONFIGURE_DEPENDS plugins/*.c)
+add_library(virus MODULE ${virus_sources})
 set_target_properties(virus PROPERTIES PREFIX "")
 target_link_libraries(virus PRIVATE engine)
 graft_enable(virus)
 
-add_executable(pulse main.c game.c hud.c options.c red_cell.c white_cell.c)
+add_executable(pulse main.c checkpoint.c game.c hud.c inspector.c options.c red_cell.c report.c white_cell.c)
+target_compile_definitions(pulse PRIVATE PULSE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(pulse PRIVATE engine)
 add_dependencies(pulse virus)
 graft_enable(pulse)

@@ -1,4 +1,4 @@
-/* The numbers and the heart trace around the edge of the screen, and the same numbers as a line of text. */
+/* The numbers, the heart trace and the news, around the edge of the screen. */
 #include "game.h"
 #include "text.h"
 
@@ -6,7 +6,8 @@
 
 enum {
     MARGIN = 24,
-    TRACE_WIDTH = 150
+    TRACE_WIDTH = 150,
+    NEWS_FRAMES = 200
 };
 
 static struct color paint_dot(float x, float y, float phase) {
@@ -27,7 +28,7 @@ static void draw_trace(struct world *world, float x, float y) {
     for (int column = 0; column < TRACE_WIDTH; column++) {
         float along = (float)column / TRACE_WIDTH;
         int height = (int)lroundf(17 * heart_signal(world->vessel.beats - 2.5f * (1 - along)));
-        for (int row = SDL_min(last, height); row <= SDL_max(last, height); row++)
+        for (int row = last < height ? last : height; row <= last || row <= height; row++)
             canvas_draw(world->canvas, &dot, along, x + column, y - row, 1, 1);
         last = height;
     }
@@ -39,10 +40,22 @@ static float draw_number(struct canvas *canvas, int number, const char *label, f
     return text_draw(canvas, label, text_draw(canvas, digits, x, y, 1) + 8, y, 0.5f) + 26;
 }
 
-void hud_draw(struct world *world, float heart_rate, bool paused) {
+void hud_draw_label(const char *text, float x, float y, float opacity) {
+    float left = x - text_width(text) / 2;
+    canvas_fill(game.canvas, left - 8, y - 11, text_width(text) + 17, 23, fade(rgb(0x14040b), 0.8f * opacity));
+    text_draw(game.canvas, text, left, y, opacity);
+}
+
+void hud_announce(const char *news) {
+    game.news = news;
+    game.news_end = game.frame + NEWS_FRAMES;
+}
+
+void hud_draw(float heart_rate) {
+    struct world *world = &game.world;
     struct canvas *canvas = world->canvas;
     float x = MARGIN, bottom = SCREEN_HEIGHT - MARGIN;
-    text_draw(canvas, paused ? "P A U S E D" : "P U L S E", MARGIN, MARGIN, 1);
+    text_draw(canvas, game.paused ? "P A U S E D" : "P U L S E", MARGIN, MARGIN, 1);
     draw_trace(world, SCREEN_WIDTH - MARGIN - 92 - TRACE_WIDTH, MARGIN + 4);
     draw_number(canvas, (int)heart_rate, "bpm", SCREEN_WIDTH - MARGIN - 76, MARGIN);
 
@@ -51,23 +64,8 @@ void hud_draw(struct world *world, float heart_rate, bool paused) {
             x = draw_number(canvas, (int)cell_pool_count(&world->cells[species]), world->kinds[species]->name, x,
                             bottom);
     draw_number(canvas, world->eaten, "eaten", x, bottom);
-    const char *hint = "click to infect";
+    const char *hint = "click a cell   w: wave";
     text_draw(canvas, hint, SCREEN_WIDTH - MARGIN - text_width(hint), bottom, 0.35f);
-}
-
-/* Changes when any cell moves by a hundredth of a pixel. */
-static unsigned hash_places(struct world *world) {
-    unsigned places = 0;
-    for (struct cell_pool *pool = world->cells; pool < world->cells + SPECIES_COUNT; pool++)
-        for (struct cell *cell = cell_pool_next(pool, NULL); cell; cell = cell_pool_next(pool, cell))
-            places = (places * 31 + (unsigned)lroundf(cell->x * 100)) * 31 + (unsigned)lroundf(cell->y * 100);
-    return places;
-}
-
-void hud_report(struct world *world, float heart_rate, int frame, FILE *file) {
-    fprintf(file, "frame=%d step=%d bpm=%.0f red=%u white=%u virus=%u eaten=%d cell_bytes=%zu places=%08x\n", frame,
-            world->steps, heart_rate, cell_pool_count(&world->cells[RED_CELL]),
-            cell_pool_count(&world->cells[WHITE_CELL]), cell_pool_count(&world->cells[VIRUS]), world->eaten,
-            sizeof(struct cell), hash_places(world));
-    fflush(file);
+    if (game.frame < game.news_end)
+        hud_draw_label(game.news, SCREEN_WIDTH / 2.0f - 50, MARGIN, ease(0, 30, game.news_end - game.frame));
 }

@@ -9,18 +9,53 @@ static const float tumble_speed = 0.16f; /* turns a second */
 static const float dimple = 0.11f;       /* the thickness at the centre; the rim's is 0.27 */
 static const int viruses_per_burst = 3;
 
-static void tumble(void *object) {
-    struct cell *cell = object;
+static bool is_overrun(struct cell *cell) {
+    return cell->sickness >= 1;
+}
+
+static enum outcome burst(struct cell *cell) {
     struct world *world = cell->world;
-    cell_drift(cell, 3);
-    cell->phase += tumble_speed * (cell->temper < 0.5f ? cell->temper - 1 : cell->temper) * world->seconds;
-    cell->sickness = fmaxf(cell->sickness - 0.1f * world->seconds, 0);
-    if (cell->sickness < 1)
-        return;
     for (int i = 0; i < viruses_per_burst; i++)
         world_spawn(world, VIRUS, cell->x + world_random(world, -8, 8), cell->y + world_random(world, -8, 8));
     sparks_burst(world, cell->x, cell->y, 12);
     cell_remove(cell);
+    return SUCCESS;
+}
+
+static bool is_sick(struct cell *cell) {
+    return cell->sickness > 0;
+}
+
+static enum outcome heal(struct cell *cell) {
+    cell->sickness = fmaxf(cell->sickness - 0.1f * cell->world->seconds, 0);
+    cell->phase += 0.25f * sinf(cell->age * 20) * cell->world->seconds; /* it shivers */
+    return RUNNING;
+}
+
+static enum outcome tumble(struct cell *cell) {
+    cell->phase += tumble_speed * (cell->temper < 0.5f ? cell->temper - 1 : cell->temper) * cell->world->seconds;
+    return RUNNING;
+}
+
+static const struct node dying[] = {
+    IF(is_overrun),
+    DO(burst),
+};
+
+static const struct node recovery[] = {
+    IF(is_sick),
+    DO(heal),
+};
+
+static const struct node choices[] = {
+    ALL_OF(dying),
+    ALL_OF(recovery),
+    DO(tumble),
+};
+
+static void flow(void *object) {
+    cell_drift(object, 3);
+    cell_think(object); /* last, as the cell may burst */
 }
 
 /* The distance from a point to the cell's surface: a ring, with a thinner middle. The cell's axis is (0, sine, cosine).
@@ -79,6 +114,7 @@ const struct cell_kind red_cell = {
     .population = 72,
     .radius = 19,
     .weight = 1,
-    .update = tumble,
+    .tree = FIRST_OF(choices),
+    .update = flow,
     .draw = draw,
 };

@@ -1,4 +1,4 @@
-/* White cells pick a virus, chase it down and swallow it. */
+/* White cells pick a virus, chase it down and swallow it. engine/behaviour.h explains the tables. */
 #include "game.h"
 
 #include <math.h>
@@ -11,37 +11,69 @@ static const float chase_effort = 300; /* in pixels a second, each second */
 static const float digestion_seconds = 1.6f;
 static const float ruffle = 0.045f; /* how much the membrane ripples */
 
-static void swallow(struct cell *cell, struct cell *virus) {
+static bool is_full(struct cell *cell) {
+    return cell->fullness > 0;
+}
+
+/* Paddles just enough not to be swept away. */
+static enum outcome digest(struct cell *cell) {
+    cell_swim(cell, 0, cell->y, 70);
+    return RUNNING;
+}
+
+/* It stays with one virus, until that is gone. */
+static bool sees_prey(struct cell *cell) {
+    return cell_target(cell) || cell_aim(cell, cell_nearest(cell, VIRUS, sight));
+}
+
+static enum outcome chase(struct cell *cell) {
+    struct cell *virus = cell_target(cell);
+    if (cell_distance(cell, virus) < white_cell.radius)
+        return SUCCESS;
+    cell_swim(cell, virus->x, virus->y, chase_effort);
+    return RUNNING;
+}
+
+static enum outcome swallow(struct cell *cell) {
+    struct cell *virus = cell_target(cell);
     sparks_burst(cell->world, virus->x, virus->y, 22);
     cell_remove(virus);
     cell->fullness = digestion_seconds;
     cell->world->eaten++;
+    return SUCCESS;
 }
 
 /* Holds a place against the current. */
-static void patrol(struct cell *cell) {
+static enum outcome patrol(struct cell *cell) {
     float x = SCREEN_WIDTH * (0.2f + 0.7f * cell->temper);
     cell_swim(cell, x, SCREEN_HEIGHT / 2.0f + 110 * sinf(cell->age * 0.4f + cell->temper * 40), 130);
+    return RUNNING;
 }
+
+static const struct node resting[] = {
+    IF(is_full),
+    DO(digest),
+};
+
+static const struct node feeding[] = {
+    IF(sees_prey),
+    DO(chase),
+    DO(swallow),
+};
+
+/* Try moving these rows about: the first that doesn't fail wins. */
+static const struct node choices[] = {
+    ALL_OF(resting),
+    ALL_OF(feeding),
+    DO(patrol),
+};
 
 static void hunt(void *object) {
     struct cell *cell = object;
-    struct cell_pool *viruses = &cell->world->cells[VIRUS];
     cell->fullness = fmaxf(cell->fullness - cell->world->seconds, 0);
+    cell_think(cell);
 
-    /* The handle gives null once another cell has eaten that virus. */
-    struct cell *prey = cell_pool_get(viruses, cell->target);
-    if (!prey && cell->fullness == 0) {
-        prey = cell_nearest(cell, VIRUS, sight);
-        cell->target = cell_pool_handle(viruses, prey);
-    }
-    if (!prey)
-        patrol(cell);
-    else if (cell_distance(cell, prey) < white_cell.radius)
-        swallow(cell, prey);
-    else
-        cell_swim(cell, prey->x, prey->y, chase_effort);
-
+    struct cell *prey = cell_target(cell);
     cell->phase += (prey ? 0.4f : 0.2f) * cell->world->seconds;
     cell_drift(cell, 1.8f);
 }
@@ -110,6 +142,7 @@ const struct cell_kind white_cell = {
     .population = 4,
     .radius = 36,
     .weight = 9,
+    .tree = FIRST_OF(choices),
     .update = hunt,
     .draw = draw,
 };

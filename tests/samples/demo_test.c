@@ -18,8 +18,8 @@ GAME_TEST(with_no_display_it_edits_a_copy, GCC | CLANG) {
     expect_contains(rig, output, "bpm=64 ");
     expect_contains(rig, output, "bpm=150 ");
     expect_contains(rig, output, "undeclared");
-    expect_contains(rig, output, "cell_bytes=56 ");
-    expect_contains(rig, output, "cell_bytes=64 ");
+    expect_contains(rig, output, "cell_bytes=72 ");
+    expect_contains(rig, output, "cell_bytes=80 ");
     rig_shell(rig, 0, "diff -r -x build samples '%s/samples' && ! ls tmp | grep graft-demo", GRAFT_SOURCE_FOLDER);
 
     /* The red cells have turned blue. */

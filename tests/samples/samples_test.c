@@ -95,8 +95,8 @@ GAME_TEST(pulse_keeps_its_cells_when_they_gain_a_field, GCC | CLANG | DAP) {
 
     rig_edit(rig, "samples/pulse/engine/world.h", "    enum species species;\n",
              "    double armor;\n    enum species species;\n");
-    expect_contains(rig, pick_text(expect_save(rig, "reloaded"), "message"), "cell 56 → 64 bytes: added armor");
-    assert_string_equal(rig_shell(rig, 0, "%s", next_cells), rig_format(rig, "64%s", strchr(before, ' ')));
+    expect_contains(rig, pick_text(expect_save(rig, "reloaded"), "message"), "cell 72 → 80 bytes: added armor");
+    assert_string_equal(rig_shell(rig, 0, "%s", next_cells), rig_format(rig, "80%s", strchr(before, ' ')));
 }
 
 GAME_TEST(the_components_of_engine_gain_a_member_and_a_virtual, GCC | CLANG) {

@@ -1,5 +1,6 @@
 #include "canvas.h"
 
+#include <SDL.h>
 #include <graft.h>
 #include <math.h>
 #include <stdlib.h>
@@ -128,6 +129,7 @@ static SDL_Texture *find_texture(struct canvas *canvas, const struct sprite *spr
 
 void canvas_begin(struct canvas *canvas, bool exact) {
     canvas->repaint_ms = exact ? INT64_MAX : REPAINT_MS_PER_FRAME;
+    SDL_SetRenderDrawColor(canvas->renderer, 0, 0, 0, 255);
     SDL_RenderClear(canvas->renderer);
 }
 
@@ -145,6 +147,21 @@ void canvas_draw_columns(struct canvas *canvas, const struct sprite *sprite, flo
                          float x, float y) {
     SDL_RenderCopyF(canvas->renderer, find_texture(canvas, sprite, phase),
                     &(SDL_Rect){column, 0, width, sprite->height}, &(SDL_FRect){x, y, width, sprite->height});
+}
+
+void canvas_fill(struct canvas *canvas, float x, float y, float width, float height, struct color color) {
+    SDL_Rect box = {(int)x, (int)y, (int)width, (int)height};
+    int corner = SDL_min(7, SDL_min(box.w, box.h) / 2);
+    Uint32 packed = pack(color);
+    SDL_SetRenderDrawBlendMode(canvas->renderer, SDL_BLENDMODE_BLEND);
+    SDL_SetRenderDrawColor(canvas->renderer, packed >> 16 & 255, packed >> 8 & 255, packed & 255, packed >> 24);
+    for (int row = 0; row < corner; row++) {
+        int inset = corner - (int)lroundf(sqrtf((row + 0.5f) * (2 * corner - row - 0.5f)));
+        SDL_Rect edges[] = {{box.x + inset, box.y + row, box.w - 2 * inset, 1},
+                            {box.x + inset, box.y + box.h - 1 - row, box.w - 2 * inset, 1}};
+        SDL_RenderFillRects(canvas->renderer, edges, 2);
+    }
+    SDL_RenderFillRect(canvas->renderer, &(SDL_Rect){box.x, box.y + corner, box.w, box.h - 2 * corner});
 }
 
 bool canvas_save(struct canvas *canvas, const char *path) {

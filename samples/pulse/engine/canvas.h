@@ -5,7 +5,6 @@
 
 #include "paint.h"
 
-#include <SDL.h>
 #include <stdbool.h>
 
 enum {
@@ -22,9 +21,10 @@ struct sprite {
 };
 
 struct canvas;
+struct SDL_Window;
 
 /* Returns null, with SDL's error set, on failure. */
-struct canvas *canvas_create(SDL_Window *window);
+struct canvas *canvas_create(struct SDL_Window *window);
 void canvas_destroy(struct canvas *canvas);
 
 /* An exact frame shows no pose that is out of date, however long the painting takes. */
@@ -35,6 +35,8 @@ void canvas_draw(struct canvas *canvas, const struct sprite *sprite, float phase
 /* Draws `width` columns of a pose, starting at `column`, with their top left corner at x, y. */
 void canvas_draw_columns(struct canvas *canvas, const struct sprite *sprite, float phase, int column, int width,
                          float x, float y);
+/* Fills a rectangle with rounded corners, from its top left. */
+void canvas_fill(struct canvas *canvas, float x, float y, float width, float height, struct color color);
 /* Writes what has been drawn as a BMP file. Returns false, with SDL's error set, on failure. */
 bool canvas_save(struct canvas *canvas, const char *path);
 void canvas_present(struct canvas *canvas);

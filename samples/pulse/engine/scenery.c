@@ -71,7 +71,7 @@ static struct color paint_wall(float x, float y, float phase, int side) {
 
     struct color color = fade(rgb(wall_color), 0.24f * ease(-44, 16, depth));
     int row = (int)floorf(depth / ROW);
-    for (int i = SDL_max(row - 1, 0); i <= row + 1; i++)
+    for (int i = row > 0 ? row - 1 : 0; i <= row + 1; i++)
         color = over(paint_wall_row(i, along + (side + 1) * 170, depth - ROW * i), color);
     return color;
 }

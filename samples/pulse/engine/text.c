@@ -11,6 +11,9 @@ enum {
 
 /* Each pair of digits is a point, on a grid 4 wide and 6 high. A space lifts the pen. */
 static const char *const strokes[GLYPHS] = {
+    ['.'] = "2526",
+    [':'] = "2122 2526",
+    ['_'] = "0747",
     ['0'] = "103041453616050110",
     ['1'] = "112026",
     ['2'] = "01103041420646",

@@ -1,4 +1,4 @@
-/* Text, in a font of pen strokes: capitals and digits. */
+/* Text, in a font of pen strokes: capitals, digits and a few marks. */
 #pragma once
 
 #include "canvas.h"

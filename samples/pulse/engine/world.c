@@ -20,6 +20,18 @@ void world_deinit(struct world *world) {
     spark_pool_deinit(&world->sparks);
 }
 
+/* All but the pools is plain data, so a field that you add to the world is copied too. */
+void world_copy(struct world *world, const struct world *other) {
+    struct world copy = *other;
+    for (int species = 0; species < SPECIES_COUNT; species++) {
+        copy.cells[species] = world->cells[species];
+        cell_pool_copy(&copy.cells[species], &other->cells[species]);
+    }
+    copy.sparks = world->sparks;
+    spark_pool_copy(&copy.sparks, &other->sparks);
+    *world = copy;
+}
+
 float world_random(struct world *world, float low, float high) {
     return low + (high - low) * hash(world->draws++, 7);
 }
@@ -32,6 +44,21 @@ struct cell *world_spawn(struct world *world, enum species species, float x, flo
     cell->phase = world_random(world, 0, 1);
     cell->temper = world_random(world, 0, 1);
     return cell;
+}
+
+struct cell *world_cell_at(struct world *world, float x, float y) {
+    struct cell *found = NULL;
+    float nearest = 1.3f; /* in radii: cells move, so a near miss counts */
+    for (struct cell_pool *pool = world->cells; pool < world->cells + SPECIES_COUNT; pool++) {
+        for (struct cell *cell = cell_pool_next(pool, NULL); cell; cell = cell_pool_next(pool, cell)) {
+            float distance = length(cell->x - x, cell->y - y) / world->kinds[cell->species]->radius;
+            if (distance < nearest) {
+                found = cell;
+                nearest = distance;
+            }
+        }
+    }
+    return found;
 }
 
 static void spawn_across(struct world *world, enum species species, float x) {
@@ -60,7 +87,6 @@ static void circulate(struct world *world, enum species species) {
 
 void world_update(struct world *world, float heart_rate, float seconds) {
     world->seconds = seconds;
-    world->steps++;
     vessel_update(&world->vessel, heart_rate, seconds);
     for (int species = 0; species < SPECIES_COUNT; species++) {
         if (!world->kinds[species])

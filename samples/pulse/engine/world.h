@@ -1,6 +1,7 @@
 /* Everything that lives in the vessel. Each species has a pool of cells and a table of functions that drives them. */
 #pragma once
 
+#include "behaviour.h"
 #include "canvas.h"
 #include "vessel.h"
 
@@ -24,7 +25,7 @@ struct cell {
     float age;              /* in seconds */
     float sickness;         /* a red cell bursts at 1 */
     float fullness;         /* seconds until a white cell hunts again */
-    struct graft_handle target;
+    struct blackboard board;
 };
 
 /* The functions are given a struct cell. They run under a guard, so a crash in one stops only that cell. */
@@ -32,7 +33,8 @@ struct cell_kind {
     const char *name;
     int population; /* new cells flow in while there are fewer */
     float radius;
-    float weight; /* in a collision, the lighter cell gives way */
+    float weight;     /* in a collision, the lighter cell gives way */
+    struct node tree; /* which cell_think walks */
     void (*update)(void *cell);
     void (*draw)(void *cell);
 };
@@ -54,14 +56,15 @@ struct world {
     struct cell_pool cells[SPECIES_COUNT];
     struct spark_pool sparks;
     float seconds; /* the length of this step */
-    int steps;
-    int draws; /* of random numbers */
+    int draws;     /* of random numbers */
     int eaten;
 };
 
 /* Returns false when memory runs out. Call world_deinit either way. */
 bool world_init(struct world *world, struct canvas *canvas);
 void world_deinit(struct world *world);
+/* Makes one world the same as another. Both have been through world_init. */
+void world_copy(struct world *world, const struct world *other);
 /* Replaces a species' cells with a full population of `kind`, or with none if that is null. */
 void world_set_kind(struct world *world, enum species species, const struct cell_kind *kind);
 void world_update(struct world *world, float heart_rate, float seconds);
@@ -70,6 +73,8 @@ void world_draw(struct world *world);
 float world_random(struct world *world, float low, float high);
 /* Returns null if the species is absent or its pool is full. */
 struct cell *world_spawn(struct world *world, enum species species, float x, float y);
+/* The cell under a point, or null. */
+struct cell *world_cell_at(struct world *world, float x, float y);
 
 /* In cell.c: what the kinds of cell have in common. */
 

@@ -1,4 +1,4 @@
-/* Viruses latch on to red cells and flee from white ones. This is a plugin: V unloads it, and loads it again. */
+/* Viruses latch on to red cells, blind to the white ones. This is a plugin: V unloads it, and loads it again. */
 #include "world.h"
 
 #include <math.h>
@@ -7,23 +7,55 @@
 static const unsigned color = 0x63f07a;
 static const int spikes = 10;
 static const float swim_effort = 190;      /* in pixels a second, each second */
-static const float fear = 95;              /* the distance at which it flees */
+static const float sight = 150;            /* in pixels */
 static const float infection_rate = 0.36f; /* a red cell bursts at 1, and heals by 0.1 a second */
 
-static void infect(void *object) {
+static bool is_ready(struct cell *virus) {
+    return virus->age > 2 + 6 * virus->temper && virus->board.rest == 0;
+}
+
+static bool sees_host(struct cell *virus) {
+    return cell_aim(virus, cell_nearest(virus, RED_CELL, sight));
+}
+
+static enum outcome approach(struct cell *virus) {
+    struct cell *host = cell_target(virus);
+    cell_swim(virus, host->x, host->y, swim_effort);
+    return cell_distance(virus, host) < 22 ? SUCCESS : RUNNING;
+}
+
+static enum outcome infect(struct cell *virus) {
+    struct cell *host = cell_target(virus);
+    host->sickness += infection_rate * virus->world->seconds;
+    if (host->sickness < 1)
+        return RUNNING;
+    virus->board.rest = 2 + 8 * virus->temper;
+    return SUCCESS;
+}
+
+static enum outcome wander(struct cell *virus) {
+    float heading = virus->temper * 40 + virus->age * 0.8f;
+    cell_aim(virus, NULL);
+    cell_swim(virus, virus->x + cosf(heading), virus->y + sinf(heading), 60);
+    return RUNNING;
+}
+
+static const struct node attack[] = {
+    IF(is_ready),
+    IF(sees_host),
+    DO(approach),
+    DO(infect),
+};
+
+static const struct node choices[] = {
+    ALL_OF(attack),
+    DO(wander),
+};
+
+static void live(void *object) {
     struct cell *virus = object;
-    struct cell *hunter = cell_nearest(virus, WHITE_CELL, fear);
-    struct cell *host = cell_nearest(virus, RED_CELL, 150);
-    if (hunter) {
-        cell_swim(virus, hunter->x, hunter->y, -swim_effort);
-    } else if (host && virus->age > 2 + 8 * virus->temper) {
-        cell_swim(virus, host->x, host->y, swim_effort);
-        if (cell_distance(virus, host) < 22)
-            host->sickness += infection_rate * virus->world->seconds;
-        if (host->sickness >= 1)
-            virus->age = 0; /* it rests before the next one */
-    }
-    virus->phase += (virus->temper < 0.5f ? -1 : 1) * (hunter ? 3 : 1.2f) * virus->world->seconds;
+    cell_think(virus);
+    virus->phase += (virus->temper < 0.5f ? -1.2f : 1.2f) * virus->world->seconds;
     cell_drift(virus, 2.6f);
 }
 
@@ -57,6 +89,7 @@ const struct cell_kind virus_kind = {
     .population = 7,
     .radius = 14,
     .weight = 0.2f,
-    .update = infect,
+    .tree = FIRST_OF(choices),
+    .update = live,
     .draw = draw,
 };
