@@ -41,8 +41,9 @@ static int dispatch(char **arguments) {
     return EXIT_WRONG_CALL;
 }
 
-/* A peer that hangs up must not end the bridge. Unlike SIG_IGN, a handler is not handed down to the game. */
-static void on_broken_pipe(int number) {
+/* A peer that hangs up, or a file that outgrows `ulimit -f`, must not end the bridge. Unlike SIG_IGN, a handler is not
+ * handed down to the game. */
+static void on_failed_write(int number) {
     (void)number;
 }
 
@@ -59,7 +60,9 @@ static void fill_standard_descriptors(void) {
 int main(int count, char **arguments) {
     fill_standard_descriptors();
     text_use_utf8();
-    sigaction(SIGPIPE, &(struct sigaction){.sa_handler = on_broken_pipe, .sa_flags = SA_RESTART}, NULL);
+    struct sigaction carry_on = {.sa_handler = on_failed_write, .sa_flags = SA_RESTART};
+    sigaction(SIGPIPE, &carry_on, NULL);
+    sigaction(SIGXFSZ, &carry_on, NULL);
     int status = dispatch(arguments + (count > 0));
     if (fflush(stdout) != 0 && errno != EPIPE)
         return command_fail(string_format("Can't write the output: %s.", strerror(errno)));

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -58,6 +59,8 @@ void folder_remove(const char *path) {
 
 char *path_resolve(const char *directory, const char *path) {
     char *joined = path[0] == '/' || !directory ? string_copy(path) : string_format("%s/%s", directory, path);
+    if (strlen(joined) >= PATH_MAX) /* no file has such a name */
+        return joined;
     char *resolved = realpath(joined, NULL);
     if (!resolved) {
         char *parent = path_directory(joined);

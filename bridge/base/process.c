@@ -2,9 +2,13 @@
 
 #include "base/memory.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -45,6 +49,8 @@ static void close_handle(void *handle) {
 static void on_child_exit(uv_process_t *child, int64_t status, int signal) {
     struct process *process = child->data;
     process->running = false;
+    if (signal) /* a driver that is killed leaves its cc1 running, with the pipes open */
+        uv_kill(-child->pid, SIGKILL);
     process->result.status = (int)status;
     process->result.signal = signal;
     close_handle(child);
@@ -161,7 +167,24 @@ bool process_succeeded(const struct process_result *result) {
     return !result->error && !result->status && !result->signal;
 }
 
+int process_write_error(const struct process_result *result) {
+    static const int errors[] = {ENOSPC, EDQUOT, EROFS, EFBIG};
+    for (size_t i = 0; !process_succeeded(result) && i < sizeof errors / sizeof *errors; i++)
+        if (strstr(buffer_string(&result->errors), strerror(errors[i])))
+            return errors[i];
+    return result->signal == SIGXFSZ ? EFBIG : 0;
+}
+
 void process_result_deinit(struct process_result *result) {
     buffer_deinit(&result->output);
     buffer_deinit(&result->errors);
+}
+
+bool process_has_ended(int pid) {
+    struct pollfd end = {.fd = (int)syscall(SYS_pidfd_open, pid, 0), .events = POLLIN};
+    if (end.fd < 0)
+        return kill(pid, 0) != 0 && errno == ESRCH;
+    bool ended = poll(&end, 1, 0) > 0;
+    close(end.fd);
+    return ended;
 }

@@ -34,4 +34,9 @@ void process_cancel(struct process *process);
 /* Blocks until the tool ends. Returns process_succeeded(result); the caller deinits the result. */
 bool process_run(const struct process_options *options, struct process_result *result);
 bool process_succeeded(const struct process_result *result);
+/* If the tool has failed, and says that a disk is full or read-only: that errno. Otherwise 0. */
+int process_write_error(const struct process_result *result);
 void process_result_deinit(struct process_result *result);
+
+/* Of any process, also one that its parent has not reaped yet. */
+bool process_has_ended(int pid);

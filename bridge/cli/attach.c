@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/process.h"
 #include "cli/host.h"
 #include "control/discovery.h"
 
@@ -14,34 +15,27 @@
 
 enum {
     LOOK_INTERVAL_MS = 100,
-    STAT_LIMIT = 4096,
     STOP_SIGNAL_COUNT = 3
 };
 
 struct attachment {
     struct host host;
     int pid;
+    bool stays; /* once nothing can be reloaded, for whoever has started it to ask why */
+    int status;
     uv_timer_t look;
     uv_signal_t stop[STOP_SIGNAL_COUNT];
 };
 
-/* The state follows the command's name, which is in parentheses and may hold any character. */
-static bool process_runs(int pid) {
-    char *path = string_format("/proc/%d/stat", pid);
-    struct buffer text = {0};
-    const char *name_end = file_read(path, STAT_LIMIT, &text) ? strrchr(buffer_string(&text), ')') : NULL;
-    bool runs = name_end && !string_starts_with(name_end, ") Z");
-    buffer_deinit(&text);
-    free(path);
-    return runs;
-}
-
 static void on_look(uv_timer_t *timer) {
     struct attachment *attachment = timer->data;
-    if (process_runs(attachment->pid))
-        return;
-    uv_timer_stop(timer);
-    session_game_exited(attachment->host.session, -1);
+    if (process_has_ended(attachment->pid)) {
+        uv_timer_stop(timer);
+        session_game_exited(attachment->host.session, -1);
+    } else if (session_is_cut_off(attachment->host.session) && !attachment->stays) {
+        attachment->status = EXIT_FAILURE;
+        uv_stop(timer->loop);
+    }
 }
 
 static void on_stop(uv_signal_t *watch, int number) {
@@ -67,7 +61,7 @@ static void follow(struct attachment *attachment) {
 
 /* Why no session can attach, or null. */
 static char *find_obstacle(int pid) {
-    if (!process_runs(pid))
+    if (process_has_ended(pid))
         return string_format("There is no process %d.", pid);
     char *error = NULL;
     int bridge = discovery_find_by_pid(pid, &error);
@@ -103,13 +97,14 @@ static int attach(const struct call *call) {
         return report_start(ready, error);
     char *link = string_format("/proc/%d/exe", attachment.pid), *program = path_resolve(NULL, link);
     bool started = host_init(&attachment.host, call, program, attachment.pid, &error);
-    int status = report_start(ready, started ? NULL : error);
+    attachment.stays = ready != 0;
+    attachment.status = report_start(ready, started ? NULL : error);
     if (started)
         follow(&attachment);
     host_deinit(&attachment.host);
     free(program);
     free(link);
-    return status;
+    return attachment.status;
 }
 
 static const struct command_option options[] = {

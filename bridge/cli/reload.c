@@ -25,18 +25,20 @@ static bool shows_rest(struct remote *remote, const cJSON *event) {
 /* Edits that don't depend on each other have an outcome each, so this goes on until the session is at rest. */
 static void await_outcomes(struct remote *remote) {
     struct display *display = display_create(&remote->loop);
-    bool at_rest = false;
+    bool at_rest = false, exited = false;
     cJSON *event;
     while ((!at_rest || remote->events.count) && (event = remote_next_event(remote))) {
         display_event(display, event);
         if (is_failure(event))
             remote->status = EXIT_FAILURE;
+        exited |= is_event(event, "exited");
         at_rest = at_rest || shows_rest(remote, event);
         cJSON_Delete(event);
     }
     display_destroy(display);
     if (!at_rest)
-        remote->status = command_fail(string_copy("The game ended before the reload was done."));
+        remote->status = command_fail(
+            string_format("%s ended before the reload was done.", exited ? "The game" : "The game's Graft"));
 }
 
 /* Takes over `arguments`. */

@@ -65,7 +65,10 @@ static void blame_compiler(struct compile *compile, const struct process_result 
     const char *printed = buffer_string(&run->errors);
     list_deinit(diagnostics, diagnostic_destroy);
     compile->result.compiler_failed = true;
-    if (run->error == UV_ETIMEDOUT)
+    if (process_write_error(run))
+        diagnostic_add(diagnostics, DIAGNOSTIC_FOLDER_UNWRITABLE, top, "The compiler can't write to %s: %s.",
+                       compile->compiler->scratch, strerror(process_write_error(run)));
+    else if (run->error == UV_ETIMEDOUT)
         diagnostic_add(diagnostics, DIAGNOSTIC_COMPILER_FAILED, top, "%s did not finish in %g s, and was stopped.",
                        command->compiler, compile->compiler->timeout_ms / 1000.0);
     else if (run->error && access(command->directory, X_OK) != 0)
@@ -263,7 +266,7 @@ static void on_compiled(void *user, struct process_result *run) {
     compile->process = NULL;
     result->succeeded = process_succeeded(run);
     read_dependencies(compile);
-    if (run->error || run->signal) {
+    if (run->error || run->signal || process_write_error(run)) {
         blame_compiler(compile, run);
         compile_finish(compile);
         return;

@@ -3,12 +3,12 @@
 #include "base/file.h"
 #include "base/list.h"
 #include "base/memory.h"
+#include "base/process.h"
 #include "wire/folder.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -51,7 +51,7 @@ int discovery_connect(int bridge_pid) {
     struct sockaddr_un address = discovery_address(folder);
     free(folder);
     int descriptor = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (descriptor < 0 || connect(descriptor, (struct sockaddr *)&address, sizeof address) == 0)
+    if (descriptor < 0 || wire_connect(descriptor, &address))
         return descriptor;
     int reason = errno;
     close(descriptor);
@@ -67,13 +67,9 @@ static bool bridge_listens(int pid) {
     return true;
 }
 
-static bool process_is_gone(int pid) {
-    return kill(pid, 0) != 0 && errno == ESRCH;
-}
-
 bool discovery_game_listens(int pid) {
     char root[WIRE_FOLDER_SIZE];
-    if (!wire_folder(root) || process_is_gone(pid))
+    if (!wire_folder(root) || process_has_ended(pid))
         return false;
     char *path = string_format("%s/game-%d", root, pid);
     bool found = access(path, F_OK) == 0;
@@ -109,9 +105,9 @@ static void read_identity(const char *session_folder, int bridge_pid, struct lis
 static void visit(const char *root, const char *name, struct list *sessions) {
     char *path = string_format("%s/%s", root, name);
     int game = pid_in_name(name, "game-"), bridge = pid_in_name(name, "session-");
-    if (game && process_is_gone(game))
+    if (game && process_has_ended(game))
         unlink(path);
-    else if (bridge && process_is_gone(bridge) && !bridge_listens(bridge))
+    else if (bridge && process_has_ended(bridge) && !bridge_listens(bridge))
         folder_remove(path);
     else if (bridge && sessions)
         read_identity(path, bridge, sessions);

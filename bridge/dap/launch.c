@@ -7,6 +7,7 @@
 #include "dap/adapter.h"
 #include "dap/configuration.h"
 #include "dap/dap.h"
+#include "game/game.h"
 
 #include <stdlib.h>
 #include <sys/syscall.h>
@@ -228,8 +229,10 @@ static void release_game(struct adapter *adapter, const cJSON *given) {
 
 /* An lldb that is killed may leave the game running, with no Graft and no way to stop it from the editor. */
 static void forget_game(struct adapter *adapter) {
-    if (adapter->launch.game_handle > 0)
+    if (adapter->launch.game_handle > 0) {
         syscall(SYS_pidfd_send_signal, adapter->launch.game_handle, SIGKILL, NULL, 0);
+        game_remove_socket(adapter->launch.pid);
+    }
     close_game_handle(&adapter->launch);
     struct lldb *lldb = adapter->lldb;
     adapter->lldb = NULL;

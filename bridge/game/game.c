@@ -148,7 +148,7 @@ static struct game *open_socket(uv_loop_t *loop, const char *path, bool listens,
     if (descriptor < 0)
         return NULL;
     if (listens ? bind(descriptor, name, sizeof address) < 0 || listen(descriptor, 1) < 0
-                : connect(descriptor, name, sizeof address) < 0) {
+                : !wire_connect(descriptor, &address)) {
         int error = errno;
         close(descriptor);
         errno = error;
@@ -181,6 +181,15 @@ void game_destroy(struct game *game) {
     buffer_deinit(&game->incoming);
     buffer_deinit(&game->outgoing);
     free(game);
+}
+
+void game_remove_socket(int pid) {
+    char folder[WIRE_FOLDER_SIZE];
+    if (!wire_folder(folder))
+        return;
+    char *path = string_format("%s/game-%d", folder, pid);
+    unlink(path);
+    free(path);
 }
 
 void game_send(struct game *game, enum wire_kind kind, const void *body, size_t size) {

@@ -4,6 +4,8 @@
 #include "base/file.h"
 #include "base/memory.h"
 
+#include <elf.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -64,6 +66,18 @@ struct process *linker_start(uv_loop_t *loop, const char *output, const struct l
     return process;
 }
 
+/* ld writes the section headers last. */
+bool linker_output_is_whole(const char *output) {
+    Elf64_Ehdr head;
+    int file = open(output, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    bool whole = read(file, &head, sizeof head) == sizeof head &&
+                 (uint64_t)lseek(file, 0, SEEK_END) >= head.e_shoff + head.e_shnum * sizeof(Elf64_Shdr);
+    close(file);
+    return whole;
+}
+
 void linker_clean_up(const char *output, size_t object_count) {
     char *script = script_path(output);
     unlink(script);
@@ -76,6 +90,8 @@ void linker_clean_up(const char *output, size_t object_count) {
 }
 
 char *linker_explain(const struct process_result *result) {
+    if (result->error == UV_ETIMEDOUT)
+        return string_format("ld did not finish in %d s, and was stopped.", TIMEOUT_MS / 1000);
     if (result->error)
         return string_format("ld could not be run: %s.", uv_strerror(result->error));
     if (result->signal)

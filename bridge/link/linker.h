@@ -9,6 +9,8 @@
  * objects call atexit() and its kin, or 0. */
 struct process *linker_start(uv_loop_t *loop, const char *output, const struct list *objects,
                              const struct list *libraries, uint64_t dso_handle, process_callback *done, void *user);
+/* Whether `output` is all there. The game would crash in loading one that is cut off. */
+bool linker_output_is_whole(const char *output);
 /* Removes what linker_start() wrote for that many objects. */
 void linker_clean_up(const char *output, size_t object_count);
 /* Why it failed, in a sentence that the caller frees. */

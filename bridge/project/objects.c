@@ -33,6 +33,10 @@ void object_file_release(void *object) {
     free(self);
 }
 
+void object_file_distrust(struct object_file *object) {
+    ((struct object *)object)->compiler_failed = true;
+}
+
 const char *object_file_text(const struct object_file *object, const char *file) {
     const struct inputs *inputs = &((const struct object *)object)->inputs;
     for (size_t i = 0; i < inputs->count; i++)

@@ -114,6 +114,8 @@ bool project_is_preparing(const struct project *project);
 /* Keeps an object, its file and the texts it was made from past the round. Returns its argument. */
 struct object_file *object_file_retain(struct object_file *object);
 void object_file_release(void *object);
+/* It has turned out to be unusable, so the next save compiles its unit again even if no text has changed. */
+void object_file_distrust(struct object_file *object);
 /* The text of one of the project's files as it went into the object, or null. */
 const char *object_file_text(const struct object_file *object, const char *file);
 

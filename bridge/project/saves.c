@@ -73,7 +73,7 @@ static bool tell_users(struct project *project, struct source *source, enum refr
         const struct input *running = inputs_find(&member->running, source);
         /* Saving a file that has no edit, as Save All does, says nothing of the edits in a unit's other files. */
         bool edited = refresh == REFRESH_CHANGED || !running || !text_equal(running->text, source->text);
-        if (edited && member->object && !member->object->file.path)
+        if (edited && member->object && (!member->object->file.path || member->object->compiler_failed))
             member->object->outdated |= refresh != REFRESH_SAME || member->object->compiler_failed;
         /* Before the review, so that taking one file back frees those that were saved with it. */
         if (edited || !member->pending)
@@ -277,7 +277,7 @@ void project_reload(struct project *project, bool all) {
     for (size_t i = 0; i < project->pending.count; i++) {
         struct member *member = project->pending.items[i];
         member->fresh = true;
-        if (member->object && !member->object->file.path)
+        if (member->object && (!member->object->file.path || member->object->compiler_failed))
             member->object->outdated = true;
     }
     project->round.all |= all;

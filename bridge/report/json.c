@@ -88,7 +88,8 @@ cJSON *event_to_json(const struct event *event) {
     switch (event->kind) {
     case EVENT_EXITED:
         cJSON_AddNumberToObject(json, "status", event->status);
-        return json;
+        has_files = has_diagnostics = false;
+        break;
     case EVENT_OPEN:
         cJSON_AddStringToObject(json, "file", event->place.file);
         cJSON_AddNumberToObject(json, "line", event->place.line);

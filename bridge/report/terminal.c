@@ -124,14 +124,14 @@ static void print_outcome(struct terminal *terminal, enum color color, const cJS
         terminal_print(terminal, " and %d more", count - named);
 }
 
-static void print_exit(struct terminal *terminal, int status) {
+static void print_exit(struct terminal *terminal, int status, const char *message) {
     int number = status - SIGNAL_STATUS;
-    if (status == 0 || number == SIGINT)
+    if ((status == 0 && !message) || number == SIGINT)
         return;
     terminal_print(terminal, "graft: the game ended with status %d", status);
     if (number > 0 && number < NSIG)
         terminal_print(terminal, " (%s)", strsignal(number));
-    terminal_print(terminal, "\n");
+    terminal_print(terminal, "%s%s\n", message ? ". " : "", message ? message : "");
 }
 
 static const struct {
@@ -180,7 +180,7 @@ void terminal_print_event(struct terminal *terminal, const cJSON *event) {
                        terminal_path(terminal, json_string(event, "file")), json_integer(event, "line"),
                        json_integer(event, "column"));
     if (string_equal(name, "exited"))
-        print_exit(terminal, json_integer(event, "status"));
+        print_exit(terminal, json_integer(event, "status"), message);
     if (!string_equal(name, "status"))
         terminal_print_diagnostics(terminal, json_member(event, "diagnostics"));
 }

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "link/linker.h"
 #include "plan/conflicts.h"
 #include "plan/switch.h"
 #include "session/obstacles.h"
@@ -11,6 +12,7 @@
 #include <dwarf.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/statvfs.h>
 
 enum {
     GATE_MS = 5000,
@@ -82,6 +84,8 @@ void delivery_start(struct reload *reload) {
         hold(reload);
     } else if (reload->loaded) {
         request_pause(reload);
+    } else if (!linker_output_is_whole(reload->path)) {
+        reload_fail(reload, EVENT_FAILED, DIAGNOSTIC_LINK_FAILED, "ld's output is missing or cut off.");
     } else {
         reload->stage_started = uv_hrtime();
         enter(reload, PHASE_LOADING, 0);
@@ -101,6 +105,9 @@ static void take_loaded(struct reload *reload, struct wire_loaded loaded, const 
     reload->loaded = loaded.loaded;
     reload->phase = PHASE_PREPARING;
     struct image *image = loaded.loaded ? image_create(reload->path, reload->path, loaded.bias, &error) : NULL;
+    struct statvfs disk;
+    if (!loaded.loaded && statvfs(session->folder, &disk) == 0 && (disk.f_flag & ST_NOEXEC))
+        error = "/tmp is mounted with noexec, and needs `mount -o remount,exec /tmp`";
     if (!image || !plan_locate(reload->plan, image)) {
         reload_fail(reload, EVENT_FAILED, DIAGNOSTIC_LOAD_FAILED, "The game could not load the new code: %s.",
                     image ? "the linker has dropped its table of addresses" : error);

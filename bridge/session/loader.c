@@ -242,18 +242,19 @@ static struct loaded_file *find_file(struct session *session, uint64_t bias, con
 static void read_report(struct session *session, const char *body, size_t size, struct list *fresh) {
     for (size_t i = 0; i < session->loaded.count; i++)
         ((struct loaded_file *)session->loaded.items[i])->present = false;
-    char *own = string_format("%s/generation-", session->folder);
+    /* An earlier bridge may have left a generation that it never switched to. */
+    char *sessions = path_directory(session->folder);
     for (size_t at = sizeof(struct wire_images); at + sizeof(struct wire_image) < size;) {
         const struct wire_image *entry = (const struct wire_image *)(body + at);
         const char *reported = (const char *)(entry + 1);
         struct loaded_file *file = find_file(session, entry->bias, reported);
         if (file)
             file->present = true;
-        else if (!string_starts_with(reported, own))
+        else if (!string_starts_with(reported, sessions) || !string_starts_with(path_name(reported), "generation-"))
             list_push(fresh, (void *)entry);
         at += sizeof *entry + wire_padded(entry->path_size);
     }
-    free(own);
+    free(sessions);
 }
 
 static bool brings_units(const struct session *session, size_t first_newcomer) {

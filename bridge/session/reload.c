@@ -135,6 +135,11 @@ static void on_linked(void *user, struct process_result *result) {
         delivery_start(reload);
         return;
     }
+    if (process_write_error(result)) {
+        reload_fail(reload, EVENT_FAILED, DIAGNOSTIC_FOLDER_UNWRITABLE, "ld can't write to %s: %s.",
+                    reload->session->folder, strerror(process_write_error(result)));
+        return;
+    }
     char *reason = linker_explain(result);
     reload_fail(reload, EVENT_FAILED, DIAGNOSTIC_LINK_FAILED, "%s", reason);
     free(reason);
@@ -182,7 +187,7 @@ static void start_link(struct reload *reload, const struct binding *binding, str
     reload->linker =
         linker_start(session->loop, reload->path, &binding->objects, libraries, dso_handle, on_linked, reload);
     if (!reload->linker)
-        reload_fail(reload, EVENT_FAILED, DIAGNOSTIC_LINK_FAILED, "An object could not be written to %s: %s.",
+        reload_fail(reload, EVENT_FAILED, DIAGNOSTIC_FOLDER_UNWRITABLE, "An object can't be written to %s: %s.",
                     session->folder, strerror(errno));
 }
 
@@ -273,7 +278,7 @@ static bool add_member_object(struct reload *reload, const struct member_object 
     return plan_add(reload->plan, member->unit, member->place.path, &contents, &reload->diagnostics);
 }
 
-static bool add_object(struct reload *reload, const struct object_file *object) {
+static bool add_object(struct reload *reload, struct object_file *object) {
     struct tracked_unit *tracked = modules_find_unit(reload->session, object->unit);
     struct buffer contents = {0};
     bool good = file_read(marking_path(&reload->marking, object), OBJECT_SIZE_LIMIT, &contents);
@@ -282,6 +287,8 @@ static bool add_object(struct reload *reload, const struct object_file *object) 
     else
         diagnostic_add(&reload->diagnostics, DIAGNOSTIC_BAD_OBJECT, (struct location){.file = object->unit->file},
                        "The compiler's output for this file can't be read: %s.", strerror(errno));
+    if (!good)
+        object_file_distrust(object);
     buffer_deinit(&contents);
     return good;
 }

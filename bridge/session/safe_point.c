@@ -14,8 +14,20 @@ static uint64_t hook_word(const struct session *session, size_t index) {
     return game_hello(session->game)->hook_targets + index * sizeof(uint64_t);
 }
 
+/* The game may still call a hook that an earlier bridge has set, so that one keeps its target. */
+static void pass_over_foreign_hooks(struct session *session, uint64_t target) {
+    uint64_t held = 0;
+    while (session->hooked.count < WIRE_HOOK_COUNT &&
+           game_read(session->game, hook_word(session, session->hooked.count), &held, sizeof held) && held &&
+           held != target) {
+        const struct definition *function = program_function_at(session->program, held);
+        list_push(&session->hooked, function ? function->identity : NULL);
+    }
+}
+
 /* Returns its address, or 0 if none is left. */
 static uint64_t take_hook(struct session *session, uint64_t target, struct identity *function) {
+    pass_over_foreign_hooks(session, target);
     size_t index = session->hooked.count;
     if (index == WIRE_HOOK_COUNT || !game_write(session->game, hook_word(session, index), &target, sizeof target))
         return 0;

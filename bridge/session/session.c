@@ -141,8 +141,9 @@ static void on_connected(void *user) {
     struct session *session = user;
     uv_timer_stop(&session->patience_timer);
     list_deinit(&session->notices, diagnostic_destroy);
-    session->connected = !game_hello(session->game)->generations;
-    if (!session->connected)
+    session->cut_off = game_hello(session->game)->commits != 0;
+    session->connected = !session->cut_off;
+    if (session->cut_off)
         notice_about_game(session, DIAGNOSTIC_OUT_OF_STEP,
                           "This game has been reloaded by a Graft that has since ended", "");
 }
@@ -151,6 +152,8 @@ static void on_still_running(uv_timer_t *timer) {
     struct session *session = timer->data;
     if (session->exited)
         return;
+    session->cut_off = true;
+    session->lost_edit = false;
     notice_about_game(session, DIAGNOSTIC_OUT_OF_STEP, "The game runs on without its connection to Graft",
                       ": it has closed Graft's descriptors, or called exec()");
     round_reconsider(session->round);
@@ -159,6 +162,8 @@ static void on_still_running(uv_timer_t *timer) {
 static void on_lost(void *user, const char *reason) {
     struct session *session = user;
     session->connected = false;
+    session->cut_off |= reason != NULL;
+    session->lost_edit = session->reload != NULL;
     round_abandon(session->round);
     if (reason)
         notice_about_game(session, DIAGNOSTIC_NOT_CONNECTED, "Graft can't work with this game: ", reason);
@@ -305,18 +310,19 @@ void session_game_exited(struct session *session, int status) {
         return;
     game_drain(session->game);
     session->connected = false;
+    bool lost_edit = session->lost_edit || session->reload || round_is_compiling(session->round);
     round_abandon(session->round);
     session->exited = true;
-    /* A game that is killed leaves its socket behind. */
-    char parent[WIRE_FOLDER_SIZE];
-    char *socket = wire_folder(parent) ? string_format("%s/game-%d", parent, game_hello(session->game)->pid) : NULL;
-    if (socket)
-        unlink(socket);
-    free(socket);
+    game_remove_socket(game_hello(session->game)->pid);
+    if (status < 0)
+        status = session->exit_status >= 0 ? session->exit_status : 0;
     session_emit(session, &(struct event){.kind = EVENT_EXITED,
-                                          .status = status >= 0                 ? status
-                                                    : session->exit_status >= 0 ? session->exit_status
-                                                                                : 0});
+                                          .status = status,
+                                          .message = lost_edit ? "An edit was still on its way." : NULL});
+}
+
+bool session_is_cut_off(const struct session *session) {
+    return session->cut_off;
 }
 
 void session_saved(struct session *session, const struct list *files) {

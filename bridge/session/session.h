@@ -31,6 +31,9 @@ void session_environment(const struct session *session, const char *preload, str
  * the game gave to exit(). */
 void session_game_exited(struct session *session, int status);
 
+/* Nothing can be reloaded any more, though the game runs on. A notice has said why, or is saying so. */
+bool session_is_cut_off(const struct session *session);
+
 typedef void session_listener(void *user, const struct event *event);
 void session_listen(struct session *session, session_listener *listener, void *user);
 void session_unlisten(struct session *session, session_listener *listener, void *user);

@@ -58,6 +58,8 @@ struct session {
     unsigned snippet_count;
 
     bool connected, ready, exited;
+    bool cut_off;        /* see session_is_cut_off() */
+    bool lost_edit;      /* one was on its way when the connection ended */
     int32_t exit_status; /* as the game has announced it, or -1 */
     struct list listeners;
     uv_timer_t status_timer, patience_timer;

@@ -23,6 +23,18 @@ struct callbacks {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct callbacks kinds[CALLBACK_KIND_COUNT];
 
+static void take_lock(void) {
+    pthread_mutex_lock(&lock);
+}
+
+static void release_lock(void) {
+    pthread_mutex_unlock(&lock);
+}
+
+__attribute__((constructor)) static void survive_fork(void) {
+    pthread_atfork(take_lock, release_lock, release_lock);
+}
+
 static size_t find(const struct callbacks *list, struct callback wanted) {
     size_t i = 0;
     while (i < list->count && (list->items[i].function != wanted.function || list->items[i].user != wanted.user))

@@ -31,6 +31,14 @@ int service_thread(void);
 /* On the service thread: waits for one message, at most `ms`, and handles it. */
 void service_turn(int ms);
 
+/* fork.c */
+void forks_init(void);
+/* On the service thread: a fork() in the game waits from here until the release. */
+void forks_hold(void);
+/* False if a fork() is under way. */
+bool forks_try_hold(void);
+void forks_release(void);
+
 /* images.c */
 void images_init(void);
 /* Tells the bridge what is loaded, if that has changed or `always`. Returns the report's serial. */
@@ -42,7 +50,6 @@ void images_proceed(uint32_t serial);
 void *images_load_own(uint32_t kind, const char *path, uint64_t *bias);
 void images_load_generation(const char *path);
 void images_unload_generation(void);
-uint32_t images_generation_count(void);
 
 /* threads.c */
 void threads_init(void);
@@ -76,6 +83,8 @@ void callbacks_forget(const uint64_t *addresses, size_t count);
 /* On the service thread: takes over a PREPARE, COMMIT or RESUME. */
 void exchange_deliver(struct message *message);
 void exchange_cancel(void);
+/* How many commits have changed the game, or may be about to. */
+uint32_t exchange_commit_count(void);
 /* Pauses the game and does as the bridge says. `self` is null on the service thread. Returns whether a reload went
  * in; *return_slot is where the bridge wants the next pause, or 0. */
 bool exchange_run(uint32_t serial, enum wire_stop place, const struct wire_thread *self, uint64_t *return_slot);

@@ -12,7 +12,7 @@ enum {
 static _Atomic uint32_t awaited_serial; /* taken by whichever comes first: the answer, or the time-out */
 static _Atomic uint32_t resumed_serial; /* RESUME may overtake the pause that it ends */
 static struct message *_Atomic answer;
-static _Atomic uint32_t doorbell;
+static _Atomic uint32_t doorbell, commit_count;
 static struct wire_thread threads[WIRE_THREAD_LIMIT + 1];
 
 /* ThreadSanitizer doesn't see the runtime's atomics, and would report the answer's handover as a race in the game. */
@@ -48,6 +48,7 @@ void exchange_deliver(struct message *message) {
         resumed_serial = order.serial > resumed_serial ? order.serial : resumed_serial;
         message_destroy(message);
     } else if (take_wait(order.serial)) {
+        commit_count += message->header.kind == WIRE_COMMIT;
         if (__tsan_release)
             __tsan_release(message);
         answer = message;
@@ -62,6 +63,10 @@ void exchange_deliver(struct message *message) {
 void exchange_cancel(void) {
     resumed_serial = 0;
     ring();
+}
+
+uint32_t exchange_commit_count(void) {
+    return commit_count;
 }
 
 /* Null means: go on as if nothing had happened. */
@@ -119,6 +124,8 @@ static bool commit(const struct message *message, uint64_t paused_since) {
         result.outcome = WIRE_APPLIED;
     if (result.outcome == WIRE_APPLIED)
         crash_reloaded();
+    else
+        commit_count--;
     if (result.outcome == WIRE_APPLIED && migrates)
         migration_settle();
 

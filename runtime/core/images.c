@@ -6,8 +6,10 @@
 #include "core/core.h"
 
 #include <dlfcn.h>
+#include <limits.h>
 #include <link.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -29,8 +31,11 @@ static uint64_t reported_changes;
 static uint32_t reported_serial;
 static _Atomic uint32_t answered_serial;
 static uint32_t initial_count;
-static _Atomic uint32_t generation_count, own_changes;
+static _Atomic uint32_t own_changes;
 static void *last_generation;
+/* The runtime is preloaded through a link in its first bridge's folder, which a later bridge finds gone. */
+static const char *own_link;
+static char own_path[PATH_MAX];
 
 static dlopen_function *next_dlopen(void) {
     static dlopen_function *_Atomic next;
@@ -48,6 +53,9 @@ static int count_image(struct dl_phdr_info *info, size_t size, void *count) {
 void images_init(void) {
     dl_iterate_phdr(count_image, &initial_count);
     next_dlopen();
+    Dl_info self;
+    if (dladdr((void *)images_init, &self) && realpath(self.dli_fname, own_path))
+        own_link = self.dli_fname;
 }
 
 static int read_changes(struct dl_phdr_info *info, size_t size, void *changes) {
@@ -59,7 +67,8 @@ static int read_changes(struct dl_phdr_info *info, size_t size, void *changes) {
 static int add_image(struct dl_phdr_info *info, size_t size, void *user) {
     (void)size;
     struct report *report = user;
-    size_t length = strlen(info->dlpi_name) + 1;
+    const char *path = own_link && strcmp(info->dlpi_name, own_link) == 0 ? own_path : info->dlpi_name;
+    size_t length = strlen(path) + 1;
     struct wire_image image = {
         .bias = info->dlpi_addr, .initial = report->head.count < initial_count, .path_size = wire_padded(length)};
     if (image.initial && info->dlpi_tls_data)
@@ -67,7 +76,7 @@ static int add_image(struct dl_phdr_info *info, size_t size, void *user) {
     if (report->size + sizeof image + image.path_size > REPORT_ROOM)
         return 1;
     memcpy(report->bytes + report->size, &image, sizeof image);
-    memcpy(report->bytes + report->size + sizeof image, info->dlpi_name, length);
+    memcpy(report->bytes + report->size + sizeof image, path, length);
     report->size += sizeof image + image.path_size;
     report->head.count++;
     return 0;
@@ -129,7 +138,6 @@ void *images_load_own(uint32_t kind, const char *path, uint64_t *bias) {
 void images_load_generation(const char *path) {
     uint64_t bias;
     last_generation = images_load_own(WIRE_LOADED, path, &bias);
-    generation_count += last_generation != NULL;
 }
 
 static int next_dlclose(void *handle) {
@@ -137,16 +145,10 @@ static int next_dlclose(void *handle) {
 }
 
 void images_unload_generation(void) {
-    if (last_generation && next_dlclose(last_generation) == 0) {
-        generation_count--;
+    if (last_generation && next_dlclose(last_generation) == 0)
         own_changes++;
-    }
     last_generation = NULL;
     images_report(false);
-}
-
-uint32_t images_generation_count(void) {
-    return generation_count;
 }
 
 static _Thread_local int loader_depth;

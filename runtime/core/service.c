@@ -20,6 +20,7 @@ enum {
 static struct sockaddr_un own_address;
 static int listener = -1;
 static _Atomic int thread_id;
+static bool has_first_bridge; /* the one that started the game */
 
 int service_thread(void) {
     return thread_id;
@@ -29,19 +30,34 @@ static void greet(int socket) {
     channel_open(socket);
     struct wire_hello hello = {.version = WIRE_VERSION,
                                .pid = getpid(),
-                               .generations = images_generation_count(),
+                               .commits = exchange_commit_count(),
                                .runtime_code = (uintptr_t)greet,
                                .crash_state = crash_state()};
     safe_point_describe(&hello);
     channel_send_hello(&hello, patch_descriptor());
 }
 
+/* That bridge ends after the game unless it is killed, and then nobody else can tell the user. */
+static void tell_of_lost_bridge(void) {
+    char remedy[64] = "Restart it to reload again", line[160];
+    if (!exchange_commit_count() && listener >= 0)
+        snprintf(remedy, sizeof remedy, "Run `graft attach %d` to reload again", getpid());
+    int size = snprintf(line, sizeof line, "graft: Graft has ended, and the game runs on without it. %s.\n", remedy);
+    ssize_t ignored = write(STDERR_FILENO, line, (size_t)size);
+    (void)ignored;
+}
+
 static void lose_bridge(void) {
+    struct pollfd end = {.fd = channel_socket()};
+    poll(&end, 1, 0);
     channel_close();
     safe_point_withdraw(UINT32_MAX);
     exchange_cancel();
     images_proceed(UINT32_MAX);
     crash_bridge_lost();
+    if (has_first_bridge && (end.revents & POLLHUP))
+        tell_of_lost_bridge();
+    has_first_bridge = false;
 }
 
 static void accept_bridge(void) {
@@ -53,7 +69,9 @@ static void accept_bridge(void) {
         return;
     }
     greet(socket);
+    forks_hold();
     images_report(true);
+    forks_release();
     assets_announce();
 }
 
@@ -69,6 +87,8 @@ static void handle(struct message *message) {
         assets_take(message);
         return;
     }
+    if (kind == WIRE_LOAD || kind == WIRE_UNLOAD || kind == WIRE_SNIPPET_RUN)
+        forks_hold();
     if (kind == WIRE_PROCEED)
         images_proceed(order.serial);
     else if (kind == WIRE_LOAD)
@@ -83,6 +103,7 @@ static void handle(struct message *message) {
         safe_point_request(order.serial, order.now);
     else if (kind >= WIRE_CRASH_FIRST && kind <= WIRE_CRASH_LAST)
         crash_receive(kind, message->body, message->header.size);
+    forks_release();
     message_destroy(message);
 }
 
@@ -128,7 +149,9 @@ static void *serve(void *unused) {
             continue;
         if (is_last_thread())
             exit(0);
-        images_report(false);
+        if (forks_try_hold())
+            images_report(false);
+        forks_release();
     }
     return unused;
 }
@@ -153,7 +176,7 @@ static void connect_to(const char *bridge) {
     int connection = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (connection < 0)
         return;
-    if (connect(connection, (struct sockaddr *)&address, sizeof address) == 0 && wire_peer_is_user(connection))
+    if (wire_connect(connection, &address))
         greet(connection);
     else
         close(connection);
@@ -164,7 +187,7 @@ bool service_start(const char *bridge) {
     listen_for_bridges();
     if (bridge)
         connect_to(bridge);
-    bool connected = channel_is_connected();
+    bool connected = has_first_bridge = channel_is_connected();
     pthread_t thread;
     if (pthread_create(&thread, NULL, serve, NULL) != 0) {
         service_stop();

@@ -2,7 +2,6 @@
 #include "core/core.h"
 
 #include <limits.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -27,12 +26,6 @@ static void restore_environment(void) {
     unsetenv(WIRE_BRIDGE_VARIABLE);
 }
 
-/* The child of a fork has no service thread, and must not speak for the game. */
-static void leave_child_alone(void) {
-    service_forget();
-    patch_forget();
-}
-
 /* Only a game's parent can wait for its status, and lldb may lose it when several threads end at once. */
 static void report_exit(int status, void *unused) {
     (void)unused;
@@ -46,7 +39,7 @@ __attribute__((constructor)) static void start(void) {
     images_init();
     patch_init();
     on_exit(report_exit, NULL);
-    pthread_atfork(NULL, NULL, leave_child_alone);
+    forks_init();
     bool connected = service_start(getenv(WIRE_BRIDGE_VARIABLE));
     restore_environment();
     threads_init();

@@ -4,27 +4,42 @@
  */
 #pragma once
 
+#include <errno.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 enum {
     WIRE_FOLDER_SIZE = 32
 };
 
-/* Creates it if need be. False if it belongs to someone else or is open to others; `path` is filled either way. */
-static inline bool wire_folder(char path[static WIRE_FOLDER_SIZE]) {
-    snprintf(path, WIRE_FOLDER_SIZE, "/tmp/graft-%u", (unsigned)geteuid());
-    mkdir(path, 0700);
+/* False if it is a link, belongs to someone else or is open to others. */
+static inline bool wire_folder_is_private(const char *path) {
     struct stat status;
     return lstat(path, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
            !(status.st_mode & 077);
+}
+
+/* Creates it if need be. False unless it is private; `path` is filled either way. */
+static inline bool wire_folder(char path[static WIRE_FOLDER_SIZE]) {
+    snprintf(path, WIRE_FOLDER_SIZE, "/tmp/graft-%u", (unsigned)geteuid());
+    mkdir(path, 0700);
+    return wire_folder_is_private(path);
 }
 
 static inline bool wire_peer_is_user(int socket) {
     struct ucred peer;
     socklen_t size = sizeof peer;
     return getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid();
+}
+
+/* False with the reason in errno, which is EACCES if another user listens there. */
+static inline bool wire_connect(int socket, const struct sockaddr_un *address) {
+    if (connect(socket, (const struct sockaddr *)address, sizeof *address) != 0)
+        return false;
+    errno = EACCES;
+    return wire_peer_is_user(socket);
 }

@@ -80,7 +80,7 @@ struct wire_thread {
 struct wire_hello {
     uint32_t version;
     int32_t pid;
-    uint32_t generations;  /* loaded so far, by an earlier bridge */
+    uint32_t commits;      /* that earlier bridges have changed the game with */
     uint32_t reserved;     /* zero */
     uint64_t runtime_code; /* an address in libgraft.so */
     uint64_t crash_state;  /* crash_state(): where the bridge finds what wire/crash.h describes */

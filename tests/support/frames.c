@@ -58,6 +58,16 @@ void rig_start_alone(struct rig *rig) {
     start_in_terminal(rig, &(struct list){0});
 }
 
+void rig_attach(struct rig *rig) {
+    struct list command = {0};
+    list_push(&command, (char *)rig->graft);
+    rig_add_words(rig, &command,
+                  rig_format(rig, "attach --events '%s' %s %d", follow_event_file(rig),
+                             rig->run_options ? rig->run_options : "", rig_game_pid(rig)));
+    int output = rig_open_channel(rig, CHANNEL_ADAPTER_ERRORS);
+    rig->graft_pid = rig_spawn(rig, &command, (struct rig_streams){-1, output, output});
+}
+
 /* Null if it was a greeting. */
 static const char *take_line_or_greeting(struct rig *rig) {
     struct buffer *unread = &rig->state->channels[CHANNEL_FRAMES].unread;

@@ -114,7 +114,8 @@ static bool is_open(const struct rig *rig, enum channel_name name) {
 }
 
 void rig_pump(struct rig *rig, uint64_t deadline, const char *awaited) {
-    bool alive = is_open(rig, CHANNEL_TERMINAL) || is_open(rig, CHANNEL_ADAPTER) || is_open(rig, CHANNEL_COMMAND);
+    bool alive = is_open(rig, CHANNEL_TERMINAL) || is_open(rig, CHANNEL_ADAPTER) ||
+                 is_open(rig, CHANNEL_ADAPTER_ERRORS) || is_open(rig, CHANNEL_COMMAND);
     if (!receive_any(rig, alive ? deadline : now_ms() + 10))
         rig_fail(rig, "%s while waiting for %s", alive ? "timed out" : "all processes have ended", awaited);
     rig_read_event_file(rig);

@@ -98,6 +98,8 @@ void rig_start(struct rig *rig);
 void rig_launch(struct rig *rig);
 /* Builds, and starts the game with no Graft around it. */
 void rig_start_alone(struct rig *rig);
+/* Starts `graft attach` on the running game, with `run_options`. It becomes `graft_pid`, and gives the events. */
+void rig_attach(struct rig *rig);
 /* Waits until the game's main loop has begun. */
 pid_t rig_game_pid(struct rig *rig);
 /* Runs one frame, which must print `expected`, give or take spaces at the end. */
