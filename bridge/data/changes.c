@@ -53,6 +53,11 @@ struct type *changes_new_type(struct changes *changes, Dwarf_Die *variable) {
     return types_of(&changes->fresh.types, variable);
 }
 
+struct type *changes_type_beside(struct changes *changes, const struct type *near, Dwarf_Die *die) {
+    bool is_new = map_get_number(&changes->fresh.types.by_die, (uintptr_t)near->die.addr) == near;
+    return is_new ? changes_new_type(changes, die) : changes_old_type(changes, die);
+}
+
 /* A type that is new to its unit may still have objects in the game, from a unit that has stopped using it. */
 static struct entry *find_old(struct changes *changes, const struct catalog *before, struct entry *entry) {
     struct entry *old = before ? catalog_counterpart(before, entry) : NULL;

@@ -28,6 +28,8 @@ void changes_deinit(struct changes *changes);
 /* The type of a variable of the game, and of one in the plan. */
 struct type *changes_old_type(struct changes *changes, Dwarf_Die *variable);
 struct type *changes_new_type(struct changes *changes, Dwarf_Die *variable);
+/* The type of a DIE that lies beside that of `near`, whether that is in the game or in the plan. */
+struct type *changes_type_beside(struct changes *changes, const struct type *near, Dwarf_Die *die);
 /* Whether the two differ in layout, or in what their pointers point at. */
 bool changes_between(const struct type *old, const struct type *new);
 

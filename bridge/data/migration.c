@@ -5,6 +5,7 @@
  *     pairs      each type in both layouts, field by field (matching tells which field is which)
  *     roots      the variables to start from, and which of them move (locals finds those of a frame)
  *     vtables    the values that vptrs have, with their classes and their new values
+ *     old_code   the stored lambdas and the coroutines that can't follow the edit
  *     lifetimes  which C++ variables are constructed, and what destroys them
  *     sites      what the callers of malloc() suggest about their blocks
  *
@@ -14,6 +15,7 @@
 #include "base/memory.h"
 #include "data/lifetimes.h"
 #include "data/locals.h"
+#include "data/old_code.h"
 #include "data/sites.h"
 #include "data/vtables.h"
 #include "data/wording.h"
@@ -27,6 +29,7 @@ struct migration {
     struct roots roots;
     struct sites sites;
     struct vtables vtables;
+    struct list old_code;
     bool has_work; /* otherwise only names have changed */
 };
 
@@ -77,8 +80,10 @@ static void prepare(struct migration *migration, struct list *diagnostics) {
     for (size_t i = 0; i < migration->roots.statics.count; i++)
         migration->has_work |= root_is_rebuilt(migration->roots.statics.items[i]);
     check_thread_locals(migration, diagnostics);
-    if (migration->has_work)
-        sites_init(&migration->sites, &migration->pairs);
+    if (!migration->has_work)
+        return;
+    sites_init(&migration->sites, &migration->pairs);
+    old_code_find(&migration->roots, &migration->old_code);
 }
 
 struct migration *migration_create(struct layouts *layouts, struct plan *plan, struct list *diagnostics) {
@@ -99,6 +104,7 @@ struct changes *migration_changes(struct migration *migration) {
 void migration_destroy(struct migration *migration) {
     if (!migration)
         return;
+    list_deinit(&migration->old_code, old_code_destroy);
     vtables_deinit(&migration->vtables);
     sites_deinit(&migration->sites);
     roots_deinit(&migration->roots);
@@ -109,36 +115,9 @@ void migration_destroy(struct migration *migration) {
 
 /* ---- Frames ---- */
 
-/* The changed type that a pointer leads to, through any number of stars, or null. */
-static const struct pair *changed_target(const struct pair *pair) {
-    for (int step = 0; pair && step < TYPE_DEPTH_LIMIT; step++, pair = pair->target)
-        if (pair_is_changed(pair))
-            return pair;
-    return NULL;
-}
-
-/* A change that a unit's code may depend on. A variable that moves is not one: referring to it is checked exactly. */
-static const struct pair *change_seen_by(struct migration *migration, const struct live_unit *unit) {
-    for (size_t i = 0; i < migration->changes.changed.count; i++) {
-        const struct change *change = migration->changes.changed.items[i];
-        if (change->entry->in_library || !changes_may_reach(&migration->changes, change, unit))
-            continue;
-        const struct pair *pair = pair_of(migration, i);
-        if (pair_is_changed(pair) || type_same_layout(pair->old, pair->new))
-            return pair;
-    }
-    for (size_t i = 0; i < migration->roots.statics.count; i++) {
-        const struct root *root = migration->roots.statics.items[i];
-        if (root->match && !root->match->moves && changes_between(root->pair->old, root->pair->new) &&
-            (root->match->fresh->external || root->match->fresh->version->unit == unit) && changed_target(root->pair))
-            return changed_target(root->pair);
-    }
-    return NULL;
-}
-
 bool migration_concerns_code(struct migration *migration, const struct frame *frame, struct list *diagnostics) {
     const struct live_unit *unit = program_unit_at(migration->changes.plan->program, frame->site);
-    const struct pair *pair = unit && migration->has_work ? change_seen_by(migration, unit) : NULL;
+    const struct pair *pair = unit && migration->has_work ? old_code_change_seen_by(&migration->roots, unit) : NULL;
     if (pair)
         add_error(migration, diagnostics, DIAGNOSTIC_LAYOUT_IN_FRAME, pair, frame,
                   string_format("%s() is running code that is compiled for the old layout, and does not return",
@@ -241,7 +220,7 @@ bool migration_inspect(struct migration *migration, struct game *game, const str
                   string_format("%s() has just been returned one by value", frame ? locals_function_name(frame) : "?"));
         return false;
     }
-    if (!vtables_locate(&migration->vtables, game, commit, diagnostics))
+    if (!vtables_locate(&migration->vtables, &migration->old_code, game, commit, diagnostics))
         return false;
     roots_locate(&migration->roots, game, stacks, stack_count, return_type);
     if (!lifetimes_carry_over(&migration->roots, game, commit, diagnostics))
@@ -261,7 +240,7 @@ void migration_finish(struct migration *migration, bool applied, const void *rep
         count = (size - sizeof header) / sizeof(uint64_t);
     }
     if (!applied) {
-        explain_refusal(&migration->roots, &header, diagnostics);
+        explain_refusal(&migration->roots, &migration->old_code, &header, diagnostics);
         return;
     }
     count = count < migration->pairs.all.count ? count : migration->pairs.all.count;

@@ -2,6 +2,7 @@
 #include "data/pairs.h"
 
 #include "base/memory.h"
+#include "data/erased.h"
 #include "data/matching.h"
 
 #include <dwarf.h>
@@ -35,10 +36,12 @@ void pairs_init(struct pairs *pairs, struct changes *changes) {
     struct type *nothing = types_read(&changes->fresh.types, NULL);
     add_pair(pairs, start_pair(pairs, nothing, nothing));
     buffer_append(&pairs->names, "", 1);
+    erased_find(changes, &pairs->erased);
 }
 
 void pairs_deinit(struct pairs *pairs) {
     list_deinit(&pairs->all, free);
+    list_deinit(&pairs->erased, free);
     buffer_deinit(&pairs->fields);
     buffer_deinit(&pairs->values);
     buffer_deinit(&pairs->names);
@@ -183,11 +186,7 @@ static void describe(struct pairs *pairs, struct pair *pair) {
         pair->row.flags |= pair->old->size != pair->new->size ? WIRE_CHANGED | WIRE_IMMOVABLE : WIRE_WORDS | WIRE_LINKS;
 }
 
-struct pair *pairs_get(struct pairs *pairs, struct type *old, struct type *new) {
-    struct type *live = changes_live(pairs->changes, old);
-    if (live != old && (old->incomplete || type_same_layout(live, old)))
-        old = live;
-    new = changes_after(pairs->changes, new);
+static struct pair *get_exactly(struct pairs *pairs, struct type *old, struct type *new) {
     struct pair *pair = map_get_number(&pairs->by_old, (uintptr_t)old);
     while (pair && pair->new != new)
         pair = pair->sibling;
@@ -204,6 +203,21 @@ struct pair *pairs_get(struct pairs *pairs, struct type *old, struct type *new) 
     return add_pair(pairs, pair);
 }
 
+struct pair *pairs_get(struct pairs *pairs, struct type *old, struct type *new) {
+    struct type *live = changes_live(pairs->changes, old);
+    if (live != old && (old->incomplete || type_same_layout(live, old)))
+        old = live;
+    return get_exactly(pairs, old, changes_after(pairs->changes, new));
+}
+
+struct pair *pairs_get_erased(struct pairs *pairs, struct type *type) {
+    if (!erased_is_lambda(type))
+        return pairs_get(pairs, type, type);
+    struct pair *pair = get_exactly(pairs, type, type);
+    pair->obstacle = "a std::function's lambda, whose captures can't be converted";
+    return pair;
+}
+
 static bool is_shapeless(const struct type *type) {
     return !type->size || type->kind == TYPE_FUNCTION || type->kind == TYPE_OPAQUE;
 }
@@ -218,10 +232,13 @@ struct pair *pairs_get_target(struct pairs *pairs, struct type *old, struct type
 void pairs_resolve(struct pairs *pairs) {
     for (; pairs->resolved < pairs->all.count; pairs->resolved++) {
         struct pair *pair = pairs->all.items[pairs->resolved];
+        if (pair->row.chain)
+            pairs_resolve_nodes(pairs, pair);
         if (pair->row.kind != WIRE_TYPE_POINTER)
             continue;
         struct type *new = pair->new->kind == TYPE_POINTER ? pair->new : pair->old;
-        pair->target = pairs_get_target(pairs, pair->old->target, new->target);
+        pair->target = pair->keeps_target ? pairs_get_erased(pairs, pair->old->target)
+                                          : pairs_get_target(pairs, pair->old->target, new->target);
         pair->row.target = pair->target->index;
     }
 }

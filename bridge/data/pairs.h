@@ -11,7 +11,11 @@ struct pair {
     struct wire_type row;
     struct pair *target;  /* of a pointer, once pairs_resolve() has run; an array's element */
     struct pair *culprit; /* the part that changed, if the type itself was not edited */
-    struct pair *sibling; /* private: another pair with the same old type */
+    const char *obstacle; /* what it is and why it is immovable, as in "a std::deque, whose ..."; may be null */
+
+    /* Private. */
+    struct pair *sibling; /* another pair with the same old type */
+    bool keeps_target;    /* a pointer to a lambda, whose type goes with its code and not with its name */
 };
 
 struct pairs {
@@ -20,6 +24,7 @@ struct pairs {
     struct buffer fields, values, names;
     struct map defaults, callbacks; /* changes_identify() -> the definition that GRAFT_DEFAULTS or GRAFT_CONVERT made */
     struct map helpers;             /* helper_key() -> the definition that constructs or destroys a member */
+    struct list erased;             /* of struct erased */
 
     /* Private. */
     struct map by_old, blanks;
@@ -34,13 +39,15 @@ void pairs_deinit(struct pairs *pairs);
 struct pair *pairs_get(struct pairs *pairs, struct type *old, struct type *new);
 /* For what a pointer to the old type points at. */
 struct pair *pairs_get_target(struct pairs *pairs, struct type *old, struct type *new);
+/* For an object that a std::function or a std::any holds. */
+struct pair *pairs_get_erased(struct pairs *pairs, struct type *type);
 /* Adds the rows for all that the pointers so far lead to. */
 void pairs_resolve(struct pairs *pairs);
 
 /* The wire_hint flags for a pointer of this name in `holder`, which may be null. */
 unsigned pairs_hints(const char *name, const struct type *holder);
 
-/* ---- Between pairs.c, pairs_struct.c and pairs_class.c ---- */
+/* ---- Between the files named pairs*.c ---- */
 
 /* For a new field, which has no past. */
 struct pair *pairs_get_blank(struct pairs *pairs, struct type *type);
@@ -52,6 +59,15 @@ void pairs_weigh_member(struct pairs *pairs, struct pair *pair, const struct mem
 /* Once the fields are known. */
 void pairs_weigh_class(struct pairs *pairs, struct pair *pair);
 void pairs_describe_member_pointer(struct pairs *pairs, struct pair *pair);
+/* Makes the pair a struct of these fields, and releases them. */
+void pairs_store_fields(struct pairs *pairs, struct pair *pair, struct buffer *fields);
+/* Appends a field that is kept, and gives the pair the flags that follow from it. */
+void pairs_keep_field(struct pairs *pairs, struct pair *pair, struct wire_field field, struct buffer *fields);
+/* False unless it is a class of the C++ library that holds an object in a union or in raw bytes. */
+bool pairs_describe_wrapper(struct pairs *pairs, struct pair *pair);
+/* Once the fields are known. */
+void pairs_weigh_container(struct pairs *pairs, struct pair *pair);
+void pairs_resolve_nodes(struct pairs *pairs, struct pair *pair);
 
 static inline bool pair_is_changed(const struct pair *pair) {
     return pair->row.flags & WIRE_CHANGED;

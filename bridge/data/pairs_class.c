@@ -1,13 +1,9 @@
-/* What C++ adds to the row of a struct: base classes, members that need a constructor or a destructor, and the
- * library's containers that depend on more than their elements' places. What can't be done makes it immovable. */
+/* What C++ adds to the row of a struct: base classes, and members that need a constructor or a destructor. What can't
+ * be done makes it immovable. */
 #include "data/pairs.h"
 
 #include "base/memory.h"
 #include "data/helpers.h"
-
-static bool is_named(const struct type *type, const char *prefix) {
-    return type->name && string_starts_with(type->name, prefix);
-}
 
 static bool choose_helper(const struct pairs *pairs, struct wire_field *field, uint64_t key) {
     const struct definition *helper = map_get_number(&pairs->helpers, key);
@@ -81,50 +77,14 @@ static bool is_unplaced(struct pairs *pairs, const struct type *type) {
     return type->unplaced;
 }
 
-static bool derives_from(struct changes *changes, struct type *type, uint64_t base) {
-    type = changes_live(changes, type);
-    for (size_t i = 0; i < type->member_count; i++)
-        if (type->members[i].is_base && derives_from(changes, type->members[i].type, base))
-            return true;
-    return changes_identify(changes, type) == base;
-}
-
-/* The change of size that gives other addresses to objects of this class, or of one derived from it. */
-static const struct change *find_resizing(struct changes *changes, struct type *type, bool derived_too) {
-    uint64_t id = changes_identify(changes, type);
-    for (size_t i = 0; i < changes->changed.count; i++) {
-        const struct change *change = changes->changed.items[i];
-        if (change->old->size != change->new->size &&
-            (derived_too ? derives_from(changes, change->old, id) : changes_identify(changes, change->old) == id))
-            return change;
-    }
-    return NULL;
-}
-
-/* A deque's pieces hold as many elements as fit in 512 bytes, and a set or a map may be ordered by addresses. */
-static bool is_upset_container(struct changes *changes, const struct type *type) {
-    struct type *key = type->argument;
-    if (key && is_named(type, "_Deque_base<"))
-        return find_resizing(changes, key, false);
-    if (!key || !(is_named(type, "_Rb_tree<") || is_named(type, "_Hashtable<")))
-        return false;
-    if (key->kind == TYPE_POINTER)
-        return find_resizing(changes, key->target, true);
-    return key->argument && (is_named(key, "shared_ptr<") || is_named(key, "unique_ptr<")) &&
-           find_resizing(changes, key->argument, true);
-}
-
 void pairs_weigh_class(struct pairs *pairs, struct pair *pair) {
     const struct type *old = pair->old, *new = pair->new;
     uint32_t *flags = &pair->row.flags;
-    *flags |= (old->dynamic ? WIRE_DYNAMIC : 0) | (is_named(old, "_Sp_counted_ptr_inplace<") ? WIRE_COUNTED : 0);
-    /* A node is never an array of its links. */
-    if (is_named(old, "_") && string_ends_with(old->name, "_node_base"))
-        *flags |= WIRE_OPEN_ENDED;
+    *flags |= old->dynamic ? WIRE_DYNAMIC : 0;
     if (!old->managed && !new->managed)
         return;
     bool is_retyped = pair->row.old_id != pair->row.new_id && !string_equal(old->name, new->name);
-    if (!has_same_dynamic_bases(old, new) || is_upset_container(pairs->changes, old))
+    if (!has_same_dynamic_bases(old, new))
         *flags |= WIRE_CHANGED | WIRE_IMMOVABLE;
     bool is_opaque = is_unplaced(pairs, old) || new->unplaced;
     if (pair_is_changed(pair) && (is_opaque || is_retyped || has_unknown_part(pairs, old)))

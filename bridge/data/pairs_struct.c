@@ -76,7 +76,7 @@ static bool is_simple(const struct pairs *pairs, const struct pair *pair) {
     return !(pair->row.flags & (WIRE_DEFAULTS | WIRE_PARTLY_KNOWN | WIRE_IMMOVABLE | WIRE_ONLY_IF_ZERO));
 }
 
-static void store_fields(struct pairs *pairs, struct pair *pair, struct buffer *fields) {
+void pairs_store_fields(struct pairs *pairs, struct pair *pair, struct buffer *fields) {
     pair->row.kind = WIRE_TYPE_STRUCT;
     pair->row.first = (uint32_t)(pairs->fields.size / sizeof(struct wire_field));
     pair->row.count = (uint32_t)(fields->size / sizeof(struct wire_field));
@@ -96,7 +96,7 @@ void pairs_describe_blank_struct(struct pairs *pairs, struct pair *pair) {
         if (!pair->new->members[i].is_virtual && part_of(pairs, &field)->row.flags &WIRE_DEFAULTS)
             buffer_append(&fields, &field, sizeof field);
     }
-    store_fields(pairs, pair, &fields);
+    pairs_store_fields(pairs, pair, &fields);
 }
 
 static bool has_moved(const struct wire_field *field) {
@@ -116,6 +116,11 @@ static void weigh_field(struct pairs *pairs, struct pair *pair, struct wire_fiel
         pair->row.flags |= part->row.flags & WIRE_DESTROYS;
 }
 
+void pairs_keep_field(struct pairs *pairs, struct pair *pair, struct wire_field field, struct buffer *fields) {
+    weigh_field(pairs, pair, &field);
+    buffer_append(fields, &field, sizeof field);
+}
+
 static void weigh_last_field(const struct pairs *pairs, struct pair *pair, const struct wire_field *field,
                              uint32_t index) {
     const struct pair *part = part_of(pairs, field);
@@ -133,22 +138,6 @@ static void weigh_last_field(const struct pairs *pairs, struct pair *pair, const
     }
 }
 
-/* The C++ library keeps the elements of lists, maps and shared pointers in a struct of raw bytes. */
-static bool describe_hidden_element(struct pairs *pairs, struct pair *pair) {
-    if (!pair->old->argument || !pair->new->argument || !pair->old->name ||
-        !string_starts_with(pair->old->name, "__aligned_"))
-        return false;
-    const struct pair *element = pairs_get(pairs, pair->old->argument, pair->new->argument);
-    if (element->row.old_size != pair->old->size || element->row.new_size != pair->new->size)
-        return false;
-    struct wire_field field = {.type = element->index};
-    struct buffer fields = {0};
-    weigh_field(pairs, pair, &field);
-    buffer_append(&fields, &field, sizeof field);
-    store_fields(pairs, pair, &fields);
-    return true;
-}
-
 /* Its one byte may be shared with another member. */
 static bool is_empty_class(const struct type *type) {
     for (size_t i = 0; i < type->member_count; i++)
@@ -158,7 +147,7 @@ static bool is_empty_class(const struct type *type) {
 }
 
 void pairs_describe_struct(struct pairs *pairs, struct pair *pair) {
-    if (describe_hidden_element(pairs, pair))
+    if (pairs_describe_wrapper(pairs, pair))
         return;
     struct matching matching;
     matching_init(&matching, pair->old, pair->new);
@@ -187,7 +176,7 @@ void pairs_describe_struct(struct pairs *pairs, struct pair *pair) {
     if (old_count)
         weigh_last_field(pairs, pair, &all[old_count - 1],
                          (uint32_t)(pairs->fields.size / sizeof *all + old_count - 1));
-    store_fields(pairs, pair, &fields);
+    pairs_store_fields(pairs, pair, &fields);
     matching_deinit(&matching);
 
     if (pair->old->size != pair->new->size || pair->new->alignment > pair->old->alignment)
@@ -198,6 +187,7 @@ void pairs_describe_struct(struct pairs *pairs, struct pair *pair) {
     if (pair_is_changed(pair) && pair->old == pair->new)
         pair->row.flags |= WIRE_IMMOVABLE;
     pairs_weigh_class(pairs, pair);
+    pairs_weigh_container(pairs, pair);
     if (pair->row.kind == WIRE_TYPE_STRUCT && is_simple(pairs, pair))
         pair->row.flags |= WIRE_SIMPLE;
 }

@@ -2,6 +2,7 @@
 #include "data/wording.h"
 
 #include "base/memory.h"
+#include "data/old_code.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -58,6 +59,10 @@ static const char *enumerator_name(const struct type *type, int64_t value) {
 
 static enum diagnostic_kind explain_unconvertible(const struct pair *pair, const char *type, const char *object,
                                                   struct buffer *text) {
+    if (pair->obstacle) {
+        buffer_format(text, "%s holds %s", object, pair->obstacle);
+        return DIAGNOSTIC_LAYOUT_OF_CLASS;
+    }
     if (pair->row.flags & WIRE_IMMOVABLE && (pair->new->managed || pair->new->constructed || pair->new->argument ||
                                              pair->old->managed || pair->row.kind == WIRE_TYPE_ARRAY)) {
         buffer_format(text, "%s can't be rebuilt that way, and %s holds one", type, object);
@@ -149,7 +154,26 @@ static const struct pair *changed_pair(const struct pairs *pairs, const struct p
     return named;
 }
 
-void explain_refusal(const struct roots *roots, const struct wire_migration_report *report, struct list *diagnostics) {
+static void explain_old_code(const struct roots *roots, const struct old_code *code, const struct wire_object *holder,
+                             struct list *diagnostics) {
+    struct cause cause = cause_of(roots, code->cause);
+    struct subject subject = describe(roots, holder);
+    struct diagnostic *diagnostic = diagnostic_add(diagnostics, DIAGNOSTIC_LAYOUT_OF_CLASS, cause.location,
+                                                   "%s, but %s holds %s.", cause.text, subject.text, code->text);
+    if (code->location.file)
+        diagnostic_add_note(diagnostic, code->location, "It comes from here.");
+    free(subject.text);
+    free(cause.text);
+}
+
+void explain_refusal(const struct roots *roots, const struct list *old_code, const struct wire_migration_report *report,
+                     struct list *diagnostics) {
+    for (size_t i = 0; report->refusal == WIRE_REFUSED_OLD_CODE && i < old_code->count; i++) {
+        if (((const struct old_code *)old_code->items[i])->address == (uint64_t)report->value) {
+            explain_old_code(roots, old_code->items[i], &report->object, diagnostics);
+            return;
+        }
+    }
     const struct list *pairs = &roots->pairs->all;
     const struct pair *pair = pairs->items[report->type < pairs->count ? report->type : WIRE_NO_TYPE];
     struct subject subjects[] = {describe(roots, &report->object), describe(roots, &report->holder)};

@@ -9,6 +9,7 @@
 
 #include "base/demangle.h"
 #include "base/memory.h"
+#include "data/old_code.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -207,7 +208,8 @@ static int compare_rows(const void *left, const void *right) {
     return (a->old_value > b->old_value) - (a->old_value < b->old_value);
 }
 
-bool vtables_locate(struct vtables *vtables, struct game *game, struct commit *commit, struct list *diagnostics) {
+bool vtables_locate(struct vtables *vtables, const struct list *old_code, struct game *game, struct commit *commit,
+                    struct list *diagnostics) {
     const struct list *units = &vtables->pairs->changes->plan->units;
     vtables->rows.size = 0;
     for (size_t i = 0; i < vtables->all.count; i++) {
@@ -219,6 +221,10 @@ bool vtables_locate(struct vtables *vtables, struct game *game, struct commit *c
             diagnostics, DIAGNOSTIC_LAYOUT_OF_CLASS, vtable->pair ? location_of_die(&vtable->pair->new->die) : location,
             "The %s changes, but without RTTI there is no telling which objects use it.", vtable->symbol->name);
         return false;
+    }
+    for (size_t i = 0; i < old_code->count; i++) {
+        struct wire_vptr row = {.old_value = ((struct old_code *)old_code->items[i])->address, .offset = WIRE_OLD_CODE};
+        buffer_append(&vtables->rows, &row, sizeof row);
     }
     if (vtables->rows.size)
         qsort(vtables->rows.bytes, vtables->rows.size / sizeof(struct wire_vptr), sizeof(struct wire_vptr),

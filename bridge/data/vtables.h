@@ -15,7 +15,8 @@ struct vtables {
 
 /* Finds the game's vtables, and pairs their classes. */
 void vtables_init(struct vtables *vtables, struct pairs *pairs);
-/* Fills `rows`, and brings the tables that stay in place up to date. The plan's definitions must have their addresses.
- * Returns false, with an error, to refuse. */
-bool vtables_locate(struct vtables *vtables, struct game *game, struct commit *commit, struct list *diagnostics);
+/* Fills `rows`, with one for each struct old_code too, and brings the tables that stay in place up to date. The plan's
+ * definitions must have their addresses. Returns false, with an error, to refuse. */
+bool vtables_locate(struct vtables *vtables, const struct list *old_code, struct game *game, struct commit *commit,
+                    struct list *diagnostics);
 void vtables_deinit(struct vtables *vtables);

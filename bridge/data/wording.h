@@ -15,4 +15,5 @@ struct cause cause_of(const struct roots *roots, const struct pair *pair);
 /* `counts` says how many objects were converted, for each of the first pairs. */
 void summarize(const struct roots *roots, const uint64_t *counts, size_t count_count, struct buffer *summary,
                struct list *diagnostics);
-void explain_refusal(const struct roots *roots, const struct wire_migration_report *report, struct list *diagnostics);
+void explain_refusal(const struct roots *roots, const struct list *old_code, const struct wire_migration_report *report,
+                     struct list *diagnostics);

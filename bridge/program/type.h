@@ -99,6 +99,10 @@ bool type_same_virtuals(const struct type *a, const struct type *b);
 bool type_is_only_vptr(const struct type *type);
 /* A direct member, or null. */
 const struct member *type_member(const struct type *type, const char *name);
+/* The DIE of whatever the type declares under that name, such as a method or a static member. */
+bool type_declares(const struct type *type, const char *name, Dwarf_Die *found);
+/* Whether its name, which lacks namespaces, starts so. */
+bool type_is_named(const struct type *type, const char *prefix);
 /* An enumerator, or null. The search starts at the index `hint`. */
 const struct enumerator *type_enumerator(const struct type *type, const char *name, size_t hint);
 /* As C would write it, such as "enemy *[4]". The caller frees it. */

@@ -67,6 +67,18 @@ const struct member *type_member(const struct type *type, const char *name) {
     return NULL;
 }
 
+bool type_declares(const struct type *type, const char *name, Dwarf_Die *found) {
+    *found = type->die;
+    for (int end = !found->addr || dwarf_child(found, found); !end; end = dwarf_siblingof(found, found))
+        if (string_equal(dwarf_diename(found), name))
+            return true;
+    return false;
+}
+
+bool type_is_named(const struct type *type, const char *prefix) {
+    return type->name && string_starts_with(type->name, prefix);
+}
+
 const struct enumerator *type_enumerator(const struct type *type, const char *name, size_t hint) {
     for (size_t i = 0; i < type->enumerator_count; i++) {
         const struct enumerator *enumerator = &type->enumerators[(hint + i) % type->enumerator_count];

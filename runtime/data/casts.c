@@ -19,6 +19,8 @@ static void mark(struct run *run, const struct wire_type *type) {
 static void mark_parts(struct run *run, const struct wire_type *type) {
     if (type->kind == WIRE_TYPE_POINTER || type->kind == WIRE_TYPE_ARRAY)
         mark(run, &run->types[type->target]);
+    if (type->chain)
+        mark(run, &run->types[type->node]);
     for (uint32_t i = 0; type->kind == WIRE_TYPE_STRUCT && i < type->count; i++)
         if (run->fields[type->first + i].state != WIRE_FIELD_ADDED)
             mark(run, &run->types[run->fields[type->first + i].type]);
@@ -76,7 +78,7 @@ static void pass_pointer(struct run *run, uint64_t slot, const struct wire_type 
 }
 
 static void doubt_region(struct run *run, struct region *region) {
-    static const struct visitor visitor = {pass_pointer, doubt_bytes};
+    static const struct visitor visitor = {.pointer = pass_pointer, .words = doubt_bytes};
     if (region->flags & (REGION_OWN | REGION_HOST) || is_removed(run, region))
         return;
     run->current = region;

@@ -58,7 +58,9 @@ static bool check_field(const struct run *run, const struct wire_type *whole, co
 }
 
 static bool check_struct(const struct run *run, const struct wire_type *type, const uint8_t *depths, uint8_t *depth) {
-    if (!within(type->first, type->count, count_of(run, WIRE_FIELDS)))
+    if (!within(type->first, type->count, count_of(run, WIRE_FIELDS)) || type->tag_size > sizeof(uint64_t) ||
+        !within(type->tag_offset, type->tag_size, type->old_size) ||
+        (type->chain && !within(type->head_offset, type->chain == WIRE_CHAIN_TREE ? 16 : 8, type->old_size)))
         return false;
     for (const struct wire_field *field = &run->fields[type->first]; field < &run->fields[type->first + type->count];
          field++) {
@@ -90,7 +92,7 @@ static bool check_type(const struct run *run, size_t index, uint8_t *depths) {
     const struct wire_type *type = &run->types[index];
     if (type->old_size >= SIZE_LIMIT || type->new_size >= SIZE_LIMIT || type->alignment & (type->alignment - 1))
         return false;
-    if (!(type->flags & WIRE_CHANGED) && type->old_size != type->new_size)
+    if ((!(type->flags & WIRE_CHANGED) && type->old_size != type->new_size) || type->node >= count_of(run, WIRE_TYPES))
         return false;
     switch (type->kind) {
     case WIRE_TYPE_NUMBER:

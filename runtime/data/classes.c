@@ -19,7 +19,11 @@ const struct wire_vptr *vptr_search(const struct run *run, uint64_t word) {
 }
 
 uint64_t vptr_follow(struct run *run, const struct wire_vptr *vptr, bool is_certain) {
-    if (!vptr->new_value && is_certain && !run->lenient)
+    if (vptr->offset == WIRE_OLD_CODE && is_certain && !run->lenient && run->current) {
+        ((struct wire_migration_report *)run->report.items)->value = (int64_t)vptr->old_value;
+        refuse(run, WIRE_REFUSED_OLD_CODE, NULL, run->current);
+    }
+    if (vptr->offset != WIRE_OLD_CODE && !vptr->new_value && is_certain && !run->lenient)
         refuse(run, WIRE_REFUSED_NO_VTABLE, &run->types[vptr->type], run->current);
     return vptr->new_value ? vptr->new_value : vptr->old_value;
 }
@@ -50,7 +54,7 @@ void check_complete_object(struct run *run, uint64_t address, const struct regio
         refuse(run, WIRE_REFUSED_UNKNOWN_MEMORY, type, &place);
     uint64_t ignored, offset = address - vptr->offset - region->start;
     if (offset >= region->size || !(region->flags & REGION_REBUILT) ||
-        locate(run, type_of(run, region), region->size, offset, type, &ignored) >= FOUND_RAW)
+        locate_live(run, region, region->start + offset, type, &ignored) >= FOUND_RAW)
         refuse(run, WIRE_REFUSED_INSIDE_UNTYPED, type, region);
 }
 

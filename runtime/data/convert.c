@@ -192,7 +192,8 @@ static void convert_struct(struct run *run, const struct wire_type *type, struct
             field += field->run_count;
             continue;
         }
-        if (field->state != WIRE_FIELD_REMOVED && !is_elsewhere(field, move.hints))
+        if (field->state != WIRE_FIELD_REMOVED && !is_elsewhere(field, move.hints) &&
+            !is_not_chosen(type, field, move.from))
             convert_field(run, field, move, type->defaults);
         else if (field->helper)
             plan_helper(run, field, move.to, move.from);

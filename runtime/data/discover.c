@@ -85,7 +85,7 @@ static bool is_accounted_for(const struct run *run, const struct region *region,
     const struct wire_type *held = type_of(run, region);
     uint64_t ignored;
     return region->type != WIRE_NO_TYPE && held->kind != WIRE_TYPE_UNION &&
-           locate(run, held, region->size, address - region->start, type, &ignored) < FOUND_RAW;
+           locate_live(run, region, address, type, &ignored) < FOUND_RAW;
 }
 
 static void see_outside(struct run *run, uint64_t address, const struct wire_type *type) {
@@ -162,8 +162,12 @@ static void settle(struct run *run, struct sighting sighting) {
         add_view(run, sighting.address, type);
 }
 
+static void see_container(struct run *run, const struct wire_type *type, uint64_t start) {
+    for_each_node(run, type, start, claim);
+}
+
 static void drain(struct run *run, size_t *views_done) {
-    static const struct visitor visitor = {.pointer = see_pointer};
+    static const struct visitor visitor = {.pointer = see_pointer, .container = see_container};
     while (run->queue.count || *views_done < run->views.count) {
         if (run->queue.count) {
             const struct region *region = run->current = ((struct region **)run->queue.items)[--run->queue.count];

@@ -26,7 +26,7 @@ static enum finding locate_in(const struct run *run, const struct region *region
                               const struct wire_type *wanted, uint64_t *result) {
     if (!region || region->type == WIRE_NO_TYPE)
         return NOT_FOUND;
-    enum finding finding = locate(run, type_of(run, region), region->size, address - region->start, wanted, result);
+    enum finding finding = locate_live(run, region, address, wanted, result);
     *result += new_start(region);
     return finding;
 }
@@ -110,7 +110,7 @@ static uint64_t follow_untyped(struct run *run, uint64_t slot, uint64_t address,
     return finding == FOUND ? result + tag : address;
 }
 
-/* Where there is no type, as in a union or a node of a std::map, a std::vector is three words. */
+/* Where there is no type, as in a union, a std::vector is three words. */
 static bool is_vector(const struct run *run, uint64_t slot, const struct region *block) {
     const struct region *holder = run->current;
     return holder && block->type == WIRE_NO_TYPE && slot >= holder->start &&
@@ -229,6 +229,8 @@ static __attribute__((noinline)) uint64_t follow_typed(struct run *run, uint64_t
         at_end = NOT_FOUND; /* more likely the next object in the arena, which nobody declared */
     if (at_end == FOUND || at_end == FOUND_DROPPED)
         return arrive(run, before, FOUND, address, at_end == FOUND ? end + wanted->new_size : end);
+    if (at_start == FOUND_REMOVED && wanted->flags & WIRE_NODE_LINKS)
+        return address; /* a removed container is destroyed where it is */
     if (at_start < FOUND_RAW)
         return arrive(run, region, at_start, address, start);
     if (wanted->flags & WIRE_CHANGED && !(region && begins_with(run, type_of(run, region), wanted)))

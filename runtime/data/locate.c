@@ -7,7 +7,8 @@ struct search {
     const struct run *run;
     const struct wire_type *wanted;
     uint64_t new_offset;
-    unsigned hints; /* of the field that is being searched */
+    unsigned hints;   /* of the field that is being searched */
+    uint64_t address; /* that is looked for, or 0 if the question is about the type alone */
 };
 
 static enum finding search_object(struct search *search, const struct wire_type *type, uint64_t size, uint64_t offset);
@@ -35,20 +36,30 @@ static enum finding search_elements(struct search *search, const struct wire_typ
     return finding;
 }
 
+/* The alternative that the object holds, or null if any will do. */
+static const struct wire_field *find_chosen(const struct search *search, const struct wire_type *type,
+                                            uint64_t offset) {
+    const struct wire_field *field = &search->run->fields[type->first], *end = field + type->count;
+    for (; type->tag_size && search->address && field < end; field++)
+        if (field->hints & WIRE_HINT_ALTERNATIVE && !is_not_chosen(type, field, search->address - offset))
+            return field;
+    return NULL;
+}
+
 static enum finding search_fields(struct search *search, const struct wire_type *type, uint64_t size, uint64_t offset) {
-    const struct wire_field *fields = search->run->fields;
+    const struct wire_field *fields = search->run->fields, *chosen = find_chosen(search, type, offset);
     const struct search whole = *search;
     for (uint32_t i = type->first; i < type->first + type->count; i++) {
         const struct wire_field *field = &fields[i];
         const struct wire_type *part = &search->run->types[field->type];
         uint64_t extent = has_tail(type) && i == type->target ? size - field->old_offset : part->old_size;
         if (field->state == WIRE_FIELD_ADDED || field->old_bits || offset - field->old_offset >= extent ||
-            is_elsewhere(field, whole.hints))
+            is_elsewhere(field, whole.hints) || (chosen && field != chosen && field->hints & WIRE_HINT_ALTERNATIVE))
             continue;
         search->new_offset = whole.new_offset + field->new_offset;
         search->hints = field->hints;
         enum finding finding = search_object(search, part, extent, offset - field->old_offset);
-        if (finding == NOT_FOUND && field->hints & WIRE_HINT_BASE) /* the next field may lie in its padding */
+        if (finding == NOT_FOUND && field->hints & (WIRE_HINT_BASE | WIRE_HINT_ALTERNATIVE)) /* others overlap it */
             continue;
         if (finding == FOUND && field->new_bits)
             return FOUND_RETYPED;
@@ -79,19 +90,30 @@ static enum finding search_object(struct search *search, const struct wire_type 
     return finding == FOUND && type->flags & WIRE_ONLY_IF_ZERO ? FOUND_RETYPED : finding;
 }
 
-enum finding locate(const struct run *run, const struct wire_type *type, uint64_t size, uint64_t offset,
-                    const struct wire_type *wanted, uint64_t *new_offset) {
-    struct search search = {run, wanted, 0, 0};
+static enum finding search_whole(struct search search, const struct wire_type *type, uint64_t size, uint64_t offset,
+                                 uint64_t *new_offset) {
     enum finding finding = has_tail(type) ? search_object(&search, type, size, offset)
                                           : search_elements(&search, type, size, offset, UINT64_MAX);
     *new_offset = search.new_offset;
     return finding;
 }
 
+enum finding locate(const struct run *run, const struct wire_type *type, uint64_t size, uint64_t offset,
+                    const struct wire_type *wanted, uint64_t *new_offset) {
+    return search_whole((struct search){.run = run, .wanted = wanted}, type, size, offset, new_offset);
+}
+
+enum finding locate_live(const struct run *run, const struct region *region, uint64_t address,
+                         const struct wire_type *wanted, uint64_t *new_offset) {
+    uint64_t offset = address - region->start;
+    struct search search = {.run = run, .wanted = wanted, .address = offset < region->size ? address : 0};
+    return search_whole(search, type_of(run, region), region->size, offset, new_offset);
+}
+
 bool has_room_for(const struct run *run, const struct region *region, uint64_t address, const struct wire_type *type) {
     uint64_t ignored;
     return region->type == WIRE_NO_TYPE || type_of(run, region)->kind == WIRE_TYPE_UNION ||
-           locate(run, type_of(run, region), region->size, address - region->start, type, &ignored) == FOUND_RAW;
+           locate_live(run, region, address, type, &ignored) == FOUND_RAW;
 }
 
 static bool shares_first_fields(const struct run *run, const struct wire_type *whole, const struct wire_type *part) {

@@ -101,11 +101,13 @@ static void relink_page(struct run *run, uint64_t start) {
 
 static void relink_vptrs_in(struct run *run, struct region *region) {
     run->current = region;
-    run->lenient = is_removed(run, region);
     for (uint64_t slot = (region->start + 7) & ~UINT64_C(7);
-         !(region->flags & REGION_OWN) && slot + 8 <= region->start + region->size; slot += 8)
-        if (vptr_find(run, load_word(slot)))
-            relink_word(run, slot, HELD_BY_WORD);
+         !(region->flags & REGION_OWN) && slot + 8 <= region->start + region->size; slot += 8) {
+        if (!vptr_find(run, load_word(slot)))
+            continue;
+        run->lenient = is_removed(run, region) || slot >= region->start + size_in_use(run, region);
+        relink_word(run, slot, HELD_BY_WORD);
+    }
     run->lenient = false;
 }
 
@@ -141,7 +143,7 @@ static void relink_doubtful(struct run *run, struct region *region) {
         relink_words(run, region->start, region->size);
 }
 
-static const struct visitor by_type = {relink_pointer, relink_words};
+static const struct visitor by_type = {.pointer = relink_pointer, .words = relink_words};
 
 static void relink_region(struct run *run, struct region *region) {
     if (region->type == WIRE_NO_TYPE)
@@ -149,7 +151,12 @@ static void relink_region(struct run *run, struct region *region) {
     run->current = region;
     unsigned hints = region->flags & REGION_VARIABLE ? run->roots[region->origin].hints : 0;
     run->lenient = is_removed(run, region);
-    walk(run, &by_type, type_of(run, region), region->start, region->size, hints);
+    uint64_t used = size_in_use(run, region);
+    walk(run, &by_type, type_of(run, region), region->start, used, hints);
+    /* A std::vector's spare room holds what is left of past elements, or one that a thread is about to add. */
+    run->lenient = true;
+    if (used < region->size)
+        walk(run, &by_type, type_of(run, region), region->start + used, region->size - used, hints);
     run->lenient = false;
 }
 

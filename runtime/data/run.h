@@ -3,7 +3,7 @@
  *     check      the plan is well formed
  *     collect    lists the variables, the blocks from malloc() and the declared blocks, as regions
  *     discover   follows typed pointers, to learn what each block holds
- *                (classes tells what their vptrs say)
+ *                (classes tells what their vptrs say, and chains which are the nodes of a C++ container)
  *     rebuild    makes a new object for each region of a changed type, through convert
  *     relink     works out the new value of every other pointer, through follow
  *     doubt      looks for blocks that may be of a changed type, though nothing proves it
@@ -108,7 +108,8 @@ void collect(struct run *run);
 /* walk.c: calls back for the pointers in `size` bytes of objects of one type, and for the bytes that may hide some. */
 struct visitor {
     void (*pointer)(struct run *run, uint64_t slot, const struct wire_type *target, unsigned hints);
-    void (*words)(struct run *run, uint64_t start, uint64_t size); /* may be null */
+    void (*words)(struct run *run, uint64_t start, uint64_t size);                    /* may be null */
+    void (*container)(struct run *run, const struct wire_type *type, uint64_t start); /* may be null */
 };
 void walk(struct run *run, const struct visitor *visitor, const struct wire_type *type, uint64_t start, uint64_t size,
           unsigned hints);
@@ -125,6 +126,9 @@ enum finding {
 /* Looks for an object of type `wanted`, or for anything if that is null, at an offset into `size` bytes of `type`. */
 enum finding locate(const struct run *run, const struct wire_type *type, uint64_t size, uint64_t offset,
                     const struct wire_type *wanted, uint64_t *new_offset);
+/* The same for an address in a region, whose contents tell which alternatives are in use. */
+enum finding locate_live(const struct run *run, const struct region *region, uint64_t address,
+                         const struct wire_type *wanted, uint64_t *new_offset);
 /* Whether a pointer to `part` may well point at a `whole`: it is its first member, or they begin with the same fields.
  */
 bool begins_with(const struct run *run, const struct wire_type *whole, const struct wire_type *part);
@@ -164,6 +168,10 @@ uint64_t size_in_use(const struct run *run, const struct region *block);
 /* Notes the call that an added or removed field needs. `to` and `from` are the object that has it. */
 void plan_helper(struct run *run, const struct wire_field *field, uint64_t to, uint64_t from);
 void run_helpers(struct run *run, enum call_time time);
+
+/* chains.c: calls back for each block that is a node of the container at `start`. */
+typedef void node_visitor(struct run *run, struct region *block, const struct wire_type *node);
+void for_each_node(struct run *run, const struct wire_type *container, uint64_t start, node_visitor *visit);
 
 /* discover.c */
 void discover(struct run *run);
@@ -214,6 +222,15 @@ static inline const struct wire_vptr *vptr_find(const struct run *run, uint64_t 
 /* `hints` are those of the struct that has the field. */
 static inline bool is_elsewhere(const struct wire_field *field, unsigned hints) {
     return hints & WIRE_HINT_BASE && field->hints & WIRE_HINT_VIRTUAL_BASE;
+}
+
+/* Whether the object at `start` holds another alternative than this field, or none. */
+static inline bool is_not_chosen(const struct wire_type *type, const struct wire_field *field, uint64_t start) {
+    uint64_t tag = 0;
+    if (!(field->hints & WIRE_HINT_ALTERNATIVE))
+        return false;
+    memcpy(&tag, (const void *)(start + type->tag_offset), type->tag_size);
+    return tag != field->tag;
 }
 
 static inline const struct wire_type *type_of(const struct run *run, const struct region *region) {

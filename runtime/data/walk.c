@@ -23,8 +23,10 @@ static inline void walk_one(struct run *run, const struct visitor *visitor, cons
 static void walk_struct(struct run *run, const struct visitor *visitor, const struct wire_type *type, uint64_t start,
                         unsigned hints) {
     const struct wire_field *field = &run->fields[type->first], *end = field + type->count;
+    if (type->chain && visitor->container)
+        visitor->container(run, type, start);
     for (; field < end; field++)
-        if (field->links && !is_elsewhere(field, hints) &&
+        if (field->links && !is_elsewhere(field, hints) && !is_not_chosen(type, field, start) &&
             (field->state == WIRE_FIELD_KEPT ||
              (field->state == WIRE_FIELD_REMOVED && (type->callback || field->helper))))
             walk_one(run, visitor, &run->types[field->type], start + field->old_offset, field->hints);

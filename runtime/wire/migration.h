@@ -71,6 +71,15 @@ enum wire_type_flag {
     WIRE_HELD_BY_LOCAL = 1 << 17,  /* a candidate that some function holds by value */
     WIRE_POINTED_AT_BY_LOCAL = 1 << 18, /* a candidate that some function has a pointer to */
     WIRE_PARTLY_KNOWN = 1 << 19,        /* a class with a member that the debug info doesn't describe */
+    WIRE_NODE_LINKS = 1 << 20, /* the base of a container's nodes, and its head */
+};
+
+/* How the nodes of a C++ container are linked. Their links only have the type of a base that all such nodes share. */
+enum wire_chain {
+    WIRE_CHAIN_NONE,
+    WIRE_CHAIN_SINGLE, /* the head and each node begin with a pointer to the next; the last is null */
+    WIRE_CHAIN_RING,   /* they begin with pointers to the next and to the previous */
+    WIRE_CHAIN_TREE,   /* a color, then pointers to the parent and two children; the head's parent is the root */
 };
 
 struct wire_type {
@@ -84,6 +93,8 @@ struct wire_type {
     uint32_t target;       /* of a pointer; an array's element; the flexible member of a struct, as a field index */
     uint32_t first, count; /* a struct's fields, in their old order and then the added ones; an enum's values */
     uint32_t old_number, new_number;
+    uint32_t chain, head_offset, node; /* of a container: a wire_chain, where it starts, and the type of its nodes */
+    uint32_t tag_offset, tag_size;     /* of a struct with alternatives: the number that says which one it holds */
 };
 
 enum wire_field_state {
@@ -101,12 +112,14 @@ enum wire_hint {
     WIRE_HINT_BASE = 1 << 3,         /* a base class, whose padding and virtual bases are not its own */
     WIRE_HINT_VIRTUAL_BASE = 1 << 4, /* it is at this offset only in a complete object */
     WIRE_HINT_LITERAL = 1 << 5,      /* its helper runs none of the game's code, so it may run during the pause */
+    WIRE_HINT_ALTERNATIVE = 1 << 6,  /* it is there only while its struct's tag equals its own */
 };
 
 struct wire_field {
     uint64_t old_offset, new_offset;
-    uint64_t helper;   /* or 0: constructs an added member, given its object; or destroys a removed one, given itself */
-    uint64_t run_size; /* unless 0, copying this many bytes carries over this field and the next ones... */
+    uint64_t helper; /* or 0: constructs an added member, given its object; or destroys a removed one, given itself */
+    uint64_t tag;
+    uint64_t run_size;  /* unless 0, copying this many bytes carries over this field and the next ones... */
     uint32_t run_count; /* ...this many in all */
     uint32_t type;
     uint32_t name;
@@ -146,7 +159,9 @@ struct wire_range {
     uint32_t only_variables; /* the C library's: it knows the variables to destroy at exit, but its blocks must stay */
 };
 
-/* A value that vptrs have: an address point in a vtable. Sorted. */
+/* A value that vptrs have: an address point in a vtable. Or, with an offset of WIRE_OLD_CODE, the address of a function
+ * that can't go on with the new layouts, so that no object may hold it. Sorted. */
+#define WIRE_OLD_CODE UINT64_MAX
 struct wire_vptr {
     uint64_t old_value;
     uint64_t new_value; /* 0 if there is no vtable for such an object any more */
@@ -194,6 +209,7 @@ enum wire_refusal {
     WIRE_REFUSED_ARENA_START,       /* a pointer may mean the arena, or the declared block at its start */
     WIRE_REFUSED_NO_VTABLE,         /* an object of `type` would be left with an outdated vtable */
     WIRE_REFUSED_MEMBER_POINTER,    /* a `type` that points to a member would lead to another */
+    WIRE_REFUSED_OLD_CODE,          /* an object holds the function at `value` */
 };
 
 /* Where something is. */
