@@ -28,7 +28,7 @@ static cJSON *perform_status(struct request *request) {
     return status_to_json(&status);
 }
 
-static cJSON *perform_saved(struct request *request) {
+static cJSON *pass_files(struct request *request, void (*take)(struct session *, const struct list *)) {
     const cJSON *files = json_member(request->arguments, "files"), *file;
     struct list paths = {0};
     bool valid = cJSON_IsArray(files);
@@ -37,9 +37,17 @@ static cJSON *perform_saved(struct request *request) {
         list_push(&paths, file->valuestring);
     }
     if (valid)
-        session_saved(request->session, &paths);
+        take(request->session, &paths);
     list_deinit(&paths, NULL);
     return valid ? cJSON_CreateObject() : needs(request, "`files`, an array of paths");
+}
+
+static cJSON *perform_saving(struct request *request) {
+    return pass_files(request, session_saving);
+}
+
+static cJSON *perform_saved(struct request *request) {
+    return pass_files(request, session_saved);
 }
 
 static cJSON *perform_draft(struct request *request) {
@@ -130,17 +138,12 @@ static const struct {
     const char *command;
     cJSON *(*perform)(struct request *request);
 } handlers[] = {
-    {"status", perform_status},
-    {"saved", perform_saved},
-    {"draft", perform_draft},
-    {"reload", perform_reload},
-    {"module", perform_module},
-    {"retry", perform_retry},
-    {"deoptimize", perform_deoptimize},
-    {"undo", perform_undo},
-    {"redo", perform_redo},
-    {"goTo", perform_go_to},
-    {"eval", perform_eval},
+    {"status", perform_status}, {"saving", perform_saving},
+    {"saved", perform_saved},   {"draft", perform_draft},
+    {"reload", perform_reload}, {"module", perform_module},
+    {"retry", perform_retry},   {"deoptimize", perform_deoptimize},
+    {"undo", perform_undo},     {"redo", perform_redo},
+    {"goTo", perform_go_to},    {"eval", perform_eval},
 };
 
 cJSON *request_perform(struct session *session, const char *command, const cJSON *arguments, char **error) {

@@ -61,6 +61,7 @@ static const struct route {
     {"dataBreakpointInfo", values_forward_named, NEEDS_GAME},
     {"graft/abandon", crashes_abandon, NEEDS_LLDB},
     {"graft/draft", take_draft, NEEDS_NOTHING},
+    {"graft/saving", ask_session, NEEDS_NOTHING},
     {"graft/saved", ask_session, NEEDS_NOTHING},
     {"graft/reload", ask_session, NEEDS_NOTHING},
     {"graft/eval", ask_session, NEEDS_NOTHING},

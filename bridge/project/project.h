@@ -69,6 +69,9 @@ struct project_hooks {
     void (*dormant)(void *user, const struct list *files);
     /* Answers project_await_scan(). */
     void (*scanned)(void *user);
+    /* Code has been written on disk, whether or not that is a save. This one may come from within a call. May be null.
+     */
+    void (*written)(void *user, const char *file);
 };
 
 struct project;
@@ -96,6 +99,12 @@ void project_release(struct project *project, struct unit *unit);
 bool project_is_pending(const struct project *project, const struct unit *unit);
 /* Hurries to learn the headers of all claimed units, without which a unit may not know that it is pending. */
 void project_await_scan(struct project *project);
+
+/* Takes note now of what has happened on disk so far. */
+void project_drain(struct project *project);
+/* Whether a file has a change that `progress` has not told of: it is being written, or waits for the editor's report.
+ */
+bool project_is_unreported(const struct project *project, const char *file);
 
 /* The editor saved these paths. If none is the project's or a new source file, nothing follows. */
 void project_saved(struct project *project, const struct list *files);

@@ -180,6 +180,8 @@ static void note_written(struct project *project, const char *path) {
         remember(&project->written, path);
     else
         return;
+    if (project->hooks.written)
+        project->hooks.written(project->hooks.user, path);
     project_wake(project, 0);
 }
 

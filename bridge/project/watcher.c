@@ -143,9 +143,13 @@ bool watcher_has(const struct watcher *watcher, const char *folder) {
 }
 
 int watcher_add(struct watcher *watcher, const char *folder) {
-    if (watcher_has(watcher, folder))
+    char *path = map_get(&watcher->folders, folder);
+    /* The path may name another folder by now, if one above it was renamed. */
+    if (path && !list_contains(&watcher->absent, path))
+        start_watch(watcher, path);
+    if (path)
         return 0;
-    char *path = string_copy(folder);
+    path = string_copy(folder);
     map_put(&watcher->folders, path, path);
     if (watcher->error || start_watch(watcher, path))
         return watcher->error;

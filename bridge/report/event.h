@@ -48,3 +48,6 @@ struct event {
     const char *function;       /* and what is defined there */
     int status;                 /* the game's exit status; 128 + N after signal N */
 };
+
+/* For an event that owns its files and diagnostics. */
+void event_deinit(struct event *event);

@@ -7,6 +7,7 @@ void session_debugger_stopped(struct session *session, bool stopped) {
     session->debugger_stopped = stopped;
     if (session->reload)
         delivery_debugger_changed(session->reload);
+    assets_advance(session->assets);
 }
 
 void session_debugger_gate(struct session *session, void (*loaded)(void *user, struct image *generation), void *user) {

@@ -18,15 +18,14 @@ enum {
     GATE_MS = 5000,
     SILENCE_MS = 3000,  /* until the user hears that the safe point has not come */
     PATIENCE_MS = 2000, /* for calls in the way to return */
-    REST_MS = 3
+    REST_MS = 3,
+    WRITER_REST_MS = 20 /* between two looks at an asset that is being saved with the code */
 };
 
-static void send_order(struct reload *reload, enum wire_kind kind, struct wire_order order) {
-    order.serial = reload->serial;
-    game_send(reload->session->game, kind, &order, sizeof order);
-}
-
 static void on_timer(uv_timer_t *timer);
+static void on_paused(void *reload, const struct wire_paused *head, const struct wire_thread *threads);
+static void on_committed(void *user, const struct wire_committed *result, const void *report, size_t size);
+static void on_missed(void *reload);
 
 static void enter(struct reload *reload, enum phase phase, uint64_t timeout_ms) {
     reload->phase = phase;
@@ -65,9 +64,12 @@ static void request_pause(struct reload *reload) {
     bool now = !reload->migration && (!safe_point_exists(session) || is_all_newcomers(reload));
     if (!now)
         loader_proceed(session);
-    reload->serial = ++session->pause_serial;
-    send_order(reload, WIRE_PAUSE, (struct wire_order){.now = now});
-    enter(reload, PHASE_AWAITING, SILENCE_MS);
+    if (!now && assets_are_being_written(session->assets)) {
+        enter(reload, PHASE_RESTING, WRITER_REST_MS);
+    } else {
+        exchange_request(session, (struct exchange_hooks){reload, on_paused, on_committed, on_missed}, now);
+        enter(reload, PHASE_AWAITING, SILENCE_MS);
+    }
     session_release_crashes(session);
 }
 
@@ -153,8 +155,7 @@ static void trap_return(struct reload *reload, uint64_t slot, const struct defin
     reload->trapped_returns_value =
         function && dwarf_formref_die(dwarf_attr_integrate((Dwarf_Die *)&function->die, DW_AT_type, &type),
                                       &reload->trapped_result);
-    send_order(reload, WIRE_RESUME, (struct wire_order){.return_slot = slot});
-    reload->serial = ++reload->session->pause_serial;
+    exchange_resume(reload->session, slot);
     enter(reload, PHASE_TRAPPING, PATIENCE_MS);
 }
 
@@ -165,7 +166,7 @@ static bool is_out_of_patience(struct reload *reload) {
 }
 
 static void resume(struct reload *reload, enum phase phase, uint64_t timeout_ms) {
-    send_order(reload, WIRE_RESUME, (struct wire_order){0});
+    exchange_resume(reload->session, 0);
     enter(reload, phase, timeout_ms);
 }
 
@@ -189,22 +190,16 @@ static bool read_game(void *game, uint64_t address, void *bytes, size_t size) {
 static void send_commit(struct reload *reload, const struct pause *pause, struct commit *commit) {
     struct session *session = reload->session;
     struct switch_setting setting = {pause->threads, pause->head.thread_count, read_game, session->game};
-    recovery_prepare_reload(session->recovery, commit);
-    timeline_write(&session->timeline, (unsigned)session->timeline.steps.count, commit);
     bool is_read = plan_switch(reload->plan, &setting, commit);
-    struct buffer body = {0};
-    commit_encode(commit, reload->serial, &body);
-    if (is_read && body.size <= WIRE_SIZE_LIMIT) {
+    if (is_read && exchange_commit(session, commit, &reload->files)) {
         list_deinit(&reload->cautions, diagnostic_destroy);
         diagnostics_merge(&reload->cautions, &pause->obstacles.warnings);
         enter(reload, PHASE_COMMITTING, 0);
-        game_send(session->game, WIRE_COMMIT, body.bytes, body.size);
     } else {
         resume(reload, PHASE_PREPARING, 0);
         reload_fail(reload, EVENT_REFUSED, DIAGNOSTIC_LOAD_FAILED, "The changed initial values %s.",
                     is_read ? "take more than 1 GiB" : "could not be read from the game");
     }
-    buffer_deinit(&body);
 }
 
 static void go_ahead(struct reload *reload, const struct pause *pause) {
@@ -215,9 +210,7 @@ static void go_ahead(struct reload *reload, const struct pause *pause) {
         !migration_inspect(reload->migration, reload->session->game, pause->stacks, pause->head.thread_count,
                            returned ? &reload->trapped_result : NULL, &commit, &errors))
         refuse(reload, &errors);
-    else if (pause->head.unprepared)
-        send_order(reload, WIRE_PREPARE, (struct wire_order){0});
-    else
+    else if (exchange_prepare(reload->session, (unsigned)reload->session->timeline.steps.count, &commit))
         send_commit(reload, pause, &commit);
     list_deinit(&errors, diagnostic_destroy);
     commit_deinit(&commit);
@@ -258,10 +251,10 @@ static void take_paused(struct reload *reload, struct pause *pause) {
     reload->looked_at_game = true;
     if (pause->head.stuck_thread) {
         resume(reload, PHASE_RESTING, REST_MS);
+        char *why = exchange_explain_stuck(&pause->head);
         if (is_out_of_patience(reload))
-            reload_fail(reload, EVENT_REFUSED, DIAGNOSTIC_THREAD_STUCK,
-                        "Thread %d did not pause, or the game has more than %d threads.", pause->head.stuck_thread,
-                        WIRE_THREAD_LIMIT);
+            reload_fail(reload, EVENT_REFUSED, DIAGNOSTIC_THREAD_STUCK, "%s", why);
+        free(why);
         return;
     }
     pause->stacks = memory_alloc(count * sizeof *pause->stacks);
@@ -277,20 +270,35 @@ static void take_paused(struct reload *reload, struct pause *pause) {
     free(pause->stacks);
 }
 
-static void take_committed(struct reload *reload, struct wire_committed result, const void *report, size_t size) {
+static void on_paused(void *reload, const struct wire_paused *head, const struct wire_thread *threads) {
+    struct reload *self = reload;
+    if (self->phase == PHASE_AWAITING || self->phase == PHASE_TRAPPING)
+        take_paused(self, &(struct pause){.head = *head, .threads = threads});
+    else
+        exchange_resume(self->session, 0);
+}
+
+static void on_missed(void *reload) {
+    if (((struct reload *)reload)->phase != PHASE_HELD)
+        request_pause(reload);
+}
+
+static void on_committed(void *user, const struct wire_committed *result, const void *report, size_t size) {
+    struct reload *reload = user;
     struct session *session = reload->session;
-    bool applied = result.outcome == WIRE_APPLIED;
+    bool applied = result->outcome == WIRE_APPLIED;
     reload->phase = PHASE_PREPARING;
-    if (result.outcome == WIRE_NOT_WRITTEN) {
-        reload_fail(reload, EVENT_REFUSED, DIAGNOSTIC_LOAD_FAILED, "The game could not write to its own code: %s.",
-                    strerror(result.error));
+    if (result->outcome == WIRE_NOT_WRITTEN) {
+        char *why = exchange_explain_unwritten(result);
+        reload_fail(reload, EVENT_REFUSED, DIAGNOSTIC_LOAD_FAILED, "%s", why);
+        free(why);
         return;
     }
     if (reload->migration)
         migration_finish(reload->migration, applied, report, size, &reload->summary, &reload->diagnostics);
     if (applied) {
         diagnostics_merge(&reload->diagnostics, &reload->cautions);
-        reload->pause_ms = (double)result.paused_ns / 1e6;
+        reload->pause_ms = (double)result->paused_ns / 1e6;
         reload_end_stage(reload, STAGE_APPLY);
         timeline_record(&session->timeline, reload->plan, reload->migration != NULL, &reload->files);
         plan_adopt(reload->plan);
@@ -299,35 +307,14 @@ static void take_committed(struct reload *reload, struct wire_committed result, 
     reload->hooks.finished(reload->hooks.user, applied ? EVENT_RELOADED : EVENT_REFUSED);
 }
 
-void delivery_receive(struct session *session, uint32_t kind, const void *body, size_t size) {
-    struct reload *reload = session->reload;
-    const char *bytes = body;
-    struct wire_loaded loaded;
-    struct wire_committed committed;
-    struct pause pause = {.threads = (const struct wire_thread *)(bytes + sizeof pause.head)};
-    if (kind == WIRE_LOADED && size > sizeof loaded) {
-        memcpy(&loaded, body, sizeof loaded);
-        if (session->abandoned_loads)
-            session->abandoned_loads--;
-        else if (reload && reload->phase == PHASE_LOADING)
-            take_loaded(reload, loaded, bytes + sizeof loaded);
-    } else if (kind == WIRE_PAUSED && size >= sizeof pause.head) {
-        memcpy(&pause.head, body, sizeof pause.head);
-        bool is_whole = size == sizeof pause.head + pause.head.thread_count * sizeof *pause.threads;
-        if (is_whole && reload && reload->serial == pause.head.serial &&
-            (reload->phase == PHASE_AWAITING || reload->phase == PHASE_TRAPPING))
-            take_paused(reload, &pause);
-        else
-            game_send(session->game, WIRE_RESUME, &(struct wire_order){.serial = pause.head.serial},
-                      sizeof(struct wire_order));
-    } else if (kind == WIRE_COMMITTED && size >= sizeof committed) {
-        memcpy(&committed, body, sizeof committed);
-        if (reload && reload->serial == committed.serial && committed.outcome == WIRE_TOO_LATE &&
-            reload->phase != PHASE_HELD)
-            request_pause(reload);
-        else if (reload && reload->serial == committed.serial && reload->phase == PHASE_COMMITTING)
-            take_committed(reload, committed, bytes + sizeof committed, size - sizeof committed);
-    }
+void delivery_take_loaded(struct session *session, const void *body, size_t size) {
+    const struct wire_loaded *loaded = body;
+    if (size <= sizeof *loaded)
+        return;
+    if (session->abandoned_loads)
+        session->abandoned_loads--;
+    else if (session->reload && session->reload->phase == PHASE_LOADING)
+        take_loaded(session->reload, *loaded, (const char *)(loaded + 1));
 }
 
 static void tell_of_silence(struct reload *reload) {
@@ -361,8 +348,7 @@ void delivery_cancel(struct reload *reload) {
     struct session *session = reload->session;
     if (reload->plan && reload->plan->applied)
         return;
-    if (reload->serial)
-        send_order(reload, WIRE_RESUME, (struct wire_order){0});
+    exchange_cancel(session, reload);
     session->abandoned_loads += reload->phase == PHASE_LOADING;
     if (reload->loaded || reload->phase == PHASE_LOADING)
         game_send(session->game, WIRE_UNLOAD, NULL, 0);

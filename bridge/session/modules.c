@@ -140,6 +140,7 @@ static void refresh(struct session *session) {
     diagnostics_merge(&session->standing, &session->project_notices);
     diagnostics_merge(&session->standing, recovery_diagnostics(session->recovery));
     diagnostics_merge(&session->standing, &session->snippet_diagnostics);
+    assets_diagnostics(session->assets, &session->standing);
     round_diagnostics(session->round, &session->standing);
     for (size_t i = 0; i < session->units.count; i++) {
         const struct tracked_unit *tracked = session->units.items[i];

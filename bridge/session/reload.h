@@ -54,7 +54,6 @@ struct reload {
     bool waits; /* the user has been told that it is queued */
 
     uv_timer_t timer;
-    uint32_t serial;
     uint64_t give_up_at; /* uv_now(), once something has been in the way */
     bool loaded, looked_at_game, trapped_returns_value;
     Dwarf_Die trapped_result;
@@ -83,7 +82,7 @@ void marking_deinit(struct marking *marking);
 
 /* delivery.c */
 void delivery_start(struct reload *reload);
-void delivery_receive(struct session *session, uint32_t kind, const void *body, size_t size);
+void delivery_take_loaded(struct session *session, const void *body, size_t size);
 void delivery_debugger_changed(struct reload *reload);
 void delivery_pass_gate(struct reload *reload);
 void delivery_cancel(struct reload *reload);

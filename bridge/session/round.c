@@ -90,8 +90,7 @@ static bool answer(struct pending_edit *edit, struct event *event) {
 static void emit_and_deinit(struct session *session, struct event *event, bool wanted) {
     if (wanted)
         session_emit(session, event);
-    list_deinit(&event->files, free);
-    list_deinit(&event->diagnostics, diagnostic_destroy);
+    event_deinit(event);
 }
 
 static bool compiles(const struct pending_edit *edit) {
@@ -364,7 +363,7 @@ static void try_candidates(struct round *round) {
 static bool interrupt(struct round *round) {
     struct session *session = round->session;
     travel_cancel(session);
-    if (session->travel.serial ||
+    if (session->travel.is_on ||
         (session->reload && session->reload->phase == PHASE_COMMITTING && session->connected)) {
         round->outdated = true;
         return false;
@@ -446,7 +445,7 @@ void round_reconsider(struct round *round) {
 }
 
 bool round_is_busy(const struct round *round) {
-    return round->compiling || (round->session->travel.serial && !round->session->debugger_stopped) ||
+    return round->compiling || (round->session->travel.is_on && !round->session->debugger_stopped) ||
            (round->session->reload && !round->session->reload->waits);
 }
 

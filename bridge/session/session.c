@@ -51,6 +51,7 @@ void session_unlisten(struct session *session, session_listener *listener, void 
 
 static void on_status_due(uv_timer_t *timer) {
     snippets_advance(timer->data);
+    assets_advance(((struct session *)timer->data)->assets);
     session_emit(timer->data, &(struct event){.kind = EVENT_STATUS});
 }
 
@@ -127,10 +128,12 @@ static void on_message(void *user, uint32_t kind, const void *body, size_t size)
         open_function(session, *(const uint64_t *)body);
     else if (kind == WIRE_EXITING && size == sizeof session->exit_status)
         memcpy(&session->exit_status, body, size);
-    else if (travel_receive(session, kind, body, size))
-        return;
+    else if (kind >= WIRE_ASSET_FIRST && kind <= WIRE_ASSET_LAST)
+        assets_receive(session->assets, kind, body, size);
+    else if (kind == WIRE_LOADED)
+        delivery_take_loaded(session, body, size);
     else if (kind != WIRE_IMAGES)
-        delivery_receive(session, kind, body, size);
+        exchange_receive(session, kind, body, size);
     else if (session->connected)
         loader_receive(session, body, size);
     else if (size >= sizeof(struct wire_images))
@@ -244,9 +247,11 @@ struct session *session_create(uv_loop_t *loop, const struct session_options *op
     struct project_options project = options->project;
     project.folder = session->project_folder;
     project.scratch = session->folder;
-    session->project = project_create(loop, &project,
-                                      (struct project_hooks){session, round_progress, round_settled, on_project_notice,
-                                                             loader_claim_again, loader_dormant, loader_scanned});
+    session->assets = assets_create(session);
+    session->project =
+        project_create(loop, &project,
+                       (struct project_hooks){session, round_progress, round_settled, on_project_notice,
+                                              loader_claim_again, loader_dormant, loader_scanned, assets_note_code});
     session->program = program_create();
     session->recovery = recovery_create(session->program, session->game, !options->no_unguarded_recovery,
                                         (struct recovery_hooks){session, owns, on_crashed});
@@ -268,6 +273,7 @@ void session_destroy(struct session *session) {
     snippets_deinit(session);
     list_deinit(&session->snippet_diagnostics, diagnostic_destroy);
     reload_destroy(session->reload);
+    assets_destroy(session->assets);
     round_destroy(session->round);
     timeline_deinit(&session->timeline);
     modules_deinit(session);
@@ -325,7 +331,12 @@ bool session_is_cut_off(const struct session *session) {
     return session->cut_off;
 }
 
+void session_saving(struct session *session, const struct list *files) {
+    assets_note_editor(session->assets, files, false);
+}
+
 void session_saved(struct session *session, const struct list *files) {
+    assets_note_editor(session->assets, files, true);
     project_saved(session->project, files);
 }
 

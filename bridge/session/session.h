@@ -38,6 +38,8 @@ typedef void session_listener(void *user, const struct event *event);
 void session_listen(struct session *session, session_listener *listener, void *user);
 void session_unlisten(struct session *session, session_listener *listener, void *user);
 
+/* The editor is about to write these files. An asset among them waits for session_saved(), or two seconds. */
+void session_saving(struct session *session, const struct list *files);
 /* Outcomes come as events. `files` holds paths in any form. */
 void session_saved(struct session *session, const struct list *files);
 /* Applies what is pending, or with `all` every unit. Ends in reloaded, failed, refused, queued or unchanged. Returns

@@ -3,10 +3,11 @@
  *     round.c      which of the pending edits to try, and what to tell of each
  *     reload.c     objects -> plan -> generation
  *     delivery.c   loading it, and switching to it at the safe point
+ *     exchange.c   the messages of a pause
  *     obstacles.c  whether the calls under way allow that
  *
- * loader.c follows what the game loads, safe_point.c hooks its frame boundary, travel.c is undo and redo, and
- * modules.c keeps the status. */
+ * loader.c follows what the game loads, safe_point.c hooks its frame boundary, travel.c is undo and redo,
+ * assets.c times the loading of assets, and modules.c keeps the status. */
 #pragma once
 
 #include "crash/recovery.h"
@@ -35,9 +36,25 @@ struct session_listener_entry {
 
 /* An undo or redo that is under way. */
 struct travel {
-    uint32_t serial; /* of its pause; 0 if there is none */
+    bool is_on;
     unsigned target;
     uint64_t started;
+};
+
+struct exchange_hooks {
+    void *user;
+    /* The callee answers with exchange_resume(), or with exchange_prepare() and exchange_commit(). */
+    void (*paused)(void *user, const struct wire_paused *paused, const struct wire_thread *threads);
+    /* These two end the exchange. `report` is the migration's. */
+    void (*committed)(void *user, const struct wire_committed *result, const void *report, size_t size);
+    /* The game had stopped waiting for the answer. */
+    void (*missed)(void *user);
+};
+
+struct exchange {
+    struct exchange_hooks hooks; /* zeros between two exchanges */
+    uint32_t serial;             /* of the latest pause */
+    struct wire_paused paused;
     bool committing;
 };
 
@@ -54,6 +71,8 @@ struct session {
     struct reload *reload; /* the one under way, or null */
     struct timeline timeline;
     struct travel travel;
+    struct exchange exchange;
+    struct assets *assets;
     struct list snippets, snippet_diagnostics; /* the first is under way; those of the last file that was run */
     unsigned snippet_count;
 
@@ -79,7 +98,6 @@ struct session {
     bool debugger_stopped;
     void (*gate)(void *user, struct image *generation);
     void *gate_user;
-    uint32_t pause_serial;
     unsigned link_count, abandoned_loads;
     struct list crash_messages; /* held while a fix is being loaded */
 };
@@ -121,9 +139,40 @@ void modules_follow_files(struct session *session);
 bool modules_have_image(const struct session *session, const struct image *image);
 void modules_deinit(struct session *session);
 
+/* exchange.c */
+/* Asks for a pause at the safe point, or `now` wherever the threads are. It replaces an earlier request. */
+void exchange_request(struct session *session, struct exchange_hooks hooks, bool now);
+/* Lets the game go on; unless `return_slot` is 0, only until the return through that slot. */
+void exchange_resume(struct session *session, uint64_t return_slot);
+/* Adds the writes that every commit has, and those that take the game to `generation`. Returns false if the game has
+ * callbacks to run first: then `paused` is called again. */
+bool exchange_prepare(struct session *session, unsigned generation, struct commit *commit);
+/* `files` are the saved ones that go in with it. Returns false, and sends nothing, if it is too large. */
+bool exchange_commit(struct session *session, struct commit *commit, const struct list *files);
+/* Ends the exchange, if it is this user's. */
+void exchange_cancel(struct session *session, const void *user);
+void exchange_receive(struct session *session, uint32_t kind, const void *body, size_t size);
+/* Sentences, which the caller frees. */
+char *exchange_explain_stuck(const struct wire_paused *paused);
+char *exchange_explain_unwritten(const struct wire_committed *result);
+
+/* assets.c */
+struct assets *assets_create(struct session *session);
+void assets_destroy(struct assets *assets);
+void assets_receive(struct assets *assets, uint32_t kind, const void *body, size_t size);
+/* Code has been written on disk. */
+void assets_note_code(void *session, const char *file);
+/* The editor is about to save these files together, or `is_done` with that. */
+void assets_note_editor(struct assets *assets, const struct list *files, bool is_done);
+/* Sends what is due, if no code is on its way. */
+void assets_advance(struct assets *assets);
+/* Whether a commit should wait a little for an asset that is being saved with it. */
+bool assets_are_being_written(struct assets *assets);
+/* Sends those that go with the commit of this pause, which brings in the files `going`. */
+void assets_join_commit(struct assets *assets, uint32_t pause, const struct list *going);
+void assets_diagnostics(const struct assets *assets, struct list *diagnostics);
+
 /* travel.c */
-/* Returns whether the message was for it. */
-bool travel_receive(struct session *session, uint32_t kind, const void *body, size_t size);
 /* Unless its commit is under way. */
 void travel_cancel(struct session *session);
 

@@ -7,18 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void request_pause(struct session *session) {
-    session->travel.serial = ++session->pause_serial;
-    session->travel.committing = false;
-    struct wire_order order = {.serial = session->travel.serial, .now = !safe_point_exists(session)};
-    game_send(session->game, WIRE_PAUSE, &order, sizeof order);
-}
+static void request_pause(void *session);
 
 static char *find_objection(struct session *session, int64_t target) {
     const struct timeline *timeline = &session->timeline;
     if (!session->ready || !session->connected)
         return string_copy("The game is not ready for reloads. `graft status` tells what is known.");
-    if (session->reload || session->travel.committing || round_is_compiling(session->round))
+    if (session->reload || session->exchange.committing || round_is_compiling(session->round))
         return string_copy("Another change is on its way into the game. Try again when it is in.");
     if (target < 0 || target > (int64_t)timeline->steps.count)
         return string_copy(target < 0 ? "There is nothing to undo: the game runs the code that it was built with."
@@ -33,8 +28,7 @@ char *session_go_to(struct session *session, int64_t generation) {
     char *objection = find_objection(session, generation);
     if (objection)
         return objection;
-    session->travel.target = (unsigned)generation;
-    session->travel.started = uv_hrtime();
+    session->travel = (struct travel){.is_on = true, .target = (unsigned)generation, .started = uv_hrtime()};
     request_pause(session);
     if (session->debugger_stopped)
         session_emit(session,
@@ -45,42 +39,37 @@ char *session_go_to(struct session *session, int64_t generation) {
 }
 
 char *session_step(struct session *session, int steps) {
-    return session_go_to(
-        session, (int64_t)(session->travel.serial ? session->travel.target : session->timeline.running) + steps);
+    return session_go_to(session,
+                         (int64_t)(session->travel.is_on ? session->travel.target : session->timeline.running) + steps);
 }
 
 void travel_cancel(struct session *session) {
-    if (session->travel.serial && (!session->travel.committing || !session->connected)) {
-        game_send(session->game, WIRE_RESUME, &(struct wire_order){.serial = session->travel.serial},
-                  sizeof(struct wire_order));
-        session->travel = (struct travel){0};
+    if (session->travel.is_on && (!session->exchange.committing || !session->connected)) {
+        exchange_cancel(session, session);
+        session->travel.is_on = false;
     }
 }
 
-static void take_paused(struct session *session, const struct wire_paused *paused) {
-    struct wire_order order = {.serial = paused->serial};
-    if (paused->unprepared && !paused->stuck_thread) {
-        game_send(session->game, WIRE_PREPARE, &order, sizeof order);
-        return;
-    }
-    if (paused->stuck_thread) {
-        struct list errors = {0};
-        diagnostic_add(&errors, DIAGNOSTIC_THREAD_STUCK, (struct location){.file = session->project_folder},
-                       "Thread %d did not pause.", paused->stuck_thread);
-        travel_cancel(session);
-        session_emit(session, &(struct event){.kind = EVENT_REFUSED, .diagnostics = errors});
-        list_deinit(&errors, diagnostic_destroy);
-        session_status_changed(session);
-        return;
-    }
+/* Takes over `why`. */
+static void refuse(struct session *session, enum diagnostic_kind kind, char *why) {
+    struct event event = {.kind = EVENT_REFUSED};
+    diagnostic_add(&event.diagnostics, kind, (struct location){.file = session->project_folder}, "%s", why);
+    travel_cancel(session);
+    session_emit(session, &event);
+    session_status_changed(session);
+    event_deinit(&event);
+    free(why);
+}
+
+static void on_paused(void *user, const struct wire_paused *paused, const struct wire_thread *threads) {
+    (void)threads;
+    struct session *session = user;
     struct commit commit = {0};
-    struct buffer body = {0};
-    recovery_prepare_reload(session->recovery, &commit);
-    timeline_write(&session->timeline, session->travel.target, &commit);
-    commit_encode(&commit, paused->serial, &body);
-    session->travel.committing = true;
-    game_send(session->game, WIRE_COMMIT, body.bytes, body.size);
-    buffer_deinit(&body);
+    if (paused->stuck_thread)
+        refuse(session, DIAGNOSTIC_THREAD_STUCK, exchange_explain_stuck(paused));
+    else if (exchange_prepare(session, session->travel.target, &commit) &&
+             !exchange_commit(session, &commit, &(struct list){0}))
+        refuse(session, DIAGNOSTIC_LOAD_FAILED, string_copy("The changed initial values take more than 1 GiB."));
     commit_deinit(&commit);
 }
 
@@ -113,34 +102,19 @@ static void arrive(struct session *session, const struct wire_committed *result)
     list_deinit(&units, NULL);
 }
 
-static void take_committed(struct session *session, const struct wire_committed *result) {
-    if (result->outcome == WIRE_TOO_LATE) {
-        request_pause(session);
-        return;
-    }
-    struct list errors = {0};
-    if (result->outcome == WIRE_APPLIED) {
+static void on_committed(void *user, const struct wire_committed *result, const void *report, size_t size) {
+    (void)report, (void)size;
+    struct session *session = user;
+    if (result->outcome == WIRE_APPLIED)
         arrive(session, result);
-    } else {
-        diagnostic_add(&errors, DIAGNOSTIC_LOAD_FAILED, (struct location){.file = session->project_folder},
-                       "The game could not write to its own code: %s.", strerror(result->error));
-        session_emit(session, &(struct event){.kind = EVENT_REFUSED, .diagnostics = errors});
-        list_deinit(&errors, diagnostic_destroy);
-    }
-    session->travel = (struct travel){0};
+    else
+        refuse(session, DIAGNOSTIC_LOAD_FAILED, exchange_explain_unwritten(result));
+    session->travel.is_on = false;
     session_status_changed(session);
     round_resume(session->round);
 }
 
-bool travel_receive(struct session *session, uint32_t kind, const void *body, size_t size) {
-    uint32_t serial = session->travel.serial;
-    if (serial && kind == WIRE_PAUSED && size >= sizeof(struct wire_paused) &&
-        ((const struct wire_paused *)body)->serial == serial)
-        take_paused(session, body);
-    else if (serial && kind == WIRE_COMMITTED && size >= sizeof(struct wire_committed) &&
-             ((const struct wire_committed *)body)->serial == serial)
-        take_committed(session, body);
-    else
-        return false;
-    return true;
+static void request_pause(void *session) {
+    exchange_request(session, (struct exchange_hooks){session, on_paused, on_committed, request_pause},
+                     !safe_point_exists(session));
 }
