@@ -15,6 +15,12 @@ static size_t continuation_length(const char *at) {
     return string_starts_with(at, "\\\r\n") ? 3 : 0;
 }
 
+/* Make has no way to quote a line break, so compilers write one in a name as it is. Only another rule could follow. */
+static bool is_break_in_name(const char *at) {
+    size_t next_line = *at == '\n' ? strcspn(at + 1, ":\r\n") : 0;
+    return next_line && at[1 + next_line] != ':';
+}
+
 /* Make's quoting: a blank or # is escaped with a backslash, the backslashes before a blank are doubled, and so is $. */
 static const char *read_name(const char *at, struct buffer *name) {
     for (;;) {
@@ -25,6 +31,8 @@ static const char *read_name(const char *at, struct buffer *name) {
         if (*at == '$') {
             buffer_append(name, "$", 1);
             at += at[1] == '$' ? 2 : 1;
+        } else if (name->size && is_break_in_name(at)) {
+            buffer_append(name, at++, 1);
         } else if (!slashes || continuation_length(at)) {
             return at;
         } else if (at[slashes] == ' ' || at[slashes] == '\t') {

@@ -120,6 +120,15 @@ static void read_place(struct site *site, char *place) {
     site->file = string_copy(place);
 }
 
+/* A file's name may hold line breaks, so the lines that follow belong to it up to one that ends in a number. */
+static char *rejoin_place(char *place, char **rest) {
+    for (const char *colon; *rest && (!(colon = strrchr(place, ':')) || colon[1 + strspn(colon + 1, "0123456789")]);) {
+        (*rest)[-1] = '\n';
+        strsep(rest, "\n");
+    }
+    return place;
+}
+
 /* lldb-dap has no request for this. In the list, a line "ID.NUMBER:" is followed by lines "KEY = VALUE". */
 static void read_sites(struct adapter *adapter, struct placement *placement) {
     char *output = lldb_command(adapter->lldb, "breakpoint list --verbose %d", placement->id);
@@ -130,7 +139,7 @@ static void read_sites(struct adapter *adapter, struct placement *placement) {
         if (string_starts_with(line, heading))
             site = open_site(placement, (int)strtol(line + strlen(heading), NULL, 10));
         else if (site && string_starts_with(line, "location = "))
-            read_place(site, line + strlen("location = "));
+            read_place(site, rejoin_place(line + strlen("location = "), &rest));
         else if (site && !site->substitute && string_starts_with(line, "address = 0x"))
             site->address = strtoull(line + strlen("address = "), NULL, 16);
     }

@@ -6,7 +6,8 @@ struct test_breakpoint {
 };
 
 static void send_file(struct rig *rig, const char *name, bool modified) {
-    cJSON *arguments = rig_parse_fields(rig, "'source': {'path': '%s'}", rig_path(rig, name));
+    cJSON *arguments = cJSON_CreateObject();
+    cJSON_AddStringToObject(cJSON_AddObjectToObject(arguments, "source"), "path", rig_path(rig, name));
     cJSON_AddBoolToObject(arguments, "sourceModified", modified);
     cJSON *lines = cJSON_AddArrayToObject(arguments, "breakpoints");
     for (size_t i = 0; i < rig->state->breakpoints.count; i++) {
