@@ -22,6 +22,7 @@ TEST(sizes_follow_prefixes_addresses_and_immediates) {
     DECODE("\xc5\xf8\x77");                               /* vzeroupper */
     DECODE("\xc4\xe2\x79\x18\x00");                       /* vbroadcastss (%rax), %xmm0 */
     DECODE("\x62\xf1\xfe\x48\x6f\x47\x01");               /* vmovdqu64 64(%rdi), %zmm0 */
+    DECODE("\x62\xf1\x7e\x08\x7b\xc7");                   /* vcvtusi2ss %edi, %xmm0, %xmm0 */
     assert_int_equal(DECODE("\x48\xb8\1\2\3\4\5\6\7\7").immediate_size, 8);
 }
 
