@@ -58,6 +58,7 @@ int remote_deinit(struct remote *remote) {
 static void on_reply(void *user, const cJSON *body, const char *error) {
     struct remote *remote = user;
     remote->waiting = false;
+    uv_stop(&remote->loop); /* before 1.45, libuv would go on to wait for input if a timer has brought this */
     if (error)
         remote->status = command_fail(string_copy(error));
     else

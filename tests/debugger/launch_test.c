@@ -163,6 +163,20 @@ GAME_TEST(attach_joins_a_game_under_graft_run, EACH_LLDB) {
     expect_frame(rig, "new 22");
 }
 
+GAME_TEST(an_attached_debugger_outlives_graft_run, DAP) {
+    rig->driver = RUN;
+    write_game(rig);
+    rig_start(rig);
+    pid_t bridge = rig->graft_pid;
+    attach(rig, rig_game_pid(rig));
+    kill(bridge, SIGKILL);
+    while (!strstr(pick_text(expect_dap_event(rig, "output"), "output"), "has ended"))
+        continue;
+    for (int i = 0; i < 2; i++)
+        expect_contains(rig, expect_refusal(rig, rig_send(rig, "graft/status", NULL)), "session has ended");
+    rig_request(rig, "disconnect", "'terminateDebuggee': true");
+}
+
 GAME_TEST(a_game_that_links_the_runtime_keeps_its_reloads_between_attaches, EACH_LLDB) {
     write_game(rig);
     rig_start_alone(rig);
