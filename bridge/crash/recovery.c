@@ -8,6 +8,7 @@
 #include "base/memory.h"
 #include "crash/hazard.h"
 #include "crash/skips.h"
+#include "crash/statics.h"
 #include "crash/trace.h"
 #include "crash/way.h"
 #include "crash/wording.h"
@@ -168,6 +169,7 @@ static void send_verdict(struct recovery *recovery, const struct scene *scene, c
         verdict.known = choice->caller->known;
         memcpy(verdict.registers, choice->caller->registers, sizeof verdict.registers);
     }
+    statics_find_unfinished(scene, choice, &verdict);
     game_send(recovery->game, (enum wire_kind)WIRE_VERDICT, &verdict, sizeof verdict);
 }
 

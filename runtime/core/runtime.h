@@ -28,6 +28,9 @@ int patch_apply(const void *writes, size_t size);
 /* The game has recovered from a crash: its graft_after_crash() callbacks run at the next safe point. */
 void safe_point_note_crash(void);
 
+/* Whether the first and the last eight of these bytes are mapped. */
+bool libc_can_read(uint64_t address, size_t size);
+
 /* Waits while *word is `value`, at most `ms`. False on a time-out. */
 bool wait_while(_Atomic uint32_t *word, uint32_t value, int ms);
 void wake_all(_Atomic uint32_t *word);
@@ -40,6 +43,9 @@ uint64_t crash_state(void);
 /* On the service thread: a message of a kind from WIRE_CRASH_FIRST to WIRE_CRASH_LAST. */
 void crash_receive(uint32_t kind, const void *body, size_t size);
 void crash_bridge_lost(void);
+/* How often a thread has begun to ask for a verdict on a crash, and how often one has finished. */
+uint32_t crash_count_begun(void);
+uint32_t crash_count_settled(void);
 /* Takes the faults out of a set that the game blocks: a blocked fault kills it outright. */
 void crash_exempt_signals(sigset_t *set);
 /* A reload is in, and the other threads are still paused: guards try their skipped calls again. */

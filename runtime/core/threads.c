@@ -102,13 +102,17 @@ static void signal_thread(struct slot *slot) {
         slot->state = STATE_IGNORED;
 }
 
-/* It has ended, or it sleeps with the signal blocked, as libc's own helper threads do. */
+/* It has ended, or it sleeps with the signal blocked, as libc's own helper threads do. So does one that has crashed,
+ * but that goes on with the game when the service thread brings its verdict, and is waited for by any other. */
 static bool will_not_answer(int id) {
     char text[4096];
+    uint32_t settled = crash_count_settled();
     read_about(id, "status", text, sizeof text);
     const char *state = strstr(text, "State:\t"), *blocked = strstr(text, "SigBlk:\t");
     if (!state || state[7] == 'Z' || state[7] == 'X')
         return true;
+    if (crash_count_begun() != settled && gettid() != service_thread())
+        return false;
     return state[7] == 'S' && blocked && strtoull(blocked + 8, NULL, 16) >> (RUNTIME_PAUSE_SIGNAL - 1) & 1;
 }
 

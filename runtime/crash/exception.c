@@ -2,7 +2,11 @@
  * caught. All names here are the C++ ABI's, and are null in a game without a shared C++ library. */
 #include "crash/internal.h"
 
+#include <limits.h>
+#include <linux/futex.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 /* Places in the vtables of std::type_info and std::exception, in libstdc++ and libc++ alike. */
 enum {
@@ -41,6 +45,15 @@ void exception_describe(struct wire_crash *crash) {
     if (exception_type.methods[SLOT_CAN_CATCH](&exception_type, type, &object, 1))
         copy_text(crash->exception_text, sizeof crash->exception_text,
                   ((const struct exception *)object)->methods[SLOT_WHAT](object));
+}
+
+/* What __cxa_guard_abort() does when a constructor throws. A game with a static C++ library doesn't export that. */
+void exception_reset_statics(const struct wire_verdict *verdict) {
+    for (size_t i = 0; i < WIRE_UNFINISHED_LIMIT && verdict->unfinished_statics[i]; i++) {
+        _Atomic uint32_t *guard = (_Atomic uint32_t *)verdict->unfinished_statics[i];
+        *guard = 0;
+        syscall(SYS_futex, guard, FUTEX_WAKE, INT_MAX);
+    }
 }
 
 void exception_end(void) {

@@ -105,8 +105,8 @@ _Unwind_Reason_Code guard_personality(int version, _Unwind_Action actions) {
     return _URC_CONTINUE_UNWIND;
 }
 
-static _Noreturn void jump(void *_Atomic *cache, const char *name, jmp_buf place, int value) {
-    void (*real)(jmp_buf, int) = libc_function(cache, name);
+static _Noreturn void jump(enum libc_name name, jmp_buf place, int value) {
+    void (*real)(jmp_buf, int) = libc_function(name);
     guard_forget_below(jump_stack_pointer(place));
     real(place, value);
     __builtin_unreachable();
@@ -114,14 +114,12 @@ static _Noreturn void jump(void *_Atomic *cache, const char *name, jmp_buf place
 
 /* In glibc, longjmp(), _longjmp() and siglongjmp() are one function. */
 RUNTIME_EXPORT void longjmp(jmp_buf env, int val) {
-    static void *_Atomic real;
-    jump(&real, "longjmp", env, val);
+    jump(LIBC_LONGJMP, env, val);
 }
 
 RUNTIME_EXPORT void _longjmp(jmp_buf env, int val) __attribute__((alias("longjmp")));
 RUNTIME_EXPORT void siglongjmp(sigjmp_buf env, int val) __attribute__((alias("longjmp")));
 
 RUNTIME_EXPORT _Noreturn void __longjmp_chk(jmp_buf env, int val) {
-    static void *_Atomic real;
-    jump(&real, "__longjmp_chk", env, val);
+    jump(LIBC_LONGJMP_CHK, env, val);
 }

@@ -34,6 +34,8 @@ bool verdict_settle(int signal, const siginfo_t *info, ucontext_t *context);
 /* Fills in the crash's exception, if there is one. This calls the game's what(). */
 void exception_describe(struct wire_crash *crash);
 void exception_end(void);
+/* Lets the statics that a verdict leaves half constructed be constructed again. */
+void exception_reset_statics(const struct wire_verdict *verdict);
 
 /* ---- resume_x86_64.c ---- */
 
@@ -52,9 +54,26 @@ void mutexes_release(const struct wire_verdict *verdict);
 
 /* ---- libc.c ---- */
 
-/* The function that a wrapper stands in front of. It is looked up once, into *cache, which a handler can't do. */
-void *libc_function(void *_Atomic *cache, const char *name);
-bool libc_can_read(uint64_t address, size_t size);
+/* The functions that wrappers stand in front of. */
+enum libc_name {
+    LIBC_LONGJMP,
+    LIBC_LONGJMP_CHK,
+    LIBC_MTX_LOCK,
+    LIBC_MTX_UNLOCK,
+    LIBC_PTHREAD_CREATE,
+    LIBC_PTHREAD_MUTEX_LOCK,
+    LIBC_PTHREAD_MUTEX_TRYLOCK,
+    LIBC_PTHREAD_MUTEX_UNLOCK,
+    LIBC_SIGACTION,
+    LIBC_SIGNAL,
+    LIBC_SYSV_SIGNAL,
+    LIBC_THRD_CREATE,
+    LIBC_NAME_COUNT
+};
+
+/* libc_init() looks them all up. Later, dlsym() would be unsafe in a handler, and would wait for any dlopen(). */
+extern void *_Atomic libc_functions[LIBC_NAME_COUNT];
+void *libc_function(enum libc_name name);
 /* Lets go of what libc holds for the frames between two stack pointers, the innermost of which stands at `pc`. */
 void libc_release(uint64_t pc, uint64_t from, uint64_t to);
 /* Not for a signal handler. */

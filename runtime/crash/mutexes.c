@@ -60,37 +60,32 @@ static void note_unlocked(const void *mutex) {
 }
 
 /* Inlined, so that a crash on a bad mutex shows the bridge no frame but the wrapper's. */
-__attribute__((always_inline)) static inline int call_real(void *_Atomic *cache, const char *name, void *mutex) {
-    int (*real)(void *) = *cache ? *cache : libc_function(cache, name);
+__attribute__((always_inline)) static inline int call_real(enum libc_name name, void *mutex) {
+    int (*real)(void *) = libc_functions[name] ? libc_functions[name] : libc_function(name);
     return real(mutex);
 }
 
 RUNTIME_EXPORT int pthread_mutex_lock(pthread_mutex_t *mutex) {
-    static void *_Atomic real;
-    return note_locked(mutex, call_real(&real, "pthread_mutex_lock", mutex), __builtin_frame_address(0));
+    return note_locked(mutex, call_real(LIBC_PTHREAD_MUTEX_LOCK, mutex), __builtin_frame_address(0));
 }
 
 RUNTIME_EXPORT int pthread_mutex_trylock(pthread_mutex_t *mutex) {
-    static void *_Atomic real;
-    return note_locked(mutex, call_real(&real, "pthread_mutex_trylock", mutex), __builtin_frame_address(0));
+    return note_locked(mutex, call_real(LIBC_PTHREAD_MUTEX_TRYLOCK, mutex), __builtin_frame_address(0));
 }
 
 RUNTIME_EXPORT int pthread_mutex_unlock(pthread_mutex_t *mutex) {
-    static void *_Atomic real;
     note_unlocked(mutex);
-    return call_real(&real, "pthread_mutex_unlock", mutex);
+    return call_real(LIBC_PTHREAD_MUTEX_UNLOCK, mutex);
 }
 
 /* glibc's mtx_t is a pthread_mutex_t, and thrd_success is 0. */
 RUNTIME_EXPORT int mtx_lock(mtx_t *mutex) {
-    static void *_Atomic real;
-    return note_locked(mutex, call_real(&real, "mtx_lock", mutex), __builtin_frame_address(0));
+    return note_locked(mutex, call_real(LIBC_MTX_LOCK, mutex), __builtin_frame_address(0));
 }
 
 RUNTIME_EXPORT int mtx_unlock(mtx_t *mutex) {
-    static void *_Atomic real;
     note_unlocked(mutex);
-    return call_real(&real, "mtx_unlock", mutex);
+    return call_real(LIBC_MTX_UNLOCK, mutex);
 }
 
 static bool was_locked_inside(const struct held *entry, const struct wire_verdict *verdict) {

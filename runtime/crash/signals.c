@@ -28,8 +28,7 @@ static struct sigaction game_actions[CAUGHT_COUNT];
 static _Thread_local uint64_t passing_frame;
 
 static int real_sigaction(int number, const struct sigaction *action, struct sigaction *old) {
-    static void *_Atomic cache;
-    int (*real)(int, const struct sigaction *, struct sigaction *) = libc_function(&cache, "sigaction");
+    int (*real)(int, const struct sigaction *, struct sigaction *) = libc_function(LIBC_SIGACTION);
     return real(number, action, old);
 }
 
@@ -168,23 +167,21 @@ RUNTIME_EXPORT int sigaction(int sig, const struct sigaction *act, struct sigact
     return 0;
 }
 
-static sighandler_t set_handler(void *_Atomic *cache, const char *name, int number, sighandler_t handler, int flags) {
+static sighandler_t set_handler(enum libc_name name, int number, sighandler_t handler, int flags) {
     struct sigaction *slot = game_action(number);
     if (slot && handler != SIG_ERR)
         return exchange_action(slot, &(struct sigaction){.sa_handler = handler, .sa_flags = flags}).sa_handler;
-    sighandler_t (*real)(int, sighandler_t) = libc_function(cache, name);
+    sighandler_t (*real)(int, sighandler_t) = libc_function(name);
     return real(number, handler);
 }
 
 RUNTIME_EXPORT sighandler_t signal(int sig, sighandler_t handler) {
-    static void *_Atomic real;
-    return set_handler(&real, "signal", sig, handler, SA_RESTART);
+    return set_handler(LIBC_SIGNAL, sig, handler, SA_RESTART);
 }
 
 /* What signal() stands for in strict ISO C, as with -std=c11. */
 RUNTIME_EXPORT sighandler_t __sysv_signal(int sig, sighandler_t handler) {
-    static void *_Atomic real;
-    return set_handler(&real, "__sysv_signal", sig, handler, (int)(SA_RESETHAND | SA_NODEFER));
+    return set_handler(LIBC_SYSV_SIGNAL, sig, handler, (int)(SA_RESETHAND | SA_NODEFER));
 }
 
 void crash_exempt_signals(sigset_t *set) {

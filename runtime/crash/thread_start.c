@@ -79,9 +79,7 @@ static int start_thrd(void *stack) {
 
 RUNTIME_EXPORT int pthread_create(pthread_t *newthread, const pthread_attr_t *attr, void *(*start_routine)(void *),
                                   void *arg) {
-    static void *_Atomic cache;
-    int (*real)(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *) =
-        libc_function(&cache, "pthread_create");
+    int (*real)(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *) = libc_function(LIBC_PTHREAD_CREATE);
     struct start *start = stack_create();
     if (!start)
         return real(newthread, attr, start_routine, arg);
@@ -93,8 +91,7 @@ RUNTIME_EXPORT int pthread_create(pthread_t *newthread, const pthread_attr_t *at
 }
 
 RUNTIME_EXPORT int thrd_create(thrd_t *thr, thrd_start_t func, void *arg) {
-    static void *_Atomic cache;
-    int (*real)(thrd_t *, thrd_start_t, void *) = libc_function(&cache, "thrd_create");
+    int (*real)(thrd_t *, thrd_start_t, void *) = libc_function(LIBC_THRD_CREATE);
     struct start *start = stack_create();
     if (!start)
         return real(thr, func, arg);

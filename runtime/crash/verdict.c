@@ -30,13 +30,25 @@ static _Atomic uint32_t ticket;
 static _Atomic int asking_thread;
 static struct wire_verdict mailbox;
 
+static _Atomic uint32_t begun_count, settled_count;
+
+uint32_t crash_count_begun(void) {
+    return begun_count;
+}
+
+uint32_t crash_count_settled(void) {
+    return settled_count;
+}
+
 static void take_turn(void) {
     uint32_t self = (uint32_t)getpid();
+    begun_count++;
     while (atomic_exchange(&asking_process, self) == self)
         wait_while(&asking_process, self, SLICE_MS);
 }
 
 static void end_turn(void) {
+    settled_count++;
     asking_process = 0;
     wake_all(&asking_process);
 }
@@ -136,6 +148,7 @@ bool verdict_settle(int signal, const siginfo_t *info, ucontext_t *context) {
     bool recovers = verdict.action == WIRE_LEAVE_GUARD || verdict.action == WIRE_RETURN;
     if (recovers && verdict.ends_exception && crash.exception_type[0])
         exception_end();
+    exception_reset_statics(&verdict);
     if (recovers)
         resume(context, &verdict);
     end_turn();

@@ -37,6 +37,10 @@ enum wire_action {
     WIRE_ASK_AGAIN    /* for an abandoned call: run on for a moment, to where it may be safe to leave */
 };
 
+enum {
+    WIRE_UNFINISHED_LIMIT = 8
+};
+
 struct wire_verdict {
     uint32_t ticket;
     uint32_t action;
@@ -44,6 +48,7 @@ struct wire_verdict {
     uint32_t known;               /* a bit for each of `registers` that is to be set */
     uint64_t guard;
     uint64_t ends_exception; /* it was never caught, and the handler that std::terminate() stands for is left */
+    uint64_t unfinished_statics[WIRE_UNFINISHED_LIMIT]; /* the guard variables of C++ statics to start over; then 0 */
     uint64_t registers[WIRE_REGISTER_COUNT];
 };
 
