@@ -64,11 +64,24 @@ static void keep_statics(struct toolchain toolchain, struct list *arguments) {
         arguments_add(arguments, "-O0", "-Wp,-U_FORTIFY_SOURCE", NULL);
 }
 
+/* gcc doesn't align the stack for a call of a function that it has seen to need no alignment. Such a caller in the
+ * build's code may be running when that function gets new code, which therefore aligns the stack itself. That takes a
+ * frame pointer, which optimized code may have another use for. Arguments are stored rather than pushed, so that
+ * functions still end in `leave; ret`. */
+static void keep_stack_aligned(struct toolchain toolchain, bool optimizes, struct list *arguments) {
+    if (toolchain.version >= 9)
+        arguments_add(arguments, "-fno-ipa-stack-alignment", NULL);
+    if (!optimizes)
+        arguments_add(arguments, "-mincoming-stack-boundary=3", "-maccumulate-outgoing-args", NULL);
+}
+
 void toolchain_add_generation(struct toolchain toolchain, const struct command *command, struct list *arguments) {
     toolchain_add_as_built(toolchain, arguments);
     arguments_add(arguments, "-fno-pic", "-fno-pie", "-fplt", "-mcmodel=large", "-fno-common",
                   "-fpatchable-function-entry=16,14", "-falign-functions=16", toolchain.is_clang ? NULL : "-fno-ipa-ra",
                   NULL);
+    if (!toolchain.is_clang)
+        keep_stack_aligned(toolchain, command_optimizes(command), arguments);
     if (command_optimizes(command))
         keep_statics(toolchain, arguments);
 }

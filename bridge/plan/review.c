@@ -158,6 +158,16 @@ static void check_assembly(struct review *review, const struct match *match) {
     comparison_deinit(&comparison);
 }
 
+/* The symbol of such a function has the address of the resolver that chooses. */
+static bool refuse_indirect(struct review *review, const struct match *match) {
+    if (match->fresh->symbol->type != STT_GNU_IFUNC &&
+        !(match->live && match->live->current->symbol->type == STT_GNU_IFUNC))
+        return false;
+    diagnostic_add(review->diagnostics, DIAGNOSTIC_INDIRECT_FUNCTION, definition_location(match->fresh),
+                   "`%s` has several versions, of which the loader chooses one.", match->fresh->name);
+    return true;
+}
+
 static void review_unit(struct review *review) {
     check_optimizer(review, review->unit->before);
     check_optimizer(review, review->unit->after);
@@ -165,6 +175,8 @@ static void review_unit(struct review *review) {
     diagnostics_merge(review->diagnostics, &review->unit->warnings);
     for (size_t i = 0; i < review->unit->matches.count; i++) {
         struct match *match = review->unit->matches.items[i];
+        if (refuse_indirect(review, match))
+            continue;
         check_rivals(review, match);
         check_twins(review, match);
         check_assembly(review, match);

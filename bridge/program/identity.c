@@ -164,6 +164,8 @@ struct identity *program_identity(struct program *program, struct live_unit *uni
 static bool resolve_in(struct program *program, struct image *image, bool hidden_too, const char *name,
                        struct resolution *resolution) {
     struct identity *identity = map_get(&program_scope(program, image)->externals, name);
+    if (identity && identity->current->symbol->type == STT_GNU_IFUNC)
+        identity = NULL; /* its address is that of the resolver */
     const struct symbol *symbol = identity ? NULL : image_global(image, name);
     if (identity && !identity->removed && (hidden_too || identity->exported))
         *resolution = (struct resolution){.address = identity->address, .image = image};

@@ -114,6 +114,10 @@ static void read_member(struct types *types, struct type *type, Dwarf_Die *die, 
     member.name = member.is_base ? member.type->name : dwarf_diename(die);
     place_bits(&member);
     note_part(type, member.type);
+    /* clang gives what alignas or an aligned typedef asks for on the member alone. */
+    uint64_t alignment = number_of(die, DW_AT_alignment, 0);
+    if ((alignment & -alignment) > type->alignment)
+        type->alignment = alignment & -alignment;
     /* g++ describes a class with a vtable only in the unit that has the vtable. */
     bool is_elsewhere = member.type->kind == TYPE_STRUCT && member.type->incomplete;
     type->dynamic |= member.is_virtual || (member.is_base && (member.type->dynamic || is_elsewhere)) ||

@@ -29,7 +29,8 @@ static _Thread_local _Alignas(WIRE_TLS_ALIGNMENT) char tls_room[WIRE_TLS_ROOM] _
 static _Atomic uint32_t requested_serial, trap_serial;
 static _Atomic int unannounced_reload;
 static atomic_bool occupied;
-static _Thread_local uint64_t *trapped_slot;
+/* There is one trap, on whichever thread. Any that comes to a safe point may remove it. */
+static _Atomic uint64_t *_Atomic trapped_slot;
 
 void safe_point_describe(struct wire_hello *hello) {
     hello->safe_point = (uintptr_t)&safe_point_latest;
@@ -80,18 +81,19 @@ void safe_point_request(uint32_t serial, bool now) {
     safe_point_work |= WORK_PAUSE;
 }
 
-static void set_trap(uint64_t *slot, uint32_t serial) {
+static void set_trap(_Atomic uint64_t *slot, uint32_t serial) {
     trapped_slot = slot;
     safe_point_trapped_return = *slot;
     *slot = (uintptr_t)safe_point_return_trap;
     trap_serial = serial;
 }
 
-/* The frame may have been left by a longjmp or an exception, and its slot used for something else. */
+/* The frame may have been left by a longjmp or an exception, and its slot used for something else or freed. */
 static void remove_trap(void) {
-    if (trapped_slot && *trapped_slot == (uintptr_t)safe_point_return_trap)
-        *trapped_slot = safe_point_trapped_return;
-    trapped_slot = NULL;
+    _Atomic uint64_t *slot = atomic_exchange(&trapped_slot, NULL);
+    uint64_t trap = (uintptr_t)safe_point_return_trap;
+    if (slot && libc_can_read((uintptr_t)slot, sizeof *slot))
+        atomic_compare_exchange_strong(slot, &trap, safe_point_trapped_return);
 }
 
 static bool pause_here(uint32_t serial, uint64_t registers[WIRE_REGISTER_COUNT], enum wire_stop place) {
@@ -103,7 +105,7 @@ static bool pause_here(uint32_t serial, uint64_t registers[WIRE_REGISTER_COUNT],
     uint64_t return_slot = 0;
     bool applied = exchange_run(serial, place, &self, &return_slot);
     if (return_slot)
-        set_trap((uint64_t *)return_slot, serial + 1);
+        set_trap((_Atomic uint64_t *)return_slot, serial + 1);
     if (applied)
         assets_run(serial);
     return applied;
@@ -132,8 +134,9 @@ static bool do_work(uint64_t registers[WIRE_REGISTER_COUNT], enum wire_stop plac
 }
 
 int safe_point_enter(uint64_t registers[WIRE_REGISTER_COUNT], enum wire_stop place) {
-    if (place == WIRE_STOP_RETURN)
-        trapped_slot = NULL;
+    _Atomic uint64_t *own_slot = (_Atomic uint64_t *)registers[WIRE_SP] - 1;
+    if (place == WIRE_STOP_RETURN && !atomic_compare_exchange_strong(&trapped_slot, &own_slot, NULL))
+        return 0; /* another thread has removed it just too late */
     int saved_errno = errno;
     if (atomic_fetch_and(&safe_point_work, ~(uint32_t)WORK_IMAGES) & WORK_IMAGES)
         images_await(images_report(false));
