@@ -24,14 +24,17 @@ GAME_TEST(objects_in_lists_and_maps_migrate, GCC | CLANG) {
 }
 
 GAME_TEST(a_removed_map_or_list_is_destroyed, GCC) {
-    start_with(rig, "#include <list>\n#include <map>\n#include <unordered_map>\n"
-                    "int alive;\nstruct Token { Token() { alive++; } ~Token() { alive--; } };\n"
-                    "struct Box {\n"
-                    "std::list<Token> a{2}; std::map<int, Token> b; std::unordered_map<int, Token> c; Box() { b[1], c[1]; }\n"
-                    "int value = 5; } box;\n"
-                    "void frame() { printf(\"%d %d\", alive, box.value++); }\n");
+    start_with(
+        rig, "#include <list>\n#include <map>\n#include <unordered_map>\n"
+             "int alive;\nstruct Token { Token() { alive++; } ~Token() { alive--; } };\n"
+             "struct Box {\n"
+             "std::list<Token> a{2}; std::map<int, Token> b; std::unordered_map<int, Token> c; Box() { b[1], c[1]; }\n"
+             "int value = 5; } box;\n"
+             "void frame() { printf(\"%d %d\", alive, box.value++); }\n");
     expect_frame(rig, "4 5");
-    reload_with(rig, "std::list<Token> a{2}; std::map<int, Token> b; std::unordered_map<int, Token> c; Box() { b[1], c[1]; }", "");
+    reload_with(
+        rig, "std::list<Token> a{2}; std::map<int, Token> b; std::unordered_map<int, Token> c; Box() { b[1], c[1]; }",
+        "");
     expect_frame(rig, "0 6");
 }
 
@@ -44,7 +47,7 @@ GAME_TEST(a_map_s_keys_are_renumbered_only_if_it_still_finds_them, GCC) {
     expect_frame(rig, "3");
     rig_edit(rig, "game.cpp", "Up, Left, Down", "Down, Left, Up");
     expect_save(rig, "refused");
-    expect_mention(rig, "no longer find its keys");
+    expect_diagnostic(rig, .message = "no longer find its keys");
     expect_frame(rig, "4");
 }
 
@@ -64,16 +67,17 @@ GAME_TEST(only_what_an_optional_or_a_variant_holds_is_converted, GCC | CLANG) {
 }
 
 static void grow_behind_functions(struct rig *rig) {
-    start_with(rig, "#include <any>\n#include <functional>\n#include <memory>\n"
-                    "struct State { /* more */ int x = 1; long rest[3]; };\n"
-                    "int next(State *state) { return state->x++; }\n"
-                    "std::function<int()> plain = [state = new State] { return state->x++; };\n"
-                    "std::function<int()> owning = [state = std::shared_ptr<State>(new State)] { return state->x++; };\n"
-                    "std::function<int()> bound = std::bind(next, new State);\n"
-                    "std::any anything = State();\n"
-                    "void frame() {\n"
-                    "    printf(\"%d %d %d %d\", plain(), owning(), bound(), next(std::any_cast<State>(&anything)));\n"
-                    "}\n");
+    start_with(rig,
+               "#include <any>\n#include <functional>\n#include <memory>\n"
+               "struct State { /* more */ int x = 1; long rest[3]; };\n"
+               "int next(State *state) { return state->x++; }\n"
+               "std::function<int()> plain = [state = new State] { return state->x++; };\n"
+               "std::function<int()> owning = [state = std::shared_ptr<State>(new State)] { return state->x++; };\n"
+               "std::function<int()> bound = std::bind(next, new State);\n"
+               "std::any anything = State();\n"
+               "void frame() {\n"
+               "    printf(\"%d %d %d %d\", plain(), owning(), bound(), next(std::any_cast<State>(&anything)));\n"
+               "}\n");
     expect_frame(rig, "1 1 1 1");
     reload_with(rig, "/* more */", "long age = 9;");
     expect_frame(rig, "2 2 2 2");
@@ -92,18 +96,19 @@ GAME_TEST(and_so_they_do_with_the_optimizer, GCC | CLANG) {
 static void expect_refusal(struct rig *rig, const char *old, const char *replacement, const char *words) {
     rig_edit(rig, "game.cpp", old, replacement);
     expect_save(rig, "refused");
-    expect_mention(rig, words);
+    expect_diagnostic(rig, .message = words);
     rig_edit(rig, "game.cpp", replacement, old);
 }
 
 GAME_TEST(what_can_t_be_converted_inside_a_function_or_an_any_is_refused, GCC | CLANG) {
-    start_with(rig, "#include <any>\n#include <functional>\n"
-                    "struct Small { int a = 1, b = 2; };\nstruct Copied { int c = 3, d = 4; };\n"
-                    "struct Named { int e = 5, f = 6; } named;\n"
-                    "std::any anything = Small();\n"
-                    "std::function<int()> copying = [copy = Copied()] { return copy.d; };\n"
-                    "std::function<int(Named &)> member = &Named::f;\n"
-                    "void frame() { printf(\"%d %d %d\", std::any_cast<Small>(anything).b, copying(), member(named)); }\n");
+    start_with(rig,
+               "#include <any>\n#include <functional>\n"
+               "struct Small { int a = 1, b = 2; };\nstruct Copied { int c = 3, d = 4; };\n"
+               "struct Named { int e = 5, f = 6; } named;\n"
+               "std::any anything = Small();\n"
+               "std::function<int()> copying = [copy = Copied()] { return copy.d; };\n"
+               "std::function<int(Named &)> member = &Named::f;\n"
+               "void frame() { printf(\"%d %d %d\", std::any_cast<Small>(anything).b, copying(), member(named)); }\n");
     expect_frame(rig, "2 4 6");
     expect_refusal(rig, "a = 1, b = 2", "b = 2, a = 1", "the variable anything holds a std::any");
     expect_refusal(rig, "c = 3, d = 4", "d = 4, c = 3", "the variable copying holds a std::function");
@@ -124,7 +129,7 @@ GAME_TEST(a_stored_lambda_with_old_code_holds_back_a_change_of_layout, GCC) {
     reload_with(rig, "[] {", "[extra = 1] {");
     rig_edit(rig, "game.cpp", "/* more */", "int armor = 9;");
     expect_save(rig, "refused");
-    expect_mention(rig, "keeps its old code");
+    expect_diagnostic(rig, .message = "keeps its old code");
     expect_frame(rig, "5");
     reload_with(rig, "armor = 9", "armor = 8");
     expect_frame(rig, "5");
