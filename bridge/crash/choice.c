@@ -115,7 +115,7 @@ static struct definition *candidate_at(const struct scene *scene, const struct f
         is_constructor(definition))
         return NULL;
     /* Skipping a library's template, such as push_back(), would break its other users. */
-    const char *file = location_of_die(&definition->die).file;
+    const char *file = location_of_die(scene->program->sources, &definition->die).file;
     if (!file) /* gcc's lambdas */
         file = location_of_address(frame->image, definition->address).file;
     if (!file || !scene->hooks->owns(scene->hooks->user, file))

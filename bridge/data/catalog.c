@@ -45,13 +45,13 @@ static void add_entry(struct catalog *catalog, Dwarf_Die *die, const struct scop
 }
 
 /* A template's variable may have any lambda's type, and says nothing about which. */
-static bool is_in_same_file(Dwarf_Die *a, Dwarf_Die *b) {
-    const char *first = location_of_die(a).file, *second = location_of_die(b).file;
+static bool is_in_same_file(struct sources *sources, Dwarf_Die *a, Dwarf_Die *b) {
+    const char *first = location_of_die(sources, a).file, *second = location_of_die(sources, b).file;
     return !first || !second || string_equal(first, second);
 }
 
 /* The type without a name that a typedef, variable or member has, or has an array of, or points at. */
-static bool find_unnamed(Dwarf_Die *die, Dwarf_Die *type) {
+static bool find_unnamed(struct sources *sources, Dwarf_Die *die, Dwarf_Die *type) {
     Dwarf_Attribute attribute;
     *type = *die;
     for (int step = 0; step < TYPE_DEPTH_LIMIT; step++) {
@@ -59,7 +59,7 @@ static bool find_unnamed(Dwarf_Die *die, Dwarf_Die *type) {
             return false;
         int tag = dwarf_tag(type);
         if (is_keyed(tag))
-            return !dwarf_diename(type) && is_in_same_file(die, type);
+            return !dwarf_diename(type) && is_in_same_file(sources, die, type);
         if (tag == DW_TAG_typedef || tag == DW_TAG_base_type || tag == DW_TAG_subroutine_type)
             return false;
     }
@@ -77,7 +77,7 @@ static void index_die(struct catalog *catalog, Dwarf_Die *die, const struct scop
     bool names_its_type = tag == DW_TAG_typedef || tag == DW_TAG_variable || tag == DW_TAG_member;
     bool is_function = tag == DW_TAG_subprogram && !dwarf_hasattr(die, DW_AT_declaration);
     Dwarf_Die type = *die;
-    if (names_its_type ? !find_unnamed(die, &type)
+    if (names_its_type ? !find_unnamed(catalog->owner->sources, die, &type)
                        : !is_keyed(tag) && !is_function && tag != DW_TAG_namespace && tag != DW_TAG_lexical_block)
         return;
     struct scope_name inner = {dwarf_diename(die), scope, scope->depth + 1, scope->in_library};
@@ -152,7 +152,7 @@ struct type *entry_type(struct entry *entry) {
 
 const char *entry_file(struct entry *entry) {
     if (!entry->file)
-        entry->file = location_of_die(&entry->die).file;
+        entry->file = location_of_die(entry->catalog->owner->sources, &entry->die).file;
     return entry->file ? entry->file : "";
 }
 
@@ -167,10 +167,11 @@ static bool is_renamed(struct entry *old, struct entry *new) {
     if (old->in_library || dwarf_tag(&old->die) != dwarf_tag(&new->die) ||
         !shares_a_name(entry_type(old), entry_type(new)) || !string_equal(entry_file(old), entry_file(new)))
         return false;
-    if (location_of_die(&old->die).line == location_of_die(&new->die).line)
+    struct sources *sources = new->catalog->owner->sources;
+    if (location_of_die(sources, &old->die).line == location_of_die(sources, &new->die).line)
         return true;
     /* In a header, it may just be that the unit has gone from using one type to using its twin. */
-    return string_equal(entry_file(new), location_of_die(&new->catalog->unit).file) &&
+    return string_equal(entry_file(new), location_of_die(sources, &new->catalog->unit).file) &&
            type_same_layout(entry_type(old), entry_type(new));
 }
 

@@ -28,8 +28,9 @@ struct catalog {
     struct list declarations; /* private */
 };
 
-/* Zeroed, it is empty. It must not outlive the debug info. */
+/* With only `sources` set, it is empty. It must not outlive the debug info. */
 struct catalogs {
+    struct sources *sources;
     struct types types;
     struct map by_unit, by_die;
 };

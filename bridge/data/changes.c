@@ -94,7 +94,7 @@ static bool any_type_differs(struct changes *changes, struct planned_unit *unit)
 }
 
 bool changes_init(struct changes *changes, struct layouts *layouts, struct plan *plan) {
-    *changes = (struct changes){.layouts = layouts, .plan = plan};
+    *changes = (struct changes){.layouts = layouts, .plan = plan, .fresh.sources = plan->program->sources};
     for (size_t i = 0; i < plan->program->units.count; i++) {
         struct live_unit *unit = plan->program->units.items[i];
         if (unit->versions.count > 1)
@@ -190,7 +190,7 @@ static bool succeed(struct changes *changes, struct entry *old, struct entry *en
     struct type *rival = map_get_number(&changes->successors, (uintptr_t)live);
     map_put_number(&changes->predecessors, (uintptr_t) new, live);
     if (rival && !type_same_layout(rival, new) && !entry->in_library) {
-        diagnostic_add(diagnostics, DIAGNOSTIC_LAYOUT_NOT_SHARED, location_of_die(&entry->die),
+        diagnostic_add(diagnostics, DIAGNOSTIC_LAYOUT_NOT_SHARED, location_of_die(changes->fresh.sources, &entry->die),
                        "%s would have one layout in %s, and another elsewhere.", entry->key, unit->file);
         return false;
     }
@@ -216,7 +216,8 @@ static bool check_left_behind(struct changes *changes, const struct change *chan
         if (planned(changes, unit, NULL) || user->catalog->version != program_version(changes->plan->program, unit) ||
             changes_live(changes, entry_type(user)) != change->old)
             continue;
-        diagnostic_add(diagnostics, DIAGNOSTIC_LAYOUT_NOT_SHARED, location_of_die(&change->entry->die),
+        diagnostic_add(diagnostics, DIAGNOSTIC_LAYOUT_NOT_SHARED,
+                       location_of_die(changes->fresh.sources, &change->entry->die),
                        "%s changes, but %s in %s uses it too, and is not part of this reload.", change->entry->key,
                        unit->file, unit->module->name);
         return false;

@@ -77,8 +77,8 @@ static bool marks_file(const char *marker_end, const char *file) {
                    ((size_t)(end - start) > length && memcmp(end - length, file, length) == 0));
 }
 
-const char *class_text_find(const char *text, struct type *type) {
-    struct location location = location_of_die(&type->die);
+const char *class_text_find(struct sources *sources, const char *text, struct type *type) {
+    struct location location = location_of_die(sources, &type->die);
     const char *tag = dwarf_diename(&type->die), *body = NULL;
     char *name = tag ? memory_copy(tag, strcspn(tag, "<")) : NULL;
     bool in_file = false;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "program/sources.h"
 #include "program/type.h"
 
 struct initializer {
@@ -13,6 +14,6 @@ struct initializer {
 /* Where the first declaration begins. */
 const char *class_text_start(const char *text);
 /* Just past the opening brace of the class's definition, or null. */
-const char *class_text_find(const char *text, struct type *type);
+const char *class_text_find(struct sources *sources, const char *text, struct type *type);
 /* False if the class's body declares no such member. */
 bool class_text_read_member(const char *body, const char *name, struct initializer *initializer);

@@ -111,14 +111,16 @@ static char *write_construction(const struct member *member, const struct initia
 static void add_constructor(struct writer *writer, const struct change *change, const struct member *member) {
     struct type *element = element_of(member->type);
     struct initializer initializer = {0};
-    const char *body = class_text_find(writer->text, change->new);
+    const char *body = class_text_find(writer->changes->fresh.sources, writer->text, change->new);
     int tag = element->die.addr ? dwarf_tag(&element->die) : 0;
     if (tag == DW_TAG_reference_type || tag == DW_TAG_rvalue_reference_type) {
-        diagnostic_add(writer->diagnostics, DIAGNOSTIC_LAYOUT_OF_CLASS, location_of_die(&change->entry->die),
+        diagnostic_add(writer->diagnostics, DIAGNOSTIC_LAYOUT_OF_CLASS,
+                       location_of_die(writer->changes->fresh.sources, &change->entry->die),
                        "%s.%s is added, but a reference can be bound only as its object is constructed.",
                        change->entry->key, member->name);
     } else if (!body || !class_text_read_member(body, member->name, &initializer)) {
-        diagnostic_add(writer->diagnostics, DIAGNOSTIC_LAYOUT_OF_CLASS, location_of_die(&change->entry->die),
+        diagnostic_add(writer->diagnostics, DIAGNOSTIC_LAYOUT_OF_CLASS,
+                       location_of_die(writer->changes->fresh.sources, &change->entry->die),
                        "%s.%s is added, but its declaration could not be read, to learn its initial value.",
                        change->entry->key, member->name);
     } else if (initializer.text.size || element->kind == TYPE_STRUCT || needs_constructor(element)) {

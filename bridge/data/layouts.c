@@ -11,8 +11,10 @@
 
 #include <stdlib.h>
 
-struct layouts *layouts_create(void) {
-    return memory_alloc(sizeof(struct layouts));
+struct layouts *layouts_create(struct sources *sources) {
+    struct layouts *layouts = memory_alloc(sizeof *layouts);
+    layouts->catalogs.sources = sources;
+    return layouts;
 }
 
 void layouts_forget(struct layouts *layouts) {

@@ -8,7 +8,7 @@
 
 /* What migrations remember from one reload to the next. */
 struct layouts;
-struct layouts *layouts_create(void);
+struct layouts *layouts_create(struct sources *sources);
 void layouts_destroy(struct layouts *layouts);
 /* Must be called when an image is removed from the program. */
 void layouts_forget(struct layouts *layouts);

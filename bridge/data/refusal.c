@@ -13,13 +13,13 @@ struct subject {
     struct location location;
 };
 
-static struct subject describe_variable(const struct root *root) {
+static struct subject describe_variable(struct sources *sources, const struct root *root) {
     Dwarf_Die die = root->die;
     const char *name = root->name ? root->name : "a temporary";
     return (struct subject){root->function ? string_format("the local %s of %s()", name, root->function)
                             : die.addr     ? string_format("the variable %s", name)
                                            : string_copy(name),
-                            die.addr ? location_of_die(&die) : (struct location){0}};
+                            die.addr ? location_of_die(sources, &die) : (struct location){0}};
 }
 
 static struct subject describe_block(struct program *program, const struct wire_object *block) {
@@ -44,7 +44,8 @@ static struct subject describe_block(struct program *program, const struct wire_
 
 static struct subject describe(const struct roots *roots, const struct wire_object *object) {
     if (object->root >= 0 && (uint64_t)object->root < roots->all.size / sizeof(struct root))
-        return describe_variable((const struct root *)roots->all.bytes + object->root);
+        return describe_variable(roots->pairs->changes->fresh.sources,
+                                 (const struct root *)roots->all.bytes + object->root);
     if (object->size)
         return describe_block(roots->pairs->changes->plan->program, object);
     return (struct subject){object->address ? string_format("memory at 0x%" PRIx64, object->address) : NULL, {0}};

@@ -87,9 +87,13 @@ static bool is_variable_edited(const struct root *root) {
     return edited;
 }
 
-static struct cause retyping(const char *name, const struct pair *pair, Dwarf_Die die) {
+static struct location place_of(const struct roots *roots, Dwarf_Die *die) {
+    return location_of_die(roots->pairs->changes->fresh.sources, die);
+}
+
+static struct cause retyping(const struct roots *roots, const char *name, const struct pair *pair, Dwarf_Die die) {
     char *before = type_describe(pair->old), *after = type_describe(pair->new);
-    struct cause cause = {location_of_die(&die), string_format("%s changes from %s to %s", name, before, after)};
+    struct cause cause = {place_of(roots, &die), string_format("%s changes from %s to %s", name, before, after)};
     free(before);
     free(after);
     return cause;
@@ -112,7 +116,7 @@ static bool find_retyped_field(const struct roots *roots, const struct pair *hol
         if (!part || !leads_to(part, pair))
             continue;
         char *whole = type_describe(holder->new), *name = string_format("%s.%s", whole, matching.old_names[i]);
-        *cause = retyping(name, part, new->die);
+        *cause = retyping(roots, name, part, new->die);
         free(name);
         free(whole);
     }
@@ -133,11 +137,11 @@ static struct cause find_retyping(const struct roots *roots, const struct pair *
     for (size_t i = 0; i < roots->statics.count; i++) {
         const struct root *root = roots->statics.items[i];
         if (leads_to(root->pair, pair) && is_variable_edited(root))
-            return retyping(root->name, root->pair, root->die);
+            return retyping(roots, root->name, root->pair, root->die);
     }
     char *name = type_describe(pair->new);
     Dwarf_Die die = pair->new->die;
-    cause = (struct cause){die.addr ? location_of_die(&die) : (struct location){0}, string_format("%s changes", name)};
+    cause = (struct cause){die.addr ? place_of(roots, &die) : (struct location){0}, string_format("%s changes", name)};
     free(name);
     return cause;
 }
@@ -153,11 +157,11 @@ static struct cause find_cause(const struct roots *roots, const struct pair *pai
     struct cause cause;
     if (first) {
         char *name = type_describe(pair->new);
-        cause = (struct cause){location_of_die(&first->die),
+        cause = (struct cause){place_of(roots, &first->die),
                                string_format("%s.%s is %s", name, first->name, verbs[first->verb])};
         free(name);
     } else if (!type_same_virtuals(pair->old, pair->new)) {
-        cause = (struct cause){location_of_die(&pair->new->die),
+        cause = (struct cause){place_of(roots, &pair->new->die),
                                string_format("The virtual functions of %s change", pair->new->name)};
     } else {
         cause = pair->culprit ? find_cause(roots, pair->culprit) : find_retyping(roots, pair);
@@ -233,7 +237,7 @@ static char *describe_change(const struct roots *roots, const struct pair *pair,
     buffer_format(&text, "%s", pair->new->name || !entry ? pair->new->name : entry->key);
     for (size_t i = 0; i < count; i++)
         if (edits[i].verb == RENAMED)
-            diagnostic_add(diagnostics, DIAGNOSTIC_FIELD_RENAMED, location_of_die(&edits[i].die),
+            diagnostic_add(diagnostics, DIAGNOSTIC_FIELD_RENAMED, place_of(roots, &edits[i].die),
                            "%s.%s is taken for a new name of %s, and keeps its values.", text.bytes, edits[i].name,
                            edits[i].old_name);
     if (pair->row.old_size != pair->row.new_size)
@@ -262,7 +266,7 @@ void summarize(const struct roots *roots, const uint64_t *counts, size_t count_c
     for (size_t i = 0; i < roots->statics.count; i++) {
         const struct root *root = roots->statics.items[i];
         if (root->match && is_variable_edited(root))
-            list_push(&sentences, retyping(root->name, root->pair, root->die).text);
+            list_push(&sentences, retyping(roots, root->name, root->pair, root->die).text);
     }
     for (size_t i = 0; i < sentences.count && i < SENTENCES_SHOWN; i++)
         buffer_format(summary, "%s%s", summary->size ? ". " : "", (const char *)sentences.items[i]);

@@ -218,7 +218,8 @@ bool vtables_locate(struct vtables *vtables, const struct list *old_code, struct
             continue;
         struct location location = {.file = ((struct planned_unit *)units->items[0])->unit->file};
         diagnostic_add(
-            diagnostics, DIAGNOSTIC_LAYOUT_OF_CLASS, vtable->pair ? location_of_die(&vtable->pair->new->die) : location,
+            diagnostics, DIAGNOSTIC_LAYOUT_OF_CLASS,
+            vtable->pair ? location_of_die(vtables->pairs->changes->fresh.sources, &vtable->pair->new->die) : location,
             "The %s changes, but without RTTI there is no telling which objects use it.", vtable->symbol->name);
         return false;
     }

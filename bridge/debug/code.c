@@ -227,7 +227,7 @@ static bool is_hidden(Dwarf_Die *scopes, int count, const char *name) {
 }
 
 static void add_names(cJSON *names, struct definition *variable, Dwarf_Die *scopes, int count) {
-    struct location place = location_of_die(&variable->die);
+    struct location place = location_of_die(variable->version->image->sources, &variable->die);
     char *distinct = string_format("%s @ %s:%d", variable->name, path_name(place.file ? place.file : ""), place.line);
     cJSON_AddItemToArray(names, cJSON_CreateString(distinct));
     if (!is_hidden(scopes, count, variable->name))

@@ -44,8 +44,9 @@ static struct entry *open_entry(struct declarations *declarations, struct type *
         return entry;
     struct type *newest = NULL;
     if (has_body(type) && type->name && map_get(&declarations->history->changed, type->name))
-        newest = history_newest(declarations->history, declarations->program, &declarations->types, type->name,
-                                type->incomplete ? NULL : location_of_die(&type->die).file);
+        newest =
+            history_newest(declarations->history, declarations->program, &declarations->types, type->name,
+                           type->incomplete ? NULL : location_of_die(declarations->program->sources, &type->die).file);
     entry = memory_alloc(sizeof *entry);
     *entry = (struct entry){.type = type, .newest = newest ? newest : type, .changed = newest != NULL};
     entry->stale = newest && (type->incomplete || !type_same_layout(type, newest));

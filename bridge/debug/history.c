@@ -59,7 +59,7 @@ static struct type *find_in(const struct version *version, struct types *types, 
     Dwarf_Die die;
     for (bool more = first_child(version, &die); more; more = dwarf_siblingof(&die, &die) == 0) {
         struct type *type = string_equal(dwarf_diename(&die), name) ? named_type(types, &die) : NULL;
-        if (type && (!file || string_equal(location_of_die(&type->die).file, file)))
+        if (type && (!file || string_equal(location_of_die(version->image->sources, &type->die).file, file)))
             return type;
     }
     return NULL;

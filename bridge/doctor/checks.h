@@ -4,7 +4,7 @@
 #include "doctor/doctor.h"
 
 /* The source of a compile unit if it is C or C++, is on this machine and is not the system's. Otherwise null. */
-const char *doctor_own_source(Dwarf_Die *unit);
+const char *doctor_own_source(struct sources *sources, Dwarf_Die *unit);
 /* Adds one finding about many files, unless there is none. It lies on the first; an error or a warning has notes for
  * some of the rest. `predicate` follows the subject "a.c and 2 more files", and suits one file or many. */
 struct diagnostic *doctor_report_files(struct list *findings, enum diagnostic_kind kind, const struct list *files,

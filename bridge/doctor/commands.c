@@ -44,7 +44,7 @@ static char *find_database(const struct project_options *options) {
     return inside;
 }
 
-static void open_database(struct survey *survey) {
+static void open_database(struct survey *survey, struct sources *sources) {
     const struct project_options *options = survey->options;
     size_t first = survey->findings->count;
     char *path = find_database(options);
@@ -58,7 +58,7 @@ static void open_database(struct survey *survey) {
         database_prefix_maps(survey->database, &maps);
     else
         make_errors(survey->findings, first);
-    location_take_prefix_maps(&maps);
+    sources_take_prefix_maps(sources, &maps);
     list_deinit(&maps, NULL);
     free(path);
 }
@@ -138,7 +138,7 @@ static bool is_newer(const char *file, struct timespec built) {
 static void examine_units(struct survey *survey, struct image *image) {
     Dwarf_Die unit;
     for (Dwarf_CU *cursor = NULL; image_next_unit(image, &cursor, &unit);) {
-        const char *file = doctor_own_source(&unit);
+        const char *file = doctor_own_source(image->sources, &unit);
         if (!file || map_get(&survey->seen, file))
             continue;
         map_put(&survey->seen, file, image);
@@ -192,7 +192,7 @@ static void report(struct survey *survey, enum diagnostic_kind kind, struct list
 
 void doctor_examine_commands(const struct list *images, const struct project_options *options, struct list *findings) {
     struct survey survey = {.options = options, .findings = findings};
-    open_database(&survey);
+    open_database(&survey, ((struct image *)images->items[0])->sources);
     for (size_t i = 0; i < images->count; i++)
         examine_units(&survey, images->items[i]);
     for (size_t i = 0; i < images->count; i++)

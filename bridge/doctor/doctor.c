@@ -24,6 +24,9 @@ void doctor_examine(const struct doctor_options *options, struct list *findings)
     struct list images = {0};
     list_push(&images, program);
     doctor_open_libraries(&images);
+    struct sources *sources = sources_create();
+    for (size_t i = 0; i < images.count; i++)
+        ((struct image *)images.items[i])->sources = sources;
     /* First, since the database may say what the debug info calls the sources. */
     struct list of_commands = {0};
     doctor_examine_commands(&images, &options->project, &of_commands);
@@ -35,5 +38,6 @@ void doctor_examine(const struct doctor_options *options, struct list *findings)
     list_take(findings, &of_commands);
     list_deinit(&of_commands, NULL);
     doctor_examine_main(program, findings);
+    sources_destroy(sources);
     list_deinit(&images, image_destroy);
 }

@@ -16,8 +16,8 @@ enum {
     FILES_NOTED = 10
 };
 
-const char *doctor_own_source(Dwarf_Die *unit) {
-    const char *file = location_of_die(unit).file;
+const char *doctor_own_source(struct sources *sources, Dwarf_Die *unit) {
+    const char *file = location_of_die(sources, unit).file;
     bool is_own = file && language_of(file) != LANGUAGE_OTHER && !string_starts_with(file, "/usr/lib/") &&
                   access(file, R_OK) == 0;
     return is_own ? file : NULL;
@@ -67,7 +67,7 @@ void doctor_examine_image(struct image *image, struct list *findings) {
     bool has_units = false, optimized_at_link = false;
     Dwarf_Die unit;
     for (Dwarf_CU *cursor = NULL; image_next_unit(image, &cursor, &unit);) {
-        const char *producer = die_string(&unit, DW_AT_producer), *file = doctor_own_source(&unit);
+        const char *producer = die_string(&unit, DW_AT_producer), *file = doctor_own_source(image->sources, &unit);
         has_units = has_units || file;
         optimized_at_link = optimized_at_link || (producer && string_starts_with(producer, "GNU GIMPLE"));
         if (file && lacks_room(image, &unit))

@@ -64,13 +64,13 @@ static struct loop find_longest_loop(struct image *program, Dwarf_Die *unit, con
     return longest;
 }
 
-static bool is_own_struct(const struct type *type) {
+static bool is_own_struct(struct sources *sources, const struct type *type) {
     while (type->kind == TYPE_ARRAY)
         type = type->target;
     if (type->kind != TYPE_STRUCT)
         return false;
     Dwarf_Die die = type->die;
-    const char *file = location_of_die(&die).file;
+    const char *file = location_of_die(sources, &die).file;
     return file && !string_starts_with(file, "/usr/");
 }
 
@@ -82,12 +82,12 @@ static bool is_static(Dwarf_Die *variable) {
            (operations[0].atom == DW_OP_addr || operations[0].atom == DW_OP_addrx);
 }
 
-static void examine_variable(struct types *types, Dwarf_Die *variable, struct list *findings) {
+static void examine_variable(struct sources *sources, struct types *types, Dwarf_Die *variable, struct list *findings) {
     const char *name = die_string(variable, DW_AT_name);
     struct type *type = types_of(types, variable);
-    struct location location = location_of_die(variable);
+    struct location location = location_of_die(sources, variable);
     if (!name || !location.file || dwarf_hasattr(variable, DW_AT_declaration) || is_static(variable) ||
-        !is_own_struct(type))
+        !is_own_struct(sources, type))
         return;
     char *description = type_describe(type);
     diagnostic_add(findings, DIAGNOSTIC_STATE_IN_MAIN, location,
@@ -96,13 +96,14 @@ static void examine_variable(struct types *types, Dwarf_Die *variable, struct li
     free(description);
 }
 
-static void examine_scope(struct types *types, Dwarf_Die *scope, int depth, struct list *findings) {
+static void examine_scope(struct sources *sources, struct types *types, Dwarf_Die *scope, int depth,
+                          struct list *findings) {
     Dwarf_Die child;
     for (int missing = dwarf_child(scope, &child); !missing; missing = dwarf_siblingof(&child, &child)) {
         if (dwarf_tag(&child) == DW_TAG_variable)
-            examine_variable(types, &child, findings);
+            examine_variable(sources, types, &child, findings);
         else if (dwarf_tag(&child) == DW_TAG_lexical_block && depth < SCOPE_DEPTH_LIMIT)
-            examine_scope(types, &child, depth + 1, findings);
+            examine_scope(sources, types, &child, depth + 1, findings);
     }
 }
 
@@ -116,18 +117,18 @@ static bool find_function(Dwarf_Die *unit, uint64_t address, Dwarf_Die *function
 void doctor_examine_main(struct image *program, struct list *findings) {
     const struct symbol *symbol = image_global(program, "main");
     Dwarf_Die unit, function;
-    if (!symbol || !image_unit_at(program, symbol->address, &unit) || !doctor_own_source(&unit) ||
+    if (!symbol || !image_unit_at(program, symbol->address, &unit) || !doctor_own_source(program->sources, &unit) ||
         !find_function(&unit, symbol->address, &function))
         return;
     struct loop loop = find_longest_loop(program, &unit, symbol);
     if (loop.lines >= LONG_LOOP_LINES) {
-        struct location location = {.file = location_of_die(&function).file, .line = loop.first_line};
+        struct location location = {.file = location_of_die(program->sources, &function).file, .line = loop.first_line};
         diagnostic_add(findings, DIAGNOSTIC_LOOP_IN_MAIN, location,
                        "This loop has %zu lines of code in main(), which keeps running its old code: an edit to them "
                        "will need a restart.",
                        loop.lines);
     }
     struct types types = {0};
-    examine_scope(&types, &function, 0, findings);
+    examine_scope(program->sources, &types, &function, 0, findings);
     types_deinit(&types);
 }

@@ -82,7 +82,8 @@ static void find_callees(const struct reader *reader, Dwarf_Die *parent, int dep
         Dwarf_Die call = die, type;
         bool is_call = tag == DW_TAG_inlined_subroutine || tag == DW_TAG_call_site || tag == DW_TAG_GNU_call_site;
         if (is_call && find_class(&call, &type) &&
-            excerpt_source(reader->plan, location_of_die(&type), reader->version->generation))
+            excerpt_source(reader->plan, location_of_die(reader->plan->program->sources, &type),
+                           reader->version->generation))
             *callee = (struct callee){type, call, die, callee->count + (type.addr != callee->type.addr)};
         else if (is_call || tag == DW_TAG_lexical_block)
             find_callees(reader, &die, depth + 1, callee);
@@ -146,7 +147,7 @@ static void describe(const struct reader *reader, struct closure *closure, struc
     closure->is_known = true;
     closure->type = callee.type;
     closure->call = callee.call;
-    closure->location = location_of_die(&closure->type);
+    closure->location = location_of_die(reader->plan->program->sources, &closure->type);
     closure->rank = rank_of(reader->version->image, closure, &callee.code);
     closure->is_library =
         !excerpt_source(reader->plan, (struct location){.file = closure->location.file}, reader->plan->generation);

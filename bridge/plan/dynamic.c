@@ -55,7 +55,7 @@ struct initializer_edit dynamic_examine(const struct plan *plan, const struct ma
 bool dynamic_is_library_object(const struct plan *plan, const struct type *type) {
     if (!type->managed || type->kind == TYPE_ARRAY)
         return false;
-    const char *file = location_of_die((Dwarf_Die *)&type->die).file;
+    const char *file = location_of_die(plan->program->sources, (Dwarf_Die *)&type->die).file;
     return !excerpt_source(plan, (struct location){.file = file}, plan->generation);
 }
 

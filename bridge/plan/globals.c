@@ -20,17 +20,18 @@ enum {
     NESTING_LIMIT = 256
 };
 
-static void collect(Dwarf_Die *parent, const struct map *definitions, int depth, struct list *globals) {
+static void collect(struct sources *sources, Dwarf_Die *parent, const struct map *definitions, int depth,
+                    struct list *globals) {
     Dwarf_Die die;
     for (int end = depth > NESTING_LIMIT || dwarf_child(parent, &die); !end; end = dwarf_siblingof(&die, &die)) {
         if (dwarf_tag(&die) == DW_TAG_namespace)
-            collect(&die, definitions, depth + 1, globals);
+            collect(sources, &die, definitions, depth + 1, globals);
         if (dwarf_tag(&die) != DW_TAG_variable || dwarf_hasattr(&die, DW_AT_declaration) || !dwarf_diename(&die) ||
             string_starts_with(dwarf_diename(&die), "__graft_"))
             continue;
         struct global global = {.die = die,
                                 .name = dwarf_diename(&die),
-                                .location = location_of_die(&die),
+                                .location = location_of_die(sources, &die),
                                 .definition = map_get_number(definitions, (uintptr_t)die.addr)};
         list_push(globals, memory_copy(&global, sizeof global));
     }
@@ -44,7 +45,7 @@ static void list_globals(struct version *version, struct list *globals) {
             map_put_number(&definitions, (uintptr_t)definition->die.addr, definition);
     }
     if (version && version->die.addr)
-        collect(&version->die, &definitions, 0, globals);
+        collect(version->image->sources, &version->die, &definitions, 0, globals);
     map_deinit(&definitions, NULL);
 }
 
@@ -68,7 +69,7 @@ bool global_is_instance(const struct definition *variable) {
 
 char *global_initializer(const struct plan *plan, const struct version *version, Dwarf_Die *variable) {
     const char *name = dwarf_diename(variable);
-    const char *line = excerpt_source(plan, location_of_die(variable), version->generation);
+    const char *line = excerpt_source(plan, location_of_die(plan->program->sources, variable), version->generation);
     /* For a static member, clang gives only the line inside the class. */
     bool is_member = dwarf_hasattr(variable, DW_AT_specification) && !dwarf_hasattr(variable, DW_AT_decl_line);
     char *owner = line && is_member ? global_owner(variable) : NULL;

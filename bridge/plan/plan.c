@@ -99,6 +99,7 @@ struct planned_unit *plan_find(const struct plan *plan, const struct live_unit *
 bool plan_locate(struct plan *plan, struct image *generation) {
     plan->image = generation;
     generation->generation = plan->generation;
+    generation->sources = plan->program->sources;
     Elf_Data *table = elf_rawdata(image_section(generation, BIND_TABLE_SECTION), NULL);
     size_t at = 0;
     for (size_t i = 0; i < plan->units.count; i++) {

@@ -153,6 +153,7 @@ static bool read_object(const struct plan *plan, struct planned_unit *unit, cons
     unit->after = NULL;
     if (!(unit->object = object_create(path, contents, error)))
         return false;
+    unit->object->image->sources = plan->program->sources;
     Dwarf_Die die = {0}; /* a unit that defines nothing may have no debug info */
     if (!image_next_unit(unit->object->image, &(Dwarf_CU *){NULL}, &die))
         die = (Dwarf_Die){0};

@@ -24,7 +24,7 @@ struct review {
 static void check_optimizer(struct review *review, struct version *version) {
     if (!version || !version->dissolves)
         return;
-    struct location location = location_of_die(&version->dissolved);
+    struct location location = location_of_die(version->image->sources, &version->dissolved);
     location.file = location.file ? location.file : version->unit->file;
     diagnostic_add(review->diagnostics, DIAGNOSTIC_OPTIMIZED_VARIABLE, location,
                    "The optimizer has split or narrowed the static `%s`, so new code can't share its value.",

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -47,6 +48,12 @@ static struct image *wrap(Elf *elf, const char *path, uint64_t bias, const char 
     return image;
 }
 
+/* libelf doesn't tell, but it maps whatever can be mapped. */
+static bool is_mapped(int descriptor) {
+    void *page = mmap(NULL, 1, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    return page != MAP_FAILED && munmap(page, 1) == 0;
+}
+
 struct image *image_create(const char *source, const char *path, uint64_t bias, const char **error) {
     int descriptor = open(source, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0) {
@@ -58,9 +65,11 @@ struct image *image_create(const char *source, const char *path, uint64_t bias, 
     struct stat status;
     if (image && fstat(descriptor, &status) == 0)
         image->built = status.st_mtim;
-    /* The mapping keeps the file, whatever becomes of its name. */
-    if (image)
+    /* The mapping keeps the file, whatever becomes of its name. Where libelf has none, it reads a copy. */
+    if (image) {
+        image->is_mapped = is_mapped(descriptor);
         elf_cntl(image->elf, ELF_C_FDREAD);
+    }
     close(descriptor);
     return image;
 }
@@ -84,6 +93,7 @@ void image_destroy(void *image) {
     dwarf_end(self->dwarf);
     elf_end(self->elf);
     map_deinit(&self->globals, NULL);
+    map_deinit(&self->first_in_file, NULL);
     list_deinit(&self->imports, free);
     free(self->symbols);
     free(self->ranges);
@@ -91,6 +101,13 @@ void image_destroy(void *image) {
     free(self->contents);
     free(self->path);
     free(self);
+}
+
+void image_release_pages(struct image *image) {
+    size_t size = 0;
+    char *file = image->is_mapped ? elf_rawfile(image->elf, &size) : NULL;
+    if (file)
+        madvise(file, size, MADV_DONTNEED);
 }
 
 Elf_Scn *image_section(struct image *image, const char *name) {

@@ -4,6 +4,7 @@
 
 #include "base/list.h"
 #include "base/map.h"
+#include "program/sources.h"
 #include "report/diagnostic.h"
 
 #include <elfutils/libdw.h>
@@ -18,7 +19,8 @@ struct symbol {
     bool exported;               /* the dynamic linker can see it */
     bool external;               /* other units of its image can: it is global, or was until the linker hid it */
     bool hidden;
-    unsigned file; /* local symbols from one object share this number */
+    unsigned file;                     /* local symbols from one object share this number, */
+    const struct symbol *next_in_file; /* and are chained by address */
 };
 
 struct image {
@@ -31,6 +33,7 @@ struct image {
     int64_t tls_offset;      /* of its thread-local block from the thread pointer; 0 if it has none at a fixed place */
     uint64_t tls_image;      /* the address in the file from which each thread's block is initialized */
     uint64_t tls_image_size; /* the rest of the block starts as zeros */
+    struct sources *sources; /* set by its owner, before any location is asked for */
     struct timespec built;
     unsigned generation; /* 0 unless Graft made it */
     bool is_runtime;     /* libgraft.so */
@@ -38,11 +41,13 @@ struct image {
 
     /* Private, and filled when first needed. */
     void *contents;
+    bool is_mapped;
+    unsigned units_passed;
     Dwarf_CFI *frames;
     bool indexed;
     struct symbol *symbols;
     size_t symbol_count;
-    struct map globals;
+    struct map globals, first_in_file;
     struct list imports;
     struct unit_range *ranges;
     size_t range_count;
@@ -55,6 +60,8 @@ struct image *image_create(const char *source, const char *path, uint64_t bias, 
 /* An object whose sections have been given addresses. Takes over `contents`. */
 struct image *image_create_from_memory(const char *path, void *contents, size_t size, const char **error);
 void image_destroy(void *image);
+/* Takes the file's pages out of the bridge's memory. They come back when they are read. */
+void image_release_pages(struct image *image);
 Elf_Scn *image_section(struct image *image, const char *name);
 /* Whether the game may write there, once the dynamic linker is done. */
 bool image_is_writable(struct image *image, uint64_t address);
@@ -73,6 +80,8 @@ const struct symbol *image_symbol_at(struct image *image, uint64_t address);
 /* The symbols whose `address` is exactly this, which follow each other. Thread-locals come from a range of their own.
  */
 const struct symbol *image_symbols_from(struct image *image, uint64_t address, bool thread_local, size_t *count);
+/* Null if that object has no local symbols. */
+const struct symbol *image_first_in_file(struct image *image, unsigned file);
 /* All symbols, by address. */
 const struct symbol *image_symbols(struct image *image, size_t *count);
 /* Its undefined dynamic symbol of that name, or null. Unless its address is 0, that is a PLT entry which stands for
@@ -109,9 +118,6 @@ bool image_unit_at(struct image *image, uint64_t address, Dwarf_Die *unit);
 /* A string attribute, also if it is in the declaration that the DIE completes. Null if absent. */
 const char *die_string(Dwarf_Die *die, unsigned name);
 /* Where a DIE is declared, or where an address in the game comes from. The file is resolved and lasts as long as the
- * bridge; it is null if unknown. */
-struct location location_of_die(Dwarf_Die *die);
+ * sources; it is null if unknown. */
+struct location location_of_die(struct sources *sources, Dwarf_Die *die);
 struct location location_of_address(struct image *image, uint64_t address);
-/* Takes over the OLD=NEW pairs with which the build has renamed folders in its debug info. Call it before reading any.
- */
-void location_take_prefix_maps(struct list *maps);

@@ -114,6 +114,16 @@ static int compare_symbols(const void *left, const void *right) {
     return order ? order : b->exported - a->exported;
 }
 
+static void chain_files(struct image *image) {
+    for (size_t i = image->symbol_count; i-- > 0;) {
+        struct symbol *symbol = &image->symbols[i];
+        if (!symbol->file)
+            continue;
+        symbol->next_in_file = map_get_number(&image->first_in_file, symbol->file);
+        map_put_number(&image->first_in_file, symbol->file, symbol);
+    }
+}
+
 static void index_symbols(struct image *image) {
     if (image->indexed)
         return;
@@ -133,6 +143,12 @@ static void index_symbols(struct image *image) {
         if (symbol->external && (symbol->exported || !map_get(&image->globals, symbol->name)))
             map_put(&image->globals, symbol->name, symbol);
     }
+    chain_files(image);
+}
+
+const struct symbol *image_first_in_file(struct image *image, unsigned file) {
+    index_symbols(image);
+    return map_get_number(&image->first_in_file, file);
 }
 
 const struct symbol *image_symbols(struct image *image, size_t *count) {

@@ -2,13 +2,13 @@
 #include "program/image.h"
 
 #include "base/buffer.h"
-#include "base/file.h"
-#include "base/memory.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
+
+enum {
+    UNITS_PER_RELEASE = 256 /* a walk through all units must not keep the whole file in memory */
+};
 
 struct unit_range {
     uint64_t start, end;
@@ -27,6 +27,8 @@ bool image_next_unit(struct image *image, Dwarf_CU **cursor, Dwarf_Die *unit) {
     uint8_t type;
     Dwarf_Die split;
     while (image->dwarf && dwarf_get_units(image->dwarf, *cursor, cursor, NULL, &type, unit, &split) == 0) {
+        if (++image->units_passed % UNITS_PER_RELEASE == 0)
+            image_release_pages(image);
         if (type == DW_UT_skeleton && split.addr)
             *unit = split;
         if (type == DW_UT_compile || type == DW_UT_skeleton)
@@ -72,62 +74,18 @@ const char *die_string(Dwarf_Die *die, unsigned name) {
     return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
 }
 
-static struct list prefix_maps;
-
-void location_take_prefix_maps(struct list *maps) {
-    list_take(&prefix_maps, maps);
-}
-
-/* The file that `path` was before the map OLD=NEW, or null if there is none. Compilers may drop a leading "./". */
-static char *unmap(const char *map, const char *path) {
-    const char *given = strchr(map, '=') + 1;
-    bool is_prefixed = string_starts_with(path, given) && !string_starts_with(path, "../");
-    if (!is_prefixed && path[0] == '/')
-        return NULL;
-    char *original = string_format("%.*s/%s", (int)(given - 1 - map), map, path + (is_prefixed ? strlen(given) : 0));
-    char *resolved = access(original, F_OK) == 0 ? path_resolve(NULL, original) : NULL;
-    free(original);
-    return resolved;
-}
-
-static char *find_source(const char *name, const char *spelling) {
-    char *path = NULL;
-    bool is_true = spelling[0] == '/' && access(spelling, F_OK) == 0;
-    for (size_t i = 0; !is_true && !path && i < 2 * prefix_maps.count; i++)
-        path = unmap(prefix_maps.items[i % prefix_maps.count], i < prefix_maps.count ? spelling : name);
-    return path ? path : path_resolve(NULL, spelling);
-}
-
-/* Each spelling of a path is resolved once, and kept. */
-static const char *resolve(Dwarf_Die *unit, const char *name) {
-    static struct map known;
-    if (!name)
-        return NULL;
-    const char *directory = die_string(unit, DW_AT_comp_dir);
-    char *spelling = name[0] == '/' || !directory ? string_copy(name) : string_format("%s/%s", directory, name);
-    char *path = map_get(&known, spelling);
-    if (path)
-        free(spelling);
-    else
-        map_put(&known, spelling, path = find_source(name, spelling));
-    return path;
-}
-
-struct location location_of_die(Dwarf_Die *die) {
+struct location location_of_die(struct sources *sources, Dwarf_Die *die) {
     if (dwarf_tag(die) == DW_TAG_compile_unit)
-        return (struct location){.file = resolve(die, dwarf_diename(die))};
+        return (struct location){.file = sources_resolve(sources, die, dwarf_diename(die))};
     /* dwarf_decl_file() takes file 0 for "none", but from DWARF 5 on it is the unit's own. */
     struct location location = {0};
     Dwarf_Attribute attribute;
     Dwarf_Word index;
     Dwarf_Die unit;
     Dwarf_Half version;
-    Dwarf_Files *files;
-    size_t count;
     if (dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &attribute), &index) == 0 &&
-        dwarf_cu_die(attribute.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) && (index || version >= 5) &&
-        dwarf_getsrcfiles(&unit, &files, &count) == 0)
-        location.file = resolve(&unit, dwarf_filesrc(files, index, NULL, NULL));
+        dwarf_cu_die(attribute.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) && (index || version >= 5))
+        location.file = sources_numbered(sources, &unit, index);
     dwarf_decl_line(die, &location.line);
     dwarf_decl_column(die, &location.column);
     return location;
@@ -138,7 +96,7 @@ struct location location_of_address(struct image *image, uint64_t address) {
     Dwarf_Die unit;
     Dwarf_Line *line = image_unit_at(image, address, &unit) ? dwarf_getsrc_die(&unit, address - image->bias) : NULL;
     if (line) {
-        location.file = resolve(&unit, dwarf_linesrc(line, NULL, NULL));
+        location.file = sources_resolve(image->sources, &unit, dwarf_linesrc(line, NULL, NULL));
         dwarf_lineno(line, &location.line);
         dwarf_linecol(line, &location.column);
     }

@@ -8,6 +8,7 @@
 struct program *program_create(void) {
     struct program *program = memory_alloc(sizeof *program);
     program->index = memory_alloc(sizeof *program->index);
+    program->sources = sources_create();
     return program;
 }
 
@@ -31,6 +32,7 @@ static void scope_destroy(void *scope) {
 void program_destroy(struct program *program) {
     if (!program)
         return;
+    sources_destroy(program->sources);
     map_deinit(&program->index->scopes, scope_destroy);
     map_deinit(&program->index->versions, NULL);
     map_deinit(&program->index->moves, NULL);
@@ -59,9 +61,12 @@ static void add_version(struct program *program, struct version *version, struct
 
 void program_add_image(struct program *program, struct image *image) {
     list_push(&program->images, image);
+    image->sources = program->sources;
+    if (image->dwarf)
+        sources_expect_many(program->sources, image->dwarf);
     Dwarf_Die die;
     for (Dwarf_CU *cursor = NULL; !image->is_runtime && image_next_unit(image, &cursor, &die);) {
-        const char *file = location_of_die(&die).file;
+        const char *file = location_of_die(program->sources, &die).file;
         if (file)
             add_version(program, version_create(program_add_unit(program, image, file), image, &die, 0), image, &die);
     }

@@ -80,8 +80,9 @@ bool definition_is_shared(const struct definition *definition) {
 }
 
 struct location definition_location(const struct definition *definition) {
-    struct location location =
-        definition->has_die ? location_of_die((Dwarf_Die *)&definition->die) : (struct location){0};
+    struct location location = definition->has_die
+                                   ? location_of_die(definition->version->image->sources, (Dwarf_Die *)&definition->die)
+                                   : (struct location){0};
     if (!location.file)
         location =
             (struct location){.file = definition->version ? definition->version->unit->file : definition->image->path};
@@ -304,18 +305,27 @@ static void note_if_replaced(struct reader *reader, const struct symbol *symbol)
     }
 }
 
+static void read_own_symbol(struct reader *reader, const struct symbol *symbol) {
+    note_if_replaced(reader, symbol);
+    if ((symbol->external || symbol->type == STT_TLS || string_starts_with(symbol->name, "_Z")) &&
+        !strchr(symbol->name, '.') && (symbol->external || symbol->type != STT_NOTYPE))
+        add(reader, symbol, NULL);
+}
+
 /* Vtables, guards and the like. In a linked image the external ones belong to no unit, and are found by name. */
 static void read_symbols_without_dies(struct reader *reader) {
     struct image *image = reader->version->image;
     size_t count;
     const struct symbol *symbols = image_symbols(image, &count);
-    unsigned file = reader->file;
-    for (const struct symbol *symbol = symbols; symbol < symbols + count; symbol++) {
-        note_if_replaced(reader, symbol);
-        bool is_own = is_object(image) || (file && symbol->file == file);
-        if (is_own && (symbol->external || symbol->type == STT_TLS || string_starts_with(symbol->name, "_Z")) &&
-            !strchr(symbol->name, '.') && (symbol->external || symbol->type != STT_NOTYPE))
-            add(reader, symbol, NULL);
+    if (is_object(image)) {
+        for (size_t i = 0; i < count; i++)
+            read_own_symbol(reader, &symbols[i]);
+    } else if (reader->file) {
+        for (const struct symbol *local = image_first_in_file(image, reader->file); local; local = local->next_in_file)
+            read_own_symbol(reader, local);
+    } else {
+        for (size_t i = 0; reader->placeless.size && i < count; i++)
+            note_if_replaced(reader, &symbols[i]);
     }
 }
 

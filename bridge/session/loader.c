@@ -271,7 +271,7 @@ void loader_receive(struct session *session, const void *body, size_t size) {
     struct list maps = {0};
     if (!session->ready)
         project_prefix_maps(session->project, &maps);
-    location_take_prefix_maps(&maps);
+    sources_take_prefix_maps(session->program->sources, &maps);
     list_deinit(&maps, NULL);
     bool was_held = session->images_serial != 0;
     session->images_serial = ((const struct wire_images *)body)->serial;

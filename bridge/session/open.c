@@ -46,7 +46,7 @@ static int find_column(const char *text, int line, const char *name) {
 }
 
 static struct location place_in_saved_text(struct session *session, struct definition *function) {
-    struct location place = location_of_die(&function->die);
+    struct location place = location_of_die(session->program->sources, &function->die);
     struct buffer saved = {0};
     if (place.file && file_read(place.file, TEXT_LIMIT, &saved)) {
         struct line_map map;

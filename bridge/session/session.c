@@ -255,7 +255,7 @@ struct session *session_create(uv_loop_t *loop, const struct session_options *op
     session->program = program_create();
     session->recovery = recovery_create(session->program, session->game, !options->no_unguarded_recovery,
                                         (struct recovery_hooks){session, owns, on_crashed});
-    session->layouts = layouts_create();
+    session->layouts = layouts_create(session->program->sources);
     session->libraries = libraries_create(session->project_folder);
     session->round = round_create(session);
     return session;
