@@ -1,5 +1,6 @@
 /* The window, the plugins and the frame. */
 #include "engine.h"
+#include "scenery.h"
 
 #include <cstdio>
 
@@ -10,6 +11,7 @@ static const float time_scale = 1;
 static SDL_Window *window;
 static SDL_Renderer *renderer;
 static std::vector<std::unique_ptr<Batch>> batches;
+static std::shared_ptr<Level> level;
 static bool reports;
 static long frame;
 
@@ -38,6 +40,8 @@ int engine_init(int argc, char **argv) {
         return 1;
     }
     SDL_SetWindowTitle(window, "Engine");
+    Asset::watch_folder();
+    level = Asset::get<Level>("village.level");
     load_plugin("rain");
     load_plugin("planet");
     return 0;
@@ -47,6 +51,7 @@ static void report() {
     std::string line = "frame=" + std::to_string(frame);
     for (const auto &batch : batches)
         line += " " + batch->describe();
+    line += " assets=" + std::to_string(Asset::count()) + " " + level->describe();
     std::fprintf(stderr, "%s\n", line.c_str());
 }
 
@@ -61,6 +66,7 @@ bool engine_frame() {
     SDL_RenderClear(renderer);
     for (const auto &batch : batches)
         batch->draw(renderer);
+    level->draw(renderer);
     SDL_RenderPresent(renderer);
     if (++frame % 15 == 0 && reports)
         report();
@@ -70,6 +76,7 @@ bool engine_frame() {
 
 void engine_deinit() {
     batches.clear();
+    level.reset();
     if (renderer)
         SDL_DestroyRenderer(renderer);
     if (window)

@@ -99,7 +99,22 @@ GAME_TEST(pulse_keeps_its_cells_when_they_gain_a_field, GCC | CLANG | DAP) {
     assert_string_equal(rig_shell(rig, 0, "%s", next_cells), rig_format(rig, "80%s", strchr(before, ' ')));
 }
 
-GAME_TEST(the_components_of_engine_gain_a_member_and_a_virtual, GCC | CLANG) {
+static void save_asset(struct rig *rig, const char *name, const char *old, const char *replacement) {
+    rig_edit(rig, rig_format(rig, "samples/engine/assets/%s", name), old, replacement);
+    expect_save(rig, "assets");
+}
+
+static void expect_dependents_to_reload(struct rig *rig) {
+    save_asset(rig, "night.palette", "b 4a5070", "x 4a5070");
+    expect_diagnostic(rig, .file = "samples/engine/assets/house.sprite", .at = "rr..b", .message = "no colour `b`");
+    save_asset(rig, "night.palette", "x 4a5070", "b 123456");
+    expect_terminal(rig, "assets=4 tiles=458 color=123456");
+    assert_null(strstr(rig_graft(rig, 0, "status"), "asset-error"));
+    save_asset(rig, "village.level", "tree.sprite", "# tree.sprite");
+    expect_terminal(rig, "assets=3 tiles=328 color=123456");
+}
+
+GAME_TEST(the_components_of_engine_gain_a_member_and_a_virtual_and_its_assets_reload, GCC | CLANG) {
     checkout_copy(rig);
     build_sample(rig, "engine", WITH_GRAFT " -DCMAKE_CXX_FLAGS=-Werror");
     rig_write(rig, "start", "#!/bin/sh\nSDL_VIDEODRIVER=dummy exec out/engine --report\n");
@@ -114,4 +129,5 @@ GAME_TEST(the_components_of_engine_gain_a_member_and_a_virtual, GCC | CLANG) {
              "std::to_string(sizeof(Component)) + \"/\" + std::to_string(components.back().charm())");
     expect_save(rig, "reloaded");
     expect_terminal(rig, "drops=200x64/5 planets=7x72/5");
+    expect_dependents_to_reload(rig);
 }
