@@ -103,6 +103,21 @@ static void convert_columns(struct placer *placer, struct location *location) {
         text_utf16_column(text_find_line(line, location->end_line - location->line + 1), location->end_column);
 }
 
+/* Of a name with line breaks, plain messages yield only the last line. The rest is that of the source or its folder. */
+static char *resolve_name(const struct command *command, const char *spelled) {
+    const char *known[] = {command->source, command->directory};
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++) {
+        const char *last_break = strrchr(known[i], '\n');
+        if (!last_break || !last_break[1] || !string_starts_with(spelled, last_break + 1))
+            continue;
+        char *whole = string_format("%.*s\n%s", (int)(last_break - known[i]), known[i], spelled);
+        char *file = path_resolve(command->directory, whole);
+        free(whole);
+        return file;
+    }
+    return path_resolve(command->directory, spelled);
+}
+
 /* What has no file, or one like <command-line>, is put at `otherwise`. */
 static void place(struct placer *placer, struct location *location, struct location otherwise) {
     char *spelled = (char *)location->file;
@@ -111,7 +126,7 @@ static void place(struct placer *placer, struct location *location, struct locat
         location->file = string_copy(otherwise.file);
     } else {
         const struct message_origin *origin = placer->origin;
-        char *file = path_resolve(origin->command->directory, spelled);
+        char *file = resolve_name(origin->command, spelled);
         location->file = string_copy(string_starts_with(file, origin->scratch) ? origin->command->file : file);
         free(file);
         convert_columns(placer, location);
