@@ -55,7 +55,8 @@ static void weigh_erased(struct roots *roots, struct erased *erased, struct list
     }
     if (!code.cause)
         return;
-    code.location = erased->type->die.addr ? location_of_die(&erased->type->die) : (struct location){0};
+    struct sources *sources = roots->pairs->changes->fresh.sources;
+    code.location = erased->type->die.addr ? location_of_die(sources, &erased->type->die) : (struct location){0};
     add(all, code);
 }
 
