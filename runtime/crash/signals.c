@@ -156,10 +156,16 @@ void crash_init(void) {
         real_sigaction(caught[i], &action, NULL);
 }
 
+/* A game that resets every signal doesn't mean the runtime's own, and would die of the next one. */
+static bool resets_own_signal(int number, sighandler_t handler) {
+    return (number == RUNTIME_PAUSE_SIGNAL || number == WIRE_ABANDON_SIGNAL) &&
+           (handler == SIG_DFL || handler == SIG_IGN);
+}
+
 RUNTIME_EXPORT int sigaction(int sig, const struct sigaction *act, struct sigaction *oact) {
     struct sigaction *slot = game_action(sig);
     if (!slot)
-        return real_sigaction(sig, act, oact);
+        return real_sigaction(sig, act && resets_own_signal(sig, act->sa_handler) ? NULL : act, oact);
     struct sigaction copy = act ? *act : (struct sigaction){0}; /* a bad pointer must not fault under the lock */
     struct sigaction old = exchange_action(slot, act ? &copy : NULL);
     if (oact)
@@ -171,6 +177,8 @@ static sighandler_t set_handler(enum libc_name name, int number, sighandler_t ha
     struct sigaction *slot = game_action(number);
     if (slot && handler != SIG_ERR)
         return exchange_action(slot, &(struct sigaction){.sa_handler = handler, .sa_flags = flags}).sa_handler;
+    if (resets_own_signal(number, handler))
+        return SIG_DFL;
     sighandler_t (*real)(int, sighandler_t) = libc_function(name);
     return real(number, handler);
 }

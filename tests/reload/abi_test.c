@@ -86,3 +86,16 @@ GAME_TEST(two_threads_with_safe_points_keep_their_own_return_addresses, GCC) {
     rig_save(rig);
     expect_line(rig, "7 8");
 }
+
+GAME_TEST(a_game_that_resets_all_signals_can_be_paused, GCC) {
+    start_with(rig, "#include <pthread.h>\n#include <signal.h>\n#include <unistd.h>\n"
+                    "static void *idle(void *unused) { for (;;) pause(); }\n"
+                    "__attribute__((constructor)) static void start(void) {\n"
+                    "    for (int i = 1; i < NSIG; i++)\n"
+                    "        signal(i, SIG_IGN), sigaction(i, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);\n"
+                    "    pthread_create(&(pthread_t){0}, NULL, idle, NULL);\n"
+                    "}\n"
+                    "void frame(void) { printf(\"old\"); }\n");
+    reload_with(rig, "old", "new");
+    expect_frame(rig, "new");
+}
