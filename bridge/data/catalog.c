@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "program/type_units.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
@@ -31,7 +32,7 @@ static void add_entry(struct catalog *catalog, Dwarf_Die *die, const struct scop
     struct buffer key = {0};
     write_key(&key, name);
     struct entry *entry = memory_alloc(sizeof *entry);
-    entry->is_declaration = dwarf_hasattr(die, DW_AT_declaration);
+    entry->is_declaration = dwarf_hasattr(die, DW_AT_declaration) || dwarf_hasattr(die, DW_AT_signature);
     while (!entry->is_declaration && map_get(&catalog->by_key, key.bytes))
         buffer_append(&key, "'", 1);
     entry->key = buffer_release(&key);
@@ -57,7 +58,11 @@ static bool find_unnamed(struct sources *sources, Dwarf_Die *die, Dwarf_Die *typ
     for (int step = 0; step < TYPE_DEPTH_LIMIT; step++) {
         if (!dwarf_formref_die(dwarf_attr(type, DW_AT_type, &attribute), type))
             return false;
+        if (dwarf_attr(type, DW_AT_signature, &attribute))
+            dwarf_formref_die(&attribute, type);
         int tag = dwarf_tag(type);
+        if (is_keyed(tag) && die_is_in_type_unit(type))
+            return !dwarf_diename(type);
         if (is_keyed(tag))
             return !dwarf_diename(type) && is_in_same_file(sources, die, type);
         if (tag == DW_TAG_typedef || tag == DW_TAG_base_type || tag == DW_TAG_subroutine_type)
@@ -72,6 +77,19 @@ static bool is_library_namespace(const char *name) {
 
 static void index_scope(struct catalog *catalog, Dwarf_Die *parent, const struct scope_name *scope);
 
+/* In a type unit, gcc declares a type within its scopes, and then defines it outside them. */
+static void take_declared_name(const struct catalog *catalog, Dwarf_Die *die, struct scope_name *name) {
+    Dwarf_Attribute attribute;
+    Dwarf_Die declaration;
+    if (!dwarf_formref_die(dwarf_attr(die, DW_AT_specification, &attribute), &declaration))
+        return;
+    const struct entry *declared = map_get_number(&catalog->owner->by_die, (uintptr_t)declaration.addr);
+    if (declared && die_is_in_type_unit(die)) {
+        name->name = declared->key;
+        name->in_library = declared->in_library;
+    }
+}
+
 static void index_die(struct catalog *catalog, Dwarf_Die *die, const struct scope_name *scope) {
     int tag = dwarf_tag(die);
     bool names_its_type = tag == DW_TAG_typedef || tag == DW_TAG_variable || tag == DW_TAG_member;
@@ -81,6 +99,8 @@ static void index_die(struct catalog *catalog, Dwarf_Die *die, const struct scop
                        : !is_keyed(tag) && !is_function && tag != DW_TAG_namespace && tag != DW_TAG_lexical_block)
         return;
     struct scope_name inner = {dwarf_diename(die), scope, scope->depth + 1, scope->in_library};
+    if (is_keyed(tag))
+        take_declared_name(catalog, die, &inner);
     if (names_its_type || is_keyed(tag)) {
         if ((!inner.name && !names_its_type) || map_get_number(&catalog->owner->by_die, (uintptr_t)type.addr))
             return;
@@ -102,6 +122,16 @@ static void index_scope(struct catalog *catalog, Dwarf_Die *parent, const struct
         index_die(catalog, &child, scope);
 }
 
+/* A type has one entry, so a type unit counts as a part of the first compile unit that is found to use it. */
+static void index_unit(struct catalog *catalog) {
+    struct list shared = {0};
+    index_scope(catalog, &catalog->unit, &(struct scope_name){0});
+    type_units_find(&catalog->unit, &catalog->owner->type_units, &shared);
+    for (size_t i = 0; i < shared.count; i++)
+        index_scope(catalog, shared.items[i], &(struct scope_name){0});
+    list_deinit(&shared, free);
+}
+
 struct catalog *catalogs_get(struct catalogs *catalogs, Dwarf_Die *unit) {
     struct catalog *catalog = map_get_number(&catalogs->by_unit, (uintptr_t)unit->addr);
     if (catalog)
@@ -111,7 +141,7 @@ struct catalog *catalogs_get(struct catalogs *catalogs, Dwarf_Die *unit) {
     catalog->unit = *unit;
     map_put_number(&catalogs->by_unit, (uintptr_t)unit->addr, catalog);
     if (unit->addr)
-        index_scope(catalog, unit, &(struct scope_name){0});
+        index_unit(catalog);
     return catalog;
 }
 
@@ -121,7 +151,7 @@ struct entry *catalogs_entry(struct catalogs *catalogs, struct type *type) {
         return NULL;
     if (map_get_number(&catalogs->types.by_die, (uintptr_t)type->die.addr) != type)
         return NULL;
-    if (dwarf_diecu(&type->die, &unit, NULL, NULL))
+    if (dwarf_diecu(&type->die, &unit, NULL, NULL) && dwarf_tag(&unit) != DW_TAG_type_unit)
         catalogs_get(catalogs, &unit);
     return map_get_number(&catalogs->by_die, (uintptr_t)type->die.addr);
 }
@@ -142,6 +172,7 @@ static void catalog_destroy(void *item) {
 
 void catalogs_deinit(struct catalogs *catalogs) {
     map_deinit(&catalogs->by_die, NULL);
+    map_deinit(&catalogs->type_units, NULL);
     map_deinit(&catalogs->by_unit, catalog_destroy);
     types_deinit(&catalogs->types);
 }

@@ -33,6 +33,7 @@ struct catalogs {
     struct sources *sources;
     struct types types;
     struct map by_unit, by_die;
+    struct map type_units; /* private */
 };
 
 struct catalog *catalogs_get(struct catalogs *catalogs, Dwarf_Die *unit);

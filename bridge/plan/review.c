@@ -146,7 +146,8 @@ static void note_removals(struct review *review) {
 static void check_assembly(struct review *review, const struct match *match) {
     const struct symbol *symbol = match->fresh->symbol;
     const struct object_section *section = object_section_at(review->unit->object, symbol->address);
-    if (!match->live || match->fresh->has_die || string_starts_with(symbol->name, "_Z") || !section ||
+    bool is_compilers = string_starts_with(symbol->name, "_Z") || string_starts_with(symbol->name, "__clang_");
+    if (!match->live || match->fresh->has_die || is_compilers || !section ||
         !(section->header->sh_flags & SHF_EXECINSTR))
         return;
     const struct definition *old = match->live->current;

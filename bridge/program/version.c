@@ -219,6 +219,9 @@ static void read_variable(struct reader *reader, Dwarf_Die *die, Dwarf_Die *func
         return;
     const char *linkage_name = die_string(die, DW_AT_linkage_name);
     const struct symbol *symbols = image_symbols_from(reader->version->image, address, thread_local, &count);
+    /* With -gsplit-dwarf, gcc gives a thread-local's address in the image's template, in place of its offset. */
+    if (thread_local && !count)
+        symbols = image_symbols_from(reader->version->image, address - reader->version->image->tls_image, true, &count);
     for (const struct symbol *symbol = symbols; symbol < symbols + count; symbol++) {
         /* The name has to fit too: at -O2 a local may be described as living in a global that holds its value. */
         bool is_numbered = function && strchr(symbol->name, '.') && strstr(symbol->name, name);
