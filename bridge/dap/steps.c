@@ -35,6 +35,7 @@ void step_forget(struct adapter *adapter) {
     free(step->avoided);
     step->avoided = NULL;
     step->thread = 0;
+    step->landing = 0;
     step->in_runtime = step->unfinished = false;
     step->sequel = SEQUEL_NONE;
 }
@@ -126,6 +127,9 @@ static void prepare_step_into(struct adapter *adapter) {
     cJSON_ArrayForEach(module, json_member(body, "modules")) {
         trap_functions(adapter, module);
     }
+    adapter->step.landing = json_address(body, "landing");
+    if (adapter->step.landing)
+        trap_address(adapter, adapter->step.landing);
     if (cJSON_GetArraySize(json_member(body, "skipped")))
         avoid_skipped(adapter, json_member(body, "skipped"), avoided);
     trap_guard(adapter, json_address(body, "guard"));
@@ -133,13 +137,24 @@ static void prepare_step_into(struct adapter *adapter) {
     free(avoided);
 }
 
+static void trap_newest(struct adapter *adapter, uint64_t function) {
+    cJSON *body = host_ask(adapter->host, "debug/newest", json_pair("address", address_to_json(function)), NULL);
+    trap_functions(adapter, body);
+    cJSON_Delete(body);
+}
+
 /* The thread has just entered graft_guard(), whose first argument is the function. */
 static void trap_guarded_function(struct adapter *adapter) {
     uint64_t function = 0;
     frames_read_registers(adapter, adapter->step.thread, WIRE_ARGUMENT_NAME, &function);
-    cJSON *body = host_ask(adapter->host, "debug/newest", json_pair("address", address_to_json(function)), NULL);
-    trap_functions(adapter, body);
-    cJSON_Delete(body);
+    trap_newest(adapter, function);
+}
+
+/* The thread is at the landing, from which it returns to the function's entry. */
+static void trap_detoured_function(struct adapter *adapter) {
+    cJSON *frames = frames_fetch(adapter, adapter->step.thread, 2);
+    trap_newest(adapter, frames_address(cJSON_GetArrayItem(frames, 1)));
+    cJSON_Delete(frames);
 }
 
 /* The recovery ends by returning to one of the frames that are on the stack now. */
@@ -239,6 +254,10 @@ bool step_has_landed(struct adapter *adapter, const struct spot *spot, bool at_b
         trap_address(adapter, step->way_back);
         return false;
     }
+    if (spot->pc == step->landing) {
+        trap_detoured_function(adapter);
+        return false;
+    }
     struct origin origin = frames_locate(adapter, spot->pc);
     if (origin.is_runtime && at_breakpoint)
         trap_guarded_function(adapter);
@@ -283,6 +302,8 @@ void step_end(struct adapter *adapter) {
     discard_plans(adapter);
     if (step->traps.size)
         lldb_run(adapter->lldb, "breakpoint delete%s", step->traps.bytes);
+    if (step->landing)
+        host_tell(adapter->host, "debug/release", NULL);
     if (step->avoided)
         write_avoided(adapter, step->avoided);
     step_forget(adapter);

@@ -2,8 +2,9 @@
  *
  * When lldb steps into a function, it runs to the end of the prologue. A redirected function jumps away before that,
  * and the game would run on for good. So for the length of a Step Into, each function that is the target of a
- * redirection has a breakpoint for the stepping thread. A step that ends in the runtime is carried on until it is back
- * in the game, and one into graft_guard() is carried on into the function that is guarded. */
+ * redirection has a breakpoint for the stepping thread. Where those are many, one breakpoint catches all their calls
+ * (debug/detours.h), and only the function that is called gets its own. A step that ends in the runtime is carried on
+ * until it is back in the game, and one into graft_guard() is carried on into the function that is guarded. */
 #pragma once
 
 #include "base/buffer.h"
@@ -32,6 +33,7 @@ struct step {
     int line, depth;         /* where it began */
     uint64_t return_address; /* of its frame, if the runtime has called that */
     uint64_t way_back;       /* where the runtime then returns to */
+    uint64_t landing;        /* that its detours lead through; 0 if it has none */
     struct buffer traps;     /* " ID" for each of its breakpoints in lldb */
     bool in_runtime;         /* it has entered that from its line */
     bool unfinished;         /* lldb still has plans for it */

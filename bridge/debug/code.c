@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "crash/recovery.h"
 #include "program/version.h"
 #include "report/json_edit.h"
 
@@ -147,69 +146,6 @@ cJSON *code_locate(struct session *session, uint64_t address) {
     cJSON_AddBoolToObject(json, "isRuntime", origin.is_runtime);
     json_set_number(json, "generation", origin.generation);
     return json;
-}
-
-/* ---- Where steps land ---- */
-
-/* Whether a mangled name is in the namespace std, for which the ABI has abbreviations. */
-static bool is_standard(const char *symbol) {
-    if (!string_starts_with(symbol, "_Z"))
-        return false;
-    symbol += 2 + strspn(symbol + 2, "ZNrVKRO");
-    return symbol[0] == 'S' && symbol[1] && strchr("tabsiod", symbol[1]);
-}
-
-static void add_target(cJSON *modules, struct map *symbols_by_image, const struct definition *function) {
-    cJSON *symbols = map_get_number(symbols_by_image, (uintptr_t)function->image);
-    if (!symbols) {
-        cJSON *module = json_pair("module", cJSON_CreateString(function->image->path));
-        symbols = json_open_array(module, "symbols");
-        cJSON_AddItemToArray(modules, module);
-        map_put_number(symbols_by_image, (uintptr_t)function->image, symbols);
-    }
-    cJSON_AddItemToArray(symbols, cJSON_CreateString(function->symbol->name));
-}
-
-cJSON *code_targets(struct session *session, bool standard_library) {
-    struct program *program = session_program(session);
-    cJSON *body = cJSON_CreateObject(), *modules = json_open_array(body, "modules");
-    struct map symbols_by_image = {0};
-    for (size_t i = 0; i < program->units.count; i++) {
-        struct live_unit *unit = program->units.items[i];
-        const struct version *version = unit->versions.count > 1 ? program_version(program, unit) : NULL;
-        for (size_t j = 0; version && j < version->definitions.count; j++) {
-            const struct definition *definition = version->definitions.items[j];
-            if (definition->kind == DEFINITION_FUNCTION && definition->identity->current == definition &&
-                definition->identity->address != definition->address && definition->symbol &&
-                (standard_library || !is_standard(definition->symbol->name)))
-                add_target(modules, &symbols_by_image, definition);
-        }
-    }
-    map_deinit(&symbols_by_image, NULL);
-    for (size_t i = 0; i < program->images.count; i++) {
-        struct image *image = program->images.items[i];
-        const struct symbol *guard = image->is_runtime ? image_global(image, "graft_guard") : NULL;
-        if (guard)
-            json_set(body, "guard", address_to_json(guard->address + image->bias));
-    }
-    const struct list *skipped = session_status(session).skipped;
-    for (size_t i = 0; skipped && i < skipped->count; i++) {
-        const struct skipped_call *call = skipped->items[i];
-        if (!call->object)
-            cJSON_AddItemToArray(json_open_array(body, "skipped"), cJSON_CreateString(call->function));
-    }
-    return body;
-}
-
-cJSON *code_newest(struct session *session, uint64_t address) {
-    uint64_t newest = session_locate(session, address).newest;
-    struct image *image = newest ? program_image_at(session_program(session), newest) : NULL;
-    const struct symbol *symbol = image ? image_symbol_at(image, newest) : NULL;
-    if (!symbol)
-        return cJSON_CreateObject();
-    cJSON *body = json_pair("module", cJSON_CreateString(image->generation ? image->path : image->name));
-    json_set(body, "symbols", cJSON_CreateStringArray(&symbol->name, 1));
-    return body;
 }
 
 /* ---- Statics ---- */

@@ -23,10 +23,6 @@ cJSON *code_versions(struct session *session, const struct waiting_generation *w
                      const cJSON *active);
 /* The members of the adapter's struct origin. */
 cJSON *code_locate(struct session *session, uint64_t address);
-/* {modules, guard, skipped}: the functions that redirections lead to, as a `module` with its `symbols`; the address of
- * graft_guard(); and the names of the functions that are skipped after a crash. */
-cJSON *code_targets(struct session *session, bool standard_library);
-cJSON *code_newest(struct session *session, uint64_t address);
 /* {names, added}, for a frame. The first are the variables of its unit that live in an older image, each as lldb-dap
  * writes it when another has the same name, "NAME @ FILE:LINE", and by its name alone unless a local hides it. The
  * second are those that the unit has gained since the frame's version. */

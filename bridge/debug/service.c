@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "debug/code.h"
 #include "debug/rewrite.h"
+#include "debug/targets.h"
 #include "debug/thread.h"
 #include "report/json_edit.h"
 
@@ -15,6 +16,7 @@ struct debug_service {
     bool holds, gated;
     struct waiting_generation waiting;
     struct history history;
+    struct detours detours;
 };
 
 static void on_loaded(void *user, struct image *generation) {
@@ -46,6 +48,7 @@ void debug_service_destroy(struct debug_service *service) {
         session_debugger_stopped(service->session, false);
     waiting_generation_deinit(&service->waiting);
     history_deinit(&service->history);
+    detours_deinit(&service->detours);
     free(service);
 }
 
@@ -95,11 +98,17 @@ static cJSON *locate(struct debug_service *service, const cJSON *arguments) {
 }
 
 static cJSON *targets(struct debug_service *service, const cJSON *arguments) {
-    return code_targets(service->session, json_is_true(arguments, "standardLibrary"));
+    return targets_list(service->session, &service->detours, json_is_true(arguments, "standardLibrary"));
+}
+
+static cJSON *release(struct debug_service *service, const cJSON *arguments) {
+    (void)arguments;
+    targets_release(service->session, &service->detours);
+    return cJSON_CreateObject();
 }
 
 static cJSON *newest(struct debug_service *service, const cJSON *arguments) {
-    return code_newest(service->session, json_address(arguments, "address"));
+    return targets_newest(service->session, json_address(arguments, "address"));
 }
 
 static cJSON *statics(struct debug_service *service, const cJSON *arguments) {
@@ -145,9 +154,11 @@ cJSON *debug_service_answer(struct debug_service *service, const char *command, 
         const char *command;
         cJSON *(*answer)(struct debug_service *service, const cJSON *arguments);
     } requests[] = {
-        {"debug/hold", hold},     {"debug/gate", gate},       {"debug/proceed", proceed}, {"debug/versions", versions},
-        {"debug/text", text},     {"debug/owns", owns},       {"debug/locate", locate},   {"debug/targets", targets},
-        {"debug/newest", newest}, {"debug/statics", statics}, {"debug/rewrite", rewrite}, {"debug/predict", predict},
+        {"debug/hold", hold},         {"debug/gate", gate},       {"debug/proceed", proceed},
+        {"debug/versions", versions}, {"debug/text", text},       {"debug/owns", owns},
+        {"debug/locate", locate},     {"debug/targets", targets}, {"debug/newest", newest},
+        {"debug/statics", statics},   {"debug/rewrite", rewrite}, {"debug/predict", predict},
+        {"debug/release", release},
     };
     struct wire_thread thread;
     if (string_equal(command, "debug/abandon") && thread_from_json(json_member(arguments, "thread"), &thread))

@@ -12,7 +12,7 @@
 #include <string.h>
 
 enum {
-    BEFORE = 14,
+    BEFORE = REDIRECT_ROOM,
     LONG_JUMP_SIZE = 6,
     SHORT_JUMP_SIZE = 2,
     ENDBR_SIZE = 4,
@@ -77,6 +77,20 @@ bool redirect_function(struct commit *commit, const struct identity *function, u
 
 void redirect_copy(struct commit *commit, const struct definition *copy, uint64_t target) {
     redirect(commit, copy->image, copy->address, target);
+}
+
+uint64_t redirect_slot(const struct identity *function) {
+    return function->hook ? function->hook
+                          : function->address - (uint64_t)type_tag_size(function->home, function->address) - BEFORE;
+}
+
+/* A redirection's first 14 bytes, with `call` in place of `jmp`. */
+uint64_t redirect_call_before(const struct definition *copy, uint64_t callee, unsigned char code[REDIRECT_ROOM]) {
+    static const unsigned char call[LONG_JUMP_SIZE] = {0xff, 0x15, 0xf2, 0xff, 0xff, 0xff};
+    memcpy(code, &callee, sizeof callee);
+    memcpy(code + sizeof callee, call, sizeof call);
+    bool has_room = find_room(copy->image, copy->address) >= 0 && !type_tag_size(copy->image, copy->address);
+    return has_room ? copy->address - LONG_JUMP_SIZE : 0;
 }
 
 uint64_t redirect_body(const struct identity *function) {

@@ -26,6 +26,10 @@ struct program *session_program(struct session *session) {
     return session->program;
 }
 
+struct game *session_game(struct session *session) {
+    return session->game;
+}
+
 bool session_owns(struct session *session, const char *file) {
     return project_owns(session->project, file);
 }

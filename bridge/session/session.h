@@ -108,6 +108,7 @@ void session_debugger_stopped(struct session *session, bool stopped);
 void session_debugger_gate(struct session *session, void (*loaded)(void *user, struct image *generation), void *user);
 void session_debugger_proceed(struct session *session);
 struct program *session_program(struct session *session);
+struct game *session_game(struct session *session);
 /* See project_owns(). */
 bool session_owns(struct session *session, const char *file);
 

@@ -98,6 +98,12 @@ begin graft_poll
     ret
 end graft_poll
 
+/* See bridge/debug/detours.h. */
+    .hidden step_landing
+begin step_landing
+    ret
+end step_landing
+
 /* The bridge points the game's calls of a function such as SDL_PollEvent() here. */
     .p2align 4
 begin safe_point_hooks

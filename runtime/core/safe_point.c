@@ -20,7 +20,7 @@ _Atomic uint32_t safe_point_work;
 uint64_t safe_point_latest;
 uint64_t safe_point_hook_targets[WIRE_HOOK_COUNT];
 uint64_t safe_point_trapped_return;
-extern const char safe_point_hooks[], safe_point_return_trap[];
+extern const char safe_point_hooks[], safe_point_return_trap[], step_landing[];
 int safe_point_enter(uint64_t registers[WIRE_REGISTER_COUNT], enum wire_stop place);
 
 /* A reload gives new thread-locals room here. It is initialized, so that it has an image that new threads copy. */
@@ -35,6 +35,7 @@ static _Atomic uint64_t *_Atomic trapped_slot;
 void safe_point_describe(struct wire_hello *hello) {
     hello->safe_point = (uintptr_t)&safe_point_latest;
     hello->hooks = (uintptr_t)safe_point_hooks;
+    hello->landing = (uintptr_t)step_landing;
     hello->hook_targets = (uintptr_t)safe_point_hook_targets;
     hello->tls_room = tls_room - (char *)__builtin_thread_pointer();
 }

@@ -88,6 +88,7 @@ struct wire_hello {
     uint64_t hooks;        /* hook N, at hooks + N * WIRE_HOOK_SIZE, is a safe point that then jumps to ... */
     uint64_t hook_targets; /* ... the address in this array */
     int64_t tls_room;      /* WIRE_TLS_ROOM spare thread-local bytes: their offset from the thread pointer */
+    uint64_t landing;      /* a function that only returns, and that nothing calls: a place for a breakpoint */
 };
 
 /* IMAGES: all that are loaded. The thread that loaded one waits for a PROCEED with this serial. */

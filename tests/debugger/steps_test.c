@@ -162,3 +162,53 @@ GAME_TEST(a_step_over_the_main_loop_does_not_hold_saves, DAP) {
     reload(rig, "main.c", "old", "new");
     expect_frame(rig, "new");
 }
+
+/* With this many reloaded functions, a step doesn't give each a breakpoint. */
+static void add_many_functions(struct rig *rig) {
+    const char *text = rig_read(rig, "hit.c");
+    for (int i = 0; i < 150; i++)
+        text = rig_format(rig, "%sint other%d(void) { return %d; }\n", text, i, i);
+    rig_write(rig, "hit.c", text);
+}
+
+GAME_TEST(step_into_finds_one_of_many_reloaded_functions, GCC | CLANG | EACH_LLDB) {
+    write_game(rig, "int other7(void); action(&health), graft_guard(hit, &health), health += other7();");
+    add_many_functions(rig);
+    rig_start(rig);
+    reload_twice_and_stop(rig);
+    for (int call = 0; call < 2; call++) {
+        assert_string_equal(pick_text(resume_to(rig, "stepIn", "hit.c", "int damage"), "reason"), "step");
+        resume_to(rig, "stepOut", "game.c", "/* call */");
+    }
+    resume_to(rig, "stepIn", "hit.c", "other7");
+    assert_string_equal(pick_text(rig_stack(rig), "1.name"), "frame");
+    finish_frame(rig, "11");
+
+    rig_clear_breakpoints(rig, "game.c");
+    reload(rig, "hit.c", "damage = 3", "damage = 4");
+    expect_frame(rig, "9");
+    rig_request(rig, "graft/undo", NULL);
+    expect_event(rig, "reloaded");
+    rig_break(rig, "game.c", "/* call */", NULL);
+    rig_begin_frame(rig);
+    expect_stop(rig, "game.c", "/* call */");
+    rig_resume(rig, "stepIn");
+    expect_stop(rig, NULL, NULL);
+    expect_contains(rig, pick_text(rig_stack(rig), "0.name"), "hit");
+    finish_frame(rig, "11");
+}
+
+GAME_TEST(step_into_finds_one_of_many_optimized_functions, GCC | CLANG | EACH_LLDB) {
+    rig->flags = "-fcf-protection";
+    write_game(rig, "hit(&health);");
+    add_many_functions(rig);
+    rig_library(rig, "libhit.so", "hit.c", "-O2");
+    rig_start(rig);
+    reload(rig, "hit.c", "-= 1", "-= 2");
+    rig_begin_frame(rig);
+    expect_stop(rig, "game.c", "/* call */");
+    rig_resume(rig, "stepIn");
+    expect_stop(rig, NULL, NULL);
+    assert_string_equal(pick_text(rig_stack(rig), "0.name"), "hit");
+    finish_frame(rig, "8");
+}
