@@ -75,7 +75,9 @@ static const struct row *find_row(struct unwinder *unwinder, uint64_t site) {
     uint64_t bias = row->image ? row->image->bias : 0;
     Dwarf_CFI *frames = row->image ? image_frames(row->image) : vdso_frames(unwinder, site, &bias);
     Dwarf_Frame *source;
-    if (!frames || dwarf_cfi_addrframe(frames, site - bias, &source) != 0)
+    /* With -fno-asynchronous-unwind-tables, the rules are in .debug_frame. Both calls take null. */
+    if (dwarf_cfi_addrframe(frames, site - bias, &source) != 0 &&
+        (!row->image || dwarf_cfi_addrframe(dwarf_getcfi(row->image->dwarf), site - bias, &source) != 0))
         return row;
 
     row->source = source;
