@@ -8,6 +8,7 @@
 #include "crash/scopes.h"
 #include "crash/way.h"
 #include "plan/redirect.h"
+#include "program/version.h"
 
 #include <dwarf.h>
 #include <string.h>
@@ -112,7 +113,7 @@ static struct definition *candidate_at(const struct scene *scene, const struct f
     const struct live_unit *unit = program_unit_at(scene->program, frame->site);
     struct definition *definition = unit && unit->source ? function_of(scene, frame) : NULL;
     if (!definition || !definition->has_die || !definition->identity || !returns_void(&definition->die) ||
-        is_constructor(definition))
+        version_has_only_lines(definition->version) || is_constructor(definition))
         return NULL;
     /* Skipping a library's template, such as push_back(), would break its other users. */
     const char *file = location_of_die(scene->program->sources, &definition->die).file;

@@ -170,6 +170,11 @@ static bool refuse_indirect(struct review *review, const struct match *match) {
 }
 
 static void review_unit(struct review *review) {
+    if (review->unit->before && version_has_only_lines(review->unit->before))
+        diagnostic_add(review->diagnostics, DIAGNOSTIC_DEBUG_INFO_MISSING,
+                       (struct location){.file = review->unit->unit->file},
+                       "%s was built with -g1 or -gline-tables-only, which leave out its statics and types.",
+                       path_name(review->unit->unit->file));
     check_optimizer(review, review->unit->before);
     check_optimizer(review, review->unit->after);
     note_removals(review);

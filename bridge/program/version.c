@@ -332,6 +332,27 @@ static void read_symbols_without_dies(struct reader *reader) {
     }
 }
 
+/* gcc records its flags. clang then describes nothing but inlined functions, and those without a line. */
+bool version_has_only_lines(struct version *version) {
+    const char *producer = version->die.addr ? die_string(&version->die, DW_AT_producer) : NULL;
+    if (!producer)
+        return false;
+    if (string_starts_with(producer, "GNU ")) {
+        bool least = false;
+        for (const char *flag = producer; (flag = strstr(flag, " -g")); flag++) {
+            const char *level = flag + strlen(string_starts_with(flag, " -ggdb") ? " -ggdb" : " -g");
+            bool sets_level = !*level || strchr(" 0123", *level) || string_starts_with(level, "dwarf");
+            least = sets_level ? *level == '1' : least;
+        }
+        return least;
+    }
+    Dwarf_Die die;
+    for (int end = dwarf_child(&version->die, &die); !end; end = dwarf_siblingof(&die, &die))
+        if (dwarf_tag(&die) != DW_TAG_subprogram || dwarf_hasattr_integrate(&die, DW_AT_decl_file))
+            return false;
+    return dwarf_hasattr(&version->die, DW_AT_low_pc);
+}
+
 void version_read(struct version *version) {
     struct reader reader = {.version = version};
     version->read = true;

@@ -7,6 +7,8 @@
 struct version *version_create(struct live_unit *unit, struct image *image, const Dwarf_Die *die, unsigned generation);
 void version_destroy(void *version);
 void version_read(struct version *version);
+/* Whether it was built with -g1 or -gline-tables-only, which describe neither statics nor types. */
+bool version_has_only_lines(struct version *version);
 /* The definition with that key, or null. */
 struct definition *version_find(const struct version *version, const char *key, bool external);
 

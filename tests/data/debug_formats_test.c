@@ -73,3 +73,29 @@ GAME_TEST(an_unnamed_struct_in_a_type_unit_of_dwarf_4, GCC) {
     expect_save(rig, "reloaded");
     expect_frame(rig, "21");
 }
+
+GAME_TEST(a_build_with_only_line_tables_is_refused, GCC | CLANG) {
+    rig->flags = "-g1";
+    rig_write(rig, "game.c",
+              "#include <stdio.h>\nvoid frame(void) { static int count; printf(\"old %d\", ++count); }\n");
+    rig_start(rig);
+    expect_frame(rig, "old 1");
+    rig_edit(rig, "game.c", "old", "new");
+    expect_save(rig, "refused");
+    expect_diagnostic(rig, .code = "debug-info-missing", .message = "-g1");
+    expect_frame(rig, "old 2");
+}
+
+/* The rules for unwinding are then in .debug_frame. */
+GAME_TEST(a_call_in_the_way_is_found_without_unwind_tables, GCC | CLANG) {
+    rig->flags = "-fno-asynchronous-unwind-tables";
+    rig_write(rig, "main.c",
+              "#include <graft.h>\n#include \"frames.h\"\n"
+              "static struct { /* more */ int score; } state;\n"
+              "int main(void) { while (next_frame()) printf(\"%d\", ++state.score); }\n");
+    rig_start(rig);
+    expect_frame(rig, "1");
+    rig_edit(rig, "main.c", "/* more */", "int lives;");
+    expect_save(rig, "refused");
+    expect_frame(rig, "2");
+}
