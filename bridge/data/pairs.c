@@ -172,7 +172,9 @@ static void describe(struct pairs *pairs, struct pair *pair) {
         pair->row.kind = WIRE_TYPE_POINTER;
         pair->row.flags |= WIRE_LINKS;
     }
-    if (kind != pair->new->kind)
+    if (pair->old->digest != pair->new->digest)
+        pair->row.flags |= WIRE_CHANGED | WIRE_IMMOVABLE;
+    else if (kind != pair->new->kind)
         pair->row.flags |= WIRE_CHANGED | WIRE_ONLY_IF_ZERO;
     else if (kind == TYPE_ARRAY)
         describe_array(pairs, pair);

@@ -60,6 +60,10 @@ static const char *enumerator_name(const struct type *type, int64_t value) {
 
 static enum diagnostic_kind explain_unconvertible(const struct pair *pair, const char *type, const char *object,
                                                   struct buffer *text) {
+    if (pair->old->digest || pair->new->digest) {
+        buffer_format(text, "%s holds it in types that nest more than %d deep", object, TYPE_DEPTH_LIMIT);
+        return DIAGNOSTIC_LAYOUT_UNCONVERTIBLE;
+    }
     if (pair->obstacle) {
         buffer_format(text, "%s holds %s", object, pair->obstacle);
         return DIAGNOSTIC_LAYOUT_OF_CLASS;

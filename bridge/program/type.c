@@ -298,10 +298,13 @@ static void read_new_type(struct types *types, struct type *type, Dwarf_Die *die
     uint64_t alignment = number_of(die, DW_AT_alignment, 0);
     if (alignment)
         type->alignment = alignment & -alignment;
+    bool is_too_deep = depth >= TYPE_DEPTH_LIMIT || type->depth >= TYPE_DEPTH_LIMIT;
     if (type->depth >= TYPE_DEPTH_LIMIT) {
         type->kind = TYPE_OPAQUE;
         type->depth = 0;
     }
+    if (is_too_deep)
+        type->digest = type_digest(die);
 }
 
 static struct type *read_type(struct types *types, Dwarf_Die *given, unsigned depth) {

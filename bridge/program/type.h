@@ -52,6 +52,7 @@ struct type {
     uint64_t count;      /* of an array's elements */
     bool incomplete;     /* a struct that is only declared here, or an array with no bound, such as a flexible member */
     bool variadic;
+    uint64_t digest; /* 0 unless it nests too deeply: then it differs when anything in the type does */
 
     struct member *members; /* or a function's parameters. Static members are left out. */
     size_t member_count;
@@ -93,6 +94,8 @@ void type_place_virtual_bases(struct type *type);
  * of the enumerators that both have. Any two pointers are the same; two functions are if their parameters and results
  * are. */
 bool type_same_layout(const struct type *a, const struct type *b);
+/* For the field `digest`. Never 0. */
+uint64_t type_digest(const Dwarf_Die *die);
 /* Whether a virtual call that was compiled for one class finds the same function in the other. */
 bool type_same_virtuals(const struct type *a, const struct type *b);
 /* A class with virtual functions and no data, its virtual bases aside. */

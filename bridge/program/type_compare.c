@@ -41,7 +41,7 @@ static bool same_members(const struct type *a, const struct type *b) {
 bool type_same_layout(const struct type *a, const struct type *b) {
     if (a == b)
         return true;
-    if (a->kind != b->kind || a->size != b->size)
+    if (a->kind != b->kind || a->size != b->size || a->digest != b->digest)
         return false;
     switch (a->kind) {
     case TYPE_SCALAR:
