@@ -12,7 +12,10 @@ target_link_libraries(graft_bridge PUBLIC PkgConfig::GRAFT_LIBRARIES m -l:libstd
 if(GRAFT_SANITIZE)
   target_compile_options(graft_bridge PUBLIC -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
                                              -fno-omit-frame-pointer $<$<BOOL:${GRAFT_FUZZ}>:-fsanitize=fuzzer-no-link>)
+  # It would object to null + 0, the end of an empty array.
+  target_compile_options(graft_bridge PUBLIC -fno-sanitize=pointer-overflow)
   target_link_options(graft_bridge PUBLIC -fsanitize=address,undefined)
+  target_compile_definitions(graft_bridge INTERFACE GRAFT_SANITIZE)
 endif()
 
 add_executable(graft_cli main.c)

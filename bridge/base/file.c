@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static bool close_keeping_errno(int descriptor, bool good) {
@@ -22,6 +23,11 @@ bool file_read(const char *path, size_t limit, struct buffer *contents) {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
         return false;
+    struct stat status;
+    if (fstat(descriptor, &status) == 0 && (size_t)status.st_size > limit) {
+        errno = EFBIG;
+        return close_keeping_errno(descriptor, false);
+    }
     char chunk[65536];
     size_t total = 0;
     ssize_t got;
