@@ -5,6 +5,7 @@
 
 #include "core/machine_x86_64.h"
 #include "core/runtime.h"
+#include "data/sanitizer.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -217,11 +218,12 @@ RUNTIME_EXPORT int posix_memalign(void **result, size_t alignment, size_t size) 
     return error;
 }
 
-void *allocator_allocate(size_t size, size_t alignment, uint64_t origin) {
+void *allocator_allocate(const void *model, size_t size, size_t alignment, uint64_t origin) {
     void *block = NULL;
     if (alignment <= _Alignof(max_align_t) && !__sanitizer_install_malloc_and_free_hooks && tracked)
         block = next.malloc(padded(size));
-    else if (posix_memalign(&block, alignment < sizeof block ? sizeof block : alignment, size) != 0)
+    else if (!sanitizer_new_like(model, size, alignment, &block) &&
+             posix_memalign(&block, alignment < sizeof block ? sizeof block : alignment, size) != 0)
         return NULL;
     if (block && recording)
         shadow_record((uint64_t)block, size, origin);

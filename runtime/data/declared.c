@@ -4,6 +4,7 @@
 #include "data/declared.h"
 
 #include "data/allocator.h"
+#include "data/sanitizer.h"
 #include "graft.h"
 
 #include <pthread.h>
@@ -86,7 +87,7 @@ static void put(struct declaration declaration) {
 /* With the lock held. free() ends by saying that the thread may be paused, which is not true yet. */
 static void release(struct declaration declaration) {
     if (declaration.address != declaration.home) {
-        free((void *)declaration.address);
+        sanitizer_free((void *)declaration.address);
         allocator_set_busy(true);
     }
 }

@@ -3,6 +3,7 @@
 #include "data/allocator.h"
 #include "data/declared.h"
 #include "data/run.h"
+#include "data/sanitizer.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -121,9 +122,9 @@ static void free_unused(struct run *run, struct region *region) {
     if (!(region->flags & REGION_ALLOCATED))
         return;
     if (!run->applied || region->flags & REGION_IN_PLACE)
-        free((void *)region->fresh);
+        sanitizer_free((void *)region->fresh);
     else if (!(region->flags & REGION_GUEST))
-        free((void *)region->start);
+        sanitizer_free((void *)region->start);
 }
 
 void migration_settle(void) {

@@ -9,7 +9,7 @@ enum {
 };
 
 static void allocate(struct run *run, struct region *region, uint64_t size, uint64_t alignment, uint64_t origin) {
-    void *block = allocator_allocate(size, alignment, origin);
+    void *block = allocator_allocate((const void *)region->start, size, alignment, origin);
     if (!block)
         refuse(run, WIRE_REFUSED_NO_MEMORY, type_of(run, region), region);
     region->fresh = (uint64_t)block;

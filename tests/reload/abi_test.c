@@ -99,3 +99,29 @@ GAME_TEST(a_game_that_resets_all_signals_can_be_paused, GCC) {
     reload_with(rig, "old", "new");
     expect_frame(rig, "new");
 }
+
+GAME_TEST(the_address_sanitizer_sees_each_new_meet_its_delete, GCC | CLANG) {
+    rig->flags = "-fsanitize=address -std=c++17 -w";
+    rig_write(rig, "main.cpp",
+              "#include <graft.h>\n#include \"frames.h\"\nvoid frame();\n"
+              "int main() { while (next_frame()) frame(); }\n");
+    rig_write(rig, "game.cpp",
+              "#include <stdio.h>\n#include <stdlib.h>\n#include <vector>\n"
+              "struct Foe { /* more */ int health = 7; };\n"
+              "Foe *one, *many, *plain;\n"
+              "std::vector<Foe> listed;\n"
+              "void frame() {\n"
+              "    if (one) printf(\"%d %d %d\", one->health, many[1].health, listed[2].health);\n"
+              "    delete one, delete[] many, free(plain);\n"
+              "    one = new Foe, many = new Foe[2], plain = (Foe *)calloc(1, sizeof(Foe));\n"
+              "    listed = std::vector<Foe>(3);\n"
+              "}\n");
+    rig_start(rig);
+    expect_frame(rig, "");
+    rig_edit(rig, "game.cpp", "/* more */", "double speed;");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "7 7 7");
+    rig_edit(rig, "game.cpp", "double speed;", "alignas(64) double speed;");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "7 7 7");
+}
