@@ -334,7 +334,9 @@ static void on_preprocessed(void *user, struct process_result *result) {
         toolchain_add_command(compile->request.command, &arguments);
         toolchain_add_messages(compile->toolchain, false, &arguments);
         toolchain_add_generation(compile->toolchain, compile->request.command, &arguments);
-        arguments_add(&arguments, path, "-c", "-o", compile->result.object, NULL);
+        arguments_add(&arguments, "-x",
+                      compile->request.command->language == LANGUAGE_C ? "cpp-output" : "c++-cpp-output", path, "-c",
+                      "-o", compile->result.object, NULL);
         run(compile, &arguments, on_rewritten_compiled);
     } else {
         if (text || !process_succeeded(result))

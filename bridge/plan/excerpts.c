@@ -58,6 +58,19 @@ char *excerpt_line(const char *text) {
     return buffer_release(&excerpt);
 }
 
+char *excerpt_statement(const char *text) {
+    struct buffer excerpt = {0};
+    struct lexer lexer = lexer_start(text);
+    const char *end = end_of_line(text);
+    struct token token;
+    for (int depth = 0; (token = lexer_next(&lexer)).kind != TOKEN_END; depth += token_nesting(token)) {
+        if (depth <= 0 && token.start >= end && !token_is(token, "{"))
+            break;
+        add_token(&excerpt, token);
+    }
+    return buffer_release(&excerpt);
+}
+
 /* A bracket after an operand is an index, and two are an attribute. */
 static bool starts_lambda(struct token previous, struct token token) {
     bool follows_operand = (previous.kind == TOKEN_WORD && !token_is(previous, "return")) ||

@@ -11,6 +11,8 @@ const char *excerpt_source(const struct plan *plan, struct location location, un
 bool excerpt_line_has(const char *text, const char *word);
 /* The first line. */
 char *excerpt_line(const char *text);
+/* The statement that starts on the first line. If that is a macro's call, with the body that follows it. */
+char *excerpt_statement(const char *text);
 /* What follows `name` in its declaration on the first line, without array bounds and the bodies of lambdas. If a macro
  * made the declaration, that is the whole line. */
 char *excerpt_initializer(const char *text, const char *name);

@@ -1,13 +1,11 @@
 /* A global is new if the game has none like it. Symbols alone can't tell: the optimizer drops the variable of
- * `static bool registered = add(...)` and keeps the call. So the two versions' debug info is compared too.
- *
- * A macro may paste __LINE__ or __COUNTER__ into a name, which then changes with edits elsewhere. Such a variable is
- * known by the macro's call instead. */
+ * `static bool registered = add(...)` and keeps the call. So the two versions' debug info is compared too. */
 #include "plan/globals.h"
 
 #include "base/demangle.h"
 #include "base/memory.h"
 #include "plan/excerpts.h"
+#include "plan/numbered.h"
 #include "plan/startup.h"
 #include "program/version.h"
 
@@ -84,22 +82,6 @@ struct match *global_match(const struct planned_unit *unit, const struct global 
     return global->definition ? map_get_number(&unit->by_address, global->definition->symbol->address) : NULL;
 }
 
-/* For a numbered variable, its name without digits and the macro's call: all of it, or up to its second argument. */
-static char *numbered_label(const struct plan *plan, const struct global *global, unsigned generation, bool whole) {
-    if (!strpbrk(global->name, "0123456789") || (global->definition && global->definition->external))
-        return NULL;
-    const char *line = excerpt_source(plan, global->location, generation);
-    if (!line || excerpt_line_has(line, global->name))
-        return NULL;
-    struct buffer label = {0};
-    for (const char *at = global->name; *at; at++)
-        buffer_append(&label, at, !isdigit((unsigned char)*at));
-    char *call = excerpt_line(line);
-    buffer_format(&label, " %.*s", (int)strcspn(call, whole ? "" : ","), call);
-    free(call);
-    return buffer_release(&label);
-}
-
 static void pair_numbered(struct planned_unit *unit, struct global *fresh, struct global *old) {
     struct match *match = global_match(unit, fresh);
     fresh->paired = old->paired = true;
@@ -124,24 +106,24 @@ static void set_apart(const struct plan *plan, struct planned_unit *unit, struct
     match->moves = false;
 }
 
-static void match_numbered(const struct plan *plan, struct planned_unit *unit, const struct list *olds, bool whole) {
-    struct list labels = {0};
-    bool any = false;
-    for (size_t i = 0; i < olds->count; i++) {
-        list_push(&labels, numbered_label(plan, olds->items[i], unit->before->generation, whole));
-        any |= labels.items[i] != NULL;
+static struct global *find_named(const struct list *globals, const char *name) {
+    for (size_t i = 0; name && i < globals->count; i++)
+        if (string_equal(((struct global *)globals->items[i])->name, name))
+            return globals->items[i];
+    return NULL;
+}
+
+static void match_numbered(const struct plan *plan, struct planned_unit *unit, const struct list *olds) {
+    for (size_t i = 0; i < unit->numbered.count; i++) {
+        const struct numbered *numbered = unit->numbered.items[i];
+        struct global *fresh = numbered->is_variable ? find_named(&unit->globals, numbered->name) : NULL;
+        struct global *old = find_named(olds, numbered->live_name);
+        if (!fresh || (fresh->definition && fresh->definition->external))
+            continue;
+        set_apart(plan, unit, fresh);
+        if (old)
+            pair_numbered(unit, fresh, old);
     }
-    for (size_t i = 0; any && i < unit->globals.count; i++) {
-        struct global *fresh = unit->globals.items[i];
-        char *label = whole || fresh->is_new ? numbered_label(plan, fresh, plan->generation, whole) : NULL;
-        if (label)
-            set_apart(plan, unit, fresh);
-        for (size_t j = 0; label && fresh->is_new && j < olds->count; j++)
-            if (!((struct global *)olds->items[j])->paired && string_equal(labels.items[j], label))
-                pair_numbered(unit, fresh, olds->items[j]);
-        free(label);
-    }
-    list_deinit(&labels, free);
 }
 
 /* The old global that a live one is; for any other, one of its name that only one version has kept. */
@@ -192,8 +174,7 @@ void globals_read(const struct plan *plan, struct planned_unit *unit) {
     struct list olds = {0};
     list_globals(unit->before, &olds);
     list_globals(unit->after, &unit->globals);
-    match_numbered(plan, unit, &olds, true);
-    match_numbered(plan, unit, &olds, false);
+    match_numbered(plan, unit, &olds);
     match_named(unit, &olds, true);
     match_named(unit, &olds, false);
     list_deinit(&olds, free);

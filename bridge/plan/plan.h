@@ -34,6 +34,7 @@ struct planned_unit {
     struct map by_address;    /* made-up address -> match */
     struct map by_key;        /* -> match */
     struct list globals;      /* of struct global */
+    struct list numbered;     /* of struct numbered */
     struct buffer starters;   /* of struct starter */
     struct buffer jumps;      /* see startup_x86_64.c */
     struct list warnings;     /* that the review passes on */

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "plan/globals.h"
 #include "plan/lambdas.h"
+#include "plan/numbered.h"
 #include "plan/object.h"
 #include "plan/redirect.h"
 #include "plan/target.h"
@@ -173,6 +174,7 @@ struct planned_unit *planned_unit_create(const struct plan *plan, struct live_un
         return NULL;
     }
     match_definitions(plan->program, planned);
+    numbered_read(plan, planned);
     globals_read(plan, planned);
     for (size_t i = planned->matches.count; i-- > 0;)
         map_put(&planned->by_key, ((struct match *)planned->matches.items[i])->fresh->key, planned->matches.items[i]);
@@ -191,6 +193,7 @@ void planned_unit_destroy(void *unit) {
     map_deinit(&self->by_address, NULL);
     map_deinit(&self->by_key, NULL);
     list_deinit(&self->globals, free);
+    list_deinit(&self->numbered, numbered_destroy);
     list_deinit(&self->warnings, diagnostic_destroy);
     buffer_deinit(&self->starters);
     buffer_deinit(&self->jumps);

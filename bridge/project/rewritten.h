@@ -4,6 +4,6 @@
 #include "compile/compiler.h"
 #include "project/project.h"
 
-/* Compiles a C++ unit from what `rewrite` makes of its preprocessed text. Unless `optimized`, with -O0. */
+/* Compiles a unit from what `rewrite` makes of its preprocessed text. Unless `optimized`, with -O0. */
 struct compile *project_compile_rewritten(struct project *project, struct unit *unit, bool optimized,
                                           compile_rewriter *rewrite, compile_callback *done, void *user);

@@ -1,11 +1,13 @@
 /* A unit that gains a C++ global is compiled once more, with marks around that definition. The marked object then
  * stands in for the first one, and planning starts over. The same goes for a unit whose classes gain or lose members,
- * and the helpers that construct and destroy them. */
+ * and the helpers that construct and destroy them; and for one whose macros have numbered its functions anew. Each
+ * such step works on the text of the one before. */
 #include "session/reload.h"
 
 #include "base/memory.h"
 #include "data/helpers.h"
 #include "plan/construction.h"
+#include "plan/numbered.h"
 #include "project/rewritten.h"
 
 #include <stdlib.h>
@@ -17,20 +19,34 @@ static void remove_object(void *path) {
     free(path);
 }
 
+static const char *latest_text(const struct marking *marking, const char *preprocessed) {
+    const char *text = map_get_number(&marking->texts, (uintptr_t)marking->unit->unit->source);
+    return text ? text : preprocessed;
+}
+
+static char *keep_text(struct marking *marking, char *text) {
+    uintptr_t unit = (uintptr_t)marking->unit->unit->source;
+    free(map_get_number(&marking->texts, unit));
+    map_put_number(&marking->texts, unit, string_copy(text));
+    return text;
+}
+
+static char *rename_numbered(void *user, const char *text) {
+    struct reload *reload = user;
+    return keep_text(&reload->marking, numbered_rename(reload->plan, reload->marking.unit, text));
+}
+
 static char *insert_marks(void *user, const char *text) {
     struct reload *reload = user;
-    uintptr_t unit = (uintptr_t)reload->marking.unit->unit->source;
-    char *marked = construction_mark(reload->plan, reload->marking.unit, text, &reload->diagnostics);
-    free(map_get_number(&reload->marking.texts, unit));
-    map_put_number(&reload->marking.texts, unit, string_copy(marked));
-    return marked;
+    struct marking *marking = &reload->marking;
+    return keep_text(marking,
+                     construction_mark(reload->plan, marking->unit, latest_text(marking, text), &reload->diagnostics));
 }
 
 static char *insert_helpers(void *user, const char *text) {
     struct reload *reload = user;
-    const struct planned_unit *unit = reload->marking.unit;
-    const char *marked = map_get_number(&reload->marking.texts, (uintptr_t)unit->unit->source);
-    return helpers_insert(migration_changes(reload->migration), unit, marked ? marked : text, &reload->diagnostics);
+    return helpers_insert(migration_changes(reload->migration), reload->marking.unit,
+                          latest_text(&reload->marking, text), &reload->diagnostics);
 }
 
 static void on_compiled(void *user, struct compile_result *result) {
@@ -76,9 +92,24 @@ bool marking_add_helpers(struct reload *reload) {
             continue;
         reload_end_stage(reload, STAGE_BIND);
         marking->unit = unit;
-        marking->compile = project_compile_rewritten(reload->session->project, source,
-                                                     !map_get_number(&marking->texts, (uintptr_t)source),
-                                                     insert_helpers, on_helpers_compiled, reload);
+        marking->compile = project_compile_rewritten(reload->session->project, source, !unit->is_marked, insert_helpers,
+                                                     on_helpers_compiled, reload);
+        return false;
+    }
+    return true;
+}
+
+bool marking_rename(struct reload *reload) {
+    struct marking *marking = &reload->marking;
+    for (size_t i = 0; i < reload->plan->units.count; i++) {
+        struct planned_unit *unit = reload->plan->units.items[i];
+        struct unit *source = unit->unit->source;
+        if (!source || !numbered_need_renaming(unit) || !list_push_unique(&marking->renamed, source))
+            continue;
+        reload_end_stage(reload, STAGE_BIND);
+        marking->unit = unit;
+        marking->compile =
+            project_compile_rewritten(reload->session->project, source, true, rename_numbered, on_compiled, reload);
         return false;
     }
     return true;
@@ -113,4 +144,5 @@ void marking_deinit(struct marking *marking) {
     map_deinit(&marking->paths, remove_object);
     map_deinit(&marking->texts, free);
     list_deinit(&marking->helped, NULL);
+    list_deinit(&marking->renamed, NULL);
 }

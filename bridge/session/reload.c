@@ -323,6 +323,8 @@ void reload_start(struct reload *reload) {
     for (size_t i = 0; i < reload->members.count && good; i++)
         good = add_member_object(reload, reload->members.items[i]);
     plan_close(reload->plan);
+    if (good && !marking_rename(reload))
+        return;
     if (!good || !plan_review(reload->plan, &fails, &reload->diagnostics)) {
         finish(reload, fails ? EVENT_FAILED : EVENT_REFUSED);
         return;

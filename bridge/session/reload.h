@@ -26,7 +26,8 @@ struct reload_hooks {
 
 struct marking {
     struct map paths;          /* struct unit -> its object with marks */
-    struct map texts;          /* struct unit -> its text with marks */
+    struct map texts;          /* struct unit -> its text with marks, or with other names */
+    struct list renamed;       /* of struct unit */
     struct list helped;        /* of struct unit: those that have been given helpers, or need none */
     struct planned_unit *unit; /* that is being compiled */
     struct compile *compile;
@@ -72,6 +73,8 @@ void reload_fail(struct reload *reload, enum event_kind outcome, enum diagnostic
     __attribute__((format(printf, 4, 5)));
 
 /* marking.c */
+/* Gives numbered functions and classes their running names. If it returns false, the reload will start over. */
+bool marking_rename(struct reload *reload);
 /* Plans the construction of new C++ globals. If it returns false, the reload has finished, or will start over. */
 bool marking_settle(struct reload *reload);
 /* The same for the members that the migration adds and removes. */
