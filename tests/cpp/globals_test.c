@@ -81,6 +81,40 @@ GAME_TEST(globals_that_a_macro_numbers_are_known_by_its_call, GCC | CLANG) {
     expect_frame(rig, "abC");
 }
 
+GAME_TEST(numbered_functions_and_classes_keep_their_code_and_their_state, GCC | CLANG) {
+    start_with(rig,
+               "int (*steps[9])(), count;\n"
+               "#define JOIN(a, b) a##b\n"
+               "#define STEP_AS(n) namespace { struct JOIN(Step, n) { static int run(); }; } \\\n"
+               "    static int (*JOIN(added, n))() = steps[count++] = JOIN(Step, n)::run; int JOIN(Step, n)::run()\n"
+               "#define STEP() STEP_AS(__COUNTER__)\n"
+               "/* first */\n"
+               "STEP() {\n    static int calls;\n    return 10 + calls++;\n}\n"
+               "STEP() {\n    return 20;\n}\n"
+               "void frame() { for (int i = 0; i < count; i++) printf(\"%d.\", steps[i]()); }\n");
+    expect_frame(rig, "10.20.");
+    reload_with(rig, "/* first */", "STEP() {\n    return 30;\n}");
+    expect_frame(rig, "11.20.30.");
+    reload_with(rig, "return 20", "return 21");
+    expect_frame(rig, "12.21.30.");
+}
+
+GAME_TEST(and_so_do_numbered_functions_in_c, GCC) {
+    rig_write(rig, "game.c",
+              "#include <stdio.h>\nint (*steps[9])(void), count;\n"
+              "#define JOIN(a, b) a##b\n"
+              "#define STEP_AS(n) static int JOIN(step, n)(void); __attribute__((constructor)) \\\n"
+              "    static void JOIN(add, n)(void) { steps[count++] = JOIN(step, n); } static int JOIN(step, n)(void)\n"
+              "#define STEP(name) STEP_AS(__LINE__)\n"
+              "STEP(jump) { return 1; }\nSTEP(duck) { return 2; }\n"
+              "void frame(void) { for (int i = 0; i < count; i++) printf(\"%d.\", steps[i]()); }\n");
+    rig_start(rig);
+    expect_frame(rig, "1.2.");
+    rig_edit(rig, "game.c", "STEP(jump) { return 1; }", "STEP(run) { return 3; }\nSTEP(jump) { return 4; }");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "4.2.3.");
+}
+
 GAME_TEST(a_new_file_s_globals_are_constructed, GCC | CLANG) {
     start_spelling(rig, "", "Letter moved('a');\n");
     rig_set_text(rig, "new.cpp", "#include \"spell.h\"\nLetter one('B');\nstatic int two = spell('C');\n");

@@ -4,18 +4,19 @@
 #define ITEM "struct Item { /* more */ int count = 1; std::string name = \"it\"; };\n"
 
 GAME_TEST(objects_in_lists_and_maps_migrate, GCC | CLANG) {
-    start_with(rig, "#include <forward_list>\n#include <list>\n#include <map>\n#include <memory>\n#include <string>\n"
-                    "#include <unordered_map>\n" ITEM
-                    "std::list<Item> bag(2);\nstd::forward_list<Item> trail(2);\nstd::map<int, Item> slots;\n"
-                    "std::unordered_map<std::string, Item> named;\nstd::map<int, std::unique_ptr<Item>> owned;\n"
-                    "auto last = --bag.end();\n"
-                    "void show(Item &item) { printf(\"%s%d\", item.name.c_str(), item.count++); /* show */ }\n"
-                    "void frame() {\n"
-                    "    for (int i = 0; i < 20; i++) slots[i], named[std::to_string(i)];\n"
-                    "    if (owned.empty()) owned[1].reset(new Item);\n"
-                    "    show(*last), show(trail.front()), show(slots[13]), show(named[\"7\"]), show(*owned[1]);\n"
-                    "    printf(\" %zu\", slots.size() + named.size() + std::distance(bag.begin(), bag.end()));\n"
-                    "}\n");
+    start_with(rig,
+               "#include <forward_list>\n#include <list>\n#include <map>\n#include <memory>\n#include <string>\n"
+               "#include <unordered_map>\n#include <vector>\n" ITEM
+               "std::list<Item> bag(2);\nstd::forward_list<Item> trail(2);\nstd::map<int, std::vector<Item>> slots;\n"
+               "std::unordered_map<std::string, Item> named;\nstd::map<int, std::unique_ptr<Item>> owned;\n"
+               "auto last = --bag.end();\n"
+               "void show(Item &item) { printf(\"%s%d\", item.name.c_str(), item.count++); /* show */ }\n"
+               "void frame() {\n"
+               "    for (int i = 0; i < 20; i++) slots[i].resize(2), named[std::to_string(i)];\n"
+               "    if (owned.empty()) owned[1].reset(new Item);\n"
+               "    show(*last), show(trail.front()), show(slots[13][1]), show(named[\"7\"]), show(*owned[1]);\n"
+               "    printf(\" %zu\", slots.size() + named.size() + std::distance(bag.begin(), bag.end()));\n"
+               "}\n");
     expect_frame(rig, "it1it1it1it1it1 42");
     rig_edit(rig, "game.cpp", "/* more */", "std::string mark = \"!\";");
     reload_with(rig, "/* show */", "printf(\"%s\", item.mark.c_str());");

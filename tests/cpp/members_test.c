@@ -150,10 +150,6 @@ GAME_TEST(classes_that_share_an_interface_migrate, GCC | CLANG) {
     expect_frame(rig, "23 1");
 }
 
-GAME_TEST(a_vector_inside_a_map_refuses, GCC | CLANG) {
-    expect_refusal_in(rig, "map", "std::map<int, std::vector<Item>>", "items[1].resize(8)");
-}
-
 GAME_TEST(a_class_with_a_stream_still_leads_to_its_objects, GCC | CLANG) {
     start_with(rig, "#include <sstream>\n#include <vector>\n"
                     "struct Item { /* more */ int value = 3; };\n"
