@@ -2,7 +2,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(GRAFT_LIBRARIES REQUIRED IMPORTED_TARGET libuv libcjson libdw libelf)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(REMOVE_ITEM sources "${CMAKE_CURRENT_SOURCE_DIR}/main.c")
+list(REMOVE_ITEM sources "${CMAKE_CURRENT_SOURCE_DIR}/main.c" "${CMAKE_CURRENT_SOURCE_DIR}/preload/overlay.c")
 
 add_library(graft_bridge STATIC ${sources})
 target_include_directories(graft_bridge PUBLIC . ../runtime)
@@ -18,8 +18,18 @@ if(GRAFT_SANITIZE)
   target_compile_definitions(graft_bridge INTERFACE GRAFT_SANITIZE)
 endif()
 
+# It is preloaded into compilers, which have no sanitizer's runtime.
+add_library(graft_overlay MODULE preload/overlay.c)
+target_include_directories(graft_overlay PRIVATE .)
+target_compile_definitions(graft_overlay PRIVATE _GNU_SOURCE)
+target_compile_options(graft_overlay PRIVATE ${GRAFT_WARNINGS} -fno-sanitize=all -fno-lto)
+target_link_options(graft_overlay PRIVATE -fno-sanitize=all)
+target_link_libraries(graft_overlay PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(graft_overlay PROPERTIES OUTPUT_NAME graft-overlay
+                                               LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+
 add_executable(graft_cli main.c)
 target_compile_options(graft_cli PRIVATE ${GRAFT_WARNINGS})
 target_link_libraries(graft_cli PRIVATE graft_bridge)
 set_target_properties(graft_cli PROPERTIES OUTPUT_NAME graft RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
-add_dependencies(graft_cli graft_runtime)
+add_dependencies(graft_cli graft_runtime graft_overlay)

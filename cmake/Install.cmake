@@ -24,7 +24,7 @@ set_property(TARGET graft_cli PROPERTY BUILD_WITH_INSTALL_RPATH ON)
 set_property(TARGET graft_cli PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
 
 install(TARGETS graft_cli RUNTIME DESTINATION bin)
-install(TARGETS graft_runtime LIBRARY DESTINATION lib)
+install(TARGETS graft_runtime graft_overlay LIBRARY DESTINATION lib)
 install(DIRECTORY runtime/include/ DESTINATION include)
 install(DIRECTORY "${PROJECT_BINARY_DIR}/lib/cmake" "${PROJECT_BINARY_DIR}/lib/pkgconfig" DESTINATION lib)
 install(DIRECTORY "${PROJECT_BINARY_DIR}/share/graft" DESTINATION share)

@@ -1,5 +1,6 @@
 #include "base/process.h"
 
+#include "base/file.h"
 #include "base/memory.h"
 
 #include <errno.h>
@@ -8,12 +9,14 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
     OUTPUT_LIMIT = 256 << 20,
-    HANDLE_COUNT = 4
+    HANDLE_COUNT = 4,
+    RENICE_RETRY_MS = 20,
 };
 
 struct process {
@@ -23,6 +26,8 @@ struct process {
     int open_handles;
     int lifeline; /* see tie() */
     bool running;
+    enum process_priority priority;
+    unsigned timeout_ms;
     struct process_result result;
     process_callback *done;
     void *user;
@@ -70,6 +75,26 @@ static void on_deadline(uv_timer_t *timer) {
     stop(process);
 }
 
+/* Where the kernel shares processors out among sessions (see "autogroup" in sched(7)), a tool's nice value counts only
+ * within its own, so the session gets one too. The whole system may set ten of those a second: returns false if it is
+ * too early for the next. */
+static bool lower_session(const struct process *process) {
+    const char *nice = process->priority == PRIORITY_IDLE ? "19" : "10";
+    char *path = string_format("/proc/%d/autogroup", process->child.pid);
+    bool settled = file_write(path, nice, strlen(nice)) || errno != EAGAIN;
+    free(path);
+    return settled;
+}
+
+/* The timer first serves to lower the tool's priority, and then is its deadline. */
+static void on_started(uv_timer_t *timer) {
+    struct process *process = timer->data;
+    if (process->running && process->priority != PRIORITY_NORMAL && !lower_session(process))
+        uv_timer_start(timer, on_started, RENICE_RETRY_MS, 0);
+    else if (process->timeout_ms)
+        uv_timer_start(timer, on_deadline, process->timeout_ms, 0);
+}
+
 static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *chunk) {
     (void)handle;
     *chunk = uv_buf_init(memory_resize(NULL, suggested, 1), (unsigned)suggested);
@@ -97,7 +122,11 @@ static void tie(int reader, int group) {
 struct process *process_start(uv_loop_t *loop, const struct process_options *options, process_callback *done,
                               void *user) {
     struct process *process = memory_alloc(sizeof *process);
-    *process = (struct process){.open_handles = HANDLE_COUNT, .done = done, .user = user};
+    *process = (struct process){.open_handles = HANDLE_COUNT,
+                                .priority = options->priority,
+                                .timeout_ms = options->timeout_ms,
+                                .done = done,
+                                .user = user};
     uv_timer_init(loop, &process->deadline);
     uv_stdio_container_t stdio[4] = {{.flags = UV_IGNORE}};
     uv_file lifeline[2] = {-1, -1};
@@ -130,13 +159,12 @@ struct process *process_start(uv_loop_t *loop, const struct process_options *opt
         return process;
     }
     process->running = true;
-    if (options->background)
-        uv_os_setpriority(process->child.pid, UV_PRIORITY_LOW);
+    if (options->priority != PRIORITY_NORMAL)
+        setpriority(PRIO_PGRP, (id_t)process->child.pid, UV_PRIORITY_LOW);
     for (int i = 0; i < 2; i++)
         uv_read_start((uv_stream_t *)&process->pipes[i], on_allocate, on_read);
     uv_update_time(loop);
-    if (options->timeout_ms)
-        uv_timer_start(&process->deadline, on_deadline, options->timeout_ms, 0);
+    on_started(&process->deadline);
     return process;
 }
 

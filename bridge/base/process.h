@@ -6,12 +6,18 @@
 #include <stdbool.h>
 #include <uv.h>
 
+enum process_priority {
+    PRIORITY_NORMAL,
+    PRIORITY_LOW,  /* it gets a tenth of a processor that others want, and so does end on a busy machine */
+    PRIORITY_IDLE, /* it gets next to nothing of one */
+};
+
 struct process_options {
     char **arguments;      /* null-terminated; the first is looked up in PATH */
     const char *directory; /* null for the current one */
     char **environment;    /* null for the bridge's own */
     unsigned timeout_ms;   /* 0 for none */
-    bool background;       /* at the lowest priority */
+    enum process_priority priority;
 };
 
 struct process_result {

@@ -1,8 +1,11 @@
 /* Runs compilers: as many at once as there are processors, and background work only when nothing else waits.
- * All that they write goes into the scratch folder. This part knows commands and files, but not saves or units. */
+ * All that they write goes into the scratch folder or the cache. This part knows commands and files, but not saves or
+ * units. */
 #pragma once
 
 #include "compile/command.h"
+#include "compile/footprint.h"
+#include "compile/overlay.h"
 
 #include <uv.h>
 
@@ -11,9 +14,13 @@ enum {
 };
 
 struct compiler_options {
-    const char *folder;  /* the project's, resolved */
-    const char *scratch; /* a private folder */
-    unsigned timeout_ms; /* for one run of a compiler; 0 for the default */
+    const char *folder;           /* the project's, resolved */
+    const char *scratch;          /* a private folder */
+    unsigned timeout_ms;          /* for one run of a compiler; 0 for the default */
+    unsigned processors;          /* 0 for all that there are */
+    const char *cache;            /* a folder for what outlasts the run, which need not exist; or null */
+    void (*prepared)(void *user); /* work on a preamble has ended; may be null */
+    void *user;
 };
 
 enum compile_goal {
@@ -22,7 +29,7 @@ enum compile_goal {
     COMPILE_REWRITTEN,    /* like a generation, from what `rewrite` makes of the preprocessed C++ text */
     COMPILE_DEPENDENCIES, /* only the list of files */
     COMPILE_IDENTITY,     /* nothing: learns which compiler it is, ahead of the first save */
-    COMPILE_PREAMBLE,     /* for preamble.c */
+    COMPILE_PREAMBLE,     /* for preamble.c; with `as_built`, one for COMPILE_AS_BUILT */
 };
 
 /* Gets the callback's `user`. Returns text to be freed, or null to fail the compile. */
@@ -33,7 +40,10 @@ struct compile_request {
     enum compile_goal goal;
     bool background;
     const char *header; /* the preamble to precompile */
+    bool as_built;
     compile_rewriter *rewrite;
+    /* If not null, the compile is ahead of a save: it sees these texts, and leaves a footprint. Lasts until it ends. */
+    const struct overlay *overlay;
 };
 
 /* The callback may take over any field, and zero it. */
@@ -44,6 +54,10 @@ struct compile_result {
     struct list dependencies; /* of paths as the compiler spelled them; a failed compile may know only some */
     struct list diagnostics;
     int64_t started; /* stamp_now() when the compiler began to read */
+    /* Of a compile with an overlay, and of a preamble. Unless `traced`, the compiler has passed the overlay by, as one
+     * that is linked statically does. */
+    struct footprint footprint;
+    bool traced;
 };
 
 struct compiler;
@@ -60,16 +74,25 @@ struct compile *compile_start(struct compiler *compiler, const struct compile_re
 /* Accepts null. */
 void compile_cancel(struct compile *compile);
 
+/* The nanoseconds since it left the queue, or 0. */
+int64_t compile_age(const struct compile *compile);
+
 /* While paused nothing starts, so that many compiles can be cancelled without each making room for the next. */
 void compiler_pause(struct compiler *compiler, bool paused);
 
 enum preamble_extent {
     PREAMBLE_WHOLE,     /* for a file that is being edited */
     PREAMBLE_LIBRARIES, /* its leading <includes>, for a file whose headers are being edited; only if there is room */
+    PREAMBLE_AS_BUILT,  /* the whole, for COMPILE_AS_BUILT */
 };
 
 /* Precompiles the leading directives of `text` in the background, so that later compiles of the file are fast. */
 void compiler_prepare(struct compiler *compiler, struct command *command, const char *text,
                       enum preamble_extent extent);
+/* These commands (struct command) are about to be compiled for a generation: starts on the preambles that enough of
+ * them have in common. */
+void compiler_share(struct compiler *compiler, const struct list *commands);
+/* Whether this many compiles would each have a processor. */
+bool compiler_has_room(const struct compiler *compiler, size_t compiles);
 /* Whether any preamble is still being built. */
 bool compiler_is_preparing(const struct compiler *compiler);

@@ -36,6 +36,25 @@ static void set_variable(struct list *environment, char *variable) {
     list_push(environment, variable);
 }
 
+static void add_overlay(const struct compile *compile, struct list *environment) {
+    static const char name[] = "LD_PRELOAD=";
+    const char *preload = "";
+    for (size_t i = 0; i < environment->count; i++)
+        if (string_starts_with(environment->items[i], name))
+            preload = (const char *)environment->items[i] + strlen(name);
+    struct list variables = {0};
+    overlay_add_variables(compile, preload, &variables);
+    for (size_t i = 0; i < variables.count; i++)
+        set_variable(environment, variables.items[i]);
+    list_deinit(&variables, NULL);
+}
+
+static enum process_priority priority_of(const struct compile_request *request) {
+    if (!request->background)
+        return PRIORITY_NORMAL;
+    return request->overlay ? PRIORITY_IDLE : PRIORITY_LOW;
+}
+
 /* Takes over `arguments`. */
 static void run(struct compile *compile, struct list *arguments, process_callback *done) {
     const struct command *command = compile->request.command;
@@ -48,11 +67,12 @@ static void run(struct compile *compile, struct list *arguments, process_callbac
     set_variable(&environment, string_copy("CCACHE_DISABLE=1")); /* it may pose as the compiler */
     set_variable(&environment, string_format("PWD=%s", command->directory));
     set_variable(&environment, string_format("TMPDIR=%s", compile->compiler->scratch));
+    add_overlay(compile, &environment);
     struct process_options options = {.arguments = (char **)arguments->items,
                                       .directory = command->directory,
                                       .environment = (char **)environment.items,
                                       .timeout_ms = compile->compiler->timeout_ms,
-                                      .background = compile->request.background};
+                                      .priority = priority_of(&compile->request)};
     compile->process = process_start(compile->compiler->loop, &options, done, compile);
     list_deinit(&environment, free);
     list_deinit(arguments, free);
@@ -90,23 +110,29 @@ static char *copy_path(const struct compile *compile) {
     return string_format("%s/%s", compile->stem, path_name(compile->request.command->source));
 }
 
+static char *input_path(const struct compile *compile) {
+    const struct compile_request *request = &compile->request;
+    if (compile->preamble)
+        return copy_path(compile);
+    return string_copy(request->goal == COMPILE_PREAMBLE ? request->header : request->command->source);
+}
+
 /* Everything up to what the run is to make. */
 static void add_common(const struct compile *compile, enum compile_goal goal, bool structured, struct list *arguments) {
     const struct command *command = compile->request.command;
     toolchain_add_command(command, arguments);
     toolchain_add_messages(compile->toolchain, structured, arguments);
-    if (goal == COMPILE_GENERATION || goal == COMPILE_REWRITTEN || goal == COMPILE_PREAMBLE)
-        toolchain_add_generation(compile->toolchain, command, arguments);
-    else if (goal == COMPILE_AS_BUILT)
+    if (goal == COMPILE_AS_BUILT || compile->request.as_built)
         toolchain_add_as_built(compile->toolchain, arguments);
+    else if (goal != COMPILE_DEPENDENCIES)
+        toolchain_add_generation(compile->toolchain, command, arguments);
     if (compile->preamble)
         toolchain_add_preamble(compile->toolchain, compile->preamble->header, arguments);
     else
         toolchain_add_includes(compile->toolchain, command, arguments);
     if (compile->preamble || goal == COMPILE_PREAMBLE)
         outline_name_flags(command, compile->stem, arguments);
-    char *input = compile->preamble ? copy_path(compile)
-                                    : string_copy(goal == COMPILE_PREAMBLE ? compile->request.header : command->source);
+    char *input = input_path(compile);
     toolchain_add_input(command, input, goal == COMPILE_PREAMBLE, arguments);
     free(input);
 }
@@ -143,7 +169,7 @@ static void read_dependencies(struct compile *compile) {
         list_push(&listed, string_copy(preamble->dependencies.items[i]));
     list_deinit(&compile->result.dependencies, free);
     for (size_t i = 0; i < listed.count; i++)
-        if (!string_starts_with(listed.items[i], compile->compiler->scratch))
+        if (!compiler_owns(compile->compiler, listed.items[i]))
             list_push(&compile->result.dependencies, string_copy(listed.items[i]));
     list_deinit(&listed, free);
 }
@@ -152,6 +178,8 @@ static void place_messages(const struct compile *compile, struct list *messages)
     struct message_origin origin = {.command = compile->request.command,
                                     .folder = compile->compiler->folder,
                                     .scratch = compile->compiler->scratch,
+                                    .cache = compile->compiler->cache,
+                                    .overlay = compile->request.overlay,
                                     .counts_cells = toolchain_uses_sarif(compile->toolchain),
                                     .counts_mark = compile->toolchain.is_clang && !compile->preamble};
     messages_place(messages, &origin);
@@ -168,8 +196,21 @@ static void leave_preamble(struct compile *compile) {
     compile->preamble = NULL;
 }
 
+static void read_footprint(struct compile *compile) {
+    struct compile_result *result = &compile->result;
+    char *input = input_path(compile);
+    result->traced = overlay_read_trace(compile, input, &result->footprint);
+    free(input);
+    if (compile->preamble) {
+        footprint_merge(&result->footprint, &compile->preamble->footprint);
+        result->traced &= compile->preamble->traced;
+    }
+}
+
 static void conclude(struct compile *compile) {
     struct compile_result *result = &compile->result;
+    if (compile->overlay_folder)
+        read_footprint(compile);
     place_messages(compile, &result->diagnostics);
     if (compile->preamble) {
         struct list all = {0};
@@ -213,9 +254,9 @@ static bool preamble_is_suspect(const struct compile *compile) {
     if (!compile->result.succeeded && !find_error(messages, true))
         return true;
     for (size_t i = 0; i < messages->count; i++)
-        if (strstr(((const struct diagnostic *)messages->items[i])->message, compile->compiler->scratch))
+        if (compiler_owns(compile->compiler, ((const struct diagnostic *)messages->items[i])->message))
             return true;
-    return !compile->toolchain.is_clang && preamble_may_cause(compile->request.command, messages);
+    return !compile->toolchain.is_clang && pragmas_may_explain(&compile->request, messages);
 }
 
 /* An error with no line is the driver's: a bad flag, a full disk, or a compiler proper that was killed. */
@@ -273,6 +314,8 @@ static void on_compiled(void *user, struct process_result *run) {
     }
     messages_read(buffer_string(&run->errors), &result->diagnostics);
     if (compile->preamble && preamble_is_suspect(compile)) {
+        if (!result->succeeded && !find_error(&result->diagnostics, true))
+            preamble_reject(compile->preamble);
         list_deinit(&result->diagnostics, diagnostic_destroy);
         leave_preamble(compile);
         run_compiler(compile);
@@ -281,7 +324,8 @@ static void on_compiled(void *user, struct process_result *run) {
         compile_finish(compile);
     } else if (generates && command_optimizes(command) && messages_have_optimizer_warning(&result->diagnostics)) {
         ask_second_opinion(compile);
-    } else if (generates && !result->succeeded && !compile->toolchain.is_clang && command->language == LANGUAGE_CXX) {
+    } else if (generates && !result->succeeded && !compile->request.overlay && !compile->toolchain.is_clang &&
+               command->language == LANGUAGE_CXX) {
         explain(compile);
     } else {
         conclude(compile);
@@ -294,12 +338,15 @@ static void take_preamble(struct compile *compile) {
     struct buffer text = {0}, body = {0};
     struct outline outline = {0};
     size_t offset = 0;
-    if (compile->compiler->preambles.count && file_read(command->file, SOURCE_SIZE_LIMIT, &text) &&
-        strlen(buffer_string(&text)) == text.size)
+    const char *unsaved = overlay_text(compile->request.overlay, command->file);
+    if (unsaved)
+        outline_init(&outline, command, unsaved);
+    else if (file_read(command->file, SOURCE_SIZE_LIMIT, &text) && strlen(buffer_string(&text)) == text.size)
         outline_init(&outline, command, buffer_string(&text));
-    compile->preamble = preamble_find(compile->compiler, &outline, &offset);
+    compile->preamble = preamble_find(compile->compiler, &compile->request, &outline, &offset);
     if (compile->preamble) {
         char *copy = copy_path(compile);
+        footprint_merge(&compile->result.footprint, &outline.absent);
         outline_body(&outline, command, offset, &body);
         if (mkdir(compile->stem, 0700) != 0 || !file_write(copy, body.bytes, body.size))
             leave_preamble(compile);
@@ -357,10 +404,12 @@ static void begin_compiling(struct compile *compile) {
     }
     enum compile_goal goal = compile->request.goal;
     compile->result.started = stamp_now();
-    if (goal == COMPILE_GENERATION || goal == COMPILE_AS_BUILT)
+    if (compile->request.overlay || goal == COMPILE_PREAMBLE)
+        overlay_begin(compile);
+    if (goal == COMPILE_GENERATION || goal == COMPILE_AS_BUILT) {
         compile->result.object = string_format("%s.o", compile->stem);
-    if (goal == COMPILE_GENERATION)
         take_preamble(compile);
+    }
     run_compiler(compile);
 }
 
@@ -411,5 +460,6 @@ void job_end(struct compile *compile) {
         free(depfile);
     }
     leave_preamble(compile);
+    overlay_end(compile);
     free(compile->stem);
 }

@@ -1,11 +1,10 @@
 /* What the files behind compiler.h share: compiler.c queues compiles, job.c takes one through its runs of the
- * compiler, and preamble.c keeps the precompiled preambles. */
+ * compiler, and overlay.c shows it unsaved text. preamble.h has the rest. */
 #pragma once
 
 #include "base/map.h"
 #include "base/process.h"
-#include "compile/compiler.h"
-#include "compile/outline.h"
+#include "compile/preamble.h"
 #include "compile/toolchain.h"
 
 struct lane {
@@ -17,6 +16,11 @@ struct compiler {
     uv_loop_t *loop;
     char *folder;
     char *scratch;
+    char *cache; /* null if there is none */
+    bool cache_is_full;
+    size_t processors;
+    void (*prepared)(void *user);
+    void *user;
     unsigned timeout_ms;
     struct lane foreground, background;
     struct map toolchains; /* by a hash of the compiler's path */
@@ -33,7 +37,8 @@ struct compile {
 
     struct toolchain toolchain;
     struct process *process;
-    char *stem;                /* of its files in the scratch folder */
+    char *stem; /* of its files in the scratch folder */
+    char *overlay_folder;
     struct preamble *preamble; /* that this run uses, or null */
     bool muted;                /* the messages are known, and this run is only for the object */
     struct compile_result result;
@@ -41,6 +46,8 @@ struct compile {
 
 /* A new path in the scratch folder, which the caller frees. */
 char *compiler_new_path(struct compiler *compiler);
+/* Whether the text names something in the scratch folder or the cache. */
+bool compiler_owns(const struct compiler *compiler, const char *text);
 /* Calls back, and frees the compile. */
 void compile_finish(struct compile *compile);
 
@@ -48,24 +55,10 @@ void job_begin(struct compile *compile);
 /* Stops its compiler and removes its files. */
 void job_end(struct compile *compile);
 
-struct preamble {
-    unsigned references;
-    uint64_t key;
-    char *folder;
-    char *header;
-    struct command *command;
-    struct compile *build; /* null once it has ended */
-    bool usable;           /* else it is remembered only so as not to be tried again */
-    int64_t size;
-    struct list dependencies; /* as spelled */
-    struct buffer stamps;     /* of struct stamp: the dependencies', when it was built */
-    struct list warnings;     /* which a compile that uses it does not give again */
-    struct compiler *compiler;
-};
-
-/* The longest preamble that is ready for the outline, retained, with the offset of its body; or null. */
-struct preamble *preamble_find(struct compiler *compiler, const struct outline *outline, size_t *offset);
-/* Accepts null. */
-void preamble_release(void *preamble);
-/* Whether gcc may have given a message only because it forgets #pragma GCC diagnostic in a precompiled header. */
-bool preamble_may_cause(const struct command *command, const struct list *diagnostics);
+/* overlay.c. If beginning fails, the compile goes on without, and is not `traced`. */
+void overlay_begin(struct compile *compile);
+void overlay_end(struct compile *compile);
+/* Appends NAME=VALUE for the compiler's environment, whose LD_PRELOAD is `preload` so far. */
+void overlay_add_variables(const struct compile *compile, const char *preload, struct list *variables);
+/* Returns whether the trace can be trusted: above all, it shows the compiler opening `input`. */
+bool overlay_read_trace(const struct compile *compile, const char *input, struct footprint *footprint);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "compile/command.h"
+#include "compile/overlay.h"
 #include "report/diagnostic.h"
 
 enum {
@@ -29,6 +30,8 @@ struct message_origin {
     const char *scratch; /* a file in this folder stands in for the command's own */
     bool counts_mark;    /* the compiler counts a byte order mark in the columns of line 1 */
     bool counts_cells;   /* its columns are those of a terminal, not bytes */
+    const char *cache;   /* like `scratch`; or null */
+    const struct overlay *overlay;
 };
 
 /* Resolves files, converts columns, gives each message a range, and repeats an error inside a template or a system

@@ -53,7 +53,11 @@ static const char *text_of(struct placer *placer, const char *path) {
     if (!file) {
         file = memory_alloc(sizeof *file);
         file->path = string_copy(path);
-        file_read(path, QUOTED_FILE_LIMIT, &file->text);
+        const char *unsaved = overlay_text(placer->origin->overlay, path);
+        if (unsaved)
+            buffer_append(&file->text, unsaved, strlen(unsaved));
+        else
+            file_read(path, QUOTED_FILE_LIMIT, &file->text);
         map_put(&placer->files, file->path, file);
     }
     return buffer_string(&file->text);
@@ -127,7 +131,9 @@ static void place(struct placer *placer, struct location *location, struct locat
     } else {
         const struct message_origin *origin = placer->origin;
         char *file = resolve_name(origin->command, spelled);
-        location->file = string_copy(string_starts_with(file, origin->scratch) ? origin->command->file : file);
+        bool is_copy =
+            string_starts_with(file, origin->scratch) || (origin->cache && string_starts_with(file, origin->cache));
+        location->file = string_copy(is_copy ? origin->command->file : file);
         free(file);
         convert_columns(placer, location);
     }

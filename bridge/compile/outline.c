@@ -48,6 +48,8 @@ static bool read_include(struct walk *walk, struct token header) {
     if (header.start[1] != '/' && stamp_of(path).inode) {
         copy_up_to(walk, header.start + 1);
         buffer_append(&walk->outline->text, walk->folder, strlen(walk->folder));
+    } else if (header.start[1] != '/') {
+        footprint_add(&walk->outline->absent, FOOTPRINT_ABSENT, path);
     }
     /* The parts of a unity build are what the user edits. */
     if (language_of(path) != LANGUAGE_OTHER)
@@ -126,6 +128,7 @@ void outline_init(struct outline *outline, const struct command *command, const 
 
 void outline_deinit(struct outline *outline) {
     buffer_deinit(&outline->text);
+    footprint_deinit(&outline->absent);
     buffer_deinit(&outline->cuts);
 }
 

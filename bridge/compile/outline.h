@@ -8,6 +8,7 @@
 
 #include "base/buffer.h"
 #include "compile/command.h"
+#include "compile/footprint.h"
 
 struct cut {
     size_t offset;    /* of the body, in the outline's text */
@@ -17,7 +18,8 @@ struct cut {
 
 struct outline {
     struct buffer text;
-    struct buffer cuts; /* of struct cut, in the order of the text */
+    struct buffer cuts;      /* of struct cut, in the order of the text */
+    struct footprint absent; /* where a header would have been taken from, had it been beside the file */
 };
 
 void outline_init(struct outline *outline, const struct command *command, const char *text);

@@ -22,3 +22,13 @@ int64_t stamp_now(void) {
     clock_gettime(CLOCK_REALTIME_COARSE, &now);
     return stamp_time(now);
 }
+
+void stamp_await_tick(void) {
+    struct timespec now, tick;
+    clock_gettime(CLOCK_REALTIME, &now);
+    clock_getres(CLOCK_REALTIME_COARSE, &tick);
+    tick.tv_nsec /= 8;
+    /* Not for ever: the clock may be set back meanwhile. */
+    for (int naps = 0; naps < 32 && stamp_now() <= stamp_time(now); naps++)
+        nanosleep(&tick, NULL);
+}

@@ -18,4 +18,6 @@ struct stamp stamp_of(const char *path);
 bool stamp_equal(struct stamp a, struct stamp b);
 /* No later than the time that a file written now would get. */
 int64_t stamp_now(void);
+/* Waits a few milliseconds, until stamp_now() is later than the time of every file written so far. */
+void stamp_await_tick(void);
 int64_t stamp_time(struct timespec time);

@@ -52,9 +52,12 @@ static cJSON *perform_saved(struct request *request) {
 
 static cJSON *perform_draft(struct request *request) {
     const char *file = json_string(request->arguments, "file"), *text = json_string(request->arguments, "text");
-    if (!file || !text)
+    if (!file || (!text && !cJSON_IsNull(json_member(request->arguments, "text"))))
         return needs(request, "the strings `file` and `text`");
-    session_draft(request->session, file, text);
+    /* With `breakpoints`, the text only says what their lines count in. */
+    if (!json_is_true(request->arguments, "breakpoints") && !session_draft(request->session, file, text))
+        return refuse(request, string_format("A draft may have %d MB at most. This file is compiled when it is saved.",
+                                             DRAFT_SIZE_LIMIT >> 20));
     return cJSON_CreateObject();
 }
 

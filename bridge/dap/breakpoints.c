@@ -279,10 +279,10 @@ void breakpoints_set_functions(struct adapter *adapter, const cJSON *request) {
 
 void breakpoints_note_draft(struct adapter *adapter, const cJSON *arguments) {
     const char *file = json_string(arguments, "file"), *text = json_string(arguments, "text");
-    if (!file || !text)
+    if (!file)
         return;
     struct document *document = open_document(&adapter->breakpoints, file, 0);
-    if (!json_is_true(arguments, "breakpoints")) {
+    if (!text || !json_is_true(arguments, "breakpoints")) {
         follow_saves(document);
     } else {
         replace_text(&document->text, text);

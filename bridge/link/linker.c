@@ -44,7 +44,8 @@ static bool define_dso_handle(const char *output, uint64_t value, struct list *a
 }
 
 struct process *linker_start(uv_loop_t *loop, const char *output, const struct list *objects,
-                             const struct list *libraries, uint64_t dso_handle, process_callback *done, void *user) {
+                             const struct list *libraries, uint64_t dso_handle, enum process_priority priority,
+                             process_callback *done, void *user) {
     struct list arguments = {0};
     for (size_t i = 0; i < sizeof command / sizeof *command; i++)
         list_push(&arguments, string_copy(command[i]));
@@ -60,7 +61,8 @@ struct process *linker_start(uv_loop_t *loop, const char *output, const struct l
         written = define_dso_handle(output, dso_handle, &arguments);
     for (size_t i = 0; i < libraries->count; i++)
         list_push(&arguments, string_copy(libraries->items[i]));
-    struct process_options options = {.arguments = (char **)arguments.items, .timeout_ms = TIMEOUT_MS};
+    struct process_options options = {
+        .arguments = (char **)arguments.items, .timeout_ms = TIMEOUT_MS, .priority = priority};
     struct process *process = written ? process_start(loop, &options, done, user) : NULL;
     list_deinit(&arguments, free);
     return process;

@@ -8,7 +8,8 @@
  * null, with the reason in errno, if they can't be written. `dso_handle` is that of the plugin for which the
  * objects call atexit() and its kin, or 0. */
 struct process *linker_start(uv_loop_t *loop, const char *output, const struct list *objects,
-                             const struct list *libraries, uint64_t dso_handle, process_callback *done, void *user);
+                             const struct list *libraries, uint64_t dso_handle, enum process_priority priority,
+                             process_callback *done, void *user);
 /* Whether `output` is all there. The game would crash in loading one that is cut off. */
 bool linker_output_is_whole(const char *output);
 /* Removes what linker_start() wrote for that many objects. */

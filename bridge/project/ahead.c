@@ -1,20 +1,19 @@
-/* Decides which preambles to build. What was edited once will be edited again: a file that the user works in gets its
- * whole preamble. The users of an edited header get one of their leading library headers, which outlasts the next edit
- * of that header. */
-#include "base/file.h"
-#include "base/memory.h"
+/* Decides which preambles to build. What was edited once will be edited again: a file that the user works in, or has
+ * open, gets its whole preamble. The users of an edited header get one of their leading library headers, which outlasts
+ * the next edit of that header. */
 #include "project/state.h"
 
-#include <stdlib.h>
-
 enum {
-    DELAY_MS = 30,  /* so as not to compete with the edit that is on its way in */
-    UNIT_LIMIT = 8, /* more files than this changed at once is a checkout, not someone typing */
+    DELAY_MS = 30,      /* so as not to compete with the edit that is on its way in */
+    OPEN_DELAY_MS = 20, /* the editor also sends a text as its save begins */
+    UNIT_LIMIT = 8,     /* more files than this changed at once is a checkout, not someone typing */
 };
 
-static void prepare(struct member *member, const char *text, enum preamble_extent extent) {
-    struct command *command = generation_command(member);
-    compiler_prepare(member->project->compiler, command, text, extent);
+static void prepare(struct member *member, enum preamble_extent extent) {
+    struct command *command =
+        extent == PREAMBLE_AS_BUILT ? command_retain(member->command) : generation_command(member);
+    const struct text *text = drafts_text(&member->project->drafts.held, member->source);
+    compiler_prepare(member->project->compiler, command, text->bytes, extent);
     command_release(command);
 }
 
@@ -42,34 +41,41 @@ void ahead_plan(struct project *project) {
     project->prepare_at = uv_now(project->loop) + DELAY_MS;
 }
 
-void ahead_advance(struct project *project) {
+void ahead_note_open(struct project *project, const char *path) {
+    struct list holders = {0};
+    members_holding(project, path, &holders);
+    bool is_source = language_of(path) != LANGUAGE_OTHER;
     if (!project->to_prepare.count)
+        project->prepare_at = uv_now(project->loop) + OPEN_DELAY_MS;
+    for (size_t i = 0; i < holders.count && i < UNIT_LIMIT; i++) {
+        struct member *member = holders.items[i];
+        member->is_edited |= is_source;
+        member->has_edited_header |= !is_source;
+        list_push_unique(&project->to_prepare, member);
+    }
+    list_deinit(&holders, NULL);
+}
+
+void ahead_advance(struct project *project) {
+    if (!project->to_prepare.count || project->round.open)
         return;
     if (uv_now(project->loop) < project->prepare_at) {
         project_wake(project, project->prepare_at - uv_now(project->loop));
         return;
     }
-    for (size_t i = 0; i < project->to_prepare.count && i < (size_t)2 * UNIT_LIMIT; i++) {
+    drafts_drop_saved(project);
+    /* The newest is built first. */
+    compiler_pause(project->compiler, true);
+    size_t limit = (size_t)2 * UNIT_LIMIT, count = project->to_prepare.count;
+    for (size_t i = count > limit ? count - limit : 0; i < count; i++) {
         struct member *member = project->to_prepare.items[i];
+        if (member->is_edited && (twin_is_expected(member) || member->as_built.was_asked || member->as_built.asked))
+            prepare(member, PREAMBLE_AS_BUILT);
         if (member->is_edited)
-            prepare(member, member->source->text->bytes, PREAMBLE_WHOLE);
+            prepare(member, PREAMBLE_WHOLE);
         if (member->has_edited_header)
-            prepare(member, member->source->text->bytes, PREAMBLE_LIBRARIES);
+            prepare(member, PREAMBLE_LIBRARIES);
     }
+    compiler_pause(project->compiler, false);
     list_deinit(&project->to_prepare, NULL);
-}
-
-void project_draft(struct project *project, const char *file, const char *text) {
-    char *path = path_resolve(project->folder, file);
-    struct list holders = {0};
-    members_holding(project, path, &holders);
-    bool is_source = language_of(path) != LANGUAGE_OTHER;
-    for (size_t i = 0; i < holders.count && i < UNIT_LIMIT; i++) {
-        struct member *member = holders.items[i];
-        member->is_edited |= is_source;
-        prepare(member, string_equal(member->unit.file, path) ? text : member->source->text->bytes,
-                is_source ? PREAMBLE_WHOLE : PREAMBLE_LIBRARIES);
-    }
-    list_deinit(&holders, NULL);
-    free(path);
 }

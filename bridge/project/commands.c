@@ -130,8 +130,11 @@ static void renew_command(struct member *member) {
     bool differs = command_hash(command) != command_hash(member->command);
     command_release(member->command);
     member->command = command;
+    if (differs)
+        drafts_review(member->project);
     if (!differs || !member->pending)
         return;
+    twin_drop(member);
     build_cancel(member->build);
     member->build = NULL;
     if (member->object)

@@ -29,6 +29,7 @@ struct member *member_create(struct project *project, struct source *source, str
 void member_destroy(void *member) {
     struct member *self = member;
     object_file_release(self->object);
+    object_file_release(self->as_built.object);
     inputs_deinit(&self->running);
     command_release(self->command);
     list_deinit(&self->rivals, command_release);
@@ -58,6 +59,8 @@ void member_review(struct member *member) {
         build_cancel(member->build);
         member->build = NULL;
     }
+    if (!pending || (member->as_built.build && build_is_outdated(member->as_built.build)))
+        twin_drop(member);
     if (pending && !member->pending)
         list_push(&member->project->pending, member);
     if (!pending) {
@@ -83,6 +86,7 @@ void member_learn(struct member *member, const struct list *sources) {
     for (size_t i = 0; i < member->running.count; i++)
         member->running.items[i].source->mark = known;
     bool saved = false;
+    drafts_review(project);
     for (size_t i = 0; i < sources->count; i++) {
         struct source *source = sources->items[i];
         if (source->mark == known)
@@ -137,6 +141,8 @@ static void begin_as_built(struct member *member, int64_t built) {
     struct stamp object = stamp_of(member->command->output);
     member->built = object.inode && object.modified < built ? object.modified : built;
     member->runs_deoptimized = false;
+    twin_drop(member);
+    member->as_built = (struct twin){0};
     member_learn(member, &sources);
     list_deinit(&sources, NULL);
     scan_add(member);
@@ -204,6 +210,8 @@ void project_applied(struct project *project, struct object_file *object, unsign
     if (member->unit.neighbour)
         member->role = ROLE_ADDED;
     member->runs_deoptimized = own->deoptimized;
+    twin_note_applied(member);
+    drafts_review(project);
     bool was_pending = member->pending;
     member_review(member);
     /* The edit was taken back while it was on its way in. Going back to an older object, though, is meant to last. */
@@ -226,10 +234,11 @@ const char *project_compiler(const struct unit *unit) {
 void members_holding(const struct project *project, const char *file, struct list *holders) {
     char *path = path_resolve(project->folder, file);
     const struct source *source = map_get(&project->sources, path);
+    size_t count_before = holders->count;
     for (struct member *member = map_get(&project->members_by_file, path); member; member = member->twin)
         if (member_is_active(member))
             list_push(holders, member);
-    bool is_included = source && !holders->count;
+    bool is_included = source && holders->count == count_before;
     size_t cursor = 0;
     for (struct member *member; is_included && (member = map_next(&source->users, &cursor));)
         if (member_is_active(member) && member_uses(member, source))

@@ -97,25 +97,34 @@ static bool read_settled_texts(const struct build *build, const struct list *sou
     return settled;
 }
 
-static struct object *object_create(const struct build *build, struct compile_result *result,
-                                    const struct list *sources) {
-    struct member *member = build->member;
+struct object *object_from_result(struct member *member, struct compile_result *result, const struct list *sources,
+                                  const struct list *drafts) {
     struct object *object = memory_alloc(sizeof *object);
     *object = (struct object){.file = {.unit = &member->unit, .serial = ++member->project->clock},
                               .references = 1,
-                              .deoptimized = build->deoptimized,
                               .compiler_failed = result->compiler_failed};
     list_take(&object->file.diagnostics, &result->diagnostics);
     if (choice_report(member, &object->file.diagnostics) && result->succeeded) {
         object->file.path = result->object;
         result->object = NULL;
     }
-    for (size_t i = 0; i < sources->count; i++) {
-        struct source *source = sources->items[i];
-        inputs_add(&object->inputs, source, source->text);
-        map_put_number(&source->users, (uintptr_t)member, member);
-    }
+    for (size_t i = 0; i < sources->count; i++)
+        inputs_add(&object->inputs, sources->items[i], drafts_text(drafts, sources->items[i]));
     return object;
+}
+
+void object_enlist(const struct object *object) {
+    struct member *member = (struct member *)object->file.unit;
+    struct list sources = {0};
+    for (size_t i = 0; i < object->inputs.count; i++) {
+        list_push(&sources, object->inputs.items[i].source);
+        map_put_number(&object->inputs.items[i].source->users, (uintptr_t)member, member);
+    }
+    if (object->file.path && !member->scanned) {
+        scan_remove(member);
+        member_learn(member, &sources);
+    }
+    list_deinit(&sources, NULL);
 }
 
 static void on_compiled(void *user, struct compile_result *result) {
@@ -124,6 +133,8 @@ static void on_compiled(void *user, struct compile_result *result) {
     /* What follows may review the member, which must not find this build to cancel. */
     if (member->build == user)
         member->build = NULL;
+    if (member->as_built.build == user)
+        member->as_built.build = NULL;
     free(user);
     struct list sources = {0};
     list_push(&sources, member->source);
@@ -136,7 +147,11 @@ static void on_compiled(void *user, struct compile_result *result) {
         add_likely_inputs(member, result, &sources);
     watcher_drain(member->project->watcher);
     bool settled = read_settled_texts(&build, &sources, result->started);
-    struct object *object = settled ? object_create(&build, result, &sources) : NULL;
+    struct object *object = settled ? object_from_result(member, result, &sources, &(struct list){0}) : NULL;
+    if (object) {
+        object->deoptimized = build.deoptimized;
+        object_enlist(object);
+    }
     list_deinit(&sources, NULL);
     build.done(build.user, object);
 }

@@ -38,6 +38,19 @@ static void tell_scanned(struct project *project) {
     project->hooks.scanned(project->hooks.user);
 }
 
+static void tell_prepared(struct project *project) {
+    bool is_preparing = project_is_preparing(project);
+    bool has_news = project->drafts.has_news || is_preparing != project->was_preparing;
+    project->was_preparing = is_preparing;
+    project->drafts.has_news = false;
+    if (has_news && project->hooks.prepared)
+        project->hooks.prepared(project->hooks.user);
+}
+
+static void on_preamble_ended(void *project) {
+    project_wake(project, 0);
+}
+
 static void take_disk_changes(struct project *project) {
     map_deinit(&project->images, build_image_destroy);
     commands_refresh(project);
@@ -46,9 +59,9 @@ static void take_disk_changes(struct project *project) {
 }
 
 static void on_turn(uv_timer_t *timer) {
-    static void (*const steps[])(struct project *) = {take_disk_changes, tell_database_changed, scan_advance,
-                                                      round_advance,     request_advance,       ahead_advance,
-                                                      tell_dormant,      tell_scanned,          tell_notices};
+    static void (*const steps[])(struct project *) = {
+        take_disk_changes, tell_database_changed, scan_advance, round_advance, request_advance, ahead_advance,
+        drafts_advance,    tell_dormant,          tell_scanned, tell_notices,  tell_prepared};
     struct project *project = timer->data;
     /* Any hook may destroy the project, whose memory lasts until its timer has closed. */
     project->in_turn = true;
@@ -89,7 +102,8 @@ struct project *project_create(uv_loop_t *loop, const struct project_options *op
     uv_timer_init(loop, &project->turn);
     project->turn.data = project;
     project->compiler = compiler_create(
-        loop, &(struct compiler_options){project->folder, options->scratch, options->compile_timeout_ms});
+        loop, &(struct compiler_options){project->folder, options->scratch, options->compile_timeout_ms,
+                                         options->processors, options->cache, on_preamble_ended, project});
     project->watcher = watcher_create(loop, saves_on_disk_event, project);
     commands_load(project);
     project_wake(project, 0);
@@ -131,15 +145,22 @@ void project_destroy(struct project *project) {
     project->destroyed = true;
     compiler_pause(project->compiler, true);
     project_cancel_compile(project);
-    for (size_t i = 0; i < project->members.count; i++)
+    for (size_t i = 0; i < project->members.count; i++) {
         build_cancel(((struct member *)project->members.items[i])->build);
+        twin_drop(project->members.items[i]);
+    }
+    drafts_deinit(&project->drafts);
     compiler_destroy(project->compiler);
     watcher_destroy(project->watcher);
     uv_close((uv_handle_t *)&project->turn, on_closed);
 }
 
 bool project_is_preparing(const struct project *project) {
-    return !scan_is_done(project) || project->to_prepare.count || compiler_is_preparing(project->compiler);
+    for (size_t i = 0; i < project->drafts.guesses.count; i++)
+        if (((const struct guess *)project->drafts.guesses.items[i])->compile)
+            return true;
+    return !scan_is_done(project) || project->to_prepare.count || project->drafts.due ||
+           compiler_is_preparing(project->compiler);
 }
 
 const char *project_text(const struct project *project, const char *file, unsigned generation) {

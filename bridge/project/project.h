@@ -12,6 +12,10 @@
 #include <time.h>
 #include <uv.h>
 
+enum {
+    DRAFT_SIZE_LIMIT = 4 << 20
+};
+
 struct project_options {
     const char *folder;           /* where the database is looked for */
     const char *program;          /* the game's executable, near which it is looked for too */
@@ -22,6 +26,8 @@ struct project_options {
     char **flags;
     bool watch; /* a change on disk counts as a save; otherwise it only joins the next project_saved() */
     unsigned compile_timeout_ms; /* after which a compiler counts as hung; 0 for three minutes */
+    unsigned processors;         /* for compilers; 0 for all that there are */
+    const char *cache;           /* a folder for what is kept between runs; null to keep nothing */
 };
 
 /* One translation unit of the game. It lasts as long as the project. */
@@ -40,6 +46,7 @@ struct object_file {
     char *path;              /* null if the compile failed */
     uint64_t serial;         /* differs for each compile */
     struct list diagnostics; /* the compiler's errors and warnings */
+    bool drafted;            /* it was compiled before the save */
 };
 
 struct edit {
@@ -72,6 +79,8 @@ struct project_hooks {
     /* Code has been written on disk, whether or not that is a save. This one may come from within a call. May be null.
      */
     void (*written)(void *user, const char *file);
+    /* project_is_preparing() or project_forecast() may have a new answer. May be null. */
+    void (*prepared)(void *user);
 };
 
 struct project;
@@ -112,12 +121,19 @@ void project_saved(struct project *project, const struct list *files);
  * is compiled, as one edit. Always ends in `settled`. */
 void project_reload(struct project *project, bool all);
 
-/* The editor shows this unsaved text. Prepares for its save in the background; nothing is reported. */
-void project_draft(struct project *project, const char *file, const char *text);
+/* The editor shows this unsaved text. Compiles it in the background, for a save of the same text to take; nothing is
+ * reported. Null, or the file's own text, withdraws the last. Returns false if it is over DRAFT_SIZE_LIMIT. */
+bool project_draft(struct project *project, const char *file, const char *text);
+/* Appends the paths of the files that have a draft. */
+void project_drafted_files(const struct project *project, struct list *files);
+/* The saves that the drafts make likely, the likeliest first. Appends the objects that one would give, which last until
+ * the next turn of the loop; returns false unless all have compiled. */
+size_t project_forecast_count(const struct project *project);
+bool project_forecast(const struct project *project, size_t index, struct list *objects);
 /* Makes the units that hold `file` pending, to be compiled without optimization, or with their own again. Returns false
  * if there is none; otherwise it ends in `settled`. */
 bool project_deoptimize(struct project *project, const char *file, bool enabled);
-/* Whether dependencies are still being scanned, or preambles built. */
+/* Whether dependencies are still being scanned, or preambles or drafts compiled. */
 bool project_is_preparing(const struct project *project);
 
 /* Keeps an object, its file and the texts it was made from past the round. Returns its argument. */

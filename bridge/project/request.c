@@ -54,6 +54,17 @@ static void on_built(void *user, struct object *object) {
     project_wake(slot->member->project, 0);
 }
 
+/* A twin may have been begun already. */
+static void fill(struct slot *slot, enum object_flavor flavor) {
+    struct twin *twin = &slot->member->as_built;
+    struct object *ready = flavor == OBJECT_AS_BUILT ? twin_find(slot->member) : NULL;
+    twin->asked |= flavor == OBJECT_AS_BUILT;
+    if (ready)
+        slot->object = (struct object *)object_file_retain(&ready->file);
+    else if (flavor != OBJECT_AS_BUILT || !twin->build)
+        slot->build = build_start(slot->member, flavor, on_built, slot);
+}
+
 void request_advance(struct project *project) {
     struct request *request = project->request;
     if (!request)
@@ -61,10 +72,10 @@ void request_advance(struct project *project) {
     struct list objects = {0};
     for (size_t i = 0; i < request->count; i++) {
         struct slot *slot = &request->slots[i];
+        if (!slot->object && !slot->build)
+            fill(slot, request->flavor);
         if (slot->object)
             list_push(&objects, &slot->object->file);
-        else if (!slot->build)
-            slot->build = build_start(slot->member, request->flavor, on_built, slot);
     }
     if (objects.count == request->count) {
         project->request = NULL;

@@ -75,12 +75,36 @@ static uint64_t since_last_save_ms(const struct project *project) {
     return (uv_hrtime() - project->round.saved_at) / 1000000;
 }
 
+static void take_guess(struct member *member) {
+    bool is_needed = member->build || !object_is_current(member->object);
+    struct object *object = is_needed ? guess_take(member, OBJECT_GENERATION) : NULL;
+    if (!object)
+        return;
+    build_cancel(member->build);
+    member->build = NULL;
+    on_built(member, object);
+}
+
+static void start_builds(struct project *project, const struct list *members) {
+    struct list commands = {0};
+    for (size_t i = 0; i < members->count; i++)
+        list_push(&commands, generation_command(members->items[i]));
+    compiler_share(project->compiler, &commands);
+    list_deinit(&commands, command_release);
+    for (size_t i = 0; i < members->count; i++) {
+        struct member *member = members->items[i];
+        member->build = build_start(member, OBJECT_GENERATION, on_built, member);
+    }
+}
+
 /* Returns how many pending units have no object yet. */
 static unsigned start_compiles(struct project *project) {
     bool storms = project->round.saves > STORM_SAVES && since_last_save_ms(project) < LULL_MS;
     unsigned unfinished = 0;
+    struct list unstarted = {0};
     for (size_t i = 0; i < project->pending.count; i++) {
         struct member *member = project->pending.items[i];
+        take_guess(member);
         if (waits_for_writer(member))
             project_wake(project, OPEN_FILE_CHECK_MS);
         else if (!member->build && object_is_current(member->object))
@@ -88,9 +112,13 @@ static unsigned start_compiles(struct project *project) {
         else if (storms)
             project_wake(project, LULL_MS);
         else if (!member->build)
-            member->build = build_start(member, OBJECT_GENERATION, on_built, member);
+            list_push(&unstarted, member);
         unfinished++;
     }
+    start_builds(project, &unstarted);
+    if (!storms && !project->writing.count && (unstarted.count || !unfinished))
+        twins_start(project);
+    list_deinit(&unstarted, NULL);
     return unfinished;
 }
 
@@ -151,6 +179,8 @@ static void settle(struct project *project) {
     forget_settled(settled);
     edits_group(project, &settled->edits);
     ahead_plan(project);
+    guesses_give_way(project, true);
+    drafts_review(project);
     list_take(&settled->saved, &round->saved);
     settled->saved_at = round->saved_at;
     settled->compiled_at = uv_hrtime();
@@ -166,6 +196,21 @@ static void settle(struct project *project) {
     project->hooks.settled(project->hooks.user, settled);
 }
 
+/* How long after its newest save a round waits for more. Drafts tell whether there are other files to be saved. */
+static unsigned gathering_ms(struct project *project) {
+    bool drafted = false;
+    for (size_t i = 0; i < project->pending.count; i++) {
+        const struct member *member = project->pending.items[i];
+        drafted |= member->fresh && member->object->file.drafted;
+    }
+    if (!drafted)
+        return GATHER_MS;
+    drafts_drop_saved(project);
+    if (!project->drafts.held.count)
+        return 0;
+    return project->watch ? BATCH_GAP_MS : GATHER_MS;
+}
+
 void round_advance(struct project *project) {
     struct round_state *round = &project->round;
     if (!round->open)
@@ -176,6 +221,7 @@ void round_advance(struct project *project) {
         if (round->batch_ends && project->arrivals.count) /* what the newest save lets in goes with it */
             round->batch_ends = uv_now(project->loop) + BATCH_GAP_MS;
         loose_adopt(project);
+        guesses_give_way(project, false);
     }
     loose_dismiss(project);
     for (size_t i = project->pending.count; i-- > 0;)
@@ -189,9 +235,9 @@ void round_advance(struct project *project) {
     }
     if (project->destroyed || waits_for_scan(project) || unfinished)
         return;
-    uint64_t since_save_ms = since_last_save_ms(project);
-    if (since_save_ms < GATHER_MS)
-        project_wake(project, GATHER_MS - since_save_ms);
+    uint64_t since_save_ms = since_last_save_ms(project), gather_ms = gathering_ms(project);
+    if (since_save_ms < gather_ms)
+        project_wake(project, gather_ms - since_save_ms);
     else if (is_still_saved(project))
         settle(project);
     else

@@ -12,13 +12,21 @@ struct version {
     struct text *text;
 };
 
-static struct text *text_retain(struct text *text) {
+struct text *text_create(const char *bytes, size_t size) {
+    struct text *text = memory_alloc(sizeof *text + size + 1);
+    text->references = 1;
+    text->size = size;
+    memcpy(text->bytes, bytes, size);
+    return text;
+}
+
+struct text *text_retain(struct text *text) {
     if (text)
         text->references++;
     return text;
 }
 
-static void text_release(struct text *text) {
+void text_release(struct text *text) {
     if (text && !--text->references)
         free(text);
 }
@@ -28,17 +36,13 @@ bool text_equal(const struct text *a, const struct text *b) {
 }
 
 /* A file too large to keep, such as an embedded asset, is told apart by its stamp instead. */
-static struct text *text_read(const char *path, struct stamp stamp) {
+struct text *text_read(const char *path, struct stamp stamp) {
     struct buffer contents = {0};
     struct text *text = NULL;
     if (stamp.size > SOURCE_SIZE_LIMIT)
         memcpy((char *)buffer_append(&contents, NULL, 1 + sizeof stamp) + 1, &stamp, sizeof stamp);
-    if (contents.size || (stamp.inode && file_read(path, SOURCE_SIZE_LIMIT, &contents))) {
-        text = memory_alloc(sizeof *text + contents.size + 1);
-        text->references = 1;
-        text->size = contents.size;
-        memcpy(text->bytes, buffer_string(&contents), contents.size);
-    }
+    if (contents.size || (stamp.inode && file_read(path, SOURCE_SIZE_LIMIT, &contents)))
+        text = text_create(buffer_string(&contents), contents.size);
     buffer_deinit(&contents);
     return text;
 }

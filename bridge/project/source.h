@@ -12,6 +12,12 @@ struct text {
     char bytes[];
 };
 
+struct text *text_create(const char *bytes, size_t size);
+/* Null if the file can't be read. */
+struct text *text_read(const char *path, struct stamp stamp);
+/* These two accept null. */
+struct text *text_retain(struct text *text);
+void text_release(struct text *text);
 /* A null text is one that is not known, and is equal to none. */
 bool text_equal(const struct text *a, const struct text *b);
 

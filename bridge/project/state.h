@@ -13,7 +13,13 @@
  *     edits.c      groups the pending units
  *     request.c    compiles outside a round
  *     snippet.c    compiles a file that is no unit
- *     ahead.c      has preambles built before the saves that need them */
+ *
+ * And ahead of the saves that need them:
+ *
+ *     ahead.c      has preambles built
+ *     drafts.c     the editor's unsaved texts, and what to compile of them
+ *     guesses.c    one unit's compile with drafts, and whether a save may take it
+ *     twins.c      the compiles that the session is about to ask for */
 #pragma once
 
 #include "compile/compiler.h"
@@ -27,6 +33,13 @@ enum role {
     ROLE_CLAIMED, /* part of an image */
     ROLE_NEW,     /* a new file on its way in */
     ROLE_ADDED,   /* a new file or spare whose code runs */
+};
+
+struct twin {
+    struct build *build;
+    struct object *object;
+    bool is_forecast, expected; /* that the unit's next reload needs one */
+    bool asked, was_asked;      /* for the edit that is pending, and for an earlier one */
 };
 
 /* A unit, with all that the project knows of it. */
@@ -54,6 +67,7 @@ struct member {
     uint64_t batch; /* shared by the pending members that were saved together; 0 for none */
     struct build *build;
     struct object *object; /* its last compile while pending */
+    struct twin as_built;
 };
 
 struct object {
@@ -95,6 +109,37 @@ struct scan_state {
     bool awaited; /* the `scanned` hook is due when it ends */
 };
 
+/* It never changes: newer text is a new draft. */
+struct draft {
+    unsigned references;
+    char *path;
+    struct text *text;
+    struct text *base; /* the file's, when it came */
+};
+
+struct guess {
+    struct member *member;
+    enum object_flavor flavor;
+    struct command *command;
+    bool deoptimized;
+    struct list drafts; /* that it sees, retained */
+    struct overlay overlay;
+    struct compile *compile; /* null once it has ended */
+    struct object *object;   /* null until then, and if it has failed */
+    struct footprint footprint;
+    uint64_t started_at; /* on the project's clock */
+    unsigned tries;
+    bool wanted; /* for one pass over the forecasts */
+};
+
+struct draft_state {
+    struct list held; /* of drafts, the oldest first */
+    struct list guesses;
+    bool due; /* the guesses are to be brought in line with the drafts, at `due_at` in the loop's time */
+    uint64_t due_at;
+    bool has_news; /* for the `prepared` hook */
+};
+
 struct project {
     uv_loop_t *loop;
     struct project_hooks hooks;
@@ -133,6 +178,8 @@ struct project {
     struct request *request;
     struct list to_prepare; /* of members whose preambles are to be built */
     uint64_t prepare_at;
+    struct draft_state drafts;
+    bool was_preparing; /* when the hook was last called */
 };
 
 /* project.c. Asks for a turn of the loop, in which the work that is due gets done and the hooks are called. */
@@ -224,6 +271,11 @@ struct build *build_start(struct member *member, enum object_flavor flavor, buil
 /* Accepts null. */
 void build_cancel(struct build *build);
 bool build_is_outdated(const struct build *build);
+/* Takes over the result's file and diagnostics. Its inputs are `sources`, as they read with `drafts`. */
+struct object *object_from_result(struct member *member, struct compile_result *result, const struct list *sources,
+                                  const struct list *drafts);
+/* From now on, changes to the object's inputs concern its unit. */
+void object_enlist(const struct object *object);
 bool object_is_current(const struct object *object);
 /* Its own, or the same without optimization. The caller releases it. */
 struct command *generation_command(const struct member *member);
@@ -244,4 +296,37 @@ void request_advance(struct project *project);
 
 /* ahead.c. Notes, as a round settles, which preambles the next saves are likely to need. */
 void ahead_plan(struct project *project);
+/* The editor shows this file. */
+void ahead_note_open(struct project *project, const char *path);
 void ahead_advance(struct project *project);
+
+/* drafts.c */
+struct draft *draft_retain(struct draft *draft);
+void draft_release(void *draft);
+/* The source's text, if these drafts were saved. */
+struct text *drafts_text(const struct list *drafts, const struct source *source);
+/* Something has happened that may call for other guesses. */
+void drafts_review(struct project *project);
+void drafts_drop_saved(struct project *project);
+void drafts_advance(struct project *project);
+void drafts_deinit(struct draft_state *state);
+
+/* guesses.c */
+void guess_start(struct member *member, enum object_flavor flavor, const struct list *drafts);
+void guess_destroy(void *guess);
+/* One that stands for the unit as it would be if these drafts were saved, or null. It may be unfinished, or failed. */
+struct guess *guess_find(const struct member *member, enum object_flavor flavor, const struct list *drafts);
+/* The object that a compile of the unit would give now, if a guess has it; the caller owns it. Else null. */
+struct object *guess_take(struct member *member, enum object_flavor flavor);
+void guesses_drop_unwanted(struct project *project);
+/* Stops those that would compete with a round; once that has settled, also forgets those that have failed. */
+void guesses_give_way(struct project *project, bool has_settled);
+
+/* twins.c */
+bool twin_is_expected(struct member *member);
+/* Starts on those that this round's reload is likely to ask for. */
+void twins_start(struct project *project);
+/* That of the saved text, if it is ready. */
+struct object *twin_find(struct member *member);
+void twin_note_applied(struct member *member);
+void twin_drop(struct member *member);

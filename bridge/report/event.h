@@ -31,6 +31,13 @@ enum stage {
     STAGE_COUNT
 };
 
+/* How much of a reload was done before the save. */
+enum draft_use {
+    DRAFT_UNUSED,
+    DRAFT_COMPILED,
+    DRAFT_LINKED
+};
+
 struct event {
     enum event_kind kind;
     struct list files;       /* of absolute paths: the saved files that it is about */
@@ -39,6 +46,7 @@ struct event {
     unsigned generation;
     double ms; /* from the save to the switch */
     double stage_ms[STAGE_COUNT];
+    enum draft_use draft;
     double pause_ms;            /* how long the game's thread stood still */
     unsigned done, total;       /* units */
     unsigned id;                /* of a snippet */

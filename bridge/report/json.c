@@ -76,6 +76,8 @@ static void add_reload(cJSON *json, const struct event *event) {
     cJSON_AddNumberToObject(json, "generation", event->generation);
     add_milliseconds(json, "ms", event->ms);
     add_milliseconds(json, "pauseMs", event->pause_ms);
+    if (event->draft != DRAFT_UNUSED)
+        cJSON_AddStringToObject(json, "draft", event->draft == DRAFT_LINKED ? "linked" : "compiled");
     cJSON *stages = cJSON_AddObjectToObject(json, "stages");
     for (int stage = 0; stage < STAGE_COUNT; stage++)
         add_milliseconds(stages, stage_names[stage], event->stage_ms[stage]);

@@ -90,6 +90,8 @@ bool marking_add_helpers(struct reload *reload) {
         if (!source || !helpers_may_be_needed(migration_changes(reload->migration), unit) ||
             !list_push_unique(&marking->helped, source))
             continue;
+        if (reload_ends_as_rehearsal(reload))
+            return false;
         reload_end_stage(reload, STAGE_BIND);
         marking->unit = unit;
         marking->compile = project_compile_rewritten(reload->session->project, source, !unit->is_marked, insert_helpers,
@@ -124,6 +126,8 @@ bool marking_settle(struct reload *reload) {
             return false;
         }
         if (construction == CONSTRUCTION_NEEDS_MARKS) {
+            if (reload_ends_as_rehearsal(reload))
+                return false;
             reload_end_stage(reload, STAGE_BIND);
             reload->marking.unit = unit;
             reload->marking.compile = project_compile_rewritten(reload->session->project, unit->unit->source, false,

@@ -156,9 +156,13 @@ static void refresh(struct session *session) {
 
 struct session_status session_status(struct session *session) {
     refresh(session);
+    list_deinit(&session->drafted_files, NULL);
+    project_drafted_files(session->project, &session->drafted_files);
     const struct image *executable = session->program->images.count ? session->program->images.items[0] : NULL;
     return (struct session_status){.ready = session->ready,
-                                   .preparing = project_is_preparing(session->project),
+                                   .preparing =
+                                       project_is_preparing(session->project) || rehearsals_are_linking(session),
+                                   .drafts = &session->drafted_files,
                                    .busy = round_is_busy(session->round),
                                    .pid = game_hello(session->game)->pid,
                                    .program = executable ? executable->path : session->program_path,

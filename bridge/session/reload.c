@@ -4,7 +4,6 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "link/libraries.h"
 #include "link/linker.h"
 #include "plan/initializers.h"
 #include "plan/review.h"
@@ -23,6 +22,7 @@ struct reload *reload_create(struct session *session, const struct list *objects
     *reload = (struct reload){.session = session, .hooks = hooks, .stage_started = uv_hrtime()};
     for (size_t i = 0; i < objects->count; i++)
         list_push(&reload->objects, object_file_retain(objects->items[i]));
+    rehearsals_order(session, &reload->objects);
     timeline_model(&session->timeline, (unsigned)session->timeline.steps.count);
     uv_timer_init(session->loop, &reload->timer);
     reload->timer.data = reload;
@@ -75,6 +75,12 @@ static void finish(struct reload *reload, enum event_kind outcome) {
     reload->hooks.finished(reload->hooks.user, outcome);
 }
 
+bool reload_ends_as_rehearsal(struct reload *reload) {
+    if (reload->hooks.bound)
+        finish(reload, EVENT_QUEUED);
+    return reload->hooks.bound != NULL;
+}
+
 void reload_fail(struct reload *reload, enum event_kind outcome, enum diagnostic_kind kind, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -107,6 +113,8 @@ static void on_companions_compiled(void *user, const struct list *objects) {
 
 /* `units` holds struct unit. One with an edit of its own was left out of this reload for a reason. */
 static void bring_along(struct reload *reload, const struct list *units) {
+    if (reload_ends_as_rehearsal(reload))
+        return;
     for (size_t i = 0; i < units->count; i++) {
         struct unit *unit = units->items[i];
         const struct tracked_unit *tracked = unit->user;
@@ -169,34 +177,29 @@ static bool choose_dso_handle(const struct binding *binding, uint64_t *handle) {
     return true;
 }
 
-static void start_link(struct reload *reload, const struct binding *binding, struct list *libraries) {
+static void start_link(struct reload *reload, struct linking *linking) {
     struct session *session = reload->session;
-    uint64_t dso_handle = 0;
-    if (!choose_dso_handle(binding, &dso_handle)) {
+    if (!choose_dso_handle(&linking->binding, &linking->dso_handle)) {
         reload_fail(reload, EVENT_REFUSED, DIAGNOSTIC_PLUGIN_EXIT_HANDLER,
                     "This edit spans a plugin and another module that both call atexit() or its kin, as neither did "
                     "when built.");
         return;
     }
-    for (size_t i = 0; i < binding->libraries.count; i++)
-        list_push(libraries, ((struct image *)binding->libraries.items[i])->path);
     /* The loader and the debugger tell libraries apart by name, and a generation may take several tries. */
     reload->path =
         string_format("%s/generation-%u.%u.so", session->folder, reload->plan->generation, ++session->link_count);
     reload_end_stage(reload, STAGE_BIND);
-    reload->linker =
-        linker_start(session->loop, reload->path, &binding->objects, libraries, dso_handle, on_linked, reload);
+    reload->was_rehearsed = rehearsals_take(session, &reload->objects, linking, reload->path);
+    if (reload->was_rehearsed) {
+        reload_end_stage(reload, STAGE_LINK);
+        delivery_start(reload);
+        return;
+    }
+    reload->linker = linking_start(linking, reload->path, PRIORITY_NORMAL, on_linked, reload);
     if (!reload->linker)
         reload_fail(reload, EVENT_FAILED, DIAGNOSTIC_FOLDER_UNWRITABLE, "An object can't be written to %s: %s.",
                     session->folder, strerror(errno));
 }
-
-/* What the missing symbols turn out to need. */
-struct additions {
-    struct list spares;    /* of struct unit */
-    struct list libraries; /* of paths */
-    size_t members_before;
-};
 
 /* An archive's member, as a unit without source. */
 struct member_object {
@@ -228,48 +231,50 @@ static void add_member(struct reload *reload, struct image *module, struct libra
     list_push(&reload->members, memory_copy(&member, sizeof member));
 }
 
-static void find_missing(struct reload *reload, const struct missing_symbol *missing, struct additions *additions) {
+static void find_missing(struct reload *reload, const struct missing_symbol *missing, struct linking *linking,
+                         struct list *spares) {
     struct session *session = reload->session;
     const struct live_unit *unit = missing->unit->unit;
     struct unit *user = unit->source ? unit->source : ((struct object_file *)reload->objects.items[0])->unit;
     /* What the game once defined and the edit removes is still in the build's libraries. */
     const struct identity *former = program_external(session->program, unit->module, missing->name);
     struct library_find found;
-    if (find_spares(reload, missing->name, user, &additions->spares))
+    if (find_spares(reload, missing->name, user, spares))
         return;
-    if (former ||
-        !libraries_find(session->libraries, session->program, project_compiler(user), missing->name, &found)) {
+    if (former || !linking_find(linking, user, missing->name, &found)) {
         missing->unit->blamed = true;
         diagnostic_add(&reload->diagnostics, DIAGNOSTIC_UNDEFINED_SYMBOL, missing->location, "Nothing defines `%s`.",
                        missing->name);
     } else if (found.member) {
         add_member(reload, unit->module, found);
-    } else {
-        list_push_unique(&additions->libraries, (void *)found.path);
-        if (found.libc)
-            list_push_unique(&additions->libraries, (void *)found.libc);
     }
 }
 
-static void bind_and_link(struct reload *reload) {
-    struct binding binding;
-    struct additions additions = {.members_before = reload->members.count};
-    plan_merge_initializers(reload->plan, &reload->diagnostics);
-    bool bound =
-        binding_init(&binding, reload->plan, game_hello(reload->session->game)->tls_room, &reload->diagnostics);
-    for (size_t i = 0; bound && i < binding.missing.count; i++)
-        find_missing(reload, binding.missing.items[i], &additions);
-    if (additions.spares.count)
-        bring_along(reload, &additions.spares);
-    else if (reload->members.count > additions.members_before)
+static void complete_link(struct reload *reload, struct linking *linking, bool bound) {
+    struct list spares = {0};
+    size_t members_before = reload->members.count;
+    for (size_t i = 0; bound && i < linking->binding.missing.count; i++)
+        find_missing(reload, linking->binding.missing.items[i], linking, &spares);
+    if (spares.count)
+        bring_along(reload, &spares);
+    else if (reload->members.count > members_before)
         reload_start(reload);
     else if (diagnostics_have_error(&reload->diagnostics))
         finish(reload, bound ? EVENT_FAILED : EVENT_REFUSED);
     else
-        start_link(reload, &binding, &additions.libraries);
-    list_deinit(&additions.spares, NULL);
-    list_deinit(&additions.libraries, NULL);
-    binding_deinit(&binding);
+        start_link(reload, linking);
+    list_deinit(&spares, NULL);
+}
+
+static void bind_and_link(struct reload *reload) {
+    struct linking linking;
+    plan_merge_initializers(reload->plan, &reload->diagnostics);
+    bool bound = linking_init(&linking, reload->session, reload->plan, &reload->diagnostics);
+    if (reload->hooks.bound && bound && !linking.binding.missing.count)
+        reload->hooks.bound(reload->hooks.user, &linking);
+    else if (!reload_ends_as_rehearsal(reload))
+        complete_link(reload, &linking, bound);
+    linking_deinit(&linking);
 }
 
 static bool add_member_object(struct reload *reload, const struct member_object *member) {

@@ -1,7 +1,7 @@
 /* One try at getting a set of objects into the game. */
 #pragma once
 
-#include "plan/bind.h"
+#include "session/linking.h"
 #include "session/state.h"
 
 enum phase {
@@ -22,6 +22,9 @@ struct reload_hooks {
     void (*queued)(void *user, const char *why, const struct list *diagnostics);
     /* With EVENT_RELOADED, FAILED, REFUSED or QUEUED, once. The callee destroys the reload. */
     void (*finished)(void *user, enum event_kind outcome);
+    /* Set for a rehearsal, which ends before reload_start() returns: here, or in `finished` if it would need more than
+     * its own objects. Neither destroys the reload. */
+    void (*bound)(void *user, const struct linking *linking);
 };
 
 struct marking {
@@ -50,6 +53,7 @@ struct reload {
 
     char *path; /* of the generation */
     struct process *linker;
+    bool was_rehearsed; /* it was linked before the save */
     struct marking marking;
     bool compiling;
     bool waits; /* the user has been told that it is queued */
@@ -71,6 +75,16 @@ void reload_end_stage(struct reload *reload, enum stage stage);
 /* Adds an error about the reload as a whole, and finishes it. */
 void reload_fail(struct reload *reload, enum event_kind outcome, enum diagnostic_kind kind, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
+
+/* Finishes a rehearsal, and returns true, where a real reload would go on to start a compiler. */
+bool reload_ends_as_rehearsal(struct reload *reload);
+
+/* rehearsals.c */
+/* If these objects have been rehearsed, puts them in the order that they had then. */
+void rehearsals_order(const struct session *session, struct list *objects);
+/* If they have been linked from the same input, moves the result to `path` and returns true. */
+bool rehearsals_take(struct session *session, const struct list *objects, const struct linking *linking,
+                     const char *path);
 
 /* marking.c */
 /* Gives numbered functions and classes their running names. If it returns false, the reload will start over. */

@@ -1,38 +1,13 @@
-/* Decides which pending edits go in together, and tells the outcome of each save once.
+/* Decides which pending edits go in together.
  *
  * All edits that compile are tried as one, since one may define what another calls. If that fails, the edits at fault
  * are set aside and the rest are tried again, so that a bad edit holds back only what depends on it. An edit that the
  * running game has refused is left out at first, because finding that out again can take seconds. */
-#include "session/reload.h"
+#include "session/round.h"
 
 #include "base/memory.h"
 
 #include <stdlib.h>
-
-enum standing {
-    STANDING_CANDIDATE,
-    STANDING_SHELVED, /* refused by the game before; tried again only if a save needs it */
-    STANDING_SET_ASIDE,
-    STANDING_DISABLED
-};
-
-struct pending_edit {
-    struct list objects; /* of retained struct object_file */
-    struct list files;
-    struct list waiting; /* diagnostics that say which module it waits for */
-    enum standing standing;
-    bool told_of_wait;
-};
-
-struct round {
-    struct session *session;
-    struct list edits; /* of struct pending_edit */
-    struct list saved;
-    bool compiling;
-    bool outdated;       /* the edits or the modules have changed during a commit */
-    bool says_unchanged; /* no edit came of the saves */
-    uint64_t saved_at, compile_started_at, compiled_at;
-};
 
 struct round *round_create(struct session *session) {
     struct round *round = memory_alloc(sizeof *round);
@@ -54,43 +29,21 @@ void round_destroy(struct round *round) {
     free(round);
 }
 
-static struct tracked_unit *unit_of(const struct pending_edit *edit, size_t index) {
+struct tracked_unit *pending_edit_unit(const struct pending_edit *edit, size_t index) {
     return ((struct object_file *)edit->objects.items[index])->unit->user;
 }
 
-static bool is_awaited(const struct pending_edit *edit) {
+bool pending_edit_is_awaited(const struct pending_edit *edit) {
     for (size_t i = 0; i < edit->objects.count; i++)
-        if (unit_of(edit, i)->awaiting)
+        if (pending_edit_unit(edit, i)->awaiting)
             return true;
     return false;
 }
 
-static void add_files(struct list *files, const struct list *more) {
+void paths_merge(struct list *files, const struct list *more) {
     for (size_t i = 0; i < more->count; i++)
         if (!list_contains_string(files, more->items[i]))
             list_push(files, string_copy(more->items[i]));
-}
-
-static void add_compiler_diagnostics(const struct pending_edit *edit, struct list *diagnostics) {
-    for (size_t i = 0; i < edit->objects.count; i++)
-        diagnostics_merge(diagnostics, &((struct object_file *)edit->objects.items[i])->diagnostics);
-}
-
-/* Adds an edit to an event that is being put together, if a save is waiting to hear of it. */
-static bool answer(struct pending_edit *edit, struct event *event) {
-    if (!is_awaited(edit))
-        return false;
-    for (size_t i = 0; i < edit->objects.count; i++)
-        unit_of(edit, i)->awaiting = false;
-    add_files(&event->files, &edit->files);
-    add_compiler_diagnostics(edit, &event->diagnostics);
-    return true;
-}
-
-static void emit_and_deinit(struct session *session, struct event *event, bool wanted) {
-    if (wanted)
-        session_emit(session, event);
-    event_deinit(event);
 }
 
 static bool compiles(const struct pending_edit *edit) {
@@ -105,11 +58,11 @@ static void note_disabled_modules(struct pending_edit *edit) {
     bool spans = false;
     list_deinit(&edit->waiting, diagnostic_destroy);
     for (size_t i = 0; i < edit->objects.count; i++) {
-        const struct module *module = unit_of(edit, i)->module;
+        const struct module *module = pending_edit_unit(edit, i)->module;
         disabled = module->enabled ? disabled : module;
         spans |= module->enabled;
     }
-    const char *file = edit->files.count ? edit->files.items[0] : unit_of(edit, 0)->source->file;
+    const char *file = edit->files.count ? edit->files.items[0] : pending_edit_unit(edit, 0)->source->file;
     if (disabled)
         diagnostic_add(&edit->waiting, DIAGNOSTIC_MODULE_DISABLED, (struct location){.file = file},
                        spans ? "This edit spans several modules, and waits whole for the disabled module `%s`."
@@ -117,8 +70,7 @@ static void note_disabled_modules(struct pending_edit *edit) {
                        disabled->name);
 }
 
-/* Drops the objects that run by now, or whose plugin has gone. */
-static void prune(struct round *round) {
+void round_prune(struct round *round) {
     for (size_t i = 0; i < round->session->units.count; i++)
         ((struct tracked_unit *)round->session->units.items[i])->pending = false;
     for (size_t i = round->edits.count; i-- > 0;) {
@@ -149,10 +101,17 @@ static enum standing judge(struct pending_edit *edit) {
         return STANDING_SET_ASIDE;
     if (edit->waiting.count)
         return STANDING_DISABLED;
-    for (size_t i = 0; i < edit->objects.count && !is_awaited(edit); i++)
-        if (unit_of(edit, i)->refused_by_game)
+    for (size_t i = 0; i < edit->objects.count && !pending_edit_is_awaited(edit); i++)
+        if (pending_edit_unit(edit, i)->refused_by_game)
             return STANDING_SHELVED;
     return STANDING_CANDIDATE;
+}
+
+static bool is_any_awaited(const struct round *round) {
+    for (size_t i = 0; i < round->edits.count; i++)
+        if (pending_edit_is_awaited(round->edits.items[i]))
+            return true;
+    return false;
 }
 
 static void try_candidates(struct round *round);
@@ -160,30 +119,17 @@ static void try_candidates(struct round *round);
 static void begin(struct round *round) {
     struct session *session = round->session;
     round->outdated = false;
-    prune(round);
-    struct event unchanged = {.kind = EVENT_UNCHANGED}, failed = {.kind = EVENT_FAILED},
-                 queued = {.kind = EVENT_QUEUED};
-    bool any_awaited = false, any_failed = false;
-    for (size_t i = 0; i < round->edits.count; i++) {
-        struct pending_edit *edit = round->edits.items[i];
-        any_awaited |= is_awaited(edit);
-        edit->standing = judge(edit);
-        if (edit->standing == STANDING_SET_ASIDE) {
-            any_failed |= answer(edit, &failed);
-        } else if (edit->standing == STANDING_DISABLED && answer(edit, &queued)) {
-            diagnostics_merge(&queued.diagnostics, &edit->waiting);
-            queued.message = ((struct diagnostic *)edit->waiting.items[0])->message;
-        }
-    }
-    add_files(&unchanged.files, &round->saved);
-    bool is_unchanged = round->says_unchanged || (round->saved.count && !any_awaited);
-    round->says_unchanged = false;
-    list_deinit(&round->saved, free);
+    round_prune(round);
+    for (size_t i = 0; i < round->edits.count; i++)
+        ((struct pending_edit *)round->edits.items[i])->standing = judge(round->edits.items[i]);
+    bool is_unchanged = round->says_unchanged || (round->saved.count && !is_any_awaited(round));
     /* After an undo, the saved text is not what runs. */
     bool catches_up = is_unchanged && session->timeline.running < session->timeline.steps.count;
-    emit_and_deinit(session, &unchanged, is_unchanged && !catches_up);
-    emit_and_deinit(session, &failed, any_failed);
-    emit_and_deinit(session, &queued, queued.message != NULL);
+    if (is_unchanged && !catches_up)
+        session_emit(session, &(struct event){.kind = EVENT_UNCHANGED, .files = round->saved});
+    round->says_unchanged = false;
+    list_deinit(&round->saved, free);
+    outcomes_tell_held_back(round);
     try_candidates(round);
     if (catches_up && !session->reload)
         free(session_go_to(session, (int64_t)session->timeline.steps.count));
@@ -196,68 +142,9 @@ static size_t count_standing(const struct round *round, enum standing standing) 
     return count;
 }
 
-static void on_queued(void *user, const char *why, const struct list *diagnostics) {
-    struct round *round = user;
-    struct event event = {.kind = EVENT_QUEUED, .message = why};
-    bool is_news = false;
-    for (size_t i = 0; i < round->edits.count; i++) {
-        struct pending_edit *edit = round->edits.items[i];
-        if (edit->standing != STANDING_CANDIDATE)
-            continue;
-        is_news |= !edit->told_of_wait && is_awaited(edit);
-        edit->told_of_wait = true;
-        add_files(&event.files, &edit->files);
-        add_compiler_diagnostics(edit, &event.diagnostics);
-    }
-    diagnostics_merge(&event.diagnostics, diagnostics);
-    round->session->reload->waits = true;
-    emit_and_deinit(round->session, &event, is_news);
-    session_status_changed(round->session);
-}
-
-static void record_applied(struct round *round, struct reload *reload, struct event *event) {
-    struct session *session = round->session;
-    struct list units = {0};
-    uv_timeval64_t now;
-    uv_gettimeofday(&now);
-    for (size_t i = 0; i < reload->objects.count; i++) {
-        struct object_file *object = reload->objects.items[i];
-        struct tracked_unit *tracked = object->unit->user;
-        project_applied(session->project, object, event->generation);
-        list_push(&units, tracked->live);
-        tracked->applied_serial = object->serial;
-        list_deinit(&tracked->warnings, diagnostic_destroy);
-        diagnostics_merge(&tracked->warnings, &object->diagnostics);
-        diagnostics_merge(&tracked->warnings, &reload->diagnostics);
-        tracked->module->generation = event->generation;
-        tracked->module->reloaded_at = (double)now.tv_sec * 1e3 + now.tv_usec / 1e3;
-        tracked->module->ms = event->ms;
-    }
-    recovery_reloaded(session->recovery, &units);
-    list_deinit(&units, NULL);
-}
-
-static void report_applied(struct round *round, struct reload *reload) {
-    struct event event = {.kind = EVENT_RELOADED,
-                          .generation = reload->plan->generation,
-                          .message = reload->summary.bytes,
-                          .pause_ms = reload->pause_ms};
-    for (int stage = 0; stage < STAGE_COUNT; stage++) {
-        event.stage_ms[stage] = reload->stage_ms[stage];
-        event.ms += event.stage_ms[stage];
-    }
-    add_files(&event.files, &reload->files);
-    for (size_t i = 0; i < reload->objects.count; i++)
-        diagnostics_merge(&event.diagnostics, &((struct object_file *)reload->objects.items[i])->diagnostics);
-    diagnostics_merge(&event.diagnostics, &reload->diagnostics);
-    record_applied(round, reload, &event);
-    prune(round);
-    emit_and_deinit(round->session, &event, true);
-}
-
 static bool is_blamed(const struct pending_edit *edit, const struct plan *plan) {
     for (size_t i = 0; plan && i < edit->objects.count; i++) {
-        const struct planned_unit *unit = plan_find(plan, unit_of(edit, i)->live);
+        const struct planned_unit *unit = plan_find(plan, pending_edit_unit(edit, i)->live);
         if (unit && unit->blamed)
             return true;
     }
@@ -267,7 +154,7 @@ static bool is_blamed(const struct pending_edit *edit, const struct plan *plan) 
 static void set_aside(struct pending_edit *edit, const struct reload *reload, enum event_kind outcome) {
     edit->standing = outcome == EVENT_QUEUED ? STANDING_DISABLED : STANDING_SET_ASIDE;
     for (size_t i = 0; i < edit->objects.count; i++) {
-        struct tracked_unit *tracked = unit_of(edit, i);
+        struct tracked_unit *tracked = pending_edit_unit(edit, i);
         tracked->refused_by_game = reload->looked_at_game;
         list_deinit(&tracked->problems, diagnostic_destroy);
         diagnostics_merge(&tracked->problems, &reload->diagnostics);
@@ -275,33 +162,31 @@ static void set_aside(struct pending_edit *edit, const struct reload *reload, en
 }
 
 /* Sets aside the edits that an error names; failing that, those of earlier saves; failing that, all. */
-static void report_failure(struct round *round, const struct reload *reload, enum event_kind outcome) {
-    bool any_blamed = false, any_earlier = false, told = false;
+static void take_failure(struct round *round, const struct reload *reload, enum event_kind outcome) {
+    bool any_blamed = false, any_earlier = false;
     for (size_t i = 0; i < round->edits.count; i++) {
         struct pending_edit *edit = round->edits.items[i];
         any_blamed |= edit->standing == STANDING_CANDIDATE && is_blamed(edit, reload->plan);
-        any_earlier |= edit->standing == STANDING_CANDIDATE && !is_awaited(edit);
+        any_earlier |= edit->standing == STANDING_CANDIDATE && !pending_edit_is_awaited(edit);
     }
-    struct event event = {.kind = outcome};
+    struct list at_fault = {0};
     for (size_t i = 0; i < round->edits.count; i++) {
         struct pending_edit *edit = round->edits.items[i];
         if (edit->standing != STANDING_CANDIDATE ||
-            (any_blamed ? !is_blamed(edit, reload->plan) : any_earlier && is_awaited(edit)))
+            (any_blamed ? !is_blamed(edit, reload->plan) : any_earlier && pending_edit_is_awaited(edit)))
             continue;
         set_aside(edit, reload, outcome);
-        told |= answer(edit, &event);
+        list_push(&at_fault, edit);
     }
-    diagnostics_merge(&event.diagnostics, &reload->diagnostics);
-    if (outcome == EVENT_QUEUED)
-        event.message = ((struct diagnostic *)reload->diagnostics.items[reload->diagnostics.count - 1])->message;
-    emit_and_deinit(round->session, &event, told);
+    outcomes_tell_failure(round, &at_fault, reload, outcome);
+    list_deinit(&at_fault, NULL);
 }
 
 static bool unshelve(struct round *round) {
     bool is_wanted = false;
     for (size_t i = 0; i < round->edits.count; i++)
         is_wanted |= ((struct pending_edit *)round->edits.items[i])->standing == STANDING_CANDIDATE &&
-                     is_awaited(round->edits.items[i]);
+                     pending_edit_is_awaited(round->edits.items[i]);
     if (!is_wanted || !count_standing(round, STANDING_SHELVED))
         return false;
     for (size_t i = 0; i < round->edits.count; i++)
@@ -316,9 +201,9 @@ static void on_finished(void *user, enum event_kind outcome) {
     struct reload *reload = session->reload;
     session->reload = NULL;
     if (outcome == EVENT_RELOADED)
-        report_applied(round, reload);
+        outcomes_tell_applied(round, reload);
     else if (!round->outdated && (outcome != EVENT_FAILED || !unshelve(round)))
-        report_failure(round, reload, outcome);
+        take_failure(round, reload, outcome);
     reload_destroy(reload);
     session_release_crashes(session);
     if (round->compiling)
@@ -337,7 +222,7 @@ static void try_candidates(struct round *round) {
         for (size_t j = 0; edit->standing == STANDING_CANDIDATE && j < edit->objects.count; j++)
             list_push(&objects, edit->objects.items[j]);
         if (edit->standing == STANDING_CANDIDATE)
-            add_files(&files, &edit->files);
+            paths_merge(&files, &edit->files);
     }
     session_status_changed(session);
     if (!objects.count) {
@@ -345,7 +230,7 @@ static void try_candidates(struct round *round) {
         return;
     }
     struct reload *reload = session->reload =
-        reload_create(session, &objects, (struct reload_hooks){round, on_queued, on_finished});
+        reload_create(session, &objects, (struct reload_hooks){round, outcomes_tell_queued, .finished = on_finished});
     list_deinit(&objects, NULL);
     reload->files = files;
     if (round->saved_at) {
@@ -408,7 +293,7 @@ static void copy_edit(struct round *round, const struct edit *edit) {
             list_deinit(&tracked->problems, diagnostic_destroy);
         }
     }
-    add_files(&copy->files, &edit->files);
+    paths_merge(&copy->files, &edit->files);
     list_push(&round->edits, copy);
 }
 
@@ -421,7 +306,7 @@ void round_settled(void *session, const struct project_round *settled) {
         any_fresh |= ((struct edit *)settled->edits.items[i])->fresh;
         copy_edit(round, settled->edits.items[i]);
     }
-    add_files(&round->saved, &settled->saved);
+    paths_merge(&round->saved, &settled->saved);
     round->says_unchanged = !any_fresh;
     round->saved_at = settled->saved_at;
     round->compile_started_at =
@@ -436,7 +321,7 @@ void round_reconsider(struct round *round) {
     for (size_t i = 0; i < round->edits.count; i++) {
         const struct pending_edit *edit = round->edits.items[i];
         for (size_t j = 0; edit->standing == STANDING_DISABLED && j < edit->objects.count; j++)
-            unit_of(edit, j)->awaiting = true;
+            pending_edit_unit(edit, j)->awaiting = true;
     }
     if (!round->compiling && interrupt(round)) {
         round->saved_at = 0;
@@ -449,14 +334,6 @@ bool round_is_busy(const struct round *round) {
            (round->session->reload && !round->session->reload->waits);
 }
 
-void round_diagnostics(const struct round *round, struct list *diagnostics) {
-    for (size_t i = 0; i < round->edits.count; i++) {
-        const struct pending_edit *edit = round->edits.items[i];
-        add_compiler_diagnostics(edit, diagnostics);
-        diagnostics_merge(diagnostics, &edit->waiting);
-    }
-}
-
 bool round_is_compiling(const struct round *round) {
     return round->compiling;
 }
@@ -465,7 +342,7 @@ bool round_has_failed(const struct round *round, const struct tracked_unit *unit
     for (size_t i = 0; i < round->edits.count; i++) {
         const struct pending_edit *edit = round->edits.items[i];
         for (size_t j = 0; j < edit->objects.count; j++)
-            if (unit_of(edit, j) == unit)
+            if (pending_edit_unit(edit, j) == unit)
                 return edit->standing == STANDING_SET_ASIDE || edit->standing == STANDING_SHELVED;
     }
     return false;

@@ -52,6 +52,7 @@ void session_unlisten(struct session *session, session_listener *listener, void 
 static void on_status_due(uv_timer_t *timer) {
     snippets_advance(timer->data);
     assets_advance(((struct session *)timer->data)->assets);
+    rehearsals_advance(timer->data);
     session_emit(timer->data, &(struct event){.kind = EVENT_STATUS});
 }
 
@@ -83,6 +84,11 @@ static void on_project_notice(void *user, const struct list *diagnostics) {
     diagnostics_merge(&session->project_notices, diagnostics);
     if (diagnostics->count)
         session_emit(session, &(struct event){.kind = EVENT_NOTICE, .diagnostics = *diagnostics});
+    session_status_changed(session);
+}
+
+static void on_prepared(void *session) {
+    rehearsals_advance(session);
     session_status_changed(session);
 }
 
@@ -205,6 +211,14 @@ static char *make_folder(char **error) {
     return folder;
 }
 
+/* The XDG Base Directory Specification has a relative path ignored. */
+static char *find_cache(void) {
+    const char *base = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    if (base && base[0] == '/')
+        return string_format("%s/graft", base);
+    return home && home[0] == '/' ? string_format("%s/.cache/graft", home) : NULL;
+}
+
 static struct game *open_game(struct session *session, int pid, char **error) {
     char parent[WIRE_FOLDER_SIZE];
     wire_folder(parent);
@@ -248,10 +262,13 @@ struct session *session_create(uv_loop_t *loop, const struct session_options *op
     project.folder = session->project_folder;
     project.scratch = session->folder;
     session->assets = assets_create(session);
-    session->project =
-        project_create(loop, &project,
-                       (struct project_hooks){session, round_progress, round_settled, on_project_notice,
-                                              loader_claim_again, loader_dormant, loader_scanned, assets_note_code});
+    char *cache = find_cache();
+    project.cache = cache;
+    session->project = project_create(loop, &project,
+                                      (struct project_hooks){session, round_progress, round_settled, on_project_notice,
+                                                             loader_claim_again, loader_dormant, loader_scanned,
+                                                             assets_note_code, on_prepared});
+    free(cache);
     session->program = program_create();
     session->recovery = recovery_create(session->program, session->game, !options->no_unguarded_recovery,
                                         (struct recovery_hooks){session, owns, on_crashed});
@@ -274,6 +291,8 @@ void session_destroy(struct session *session) {
     list_deinit(&session->snippet_diagnostics, diagnostic_destroy);
     reload_destroy(session->reload);
     assets_destroy(session->assets);
+    rehearsals_deinit(session);
+    list_deinit(&session->drafted_files, NULL);
     round_destroy(session->round);
     timeline_deinit(&session->timeline);
     modules_deinit(session);
@@ -340,8 +359,8 @@ void session_saved(struct session *session, const struct list *files) {
     project_saved(session->project, files);
 }
 
-void session_draft(struct session *session, const char *file, const char *text) {
-    project_draft(session->project, file, text);
+bool session_draft(struct session *session, const char *file, const char *text) {
+    return project_draft(session->project, file, text);
 }
 
 bool session_reload(struct session *session, bool all) {

@@ -45,8 +45,8 @@ void session_saved(struct session *session, const struct list *files);
 /* Applies what is pending, or with `all` every unit. Ends in reloaded, failed, refused, queued or unchanged. Returns
  * false if the session is not ready. */
 bool session_reload(struct session *session, bool all);
-/* Text that the editor has not saved yet. It is never applied. */
-void session_draft(struct session *session, const char *file, const char *text);
+/* Text that the editor has not saved yet. It is never applied. See project_draft(). */
+bool session_draft(struct session *session, const char *file, const char *text);
 /* See project_deoptimize(). */
 bool session_deoptimize(struct session *session, const char *file, bool enabled);
 /* False if there is no such module. */
@@ -92,6 +92,7 @@ struct session_status {
     const struct list *modules;     /* of struct module */
     const struct list *skipped;     /* of struct skipped_call */
     const struct list *diagnostics; /* all that still hold */
+    const struct list *drafts;      /* of paths: the files that have one */
     const struct list *timeline;    /* of struct timeline_step; `generation` is below their count after an undo */
     const struct list *generations; /* of struct image, oldest first */
 };

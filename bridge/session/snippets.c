@@ -5,7 +5,6 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "link/libraries.h"
 #include "link/linker.h"
 #include "plan/planned_unit.h"
 #include "program/version.h"
@@ -121,40 +120,23 @@ static void on_linked(void *user, struct process_result *result) {
         fail(snippet, DIAGNOSTIC_LINK_FAILED, linker_explain(result));
 }
 
-static void find_libraries(struct snippet *snippet, const struct binding *binding, struct list *libraries) {
-    struct session *session = snippet->session;
-    for (size_t i = 0; i < binding->libraries.count; i++)
-        list_push(libraries, ((struct image *)binding->libraries.items[i])->path);
-    for (size_t i = 0; i < binding->missing.count; i++) {
-        const struct missing_symbol *missing = binding->missing.items[i];
-        struct library_find found;
-        if (!libraries_find(session->libraries, session->program, project_compiler(snippet->unit), missing->name,
-                            &found) ||
-            found.member) {
-            diagnostic_add(&snippet->diagnostics, DIAGNOSTIC_SNIPPET_UNDEFINED, missing->location,
-                           "The running game has no `%s`.", missing->name);
-            continue;
-        }
-        list_push_unique(libraries, (void *)found.path);
-        if (found.libc)
-            list_push_unique(libraries, (void *)found.libc);
-    }
-}
-
 static void bind_and_link(struct snippet *snippet) {
     struct session *session = snippet->session;
-    struct binding binding;
-    struct list libraries = {0};
-    if (binding_init(&binding, snippet->plan, game_hello(session->game)->tls_room, &snippet->diagnostics))
-        find_libraries(snippet, &binding, &libraries);
+    struct linking linking;
+    bool bound = linking_init(&linking, session, snippet->plan, &snippet->diagnostics);
+    for (size_t i = 0; bound && i < linking.binding.missing.count; i++) {
+        const struct missing_symbol *missing = linking.binding.missing.items[i];
+        struct library_find found;
+        if (!linking_find(&linking, snippet->unit, missing->name, &found) || found.member)
+            diagnostic_add(&snippet->diagnostics, DIAGNOSTIC_SNIPPET_UNDEFINED, missing->location,
+                           "The running game has no `%s`.", missing->name);
+    }
     snippet->path = string_format("%s/generation-snippet-%u.so", session->folder, ++session->link_count);
     if (diagnostics_have_error(&snippet->diagnostics))
         finish(snippet, (struct event){0});
-    else if (!(snippet->linker =
-                   linker_start(session->loop, snippet->path, &binding.objects, &libraries, 0, on_linked, snippet)))
+    else if (!(snippet->linker = linking_start(&linking, snippet->path, PRIORITY_NORMAL, on_linked, snippet)))
         fail(snippet, DIAGNOSTIC_LINK_FAILED, string_format("An object could not be written: %s.", strerror(errno)));
-    list_deinit(&libraries, NULL);
-    binding_deinit(&binding);
+    linking_deinit(&linking);
 }
 
 static void find_own_definitions(struct snippet *snippet, const struct planned_unit *unit) {

@@ -1,13 +1,14 @@
 /* What the files of session/ share. An edit passes through them in this order:
  *
- *     round.c      which of the pending edits to try, and what to tell of each
+ *     round.c      which of the pending edits to try
  *     reload.c     objects -> plan -> generation
  *     delivery.c   loading it, and switching to it at the safe point
  *     exchange.c   the messages of a pause
  *     obstacles.c  whether the calls under way allow that
+ *     outcomes.c   what to tell of each edit
  *
  * loader.c follows what the game loads, safe_point.c hooks its frame boundary, travel.c is undo and redo,
- * assets.c times the loading of assets, and modules.c keeps the status. */
+ * assets.c times the loading of assets, rehearsals.c links drafts, and modules.c keeps the status. */
 #pragma once
 
 #include "crash/recovery.h"
@@ -69,6 +70,7 @@ struct session {
     struct libraries *libraries;
     struct round *round;
     struct reload *reload; /* the one under way, or null */
+    struct list rehearsals, drafted_files;
     struct timeline timeline;
     struct travel travel;
     struct exchange exchange;
@@ -185,6 +187,12 @@ void snippets_deinit(struct session *session);
 
 /* open.c */
 void open_function(struct session *session, uint64_t address);
+
+/* rehearsals.c */
+/* Links what the drafts have come to, unless a save is on its way. */
+void rehearsals_advance(struct session *session);
+bool rehearsals_are_linking(const struct session *session);
+void rehearsals_deinit(struct session *session);
 
 /* round.c */
 struct round *round_create(struct session *session);

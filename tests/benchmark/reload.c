@@ -172,21 +172,3 @@ GAME_TEST(save, GCC | CLANG) {
                                    .measured = saves[0].pause_ms});
     rig_dismiss(rigs[1]);
 }
-
-GAME_TEST(first_save, GCC | CLANG) {
-    saves_write_c_game(rig);
-    struct figure save = {row_name(rig, "The first save after the start"), "ms", .baseline_name = "compile"};
-    const cJSON *events[RUNS];
-    for (int run = 0; run < RUNS; run++) {
-        rig_build(rig);
-        samples_add(&save.baseline, saves_time_compile(rig));
-        rig_start(rig);
-        rig_game_pid(rig);
-        saves_edit(rig);
-        samples_add(&save.measured, saves_time(rig).ms);
-        events[run] = rig->event;
-        rig_quit(rig);
-    }
-    figure_report(&save);
-    stages_report(save.name, events);
-}

@@ -45,7 +45,9 @@ static void on_tick(uv_timer_t *timer) {
 
 void desk_init(struct desk *desk, struct rig *rig) {
     *desk = (struct desk){.rig = rig};
-    rig_write(rig, "tools/cc", rig_format(rig, wrapper, rig->cc));
+    const char *script = rig_format(rig, wrapper, rig->cc);
+    if (access(rig_path(rig, "tools/cc"), F_OK) != 0 || !string_equal(rig_read(rig, "tools/cc"), script))
+        rig_write(rig, "tools/cc", script);
     rig_write(rig, "tools/commands", "");
     rig_write(rig, ".scratch/keep", "");
     desk->options = (struct project_options){.folder = rig->folder,

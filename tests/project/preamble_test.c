@@ -12,6 +12,8 @@ static bool save_prepared(struct desk *desk, const char *text, const char *round
     desk_await_next_tick();
     project_draft(desk->project, "src/a.c", text);
     desk_rest(desk);
+    project_draft(desk->project, "src/a.c", NULL);
+    desk_rest(desk);
     rig_write(desk->rig, "tools/commands", "");
     desk_save(desk, "src/a.c", text);
     expect_round(desk, round);

@@ -63,6 +63,7 @@ struct rig *rig_create(enum variant compiler, enum variant driver) {
     state->scratch = rig_keep(rig, path_resolve(NULL, scratch));
     state->frame_requests = open_fifo(rig, "requests");
     state->channels[CHANNEL_FRAMES].descriptor = open_fifo(rig, "frames");
+    setenv("XDG_CACHE_HOME", rig_format(rig, "%s/cache", state->scratch), 1);
     rig_name_folder(rig, "project");
     return rig;
 }

@@ -73,6 +73,10 @@ void rig_set_text(struct rig *rig, const char *name, const char *text);
 /* Saves all edited files together. Under DAP it sends their breakpoints again and graft/saved, as an editor does. */
 void rig_save(struct rig *rig);
 void rig_save_by_rename(struct rig *rig);
+/* Under DAP: sends the text that the next save would write as a draft, and waits until Graft has nothing left to
+ * prepare. The second does only the latter, under either driver. Each rig has an XDG_CACHE_HOME of its own. */
+void rig_draft(struct rig *rig, const char *name);
+void rig_await_prepared(struct rig *rig);
 
 /* Building */
 

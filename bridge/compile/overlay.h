@@ -1,0 +1,19 @@
+/* Unsaved texts that a compile sees in place of their files. A zeroed overlay is empty. */
+#pragma once
+
+#include <stddef.h>
+
+enum {
+    OVERLAY_LIMIT = 16
+};
+
+struct overlay {
+    size_t count;
+    struct {
+        const char *path; /* resolved */
+        const char *text;
+    } files[OVERLAY_LIMIT];
+};
+
+/* Null if the file is to be read from the disk. Accepts a null overlay. */
+const char *overlay_text(const struct overlay *overlay, const char *path);

@@ -1,0 +1,72 @@
+/* What work ahead of a save is worth: a draft that is ready, and a preamble from an earlier run against none. */
+#include "benchmark/reload.h"
+
+#include <stdlib.h>
+
+static const char *compiler_name(const struct rig *rig) {
+    return rig->compiler == GCC ? "gcc" : "clang";
+}
+
+static void add_save(struct rig *rig, struct saves *saves) {
+    struct timed_save timed = saves_time(rig);
+    saves->events[saves->ms.count] = rig->event;
+    samples_add(&saves->ms, timed.ms);
+}
+
+GAME_TEST(draft_ready, GCC | CLANG | DAP) {
+    struct figure figure = {rig_format(rig, "Save to new code, draft ready, %s, lldb attached", compiler_name(rig)),
+                            .baseline_name = "compile", .target = 0.05};
+    struct saves saves = {0};
+    saves_write_c_game(rig);
+    saves_warm_up(rig);
+    for (int run = 0; run < RUNS; run++) {
+        samples_add(&figure.baseline, saves_time_compile(rig));
+        rig_draft(rig, saves_edit(rig));
+        add_save(rig, &saves);
+        assert_string_equal(pick_text(rig->event, "draft"), "linked");
+    }
+    saves_report(&saves, figure);
+}
+
+/* A new game and a new Graft, which is left to fill its cache after the save. */
+static void add_first_save(struct rig *rig, struct saves *saves) {
+    rig_build(rig);
+    rig_start(rig);
+    rig_game_pid(rig);
+    saves_add(rig, saves);
+    rig_await_prepared(rig);
+    rig_quit(rig);
+}
+
+static void measure_first_saves(struct rig *rig, const char *suffix) {
+    struct figure figure = {.baseline_name = "compile"};
+    struct saves cold = {0}, warm = {0};
+    rig_build(rig);
+    for (int run = 0; run < RUNS; run++) {
+        samples_add(&figure.baseline, saves_time_compile(rig));
+        setenv("XDG_CACHE_HOME", rig_path(rig, ".cache"), 1);
+        add_first_save(rig, &cold);
+        add_first_save(rig, &warm);
+        rig_shell(rig, 0, "rm -r .cache");
+    }
+    figure.name = rig_format(rig, "The first save after the start, %s%s", compiler_name(rig), suffix);
+    figure.target = 1.2;
+    saves_report(&cold, figure);
+    figure.name = rig_format(rig, "%s, warm cache", figure.name);
+    figure.target = 0.35;
+    saves_report(&warm, figure);
+}
+
+GAME_TEST(first_save, GCC | CLANG) {
+    saves_write_c_game(rig);
+    measure_first_saves(rig, "");
+}
+
+/* With the main loop in it, the unit is on the stack at the safe point, and takes a second compile. */
+GAME_TEST(first_save_of_the_main_loop, GCC) {
+    saves_write_c_game(rig);
+    rig_write(rig, "game.c",
+              rig_format(rig, "%s#define main loop\n%s", rig_read(rig, "game.c"), rig_read(rig, "main.c")));
+    rig_write(rig, "main.c", "int loop(void);\nint main(void) { return loop(); }\n");
+    measure_first_saves(rig, ", the main loop's file");
+}
