@@ -59,12 +59,11 @@ static cJSON *step_to_json(const void *item) {
 }
 
 /* The status goes out after each reload, and must not grow with their number. */
-static struct list latest_steps(const struct list *timeline) {
+static struct list latest(const struct list *all) {
     const size_t limit = 50;
-    size_t skipped = timeline && timeline->count > limit ? timeline->count - limit : 0;
-    return timeline && timeline->count
-               ? (struct list){.items = timeline->items + skipped, .count = timeline->count - skipped}
-               : (struct list){0};
+    size_t skipped = all && all->count > limit ? all->count - limit : 0;
+    return all && all->count ? (struct list){.items = all->items + skipped, .count = all->count - skipped}
+                             : (struct list){0};
 }
 
 static void add_list(cJSON *json, const char *name, const struct list *list, cJSON *(*convert)(const void *)) {
@@ -86,9 +85,9 @@ cJSON *status_to_json(const struct session_status *status) {
     add_list(json, "modules", status->modules, module_to_json);
     add_list(json, "skipped", status->skipped, skipped_call_to_json);
     cJSON_AddItemToObject(json, "diagnostics", diagnostics_to_json(status->diagnostics));
-    struct list steps = latest_steps(status->timeline);
+    struct list steps = latest(status->timeline), generations = latest(status->generations);
     cJSON_AddNumberToObject(json, "latest", status->timeline ? (double)status->timeline->count : 0);
     add_list(json, "history", &steps, step_to_json);
-    add_list(json, "generations", status->generations, generation_to_json);
+    add_list(json, "generations", &generations, generation_to_json);
     return json;
 }

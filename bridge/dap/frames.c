@@ -7,6 +7,7 @@
 #include "dap/crashes.h"
 #include "dap/texts.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -68,10 +69,42 @@ struct origin frames_locate(struct adapter *adapter, uint64_t address) {
     return origin;
 }
 
+/* Returns whether one of the frames is in a generation that lldb had forgotten, and has now been given again. */
+static bool reveal_retired(struct adapter *adapter, const cJSON *frames) {
+    cJSON *places = cJSON_CreateArray();
+    const cJSON *frame;
+    cJSON_ArrayForEach(frame, frames) {
+        cJSON_AddItemToArray(places, json_pair("address", address_to_json(frames_address(frame))));
+    }
+    cJSON *body = host_ask(adapter->host, "debug/retired", json_pair("frames", places), NULL);
+    const char *module = json_string(body, "module");
+    if (module) {
+        struct buffer path = {0};
+        lldb_add_option(&path, "", module);
+        lldb_run(adapter->lldb, "target modules add%s", path.bytes);
+        lldb_run(adapter->lldb, "target modules load --slide 0x%" PRIx64 " --file%s", json_address(body, "bias"),
+                 path.bytes);
+        buffer_deinit(&path);
+    }
+    cJSON_Delete(body);
+    return module != NULL;
+}
+
+/* Takes over `arguments`. */
+static cJSON *ask_for_trace(struct adapter *adapter, cJSON *arguments) {
+    cJSON *response = NULL;
+    do {
+        cJSON_Delete(response);
+        response = lldb_ask(adapter->lldb, "stackTrace", cJSON_Duplicate(arguments, true));
+    } while (reveal_retired(adapter, json_member(json_member(response, "body"), "stackFrames")));
+    cJSON_Delete(arguments);
+    return response;
+}
+
 cJSON *frames_fetch(struct adapter *adapter, int thread, int levels) {
     cJSON *arguments = json_pair("threadId", cJSON_CreateNumber(thread));
     json_set_number(arguments, "levels", levels);
-    cJSON *response = lldb_ask(adapter->lldb, "stackTrace", arguments), *body = json_open_object(response, "body");
+    cJSON *response = ask_for_trace(adapter, arguments), *body = json_open_object(response, "body");
     cJSON *frames = cJSON_DetachItemViaPointer(body, json_open_array(body, "stackFrames"));
     cJSON_Delete(response);
     return frames;
@@ -224,7 +257,7 @@ void frames_trace(struct adapter *adapter, const cJSON *request) {
     int hidden = crashes_hidden_frames(adapter, json_integer(arguments, "threadId"));
     if (hidden)
         json_set_number(arguments, "startFrame", json_number(arguments, "startFrame") + hidden);
-    cJSON *response = lldb_ask(adapter->lldb, "stackTrace", arguments), *frame;
+    cJSON *response = ask_for_trace(adapter, arguments), *frame;
     cJSON *body = cJSON_GetObjectItemCaseSensitive(response, "body");
     if (hidden && json_integer(body, "totalFrames") > hidden)
         json_set_number(body, "totalFrames", json_integer(body, "totalFrames") - hidden);

@@ -90,18 +90,22 @@ cJSON *code_versions(struct session *session, const struct waiting_generation *w
     if (is_waiting(program, waiting))
         json_set(add_version(versions, waiting->generation, waiting->path, &waiting->files, file), "waiting",
                  cJSON_CreateTrue());
+    struct map used = {0};
+    program_find_used_generations(program, &used);
     for (size_t i = program->images.count; i-- > 0;) {
         struct image *image = program->images.items[i];
         if (!image->generation && image->dwarf && !image->is_runtime)
             cJSON_AddItemToArray(modules, cJSON_CreateString(image->name));
+        bool is_recent = !image->retired && cJSON_GetArraySize(versions) < VERSION_LIMIT;
         if (!image->generation ||
-            (cJSON_GetArraySize(versions) >= VERSION_LIMIT && !is_among(active, image->generation)))
+            !(is_recent || map_get_number(&used, (uintptr_t)image) || is_among(active, image->generation)))
             continue;
         struct list paths = {0};
         list_files(image, path_name(file), &paths);
         add_version(versions, image->generation, image->path, &paths, file);
         list_deinit(&paths, free);
     }
+    map_deinit(&used, NULL);
     /* As long as no generation is in the way, the build's are all modules, those that are yet to be loaded too. */
     cJSON *build = json_pair("generation", cJSON_CreateNumber(0));
     if (versions->child)

@@ -17,6 +17,7 @@ struct debug_service {
     struct waiting_generation waiting;
     struct history history;
     struct detours detours;
+    struct list revealed; /* of struct image: retired generations that the debugger has been given */
 };
 
 static void on_loaded(void *user, struct image *generation) {
@@ -49,6 +50,7 @@ void debug_service_destroy(struct debug_service *service) {
     waiting_generation_deinit(&service->waiting);
     history_deinit(&service->history);
     detours_deinit(&service->detours);
+    list_deinit(&service->revealed, NULL);
     free(service);
 }
 
@@ -95,6 +97,19 @@ static cJSON *owns(struct debug_service *service, const cJSON *arguments) {
 
 static cJSON *locate(struct debug_service *service, const cJSON *arguments) {
     return code_locate(service->session, json_address(arguments, "address"));
+}
+
+static cJSON *retired(struct debug_service *service, const cJSON *arguments) {
+    const cJSON *frame;
+    cJSON_ArrayForEach(frame, json_member(arguments, "frames")) {
+        struct image *image = program_image_at(session_program(service->session), json_address(frame, "address"));
+        if (!image || !image->retired || !list_push_unique(&service->revealed, image))
+            continue;
+        cJSON *body = text_body("module", image->path);
+        json_set(body, "bias", address_to_json(image->bias));
+        return body;
+    }
+    return cJSON_CreateObject();
 }
 
 static cJSON *targets(struct debug_service *service, const cJSON *arguments) {
@@ -158,7 +173,7 @@ cJSON *debug_service_answer(struct debug_service *service, const char *command, 
         {"debug/versions", versions}, {"debug/text", text},       {"debug/owns", owns},
         {"debug/locate", locate},     {"debug/targets", targets}, {"debug/newest", newest},
         {"debug/statics", statics},   {"debug/rewrite", rewrite}, {"debug/predict", predict},
-        {"debug/release", release},
+        {"debug/release", release},   {"debug/retired", retired},
     };
     struct wire_thread thread;
     if (string_equal(command, "debug/abandon") && thread_from_json(json_member(arguments, "thread"), &thread))

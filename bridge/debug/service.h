@@ -9,9 +9,10 @@
  *     debug/text       file, generation     text, absent if it is not known
  *     debug/owns       file                 owned: whether it is the project's, not the system's
  *     debug/locate     address              see code_locate()
- *     debug/targets    standardLibrary      see targets_list()
- *     debug/release                         (the step is over, and the game stands still: see targets_release())
- *     debug/newest     address              module and symbols of the newest code of the function there
+ *     debug/retired    frames               module and bias of a retired generation that holds the address of one, and
+ * that this client has not been told of yet; absent if there is none debug/targets    standardLibrary      see
+ * targets_list() debug/release                         (the step is over, and the game stands still: see
+ * targets_release()) debug/newest     address              module and symbols of the newest code of the function there
  *     debug/statics    address              see code_statics()
  *     debug/rewrite    address, expression  expression, absent if it is right as it is, and optional: see rewrite.h
  *     debug/predict    thread, signal       message, absent if there is nothing to say

@@ -39,6 +39,10 @@ struct image {
     bool is_runtime;     /* libgraft.so */
     bool initial;        /* loaded before main(), so that every image sees its symbols */
 
+    /* Of a generation: see session/retirement.c. */
+    unsigned last_seen; /* the latest generation at a pause that found a call in it */
+    bool retired;
+
     /* Private, and filled when first needed. */
     void *contents;
     bool is_mapped;

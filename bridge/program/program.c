@@ -151,6 +151,26 @@ struct image *program_image_at(const struct program *program, uint64_t address) 
     return NULL;
 }
 
+static bool is_used(const struct version *version) {
+    for (size_t i = 0; i < version->definitions.count; i++) {
+        const struct definition *definition = version->definitions.items[i];
+        if (definition->identity->current == definition || definition->identity->home == version->loaded)
+            return true;
+    }
+    return false;
+}
+
+void program_find_used_generations(const struct program *program, struct map *used) {
+    for (size_t i = 0; i < program->units.count; i++) {
+        const struct list *versions = &((const struct live_unit *)program->units.items[i])->versions;
+        for (size_t j = 0; j < versions->count; j++) {
+            const struct version *version = versions->items[j];
+            if (version->generation && (j + 1 == versions->count || is_used(version)))
+                map_put_number(used, (uintptr_t)version->loaded, version->loaded);
+        }
+    }
+}
+
 struct version *program_version(struct program *program, struct live_unit *unit) {
     return unit->versions.count ? program_read(program, unit->versions.items[unit->versions.count - 1]) : NULL;
 }

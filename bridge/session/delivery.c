@@ -263,6 +263,8 @@ static void take_paused(struct reload *reload, struct pause *pause) {
     if (at_safe_point && count)
         recovery_note_safe_point(session->recovery, &pause->stacks[0]);
     obstacles_init(&pause->obstacles, reload->plan, reload->migration, pause->stacks, count, at_safe_point);
+    for (size_t i = 0; i < count; i++)
+        retirement_note_stack(session, &pause->stacks[i]);
     decide(reload, pause);
     obstacles_deinit(&pause->obstacles);
     for (size_t i = 0; i < count; i++)
@@ -303,6 +305,7 @@ static void on_committed(void *user, const struct wire_committed *result, const 
         timeline_record(&session->timeline, reload->plan, reload->migration != NULL, &reload->files);
         plan_adopt(reload->plan);
         list_push(&session->generations, reload->plan->image);
+        retirement_sweep(session);
     }
     reload->hooks.finished(reload->hooks.user, applied ? EVENT_RELOADED : EVENT_REFUSED);
 }

@@ -100,6 +100,7 @@ struct session {
     bool debugger_stopped;
     void (*gate)(void *user, struct image *generation);
     void *gate_user;
+    bool has_empty_library; /* retirement.c's */
     unsigned link_count, abandoned_loads;
     struct list crash_messages; /* held while a fix is being loaded */
 };
@@ -123,6 +124,13 @@ void loader_dormant(void *session, const struct list *files);
 /* The headers of a plugin that is being loaded are known. */
 void loader_scanned(void *session);
 void loader_deinit(struct session *session);
+
+/* retirement.c */
+void retirement_note_stack(struct session *session, const struct stack *stack);
+/* After a reload. */
+void retirement_sweep(struct session *session);
+/* Before the game goes back or forth to that generation. */
+void retirement_recall(struct session *session, unsigned generation);
 
 /* safe_point.c */
 /* Takes the newcomers from index `first` on. */

@@ -29,6 +29,7 @@ char *session_go_to(struct session *session, int64_t generation) {
     if (objection)
         return objection;
     session->travel = (struct travel){.is_on = true, .target = (unsigned)generation, .started = uv_hrtime()};
+    retirement_recall(session, (unsigned)generation);
     request_pause(session);
     if (session->debugger_stopped)
         session_emit(session,

@@ -67,6 +67,8 @@ static int read_changes(struct dl_phdr_info *info, size_t size, void *changes) {
 static int add_image(struct dl_phdr_info *info, size_t size, void *user) {
     (void)size;
     struct report *report = user;
+    if (report->head.count >= initial_count && !info->dlpi_name[0]) /* a hidden generation */
+        return 0;
     const char *path = own_link && strcmp(info->dlpi_name, own_link) == 0 ? own_path : info->dlpi_name;
     size_t length = strlen(path) + 1;
     struct wire_image image = {
@@ -149,6 +151,34 @@ void images_unload_generation(void) {
         own_changes++;
     last_generation = NULL;
     images_report(false);
+}
+
+struct relisting {
+    const struct wire_relist *order;
+    bool hiding;
+};
+
+/* The name is the loader's own copy, and a generation's path is absolute. */
+static int rename_image(struct dl_phdr_info *info, size_t size, void *user) {
+    (void)size;
+    const struct relisting *relisting = user;
+    const struct wire_listed *entries = (const struct wire_listed *)(relisting->order + 1);
+    for (uint64_t i = 0; i < relisting->order->count; i++)
+        if (entries[i].bias == info->dlpi_addr && entries[i].hidden == relisting->hiding)
+            *(char *)info->dlpi_name = relisting->hiding ? '\0' : '/';
+    return 0;
+}
+
+/* A debugger looks for new names only after a load, and for missing ones only after an unload. */
+void images_relist(const struct wire_relist *order) {
+    const char *empty_library = (const char *)((const struct wire_listed *)(order + 1) + order->count);
+    dl_iterate_phdr(rename_image, &(struct relisting){order, false});
+    void *handle = next_dlopen()(empty_library, RTLD_NOW | RTLD_LOCAL);
+    if (!handle)
+        return;
+    dl_iterate_phdr(rename_image, &(struct relisting){order, true});
+    next_dlclose(handle);
+    own_changes += 2;
 }
 
 static _Thread_local int loader_depth;

@@ -93,6 +93,8 @@ static void handle(struct message *message) {
         images_proceed(order.serial);
     else if (kind == WIRE_LOAD)
         images_load_generation(message->body);
+    else if (kind == WIRE_RELIST)
+        images_relist((const struct wire_relist *)message->body);
     else if (kind == WIRE_UNLOAD)
         images_unload_generation();
     else if (kind == WIRE_FORGET)

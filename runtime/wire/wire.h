@@ -44,6 +44,7 @@ enum wire_kind {
     WIRE_UNLOAD,  /* the generation that was loaded last, which will not be used */
     WIRE_FORGET,  /* the addresses (uint64_t) of the functions that generations hold for a plugin that has gone */
     WIRE_OPEN,    /* the address (uint64_t) of a function whose source the game wants shown */
+    WIRE_RELIST,
 
     /* Defined in wire/crash.h. */
     WIRE_CRASH_FIRST = 64,
@@ -89,6 +90,17 @@ struct wire_hello {
     uint64_t hook_targets; /* ... the address in this array */
     int64_t tls_room;      /* WIRE_TLS_ROOM spare thread-local bytes: their offset from the thread pointer */
     uint64_t landing;      /* a function that only returns, and that nothing calls: a place for a breakpoint */
+};
+
+/* RELIST: hides generations from debuggers, or shows them again. The entries follow, then the path of an empty library.
+ */
+struct wire_relist {
+    uint64_t count; /* of struct wire_listed */
+};
+
+struct wire_listed {
+    uint64_t bias;
+    uint64_t hidden;
 };
 
 /* IMAGES: all that are loaded. The thread that loaded one waits for a PROCEED with this serial. */
