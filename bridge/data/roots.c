@@ -189,7 +189,7 @@ static void locate_static(struct roots *roots, struct root root, const struct st
     if (root.identity->current->kind != DEFINITION_THREAD_LOCAL)
         add_root(roots, root);
     else
-        for (size_t i = 0; root.identity->address && i < stack_count; i++)
+        for (size_t i = 0; root.identity->address && i < stack_count && stacks[i].thread->id; i++)
             locate_thread_local(roots, root, stacks[i].thread->thread_pointer);
 }
 
@@ -226,6 +226,10 @@ static void locate_thread(struct roots *roots, const struct stack *stack, struct
         if (thread->saved_at[i] && i != WIRE_PC && i != WIRE_SP)
             add_range(roots, thread->saved_at[i], thread->saved_at[i] + 8, false);
     uint64_t top = thread->registers[WIRE_SP] - (thread->interrupted ? WIRE_RED_ZONE : 0);
+    if (!thread->id) { /* a suspended coroutine's stack is known only as far as its frames go */
+        add_range(roots, top, stack->frames[stack->count - 1].registers[WIRE_SP], false);
+        return;
+    }
     add_range(roots, top, thread->thread_pointer > top ? thread->thread_pointer : UINT64_MAX, true);
     add_range(roots, thread->thread_pointer, thread->thread_pointer + THREAD_CONTROL_SIZE, false);
 }

@@ -179,7 +179,8 @@ static void refuse(struct reload *reload, const struct list *errors) {
 struct pause {
     struct wire_paused head;
     const struct wire_thread *threads;
-    struct stack *stacks;
+    struct stack *stacks; /* of the threads, then of the suspended coroutines */
+    size_t stack_count;
     struct obstacles obstacles;
 };
 
@@ -207,7 +208,7 @@ static void go_ahead(struct reload *reload, const struct pause *pause) {
     struct list errors = {0};
     bool returned = pause->head.place == WIRE_STOP_RETURN && reload->trapped_returns_value;
     if (reload->migration &&
-        !migration_inspect(reload->migration, reload->session->game, pause->stacks, pause->head.thread_count,
+        !migration_inspect(reload->migration, reload->session->game, pause->stacks, pause->stack_count,
                            returned ? &reload->trapped_result : NULL, &commit, &errors))
         refuse(reload, &errors);
     else if (exchange_prepare(reload->session, (unsigned)reload->session->timeline.steps.count, &commit))
@@ -242,7 +243,7 @@ static void decide(struct reload *reload, struct pause *pause) {
 
 static void take_paused(struct reload *reload, struct pause *pause) {
     struct session *session = reload->session;
-    size_t count = pause->head.thread_count;
+    size_t count = pause->stack_count = pause->head.thread_count + pause->head.coroutine_count;
     bool at_safe_point = pause->head.place != WIRE_STOP_ANYWHERE;
     if (session->debugger_stopped) {
         resume(reload, PHASE_HELD, 0);
@@ -255,6 +256,13 @@ static void take_paused(struct reload *reload, struct pause *pause) {
         if (is_out_of_patience(reload))
             reload_fail(reload, EVENT_REFUSED, DIAGNOSTIC_THREAD_STUCK, "%s", why);
         free(why);
+        return;
+    }
+    if (pause->head.coroutines_unseen && (reload->migration || plan_can_conflict(reload->plan))) {
+        resume(reload, PHASE_PREPARING, 0);
+        reload_fail(reload, EVENT_REFUSED, DIAGNOSTIC_TOO_MANY_COROUTINES,
+                    "This edit changes a layout or a signature, and Graft can check at most %d suspended coroutines.",
+                    WIRE_COROUTINE_LIMIT);
         return;
     }
     pause->stacks = memory_alloc(count * sizeof *pause->stacks);

@@ -18,7 +18,8 @@ void exchange_request(struct session *session, struct exchange_hooks hooks, bool
 }
 
 void exchange_resume(struct session *session, uint64_t return_slot) {
-    send_order(session, WIRE_RESUME, (struct wire_order){.serial = session->exchange.serial, .return_slot = return_slot});
+    send_order(session, WIRE_RESUME,
+               (struct wire_order){.serial = session->exchange.serial, .return_slot = return_slot});
     session->exchange.serial += return_slot != 0;
 }
 
@@ -64,7 +65,7 @@ char *exchange_explain_unwritten(const struct wire_committed *result) {
 static void take_paused(struct session *session, const struct wire_paused *paused, size_t size) {
     struct exchange *exchange = &session->exchange;
     if (!exchange->hooks.user || paused->serial != exchange->serial || exchange->committing ||
-        size != sizeof *paused + paused->thread_count * sizeof(struct wire_thread)) {
+        size != sizeof *paused + (paused->thread_count + paused->coroutine_count) * sizeof(struct wire_thread)) {
         send_order(session, WIRE_RESUME, (struct wire_order){.serial = paused->serial});
         return;
     }

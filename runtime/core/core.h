@@ -59,6 +59,25 @@ void threads_init(void);
 uint32_t threads_pause(struct wire_thread *threads, int32_t *stuck);
 void threads_resume(void);
 
+/* coroutines.c */
+struct coroutines {
+    struct wire_thread *all;
+    uint16_t count;
+    bool some_unseen;
+};
+
+/* Describes the suspended ones. The threads are paused. */
+void coroutines_init(struct coroutines *found, const struct wire_thread *threads, size_t thread_count);
+void coroutines_deinit(struct coroutines *found);
+/* After a migration, which may have moved their contexts. */
+void coroutines_rehash(void);
+/* Whether a thread at `pc` may be between two coroutines, where neither would be seen. Safe in a signal handler. */
+bool coroutines_may_be_switching(uint64_t pc);
+/* For entries_x86_64.S: each takes note of a call, and returns the real function. */
+void *coroutines_route_make(const ucontext_t *context);
+void *coroutines_route_swap(ucontext_t *from, const ucontext_t *to);
+void *coroutines_route_set(const ucontext_t *to);
+
 /* patch.c */
 bool patch_init(void);
 int patch_descriptor(void);

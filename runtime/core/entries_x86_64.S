@@ -141,21 +141,26 @@ safe_point_return_trap:
     ret
     .cfi_endproc
 
-begin dlopen
-    push %rdi
+/* Lets `router` see the arguments, and jumps to the function that it returns. */
+.macro route name, router
+begin \name
+    .irp saved, rdi, rsi, rdx, rcx, r8, r9, rax
+    push %\saved
     .cfi_adjust_cfa_offset 8
-    push %rsi
-    .cfi_adjust_cfa_offset 8
-    push %rsi
-    .cfi_adjust_cfa_offset 8
-    call images_route_dlopen
-    pop %rsi
+    .endr
+    call \router
+    mov %rax, %r11
+    .irp saved, rax, r9, r8, rcx, rdx, rsi, rdi
+    pop %\saved
     .cfi_adjust_cfa_offset -8
-    pop %rsi
-    .cfi_adjust_cfa_offset -8
-    pop %rdi
-    .cfi_adjust_cfa_offset -8
-    jmp *%rax
-end dlopen
+    .endr
+    jmp *%r11
+end \name
+.endm
+
+route dlopen, images_route_dlopen
+route makecontext, coroutines_route_make
+route swapcontext, coroutines_route_swap
+route setcontext, coroutines_route_set
 
     .section .note.GNU-stack, "", @progbits

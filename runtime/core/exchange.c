@@ -93,9 +93,17 @@ static struct message *pause_and_ask(struct wire_paused paused, const struct wir
     if (self)
         threads[paused.thread_count++] = *self;
     paused.thread_count += threads_pause(threads + paused.thread_count, &paused.stuck_thread);
+    struct coroutines coroutines = {0};
+    if (!paused.stuck_thread)
+        coroutines_init(&coroutines, threads, paused.thread_count);
+    paused.coroutine_count = coroutines.count;
+    paused.coroutines_unseen = coroutines.some_unseen;
     awaited_serial = paused.serial;
-    channel_send(WIRE_PAUSED,
-                 (struct iovec[]){{&paused, sizeof paused}, {threads, paused.thread_count * sizeof *threads}}, 2);
+    struct iovec parts[] = {{&paused, sizeof paused},
+                            {threads, paused.thread_count * sizeof *threads},
+                            {coroutines.all, coroutines.count * sizeof *threads}};
+    channel_send(WIRE_PAUSED, parts, 3);
+    coroutines_deinit(&coroutines);
     return await_answer(paused.serial, !self);
 }
 
@@ -126,8 +134,10 @@ static bool commit(const struct message *message, uint64_t paused_since) {
         crash_reloaded();
     else
         commit_count--;
-    if (result.outcome == WIRE_APPLIED && migrates)
+    if (result.outcome == WIRE_APPLIED && migrates) {
+        coroutines_rehash();
         migration_settle();
+    }
 
     /* Sent before the others go on, so that the bridge knows of the reload before it hears of a crash in it. */
     result.paused_ns = now_ns() - paused_since;

@@ -72,3 +72,7 @@ void migration_clean_up(void);
 /* Whether the calling thread is inside malloc(), free() or their kin. Safe in a signal handler. A thread that is can't
  * be paused for a migration, nor recovered from a crash. */
 bool allocator_is_busy(void);
+/* Whether a block from malloc() is known to start there. */
+bool allocator_has_block(uint64_t start);
+/* If one of just this size does, it counts from now on as allocated by the code at `site`. */
+void allocator_hand_over(uint64_t start, uint64_t size, uint64_t site);

@@ -63,8 +63,8 @@ static void on_pause_signal(int signal, siginfo_t *info, void *context) {
     struct slot *slot = slot_of(gettid());
     context_repeat_call(context, slot ? slot->call : -1, slot ? slot->call_end : 0);
     if (slot && atomic_compare_exchange_strong(&slot->state, &expected, STATE_ARRIVING)) {
-        bool busy = allocator_is_busy();
         thread_describe(&slot->thread, context);
+        bool busy = allocator_is_busy() || coroutines_may_be_switching(slot->thread.registers[WIRE_PC]);
         slot->state = busy ? STATE_BUSY : STATE_PAUSED;
         wake_all(&slot->state);
         while (!busy && pause_number == number)

@@ -43,6 +43,17 @@ bool allocator_is_busy(void) {
     return inside;
 }
 
+bool allocator_has_block(uint64_t start) {
+    struct block block;
+    return shadow_find(start, &block);
+}
+
+void allocator_hand_over(uint64_t start, uint64_t size, uint64_t site) {
+    struct block block;
+    if (shadow_find(start, &block) && block.size == size)
+        shadow_record(start, size, site);
+}
+
 void allocator_set_busy(bool busy) {
     atomic_signal_fence(memory_order_seq_cst);
     inside = busy;

@@ -26,6 +26,7 @@ enum {
     WIRE_TLS_ROOM = 4096,
     WIRE_TLS_ALIGNMENT = 64,
     WIRE_THREAD_LIMIT = 1024,
+    WIRE_COROUTINE_LIMIT = 4096,
 };
 
 enum wire_kind {
@@ -64,6 +65,7 @@ struct wire_header {
     uint32_t size;
 };
 
+/* A suspended coroutine is described as a thread whose id and thread pointer are 0. */
 struct wire_thread {
     int32_t id;              /* the kernel's */
     uint32_t interrupted;    /* stopped by a signal; otherwise RIP is a return address */
@@ -138,14 +140,15 @@ enum wire_stop {
     WIRE_STOP_ANYWHERE
 };
 
-/* The threads follow: first the one at the safe point, unless the place is ANYWHERE. */
+/* The threads follow: first the one at the safe point, unless the place is ANYWHERE. Then the coroutines do. */
 struct wire_paused {
     uint32_t serial;
     uint32_t place;
     uint32_t thread_count;
     int32_t stuck_thread; /* one that would not stop, or 0. If there is one, only RESUME may follow. */
     uint32_t unprepared;  /* there are callbacks that PREPARE would run */
-    uint32_t reserved;
+    uint16_t coroutine_count;
+    uint16_t coroutines_unseen; /* there may be more than those */
 };
 
 /* The migration, the writes and the calls follow, each padded to a multiple of 8. */
