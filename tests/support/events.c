@@ -44,6 +44,15 @@ const cJSON *expect_event(struct rig *rig, const char *kind) {
     }
 }
 
+const cJSON *rig_poll_event(struct rig *rig) {
+    const cJSON *event = cJSON_GetArrayItem(rig->state->events, rig->state->events_taken);
+    if (event) {
+        rig->event = event;
+        rig->state->events_taken++;
+    }
+    return event;
+}
+
 const cJSON *expect_save(struct rig *rig, const char *kind) {
     rig_save(rig);
     return expect_event(rig, kind);

@@ -22,8 +22,9 @@ enum channel_name {
 };
 
 struct rig_state {
-    const char *scratch; /* holds the project, the frames' FIFOs and the events file */
-    struct list kept;    /* freed at the end */
+    const char *scratch;  /* holds the project, the frames' FIFOs and the events file */
+    struct list kept;     /* freed at the end */
+    size_t kept_for_good; /* those from before the first rig_forget() */
     struct buffer log;
     struct channel channels[CHANNEL_COUNT];
 

@@ -103,6 +103,23 @@ void *rig_keep(struct rig *rig, void *block) {
     return block;
 }
 
+void rig_forget(struct rig *rig) {
+    enum {
+        LOG_KEPT = 100000
+    };
+    struct rig_state *state = rig->state;
+    for (rig->event = NULL; state->events_taken; state->events_taken--)
+        cJSON_DeleteItemFromArray(state->events, 0);
+    cJSON_Delete(state->messages);
+    state->messages = cJSON_CreateArray();
+    list_deinit(&state->messages_taken, NULL);
+    if (state->log.size > LOG_KEPT)
+        buffer_consume(&state->log, state->log.size - LOG_KEPT);
+    state->kept_for_good = state->kept_for_good ? state->kept_for_good : state->kept.count;
+    while (state->kept.count > state->kept_for_good)
+        free(state->kept.items[--state->kept.count]);
+}
+
 const char *rig_format(struct rig *rig, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

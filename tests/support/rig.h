@@ -125,6 +125,8 @@ const char *expect_terminal(struct rig *rig, const char *text);
 /* Takes the next event, which must be of `kind`, or of one of several: "reloaded|refused". It passes over compiling,
  * status, notice and queued events, unless they are asked for. */
 const cJSON *expect_event(struct rig *rig, const char *kind);
+/* Takes the next event, of any kind, if it has come already. Otherwise returns null. */
+const cJSON *rig_poll_event(struct rig *rig);
 /* rig_save(), then expect_event(). */
 const cJSON *expect_save(struct rig *rig, const char *kind);
 
@@ -180,6 +182,10 @@ void rig_resume(struct rig *rig, const char *command);
 const cJSON *pick(const cJSON *json, const char *path);
 const char *pick_text(const cJSON *json, const char *path);
 double pick_number(const cJSON *json, const char *path);
+
+/* Keeps a long test small and quick: drops the DAP messages, the events that were taken, the older part of the log, and
+ * all that functions have returned since the last call. No edit, new file or breakpoint may date from since then. */
+void rig_forget(struct rig *rig);
 
 void expect_contains(struct rig *rig, const char *text, const char *part);
 const char *rig_format(struct rig *rig, const char *format, ...) FORMATTED(2);
