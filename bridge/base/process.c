@@ -1,3 +1,5 @@
+/* Tools are started by posix_spawn(). uv_spawn() forks, which takes longer the more memory the bridge has: with a large
+ * game, or after many reloads, longer than linking a generation. */
 #include "base/process.h"
 
 #include "base/file.h"
@@ -7,20 +9,24 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
     OUTPUT_LIMIT = 256 << 20,
     HANDLE_COUNT = 4,
+    PIPE_COUNT = 3,
     RENICE_RETRY_MS = 20,
 };
 
 struct process {
-    uv_process_t child;
+    pid_t pid;
+    uv_signal_t child; /* SIGCHLD */
     uv_pipe_t pipes[2];
     uv_timer_t deadline;
     int open_handles;
@@ -51,20 +57,26 @@ static void close_handle(void *handle) {
         uv_close(handle, on_closed);
 }
 
-static void on_child_exit(uv_process_t *child, int64_t status, int signal) {
+static void on_child_signal(uv_signal_t *child, int number) {
+    (void)number;
     struct process *process = child->data;
+    int status;
+    if (waitpid(process->pid, &status, WNOHANG) != process->pid)
+        return;
     process->running = false;
-    if (signal) /* a driver that is killed leaves its cc1 running, with the pipes open */
-        uv_kill(-child->pid, SIGKILL);
-    process->result.status = (int)status;
-    process->result.signal = signal;
+    if (WIFSIGNALED(status)) { /* a driver that is killed leaves its cc1 running, with the pipes open */
+        uv_kill(-process->pid, SIGKILL);
+        process->result.signal = WTERMSIG(status);
+    } else {
+        process->result.status = WEXITSTATUS(status);
+    }
     close_handle(child);
 }
 
 /* The child's handle stays open until it has been reaped. */
 static void stop(struct process *process) {
     if (process->running)
-        uv_kill(-process->child.pid, SIGKILL);
+        uv_kill(-process->pid, SIGKILL);
     close_handle(&process->pipes[0]);
     close_handle(&process->pipes[1]);
 }
@@ -80,7 +92,7 @@ static void on_deadline(uv_timer_t *timer) {
  * too early for the next. */
 static bool lower_session(const struct process *process) {
     const char *nice = process->priority == PRIORITY_IDLE ? "19" : "10";
-    char *path = string_format("/proc/%d/autogroup", process->child.pid);
+    char *path = string_format("/proc/%d/autogroup", process->pid);
     bool settled = file_write(path, nice, strlen(nice)) || errno != EAGAIN;
     free(path);
     return settled;
@@ -119,6 +131,48 @@ static void tie(int reader, int group) {
     fcntl(reader, F_SETFL, O_ASYNC);
 }
 
+/* `ends` become its descriptors 1 to 3. It leads a session and a process group, so that a compiler driver can be killed
+ * together with its cc1. */
+static int spawn(pid_t *pid, const struct process_options *options, const int ends[PIPE_COUNT]) {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    for (int i = 0; i < PIPE_COUNT; i++)
+        posix_spawn_file_actions_adddup2(&actions, ends[i], i + 1);
+    if (options->directory)
+        posix_spawn_file_actions_addchdir_np(&actions, options->directory);
+    posix_spawnattr_t attributes;
+    sigset_t all, none;
+    sigfillset(&all);
+    sigemptyset(&none);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+    int error = posix_spawnp(pid, options->arguments[0], &actions, &attributes, options->arguments,
+                             options->environment ? options->environment : environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return uv_translate_sys_error(error);
+}
+
+static int start_with_pipes(struct process *process, const struct process_options *options) {
+    uv_file output[2] = {-1, -1}, errors[2] = {-1, -1}, lifeline[2] = {-1, -1};
+    int error = uv_pipe(output, 0, 0);
+    error = error ? error : uv_pipe(errors, 0, 0);
+    error = error ? error : uv_pipe(lifeline, 0, 0);
+    const int ends[PIPE_COUNT] = {output[1], errors[1], lifeline[0]};
+    error = error ? error : spawn(&process->pid, options, ends);
+    if (!error)
+        tie(lifeline[0], process->pid);
+    for (int i = 0; i < PIPE_COUNT; i++)
+        close(ends[i]);
+    process->lifeline = lifeline[1];
+    uv_pipe_open(&process->pipes[0], output[0]);
+    uv_pipe_open(&process->pipes[1], errors[0]);
+    return error;
+}
+
 struct process *process_start(uv_loop_t *loop, const struct process_options *options, process_callback *done,
                               void *user) {
     struct process *process = memory_alloc(sizeof *process);
@@ -128,31 +182,14 @@ struct process *process_start(uv_loop_t *loop, const struct process_options *opt
                                 .done = done,
                                 .user = user};
     uv_timer_init(loop, &process->deadline);
-    uv_stdio_container_t stdio[4] = {{.flags = UV_IGNORE}};
-    uv_file lifeline[2] = {-1, -1};
-    uv_pipe(lifeline, 0, 0); /* if there is none to be had, the spawn fails on its descriptor */
-    process->lifeline = lifeline[1];
-    stdio[3] = (uv_stdio_container_t){.flags = UV_INHERIT_FD, .data.fd = lifeline[0]};
+    uv_signal_init(loop, &process->child);
     for (int i = 0; i < 2; i++) {
         uv_pipe_init(loop, &process->pipes[i], 0);
         process->pipes[i].data = process;
-        stdio[i + 1].flags = UV_CREATE_PIPE | UV_WRITABLE_PIPE;
-        stdio[i + 1].data.stream = (uv_stream_t *)&process->pipes[i];
     }
     process->child.data = process->deadline.data = process;
-    /* Detached, it leads a process group, so that a compiler driver can be killed together with its cc1. */
-    uv_process_options_t spawn = {.exit_cb = on_child_exit,
-                                  .file = options->arguments[0],
-                                  .args = options->arguments,
-                                  .env = options->environment,
-                                  .cwd = options->directory,
-                                  .flags = UV_PROCESS_DETACHED,
-                                  .stdio_count = 4,
-                                  .stdio = stdio};
-    process->result.error = uv_spawn(loop, &process->child, &spawn);
-    if (!process->result.error)
-        tie(lifeline[0], process->child.pid);
-    close(lifeline[0]);
+    uv_signal_start(&process->child, on_child_signal, SIGCHLD);
+    process->result.error = start_with_pipes(process, options);
     if (process->result.error) {
         close_handle(&process->child);
         stop(process);
@@ -160,7 +197,7 @@ struct process *process_start(uv_loop_t *loop, const struct process_options *opt
     }
     process->running = true;
     if (options->priority != PRIORITY_NORMAL)
-        setpriority(PRIO_PGRP, (id_t)process->child.pid, UV_PRIORITY_LOW);
+        setpriority(PRIO_PGRP, (id_t)process->pid, UV_PRIORITY_LOW);
     for (int i = 0; i < 2; i++)
         uv_read_start((uv_stream_t *)&process->pipes[i], on_allocate, on_read);
     uv_update_time(loop);
