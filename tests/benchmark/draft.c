@@ -67,6 +67,6 @@ GAME_TEST(first_save_of_the_main_loop, GCC) {
     saves_write_c_game(rig);
     rig_write(rig, "game.c",
               rig_format(rig, "%s#define main loop\n%s", rig_read(rig, "game.c"), rig_read(rig, "main.c")));
-    rig_write(rig, "main.c", "int loop(void);\nint main(void) { return loop(); }\n");
+    rig_write(rig, "main.c", "int loop(void);\nint main(void) { loop(); }\n");
     measure_first_saves(rig, ", the main loop's file");
 }
