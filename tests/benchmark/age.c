@@ -1,5 +1,5 @@
 /* What the number of reloads costs. One game gets a thousand saves under lldb, with a breakpoint in the edited file.
- * Then its saves take turns with those of a new game. */
+ * Then its saves take turns with those of a new game: with that breakpoint and without, with drafts and without. */
 #include "benchmark/reload.h"
 #include "benchmark/usage.h"
 
@@ -38,8 +38,17 @@ static void measure_growth(struct rig *rig) {
     figure_report(&bridge);
 }
 
-static struct rig *compare_with_new_game(struct rig *old, bool with_breakpoint) {
-    const char *setting = with_breakpoint ? "lldb attached, with a breakpoint" : "lldb attached";
+static void add_save(struct rig *rig, struct saves *saves, bool drafted) {
+    const char *file = saves_edit(rig);
+    if (drafted)
+        rig_draft(rig, file);
+    saves_add_edited(rig, saves);
+}
+
+/* Returns the new game's rig. */
+static struct rig *compare_with_new_game(struct rig *old, bool with_breakpoint, bool drafted) {
+    const char *setting =
+        rig_format(old, "%slldb attached%s", drafted ? "draft ready, " : "", with_breakpoint ? ", a breakpoint" : "");
     struct rig *young = rig_beside(old, DAP);
     struct saves late = {0}, early = {0};
     saves_write_c_game(young);
@@ -47,12 +56,13 @@ static struct rig *compare_with_new_game(struct rig *old, bool with_breakpoint) 
         set_breakpoint(young);
     saves_warm_up(young);
     for (int run = 0; run < RUNS; run++) {
-        saves_add(young, &early);
-        saves_add(old, &late);
+        add_save(young, &early, drafted);
+        add_save(old, &late, drafted);
     }
     saves_report(&late, (struct figure){rig_format(old, "Reload 1,000, %s", setting), .baseline_name = "reload 10",
                                         .target = 2, .baseline = early.ms});
     stages_report(rig_format(old, "Reload 10, %s", setting), early.events);
+    rig_forget_messages(old);
     rig_quit(young);
     return young;
 }
@@ -62,11 +72,14 @@ GAME_TEST(many_reloads, GCC | DAP) {
     set_breakpoint(rig);
     saves_warm_up(rig);
     measure_growth(rig);
-    struct rig *first = compare_with_new_game(rig, true);
+    struct rig *young[4];
+    young[0] = compare_with_new_game(rig, true, false);
+    young[1] = compare_with_new_game(rig, true, true);
     rig_clear_breakpoints(rig, "game.c");
-    struct rig *second = compare_with_new_game(rig, false);
+    young[2] = compare_with_new_game(rig, false, false);
+    young[3] = compare_with_new_game(rig, false, true);
     usage_report_idle(rig, "Idle CPU, after 1,000 reloads");
     rig_quit(rig);
-    rig_dismiss(first);
-    rig_dismiss(second);
+    for (int i = 0; i < 4; i++)
+        rig_dismiss(young[i]);
 }

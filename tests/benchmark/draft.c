@@ -7,12 +7,6 @@ static const char *compiler_name(const struct rig *rig) {
     return rig->compiler == GCC ? "gcc" : "clang";
 }
 
-static void add_save(struct rig *rig, struct saves *saves) {
-    struct timed_save timed = saves_time(rig);
-    saves->events[saves->ms.count] = rig->event;
-    samples_add(&saves->ms, timed.ms);
-}
-
 GAME_TEST(draft_ready, GCC | CLANG | DAP) {
     struct figure figure = {rig_format(rig, "Save to new code, draft ready, %s, lldb attached", compiler_name(rig)),
                             .baseline_name = "compile", .target = 0.05};
@@ -22,7 +16,7 @@ GAME_TEST(draft_ready, GCC | CLANG | DAP) {
     for (int run = 0; run < RUNS; run++) {
         samples_add(&figure.baseline, saves_time_compile(rig));
         rig_draft(rig, saves_edit(rig));
-        add_save(rig, &saves);
+        saves_add_edited(rig, &saves);
         assert_string_equal(pick_text(rig->event, "draft"), "linked");
     }
     saves_report(&saves, figure);

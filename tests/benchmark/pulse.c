@@ -49,7 +49,7 @@ GAME_TEST(pulse_frame, GCC) {
     write_pulse(alone, "None");
     rig_start(rig);
     rig_start_alone(alone);
-    await_idle(rig);
+    rig_await_prepared(rig);
     struct figure figure = {"`pulse`'s frame under Graft", "ms", "without", .target = 1.02};
     struct rig *rigs[] = {rig, alone};
     for (int run = -1; run < RUNS; run++) {

@@ -120,16 +120,20 @@ void saves_warm_up(struct rig *rig) {
     for (int run = 0; run < WARM_UP_RUNS; run++) {
         saves_edit(rig);
         saves_time(rig);
-        await_idle(rig);
+        rig_await_prepared(rig);
     }
 }
 
-void saves_add(struct rig *rig, struct saves *saves) {
-    saves_edit(rig);
+void saves_add_edited(struct rig *rig, struct saves *saves) {
     struct timed_save timed = saves_time(rig);
     saves->events[saves->ms.count] = rig->event;
     samples_add(&saves->ms, timed.ms);
     samples_add(&saves->pause_ms, timed.pause_ms);
+}
+
+void saves_add(struct rig *rig, struct saves *saves) {
+    saves_edit(rig);
+    saves_add_edited(rig, saves);
 }
 
 void saves_report(const struct saves *saves, struct figure figure) {

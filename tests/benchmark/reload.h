@@ -28,7 +28,8 @@ const char *saves_edit(struct rig *rig);
 struct timed_save saves_time(struct rig *rig);
 double saves_time_compile(struct rig *rig);
 
-/* Edits and saves once more. */
+/* Times one more save. The second makes the edit too. */
+void saves_add_edited(struct rig *rig, struct saves *saves);
 void saves_add(struct rig *rig, struct saves *saves);
 /* Adds a row to each table. `figure` has the name, the baseline and the target. */
 void saves_report(const struct saves *saves, struct figure figure);

@@ -2,8 +2,6 @@
 #include "benchmark/benchmark.h"
 #include "support/internal.h"
 
-#include <unistd.h>
-
 struct rig *rig_beside(struct rig *rig, enum variant driver) {
     struct rig *other = rig_create(rig->compiler, driver);
     other->lldb_dap = rig->lldb_dap;
@@ -22,16 +20,4 @@ void rig_forget_messages(struct rig *rig) {
     for (; state->events_taken; state->events_taken--)
         cJSON_DeleteItemFromArray(state->events, 0);
     rig->event = NULL;
-}
-
-static bool is_preparing(struct rig *rig) {
-    cJSON *status = cJSON_Parse(rig_graft(rig, 0, "status --json --pid %d", rig->graft_pid));
-    bool preparing = cJSON_IsTrue(pick(status, "preparing"));
-    cJSON_Delete(status);
-    return preparing;
-}
-
-void await_idle(struct rig *rig) {
-    while (is_preparing(rig))
-        usleep(50000);
 }

@@ -42,7 +42,7 @@ static double graft_processor_ms(struct rig *rig) {
 
 void usage_report_idle(struct rig *rig, const char *name) {
     struct figure figure = {name, "%", .limit = 0.5};
-    await_idle(rig);
+    rig_await_prepared(rig);
     for (int run = 0; run < RUNS; run++) {
         double start = now_ms(), before = graft_processor_ms(rig);
         usleep(IDLE_MS * 1000);
