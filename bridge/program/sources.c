@@ -84,8 +84,10 @@ static const char *path_of(const struct sources *sources, struct source_name *na
         return name->path;
     const struct list *maps = &sources->prefix_maps;
     bool is_true = name->spelling[0] == '/' && access(name->spelling, F_OK) == 0;
-    for (size_t i = 0; !is_true && !name->path && i < 2 * maps->count; i++)
-        name->path = unmap(maps->items[i % maps->count], i < maps->count ? name->spelling : name->name);
+    for (size_t i = 0; !is_true && !name->path && i < maps->count; i++)
+        name->path = unmap(maps->items[i], name->spelling);
+    for (size_t i = 0; !is_true && !name->path && i < maps->count; i++)
+        name->path = unmap(maps->items[i], name->name);
     if (!name->path)
         name->path = path_resolve(NULL, name->spelling);
     return name->path;
