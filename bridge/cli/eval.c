@@ -42,6 +42,10 @@ static int eval(const struct call *call) {
     const char *text = call_value(call, "expression"), *file = call->operands.count ? call->operands.items[0] : NULL;
     if (!text == !file)
         return call_reject(call, "Give either a file or -e with a text.");
+    const char *timeout = call_value(call, "timeout");
+    int seconds = timeout ? call_number(call, "--timeout", timeout) : 0;
+    if (timeout && !seconds)
+        return EXIT_WRONG_CALL;
     struct remote remote;
     if (remote_init(&remote, call) && remote_ask(&remote, "subscribe", NULL)) {
         cJSON *arguments = cJSON_CreateObject();
@@ -49,6 +53,8 @@ static int eval(const struct call *call) {
         add_path(arguments, "scope", call_value(call, "scope"));
         if (text)
             cJSON_AddStringToObject(arguments, "text", text);
+        if (seconds)
+            cJSON_AddNumberToObject(arguments, "timeout", seconds);
         const cJSON *reply = remote_ask(&remote, "eval", arguments);
         if (reply)
             remote.status = await_outcome(&remote, json_integer(reply, "id"));
@@ -59,6 +65,7 @@ static int eval(const struct call *call) {
 static const struct command_option eval_options[] = {
     {"expression", "TEXT", "(or -e) an expression to print, or statements to run"},
     {"scope", "FILE", "a source file of the game, whose statics and includes to see"},
+    {"timeout", "SECONDS", "stop it if it runs for longer (10 by default)"},
     {0},
 };
 

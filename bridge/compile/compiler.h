@@ -39,6 +39,8 @@ struct compile_request {
     struct command *command;
     enum compile_goal goal;
     bool background;
+    const char *const *flags; /* null, or null-terminated: more flags, of kinds that a preamble doesn't depend on */
+    const char *sequel;       /* the absolute path of a file to compile as if it followed the command's own; or null */
     const char *header; /* the preamble to precompile */
     bool as_built;
     compile_rewriter *rewrite;

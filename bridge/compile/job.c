@@ -114,6 +114,8 @@ static char *input_path(const struct compile *compile) {
     const struct compile_request *request = &compile->request;
     if (compile->preamble)
         return copy_path(compile);
+    if (request->sequel)
+        return string_copy(request->sequel);
     return string_copy(request->goal == COMPILE_PREAMBLE ? request->header : request->command->source);
 }
 
@@ -121,6 +123,8 @@ static char *input_path(const struct compile *compile) {
 static void add_common(const struct compile *compile, enum compile_goal goal, bool structured, struct list *arguments) {
     const struct command *command = compile->request.command;
     toolchain_add_command(command, arguments);
+    for (const char *const *flag = compile->request.flags; flag && *flag; flag++)
+        arguments_add(arguments, *flag, NULL);
     toolchain_add_messages(compile->toolchain, structured, arguments);
     if (goal == COMPILE_AS_BUILT || compile->request.as_built)
         toolchain_add_as_built(compile->toolchain, arguments);
@@ -132,6 +136,8 @@ static void add_common(const struct compile *compile, enum compile_goal goal, bo
         toolchain_add_includes(compile->toolchain, command, arguments);
     if (compile->preamble || goal == COMPILE_PREAMBLE)
         outline_name_flags(command, compile->stem, arguments);
+    if (compile->request.sequel && !compile->preamble)
+        arguments_add(arguments, "-include", command->file, NULL);
     char *input = input_path(compile);
     toolchain_add_input(command, input, goal == COMPILE_PREAMBLE, arguments);
     free(input);
@@ -348,6 +354,8 @@ static void take_preamble(struct compile *compile) {
         char *copy = copy_path(compile);
         footprint_merge(&compile->result.footprint, &outline.absent);
         outline_body(&outline, command, offset, &body);
+        if (compile->request.sequel)
+            buffer_format(&body, "\n\n#include \"%s\"\n", compile->request.sequel);
         if (mkdir(compile->stem, 0700) != 0 || !file_write(copy, body.bytes, body.size))
             leave_preamble(compile);
         free(copy);

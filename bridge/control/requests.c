@@ -130,8 +130,11 @@ static cJSON *perform_eval(struct request *request) {
     const char *file = json_string(request->arguments, "file"), *text = json_string(request->arguments, "text");
     if (!file == !text)
         return needs(request, "one of the strings `file` and `text`");
-    unsigned id =
-        session_evaluate(request->session, file, text, json_string(request->arguments, "scope"), &request->error);
+    int timeout = json_integer(request->arguments, "timeout");
+    if (json_member(request->arguments, "timeout") && timeout < 1)
+        return needs(request, "`timeout` to be a number of seconds, from 1 up");
+    struct evaluation evaluation = {file, text, json_string(request->arguments, "scope"), (unsigned)timeout};
+    unsigned id = session_evaluate(request->session, &evaluation, &request->error);
     cJSON *body = id ? cJSON_CreateObject() : NULL;
     cJSON_AddNumberToObject(body, "id", id);
     return body;

@@ -14,10 +14,12 @@
 #include <string.h>
 
 static const char *name_at(struct program *program, uint64_t address) {
+    struct image *image = program_image_at(program, address);
+    if (image && image->is_runtime) /* it only hands arguments on */
+        return NULL;
     const struct definition *definition = program_function_at(program, address);
     if (definition)
         return definition->name;
-    struct image *image = program_image_at(program, address);
     const struct symbol *symbol = image ? image_symbol_at(image, address) : NULL;
     return symbol ? symbol->name : NULL;
 }

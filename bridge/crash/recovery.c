@@ -18,7 +18,8 @@
 #include <string.h>
 
 enum {
-    ABANDON_ATTEMPTS = 2000
+    ABANDON_ATTEMPTS = 2000,
+    CALLBACK_ATTEMPTS = 200
 };
 
 struct record {
@@ -39,6 +40,7 @@ struct recovery {
     struct list records;     /* of struct record */
     struct list diagnostics; /* the records', which this list owns */
     unsigned abandon_attempts;
+    bool only_callback; /* is to be abandoned: if it has returned meanwhile, nothing is */
 };
 
 struct recovery *recovery_create(struct program *program, struct game *game, bool unguarded,
@@ -185,6 +187,8 @@ void recovery_receive(struct recovery *recovery, uint32_t kind, const void *body
     if (abandoning && recovery->abandon_attempts && (choice.may_clear || hazard_is_mid_library(&scene))) {
         recovery->abandon_attempts--;
         choice = (struct choice){.action = WIRE_ASK_AGAIN};
+    } else if (abandoning && recovery->only_callback && !choice.guard.is_callback) {
+        choice = (struct choice){.action = WIRE_PASS_ON};
     } else if (!abandoning || !choice.obstacle) {
         take_note(recovery, &scene, &choice);
     }
@@ -221,8 +225,25 @@ bool recovery_abandon(struct recovery *recovery, const struct wire_thread *threa
         *message =
             string_format("The call can't be abandoned: %s.", choice.obstacle ? choice.obstacle : strerror(errno));
     recovery->abandon_attempts = ABANDON_ATTEMPTS;
+    recovery->only_callback = false;
     scene_deinit(&scene);
     return sent;
+}
+
+void recovery_stop_callback(struct recovery *recovery, int thread) {
+    if (!recovery->only_callback || !recovery->abandon_attempts)
+        recovery->abandon_attempts = CALLBACK_ATTEMPTS;
+    recovery->only_callback = true;
+    tgkill(game_hello(recovery->game)->pid, thread, WIRE_ABANDON_SIGNAL);
+}
+
+void recovery_forget(struct recovery *recovery, const struct list *diagnostics) {
+    for (size_t i = 0; i < diagnostics->count; i++) {
+        const struct diagnostic *diagnostic = diagnostics->items[i];
+        struct record *record = find_record(recovery, diagnostic->kind, diagnostic->location);
+        if (record && !record->skip_id)
+            remove_record(recovery, record);
+    }
 }
 
 const struct list *recovery_skipped(const struct recovery *recovery) {

@@ -37,6 +37,10 @@ char *recovery_predict(struct recovery *recovery, const struct wire_thread *thre
 /* For a thread that a debugger has paused: makes it leave its call as a crash would, once it goes on. Returns whether
  * it can, and says in *message what will be skipped or why not. */
 bool recovery_abandon(struct recovery *recovery, const struct wire_thread *thread, char **message);
+/* Abandons the snippet or callback that a running thread is in, if it is in one. */
+void recovery_stop_callback(struct recovery *recovery, int thread);
+/* Drops these crashes from the diagnostics, unless a call is skipped for them. */
+void recovery_forget(struct recovery *recovery, const struct list *diagnostics);
 
 /* Of struct skipped_call. */
 const struct list *recovery_skipped(const struct recovery *recovery);

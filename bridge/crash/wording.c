@@ -121,7 +121,7 @@ char *wording_outcome(const struct choice *choice, bool all_objects) {
     char *name = call_name(choice, "The guarded call");
     char *text;
     if (choice->guard.is_callback)
-        text = string_format("%s was cut short; the other callbacks go on.", name);
+        text = string_format("%s was cut short; the game and the other callbacks go on.", name);
     else if (choice->leads_to_safe_point)
         text = string_format("%s was cut short. It leads to the safe point, so it is not skipped.", name);
     else

@@ -238,3 +238,11 @@ void startup_rewrite(const struct planned_unit *unit, struct rewrite *rewrite) {
         rewrite_cancel(rewrite, jump->section, (size_t)(jump->from - jump->section->relocations));
     }
 }
+
+void startup_list_calls(const struct planned_unit *unit, struct buffer *calls) {
+    for (size_t i = 0; i < unit->starters.size / sizeof(struct starter); i++) {
+        const struct starter *starter = (const struct starter *)unit->starters.bytes + i;
+        if (starter->address)
+            buffer_append(calls, &starter->address, sizeof starter->address);
+    }
+}

@@ -82,14 +82,6 @@ static void add_constructors(const struct writer *writer, const struct planned_u
     }
 }
 
-static void add_starters(const struct writer *writer, const struct planned_unit *unit) {
-    for (size_t i = 0; i < unit->starters.size / sizeof(struct starter); i++) {
-        const struct starter *starter = (const struct starter *)unit->starters.bytes + i;
-        if (starter->address)
-            buffer_append(&writer->commit->calls, &starter->address, sizeof starter->address);
-    }
-}
-
 /* A live global that had a constant initializer, and so no guard, counts as constructed. */
 static bool is_late_guard(const struct match *match) {
     const struct match *variable = match->live ? NULL : match_guarded_by(match);
@@ -114,7 +106,7 @@ bool plan_switch(const struct plan *plan, const struct switch_setting *setting, 
                 commit_write(commit, fresh->address, "\1", 1);
         }
         add_constructors(&writer, unit);
-        add_starters(&writer, unit);
+        startup_list_calls(unit, &commit->calls);
     }
     for (size_t i = 0; i < plan->merges.size / sizeof(struct merge); i++)
         good &= write_initializer(&writer, ((const struct merge *)plan->merges.bytes)[i]);

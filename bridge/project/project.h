@@ -172,10 +172,18 @@ bool project_is_cxx(const struct unit *unit);
 struct buffer;
 typedef void snippet_compiled(void *user, struct buffer *object, const struct list *inputs,
                               const struct list *diagnostics);
-/* Compiles any file with a unit's flags; `in_scope`, as if it followed the unit's text. Calls back once, from the loop.
- */
-struct snippet_compile *project_compile_snippet(struct project *project, const char *file, struct unit *unit,
-                                                bool in_scope, snippet_compiled *done, void *user);
+
+struct snippet_request {
+    const char *file;  /* any */
+    struct unit *unit; /* whose flags it takes */
+    bool in_scope;     /* as if it followed the unit's text */
+    bool sees_private; /* members of classes */
+    char *(*rewrite)(void *user, const char *text); /* see COMPILE_REWRITTEN; may be null */
+};
+
+/* Calls back once, from the loop. */
+struct snippet_compile *project_compile_snippet(struct project *project, const struct snippet_request *request,
+                                                snippet_compiled *done, void *user);
 /* Accepts null. */
 void project_cancel_snippet(struct snippet_compile *compile);
 

@@ -1,6 +1,8 @@
-/* Compiles a file that is no unit with the flags of one. In a unit's scope, that unit is included ahead of it. */
+/* Compiles a file that is no unit with the flags of one. In a unit's scope, it is that unit which is compiled, with the
+ * snippet for a sequel: so the preamble that makes the unit's saves quick serves its snippets too. */
 #include "base/file.h"
 #include "base/memory.h"
+#include "compile/toolchain.h"
 #include "project/state.h"
 
 #include <stdlib.h>
@@ -10,6 +12,9 @@ struct snippet_compile {
     struct project *project;
     struct command *command;
     struct compile *compile;
+    char *sequel;
+    struct list flags;
+    compile_rewriter *rewrite;
     snippet_compiled *done;
     void *user;
 };
@@ -34,6 +39,8 @@ bool project_is_cxx(const struct unit *unit) {
 
 static void snippet_compile_destroy(struct snippet_compile *self) {
     command_release(self->command);
+    list_deinit(&self->flags, free);
+    free(self->sequel);
     free(self);
 }
 
@@ -45,7 +52,8 @@ static void on_compiled(void *user, struct compile_result *result) {
         file_read(result->object, SIZE_MAX, &object);
     for (size_t i = 0; i < result->dependencies.count; i++)
         list_push(&inputs, path_resolve(self->command->directory, result->dependencies.items[i]));
-    if (result->succeeded && file_read(self->command->file, SOURCE_SIZE_LIMIT, &text))
+    list_push(&inputs, string_copy(self->command->file));
+    if (file_read(self->command->file, SOURCE_SIZE_LIMIT, &text))
         compiler_prepare(self->project->compiler, self->command, buffer_string(&text), PREAMBLE_WHOLE);
     self->done(self->user, &object, &inputs, &result->diagnostics);
     list_deinit(&inputs, free);
@@ -54,24 +62,54 @@ static void on_compiled(void *user, struct compile_result *result) {
     snippet_compile_destroy(self);
 }
 
-struct snippet_compile *project_compile_snippet(struct project *project, const char *file, struct unit *unit,
-                                                bool in_scope, snippet_compiled *done, void *user) {
-    static const char *const flags[] = {"-O0",         "-U_FORTIFY_SOURCE",     "-Wno-error",
-                                        "-Wno-unused", "-Wno-unused-parameter", "-Wno-missing-declarations"};
-    struct snippet_compile *self = memory_alloc(sizeof *self);
-    *self = (struct snippet_compile){project, command_borrow(((struct member *)unit)->command, file), NULL, done, user};
-    for (size_t i = 0; i < sizeof flags / sizeof *flags; i++)
-        list_push(&self->command->flags, string_copy(flags[i]));
-    if (self->command->language == LANGUAGE_C) {
-        list_push(&self->command->flags, string_copy("-Wno-missing-prototypes"));
-        list_push(&self->command->flags, string_copy("-Werror=implicit-function-declaration"));
+static char *rewrite(void *user, const char *text) {
+    struct snippet_compile *self = user;
+    return self->rewrite(self->user, text);
+}
+
+static struct command *make_command(const struct snippet_request *request) {
+    const struct unit *unit = request->unit;
+    struct command *own = ((const struct member *)unit)->command;
+    struct command *command = command_borrow(own, request->in_scope ? unit->file : request->file);
+    if (command_optimizes(command))
+        arguments_add(&command->flags, "-O0", "-U_FORTIFY_SOURCE", NULL);
+    if (request->rewrite)
+        arguments_add(&command->flags, "-w", "-Wno-narrowing", "-fno-access-control", NULL);
+    if (!request->in_scope) {
+        arguments_add(&command->flags, "-iquote", NULL);
+        list_push(&command->flags, path_directory(unit->file));
     }
-    list_push(&self->command->flags, string_copy("-iquote"));
-    list_push(&self->command->flags, path_directory(unit->file));
-    if (in_scope)
-        list_push(&self->command->includes, string_copy(unit->file));
-    struct compile_request request = {.command = self->command, .goal = COMPILE_GENERATION};
-    self->compile = compile_start(project->compiler, &request, on_compiled, self);
+    return command;
+}
+
+static void add_flags(const struct snippet_request *request, enum language language, struct list *flags) {
+    arguments_add(flags, "-Wno-error", "-Wno-unused", "-Wno-unused-parameter", "-Wno-missing-declarations", NULL);
+    if (language == LANGUAGE_C)
+        arguments_add(flags, "-Wno-missing-prototypes", "-Werror=implicit-function-declaration", NULL);
+    else if (request->sees_private)
+        arguments_add(flags, "-fno-access-control", NULL);
+    if (request->in_scope) {
+        arguments_add(flags, "-iquote", NULL);
+        list_push(flags, path_directory(request->unit->file));
+    }
+}
+
+struct snippet_compile *project_compile_snippet(struct project *project, const struct snippet_request *request,
+                                                snippet_compiled *done, void *user) {
+    struct snippet_compile *self = memory_alloc(sizeof *self);
+    *self = (struct snippet_compile){.project = project,
+                                     .command = make_command(request),
+                                     .sequel = request->in_scope ? string_copy(request->file) : NULL,
+                                     .rewrite = request->rewrite,
+                                     .done = done,
+                                     .user = user};
+    add_flags(request, self->command->language, &self->flags);
+    struct compile_request compile = {.command = self->command,
+                                      .goal = request->rewrite ? COMPILE_REWRITTEN : COMPILE_GENERATION,
+                                      .flags = (const char *const *)self->flags.items,
+                                      .sequel = self->sequel,
+                                      .rewrite = rewrite};
+    self->compile = compile_start(project->compiler, &compile, on_compiled, self);
     return self;
 }
 

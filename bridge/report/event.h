@@ -4,6 +4,9 @@
 #include "base/list.h"
 #include "report/diagnostic.h"
 
+/* The name of the file that holds the console's text. A place in it means nothing to the user. */
+#define TYPED_TEXT_FILE "graft-console"
+
 enum event_kind {
     EVENT_READY,
     EVENT_COMPILING, /* work on a save has begun or advanced: files, done, total */

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "report/event.h"
 #include "report/json.h"
 
 #include <errno.h>
@@ -81,6 +82,8 @@ static const char *text_of(const cJSON *object, const char *name) {
 
 /* A bare 1:1 stands for the whole file, such as the program or the database. */
 static void print_place(struct terminal *terminal, const cJSON *place) {
+    if (string_equal(path_name(text_of(place, "file")), TYPED_TEXT_FILE))
+        return;
     const char *file = terminal_path(terminal, json_string(place, "file"));
     int line = json_integer(place, "line"), column = json_integer(place, "column");
     if (file[0] && (line > 1 || column > 1 || json_member(place, "endLine")))

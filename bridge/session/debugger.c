@@ -7,6 +7,7 @@ void session_debugger_stopped(struct session *session, bool stopped) {
     session->debugger_stopped = stopped;
     if (session->reload)
         delivery_debugger_changed(session->reload);
+    snippets_restart_clock(session);
     assets_advance(session->assets);
 }
 
@@ -31,7 +32,7 @@ struct game *session_game(struct session *session) {
 }
 
 bool session_owns(struct session *session, const char *file) {
-    return project_owns(session->project, file);
+    return project_owns(session->project, file) || snippets_have_file(session, file);
 }
 
 struct code_origin session_locate(struct session *session, uint64_t address) {

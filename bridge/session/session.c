@@ -97,7 +97,8 @@ static bool owns(void *session, const char *file) {
 }
 
 static void on_crashed(void *session, const struct list *diagnostics, bool recovered) {
-    snippets_note_crash(session, diagnostics);
+    if (snippets_note_crash(session, diagnostics))
+        return;
     session_emit(session,
                  &(struct event){.kind = recovered ? EVENT_CRASHED : EVENT_NOTICE, .diagnostics = *diagnostics});
     session_status_changed(session);
@@ -254,8 +255,9 @@ struct session *session_create(uv_loop_t *loop, const struct session_options *op
         list_push(&session->disabled, string_copy(*name));
     uv_timer_init(loop, &session->status_timer);
     uv_timer_init(loop, &session->patience_timer);
-    session->status_timer.data = session->patience_timer.data = session;
-    session->open_handles = 2;
+    uv_timer_init(loop, &session->snippet_timer);
+    session->status_timer.data = session->patience_timer.data = session->snippet_timer.data = session;
+    session->open_handles = 3;
     uv_timer_start(&session->patience_timer, on_patience_over, CONNECT_MS, 0);
 
     struct project_options project = options->project;
@@ -314,6 +316,7 @@ void session_destroy(struct session *session) {
     free(session->project_folder);
     free(session->program_path);
     free(session->safe_point_name);
+    uv_close((uv_handle_t *)&session->snippet_timer, on_timer_closed);
     uv_close((uv_handle_t *)&session->status_timer, on_timer_closed);
     uv_close((uv_handle_t *)&session->patience_timer, on_timer_closed);
 }

@@ -55,9 +55,15 @@ bool session_enable_module(struct session *session, const char *name, bool enabl
  * sentence that the caller frees. */
 char *session_go_to(struct session *session, int64_t generation);
 char *session_step(struct session *session, int steps);
-/* Runs a snippet's `file`, or typed `text`, in the `scope` of a source file unless that is null. Returns the id that
- * its EVENT_EVALUATED will have; or 0, with a sentence that the caller frees. */
-unsigned session_evaluate(struct session *session, const char *file, const char *text, const char *scope, char **error);
+
+struct evaluation {
+    const char *file, *text; /* a snippet, or else what was typed */
+    const char *scope;       /* a source file, or null */
+    unsigned timeout_s;      /* for which it may run; 0 for the default */
+};
+
+/* Returns the id that its EVENT_EVALUATED will have; or 0, with a sentence that the caller frees. */
+unsigned session_evaluate(struct session *session, const struct evaluation *evaluation, char **error);
 /* False if nothing is skipped under that id. 0 is all. */
 bool session_retry(struct session *session, unsigned id);
 

@@ -83,7 +83,7 @@ struct session {
     bool lost_edit;      /* one was on its way when the connection ended */
     int32_t exit_status; /* as the game has announced it, or -1 */
     struct list listeners;
-    uv_timer_t status_timer, patience_timer;
+    uv_timer_t status_timer, patience_timer, snippet_timer;
     int open_handles;
 
     struct list loaded;         /* loader.c's */
@@ -189,9 +189,16 @@ void travel_cancel(struct session *session);
 /* snippets.c */
 /* Goes on with the first snippet, if it was waiting. */
 void snippets_advance(struct session *session);
-void snippets_receive(struct session *session, uint32_t kind, const void *body, size_t size);
-void snippets_note_crash(struct session *session, const struct list *diagnostics);
 void snippets_deinit(struct session *session);
+
+/* snippet_run.c */
+void snippets_receive(struct session *session, uint32_t kind, const void *body, size_t size);
+/* Returns whether it is no crash, but the end of a snippet that has run for too long. */
+bool snippets_note_crash(struct session *session, const struct list *diagnostics);
+/* Whether it is that of the snippet that the game is running, which may lie anywhere. */
+bool snippets_have_file(const struct session *session, const char *file);
+/* Time at a breakpoint doesn't count against a snippet. */
+void snippets_restart_clock(struct session *session);
 
 /* open.c */
 void open_function(struct session *session, uint64_t address);

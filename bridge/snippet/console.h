@@ -1,14 +1,17 @@
-/* Makes a snippet of what the user has typed. */
+/* Turns typed text into a snippet, and finds the file in whose scope it makes most sense.
+ *
+ * The compiler works out an expression's type, and leaves it in the debug info as what the static CONSOLE_SHAPE points
+ * at. The snippet hands the value's address to the runtime, while temporaries are still alive. An expression of type
+ * void has no such call. */
 #pragma once
 
 #include "program/program.h"
 
-#define CONSOLE_SHAPE "graft_shape" /* a pointer whose target has the expression's type */
-#define CONSOLE_BYTES "graft_bytes" /* a copy of its value; in C, for an array, a pointer to it */
+#define CONSOLE_SHAPE "graft_shape"
 
-/* Whether the text can only be statements. Otherwise it is tried as an expression first. */
+/* If not, it may be either. */
 bool console_is_statement(const char *text);
-/* The caller frees the source. */
+/* The caller frees it. */
 char *console_source(const char *text, bool as_expression, bool is_cxx);
-/* The unit in whose scope the text makes most sense: the one that defines most of its names. Null if there is none. */
+/* The reloadable unit that defines most of the text's names. Null if there is none at all. */
 struct live_unit *console_find_scope(struct program *program, const char *text);

@@ -1,9 +1,8 @@
-/* Prints a value of the game by its type, as C would initialize it. */
+/* Writes out a value in the game by its type, much as an initializer would have it. Long values are cut short. */
 #pragma once
 
 #include "game/game.h"
 #include "program/program.h"
-#include "program/type.h"
 
-/* The caller frees the text. Long arrays and deep nesting are cut short. */
-char *value_describe(struct program *program, struct game *game, const struct type *type, uint64_t address);
+/* `shape` is a variable that points at the value's type. The caller frees the result. */
+char *value_describe(struct program *program, struct game *game, Dwarf_Die *shape, uint64_t address);

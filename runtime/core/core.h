@@ -110,8 +110,10 @@ uint32_t exchange_commit_count(void);
 bool exchange_run(uint32_t serial, enum wire_stop place, const struct wire_thread *self, uint64_t *return_slot);
 
 /* snippet.c */
-/* On the service thread: takes the body of a SNIPPET_RUN. */
-void snippet_load(const void *body);
+/* On the service thread: takes over a SNIPPET_RUN. */
+void snippet_load(struct message *order);
+/* The bridge has read the value that a snippet shows, or has gone. */
+void snippet_note_seen(void);
 void snippet_run(void);
 
 /* assets.c */

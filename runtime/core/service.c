@@ -54,6 +54,7 @@ static void lose_bridge(void) {
     safe_point_withdraw(UINT32_MAX);
     exchange_cancel();
     images_proceed(UINT32_MAX);
+    snippet_note_seen();
     crash_bridge_lost();
     if (has_first_bridge && (end.revents & POLLHUP))
         tell_of_lost_bridge();
@@ -83,8 +84,8 @@ static void handle(struct message *message) {
         exchange_deliver(message);
         return;
     }
-    if (kind == WIRE_ASSET_BATCH) {
-        assets_take(message);
+    if (kind == WIRE_ASSET_BATCH || kind == WIRE_SNIPPET_RUN) {
+        (kind == WIRE_ASSET_BATCH ? assets_take : snippet_load)(message);
         return;
     }
     if (kind == WIRE_LOAD || kind == WIRE_UNLOAD || kind == WIRE_SNIPPET_RUN)
@@ -99,8 +100,8 @@ static void handle(struct message *message) {
         images_unload_generation();
     else if (kind == WIRE_FORGET)
         callbacks_forget((const uint64_t *)message->body, message->header.size / sizeof(uint64_t));
-    else if (kind == WIRE_SNIPPET_RUN)
-        snippet_load(message->body);
+    else if (kind == WIRE_SNIPPET_SEEN)
+        snippet_note_seen();
     else if (kind == WIRE_PAUSE)
         safe_point_request(order.serial, order.now);
     else if (kind >= WIRE_CRASH_FIRST && kind <= WIRE_CRASH_LAST)

@@ -5,6 +5,7 @@
 #include <graft.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -12,7 +13,12 @@
 
 typedef void snippet_function(void *);
 
-static snippet_function *_Atomic due;
+enum {
+    SHOW_MS = 10000 /* for the bridge to read a value */
+};
+
+static struct message *_Atomic due; /* the order, with the addresses of its calls as they are in the game */
+static _Atomic uint32_t values_seen;
 static void *_Atomic snippet_context;
 
 void graft_set_context(void *context) {
@@ -25,13 +31,44 @@ bool graft_run_snippet(const char *path) {
            channel_send(WIRE_SNIPPET_WANTED, &(struct iovec){resolved, strlen(resolved) + 1}, 1);
 }
 
-void snippet_load(const void *body) {
-    const struct wire_snippet_run *order = body;
-    uint64_t bias = 0;
-    if (images_load_own(WIRE_SNIPPET_LOADED, (const char *)(order + 1), &bias)) {
-        due = (snippet_function *)(bias + order->entry);
-        safe_point_note_snippet();
+static uint64_t *calls_of(struct message *order, uint64_t *count) {
+    struct wire_snippet_run *head = (struct wire_snippet_run *)order->body;
+    *count = head->call_count;
+    return (uint64_t *)(head + 1);
+}
+
+void snippet_load(struct message *order) {
+    uint64_t bias = 0, count, *calls = calls_of(order, &count);
+    if (!images_load_own(WIRE_SNIPPET_LOADED, (const char *)(calls + count), &bias)) {
+        message_destroy(order);
+        return;
     }
+    for (uint64_t i = 0; i < count; i++)
+        calls[i] += bias;
+    message_destroy(atomic_exchange(&due, order));
+    safe_point_note_snippet();
+}
+
+RUNTIME_EXPORT void snippet_show(const void *value) __asm__(WIRE_SNIPPET_SHOW);
+void snippet_show(const void *value) {
+    uint32_t before = values_seen;
+    if (channel_send(WIRE_SNIPPET_VALUE, &(struct iovec){&value, sizeof value}, 1))
+        wait_while(&values_seen, before, SHOW_MS);
+}
+
+void snippet_note_seen(void) {
+    values_seen++;
+    wake_all(&values_seen);
+}
+
+static bool make_calls(struct message *order) {
+    int32_t thread = gettid();
+    channel_send(WIRE_SNIPPET_STARTED, &(struct iovec){&thread, sizeof thread}, 1);
+    uint64_t count, *calls = calls_of(order, &count);
+    for (uint64_t i = 0; i < count; i++)
+        if (!crash_call_guarded((snippet_function *)calls[i], snippet_context))
+            return false;
+    return true;
 }
 
 static void flush_streams(void) {
@@ -51,9 +88,12 @@ static void report(bool returned, int output) {
 }
 
 void snippet_run(void) {
-    snippet_function *function = atomic_exchange(&due, NULL);
-    if (!function)
+    struct message *order = atomic_exchange(&due, NULL);
+    if (!order)
         return;
+    /* stdio settles on a kind of buffering at the first write, which must not be that for a file in memory. */
+    if (!__fbufsize(stdout) && isatty(STDOUT_FILENO))
+        setvbuf(stdout, NULL, _IOLBF, 0);
     flush_streams();
     int output = descriptor_set_aside(memfd_create("graft-snippet", MFD_CLOEXEC)), saved[2];
     for (int i = 0; i < 2; i++) {
@@ -61,7 +101,8 @@ void snippet_run(void) {
         if (saved[i] >= 0)
             dup2(output, STDOUT_FILENO + i);
     }
-    bool returned = crash_call_guarded(function, snippet_context);
+    bool returned = make_calls(order);
+    message_destroy(order);
     flush_streams();
     for (int i = 0; i < 2; i++) {
         if (saved[i] >= 0) {

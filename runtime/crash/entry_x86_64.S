@@ -36,6 +36,21 @@
 
     .text
     .p2align 4
+    .type crash_call_guarded, @function
+hidden_label crash_call_guarded
+    .cfi_startproc
+    .cfi_personality 0x1b, callback_personality
+    sub $8, %rsp
+    .cfi_adjust_cfa_offset 8
+    mov $1, %edx
+    call guard_call
+    add $8, %rsp
+    .cfi_adjust_cfa_offset -8
+    ret
+    .cfi_endproc
+    .size crash_call_guarded, . - crash_call_guarded
+
+    .p2align 4
     .type guard_call, @function
 hidden_label guard_call
     .cfi_startproc

@@ -40,10 +40,6 @@ bool graft_guard(void (*fn)(void *), void *arg) {
     return guard_call(fn, arg, false);
 }
 
-bool crash_call_guarded(void (*function)(void *), void *argument) {
-    return guard_call(function, argument, true);
-}
-
 void guard_skip(const struct wire_guard *guard) {
     uint64_t count = shared_state.skip_count;
     uint64_t slot = count;
@@ -103,6 +99,13 @@ _Unwind_Reason_Code guard_personality(int version, _Unwind_Action actions) {
         guard_chain = guard ? guard->parent : 0;
     }
     return _URC_CONTINUE_UNWIND;
+}
+
+/* And this for the frame of crash_call_guarded(). A handler beyond it would leave the safe point half done, so the search
+ * ends there, and the exception is an uncaught one inside the guard. */
+_Unwind_Reason_Code callback_personality(int version, _Unwind_Action actions) {
+    (void)version;
+    return actions & _UA_SEARCH_PHASE ? _URC_FATAL_PHASE1_ERROR : _URC_CONTINUE_UNWIND;
 }
 
 static _Noreturn void jump(enum libc_name name, jmp_buf place, int value) {

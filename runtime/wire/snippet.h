@@ -4,6 +4,9 @@
  *     SNIPPET_WANTED         ->                      only if the game asks for one: a path with its NUL
  *                            <-        SNIPPET_RUN
  *     SNIPPET_LOADED         ->                      a struct wire_loaded
+ *     SNIPPET_STARTED        ->                      the id (int32_t) of the safe point's thread
+ *     SNIPPET_VALUE          ->                      only for an expression: the address (uint64_t) of its value,
+ *                            <-        SNIPPET_SEEN  which the snippet keeps alive until the bridge has read it
  *     SNIPPET_RAN            ->
  */
 #pragma once
@@ -14,16 +17,23 @@ enum {
     WIRE_SNIPPET_WANTED = WIRE_SNIPPET_FIRST,
     WIRE_SNIPPET_RUN,
     WIRE_SNIPPET_LOADED,
-    WIRE_SNIPPET_RAN
+    WIRE_SNIPPET_RAN,
+    WIRE_SNIPPET_STARTED,
+    WIRE_SNIPPET_VALUE,
+    WIRE_SNIPPET_SEEN
 };
 
 enum {
     WIRE_SNIPPET_OUTPUT_LIMIT = 1 << 20
 };
 
-/* The path follows, with its NUL. */
+/* The runtime's function that an expression's snippet calls with the address of its value. */
+#define WIRE_SNIPPET_SHOW "graft_internal_show"
+
+/* The addresses (uint64_t) in the file of the functions to call follow: those that construct its globals, then its
+ * entry. Then comes the path, with its NUL. */
 struct wire_snippet_run {
-    uint64_t entry; /* in the file */
+    uint64_t call_count;
 };
 
 /* What it printed follows, up to the limit. */

@@ -79,3 +79,79 @@ GAME_TEST(a_breakpoint_is_hit_in_the_generation_that_runs, GCC | DAP) {
     rig_resume(rig, "continue");
     expect_line(rig, "b one 12");
 }
+
+GAME_TEST(a_breakpoint_follows_its_line_into_undone_code_and_back, GCC | DAP) {
+    rig_write(rig, "game.c",
+              "#include <stdio.h>\nstatic int count;\nvoid frame(void) {\n    count++;\n    printf(\"old\");\n}\n");
+    rig_start(rig);
+    rig_edit(rig, "game.c", "    count++;", "    count += 10;\n    count += 100;\n    count++;");
+    rig_edit(rig, "game.c", "old", "new");
+    rig_break(rig, "game.c", "count++", NULL);
+    expect_save(rig, "reloaded");
+    travel(rig, "undo", 0);
+    rig_begin_frame(rig);
+    expect_stop(rig, "game.c", "count++");
+    expect_watch(rig, "count", "0");
+    rig_resume(rig, "continue");
+    expect_line(rig, "old");
+    travel(rig, "redo", 1);
+    rig_begin_frame(rig);
+    expect_stop(rig, "game.c", "count++");
+    expect_watch(rig, "count", "111");
+    rig_resume(rig, "continue");
+    expect_line(rig, "new");
+}
+
+GAME_TEST(what_an_undone_edit_added_keeps_its_state, GCC | CLANG | RUN) {
+    rig_write(rig, "game.c",
+              "#include <stdio.h>\nstatic int walk(void) { return 1; }\n/* more */\n"
+              "static int (*move)(void) = walk;\nvoid frame(void) { printf(\"%d\", move()); }\n");
+    rig_start(rig);
+    rig_edit(rig, "game.c", "/* more */", "static int speed = 20;\nstatic int run(void) { return speed++; }");
+    rig_edit(rig, "game.c", "= walk", "= run");
+    rig_edit(rig, "game.c", "return 1;", "return 2;");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "20");
+    travel(rig, "undo", 0);
+    expect_frame(rig, "1");
+    assert_string_equal(rig_graft(rig, 0, "eval -e 'walk() + run()'"), "22\n");
+    expect_event(rig, "evaluated");
+    travel(rig, "redo", 1);
+    expect_frame(rig, "22");
+    travel(rig, "undo", 0);
+    rig_edit(rig, "game.c", "speed++", "-speed");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "-23");
+}
+
+GAME_TEST(a_virtual_and_a_lambda_go_back_and_a_new_global_is_constructed_once, GCC | CLANG | RUN) {
+    rig_write(rig, "game.cpp",
+              "#include <cstdio>\nint made;\n/* more */\n"
+              "struct Base { virtual int id() { return 1; } };\nstruct Ship : Base { /* override */ };\n"
+              "static Base *ship = new Ship;\nstatic int (*stored)() = [] { return 5; };\n"
+              "extern \"C\" void frame() { std::printf(\"%d %d %d\", ship->id(), stored(), made); }\n");
+    rig_start(rig);
+    rig_edit(rig, "game.cpp", "/* override */", "int id() override { return 2; }");
+    rig_edit(rig, "game.cpp", "/* more */", "static int first = ++made;");
+    rig_edit(rig, "game.cpp", "return 5", "return 6");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "2 6 1");
+    travel(rig, "undo", 0);
+    expect_frame(rig, "1 5 1");
+    travel(rig, "redo", 1);
+    expect_frame(rig, "2 6 1");
+}
+
+GAME_TEST(an_undo_lifts_a_crashs_skip, GCC | RUN) {
+    rig_write(rig, "game.c",
+              "#include <graft.h>\n#include <stdio.h>\nstatic int *target, count;\n"
+              "static void step(void *unused) { count++; }\n"
+              "void frame(void) { graft_guard(step, 0); printf(\"%d\", count); }\n");
+    rig_start(rig);
+    rig_edit(rig, "game.c", "count++", "++*target");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "0");
+    expect_event(rig, "crashed");
+    travel(rig, "undo", 0);
+    expect_frame(rig, "1");
+}

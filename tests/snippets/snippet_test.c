@@ -1,0 +1,180 @@
+#include "support/rig.h"
+
+#include <string.h>
+
+static void start(struct rig *rig) {
+    rig_write(rig, "game.h",
+              "enum mood { CALM, ANGRY };\n"
+              "struct boss { const char *name; float at[2]; enum mood mood; unsigned armor : 3; };\n"
+              "extern int enemies;\nextern void (*each_frame)(void);\nvoid spawn(int count);\n");
+    rig_write(rig, "game.c",
+              "#include <graft.h>\n#include <stdio.h>\n#include \"game.h\"\n"
+              "int enemies;\nvoid (*each_frame)(void);\n"
+              "static struct boss boss = {\"Ada\", {1.5f, 2}, ANGRY, 5};\n"
+              "void spawn(int count) { enemies += count; }\n"
+              "void frame(void) {\n"
+              "    graft_set_context(&boss);\n"
+              "    if (enemies == 77) graft_run_snippet(\"wave.snippet.c\");\n"
+              "    if (each_frame) each_frame();\n"
+              "    printf(\"%d %s\", enemies, boss.name);\n"
+              "}\n");
+    rig_start(rig);
+    expect_frame(rig, "0 Ada");
+}
+
+static const char *run(struct rig *rig, int status, const char *options, const char *body) {
+    rig_write(rig, "wave.snippet.c", rig_format(rig, "#include <stdio.h>\n%s\n", body));
+    const char *output = rig_graft(rig, status, "eval %s wave.snippet.c", options);
+    expect_event(rig, "evaluated");
+    return output;
+}
+
+GAME_TEST(a_snippet_runs_once_and_its_output_comes_back, GCC | CLANG | RUN | DAP) {
+    start(rig);
+    const char *wave = "#include \"game.h\"\nvoid snippet(void *context) { static int runs; spawn(5);\n"
+                       "printf(\"%s, run %d\", ((struct boss *)context)->name, ++runs); }";
+    assert_string_equal(run(rig, 0, "", wave), "Ada, run 1\n");
+    assert_string_equal(run(rig, 0, "", wave), "Ada, run 1\n");
+    expect_frame(rig, "10 Ada");
+}
+
+GAME_TEST(what_it_leaves_behind_stays_valid, GCC | CLANG | RUN) {
+    start(rig);
+    run(rig, 0, "--scope game.c",
+        "static void tick(void) { spawn(1); }\nvoid snippet(void *context) { each_frame = tick; boss.name = \"Bob\"; "
+        "}");
+    expect_frame(rig, "1 Bob");
+    rig_edit(rig, "game.c", "+= count", "+= 10 * count");
+    rig_edit(rig, "game.h", "const char *name;", "long id; const char *name;");
+    rig_edit(rig, "game.c", "{\"Ada\"", "{0, \"Ada\"");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "11 Bob");
+}
+
+GAME_TEST(its_errors_are_on_its_own_lines, GCC | CLANG | RUN) {
+    start(rig);
+    run(rig, 1, "", "void snippet(void *context) {\n oops;\n}");
+    expect_diagnostic(rig, .file = "wave.snippet.c", .at = "oops", .severity = "error");
+    run(rig, 1, "", "extern int boss;\nvoid snippet(void *context) {\n boss = 1;\n}");
+    expect_diagnostic(rig, .code = "snippet-undefined", .file = "wave.snippet.c", .at = "boss = 1");
+    run(rig, 1, "", "int enemies = 9;\nvoid snippet(void *context) { enemies++; }");
+    expect_diagnostic(rig, .code = "snippet-clash", .file = "wave.snippet.c", .at = "= 9");
+    run(rig, 1, "", "int helper(void) { return 1; }");
+    expect_diagnostic(rig, .code = "snippet-entry");
+    expect_frame(rig, "0 Ada");
+}
+
+GAME_TEST(its_crash_harms_nothing, GCC | CLANG | RUN) {
+    start(rig);
+    rig_write(rig, "crash.snippet.c", "void snippet(void *context) {\n *(volatile int *)0 = 1;\n}\n");
+    expect_contains(rig, rig_graft(rig, 1, "eval crash.snippet.c"), "crash.snippet.c:2");
+    expect_contains(rig, rig_graft(rig, 1, "eval crash.snippet.c"), "crash.snippet.c:2");
+    expect_frame(rig, "0 Ada");
+    rig_write(rig, "crash.snippet.c", "void snippet(void *context) {}\n");
+    rig_graft(rig, 0, "eval crash.snippet.c");
+    assert_null(strstr(rig_graft(rig, 0, "status"), "null pointer"));
+}
+
+GAME_TEST(an_endless_one_is_stopped, GCC | RUN | DAP) {
+    start(rig);
+    const char *output =
+        run(rig, 1, "--timeout 1", "void snippet(void *context) {\n puts(\"in\");\n for (;;) continue;\n}");
+    expect_diagnostic(rig, .code = "snippet-timeout", .file = "wave.snippet.c");
+    expect_contains(rig, output, "in\n");
+    run(rig, 1, "--timeout 1", "#include <unistd.h>\nvoid snippet(void *context) { for (;;) sleep(1); }");
+    expect_diagnostic(rig, .code = "snippet-timeout");
+    expect_frame(rig, "0 Ada");
+}
+
+GAME_TEST(in_a_scope_it_has_its_own_lines_with_a_preamble_too, GCC | CLANG | DAP) {
+    start(rig);
+    run(rig, 0, "--scope game.c", "void snippet(void *context) {}");
+    rig_await_prepared(rig);
+    run(rig, 1, "--scope game.c", "void snippet(void *context) {\n boss.oops++;\n}");
+    expect_diagnostic(rig, .file = "wave.snippet.c", .at = "oops", .severity = "error");
+    expect_no_diagnostic(rig, .file = "game.c", .severity = "error");
+    assert_string_equal(run(rig, 0, "--scope game.c", "void snippet(void *context) { puts(boss.name); }"), "Ada\n");
+    rig_edit(rig, "game.c", "enemies += count", "oops");
+    expect_save(rig, "failed");
+    run(rig, 1, "--scope game.c", "void snippet(void *context) {}");
+    expect_diagnostic(rig, .code = "snippet-stale", .message = "game.c");
+}
+
+GAME_TEST(it_is_not_compiled_against_an_edit_that_has_not_gone_in, GCC | RUN) {
+    start(rig);
+    rig_edit(rig, "game.h", "const char *name;", "long id; const char *name;");
+    rig_edit(rig, "game.c", "enemies += count", "oops");
+    expect_save(rig, "failed");
+    run(rig, 1, "", "#include \"game.h\"\nvoid snippet(void *context) { ((struct boss *)context)->name = 0; }");
+    expect_diagnostic(rig, .code = "snippet-stale", .message = "game.h");
+}
+
+GAME_TEST(the_game_can_ask_for_one, GCC | RUN) {
+    start(rig);
+    run(rig, 0, "", "#include \"game.h\"\nvoid snippet(void *context) { spawn(77); }");
+    expect_frame(rig, "77 Ada");
+    expect_event(rig, "evaluated");
+    expect_frame(rig, "154 Ada");
+}
+
+GAME_TEST(the_debugger_stops_in_one_at_a_breakpoint_and_at_a_crash, GCC | DAP) {
+    start(rig);
+    rig_write(rig, "wave.snippet.c",
+              "void snippet(void *context) {\n int seven = 7;\n enemies = seven;\n *(volatile int *)0 = 1;\n}\n");
+    rig_break(rig, "wave.snippet.c", "enemies =", NULL);
+    rig_request(rig, "graft/eval", "'file': '%s', 'scope': '%s'", rig_path(rig, "wave.snippet.c"),
+                rig_path(rig, "game.c"));
+    expect_stop(rig, "wave.snippet.c", "enemies =");
+    expect_watch(rig, "seven", "7");
+    rig_resume(rig, "continue");
+    expect_stop(rig, "wave.snippet.c", "volatile");
+    rig_resume(rig, "continue");
+    expect_event(rig, "crashed");
+    assert_false(cJSON_IsTrue(pick(expect_event(rig, "evaluated"), "ran")));
+    expect_frame(rig, "7 Ada");
+}
+
+GAME_TEST(the_debug_console_works_while_the_game_runs, GCC | DAP) {
+    start(rig);
+    const cJSON *answer = rig_request(rig, "evaluate", "'expression': 'enemies += 4', 'context': 'repl'");
+    assert_string_equal(pick_text(answer, "result"), "4");
+    expect_frame(rig, "4 Ada");
+}
+
+GAME_TEST(a_cpp_snippets_globals_are_constructed_and_the_scopes_are_not, GCC | CLANG | RUN) {
+    rig_write(rig, "game.cpp",
+              "#include <cstdio>\nint made;\nnamespace { struct Ship { int hull = 3 + made++; } ship; }\n"
+              "extern \"C\" void frame() { std::printf(\"%d %d\", ship.hull, made); }\n");
+    rig_start(rig);
+    rig_write(rig, "fix.snippet.cpp", "void snippet(void *) { ship.hull += 4; }\n");
+    rig_graft(rig, 0, "eval --scope game.cpp fix.snippet.cpp");
+    expect_frame(rig, "7 1");
+    rig_write(rig, "fix.snippet.cpp",
+              "static Ship other;\nint hull = ship.hull;\nvoid snippet(void *) { ship.hull = hull + other.hull; }\n");
+    rig_graft(rig, 0, "eval --scope game.cpp fix.snippet.cpp");
+    expect_frame(rig, "11 2");
+    rig_write(rig, "own.snippet.cpp",
+              "extern int made;\nstatic int before = made;\nvoid snippet(void *) { made = 10 * before; }\n");
+    rig_graft(rig, 0, "eval own.snippet.cpp");
+    rig_graft(rig, 0, "eval own.snippet.cpp");
+    expect_frame(rig, "11 200");
+}
+
+GAME_TEST(a_cpp_snippet_can_use_its_library_in_a_c_game, GCC | CLANG | RUN) {
+    start(rig);
+    rig_write(rig, "say.snippet.cpp",
+              "#include <string>\nextern \"C\" int puts(const char *);\nstd::string word(20, 'a');\n"
+              "void snippet(void *) { puts(word.c_str() + 17); }\n");
+    assert_string_equal(rig_graft(rig, 0, "eval say.snippet.cpp"), "aaa\n");
+    expect_contains(rig, rig_graft(rig, 1, "eval --scope game.c say.snippet.cpp"), "game.c is C");
+}
+
+GAME_TEST(its_exception_does_not_reach_a_handler_around_the_safe_point, GCC | CLANG | RUN) {
+    rig_write(rig, "main.cpp",
+              "#include <graft.h>\n#include \"frames.h\"\n"
+              "int main() {\n    try {\n        while (frame_request() != FRAME_QUIT) graft_poll();\n"
+              "    } catch (int) {\n        return 3;\n    }\n}\n");
+    rig_start(rig);
+    expect_contains(rig, rig_graft(rig, 1, "eval -e 'throw 1;'"), "Uncaught exception int in snippet()");
+    assert_string_equal(rig_graft(rig, 0, "eval -e 1+1"), "2\n");
+}
