@@ -5,6 +5,7 @@
  * guesses.c) for every unit that it would make pending. Forecasts share the guesses in which they don't differ. */
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "compile/messages.h"
 #include "project/state.h"
 
@@ -57,10 +58,9 @@ static bool ends_lines_with_crlf(const char *text) {
 
 /* What an editor will write, if it keeps the file's byte order mark and line ends. */
 static struct text *as_saved(const char *typed, const struct text *saved) {
-    static const char mark[] = "\xEF\xBB\xBF";
     struct buffer bytes = {0};
-    if (string_starts_with(saved->bytes, mark) && !string_starts_with(typed, mark))
-        buffer_append(&bytes, mark, strlen(mark));
+    if (text_skip_mark(typed) == typed)
+        buffer_append(&bytes, saved->bytes, (size_t)(text_skip_mark(saved->bytes) - saved->bytes));
     bool adds_returns = ends_lines_with_crlf(saved->bytes) && !strchr(typed, '\r');
     for (const char *end; adds_returns && (end = strchr(typed, '\n')); typed = end + 1)
         buffer_format(&bytes, "%.*s\r\n", (int)(end - typed), typed);

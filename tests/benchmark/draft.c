@@ -22,23 +22,24 @@ GAME_TEST(draft_ready, GCC | CLANG | DAP) {
     saves_report(&saves, figure);
 }
 
-/* A new game and a new Graft, which is left to fill its cache after the save. */
+/* A new game and a new Graft, which is left to fill its cache after the save. The unit is then put back as built. */
 static void add_first_save(struct rig *rig, struct saves *saves) {
-    rig_build(rig);
     rig_start(rig);
     rig_game_pid(rig);
     saves_add(rig, saves);
     rig_await_prepared(rig);
     rig_quit(rig);
+    rig_shell(rig, 0, "cp -p .as-built game.c");
 }
 
 static void measure_first_saves(struct rig *rig, const char *suffix) {
     struct figure figure = {.baseline_name = "compile"};
     struct saves cold = {0}, warm = {0};
     rig_build(rig);
+    rig_shell(rig, 0, "cp -p game.c .as-built");
+    setenv("XDG_CACHE_HOME", rig_path(rig, ".cache"), 1);
     for (int run = 0; run < RUNS; run++) {
         samples_add(&figure.baseline, saves_time_compile(rig));
-        setenv("XDG_CACHE_HOME", rig_path(rig, ".cache"), 1);
         add_first_save(rig, &cold);
         add_first_save(rig, &warm);
         rig_shell(rig, 0, "rm -r .cache");

@@ -3,6 +3,10 @@
 #include "benchmark/generator.h"
 #include "benchmark/reload.h"
 
+enum {
+    SLOW_BASELINE_STEP = 7 /* with SDL.h, Ninja takes so long that it runs only after every seventh save */
+};
+
 static const char edited[] = "src/system0/system0.h";
 
 static void measure(struct rig *rig, bool with_sdl) {
@@ -22,6 +26,8 @@ static void measure(struct rig *rig, bool with_sdl) {
         rig_edit(rig, edited, rig_format(rig, "RATE %d", run + 1), rig_format(rig, "RATE %d", run + 2));
         samples_add(&saves.ms, saves_time(rig).ms);
         saves.events[run] = rig->event;
+        if (with_sdl && run % SLOW_BASELINE_STEP)
+            continue;
         rig_await_prepared(rig);
         double start = now_ms();
         rig_shell(rig, 0, "ninja -C build");
@@ -30,7 +36,7 @@ static void measure(struct rig *rig, bool with_sdl) {
     saves_report(&saves, figure);
 }
 
-GAME_TEST(header, GCC | CLANG) {
+GAME_TEST(header, GCC) {
     measure(rig, false);
 }
 

@@ -70,6 +70,18 @@ GAME_TEST(a_damaged_entry_is_replaced, GCC | CLANG) {
     assert_true(run(rig, "", 4, "14"));
 }
 
+GAME_TEST(the_cache_may_be_removed_while_it_is_in_use, GCC | CLANG) {
+    struct desk desk;
+    write_project(rig);
+    open_desk(&desk, rig, "");
+    open_file(&desk);
+    rig_shell(rig, 0, "rm -r .cache");
+    assert_false(save(&desk, 1, "11"));
+    desk_rest(&desk);
+    assert_true(save(&desk, 2, "12"));
+    desk_deinit(&desk);
+}
+
 static void expect_preamble_without_cache(struct rig *rig, int number, const char *value) {
     struct desk desk;
     open_desk(&desk, rig, "");

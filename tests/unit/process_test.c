@@ -93,3 +93,15 @@ TEST(cancelling_ends_the_children_too_and_does_not_call_back) {
     assert_int_equal(read(ends[0], &byte, 1), 0);
     close(ends[0]);
 }
+
+/* The priority is lowered just after the start, so the tool waits for it. Not every kernel has autogroups. */
+TEST(a_background_tool_is_niced_and_so_is_its_session) {
+    struct process_options options = {
+        .arguments = SHELL("until [ $(nice) = 19 ]; do sleep 0.01; done; group=/proc/self/autogroup\n"
+                           "while [ -w $group ] && grep -qv 'nice 10' $group; do sleep 0.01; done"),
+        .timeout_ms = 120000,
+        .priority = PRIORITY_LOW};
+    struct process_result result;
+    assert_true(process_run(&options, &result));
+    process_result_deinit(&result);
+}
