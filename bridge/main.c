@@ -57,6 +57,13 @@ static void fill_standard_descriptors(void) {
         close(descriptor);
 }
 
+#ifdef GRAFT_SANITIZER_REPORTS
+/* ASAN_OPTIONS would reach the tests' games too. */
+const char *__asan_default_options(void) { // NOLINT(bugprone-reserved-identifier): its name for this
+    return "verify_asan_link_order=0:log_path='" GRAFT_SANITIZER_REPORTS "/graft'";
+}
+#endif
+
 int main(int count, char **arguments) {
     fill_standard_descriptors();
     text_use_utf8();
