@@ -18,6 +18,32 @@ static bool is_string_table(const char *bytes, const Elf64_Shdr *header) {
     return header->sh_type == SHT_STRTAB && header->sh_size && !bytes[header->sh_offset + header->sh_size - 1];
 }
 
+struct extent {
+    uint64_t offset, size;
+};
+
+static int compare_extents(const void *left, const void *right) {
+    const struct extent *a = left, *b = right;
+    return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+/* Sections are changed in place, which must not undo what was checked of another, or of the headers. */
+static bool has_overlap(const Elf64_Ehdr *head, const Elf64_Shdr *headers) {
+    struct extent *extents = memory_resize(NULL, (size_t)head->e_shnum + 2, sizeof *extents);
+    size_t count = 0;
+    extents[count++] = (struct extent){0, sizeof *head};
+    extents[count++] = (struct extent){head->e_shoff, head->e_shnum * sizeof *headers};
+    for (size_t i = 0; i < head->e_shnum; i++)
+        if (headers[i].sh_type != SHT_NOBITS && headers[i].sh_size)
+            extents[count++] = (struct extent){headers[i].sh_offset, headers[i].sh_size};
+    qsort(extents, count, sizeof *extents, compare_extents);
+    bool overlaps = false;
+    for (size_t i = 1; i < count; i++)
+        overlaps |= extents[i].offset - extents[i - 1].offset < extents[i - 1].size;
+    free(extents);
+    return overlaps;
+}
+
 static const char *read_sections(struct object *object, char *bytes, size_t size) {
     const Elf64_Ehdr *head = (const Elf64_Ehdr *)bytes;
     if (size < sizeof *head || memcmp(bytes, ELFMAG, SELFMAG) != 0 || head->e_ident[EI_CLASS] != ELFCLASS64 ||
@@ -43,6 +69,8 @@ static const char *read_sections(struct object *object, char *bytes, size_t size
             list_push(&object->placed, &object->sections[i]);
         address += header->sh_flags & SHF_ALLOC ? (header->sh_size + GAP + GAP) / GAP * GAP : 0;
     }
+    if (has_overlap(head, headers))
+        return "its sections overlap";
     const Elf64_Shdr *names = &headers[head->e_shstrndx];
     for (size_t i = 0; i < object->section_count; i++) {
         if (!is_string_table(bytes, names) || headers[i].sh_name >= names->sh_size)

@@ -230,7 +230,7 @@ static void read_variable(struct reader *reader, Dwarf_Die *die, Dwarf_Die *func
         bool fits = is_numbered || is_mangled || string_equal(symbol->name, linkage_name) ||
                     (!function && string_equal(symbol->name, name));
         struct definition *definition = fits && symbol->type != STT_FUNC ? add(reader, symbol, die) : NULL;
-        if (definition && is_numbered)
+        if (definition && is_numbered && !definition->external)
             key_local_static(reader, definition, dwarf_diename(function));
     }
 }

@@ -71,7 +71,7 @@ enum wire_type_flag {
     WIRE_HELD_BY_LOCAL = 1 << 17,  /* a candidate that some function holds by value */
     WIRE_POINTED_AT_BY_LOCAL = 1 << 18, /* a candidate that some function has a pointer to */
     WIRE_PARTLY_KNOWN = 1 << 19,        /* a class with a member that the debug info doesn't describe */
-    WIRE_NODE_LINKS = 1 << 20, /* the base of a container's nodes, and its head */
+    WIRE_NODE_LINKS = 1 << 20,          /* the base of a container's nodes, and its head */
 };
 
 /* How the nodes of a C++ container are linked. Their links only have the type of a base that all such nodes share. */
@@ -95,6 +95,7 @@ struct wire_type {
     uint32_t old_number, new_number;
     uint32_t chain, head_offset, node; /* of a container: a wire_chain, where it starts, and the type of its nodes */
     uint32_t tag_offset, tag_size;     /* of a struct with alternatives: the number that says which one it holds */
+    uint32_t reserved;
 };
 
 enum wire_field_state {
@@ -126,6 +127,7 @@ struct wire_field {
     uint8_t state, hints;
     uint8_t links;                                    /* its type has WIRE_LINKS */
     uint8_t old_shift, old_bits, new_shift, new_bits; /* of a bit-field; 0 bits otherwise */
+    uint8_t reserved[5];
 };
 
 struct wire_value {
@@ -187,6 +189,7 @@ struct wire_site {
     uint32_t kind;
     uint32_t first_known, known_count;         /* the candidates that its unit defines */
     uint32_t first_mentioned, mentioned_count; /* what its locals and its result point at */
+    uint32_t reserved;
 };
 
 enum wire_refusal {

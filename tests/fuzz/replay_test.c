@@ -1,9 +1,12 @@
 /* Runs the fuzzers' targets on their first inputs, and on the damage that has once made one of them fail. */
 #include "base/file.h"
 #include "fuzz/targets.h"
+#include "plan/object.h"
 #include "support/rig.h"
 
+#include <elf.h>
 #include <glob.h>
+#include <string.h>
 #include <unistd.h>
 
 static struct buffer read_input(const char *path) {
@@ -24,10 +27,37 @@ static void replay_inputs(struct rig *rig, const struct fuzz_target *target) {
     globfree(&inputs);
 }
 
+/* Binding the first section of code once wrote over the file's header. */
+static void replay_overlapping_sections(void) {
+    struct buffer input = read_input("inputs/object/gcc-unit.c");
+    Elf64_Shdr *header = (Elf64_Shdr *)(input.bytes + ((const Elf64_Ehdr *)input.bytes)->e_shoff);
+    while (!(header->sh_flags & SHF_EXECINSTR) || !header->sh_size)
+        header++;
+    header->sh_offset = 3;
+    fuzz_object(input.bytes, input.size);
+    const char *error = NULL;
+    assert_null(object_create("unit.o", &input, &error));
+    assert_string_equal(error, "its sections overlap");
+}
+
+/* An external symbol with a dot was once filed as a numbered static. */
+static void replay_external_static(void) {
+    struct buffer input = read_input("inputs/object/clang-unit.cpp");
+    static const char name[] = "_ZZ6sharedvE3box";
+    int found = 0;
+    for (char *at = input.bytes; (at = memmem(at, (size_t)(input.bytes + input.size - at), name, sizeof name)); found++)
+        at[strlen("_ZZ6shared")] = '.';
+    assert_true(found > 0);
+    fuzz_object(input.bytes, input.size);
+    buffer_deinit(&input);
+}
+
 GAME_TEST(no_target_fails, GCC) {
     rig_shell(rig, 0, "'%s/tests/fuzz/make-inputs'", GRAFT_SOURCE_FOLDER);
     assert_int_equal(chdir(rig->folder), 0);
     for (const struct fuzz_target *target = fuzz_targets; target->name; target++)
         replay_inputs(rig, target);
+    replay_overlapping_sections();
+    replay_external_static();
     assert_int_equal(chdir("/"), 0);
 }
