@@ -19,6 +19,11 @@ enum {
 
 static const char manifest_name[] = "manifest";
 
+/* The notes follow. */
+struct manifest_head {
+    uint64_t seal, checksum;
+};
+
 static void make_folders(const char *path) {
     char *parent = path_directory(path);
     if (access(parent, F_OK) != 0 && strlen(parent) < strlen(path))
@@ -71,15 +76,34 @@ static uint64_t file_checksum(int folder, const char *name) {
     return memory_hash(0, sums, sizeof sums);
 }
 
-static uint64_t entry_checksum(const struct cache_entry *entry, const void *notes, size_t size) {
-    uint64_t sum = memory_hash(0, notes, size);
+/* Changes with any write to the file. */
+static uint64_t file_seal(int folder, const char *name) {
+    struct stat status = {0};
+    fstatat(folder, name, &status, 0);
+    int64_t parts[] = {stamp_time(status.st_mtim), stamp_time(status.st_ctim), (int64_t)status.st_ino, status.st_size};
+    return memory_hash(0, parts, sizeof parts);
+}
+
+static uint64_t sum_files(const struct cache_entry *entry, const struct buffer *notes,
+                          uint64_t (*of_file)(int folder, const char *name)) {
+    uint64_t sum = memory_hash(0, notes->bytes, notes->size);
     DIR *listing = opendir(entry->folder);
     for (const struct dirent *item; listing && (item = readdir(listing));)
         if (item->d_name[0] != '.' && !string_equal(item->d_name, manifest_name))
-            sum += memory_hash(file_checksum(entry->lock, item->d_name), item->d_name, strlen(item->d_name));
+            sum += memory_hash(of_file(entry->lock, item->d_name), item->d_name, strlen(item->d_name));
     if (listing)
         closedir(listing);
     return sum;
+}
+
+/* Files that nobody has written to need not be read through, unless the machine has gone down since: it may have stored
+ * their times, but not all of their contents. */
+static uint64_t entry_seal(const struct cache_entry *entry, const struct buffer *notes) {
+    struct buffer boot = {0};
+    file_read("/proc/sys/kernel/random/boot_id", MANIFEST_LIMIT, &boot);
+    uint64_t seal = memory_hash(sum_files(entry, notes, file_seal), boot.bytes, boot.size);
+    buffer_deinit(&boot);
+    return seal;
 }
 
 static char *entry_folder(const char *cache, uint64_t name) {
@@ -100,12 +124,13 @@ bool cache_open(struct cache_entry *entry, const char *cache, uint64_t name, str
         return false;
     char *path = string_format("%s/%s", entry->folder, manifest_name);
     struct buffer manifest = {0};
-    uint64_t sum = 0;
-    bool whole = file_read(path, MANIFEST_LIMIT, &manifest) && manifest.size > sizeof sum;
+    struct manifest_head head;
+    bool whole = file_read(path, MANIFEST_LIMIT, &manifest) && manifest.size > sizeof head;
     if (whole) {
-        memcpy(&sum, manifest.bytes, sizeof sum);
-        buffer_consume(&manifest, sizeof sum);
-        whole = sum == entry_checksum(entry, manifest.bytes, manifest.size);
+        memcpy(&head, manifest.bytes, sizeof head);
+        buffer_consume(&manifest, sizeof head);
+        whole =
+            head.seal == entry_seal(entry, &manifest) || head.checksum == sum_files(entry, &manifest, file_checksum);
     }
     if (whole) {
         buffer_append(notes, manifest.bytes, manifest.size);
@@ -179,9 +204,9 @@ static void make_room(const char *cache) {
 }
 
 bool cache_publish(const struct cache_entry *entry, const struct buffer *notes) {
-    uint64_t sum = entry_checksum(entry, notes->bytes, notes->size);
+    struct manifest_head head = {entry_seal(entry, notes), sum_files(entry, notes, file_checksum)};
     struct buffer manifest = {0};
-    buffer_append(&manifest, &sum, sizeof sum);
+    buffer_append(&manifest, &head, sizeof head);
     buffer_append(&manifest, notes->bytes, notes->size);
     char *path = string_format("%s/%s", entry->folder, manifest_name), *cache = path_directory(entry->folder);
     bool written = file_write(path, manifest.bytes, manifest.size);

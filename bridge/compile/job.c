@@ -19,93 +19,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum {
-    QUOTE_LIMIT = 500 /* bytes of what a failed compiler printed */
-};
-
-/* `variable` is NAME=VALUE, and is taken over. */
-static void set_variable(struct list *environment, char *variable) {
-    size_t name = strcspn(variable, "=") + 1;
-    for (size_t i = 0; i < environment->count; i++) {
-        if (strncmp(environment->items[i], variable, name) == 0) {
-            free(environment->items[i]);
-            environment->items[i] = variable;
-            return;
-        }
-    }
-    list_push(environment, variable);
-}
-
-static void add_overlay(const struct compile *compile, struct list *environment) {
-    static const char name[] = "LD_PRELOAD=";
-    const char *preload = "";
-    for (size_t i = 0; i < environment->count; i++)
-        if (string_starts_with(environment->items[i], name))
-            preload = (const char *)environment->items[i] + strlen(name);
-    struct list variables = {0};
-    overlay_add_variables(compile, preload, &variables);
-    for (size_t i = 0; i < variables.count; i++)
-        set_variable(environment, variables.items[i]);
-    list_deinit(&variables, NULL);
-}
-
-static enum process_priority priority_of(const struct compile_request *request) {
-    if (!request->background)
-        return PRIORITY_NORMAL;
-    return request->overlay ? PRIORITY_IDLE : PRIORITY_LOW;
-}
-
-/* Takes over `arguments`. */
-static void run(struct compile *compile, struct list *arguments, process_callback *done) {
-    const struct command *command = compile->request.command;
-    struct list environment = {0};
-    for (char **variable = environ; variable && *variable; variable++)
-        list_push(&environment, string_copy(*variable));
-    for (size_t i = 0; i < command->environment.count; i++)
-        set_variable(&environment, string_copy(command->environment.items[i]));
-    set_variable(&environment, string_copy("LC_ALL=C"));
-    set_variable(&environment, string_copy("CCACHE_DISABLE=1")); /* it may pose as the compiler */
-    set_variable(&environment, string_format("PWD=%s", command->directory));
-    set_variable(&environment, string_format("TMPDIR=%s", compile->compiler->scratch));
-    add_overlay(compile, &environment);
-    struct process_options options = {.arguments = (char **)arguments->items,
-                                      .directory = command->directory,
-                                      .environment = (char **)environment.items,
-                                      .timeout_ms = compile->compiler->timeout_ms,
-                                      .priority = priority_of(&compile->request)};
-    compile->process = process_start(compile->compiler->loop, &options, done, compile);
-    list_deinit(&environment, free);
-    list_deinit(arguments, free);
-}
-
-static void blame_compiler(struct compile *compile, const struct process_result *run) {
-    const struct command *command = compile->request.command;
-    struct list *diagnostics = &compile->result.diagnostics;
-    struct location top = {.file = command->file};
-    const char *printed = buffer_string(&run->errors);
-    list_deinit(diagnostics, diagnostic_destroy);
-    compile->result.compiler_failed = true;
-    if (process_write_error(run))
-        diagnostic_add(diagnostics, DIAGNOSTIC_FOLDER_UNWRITABLE, top, "The compiler can't write to %s: %s.",
-                       compile->compiler->scratch, strerror(process_write_error(run)));
-    else if (run->error == UV_ETIMEDOUT)
-        diagnostic_add(diagnostics, DIAGNOSTIC_COMPILER_FAILED, top, "%s did not finish in %g s, and was stopped.",
-                       command->compiler, compile->compiler->timeout_ms / 1000.0);
-    else if (run->error && access(command->directory, X_OK) != 0)
-        diagnostic_add(diagnostics, DIAGNOSTIC_COMPILER_FAILED, top,
-                       "The build folder %s is gone; configure the build again.", command->directory);
-    else if (run->error)
-        diagnostic_add(diagnostics, DIAGNOSTIC_COMPILER_MISSING, top, "The compiler %s can't be started: %s.",
-                       command->compiler, uv_strerror(run->error));
-    else if (run->signal)
-        diagnostic_add(diagnostics, DIAGNOSTIC_COMPILER_FAILED, top, "%s was ended by signal %d (%s).",
-                       command->compiler, run->signal, strsignal(run->signal));
-    else
-        diagnostic_add(diagnostics, DIAGNOSTIC_COMPILER_FAILED, top, "%s failed with status %d%s%.*s.",
-                       command->compiler, run->status, *printed ? ": " : "", (int)strnlen(printed, QUOTE_LIMIT),
-                       printed);
-}
-
 static char *copy_path(const struct compile *compile) {
     return string_format("%s/%s", compile->stem, path_name(compile->request.command->source));
 }
@@ -160,7 +73,7 @@ static void run_compiler(struct compile *compile) {
     }
     arguments_add(&arguments, "-MT", "unit", "-MF", NULL);
     list_push(&arguments, string_format("%s.d", compile->stem));
-    run(compile, &arguments, on_compiled);
+    job_run(compile, &arguments, on_compiled);
 }
 
 static void read_dependencies(struct compile *compile) {
@@ -242,7 +155,7 @@ static void explain(struct compile *compile) {
     struct list arguments = {0};
     add_common(compile, COMPILE_GENERATION, false, &arguments);
     arguments_add(&arguments, "-fsyntax-only", NULL);
-    run(compile, &arguments, on_explained);
+    job_run(compile, &arguments, on_explained);
 }
 
 static const struct diagnostic *find_error(const struct list *messages, bool placed) {
@@ -273,7 +186,7 @@ static void blame_driver(struct compile *compile, const struct process_result *r
     if (string_starts_with(printed, "[]\n")) /* gcc's JSON for no messages */
         printed += 3;
     buffer_append(&told.errors, printed, strcspn(printed, "\n"));
-    blame_compiler(compile, &told);
+    job_blame_compiler(compile, &told);
     process_result_deinit(&told);
 }
 
@@ -302,7 +215,7 @@ static void ask_second_opinion(struct compile *compile) {
     leave_preamble(compile);
     add_common(compile, COMPILE_AS_BUILT, true, &arguments);
     arguments_add(&arguments, "-S", "-o", "-", NULL);
-    run(compile, &arguments, on_second_opinion);
+    job_run(compile, &arguments, on_second_opinion);
 }
 
 static void on_compiled(void *user, struct process_result *run) {
@@ -314,7 +227,9 @@ static void on_compiled(void *user, struct process_result *run) {
     result->succeeded = process_succeeded(run);
     read_dependencies(compile);
     if (run->error || run->signal || process_write_error(run)) {
-        blame_compiler(compile, run);
+        if (compile->preamble && run->signal)
+            preamble_reject(compile->preamble);
+        job_blame_compiler(compile, run);
         compile_finish(compile);
         return;
     }
@@ -373,7 +288,7 @@ static void on_rewritten_compiled(void *user, struct process_result *run) {
     free(path);
     compile->result.succeeded = process_succeeded(run);
     if (!compile->result.succeeded)
-        blame_compiler(compile, run);
+        job_blame_compiler(compile, run);
     compile_finish(compile);
 }
 
@@ -392,10 +307,10 @@ static void on_preprocessed(void *user, struct process_result *result) {
         arguments_add(&arguments, "-x",
                       compile->request.command->language == LANGUAGE_C ? "cpp-output" : "c++-cpp-output", path, "-c",
                       "-o", compile->result.object, NULL);
-        run(compile, &arguments, on_rewritten_compiled);
+        job_run(compile, &arguments, on_rewritten_compiled);
     } else {
         if (text || !process_succeeded(result))
-            blame_compiler(compile, result);
+            job_blame_compiler(compile, result);
         compile_finish(compile);
     }
     free(path);
@@ -407,7 +322,7 @@ static void begin_compiling(struct compile *compile) {
         struct list arguments = {0};
         add_common(compile, COMPILE_REWRITTEN, false, &arguments);
         arguments_add(&arguments, "-E", NULL);
-        run(compile, &arguments, on_preprocessed);
+        job_run(compile, &arguments, on_preprocessed);
         return;
     }
     enum compile_goal goal = compile->request.goal;
@@ -433,7 +348,7 @@ static void on_identified(void *user, struct process_result *run) {
     uint64_t key = toolchain_key(compile->request.command);
     compile->process = NULL;
     if (!process_succeeded(run)) {
-        blame_compiler(compile, run);
+        job_blame_compiler(compile, run);
         compile_finish(compile);
         return;
     }
@@ -457,7 +372,7 @@ void job_begin(struct compile *compile) {
     }
     struct list arguments = {0};
     toolchain_probe_arguments(compile->request.command, &arguments);
-    run(compile, &arguments, on_identified);
+    job_run(compile, &arguments, on_identified);
 }
 
 void job_end(struct compile *compile) {

@@ -1,5 +1,5 @@
 /* What the files behind compiler.h share: compiler.c queues compiles, job.c takes one through its runs of the
- * compiler, and overlay.c shows it unsaved text. preamble.h has the rest. */
+ * compiler, job_run.c starts each, and overlay.c shows it unsaved text. preamble.h has the rest. */
 #pragma once
 
 #include "base/map.h"
@@ -17,7 +17,7 @@ struct compiler {
     char *folder;
     char *scratch;
     char *cache; /* null if there is none */
-    bool cache_is_full;
+    bool cache_has_failed;
     size_t processors;
     void (*prepared)(void *user);
     void *user;
@@ -54,6 +54,10 @@ void compile_finish(struct compile *compile);
 void job_begin(struct compile *compile);
 /* Stops its compiler and removes its files. */
 void job_end(struct compile *compile);
+
+/* job_run.c. Takes over `arguments`. */
+void job_run(struct compile *compile, struct list *arguments, process_callback *done);
+void job_blame_compiler(struct compile *compile, const struct process_result *run);
 
 /* overlay.c. If beginning fails, the compile goes on without, and is not `traced`. */
 void overlay_begin(struct compile *compile);

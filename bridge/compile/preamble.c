@@ -8,7 +8,6 @@
 #include "compile/job.h"
 #include "compile/messages.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -173,21 +172,12 @@ static bool changes_meaning(const struct preamble *preamble) {
     return false;
 }
 
-/* A compiler that can't write its output says so in its own words, and may blame a line for it. */
-static bool ran_out_of_room(const struct compile_result *result) {
-    for (size_t i = 0; i < result->diagnostics.count; i++) {
-        const char *message = ((const struct diagnostic *)result->diagnostics.items[i])->message;
-        if (strstr(message, strerror(ENOSPC)) || strstr(message, strerror(EDQUOT)))
-            return true;
-    }
-    return result->compiler_failed;
-}
-
 static void on_built(void *user, struct compile_result *result) {
     struct preamble *preamble = user;
     struct compiler *compiler = preamble->compiler;
-    bool blames_cache = preamble->entry.folder && ran_out_of_room(result);
-    compiler->cache_is_full |= blames_cache;
+    /* The cache may be full, or out of the compiler's reach. */
+    bool blames_cache = preamble->entry.folder && result->compiler_failed;
+    compiler->cache_has_failed |= blames_cache;
     preamble->build = NULL;
     list_take(&preamble->dependencies, &result->dependencies);
     list_take(&preamble->warnings, &result->diagnostics);
@@ -224,7 +214,7 @@ void preamble_build(struct compiler *compiler, struct compile_request request, c
     buffer_deinit(&text);
     if (!written) {
         preamble_release(preamble);
-        compiler->cache_is_full |= is_cached;
+        compiler->cache_has_failed |= is_cached;
         if (is_cached)
             preamble_build(compiler, request, outline, cut);
         return;

@@ -43,7 +43,7 @@ static uint64_t entry_name(const struct preamble *preamble) {
 
 bool preamble_reserve(struct preamble *preamble) {
     const struct compiler *compiler = preamble->compiler;
-    return compiler->cache && !compiler->cache_is_full &&
+    return compiler->cache && !compiler->cache_has_failed &&
            cache_create(&preamble->entry, compiler->cache, entry_name(preamble));
 }
 

@@ -82,6 +82,16 @@ static void on_helpers_compiled(void *user, struct compile_result *result) {
     on_compiled(user, result);
 }
 
+static void compile_again(struct reload *reload, struct planned_unit *unit, bool optimized, compile_rewriter *rewrite,
+                          compile_callback *done) {
+    if (reload_ends_as_rehearsal(reload))
+        return;
+    reload_end_stage(reload, STAGE_BIND);
+    reload->marking.unit = unit;
+    reload->marking.compile =
+        project_compile_rewritten(reload->session->project, unit->unit->source, optimized, rewrite, done, reload);
+}
+
 bool marking_add_helpers(struct reload *reload) {
     struct marking *marking = &reload->marking;
     for (size_t i = 0; reload->migration && i < reload->plan->units.count; i++) {
@@ -90,12 +100,7 @@ bool marking_add_helpers(struct reload *reload) {
         if (!source || !helpers_may_be_needed(migration_changes(reload->migration), unit) ||
             !list_push_unique(&marking->helped, source))
             continue;
-        if (reload_ends_as_rehearsal(reload))
-            return false;
-        reload_end_stage(reload, STAGE_BIND);
-        marking->unit = unit;
-        marking->compile = project_compile_rewritten(reload->session->project, source, !unit->is_marked, insert_helpers,
-                                                     on_helpers_compiled, reload);
+        compile_again(reload, unit, !unit->is_marked, insert_helpers, on_helpers_compiled);
         return false;
     }
     return true;
@@ -108,10 +113,7 @@ bool marking_rename(struct reload *reload) {
         struct unit *source = unit->unit->source;
         if (!source || !numbered_need_renaming(unit) || !list_push_unique(&marking->renamed, source))
             continue;
-        reload_end_stage(reload, STAGE_BIND);
-        marking->unit = unit;
-        marking->compile =
-            project_compile_rewritten(reload->session->project, source, true, rename_numbered, on_compiled, reload);
+        compile_again(reload, unit, true, rename_numbered, on_compiled);
         return false;
     }
     return true;
@@ -126,12 +128,7 @@ bool marking_settle(struct reload *reload) {
             return false;
         }
         if (construction == CONSTRUCTION_NEEDS_MARKS) {
-            if (reload_ends_as_rehearsal(reload))
-                return false;
-            reload_end_stage(reload, STAGE_BIND);
-            reload->marking.unit = unit;
-            reload->marking.compile = project_compile_rewritten(reload->session->project, unit->unit->source, false,
-                                                                insert_marks, on_compiled, reload);
+            compile_again(reload, unit, false, insert_marks, on_compiled);
             return false;
         }
     }

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "data/changes.h"
 #include "link/linker.h"
 #include "plan/initializers.h"
 #include "plan/review.h"
@@ -308,6 +309,16 @@ static const char *read_text(void *user, const char *file, unsigned generation) 
     return text ? text : project_text(reload->session->project, file, generation);
 }
 
+/* Planning a migration studies the whole game, which is too much to spend on text that may never be saved. */
+static bool is_too_much_to_rehearse(struct reload *reload) {
+    if (!reload->hooks.bound)
+        return false;
+    struct changes changes;
+    bool moves_data = changes_init(&changes, reload->session->layouts, reload->plan);
+    changes_deinit(&changes);
+    return moves_data && reload_ends_as_rehearsal(reload);
+}
+
 void reload_start(struct reload *reload) {
     struct session *session = reload->session;
     drop_plan(reload);
@@ -334,7 +345,7 @@ void reload_start(struct reload *reload) {
         finish(reload, fails ? EVENT_FAILED : EVENT_REFUSED);
         return;
     }
-    if (!marking_settle(reload))
+    if (!marking_settle(reload) || is_too_much_to_rehearse(reload))
         return;
     reload->migration = migration_create(session->layouts, reload->plan, &reload->diagnostics);
     struct list dependents = {0};

@@ -63,10 +63,12 @@ GAME_TEST(the_next_run_finds_a_preamble_unless_something_in_it_has_changed, GCC 
 GAME_TEST(a_damaged_entry_is_replaced, GCC | CLANG) {
     write_project(rig);
     run(rig, "", 1, "11");
+    desk_await_next_tick();
     rig_shell(rig, 0, "printf garbage | dd of=$(echo .cache/preambles/*/*ch) bs=1 seek=5000 conv=notrunc");
     assert_false(run(rig, "", 2, "12"));
     rig_shell(rig, 0, "truncate -s 100 .cache/preambles/*/manifest");
     assert_false(run(rig, "", 3, "13"));
+    rig_shell(rig, 0, "chmod u+x .cache/preambles/*/*ch");
     assert_true(run(rig, "", 4, "14"));
 }
 

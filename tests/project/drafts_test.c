@@ -9,6 +9,7 @@ static void expect_reload(struct rig *rig, const char *draft, const char *frame)
 }
 
 static void start(struct rig *rig) {
+    rig_name_folder(rig, "my caf\xC3\xA9");
     rig_write(rig, "speed.h", "#define SPEED 1\nint other(void);\n");
     rig_write(rig, "other.c", "#include \"speed.h\"\nint other(void) { return SPEED * 100; }\n");
     rig_write(rig, "game.c",
@@ -81,6 +82,30 @@ GAME_TEST(a_draft_after_an_undo_and_one_that_is_refused, GCC | DAP) {
     assert_null(pick(rig_request(rig, "graft/status", ""), "diagnostics.0"));
     expect_save(rig, "failed");
     expect_diagnostic(rig, .code = "undefined-symbol", .file = "game.c", .at = "printf");
+}
+
+GAME_TEST(a_draft_can_be_withdrawn_and_one_too_large_is_refused, GCC | DAP) {
+    start(rig);
+    const char *file = rig_path(rig, "game.c");
+    rig_request(rig, "graft/draft", "'file': '%s', 'text': 'int a;'", file);
+    rig_request(rig, "graft/draft", "'file': '%s', 'text': null", file);
+    rig_request(rig, "graft/draft", "'file': '%s', 'text': 'int b;', 'breakpoints': true", file);
+    const cJSON *refusal =
+        rig_response(rig, rig_send(rig, "graft/draft", "'file': '%s', 'text': '%*s'", file, 5 << 20, ""));
+    expect_contains(rig, pick_text(refusal, "message"), "4 MB at most");
+    assert_null(pick(rig_request(rig, "graft/status", ""), "drafts.0"));
+    expect_frame(rig, "one 2 100");
+}
+
+GAME_TEST(a_drafted_layout_leaves_the_data_alone_until_the_save, GCC | DAP) {
+    rig_write(rig, "game.c",
+              "#include <stdio.h>\nstatic struct { int score; } player = {7};\n"
+              "void frame(void) { printf(\"%d %zu\", player.score++, sizeof player); }\n");
+    rig_start(rig);
+    rig_edit(rig, "game.c", "int score; } player = {7}", "int lives, score; } player = {3, 7}");
+    rig_draft(rig, "game.c");
+    expect_frame(rig, "7 4");
+    expect_reload(rig, "compiled", "8 8");
 }
 
 GAME_TEST(a_new_global_of_a_draft_is_constructed_at_the_save, GCC | CLANG | DAP) {
