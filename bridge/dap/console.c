@@ -4,6 +4,7 @@
 #include "base/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void delete_request(void *request) {
     cJSON_Delete(request);
@@ -37,7 +38,7 @@ void console_take_event(struct adapter *adapter, const cJSON *event) {
     cJSON *request = map_get_number(&adapter->console.waiting, id);
     const char *output = json_string(event, "output"), *value = json_string(event, "value");
     if (output && output[0])
-        editor_say(&adapter->editor, "stdout", "%s", output);
+        editor_say(&adapter->editor, "stdout", "%.*s", (int)strlen(output) - string_ends_with(output, "\n"), output);
     if (!request)
         return;
     struct buffer errors = {0};

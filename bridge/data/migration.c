@@ -6,6 +6,7 @@
  *     roots      the variables to start from, and which of them move (locals finds those of a frame)
  *     vtables    the values that vptrs have, with their classes and their new values
  *     old_code   the stored lambdas and the coroutines that can't follow the edit
+ *     leftovers  the same for the callbacks of snippets
  *     lifetimes  which C++ variables are constructed, and what destroys them
  *     sites      what the callers of malloc() suggest about their blocks
  *

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "data/erased.h"
+#include "data/leftovers.h"
 #include "plan/references.h"
 
 #include <stdlib.h>
@@ -95,6 +96,7 @@ void old_code_find(struct roots *roots, struct list *all) {
     for (size_t i = 0; i < images->count; i++)
         if (((struct image *)images->items[i])->dwarf)
             weigh_coroutines(roots, images->items[i], all);
+    leftovers_find(roots, all);
 }
 
 void old_code_destroy(void *code) {

@@ -34,3 +34,6 @@ enum {
 /* Whether these bytes can end with a call. Code can't be decoded backwards, so other bytes may pass too. */
 bool instruction_may_end_in_call(const unsigned char bytes[INSTRUCTION_CALL_LIMIT]);
 bool instruction_is_system_call(const unsigned char bytes[INSTRUCTION_SYSTEM_CALL_SIZE]);
+
+/* If these bytes load a whole address into a register, as the large code model does: where it is in them. Else 0. */
+uint64_t instruction_find_address(const uint8_t *code, uint64_t size);

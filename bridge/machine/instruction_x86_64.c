@@ -196,3 +196,8 @@ bool instruction_may_end_in_call(const unsigned char bytes[INSTRUCTION_CALL_LIMI
 bool instruction_is_system_call(const unsigned char bytes[INSTRUCTION_SYSTEM_CALL_SIZE]) {
     return bytes[0] == 0x0F && bytes[1] == 0x05;
 }
+
+/* movabs: REX.W, then B8 plus the register. */
+uint64_t instruction_find_address(const uint8_t *code, uint64_t size) {
+    return size >= 2 + sizeof(uint64_t) && (code[0] & 0xfe) == 0x48 && (code[1] & 0xf8) == 0xb8 ? 2 : 0;
+}

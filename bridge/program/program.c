@@ -36,6 +36,7 @@ void program_destroy(struct program *program) {
     map_deinit(&program->index->scopes, scope_destroy);
     map_deinit(&program->index->versions, NULL);
     map_deinit(&program->index->moves, NULL);
+    list_deinit(&program->guests, NULL);
     list_deinit(&program->units, unit_destroy);
     list_deinit(&program->images, image_destroy);
     list_deinit(&program->index->unloaded_units, unit_destroy);
@@ -131,6 +132,7 @@ void program_add_guest_code(struct program *program, struct live_unit *guest, st
     Dwarf_Die die = {0};
     image_next_unit(image, &(Dwarf_CU *){NULL}, &die);
     list_push(&program->images, image);
+    list_push(&program->guests, version);
     version->unit = guest;
     add_version(program, version, image, &die);
     for (size_t i = 0; i < version->definitions.count; i++) {

@@ -71,6 +71,7 @@ struct program {
     struct list images; /* of struct image, in load order, generations too */
     struct list units;  /* of struct live_unit */
     struct sources *sources;
+    struct list guests; /* of struct version: the snippets that are loaded */
     unsigned generation;
     uint64_t tls_used; /* of the runtime's room for new thread-locals */
     struct map hooks;  /* a library function's name -> the address of the hook that new code calls instead */

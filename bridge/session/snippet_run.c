@@ -87,21 +87,31 @@ static void take_value(struct snippet *snippet, uint64_t address) {
     game_send(session->game, (enum wire_kind)WIRE_SNIPPET_SEEN, NULL, 0);
 }
 
-/* The crash is the snippet's to show, and is over when the next one runs. */
+/* The line of its own that a crash in one of the game's functions was called from. */
+static struct location find_own_line(const struct snippet *snippet, const struct diagnostic *crash) {
+    if (crash && string_equal(crash->location.file, snippet->file))
+        return crash->location;
+    for (size_t i = 0; crash && i < crash->notes.count; i++)
+        if (string_equal(((struct diagnostic *)crash->notes.items[i])->location.file, snippet->file))
+            return ((struct diagnostic *)crash->notes.items[i])->location;
+    return (struct location){.file = snippet->file};
+}
+
+/* The crash is the snippet's to show, and is over when the next one runs. Of the recovery's message the cause is kept,
+ * which is its first sentence. */
 static void explain_end(struct snippet *snippet) {
     struct diagnostic *crash = snippet->crashes.count ? snippet->crashes.items[snippet->crashes.count - 1] : NULL;
-    struct location place = crash ? crash->location : (struct location){.file = snippet->file};
+    struct location place = find_own_line(snippet, crash);
+    const char *cause = crash ? crash->message : "A crash that the game has had before", *end = strstr(cause, "(). ");
+    struct diagnostic *told = snippet->overran && (!crash || crash->kind == DIAGNOSTIC_ABANDONED_CALL)
+                                  ? diagnostic_add(&snippet->diagnostics, DIAGNOSTIC_SNIPPET_TIMEOUT, place,
+                                                   "The snippet was stopped here after %u s.", snippet->timeout_s)
+                                  : diagnostic_add(&snippet->diagnostics, DIAGNOSTIC_CRASH, place,
+                                                   "%.*s. The snippet ended there, and the game goes on.",
+                                                   (int)(end ? (size_t)(end + 2 - cause) : strlen(cause)), cause);
     recovery_forget(snippet->session->recovery, &snippet->crashes);
-    if (snippet->overran && (!crash || crash->kind == DIAGNOSTIC_ABANDONED_CALL)) {
-        struct diagnostic *stop = diagnostic_add(&snippet->diagnostics, DIAGNOSTIC_SNIPPET_TIMEOUT, place,
-                                                 "The snippet was stopped here after %u s.", snippet->timeout_s);
-        if (crash)
-            list_take(&stop->notes, &crash->notes);
-    } else if (crash) {
-        diagnostics_merge(&snippet->diagnostics, &snippet->crashes);
-    }
-    if (!diagnostics_have_error(&snippet->diagnostics))
-        diagnostic_add(&snippet->diagnostics, DIAGNOSTIC_CRASH, place, "The snippet did not run to its end.");
+    if (crash)
+        list_take(&told->notes, &crash->notes);
 }
 
 static void take_ran(struct snippet *snippet, const struct wire_snippet_ran *ran, size_t size) {

@@ -3,7 +3,7 @@
 
 static double time_request(struct rig *rig, const char *fields) {
     double start = now_ms();
-    rig_request(rig, "graft/eval", "%s", fields);
+    rig_request(rig, "graft/eval", fields);
     assert_true(cJSON_IsTrue(pick(expect_event(rig, "evaluated"), "ran")));
     return now_ms() - start;
 }

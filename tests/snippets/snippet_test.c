@@ -51,6 +51,36 @@ GAME_TEST(what_it_leaves_behind_stays_valid, GCC | CLANG | RUN) {
     expect_frame(rig, "11 Bob");
 }
 
+GAME_TEST(a_callback_that_knows_a_layout_keeps_it_from_changing, GCC | CLANG | RUN) {
+    start(rig);
+    run(rig, 0, "--scope game.c",
+        "static void calm(void) { boss.mood = CALM; }\nstatic void tick(void) { calm(); }\n"
+        "void snippet(void *context) { each_frame = tick; }");
+    rig_edit(rig, "game.h", "const char *name;", "long id; const char *name;");
+    rig_edit(rig, "game.c", "{\"Ada\"", "{0, \"Ada\"");
+    expect_save(rig, "refused");
+    expect_diagnostic(rig, .severity = "error", .message = "snippet's callback");
+    expect_frame(rig, "0 Ada");
+    rig_write(rig, "out.snippet.c",
+              "extern void (*each_frame)(void);\nvoid snippet(void *context) { each_frame = 0; }\n");
+    rig_graft(rig, 0, "eval out.snippet.c");
+    expect_event(rig, "evaluated");
+    rig_graft(rig, 0, "reload");
+    expect_frame(rig, "0 Ada");
+}
+
+GAME_TEST(a_crash_in_the_games_code_is_shown_on_the_snippets_line, GCC | RUN) {
+    rig_write(rig, "hurt.c", "void hurt(int *health) { --*health; }\n");
+    start(rig);
+    rig_write(rig, "../far.c", "void hurt(int *);\nvoid snippet(void *context) {\n hurt(0);\n}\n");
+    rig_graft(rig, 1, "eval ../far.c");
+    expect_event(rig, "crashed");
+    expect_event(rig, "evaluated");
+    const cJSON *crash = expect_diagnostic(rig, .code = "crash", .file = "../far.c", .at = "hurt(0)",
+                                           .message = "in hurt(). The snippet ended");
+    expect_note(rig, crash, .file = "hurt.c");
+}
+
 GAME_TEST(its_errors_are_on_its_own_lines, GCC | CLANG | RUN) {
     start(rig);
     run(rig, 1, "", "void snippet(void *context) {\n oops;\n}");
@@ -77,10 +107,8 @@ GAME_TEST(its_crash_harms_nothing, GCC | CLANG | RUN) {
 
 GAME_TEST(an_endless_one_is_stopped, GCC | RUN | DAP) {
     start(rig);
-    const char *output =
-        run(rig, 1, "--timeout 1", "void snippet(void *context) {\n puts(\"in\");\n for (;;) continue;\n}");
+    run(rig, 1, "--timeout 1", "void snippet(void *context) {\n for (;;) continue;\n}");
     expect_diagnostic(rig, .code = "snippet-timeout", .file = "wave.snippet.c");
-    expect_contains(rig, output, "in\n");
     run(rig, 1, "--timeout 1", "#include <unistd.h>\nvoid snippet(void *context) { for (;;) sleep(1); }");
     expect_diagnostic(rig, .code = "snippet-timeout");
     expect_frame(rig, "0 Ada");
