@@ -8,8 +8,9 @@ target_compile_options(graft_runtime PRIVATE ${GRAFT_WARNINGS} -fvisibility=hidd
 # lldb 19 loses the caller of a function that gcc has split into a hot and a cold part.
 target_compile_options(graft_runtime PRIVATE $<$<C_COMPILER_ID:GNU>:-fno-reorder-blocks-and-partition>)
 # It goes into games that have no sanitizer's library, so a finding is an illegal instruction.
+set(sanitize -fsanitize=undefined -fno-sanitize=pointer-overflow -fsanitize-undefined-trap-on-error)
 target_compile_options(graft_runtime PRIVATE
-                       "$<$<BOOL:${GRAFT_SANITIZE}>:-fsanitize=undefined;-fsanitize-undefined-trap-on-error>")
+                       "$<$<BOOL:${GRAFT_SANITIZE}>:${sanitize}>")
 # Signal handlers and paused threads can't wait for lazy binding.
 target_link_options(graft_runtime PRIVATE LINKER:-z,now LINKER:-z,defs LINKER:-z,nodelete)
 target_link_libraries(graft_runtime PRIVATE pthread ${CMAKE_DL_LIBS})

@@ -39,11 +39,13 @@ GAME_TEST(generations_and_caches_are_private_whatever_the_umask, GCC | CLANG) {
     rig->graft = rig_path(rig, "careless");
     rig_shell(rig, 0, "mkdir temporary cache");
     reload_code_constant_and_layout(rig);
+    rig_await_prepared(rig);
     const char *session = rig_format(rig, "%s/session-%d", folder, rig->graft_pid);
     assert_string_equal(rig_shell(rig, 0, "stat -c %%a %s %s", folder, session), "700\n700\n");
     assert_string_equal(rig_shell(rig, 0, "grep -o '/.*/generation-' /proc/%d/maps | sort -u", rig_game_pid(rig)),
                         rig_format(rig, "%s/generation-\n", session));
-    assert_string_equal(rig_shell(rig, 0, "find temporary cache -mindepth 1 -maxdepth 1 -perm /077"), "");
+    assert_string_equal(rig_shell(rig, 0, "find temporary cache -mindepth 1 -maxdepth 1 -printf '%%p %%m'"),
+                        "cache/graft 700");
 }
 
 /* The kernel marks a program as set-uid whenever it starts with another effective user or group than the real one.
