@@ -55,6 +55,7 @@ static void on_compiled(void *user, struct compile_result *result) {
     list_push(&inputs, string_copy(self->command->file));
     if (file_read(self->command->file, SOURCE_SIZE_LIMIT, &text))
         compiler_prepare(self->project->compiler, self->command, buffer_string(&text), PREAMBLE_WHOLE);
+    self->project->was_preparing |= project_is_preparing(self->project); /* or its end would be no news */
     self->done(self->user, &object, &inputs, &result->diagnostics);
     list_deinit(&inputs, free);
     buffer_deinit(&object);
