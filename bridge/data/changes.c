@@ -170,12 +170,22 @@ static struct planned_unit *planned(const struct changes *changes, const struct 
     return NULL;
 }
 
+/* Only a header that some unit is known to include has a path that can be compared. */
+static bool does_not_include(const struct changes *changes, const struct live_unit *unit, const char *header) {
+    if (!unit->inputs.count || unit->has_unknown_inputs || map_get(&unit->inputs, header))
+        return false;
+    for (size_t i = 0; i < changes->plan->units.count; i++)
+        if (map_get(&((struct planned_unit *)changes->plan->units.items[i])->unit->inputs, header))
+            return true;
+    return false;
+}
+
 bool changes_may_reach(const struct changes *changes, const struct change *change, const struct live_unit *unit) {
     struct planned_unit *reloaded = planned(changes, unit, NULL);
     if (!reloaded)
         return false;
     const char *file = entry_file(change->entry);
-    if (string_equal(file, unit->file) || !planned(changes, NULL, file))
+    if (string_equal(file, unit->file) || (!planned(changes, NULL, file) && !does_not_include(changes, unit, file)))
         return true;
     const struct catalog *after = map_get_number(&changes->fresh.by_unit, (uintptr_t)reloaded->after->die.addr);
     struct entry *same = map_get(&after->by_key, change->entry->key);

@@ -15,6 +15,7 @@ struct program *program_create(void) {
 static void unit_destroy(void *unit) {
     struct live_unit *self = unit;
     map_deinit(&self->statics, NULL);
+    map_deinit(&self->inputs, NULL);
     list_deinit(&self->versions, version_destroy);
     free(self->file);
     free(self);

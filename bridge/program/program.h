@@ -61,8 +61,10 @@ struct version {
 struct live_unit {
     char *file;
     struct image *module;
-    struct unit *source;  /* the project's unit; null if there is no command for it, so that it can't reload */
-    bool gone;            /* its file has been removed, so another may define what it did */
+    struct unit *source; /* the project's unit; null if there is no command for it, so that it can't reload */
+    bool gone;           /* its file has been removed, so another may define what it did */
+    struct map inputs;   /* the paths of the files that any version was made from; filled in as it is reloaded */
+    bool has_unknown_inputs;
     struct list versions; /* private: oldest first */
     struct map statics;   /* private: key -> identity */
 };

@@ -45,6 +45,18 @@ const char *object_file_text(const struct object_file *object, const char *file)
     return NULL;
 }
 
+static void list_inputs(const struct inputs *inputs, struct map *paths) {
+    for (size_t i = 0; i < inputs->count; i++)
+        map_put(paths, inputs->items[i].source->path, inputs->items[i].source->path);
+}
+
+bool object_file_list_inputs(const struct object_file *object, struct map *paths) {
+    const struct member *member = (const struct member *)object->unit;
+    list_inputs(&((const struct object *)object)->inputs, paths);
+    list_inputs(&member->running, paths);
+    return member->scanned;
+}
+
 bool object_is_current(const struct object *object) {
     return object && !object->outdated && inputs_are_current(&object->inputs);
 }

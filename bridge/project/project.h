@@ -7,6 +7,7 @@
 #pragma once
 
 #include "base/list.h"
+#include "base/map.h"
 
 #include <stdint.h>
 #include <time.h>
@@ -144,6 +145,10 @@ void object_file_distrust(struct object_file *object);
 /* The text of one of the project's files as it went into the object, or null. */
 const char *object_file_text(const struct object_file *object, const char *file);
 
+/* Puts the paths of the project's files that went into the object, or into its unit's running code, into a map, each
+ * under itself. They last as long as the project. Returns false if those of the running code are not all known. */
+bool object_file_list_inputs(const struct object_file *object, struct map *paths);
+
 /* The object's code runs now. If a newer save came meanwhile, its unit stays pending. */
 void project_applied(struct project *project, struct object_file *object, unsigned generation);
 
@@ -174,10 +179,10 @@ typedef void snippet_compiled(void *user, struct buffer *object, const struct li
                               const struct list *diagnostics);
 
 struct snippet_request {
-    const char *file;  /* any */
-    struct unit *unit; /* whose flags it takes */
-    bool in_scope;     /* as if it followed the unit's text */
-    bool sees_private; /* members of classes */
+    const char *file;                               /* any */
+    struct unit *unit;                              /* whose flags it takes */
+    bool in_scope;                                  /* as if it followed the unit's text */
+    bool sees_private;                              /* members of classes */
     char *(*rewrite)(void *user, const char *text); /* see COMPILE_REWRITTEN; may be null */
 };
 

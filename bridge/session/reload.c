@@ -287,6 +287,7 @@ static bool add_member_object(struct reload *reload, const struct member_object 
 static bool add_object(struct reload *reload, struct object_file *object) {
     struct tracked_unit *tracked = modules_find_unit(reload->session, object->unit);
     struct buffer contents = {0};
+    tracked->live->has_unknown_inputs |= !object_file_list_inputs(object, &tracked->live->inputs);
     bool good = file_read(marking_path(&reload->marking, object), OBJECT_SIZE_LIMIT, &contents);
     if (good)
         good = plan_add(reload->plan, tracked->live, object->path, &contents, &reload->diagnostics);

@@ -93,6 +93,24 @@ GAME_TEST(main_using_a_field_through_an_extern_pointer_is_refused, GCC | CLANG) 
     expect_refusal(rig, "main() is running code");
 }
 
+GAME_TEST(an_edited_main_is_in_the_way_only_if_it_includes_the_header, GCC | CLANG) {
+    start_with_main(rig, "", owner);
+    rig_edit(rig, "main.c", "play(world);", "play(world), puts(\"later\");");
+    rig_edit(rig, "world.h", "int level;", "long seed; int level;");
+    expect_save(rig, "reloaded");
+    expect_diagnostic(rig, .code = "running-function", .file = "main.c");
+    expect_frame(rig, "3 2");
+}
+
+GAME_TEST(or_did_when_it_was_called, GCC | CLANG) {
+    start_with_main(rig, "#include \"world.h\"",
+                    "int main(void) { struct world *w = create(); while (next_frame() && w->level) play(w); }");
+    rig_await_prepared(rig);
+    rig_edit(rig, "main.c", "#include \"world.h\"", "");
+    rig_edit(rig, "main.c", " && w->level", "");
+    expect_refusal(rig, "main() is running code");
+}
+
 GAME_TEST(a_unit_that_cannot_be_recompiled_is_refused, GCC) {
     rig_write(rig, "build.sh",
               "mkdir -p build && $CC $FLAGS *.c -o build/game $LIBS &&\n"
