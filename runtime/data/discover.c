@@ -226,9 +226,20 @@ static void start_from_removed(struct run *run, struct region *region) {
         walk(run, &visitor, type_of(run, region), region->start, region->size, 0);
 }
 
+/* A coroutine may keep its stack or its registers in a variable, so that its locals have no regions of their own. */
+static void start_from_enclosed_locals(struct run *run) {
+    for (uint32_t i = 0; i < run->plan->tables[WIRE_ROOTS].count; i++) {
+        const struct wire_root *root = &run->roots[i];
+        const struct region *host = root->kind == WIRE_ROOT_LOCAL ? regions_find(&run->variables, root->address) : NULL;
+        if (host && run->roots[host->origin].kind < WIRE_ROOT_LOCAL)
+            add_view(run, root->address, &run->types[root->type]);
+    }
+}
+
 void discover(struct run *run) {
     size_t views_done = 0;
     for_each_region(run, start_from);
+    start_from_enclosed_locals(run);
     exhaust(run, &views_done);
     struct region *variables = run->variables.all.items;
     for (size_t i = 0; i < run->variables.all.count; i++)

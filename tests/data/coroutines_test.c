@@ -62,6 +62,23 @@ GAME_TEST(what_a_coroutine_alone_holds_follows_and_so_does_its_context, GCC | CL
     expect_frame(rig, "3 3");
 }
 
+GAME_TEST(also_if_its_stack_and_its_context_are_statics, GCC | CLANG) {
+    rig->flags = rig->compiler == GCC ? "-O2" : "-O0";
+    start_game(rig, "static void script(void) { for (struct hero *h = create();; yield()) play(h); }",
+               "void frame(void) {\n"
+               "    static ucontext_t context;\n"
+               "    static char stack[65536];\n"
+               "    if (!self) {\n"
+               "        getcontext(self = &context);\n"
+               "        context.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};\n"
+               "        makecontext(&context, script, 0);\n"
+               "    }\n"
+               "    swapcontext(&host, &context);\n"
+               "}");
+    change_hero(rig, "reloaded");
+    expect_frame(rig, "3 2");
+}
+
 GAME_TEST(a_coroutine_whose_stack_is_freed_is_in_nobody_s_way, GCC) {
     start_game(rig, scene,
                "void frame(void) { start(); swapcontext(&host, &task->context); free(task->context.uc_stack.ss_sp); }");
