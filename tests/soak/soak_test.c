@@ -5,7 +5,7 @@
  * Timing decides how far a save has come when the next one follows, and where the workers are in a pause. It decides
  * nothing that is checked: a burst is judged by its end, and an edit that a worker was in the way of is tried again.
  *
- * GRAFT_SOAK_EDITS is the number of saves, and GRAFT_SOAK_SEED chooses them. */
+ * GRAFT_SOAK_EDITS is the number of saves, GRAFT_SOAK_SEED chooses them, and GRAFT_SOAK_OPTIMIZE is the -O level. */
 #include "model.h"
 
 #include <stdio.h>
@@ -294,10 +294,10 @@ static long resident_mb(struct rig *rig, pid_t pid) {
 
 static void report(const struct soak *soak) {
     print_message("%d saves in %.0f s: %d bursts, %d reloads (%d moved data), %d failed, %d refused (%d for a worker), "
-                  "%d crashes, %d breakpoints; the game has %ld MB\n",
+                  "%d crashes, %d breakpoints; the game has %ld MB, and Graft %ld\n",
                   soak->edits, (double)(uv_hrtime() - soak->started) / 1e9, soak->bursts, soak->generations,
                   soak->migrations, soak->failures, soak->refusals, soak->retries, soak->crashes, soak->breakpoints,
-                  resident_mb(soak->rig, rig_game_pid(soak->rig)));
+                  resident_mb(soak->rig, rig_game_pid(soak->rig)), resident_mb(soak->rig, soak->rig->graft_pid));
     fflush(stdout);
 }
 
@@ -311,7 +311,7 @@ GAME_TEST(the_game_agrees_with_its_model_after_every_edit, GCC | CLANG | DAP) {
     struct soak soak = {.rig = rig, .dice = {.state = {rig->compiler, seed & 0xffff, seed >> 16 & 0xffff}}};
     sources_init(&soak.saved, rig);
     soak.model.running = soak.text = soak.saved;
-    rig->flags = "-pthread";
+    rig->flags = rig_format(rig, "-O%d", setting("GRAFT_SOAK_OPTIMIZE", 0));
     rig_start(rig);
     check_frame(&soak, false);
 

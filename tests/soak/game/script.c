@@ -9,7 +9,7 @@ struct plot {
     PLOT;
 };
 
-static void play_scene(struct plot *plot) {
+__attribute__((noinline)) static void play_scene(struct plot *plot) {
     FLAW;
     print_number(" script=", STAMP);
     print_number(" scene=", ++plot->scenes);
