@@ -23,6 +23,27 @@ need_build_tools() {
     need_library sdl2 libsdl2-dev
 }
 
+# The tests take clang-19 where there is one.
+clang_program() {
+    command -v clang-19 || command -v clang
+}
+
+has_sanitizer_runtime() {
+    find "$("$(clang_program)" -print-resource-dir)/lib/" -name 'libclang_rt.asan*.a' | grep .
+}
+
+# Installs all that is missing so far, since the runtime's package is named after clang's version.
+need_clang_with_sanitizers() {
+    need clang "clang-19|clang" clang_program
+    install_missing
+
+    local version
+    version=$("$(clang_program)" -dumpversion)
+    need "clang's sanitizer runtime" "libclang-rt-${version%%.*}-dev|libclang-common-${version%%.*}-dev" \
+        has_sanitizer_runtime
+    install_missing
+}
+
 # configure FOLDER [CMAKE_OPTION]...: a folder that was configured before keeps its generator.
 configure() {
     CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S . -B "$@" --log-level=WARNING

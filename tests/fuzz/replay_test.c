@@ -27,20 +27,40 @@ static void replay_inputs(struct rig *rig, const struct fuzz_target *target) {
     globfree(&inputs);
 }
 
-/* Binding the first section of code once wrote over the file's header. */
-static void replay_overlapping_sections(void) {
-    struct buffer input = read_input("inputs/object/gcc-unit.c");
-    Elf64_Shdr *header = (Elf64_Shdr *)(input.bytes + ((const Elf64_Ehdr *)input.bytes)->e_shoff);
-    while (!(header->sh_flags & SHF_EXECINSTR) || !header->sh_size)
+static Elf64_Shdr *first_section(const struct buffer *object, Elf64_Word type) {
+    Elf64_Shdr *header = (Elf64_Shdr *)(object->bytes + ((const Elf64_Ehdr *)object->bytes)->e_shoff);
+    while (header->sh_type != type || !header->sh_size)
         header++;
-    header->sh_offset = 3;
-    fuzz_object(input.bytes, input.size);
-    const char *error = NULL;
-    assert_null(object_create("unit.o", &input, &error));
-    assert_string_equal(error, "its sections overlap");
+    return header;
 }
 
-/* An external symbol with a dot was once filed as a numbered static. */
+/* Takes over `object`. */
+static void expect_refused(struct buffer *object, const char *reason) {
+    const char *error = NULL;
+    fuzz_object(object->bytes, object->size);
+    assert_null(object_create("unit.o", object, &error));
+    assert_string_equal(error, reason);
+}
+
+/* Binding such a section would write over the file's header. */
+static void replay_overlapping_sections(void) {
+    struct buffer input = read_input("inputs/object/gcc-unit.c");
+    first_section(&input, SHT_PROGBITS)->sh_offset = 3;
+    expect_refused(&input, "its sections overlap");
+}
+
+/* A static that has its section to itself would be taken for an external. */
+static void replay_global_section_symbols(void) {
+    struct buffer input = read_input("inputs/object/clang-unit.c");
+    const Elf64_Shdr *table = first_section(&input, SHT_SYMTAB);
+    Elf64_Sym *symbols = (Elf64_Sym *)(input.bytes + table->sh_offset);
+    for (size_t i = 0; i < table->sh_size / sizeof *symbols; i++)
+        if (ELF64_ST_TYPE(symbols[i].st_info) == STT_SECTION)
+            symbols[i].st_info = ELF64_ST_INFO(STB_GLOBAL, STT_SECTION);
+    expect_refused(&input, "a section's symbol is not local");
+}
+
+/* An external symbol with a dot looks like a numbered static. */
 static void replay_external_static(void) {
     struct buffer input = read_input("inputs/object/clang-unit.cpp");
     static const char name[] = "_ZZ6sharedvE3box";
@@ -58,6 +78,7 @@ GAME_TEST(no_target_fails, GCC) {
     for (const struct fuzz_target *target = fuzz_targets; target->name; target++)
         replay_inputs(rig, target);
     replay_overlapping_sections();
+    replay_global_section_symbols();
     replay_external_static();
     assert_int_equal(chdir("/"), 0);
 }
