@@ -70,15 +70,24 @@ static void choose_folder(struct preamble *preamble) {
     preamble->header = string_format("%s/graft-preamble.h", preamble->folder);
 }
 
+/* Releasing one may start another compile, which looks through the preambles; so all leave the list first. */
+static void forget_all(struct compiler *compiler, struct list *preambles) {
+    for (size_t i = 0; i < preambles->count; i++)
+        list_remove(&compiler->preambles, preambles->items[i]);
+    list_deinit(preambles, preamble_release);
+}
+
 /* Keeps the most recently used that fit the limits, and at least one. */
 static void make_room(struct compiler *compiler) {
     int64_t size = 0;
+    struct list excess = {0};
     for (size_t i = compiler->preambles.count, seen = 0; i-- > 0; seen++) {
         struct preamble *preamble = compiler->preambles.items[i];
         size += preamble->size;
         if (seen && (seen >= COUNT_LIMIT || size > SIZE_LIMIT))
-            forget(preamble);
+            list_push(&excess, preamble);
     }
+    forget_all(compiler, &excess);
 }
 
 static int64_t precompiled_size(const struct preamble *preamble, bool is_clang) {
@@ -91,6 +100,7 @@ static int64_t precompiled_size(const struct preamble *preamble, bool is_clang) 
 static struct preamble *find_known(const struct compiler *compiler, uint64_t key, bool as_built) {
     for (size_t i = 0; i < compiler->preambles.count; i++) {
         struct preamble *preamble = compiler->preambles.items[i];
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): list_remove() has taken out any that is freed */
         if (preamble->key == key && preamble->as_built == as_built)
             return preamble;
     }
@@ -228,12 +238,14 @@ void preamble_build(struct compiler *compiler, struct compile_request request, c
 
 /* A draft's directives change as they are typed, and only the last are worth finishing. */
 static void drop_unfinished(struct compiler *compiler, const struct compile_request *request) {
+    struct list unfinished = {0};
     for (size_t i = compiler->preambles.count; i-- > 0;) {
         struct preamble *preamble = compiler->preambles.items[i];
         if (preamble->build && preamble->build->request.background && preamble->command == request->command &&
             preamble->as_built == request->as_built)
-            forget(preamble);
+            list_push(&unfinished, preamble);
     }
+    forget_all(compiler, &unfinished);
 }
 
 void compiler_prepare(struct compiler *compiler, struct command *command, const char *text,

@@ -140,6 +140,7 @@ GAME_TEST(a_draft_of_the_file_with_the_main_loop_needs_no_compiler_at_the_save, 
     rig_write(rig, "tools/log", "");
     expect_reload(rig, "linked", "two");
     expect_no_diagnostic(rig, .code = "running-function");
+    rig_await_prepared(rig);
     assert_string_equal(rig_read(rig, "tools/log"), "");
     rig_edit(rig, "main.c", "return 0", "return 1");
     rig_draft(rig, "main.c");
