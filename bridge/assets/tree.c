@@ -218,7 +218,7 @@ static void visit_watch(struct scan *scan) {
              is_last = !scan->watch->path[end + strspn(scan->watch->path + end, "/")];
         if (!exists || S_ISLNK(status.st_mode) || (is_last && !S_ISREG(status.st_mode)))
             add_hinges(scan, path, 0);
-        if (!exists)
+        if (!exists && lstat(path, &status) < 0) /* it may have come before its folder was watched */
             break;
         path[end] = scan->watch->path[end];
     }

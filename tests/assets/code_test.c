@@ -86,3 +86,11 @@ GAME_TEST(at_a_breakpoint_it_waits_for_continue, GCC | DAP) {
     expect_line(rig, "none");
     expect_loads(rig, "art/shader.txt=b@v1");
 }
+
+GAME_TEST(it_waits_with_code_that_is_refused, GCC | RUN) {
+    start(rig);
+    rig_edit(rig, "game.c", "int count;", "char *count;");
+    save_together(rig, "b", "refused");
+    expect_held(rig);
+    expect_frame(rig, "none");
+}

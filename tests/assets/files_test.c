@@ -98,3 +98,22 @@ GAME_TEST(a_plugins_watches_go_with_it, GCC | RUN) {
                           "dlclose(dlopen(\"build/plugin.so\", 2)); WATCH(\"a.txt\");");
     expect_load_of(rig, "a.txt", "a");
 }
+
+GAME_TEST(a_graft_that_attaches_learns_of_the_watches_and_of_what_it_has_missed, GCC | RUN) {
+    asset_game_write(rig, "WATCH(\"a.txt\");");
+    rig_start_alone(rig);
+    expect_frame(rig, "none");
+    rig_write(rig, "a.txt", "a");
+    rig_attach(rig);
+    expect_event(rig, "ready");
+    expect_loads(rig, "a.txt=a@v1");
+}
+
+GAME_TEST(a_save_that_the_editor_announces_and_reports_is_one, GCC | DAP) {
+    asset_game_start(rig, "WATCH(\"art\");");
+    rig_request(rig, "graft/saving", "'files': ['%s']", rig_path(rig, "art/a.txt"));
+    rig_set_text(rig, "art/a.txt", "a");
+    rig_save(rig);
+    expect_loads(rig, "art/a.txt=a@v1");
+    expect_load_of(rig, "art/b.txt", "b");
+}
