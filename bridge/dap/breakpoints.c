@@ -179,7 +179,7 @@ static bool modules_have_changed(struct breakpoints *breakpoints, const cJSON *s
 void breakpoints_take_event(struct adapter *adapter, const cJSON *event) {
     static const char *const outcomes[] = {"reloaded", "failed", "refused", "queued", "unchanged"};
     const char *name = json_string(event, "event");
-    if (string_equal(name, "debug/loaded")) {
+    if (string_equal(name, "debug/waiting")) {
         place(adapter, PLACE_MISSING);
         host_tell(adapter->host, "debug/proceed", NULL);
     }

@@ -27,6 +27,7 @@ struct placement {
     int line;    /* in that version's text; 0 if it has no such line */
     int id;      /* lldb's; 0 if there is none */
     bool by_base_name;
+    bool is_early; /* its generation may have been loaded since its sites were read */
     struct list sites;
     int stops_at; /* in the document's text; 0 if nowhere */
 };
@@ -58,6 +59,7 @@ void placement_destroy(void *item) {
 int placement_create_in_lldb(struct adapter *adapter, const char *options) {
     static const char start[] = "Breakpoint ";
     char *output = lldb_command(adapter->lldb, "breakpoint set%s", options);
+    stops_note_disturbance(adapter);
     const char *found = strstr(output, start);
     int id = found ? (int)strtol(found + sizeof start - 1, NULL, 10) : 0;
     if (id)
@@ -75,6 +77,8 @@ static void clear(struct adapter *adapter, struct placement *placement) {
     }
     if (placement->id)
         lldb_run(adapter->lldb, "breakpoint delete %d", placement->id);
+    if (placement->sites.count)
+        stops_note_disturbance(adapter);
     list_deinit(&placement->sites, site_destroy);
     placement->id = 0;
 }
@@ -155,6 +159,7 @@ static void add_condition(struct buffer *options, const struct breakpoint *break
 static void disable(struct adapter *adapter, const struct placement *placement, struct site *site) {
     map_put_number(&adapter->breakpoints.vacated, site->address, adapter);
     lldb_run(adapter->lldb, "breakpoint disable %d.%d", placement->id, site->number);
+    stops_note_disturbance(adapter);
     site->reviewed = true;
     site->disabled = !site->substitute;
 }
@@ -262,14 +267,15 @@ static struct placement *find(const struct breakpoint *breakpoint, int generatio
 static void update(struct version *version, struct breakpoint *breakpoint, enum placement_depth depth) {
     struct placement *former = find(breakpoint, version->generation);
     bool same_scope = former && string_equal(former->scope, buffer_string(&version->scope));
-    if (same_scope && depth == PLACE_MISSING && !breakpoint->function)
+    if (same_scope && depth == PLACE_MISSING && !breakpoint->function && !former->is_early)
         return;
     map_lines(version);
     int line = line_map_similar(&version->forth, breakpoint->line);
     bool look_again = breakpoint->function ? depth != PLACE_ALL : depth == PLACE_AND_REVIEW && !version->generation;
     if (same_scope && former->line == line) {
-        if (former->id && look_again)
+        if (former->id && (look_again || former->is_early))
             read_sites(version->adapter, former);
+        former->is_early = !version->applied && !former->sites.count;
         review(version, breakpoint, former);
         return;
     }
@@ -278,6 +284,7 @@ static void update(struct version *version, struct breakpoint *breakpoint, enum 
         .generation = version->generation, .scope = string_copy(buffer_string(&version->scope)), .line = line};
     if (line > 0 || breakpoint->function)
         create(version, breakpoint, placement);
+    placement->is_early = !version->applied;
     list_push(&breakpoint->placements, placement);
     /* Only now, so that a running game doesn't slip through. */
     if (former)
@@ -305,10 +312,14 @@ static void update_version(struct adapter *adapter, const struct document *docum
     buffer_deinit(&version.scope);
 }
 
-static bool is_listed(const cJSON *versions, int generation) {
-    const cJSON *version;
-    cJSON_ArrayForEach(version, versions) {
-        if (json_integer(version, "generation") == generation)
+static bool is_listed(const cJSON *body, int generation) {
+    const cJSON *item;
+    cJSON_ArrayForEach(item, json_member(body, "versions")) {
+        if (json_integer(item, "generation") == generation)
+            return true;
+    }
+    cJSON_ArrayForEach(item, json_member(body, "known")) {
+        if (item->valueint == generation)
             return true;
     }
     return generation == 0;
@@ -332,7 +343,7 @@ void placements_update(struct adapter *adapter, struct document *document, enum 
         struct breakpoint *breakpoint = document->breakpoints.items[i];
         for (size_t j = breakpoint->placements.count; j-- > 0;) {
             struct placement *placement = breakpoint->placements.items[j];
-            if (!is_listed(versions, placement->generation))
+            if (!is_listed(body, placement->generation))
                 drop(adapter, breakpoint, placement);
         }
     }

@@ -4,7 +4,10 @@
  * breakpoint gets one placement for the build and one for each generation that holds its file: an lldb breakpoint that
  * is limited to those modules, on the line that the text had there. Where the line doesn't exist, there is none. Old
  * versions need theirs because frames such as main go on running them; since old code is never entered again, a call
- * meets only one. */
+ * meets only one.
+ *
+ * To put a breakpoint into a running game or take one out, lldb stops it for 100 ms. A reload avoids that: its
+ * placement is made before the generation is loaded, when lldb stops the game anyway, and stays until it is retired. */
 #pragma once
 
 #include "dap/breakpoints.h"

@@ -141,12 +141,23 @@ static bool is_passing_signal(const struct stops *stops, const cJSON *body, int 
            (signal == SIGCHLD || signal == SIGALRM || signal == SIGPROF || signal == SIGWINCH || signal == SIGCONT);
 }
 
+void stops_note_disturbance(struct adapter *adapter) {
+    if (!adapter->stops.shown)
+        adapter->stops.disturbed_at = uv_hrtime();
+}
+
+/* Whether a SIGSTOP is lldb's own. */
+static bool is_interruption(const struct stops *stops) {
+    const uint64_t lately_ns = 2000000000;
+    return stops->interrupting || (!stops->entry_expected && uv_hrtime() - stops->disturbed_at < lately_ns);
+}
+
 /* Returns whether the editor is to see this thread's stop, and makes `body` what it sees. */
 static bool judge(struct adapter *adapter, cJSON *body) {
     int thread = json_integer(body, "threadId"), signal = crashes_signal(body);
     const char *reason = json_string(body, "reason");
     if (signal == SIGSTOP) {
-        adapter->stops.pause_wanted |= !adapter->stops.interrupting && !adapter->launch.no_debug;
+        adapter->stops.pause_wanted |= !is_interruption(&adapter->stops) && !adapter->launch.no_debug;
         adapter->stops.interrupting = false;
         return false;
     }

@@ -9,6 +9,7 @@
 #include "base/list.h"
 
 #include <cJSON.h>
+#include <stdint.h>
 
 #define STOP_MARK "# graft: stopped"
 
@@ -23,7 +24,8 @@ struct stops {
     bool resuming;        /* lldb was told to go on, and has not yet said that it does */
     bool from_console;    /* one of lldb's commands has made the game go on */
     bool pause_wanted;
-    bool interrupting; /* a SIGSTOP is on its way, which another stop may overtake */
+    bool interrupting;     /* a SIGSTOP is on its way, which another stop may overtake */
+    uint64_t disturbed_at; /* see stops_note_disturbance() */
     bool entry_expected;
     int thread;       /* of the last stop */
     int last_signal;  /* that lldb has stopped for */
@@ -50,3 +52,6 @@ cJSON *stops_resume(struct adapter *adapter, const char *command, cJSON *argumen
 bool stops_resume_thread(struct adapter *adapter, const char *command, int thread);
 /* Tells the editor that the game goes on, when that was no request of its own. */
 void stops_report_running(struct adapter *adapter);
+/* lldb has changed a breakpoint, for which it interrupts a running game. If another stop overtakes that, such as one at
+ * the load of a library, lldb forgets that the SIGSTOP is its own, and reports it. */
+void stops_note_disturbance(struct adapter *adapter);

@@ -83,6 +83,17 @@ static bool is_waiting(const struct program *program, const struct waiting_gener
     return waiting->path;
 }
 
+/* lldb learns of a retirement some time before the next load. */
+static cJSON *list_known(const struct program *program) {
+    cJSON *numbers = cJSON_CreateArray();
+    for (size_t i = 0; i < program->images.count; i++) {
+        const struct image *image = program->images.items[i];
+        if (image->generation && (!image->retired || image->retired == program->generation))
+            cJSON_AddItemToArray(numbers, cJSON_CreateNumber(image->generation));
+    }
+    return numbers;
+}
+
 cJSON *code_versions(struct session *session, const struct waiting_generation *waiting, const char *file,
                      const cJSON *active) {
     const struct program *program = session_program(session);
@@ -113,7 +124,9 @@ cJSON *code_versions(struct session *session, const struct waiting_generation *w
     else
         cJSON_Delete(modules);
     cJSON_AddItemToArray(versions, build);
-    return json_pair("versions", versions);
+    cJSON *body = json_pair("versions", versions);
+    json_set(body, "known", list_known(program));
+    return body;
 }
 
 /* ---- Addresses ---- */

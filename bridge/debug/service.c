@@ -20,15 +20,17 @@ struct debug_service {
     struct list revealed; /* of struct image: retired generations that the debugger has been given */
 };
 
-static void on_loaded(void *user, struct image *generation) {
+static void on_waiting(void *user, struct image *generation) {
     struct debug_service *service = user;
-    waiting_generation_deinit(&service->waiting);
-    waiting_generation_init(&service->waiting, generation);
+    if (!string_equal(service->waiting.path, generation->path)) {
+        waiting_generation_deinit(&service->waiting);
+        waiting_generation_init(&service->waiting, generation);
+    }
     if (!service->gated) {
         session_debugger_proceed(service->session);
         return;
     }
-    cJSON *event = json_pair("event", cJSON_CreateString("debug/loaded"));
+    cJSON *event = json_pair("event", cJSON_CreateString("debug/waiting"));
     service->send_event(service->user, event);
     cJSON_Delete(event);
 }
@@ -37,7 +39,7 @@ struct debug_service *debug_service_create(struct session *session, void (*send_
                                            void *user) {
     struct debug_service *service = memory_alloc(sizeof *service);
     *service = (struct debug_service){.session = session, .send_event = send_event, .user = user};
-    session_debugger_gate(session, on_loaded, service);
+    session_debugger_gate(session, on_waiting, service);
     return service;
 }
 

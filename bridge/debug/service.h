@@ -3,7 +3,7 @@
  *
  *     command          arguments            body
  *     debug/hold       stopped              (good edits are queued until this is undone or the client goes)
- *     debug/gate       enabled              (each generation, once loaded, gives the event debug/loaded, and waits)
+ *     debug/gate       enabled              (each generation waits before its load and after it, with a debug/waiting)
  *     debug/proceed                         (lets it go on)
  *     debug/versions   file, active         versions: see code_versions()
  *     debug/text       file, generation     text, absent if it is not known

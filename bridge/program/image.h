@@ -41,7 +41,7 @@ struct image {
 
     /* Of a generation: see session/retirement.c. */
     unsigned last_seen; /* the latest generation at a pause that found a call in it */
-    bool retired;
+    unsigned retired;   /* the one at which it was retired; 0 while debuggers see it */
 
     /* Private, and filled when first needed. */
     void *contents;

@@ -11,10 +11,10 @@ void session_debugger_stopped(struct session *session, bool stopped) {
     assets_advance(session->assets);
 }
 
-void session_debugger_gate(struct session *session, void (*loaded)(void *user, struct image *generation), void *user) {
-    session->gate = loaded;
+void session_debugger_gate(struct session *session, void (*gate)(void *user, struct image *generation), void *user) {
+    session->gate = gate;
     session->gate_user = user;
-    if (!loaded)
+    if (!gate)
         session_debugger_proceed(session);
 }
 

@@ -73,6 +73,25 @@ static void request_pause(struct reload *reload) {
     session_release_crashes(session);
 }
 
+static void request_load(struct reload *reload) {
+    enter(reload, PHASE_LOADING, 0);
+    game_send(reload->session->game, WIRE_LOAD, reload->path, strlen(reload->path) + 1);
+}
+
+static void announce(struct reload *reload) {
+    struct session *session = reload->session;
+    const char *error;
+    struct image *image = session->gate ? image_create(reload->path, reload->path, 0, &error) : NULL;
+    if (!image) {
+        request_load(reload);
+        return;
+    }
+    image->generation = reload->plan->generation;
+    enter(reload, PHASE_GATED, GATE_MS);
+    session->gate(session->gate_user, image);
+    image_destroy(image);
+}
+
 void delivery_start(struct reload *reload) {
     const struct timeline *timeline = &reload->session->timeline;
     if (reload->migration && timeline->running < timeline->steps.count) {
@@ -90,14 +109,17 @@ void delivery_start(struct reload *reload) {
         reload_fail(reload, EVENT_FAILED, DIAGNOSTIC_LINK_FAILED, "ld's output is missing or cut off.");
     } else {
         reload->stage_started = uv_hrtime();
-        enter(reload, PHASE_LOADING, 0);
-        game_send(reload->session->game, WIRE_LOAD, reload->path, strlen(reload->path) + 1);
+        announce(reload);
     }
 }
 
 void delivery_pass_gate(struct reload *reload) {
     if (reload->phase != PHASE_GATED)
         return;
+    if (!reload->loaded) {
+        request_load(reload);
+        return;
+    }
     reload_end_stage(reload, STAGE_LOAD);
     request_pause(reload);
 }

@@ -8,7 +8,7 @@ enum phase {
     PHASE_PREPARING,
     PHASE_HELD, /* by the debugger */
     PHASE_LOADING,
-    PHASE_GATED,
+    PHASE_GATED,     /* before the load, and again after it */
     PHASE_AWAITING,  /* the safe point */
     PHASE_TRAPPING,  /* the return of a call that is in the way */
     PHASE_RESTING,   /* between two pauses */

@@ -43,9 +43,9 @@ static void send_changes(struct session *session, struct buffer *changes) {
     free(path);
 }
 
-static void set_retired(struct image *generation, bool retired, struct buffer *changes) {
+static void set_retired(struct image *generation, unsigned retired, struct buffer *changes) {
     generation->retired = retired;
-    buffer_append(changes, &(struct wire_listed){.bias = generation->bias, .hidden = retired},
+    buffer_append(changes, &(struct wire_listed){.bias = generation->bias, .hidden = retired != 0},
                   sizeof(struct wire_listed));
 }
 
@@ -60,7 +60,7 @@ void retirement_sweep(struct session *session) {
         struct image *image = session->generations.items[i];
         if (!image->retired && !map_get_number(&used, (uintptr_t)image) && image->generation + GRACE <= now &&
             image->last_seen + GRACE <= now)
-            set_retired(image, true, &changes);
+            set_retired(image, now, &changes);
     }
     send_changes(session, &changes);
     map_deinit(&used, NULL);
@@ -75,7 +75,7 @@ void retirement_recall(struct session *session, unsigned generation) {
     size_t cursor = 0;
     for (struct image *image; (image = map_next(&used, &cursor));)
         if (image->retired)
-            set_retired(image, false, &changes);
+            set_retired(image, 0, &changes);
     send_changes(session, &changes);
     map_deinit(&used, NULL);
 }

@@ -110,9 +110,9 @@ struct session_status session_status(struct session *session);
 /* While it holds the game (steps included), good edits are queued. Call with false just before a Continue is sent. */
 void session_debugger_stopped(struct session *session, bool stopped);
 
-/* While a gate is set, it is called when a generation has been loaded, and the game switches to that only after
- * session_debugger_proceed() or five seconds: time to put breakpoints into it. Null clears the gate. */
-void session_debugger_gate(struct session *session, void (*loaded)(void *user, struct image *generation), void *user);
+/* While a gate is set, it is called before a generation is loaded and again afterwards. Each time the reload goes on
+ * only after session_debugger_proceed() or five seconds: time to put breakpoints into it. Null clears the gate. */
+void session_debugger_gate(struct session *session, void (*gate)(void *user, struct image *generation), void *user);
 void session_debugger_proceed(struct session *session);
 struct program *session_program(struct session *session);
 struct game *session_game(struct session *session);

@@ -96,7 +96,9 @@ GAME_TEST(retired_generations_come_back_when_they_are_needed, EACH_LLDB) {
     reload_up_to(rig, 1, 1);
     expect_frame(rig, "1");
     size_t descriptors = count_descriptors(rig);
+    rig_break(rig, "value.c", "fail();", NULL); /* it has to leave the code that is retired */
     reload_up_to(rig, 2, RELOADS);
+    rig_clear_breakpoints(rig, "value.c");
     assert_int_equal(count_descriptors(rig), descriptors);
     throw_through_retired_code(rig);
 
