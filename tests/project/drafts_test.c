@@ -118,6 +118,9 @@ GAME_TEST(a_new_global_of_a_draft_is_constructed_at_the_save, GCC | CLANG | DAP)
     rig_draft(rig, "game.cpp");
     expect_frame(rig, "1");
     expect_reload(rig, "compiled", "2");
+    rig_edit(rig, "game.cpp", "second.id", "[](auto &thing) { return 10 * thing.id; }(second)");
+    rig_draft(rig, "game.cpp");
+    expect_reload(rig, "linked", "20");
 }
 
 static const char main_loop[] = "#include <graft.h>\n#include \"frames.h\"\n"
