@@ -146,11 +146,11 @@ static void check_frame(struct soak *soak, bool mend) {
         }
         rig_resume(rig, "continue");
     }
-    expect_model_line(soak);
     for (int i = 0; i < crashes; i++, soak->crashes++) {
         expect_event(rig, "crashed");
         expect_diagnostic(rig, .code = "crash", .file = "hazards.c");
     }
+    expect_model_line(soak);
 }
 
 static void check_frame_at_breakpoint(struct soak *soak) {

@@ -31,13 +31,13 @@ static int risk(enum site site) {
         __builtin_trap();
     if (crashes[site] == STACK_OVERFLOW)
         sink(0);
-    return ended[site]++;
+    return 1;
 }
 
 #define SITE(site)                                                                                                     \
-    static void at_##site(void *unused) {                                                                              \
+    __attribute__((noinline)) static void at_##site(void *unused) {                                                    \
         (void)unused;                                                                                                  \
-        risk(site);                                                                                                    \
+        ended[site] += risk(site);                                                                                     \
     }
 
 SITE(MAIN_GUARDED)
