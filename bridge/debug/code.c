@@ -10,8 +10,8 @@
 #include <string.h>
 
 enum {
-    /* Each costs lldb a breakpoint, and a call rarely outlasts this many saves of its own file. */
-    VERSION_LIMIT = 16,
+    /* For calls that no pause sees, such as a fiber's. A new breakpoint stops a running game for 100 ms in each. */
+    VERSION_LIMIT = 4,
     /* A redirection is the two NOPs at a function's entry, and the jump before it. */
     ENTRY_SIZE = 2,
     JUMP_SIZE = 6
@@ -108,8 +108,8 @@ cJSON *code_versions(struct session *session, const struct waiting_generation *w
         if (!image->generation && image->dwarf && !image->is_runtime)
             cJSON_AddItemToArray(modules, cJSON_CreateString(image->name));
         bool is_recent = !image->retired && cJSON_GetArraySize(versions) < VERSION_LIMIT;
-        if (!image->generation ||
-            !(is_recent || map_get_number(&used, (uintptr_t)image) || is_among(active, image->generation)))
+        bool has_call = image->last_seen + 1 >= program->generation || is_among(active, image->generation);
+        if (!image->generation || !(is_recent || has_call || map_get_number(&used, (uintptr_t)image)))
             continue;
         struct list paths = {0};
         list_files(image, path_name(file), &paths);

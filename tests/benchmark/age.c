@@ -25,7 +25,7 @@ static void measure_growth(struct rig *rig) {
         for (int i = 0; i < BATCH; i++) {
             saves_edit(rig);
             saves_time(rig);
-            rig_forget_messages(rig);
+            rig_forget(rig);
         }
         samples_add(&mapped.measured, (usage_kb(rig, game, "VmSize") - size) / BATCH);
         samples_add(&resident.measured, (usage_kb(rig, game, "VmRSS") - used) / BATCH);
@@ -62,7 +62,7 @@ static struct rig *compare_with_new_game(struct rig *old, bool with_breakpoint, 
     saves_report(&late, (struct figure){rig_format(old, "Reload 1,000, %s", setting), .baseline_name = "reload 10",
                                         .target = 2, .baseline = early.ms});
     stages_report(rig_format(old, "Reload 10, %s", setting), early.events);
-    rig_forget_messages(old);
+    rig_forget(old);
     rig_quit(young);
     return young;
 }

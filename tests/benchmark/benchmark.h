@@ -41,8 +41,6 @@ double samples_percentile(const struct samples *samples, unsigned percent);
  * processes of all rigs. */
 struct rig *rig_beside(struct rig *rig, enum variant driver);
 void rig_dismiss(struct rig *rig);
-/* Frees the events and messages so far, which the rig would search at each request. */
-void rig_forget_messages(struct rig *rig);
 
 /* Reads the game's next line as `count` numbers. */
 void take_numbers(struct rig *rig, double *numbers, size_t count);

@@ -200,6 +200,29 @@ GAME_TEST(one_set_in_unsaved_text_counts_in_that_text, DAP) {
     finish_frame(rig, "6");
 }
 
+GAME_TEST(a_call_that_outlasts_many_saves_gets_new_breakpoints, DAP) {
+    rig_write(rig, "main.c",
+              "#include <graft.h>\n"
+              "#include \"frames.h\"\n"
+              "static int level(void) { return 0; }\n"
+              "static void play(void) {\n"
+              "    printf(\"playing\");\n"
+              "    while (next_frame())\n"
+              "        printf(\"level %d\", level());\n"
+              "}\n"
+              "int main(void) { next_frame(); play(); }\n");
+    rig_start(rig);
+    for (int i = 0; i < 6; i++) {
+        reload(rig, "main.c", rig_format(rig, "return %d", i), rig_format(rig, "return %d", i + 1));
+        if (i == 0)
+            expect_frame(rig, "playing");
+    }
+    rig_break(rig, "main.c", "level %d", NULL);
+    rig_begin_frame(rig);
+    expect_stop(rig, "main.c", "level %d");
+    finish_frame(rig, "level 6");
+}
+
 GAME_TEST(main_keeps_its_breakpoints_in_old_code, GCC | CLANG | EACH_LLDB) {
     rig_write(rig, "main.c",
               "#include <graft.h>\n"
