@@ -216,6 +216,7 @@ static void serve(struct adapter *adapter) {
     launch_deinit(adapter);
     breakpoints_deinit(&adapter->breakpoints);
     frames_deinit(&adapter->frames);
+    console_deinit(&adapter->console);
     step_deinit(adapter);
     json_stream_destroy(adapter->editor.stream);
     for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)

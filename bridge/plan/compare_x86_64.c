@@ -168,6 +168,8 @@ bool compare_range(struct comparison *comparison, uint64_t fresh, uint64_t old, 
 bool compare_strings(struct comparison *comparison, uint64_t fresh, uint64_t old) {
     struct object *object = comparison->unit->object;
     struct object_section *section = object_section_at(object, fresh);
+    if (!section)
+        return false;
     uint64_t offset = fresh - section->header->sh_addr;
     size_t count;
     const Elf64_Rela *const *relocation = object_relocations(section, offset, offset + 1, &count);

@@ -60,6 +60,18 @@ static void replay_global_section_symbols(void) {
     expect_refused(&input, "a section's symbol is not local");
 }
 
+/* A table of strings then has no address. */
+static void replay_data_that_is_not_loaded(void) {
+    struct buffer input = read_input("inputs/object/gcc-unit.c");
+    const Elf64_Ehdr *head = (const Elf64_Ehdr *)input.bytes;
+    Elf64_Shdr *headers = (Elf64_Shdr *)(input.bytes + head->e_shoff);
+    for (size_t i = 0; i < head->e_shnum; i++)
+        if (string_equal(input.bytes + headers[head->e_shstrndx].sh_offset + headers[i].sh_name, ".rodata.table"))
+            headers[i].sh_flags = 0;
+    fuzz_object(input.bytes, input.size);
+    buffer_deinit(&input);
+}
+
 /* An external symbol with a dot looks like a numbered static. */
 static void replay_external_static(void) {
     struct buffer input = read_input("inputs/object/clang-unit.cpp");
@@ -79,6 +91,7 @@ GAME_TEST(no_target_fails, GCC) {
         replay_inputs(rig, target);
     replay_overlapping_sections();
     replay_global_section_symbols();
+    replay_data_that_is_not_loaded();
     replay_external_static();
     assert_int_equal(chdir("/"), 0);
 }
