@@ -4,33 +4,59 @@
  */
 
 import * as vscode from "vscode";
+import { Adapter, type Message } from "./adapter";
 import { Trouble } from "./messages";
+import { realPath } from "./paths";
 import type { GameEvent, Requests, Status } from "./protocol";
 
 export class Game {
     /** The newest status, once there is one. */
     status: Status | undefined;
+    private reloads = 0;
 
-    constructor(readonly session: vscode.DebugSession) {}
+    constructor(
+        readonly session: vscode.DebugSession,
+        readonly adapter: Adapter,
+    ) {}
 
     get name(): string {
         return this.session.name;
+    }
+
+    /** The source files that are compiled into the game. */
+    get units(): string[] {
+        return this.status?.modules.flatMap((module) => module.files) ?? [];
+    }
+
+    /** After an undo, the running code is not the saved code. */
+    get isUndone(): boolean {
+        return this.status !== undefined && this.status.generation < this.status.latest;
+    }
+
+    hasUnit(path: string): boolean {
+        return this.units.includes(realPath(path));
     }
 
     async request<Name extends keyof Requests>(
         name: Name,
         args: Requests[Name]["arguments"],
     ): Promise<Requests[Name]["response"]> {
-        return (await this.session.customRequest(name, args)) as Requests[Name]["response"];
+        return (await this.adapter.request(name, args)) as Requests[Name]["response"];
     }
-}
 
-interface AdapterMessage {
-    type: string;
-    event?: string;
-    body?: unknown;
-    command?: string;
-    arguments?: { source?: { path?: string } };
+    /** Takes note of an event, and returns it as the features hear it. */
+    follow(event: GameEvent): GameEvent {
+        if (event.event === "status") {
+            this.status = event;
+        } else if (event.event === "ready") {
+            this.reloads = 0;
+        } else if (event.event === "reloaded" && event.generation <= this.reloads) {
+            return { ...event, event: "switched" };
+        } else if (event.event === "reloaded") {
+            this.reloads = event.generation;
+        }
+        return event;
+    }
 }
 
 export class Games implements vscode.Disposable {
@@ -44,11 +70,7 @@ export class Games implements vscode.Disposable {
         this.ended,
         this.heard,
         this.breakpointsSet,
-        // A tracker hears the adapter directly. Custom events would go by way of the window, which may be remote.
-        vscode.debug.registerDebugAdapterTrackerFactory("graft", {
-            createDebugAdapterTracker: (session) => this.track(session),
-        }),
-        vscode.debug.onDidTerminateDebugSession((session) => this.remove(session)),
+        vscode.debug.onDidTerminateDebugSession(({ id }) => this.remove(this.find(id))),
     );
 
     readonly onDidStart = this.started.event;
@@ -74,72 +96,105 @@ export class Games implements vscode.Disposable {
         return this.find(vscode.debug.activeDebugSession?.id) ?? this.all.at(-1);
     }
 
-    /** Like `ready`, for commands that have nothing to do without a game. */
-    requireReady(): Game[] {
+    /** The ready game that has the file as a unit, or else was launched from its folder. Of several, the current. */
+    owner(uri: vscode.Uri): Game | undefined {
+        const ready = this.currentFirst(this.ready);
+        const folder = vscode.workspace.getWorkspaceFolder(uri);
+        return (
+            ready.find((game) => game.hasUnit(uri.fsPath)) ??
+            ready.find(({ session }) => folder && (session.workspaceFolder ?? folder).index === folder.index)
+        );
+    }
+
+    /** Like `ready`, for commands that have nothing to do without a game. The current game comes first. */
+    requireReady(): [Game, ...Game[]] {
         if (this.games.size === 0) {
             throw new Trouble("No game is running under Graft.", {
                 title: "Start Debugging",
                 command: "workbench.action.debug.start",
             });
         }
-        if (this.ready.length === 0) {
+        const [first, ...others] = this.currentFirst(this.ready);
+        if (!first) {
             throw new Trouble("Graft is not connected to the game yet.", {
                 title: "Show Output",
                 command: "graft.showOutput",
             });
         }
-        return this.ready;
+        return [first, ...others];
+    }
+
+    /** Calls the listener whenever a game starts or ends, or its status changes. */
+    onDidChange(listener: () => void): vscode.Disposable {
+        return vscode.Disposable.from(
+            this.onDidStart(listener),
+            this.onDidEnd(listener),
+            this.onEvent(({ event }) => {
+                if (event.event === "status") {
+                    listener();
+                }
+            }),
+        );
+    }
+
+    /** Starts the session's `graft dap`, and returns what VS Code talks to. */
+    start(session: vscode.DebugSession, program: string, args: string[], cwd: string): vscode.DebugAdapter {
+        const toEditor = new vscode.EventEmitter<Message>();
+        const adapter = new Adapter(program, args, cwd, {
+            toEditor: (message) => toEditor.fire(message),
+            event: (event) => this.hear(game, event),
+            ended: () => this.remove(game),
+        });
+        const game = new Game(session, adapter);
+        this.add(game);
+        return {
+            onDidSendMessage: toEditor.event,
+            handleMessage: (message: Message) => this.forward(game, message),
+            dispose: () => {
+                toEditor.dispose();
+                adapter.stop();
+            },
+        };
     }
 
     dispose(): void {
         this.subscriptions.dispose();
     }
 
-    private track(session: vscode.DebugSession): vscode.DebugAdapterTracker {
-        const game = new Game(session);
-        return {
-            onWillStartSession: () => this.add(game),
-            onWillReceiveMessage: (message: AdapterMessage) => {
-                const file = message.command === "setBreakpoints" ? message.arguments?.source?.path : undefined;
-                if (file) {
-                    this.breakpointsSet.fire({ game, file });
-                }
-            },
-            onDidSendMessage: (message: AdapterMessage) => {
-                if (message.type === "event" && message.event === "graft" && this.find(session.id) === game) {
-                    this.hear(game, message.body as GameEvent);
-                }
-            },
-            onExit: () => {
-                if (this.find(session.id) === game) {
-                    this.remove(session);
-                }
-            },
-        };
+    private currentFirst(games: Game[]): Game[] {
+        return games.sort((a, b) => Number(b === this.current) - Number(a === this.current));
+    }
+
+    private forward(game: Game, message: Message): void {
+        game.adapter.fromEditor(message);
+        if (message.command === "setBreakpoints") {
+            const file = (message.arguments as { source?: { path?: string } }).source?.path;
+            if (file) {
+                this.breakpointsSet.fire({ game, file });
+            }
+        }
     }
 
     private add(game: Game): void {
         // VS Code's own Restart keeps the session and starts a new adapter.
-        this.remove(game.session);
+        this.remove(this.find(game.session.id));
         this.games.set(game.session.id, game);
         this.publishCount();
         this.started.fire(game);
     }
 
-    private remove(session: vscode.DebugSession): void {
-        const game = this.games.get(session.id);
-        if (game) {
-            this.games.delete(session.id);
+    private remove(game: Game | undefined): void {
+        if (game && this.find(game.session.id) === game) {
+            this.games.delete(game.session.id);
             this.publishCount();
             this.ended.fire(game);
         }
     }
 
     private hear(game: Game, event: GameEvent): void {
-        if (event.event === "status") {
-            game.status = event;
+        if (this.find(game.session.id) === game) {
+            this.heard.fire({ game, event: game.follow(event) });
         }
-        this.heard.fire({ game, event });
     }
 
     private publishCount(): void {

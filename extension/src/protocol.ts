@@ -39,11 +39,22 @@ export interface SkippedCall {
     object?: string;
 }
 
+export interface Generation {
+    generation: number;
+    files: string[];
+    /** Milliseconds since the epoch. */
+    appliedAt: number;
+    /** Why it can't be undone. */
+    barrier?: string;
+}
+
 export interface Status {
     ready: boolean;
     pid: number;
     program: string;
     generation: number;
+    latest: number;
+    history: Generation[];
     modules: Module[];
     skipped: SkippedCall[];
     diagnostics: Diagnostic[];
@@ -61,13 +72,39 @@ export interface Reloaded {
     diagnostics: Diagnostic[];
     /** What the reload did to the game's data. */
     message?: string;
+    /** How far drafts had taken the edit before it was saved. */
+    draft?: "compiled" | "linked";
+}
+
+/** Graft sends this as `reloaded` too: an undo or a redo, to a generation that is not new. */
+export interface Switched extends Omit<Reloaded, "event"> {
+    event: "switched";
+}
+
+export interface Evaluated {
+    event: "evaluated";
+    id: number;
+    ran: boolean;
+    ms: number;
+    /** The snippet, or none for typed text. */
+    files: string[];
+    value?: string;
+    diagnostics: Diagnostic[];
+}
+
+export interface Opened extends Omit<Place, "message"> {
+    event: "open";
+    function: string;
 }
 
 export type GameEvent =
     | { event: "ready" }
     | { event: "compiling"; files: string[]; done: number; total: number }
     | Reloaded
-    | { event: "failed" | "refused"; files: string[]; diagnostics: Diagnostic[] }
+    | Switched
+    | Evaluated
+    | Opened
+    | { event: "failed" | "refused" | "assets"; files: string[]; diagnostics: Diagnostic[] }
     | { event: "queued"; files: string[]; message?: string; diagnostics: Diagnostic[] }
     | { event: "unchanged"; files: string[] }
     | { event: "crashed" | "notice"; diagnostics: Diagnostic[] }
@@ -88,9 +125,14 @@ export interface GraftArguments {
 }
 
 export interface Requests {
+    "graft/saving": { arguments: { files: string[] }; response: unknown };
     "graft/saved": { arguments: { files: string[] }; response: unknown };
-    "graft/draft": { arguments: { file: string; text: string; breakpoints?: boolean }; response: unknown };
+    "graft/draft": { arguments: { file: string; text: string | null; breakpoints?: boolean }; response: unknown };
     "graft/reload": { arguments: { all: boolean }; response: unknown };
+    "graft/undo": { arguments: object; response: unknown };
+    "graft/redo": { arguments: object; response: unknown };
+    "graft/goTo": { arguments: { generation: number }; response: unknown };
+    "graft/eval": { arguments: ({ file: string } | { text: string }) & { scope?: string }; response: { id: number } };
     "graft/module": { arguments: { name: string; enabled: boolean }; response: unknown };
     "graft/retry": { arguments: { id?: number }; response: unknown };
     "graft/abandon": { arguments: { threadId: number }; response: { message: string } };

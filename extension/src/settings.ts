@@ -13,6 +13,8 @@ interface Settings {
     flags: string[];
     trigger: "save" | "autoSave" | "manual";
     drafts: boolean;
+    runSnippetOnSave: boolean;
+    runNowLens: boolean;
     recoverUnguarded: boolean;
     safePoint: string;
 }

@@ -10,6 +10,11 @@ export function milliseconds(ms: number): string {
     return `${ms < 10 ? ms.toFixed(1) : ms.toFixed(0)} ms`;
 }
 
+/** "17:05", or "17:05:42" */
+export function clockTime(epochMs: number, timeStyle: "short" | "medium"): string {
+    return new Date(epochMs).toLocaleTimeString("en", { timeStyle, hourCycle: "h23" });
+}
+
 /** "cell.c, world.c, virus.c and 4 more" */
 export function fileNames(files: string[]): string {
     const shown = files.slice(0, 3).map((file) => basename(file));

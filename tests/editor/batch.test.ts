@@ -40,7 +40,7 @@ test("a file that is announced late joins the batch", (context) => {
     assert.deepEqual(sent, [["a.c", "b.h"]]);
 });
 
-test("a file that stays unsaved holds a save back only for a moment", (context) => {
+test("a file that may be with its formatter holds a save back only for a moment", (context) => {
     const { batch, sent } = createBatch(context);
     batch.announce("a.c", true);
     batch.finish("a.c", true);

@@ -1,13 +1,13 @@
 /**
  * Gathers the saves of one Save All, which the editor reports a file at a time, so that they are compiled together.
  *
- * A file is announced before it is written, and finished after. The batch goes out when every announced file has
- * finished. A lone save so goes out at once. A slow formatter can hold a file's announcement back, so while other
- * sources have unsaved changes the batch waits a moment longer.
+ * A file is announced before it is written, and finished after. Save All announces every file before it writes any, so
+ * the batch goes out when every announced file has finished, and a lone save goes out at once. Only a formatter can
+ * hold a file's announcement back; while one may be doing so, the batch waits a moment longer.
  */
 
-/** How long to wait for the announcement of another unsaved source. */
-export const graceMs = 30;
+/** How long to wait for the announcement of a file that may be with its formatter. */
+export const graceMs = 60;
 /** A write that fails never finishes, and must not hold back the others. */
 export const patienceMs = 2000;
 
@@ -31,16 +31,27 @@ export class SaveBatch {
         }
     }
 
-    finish(file: string, othersUnsaved: boolean): void {
+    finish(file: string, othersMayFollow: boolean): void {
         // Save As and Save Without Formatting are not announced.
         this.finished.push({ file, explicit: this.announced.get(file) ?? true });
         this.announced.delete(file);
         if (this.announced.size > 0) {
             this.flushAfter(patienceMs);
-        } else if (othersUnsaved) {
+        } else if (othersMayFollow) {
             this.flushAfter(graceMs);
         } else {
             this.flush();
+        }
+    }
+
+    /** Sends what has finished, without waiting for more. */
+    flush(): void {
+        clearTimeout(this.timer);
+        const saves = this.finished;
+        this.finished = [];
+        this.announced.clear();
+        if (saves.length > 0) {
+            this.send(saves);
         }
     }
 
@@ -51,13 +62,5 @@ export class SaveBatch {
     private flushAfter(ms: number): void {
         clearTimeout(this.timer);
         this.timer = setTimeout(() => this.flush(), ms);
-    }
-
-    private flush(): void {
-        clearTimeout(this.timer);
-        const saves = this.finished;
-        this.finished = [];
-        this.announced.clear();
-        this.send(saves);
     }
 }

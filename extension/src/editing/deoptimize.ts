@@ -13,7 +13,7 @@ async function setDeoptimized(games: Games, uri: vscode.Uri | undefined, enabled
         throw new Trouble("Open a source file of the game first.");
     }
     const file = realPath(path);
-    const owners = ready.filter((game) => game.status?.modules.some((module) => module.files.includes(file)));
+    const owners = ready.filter((game) => game.hasUnit(file));
     if (owners.length === 0) {
         throw new Trouble(
             `${basename(path)} is not a unit of a running game. For a header, choose a file that includes it.`,

@@ -20,7 +20,7 @@ const manyFiles = 5;
 
 /** The game's own units, and any header in its folder. */
 function concerning(game: Game, files: vscode.Uri[]): vscode.Uri[] {
-    const units = new Set(game.status?.modules.flatMap((module) => module.files));
+    const units = new Set(game.units);
     const folder = game.session.workspaceFolder;
     return files.filter((uri) =>
         headerName.test(uri.path)

@@ -6,6 +6,7 @@
 
 import { existsSync } from "node:fs";
 import * as vscode from "vscode";
+import type { Games } from "../games";
 import { showError, Trouble } from "../messages";
 import type { GraftArguments } from "../protocol";
 import { expandPath, type Folder, folderPath, setting } from "../settings";
@@ -108,16 +109,16 @@ class Configurations implements vscode.DebugConfigurationProvider {
     }
 }
 
-export function registerDebugger(tools: Tools, disabled: DisabledModules): vscode.Disposable {
+export function registerDebugger(games: Games, tools: Tools, disabled: DisabledModules): vscode.Disposable {
     return vscode.Disposable.from(
         vscode.debug.registerDebugConfigurationProvider("graft", new Configurations(tools, disabled)),
         vscode.debug.registerDebugAdapterDescriptorFactory("graft", {
-            createDebugAdapterDescriptor: async ({ workspaceFolder: folder }) =>
-                new vscode.DebugAdapterExecutable(
-                    await tools.graft(folder),
-                    ["dap", "--lldb-dap", tools.lldbDap(folder)],
-                    { cwd: folderPath(folder) },
-                ),
+            createDebugAdapterDescriptor: async (session) => {
+                const folder = session.workspaceFolder;
+                const args = ["dap", "--lldb-dap", tools.lldbDap(folder)];
+                const adapter = games.start(session, await tools.graft(folder), args, folderPath(folder));
+                return new vscode.DebugAdapterInlineImplementation(adapter);
+            },
         }),
     );
 }

@@ -60,13 +60,5 @@ export function registerDiagnostics(games: Games): vscode.Disposable {
         }
     }
 
-    return vscode.Disposable.from(
-        collection,
-        games.onDidEnd(update),
-        games.onEvent(({ event }) => {
-            if (event.event === "status") {
-                update();
-            }
-        }),
-    );
+    return vscode.Disposable.from(collection, games.onDidChange(update));
 }

@@ -6,7 +6,7 @@ import type { Game, Games } from "../games";
 import { showError } from "../messages";
 import { editorUri } from "../paths";
 import type { Module, ModuleState } from "../protocol";
-import { count, milliseconds } from "../text";
+import { clockTime, count, milliseconds } from "../text";
 
 type Row =
     { kind: "game"; game: Game } | { kind: "module"; game: Game; module: Module } | { kind: "file"; file: string };
@@ -19,7 +19,7 @@ const icons: Record<ModuleState, vscode.ThemeIcon> = {
     crashed: new vscode.ThemeIcon("flame", new vscode.ThemeColor("list.errorForeground")),
 };
 
-function gameItem(game: Game): vscode.TreeItem {
+export function gameItem(game: Game): vscode.TreeItem {
     const item = new vscode.TreeItem(game.name, vscode.TreeItemCollapsibleState.Expanded);
     item.id = game.session.id;
     item.description = game.status?.pid ? `process ${game.status.pid}` : "starting";
@@ -31,14 +31,14 @@ function moduleItem(game: Game, module: Module): vscode.TreeItem {
     const item = new vscode.TreeItem(module.name, vscode.TreeItemCollapsibleState.Collapsed);
     const state = module.loaded ? module.state : "unloaded";
     const reloaded = module.generation > 0;
-    const time = (timeStyle: "short" | "medium") =>
-        new Date(module.reloadedAt).toLocaleTimeString(vscode.env.language, { timeStyle, hourCycle: "h23" });
     item.id = `${game.session.id}/${module.name}`;
-    item.description = reloaded ? `${state} · gen ${module.generation} · ${time("short")}` : state;
+    item.description = reloaded
+        ? `${state} · gen ${module.generation} · ${clockTime(module.reloadedAt, "short")}`
+        : state;
     item.tooltip = [
         `${module.name}: ${state}, ${count(module.files.length, "file")}`,
         reloaded
-            ? `Generation ${module.generation}, at ${time("medium")}, took ${milliseconds(module.ms)}`
+            ? `Generation ${module.generation}, at ${clockTime(module.reloadedAt, "medium")}, took ${milliseconds(module.ms)}`
             : "As it was built",
     ].join("\n");
     const idle = !module.loaded || (!module.enabled && module.state === "live");
@@ -80,13 +80,7 @@ export class ModulesView implements vscode.TreeDataProvider<Row>, vscode.Disposa
             view,
             this.changed,
             view.onDidChangeCheckboxState(({ items }) => items.forEach(([row, state]) => this.toggle(row, state))),
-            games.onDidStart(() => this.update()),
-            games.onDidEnd(() => this.update()),
-            games.onEvent(({ event }) => {
-                if (event.event === "status") {
-                    this.update();
-                }
-            }),
+            games.onDidChange(() => this.update()),
         );
     }
 

@@ -1,7 +1,11 @@
 /** An event in a few words. The status bar and the output channel say the same thing. */
 
-import type { GameEvent } from "../protocol";
+import type { Diagnostic, GameEvent } from "../protocol";
 import { count, milliseconds } from "../text";
+
+export function errorCount({ diagnostics }: { diagnostics: Diagnostic[] }): number {
+    return diagnostics.filter(({ severity }) => severity === "error").length;
+}
 
 /** Nothing for events that are no step in the life of an edit or the game. */
 export function headline(event: GameEvent): string | undefined {
@@ -12,10 +16,16 @@ export function headline(event: GameEvent): string | undefined {
             return event.total > 1 ? `compiling ${event.done}/${event.total}` : "compiling";
         case "reloaded":
             return `reloaded in ${milliseconds(event.ms)}`;
-        case "failed": {
-            const errors = event.diagnostics.filter(({ severity }) => severity === "error").length;
-            return `failed, ${count(errors, "error")}`;
-        }
+        case "switched":
+            return `switched in ${milliseconds(event.ms)}`;
+        case "failed":
+            return `failed, ${count(errorCount(event), "error")}`;
+        case "assets":
+            return errorCount(event) > 0
+                ? count(errorCount(event), "asset error")
+                : `reloaded ${count(event.files.length, "asset")}`;
+        case "evaluated":
+            return event.ran ? `ran in ${milliseconds(event.ms)}` : "did not run to its end";
         case "refused":
         case "queued":
         case "unchanged":

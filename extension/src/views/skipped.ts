@@ -51,12 +51,7 @@ export class SkippedView implements vscode.TreeDataProvider<Row>, vscode.Disposa
             registerCommand("graft.retry", ({ game, call }: Row) => game.request("graft/retry", { id: call.id })),
             registerCommand("graft.retryAll", () => this.retryAll()),
             registerCommand("graft.abandon", () => abandon(games)),
-            games.onDidEnd(() => this.update()),
-            games.onEvent(({ event }) => {
-                if (event.event === "status") {
-                    this.update();
-                }
-            }),
+            games.onDidChange(() => this.update()),
         );
     }
 

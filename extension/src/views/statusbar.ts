@@ -6,7 +6,7 @@ import type { Game, Games } from "../games";
 import { showProblems } from "../messages";
 import { type GameEvent, type Reloaded, stageNames } from "../protocol";
 import { fileNames, milliseconds, withoutIcons } from "../text";
-import { explanation, headline } from "./outcome";
+import { errorCount, explanation, headline } from "./outcome";
 
 interface Look {
     icon: string;
@@ -18,14 +18,21 @@ interface Entry {
     item: vscode.StatusBarItem;
     /** The event that it shows. */
     last?: GameEvent;
+    /** What it showed before a crash. */
+    beforeCrash?: GameEvent;
+    reload?: Reloaded;
     skipping?: boolean;
+    /** The status may then have errors that are not the build's. */
+    sawSnippetErrors?: boolean;
 }
 
 const looks: Partial<Record<GameEvent["event"], Look>> = {
     ready: { icon: "pulse", hint: "Save a source file to change the running game." },
     compiling: { icon: "sync~spin" },
     reloaded: { icon: "check" },
-    unchanged: { icon: "check", hint: "The saved text is what runs already." },
+    switched: { icon: "history" },
+    assets: { icon: "check" },
+    unchanged: { icon: "check", hint: "The saved text is that of the latest generation." },
     queued: { icon: "watch" },
     failed: {
         icon: "error",
@@ -44,21 +51,53 @@ const looks: Partial<Record<GameEvent["event"], Look>> = {
     },
 };
 
+const assetError: Look = { icon: "error", background: "statusBarItem.errorBackground" };
+
+const draftNotes = {
+    compiled: "It was compiled while you typed.",
+    linked: "It was compiled and linked while you typed.",
+};
+
+function lookOf(event: GameEvent): Look | undefined {
+    return event.event === "assets" && errorCount(event) > 0 ? assetError : looks[event.event];
+}
+
 function stageTable({ stages, pauseMs }: Reloaded): string {
     const rows = stageNames.map((stage) => `| ${stage} | ${milliseconds(stages[stage])} |`);
     return ["| Stage | Time |", "| :-- | --: |", ...rows, `| *game paused* | *${milliseconds(pauseMs)}* |`].join("\n");
 }
 
-function tooltip(game: Game, event: GameEvent, look: Look): vscode.MarkdownString {
-    const generation = event.event === "reloaded" ? `, generation ${event.generation}` : "";
-    const files = "files" in event ? fileNames(event.files) : undefined;
+/** The event, and below it the latest reload by stage. */
+function tooltip(game: Game, event: GameEvent, reload: Reloaded | undefined): vscode.MarkdownString {
+    const paragraphs = [
+        game.name,
+        event !== reload && "files" in event && fileNames(event.files),
+        explanation(event),
+        lookOf(event)?.hint,
+        reload && `Generation ${reload.generation}: ${fileNames(reload.files)}`,
+        reload?.draft && draftNotes[reload.draft],
+    ];
     const text = new vscode.MarkdownString();
-    for (const paragraph of [game.name + generation, files, explanation(event), look.hint]) {
-        if (paragraph) {
-            text.appendText(paragraph).appendMarkdown("\n\n");
-        }
+    paragraphs.forEach((paragraph) => paragraph && text.appendText(paragraph).appendMarkdown("\n\n"));
+    return reload ? text.appendMarkdown(stageTable(reload)) : text;
+}
+
+function follow(entry: Entry, event: GameEvent): void {
+    const showsCrash = entry.last?.event === "crashed";
+    if (event.event === "status") {
+        const retried = entry.skipping && event.skipped.length === 0;
+        entry.last = retried && showsCrash ? { event: "ready" } : entry.last;
+        entry.skipping = event.skipped.length > 0;
+    } else if (event.event === "evaluated") {
+        // The crash of a snippet is told with its run, and leaves nothing skipped.
+        const crashed = event.diagnostics.some(({ code }) => code === "crash");
+        entry.last = crashed && showsCrash ? entry.beforeCrash : entry.last;
+    } else if (event.event in looks) {
+        entry.beforeCrash = entry.last;
+        entry.last = event;
     }
-    return event.event === "reloaded" ? text.appendMarkdown(stageTable(event)) : text;
+    entry.reload = event.event === "reloaded" ? event : entry.reload;
+    entry.sawSnippetErrors ||= event.event === "evaluated" && errorCount(event) > 0;
 }
 
 export class StatusBar implements vscode.Disposable {
@@ -94,31 +133,29 @@ export class StatusBar implements vscode.Disposable {
 
     private hear(game: Game, event: GameEvent): void {
         const entry = this.items.get(game);
-        if (entry && event.event in looks) {
-            entry.last = event;
-        } else if (entry && event.event === "status") {
-            const retried = entry.skipping && event.skipped.length === 0;
-            entry.last = retried && entry.last?.event === "crashed" ? { event: "ready" } : entry.last;
-            entry.skipping = event.skipped.length > 0;
+        if (entry) {
+            follow(entry, event);
         }
         this.draw(game);
     }
 
     private draw(game: Game): void {
-        const { item, last } = this.items.get(game) ?? {};
+        const { item, last, reload, sawSnippetErrors } = this.items.get(game) ?? {};
         if (!item) {
             return;
         }
         const label = this.items.size > 1 ? withoutIcons(basename(game.status?.program || game.name)) : "Graft";
-        const look = last && looks[last.event];
-        const blocked = game.status?.diagnostics.some(({ severity }) => severity === "error");
+        const look = last && lookOf(last);
+        const blocked =
+            !sawSnippetErrors &&
+            game.status?.diagnostics.some(({ severity, code }) => severity === "error" && code !== "asset-error");
         if (!last || !look || (last.event === "ready" && blocked && game.status?.generation === 0)) {
             item.text = blocked ? `$(warning) ${label}: can't reload` : `$(loading~spin) ${label}: starting`;
             item.tooltip = game.name;
             item.backgroundColor = blocked ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
         } else {
             item.text = `$(${look.icon}) ${label}: ${headline(last) ?? ""}`;
-            item.tooltip = tooltip(game, last, look);
+            item.tooltip = tooltip(game, last, reload);
             item.backgroundColor = look.background && new vscode.ThemeColor(look.background);
         }
         item.command = item.backgroundColor ? showProblems.command : "graft.showOutput";
