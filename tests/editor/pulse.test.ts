@@ -2,37 +2,14 @@
 
 import assert from "node:assert/strict";
 import { readFileSync, readlinkSync } from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
-import { Display } from "./support/display";
-import { Editor } from "./support/editor";
-import { Reports } from "./support/reports";
+import * as workbench from "./steps/workbench";
+import { openPulse, type Stage } from "./support/pulse";
 import { Sandbox } from "./support/sandbox";
 import { steps } from "./support/story";
 
-interface Stage {
-    editor: Editor;
-    display: Display;
-    reports: Reports;
-    /** The path of one of pulse's files. */
-    file: (name: string) => string;
-}
-
 const isGold = (red: number, green: number, blue: number) => red > 150 && green > 0.6 * red && blue < 0.4 * red;
 const inHunt = "cell->fullness = fmaxf(";
-
-async function openPulse(sandbox: Sandbox): Promise<Stage> {
-    const folder = sandbox.copySample("pulse");
-    const reports = new Reports(sandbox.path("reports"));
-    const launchJson = readFileSync(join(folder, ".vscode/launch.json"), "utf8");
-    sandbox.write("pulse/.vscode/launch.json", launchJson.replace('"args": []', `"args": ["--report", "../reports"]`));
-    const display = await Display.start(sandbox, 960, 540);
-    // SDL's own renderer is many times quicker than OpenGL without a GPU.
-    const renderer = { SDL_RENDER_DRIVER: "software", SDL_FRAMEBUFFER_ACCELERATION: "0" };
-    const environment = { DISPLAY: display.name, SDL_VIDEODRIVER: "x11", ...renderer };
-    const editor = await Editor.open(sandbox, folder, { environment });
-    return { editor, display, reports, file: (name) => join(folder, name) };
-}
 
 /** The process id of the one pulse that runs, from the attach picker. */
 async function gamePid({ editor, file }: Stage): Promise<string> {
@@ -168,13 +145,16 @@ async function holdModule({ editor, reports, file }: Stage): Promise<void> {
 }
 
 async function addField({ editor, reports, file }: Stage): Promise<void> {
-    await editor.edit(file("game.c"), "game_speed = 1", "game_speed = 0");
-    const before = await reports.next(({ step, frame }) => Number(frame) - Number(step) > 30);
+    const before = await reports.next();
     await editor.edit(file("engine/world.h"), "float x, y;", "double armor; float x, y;");
     const after = await reports.next(({ cell_bytes }) => cell_bytes !== before.cell_bytes);
     assert.deepEqual({ ...after, frame: "", cell_bytes: "" }, { ...before, frame: "", cell_bytes: "" });
     await editor.notification(/cell .*added armor/).waitFor();
+    await editor.sidebarRow("changed the layout of data").waitFor();
     await editor.screenshot("migration");
+    await editor.press("Control+Alt+z");
+    await editor.notification("can't be undone").waitFor();
+    await editor.command("Notifications: Clear All Notifications");
 
     await editor.edit(file("game.c"), "game_speed = 0", "game_speed = 1");
     await reports.next(({ places }) => places !== before.places);
@@ -206,10 +186,19 @@ test("pulse in VS Code", async (context) => {
     const step = steps(context, stage.editor);
     await step("F5 builds the game and starts it under lldb-dap", () => start(stage));
     await step("a save changes the game, and its state is kept", () => save(stage));
+    await step("undo, redo and the history switch the code, and say when it is not the saved one", () =>
+        workbench.undo(stage),
+    );
+    await step("a draft is prepared and not applied, until it is saved", () => workbench.draft(stage));
+    await step("a click on a cell opens its behaviour", () => workbench.clickCell(stage));
+    await step("a snippet runs by lens, key and save, in a chosen scope", () => workbench.snippet(stage));
+    await step("a snippet's crash is told", () => workbench.crashSnippet(stage));
+    await step("the console prints values while the game runs", () => workbench.evaluate(stage));
+    await step("Run Now calls a static function, once its edit has gone in", () => workbench.runNow(stage));
+    await step("a field added to the cells leaves each where it was, and can't be undone", () => addField(stage));
     await step("a bad save gives a diagnostic that leads to the error, until it is fixed", () => saveBadly(stage));
     await step("a breakpoint is hit in reloaded code, and a save waits for Continue", () => stopInNewCode(stage));
     await step("the game continues past a crash, and the fix brings the call back", () => crash(stage));
     await step("an unticked module holds its edit until it is ticked", () => holdModule(stage));
-    await step("a field added to the cells leaves each where it was", () => addField(stage));
     await step("Restart rebuilds, and keeps the breakpoints and checkboxes", () => restart(stage));
 });

@@ -85,12 +85,26 @@ async function start({ editor, reports }: Stage): Promise<void> {
 async function saveAll({ editor, reports, file }: Stage): Promise<void> {
     await editor.type(file("frame.c"), '"one"', '"two"');
     await editor.type(file("level.c"), "return 1", "return 2");
+    await editor.type(file("tune.txt"), "tune 1", "tune 2");
     await editor.command("File: Save All");
     await editor.saved();
     await reports.next(({ word }) => word === "two");
-    assert.ok(reports.all.every(({ word, level }) => (word === "two") === (level === "2")));
+    assert.ok(reports.all.every(({ word, level, tune }) => (word === "two") === (level === "2") && level === tune));
     await editor.showSidebar();
     await editor.sidebarRow(/^game\s*live · gen 1 /).waitFor();
+}
+
+async function spoilAsset({ editor, reports, file }: Stage): Promise<void> {
+    await editor.edit(file("tune.txt"), "tune 2", "tune two");
+    await editor.goTo(file("main.c"), "int main");
+    await editor.click(editor.status("1 asset error"));
+    await editor.click(editor.problem("The tune is not a number."));
+    await editor.expectCursor(file("tune.txt"), "tune two");
+    await editor.screenshot("asset");
+    await editor.edit(file("tune.txt"), "tune two", "tune 3");
+    await reports.next(({ tune }) => tune === "3");
+    await editor.status("reloaded 1 asset").waitFor();
+    await editor.expectProblems(0);
 }
 
 async function failBehindLink({ editor, file }: Stage): Promise<void> {
@@ -183,7 +197,8 @@ test("someone's own game in VS Code", async (context) => {
     const step = steps(context, stage.editor);
     await step("Set Up converts a launch configuration, and says what else is needed", () => setUp(stage));
     await step("the build task finds the extension's graft, and the game starts", () => start(stage));
-    await step("Save All is one reload", () => saveAll(stage));
+    await step("Save All is one reload, with its asset", () => saveAll(stage));
+    await step("an asset's error leads to its line, until it is fixed", () => spoilAsset(stage));
     await step("errors show in a workspace behind a link", () => failBehindLink(stage));
     await step("the trigger decides which saves reload", () => triggers(stage));
     await step("many changes on disk bring a question", () => changeOnDisk(stage));

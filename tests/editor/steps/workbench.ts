@@ -87,6 +87,8 @@ export async function snippet({ editor, reports, file }: Stage): Promise<void> {
     await editor.edit(wave, "viruses_per_click", "viruses_per_click + 1");
     await editor.consoleLine(`A wave of 6 makes ${viruses + 9} viruses`).waitFor();
     await editor.expectProblems(0);
+    await editor.edit(wave, "viruses_per_click + 1", "1 + 1");
+    await editor.consoleLine(`A wave of 2 makes ${viruses + 11} viruses`).waitFor();
 }
 
 export async function crashSnippet({ editor, reports, file }: Stage): Promise<void> {

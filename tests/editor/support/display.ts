@@ -21,13 +21,19 @@ export class Display {
         return (count * 3) / pixels.length;
     }
 
+    click(x: number, y: number): void {
+        this.run("xdotool", "mousemove", String(x), String(y), "click", "1");
+    }
+
     save(path: string): void {
         this.capture(path);
     }
 
     private capture(...args: string[]): Buffer {
-        return execFileSync("import", ["-silent", "-window", "root", ...args], {
-            env: { ...process.env, DISPLAY: this.name },
-        });
+        return this.run("import", "-silent", "-window", "root", ...args);
+    }
+
+    private run(program: string, ...args: string[]): Buffer {
+        return execFileSync(program, args, { env: { ...process.env, DISPLAY: this.name } });
     }
 }

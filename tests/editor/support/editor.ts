@@ -4,12 +4,18 @@
  */
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { type Browser, chromium, type Locator, type Page } from "playwright-core";
+import { chromium, type Locator, type Page } from "playwright-core";
 import { findProgram } from "../../../extension/src/tools/search";
 import { type Sandbox, timeoutMs } from "./sandbox";
-import { type ServerOptions, startServer } from "./server";
+import { type ServerOptions, startServer, userEnvironment } from "./server";
+
+export interface EditorOptions extends ServerOptions {
+    /** Shows the editor on this X display, which it fills. */
+    screen?: { display: string; width: number; height: number };
+}
 
 const browserFlags = [
     "--disable-gpu",
@@ -21,11 +27,27 @@ const browserFlags = [
     "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1",
 ];
 
-function launchBrowser(): Promise<Browser> {
+async function openPage(sandbox: Sandbox, { screen }: EditorOptions): Promise<Page> {
     const names = ["chromium", "chromium-browser", "google-chrome"];
     const executablePath = process.env.GRAFT_TEST_BROWSER ?? names.map((name) => findProgram(name)).find(Boolean);
     assert.ok(executablePath, "Install chromium, or name a build of it in GRAFT_TEST_BROWSER.");
-    return chromium.launch({ executablePath, args: browserFlags, timeout: timeoutMs });
+    const browser = await chromium.launchPersistentContext(sandbox.path("browser"), {
+        executablePath,
+        timeout: timeoutMs,
+        args: screen
+            ? [
+                  ...browserFlags,
+                  "--kiosk",
+                  "--window-position=0,0",
+                  `--window-size=${screen.width + 1},${screen.height + 1}`,
+              ]
+            : browserFlags,
+        headless: !screen,
+        env: { ...process.env, ...(screen && { DISPLAY: screen.display }) },
+        viewport: screen ? null : { width: 1100, height: 680 },
+    });
+    sandbox.onClose(() => browser.close());
+    return browser.pages()[0] ?? browser.newPage();
 }
 
 /** What is left of an edit without the start and the end that both texts share. */
@@ -52,11 +74,9 @@ export class Editor {
     ) {}
 
     /** Opens a folder, or a .code-workspace file. */
-    static async open(sandbox: Sandbox, workspace: string, options: ServerOptions = {}): Promise<Editor> {
+    static async open(sandbox: Sandbox, workspace: string, options: EditorOptions = {}): Promise<Editor> {
         const address = await startServer(sandbox, options);
-        const browser = await launchBrowser();
-        sandbox.onClose(() => browser.close());
-        const page = await browser.newPage({ viewport: { width: 1100, height: 680 } });
+        const page = await openPage(sandbox, options);
         page.setDefaultTimeout(timeoutMs);
         const kind = workspace.endsWith(".code-workspace") ? "workspace" : "folder";
         await page.goto(`${address}/?${kind}=${encodeURIComponent(workspace)}`);
@@ -71,6 +91,13 @@ export class Editor {
     /** F5 does nothing before this. The extension's last step is to put its graft in place. */
     graftActivated(): Promise<void> {
         return this.sandbox.appearance("home/.local/share/graft/vscode/checksum");
+    }
+
+    /** What `graft status` says of the game in a folder, where the window shows nothing. */
+    graftStatus(cwd: string): { drafts: string[]; preparing: boolean } {
+        const graft = this.sandbox.path("home/.local/share/graft/vscode/bin/graft");
+        const printed = execFileSync(graft, ["status", "--json"], { cwd, env: userEnvironment(this.sandbox) });
+        return JSON.parse(printed.toString()) as { drafts: string[]; preparing: boolean };
     }
 
     /** Returns where it went, if GRAFT_SCREENSHOTS names a folder. */
@@ -113,6 +140,14 @@ export class Editor {
 
     choice(text: string | RegExp): Locator {
         return this.page.locator(".quick-input-list .monaco-list-row:visible", { hasText: text }).first();
+    }
+
+    lens(text: string): Locator {
+        return this.page.locator(".codelens-decoration a", { hasText: text }).first();
+    }
+
+    consoleLine(text: string | RegExp): Locator {
+        return this.page.locator(".repl .monaco-list-row .value", { hasText: text }).first();
     }
 
     /** The editor's highlight of the line where the game is stopped. */
@@ -208,6 +243,21 @@ export class Editor {
         await this.page.locator(".tab.active.dirty").waitFor();
         await this.press("Control+s");
         await this.saved();
+    }
+
+    async revert(): Promise<void> {
+        this.unsaved.clear();
+        await this.command("File: Revert File");
+        await this.saved();
+    }
+
+    /** Types a line into the debug console. */
+    async evaluate(line: string): Promise<void> {
+        await this.click(this.page.locator(".repl-input-wrapper .view-lines"));
+        await this.page.keyboard.insertText(line);
+        await this.page.locator(".repl-input-wrapper .view-line", { hasText: line }).waitFor();
+        await this.press("Enter");
+        await this.page.locator(".repl-input-wrapper .view-line", { hasText: line }).waitFor({ state: "detached" });
     }
 
     async pressButton(notification: string | RegExp, button: string): Promise<void> {

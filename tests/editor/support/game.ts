@@ -15,14 +15,26 @@ const sources = {
     "game.h": `struct score { int points; };
 void frame(struct score *score);
 int level(void);
+extern int tune;
 ${parts.map((part) => `int ${part}(void);`).join("\n")}
 `,
     "main.c": `#include "game.h"
 #include <graft.h>
+#include <stdio.h>
 #include <unistd.h>
+
+int tune = 1;
+
+static void load_tune(const char *path, void *user) {
+    FILE *file = fopen(path, "r");
+    if (fscanf(file, "# Tuning tune %d", &tune) != 1)
+        graft_asset_error(path, 2, "The tune is not a number.");
+    fclose(file);
+}
 
 int main(void) {
     struct score score = {0};
+    graft_watch("tune.txt", load_tune, NULL);
     while (score.points >= 0) {
         graft_poll();
         frame(&score);
@@ -49,11 +61,12 @@ void think(void) {
 void frame(struct score *score) {
     think();
     FILE *file = fopen(REPORTS, "a");
-    fprintf(file, "frame=%d pid=%d word=%s level=%d parts=%d optimized=%d terminal=%d\\n", ++score->points, getpid(),
-            "one", level(), ${parts.map((part) => `${part}()`).join(" + ")}, OPTIMIZED, isatty(0));
+    fprintf(file, "frame=%d pid=%d word=%s level=%d parts=%d optimized=%d terminal=%d tune=%d\\n", ++score->points, getpid(),
+            "one", level(), ${parts.map((part) => `${part}()`).join(" + ")}, OPTIMIZED, isatty(0), tune);
     fclose(file);
 }
 `,
+    "tune.txt": "# Tuning\ntune 1\n",
     "level.c": "int level(void) { return 1; }\n",
     ...Object.fromEntries(parts.map((part) => [`${part}.c`, `int ${part}(void) { return 0; }\n`])),
 };

@@ -48,17 +48,21 @@ export interface ServerOptions {
     askForTrust?: boolean;
 }
 
-/** Returns its address. */
-export async function startServer(sandbox: Sandbox, options: ServerOptions): Promise<string> {
-    sandbox.write("home/editor/User/settings.json", { ...quietSettings, ...options.settings });
+/** Without the XDG variables, Graft's cache is in the sandbox's home too. */
+export function userEnvironment(sandbox: Sandbox): NodeJS.ProcessEnv {
     const inherited = Object.entries(process.env).filter(([name]) => !/^(XDG_|VSCODE_|NODE_|npm_|WAYLAND)/.test(name));
-    const env = {
+    return {
         ...Object.fromEntries(inherited),
         HOME: sandbox.path("home"),
         EXTENSIONS_GALLERY: "{}",
         DEBUGINFOD_URLS: "",
-        ...options.environment,
     };
+}
+
+/** Returns its address. */
+export async function startServer(sandbox: Sandbox, options: ServerOptions): Promise<string> {
+    sandbox.write("home/editor/User/settings.json", { ...quietSettings, ...options.settings });
+    const env = { ...userEnvironment(sandbox), ...options.environment };
     const server = [
         join(required("GRAFT_CODE_SERVER"), "out/node/entry.js"),
         `--user-data-dir=${sandbox.path("home/editor")}`,
