@@ -37,11 +37,11 @@ export class Game {
         return this.units.includes(realPath(path));
     }
 
-    async request<Name extends keyof Requests>(
+    request<Name extends keyof Requests>(
         name: Name,
         args: Requests[Name]["arguments"],
     ): Promise<Requests[Name]["response"]> {
-        return (await this.adapter.request(name, args)) as Requests[Name]["response"];
+        return this.adapter.request(name, args);
     }
 
     /** Takes note of an event, and returns it as the features hear it. */
@@ -57,6 +57,12 @@ export class Game {
         }
         return event;
     }
+}
+
+interface Connection {
+    onDidSendMessage: vscode.Event<Message>;
+    handleMessage(message: Message): void;
+    dispose(): void;
 }
 
 export class Games implements vscode.Disposable {
@@ -138,7 +144,7 @@ export class Games implements vscode.Disposable {
     }
 
     /** Starts the session's `graft dap`, and returns what VS Code talks to. */
-    start(session: vscode.DebugSession, program: string, args: string[], cwd: string): vscode.DebugAdapter {
+    start(session: vscode.DebugSession, program: string, args: string[], cwd: string): Connection {
         const toEditor = new vscode.EventEmitter<Message>();
         const adapter = new Adapter(program, args, cwd, {
             toEditor: (message) => toEditor.fire(message),

@@ -44,10 +44,8 @@ async function save({ editor, display, reports, file }: Stage): Promise<void> {
     await reports.until(() => display.share(isGold) > 0.03);
     await editor.status(/reloaded in [\d.]+ ms/).hover();
     await editor.page.locator(".workbench-hover tr", { hasText: /compile\s*[\d.]+ ms/ }).waitFor();
-    const picture = await editor.screenshot("reloaded");
-    if (picture) {
-        display.save(picture.replace(/\.png$/, "-game.png"));
-    }
+    await editor.screenshot("reloaded");
+    await editor.moveMouseAway();
 }
 
 async function saveBadly({ editor, reports, file }: Stage): Promise<void> {

@@ -74,7 +74,8 @@ function tooltip(game: Game, event: GameEvent, reload: Reloaded | undefined): vs
         event !== reload && "files" in event && fileNames(event.files),
         explanation(event),
         lookOf(event)?.hint,
-        reload && `Generation ${reload.generation}: ${fileNames(reload.files)}`,
+        reload &&
+            `${event === reload ? "Generation" : "Last reload, generation"} ${reload.generation}: ${fileNames(reload.files)}`,
         reload?.draft && draftNotes[reload.draft],
     ];
     const text = new vscode.MarkdownString();

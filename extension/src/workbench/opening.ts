@@ -7,6 +7,8 @@ import { editorPosition, editorUri } from "../paths";
 import type { Opened } from "../protocol";
 
 const highlightMs = 1500;
+/** Room for the function's comment. */
+const linesAbove = 2;
 
 export function registerOpening(games: Games): vscode.Disposable {
     const highlight = vscode.window.createTextEditorDecorationType({
@@ -25,7 +27,8 @@ export function registerOpening(games: Games): vscode.Disposable {
         const selection = new vscode.Range(editorPosition(place), editorPosition(place));
         const shown = vscode.window.visibleTextEditors.find(({ document }) => document.uri.fsPath === uri.fsPath);
         const editor = await vscode.window.showTextDocument(uri, { selection, viewColumn: shown?.viewColumn });
-        editor.revealRange(selection, vscode.TextEditorRevealType.AtTop);
+        const top = new vscode.Position(Math.max(selection.start.line - linesAbove, 0), 0);
+        editor.revealRange(new vscode.Range(top, top), vscode.TextEditorRevealType.AtTop);
         clear();
         editor.setDecorations(highlight, [selection]);
         fade = setTimeout(clear, highlightMs);

@@ -48,6 +48,7 @@ export async function draft({ editor, reports, file }: Stage): Promise<void> {
     await editor.status(/reloaded in [\d.]+ ms/).hover();
     await editor.page.locator(".workbench-hover", { hasText: "compiled and linked while you typed" }).waitFor();
     await editor.screenshot("draft");
+    await editor.moveMouseAway();
     await reports.next((report) => Number(report.frame) - Number(report.step) > 15);
 }
 

@@ -13,7 +13,7 @@ export class Display {
 
     /** The share of the pixels, from 0 to 1, whose colour passes the test. */
     share(wanted: (red: number, green: number, blue: number) => boolean): number {
-        const pixels = this.capture("-resize", "25%", "-depth", "8", "rgb:-");
+        const pixels = this.run("import", ..."-silent -window root -resize 25% -depth 8 rgb:-".split(" "));
         let count = 0;
         for (let i = 0; i < pixels.length; i += 3) {
             count += Number(wanted(pixels.readUInt8(i), pixels.readUInt8(i + 1), pixels.readUInt8(i + 2)));
@@ -23,14 +23,6 @@ export class Display {
 
     click(x: number, y: number): void {
         this.run("xdotool", "mousemove", String(x), String(y), "click", "1");
-    }
-
-    save(path: string): void {
-        this.capture(path);
-    }
-
-    private capture(...args: string[]): Buffer {
-        return this.run("import", "-silent", "-window", "root", ...args);
     }
 
     private run(program: string, ...args: string[]): Buffer {

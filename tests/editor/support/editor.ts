@@ -271,7 +271,11 @@ export class Editor {
     /** Then takes the mouse away, before a tooltip covers something. */
     async click(target: Locator): Promise<void> {
         await target.click();
-        await this.page.mouse.move(20, 450);
+        await this.moveMouseAway();
+    }
+
+    moveMouseAway(): Promise<void> {
+        return this.page.mouse.move(20, 450);
     }
 
     async resume(): Promise<void> {
