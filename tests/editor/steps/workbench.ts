@@ -106,7 +106,7 @@ export async function crashSnippet({ editor, reports, file }: Stage): Promise<vo
 }
 
 export async function evaluate({ editor }: Stage): Promise<void> {
-    await editor.command("Debug: Clear Console");
+    await editor.clearConsole();
     await editor.evaluate("heart_rate / 32");
     await editor.consoleLine(/^2\.5$/).waitFor();
     await editor.evaluate("game.world.eaten = 4321;");
@@ -121,7 +121,7 @@ export async function evaluate({ editor }: Stage): Promise<void> {
 
 /** The function is static, its edit is not saved yet, and it asks for the snippet itself. */
 export async function runNow({ editor, file }: Stage): Promise<void> {
-    await editor.command("Debug: Clear Console");
+    await editor.clearConsole();
     await editor.type(file("game.c"), "hud_announce(graft_run", 'puts("Fresh code"); hud_announce(graft_run');
     await editor.click(editor.page.locator('.codelens-decoration a[title*="ask_for_wave()"]'));
     await editor.saved();

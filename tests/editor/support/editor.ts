@@ -251,6 +251,11 @@ export class Editor {
         await this.saved();
     }
 
+    async clearConsole(): Promise<void> {
+        await this.click(this.page.locator(".part.panel").getByRole("button", { name: "Clear Console" }));
+        await this.consoleLine("").waitFor({ state: "detached" });
+    }
+
     /** Types a line into the debug console. */
     async evaluate(line: string): Promise<void> {
         await this.click(this.page.locator(".repl-input-wrapper .view-lines"));
