@@ -136,6 +136,7 @@ async function holdModule({ editor, reports, file }: Stage): Promise<void> {
     await editor.click(editor.sidebarRow(/^pulse/).locator(".monaco-tl-twistie"));
     await editor.sidebarRow("hud.c").waitFor();
     await editor.screenshot("modules");
+    await editor.click(editor.sidebarRow(/^pulse/).locator(".monaco-tl-twistie"));
 
     await editor.tick(/^pulse/, true);
     await reports.next(({ bpm }) => bpm === "96");

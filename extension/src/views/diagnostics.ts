@@ -14,6 +14,8 @@ const severities = {
     info: vscode.DiagnosticSeverity.Information,
 };
 
+const pastLineEnd = 1_000_000;
+
 export const diagnosticSource = "graft";
 
 export function diagnosticKey({ file, line, column, code, message }: Diagnostic): string {
@@ -26,7 +28,7 @@ function rangeOf(diagnostic: Diagnostic): vscode.Range {
         return new vscode.Range(start, editorPosition({ line: diagnostic.endLine, column: diagnostic.endColumn }));
     }
     // The editor widens an empty range to the word at that place. Column 1 means that only the line is known.
-    return new vscode.Range(start, diagnostic.column > 1 ? start : start.translate(1, 0));
+    return new vscode.Range(start, diagnostic.column > 1 ? start : start.with({ character: pastLineEnd }));
 }
 
 function convert(diagnostic: Diagnostic): vscode.Diagnostic {

@@ -8,7 +8,7 @@ export class Display {
 
     static async start(sandbox: Sandbox, width: number, height: number): Promise<Display> {
         const args = ["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", `${width}x${height}x24`];
-        return new Display(`:${await outputMatching(sandbox.start("Xvfb", args, {}), /^(\d+)\n/)}`);
+        return new Display(`:${await outputMatching(sandbox.start("Xvfb", args, {}), /^(\d+)\n/m)}`);
     }
 
     /** The share of the pixels, from 0 to 1, whose colour passes the test. */

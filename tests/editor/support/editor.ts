@@ -81,8 +81,10 @@ export class Editor {
         const kind = workspace.endsWith(".code-workspace") ? "workspace" : "folder";
         await page.goto(`${address}/?${kind}=${encodeURIComponent(workspace)}`);
         const editor = new Editor(sandbox, page);
-        await (options.askForTrust ? page.locator(".monaco-dialog-box") : editor.activity("Graft")).waitFor();
-        if (!options.askForTrust) {
+        if (options.askForTrust) {
+            await page.locator(".monaco-dialog-box").waitFor();
+        } else {
+            await (options.screen ? page.locator(".part.statusbar") : editor.activity("Graft")).waitFor();
             await editor.graftActivated();
         }
         return editor;
