@@ -13,7 +13,7 @@ import { Display } from "./support/display";
 import { openPulse, type Stage } from "./support/pulse";
 import { outputMatching, required, Sandbox } from "./support/sandbox";
 
-const editorSize = { width: 560, height: 378 };
+const editorSize = { width: 560, height: 342 };
 const framesPerSecond = "12";
 
 /** As much code as fits, and each key press named on the screen. */
@@ -26,6 +26,8 @@ const settings = {
     "debug.showInStatusBar": "never",
     "editor.fontSize": 14,
     "editor.glyphMargin": false,
+    "editor.scrollbar.horizontal": "hidden",
+    "editor.scrollbar.vertical": "hidden",
     "editor.folding": false,
     "editor.lineNumbersMinChars": 3,
     "editor.selectionHighlight": false,
@@ -42,34 +44,36 @@ async function prepare({ editor, reports, file }: Stage): Promise<void> {
     await editor.status("Graft: ready").waitFor();
     await editor.command("View: Close Primary Side Bar");
     await editor.goTo(file("red_cell.c"), "e8323c");
+    for (let i = 0; i < "e8323c".length; i++) {
+        await editor.press("Shift+ArrowRight");
+    }
     await editor.command("Developer: Toggle Screencast Mode");
     await reports.until(() => !editor.graftStatus(file(".")).preparing);
     await pause(1500);
 }
 
 async function recolour({ editor }: Stage): Promise<void> {
-    await pause(700);
+    await pause(500);
     for (const digit of "ffc233") {
-        await editor.press("Shift+ArrowRight");
         await editor.page.keyboard.insertText(digit);
-        await pause(90);
+        await pause(60);
     }
     await pause(700);
     await editor.press("Control+s");
     await editor.status("reloaded in").waitFor();
-    await pause(2200);
-    await editor.press("Control+Alt+z");
     await pause(1700);
+    await editor.press("Control+Alt+z");
+    await pause(1400);
     await editor.press("Control+Alt+y");
-    await pause(1300);
+    await pause(1000);
 }
 
 async function sendWave({ editor }: Stage): Promise<void> {
     await editor.page.locator(".tab", { hasText: "wave.snippet.c" }).click();
-    await pause(1000);
+    await pause(800);
     await editor.lens("Run Snippet").click();
     await editor.consoleLine("ran in").waitFor();
-    await pause(1800);
+    await pause(1200);
 }
 
 async function clickHunter({ editor, display, reports }: Stage): Promise<void> {
@@ -77,14 +81,14 @@ async function clickHunter({ editor, display, reports }: Stage): Promise<void> {
     const [x, y] = (await reports.next()).hunter?.split(",") ?? [];
     display.click(Number(x), Number(y));
     await editor.page.locator(".tab.active", { hasText: "white_cell.c" }).waitFor();
-    await pause(2800);
+    await pause(2000);
 }
 
 /** Films both displays by one clock, for as long as `play` takes. */
 async function film(sandbox: Sandbox, displays: Display[], play: () => Promise<void>): Promise<string> {
     const take = sandbox.path("take.mkv");
-    const inputs = displays.flatMap(({ name }, index) =>
-        `-f x11grab -framerate ${framesPerSecond} -draw_mouse ${index} -i ${name}`.split(" "),
+    const inputs = displays.flatMap(({ name }) =>
+        `-f x11grab -framerate ${framesPerSecond} -draw_mouse 0 -i ${name}`.split(" "),
     );
     const filter = `[1]scale=-2:${editorSize.height}[game];[0][game]hstack,setpts=PTS-STARTPTS`;
     const output = `-r ${framesPerSecond} -c:v utvideo -pix_fmt gbrp -progress pipe:1`.split(" ");

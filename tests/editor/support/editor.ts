@@ -255,7 +255,6 @@ export class Editor {
 
     async clearConsole(): Promise<void> {
         await this.click(this.page.locator(".part.panel").getByRole("button", { name: "Clear Console" }));
-        await this.consoleLine("").waitFor({ state: "detached" });
     }
 
     /** Types a line into the debug console. */
