@@ -102,7 +102,7 @@ cJSON *code_versions(struct session *session, const struct waiting_generation *w
         json_set(add_version(versions, waiting->generation, waiting->path, &waiting->files, file), "waiting",
                  cJSON_CreateTrue());
     struct map used = {0};
-    program_find_used_generations(program, &used);
+    program_find_used_generations(program, false, &used);
     for (size_t i = program->images.count; i-- > 0;) {
         struct image *image = program->images.items[i];
         if (!image->generation && image->dwarf && !image->is_runtime)

@@ -163,12 +163,13 @@ static bool is_used(const struct version *version) {
     return false;
 }
 
-void program_find_used_generations(const struct program *program, struct map *used) {
+void program_find_used_generations(const struct program *program, bool retired, struct map *used) {
     for (size_t i = 0; i < program->units.count; i++) {
         const struct list *versions = &((const struct live_unit *)program->units.items[i])->versions;
         for (size_t j = 0; j < versions->count; j++) {
             const struct version *version = versions->items[j];
-            if (version->generation && (j + 1 == versions->count || is_used(version)))
+            if (version->generation && (version->loaded->retired != 0) == retired &&
+                (j + 1 == versions->count || is_used(version)))
                 map_put_number(used, (uintptr_t)version->loaded, version->loaded);
         }
     }

@@ -94,8 +94,9 @@ struct definition *program_function_at(struct program *program, uint64_t address
 struct live_unit *program_unit_at(struct program *program, uint64_t address);
 /* Its definitions may not have been read yet. */
 struct version *program_version_at(struct program *program, uint64_t address);
-/* Puts the generations that hold anything's newest code or canonical address into a map, each under its own address. */
-void program_find_used_generations(const struct program *program, struct map *used);
+/* Puts the generations that hold anything's newest code or canonical address into a map, each under its own address.
+ * It looks either at those that are retired or at the others. */
+void program_find_used_generations(const struct program *program, bool retired, struct map *used);
 /* Every variable with debug info in the game, each once, removed ones too: adds struct identity to the list. */
 void program_variables(struct program *program, struct list *identities);
 

@@ -55,7 +55,7 @@ void retirement_sweep(struct session *session) {
         return;
     struct map used = {0};
     struct buffer changes = {0};
-    program_find_used_generations(session->program, &used);
+    program_find_used_generations(session->program, false, &used);
     for (size_t i = 0; i < session->generations.count; i++) {
         struct image *image = session->generations.items[i];
         if (!image->retired && !map_get_number(&used, (uintptr_t)image) && image->generation + GRACE <= now &&
@@ -70,12 +70,11 @@ void retirement_recall(struct session *session, unsigned generation) {
     struct map used = {0};
     struct buffer changes = {0};
     timeline_model(&session->timeline, generation);
-    program_find_used_generations(session->program, &used);
+    program_find_used_generations(session->program, true, &used);
     timeline_model(&session->timeline, session->timeline.running);
     size_t cursor = 0;
     for (struct image *image; (image = map_next(&used, &cursor));)
-        if (image->retired)
-            set_retired(image, 0, &changes);
+        set_retired(image, 0, &changes);
     send_changes(session, &changes);
     map_deinit(&used, NULL);
 }
