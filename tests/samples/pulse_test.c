@@ -35,7 +35,7 @@ static void expect_crash_restores(struct rig *rig, const char *places) {
     assert_string_equal(pulse_field(rig, "places"), places);
 }
 
-GAME_TEST(a_click_a_key_and_a_checkpoint_from_before_a_change_of_layout, GCC) {
+GAME_TEST(a_click_a_key_and_a_checkpoint_from_before_a_change_of_layout, CLANG) {
     pulse_start(rig, "--pause-at 5");
     const char *places = pulse_field(rig, "places");
     pulse_run(rig, "checkpoint_take();");

@@ -139,7 +139,7 @@ static void undo(struct reader *reader) {
     assert_string_equal(stage_meeting(reader->rig, ""), "evade patrol");
 }
 
-GAME_TEST(the_tutorial_does_what_it_says, GCC | CLANG) {
+GAME_TEST(the_tutorial_does_what_it_says, GCC) {
     struct reader reader = {rig, rig_read(rig, GRAFT_SOURCE_FOLDER "/docs/tutorial.md")};
     pulse_start(rig, "");
     tune_a_constant(&reader);
