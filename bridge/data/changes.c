@@ -161,6 +161,20 @@ uint64_t changes_identify(struct changes *changes, struct type *type) {
     return has_tag(type) && type->name ? memory_hash(hash, type->name, strlen(type->name)) : hash;
 }
 
+bool changes_derives_from(struct changes *changes, struct type *type, uint64_t base) {
+    type = changes_live(changes, type);
+    for (size_t i = 0; i < type->member_count; i++)
+        if (type->members[i].is_base && changes_derives_from(changes, type->members[i].type, base))
+            return true;
+    return changes_identify(changes, type) == base;
+}
+
+bool changes_is_library(struct changes *changes, struct type *type) {
+    const struct entry *entry = catalogs_entry(&changes->fresh, type);
+    entry = entry ? entry : catalogs_entry(&changes->layouts->catalogs, type);
+    return entry && entry->in_library;
+}
+
 static struct planned_unit *planned(const struct changes *changes, const struct live_unit *unit, const char *file) {
     for (size_t i = 0; i < changes->plan->units.count; i++) {
         struct planned_unit *candidate = changes->plan->units.items[i];

@@ -41,5 +41,9 @@ struct type *changes_after(struct changes *changes, struct type *type);
 bool changes_shift_virtuals(struct changes *changes, struct type *type);
 /* A number that a type has in common with its own kind in all units, and with what the edit turns it into. */
 uint64_t changes_identify(struct changes *changes, struct type *type);
+/* Whether a class of the game is the one with that number, or has it for a base. */
+bool changes_derives_from(struct changes *changes, struct type *type, uint64_t base);
+/* Whether a type of the game or of the plan is in namespace std or the like. */
+bool changes_is_library(struct changes *changes, struct type *type);
 /* Whether a unit's source may see a changed type. Debug info doesn't tell: clang leaves out what only code uses. */
 bool changes_may_reach(const struct changes *changes, const struct change *change, const struct live_unit *unit);

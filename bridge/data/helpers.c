@@ -38,6 +38,11 @@ bool needs_constructor(const struct type *type) {
     return type->constructed || type->managed || (type->kind == TYPE_ARRAY && needs_constructor(type->target));
 }
 
+/* g++ describes a class with a vtable only in the unit that has the vtable. */
+bool needs_destructor(const struct type *type) {
+    return type->managed || (type->kind == TYPE_STRUCT && type->incomplete);
+}
+
 uint64_t helper_key(uint64_t class_id, const char *member) {
     return memory_hash(class_id, member ? member : "", member ? strlen(member) : 0);
 }
@@ -108,10 +113,11 @@ static char *write_construction(const struct member *member, const struct initia
                          name, name, *value ? "{" : "(", value, *value ? "}" : ")");
 }
 
-static void add_constructor(struct writer *writer, const struct change *change, const struct member *member) {
+static void add_constructor(struct writer *writer, const struct change *change, const struct part *part) {
+    const struct member *member = &part->member;
     struct type *element = element_of(member->type);
     struct initializer initializer = {0};
-    const char *body = class_text_find(writer->changes->fresh.sources, writer->text, change->new);
+    const char *body = class_text_find(writer->changes->fresh.sources, writer->text, part->owner);
     int tag = element->die.addr ? dwarf_tag(&element->die) : 0;
     if (tag == DW_TAG_reference_type || tag == DW_TAG_rvalue_reference_type) {
         diagnostic_add(writer->diagnostics, DIAGNOSTIC_LAYOUT_OF_CLASS,
@@ -160,17 +166,16 @@ static bool can_be_destroyed(struct changes *changes, struct type *type) {
 
 static void add_helpers(struct writer *writer, const struct change *change) {
     struct matching matching;
-    matching_init(&matching, change->old, change->new);
+    matching_init(&matching, writer->changes, change->old, change->new);
     for (size_t i = 0; i < matching.new_count; i++) {
-        const struct member *member = &matching.new[i];
-        if (matching.predecessor[i] == MATCH_NONE && member->name && !member->is_base &&
-            !string_starts_with(member->name, "_vptr") &&
+        const struct member *member = &matching.new[i].member;
+        if (matching.predecessor[i] == MATCH_NONE && member->name && !member->is_base && !part_is_vptr(member) &&
             !(member->type->kind == TYPE_ARRAY && member->type->incomplete))
-            add_constructor(writer, change, member);
+            add_constructor(writer, change, &matching.new[i]);
     }
     for (size_t i = 0; i < matching.old_count; i++) {
-        const struct member *member = &matching.old[i];
-        if (matching.successor[i] == MATCH_NONE && !member->is_base && member->type->managed &&
+        const struct member *member = &matching.old[i].member;
+        if (matching.successor[i] == MATCH_NONE && !member->is_base && needs_destructor(member->type) &&
             can_be_destroyed(writer->changes, member->type))
             add_destructor(writer, member);
     }

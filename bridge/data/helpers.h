@@ -18,3 +18,4 @@ uint64_t helper_key_of_definition(struct changes *changes, struct definition *fu
 /* Whether it runs none of the game's code. */
 bool helper_is_literal(const struct definition *helper);
 bool needs_constructor(const struct type *type);
+bool needs_destructor(const struct type *type);

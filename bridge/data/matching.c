@@ -5,27 +5,17 @@
 
 #include <stdlib.h>
 
-static void flatten(struct buffer *members, const struct type *type, uint64_t offset) {
-    for (size_t i = 0; i < type->member_count; i++) {
-        struct member member = type->members[i];
-        member.offset += offset;
-        if (!member.name && member.type->kind == TYPE_STRUCT && type->kind == TYPE_STRUCT)
-            flatten(members, member.type, member.offset);
-        else if (member.name || !member.bit_size)
-            buffer_append(members, &member, sizeof member);
-    }
-}
-
 /* Returns their number. */
-static size_t list_parts(const struct type *type, struct member **members, const char ***names, size_t **links) {
+static size_t list_parts(struct changes *regrouping, struct type *type, bool is_new, struct part **members,
+                         const char ***names, size_t **links) {
     struct buffer found = {0};
-    flatten(&found, type, 0);
-    *members = (struct member *)found.bytes;
+    parts_list(regrouping, type, is_new, &found);
+    *members = (struct part *)found.bytes;
     size_t count = type->kind == TYPE_ENUM ? type->enumerator_count : found.size / sizeof **members;
     *names = memory_alloc((count + 1) * sizeof **names);
     *links = memory_alloc((count + 1) * sizeof **links);
     for (size_t i = 0; i < count; i++) {
-        const char *name = *members ? (*members)[i].name : type->enumerators[i].name;
+        const char *name = *members ? (*members)[i].member.name : type->enumerators[i].name;
         (*names)[i] = name ? name : "";
         (*links)[i] = MATCH_NONE;
     }
@@ -62,8 +52,8 @@ static bool is_in_same_place(const struct matching *matching, const struct type 
                              size_t j) {
     if (old->kind == TYPE_ENUM)
         return old->enumerators[i].value == new->enumerators[j].value;
-    return matching->old[i].offset == matching->new[j].offset &&
-           matching->old[i].bit_offset == matching->new[j].bit_offset;
+    return matching->old[i].member.offset == matching->new[j].member.offset &&
+           matching->old[i].member.bit_offset == matching->new[j].member.bit_offset;
 }
 
 static void match_renames(struct matching *matching, const struct type *old, const struct type *new, bool by_place) {
@@ -72,15 +62,19 @@ static void match_renames(struct matching *matching, const struct type *old, con
             if (matching->predecessor[j] != MATCH_NONE ||
                 !(by_place ? is_in_same_place(matching, old, new, i, j) : have_same_neighbours(matching, i, j)))
                 continue;
-            if (old->kind == TYPE_ENUM || is_same_type(&matching->old[i], &matching->new[j]))
+            if (old->kind == TYPE_ENUM || is_same_type(&matching->old[i].member, &matching->new[j].member))
                 join(matching, i, j);
         }
     }
 }
 
-void matching_init(struct matching *matching, const struct type *old, const struct type *new) {
-    matching->old_count = list_parts(old, &matching->old, &matching->old_names, &matching->successor);
-    matching->new_count = list_parts(new, &matching->new, &matching->new_names, &matching->predecessor);
+void matching_init(struct matching *matching, struct changes *changes, struct type *old, struct type *new) {
+    matching->is_regrouped = parts_are_regrouped(changes, old, new);
+    struct changes *regrouping = matching->is_regrouped ? changes : NULL;
+    matching->old_count =
+        list_parts(regrouping, old, false, &matching->old, &matching->old_names, &matching->successor);
+    matching->new_count =
+        list_parts(regrouping, new, true, &matching->new, &matching->new_names, &matching->predecessor);
     for (size_t i = 0; i < matching->old_count; i++) {
         for (size_t step = 0; step < matching->new_count; step++) {
             size_t j = *matching->old_names[i] ? (i + step) % matching->new_count : step;

@@ -98,7 +98,7 @@ static bool is_flag_set(const struct type *type) {
 /* The runtime takes the first row for a value, so that of two names for it, one that is kept decides. */
 static void add_values(struct pairs *pairs, struct pair *pair) {
     struct matching matching;
-    matching_init(&matching, pair->old, pair->new);
+    matching_init(&matching, pairs->changes, pair->old, pair->new);
     pair->row.first = (uint32_t)(pairs->values.size / sizeof(struct wire_value));
     for (uint64_t removed = 0; removed <= 1; removed++) {
         for (size_t i = 0; i < matching.old_count; i++) {
@@ -243,6 +243,13 @@ void pairs_resolve(struct pairs *pairs) {
                                           : pairs_get_target(pairs, pair->old->target, new->target);
         pair->row.target = pair->target->index;
     }
+}
+
+struct pair *pairs_get_raw(struct pairs *pairs, struct type *type, uint64_t size) {
+    struct pair *pair = start_pair(pairs, type, type);
+    pair->row.old_size = pair->row.new_size = size;
+    pair->row.flags |= WIRE_WORDS | WIRE_LINKS;
+    return add_pair(pairs, pair);
 }
 
 struct pair *pairs_get_blank(struct pairs *pairs, struct type *type) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "data/changes.h"
+#include "data/parts.h"
 #include "wire/migration.h"
 
 struct pair {
@@ -51,13 +51,15 @@ unsigned pairs_hints(const char *name, const struct type *holder);
 
 /* For a new field, which has no past. */
 struct pair *pairs_get_blank(struct pairs *pairs, struct type *type);
+/* For a member of a class that no debug info describes, which stays as it is. */
+struct pair *pairs_get_raw(struct pairs *pairs, struct type *type, uint64_t size);
 void pairs_describe_struct(struct pairs *pairs, struct pair *pair);
 void pairs_describe_union(struct pairs *pairs, struct pair *pair);
 void pairs_describe_blank_struct(struct pairs *pairs, struct pair *pair);
 /* Gives a field the hints and the helper that C++ calls for. Until the plan is written, `helper` is its key. */
-void pairs_weigh_member(struct pairs *pairs, struct pair *pair, const struct member *member, struct wire_field *field);
+void pairs_weigh_member(struct pairs *pairs, struct pair *pair, const struct part *part, struct wire_field *field);
 /* Once the fields are known. */
-void pairs_weigh_class(struct pairs *pairs, struct pair *pair);
+void pairs_weigh_class(struct pairs *pairs, struct pair *pair, bool is_regrouped);
 void pairs_describe_member_pointer(struct pairs *pairs, struct pair *pair);
 /* Makes the pair a struct of these fields, and releases them. */
 void pairs_store_fields(struct pairs *pairs, struct pair *pair, struct buffer *fields);

@@ -12,17 +12,25 @@ static bool choose_helper(const struct pairs *pairs, struct wire_field *field, u
     return helper != NULL;
 }
 
-void pairs_weigh_member(struct pairs *pairs, struct pair *pair, const struct member *member, struct wire_field *field) {
-    bool is_possible = true, is_vptr = member->name && string_starts_with(member->name, "_vptr");
+void pairs_weigh_member(struct pairs *pairs, struct pair *pair, const struct part *part, struct wire_field *field) {
+    const struct member *member = &part->member;
+    bool is_possible = true, is_vptr = part_is_vptr(member);
     field->hints |= (member->is_base ? WIRE_HINT_BASE : 0) | (member->is_virtual ? WIRE_HINT_VIRTUAL_BASE : 0);
-    if (field->state == WIRE_FIELD_KEPT)
+    if (part->is_outline) {
+        field->hints |= WIRE_HINT_OUTLINE;
+        field->links = false;
+    }
+    if (field->state == WIRE_FIELD_KEPT || part->is_outline)
         return;
+    if (field->state == WIRE_FIELD_ADDED)
+        field->old_offset = part->owner_offset;
     if (is_vptr || member->is_base)
-        is_possible = field->state == WIRE_FIELD_REMOVED && !is_vptr && !member->type->managed;
+        is_possible = field->state == WIRE_FIELD_REMOVED && !is_vptr && !needs_destructor(member->type);
     else if (field->state == WIRE_FIELD_ADDED)
         is_possible =
-            choose_helper(pairs, field, helper_key(pair->row.new_id, member->name)) || !needs_constructor(member->type);
-    else if (member->type->managed)
+            choose_helper(pairs, field, helper_key(changes_identify(pairs->changes, part->owner), member->name)) ||
+            !needs_constructor(member->type);
+    else if (needs_destructor(member->type))
         is_possible = choose_helper(pairs, field, helper_key_of_removed(pairs->changes, member->type));
     pair->row.flags |= is_possible ? 0 : WIRE_IMMOVABLE;
     pair->row.flags |= field->helper && field->state == WIRE_FIELD_REMOVED ? WIRE_DESTROYS : 0;
@@ -53,18 +61,36 @@ static bool has_virtual_base(const struct type *type) {
     return type->member_count && type->members[type->member_count - 1].is_virtual;
 }
 
-static bool has_unknown_part(struct pairs *pairs, const struct type *type) {
-    for (const struct member *member = type->members; member < type->members + type->member_count; member++) {
-        struct type *part = member->type;
-        while (part->kind == TYPE_ARRAY)
-            part = part->target;
-        if (part->kind == TYPE_STRUCT && part->incomplete &&
-            (part != member->type || changes_after(pairs->changes, part)->incomplete))
+static const struct pair *pair_of_field(const struct pairs *pairs, const struct pair *pair, uint32_t index) {
+    return pairs->all.items[((const struct wire_field *)pairs->fields.bytes)[pair->row.first + index].type];
+}
+
+/* Whether some bytes belong to a base or a member whose size is not known. */
+static bool has_unknown_part(const struct pairs *pairs, const struct pair *pair) {
+    const struct wire_field *fields = (const struct wire_field *)pairs->fields.bytes;
+    for (uint32_t i = 0; i < pair->row.count; i++) {
+        const struct wire_field *field = &fields[pair->row.first + i];
+        const struct pair *part = pair_of_field(pairs, pair, i);
+        const struct type *element = part->old;
+        while (element->kind == TYPE_ARRAY)
+            element = element->target;
+        if (field->state != WIRE_FIELD_ADDED && element->kind == TYPE_STRUCT && element->incomplete &&
+            (!part->row.old_size || element != part->old))
             return true;
-        if (member->is_base && has_unknown_part(pairs, changes_live(pairs->changes, part)))
+        if (field->hints & WIRE_HINT_BASE && part->row.flags & WIRE_PARTLY_KNOWN)
             return true;
     }
     return false;
+}
+
+/* The old vtable's parts no longer correspond to the new one's, so an object gets all its vptrs anew. */
+static bool drops_vptrs(const struct pairs *pairs, const struct pair *pair, bool is_regrouped) {
+    const struct wire_field *fields = (const struct wire_field *)pairs->fields.bytes;
+    for (uint32_t i = 0; i < pair->row.count; i++)
+        if (fields[pair->row.first + i].hints & WIRE_HINT_BASE &&
+            pair_of_field(pairs, pair, i)->row.flags & WIRE_DROPS_VPTRS)
+            return true;
+    return is_regrouped && (pair->old->dynamic || pair->new->dynamic);
 }
 
 /* A base that another unit describes may bring virtual bases, which this description knows nothing of. */
@@ -77,19 +103,23 @@ static bool is_unplaced(struct pairs *pairs, const struct type *type) {
     return type->unplaced;
 }
 
-void pairs_weigh_class(struct pairs *pairs, struct pair *pair) {
+void pairs_weigh_class(struct pairs *pairs, struct pair *pair, bool is_regrouped) {
     const struct type *old = pair->old, *new = pair->new;
     uint32_t *flags = &pair->row.flags;
     *flags |= old->dynamic ? WIRE_DYNAMIC : 0;
+    *flags |= (old->has_destructor ? WIRE_HAD_DESTRUCTOR : 0) | (new->has_destructor ? WIRE_HAS_DESTRUCTOR : 0);
     if (!old->managed && !new->managed)
         return;
     bool is_retyped = pair->row.old_id != pair->row.new_id && !string_equal(old->name, new->name);
-    if (!has_same_dynamic_bases(old, new))
+    bool is_dropping = drops_vptrs(pairs, pair, is_regrouped);
+    if (is_dropping)
+        *flags |= WIRE_CHANGED | WIRE_DROPS_VPTRS | (new->dynamic ? WIRE_NEEDS_VPTRS : 0);
+    if (is_dropping ? has_virtual_base(old) || has_virtual_base(new) : !has_same_dynamic_bases(old, new))
         *flags |= WIRE_CHANGED | WIRE_IMMOVABLE;
     bool is_opaque = is_unplaced(pairs, old) || new->unplaced;
-    if (pair_is_changed(pair) && (is_opaque || is_retyped || has_unknown_part(pairs, old)))
+    if (pair_is_changed(pair) && (is_opaque || is_retyped || has_unknown_part(pairs, pair)))
         *flags |= WIRE_IMMOVABLE;
-    if (has_unknown_part(pairs, old))
+    if (has_unknown_part(pairs, pair))
         *flags |= WIRE_PARTLY_KNOWN | WIRE_LINKS;
     if (is_opaque) {
         pair->row.kind = WIRE_TYPE_OPAQUE;

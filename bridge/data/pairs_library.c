@@ -184,14 +184,6 @@ void pairs_resolve_nodes(struct pairs *pairs, struct pair *pair) {
     pair->row.node = old ? pairs_get_target(pairs, old, new ? new : old)->index : WIRE_NO_TYPE;
 }
 
-static bool derives_from(struct changes *changes, struct type *type, uint64_t base) {
-    type = changes_live(changes, type);
-    for (size_t i = 0; i < type->member_count; i++)
-        if (type->members[i].is_base && derives_from(changes, type->members[i].type, base))
-            return true;
-    return changes_identify(changes, type) == base;
-}
-
 /* Whether the type loses a member that is destroyed where it is, while the rest moves on. */
 static bool loses_member(const struct type *old, const struct type *new) {
     for (const struct member *member = old->members; member < old->members + old->member_count; member++) {
@@ -208,7 +200,8 @@ static bool is_moved(struct changes *changes, struct type *type, bool derived_to
     for (size_t i = 0; i < changes->changed.count; i++) {
         const struct change *change = changes->changed.items[i];
         if ((change->old->size != change->new->size || loses_member(change->old, change->new)) &&
-            (derived_too ? derives_from(changes, change->old, id) : changes_identify(changes, change->old) == id))
+            (derived_too ? changes_derives_from(changes, change->old, id)
+                         : changes_identify(changes, change->old) == id))
             return true;
     }
     return false;

@@ -25,13 +25,23 @@ static struct wire_field added_field(struct pairs *pairs, const struct member *m
                                .new_bits = (uint8_t)member->bit_size};
 }
 
+/* g++ doesn't describe a class whose vtable is in a library, such as std::ofstream. It fits before the next member. */
+static const struct pair *pair_parts(struct pairs *pairs, const struct part *old, const struct part *new) {
+    struct type *type = old->member.type;
+    uint64_t room = old->room < new->room ? old->room : new->room;
+    if (room && type->kind == TYPE_STRUCT && !old->member.is_base && changes_live(pairs->changes, type)->incomplete &&
+        string_equal(type->name, new->member.type->name))
+        return pairs_get_raw(pairs, type, room);
+    return pairs_get(pairs, type, new->member.type);
+}
+
 static struct wire_field old_field(struct pairs *pairs, const struct pair *pair, const struct matching *matching,
                                    size_t index) {
-    const struct member *old = &matching->old[index];
     bool kept = matching->successor[index] != MATCH_NONE;
-    const struct member *new = kept ? &matching->new[matching->successor[index]] : old;
+    const struct part *successor = kept ? &matching->new[matching->successor[index]] : &matching->old[index];
+    const struct member *old = &matching->old[index].member, *new = &successor->member;
     return (struct wire_field){.state = kept ? WIRE_FIELD_KEPT : WIRE_FIELD_REMOVED,
-                               .type = pairs_get(pairs, old->type, new->type)->index,
+                               .type = pair_parts(pairs, &matching->old[index], successor)->index,
                                .name = add_name(pairs, matching->old_names[index]),
                                .hints =
                                    old->type->kind == TYPE_POINTER ? (uint8_t)pairs_hints(old->name, pair->old) : 0,
@@ -73,7 +83,8 @@ static bool is_simple(const struct pairs *pairs, const struct pair *pair) {
             (pair_is_changed(part) || !(part->row.kind == WIRE_TYPE_POINTER || is_word)))
             return false;
     }
-    return !(pair->row.flags & (WIRE_DEFAULTS | WIRE_PARTLY_KNOWN | WIRE_IMMOVABLE | WIRE_ONLY_IF_ZERO));
+    return !(pair->row.flags &
+             (WIRE_DEFAULTS | WIRE_PARTLY_KNOWN | WIRE_DROPS_VPTRS | WIRE_IMMOVABLE | WIRE_ONLY_IF_ZERO));
 }
 
 void pairs_store_fields(struct pairs *pairs, struct pair *pair, struct buffer *fields) {
@@ -138,37 +149,36 @@ static void weigh_last_field(const struct pairs *pairs, struct pair *pair, const
     }
 }
 
-/* Its one byte may be shared with another member. */
-static bool is_empty_class(const struct type *type) {
-    for (size_t i = 0; i < type->member_count; i++)
-        if (!is_empty_class(type->members[i].type))
-            return false;
-    return type->kind == TYPE_STRUCT && type->size <= 1 && !type->incomplete;
+/* An empty class takes no room, and a new base that is opened up has its members stand for it. */
+static bool needs_no_field(const struct matching *matching, size_t index, bool is_old) {
+    const struct part *part = is_old ? &matching->old[index] : &matching->new[index];
+    const struct type *type = part->member.type;
+    if (!is_old && (part->is_outline || matching->predecessor[index] != MATCH_NONE))
+        return true;
+    if (is_old && matching->successor[index] != MATCH_NONE)
+        return part_is_empty_class(type) && part_is_empty_class(matching->new[matching->successor[index]].member.type);
+    return part_is_empty_class(type) && (part->member.is_base || !needs_constructor(type));
 }
 
 void pairs_describe_struct(struct pairs *pairs, struct pair *pair) {
     if (pairs_describe_wrapper(pairs, pair))
         return;
     struct matching matching;
-    matching_init(&matching, pair->old, pair->new);
+    matching_init(&matching, pairs->changes, pair->old, pair->new);
     struct buffer fields = {0};
     bool any_kept = !matching.old_count;
     size_t old_count = 0;
     for (size_t i = 0; i < matching.old_count + matching.new_count; i++) {
         bool is_old = i < matching.old_count;
-        if (!is_old && matching.predecessor[i - matching.old_count] != MATCH_NONE)
+        size_t index = is_old ? i : i - matching.old_count;
+        if (needs_no_field(&matching, index, is_old))
             continue;
-        const struct member *member = is_old ? &matching.old[i] : &matching.new[i - matching.old_count];
-        bool is_kept = is_old && matching.successor[i] != MATCH_NONE;
-        if (is_empty_class(member->type) && (is_kept ? is_empty_class(matching.new[matching.successor[i]].type)
-                                                     : member->is_base || !needs_constructor(member->type)))
-            continue;
+        const struct part *part = is_old ? &matching.old[index] : &matching.new[index];
         old_count += is_old;
-        struct wire_field field =
-            is_old ? old_field(pairs, pair, &matching, i) : added_field(pairs, &matching.new[i - matching.old_count]);
+        struct wire_field field = is_old ? old_field(pairs, pair, &matching, i) : added_field(pairs, &part->member);
         any_kept |= field.state == WIRE_FIELD_KEPT;
         weigh_field(pairs, pair, &field);
-        pairs_weigh_member(pairs, pair, member, &field);
+        pairs_weigh_member(pairs, pair, part, &field);
         buffer_append(&fields, &field, sizeof field);
     }
     struct wire_field *all = (struct wire_field *)fields.bytes;
@@ -177,6 +187,7 @@ void pairs_describe_struct(struct pairs *pairs, struct pair *pair) {
         weigh_last_field(pairs, pair, &all[old_count - 1],
                          (uint32_t)(pairs->fields.size / sizeof *all + old_count - 1));
     pairs_store_fields(pairs, pair, &fields);
+    bool is_regrouped = matching.is_regrouped;
     matching_deinit(&matching);
 
     if (pair->old->size != pair->new->size || pair->new->alignment > pair->old->alignment)
@@ -186,7 +197,7 @@ void pairs_describe_struct(struct pairs *pairs, struct pair *pair) {
     /* If the edit has no new layout for it, no recompiled unit defines it. */
     if (pair_is_changed(pair) && pair->old == pair->new)
         pair->row.flags |= WIRE_IMMOVABLE;
-    pairs_weigh_class(pairs, pair);
+    pairs_weigh_class(pairs, pair, is_regrouped);
     pairs_weigh_container(pairs, pair);
     if (pair->row.kind == WIRE_TYPE_STRUCT && is_simple(pairs, pair))
         pair->row.flags |= WIRE_SIMPLE;
@@ -210,12 +221,12 @@ static bool stays(struct pairs *pairs, struct type *old, struct type *new, uint6
 
 static bool members_stay(struct pairs *pairs, struct type *old, struct type *new, uint64_t room) {
     struct matching matching;
-    matching_init(&matching, old, new);
+    matching_init(&matching, pairs->changes, old, new);
     bool good = !old->managed && !new->managed;
     for (size_t i = 0; good && i < matching.new_count; i++) {
-        const struct member *to = &matching.new[i];
+        const struct member *to = &matching.new[i].member;
         const struct member *from =
-            matching.predecessor[i] == MATCH_NONE ? NULL : &matching.old[matching.predecessor[i]];
+            matching.predecessor[i] == MATCH_NONE ? NULL : &matching.old[matching.predecessor[i]].member;
         if (!from)
             good = new->kind == TYPE_UNION || to->offset >= room;
         else

@@ -137,6 +137,10 @@ static enum diagnostic_kind explain(const struct wire_migration_report *report, 
         buffer_format(text, "%s holds a pointer to a member of %s, which would lead to another", object,
                       pair->old->argument && pair->old->argument->name ? pair->old->argument->name : "it");
         return DIAGNOSTIC_LAYOUT_POINTED_AT;
+    case WIRE_REFUSED_ARRAY_FROM_NEW:
+        buffer_format(text, "%s may be an array from new[], which is laid out otherwise for a class with a destructor",
+                      object);
+        return DIAGNOSTIC_LAYOUT_OF_CLASS;
     case WIRE_REFUSED_NO_MEMORY:
         buffer_format(text, "the game has no memory for the new objects");
         return DIAGNOSTIC_MIGRATION_FAILED;

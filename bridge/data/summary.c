@@ -45,18 +45,18 @@ static bool is_retyped(const struct member *old, const struct member *new) {
     return retyped;
 }
 
-static void list_edits(const struct pair *pair, struct buffer *edits) {
-    const struct type *old = pair->old, *new = pair->new;
+static void list_edits(const struct roots *roots, const struct pair *pair, struct buffer *edits) {
+    struct type *old = pair->old, *new = pair->new;
     bool is_enum = old->kind == TYPE_ENUM;
     if (old->kind != new->kind || !(is_enum || old->kind == TYPE_STRUCT || old->kind == TYPE_UNION))
         return;
     struct matching matching;
-    matching_init(&matching, old, new);
+    matching_init(&matching, roots->pairs->changes, old, new);
     size_t furthest = 0;
     for (size_t i = 0; i < matching.new_count; i++) {
         size_t from = matching.predecessor[i];
         const char *name = matching.new_names[i];
-        Dwarf_Die die = is_enum ? new->enumerators[i].die : matching.new[i].die;
+        Dwarf_Die die = is_enum ? new->enumerators[i].die : matching.new[i].member.die;
         if (!dwarf_hasattr(&die, DW_AT_decl_line))
             die = new->die;
         if (from == MATCH_NONE)
@@ -64,7 +64,7 @@ static void list_edits(const struct pair *pair, struct buffer *edits) {
         else if (matching_is_rename(&matching, from))
             add_edit(edits, RENAMED, name, matching.old_names[from], die);
         else if (is_enum ? old->enumerators[from].value != new->enumerators[i].value
-                         : is_retyped(&matching.old[from], &matching.new[i]))
+                         : is_retyped(&matching.old[from].member, &matching.new[i].member))
             add_edit(edits, is_enum ? RENUMBERED : RETYPED, name, NULL, die);
         else if (from < furthest && old->kind == TYPE_STRUCT)
             add_edit(edits, REORDERED, name, NULL, die);
@@ -109,10 +109,11 @@ static bool leads_to(const struct pair *from, const struct pair *to) {
 static bool find_retyped_field(const struct roots *roots, const struct pair *holder, const struct pair *pair,
                                struct cause *cause) {
     struct matching matching;
-    matching_init(&matching, holder->old, holder->new);
+    matching_init(&matching, roots->pairs->changes, holder->old, holder->new);
     for (size_t i = 0; !cause->text && i < matching.old_count; i++) {
-        const struct member *new = matching.successor[i] == MATCH_NONE ? NULL : &matching.new[matching.successor[i]];
-        const struct pair *part = new ? pairs_get(roots->pairs, matching.old[i].type, new->type) : NULL;
+        const struct member *new =
+            matching.successor[i] == MATCH_NONE ? NULL : &matching.new[matching.successor[i]].member;
+        const struct pair *part = new ? pairs_get(roots->pairs, matching.old[i].member.type, new->type) : NULL;
         if (!part || !leads_to(part, pair))
             continue;
         char *whole = type_describe(holder->new), *name = string_format("%s.%s", whole, matching.old_names[i]);
@@ -149,7 +150,7 @@ static struct cause find_retyping(const struct roots *roots, const struct pair *
 static struct cause find_cause(const struct roots *roots, const struct pair *pair) {
     struct buffer found = {0};
     if (pair->row.old_id == pair->row.new_id)
-        list_edits(pair, &found);
+        list_edits(roots, pair, &found);
     struct edit *edits = (struct edit *)found.bytes, *first = NULL;
     for (size_t i = 0; i < found.size / sizeof *edits; i++)
         if (edits[i].verb != RENAMED && (!first || edits[i].verb < first->verb))
@@ -227,7 +228,7 @@ static void write_objects(struct buffer *text, const struct pairs *pairs, const 
 static char *describe_change(const struct roots *roots, const struct pair *pair, const uint64_t *counts,
                              size_t count_count, struct list *diagnostics) {
     struct buffer found = {0}, text = {0};
-    list_edits(pair, &found);
+    list_edits(roots, pair, &found);
     struct edit *edits = (struct edit *)found.bytes;
     size_t count = found.size / sizeof *edits;
     bool same_virtuals = type_same_virtuals(pair->old, pair->new);

@@ -57,10 +57,16 @@ static char *key_of(const char *name) {
     return buffer_release(&key);
 }
 
-static struct type *class_by_name(struct changes *changes, const struct vtable *vtable) {
+static char *key_of_vtable(const char *symbol) {
     static const char prefix[] = "vtable for ";
-    char *name = demangle(vtable->symbol->name);
+    char *name = demangle(symbol);
     char *key = name && string_starts_with(name, prefix) ? key_of(name + strlen(prefix)) : NULL;
+    free(name);
+    return key;
+}
+
+static struct type *class_by_name(struct changes *changes, const struct vtable *vtable) {
+    char *key = key_of_vtable(vtable->symbol->name);
     /* Several units may each have a class of this name to themselves. */
     const struct version *version = vtable->match ? vtable->match->live->current->version : NULL;
     struct entry *entry =
@@ -69,7 +75,6 @@ static struct type *class_by_name(struct changes *changes, const struct vtable *
     if (key && !entry)
         entry = layouts_definition(changes->layouts, changes->plan->program, key);
     free(key);
-    free(name);
     return entry ? entry_type(entry) : NULL;
 }
 
@@ -148,8 +153,8 @@ static bool find_points(const struct vtables *vtables, const struct vtable *vtab
     size_t count = words ? size / sizeof *words : 0;
     uint64_t type_info = find_type_info(vtables->pairs->changes->plan, words, count);
     const struct type *type = vtable->pair ? vtable->pair->old : NULL;
-    bool is_known =
-        type_info || (count > 2 && !words[0] && !words[1] && type && !type->members[type->member_count - 1].is_virtual);
+    bool is_known = type_info || (count > 2 && !words[0] && !words[1] && type &&
+                                  !(type->member_count && type->members[type->member_count - 1].is_virtual));
     for (size_t i = 1; is_known && i < count; i++) {
         struct wire_vptr point = {.old_value = address + (i + 1) * sizeof *words,
                                   .offset = -words[i - 1],
@@ -178,7 +183,7 @@ static bool add_rows(struct vtables *vtables, const struct vtable *vtable, struc
     struct wire_vptr *old = (struct wire_vptr *)before.bytes;
     const struct wire_vptr *new = (const struct wire_vptr *)after.bytes;
     for (size_t i = 0; i < before.size / sizeof *old; i++) {
-        if (match && before.size == after.size)
+        if (match && before.size == after.size && !(vtable->pair && vtable->pair->row.flags & WIRE_DROPS_VPTRS))
             old[i].new_value = new[i].old_value + (match->moves ? 0 : address - match->fresh->address);
         else if (!match && !outdated)
             old[i].new_value = old[i].old_value;
@@ -188,6 +193,60 @@ static bool add_rows(struct vtables *vtables, const struct vtable *vtable, struc
     buffer_deinit(&after);
     return good;
 }
+
+/* ---- Classes whose objects get their vptrs anew ---- */
+
+/* The plan's vtable for the class, which may be its first. */
+static const struct match *find_new_vtable(const struct vtables *vtables, const struct pair *pair) {
+    struct changes *changes = vtables->pairs->changes;
+    for (size_t i = 0; i < vtables->all.count; i++) {
+        const struct vtable *vtable = vtables->all.items[i];
+        if (vtable->match && vtable->pair && vtable->pair->row.old_id == pair->row.old_id)
+            return vtable->match;
+    }
+    const struct match *found = NULL;
+    for (size_t i = 0; i < changes->plan->units.count && !found; i++) {
+        struct planned_unit *unit = changes->plan->units.items[i];
+        for (size_t j = 0; j < unit->matches.count && !found; j++) {
+            const struct match *match = unit->matches.items[j];
+            char *key = string_starts_with(match->fresh->key, "_ZTV") ? key_of_vtable(match->fresh->key) : NULL;
+            struct entry *entry = key ? map_get(&catalogs_get(&changes->fresh, &unit->after->die)->by_key, key) : NULL;
+            found = entry && changes_identify(changes, entry_type(entry)) == pair->row.new_id ? match : NULL;
+            free(key);
+        }
+    }
+    return found;
+}
+
+/* Without a vptr, an object that only pointers to this class lead to may really be of a derived class. */
+static bool is_ambiguous(struct changes *changes, const struct pair *pair) {
+    for (size_t i = 0; !pair->old->dynamic && i < changes->changed.count; i++) {
+        struct type *other = ((const struct change *)changes->changed.items[i])->old;
+        if (other->size == pair->old->size && changes_identify(changes, other) != pair->row.old_id &&
+            changes_derives_from(changes, other, pair->row.old_id))
+            return true;
+    }
+    return false;
+}
+
+static void list_new_vptrs(struct vtables *vtables, struct pair *pair, struct game *game) {
+    struct pairs *pairs = vtables->pairs;
+    const struct match *match = is_ambiguous(pairs->changes, pair) ? NULL : find_new_vtable(vtables, pair);
+    struct buffer found = {0};
+    if (match)
+        find_points(vtables, &(struct vtable){.pair = pair}, game, match->fresh->address, match->fresh->size, &found);
+    const struct wire_vptr *points = (const struct wire_vptr *)found.bytes;
+    uint64_t shift = match && match->live && !match->moves ? match->live->address - match->fresh->address : 0;
+    pair->row.first_vptr = (uint32_t)(pairs->values.size / sizeof(struct wire_value));
+    pair->row.vptr_count = (uint32_t)(found.size / sizeof *points);
+    for (uint32_t i = 0; i < pair->row.vptr_count; i++) {
+        struct wire_value vptr = {(int64_t)points[i].offset, (int64_t)(points[i].old_value + shift), 0};
+        buffer_append(&pairs->values, &vptr, sizeof vptr);
+    }
+    buffer_deinit(&found);
+}
+
+/* ---- All of them ---- */
 
 /* The ABI's tables point into each other, and what keeps its name may have moved. */
 static void rewrite_table(const struct match *match, struct game *game, struct commit *commit) {
@@ -223,6 +282,9 @@ bool vtables_locate(struct vtables *vtables, const struct list *old_code, struct
             "The %s changes, but without RTTI there is no telling which objects use it.", vtable->symbol->name);
         return false;
     }
+    for (size_t i = 0; i < vtables->pairs->all.count; i++)
+        if (((struct pair *)vtables->pairs->all.items[i])->row.flags & WIRE_NEEDS_VPTRS)
+            list_new_vptrs(vtables, vtables->pairs->all.items[i], game);
     for (size_t i = 0; i < old_code->count; i++) {
         struct wire_vptr row = {.old_value = ((struct old_code *)old_code->items[i])->address, .offset = WIRE_OLD_CODE};
         buffer_append(&vtables->rows, &row, sizeof row);

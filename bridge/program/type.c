@@ -41,6 +41,7 @@ static void note_part(struct type *whole, const struct type *part) {
     if (part->depth >= whole->depth)
         whole->depth = part->depth + 1;
     whole->managed |= part->managed;
+    whole->has_destructor |= part->has_destructor;
 }
 
 /* ---- Arrays ---- */
@@ -137,7 +138,7 @@ static bool takes_own_reference(Dwarf_Die *method, Dwarf_Die *owner) {
 }
 
 static void read_method(struct type *type, Dwarf_Die *method) {
-    if (type->managed && type->constructed)
+    if (type->has_destructor && type->constructed)
         return;
     const char *name = dwarf_diename(method);
     if (!name || !type->name)
@@ -145,9 +146,9 @@ static void read_method(struct type *type, Dwarf_Die *method) {
     size_t length = strcspn(type->name, "<");
     bool constructs = strncmp(name, type->name, length) == 0 && (!name[length] || name[length] == '<');
     type->constructed |= constructs;
-    if ((name[0] == '~' || (constructs && takes_own_reference(method, &type->die))) &&
-        !dwarf_hasattr(method, DW_AT_defaulted) && !dwarf_hasattr(method, DW_AT_artificial))
-        type->managed = true;
+    bool is_written = !dwarf_hasattr(method, DW_AT_defaulted) && !dwarf_hasattr(method, DW_AT_artificial);
+    type->has_destructor |= name[0] == '~' && (is_written || dwarf_hasattr(method, DW_AT_virtuality));
+    type->managed |= is_written && (name[0] == '~' || (constructs && takes_own_reference(method, &type->die)));
 }
 
 static void read_struct(struct types *types, struct type *type, unsigned depth) {
@@ -167,6 +168,9 @@ static void read_struct(struct types *types, struct type *type, unsigned depth) 
     type->member_count = members.size / sizeof *type->members;
     type->members = members.size ? memory_copy(members.bytes, members.size) : NULL;
     buffer_deinit(&members);
+    /* clang doesn't mark what is `= default`, but it says when copying and destroying are trivial. */
+    if (number_of(&type->die, DW_AT_calling_convention, 0) == DW_CC_pass_by_value)
+        type->managed = type->has_destructor = false;
     if (type->dynamic)
         type_place_virtual_bases(type);
     while (type->size % type->alignment) /* packed */

@@ -60,10 +60,11 @@ struct type {
     size_t enumerator_count;
 
     /* C++ */
-    bool constructed; /* it has a constructor */
-    bool managed;     /* it, or a part of it, has virtuals, a destructor or a copy constructor */
-    bool dynamic;     /* it begins with a vptr */
-    bool unplaced;    /* the offsets of its virtual bases are unknown */
+    bool constructed;    /* it has a constructor */
+    bool managed;        /* it, or a part of it, has virtuals, a destructor or a copy constructor */
+    bool has_destructor; /* it, or a part of it, has one that is not trivial */
+    bool dynamic;        /* it begins with a vptr */
+    bool unplaced;       /* the offsets of its virtual bases are unknown */
     bool is_member_pointer;
     struct type *argument; /* its first template argument that is a type, a member pointer's class, or null */
 

@@ -57,9 +57,16 @@ static bool check_field(const struct run *run, const struct wire_type *whole, co
            (!field->run_size || field->run_count);
 }
 
+static bool check_vptrs(const struct run *run, const struct wire_type *type) {
+    bool good = within(type->first_vptr, type->vptr_count, count_of(run, WIRE_VALUES));
+    for (uint32_t i = 0; good && i < type->vptr_count; i++)
+        good = within((uint64_t)run->values[type->first_vptr + i].old_value, 8, type->new_size);
+    return good;
+}
+
 static bool check_struct(const struct run *run, const struct wire_type *type, const uint8_t *depths, uint8_t *depth) {
     if (!within(type->first, type->count, count_of(run, WIRE_FIELDS)) || type->tag_size > sizeof(uint64_t) ||
-        !within(type->tag_offset, type->tag_size, type->old_size) ||
+        !check_vptrs(run, type) || !within(type->tag_offset, type->tag_size, type->old_size) ||
         (type->chain && !within(type->head_offset, type->chain == WIRE_CHAIN_TREE ? 16 : 8, type->old_size)))
         return false;
     for (const struct wire_field *field = &run->fields[type->first]; field < &run->fields[type->first + type->count];

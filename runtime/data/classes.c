@@ -4,6 +4,10 @@
 #include "core/runtime.h"
 #include "data/run.h"
 
+enum {
+    FUNCTION_SIZE = 32
+};
+
 /* In rows that begin with a uint64_t and are sorted by it. */
 static const void *find_row(const void *rows, size_t count, size_t size, uint64_t key) {
     uint64_t row = (uint64_t)rows;
@@ -18,14 +22,30 @@ const struct wire_vptr *vptr_search(const struct run *run, uint64_t word) {
     return find_row(run->vptrs, run->plan->tables[WIRE_VPTRS].count, sizeof *run->vptrs, word);
 }
 
+/* A local that is just a std::function may be in scope, but not constructed. */
+static bool holds_old_code(const struct run *run, const struct region *region) {
+    return region && !(region->flags & REGION_FIXED && region->size == FUNCTION_SIZE &&
+                       run->roots[region->origin].kind == WIRE_ROOT_LOCAL);
+}
+
 uint64_t vptr_follow(struct run *run, const struct wire_vptr *vptr, bool is_certain) {
-    if (vptr->offset == WIRE_OLD_CODE && is_certain && !run->lenient && run->current) {
+    const struct wire_type *type = &run->types[vptr->type];
+    if (vptr->new_value || !is_certain || run->lenient || (run->dropping_vptrs && type->flags & WIRE_DROPS_VPTRS))
+        return vptr->new_value ? vptr->new_value : vptr->old_value;
+    if (vptr->offset != WIRE_OLD_CODE)
+        refuse(run, WIRE_REFUSED_NO_VTABLE, type, run->current);
+    if (holds_old_code(run, run->current)) {
         ((struct wire_migration_report *)run->report.items)->value = (int64_t)vptr->old_value;
         refuse(run, WIRE_REFUSED_OLD_CODE, NULL, run->current);
     }
-    if (vptr->offset != WIRE_OLD_CODE && !vptr->new_value && is_certain && !run->lenient)
-        refuse(run, WIRE_REFUSED_NO_VTABLE, &run->types[vptr->type], run->current);
-    return vptr->new_value ? vptr->new_value : vptr->old_value;
+    return vptr->old_value;
+}
+
+void write_vptrs(struct run *run, const struct wire_type *type, uint64_t to) {
+    if (!type->vptr_count && !run->unconstructed)
+        refuse(run, WIRE_REFUSED_NO_VTABLE, type, run->current);
+    for (uint32_t i = type->first_vptr; i < type->first_vptr + type->vptr_count; i++)
+        store_word(to + (uint64_t)run->values[i].old_value, (uint64_t)run->values[i].new_value);
 }
 
 const struct wire_vptr *vptr_of_block(const struct run *run, const struct region *block) {
@@ -71,6 +91,35 @@ uint64_t size_in_use(const struct run *run, const struct region *block) {
     return vector && vector->value - block->start < block->size ? vector->value - block->start : block->size;
 }
 
+bool cut_off_length(struct region *block, const struct wire_type *type, uint64_t address) {
+    uint64_t size = block->size - sizeof(uint64_t);
+    if (!(type->flags & WIRE_HAD_DESTRUCTOR) || !(type->flags & WIRE_CHANGED) ||
+        address != block->start + sizeof(uint64_t) || block->type != WIRE_NO_TYPE ||
+        block->flags & (REGION_VARIABLE | REGION_DECLARED | REGION_HOST | REGION_AFTER_LENGTH) ||
+        type->alignment > sizeof(uint64_t) || size % type->old_size || load_word(block->start) != size / type->old_size)
+        return false;
+    block->start = address;
+    block->size = size;
+    block->flags |= REGION_AFTER_LENGTH;
+    return true;
+}
+
+void check_before_array(struct run *run, uint64_t address) {
+    const struct region *block = regions_find(&run->blocks, address + sizeof(uint64_t));
+    if (block && block->flags & REGION_AFTER_LENGTH && !run->lenient)
+        refuse(run, WIRE_REFUSED_DISPUTED, type_of(run, block), block);
+}
+
+void check_length(struct run *run, const struct region *block) {
+    const struct wire_type *type = type_of(run, block);
+    bool has_length = block->flags & REGION_AFTER_LENGTH, needs_length = type->flags & WIRE_HAS_DESTRUCTOR;
+    bool may_be_from_new = !(type->flags & WIRE_HAD_DESTRUCTOR) && is_inferred_array(run, block) &&
+                           run->sites[block->origin].kind != WIRE_SITE_PLAIN &&
+                           !find_row(run->vectors.items, run->vectors.count, sizeof(struct patch), block->start);
+    if (has_length ? !needs_length || type->alignment > sizeof(uint64_t) : needs_length && may_be_from_new)
+        refuse(run, WIRE_REFUSED_ARRAY_FROM_NEW, type, block);
+}
+
 static bool is_blank(uint64_t address, uint64_t size) {
     while (size && !((const char *)address)[size - 1])
         size--;
@@ -86,7 +135,7 @@ void plan_helper(struct run *run, const struct wire_field *field, uint64_t to, u
         /* A constant initializer or GRAFT_DEFAULTS may have seen to it. */
         if (!field->new_bits && !is_blank(to + field->new_offset, run->types[field->type].new_size))
             return;
-        call.object = region->flags & REGION_IN_PLACE ? region->start + (to - region->fresh) : to;
+        call.object = field->old_offset + (region->flags & REGION_IN_PLACE ? region->start + (to - region->fresh) : to);
         call.time = field->hints & WIRE_HINT_LITERAL ? CALL_DURING_PAUSE : CALL_AFTER_PAUSE;
     } else {
         relink_removed(run, &run->types[field->type], call.object);

@@ -184,7 +184,9 @@ static void convert_struct(struct run *run, const struct wire_type *type, struct
     move.excused |= type->callback != 0;
     if (type->flags & WIRE_PARTLY_KNOWN && !(move.hints & WIRE_HINT_BASE))
         copy_words(run, move.to, move.from, type->old_size);
-    if (type->flags & WIRE_DYNAMIC) /* no field need stand for it, if it comes from a virtual base */
+    run->dropping_vptrs += !!(type->flags & WIRE_DROPS_VPTRS);
+    if ((type->flags & (WIRE_DYNAMIC | WIRE_DROPS_VPTRS)) ==
+        WIRE_DYNAMIC) /* no field need stand for it, if it comes from a virtual base */
         store_word(move.to, follow_word(run, move.from, HELD_BY_WORD));
     for (const struct wire_field *field = &run->fields[type->first], *end = field + type->count; field < end;) {
         if (field->run_size) {
@@ -192,13 +194,16 @@ static void convert_struct(struct run *run, const struct wire_type *type, struct
             field += field->run_count;
             continue;
         }
-        if (field->state != WIRE_FIELD_REMOVED && !is_elsewhere(field, move.hints) &&
-            !is_not_chosen(type, field, move.from))
+        if (field->state != WIRE_FIELD_REMOVED && !(field->hints & WIRE_HINT_OUTLINE) &&
+            !is_elsewhere(field, move.hints) && !is_not_chosen(type, field, move.from))
             convert_field(run, field, move, type->defaults);
         else if (field->helper)
             plan_helper(run, field, move.to, move.from);
         field++;
     }
+    run->dropping_vptrs -= !!(type->flags & WIRE_DROPS_VPTRS);
+    if (type->flags & WIRE_NEEDS_VPTRS && !(move.hints & WIRE_HINT_BASE))
+        write_vptrs(run, type, move.to);
 }
 
 static void convert_contents(struct run *run, const struct wire_type *type, struct move move) {

@@ -146,6 +146,8 @@ static void see_pointer(struct run *run, uint64_t slot, const struct wire_type *
 static void settle(struct run *run, struct sighting sighting) {
     const struct wire_type *type = &run->types[sighting.type];
     struct region *region = region_at(run, sighting.address);
+    if (!region) /* it has been cut down since */
+        return;
     bool inferred = !(region->flags & (REGION_VARIABLE | REGION_DECLARED | REGION_HOST));
     if (inferred && region->type == WIRE_NO_TYPE) {
         const struct wire_type *evident = evident_type(run, region, type, sighting.address - region->start);
@@ -153,6 +155,8 @@ static void settle(struct run *run, struct sighting sighting) {
             assign(run, region, evident);
     }
     if (sighting.order && type != type_of(run, region) && type_fits(run, type, region->size))
+        claim(run, region, type);
+    else if (cut_off_length(region, type, sighting.address))
         claim(run, region, type);
     if (is_accounted_for(run, region, sighting.address, type))
         return;

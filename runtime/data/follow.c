@@ -246,6 +246,8 @@ uint64_t follow_pointer(struct run *run, uint64_t slot, const struct wire_type *
     const struct wire_vptr *vptr = region ? NULL : vptr_find(run, address);
     if (vptr)
         return vptr_follow(run, vptr, true);
+    if (!region)
+        check_before_array(run, address);
     if (target->flags & WIRE_DYNAMIC && !(hints & WIRE_HINT_END))
         check_complete_object(run, address, region);
     if (target == run->types || (target->flags & WIRE_BYTE && hints & WIRE_HINT_STORAGE))

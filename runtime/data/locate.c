@@ -56,6 +56,9 @@ static enum finding search_fields(struct search *search, const struct wire_type 
         if (field->state == WIRE_FIELD_ADDED || field->old_bits || offset - field->old_offset >= extent ||
             is_elsewhere(field, whole.hints) || (chosen && field != chosen && field->hints & WIRE_HINT_ALTERNATIVE))
             continue;
+        if (field->hints & WIRE_HINT_OUTLINE &&
+            (offset != field->old_offset || (search->wanted && search->wanted->old_id != part->old_id)))
+            continue;
         search->new_offset = whole.new_offset + field->new_offset;
         search->hints = field->hints;
         enum finding finding = search_object(search, part, extent, offset - field->old_offset);

@@ -20,7 +20,7 @@ static struct wire_object place_of(const struct region *region) {
     place.size = region->size;
     if (region->flags & REGION_VARIABLE)
         place.root = region->origin;
-    else if (shadow_find(region->start, &block) && !(block.origin & ORIGIN_DECLARED))
+    else if (shadow_find(region->start - lead_of(region), &block) && !(block.origin & ORIGIN_DECLARED))
         place.site = block.origin & ORIGIN_ADDRESS;
     return place;
 }
@@ -122,9 +122,9 @@ static void free_unused(struct run *run, struct region *region) {
     if (!(region->flags & REGION_ALLOCATED))
         return;
     if (!run->applied || region->flags & REGION_IN_PLACE)
-        sanitizer_free((void *)region->fresh);
+        sanitizer_free((void *)(region->fresh - lead_of(region)));
     else if (!(region->flags & REGION_GUEST))
-        sanitizer_free((void *)region->start);
+        sanitizer_free((void *)(region->start - lead_of(region)));
 }
 
 void migration_settle(void) {

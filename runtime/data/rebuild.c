@@ -9,10 +9,13 @@ enum {
 };
 
 static void allocate(struct run *run, struct region *region, uint64_t size, uint64_t alignment, uint64_t origin) {
-    void *block = allocator_allocate((const void *)region->start, size, alignment, origin);
+    uint64_t lead = lead_of(region);
+    void *block = allocator_allocate((const void *)(region->start - lead), lead + size, alignment, origin);
     if (!block)
         refuse(run, WIRE_REFUSED_NO_MEMORY, type_of(run, region), region);
-    region->fresh = (uint64_t)block;
+    if (lead)
+        store_word((uint64_t)block, load_word(region->start - lead));
+    region->fresh = (uint64_t)block + lead;
     region->flags |= REGION_REBUILT | REGION_ALLOCATED;
 }
 
@@ -39,6 +42,8 @@ static void place_variable(struct run *run, struct region *region) {
 static void place_block(struct run *run, struct region *region) {
     const struct wire_type *type = type_of(run, region);
     uint64_t size = new_size_of(run, type, region->size), alignment = type->alignment ? type->alignment : 1;
+    if (type->flags & (WIRE_HAD_DESTRUCTOR | WIRE_HAS_DESTRUCTOR))
+        check_length(run, region);
     if (size == region->size && type->old_size == type->new_size && region->start % alignment == 0 &&
         !(type->flags & WIRE_DESTROYS)) {
         allocate(run, region, size, alignment, ORIGIN_UNKNOWN);
@@ -46,7 +51,7 @@ static void place_block(struct run *run, struct region *region) {
         run->copies_back = true;
         return;
     }
-    uint64_t origin = region->flags & REGION_GUEST ? ORIGIN_UNKNOWN : shadow_origin(region->start);
+    uint64_t origin = region->flags & REGION_GUEST ? ORIGIN_UNKNOWN : shadow_origin(region->start - lead_of(region));
     if (origin & ORIGIN_ALIGNED) {
         uint64_t had = (region->start | PAGE) & -(region->start | PAGE);
         alignment = had > alignment ? had : alignment;

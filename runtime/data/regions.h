@@ -24,6 +24,7 @@ enum region_flag {
     REGION_FIRST_GUEST = 1 << 14,  /* it starts where its host does */
     REGION_BY_CONTAINER = 1 << 16, /* without a type, and either beside a candidate's size or not at its start */
     REGION_OWN = 1 << 15,          /* the runtime's: it holds addresses, but none that should follow anything */
+    REGION_AFTER_LENGTH = 1 << 17, /* its block starts a word earlier, where new[] keeps the number of elements */
 };
 
 struct region {

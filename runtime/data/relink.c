@@ -111,11 +111,16 @@ static void relink_vptrs_in(struct run *run, struct region *region) {
     run->lenient = false;
 }
 
+/* A vtable that is rewritten in place gives new vptrs the values of old ones. The plan and the variables' new copies
+ * hold those too, so one that is dropped counts only in memory that the game points into. */
 static void relink_vptrs_on_page(struct run *run, uint64_t start) {
-    for (uint64_t slot = start; slot < start + PAGE; slot += 8)
-        if (vptr_find(run, load_word(slot)) && !region_at(run, slot) &&
-            slot - (uint64_t)run->vptrs >= run->plan->tables[WIRE_VPTRS].count * sizeof *run->vptrs)
+    for (uint64_t slot = start; slot < start + PAGE; slot += 8) {
+        const struct wire_vptr *vptr = vptr_find(run, load_word(slot));
+        if (vptr && !region_at(run, slot) &&
+            slot - (uint64_t)run->vptrs >= run->plan->tables[WIRE_VPTRS].count * sizeof *run->vptrs &&
+            (!(run->types[vptr->type].flags & WIRE_DROPS_VPTRS) || mappings_find(&run->mappings, slot)->reached))
             relink_word(run, slot, HELD_BY_WORD);
+    }
 }
 
 /* An object with a vptr may be anywhere, whatever the types say, and whether or not a pointer leads there. */

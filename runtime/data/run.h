@@ -57,6 +57,7 @@ struct run {
     const struct region *current; /* what is being walked or converted; may be null */
     bool lenient;                 /* a pointer that can't be followed is left as it is */
     bool unconstructed;           /* what is being converted is only room for an object */
+    unsigned dropping_vptrs;      /* so many of the objects being converted have WIRE_DROPS_VPTRS */
     bool copies_back, applied;
     struct pile report;
     uint64_t *counts;
@@ -162,6 +163,15 @@ const struct wire_vptr *vptr_of_block(const struct run *run, const struct region
 bool vptr_rules_out(const struct run *run, const struct region *block, const struct wire_type *type);
 /* For a pointer to a class with a vptr: refuses if the complete object changes, but is not rebuilt. */
 void check_complete_object(struct run *run, uint64_t address, const struct region *region);
+/* Gives a complete object of a class with WIRE_NEEDS_VPTRS its new ones. */
+void write_vptrs(struct run *run, const struct wire_type *type, uint64_t to);
+/* If the block is an array from new[] with its length before it, and the pointer leads to its first element, the region
+ * is cut down to the elements. */
+bool cut_off_length(struct region *block, const struct wire_type *type, uint64_t address);
+/* For a pointer to no region. Nothing points at an array's length, so the block would be something else. */
+void check_before_array(struct run *run, uint64_t address);
+/* Refuses if delete[] would look for a length that the block hasn't, or the reverse. */
+void check_length(struct run *run, const struct region *block);
 void check_member_pointer(struct run *run, const struct wire_type *type, uint64_t slot);
 /* How many of a block's bytes hold objects, rather than a std::vector's spare room. */
 uint64_t size_in_use(const struct run *run, const struct region *block);
@@ -231,6 +241,11 @@ static inline bool is_not_chosen(const struct wire_type *type, const struct wire
         return false;
     memcpy(&tag, (const void *)(start + type->tag_offset), type->tag_size);
     return tag != field->tag;
+}
+
+/* How much of its block lies before the region. */
+static inline uint64_t lead_of(const struct region *region) {
+    return region->flags & REGION_AFTER_LENGTH ? sizeof(uint64_t) : 0;
 }
 
 static inline const struct wire_type *type_of(const struct run *run, const struct region *region) {

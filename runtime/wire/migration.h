@@ -72,6 +72,10 @@ enum wire_type_flag {
     WIRE_POINTED_AT_BY_LOCAL = 1 << 18, /* a candidate that some function has a pointer to */
     WIRE_PARTLY_KNOWN = 1 << 19,        /* a class with a member that the debug info doesn't describe */
     WIRE_NODE_LINKS = 1 << 20,          /* the base of a container's nodes, and its head */
+    WIRE_DROPS_VPTRS = 1 << 21,         /* a class whose vptrs, if it has any, have no counterparts */
+    WIRE_NEEDS_VPTRS = 1 << 22,         /* and whose complete objects get new ones */
+    WIRE_HAD_DESTRUCTOR = 1 << 23,      /* so new[] has put the number of elements before an array of it */
+    WIRE_HAS_DESTRUCTOR = 1 << 24,
 };
 
 /* How the nodes of a C++ container are linked. Their links only have the type of a base that all such nodes share. */
@@ -95,6 +99,7 @@ struct wire_type {
     uint32_t old_number, new_number;
     uint32_t chain, head_offset, node; /* of a container: a wire_chain, where it starts, and the type of its nodes */
     uint32_t tag_offset, tag_size;     /* of a struct with alternatives: the number that says which one it holds */
+    uint32_t first_vptr, vptr_count;   /* the new ones, as values: an offset, and what to store there */
     uint32_t reserved;
 };
 
@@ -114,10 +119,11 @@ enum wire_hint {
     WIRE_HINT_VIRTUAL_BASE = 1 << 4, /* it is at this offset only in a complete object */
     WIRE_HINT_LITERAL = 1 << 5,      /* its helper runs none of the game's code, so it may run during the pause */
     WIRE_HINT_ALTERNATIVE = 1 << 6,  /* it is there only while its struct's tag equals its own */
+    WIRE_HINT_OUTLINE = 1 << 7,      /* a base that is listed only for pointers to it; its members are fields too */
 };
 
 struct wire_field {
-    uint64_t old_offset, new_offset;
+    uint64_t old_offset, new_offset; /* an added field's old one is the new offset of the class that declares it */
     uint64_t helper; /* or 0: constructs an added member, given its object; or destroys a removed one, given itself */
     uint64_t tag;
     uint64_t run_size;  /* unless 0, copying this many bytes carries over this field and the next ones... */
@@ -213,6 +219,7 @@ enum wire_refusal {
     WIRE_REFUSED_NO_VTABLE,         /* an object of `type` would be left with an outdated vtable */
     WIRE_REFUSED_MEMBER_POINTER,    /* a `type` that points to a member would lead to another */
     WIRE_REFUSED_OLD_CODE,          /* an object holds the function at `value` */
+    WIRE_REFUSED_ARRAY_FROM_NEW,    /* `type` gains or loses its destructor */
 };
 
 /* Where something is. */

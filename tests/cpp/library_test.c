@@ -135,3 +135,13 @@ GAME_TEST(a_stored_lambda_with_old_code_holds_back_a_change_of_layout, GCC) {
     reload_with(rig, "armor = 9", "armor = 8");
     expect_frame(rig, "5");
 }
+
+GAME_TEST(an_edit_applies_to_a_constant_table_of_the_library_s_types, GCC | CLANG) {
+    start_with(rig, "#include <array>\n#include <string_view>\n"
+                    "struct Kind { std::string_view name; int health; };\n"
+                    "inline constexpr std::array<Kind, 2> kinds{{{\"rat\", 1}, {\"bat\", 2}}};\nint which = 1;\n"
+                    "void frame() { printf(\"%s %d\", kinds[which].name.data(), kinds[which].health); }\n");
+    expect_frame(rig, "bat 2");
+    reload_with(rig, "{\"bat\", 2}", "{\"vampire\", 20}");
+    expect_frame(rig, "vampire 20");
+}

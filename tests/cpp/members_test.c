@@ -150,7 +150,7 @@ GAME_TEST(classes_that_share_an_interface_migrate, GCC | CLANG) {
     expect_frame(rig, "23 1");
 }
 
-GAME_TEST(a_class_with_a_stream_still_leads_to_its_objects, GCC | CLANG) {
+GAME_TEST(a_class_with_a_stream_leads_to_its_objects_and_migrates, GCC | CLANG) {
     start_with(rig, "#include <sstream>\n#include <vector>\n"
                     "struct Item { /* more */ int value = 3; };\n"
                     "struct Bag { std::ostringstream log; std::vector<Item> items{2}; } bag;\n"
@@ -158,6 +158,24 @@ GAME_TEST(a_class_with_a_stream_still_leads_to_its_objects, GCC | CLANG) {
     expect_frame(rig, "4");
     reload_with(rig, "/* more */", "long age = 1;");
     expect_frame(rig, "45");
+    reload_with(rig, "struct Bag {", "struct Bag { long first = 1;");
+    expect_frame(rig, "456");
+    rig_quit(rig);
+}
+
+GAME_TEST(an_array_from_new_migrates_unless_delete_would_misread_it, GCC | CLANG) {
+    start_with(rig, "#include <memory>\n#include <string>\n"
+                    "struct Plain { /* plain */ int value = 1; };\n"
+                    "struct Named { /* named */ std::string name = \"n\"; };\n"
+                    "auto plain = std::make_unique<Plain[]>(4);\nauto named = std::make_unique<Named[]>(3);\n"
+                    "void frame() { printf(\"%d %s\", plain[3].value++, (named[2].name += \"+\").c_str()); }\n");
+    expect_frame(rig, "1 n+");
+    reload_with(rig, "/* named */", "long more = 2;");
+    expect_frame(rig, "2 n++");
+    rig_edit(rig, "game.cpp", "/* plain */", "std::string name;");
+    expect_save(rig, "refused");
+    expect_diagnostic(rig, .code = "layout-of-class", .message = "new[]");
+    rig_quit(rig);
 }
 
 GAME_TEST(members_that_cannot_be_constructed_refuse, GCC | CLANG) {
