@@ -187,8 +187,9 @@ static void find_taken_names(const struct plan *plan, struct planned_unit *unit)
 
 void numbered_read(const struct plan *plan, struct planned_unit *unit) {
     struct list olds = {0};
-    if (unit->before)
-        read_version(plan, unit->after, &unit->numbered);
+    if (!unit->before)
+        return;
+    read_version(plan, unit->after, &unit->numbered);
     if (unit->numbered.count)
         read_version(plan, unit->before, &olds);
     if (!olds.count) /* or their text is not known */

@@ -145,3 +145,26 @@ GAME_TEST(an_edit_applies_to_a_constant_table_of_the_library_s_types, GCC | CLAN
     reload_with(rig, "{\"bat\", 2}", "{\"vampire\", 20}");
     expect_frame(rig, "vampire 20");
 }
+
+GAME_TEST(an_unfinished_coroutine_holds_back_a_change_of_layout, GCC) {
+    rig->flags = "-fcoroutines";
+    start_with(rig,
+               "#include <coroutine>\n"
+               "struct Task { struct promise_type {\n"
+               "    Task get_return_object() { return {std::coroutine_handle<promise_type>::from_promise(*this)}; }\n"
+               "    std::suspend_always initial_suspend() { return {}; }\n"
+               "    std::suspend_always final_suspend() noexcept { return {}; }\n"
+               "    void return_void() {} void unhandled_exception() {} };\n"
+               "    std::coroutine_handle<> handle; };\n"
+               "struct Hero { /* more */ int health = 5; } *hero = new Hero;\n"
+               "Task heal(Hero *patient) { patient->health++; co_await std::suspend_always(); patient->health++; }\n"
+               "Task task = heal(hero);\n"
+               "void frame() { if (!task.handle.done()) task.handle(); printf(\"%d\", hero->health); }\n");
+    expect_frame(rig, "6");
+    rig_edit(rig, "game.cpp", "/* more */", "int armor = 9;");
+    expect_save(rig, "refused");
+    expect_diagnostic(rig, .message = "an unfinished coroutine");
+    expect_frame(rig, "7");
+    reload_with(rig, "armor = 9", "armor = 8");
+    expect_frame(rig, "7");
+}
