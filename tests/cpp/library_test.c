@@ -159,7 +159,10 @@ GAME_TEST(an_unfinished_coroutine_holds_back_a_change_of_layout, GCC) {
                "struct Hero { /* more */ int health = 5; } *hero = new Hero;\n"
                "Task heal(Hero *patient) { patient->health++; co_await std::suspend_always(); patient->health++; }\n"
                "Task task = heal(hero);\n"
-               "void frame() { if (!task.handle.done()) task.handle(); printf(\"%d\", hero->health); }\n");
+               "void frame() {\n"
+               "    if (task.handle && (task.handle(), task.handle.done())) task.handle.destroy(), task = {};\n"
+               "    printf(\"%d\", hero->health);\n"
+               "}\n");
     expect_frame(rig, "6");
     rig_edit(rig, "game.cpp", "/* more */", "int armor = 9;");
     expect_save(rig, "refused");

@@ -205,7 +205,7 @@ GAME_TEST(migration_works_without_pie, GCC | CLANG) {
     expect_growth(rig, "2 4");
 }
 
-GAME_TEST(structs_migrate_in_a_vector_and_are_refused_in_a_list, GCC | CLANG) {
+GAME_TEST(structs_migrate_in_a_vector_and_in_a_list, GCC | CLANG) {
     rig_write(
         rig, "game.cpp",
         "#include <cstdio>\n#include <list>\n#include <string>\n#include <vector>\n"
@@ -226,8 +226,7 @@ GAME_TEST(structs_migrate_in_a_vector_and_are_refused_in_a_list, GCC | CLANG) {
     rig_edit(rig, "game.cpp", "std::string name;", "std::string name; int level;");
     expect_save(rig, "reloaded");
     rig_edit(rig, "game.cpp", "int worth;", "short shine, worth;");
-    expect_save(rig, "refused");
-    expect_diagnostic(rig, .file = "game.cpp", .at = "shine");
+    expect_save(rig, "reloaded");
     expect_frame(rig, "3 7 ann 2");
 }
 
