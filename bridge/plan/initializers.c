@@ -87,6 +87,7 @@ static long double number_of(const unsigned char *bytes, struct part part) {
     if (part.type->encoding == DW_ATE_float)
         return size == sizeof(float) ? value.single : size == sizeof(double) ? value.twice : value.extended;
     unsigned width = part.bit_size ? part.bit_size : size < 8 ? 8 * (unsigned)size : 64;
+    width = width < 64 ? width : 64;
     uint64_t bits = value.bits >> part.bit_offset | (part.bit_offset ? (uint64_t)raw[8] << (64 - part.bit_offset) : 0);
     bits = width ? bits << (64 - width) : 0;
     if (part.type->encoding == DW_ATE_signed || part.type->encoding == DW_ATE_signed_char)
