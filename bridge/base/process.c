@@ -123,12 +123,16 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *chunk) {
     free(chunk->base);
 }
 
+static void kill_on_hang_up(int end, int owner) {
+    fcntl(end, F_SETOWN, owner);
+    fcntl(end, F_SETSIG, SIGKILL);
+    fcntl(end, F_SETFL, O_ASYNC);
+}
+
 /* A tool must not outlive a bridge that is killed. It holds the reading end of a pipe whose only writer is the bridge.
  * When that end closes, the kernel signals the reader's owner: here with SIGKILL, to the tool's whole group. */
 static void tie(int reader, int group) {
-    fcntl(reader, F_SETOWN, -group);
-    fcntl(reader, F_SETSIG, SIGKILL);
-    fcntl(reader, F_SETFL, O_ASYNC);
+    kill_on_hang_up(reader, -group);
 }
 
 /* `ends` become its descriptors 1 to 3. It leads a session and a process group, so that a compiler driver can be killed
@@ -252,4 +256,21 @@ bool process_has_ended(int pid) {
     bool ended = poll(&end, 1, 0) > 0;
     close(end.fd);
     return ended;
+}
+
+/* Like tie(), but the bridge holds both ends, and whichever closes first signals through the other. */
+void tether_init(struct tether *tether, int pid) {
+    *tether = (struct tether){0};
+    if (pid <= 0 || pipe2(tether->ends, O_CLOEXEC) != 0)
+        return;
+    kill_on_hang_up(tether->ends[0], pid);
+    kill_on_hang_up(tether->ends[1], pid);
+}
+
+void tether_deinit(struct tether *tether) {
+    for (int i = 0; tether->ends[0] && i < 2; i++)
+        fcntl(tether->ends[i], F_SETFL, 0);
+    for (int i = 0; tether->ends[0] && i < 2; i++)
+        close(tether->ends[i]);
+    *tether = (struct tether){0};
 }

@@ -46,3 +46,12 @@ void process_result_deinit(struct process_result *result);
 
 /* Of any process, also one that its parent has not reaped yet. */
 bool process_has_ended(int pid);
+
+/* Has the kernel kill a process when the bridge ends, however it does, unless the tether is cut first. A zeroed tether
+ * holds nothing. */
+struct tether {
+    int ends[2];
+};
+
+void tether_init(struct tether *tether, int pid);
+void tether_deinit(struct tether *tether);

@@ -164,8 +164,11 @@ static bool take_game(struct adapter *adapter) {
 
 static void take_process(struct adapter *adapter, int pid) {
     adapter->launch.pid = pid;
-    if (!adapter->launch.attaching && !adapter->launch.game_handle)
+    if (!adapter->launch.attaching && !adapter->launch.game_handle) {
         adapter->launch.game_handle = (int)syscall(SYS_pidfd_open, pid, 0);
+        tether_init(&adapter->launch.game_tether, pid);
+        tether_init(&adapter->launch.lldb_tether, lldb_pid(adapter->lldb));
+    }
     if (adapter->host || !adapter->launch.attaching)
         return;
     char *error = NULL;
@@ -211,6 +214,8 @@ static void close_game_handle(struct launch *launch) {
     if (launch->game_handle > 0)
         close(launch->game_handle);
     launch->game_handle = 0;
+    tether_deinit(&launch->game_tether);
+    tether_deinit(&launch->lldb_tether);
 }
 
 /* A game that was launched ends with the session, and one that was attached to goes on, unless the editor says. */

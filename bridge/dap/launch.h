@@ -1,6 +1,8 @@
 /* The life of a debug session: initialize, launch or attach, restart, and each way of ending. */
 #pragma once
 
+#include "base/process.h"
+
 #include <cJSON.h>
 #include <stdbool.h>
 
@@ -18,6 +20,8 @@ struct launch {
     int session_status;        /* that the session gave the game's end */
     int pid;                   /* the game's; 0 until lldb-dap tells */
     int game_handle;           /* a pidfd while a launched game is to end with the session; otherwise 0 or -1 */
+    /* Left to itself, lldb-dap may let a launched game run on when the adapter is killed. */
+    struct tether game_tether, lldb_tether;
 };
 
 void launch_deinit(struct adapter *adapter);

@@ -183,6 +183,10 @@ void lldb_destroy(struct lldb *lldb) {
     close_handles(lldb);
 }
 
+int lldb_pid(const struct lldb *lldb) {
+    return lldb->exited ? 0 : lldb->process.pid;
+}
+
 bool lldb_has_ended(const struct lldb *lldb) {
     return lldb->ended;
 }

@@ -16,6 +16,8 @@ void lldb_destroy(struct lldb *lldb);
 /* Kills the process unless it ends within a few seconds, so that nothing waits for it for ever. Safe in a callback. */
 void lldb_set_deadline(struct lldb *lldb);
 bool lldb_has_ended(const struct lldb *lldb);
+/* 0 once it has exited. */
+int lldb_pid(const struct lldb *lldb);
 /* Once it has gone: a sentence on how, which the caller frees. */
 char *lldb_describe_end(struct lldb *lldb);
 

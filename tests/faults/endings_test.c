@@ -68,24 +68,32 @@ GAME_TEST(the_editor_closes_while_the_threads_are_paused, DAP) {
     close_editor_at(rig, "prepared");
 }
 
-GAME_TEST(lldb_dap_dies_while_the_threads_are_paused, DAP) {
-    char *real = dap_find_lldb_dap();
+/* Returns the process id of lldb-dap. */
+static pid_t start_under_known_debugger(struct rig *rig) {
+    char *real = rig->lldb_dap ? string_copy(rig->lldb_dap) : dap_find_lldb_dap();
     rig_write(rig, "debugger", rig_format(rig, "#!/bin/sh\necho $$ >debugger.pid\nexec '%s'\n", real));
     free(real);
     rig->lldb_dap = rig_path(rig, "debugger");
     scene_start(rig);
+    return (pid_t)strtol(rig_read(rig, "debugger.pid"), NULL, 10);
+}
+
+GAME_TEST(lldb_dap_dies_while_the_threads_are_paused, DAP) {
+    pid_t debugger = start_under_known_debugger(rig);
     scene_edit(rig);
     scene_save_until(rig, "paused");
-    kill((pid_t)strtol(rig_read(rig, "debugger.pid"), NULL, 10), SIGKILL);
+    kill(debugger, SIGKILL);
     expect_dap_event(rig, "terminated");
     expect_contains(rig, rig_print_json(rig, rig_dap_messages(rig)), "The debug session is over");
     expect_nothing_left(rig);
 }
 
+/* lldb-dap is stopped, so that it can't be the one to clean up. */
 GAME_TEST(a_killed_adapter_takes_the_debugger_the_game_and_the_tools_along, EACH_LLDB) {
-    scene_start(rig);
+    pid_t debugger = start_under_known_debugger(rig);
     scene_edit(rig);
     scene_save_until(rig, "link");
+    kill(debugger, SIGSTOP);
     scene_kill_bridge(rig);
     expect_end(rig, rig_game_pid(rig));
     rig_graft(rig, 1, "status");
