@@ -5,6 +5,7 @@
 #include "compile/lexer.h"
 #include "wire/snippet.h"
 
+#include <dwarf.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +15,8 @@
 static const struct {
     const char *header, *names;
 } library[] = {
-    {"stdio.h", "@(stdout|stderr|FILE|@(*printf|*scanf|puts|putchar|perror|f@(open|close|flush|put?|gets|read|write))[(])"},
+    {"stdio.h",
+     "@(stdout|stderr|FILE|@(*printf|*scanf|puts|putchar|perror|f@(open|close|flush|put?|gets|read|write))[(])"},
     {"stdlib.h", "@(malloc|calloc|realloc|free|?(l|ll)abs|?(s)rand|ato[ifl]|strto*|[gs]etenv|qsort|exit|abort)[(]"},
     {"string.h", "@(str@(len|?(n)cpy|?(n)cat|?(n)cmp|?(r)chr|str|dup|error)|mem@(cpy|move|set|cmp|chr))[(]"},
     {"math.h", "@(M_PI*|INFINITY|NAN|isnan[(]|@(?(a)@(sin|cos|tan)|atan2|sqrt|cbrt|hypot|pow|exp|log?(2|10)|floor|ceil|"
@@ -57,20 +59,21 @@ static void add_includes(struct buffer *source, const char *text) {
     list_deinit(&names, free);
 }
 
-/* The text is evaluated once, though it stands here four times. After a comma, a bit-field is a plain value and an array
- * a pointer. Only for pointers (class 5) is the type taken without that, so that an array keeps its own. */
+/* The text is evaluated once, though it stands here four times. After a comma, a bit-field is a plain value and an
+ * array a pointer. Only for pointers (class 5) is the type taken without that, so that an array keeps its own. */
 static void add_c_expression(struct buffer *source, const char *text) {
-    buffer_format(source,
-                  "void " WIRE_SNIPPET_SHOW "(const volatile void *);\n"
-                  "void snippet(void *context) {\n"
-                  "enum { graft_is_void = __builtin_types_compatible_p(__typeof__((void)0, (\n%s\n)), void) };\n"
-                  "__auto_type graft_value = __builtin_choose_expr(graft_is_void, ((\n%s\n), 0), ((void)0, (\n%s\n)));\n"
-                  "static __typeof__(__builtin_choose_expr(__builtin_classify_type(graft_value) == 5, (\n%s\n), "
-                  "graft_value)) *" CONSOLE_SHAPE " __attribute__((used));\n"
-                  "if (!graft_is_void) " WIRE_SNIPPET_SHOW "((const volatile void *)__builtin_choose_expr("
-                  "__builtin_types_compatible_p(__typeof__(*" CONSOLE_SHAPE "), __typeof__(graft_value)), "
-                  "&graft_value, graft_value));\n}\n",
-                  text, text, text, text);
+    buffer_format(
+        source,
+        "void " WIRE_SNIPPET_SHOW "(const volatile void *);\n"
+        "void snippet(void *context) {\n"
+        "enum { graft_is_void = __builtin_types_compatible_p(__typeof__((void)0, (\n%s\n)), void) };\n"
+        "__auto_type graft_value = __builtin_choose_expr(graft_is_void, ((\n%s\n), 0), ((void)0, (\n%s\n)));\n"
+        "static __typeof__(__builtin_choose_expr(__builtin_classify_type(graft_value) == 5, (\n%s\n), "
+        "graft_value)) *" CONSOLE_SHAPE " __attribute__((used));\n"
+        "if (!graft_is_void) " WIRE_SNIPPET_SHOW "((const volatile void *)__builtin_choose_expr("
+        "__builtin_types_compatible_p(__typeof__(*" CONSOLE_SHAPE "), __typeof__(graft_value)), "
+        "&graft_value, graft_value));\n}\n",
+        text, text, text, text);
 }
 
 /* An operand of type void gets the built-in comma. */
@@ -79,8 +82,8 @@ static void add_cxx_expression(struct buffer *source, const char *text) {
                   "extern \"C\" void " WIRE_SNIPPET_SHOW "(const volatile void *);\n"
                   "namespace {\nstruct graft_printer {};\n"
                   "template <class graft_type> void operator,(const graft_type &graft_value, graft_printer) {\n"
-                  "static graft_type *" CONSOLE_SHAPE " __attribute__((used));\n"
-                  WIRE_SNIPPET_SHOW "((const volatile void *)__builtin_addressof(graft_value));\n}\n}\n"
+                  "static graft_type *" CONSOLE_SHAPE " __attribute__((used));\n" WIRE_SNIPPET_SHOW
+                  "((const volatile void *)__builtin_addressof(graft_value));\n}\n}\n"
                   "void snippet(void *context) {\n(\n%s\n), graft_printer();\n}\n",
                   text);
 }
@@ -115,26 +118,54 @@ static unsigned score(const struct version *version, const struct list *names) {
             list_push(&counted, (void *)definition->name);
             points += definition->external ? 2 : 8;
         }
-        points += string_equal(definition->key, "main");
     }
     list_deinit(&counted, NULL);
     return points;
 }
 
-struct live_unit *console_find_scope(struct program *program, const char *text) {
-    struct list names = {0};
-    list_names(text, &names);
+static unsigned count_constants(Dwarf_Die *scope, const struct list *names) {
+    unsigned count = 0;
+    Dwarf_Die child;
+    for (int end = dwarf_child(scope, &child); !end; end = dwarf_siblingof(&child, &child)) {
+        int tag = dwarf_tag(&child);
+        if (tag == DW_TAG_enumeration_type)
+            count += count_constants(&child, names);
+        else if ((tag == DW_TAG_variable || tag == DW_TAG_enumerator) && dwarf_diename(&child))
+            count += is_among(names, dwarf_diename(&child));
+    }
+    return count;
+}
+
+/* Enumerators and folded constants have no storage, and so no definition. Failing those, main()'s file will do. */
+static unsigned score_without_definitions(const struct version *version, const struct list *names) {
+    Dwarf_Die unit = version->die;
+    unsigned points = 1 + (unit.addr ? 2 * count_constants(&unit, names) : 0);
+    for (size_t i = 0; i < version->definitions.count; i++)
+        points += string_equal(((struct definition *)version->definitions.items[i])->key, "main");
+    return points;
+}
+
+static struct live_unit *find_best(struct program *program, const struct list *names,
+                                   unsigned (*weigh)(const struct version *version, const struct list *names)) {
     struct live_unit *best = NULL;
     unsigned best_points = 0;
     for (size_t i = 0; i < program->units.count; i++) {
         struct live_unit *unit = program->units.items[i];
         const struct version *version = unit->source && !unit->gone ? program_version(program, unit) : NULL;
-        unsigned points = version ? score(version, &names) + 1 : 0;
+        unsigned points = version ? weigh(version, names) : 0;
         if (points > best_points) {
             best = unit;
             best_points = points;
         }
     }
+    return best;
+}
+
+struct live_unit *console_find_scope(struct program *program, const char *text) {
+    struct list names = {0};
+    list_names(text, &names);
+    struct live_unit *best = find_best(program, &names, score);
+    best = best ? best : find_best(program, &names, score_without_definitions);
     list_deinit(&names, free);
     return best;
 }

@@ -41,7 +41,10 @@ static uint64_t word_at(const struct printer *printer, uint64_t address) {
 
 static uint64_t number(struct value value) {
     uint64_t word = 0;
-    return value.type && value.type->size <= WORD && game_read(value.printer->game, value.address, &word, value.type->size) ? word : 0;
+    return value.type && value.type->size <= WORD &&
+                   game_read(value.printer->game, value.address, &word, value.type->size)
+               ? word
+               : 0;
 }
 
 /* Its template's type argument of that index, or null. */
@@ -59,7 +62,8 @@ static void print_in_node(struct printer *printer, struct type *element, uint64_
 
 static bool print_string(struct value string) {
     bool is_view = type_is_named(string.type, "basic_string_view<");
-    struct value text = part(string, is_view ? "_M_str" : "_M_p"), size = part(string, is_view ? "_M_len" : "_M_string_length");
+    struct value text = part(string, is_view ? "_M_str" : "_M_p"),
+                 size = part(string, is_view ? "_M_len" : "_M_string_length");
     if (!text.type || !size.type || text.type->kind != TYPE_POINTER)
         return false;
     if (text.type->target->size == 1)
@@ -73,9 +77,11 @@ static bool print_bits(struct value vector) {
     struct value start = part(part(vector, "_M_start"), "_M_p"), finish = part(vector, "_M_finish");
     if (!start.type)
         return false;
-    uint64_t first = number(start), count = 8 * (number(part(finish, "_M_p")) - first) + number(part(finish, "_M_offset"));
+    uint64_t first = number(start),
+             count = 8 * (number(part(finish, "_M_p")) - first) + number(part(finish, "_M_offset"));
     for (uint64_t i = 0; print_next(vector.printer, i, count); i++)
-        buffer_format(&vector.printer->text, word_at(vector.printer, first + i / 64 * WORD) >> i % 64 & 1 ? "true" : "false");
+        buffer_format(&vector.printer->text,
+                      word_at(vector.printer, first + i / 64 * WORD) >> i % 64 & 1 ? "true" : "false");
     return true;
 }
 
@@ -97,7 +103,8 @@ static bool print_deque(struct value deque) {
     if (!cursor.type || cursor.type->kind != TYPE_POINTER || !cursor.type->target->size || !block)
         return false;
     uint64_t row = number(part(start, "_M_node")), from = number(cursor) - first, size = cursor.type->target->size;
-    uint64_t to = (number(part(finish, "_M_node")) - row) / WORD * block + number(part(finish, "_M_cur")) - number(part(finish, "_M_first"));
+    uint64_t to = (number(part(finish, "_M_node")) - row) / WORD * block + number(part(finish, "_M_cur")) -
+                  number(part(finish, "_M_first"));
     for (uint64_t i = 0, at = from; print_next(deque.printer, i, (to - from) / size); i++, at += size)
         print_value(deque.printer, cursor.type->target, word_at(deque.printer, row + at / block * WORD) + at % block);
     return true;
@@ -181,15 +188,19 @@ bool print_library_class(struct printer *printer, struct type *type, uint64_t ad
         bool (*print)(struct value value);
         const char *member; /* that stands for the whole */
     } classes[] = {
-        {"basic_string", .print = print_string}, {"vector<", .print = print_vector}, {"deque<", .print = print_deque},
-        {"list<", .print = print_list}, {"unordered_", .print = print_hashed}, {"map<", .print = print_tree},
-        {"set<", .print = print_tree}, {"multi", .print = print_tree}, {"pair<", .print = print_pair},
-        {"optional<", .print = print_optional}, {"unique_ptr<", .print = print_unique},
-        {"shared_ptr<", .member = "_M_ptr"}, {"array<", .member = "_M_elems"}, {"atomic<", .member = "_M_i"},
+        {"basic_string", .print = print_string}, {"vector<", .print = print_vector},
+        {"deque<", .print = print_deque},        {"list<", .print = print_list},
+        {"unordered_", .print = print_hashed},   {"map<", .print = print_tree},
+        {"set<", .print = print_tree},           {"multi", .print = print_tree},
+        {"pair<", .print = print_pair},          {"optional<", .print = print_optional},
+        {"unique_ptr<", .print = print_unique},  {"shared_ptr<", .member = "_M_ptr"},
+        {"weak_ptr<", .member = "_M_ptr"},       {"array<", .member = "_M_elems"},
+        {"atomic<", .member = "_M_i"},
     };
     struct value value = {printer, type, address};
     for (size_t i = 0; i < sizeof classes / sizeof *classes; i++) {
-        const struct entry *entry = type_is_named(type, classes[i].name) ? catalogs_entry(&printer->catalogs, type) : NULL;
+        const struct entry *entry =
+            type_is_named(type, classes[i].name) ? catalogs_entry(&printer->catalogs, type) : NULL;
         if (entry && entry->in_library)
             return classes[i].print ? classes[i].print(value) : print_part(value, classes[i].member);
     }

@@ -34,7 +34,9 @@ void print_text(struct printer *printer, uint64_t address, uint64_t room, bool e
     buffer_format(&printer->text, "\"");
     unsigned char c = 0;
     uint64_t length = 0;
-    for (; length < room && length < TEXT_LIMIT && game_read(printer->game, address + length, &c, 1) && (c || !ends_at_nul); length++)
+    for (; length < room && length < TEXT_LIMIT && game_read(printer->game, address + length, &c, 1) &&
+           (c || !ends_at_nul);
+         length++)
         print_character(printer, c, '"');
     buffer_format(&printer->text, length == TEXT_LIMIT && length < room ? "\"..." : "\"");
 }
@@ -73,16 +75,38 @@ static void print_integer(struct printer *printer, const struct type *type, uint
     }
 }
 
-/* A unit may only declare a class: gcc describes one with virtuals where its vtable is. */
-static struct type *complete(struct printer *printer, struct type *type) {
-    const struct entry *declared = type->incomplete ? catalogs_entry(&printer->catalogs, type) : NULL;
-    for (size_t i = 0; declared && i < printer->program->units.count; i++) {
+static struct type *find_class(struct printer *printer, const char *key) {
+    for (size_t i = 0; i < printer->program->units.count; i++) {
         struct version *version = program_version(printer->program, printer->program->units.items[i]);
-        struct entry *entry = version ? map_get(&catalogs_get(&printer->catalogs, &version->die)->by_key, declared->key) : NULL;
+        struct entry *entry = version ? map_get(&catalogs_get(&printer->catalogs, &version->die)->by_key, key) : NULL;
         if (entry)
             return entry_type(entry);
     }
-    return type;
+    return NULL;
+}
+
+/* A unit may only declare a class: gcc describes one with virtuals where its vtable is. */
+static struct type *complete(struct printer *printer, struct type *type) {
+    const struct entry *declared = type->incomplete ? catalogs_entry(&printer->catalogs, type) : NULL;
+    struct type *defined = declared ? find_class(printer, declared->key) : NULL;
+    return defined ? defined : type;
+}
+
+/* An object with virtuals is printed as what it really is. Its vtable's symbol names the class, and two words before
+ * the vptr's target is the distance to the start of the whole object. */
+static void print_object(struct printer *printer, struct type *type, uint64_t address) {
+    static const char prefix[] = "vtable for ";
+    uint64_t vptr = 0, to_start = 0;
+    bool has_vtable = complete(printer, type)->dynamic && game_read(printer->game, address, &vptr, sizeof vptr) &&
+                      game_read(printer->game, vptr - 2 * sizeof vptr, &to_start, sizeof to_start);
+    struct image *image = has_vtable ? program_image_at(printer->program, vptr) : NULL;
+    const struct symbol *symbol = image ? image_symbol_at(image, vptr - 1) : NULL;
+    char *name = symbol ? demangle(symbol->name) : NULL;
+    struct type *real = name && string_starts_with(name, prefix) ? find_class(printer, name + strlen(prefix)) : NULL;
+    if (real)
+        buffer_format(&printer->text, "%s ", name + strlen(prefix));
+    print_value(printer, real ? real : type, real ? address + to_start : address);
+    free(name);
 }
 
 void print_pointer(struct printer *printer, struct type *target, uint64_t pointer) {
@@ -102,7 +126,7 @@ void print_pointer(struct printer *printer, struct type *target, uint64_t pointe
     }
     if (is_whole_result && is_readable && target->kind != TYPE_FUNCTION && complete(printer, target)->size) {
         buffer_format(&printer->text, " -> ");
-        print_value(printer, target, pointer);
+        print_object(printer, target, pointer);
     }
 }
 
@@ -128,11 +152,14 @@ static void print_bit_field(struct printer *printer, const struct member *member
 }
 
 /* A base's members stand among the class's own. A virtual base is where the whole object has it, so it comes once. */
-static void print_members(struct printer *printer, const struct type *type, uint64_t address, size_t start, bool is_base) {
+static void print_members(struct printer *printer, const struct type *type, uint64_t address, size_t start,
+                          bool is_base) {
     for (const struct member *member = type->members; member < type->members + type->member_count; member++) {
-        if ((member->name && string_starts_with(member->name, "_vptr")) || (member->is_virtual && (is_base || type->unplaced)))
+        if ((member->name && string_starts_with(member->name, "_vptr")) ||
+            (member->is_virtual && (is_base || type->unplaced)))
             continue;
-        if (member->is_base && !type_is_named(member->type, "vector<") && !type_is_named(member->type, "basic_string<")) {
+        if (member->is_base && !type_is_named(member->type, "vector<") &&
+            !type_is_named(member->type, "basic_string<")) {
             print_members(printer, complete(printer, member->type), address + member->offset, start, true);
             continue;
         }
@@ -162,7 +189,8 @@ static void print_record(struct printer *printer, struct type *type, uint64_t ad
 
 static void print_scalar(struct printer *printer, const struct type *type, uint64_t address) {
     uint64_t raw[4] = {0};
-    if (type->kind == TYPE_OPAQUE || !type->size || type->size > 2 * sizeof *raw || !game_read(printer->game, address, raw, type->size)) {
+    if (type->kind == TYPE_OPAQUE || !type->size || type->size > 2 * sizeof *raw ||
+        !game_read(printer->game, address, raw, type->size)) {
         buffer_format(&printer->text, "?");
     } else if (type->kind == TYPE_POINTER) {
         print_pointer(printer, type->target, raw[0]);
@@ -200,7 +228,7 @@ char *value_describe(struct program *program, struct game *game, Dwarf_Die *shap
     struct printer printer = {.program = program, .game = game, .catalogs.sources = program->sources};
     const struct type *pointer = types_of(&printer.catalogs.types, shape);
     if (pointer->kind == TYPE_POINTER)
-        print_value(&printer, pointer->target, address);
+        print_object(&printer, pointer->target, address);
     catalogs_deinit(&printer.catalogs);
     return buffer_release(&printer.text);
 }

@@ -16,6 +16,7 @@
 #define GRAFT_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #if defined(GRAFT_DISABLED) && defined(__GNUC__)
 #define GRAFT_API static inline __attribute__((always_inline, unused))
@@ -71,9 +72,9 @@ GRAFT_API void graft_asset_loaded(const char *file);
  * the game runs without Graft. GRAFT_OPEN_FUNCTION(cell->behaviour) takes a function of any type. */
 GRAFT_API bool graft_open_function(void (*fn)(void));
 #ifdef __cplusplus
-#define GRAFT_OPEN_FUNCTION(fn) graft_open_function(reinterpret_cast<void (*)()>(+(fn)))
+#define GRAFT_OPEN_FUNCTION(fn) graft_open_function(reinterpret_cast<void (*)()>(reinterpret_cast<uintptr_t>(+(fn))))
 #else
-#define GRAFT_OPEN_FUNCTION(fn) graft_open_function((void (*)(void))(fn))
+#define GRAFT_OPEN_FUNCTION(fn) graft_open_function((void (*)(void))(uintptr_t)(fn))
 #endif
 
 #ifdef GRAFT_DISABLED

@@ -42,7 +42,7 @@ GAME_TEST(a_library_function_is_found_through_the_plt, GCC | RUN) {
 }
 
 GAME_TEST(a_cpp_function_is_found_at_its_definition, GCC | CLANG | DAP) {
-    rig->flags = "-Wall -Wextra -Werror";
+    rig->flags = "-Wall -Wextra -Wcast-function-type -Werror";
     rig_write(rig, "cell.h", "struct Cell {\n    static int hunt(float speed);\n};\n");
     rig_write(rig, "game.cpp",
               "#include \"cell.h\"\n#include <cstdio>\n#include <graft.h>\n"

@@ -26,6 +26,7 @@ GAME_TEST(c_values_print_by_their_type, GCC | CLANG | RUN) {
     expect_printed(rig, "(&boss)->armor // a bit-field", "5");
     expect_printed(rig, "y1 -= 7", "-7");
     expect_printed(rig, "y1", "-7");
+    expect_printed(rig, "ANGRY + 1", "2");
     expect_printed(rig, "index", "{0, 0, *, 0, ... 40 in all}");
     expect_printed(rig, "frame", "0x* <frame>");
     expect_printed(rig, "frame()", "");
@@ -69,6 +70,7 @@ GAME_TEST(cpp_values_print_by_their_type, GCC | CLANG | RUN) {
         ".odds = {{1, 0.5}}, .line = {4, 5}, .queue = {6, 7}, .two = {8, 9}, .some = 1, .none = nullopt, "
         ".owner = NULL, .empty = {}}");
     expect_printed(rig, "title()", "\"longer than a small string\"");
-    expect_printed(rig, "ship->hull++, ship", "0x* -> {.mass = 2, .hull = 4}");
+    expect_printed(rig, "ship->hull++, ship", "0x* -> Ship {.mass = 2, .hull = 4}");
+    expect_printed(rig, "*(Body *)ship", "Ship {.mass = 2, .hull = 4}");
     expect_printed(rig, "all.names.clear()", "");
 }
