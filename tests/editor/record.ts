@@ -111,7 +111,7 @@ test("the README's recording", async (context) => {
         await clickHunter(stage);
     });
     await stage.editor.press("Shift+F5");
-    const encoding = "-c:v libwebp_anim -quality 50 -loop 0".split(" ");
+    const encoding = "-c:v libwebp_anim -quality 30 -compression_level 5 -loop 0".split(" ");
     const target = join(required("GRAFT_CHECKOUT"), "docs/images/recording.webp");
     execFileSync("ffmpeg", ["-y", "-loglevel", "error", "-i", take, ...encoding, target]);
 });
