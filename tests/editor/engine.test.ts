@@ -43,6 +43,12 @@ test("the C++ sample in VS Code", async (context) => {
         await reports.next(({ drops, planets }) => drops === "200x5" && planets === "7x5");
         await editor.expectProblems(0);
         await editor.screenshot("engine");
+    });
+    await step("Run Now calls a new function in a namespace, and shows its value", async () => {
+        const probe = 'namespace probe { std::string greet() { return "hello"; } } int main';
+        await editor.type(join(folder, "main.cpp"), "int main", probe);
+        await editor.click(editor.page.locator('.codelens-decoration a[title*="probe::greet()"]'));
+        await editor.consoleLine(/probe::greet\(\) ran in .* and returned "hello"/).waitFor();
         await editor.stopGame();
     });
 });

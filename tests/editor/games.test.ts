@@ -92,6 +92,7 @@ async function attach({ sandbox, editor, server }: Stage): Promise<void> {
     await server.next(({ pid }) => pid === String(game.pid));
     await editor.command("Graft: Attach to a Running Game");
     await editor.choose("server");
+    await editor.findGame(sandbox.path("server/server"));
     await editor.choose(sandbox.path("server/server"));
     await editor.status("Graft: ready").waitFor();
     await editor.edit(sandbox.path("server/frame.c"), '"two"', '"three"');

@@ -14,7 +14,8 @@ const inHunt = "cell->fullness = fmaxf(";
 /** The process id of the one pulse that runs, from the attach picker. */
 async function gamePid({ editor, file }: Stage): Promise<string> {
     await editor.command("Graft: Attach to a Running Game");
-    const pid = await editor.choice(file("build/pulse")).locator(".label-description").first().innerText();
+    const game = await editor.findGame(file("build/pulse"));
+    const pid = await game.locator(".label-description").first().innerText();
     await editor.press("Escape");
     return pid;
 }

@@ -6,6 +6,9 @@ import * as vscode from "vscode";
 import { registerCommand, Trouble } from "../messages";
 import { withoutIcons } from "../text";
 
+/** Graft itself maps the runtime too, but only to read it. */
+const runtimeCode = /^\S+ r.xp .*\/libgraft\.so/m;
+
 interface ProcessItem extends vscode.QuickPickItem {
     pid: string;
 }
@@ -20,7 +23,7 @@ export async function programOf(pid: number | string): Promise<string> {
 
 async function describeGame(pid: string): Promise<ProcessItem | undefined> {
     try {
-        if (!(await readFile(`/proc/${pid}/maps`, "latin1")).includes("/libgraft.so")) {
+        if (!runtimeCode.test(await readFile(`/proc/${pid}/maps`, "latin1"))) {
             return undefined;
         }
         const commandLine = (await readFile(`/proc/${pid}/cmdline`, "utf8")).replaceAll("\0", " ");

@@ -185,6 +185,12 @@ export class Editor {
         await this.choice(text).dispatchEvent("click");
     }
 
+    /** Narrows the attach picker, which shows only the first few of the machine's games. */
+    async findGame(program: string): Promise<Locator> {
+        await this.page.locator('.quick-input-box input[placeholder="The game to attach to"]:focus').fill(program);
+        return this.choice(program);
+    }
+
     async showSidebar(): Promise<void> {
         await this.command("View: Show Graft");
     }
