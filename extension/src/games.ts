@@ -59,12 +59,6 @@ export class Game {
     }
 }
 
-interface Connection {
-    onDidSendMessage: vscode.Event<Message>;
-    handleMessage(message: Message): void;
-    dispose(): void;
-}
-
 export class Games implements vscode.Disposable {
     private readonly games = new Map<string, Game>();
     private readonly started = new vscode.EventEmitter<Game>();
@@ -144,7 +138,7 @@ export class Games implements vscode.Disposable {
     }
 
     /** Starts the session's `graft dap`, and returns what VS Code talks to. */
-    start(session: vscode.DebugSession, program: string, args: string[], cwd: string): Connection {
+    start(session: vscode.DebugSession, program: string, args: string[], cwd: string): vscode.DebugAdapter {
         const toEditor = new vscode.EventEmitter<Message>();
         const adapter = new Adapter(program, args, cwd, {
             toEditor: (message) => toEditor.fire(message),
@@ -153,14 +147,14 @@ export class Games implements vscode.Disposable {
         });
         const game = new Game(session, adapter);
         this.add(game);
-        return {
+        const ending = new vscode.Disposable(() => {
+            toEditor.dispose();
+            adapter.stop();
+        });
+        return Object.assign(ending, {
             onDidSendMessage: toEditor.event,
             handleMessage: (message: Message) => this.forward(game, message),
-            dispose: () => {
-                toEditor.dispose();
-                adapter.stop();
-            },
-        };
+        });
     }
 
     dispose(): void {
