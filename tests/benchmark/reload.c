@@ -155,7 +155,7 @@ void saves_measure(struct rig *rig, const char *what, double target) {
 }
 
 /* Two games, one of them under lldb, share the plain compiles. */
-GAME_TEST(save, GCC | CLANG) {
+GAME_TEST(plain_save, GCC | CLANG) {
     struct rig *rigs[] = {rig, rig_beside(rig, DAP)};
     struct saves saves[2] = {0};
     struct figure figure = {.baseline_name = "compile", .target = 0.25};
