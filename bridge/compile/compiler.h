@@ -41,7 +41,7 @@ struct compile_request {
     bool background;
     const char *const *flags; /* null, or null-terminated: more flags, of kinds that a preamble doesn't depend on */
     const char *sequel;       /* the absolute path of a file to compile as if it followed the command's own; or null */
-    const char *header; /* the preamble to precompile */
+    const char *header;       /* the preamble to precompile */
     bool as_built;
     compile_rewriter *rewrite;
     /* If not null, the compile is ahead of a save: it sees these texts, and leaves a footprint. Lasts until it ends. */

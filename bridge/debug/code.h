@@ -18,8 +18,8 @@ void waiting_generation_deinit(struct waiting_generation *waiting);
 
 /* {versions}: where breakpoints in `file` belong. Each has `generation`, `modules` (paths; none means all), and for a
  * generation `spelling` (of the file) and `waiting`. The build is always among them. Of the generations that hold the
- * file, it gives the latest few, those that are in use or were on a stack, and those whose numbers are in the array `active`. `known` has
- * the numbers of all generations that lldb may still know. */
+ * file, it gives the latest few, those that are in use or were on a stack, and those whose numbers are in the array
+ * `active`. `known` has the numbers of all generations that lldb may still know. */
 cJSON *code_versions(struct session *session, const struct waiting_generation *waiting, const char *file,
                      const cJSON *active);
 /* The members of the adapter's struct origin. */

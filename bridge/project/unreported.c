@@ -15,8 +15,9 @@ bool project_is_unreported(const struct project *project, const char *file) {
     if (saves_is_writing(project, source) || (project->round.open && project->round.progress_due))
         return true;
     struct buffer text = {0};
-    bool differs = map_get(&project->written, file) && file_read(file, SOURCE_SIZE_LIMIT, &text) &&
-                   (text.size != source->text->size || memcmp(buffer_string(&text), source->text->bytes, text.size) != 0);
+    bool differs =
+        map_get(&project->written, file) && file_read(file, SOURCE_SIZE_LIMIT, &text) &&
+        (text.size != source->text->size || memcmp(buffer_string(&text), source->text->bytes, text.size) != 0);
     buffer_deinit(&text);
     return differs;
 }

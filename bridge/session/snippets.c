@@ -107,7 +107,8 @@ static void bind_and_link(struct snippet *snippet) {
     if (diagnostics_have_error(&snippet->diagnostics))
         snippet_finish(snippet, (struct event){0});
     else if (!(snippet->linker = linking_start(&linking, snippet->path, PRIORITY_NORMAL, on_linked, snippet)))
-        snippet_fail(snippet, DIAGNOSTIC_LINK_FAILED, string_format("An object could not be written: %s.", strerror(errno)));
+        snippet_fail(snippet, DIAGNOSTIC_LINK_FAILED,
+                     string_format("An object could not be written: %s.", strerror(errno)));
     linking_deinit(&linking);
 }
 
@@ -182,7 +183,7 @@ static void plan_snippet(struct snippet *snippet, struct buffer *object) {
     const struct tracked_unit *tracked = modules_find_unit(session, snippet->unit);
     if (!tracked) {
         snippet_fail(snippet, DIAGNOSTIC_SNIPPET_STALE,
-             string_format("The plugin of %s has been unloaded.", path_name(snippet->unit->file)));
+                     string_format("The plugin of %s has been unloaded.", path_name(snippet->unit->file)));
         return;
     }
     struct live_unit *unit =
@@ -206,7 +207,8 @@ static void take_messages(struct snippet *snippet, const struct list *diagnostic
     struct list wanted = {0};
     for (size_t i = 0; i < diagnostics->count; i++) {
         struct diagnostic *message = diagnostics->items[i];
-        if (message->severity == SEVERITY_ERROR || (!snippet->text && string_equal(message->location.file, snippet->file)))
+        if (message->severity == SEVERITY_ERROR ||
+            (!snippet->text && string_equal(message->location.file, snippet->file)))
             list_push(&wanted, message);
     }
     diagnostics_merge(&snippet->diagnostics, &wanted);
@@ -223,8 +225,9 @@ static void on_compiled(void *user, struct buffer *object, const struct list *in
     if (session->reload || round_is_compiling(session->round) || snippet->generation != session->program->generation) {
         snippets_advance(session);
     } else if (changed) {
-        snippet_fail(snippet, DIAGNOSTIC_SNIPPET_STALE,
-             string_format("The snippet would be compiled with %s, whose edit has not gone in.", path_name(changed)));
+        snippet_fail(
+            snippet, DIAGNOSTIC_SNIPPET_STALE,
+            string_format("The snippet would be compiled with %s, whose edit has not gone in.", path_name(changed)));
     } else if (!object->size && snippet->as_expression) {
         snippet->as_expression = false;
         snippets_advance(session);
@@ -247,7 +250,8 @@ static void compile(struct snippet *snippet) {
     if (is_there)
         start_compile(snippet, NULL);
     else
-        snippet_fail(snippet, DIAGNOSTIC_SNIPPET_ENTRY, string_format("The snippet can't be read: %s.", strerror(errno)));
+        snippet_fail(snippet, DIAGNOSTIC_SNIPPET_ENTRY,
+                     string_format("The snippet can't be read: %s.", strerror(errno)));
 }
 
 void snippets_advance(struct session *session) {
@@ -299,17 +303,16 @@ unsigned session_evaluate(struct session *session, const struct evaluation *eval
     if ((*error = find_objection(session, unit, file, scope)))
         return 0;
     struct snippet *snippet = memory_alloc(sizeof *snippet);
-    *snippet = (struct snippet){
-        .session = session,
-        .id = ++session->snippet_count,
-        .file = text ? path_resolve(session->folder, TYPED_TEXT_FILE)
-                     : path_resolve(NULL, file),
-        .text = string_copy(text),
-        .as_expression = text && !console_is_statement(text),
-        .unit = unit,
-        .in_scope = text || scope,
-        .timeout_s = evaluation->timeout_s ? evaluation->timeout_s : TIMEOUT_S,
-        .started = uv_hrtime()};
+    *snippet =
+        (struct snippet){.session = session,
+                         .id = ++session->snippet_count,
+                         .file = text ? path_resolve(session->folder, TYPED_TEXT_FILE) : path_resolve(NULL, file),
+                         .text = string_copy(text),
+                         .as_expression = text && !console_is_statement(text),
+                         .unit = unit,
+                         .in_scope = text || scope,
+                         .timeout_s = evaluation->timeout_s ? evaluation->timeout_s : TIMEOUT_S,
+                         .started = uv_hrtime()};
     list_push(&session->snippets, snippet);
     session_status_changed(session);
     return snippet->id;

@@ -101,8 +101,8 @@ _Unwind_Reason_Code guard_personality(int version, _Unwind_Action actions) {
     return _URC_CONTINUE_UNWIND;
 }
 
-/* And this for the frame of crash_call_guarded(). A handler beyond it would leave the safe point half done, so the search
- * ends there, and the exception is an uncaught one inside the guard. */
+/* And this for the frame of crash_call_guarded(). A handler beyond it would leave the safe point half done, so the
+ * search ends there, and the exception is an uncaught one inside the guard. */
 _Unwind_Reason_Code callback_personality(int version, _Unwind_Action actions) {
     (void)version;
     return actions & _UA_SEARCH_PHASE ? _URC_FATAL_PHASE1_ERROR : _URC_CONTINUE_UNWIND;

@@ -154,9 +154,8 @@ static void settle(struct run *run, struct sighting sighting) {
         if (evident)
             assign(run, region, evident);
     }
-    if (sighting.order && type != type_of(run, region) && type_fits(run, type, region->size))
-        claim(run, region, type);
-    else if (cut_off_length(region, type, sighting.address))
+    if ((sighting.order && type != type_of(run, region) && type_fits(run, type, region->size)) ||
+        cut_off_length(region, type, sighting.address))
         claim(run, region, type);
     if (is_accounted_for(run, region, sighting.address, type))
         return;

@@ -27,7 +27,8 @@ std::shared_ptr<Asset> Asset::add(const std::string &name, std::shared_ptr<Asset
 }
 
 int Asset::count() {
-    return int(std::count_if(by_path.begin(), by_path.end(), [](const auto &entry) { return !entry.second.expired(); }));
+    return int(
+        std::count_if(by_path.begin(), by_path.end(), [](const auto &entry) { return !entry.second.expired(); }));
 }
 
 static std::vector<Line> read_lines(const std::string &path) {

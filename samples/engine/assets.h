@@ -62,6 +62,6 @@ class Asset {
     std::string path;
     std::vector<std::shared_ptr<Asset>> uses;
     bool has_loaded = false;
-    bool is_saved = false; /* and not loaded since */
-    long loaded_at = 0, checked_at = 0;    /* on a clock that counts saves */
+    bool is_saved = false;              /* and not loaded since */
+    long loaded_at = 0, checked_at = 0; /* on a clock that counts saves */
 };

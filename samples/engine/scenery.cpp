@@ -9,7 +9,8 @@ void Palette::parse(const std::vector<Line> &lines) {
         std::istringstream words(line.text);
         std::string letter, digits;
         words >> letter >> digits;
-        if (letter.size() != 1 || digits.size() != 6 || digits.find_first_not_of("0123456789abcdefABCDEF") != digits.npos)
+        if (letter.size() != 1 || digits.size() != 6 ||
+            digits.find_first_not_of("0123456789abcdefABCDEF") != digits.npos)
             throw AssetError(line, "A colour is a letter and six hex digits, such as `w ffd27f`.");
         unsigned long rgb = std::stoul(digits, nullptr, 16);
         parsed[letter[0]] = {Uint8(rgb >> 16), Uint8(rgb >> 8), Uint8(rgb), 255};
