@@ -28,19 +28,28 @@ clang_program() {
     command -v clang-19 || command -v clang
 }
 
+# An older one lacks flags that the tests pass, and takes C++14 for its default.
+has_recent_clang() {
+    local version
+    version=$("$(clang_program)" -dumpversion) && [ "${version%%.*}" -ge 19 ]
+}
+
+need_clang() {
+    need "clang 19 or newer" clang-19 has_recent_clang
+}
+
 has_sanitizer_runtime() {
     find "$("$(clang_program)" -print-resource-dir)/lib/" -name 'libclang_rt.asan*.a' | grep .
 }
 
 # Installs all that is missing so far, since the runtime's package is named after clang's version.
 need_clang_with_sanitizers() {
-    need clang "clang-19|clang" clang_program
+    need_clang
     install_missing
 
     local version
     version=$("$(clang_program)" -dumpversion)
-    need "clang's sanitizer runtime" "libclang-rt-${version%%.*}-dev|libclang-common-${version%%.*}-dev" \
-        has_sanitizer_runtime
+    need "clang's sanitizer runtime" "libclang-rt-${version%%.*}-dev" has_sanitizer_runtime
     install_missing
 }
 
