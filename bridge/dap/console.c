@@ -31,6 +31,15 @@ bool console_take_request(struct adapter *adapter, const cJSON *request) {
     return true;
 }
 
+/* Typed text has no place in Problems. */
+static void say_warnings(struct adapter *adapter, const cJSON *event) {
+    const cJSON *diagnostic;
+    cJSON_ArrayForEach(diagnostic, json_member(event, "diagnostics")) {
+        if (string_equal(json_string(diagnostic, "severity"), "warning"))
+            editor_say(&adapter->editor, "console", "%s", json_string(diagnostic, "message"));
+    }
+}
+
 void console_take_event(struct adapter *adapter, const cJSON *event) {
     if (!string_equal(json_string(event, "event"), "evaluated"))
         return;
@@ -39,6 +48,8 @@ void console_take_event(struct adapter *adapter, const cJSON *event) {
     const char *output = json_string(event, "output"), *value = json_string(event, "value");
     if (output && output[0])
         editor_say(&adapter->editor, "stdout", "%.*s", (int)strlen(output) - string_ends_with(output, "\n"), output);
+    if (!cJSON_GetArraySize(json_member(event, "files")))
+        say_warnings(adapter, event);
     if (!request)
         return;
     struct buffer errors = {0};

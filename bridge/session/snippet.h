@@ -10,7 +10,7 @@ struct snippet {
     char *text; /* typed, from which `file` is written; or null */
     bool as_expression;
     struct unit *unit;
-    bool in_scope;
+    bool in_scope, scope_is_guessed;
     unsigned timeout_s;
     struct list diagnostics;
     uint64_t started;

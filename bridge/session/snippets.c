@@ -14,6 +14,8 @@
 #include "program/version.h"
 #include "session/linking.h"
 #include "snippet/console.h"
+#include "snippet/scope.h"
+#include "snippet/statics.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -92,8 +94,42 @@ static void on_linked(void *user, struct process_result *result) {
         snippet_fail(snippet, DIAGNOSTIC_LINK_FAILED, linker_explain(result));
 }
 
+/* A static that the game lacks has never changed, or is never read. One that is dissolved has a value of its own. */
+static void check_statics(struct snippet *snippet, const struct planned_unit *unit) {
+    struct list unshared = {0};
+    statics_find_unshared(unit, snippet->file, &unshared);
+    for (size_t i = 0; i < unshared.count; i++) {
+        const struct definition *variable = unshared.items[i];
+        struct location place = definition_location(variable);
+        if (!place.file || !project_unit_holding(snippet->session->project, place.file))
+            continue; /* from a header that only the snippet includes */
+        if (unit->before->dissolves)
+            diagnostic_add(&snippet->diagnostics, DIAGNOSTIC_OPTIMIZED_VARIABLE, place,
+                           "The optimizer has reshaped the statics of %s, so a snippet can't share `%s`.",
+                           path_name(unit->unit->file), variable->name);
+        else
+            diagnostic_add(&snippet->diagnostics, DIAGNOSTIC_SNIPPET_COPY, place,
+                           "The compiler has kept no variable for `%s` in the game, so this read or changed a copy "
+                           "with its initial value.",
+                           variable->name);
+    }
+    list_deinit(&unshared, NULL);
+}
+
+static void check_scope(struct snippet *snippet, const struct planned_unit *unit) {
+    const struct definition *namesake =
+        snippet->scope_is_guessed ? scope_find_namesake(snippet->session->program, unit->unit, snippet->text) : NULL;
+    if (namesake)
+        diagnostic_add(&snippet->diagnostics, DIAGNOSTIC_SNIPPET_AMBIGUOUS, (struct location){.file = snippet->file},
+                       "This used the `%s` of %s, but %s has one too.", namesake->name, path_name(unit->unit->file),
+                       path_name(namesake->version->unit->file));
+    if (unit->before)
+        check_statics(snippet, unit);
+}
+
 static void bind_and_link(struct snippet *snippet) {
     struct session *session = snippet->session;
+    check_scope(snippet, snippet->plan->units.items[0]);
     struct linking linking;
     bool bound = linking_init(&linking, session, snippet->plan, &snippet->diagnostics);
     for (size_t i = 0; bound && i < linking.binding.missing.count; i++) {
@@ -273,7 +309,7 @@ void snippets_advance(struct session *session) {
 
 static struct unit *find_unit(struct session *session, const char *file, const char *text, const char *scope) {
     char *path = path_resolve(NULL, scope ? scope : file ? file : ".");
-    const struct live_unit *best = text && !scope ? console_find_scope(session->program, text) : NULL;
+    const struct live_unit *best = text && !scope ? scope_find(session->program, text) : NULL;
     struct unit *unit = best    ? best->source
                         : scope ? project_unit_holding(session->project, path)
                                 : project_nearest_unit(session->project, path);
@@ -311,6 +347,7 @@ unsigned session_evaluate(struct session *session, const struct evaluation *eval
                          .as_expression = text && !console_is_statement(text),
                          .unit = unit,
                          .in_scope = text || scope,
+                         .scope_is_guessed = text && !scope,
                          .timeout_s = evaluation->timeout_s ? evaluation->timeout_s : TIMEOUT_S,
                          .started = uv_hrtime()};
     list_push(&session->snippets, snippet);

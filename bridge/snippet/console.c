@@ -5,7 +5,6 @@
 #include "compile/lexer.h"
 #include "wire/snippet.h"
 
-#include <dwarf.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,8 +23,7 @@ static const struct {
     {"stddef.h", "@(NULL|size_t|offsetof[(])"},
 };
 
-/* Adds the names that could be the game's own: not those of members. One that is called ends in "(". */
-static void list_names(const char *text, struct list *names) {
+void console_list_names(const char *text, struct list *names) {
     struct lexer lexer = lexer_start(text);
     const char *member_at = NULL;
     for (struct token token; (token = lexer_next(&lexer)).kind != TOKEN_END;) {
@@ -48,7 +46,7 @@ bool console_is_statement(const char *text) {
 
 static void add_includes(struct buffer *source, const char *text) {
     struct list names = {0};
-    list_names(text, &names);
+    console_list_names(text, &names);
     for (size_t i = 0; i < sizeof library / sizeof *library; i++) {
         bool is_needed = false;
         for (size_t j = 0; j < names.count; j++)
@@ -96,76 +94,4 @@ char *console_source(const char *text, bool as_expression, bool is_cxx) {
     else
         (is_cxx ? add_cxx_expression : add_c_expression)(&source, text);
     return buffer_release(&source);
-}
-
-static bool is_among(const struct list *names, const char *name) {
-    size_t length = strlen(name);
-    for (size_t i = 0; i < names->count; i++)
-        if (strcspn(names->items[i], "(") == length && strncmp(names->items[i], name, length) == 0)
-            return true;
-    return false;
-}
-
-/* A static can be seen from its own unit alone, so it counts for more. Of overloads and instances, one counts. */
-static unsigned score(const struct version *version, const struct list *names) {
-    unsigned points = 0;
-    struct list counted = {0};
-    for (size_t i = 0; i < version->definitions.count; i++) {
-        const struct definition *definition = version->definitions.items[i];
-        bool is_local = strchr(definition->key, '/') || string_starts_with(definition->key, "_ZZ");
-        if (definition->has_die && !is_local && is_among(names, definition->name) &&
-            !list_contains_string(&counted, definition->name)) {
-            list_push(&counted, (void *)definition->name);
-            points += definition->external ? 2 : 8;
-        }
-    }
-    list_deinit(&counted, NULL);
-    return points;
-}
-
-static unsigned count_constants(Dwarf_Die *scope, const struct list *names) {
-    unsigned count = 0;
-    Dwarf_Die child;
-    for (int end = dwarf_child(scope, &child); !end; end = dwarf_siblingof(&child, &child)) {
-        int tag = dwarf_tag(&child);
-        if (tag == DW_TAG_enumeration_type)
-            count += count_constants(&child, names);
-        else if ((tag == DW_TAG_variable || tag == DW_TAG_enumerator) && dwarf_diename(&child))
-            count += is_among(names, dwarf_diename(&child));
-    }
-    return count;
-}
-
-/* Enumerators and folded constants have no storage, and so no definition. Failing those, main()'s file will do. */
-static unsigned score_without_definitions(const struct version *version, const struct list *names) {
-    Dwarf_Die unit = version->die;
-    unsigned points = 1 + (unit.addr ? 2 * count_constants(&unit, names) : 0);
-    for (size_t i = 0; i < version->definitions.count; i++)
-        points += string_equal(((struct definition *)version->definitions.items[i])->key, "main");
-    return points;
-}
-
-static struct live_unit *find_best(struct program *program, const struct list *names,
-                                   unsigned (*weigh)(const struct version *version, const struct list *names)) {
-    struct live_unit *best = NULL;
-    unsigned best_points = 0;
-    for (size_t i = 0; i < program->units.count; i++) {
-        struct live_unit *unit = program->units.items[i];
-        const struct version *version = unit->source && !unit->gone ? program_version(program, unit) : NULL;
-        unsigned points = version ? weigh(version, names) : 0;
-        if (points > best_points) {
-            best = unit;
-            best_points = points;
-        }
-    }
-    return best;
-}
-
-struct live_unit *console_find_scope(struct program *program, const char *text) {
-    struct list names = {0};
-    list_names(text, &names);
-    struct live_unit *best = find_best(program, &names, score);
-    best = best ? best : find_best(program, &names, score_without_definitions);
-    list_deinit(&names, free);
-    return best;
 }

@@ -1,11 +1,11 @@
-/* Turns typed text into a snippet, and finds the file in whose scope it makes most sense.
+/* Turns typed text into a snippet.
  *
  * The compiler works out an expression's type, and leaves it in the debug info as what the static CONSOLE_SHAPE points
  * at. The snippet hands the value's address to the runtime, while temporaries are still alive. An expression of type
  * void has no such call. */
 #pragma once
 
-#include "program/program.h"
+#include "base/list.h"
 
 #define CONSOLE_SHAPE "graft_shape"
 
@@ -13,5 +13,5 @@
 bool console_is_statement(const char *text);
 /* The caller frees it. */
 char *console_source(const char *text, bool as_expression, bool is_cxx);
-/* The reloadable unit that defines most of the text's names. Null if there is none at all. */
-struct live_unit *console_find_scope(struct program *program, const char *text);
+/* Adds the names that could be the game's own: not those of members. One that is called ends in "(". */
+void console_list_names(const char *text, struct list *names);

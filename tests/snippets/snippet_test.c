@@ -206,3 +206,27 @@ GAME_TEST(its_exception_does_not_reach_a_handler_around_the_safe_point, GCC | CL
     expect_contains(rig, rig_graft(rig, 1, "eval -e 'throw 1;'"), "Uncaught exception int in snippet()");
     assert_string_equal(rig_graft(rig, 0, "eval -e 1+1"), "2\n");
 }
+
+GAME_TEST(it_is_told_of_a_static_that_the_optimizer_has_dropped, GCC | RUN | DAP) {
+    rig->flags = "-O2";
+    rig_write(rig, "game.c",
+              "#include <stdio.h>\nstatic int speed = 2;\nstatic int distance;\n"
+              "static int move(void) { return distance += speed; }\nvoid frame(void) { printf(\"%d\", move()); }\n");
+    rig_start(rig);
+    assert_string_equal(
+        run(rig, 0, "--scope game.c", "static int far = 40;\nvoid snippet(void *c) { distance = far; }"), "");
+    run(rig, 0, "--scope game.c", "void snippet(void *context) { move(); }");
+    expect_diagnostic(rig, .code = "snippet-copy", .file = "game.c", .at = "speed = 2");
+    expect_frame(rig, "44");
+}
+
+GAME_TEST(it_is_refused_a_static_that_the_optimizer_has_narrowed, CLANG | RUN) {
+    rig->flags = "-O2 -fno-keep-persistent-storage-variables";
+    rig_write(rig, "game.c",
+              "#include <stdio.h>\nstatic int mode;\nint frames;\n"
+              "void frame(void) { printf(\"%d\", mode); mode = 5; frames++; }\n");
+    rig_start(rig);
+    expect_frame(rig, "0");
+    expect_contains(rig, rig_graft(rig, 1, "eval -e mode"), "[optimized-variable]");
+    assert_string_equal(rig_graft(rig, 0, "eval -e frames"), "1\n");
+}

@@ -74,3 +74,24 @@ GAME_TEST(cpp_values_print_by_their_type, GCC | CLANG | RUN) {
     expect_printed(rig, "*(Body *)ship", "Ship {.mass = 2, .hull = 4}");
     expect_printed(rig, "all.names.clear()", "");
 }
+
+GAME_TEST(a_static_that_two_files_have_brings_a_warning, GCC | CLANG | RUN) {
+    rig_write(rig, "other.c", "static int count = 1, step;\nint other(void) { return count++ + step++; }\n");
+    rig_write(rig, "game.c", "static int count = 2;\nvoid frame(void) { count++; }\n");
+    rig_start(rig);
+    expect_contains(rig, rig_graft(rig, 0, "eval -e count"), "[snippet-ambiguous]");
+    expect_printed(rig, "count + step", "1");
+    assert_string_equal(rig_graft(rig, 0, "eval --scope game.c -e count"), "2\n");
+}
+
+GAME_TEST(a_scope_is_found_by_a_type_an_inlined_function_or_the_language, GCC | CLANG | RUN) {
+    rig->flags = "-O2";
+    rig_write(rig, "ship.cpp", "#include <algorithm>\nint launch() { return 1; }\n");
+    rig_write(rig, "game.c",
+              "struct pair { int a, b; } pairs[2];\nstatic int twice(int n) { return 2 * n; }\n"
+              "void frame(void) { pairs[0].a = twice(pairs[1].b); }\n");
+    rig_start(rig);
+    expect_printed(rig, "twice(4)", "8");
+    expect_printed(rig, "sizeof(struct pair)", "8");
+    expect_printed(rig, "std::min(3, 4)", "3");
+}
