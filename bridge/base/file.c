@@ -24,7 +24,7 @@ bool file_read(const char *path, size_t limit, struct buffer *contents) {
     if (descriptor < 0)
         return false;
     struct stat status;
-    if (fstat(descriptor, &status) == 0 && (size_t)status.st_size > limit) {
+    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && (size_t)status.st_size > limit) {
         errno = EFBIG;
         return close_keeping_errno(descriptor, false);
     }
