@@ -200,7 +200,6 @@ GAME_TEST(an_edit_to_what_a_running_function_has_inlined_warns, GCC | CLANG) {
 
 GAME_TEST(a_unit_built_for_link_time_optimization_is_refused, GCC | CLANG | RUN) {
     rig->flags = "-O2 -flto";
-    rig->linker = rig->compiler == CLANG ? "lld" : NULL;
     rig_write(rig, "speed.c", "int base;\nint speed(int from) { return from + 1; }\n");
     rig_write(rig, "game.c",
               "#include <stdio.h>\nint speed(int from);\nextern int base;\n"
