@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "data/old_code.h"
 #include "machine/instruction.h"
+#include "plan/references.h"
 #include "program/version.h"
 
 #include <dwarf.h>
@@ -108,6 +109,35 @@ static void begin_snippet(struct search *search, struct version *snippet) {
         search->known = map_get(&search->changed, ((struct entry *)entries->items[i])->key);
 }
 
+static bool find_caller(const struct version *snippet, const struct match *callee, struct old_code *code) {
+    for (size_t i = 0; i < snippet->definitions.count; i++) {
+        const struct definition *function = snippet->definitions.items[i];
+        if (is_callback(snippet, function) &&
+            code_refers_to(function->image, function->address, function->address + function->size, callee->live)) {
+            *code = (struct old_code){.callee = callee->fresh, .location = definition_location(function)};
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool find_stale_call(const struct plan *plan, const struct version *snippet, struct old_code *code) {
+    for (size_t i = 0; i < plan->units.count; i++) {
+        const struct list *matches = &((struct planned_unit *)plan->units.items[i])->matches;
+        for (size_t j = 0; j < matches->count; j++)
+            if (((struct match *)matches->items[j])->signature_changes && find_caller(snippet, matches->items[j], code))
+                return true;
+    }
+    return false;
+}
+
+bool leftovers_have_stale_call(const struct plan *plan) {
+    for (size_t i = 0; i < plan->program->guests.count; i++)
+        if (find_stale_call(plan, plan->program->guests.items[i], &(struct old_code){0}))
+            return true;
+    return false;
+}
+
 /* The address that the game holds may be that of a thunk or of a std::function's manager, so all count. */
 static void weigh_snippet(struct search *search, struct version *snippet, struct list *all) {
     struct old_code code = {0};
@@ -120,12 +150,15 @@ static void weigh_snippet(struct search *search, struct version *snippet, struct
         code.cause = weigh_function(search, function);
         code.location = definition_location(function);
     }
-    for (size_t i = 0; code.cause && i < snippet->definitions.count; i++) {
+    if (!code.cause && !find_stale_call(search->roots->pairs->changes->plan, snippet, &code))
+        return;
+    for (size_t i = 0; i < snippet->definitions.count; i++) {
         const struct definition *function = snippet->definitions.items[i];
         if (function->kind != DEFINITION_FUNCTION)
             continue;
         code.address = function->address;
-        code.text = string_copy("a snippet's callback, which knows the old layout and has to be taken out first");
+        code.text = string_format("a snippet's callback, which %s and has to be taken out first",
+                                  code.cause ? "knows the old layout" : "would call it the old way");
         list_push(all, memory_copy(&code, sizeof code));
     }
 }

@@ -14,6 +14,7 @@
 #include "data/migration.h"
 
 #include "base/memory.h"
+#include "data/leftovers.h"
 #include "data/lifetimes.h"
 #include "data/locals.h"
 #include "data/old_code.h"
@@ -89,7 +90,9 @@ static void prepare(struct migration *migration, struct list *diagnostics) {
 
 struct migration *migration_create(struct layouts *layouts, struct plan *plan, struct list *diagnostics) {
     struct migration *migration = memory_alloc(sizeof *migration);
-    if (!changes_init(&migration->changes, layouts, plan) || !changes_complete(&migration->changes, diagnostics)) {
+    migration->has_work = leftovers_have_stale_call(plan);
+    bool differs = changes_init(&migration->changes, layouts, plan);
+    if (!(differs || migration->has_work) || !changes_complete(&migration->changes, diagnostics)) {
         migration_destroy(migration);
         return NULL;
     }

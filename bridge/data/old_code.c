@@ -84,8 +84,10 @@ static void weigh_coroutines(struct roots *roots, struct image *image, struct li
         const struct pair *cause = unit ? old_code_change_seen_by(roots, unit) : NULL;
         cause = cause ? cause : find_moved_variable(roots, image, start, start + symbol->size);
         if (cause)
-            add(all, (struct old_code){start, cause, string_copy("an unfinished coroutine, which keeps its old code"),
-                                       location_of_address(image, start)});
+            add(all, (struct old_code){.address = start,
+                                       .cause = cause,
+                                       .text = string_copy("an unfinished coroutine, which keeps its old code"),
+                                       .location = location_of_address(image, start)});
     }
 }
 

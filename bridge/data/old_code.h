@@ -9,6 +9,7 @@ struct old_code {
     const struct pair *cause;
     char *text; /* what an object with that address in it holds, such as "a suspended coroutine" */
     struct location location;
+    const struct definition *callee; /* in place of a cause: a function that it calls, whose signature changes */
 };
 
 /* Adds a struct old_code for each. */

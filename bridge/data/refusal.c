@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "data/old_code.h"
+#include "program/version.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -165,7 +166,11 @@ static const struct pair *changed_pair(const struct pairs *pairs, const struct p
 
 static void explain_old_code(const struct roots *roots, const struct old_code *code, const struct wire_object *holder,
                              struct list *diagnostics) {
-    struct cause cause = cause_of(roots, code->cause);
+    struct cause cause =
+        code->cause
+            ? cause_of(roots, code->cause)
+            : (struct cause){.text = string_format("The parameters or result of `%s` change", code->callee->name),
+                             .location = definition_location(code->callee)};
     struct subject subject = describe(roots, holder);
     struct diagnostic *diagnostic = diagnostic_add(diagnostics, DIAGNOSTIC_LAYOUT_OF_CLASS, cause.location,
                                                    "%s, but %s holds %s.", cause.text, subject.text, code->text);

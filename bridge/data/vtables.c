@@ -65,10 +65,18 @@ static char *key_of_vtable(const char *symbol) {
     return key;
 }
 
+/* The compile that is sure to describe the class: its own unit's, or that of the snippet which has it. */
+static const struct version *find_home(const struct program *program, const struct vtable *vtable) {
+    for (size_t i = 0; i < program->guests.count; i++)
+        if (((const struct version *)program->guests.items[i])->loaded == vtable->image)
+            return program->guests.items[i];
+    return vtable->match ? vtable->match->live->current->version : NULL;
+}
+
 static struct type *class_by_name(struct changes *changes, const struct vtable *vtable) {
     char *key = key_of_vtable(vtable->symbol->name);
     /* Several units may each have a class of this name to themselves. */
-    const struct version *version = vtable->match ? vtable->match->live->current->version : NULL;
+    const struct version *version = find_home(changes->plan->program, vtable);
     struct entry *entry =
         key && version ? map_get(&catalogs_get(&changes->layouts->catalogs, (Dwarf_Die *)&version->die)->by_key, key)
                        : NULL;

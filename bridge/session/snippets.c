@@ -307,9 +307,18 @@ void snippets_advance(struct session *session) {
     compile(snippet);
 }
 
+/* It is the saved text that is compiled, also after an undo. */
+static const struct live_unit *guess_scope(struct session *session, const char *text) {
+    unsigned modelled = session->timeline.modelled;
+    timeline_model(&session->timeline, (unsigned)session->timeline.steps.count);
+    const struct live_unit *scope = scope_find(session->program, text);
+    timeline_model(&session->timeline, modelled);
+    return scope;
+}
+
 static struct unit *find_unit(struct session *session, const char *file, const char *text, const char *scope) {
     char *path = path_resolve(NULL, scope ? scope : file ? file : ".");
-    const struct live_unit *best = text && !scope ? scope_find(session->program, text) : NULL;
+    const struct live_unit *best = text && !scope ? guess_scope(session, text) : NULL;
     struct unit *unit = best    ? best->source
                         : scope ? project_unit_holding(session->project, path)
                                 : project_nearest_unit(session->project, path);

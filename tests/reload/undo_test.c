@@ -155,3 +155,12 @@ GAME_TEST(an_undo_lifts_a_crashs_skip, GCC | RUN) {
     travel(rig, "undo", 0);
     expect_frame(rig, "1");
 }
+
+GAME_TEST(the_console_finds_a_function_that_an_undone_edit_moved, GCC | RUN) {
+    start_with_two_edits(rig);
+    rig_edit(rig, "other.c", "int other(void) { return 1; }", "int spare;");
+    rig_edit(rig, "game.c", "void frame", "int other(void) { return 2; }\nvoid frame");
+    expect_save(rig, "reloaded");
+    travel(rig, "undo", 2);
+    assert_string_equal(rig_graft(rig, 0, "eval -e 'other()'"), "1\n");
+}

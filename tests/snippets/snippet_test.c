@@ -230,3 +230,31 @@ GAME_TEST(it_is_refused_a_static_that_the_optimizer_has_narrowed, CLANG | RUN) {
     expect_contains(rig, rig_graft(rig, 1, "eval -e mode"), "[optimized-variable]");
     assert_string_equal(rig_graft(rig, 0, "eval -e frames"), "1\n");
 }
+
+GAME_TEST(a_callback_keeps_the_function_that_it_calls_from_changing_its_parameters, GCC | CLANG | RUN) {
+    start(rig);
+    run(rig, 0, "--scope game.c", "static void tick(void) { spawn(1); }\nvoid snippet(void *c) { each_frame = tick; }");
+    rig_edit(rig, "game.h", "int count", "int *count");
+    rig_edit(rig, "game.c", "int count) { enemies += count", "int *count) { enemies += *count");
+    expect_save(rig, "refused");
+    expect_diagnostic(rig, .file = "game.c", .at = "void spawn", .message = "snippet's callback");
+    expect_frame(rig, "1 Ada");
+    rig_write(rig, "out.snippet.c", "extern void (*each_frame)(void);\nvoid snippet(void *c) { each_frame = 0; }\n");
+    rig_graft(rig, 0, "eval out.snippet.c");
+    rig_graft(rig, 0, "reload");
+    assert_string_equal(rig_graft(rig, 0, "eval -e 'spawn(&enemies), enemies'"), "2\n");
+}
+
+GAME_TEST(an_object_of_its_own_class_keeps_the_virtuals_of_the_base_in_place, GCC | CLANG | RUN) {
+    rig_write(rig, "game.cpp",
+              "#include <cstdio>\nstruct Ship { virtual int id() { return 1; } };\nShip *ship = new Ship;\n"
+              "extern \"C\" void frame() { std::printf(\"%d\", ship->id()); }\n");
+    rig_start(rig);
+    rig_write(rig, "own.snippet.cpp",
+              "struct Own : Ship { int id() override { return 2; } };\nvoid snippet(void *) { ship = new Own; }\n");
+    rig_graft(rig, 0, "eval --scope game.cpp own.snippet.cpp");
+    expect_event(rig, "evaluated");
+    rig_edit(rig, "game.cpp", "virtual int id", "virtual int first() { return 7; } virtual int id");
+    expect_save(rig, "refused");
+    expect_frame(rig, "2");
+}
