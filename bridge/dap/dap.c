@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "dap/adapter.h"
+#include "dap/capabilities.h"
 #include "dap/crashes.h"
 #include "dap/noise.h"
 
@@ -89,6 +90,8 @@ static void take_request(struct adapter *adapter, const cJSON *request) {
                       command ? command : "");
     else if (!adapter->lldb && !(route && route->need == NEEDS_NOTHING))
         editor_refuse(&adapter->editor, request, "`%s` can only follow a successful `initialize`.", command);
+    else if (!route && !capabilities_allow(adapter->launch.capabilities, command))
+        editor_refuse(&adapter->editor, request, "This lldb-dap has no request '%s'.", command);
     else if (route && (route->need != NEEDS_GAME || adapter->launch.has_game))
         route->handle(adapter, request);
     else

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "dap/adapter.h"
+#include "dap/capabilities.h"
 #include "dap/configuration.h"
 #include "dap/dap.h"
 #include "game/game.h"
@@ -17,11 +18,6 @@ static void keep(cJSON **place, const cJSON *request) {
     cJSON *copy = cJSON_Duplicate(request, true);
     cJSON_Delete(*place);
     *place = copy;
-}
-
-/* An editor that restarts by itself also builds again, and sends its present settings. */
-static void adjust_capabilities(cJSON *capabilities) {
-    json_set(capabilities, "supportsRestartRequest", cJSON_CreateFalse());
 }
 
 /* Returns its response to `initialize`, or null with a message. */
@@ -47,17 +43,17 @@ static cJSON *start_lldb(struct adapter *adapter, char **error) {
 }
 
 void launch_initialize(struct adapter *adapter, const cJSON *request) {
-    if (adapter->lldb) {
-        editor_refuse(&adapter->editor, request, "This debug session is initialized already.");
+    const char *objection = adapter->lldb ? "This debug session is initialized already."
+                                          : capabilities_check_editor(json_member(request, "arguments"));
+    if (objection) {
+        editor_refuse(&adapter->editor, request, "%s", objection);
         return;
     }
     keep(&adapter->launch.initialize, request);
     char *error = NULL;
     cJSON *response = start_lldb(adapter, &error);
     if (response) {
-        cJSON *capabilities = json_open_object(response, "body");
-        adapter->launch.steps_by_instruction = json_is_true(capabilities, "supportsSteppingGranularity");
-        adjust_capabilities(capabilities);
+        capabilities_take(&adapter->launch.capabilities, json_open_object(response, "body"));
         editor_relay(&adapter->editor, request, response);
     } else {
         editor_refuse(&adapter->editor, request, "%s", error);
@@ -130,7 +126,7 @@ static void explain_attach_failure(struct adapter *adapter, cJSON *response) {
     if (explanation) {
         char *message = string_format("Can't attach. %s (lldb says: %s)", explanation, message_reason(response));
         json_set_string(response, "message", message);
-        cJSON_DeleteItemFromObjectCaseSensitive(response, "body");
+        json_set(response, "body", cJSON_CreateObject());
         free(message);
     }
     free(explanation);
@@ -204,7 +200,7 @@ bool launch_take_event(struct adapter *adapter, const char *name, cJSON *body) {
     else if (string_equal(name, "terminated"))
         adapter->launch.terminated = true;
     else if (string_equal(name, "capabilities") && body)
-        adjust_capabilities(json_open_object(body, "capabilities"));
+        capabilities_take(&adapter->launch.capabilities, json_open_object(body, "capabilities"));
     return true;
 }
 
@@ -321,6 +317,7 @@ void launch_lose_session(struct adapter *adapter) {
 void launch_deinit(struct adapter *adapter) {
     forget_game(adapter);
     cJSON_Delete(adapter->launch.initialize);
+    cJSON_Delete(adapter->launch.capabilities);
     cJSON_Delete(adapter->launch.start);
     cJSON_Delete(adapter->launch.exceptions);
 }

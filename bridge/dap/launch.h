@@ -11,15 +11,15 @@ struct adapter;
 struct launch {
     /* The editor's requests, which a restart plays to a new lldb-dap. */
     cJSON *initialize, *start, *exceptions;
+    cJSON *capabilities; /* all that lldb-dap has announced */
     bool attaching, no_debug, restarting;
-    bool steps_by_instruction; /* this lldb-dap can */
-    bool has_game;             /* lldb has a target, so that breakpoints can be placed */
-    bool game_ended;           /* or was let go */
-    bool terminated;           /* the editor has been told */
-    bool session_ending;       /* it has seen the game end */
-    int session_status;        /* that the session gave the game's end */
-    int pid;                   /* the game's; 0 until lldb-dap tells */
-    int game_handle;           /* a pidfd while a launched game is to end with the session; otherwise 0 or -1 */
+    bool has_game;       /* lldb has a target, so that breakpoints can be placed */
+    bool game_ended;     /* or was let go */
+    bool terminated;     /* the editor has been told */
+    bool session_ending; /* it has seen the game end */
+    int session_status;  /* that the session gave the game's end */
+    int pid;             /* the game's; 0 until lldb-dap tells */
+    int game_handle;     /* a pidfd while a launched game is to end with the session; otherwise 0 or -1 */
     /* Left to itself, lldb-dap may let a launched game run on when the adapter is killed. */
     struct tether game_tether, lldb_tether;
 };

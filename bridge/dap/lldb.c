@@ -29,7 +29,7 @@ struct lldb {
     struct buffer last_words; /* from its standard error */
 
     int sequence;
-    struct map forwarded; /* our number -> {seq, command} of the editor's request */
+    struct map forwarded; /* our number -> {seq, command, forwardedAs} of the editor's request */
     struct map reversed;  /* the editor's number -> lldb-dap's, as a cJSON */
     int awaited;
     cJSON *answer;
@@ -205,16 +205,30 @@ char *lldb_describe_end(struct lldb *lldb) {
     return buffer_release(&text);
 }
 
+/* A `cancel` names a request by the editor's number. One that lldb-dap doesn't have gets 0, which is nobody's. */
+static void renumber_cancelled(const struct lldb *lldb, cJSON *arguments) {
+    int number = 0;
+    size_t cursor = 0;
+    for (const cJSON *request; (request = map_next(&lldb->forwarded, &cursor));)
+        if (json_integer(request, "seq") == json_integer(arguments, "requestId"))
+            number = json_integer(request, "forwardedAs");
+    json_set_number(arguments, "requestId", number);
+}
+
 void lldb_forward(struct lldb *lldb, const cJSON *request) {
     if (lldb->ended) {
         fail_request(lldb, request);
         return;
     }
     cJSON *copy = cJSON_Duplicate(request, true);
+    cJSON *arguments = json_open_object(copy, "arguments"); /* lldb-dap 19 crashes without any */
+    if (string_equal(json_string(copy, "command"), "cancel"))
+        renumber_cancelled(lldb, arguments);
     json_set_number(copy, "seq", ++lldb->sequence);
     json_stream_send(lldb->stream, copy);
     cJSON_DeleteItemFromObjectCaseSensitive(copy, "arguments");
     json_set_number(copy, "seq", json_number(request, "seq"));
+    json_set_number(copy, "forwardedAs", lldb->sequence);
     map_put_number(&lldb->forwarded, (uint64_t)lldb->sequence, copy);
 }
 

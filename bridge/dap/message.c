@@ -7,6 +7,7 @@ cJSON *message_failure(const cJSON *request, const char *reason) {
     json_set_string(response, "command", command ? command : "");
     cJSON_AddFalseToObject(response, "success");
     json_set_string(response, "message", reason);
+    cJSON_AddObjectToObject(response, "body"); /* DAP requires one of an error */
     return response;
 }
 

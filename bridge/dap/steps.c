@@ -200,8 +200,8 @@ void step_begin(struct adapter *adapter, const cJSON *request) {
                  : string_equal(command, "next")            ? STEP_OVER
                  : string_equal(command, "stepIn")          ? STEP_INTO
                                                             : STEP_OUT;
-    bool by_instruction = adapter->launch.steps_by_instruction && step->kind < STEP_OUT &&
-                          string_equal(json_string(arguments, "granularity"), "instruction");
+    bool by_instruction = json_is_true(adapter->launch.capabilities, "supportsSteppingGranularity") &&
+                          step->kind < STEP_OUT && string_equal(json_string(arguments, "granularity"), "instruction");
     if (by_instruction)
         step->kind = STEP_INSTRUCTION;
     cJSON *frames = frames_fetch(adapter, step->thread, 0);

@@ -219,10 +219,51 @@ GAME_TEST(bad_requests_are_refused_with_the_reason, EACH_LLDB) {
     rig_request(rig, "disconnect", NULL);
 }
 
-static const char *initialize_with(struct rig *rig, const char *setup, const char *options) {
-    const char *request = "{\"seq\":1,\"type\":\"request\",\"command\":\"initialize\"}";
+GAME_TEST(a_request_that_lldb_dap_would_die_of_leaves_the_game_running, EACH_LLDB) {
+    write_game(rig);
+    rig_start(rig);
+    expect_frame(rig, "old 1");
+    expect_contains(rig, expect_refusal(rig, rig_send(rig, "loadedSources", NULL)), "no request 'loadedSources'");
+    int unknown = rig_send(rig, "dance", NULL);
+    assert_true(cJSON_IsObject(pick(rig_response(rig, unknown), "body")));
+    rig_response(rig, rig_send(rig, "readMemory", "'memoryReference': '0x1000', 'count': 1"));
+    rig_response(rig, rig_send_message(rig, cJSON_Parse("{\"type\": \"request\", \"command\": \"disassemble\"}")));
+    expect_frame(rig, "old 2");
+}
+
+/* The stand-in for lldb-dap writes down the number, and ends. The refused request puts the two numberings out of step.
+ */
+GAME_TEST(a_cancel_names_its_request_as_lldb_dap_knows_it, DAP) {
+    const char *answer =
+        "{\"type\":\"response\",\"request_seq\":1,\"success\":true,\"body\":{\"supportsCancelRequest\":true}}";
+    rig_write(rig, "debugger",
+              rig_format(rig,
+                         "#!/bin/sh\nread -r line\nprintf 'Content-Length: %zu\\r\\n\\r\\n%s'\n"
+                         "grep -aom1 'requestId.:[0-9]*' >heard\n",
+                         strlen(answer), answer));
+    rig->lldb_dap = rig_path(rig, "debugger");
+    rig_open_adapter(rig);
+    rig_send(rig, "dance", NULL);
+    rig_send(rig, "cancel", "'requestId': %d", rig_send(rig, "threads", NULL));
+    rig_send(rig, "threads", NULL); /* its header ends the line */
+    expect_dap_event(rig, "terminated");
+    assert_string_equal(rig_read(rig, "heard"), "requestId\":2\n");
+}
+
+static const char *initialize_as(struct rig *rig, const char *arguments, const char *setup, const char *options) {
+    const char *request =
+        rig_format(rig, "{\"seq\":1,\"type\":\"request\",\"command\":\"initialize\",\"arguments\":{%s}}", arguments);
     return rig_shell(rig, 0, "printf 'Content-Length: %zu\\r\\n\\r\\n%%s' '%s' | %s \"$GRAFT\" dap %s", strlen(request),
                      request, setup, options);
+}
+
+static const char *initialize_with(struct rig *rig, const char *setup, const char *options) {
+    return initialize_as(rig, "", setup, options);
+}
+
+GAME_TEST(an_editor_that_counts_from_zero_or_sends_uris_is_refused, DAP) {
+    expect_contains(rig, initialize_as(rig, "\"linesStartAt1\":false", "", ""), "counts lines and columns from 1");
+    expect_contains(rig, initialize_as(rig, "\"pathFormat\":\"uri\"", "", ""), "by their paths");
 }
 
 GAME_TEST(a_missing_or_broken_lldb_dap_is_explained, DAP) {
