@@ -11,6 +11,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <uv.h>
 
 static bool close_keeping_errno(int descriptor, bool good) {
     int error = errno;
@@ -93,8 +94,14 @@ const char *path_name(const char *path) {
     return slash ? slash + 1 : path;
 }
 
+char *path_of_own_program(void) {
+    char path[PATH_MAX] = "";
+    uv_exepath(path, &(size_t){sizeof path});
+    return string_copy(path);
+}
+
 char *path_in_installation(const char *relative) {
-    char *program = path_resolve(NULL, "/proc/self/exe");
+    char *program = path_of_own_program();
     char *bin = path_directory(program);
     char *prefix = path_directory(bin);
     char *path = path_resolve(prefix, relative);

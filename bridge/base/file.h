@@ -18,5 +18,6 @@ char *path_resolve(const char *directory, const char *path);
 char *path_directory(const char *path);
 /* Points into `path`. */
 const char *path_name(const char *path);
+char *path_of_own_program(void);
 /* A file of Graft's own installation or build folder, such as "lib/libgraft.so". */
 char *path_in_installation(const char *relative);

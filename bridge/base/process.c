@@ -2,18 +2,16 @@
  * game, or after many reloads, longer than linking a generation. */
 #include "base/process.h"
 
-#include "base/file.h"
 #include "base/memory.h"
+#include "base/system.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -87,21 +85,11 @@ static void on_deadline(uv_timer_t *timer) {
     stop(process);
 }
 
-/* Where the kernel shares processors out among sessions (see "autogroup" in sched(7)), a tool's nice value counts only
- * within its own, so the session gets one too. The whole system may set ten of those a second: returns false if it is
- * too early for the next. */
-static bool lower_session(const struct process *process) {
-    const char *nice = process->priority == PRIORITY_IDLE ? "19" : "10";
-    char *path = string_format("/proc/%d/autogroup", process->pid);
-    bool settled = file_write(path, nice, strlen(nice)) || errno != EAGAIN;
-    free(path);
-    return settled;
-}
-
 /* The timer first serves to lower the tool's priority, and then is its deadline. */
 static void on_started(uv_timer_t *timer) {
     struct process *process = timer->data;
-    if (process->running && process->priority != PRIORITY_NORMAL && !lower_session(process))
+    int nice = process->priority == PRIORITY_IDLE ? 19 : 10;
+    if (process->running && process->priority != PRIORITY_NORMAL && !system_lower_session(process->pid, nice))
         uv_timer_start(timer, on_started, RENICE_RETRY_MS, 0);
     else if (process->timeout_ms)
         uv_timer_start(timer, on_deadline, process->timeout_ms, 0);
@@ -123,16 +111,10 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *chunk) {
     free(chunk->base);
 }
 
-static void kill_on_hang_up(int end, int owner) {
-    fcntl(end, F_SETOWN, owner);
-    fcntl(end, F_SETSIG, SIGKILL);
-    fcntl(end, F_SETFL, O_ASYNC);
-}
-
 /* A tool must not outlive a bridge that is killed. It holds the reading end of a pipe whose only writer is the bridge.
  * When that end closes, the kernel signals the reader's owner: here with SIGKILL, to the tool's whole group. */
 static void tie(int reader, int group) {
-    kill_on_hang_up(reader, -group);
+    system_kill_on_hang_up(reader, -group);
 }
 
 /* `ends` become its descriptors 1 to 3. It leads a session and a process group, so that a compiler driver can be killed
@@ -247,30 +229,4 @@ int process_write_error(const struct process_result *result) {
 void process_result_deinit(struct process_result *result) {
     buffer_deinit(&result->output);
     buffer_deinit(&result->errors);
-}
-
-bool process_has_ended(int pid) {
-    struct pollfd end = {.fd = (int)syscall(SYS_pidfd_open, pid, 0), .events = POLLIN};
-    if (end.fd < 0)
-        return kill(pid, 0) != 0 && errno == ESRCH;
-    bool ended = poll(&end, 1, 0) > 0;
-    close(end.fd);
-    return ended;
-}
-
-/* Like tie(), but the bridge holds both ends, and whichever closes first signals through the other. */
-void tether_init(struct tether *tether, int pid) {
-    *tether = (struct tether){0};
-    if (pid <= 0 || pipe2(tether->ends, O_CLOEXEC) != 0)
-        return;
-    kill_on_hang_up(tether->ends[0], pid);
-    kill_on_hang_up(tether->ends[1], pid);
-}
-
-void tether_deinit(struct tether *tether) {
-    for (int i = 0; tether->ends[0] && i < 2; i++)
-        fcntl(tether->ends[i], F_SETFL, 0);
-    for (int i = 0; tether->ends[0] && i < 2; i++)
-        close(tether->ends[i]);
-    *tether = (struct tether){0};
 }

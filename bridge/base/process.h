@@ -43,15 +43,3 @@ bool process_succeeded(const struct process_result *result);
 /* If the tool has failed, and says that a disk is full or read-only: that errno. Otherwise 0. */
 int process_write_error(const struct process_result *result);
 void process_result_deinit(struct process_result *result);
-
-/* Of any process, also one that its parent has not reaped yet. */
-bool process_has_ended(int pid);
-
-/* Has the kernel kill a process when the bridge ends, however it does, unless the tether is cut first. A zeroed tether
- * holds nothing. */
-struct tether {
-    int ends[2];
-};
-
-void tether_init(struct tether *tether, int pid);
-void tether_deinit(struct tether *tether);

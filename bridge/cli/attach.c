@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "base/process.h"
+#include "base/system.h"
 #include "cli/host.h"
 #include "control/discovery.h"
 
@@ -29,7 +29,7 @@ struct attachment {
 
 static void on_look(uv_timer_t *timer) {
     struct attachment *attachment = timer->data;
-    if (process_has_ended(attachment->pid)) {
+    if (system_has_ended(attachment->pid)) {
         uv_timer_stop(timer);
         session_game_exited(attachment->host.session, -1);
     } else if (session_is_cut_off(attachment->host.session) && !attachment->stays) {
@@ -61,7 +61,7 @@ static void follow(struct attachment *attachment) {
 
 /* Why no session can attach, or null. */
 static char *find_obstacle(int pid) {
-    if (process_has_ended(pid))
+    if (system_has_ended(pid))
         return string_format("There is no process %d.", pid);
     char *error = NULL;
     int bridge = discovery_find_by_pid(pid, &error);
@@ -95,7 +95,7 @@ static int attach(const struct call *call) {
     char *error = find_obstacle(attachment.pid);
     if (error)
         return report_start(ready, error);
-    char *link = string_format("/proc/%d/exe", attachment.pid), *program = path_resolve(NULL, link);
+    char *link = system_program_link(attachment.pid), *program = path_resolve(NULL, link);
     bool started = host_init(&attachment.host, call, program, attachment.pid, &error);
     attachment.stays = ready != 0;
     attachment.status = report_start(ready, started ? NULL : error);

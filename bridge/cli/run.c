@@ -7,13 +7,13 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/system.h"
 #include "cli/host.h"
 #include "doctor/tools.h"
 
 #include <errno.h>
 #include <spawn.h>
 #include <string.h>
-#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -22,7 +22,7 @@ struct run {
     pid_t game; /* 0 unless it runs */
     int status;
     sigset_t caller_mask;
-    int signals; /* a signalfd, which unlike a libuv signal tells who sent each */
+    int signals; /* a descriptor */
     uv_poll_t signal_watch;
     uv_signal_t child_watch;
 };
@@ -30,11 +30,10 @@ struct run {
 static void on_signal(uv_poll_t *watch, int status, int events) {
     (void)status, (void)events;
     struct run *run = watch->data;
-    struct signalfd_siginfo info;
-    while (read(run->signals, &info, sizeof info) == sizeof info) {
-        bool from_keyboard = info.ssi_code == SI_KERNEL && info.ssi_signo != SIGHUP;
-        if (run->game && !from_keyboard && (pid_t)info.ssi_pid != run->game)
-            kill(run->game, (int)info.ssi_signo);
+    for (struct system_signal signal; system_take_signal(run->signals, &signal);) {
+        bool from_keyboard = signal.from_kernel && signal.number != SIGHUP;
+        if (run->game && !from_keyboard && signal.sender != run->game)
+            kill(run->game, signal.number);
     }
 }
 
@@ -57,7 +56,7 @@ static void catch_signals(struct run *run) {
     for (size_t i = 0; i < sizeof forwarded / sizeof *forwarded; i++)
         sigaddset(&set, forwarded[i]);
     sigprocmask(SIG_BLOCK, &set, &run->caller_mask);
-    run->signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+    run->signals = system_open_signals(&set);
 }
 
 static bool sets_variable(const struct list *variables, const char *variable) {

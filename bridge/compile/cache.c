@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/system.h"
 #include "compile/stamp.h"
 
 #include <dirent.h>
@@ -100,7 +101,7 @@ static uint64_t sum_files(const struct cache_entry *entry, const struct buffer *
  * their times, but not all of their contents. */
 static uint64_t entry_seal(const struct cache_entry *entry, const struct buffer *notes) {
     struct buffer boot = {0};
-    file_read("/proc/sys/kernel/random/boot_id", MANIFEST_LIMIT, &boot);
+    system_boot_id(&boot);
     uint64_t seal = memory_hash(sum_files(entry, notes, file_seal), boot.bytes, boot.size);
     buffer_deinit(&boot);
     return seal;

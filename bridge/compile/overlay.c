@@ -3,6 +3,7 @@
 #include "preload/overlay.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/system.h"
 #include "compile/job.h"
 #include "compile/messages.h"
 
@@ -68,7 +69,7 @@ void overlay_add_variables(const struct compile *compile, const char *preload, s
 }
 
 static bool is_transient(const struct compiler *compiler, const char *path) {
-    return compiler_owns(compiler, path) || string_starts_with(path, "/proc/") || string_starts_with(path, "/sys/");
+    return compiler_owns(compiler, path) || system_is_virtual(path);
 }
 
 static bool is_dependency(const struct compile *compile, const char *path) {

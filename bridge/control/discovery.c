@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/list.h"
 #include "base/memory.h"
-#include "base/process.h"
+#include "base/system.h"
 #include "wire/folder.h"
 
 #include <dirent.h>
@@ -69,7 +69,7 @@ static bool bridge_listens(int pid) {
 
 bool discovery_game_listens(int pid) {
     char root[WIRE_FOLDER_SIZE];
-    if (!wire_folder(root) || process_has_ended(pid))
+    if (!wire_folder(root) || system_has_ended(pid))
         return false;
     char *path = string_format("%s/game-%d", root, pid);
     bool found = access(path, F_OK) == 0;
@@ -105,9 +105,9 @@ static void read_identity(const char *session_folder, int bridge_pid, struct lis
 static void visit(const char *root, const char *name, struct list *sessions) {
     char *path = string_format("%s/%s", root, name);
     int game = pid_in_name(name, "game-"), bridge = pid_in_name(name, "session-");
-    if (game && process_has_ended(game))
+    if (game && system_has_ended(game))
         unlink(path);
-    else if (bridge && process_has_ended(bridge) && !bridge_listens(bridge))
+    else if (bridge && system_has_ended(bridge) && !bridge_listens(bridge))
         folder_remove(path);
     else if (bridge && sessions)
         read_identity(path, bridge, sessions);

@@ -93,17 +93,14 @@ int configuration_take_pid(cJSON *arguments) {
     return (int)pid;
 }
 
-char *configuration_explain_refusal(const char *scope, const char *status) {
-    static const char field[] = "\nTracerPid:";
-    const char *line = status ? strstr(status, field) : NULL;
-    long tracer = line ? strtol(line + sizeof field - 1, NULL, 10) : 0, level = scope ? strtol(scope, NULL, 10) : 0;
+char *configuration_explain_refusal(int level, int tracer) {
     if (tracer)
-        return string_format("Process %ld is debugging the game already. End that debug session first.", tracer);
+        return string_format("Process %d is debugging the game already. End that debug session first.", tracer);
     if (level >= 3)
         return string_copy("The setting kernel.yama.ptrace_scope is 3, which forbids all debugging. Lower it in "
                            "/etc/sysctl.d, and restart the computer.");
     if (level > 0)
-        return string_format("The setting kernel.yama.ptrace_scope is %ld, which keeps debuggers from attaching to a "
+        return string_format("The setting kernel.yama.ptrace_scope is %d, which keeps debuggers from attaching to a "
                              "running program. Run `sudo sysctl kernel.yama.ptrace_scope=0`, which lasts until the "
                              "computer restarts%s.",
                              level, level == 1 ? ", or launch the game from the editor" : "");

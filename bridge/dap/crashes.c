@@ -1,7 +1,7 @@
 #include "dap/crashes.h"
 
-#include "base/file.h"
 #include "base/memory.h"
+#include "base/system.h"
 #include "dap/adapter.h"
 #include "debug/thread.h"
 
@@ -63,17 +63,6 @@ static cJSON *describe_thread(struct adapter *adapter, int id) {
     return json_pair("thread", thread_to_json(&thread));
 }
 
-static bool game_catches(int pid, int signal) {
-    static const char field[] = "\nSigCgt:";
-    char *path = string_format("/proc/%d/status", pid);
-    struct buffer status = {0};
-    const char *line = file_read(path, 1 << 16, &status) ? strstr(buffer_string(&status), field) : NULL;
-    bool catches = !line || (strtoull(line + sizeof field - 1, NULL, 16) >> (signal - 1) & 1);
-    buffer_deinit(&status);
-    free(path);
-    return catches;
-}
-
 /* The user's frame becomes the top one. What it has called, if that has a name, is added to the text. */
 static int find_users_frame(struct adapter *adapter, int thread, struct buffer *text) {
     cJSON *frames = frames_fetch(adapter, thread, LIBRARY_DEPTH_LIMIT);
@@ -91,7 +80,7 @@ static int find_users_frame(struct adapter *adapter, int thread, struct buffer *
 bool crashes_take(struct adapter *adapter, cJSON *body, int signal) {
     /* When the runtime can't recover, it raises the signal again with no handler. One stop for it is enough.
      * lldb keeps SIGINT and SIGTRAP from the game. */
-    bool is_fatal = signal != SIGINT && signal != SIGTRAP && !game_catches(adapter->launch.pid, signal);
+    bool is_fatal = signal != SIGINT && signal != SIGTRAP && !system_catches_signal(adapter->launch.pid, signal);
     bool is_repeat = is_fatal && adapter->stops.last_signal == signal;
     adapter->stops.last_signal = signal;
     adapter->stops.fatal_signal = is_fatal ? signal : 0;

@@ -2,7 +2,6 @@
  * `attach` are not waited for, because newer versions of lldb-dap answer them only after `configurationDone`. */
 #include "dap/launch.h"
 
-#include "base/file.h"
 #include "base/memory.h"
 #include "dap/adapter.h"
 #include "dap/capabilities.h"
@@ -11,7 +10,6 @@
 #include "game/game.h"
 
 #include <stdlib.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 static void keep(cJSON **place, const cJSON *request) {
@@ -118,11 +116,7 @@ void launch_set_exceptions(struct adapter *adapter, const cJSON *request) {
 }
 
 static void explain_attach_failure(struct adapter *adapter, cJSON *response) {
-    struct buffer scope = {0}, status = {0};
-    char *path = string_format("/proc/%d/status", adapter->launch.pid);
-    file_read("/proc/sys/kernel/yama/ptrace_scope", 16, &scope);
-    file_read(path, 1 << 16, &status);
-    char *explanation = configuration_explain_refusal(scope.bytes, status.bytes);
+    char *explanation = configuration_explain_refusal(system_ptrace_scope(), system_tracer(adapter->launch.pid));
     if (explanation) {
         char *message = string_format("Can't attach. %s (lldb says: %s)", explanation, message_reason(response));
         json_set_string(response, "message", message);
@@ -130,9 +124,6 @@ static void explain_attach_failure(struct adapter *adapter, cJSON *response) {
         free(message);
     }
     free(explanation);
-    free(path);
-    buffer_deinit(&scope);
-    buffer_deinit(&status);
 }
 
 void launch_take_response(struct adapter *adapter, cJSON *response) {
@@ -161,7 +152,7 @@ static bool take_game(struct adapter *adapter) {
 static void take_process(struct adapter *adapter, int pid) {
     adapter->launch.pid = pid;
     if (!adapter->launch.attaching && !adapter->launch.game_handle) {
-        adapter->launch.game_handle = (int)syscall(SYS_pidfd_open, pid, 0);
+        adapter->launch.game_handle = system_open_process(pid);
         tether_init(&adapter->launch.game_tether, pid);
         tether_init(&adapter->launch.lldb_tether, lldb_pid(adapter->lldb));
     }
@@ -231,7 +222,7 @@ static void release_game(struct adapter *adapter, const cJSON *given) {
 /* An lldb that is killed may leave the game running, with no Graft and no way to stop it from the editor. */
 static void forget_game(struct adapter *adapter) {
     if (adapter->launch.game_handle > 0) {
-        syscall(SYS_pidfd_send_signal, adapter->launch.game_handle, SIGKILL, NULL, 0);
+        system_kill_process(adapter->launch.game_handle);
         game_remove_socket(adapter->launch.pid);
     }
     close_game_handle(&adapter->launch);

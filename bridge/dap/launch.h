@@ -1,7 +1,7 @@
 /* The life of a debug session: initialize, launch or attach, restart, and each way of ending. */
 #pragma once
 
-#include "base/process.h"
+#include "base/system.h"
 
 #include <cJSON.h>
 #include <stdbool.h>
@@ -19,7 +19,7 @@ struct launch {
     bool session_ending; /* it has seen the game end */
     int session_status;  /* that the session gave the game's end */
     int pid;             /* the game's; 0 until lldb-dap tells */
-    int game_handle;     /* a pidfd while a launched game is to end with the session; otherwise 0 or -1 */
+    int game_handle;     /* a descriptor while a launched game is to end with the session; otherwise 0 or -1 */
     /* Left to itself, lldb-dap may let a launched game run on when the adapter is killed. */
     struct tether game_tether, lldb_tether;
 };

@@ -1,7 +1,7 @@
 #include "dap/noise.h"
 
-#include "base/file.h"
 #include "base/memory.h"
+#include "base/system.h"
 #include "dap/message.h"
 #include "wire/folder.h"
 
@@ -9,12 +9,7 @@
 #include <string.h>
 
 bool noise_is_thread(int pid, int thread) {
-    char *path = string_format("/proc/%d/task/%d/comm", pid, thread);
-    struct buffer name = {0};
-    bool is_runtime = thread != pid && file_read(path, 64, &name) && string_equal(buffer_string(&name), "graft\n");
-    buffer_deinit(&name);
-    free(path);
-    return is_runtime;
+    return thread != pid && system_thread_is_named(pid, thread, "graft");
 }
 
 /* Generations are made in a session's folder. */

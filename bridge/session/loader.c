@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/system.h"
 #include "doctor/doctor.h"
 
 #include <dwarf.h>
@@ -46,13 +47,15 @@ static bool is_what_runs(struct session *session, struct image *image) {
 
 static struct image *open_image(struct session *session, const char *reported, uint64_t bias, struct list *notices) {
     int pid = game_hello(session->game)->pid;
-    char *source = !reported[0]         ? string_format("/proc/%d/exe", pid)
+    char *current = system_folder_link(pid);
+    char *source = !reported[0]         ? system_program_link(pid)
                    : reported[0] == '/' ? string_copy(reported)
-                                        : string_format("/proc/%d/cwd/%s", pid, reported);
+                                        : string_format("%s/%s", current, reported);
+    free(current);
     /* A library keeps the name that it was loaded by, such as libengine.so.1, rather than its link's target. */
     char *folder = path_directory(source), *place = path_resolve(NULL, reported[0] ? folder : source);
     char *path = reported[0] ? string_format("%s/%s", place, path_name(source)) : string_copy(place);
-    if (string_starts_with(path, "/proc/")) { /* the executable has been replaced */
+    if (system_is_virtual(path)) { /* the executable has been replaced */
         free(path);
         path = path_resolve(NULL, session->program_path ? session->program_path : source);
     }

@@ -199,13 +199,13 @@ GAME_TEST(attach_to_a_process_without_the_runtime_is_explained, DAP) {
 }
 
 TEST(a_refused_attach_is_explained) {
-    char *text = configuration_explain_refusal("1\n", "Name:\tgame\nTracerPid:\t0\n");
+    char *text = configuration_explain_refusal(1, 0);
     assert_non_null(strstr(text, "sudo sysctl kernel.yama.ptrace_scope=0"));
     free(text);
-    text = configuration_explain_refusal("0\n", "Name:\tgame\nTracerPid:\t42\n");
+    text = configuration_explain_refusal(0, 42);
     assert_non_null(strstr(text, "Process 42 is debugging"));
     free(text);
-    assert_null(configuration_explain_refusal(NULL, NULL));
+    assert_null(configuration_explain_refusal(0, 0));
 }
 
 GAME_TEST(bad_requests_are_refused_with_the_reason, EACH_LLDB) {

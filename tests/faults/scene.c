@@ -1,6 +1,6 @@
 #include "faults/scene.h"
 
-#include "base/process.h"
+#include "base/system.h"
 #include "support/internal.h"
 #include "wire/folder.h"
 
@@ -10,8 +10,8 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
+#include <uv.h>
 
 static const char source[] = "#include \"stages.h\"\n"
                              "#include <stdio.h>\n"
@@ -109,12 +109,12 @@ static int ms_until(uint64_t deadline) {
 }
 
 void expect_end(struct rig *rig, pid_t pid) {
-    struct pollfd end = {.fd = (int)syscall(SYS_pidfd_open, pid, 0), .events = POLLIN};
+    struct pollfd end = {.fd = system_open_process(pid), .events = POLLIN};
     if (end.fd >= 0) {
         poll(&end, 1, ms_until(rig_deadline()));
         close(end.fd);
     }
-    if (!process_has_ended(pid))
+    if (!system_has_ended(pid))
         rig_fail(rig, "process %d has not ended", pid);
 }
 

@@ -1,0 +1,60 @@
+/* What the bridge asks of the operating system beyond POSIX and libuv. Strings that it returns are the caller's. */
+#pragma once
+
+#include "base/buffer.h"
+
+#include <signal.h>
+#include <stdbool.h>
+
+/* ---- Files ---- */
+
+/* Names that lead to a process's executable, even one that has been replaced, and to its current folder. */
+char *system_program_link(int pid);
+char *system_folder_link(int pid);
+/* Whether the path lies in one of the kernel's own file systems. */
+bool system_is_virtual(const char *path);
+/* Appends bytes that differ after each start of the computer. */
+void system_boot_id(struct buffer *id);
+
+/* ---- Any process ---- */
+
+/* Also true of one that its parent has not reaped yet. */
+bool system_has_ended(int pid);
+/* True, too, if that can't be told. */
+bool system_catches_signal(int pid, int signal);
+bool system_thread_is_named(int pid, int thread, const char *name);
+/* The process that debugs it, or 0. */
+int system_tracer(int pid);
+/* How far attaching a debugger is restricted, as kernel.yama.ptrace_scope counts: from 0, not at all, to 3. */
+int system_ptrace_scope(void);
+/* Gives the session that `pid` leads a nice value. Returns false if that has to be tried again a little later. */
+bool system_lower_session(int pid, int nice);
+
+/* Has the kernel kill `owner`, a process or a negated group, when the other end of this pipe closes. */
+void system_kill_on_hang_up(int end, int owner);
+
+/* Has a process killed when the bridge ends, however it does, unless the tether is cut first. A zeroed tether holds
+ * nothing. */
+struct tether {
+    int ends[2];
+};
+
+void tether_init(struct tether *tether, int pid);
+void tether_deinit(struct tether *tether);
+
+/* A descriptor that names the process even once its id has been given to another, or -1. */
+int system_open_process(int pid);
+void system_kill_process(int descriptor);
+
+/* ---- Signals, with their senders, which libuv doesn't tell ---- */
+
+struct system_signal {
+    int number;
+    int sender;       /* a process, or 0 */
+    bool from_kernel; /* as are those of the terminal */
+};
+
+/* A descriptor that is readable while one of these signals, which must be blocked, is pending. */
+int system_open_signals(const sigset_t *set);
+/* False if none is. */
+bool system_take_signal(int descriptor, struct system_signal *signal);
