@@ -4,6 +4,7 @@
 #include "data/lifetimes.h"
 
 #include "base/memory.h"
+#include "machine/instruction.h"
 #include "plan/references.h"
 #include "plan/target.h"
 #include "program/version.h"
@@ -48,15 +49,15 @@ static void carry_guard(struct program *program, struct root *root, struct game 
 /* ---- Exit handlers ---- */
 
 static void write_return(struct image *image, uint64_t function, struct commit *commit) {
-    static const unsigned char return_instruction = 0xc3;
-    const unsigned char *entry = image_bytes(image, function, 1);
-    const unsigned endbr64_size = entry && *entry == 0xf3 ? 4 : 0;
-    commit_write(commit, function + endbr64_size, &return_instruction, 1);
+    unsigned char code[INSTRUCTION_RETURN_SIZE];
+    instruction_write_return(code);
+    function += instruction_landing_size(image_bytes(image, function, INSTRUCTION_LANDING_SIZE));
+    commit_write(commit, function, code, sizeof code);
 }
 
 static void write_jump(uint64_t function, uint64_t target, struct commit *commit) {
-    unsigned char code[6 + sizeof target] = {0xff, 0x25}; /* jmp *0(%rip) */
-    memcpy(code + 6, &target, sizeof target);
+    unsigned char code[INSTRUCTION_FAR_JUMP_SIZE];
+    instruction_write_far_jump(code, target);
     commit_write(commit, function, code, sizeof code);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "machine/instruction.h"
 #include "program/version.h"
 #include "report/json_edit.h"
 
@@ -11,10 +12,7 @@
 
 enum {
     /* For calls that no pause sees, such as a fiber's. A new breakpoint stops a running game for 100 ms in each. */
-    VERSION_LIMIT = 4,
-    /* A redirection is the two NOPs at a function's entry, and the jump before it. */
-    ENTRY_SIZE = 2,
-    JUMP_SIZE = 6
+    VERSION_LIMIT = 4
 };
 
 /* ---- Versions of a file ---- */
@@ -133,15 +131,14 @@ cJSON *code_versions(struct session *session, const struct waiting_generation *w
 
 /* The first instruction after the NOPs of the function that starts at `entry`, or 0 if it has none. */
 static uint64_t body_of(struct image *image, uint64_t entry) {
-    const char *code = image_bytes(image, entry, 4);
-    uint64_t nops = entry + (code && memcmp(code, "\xf3\x0f\x1e\xfa", 4) == 0 ? 4 : 0); /* endbr64 */
-    code = image_bytes(image, nops, ENTRY_SIZE);
-    bool has_room = code && (memcmp(code, "\x90\x90", ENTRY_SIZE) == 0 || memcmp(code, "\x66\x90", ENTRY_SIZE) == 0);
-    return has_room ? nops + ENTRY_SIZE : 0;
+    uint64_t nops = entry + instruction_landing_size(image_bytes(image, entry, INSTRUCTION_LANDING_SIZE));
+    bool has_room = instruction_is_entry_room(image_bytes(image, nops, INSTRUCTION_ENTRY_ROOM_SIZE));
+    return has_room ? nops + INSTRUCTION_ENTRY_ROOM_SIZE : 0;
 }
 
 static void describe_entry(cJSON *json, struct image *image, uint64_t address, bool old) {
-    const struct symbol *symbol = image_symbol_at(image, address), *next = image_symbol_at(image, address + JUMP_SIZE);
+    const struct symbol *symbol = image_symbol_at(image, address),
+                        *next = image_symbol_at(image, address + INSTRUCTION_SLOT_JUMP_SIZE);
     uint64_t body = symbol ? body_of(image, symbol->address + image->bias) : 0;
     if (address < body)
         json_set(json, "body", address_to_json(body));

@@ -201,3 +201,32 @@ bool instruction_is_system_call(const unsigned char bytes[INSTRUCTION_SYSTEM_CAL
 uint64_t instruction_find_address(const uint8_t *code, uint64_t size) {
     return size >= 2 + sizeof(uint64_t) && (code[0] & 0xfe) == 0x48 && (code[1] & 0xf8) == 0xb8 ? 2 : 0;
 }
+
+/* endbr64 */
+unsigned instruction_landing_size(const unsigned char *bytes) {
+    return bytes && memcmp(bytes, "\xf3\x0f\x1e\xfa", INSTRUCTION_LANDING_SIZE) == 0 ? INSTRUCTION_LANDING_SIZE : 0;
+}
+
+/* gcc writes two NOPs, and clang one with a prefix. */
+bool instruction_is_entry_room(const unsigned char *bytes) {
+    return bytes && (bytes[0] == 0x90 || bytes[0] == 0x66) && bytes[1] == 0x90;
+}
+
+/* jmp *distance(%rip) */
+uint64_t instruction_jump_slot(const unsigned char *bytes, uint64_t address) {
+    if (!bytes || bytes[0] != 0xff || bytes[1] != 0x25)
+        return 0;
+    int32_t distance;
+    memcpy(&distance, bytes + 2, sizeof distance);
+    return address + INSTRUCTION_SLOT_JUMP_SIZE + (uint64_t)(int64_t)distance;
+}
+
+void instruction_write_far_jump(unsigned char bytes[INSTRUCTION_FAR_JUMP_SIZE], uint64_t target) {
+    static const unsigned char jump[INSTRUCTION_SLOT_JUMP_SIZE] = {0xff, 0x25}; /* jmp *0(%rip) */
+    memcpy(bytes, jump, sizeof jump);
+    memcpy(bytes + sizeof jump, &target, sizeof target);
+}
+
+void instruction_write_return(unsigned char bytes[INSTRUCTION_RETURN_SIZE]) {
+    bytes[0] = 0xc3;
+}

@@ -7,6 +7,7 @@
 #include "plan/bind.h"
 
 #include "base/memory.h"
+#include "machine/instruction.h"
 #include "plan/rewrite.h"
 #include "plan/startup.h"
 #include "plan/target.h"
@@ -16,10 +17,6 @@
 #include <dwarf.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum {
-    STUB_JUMP_SIZE = 6
-};
 
 enum place {
     PLACE_UNKNOWN,
@@ -123,8 +120,8 @@ static void refuse(struct binder *binder, enum diagnostic_kind kind, struct loca
 
 /* For a function that has to be within 2 GiB: `jmp *0(%rip)` and its address, which also serves as a GOT entry. */
 static void add_stub(struct binder *binder, size_t symbol, uint64_t address) {
-    unsigned char code[STUB_JUMP_SIZE + sizeof address] = {0xff, 0x25};
-    memcpy(code + STUB_JUMP_SIZE, &address, sizeof address);
+    unsigned char code[INSTRUCTION_FAR_JUMP_SIZE];
+    instruction_write_far_jump(code, address);
     if (rewrite_symbol(&binder->rewrite, symbol)->st_shndx == SHN_UNDEF)
         rewrite_define(&binder->rewrite, symbol, code, sizeof code);
 }
@@ -152,7 +149,7 @@ static void bind_reference(struct binder *binder, const struct object_section *s
         add_stub(binder, ELF64_R_SYM(relocation->r_info), destination.address);
         Elf64_Rela *changed = rewrite_relocation(&binder->rewrite, section, index);
         changed->r_info = ELF64_R_INFO(ELF64_R_SYM(relocation->r_info), R_X86_64_PC32);
-        changed->r_addend += uses_table ? STUB_JUMP_SIZE : 0;
+        changed->r_addend += uses_table ? INSTRUCTION_SLOT_JUMP_SIZE : 0;
     } else if (!target.match || target.match->fresh->kind != DEFINITION_FUNCTION) {
         /* A function's own new copy will do for a near call. */
         refuse(binder, DIAGNOSTIC_NEAR_REFERENCE, location_of_relocation(binder->unit, section, relocation), name,

@@ -7,6 +7,7 @@
  * With -fcf-protection an endbr64 stands at the entry, and the short jump follows it. clang's -fsanitize=undefined
  * puts eight bytes that describe the function's type just before the entry, and the 14 NOPs before those. The room is
  * looked for in the file, since in the game a debugger's breakpoint or an earlier redirection may cover it. */
+#include "machine/instruction.h"
 #include "plan/redirect.h"
 
 #include <string.h>
@@ -34,10 +35,8 @@ static int find_room(struct image *image, uint64_t entry) {
     for (int i = 0; i < BEFORE; i++)
         if (before[i] != NOP)
             return -1;
-    const unsigned char *code = image_bytes(image, entry, ENDBR_SIZE + SHORT_JUMP_SIZE);
-    int skip = code && memcmp(code, "\xf3\x0f\x1e\xfa", ENDBR_SIZE) == 0 ? ENDBR_SIZE : 0;
-    const unsigned char *nops = before + lead + skip;
-    return (nops[0] == NOP || nops[0] == 0x66) && nops[1] == NOP ? skip : -1;
+    int skip = (int)instruction_landing_size(image_bytes(image, entry, ENDBR_SIZE + SHORT_JUMP_SIZE));
+    return instruction_is_entry_room(before + lead + skip) ? skip : -1;
 }
 
 bool redirect_has_room(struct image *image, uint64_t entry) {

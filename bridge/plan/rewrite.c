@@ -1,6 +1,7 @@
 #include "plan/rewrite.h"
 
 #include "base/memory.h"
+#include "machine/relocation.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -41,14 +42,13 @@ static void copy_section(struct rewrite *rewrite, size_t index, struct buffer *c
 /* For the large code model clang says .ltext.f, which GNU ld would make an output section of its own. */
 static void use_plain_names(struct rewrite *rewrite) {
     static const char *const large[] = {".ltext", ".ldata", ".lbss", ".lrodata"};
-    const Elf64_Xword large_flag = 0x10000000; /* SHF_X86_64_LARGE */
     for (size_t i = 0; i < rewrite->object->section_count; i++) {
         const char *name = rewrite->object->sections[i].name;
         for (size_t j = 0; j < sizeof large / sizeof *large; j++) {
             if (!string_starts_with(name, large[j]))
                 continue;
             header_at(rewrite, i)->sh_name = add_name(section_names(rewrite), ".", name + 2);
-            header_at(rewrite, i)->sh_flags &= ~large_flag;
+            header_at(rewrite, i)->sh_flags &= ~(Elf64_Xword)SECTION_IS_LARGE;
         }
     }
 }

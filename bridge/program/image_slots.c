@@ -2,6 +2,7 @@
 #include "program/image.h"
 
 #include "base/buffer.h"
+#include "machine/instruction.h"
 #include "machine/relocation.h"
 
 #include <stdlib.h>
@@ -96,17 +97,13 @@ struct image_slot image_pointer(struct image *image, uint64_t address) {
     return plain;
 }
 
-/* Every linker's entry has a `jmp *slot(%rip)` in its first 16 bytes, after at most an endbr64 and a mov. */
 const char *image_stub_target(struct image *image, uint64_t address) {
     if (image_symbol_at(image, address) && !strchr(image_symbol_at(image, address)->name, '$'))
         return NULL;
-    for (uint64_t at = address; at <= address + 10; at++) {
-        const unsigned char *code = image_bytes(image, at, 6);
-        if (!code || code[0] != 0xff || code[1] != 0x25)
-            continue;
-        int32_t distance;
-        memcpy(&distance, code + 2, sizeof distance);
-        return image_pointer(image, at + 6 + (uint64_t)(int64_t)distance).name;
+    for (uint64_t at = address; at <= address + INSTRUCTION_STUB_JUMP_LIMIT; at++) {
+        uint64_t slot = instruction_jump_slot(image_bytes(image, at, INSTRUCTION_SLOT_JUMP_SIZE), at);
+        if (slot)
+            return image_pointer(image, slot).name;
     }
     return NULL;
 }
