@@ -1,25 +1,28 @@
 /* What the files behind project.h share. In the order of an edit's way:
  *
- *     commands.c   the databases, and the commands in them
- *     choice.c     which of a file's commands made a given image
- *     members.c    the units, and whether each is pending
- *     scan.c       which files went into each unit
- *     files.c      the files that are known and watched
- *     saves.c      what a change on disk, or the editor's report, means
- *     loose.c      source files that no unit holds: new ones, and spares
- *     renames.c    a new file that is an old one under another name
- *     objects.c    one unit's compile, and its result
- *     round.c      compiles all that is pending, and settles
- *     edits.c      groups the pending units
- *     request.c    compiles outside a round
- *     snippet.c    compiles a file that is no unit
+ *     commands.c     the databases, and the commands in them
+ *     choice.c       which of a file's commands made a given image
+ *     prefix_maps.c  the names that those commands give to folders
+ *     members.c      the units, and whether each is pending
+ *     scan.c         which files went into each unit
+ *     files.c        the files that are known and watched
+ *     saves.c        what a change on disk, or the editor's report, means
+ *     unreported.c   changes on disk that no round has yet
+ *     loose.c        source files that no unit holds: new ones, and spares
+ *     renames.c      a new file that is an old one under another name
+ *     objects.c      one unit's compile, and its result
+ *     round.c        compiles all that is pending, and settles
+ *     edits.c        groups the pending units
+ *     request.c      compiles outside a round
+ *     rewritten.c    the same, from a text that the session has changed
+ *     snippet.c      compiles a file that is no unit
  *
  * And ahead of the saves that need them:
  *
- *     ahead.c      has preambles built
- *     drafts.c     the editor's unsaved texts, and what to compile of them
- *     guesses.c    one unit's compile with drafts, and whether a save may take it
- *     twins.c      the compiles that the session is about to ask for */
+ *     ahead.c        has preambles built
+ *     drafts.c       the editor's unsaved texts, and what to compile of them
+ *     guesses.c      one unit's compile with drafts, and whether a save may take it
+ *     twins.c        the compiles that the session is about to ask for */
 #pragma once
 
 #include "compile/compiler.h"

@@ -1,14 +1,31 @@
 /* What the files of session/ share. An edit passes through them in this order:
  *
- *     round.c      which of the pending edits to try
- *     reload.c     objects -> plan -> generation
- *     delivery.c   loading it, and switching to it at the safe point
- *     exchange.c   the messages of a pause
- *     obstacles.c  whether the calls under way allow that
- *     outcomes.c   what to tell of each edit
+ *     round.c       which of the pending edits to try
+ *     reload.c      objects -> plan -> generation
+ *     marking.c     a unit that has to be compiled again from a changed text
+ *     linking.c     plan -> shared object, for snippets too
+ *     delivery.c    loading it, and switching to it at the safe point
+ *     exchange.c    the messages of a pause
+ *     obstacles.c   whether the calls under way allow that
+ *     outcomes.c    what to tell of each edit
+ *     events.c      telling it
  *
- * loader.c follows what the game loads, safe_point.c hooks its frame boundary, travel.c is undo and redo,
- * assets.c times the loading of assets, rehearsals.c links drafts, and modules.c keeps the status. */
+ * These follow the game:
+ *
+ *     connection.c  its socket, and its end
+ *     loader.c      what it loads
+ *     modules.c     its modules, and the status
+ *     safe_point.c  hooks on its frame boundary
+ *
+ * And each of these is one feature:
+ *
+ *     travel.c      undo and redo
+ *     rehearsals.c  linking drafts
+ *     assets.c      when the game loads a saved asset
+ *     snippets.c    making a snippet, which snippet_run.c has the game run
+ *     open.c        graft_open_function()
+ *     debugger.c    what a debugger asks
+ *     retirement.c  hiding old generations from lldb */
 #pragma once
 
 #include "crash/recovery.h"
@@ -105,11 +122,17 @@ struct session {
     struct list crash_messages; /* held while a fix is being loaded */
 };
 
-/* session.c */
+/* events.c */
 void session_emit(struct session *session, const struct event *event);
 void session_status_changed(struct session *session);
 /* Tells of them, keeps them in the status, and leaves the list empty. */
 void session_notice(struct session *session, struct list *diagnostics);
+
+/* connection.c */
+/* Connects to the game with this id, or listens for one if that is 0. Returns null, with a message. */
+struct game *connection_open(struct session *session, int pid, char **error);
+/* Has the user told if no game connects in time. */
+void connection_await(struct session *session);
 /* Hands crashes that were held back to the recovery. */
 void session_release_crashes(struct session *session);
 
