@@ -2,6 +2,7 @@
  * game, or after many reloads, longer than linking a generation. */
 #include "base/process.h"
 
+#include "base/chunk.h"
 #include "base/memory.h"
 #include "base/system.h"
 
@@ -95,11 +96,6 @@ static void on_started(uv_timer_t *timer) {
         uv_timer_start(timer, on_deadline, process->timeout_ms, 0);
 }
 
-static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *chunk) {
-    (void)handle;
-    *chunk = uv_buf_init(memory_resize(NULL, suggested, 1), (unsigned)suggested);
-}
-
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *chunk) {
     struct process *process = stream->data;
     bool is_output = stream == (uv_stream_t *)&process->pipes[0];
@@ -185,7 +181,7 @@ struct process *process_start(uv_loop_t *loop, const struct process_options *opt
     if (options->priority != PRIORITY_NORMAL)
         setpriority(PRIO_PGRP, (id_t)process->pid, UV_PRIORITY_LOW);
     for (int i = 0; i < 2; i++)
-        uv_read_start((uv_stream_t *)&process->pipes[i], on_allocate, on_read);
+        uv_read_start((uv_stream_t *)&process->pipes[i], chunk_allocate, on_read);
     uv_update_time(loop);
     on_started(&process->deadline);
     return process;

@@ -1,3 +1,4 @@
+/* Linux has most of it in /proc. */
 #include "base/system.h"
 
 #include "base/file.h"

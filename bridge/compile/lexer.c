@@ -108,3 +108,7 @@ struct token lexer_next(struct lexer *lexer) {
 bool token_is(struct token token, const char *text) {
     return strlen(text) == token.length && memcmp(token.start, text, token.length) == 0;
 }
+
+bool token_holds(struct token token, const char *text) {
+    return memmem(token.start, token.length, text, strlen(text)) != NULL;
+}

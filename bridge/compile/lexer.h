@@ -29,3 +29,4 @@ struct lexer lexer_start(const char *text);
 struct lexer lexer_enter(struct token directive);
 struct token lexer_next(struct lexer *lexer);
 bool token_is(struct token token, const char *text);
+bool token_holds(struct token token, const char *text);

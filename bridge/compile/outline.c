@@ -59,16 +59,12 @@ static bool read_include(struct walk *walk, struct token header) {
     return true;
 }
 
-static bool mentions(struct token directive, const char *text) {
-    return memmem(directive.start, directive.length, text, strlen(text)) != NULL;
-}
-
 /* Returns false if the directive would mean something else in a copy. */
 static bool read_directive(struct walk *walk, struct token directive) {
     struct lexer inside = lexer_enter(directive);
     struct token name = lexer_next(&inside);
     if (token_is(name, "embed") || token_is(name, "include_next") || token_is(name, "import") ||
-        token_is(name, "line") || (mentions(directive, "__has_") && mentions(directive, "\"")))
+        token_is(name, "line") || (token_holds(directive, "__has_") && token_holds(directive, "\"")))
         return false;
     copy_up_to(walk, directive.start);
     struct buffer *text = &walk->outline->text;

@@ -8,10 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool holds(struct token token, const char *text) {
-    return memmem(token.start, token.length, text, strlen(text)) != NULL;
-}
-
 static bool leaves_pragma(const char *text) {
     static const char *const lasting[] = {"pack", "diagnostic", "optimize", "target", "visibility", "STDC", "scalar_"};
     struct lexer lexer = lexer_start(text);
@@ -20,11 +16,11 @@ static bool leaves_pragma(const char *text) {
         struct lexer inside = lexer_enter(token);
         if (token.kind != TOKEN_DIRECTIVE || !token_is(lexer_next(&inside), "pragma"))
             continue;
-        int step = holds(token, "push") - holds(token, "pop");
+        int step = token_holds(token, "push") - token_holds(token, "pop");
         for (size_t i = 0; !depth && !step && i < sizeof lasting / sizeof *lasting; i++)
-            if (holds(token, lasting[i]))
+            if (token_holds(token, lasting[i]))
                 return true;
-        *(holds(token, "_macro") ? &pushed_macros : &depth) += step;
+        *(token_holds(token, "_macro") ? &pushed_macros : &depth) += step;
     }
     return depth || pushed_macros;
 }

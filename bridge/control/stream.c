@@ -1,6 +1,7 @@
 #include "control/stream.h"
 
 #include "base/buffer.h"
+#include "base/chunk.h"
 #include "base/memory.h"
 #include "report/json.h"
 
@@ -106,11 +107,6 @@ static void take_messages(struct json_stream *stream) {
         buffer_consume(&stream->received, used);
 }
 
-static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *chunk) {
-    (void)handle;
-    *chunk = uv_buf_init(memory_resize(NULL, suggested, 1), (unsigned)suggested);
-}
-
 static void on_read(uv_stream_t *input, ssize_t size, const uv_buf_t *chunk) {
     struct json_stream *stream = input->data;
     if (size > 0) {
@@ -141,7 +137,7 @@ struct json_stream *json_stream_create(uv_loop_t *loop, int input, int output, s
     stream->input.data = stream->output.data = stream->timer.data = stream;
     uv_pipe_open(&stream->input, input);
     uv_pipe_open(&stream->output, output == input ? fcntl(input, F_DUPFD_CLOEXEC, 3) : output);
-    uv_read_start((uv_stream_t *)&stream->input, on_allocate, on_read);
+    uv_read_start((uv_stream_t *)&stream->input, chunk_allocate, on_read);
     return stream;
 }
 

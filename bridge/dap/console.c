@@ -6,12 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void delete_request(void *request) {
-    cJSON_Delete(request);
-}
-
 void console_deinit(struct console *console) {
-    map_deinit(&console->waiting, delete_request);
+    map_deinit(&console->waiting, json_destroy);
 }
 
 bool console_take_request(struct adapter *adapter, const cJSON *request) {

@@ -1,5 +1,6 @@
 #include "dap/lldb.h"
 
+#include "base/chunk.h"
 #include "base/map.h"
 #include "base/memory.h"
 #include "control/stream.h"
@@ -35,10 +36,6 @@ struct lldb {
     cJSON *answer;
 };
 
-static void delete_json(void *json) {
-    cJSON_Delete(json);
-}
-
 static void on_message(void *user, cJSON *message) {
     struct lldb *lldb = user;
     if (string_equal(json_string(message, "type"), "response")) {
@@ -72,7 +69,7 @@ static void on_ended(void *user, const char *error) {
     size_t cursor = 0;
     for (const cJSON *request; (request = map_next(&lldb->forwarded, &cursor));)
         fail_request(lldb, request);
-    map_deinit(&lldb->forwarded, delete_json);
+    map_deinit(&lldb->forwarded, json_destroy);
 }
 
 static void on_exited(uv_process_t *process, int64_t status, int signal) {
@@ -80,11 +77,6 @@ static void on_exited(uv_process_t *process, int64_t status, int signal) {
     lldb->exited = true;
     lldb->status = (int)status;
     lldb->signal = signal;
-}
-
-static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *chunk) {
-    (void)handle;
-    *chunk = uv_buf_init(memory_resize(NULL, suggested, 1), (unsigned)suggested);
 }
 
 static void on_errors(uv_stream_t *stream, ssize_t size, const uv_buf_t *chunk) {
@@ -100,8 +92,8 @@ static void on_closed(uv_handle_t *handle) {
     struct lldb *lldb = handle->data;
     if (--lldb->open_handles)
         return;
-    map_deinit(&lldb->forwarded, delete_json);
-    map_deinit(&lldb->reversed, delete_json);
+    map_deinit(&lldb->forwarded, json_destroy);
+    map_deinit(&lldb->reversed, json_destroy);
     buffer_deinit(&lldb->last_words);
     free(lldb->prefix);
     free(lldb->path);
@@ -150,7 +142,7 @@ struct lldb *lldb_create(uv_loop_t *loop, struct inbox *inbox, const char *path,
     }
     struct json_stream_hooks hooks = {.user = lldb, .message = on_message, .ended = on_ended};
     lldb->stream = json_stream_create(loop, from[0], to[1], hooks);
-    uv_read_start((uv_stream_t *)&lldb->errors, on_allocate, on_errors);
+    uv_read_start((uv_stream_t *)&lldb->errors, chunk_allocate, on_errors);
     return lldb;
 }
 

@@ -9,12 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void delete_json(void *json) {
-    cJSON_Delete(json);
-}
-
 void stops_deinit(struct stops *stops) {
-    list_deinit(&stops->gathered, delete_json);
+    list_deinit(&stops->gathered, json_destroy);
     list_deinit(&stops->crashes, crash_destroy);
     *stops = (struct stops){0};
 }
@@ -219,7 +215,7 @@ static void settle(struct adapter *adapter) {
         if (judge(adapter, stops->gathered.items[i]))
             list_push(&visible, cJSON_Duplicate(stops->gathered.items[i], true));
     int thread = json_integer(stops->gathered.items[0], "threadId");
-    list_deinit(&stops->gathered, delete_json);
+    list_deinit(&stops->gathered, json_destroy);
     if (!visible.count && (stops->pause_wanted || !step_go_on(adapter, thread)))
         list_push(&visible, make_pause(adapter, thread));
     if (visible.count)

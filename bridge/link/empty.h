@@ -1,3 +1,4 @@
+/* A library whose loading does nothing but make a debugger list all libraries again. */
 #pragma once
 
 #include <stdbool.h>

@@ -1,3 +1,4 @@
+/* From the tables of relocation types in the System V ABI's supplement for x86-64. */
 #include "machine/relocation.h"
 
 /* A linker may rewrite the instructions of an access through the GOT or to a thread-local, besides its field. */

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "compile/words.h"
 #include "report/diagnostic.h"
+#include "report/json.h"
 
 #include <cJSON.h>
 #include <errno.h>
@@ -76,13 +77,9 @@ static void entry_destroy(void *value) {
     free(entry);
 }
 
-static const char *string_member(const cJSON *object, const char *name) {
-    return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, name));
-}
-
 static struct entry *read_entry(const cJSON *item, const char *base) {
-    const char *directory = string_member(item, "directory"), *file = string_member(item, "file");
-    const char *line = string_member(item, "command"), *output = string_member(item, "output");
+    const char *directory = json_string(item, "directory"), *file = json_string(item, "file");
+    const char *line = json_string(item, "command"), *output = json_string(item, "output");
     const cJSON *arguments = cJSON_GetObjectItemCaseSensitive(item, "arguments"), *argument;
     if (!file || (!line && !cJSON_IsArray(arguments)))
         return NULL;

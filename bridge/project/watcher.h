@@ -1,4 +1,4 @@
-/* Watches folders with inotify, which unlike libuv's file events tells a finished write from one under way.
+/* Watches folders, and tells a finished write from one under way.
  * Folders are watched rather than files, since many editors save by renaming a new file into place. A folder that is
  * missing or removed is looked for again a few times a second. */
 #pragma once

@@ -1,3 +1,4 @@
+/* With inotify: libuv's file events don't say when a file is closed. */
 #include "project/watcher.h"
 
 #include "base/list.h"

@@ -2,6 +2,10 @@
 
 #include <stdlib.h>
 
+void json_destroy(void *json) {
+    cJSON_Delete(json);
+}
+
 cJSON *json_pair(const char *name, cJSON *value) {
     cJSON *object = cJSON_CreateObject();
     cJSON_AddItemToObject(object, name, value);

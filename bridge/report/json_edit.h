@@ -3,6 +3,8 @@
 
 #include "report/json.h"
 
+/* cJSON_Delete(), for list_deinit() and map_deinit(). */
+void json_destroy(void *json);
 /* An object with one member. */
 cJSON *json_pair(const char *name, cJSON *value);
 /* These add a member, or replace the one of that name. */

@@ -1,3 +1,4 @@
+/* What the wrappers of malloc() and its kin offer to a migration. */
 #pragma once
 
 #include "data/shadow.h"

@@ -1,3 +1,4 @@
+/* The table of what the game has declared with GRAFT_BLOCK(). */
 #pragma once
 
 #include <stddef.h>
