@@ -52,6 +52,16 @@ TEST(codes_are_unique_lowercase_words) {
     }
 }
 
+GAME_TEST(the_reference_has_every_public_function, 0) {
+    const char *page = rig_read(rig, GRAFT_SOURCE_FOLDER "/docs/api.md");
+    const char *names = rig_shell(rig, 0,
+                                  "grep -ho 'graft_[a-z_]*(' '%s'/runtime/include/graft.h "
+                                  "'%s'/runtime/include/graft_data.h | grep -v declare_block",
+                                  GRAFT_SOURCE_FOLDER, GRAFT_SOURCE_FOLDER);
+    for (size_t length; (length = strcspn(names, "\n")); names += length + 1)
+        expect_contains(rig, page, rig_format(rig, "%.*s", (int)length, names));
+}
+
 /* A heading's anchor is its letters, digits, hyphens and underscores in lower case, with hyphens for its spaces. */
 static bool has_heading(const char *page, const char *anchor) {
     bool found = false;
