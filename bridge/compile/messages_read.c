@@ -197,13 +197,19 @@ void messages_read(const char *output, struct list *messages) {
     list_deinit(&reader.context.notes, diagnostic_destroy);
 }
 
+/* Where g++ shows no source line, it quotes the expression in some messages. */
+static bool are_twins(const struct diagnostic *a, const struct diagnostic *b) {
+    return string_equal(a->message, b->message) || (a->kind == b->kind && a->location.line == b->location.line &&
+                                                    string_equal(a->location.file, b->location.file));
+}
+
 void messages_add_context(struct list *messages, const struct list *plain) {
     /* Both runs give the same messages in the same order, except for those of the optimizer. */
     size_t next = 0;
     for (size_t i = 0; i < messages->count; i++) {
         struct diagnostic *message = messages->items[i];
         size_t at = next;
-        while (at < plain->count && !string_equal(((struct diagnostic *)plain->items[at])->message, message->message))
+        while (at < plain->count && !are_twins(plain->items[at], message))
             at++;
         if (at == plain->count)
             continue;

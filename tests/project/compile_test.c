@@ -68,6 +68,11 @@ GAME_TEST(an_error_in_a_macro_or_template_also_points_at_its_use, GCC | CLANG) {
                                  "    a.swap(a);\n}\n",
                                  "[a.c!] [b.cpp!]*");
     expect_contains(rig, places, "compile-error b.cpp:4:");
+    places = places_after_saving(&desk, "b.cpp",
+                                 "#include <algorithm>\nstruct Ship {};\n"
+                                 "void f(Ship *a) { std::sort(a, a + 2); }\n",
+                                 "[a.c!] [b.cpp!]*");
+    expect_contains(rig, places, "compile-error b.cpp:3:");
     desk_deinit(&desk);
 }
 
