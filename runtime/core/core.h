@@ -55,9 +55,13 @@ void images_relist(const struct wire_relist *order);
 /* threads.c */
 void threads_init(void);
 /* Stops all but the calling and the service thread, and describes them in `threads`. Returns how many there are, and
- * in *stuck one that did not stop, or 0. Must be followed by threads_resume(). */
+ * in *stuck one that did not stop, or 0. Must be followed by threads_resume() or threads_hold(). */
 uint32_t threads_pause(struct wire_thread *threads, int32_t *stuck);
 void threads_resume(void);
+/* Ends the pause so that the game's code can be called. The threads still wait for threads_release(), but only for a
+ * second, since that code may need one of them or its lock. */
+void threads_hold(void);
+void threads_release(void);
 
 /* coroutines.c */
 struct coroutines {

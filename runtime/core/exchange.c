@@ -142,10 +142,13 @@ static bool commit(const struct message *message, uint64_t paused_since) {
     /* Sent before the others go on, so that the bridge knows of the reload before it hears of a crash in it. */
     result.paused_ns = now_ns() - paused_since;
     send_committed(result, report);
-    threads_resume();
+    threads_hold(); /* the new code counts on its globals and members being constructed */
     for (size_t at = 0; result.outcome == WIRE_APPLIED && at + sizeof(void *) <= sizes.calls_size; at += sizeof(void *))
         crash_call_guarded(call_plain, *(void *const *)(calls + at));
-    if (migrates) /* a new member's initializer may use a new global */
+    if (result.outcome == WIRE_APPLIED && migrates) /* a new member's initializer may use a new global */
+        migration_construct();
+    threads_release();
+    if (migrates)
         migration_clean_up();
     return result.outcome == WIRE_APPLIED;
 }

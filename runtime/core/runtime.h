@@ -66,8 +66,10 @@ bool migration_run(const void *plan, size_t size, struct migration_report *repor
 /* After a migration that succeeded, once the new code is in: constructs the new members that need none of the game's.
  */
 void migration_settle(void);
-/* On the same thread, after the others go on and before the game's callbacks: constructs and destroys the other
- * members, and frees what the migration left. */
+/* Constructs the other new members, while the other threads are held. */
+void migration_construct(void);
+/* On the same thread, after the others go on and before the game's callbacks: destroys the removed members, and frees
+ * what the migration left. */
 void migration_clean_up(void);
 /* Whether the calling thread is inside malloc(), free() or their kin. Safe in a signal handler. A thread that is can't
  * be paused for a migration, nor recovered from a crash. */

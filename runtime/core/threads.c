@@ -17,7 +17,8 @@
 
 enum {
     SLICE_MS = 2,
-    PATIENCE_SLICES = 500
+    PATIENCE_SLICES = 500,
+    HOLD_MS = 1000
 };
 
 enum state {
@@ -39,6 +40,7 @@ struct slot {
 static struct slot slots[WIRE_THREAD_LIMIT];
 static _Atomic uint32_t slot_count;
 static _Atomic uint32_t pause_number;
+static _Atomic uint32_t release_number; /* it lags behind while the threads are held */
 
 void thread_describe(struct wire_thread *thread, ucontext_t *context) {
     *thread = (struct wire_thread){
@@ -69,6 +71,8 @@ static void on_pause_signal(int signal, siginfo_t *info, void *context) {
         wake_all(&slot->state);
         while (!busy && pause_number == number)
             wait_while(&pause_number, number, 1000);
+        if (!busy)
+            wait_while(&release_number, number, HOLD_MS);
     }
     errno = saved_errno;
 }
@@ -173,10 +177,21 @@ uint32_t threads_pause(struct wire_thread *threads, int32_t *stuck) {
     return paused;
 }
 
-void threads_resume(void) {
+void threads_hold(void) {
     for (uint32_t i = 0; i < slot_count; i++)
         slots[i].state = STATE_IGNORED;
     pause_number++;
     if (slot_count)
         wake_all(&pause_number);
+}
+
+void threads_release(void) {
+    release_number = pause_number;
+    if (slot_count)
+        wake_all(&release_number);
+}
+
+void threads_resume(void) {
+    release_number = pause_number + 1;
+    threads_hold();
 }

@@ -131,14 +131,16 @@ void migration_settle(void) {
     run_helpers(latest, CALL_DURING_PAUSE);
 }
 
+void migration_construct(void) {
+    run_helpers(latest, CALL_AFTER_PAUSE);
+}
+
 void migration_clean_up(void) {
     struct run *run = latest;
     if (!run)
         return;
-    if (run->applied) {
-        run_helpers(run, CALL_AFTER_PAUSE);
+    if (run->applied)
         run_helpers(run, CALL_LAST);
-    }
     for_each_region(run, free_unused);
     regions_deinit(&run->declared);
     regions_deinit(&run->variables);
