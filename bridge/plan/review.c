@@ -175,6 +175,12 @@ static void review_unit(struct review *review) {
                        (struct location){.file = review->unit->unit->file},
                        "%s was built with -g1 or -gline-tables-only, which leave out its statics and types.",
                        path_name(review->unit->unit->file));
+    if (review->unit->before && version_lacks_split_file(review->unit->before))
+        diagnostic_add(review->diagnostics, DIAGNOSTIC_DEBUG_INFO_MISSING,
+                       (struct location){.file = review->unit->unit->file},
+                       "%s was built with -gsplit-dwarf, and its .dwo file is gone, out of date, or unreadable because "
+                       "gcc also had -fdebug-types-section. Build without one of those flags.",
+                       path_name(review->unit->unit->file));
     check_optimizer(review, review->unit->before);
     check_optimizer(review, review->unit->after);
     note_removals(review);

@@ -77,6 +77,8 @@ const char *die_string(Dwarf_Die *die, unsigned name) {
 struct location location_of_die(struct sources *sources, Dwarf_Die *die) {
     if (dwarf_tag(die) == DW_TAG_compile_unit)
         return (struct location){.file = sources_resolve(sources, die, dwarf_diename(die))};
+    if (dwarf_tag(die) == DW_TAG_skeleton_unit) /* its name is in a .dwo file that could not be read */
+        return (struct location){.file = sources_numbered(sources, die, 0)};
     /* dwarf_decl_file() takes file 0 for "none", but from DWARF 5 on it is the unit's own. */
     struct location location = {0};
     Dwarf_Attribute attribute;

@@ -332,6 +332,15 @@ static void read_symbols_without_dies(struct reader *reader) {
     }
 }
 
+/* With -fdebug-types-section, gcc gives that file a section for each type, of which libdw reads only the first. */
+bool version_lacks_split_file(struct version *version) {
+    if (!version->die.addr)
+        return false;
+    const char *producer = die_string(&version->die, DW_AT_producer);
+    return dwarf_tag(&version->die) == DW_TAG_skeleton_unit ||
+           (producer && strstr(producer, " -gsplit-dwarf") && strstr(producer, " -fdebug-types-section"));
+}
+
 /* gcc records its flags. clang then describes nothing but inlined functions, and those without a line. */
 bool version_has_only_lines(struct version *version) {
     const char *producer = version->die.addr ? die_string(&version->die, DW_AT_producer) : NULL;

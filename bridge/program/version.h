@@ -9,6 +9,8 @@ void version_destroy(void *version);
 void version_read(struct version *version);
 /* Whether it was built with -g1 or -gline-tables-only, which describe neither statics nor types. */
 bool version_has_only_lines(struct version *version);
+/* Whether it was built with -gsplit-dwarf, and its .dwo file is gone or can't be read whole. */
+bool version_lacks_split_file(struct version *version);
 /* The definition with that key, or null. */
 struct definition *version_find(const struct version *version, const char *key, bool external);
 

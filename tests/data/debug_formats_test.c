@@ -99,3 +99,23 @@ GAME_TEST(a_call_in_the_way_is_found_without_unwind_tables, GCC | CLANG) {
     expect_save(rig, "refused");
     expect_frame(rig, "2");
 }
+
+static void expect_split_file_unreadable(struct rig *rig, const char *flags) {
+    rig->flags = flags;
+    rig_write(
+        rig, "game.c",
+        "#include <stdio.h>\nstruct { int count; } state;\nvoid frame(void) { printf(\"old %d\", ++state.count); }\n");
+    rig_start(rig);
+    rig_edit(rig, "game.c", "old", "new");
+    expect_save(rig, "refused");
+    expect_diagnostic(rig, .code = "debug-info-missing", .message = "-fdebug-types-section");
+    expect_frame(rig, "old 1");
+}
+
+GAME_TEST(type_units_in_split_files_are_refused, GCC) {
+    expect_split_file_unreadable(rig, "-gsplit-dwarf -fdebug-types-section");
+}
+
+GAME_TEST(and_so_they_are_in_dwarf_4, GCC) {
+    expect_split_file_unreadable(rig, "-gdwarf-4 -gsplit-dwarf -fdebug-types-section");
+}
