@@ -84,8 +84,22 @@ static void drop_if_overridden(struct plan *plan, struct match *match) {
     }
 }
 
+/* Only the units that had an inline function before can tell what its statics were called then. */
+static void share_former_static(struct plan *plan, struct match *match) {
+    const struct list *same = map_get(&plan->externals, match->fresh->symbol->name);
+    for (size_t i = 0; !match->live && match->fresh->kind != DEFINITION_FUNCTION && i < same->count; i++) {
+        const struct match *other = same->items[i];
+        if (other->live && other->unit->unit->module == match->unit->unit->module &&
+            !string_equal(other->live->current->key, other->fresh->key)) {
+            match->live = other->live;
+            match->moves = other->moves;
+        }
+    }
+}
+
 void plan_close(struct plan *plan) {
     for_each_external(plan, index_external);
+    for_each_external(plan, share_former_static);
     for_each_external(plan, drop_if_overridden);
 }
 

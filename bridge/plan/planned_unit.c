@@ -1,6 +1,7 @@
 #include "plan/planned_unit.h"
 
 #include "base/memory.h"
+#include "plan/former_statics.h"
 #include "plan/globals.h"
 #include "plan/lambdas.h"
 #include "plan/numbered.h"
@@ -39,6 +40,7 @@ static bool outgrows_its_place(const struct match *match) {
 
 static void find_live(struct program *program, struct match *match) {
     struct identity *live = program_identity(program, match->unit->unit, match->fresh);
+    live = former_statics_choose(program, match->unit, match->fresh, live);
     if (live && live->current->kind != match->fresh->kind)
         return;
     if (match->fresh->kind != DEFINITION_FUNCTION) {

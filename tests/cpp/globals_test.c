@@ -212,3 +212,31 @@ GAME_TEST(an_edited_dynamic_initializer_warns_and_changes_nothing, GCC | CLANG) 
 GAME_TEST(so_does_one_that_the_optimizer_has_worked_out, CLANG) {
     edit_initializers(rig, "-O2");
 }
+
+GAME_TEST(local_statics_outlive_a_change_of_their_function_s_parameters, GCC | CLANG) {
+    rig_write(rig, "ui.h",
+              "#include <string>\nstruct Ui { int draw() { static std::string log; return (log += 'x').size(); } };\n");
+    rig_write(rig, "other.cpp", "#include \"ui.h\"\nint other() { return 0; }\n");
+    start_with(rig, "#include \"ui.h\"\nint other();\n"
+                    "int step() { static int count; return ++count; }\n"
+                    "void frame() { other(); printf(\"%d %d\", Ui().draw(), step()); }\n");
+    expect_frame(rig, "1 1");
+    rig_edit(rig, "ui.h", "draw()", "draw(int scale = 1) const");
+    rig_edit(rig, "other.cpp", "return 0", "return Ui().draw()");
+    reload_with(rig, "int step() {", "\nint step(int by = 1) {");
+    expect_frame(rig, "3 2");
+    reload_with(rig, "int step(int by = 1) {",
+                "int step() { static int count; return count += 100; }\nint step(int by) {");
+    expect_frame(rig, "5 100");
+    reload_with(rig, "step());", "step(1));");
+    expect_frame(rig, "7 3");
+}
+
+GAME_TEST(the_statics_of_overloads_stay_apart, GCC | CLANG) {
+    start_with(rig, "inline int next(int) { static int count; return ++count; }\n"
+                    "inline int next(float) { static int count; return ++count; }\n"
+                    "void frame() { printf(\"%d\", next(0)); }\n");
+    expect_frame(rig, "1");
+    reload_with(rig, "next(0)", "next(0.f)");
+    expect_frame(rig, "1");
+}
