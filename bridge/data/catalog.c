@@ -75,6 +75,11 @@ static bool is_library_namespace(const char *name) {
     return string_equal(name, "std") || string_starts_with(name, "__");
 }
 
+/* A coroutine's frame stays with the body that made it, so it never takes over from another. */
+static bool is_coroutine_frame(const char *name) {
+    return name && (string_ends_with(name, ".Frame") || string_ends_with(name, ".coro_frame_ty"));
+}
+
 static void index_scope(struct catalog *catalog, Dwarf_Die *parent, const struct scope_name *scope);
 
 /* In a type unit, gcc declares a type within its scopes, and then defines it outside them. */
@@ -90,15 +95,25 @@ static void take_declared_name(const struct catalog *catalog, Dwarf_Die *die, st
     }
 }
 
+static void note_atomic(struct catalog *catalog, Dwarf_Die *die) {
+    const char *producer = die_string(&catalog->unit, DW_AT_producer);
+    if (producer && !string_starts_with(producer, "GNU "))
+        list_push(&catalog->owner->atomics, memory_copy(die, sizeof *die));
+}
+
 static void index_die(struct catalog *catalog, Dwarf_Die *die, const struct scope_name *scope) {
     int tag = dwarf_tag(die);
     bool names_its_type = tag == DW_TAG_typedef || tag == DW_TAG_variable || tag == DW_TAG_member;
     bool is_function = tag == DW_TAG_subprogram && !dwarf_hasattr(die, DW_AT_declaration);
     Dwarf_Die type = *die;
+    if (tag == DW_TAG_atomic_type)
+        note_atomic(catalog, die);
     if (names_its_type ? !find_unnamed(catalog->owner->sources, die, &type)
                        : !is_keyed(tag) && !is_function && tag != DW_TAG_namespace && tag != DW_TAG_lexical_block)
         return;
     struct scope_name inner = {dwarf_diename(die), scope, scope->depth + 1, scope->in_library};
+    if (is_coroutine_frame(inner.name))
+        return;
     if (is_keyed(tag))
         take_declared_name(catalog, die, &inner);
     if (names_its_type || is_keyed(tag)) {
@@ -173,6 +188,7 @@ static void catalog_destroy(void *item) {
 void catalogs_deinit(struct catalogs *catalogs) {
     map_deinit(&catalogs->by_die, NULL);
     map_deinit(&catalogs->type_units, NULL);
+    list_deinit(&catalogs->atomics, free);
     map_deinit(&catalogs->by_unit, catalog_destroy);
     types_deinit(&catalogs->types);
 }

@@ -33,6 +33,7 @@ struct catalogs {
     struct sources *sources;
     struct types types;
     struct map by_unit, by_die;
+    struct list atomics;   /* of Dwarf_Die: clang's _Atomic types, which only DWARF 5 shows */
     struct map type_units; /* private */
 };
 

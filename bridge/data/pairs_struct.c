@@ -242,6 +242,8 @@ void pairs_describe_union(struct pairs *pairs, struct pair *pair) {
     pair->row.kind = WIRE_TYPE_UNION;
     if (pair->old->size >= 8)
         pair->row.flags |= WIRE_LINKS | WIRE_WORDS;
+    if (changes_is_library(pairs->changes, pair->old) && !type_member(pair->old, "__data")) /* std::aligned_storage */
+        pair->row.flags |= WIRE_NO_STORAGE;
     for (size_t i = 0; i < pair->old->member_count && !pair->culprit; i++) {
         const struct member *old = &pair->old->members[i], *new = type_member(pair->new, old->name);
         struct pair *part = new && old->name ? pairs_get(pairs, old->type, new->type) : NULL;

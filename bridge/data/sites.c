@@ -56,6 +56,15 @@ static bool allocates_for_others(Dwarf_Die *function) {
     return is_raw_pointer(function, 1);
 }
 
+static bool holds_its_argument(const struct type *type) {
+    static const char *const holders[] = {"vector<", "array<", "optional<",      "list<",
+                                          "deque<",  "queue<", "priority_queue<"};
+    for (size_t i = 0; type->argument && i < sizeof holders / sizeof *holders; i++)
+        if (type_is_named(type, holders[i]))
+            return true;
+    return false;
+}
+
 static void note_use(struct survey *survey, struct type *type) {
     struct changes *changes = survey->pairs->changes;
     uint32_t use = type->kind == TYPE_POINTER ? WIRE_POINTED_AT_BY_LOCAL : WIRE_HELD_BY_LOCAL;
@@ -63,6 +72,8 @@ static void note_use(struct survey *survey, struct type *type) {
         type = type->target;
     while (type->kind == TYPE_ARRAY)
         type = type->target;
+    while (use == WIRE_HELD_BY_LOCAL && holds_its_argument(type))
+        type = type->argument;
     uint64_t id = changes_identify(changes, type);
     for (size_t i = 0; i < changes->changed.count; i++) {
         const struct change *change = changes->changed.items[i];
@@ -93,13 +104,19 @@ static void mention_locals(struct survey *survey, Dwarf_Die *scope, unsigned dep
     }
 }
 
+/* What these return is no sign of an object that lies anywhere but on a stack. */
+static bool only_passes_on(Dwarf_Die *function) {
+    const char *name = dwarf_diename(function);
+    return name && (string_starts_with(name, "forward<") || string_starts_with(name, "move<"));
+}
+
 static void survey_function(struct survey *survey, Dwarf_Die *function) {
     struct wire_site *site = &survey->site;
     if (!dwarf_hasattr(function, DW_AT_low_pc) && !dwarf_hasattr(function, DW_AT_ranges))
         return;
     site->kind = allocates_for_others(function) ? WIRE_SITE_GENERIC : WIRE_SITE_PLAIN;
     site->first_mentioned = list_end(survey->sites);
-    if (survey->closely && site->kind == WIRE_SITE_PLAIN) {
+    if (survey->closely && site->kind == WIRE_SITE_PLAIN && !only_passes_on(function)) {
         mention(survey, function);
         mention_locals(survey, function, 0);
     }

@@ -78,7 +78,7 @@ static void pass_pointer(struct run *run, uint64_t slot, const struct wire_type 
 }
 
 static void doubt_region(struct run *run, struct region *region) {
-    static const struct visitor visitor = {.pointer = pass_pointer, .words = doubt_bytes};
+    static const struct visitor visitor = {.pointer = pass_pointer, .words = doubt_bytes, .only_storage = true};
     if (region->flags & (REGION_OWN | REGION_HOST) || is_removed(run, region))
         return;
     run->current = region;

@@ -111,6 +111,7 @@ struct visitor {
     void (*pointer)(struct run *run, uint64_t slot, const struct wire_type *target, unsigned hints);
     void (*words)(struct run *run, uint64_t start, uint64_t size);                    /* may be null */
     void (*container)(struct run *run, const struct wire_type *type, uint64_t start); /* may be null */
+    bool only_storage; /* `words` skips what has WIRE_NO_STORAGE */
 };
 void walk(struct run *run, const struct visitor *visitor, const struct wire_type *type, uint64_t start, uint64_t size,
           unsigned hints);

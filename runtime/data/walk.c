@@ -11,7 +11,7 @@ static inline void walk_one(struct run *run, const struct visitor *visitor, cons
     } else if (type->flags & WIRE_MEMBER_POINTER) {
         check_member_pointer(run, type, start);
     } else if (type->flags & WIRE_WORDS) {
-        if (visitor->words)
+        if (visitor->words && !(visitor->only_storage && type->flags & WIRE_NO_STORAGE))
             visitor->words(run, start, type->old_size);
     } else if (type->kind == WIRE_TYPE_ARRAY) {
         walk(run, visitor, &run->types[type->target], start, type->old_size, hints);

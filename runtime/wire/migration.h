@@ -76,6 +76,7 @@ enum wire_type_flag {
     WIRE_NEEDS_VPTRS = 1 << 22,         /* and whose complete objects get new ones */
     WIRE_HAD_DESTRUCTOR = 1 << 23,      /* so new[] has put the number of elements before an array of it */
     WIRE_HAS_DESTRUCTOR = 1 << 24,
+    WIRE_NO_STORAGE = 1 << 25, /* a union of the C++ library's, such as a string's, that the game can't cast into */
 };
 
 /* How the nodes of a C++ container are linked. Their links only have the type of a base that all such nodes share. */

@@ -146,16 +146,18 @@ GAME_TEST(an_edit_applies_to_a_constant_table_of_the_library_s_types, GCC | CLAN
     expect_frame(rig, "vampire 20");
 }
 
+#define TASK                                                                                                           \
+    "#include <coroutine>\n"                                                                                           \
+    "struct Task { struct promise_type {\n"                                                                            \
+    "    Task get_return_object() { return {std::coroutine_handle<promise_type>::from_promise(*this)}; }\n"            \
+    "    std::suspend_always initial_suspend() { return {}; }\n"                                                       \
+    "    std::suspend_always final_suspend() noexcept { return {}; }\n"                                                \
+    "    void return_void() {} void unhandled_exception() {} };\n"                                                     \
+    "    std::coroutine_handle<> handle; };\n"
+
 GAME_TEST(an_unfinished_coroutine_holds_back_a_change_of_layout, GCC) {
     rig->flags = "-fcoroutines";
-    start_with(rig,
-               "#include <coroutine>\n"
-               "struct Task { struct promise_type {\n"
-               "    Task get_return_object() { return {std::coroutine_handle<promise_type>::from_promise(*this)}; }\n"
-               "    std::suspend_always initial_suspend() { return {}; }\n"
-               "    std::suspend_always final_suspend() noexcept { return {}; }\n"
-               "    void return_void() {} void unhandled_exception() {} };\n"
-               "    std::coroutine_handle<> handle; };\n"
+    start_with(rig, TASK
                "struct Hero { /* more */ int health = 5; } *hero = new Hero;\n"
                "Task heal(Hero *patient) { patient->health++; co_await std::suspend_always(); patient->health++; }\n"
                "Task task = heal(hero);\n"
@@ -170,4 +172,50 @@ GAME_TEST(an_unfinished_coroutine_holds_back_a_change_of_layout, GCC) {
     expect_frame(rig, "7");
     reload_with(rig, "armor = 9", "armor = 8");
     expect_frame(rig, "7");
+}
+
+GAME_TEST(a_coroutine_gains_locals_while_an_old_one_goes_on, GCC | CLANG) {
+    rig_library(rig, "libgame.a", "game.cpp", "-std=c++20");
+    start_with(rig,
+               TASK "Task count() { for (int i = 0;; i++) { printf(\"%d \", i); co_await std::suspend_always(); } }\n"
+                    "Task first = count();\n"
+                    "void frame() { first.handle(); Task other = count(); other.handle(); other.handle.destroy(); "
+                    "printf(\".\"); }\n");
+    expect_frame(rig, "0 0 .");
+    reload_with(rig, "for (int i = 0;; i++)", "long from[9] = {50}; for (int i = from[0];; i += from[1])");
+    expect_frame(rig, "1 50 .");
+}
+
+GAME_TEST(types_that_only_pass_through_a_frame_change_freely, GCC | CLANG) {
+    start_with(rig, "#include <functional>\n#include <vector>\n"
+                    "struct Event { int amount; };\nstruct Hit { int depth; };\n"
+                    "char tiles[64] = {1, 0, 2};\n"
+                    "std::function<int(const Event &)> handler = [](const Event &event) { return event.amount; };\n"
+                    "void frame() {\n"
+                    "    std::vector<Hit> hits(2);\n"
+                    "    for (Hit &hit : hits) printf(\"%d\", hit.depth + handler({tiles[2]}));\n"
+                    "}\n");
+    expect_frame(rig, "22");
+    reload_with(rig, "int amount;", "int amount, kind;");
+    reload_with(rig, "int depth;", "long side; int depth = 1;");
+    expect_frame(rig, "33");
+}
+
+GAME_TEST(the_unions_of_the_library_are_no_arenas_but_its_aligned_storage_is, GCC | CLANG) {
+    start_with(rig, "#include <functional>\n#include <type_traits>\n"
+                    "struct Spot { int x; Spot &self() { return *this; } };\n"
+                    "struct Cell { int age[8]; };\n"
+                    "std::aligned_storage_t<64> pool;\n"
+                    "std::function<int()> next = [step = 1] { return step; };\n"
+                    "void frame() {\n"
+                    "    static int frames;\n"
+                    "    Cell *cell = (Cell *)&pool;\n"
+                    "    printf(\"%d\", Spot{next()}.self().x + (cell->age[1] += frames++));\n"
+                    "}\n");
+    expect_frame(rig, "1");
+    reload_with(rig, "int x;", "int x, y;");
+    expect_frame(rig, "2");
+    rig_edit(rig, "game.cpp", "int age[8];", "int size, age[8];");
+    expect_save(rig, "refused");
+    expect_diagnostic(rig, .code = "layout-untyped", .message = "pool");
 }
