@@ -137,6 +137,27 @@ static void describe_number(struct pairs *pairs, struct pair *pair) {
 
 /* ---- The rest ---- */
 
+static bool is_padded_if_atomic(const struct type *type) {
+    return type->size < 16 && type->size & (type->size - 1);
+}
+
+/* clang pads a small atomic struct to a power of two. No debug info tells that size, and a generation's doesn't even
+ * tell which uses of the struct are atomic. So neither it nor an array of it can be laid out anew. */
+static void weigh_atomic(struct pairs *pairs, struct pair *pair) {
+    const struct pair *value = pair->row.kind == WIRE_TYPE_ARRAY ? pair->target : pair;
+    if ((value == pair && !pair_is_changed(pair)) ||
+        !(is_padded_if_atomic(value->old) || is_padded_if_atomic(value->new)))
+        return;
+    struct catalogs *catalogs = &pairs->changes->layouts->catalogs;
+    for (size_t i = 0; i < catalogs->atomics.count; i++) {
+        if (changes_identify(pairs->changes, types_read(&catalogs->types, catalogs->atomics.items[i])) !=
+            value->row.old_id)
+            continue;
+        pair->row.flags = (pair->row.flags | WIRE_LINKS | WIRE_IMMOVABLE) & ~(uint32_t)WIRE_SIMPLE;
+        pair->obstacle = "a struct that is used as _Atomic, which clang pads unless its size is a power of two";
+    }
+}
+
 static void describe_array(struct pairs *pairs, struct pair *pair) {
     struct wire_type *row = &pair->row;
     struct pair *element = pair->target = pairs_get(pairs, pair->old->target, pair->new->target);
@@ -188,6 +209,19 @@ static void describe(struct pairs *pairs, struct pair *pair) {
         pair->row.flags |= pair->old->size != pair->new->size ? WIRE_CHANGED | WIRE_IMMOVABLE : WIRE_WORDS | WIRE_LINKS;
 }
 
+/* A value that has no conversion leaves zeros behind, and they make an object of only a few classes. */
+static void weigh_zeros(struct pair *pair) {
+    static const char *const empty_as_zeros[] = {"unique_ptr<", "shared_ptr<", "weak_ptr<",
+                                                 "vector<",     "function<",   "optional<"};
+    if (!(pair->row.flags & WIRE_ONLY_IF_ZERO) || !pair->new->managed || pair->old->managed)
+        return;
+    for (size_t i = 0; i < sizeof empty_as_zeros / sizeof *empty_as_zeros; i++)
+        if (type_is_named(pair->new, empty_as_zeros[i]))
+            return;
+    pair->row.flags |= WIRE_IMMOVABLE;
+    pair->obstacle = "a value that would need a constructor. Under a new name it would be constructed";
+}
+
 static struct pair *get_exactly(struct pairs *pairs, struct type *old, struct type *new) {
     struct pair *pair = map_get_number(&pairs->by_old, (uintptr_t)old);
     while (pair && pair->new != new)
@@ -200,6 +234,8 @@ static struct pair *get_exactly(struct pairs *pairs, struct type *old, struct ty
     else
         pair->row.flags |= WIRE_CHANGED | WIRE_IMMOVABLE;
     pairs->depth--;
+    weigh_atomic(pairs, pair);
+    weigh_zeros(pair);
     pair->sibling = map_get_number(&pairs->by_old, (uintptr_t)old);
     map_put_number(&pairs->by_old, (uintptr_t)old, pair);
     return add_pair(pairs, pair);

@@ -1,6 +1,8 @@
 /* What each kind of edit does to the values. */
 #include "game.h"
 
+#include <string.h>
+
 static void expect_summary(struct rig *rig, const char *summary) {
     assert_string_equal(pick_text(rig->event, "message"), summary);
 }
@@ -211,4 +213,32 @@ GAME_TEST(the_debugger_shows_the_new_layout, GCC | CLANG | DAP) {
     expect_stop(rig, "game.c", "printf(");
     expect_watch(rig, "boss.armor + boss.hp", "12");
     expect_watch(rig, "grunt->armor + grunt->hp", "8");
+}
+
+/* clang pads them to a power of two, and gcc doesn't. */
+GAME_TEST(atomic_structs_of_odd_sizes_never_get_a_wrong_stride, GCC | CLANG) {
+    rig_write(rig, "game.c",
+              "#include <stdio.h>\n#include <stdlib.h>\n"
+              "typedef struct { char r, g, b; } color;\n"
+              "static struct { /* image */ _Atomic color fixed[4]; } image;\n"
+              "static struct { /* brush */ _Atomic color *heap; } brush;\n"
+              "static color *at(_Atomic color *row, int i) { return (color *)&row[i]; }\n"
+              "void frame(void) {\n"
+              "    if (!brush.heap) brush.heap = calloc(3, sizeof *brush.heap);\n"
+              "    printf(\"%d %d\", ++at(image.fixed, 3)->b, at(brush.heap, 2)->g += 10);\n"
+              "}\n");
+    rig_start(rig);
+    expect_frame(rig, "1 10");
+    const char *edits[][2] = {
+        {"/* brush */", "long size;"}, {"/* image */", "long width;"}, {"char r,", "char z, a, r,"}};
+    for (int i = 0; i < 3; i++) {
+        bool is_refused = i && strstr(rig->cc, "clang");
+        rig_edit(rig, "game.c", edits[i][0], edits[i][1]);
+        expect_save(rig, is_refused ? "refused" : "reloaded");
+        if (is_refused) {
+            expect_diagnostic(rig, .message = "_Atomic");
+            rig_edit(rig, "game.c", edits[i][1], edits[i][0]);
+        }
+        expect_frame(rig, rig_format(rig, "%d %d", i + 2, 10 * (i + 2)));
+    }
 }
