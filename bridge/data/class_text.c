@@ -150,9 +150,17 @@ static void skip_constructor(struct lexer *lexer) {
     }
 }
 
+/* From just after a parenthesis: whether it is that of `(*name)` or `(Class::*name)`. */
+static bool opens_pointer(struct lexer lexer) {
+    struct token last = {0}, token = next_token(&lexer);
+    for (; token.kind == TOKEN_WORD || is_any(token, ":<>"); token = next_token(&lexer))
+        last = token;
+    return is_any(token, "*") && (!last.start || is_any(last, ":"));
+}
+
 bool class_text_read_member(const char *body, const char *name, struct initializer *initializer) {
     struct lexer lexer = {.at = body, .mid_line = true};
-    int unnamed = 0; /* how deep in anonymous structs, whose members count as the class's */
+    int unnamed = 0; /* how deep in anonymous structs and unions, whose members count as the class's */
     for (struct token last = {0}, token; (token = next_token(&lexer)).kind != TOKEN_END; last = token) {
         struct token next = peek(lexer);
         if (token_is(token, name) && (is_any(next, "={;,[:)") || token_is(next, "__attribute__")) &&
@@ -160,7 +168,7 @@ bool class_text_read_member(const char *body, const char *name, struct initializ
             read_initializer(lexer, initializer);
             return true;
         }
-        if (is_any(token, "{") && token_is(last, "struct")) {
+        if (is_any(token, "{") && (token_is(last, "struct") || token_is(last, "union"))) {
             unnamed++;
         } else if (is_any(token, "}") && unnamed-- == 0) {
             return false;
@@ -170,7 +178,7 @@ bool class_text_read_member(const char *body, const char *name, struct initializ
             struct initializer other = {0};
             read_value(&lexer, &other);
             buffer_deinit(&other.text);
-        } else if (nesting(token) > 0 && !(is_any(token, "(") && is_any(next, "*"))) {
+        } else if (nesting(token) > 0 && !(is_any(token, "(") && opens_pointer(lexer))) {
             skip_group(&lexer);
         }
     }

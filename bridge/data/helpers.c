@@ -11,7 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char constructs[] = "graft_construct_", sets[] = "graft_set_", destroys[] = "graft_destroy_";
+static const char constructs[] = "graft_construct_", sets[] = "graft_set_", clears[] = "graft_clear_",
+                  destroys[] = "graft_destroy_";
 
 struct insertion {
     const char *at;
@@ -51,8 +52,12 @@ uint64_t helper_key_of_removed(struct changes *changes, struct type *type) {
     return memory_hash(changes_identify(changes, element_of(type)), &type->size, sizeof type->size);
 }
 
+bool helper_only_clears(const struct definition *helper) {
+    return string_starts_with(helper->name, clears);
+}
+
 bool helper_is_literal(const struct definition *helper) {
-    return string_starts_with(helper->name, sets);
+    return string_starts_with(helper->name, sets) || helper_only_clears(helper);
 }
 
 uint64_t helper_key_of_definition(struct changes *changes, struct definition *function) {
@@ -60,7 +65,7 @@ uint64_t helper_key_of_definition(struct changes *changes, struct definition *fu
         return 0;
     if (string_starts_with(function->name, destroys))
         return strtoull(function->name + strlen(destroys), NULL, 16);
-    const char *prefix = helper_is_literal(function) ? sets : constructs;
+    const char *prefix = helper_only_clears(function) ? clears : helper_is_literal(function) ? sets : constructs;
     if (!string_starts_with(function->name, prefix))
         return 0;
     const struct type *signature = types_read(&changes->fresh.types, &function->die);
@@ -132,13 +137,25 @@ static void add_constructor(struct writer *writer, const struct change *change, 
     } else if (initializer.text.size || element->kind == TYPE_STRUCT || needs_constructor(element)) {
         const struct entry *entry = catalogs_entry(&writer->changes->fresh, element);
         bool is_literal = !initializer.has_names && (element->kind != TYPE_STRUCT || (entry && entry->in_library));
+        const char *prefix = !is_literal ? constructs : initializer.text.size ? sets : clears;
         char *statement = write_construction(member, &initializer);
         insert(writer, body,
-               string_format(" __attribute__((used)) void %s%s() { %s } ", is_literal ? sets : constructs, member->name,
-                             statement));
+               string_format(" __attribute__((used)) void %s%s() { %s } ", prefix, member->name, statement));
         free(statement);
     }
     buffer_deinit(&initializer.text);
+}
+
+/* At most one member of an anonymous union has an initializer. */
+static void add_union_constructor(struct writer *writer, const struct change *change, const struct part *whole) {
+    const char *body = class_text_find(writer->changes->fresh.sources, writer->text, whole->owner);
+    for (size_t i = 0; body && i < whole->member.type->member_count; i++) {
+        struct part part = {.member = whole->member.type->members[i], .owner = whole->owner};
+        struct initializer initializer = {0};
+        if (part.member.name && class_text_read_member(body, part.member.name, &initializer) && initializer.text.size)
+            add_constructor(writer, change, &part);
+        buffer_deinit(&initializer.text);
+    }
 }
 
 static void add_destructor(struct writer *writer, const struct member *member) {
@@ -172,6 +189,8 @@ static void add_helpers(struct writer *writer, const struct change *change) {
         if (matching.predecessor[i] == MATCH_NONE && member->name && !member->is_base && !part_is_vptr(member) &&
             !(member->type->kind == TYPE_ARRAY && member->type->incomplete))
             add_constructor(writer, change, &matching.new[i]);
+        else if (matching.predecessor[i] == MATCH_NONE && !member->name && member->type->kind == TYPE_UNION)
+            add_union_constructor(writer, change, &matching.new[i]);
     }
     for (size_t i = 0; i < matching.old_count; i++) {
         const struct member *member = &matching.old[i].member;

@@ -17,5 +17,7 @@ uint64_t helper_key_of_removed(struct changes *changes, struct type *type);
 uint64_t helper_key_of_definition(struct changes *changes, struct definition *function);
 /* Whether it runs none of the game's code. */
 bool helper_is_literal(const struct definition *helper);
+/* Whether its member is of a library's class, and has no initializer. */
+bool helper_only_clears(const struct definition *helper);
 bool needs_constructor(const struct type *type);
 bool needs_destructor(const struct type *type);

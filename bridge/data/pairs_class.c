@@ -12,6 +12,16 @@ static bool choose_helper(const struct pairs *pairs, struct wire_field *field, u
     return helper != NULL;
 }
 
+/* An anonymous union is constructed as its member that has an initializer. */
+static bool choose_constructor(const struct pairs *pairs, struct wire_field *field, const struct part *part) {
+    const struct type *type = part->member.type;
+    uint64_t owner = changes_identify(pairs->changes, part->owner);
+    for (size_t i = 0; !part->member.name && i < type->member_count; i++)
+        if (choose_helper(pairs, field, helper_key(owner, type->members[i].name)))
+            return true;
+    return choose_helper(pairs, field, helper_key(owner, part->member.name));
+}
+
 void pairs_weigh_member(struct pairs *pairs, struct pair *pair, const struct part *part, struct wire_field *field) {
     const struct member *member = &part->member;
     bool is_possible = true, is_vptr = part_is_vptr(member);
@@ -27,9 +37,7 @@ void pairs_weigh_member(struct pairs *pairs, struct pair *pair, const struct par
     if (is_vptr || member->is_base)
         is_possible = field->state == WIRE_FIELD_REMOVED && !is_vptr && !needs_destructor(member->type);
     else if (field->state == WIRE_FIELD_ADDED)
-        is_possible =
-            choose_helper(pairs, field, helper_key(changes_identify(pairs->changes, part->owner), member->name)) ||
-            !needs_constructor(member->type);
+        is_possible = choose_constructor(pairs, field, part) || !needs_constructor(member->type);
     else if (needs_destructor(member->type))
         is_possible = choose_helper(pairs, field, helper_key_of_removed(pairs->changes, member->type));
     pair->row.flags |= is_possible ? 0 : WIRE_IMMOVABLE;

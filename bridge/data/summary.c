@@ -2,11 +2,13 @@
 #include "data/wording.h"
 
 #include "base/memory.h"
+#include "data/helpers.h"
 #include "data/matching.h"
 
 #include <dwarf.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     NAMES_SHOWN = 4,
@@ -209,12 +211,43 @@ static void write_edits(struct buffer *text, const struct edit *edits, size_t co
     }
 }
 
-static void write_objects(struct buffer *text, const struct pairs *pairs, const struct pair *pair,
-                          const uint64_t *counts, size_t count_count) {
+static uint64_t count_objects(const struct pairs *pairs, const struct pair *pair, const uint64_t *counts,
+                              size_t count_count) {
     uint64_t count = 0;
     for (size_t i = 0; i < count_count; i++)
         if (((const struct pair *)pairs->all.items[i])->row.old_id == pair->row.old_id)
             count += counts[i];
+    return count;
+}
+
+static bool has_written_constructor(const struct type *type) {
+    Dwarf_Die method = type->die;
+    size_t length = type->constructed ? strcspn(type->name, "<") : 0;
+    for (int end = !length || dwarf_child(&method, &method); !end; end = dwarf_siblingof(&method, &method)) {
+        const char *name = dwarf_diename(&method);
+        if (name && strcspn(name, "<") == length && strncmp(name, type->name, length) == 0 &&
+            !dwarf_hasattr(&method, DW_AT_artificial) && !dwarf_hasattr(&method, DW_AT_defaulted))
+            return true;
+    }
+    return false;
+}
+
+/* A number or a pointer that is left to a constructor. An empty string or container is no surprise. */
+static void note_if_unset(const struct roots *roots, const struct pair *pair, struct edit *edit,
+                          struct list *diagnostics) {
+    const struct member *member = type_member(pair->new, edit->name);
+    if (!member || pair->row.flags & WIRE_DEFAULTS || map_get_number(&roots->pairs->callbacks, pair->row.new_id) ||
+        !has_written_constructor(pair->new))
+        return;
+    const struct definition *helper = map_get_number(&roots->pairs->helpers, helper_key(pair->row.new_id, edit->name));
+    bool is_smart = type_is_named(member->type, "unique_ptr<") || type_is_named(member->type, "shared_ptr<");
+    if (helper ? is_smart && helper_only_clears(helper) : member->type->kind != TYPE_STRUCT && !part_is_vptr(member))
+        diagnostic_add(diagnostics, DIAGNOSTIC_MEMBER_UNSET, place_of(roots, &edit->die),
+                       "%s.%s is %s in the live objects, since their constructors don't run again.", pair->new->name,
+                       edit->name, is_smart || member->type->kind == TYPE_POINTER ? "null" : "zero");
+}
+
+static void write_objects(struct buffer *text, const struct pair *pair, uint64_t count) {
     if (!count) {
         buffer_format(text, "; no live objects");
         return;
@@ -241,13 +274,17 @@ static char *describe_change(const struct roots *roots, const struct pair *pair,
             diagnostic_add(diagnostics, DIAGNOSTIC_FIELD_RENAMED, place_of(roots, &edits[i].die),
                            "%s.%s is taken for a new name of %s, and keeps its values.", text.bytes, edits[i].name,
                            edits[i].old_name);
+    uint64_t objects = count_objects(roots->pairs, pair, counts, count_count);
+    for (size_t i = 0; objects && i < count; i++)
+        if (edits[i].verb == ADDED)
+            note_if_unset(roots, pair, &edits[i], diagnostics);
     if (pair->row.old_size != pair->row.new_size)
         buffer_format(&text, " %" PRIu64 " → %" PRIu64 " bytes", pair->row.old_size, pair->row.new_size);
     write_edits(&text, edits, count);
     if (!same_virtuals)
         buffer_format(&text, "%s virtual functions changed", count ? ";" : ":");
     if (pair_is_changed(pair))
-        write_objects(&text, roots->pairs, pair, counts, count_count);
+        write_objects(&text, pair, objects);
     buffer_deinit(&found);
     return buffer_release(&text);
 }

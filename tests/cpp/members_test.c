@@ -192,3 +192,76 @@ GAME_TEST(members_that_cannot_be_constructed_refuse, GCC | CLANG) {
     expect_diagnostic(rig, .code = "layout-of-class", .message = "Item.more");
     expect_frame(rig, "5");
 }
+
+GAME_TEST(other_threads_wait_for_new_members_and_globals, GCC | CLANG) {
+    rig->flags = "-pthread";
+    start_with(rig, "#include <atomic>\n#include <thread>\n#include <unistd.h>\n"
+                    "int slowly() { usleep(20000); return 1; }\n"
+                    "struct Mixer { int voices = 1; } *mixer = new Mixer;\n"
+                    "std::atomic<int> rounds, silent;\n"
+                    "void mix() { silent += !mixer->voices; }\n"
+                    "void work() { for (;; rounds++) mix(), usleep(100); }\n"
+                    "void frame() {\n"
+                    "    if (!rounds) std::thread(work).detach();\n"
+                    "    for (int before = rounds; rounds < before + 2;) std::this_thread::yield();\n"
+                    "    printf(\"%d\", silent.load());\n"
+                    "}\n");
+    expect_frame(rig, "0");
+    rig_edit(rig, "game.cpp", "int voices = 1;", "int voices = 1, gain = slowly();");
+    reload_with(rig, "void mix() { silent += !mixer->voices;",
+                "int volume = slowly();\nvoid mix() { silent += !mixer->gain || !volume;");
+    expect_frame(rig, "0");
+}
+
+GAME_TEST(a_new_member_s_initializer_may_wait_for_another_thread, GCC) {
+    rig->flags = "-pthread";
+    start_with(rig,
+               "#include <atomic>\n#include <thread>\n#include <unistd.h>\n"
+               "std::atomic<int> rounds;\n"
+               "void work() { for (;; rounds++) usleep(100); }\n"
+               "int await() { for (int before = rounds; rounds < before + 2;) usleep(100); return 7; }\n"
+               "struct Level { int size = 1; } *level = new Level;\n"
+               "void frame() { if (!rounds) std::thread(work).detach(), await(); printf(\"%d\", level->size); }\n");
+    expect_frame(rig, "1");
+    rig_edit(rig, "game.cpp", "int size = 1;", "int size = 1, loaded = await();");
+    reload_with(rig, "level->size", "level->loaded");
+    expect_frame(rig, "7");
+}
+
+GAME_TEST(a_new_member_may_point_to_a_method, GCC | CLANG) {
+    start_with(rig, "struct Boss { int flee() { return health; } /* more */ int health = 9; } *boss = new Boss;\n"
+                    "void frame() { printf(\"%d\", 0); }\n");
+    rig_edit(rig, "game.cpp", "/* more */", "int (Boss::*state)() = &Boss::flee;");
+    reload_with(rig, "\", 0)", "\", (boss->*boss->state)())");
+    expect_frame(rig, "9");
+}
+
+GAME_TEST(a_new_anonymous_union_gets_its_initializer, GCC | CLANG) {
+    start_with(rig, "struct Body { /* more */ int mass = 1; } *body = new Body;\n"
+                    "void frame() { printf(\"%d\", body->mass); }\n");
+    rig_edit(rig, "game.cpp", "/* more */", "union { float weight; int id = 7; };");
+    reload_with(rig, "body->mass", "body->id");
+    expect_frame(rig, "7");
+}
+
+GAME_TEST(a_member_that_is_zero_becomes_only_a_class_that_zeros_make, GCC | CLANG) {
+    start_with(rig, "#include <map>\n#include <memory>\n"
+                    "struct Ship { int *gun = nullptr; int keys = 0; } *ship = new Ship;\n"
+                    "void frame() { printf(\"%d\", !ship->gun); }\n");
+    reload_with(rig, "int *gun", "std::unique_ptr<int> gun");
+    rig_edit(rig, "game.cpp", "int keys = 0;", "std::map<int, int> keys;");
+    expect_save(rig, "refused");
+    expect_diagnostic(rig, .code = "layout-of-class", .message = "Ship.keys");
+    expect_frame(rig, "1");
+}
+
+GAME_TEST(a_member_that_only_a_constructor_sets_is_told_of, GCC | CLANG) {
+    start_with(rig, "#include <memory>\n"
+                    "struct Ship { Ship() : hull(3) {} int hull; } *ship = new Ship;\n"
+                    "void frame() { printf(\"%d\", ship->hull); }\n");
+    expect_frame(rig, "3");
+    reload_with(rig, "hull(3) {} int hull;", "hull(3), speed(2) {} int hull, speed;");
+    expect_diagnostic(rig, .code = "member-unset", .message = "Ship.speed is zero");
+    reload_with(rig, "speed(2) {}", "speed(2) { gun.reset(new int); } std::unique_ptr<int> gun;");
+    expect_diagnostic(rig, .code = "member-unset", .message = "Ship.gun is null");
+}
