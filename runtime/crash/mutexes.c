@@ -2,7 +2,8 @@
  *
  * Each thread lists the mutexes it holds, with what it takes to tell later whether a frame was on the stack when one
  * was locked. The stack pointer alone can't: a caller may have locked through a helper that has since returned. So the
- * list also has the innermost guard, and a copy of the top of the stack, in which to look for a return address. */
+ * list also has the innermost guard, and what the places of return addresses held: a copy of the top of the stack, and
+ * further up the words that frame pointers lead to. Code without frame pointers only makes those useless, not wrong. */
 #include "crash/internal.h"
 
 #include <pthread.h>
@@ -13,6 +14,7 @@
 enum {
     HELD_LIMIT = 8,
     COPIED_WORDS = 24, /* more than the frames of std::unique_lock without optimization */
+    FOLLOWED_FRAMES = 8,
     PAGE_BYTES = 4096
 };
 
@@ -21,15 +23,19 @@ struct held {
     uint64_t guard;
     const uint64_t *stack; /* where the return address of the locking call was */
     uint64_t words[COPIED_WORDS];
+    struct {
+        const uint64_t *slot; /* null after the last */
+        uint64_t word;
+    } further[FOLLOWED_FRAMES + 1];
 };
 
 static _Thread_local struct held held[HELD_LIMIT];
 static _Thread_local size_t held_count;
 
-/* The words may reach into the next page, and that may be past the end of the stack. */
-static bool can_copy(const uint64_t *stack) {
+/* The word may lie in the next page, and that may be past the end of the stack. */
+static bool can_reach(const uint64_t *stack, const uint64_t *word) {
     static _Thread_local uintptr_t checked_page;
-    uintptr_t last = (uintptr_t)&stack[COPIED_WORDS - 1];
+    uintptr_t last = (uintptr_t)word;
     if (last / PAGE_BYTES == (uintptr_t)stack / PAGE_BYTES || last / PAGE_BYTES == checked_page)
         return true;
     if (!libc_can_read(last, sizeof *stack))
@@ -38,14 +44,30 @@ static bool can_copy(const uint64_t *stack) {
     return true;
 }
 
-static int note_locked(void *mutex, int result, const uint64_t *frame) {
-    if (result != 0 || held_count == HELD_LIMIT || !can_copy(frame + 1))
+static void follow_frames(struct held *entry, const uint64_t *frame) {
+    size_t count = 0;
+    for (; count < FOLLOWED_FRAMES; count++) {
+        const uint64_t *outer = (const uint64_t *)frame[0];
+        if (outer <= frame || (uintptr_t)outer - (uintptr_t)entry->stack >= PAGE_BYTES - sizeof *outer ||
+            (uintptr_t)outer % sizeof *outer || !can_reach(entry->stack, outer + 1))
+            break;
+        frame = outer;
+        entry->further[count].slot = &frame[1];
+        entry->further[count].word = frame[1];
+    }
+    entry->further[count].slot = NULL;
+}
+
+/* Inlined, since a tail call would give up the frame. */
+__attribute__((always_inline)) static inline int note_locked(void *mutex, int result, const uint64_t *frame) {
+    if (result != 0 || held_count == HELD_LIMIT || !can_reach(frame + 1, frame + COPIED_WORDS))
         return result;
     struct held *entry = &held[held_count++];
     entry->mutex = mutex;
     entry->guard = guard_chain;
     entry->stack = frame + 1;
     memcpy(entry->words, entry->stack, sizeof entry->words);
+    follow_frames(entry, frame);
     return result;
 }
 
@@ -94,6 +116,9 @@ static bool was_locked_inside(const struct held *entry, const struct wire_verdic
     const uint64_t *return_slot = (const uint64_t *)verdict->registers[WIRE_SP] - 1;
     if (entry->stack > return_slot)
         return false;
+    for (size_t i = 0; entry->further[i].slot; i++)
+        if (entry->further[i].slot == return_slot)
+            return entry->further[i].word == verdict->registers[WIRE_PC];
     size_t index = (size_t)(return_slot - entry->stack);
     return index >= COPIED_WORDS || entry->words[index] == verdict->registers[WIRE_PC];
 }

@@ -21,10 +21,10 @@ static pthread_once_t stack_key_once = PTHREAD_ONCE_INIT;
 
 void __tsan_init(void) __attribute__((weak));
 
-/* Null if the thread goes without. AddressSanitizer gives each thread one, and unmaps whichever it finds at the end.
- * ThreadSanitizer lets nothing run on a new thread before its own code. */
-static void *stack_create(void) {
-    if (__asan_unpoison_memory_region || __tsan_init)
+/* Null if the thread goes without. AddressSanitizer gives one to each thread that it knows, which leaves out C11's, and
+ * unmaps whichever it finds at the end. ThreadSanitizer lets nothing run on a new thread before its own code. */
+static void *stack_create(bool is_c11) {
+    if ((__asan_unpoison_memory_region && !is_c11) || __tsan_init)
         return NULL;
     char *pages =
         mmap(NULL, GUARD_SIZE + STACK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
@@ -60,7 +60,7 @@ static void adopt(void *stack) {
 }
 
 void thread_start_init(void) {
-    void *stack = stack_create();
+    void *stack = stack_create(false);
     if (stack)
         adopt(stack);
 }
@@ -80,7 +80,7 @@ static int start_thrd(void *stack) {
 RUNTIME_EXPORT int pthread_create(pthread_t *newthread, const pthread_attr_t *attr, void *(*start_routine)(void *),
                                   void *arg) {
     int (*real)(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *) = libc_function(LIBC_PTHREAD_CREATE);
-    struct start *start = stack_create();
+    struct start *start = stack_create(false);
     if (!start)
         return real(newthread, attr, start_routine, arg);
     *start = (struct start){(void *)start_routine, arg};
@@ -92,7 +92,7 @@ RUNTIME_EXPORT int pthread_create(pthread_t *newthread, const pthread_attr_t *at
 
 RUNTIME_EXPORT int thrd_create(thrd_t *thr, thrd_start_t func, void *arg) {
     int (*real)(thrd_t *, thrd_start_t, void *) = libc_function(LIBC_THRD_CREATE);
-    struct start *start = stack_create();
+    struct start *start = stack_create(true);
     if (!start)
         return real(thr, func, arg);
     *start = (struct start){(void *)func, arg};

@@ -1,7 +1,7 @@
 /* Crashes on other threads, and the locks that a crash leaves behind. */
 #include "support/rig.h"
 
-GAME_TEST(threads_crash_at_once_and_overflow_their_stacks, GCC | CLANG) {
+static void crash_at_once_and_overflow(struct rig *rig) {
     rig_write(
         rig, "game.c",
         "#include <graft.h>\n#include <pthread.h>\n#include <signal.h>\n#include <stdio.h>\n#include <threads.h>\n"
@@ -31,6 +31,15 @@ GAME_TEST(threads_crash_at_once_and_overflow_their_stacks, GCC | CLANG) {
     expect_event(rig, "crashed");
     expect_diagnostic(rig, .file = "game.c", .at = "int sink", .message = "stack");
     rig_quit(rig);
+}
+
+GAME_TEST(threads_crash_at_once_and_overflow_their_stacks, GCC | CLANG) {
+    crash_at_once_and_overflow(rig);
+}
+
+GAME_TEST(and_so_they_do_under_address_sanitizer, GCC | CLANG) {
+    rig->flags = "-fsanitize=address";
+    crash_at_once_and_overflow(rig);
 }
 
 GAME_TEST(a_thread_that_blocks_all_signals_recovers, GCC) {
@@ -116,4 +125,18 @@ GAME_TEST(the_mutexes_that_a_call_had_locked_are_unlocked_and_its_callers_are_no
     for (int i = 0; i < 3; i++)
         expect_event(rig, "crashed");
     rig_quit(rig);
+}
+
+GAME_TEST(a_mutex_that_a_caller_locked_through_a_large_frame_stays_locked, GCC | CLANG) {
+    rig_write(rig, "game.c",
+              "#include <pthread.h>\n#include <stdio.h>\n"
+              "static pthread_mutex_t outer = PTHREAD_MUTEX_INITIALIZER, inner = PTHREAD_MUTEX_INITIALIZER;\n"
+              "static int lock(pthread_mutex_t *mutex) { char room[600] = {0}; return pthread_mutex_lock(mutex); }\n"
+              "static void act(int *target) { lock(&inner); ++*target; }\n"
+              "void frame(void) {\n"
+              "    lock(&outer), act(NULL);\n"
+              "    printf(\"%d%d\", !pthread_mutex_trylock(&outer), !pthread_mutex_trylock(&inner));\n"
+              "}\n");
+    rig_start(rig);
+    expect_frame(rig, "01");
 }
