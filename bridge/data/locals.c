@@ -55,9 +55,10 @@ static void add_local(struct search *search, Dwarf_Die *die) {
     if (!in_parts && !is_in_frame(operations))
         return;
     /* One that is declared further down holds nothing yet, whatever its bytes are. */
-    if (search->line && dwarf_tag(die) == DW_TAG_variable && dwarf_decl_line(die, &line) == 0 && line > search->line)
+    bool has_line = search->line && dwarf_decl_line(die, &line) == 0;
+    if (has_line && line > search->line && dwarf_tag(die) == DW_TAG_variable && !search->frame->interrupted)
         return;
-    struct local local = {.die = *die};
+    struct local local = {.die = *die, .may_be_unset = has_line && line >= search->line};
     struct place place = in_parts ? (struct place){0} : evaluate(search, &attribute, operations, count);
     local.in_register = place.kind == PLACE_REGISTER;
     if (place.kind == PLACE_MEMORY)
@@ -86,7 +87,7 @@ void locals_find(const struct frame *frame, struct pages *memory, struct buffer 
     struct search search = {
         .frame = frame,
         .pc = frame->site - frame->image->bias,
-        .line = scopes.count == 1 && !frame->interrupted ? location_of_address(frame->image, frame->site).line : 0,
+        .line = scopes.count == 1 ? location_of_address(frame->image, frame->site).line : 0,
         .context = {memory, frame->registers, frame->known, frame->cfa, .bias = frame->image->bias},
         .locals = locals,
     };

@@ -9,6 +9,7 @@ struct local {
     Dwarf_Die die;
     uint64_t address; /* of it, or of the saved register that holds it; 0 if it is nowhere, or in parts */
     bool in_register;
+    bool may_be_unset; /* the frame has not passed the line that declares it */
 };
 
 /* Appends a struct local for each. Without `memory`, their addresses may be 0. */

@@ -199,11 +199,13 @@ static void add_local(struct roots *roots, struct root root, struct type *type, 
                                   .size = root.pair->row.old_size,
                                   .type = root.pair->index,
                                   .kind = WIRE_ROOT_LOCAL,
+                                  .unconstructed = root.row.unconstructed,
                                   .hints = (uint8_t)pairs_hints(root.name, NULL)};
     add_root(roots, root);
 }
 
-static void locate_frame(struct roots *roots, const struct frame *frame, struct pages *memory) {
+/* Another thread may stand anywhere, also between the declaration of a local and its first value. */
+static void locate_frame(struct roots *roots, const struct frame *frame, bool is_by_chance, struct pages *memory) {
     struct buffer found = {0};
     locals_find(frame, memory, &found);
     const char *function = found.size ? locals_function_name(frame) : NULL;
@@ -211,6 +213,7 @@ static void locate_frame(struct roots *roots, const struct frame *frame, struct 
     for (size_t i = 0; i < found.size / sizeof *locals; i++) {
         struct type *type = changes_old_type(roots->pairs->changes, &locals[i].die);
         struct root root = {.name = dwarf_diename(&locals[i].die), .function = function, .die = locals[i].die};
+        root.row.unconstructed = is_by_chance && locals[i].may_be_unset;
         /* A register that holds a number may stand for a pointer too, so it is left to be judged by its value. */
         if (locals[i].address && (!locals[i].in_register || (type->size == 8 && type->kind != TYPE_SCALAR)))
             add_local(roots, root, type, locals[i].address);
@@ -218,10 +221,10 @@ static void locate_frame(struct roots *roots, const struct frame *frame, struct 
     buffer_deinit(&found);
 }
 
-static void locate_thread(struct roots *roots, const struct stack *stack, struct pages *memory) {
+static void locate_thread(struct roots *roots, const struct stack *stack, bool is_first, struct pages *memory) {
     const struct wire_thread *thread = stack->thread;
     for (size_t i = 0; i < stack->count; i++)
-        locate_frame(roots, &stack->frames[i], memory);
+        locate_frame(roots, &stack->frames[i], !is_first && thread->id, memory);
     for (size_t i = 0; i < WIRE_REGISTER_COUNT; i++)
         if (thread->saved_at[i] && i != WIRE_PC && i != WIRE_SP)
             add_range(roots, thread->saved_at[i], thread->saved_at[i] + 8, false);
@@ -263,7 +266,7 @@ void roots_locate(struct roots *roots, struct game *game, const struct stack *st
     for (size_t i = 0; i < roots->statics.count; i++)
         locate_static(roots, *(struct root *)roots->statics.items[i], stacks, stack_count);
     for (size_t i = 0; i < stack_count; i++)
-        locate_thread(roots, &stacks[i], &memory);
+        locate_thread(roots, &stacks[i], i == 0, &memory);
     for (size_t i = 0; i < changes->plan->program->images.count; i++)
         locate_image(roots, changes->plan->program->images.items[i]);
     struct type *result = return_type ? types_read(&changes->layouts->catalogs.types, return_type) : NULL;

@@ -153,9 +153,16 @@ static bool is_dead_memory(const struct run *run, uint64_t address, const struct
            (!mapping->writable && mapping->anonymous);
 }
 
+static bool may_be_unset(const struct run *run, const struct region *holder) {
+    const struct wire_root *root = holder && holder->flags & REGION_VARIABLE ? &run->roots[holder->origin] : NULL;
+    return root && root->kind == WIRE_ROOT_LOCAL && root->unconstructed;
+}
+
 /* The type changes, but the pointer leads to nothing that is known to be of it. */
 static void check_unplaced(struct run *run, uint64_t address, const struct wire_type *wanted,
                            const struct region *region, enum finding finding) {
+    if (may_be_unset(run, run->current))
+        return;
     if (!region) {
         if (!is_dead_memory(run, address, wanted)) {
             struct region place = {.start = address, .flags = REGION_GUEST};

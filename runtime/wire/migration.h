@@ -158,7 +158,7 @@ struct wire_root {
     uint8_t kind, hints;
 
     uint8_t moves;         /* the new copy becomes the variable; otherwise the result is written back */
-    uint8_t unconstructed; /* its guard says so: the new copy stays as it is */
+    uint8_t unconstructed; /* a static's guard says so, and the new copy stays as it is; a local may be */
 };
 
 /* Memory without types, in which any word may be a pointer: a stack, or a library's variables. */

@@ -150,3 +150,25 @@ GAME_TEST(each_thread_keeps_its_own_copy_of_a_thread_local, GCC | CLANG) {
     expect_save(rig, "reloaded");
     expect_frame(rig, "112 114 113");
 }
+
+GAME_TEST(what_lies_in_a_local_that_a_worker_has_yet_to_set_is_no_object, GCC | CLANG) {
+    start_with_main(rig,
+                    "#include <pthread.h>\n#include <semaphore.h>\n#include <sys/mman.h>\n#include <unistd.h>\n"
+                    "#include \"world.h\"\n"
+                    "static sem_t waiting;\n"
+                    "static int calls;\n"
+                    "static void *fetch(void) {\n"
+                    "    if (calls++) for (sem_post(&waiting);;) pause();\n"
+                    "    return mmap(0, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);\n"
+                    "}\n"
+                    "static void job(void) {\n"
+                    "    struct world *next = fetch();\n"
+                    "}\n"
+                    "static void *work(void *unused) { for (;;) job(); }\n",
+                    "int main(void) {\n"
+                    "    sem_init(&waiting, 0, 0), pthread_create(&(pthread_t){0}, 0, work, 0), sem_wait(&waiting);\n"
+                    "    struct world *world = create();\n"
+                    "    while (next_frame()) play(world);\n"
+                    "}");
+    expect_two_migrations(rig);
+}
