@@ -88,6 +88,7 @@ static void begin_command(struct rig *rig, struct list *command, const struct ta
     rig_add_words(rig, command, string_ends_with(target->name, ".so") ? "-fPIC" : NULL);
     rig_add_words(rig, command, rig->flags);
     rig_add_words(rig, command, target->flags);
+    rig_add_words(rig, command, getenv("GRAFT_TEST_GAME_FLAGS"));
 }
 
 static const char *compile(struct rig *rig, const struct target *target, const char *name, cJSON *database) {
