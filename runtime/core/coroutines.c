@@ -5,6 +5,7 @@
  * nothing tells when a coroutine is dropped, or is resumed by the end of another: an entry counts only while its
  * memory still looks the part. The list is a hash table without a lock, in which a context is near its first slot. */
 #include "core/core.h"
+#include "core/libc_functions.h"
 #include "core/machine_x86_64.h"
 
 #include <dlfcn.h>
@@ -40,19 +41,19 @@ static struct table *_Atomic table;
 static atomic_bool has_lost_one;
 static struct function real_make, real_swap, real_set;
 
-static struct function find_function(const char *name) {
-    void *start = dlsym(RTLD_NEXT, name);
+static struct function find_function(enum libc_name name) {
+    void *start = libc_function(name);
     Dl_info image;
     const Elf64_Sym *symbol = NULL;
     dladdr1(start, &image, (void **)&symbol, RTLD_DL_SYMENT);
     return (struct function){start, symbol ? symbol->st_size : 0};
 }
 
-/* A game may switch in a signal handler, where dlsym() must not be called. */
+/* A game may switch in a signal handler, where dladdr1() must not be called. */
 __attribute__((constructor)) static void find_real_functions(void) {
-    real_make = find_function("makecontext");
-    real_swap = find_function("swapcontext");
-    real_set = find_function("setcontext");
+    real_make = find_function(LIBC_MAKECONTEXT);
+    real_swap = find_function(LIBC_SWAPCONTEXT);
+    real_set = find_function(LIBC_SETCONTEXT);
 }
 
 static void *reserve(size_t size) {

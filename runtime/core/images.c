@@ -4,6 +4,7 @@
  * looked up along the caller's own run path, so that call has to reach the loader with the caller's return address;
  * such a plugin is reported at the next safe point instead. */
 #include "core/core.h"
+#include "core/libc_functions.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -38,10 +39,7 @@ static const char *own_link;
 static char own_path[PATH_MAX];
 
 static dlopen_function *next_dlopen(void) {
-    static dlopen_function *_Atomic next;
-    if (!next)
-        next = (dlopen_function *)dlsym(RTLD_NEXT, "dlopen");
-    return next;
+    return libc_function(LIBC_DLOPEN);
 }
 
 static int count_image(struct dl_phdr_info *info, size_t size, void *count) {
@@ -52,7 +50,6 @@ static int count_image(struct dl_phdr_info *info, size_t size, void *count) {
 
 void images_init(void) {
     dl_iterate_phdr(count_image, &initial_count);
-    next_dlopen();
     Dl_info self;
     if (dladdr((void *)images_init, &self) && realpath(self.dli_fname, own_path))
         own_link = self.dli_fname;
@@ -143,7 +140,7 @@ void images_load_generation(const char *path) {
 }
 
 static int next_dlclose(void *handle) {
-    return ((int (*)(void *))dlsym(RTLD_NEXT, "dlclose"))(handle);
+    return ((int (*)(void *))libc_function(LIBC_DLCLOSE))(handle);
 }
 
 void images_unload_generation(void) {

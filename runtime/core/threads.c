@@ -26,7 +26,8 @@ enum state {
     STATE_SIGNALLED,
     STATE_ARRIVING,
     STATE_BUSY,
-    STATE_PAUSED
+    STATE_PAUSED,
+    STATE_ASLEEP /* with the signal blocked; it is paused unseen if it wakes and takes the signal */
 };
 
 struct slot {
@@ -58,22 +59,36 @@ static struct slot *slot_of(int id) {
     return NULL;
 }
 
+static bool change_state(struct slot *slot, uint32_t from, uint32_t to) {
+    return atomic_compare_exchange_strong(&slot->state, &from, to);
+}
+
+/* The pause may be given up at any moment. Its number is read between two changes of state, and so is this pause's. */
+static void arrive(struct slot *slot, ucontext_t *context) {
+    bool is_awaited = change_state(slot, STATE_SIGNALLED, STATE_ARRIVING);
+    if (!is_awaited && slot->state != STATE_ASLEEP)
+        return;
+    uint32_t number = pause_number;
+    bool busy = allocator_is_busy() || coroutines_may_be_switching((uint64_t)*context_register(context, WIRE_PC));
+    if (is_awaited)
+        thread_describe(&slot->thread, context);
+    bool is_on =
+        is_awaited ? change_state(slot, STATE_ARRIVING, busy ? STATE_BUSY : STATE_PAUSED) : slot->state == STATE_ASLEEP;
+    wake_all(&slot->state);
+    if (!is_on || busy)
+        return;
+    while (pause_number == number)
+        wait_while(&pause_number, number, 1000);
+    wait_while(&release_number, number, HOLD_MS);
+}
+
 static void on_pause_signal(int signal, siginfo_t *info, void *context) {
     (void)signal, (void)info;
     int saved_errno = errno;
-    uint32_t number = pause_number, expected = STATE_SIGNALLED;
     struct slot *slot = slot_of(gettid());
     context_repeat_call(context, slot ? slot->call : -1, slot ? slot->call_end : 0);
-    if (slot && atomic_compare_exchange_strong(&slot->state, &expected, STATE_ARRIVING)) {
-        thread_describe(&slot->thread, context);
-        bool busy = allocator_is_busy() || coroutines_may_be_switching(slot->thread.registers[WIRE_PC]);
-        slot->state = busy ? STATE_BUSY : STATE_PAUSED;
-        wake_all(&slot->state);
-        while (!busy && pause_number == number)
-            wait_while(&pause_number, number, 1000);
-        if (!busy)
-            wait_while(&release_number, number, HOLD_MS);
-    }
+    if (slot)
+        arrive(slot, context);
     errno = saved_errno;
 }
 
@@ -94,14 +109,20 @@ static void read_about(int id, const char *topic, char *text, size_t size) {
         close(descriptor);
 }
 
+/* Only a system call that has passed signal_mask.c by can wait for the signal, which the game would then be handed. */
+static bool waits_for_signal(uint64_t set) {
+    return !libc_can_read(set, sizeof(uint64_t)) || *(const uint64_t *)set >> (RUNTIME_PAUSE_SIGNAL - 1) & 1;
+}
+
 static void signal_thread(struct slot *slot) {
     char text[256]; /* "running", or the number, six arguments, the stack pointer and the program counter */
     read_about(slot->id, "syscall", text, sizeof text);
     const char *last = strrchr(text, ' ');
-    slot->call = last ? strtol(text, NULL, 10) : -1;
+    char *arguments = text;
+    slot->call = last ? strtol(text, &arguments, 10) : -1;
     slot->call_end = last ? strtoull(last, NULL, 16) : 0;
-    /* sigwait() would hand the signal to the game. */
-    slot->state = slot->call == SYS_rt_sigtimedwait ? STATE_IGNORED : STATE_SIGNALLED;
+    bool would_take_it = slot->call == SYS_rt_sigtimedwait && waits_for_signal(strtoull(arguments, NULL, 16));
+    slot->state = would_take_it ? STATE_IGNORED : STATE_SIGNALLED;
     if (slot->state == STATE_SIGNALLED && tgkill(getpid(), slot->id, RUNTIME_PAUSE_SIGNAL) < 0)
         slot->state = STATE_IGNORED;
 }
@@ -123,7 +144,7 @@ static bool will_not_answer(int id) {
 static bool await_thread(struct slot *slot) {
     for (int slices = 0, tries = 0; slices < PATIENCE_SLICES && tries < 100 * PATIENCE_SLICES;) {
         uint32_t state = slot->state;
-        if (state == STATE_PAUSED || state == STATE_IGNORED)
+        if (state == STATE_PAUSED || state == STATE_ASLEEP || state == STATE_IGNORED)
             return true;
         if (state == STATE_BUSY) {
             usleep(20); /* lets it leave the handler, and the allocator */
@@ -131,7 +152,7 @@ static bool await_thread(struct slot *slot) {
             tries++;
         } else if (!wait_while(&slot->state, state, SLICE_MS)) {
             if (state == STATE_SIGNALLED && will_not_answer(slot->id))
-                atomic_compare_exchange_strong(&slot->state, &state, STATE_IGNORED);
+                change_state(slot, STATE_SIGNALLED, STATE_ASLEEP);
             slices++;
         }
     }

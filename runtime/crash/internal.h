@@ -1,6 +1,7 @@
 /* What the files of crash/ share. All of it is safe in a signal handler, unless it says otherwise. */
 #pragma once
 
+#include "core/libc_functions.h"
 #include "core/runtime.h"
 #include "wire/crash.h"
 
@@ -54,26 +55,6 @@ void mutexes_release(const struct wire_verdict *verdict);
 
 /* ---- libc.c ---- */
 
-/* The functions that wrappers stand in front of. */
-enum libc_name {
-    LIBC_LONGJMP,
-    LIBC_LONGJMP_CHK,
-    LIBC_MTX_LOCK,
-    LIBC_MTX_UNLOCK,
-    LIBC_PTHREAD_CREATE,
-    LIBC_PTHREAD_MUTEX_LOCK,
-    LIBC_PTHREAD_MUTEX_TRYLOCK,
-    LIBC_PTHREAD_MUTEX_UNLOCK,
-    LIBC_SIGACTION,
-    LIBC_SIGNAL,
-    LIBC_SYSV_SIGNAL,
-    LIBC_THRD_CREATE,
-    LIBC_NAME_COUNT
-};
-
-/* libc_init() looks them all up. Later, dlsym() would be unsafe in a handler, and would wait for any dlopen(). */
-extern void *_Atomic libc_functions[LIBC_NAME_COUNT];
-void *libc_function(enum libc_name name);
 /* Lets go of what libc holds for the frames between two stack pointers, the innermost of which stands at `pc`. */
 void libc_release(uint64_t pc, uint64_t from, uint64_t to);
 /* Not for a signal handler. */

@@ -2,7 +2,6 @@
  * is given back, the next thread that prints waits forever. */
 #include "crash/internal.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
 #include <pthread.h>
@@ -22,31 +21,6 @@ struct stream_lock {
 };
 
 static uint64_t code_start, code_end;
-
-void *_Atomic libc_functions[LIBC_NAME_COUNT];
-
-void *libc_function(enum libc_name name) {
-    static const char *const symbols[LIBC_NAME_COUNT] = {
-        [LIBC_LONGJMP] = "longjmp",
-        [LIBC_LONGJMP_CHK] = "__longjmp_chk",
-        [LIBC_MTX_LOCK] = "mtx_lock",
-        [LIBC_MTX_UNLOCK] = "mtx_unlock",
-        [LIBC_PTHREAD_CREATE] = "pthread_create",
-        [LIBC_PTHREAD_MUTEX_LOCK] = "pthread_mutex_lock",
-        [LIBC_PTHREAD_MUTEX_TRYLOCK] = "pthread_mutex_trylock",
-        [LIBC_PTHREAD_MUTEX_UNLOCK] = "pthread_mutex_unlock",
-        [LIBC_SIGACTION] = "sigaction",
-        [LIBC_SIGNAL] = "signal",
-        [LIBC_SYSV_SIGNAL] = "__sysv_signal",
-        [LIBC_THRD_CREATE] = "thrd_create",
-    };
-    if (!libc_functions[name]) {
-        /* There is no next one if the runtime is searched after libc, as a library's dependency. */
-        void *next = dlsym(RTLD_NEXT, symbols[name]);
-        libc_functions[name] = next ? next : dlsym(RTLD_DEFAULT, symbols[name]);
-    }
-    return libc_functions[name];
-}
 
 /* The kernel reads the eight bytes of a signal set before it looks at the operation, which is invalid here. */
 static bool can_read_word(uint64_t address) {
@@ -103,7 +77,5 @@ static int find_code(struct dl_phdr_info *image, size_t size, void *inside) {
 }
 
 void libc_init(void) {
-    for (int name = 0; name < LIBC_NAME_COUNT; name++)
-        libc_function(name);
     dl_iterate_phdr(find_code, (void *)_pthread_cleanup_push);
 }

@@ -114,6 +114,100 @@ GAME_TEST(a_thread_that_blocks_all_signals_does_not_hold_up_a_reload, GCC) {
     expect_frame(rig, "200");
 }
 
+/* Each waits for all signals in its own way, with the only pointer to its world in a local. */
+static const char signal_waiters[] =
+    "#define _GNU_SOURCE\n"
+    "#include <pthread.h>\n"
+    "#include <sched.h>\n"
+    "#include <signal.h>\n"
+    "#include <stdio.h>\n"
+    "#include <sys/signalfd.h>\n"
+    "#include <unistd.h>\n"
+    "struct world *create(void);\n"
+    "int play(struct world *world);\n"
+    "static _Atomic int scores[5];\n"
+    "static pthread_t threads[5];\n"
+    "static void on_signal(int number) {}\n"
+    "static void *work(void *argument) {\n"
+    "    long kind = (long)argument;\n"
+    "    sigset_t all, others;\n"
+    "    sigfillset(&all), sigfillset(&others), sigdelset(&others, SIGUSR1);\n"
+    "    pthread_sigmask(SIG_BLOCK, &all, 0);\n"
+    "    int descriptor = signalfd(-1, &all, 0), number;\n"
+    "    for (struct world *world = create();;) {\n"
+    "        scores[kind] = play(world);\n"
+    "        if (kind == 0) sigwait(&all, &number);\n"
+    "        if (kind == 1) sigwaitinfo(&all, 0);\n"
+    "        if (kind == 2) sigtimedwait(&all, 0, &(struct timespec){9999});\n"
+    "        if (kind == 3) read(descriptor, &(struct signalfd_siginfo){0}, sizeof(struct signalfd_siginfo));\n"
+    "        if (kind == 4) sigsuspend(&others);\n"
+    "    }\n"
+    "}\n"
+    "void wake_each(void) {\n"
+    "    signal(SIGUSR1, on_signal);\n"
+    "    for (long kind = 0; kind < 5; kind++) {\n"
+    "        int before = scores[kind];\n"
+    "        if (before) pthread_kill(threads[kind], SIGUSR1);\n"
+    "        else pthread_create(&threads[kind], 0, work, (void *)kind);\n"
+    "        while (scores[kind] == before) sched_yield();\n"
+    "        printf(\"%d \", scores[kind]);\n"
+    "    }\n"
+    "}\n";
+
+GAME_TEST(threads_that_wait_for_signals_are_paused_like_any_other, GCC) {
+    rig_write(rig, "waiters.c", signal_waiters);
+    start_with(rig, "#include <stdlib.h>\n"
+                    "struct world { int score; };\n"
+                    "struct world *create(void) { struct world *world = calloc(1, sizeof *world); return world; }\n"
+                    "int play(struct world *world) { return ++world->score; }\n"
+                    "void wake_each(void);\n"
+                    "void frame(void) { wake_each(); }\n");
+    expect_frame(rig, "1 1 1 1 1");
+    reload_with(rig, "int score;", "char name[400]; int score;");
+    expect_frame(rig, "2 2 2 2 2");
+}
+
+static const char masked_sleeper[] =
+    "#define _GNU_SOURCE\n"
+    "#include <fcntl.h>\n"
+    "#include <poll.h>\n"
+    "#include <pthread.h>\n"
+    "#include <signal.h>\n"
+    "#include <stdlib.h>\n"
+    "#include <stdio.h>\n"
+    "#include <sys/syscall.h>\n"
+    "#include <unistd.h>\n"
+    "static _Atomic int calls, woke;\n"
+    "static int ends[2];\n"
+    "static void *work(void *unused) {\n"
+    "    sigset_t all;\n"
+    "    sigfillset(&all);\n"
+    "    calls = open(\"/proc/thread-self/syscall\", O_RDONLY);\n"
+    "    ppoll(&(struct pollfd){ends[0], POLLIN}, 1, 0, &all);\n"
+    "    for (woke = 1;;) pause();\n"
+    "}\n"
+    "static int has_woken_before(int call) {\n"
+    "    for (char text[16] = \"\"; !woke && atoi(text) != call; sched_yield()) if (calls) pread(calls, text, 15, 0);\n"
+    "    return woke;\n"
+    "}\n"
+    "int start(void) { pipe(ends), pthread_create(&(pthread_t){0}, 0, work, 0); return has_woken_before(SYS_ppoll); }\n"
+    "int wake(void) { write(ends[1], \"\", 1); return has_woken_before(SYS_futex); }\n"
+    "int finish(void) { return has_woken_before(-9); }\n";
+
+/* It is woken from inside the migration, and either runs on or comes to wait in the runtime. */
+GAME_TEST(a_thread_that_slept_through_the_signal_waits_if_it_wakes, GCC) {
+    rig_write(rig, "sleeper.c", masked_sleeper);
+    start_with(rig, "#include <graft.h>\n"
+                    "int start(void), wake(void), finish(void);\n"
+                    "static struct world { int ran; } world;\n"
+                    "GRAFT_CONVERT(struct world, converted, old) { converted->ran = 10 + wake(); }\n"
+                    "void frame(void) { printf(\"%d\", start()); }\n");
+    expect_frame(rig, "0");
+    rig_edit(rig, "game.c", "printf(\"%d\", start())", "printf(\"%d %d\", world.ran, finish())");
+    reload_with(rig, "int ran;", "long added; int ran;");
+    expect_frame(rig, "10 1");
+}
+
 GAME_TEST(threads_may_come_and_go_during_reloads, GCC) {
     start_with(rig,
                "#include <pthread.h>\n"
