@@ -39,6 +39,7 @@ struct lldb {
 static void on_message(void *user, cJSON *message) {
     struct lldb *lldb = user;
     if (string_equal(json_string(message, "type"), "response")) {
+        message_mend(message);
         int sequence = json_integer(message, "request_seq");
         if (sequence == lldb->awaited && !lldb->answer) {
             lldb->answer = cJSON_Duplicate(message, true);

@@ -1,4 +1,4 @@
-/* How DAP says that a request has failed. */
+/* The form of DAP's responses. */
 #pragma once
 
 #include "report/json_edit.h"
@@ -7,3 +7,5 @@
 cJSON *message_failure(const cJSON *request, const char *reason);
 /* Why a response is a failure, whichever way it says so. Never null. */
 const char *message_reason(const cJSON *response);
+/* Gives a response of lldb-dap 19's the members that DAP requires. */
+void message_mend(cJSON *response);

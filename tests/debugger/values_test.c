@@ -40,8 +40,9 @@ GAME_TEST(statics_are_the_live_ones, GCC | CLANG | EACH_LLDB) {
     const cJSON *locals =
         rig_request(rig, "variables", "'variablesReference': %.0f", pick_number(scopes, "0.variablesReference"));
     assert_int_equal(cJSON_GetArraySize(pick(locals, "variables")), 0);
-    rig_request(rig, "setVariable", "'variablesReference': %.0f, 'name': 'score', 'value': '1000'",
-                pick_number(scopes, "1.variablesReference"));
+    const cJSON *set = rig_request(rig, "setVariable", "'variablesReference': %.0f, 'name': 'score', 'value': '1000'",
+                                   pick_number(scopes, "1.variablesReference"));
+    assert_string_equal(pick_text(set, "value"), "1000");
     rig_clear_breakpoints(rig, "show.c");
     finish_frame(rig, "120");
     expect_frame(rig, "1100");
