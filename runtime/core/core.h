@@ -52,7 +52,7 @@ void images_load_generation(const char *path);
 void images_unload_generation(void);
 void images_relist(const struct wire_relist *order);
 
-/* threads.c */
+/* threads_linux.c */
 void threads_init(void);
 /* Stops all but the calling and the service thread, and describes them in `threads`. Returns how many there are, and
  * in *stuck one that did not stop, or 0. Must be followed by threads_resume() or threads_hold(). */
@@ -82,7 +82,7 @@ void *coroutines_route_make(const ucontext_t *context);
 void *coroutines_route_swap(ucontext_t *from, const ucontext_t *to);
 void *coroutines_route_set(const ucontext_t *to);
 
-/* patch.c */
+/* patch_linux.c */
 bool patch_init(void);
 int patch_descriptor(void);
 void patch_forget(void);
