@@ -112,3 +112,11 @@ bool token_is(struct token token, const char *text) {
 bool token_holds(struct token token, const char *text) {
     return memmem(token.start, token.length, text, strlen(text)) != NULL;
 }
+
+bool token_is_any(struct token token, const char *characters) {
+    return token.kind == TOKEN_OTHER && token.length == 1 && strchr(characters, *token.start);
+}
+
+int token_nesting(struct token token) {
+    return token_is_any(token, "([{") - token_is_any(token, ")]}");
+}

@@ -30,3 +30,7 @@ struct lexer lexer_enter(struct token directive);
 struct token lexer_next(struct lexer *lexer);
 bool token_is(struct token token, const char *text);
 bool token_holds(struct token token, const char *text);
+/* Whether the token is one of these characters. */
+bool token_is_any(struct token token, const char *characters);
+/* 1 for an opening bracket of any kind, -1 for a closing one, otherwise 0. */
+int token_nesting(struct token token);

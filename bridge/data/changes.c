@@ -6,10 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool has_tag(const struct type *type) {
-    return type->kind == TYPE_STRUCT || type->kind == TYPE_UNION || type->kind == TYPE_ENUM;
-}
-
 static bool is_shapeless(const struct type *type) {
     return type->kind == TYPE_VOID || type->kind == TYPE_FUNCTION;
 }
@@ -19,7 +15,7 @@ static bool targets_differ(const struct type *old, const struct type *new) {
     for (int step = 0; step < TYPE_DEPTH_LIMIT; step++, old = old->target, new = new->target) {
         if (is_shapeless(old) || is_shapeless(new))
             return false;
-        if (has_tag(old) && has_tag(new))
+        if (type_has_tag(old) && type_has_tag(new))
             return !string_equal(dwarf_diename((Dwarf_Die *)&old->die), dwarf_diename((Dwarf_Die *)&new->die)) ||
                    (old->name && new->name && !string_equal(old->name, new->name));
         if (old->kind != new->kind || old->size != new->size)
@@ -34,9 +30,9 @@ static bool pointers_differ(const struct type *old, const struct type *new) {
     if (old->kind == TYPE_POINTER)
         return targets_differ(old->target, new->target);
     if (old->kind == TYPE_ARRAY)
-        return !has_tag(old->target) && pointers_differ(old->target, new->target);
+        return !type_has_tag(old->target) && pointers_differ(old->target, new->target);
     for (size_t i = 0; old->kind == TYPE_STRUCT && i < old->member_count; i++)
-        if (!has_tag(old->members[i].type) && pointers_differ(old->members[i].type, new->members[i].type))
+        if (!type_has_tag(old->members[i].type) && pointers_differ(old->members[i].type, new->members[i].type))
             return true;
     return false;
 }
@@ -117,7 +113,7 @@ void changes_deinit(struct changes *changes) {
 }
 
 struct type *changes_live(struct changes *changes, struct type *old) {
-    if (!has_tag(old))
+    if (!type_has_tag(old))
         return old;
     struct type *live = map_get_number(&changes->live, (uintptr_t)old);
     if (!live) {
@@ -155,10 +151,10 @@ uint64_t changes_identify(struct changes *changes, struct type *type) {
     struct type *live = kind_of(changes, type);
     if (catalogs_entry(&changes->layouts->catalogs, live))
         return (uintptr_t)live;
-    uint64_t traits[] = {type->kind, has_tag(type) ? 0 : type->size, type->encoding == DW_ATE_float,
+    uint64_t traits[] = {type->kind, type_has_tag(type) ? 0 : type->size, type->encoding == DW_ATE_float,
                          type->kind == TYPE_ARRAY ? changes_identify(changes, type->target) : 0};
     uint64_t hash = memory_hash(0, traits, sizeof traits);
-    return has_tag(type) && type->name ? memory_hash(hash, type->name, strlen(type->name)) : hash;
+    return type_has_tag(type) && type->name ? memory_hash(hash, type->name, strlen(type->name)) : hash;
 }
 
 bool changes_derives_from(struct changes *changes, struct type *type, uint64_t base) {

@@ -22,18 +22,10 @@ static struct token peek(struct lexer lexer) {
     return next_token(&lexer);
 }
 
-static bool is_any(struct token token, const char *characters) {
-    return token.kind == TOKEN_OTHER && token.length == 1 && strchr(characters, *token.start);
-}
-
-static int nesting(struct token token) {
-    return is_any(token, "([{") - is_any(token, ")]}");
-}
-
 /* Goes past the bracket that closes one which has just been read. */
 static void skip_group(struct lexer *lexer) {
     for (int depth = 1; depth && *lexer->at;)
-        depth += nesting(next_token(lexer));
+        depth += token_nesting(next_token(lexer));
 }
 
 const char *class_text_start(const char *text) {
@@ -43,10 +35,10 @@ const char *class_text_start(const char *text) {
 /* ---- The class ---- */
 
 static const char *find_brace(struct lexer lexer) {
-    for (struct token token; (token = next_token(&lexer)).kind != TOKEN_END && !is_any(token, ";)}");) {
-        if (is_any(token, "{"))
+    for (struct token token; (token = next_token(&lexer)).kind != TOKEN_END && !token_is_any(token, ";)}");) {
+        if (token_is_any(token, "{"))
             return lexer.at;
-        if (is_any(token, "(["))
+        if (token_is_any(token, "(["))
             skip_group(&lexer);
     }
     return NULL;
@@ -60,11 +52,12 @@ static const char *find_on_line(const char *line, const char *name) {
     for (struct token token; (token = next_token(&lexer)).start < end;) {
         bool is_keyword = token_is(token, "struct") || token_is(token, "class");
         struct token next = peek(lexer);
-        bool is_it = name ? after_keyword && token_is(token, name) && (is_any(next, "{:<") || token_is(next, "final"))
-                          : is_keyword && is_any(next, "{");
+        bool is_it =
+            name ? after_keyword && token_is(token, name) && (token_is_any(next, "{:<") || token_is(next, "final"))
+                 : is_keyword && token_is_any(next, "{");
         if (is_it && find_brace(lexer))
             return find_brace(lexer);
-        after_keyword = is_keyword || (after_keyword && !is_any(token, ";{}<,"));
+        after_keyword = is_keyword || (after_keyword && !token_is_any(token, ";{}<,"));
     }
     return NULL;
 }
@@ -110,12 +103,12 @@ static void read_value(struct lexer *lexer, struct initializer *initializer) {
     struct token last = {0};
     for (int depth = 0, angles = 0;;) {
         struct token token = next_token(lexer);
-        if (token.kind == TOKEN_END || (!depth && is_any(token, angles ? ";" : ";,")))
+        if (token.kind == TOKEN_END || (!depth && token_is_any(token, angles ? ";" : ";,")))
             return;
-        depth += nesting(token);
-        if (!depth && is_any(token, "<") && is_name(last) && !strchr("<=", token.start[1]))
+        depth += token_nesting(token);
+        if (!depth && token_is_any(token, "<") && is_name(last) && !strchr("<=", token.start[1]))
             angles++;
-        else if (!depth && angles && is_any(token, ">"))
+        else if (!depth && angles && token_is_any(token, ">"))
             angles--;
         if (last.start && last.start + last.length != token.start)
             buffer_append(&initializer->text, " ", 1);
@@ -127,15 +120,15 @@ static void read_value(struct lexer *lexer, struct initializer *initializer) {
 
 /* From just after the member's name. */
 static void read_initializer(struct lexer lexer, struct initializer *initializer) {
-    for (struct token token; (token = peek(lexer)).kind != TOKEN_END && !is_any(token, ";,");) {
-        initializer->is_direct = is_any(token, "{");
+    for (struct token token; (token = peek(lexer)).kind != TOKEN_END && !token_is_any(token, ";,");) {
+        initializer->is_direct = token_is_any(token, "{");
         if (!initializer->is_direct)
             next_token(&lexer);
-        if (is_any(token, "={")) {
+        if (token_is_any(token, "={")) {
             read_value(&lexer, initializer);
             return;
         }
-        if (is_any(token, "(["))
+        if (token_is_any(token, "(["))
             skip_group(&lexer);
     }
 }
@@ -143,9 +136,9 @@ static void read_initializer(struct lexer lexer, struct initializer *initializer
 /* From just after the colon, through the constructor's body. */
 static void skip_constructor(struct lexer *lexer) {
     for (struct token last = {0}, token; (token = next_token(lexer)).kind != TOKEN_END; last = token) {
-        if (nesting(token) > 0)
+        if (token_nesting(token) > 0)
             skip_group(lexer);
-        if (is_any(token, "{") && is_any(last, "({."))
+        if (token_is_any(token, "{") && token_is_any(last, "({."))
             return;
     }
 }
@@ -153,9 +146,9 @@ static void skip_constructor(struct lexer *lexer) {
 /* From just after a parenthesis: whether it is that of `(*name)` or `(Class::*name)`. */
 static bool opens_pointer(struct lexer lexer) {
     struct token last = {0}, token = next_token(&lexer);
-    for (; token.kind == TOKEN_WORD || is_any(token, ":<>"); token = next_token(&lexer))
+    for (; token.kind == TOKEN_WORD || token_is_any(token, ":<>"); token = next_token(&lexer))
         last = token;
-    return is_any(token, "*") && (!last.start || is_any(last, ":"));
+    return token_is_any(token, "*") && (!last.start || token_is_any(last, ":"));
 }
 
 bool class_text_read_member(const char *body, const char *name, struct initializer *initializer) {
@@ -163,22 +156,23 @@ bool class_text_read_member(const char *body, const char *name, struct initializ
     int unnamed = 0; /* how deep in anonymous structs and unions, whose members count as the class's */
     for (struct token last = {0}, token; (token = next_token(&lexer)).kind != TOKEN_END; last = token) {
         struct token next = peek(lexer);
-        if (token_is(token, name) && (is_any(next, "={;,[:)") || token_is(next, "__attribute__")) &&
-            !(is_any(next, ":") && next.start[1] == ':')) {
+        if (token_is(token, name) && (token_is_any(next, "={;,[:)") || token_is(next, "__attribute__")) &&
+            !(token_is_any(next, ":") && next.start[1] == ':')) {
             read_initializer(lexer, initializer);
             return true;
         }
-        if (is_any(token, "{") && (token_is(last, "struct") || token_is(last, "union"))) {
+        if (token_is_any(token, "{") && (token_is(last, "struct") || token_is(last, "union"))) {
             unnamed++;
-        } else if (is_any(token, "}") && unnamed-- == 0) {
+        } else if (token_is_any(token, "}") && unnamed-- == 0) {
             return false;
-        } else if (is_any(token, ":") && (is_any(last, "(") || token_is(last, "noexcept")) && !is_any(next, ":")) {
+        } else if (token_is_any(token, ":") && (token_is_any(last, "(") || token_is(last, "noexcept")) &&
+                   !token_is_any(next, ":")) {
             skip_constructor(&lexer);
-        } else if (is_any(token, "=") && !token_is(last, "operator") && !is_any(next, "(=")) {
+        } else if (token_is_any(token, "=") && !token_is(last, "operator") && !token_is_any(next, "(=")) {
             struct initializer other = {0};
             read_value(&lexer, &other);
             buffer_deinit(&other.text);
-        } else if (nesting(token) > 0 && !(is_any(token, "(") && opens_pointer(lexer))) {
+        } else if (token_nesting(token) > 0 && !(token_is_any(token, "(") && opens_pointer(lexer))) {
             skip_group(&lexer);
         }
     }

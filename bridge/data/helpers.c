@@ -26,12 +26,6 @@ struct writer {
     struct list *diagnostics;
 };
 
-static struct type *element_of(struct type *type) {
-    while (type->kind == TYPE_ARRAY)
-        type = type->target;
-    return type;
-}
-
 bool needs_constructor(const struct type *type) {
     for (size_t i = 0; type->kind == TYPE_STRUCT && i < type->member_count; i++)
         if (needs_constructor(type->members[i].type))
@@ -49,7 +43,7 @@ uint64_t helper_key(uint64_t class_id, const char *member) {
 }
 
 uint64_t helper_key_of_removed(struct changes *changes, struct type *type) {
-    return memory_hash(changes_identify(changes, element_of(type)), &type->size, sizeof type->size);
+    return memory_hash(changes_identify(changes, type_element(type)), &type->size, sizeof type->size);
 }
 
 bool helper_only_clears(const struct definition *helper) {
@@ -120,7 +114,7 @@ static char *write_construction(const struct member *member, const struct initia
 
 static void add_constructor(struct writer *writer, const struct change *change, const struct part *part) {
     const struct member *member = &part->member;
-    struct type *element = element_of(member->type);
+    struct type *element = type_element(member->type);
     struct initializer initializer = {0};
     const char *body = class_text_find(writer->changes->fresh.sources, writer->text, part->owner);
     int tag = element->die.addr ? dwarf_tag(&element->die) : 0;
@@ -160,7 +154,7 @@ static void add_union_constructor(struct writer *writer, const struct change *ch
 
 static void add_destructor(struct writer *writer, const struct member *member) {
     static const char anonymous[] = "(anonymous namespace)::";
-    struct type *element = element_of(member->type);
+    struct type *element = type_element(member->type);
     const struct entry *entry = catalogs_entry(&writer->changes->layouts->catalogs, element);
     if (!entry || !element->name)
         return;
@@ -177,7 +171,7 @@ static void add_destructor(struct writer *writer, const struct member *member) {
 
 /* The old object is destroyed as it is, so the new code must lay it out as the old did. */
 static bool can_be_destroyed(struct changes *changes, struct type *type) {
-    type = changes_live(changes, element_of(type));
+    type = changes_live(changes, type_element(type));
     return type_same_layout(type, changes_after(changes, type)) && !changes_shift_virtuals(changes, type);
 }
 

@@ -54,12 +54,8 @@ void pairs_deinit(struct pairs *pairs) {
 
 /* ---- Numbers ---- */
 
-static bool is_number(const struct type *type) {
-    return type->kind == TYPE_SCALAR || type->kind == TYPE_ENUM;
-}
-
 static enum wire_number format_of(const struct type *type) {
-    if (!is_number(type) || !type->size)
+    if (!type_is_number(type) || !type->size)
         return WIRE_NUMBER_NONE;
     if (type->encoding == DW_ATE_float)
         return type->size == 4 || type->size == 8 || string_equal(type->name, "long double") ? WIRE_NUMBER_FLOAT
@@ -185,7 +181,7 @@ static void describe_array(struct pairs *pairs, struct pair *pair) {
 
 static void describe(struct pairs *pairs, struct pair *pair) {
     enum type_kind kind = pair->old->kind;
-    if (is_number(pair->old)) {
+    if (type_is_number(pair->old)) {
         describe_number(pairs, pair);
         return;
     }

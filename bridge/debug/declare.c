@@ -30,10 +30,6 @@ void declarations_deinit(struct declarations *declarations) {
     buffer_deinit(&declarations->text);
 }
 
-static bool has_body(const struct type *type) {
-    return type->kind == TYPE_STRUCT || type->kind == TYPE_UNION || type->kind == TYPE_ENUM;
-}
-
 static const char *name_of(const struct entry *entry) {
     return entry->newest->name ? entry->newest->name : entry->name;
 }
@@ -43,7 +39,7 @@ static struct entry *open_entry(struct declarations *declarations, struct type *
     if (entry)
         return entry;
     struct type *newest = NULL;
-    if (has_body(type) && type->name && map_get(&declarations->history->changed, type->name))
+    if (type_has_tag(type) && type->name && map_get(&declarations->history->changed, type->name))
         newest =
             history_newest(declarations->history, declarations->program, &declarations->types, type->name,
                            type->incomplete ? NULL : location_of_die(declarations->program->sources, &type->die).file);
@@ -126,8 +122,8 @@ static void write_members(struct declarations *declarations, const struct type *
         if (member->bit_size && start > end)
             buffer_format(text, " unsigned long long : %" PRIu64 ";", start - end);
         char *name = member_name(member->name);
-        char *declaration = !member->name && has_body(member->type) ? definition_of(declarations, member->type, "")
-                                                                    : spell(declarations, member->type, name, 0);
+        char *declaration = !member->name && type_has_tag(member->type) ? definition_of(declarations, member->type, "")
+                                                                        : spell(declarations, member->type, name, 0);
         buffer_format(text, " %s", declaration);
         if (member->bit_size)
             buffer_format(text, " : %u", member->bit_size);
@@ -191,7 +187,7 @@ static void define(struct declarations *declarations, struct entry *entry) {
 static bool holds_unfinished(struct declarations *declarations, struct type *type) {
     if (type->kind == TYPE_ARRAY)
         return holds_unfinished(declarations, type->target);
-    if (!has_body(type))
+    if (!type_has_tag(type))
         return false;
     const struct entry *entry = open_entry(declarations, type);
     type = entry->newest;
@@ -205,7 +201,7 @@ static bool holds_unfinished(struct declarations *declarations, struct type *typ
 static char *spell_base(struct declarations *declarations, struct type *type, bool pointed_at) {
     if (type->kind == TYPE_SCALAR && type->name)
         return string_copy(string_equal(type->name, "_Bool") ? "bool" : type->name);
-    if (!has_body(type))
+    if (!type_has_tag(type))
         return string_copy(type->kind == TYPE_VOID || pointed_at ? "void" : integer_name(type->size));
     struct entry *entry = open_entry(declarations, type);
     if (type->name && !entry->changed)
@@ -248,7 +244,7 @@ static char *spell(struct declarations *declarations, struct type *type, const c
         return whole;
     }
     /* An array's element must be complete, even behind a pointer. */
-    bool needs_body = type->kind == TYPE_ARRAY && has_body(type->target);
+    bool needs_body = type->kind == TYPE_ARRAY && type_has_tag(type->target);
     whole = spell(declarations, type->target, part, needs_body ? 0 : depth + (type->kind == TYPE_POINTER));
     free(part);
     return whole;

@@ -16,12 +16,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct type *element_of(const struct type *type) {
-    while (type->kind == TYPE_ARRAY)
-        type = type->target;
-    return type;
-}
-
 static bool is_cpp(const struct version *version) {
     const char *producer = die_string((Dwarf_Die *)&version->die, DW_AT_producer);
     int language = dwarf_srclang((Dwarf_Die *)&version->die);
@@ -36,7 +30,7 @@ struct initializer_edit dynamic_examine(const struct plan *plan, const struct ma
         return (struct initializer_edit){0};
     char *now = global_initializer(plan, fresh->version, &fresh->die);
     char *then = global_initializer(plan, old->version, &old->die);
-    bool is_class = element_of(type)->kind == TYPE_STRUCT, is_same = string_equal(now, then);
+    bool is_class = type_element(type)->kind == TYPE_STRUCT, is_same = string_equal(now, then);
     bool is_literal = now && !is_class && excerpt_is_literal(now);
     bool has_code = match->at_startup || match_guard_of(match);
     struct initializer_edit edit = {
@@ -61,7 +55,7 @@ bool dynamic_is_library_object(const struct plan *plan, const struct type *type)
 
 /* All vectors have one layout, whatever they point at. */
 static bool hold_the_same(const struct type *a, const struct type *b) {
-    const struct type *one = element_of(a)->argument, *other = element_of(b)->argument;
+    const struct type *one = type_element(a)->argument, *other = type_element(b)->argument;
     return type_same_layout(a, b) && (one && other ? hold_the_same(one, other) : one == other);
 }
 
@@ -75,7 +69,7 @@ void dynamic_check_type(const struct match *match, struct types *types, struct l
     if (closure_is_type((Dwarf_Die *)&type->die) && !type_same_layout(type, former))
         diagnostic_add(diagnostics, DIAGNOSTIC_GLOBAL_CHANGES_CLASS, definition_location(fresh),
                        "The captures of `%s` change, but a live variable is never constructed again.", fresh->name);
-    else if (element_of(type)->managed && !string_equal(now, then) && !hold_the_same(type, former))
+    else if (type_element(type)->managed && !string_equal(now, then) && !hold_the_same(type, former))
         diagnostic_add(diagnostics, DIAGNOSTIC_GLOBAL_CHANGES_CLASS, definition_location(fresh),
                        "`%s` changes from `%s` to `%s`, but a live variable is never constructed again.", fresh->name,
                        then, now);

@@ -5,14 +5,6 @@
 #include <ctype.h>
 #include <string.h>
 
-bool token_is_any(struct token token, const char *characters) {
-    return token.kind == TOKEN_OTHER && token.length == 1 && strchr(characters, *token.start);
-}
-
-int token_nesting(struct token token) {
-    return token_is_any(token, "([{") - token_is_any(token, ")]}");
-}
-
 static void add_token(struct buffer *excerpt, struct token token) {
     buffer_append(excerpt, token.start, token.length);
     buffer_append(excerpt, " ", 1);

@@ -25,8 +25,3 @@ const char *excerpt_find_member(const char *text, const char *owner, const char 
  * If the line doesn't show that many, as when a macro makes them, the line stands for it, and the line up to the first
  * comma for the statement. */
 void excerpt_lambda(const char *file_text, const char *line, size_t index, size_t count, char **context, char **body);
-
-/* Whether the token is one of these characters. */
-bool token_is_any(struct token token, const char *characters);
-/* 1 for an opening bracket of any kind, -1 for a closing one, otherwise 0. */
-int token_nesting(struct token token);

@@ -115,10 +115,6 @@ static bool is_same_number(struct merger *merger, struct part fresh, struct part
                : now == then;
 }
 
-static bool is_number(const struct type *type) {
-    return type->kind == TYPE_SCALAR || type->kind == TYPE_ENUM;
-}
-
 static bool is_text(const struct type *type) {
     return type->kind == TYPE_SCALAR &&
            (type->encoding == DW_ATE_signed_char || type->encoding == DW_ATE_unsigned_char) &&
@@ -134,7 +130,8 @@ static bool is_same_text(struct merger *merger, struct part fresh, struct part o
 
 static bool is_same_leaf(struct merger *merger, struct part fresh, struct part old) {
     bool same_form = !fresh.bit_size && !old.bit_size && fresh.type->size == old.type->size;
-    if (is_number(fresh.type) && is_number(old.type) && !has_pointers(merger, fresh.offset, fresh.type->size) &&
+    if (type_is_number(fresh.type) && type_is_number(old.type) &&
+        !has_pointers(merger, fresh.offset, fresh.type->size) &&
         !(same_form && fresh.type->kind == TYPE_SCALAR && fresh.type->encoding == old.type->encoding))
         return is_same_number(merger, fresh, old);
     if (fresh.type->kind == TYPE_POINTER && is_text(fresh.type->target) && same_form)

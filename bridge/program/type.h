@@ -99,6 +99,12 @@ bool type_same_layout(const struct type *a, const struct type *b);
 uint64_t type_digest(const Dwarf_Die *die);
 /* Whether a virtual call that was compiled for one class finds the same function in the other. */
 bool type_same_virtuals(const struct type *a, const struct type *b);
+/* A scalar or an enum. */
+bool type_is_number(const struct type *type);
+/* Whether it is of a kind that can have a tag: a struct, a union or an enum. */
+bool type_has_tag(const struct type *type);
+/* What an array holds, through all its dimensions. Any other type is its own. */
+struct type *type_element(const struct type *type);
 /* A class with virtual functions and no data, its virtual bases aside. */
 bool type_is_only_vptr(const struct type *type);
 /* A direct member, or null. */

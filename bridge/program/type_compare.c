@@ -115,3 +115,17 @@ char *type_describe(const struct type *type) {
     free(declarator);
     return text;
 }
+
+bool type_is_number(const struct type *type) {
+    return type->kind == TYPE_SCALAR || type->kind == TYPE_ENUM;
+}
+
+bool type_has_tag(const struct type *type) {
+    return type->kind == TYPE_STRUCT || type->kind == TYPE_UNION || type->kind == TYPE_ENUM;
+}
+
+struct type *type_element(const struct type *type) {
+    while (type->kind == TYPE_ARRAY)
+        type = type->target;
+    return (struct type *)type;
+}
