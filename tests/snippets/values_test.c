@@ -2,6 +2,7 @@
 #include "support/rig.h"
 
 #include <fnmatch.h>
+#include <string.h>
 
 /* `expected` is a pattern, in which * stands for an address. */
 static void expect_printed(struct rig *rig, const char *text, const char *expected) {
@@ -75,9 +76,13 @@ GAME_TEST(cpp_values_print_by_their_type, GCC | CLANG | RUN) {
     expect_printed(rig, "all.names.clear()", "");
 }
 
-GAME_TEST(a_static_that_two_files_have_brings_a_warning, GCC | CLANG | RUN) {
+static void write_two_counts(struct rig *rig) {
     rig_write(rig, "other.c", "static int count = 1, step;\nint other(void) { return count++ + step++; }\n");
     rig_write(rig, "game.c", "static int count = 2;\nvoid frame(void) { count++; }\n");
+}
+
+GAME_TEST(a_static_that_two_files_have_brings_a_warning, GCC | CLANG | RUN) {
+    write_two_counts(rig);
     rig_start(rig);
     expect_contains(rig, rig_graft(rig, 0, "eval -e count"), "[snippet-ambiguous]");
     expect_printed(rig, "count + step", "1");
@@ -94,4 +99,12 @@ GAME_TEST(a_scope_is_found_by_a_type_an_inlined_function_or_the_language, GCC | 
     expect_printed(rig, "twice(4)", "8");
     expect_printed(rig, "sizeof(struct pair)", "8");
     expect_printed(rig, "std::min(3, 4)", "3");
+}
+
+GAME_TEST(the_debug_console_shows_a_warning, GCC | DAP) {
+    write_two_counts(rig);
+    rig_start(rig);
+    rig_request(rig, "evaluate", "'expression': 'count', 'context': 'repl'");
+    while (!strstr(pick_text(expect_dap_event(rig, "output"), "output"), "has one too"))
+        continue;
 }
