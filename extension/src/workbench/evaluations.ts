@@ -11,13 +11,16 @@ import { notify, showProblems } from "../messages";
 import type { Evaluated, Requests } from "../protocol";
 import { milliseconds } from "../text";
 
+/** By the code of the error: what became of code that had begun to run. */
+const endings: Partial<Record<string, string>> = { crash: "crashed", "snippet-timeout": "did not finish" };
+
 function report(game: Game, name: string, { ran, ms, value, files, diagnostics }: Evaluated): void {
     if (ran) {
         game.adapter.print("console", `${name} ran in ${milliseconds(ms)}${value ? ` and returned ${value}` : ""}`);
         return;
     }
     const error = diagnostics.find(({ severity }) => severity === "error");
-    const outcome = error?.code === "crash" ? "crashed, and the game goes on" : "did not run";
+    const outcome = endings[error?.code ?? ""] ?? "did not run";
     const message = `${name} ${outcome}: ${error?.message ?? "Graft gave no reason."}`;
     game.adapter.print("stderr", message);
     notify("error", message, ...(files.length > 0 ? [showProblems] : []));

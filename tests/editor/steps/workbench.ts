@@ -97,7 +97,7 @@ export async function crashSnippet({ editor, reports, file }: Stage): Promise<vo
     await editor.edit(wave, "world = context;", "world = NULL;");
     await editor.page.locator(".exception-widget").waitFor();
     await editor.resume();
-    await editor.notification("wave.snippet.c crashed, and the game goes on").waitFor();
+    await editor.notification(/wave\.snippet\.c crashed: .* the game goes on/).waitFor();
     await editor.screenshot("snippet-crash");
     await reports.next();
     await editor.command("Notifications: Clear All Notifications");
