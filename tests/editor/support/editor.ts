@@ -110,7 +110,9 @@ export class Editor {
         }
         mkdirSync(folder, { recursive: true });
         const path = join(folder, `${name}.png`);
-        await this.page.screenshot({ path });
+        // The floating toolbar would cover the tabs.
+        const style = ".debug-toolbar { visibility: hidden; }";
+        await this.page.screenshot({ path, style });
         return path;
     }
 
