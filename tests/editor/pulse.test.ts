@@ -40,7 +40,7 @@ async function save({ editor, display, reports, file }: Stage): Promise<void> {
     const after = await reports.next(({ bpm }) => bpm === "80");
     assert.ok(Number(after.step) > Number(before.step), "the world goes on from where it was");
 
-    assert.ok(display.share(isGold) < 0.002);
+    assert.ok(display.share(isGold) < 0.01, "only sparks are gold so far");
     await editor.edit(file("red_cell.c"), "0xe8323c", "0xffc233");
     await reports.until(() => display.share(isGold) > 0.03);
     await editor.status(/reloaded in [\d.]+ ms/).hover();

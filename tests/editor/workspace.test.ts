@@ -28,7 +28,7 @@ const gdbLaunch = `{
 `;
 
 /** Returns the window's title under these settings, by which one can tell that they are in force. */
-function writeSettings(sandbox: Sandbox, settings: Record<string, string>): string {
+function writeSettings(sandbox: Sandbox, settings: Record<string, string | boolean>): string {
     const title = `with ${Object.values(settings).join(" ")}.`;
     sandbox.write(`${folder}/.vscode/settings.json`, {
         "window.title": title,
@@ -52,7 +52,7 @@ async function openGame(sandbox: Sandbox): Promise<Stage> {
     return { sandbox, editor, reports, file: (name) => sandbox.path("link", name) };
 }
 
-async function changeSettings({ sandbox, editor }: Stage, settings: Record<string, string>): Promise<void> {
+async function changeSettings({ sandbox, editor }: Stage, settings: Record<string, string | boolean>): Promise<void> {
     await editor.page.waitForFunction((title) => document.title === title, writeSettings(sandbox, settings));
 }
 
@@ -115,7 +115,7 @@ async function failBehindLink({ editor, file }: Stage): Promise<void> {
     await editor.expectProblems(0);
 }
 
-/** Types a level and lets it be saved. The game, which would have reloaded by its tenth frame on, must not. */
+/** Waits for a save, which the game must not have taken twenty frames later. */
 async function expectHeld({ editor, reports }: Stage, level: string): Promise<void> {
     await editor.saved();
     const { frame } = await reports.next();
@@ -144,6 +144,16 @@ async function triggers(stage: Stage): Promise<void> {
     await editor.saved();
     await reports.next(({ level }) => level === "5");
     await changeSettings(stage, { "graft.trigger": "save" });
+}
+
+async function turnDraftsOff(stage: Stage): Promise<void> {
+    const { editor, reports, file } = stage;
+    const draftCount = () => editor.graftStatus(file(".")).drafts.length;
+    await editor.type(file("level.c"), "return 5", "return 6");
+    await reports.until(() => draftCount() === 1);
+    await changeSettings(stage, { "graft.drafts": false });
+    await reports.until(() => draftCount() === 0);
+    await editor.revert();
 }
 
 async function changeOnDisk({ sandbox, editor, reports }: Stage): Promise<void> {
@@ -175,7 +185,10 @@ async function refuse({ editor, reports, file }: Stage): Promise<void> {
     await editor.screenshot("refused");
     await editor.command("Notifications: Clear All Notifications");
 
-    await editor.edit(file("game.h"), "int level(void);", "int level(void); ");
+    // The failure tells the second refusal from the first.
+    await editor.edit(file("game.h"), "int level(void);", "int level(oops;");
+    await editor.status("failed").waitFor();
+    await editor.edit(file("game.h"), "int level(oops;", "int level(void);");
     await editor.status("refused").waitFor();
     await editor.goTo(file("game.h"), "lives");
     await editor.page
@@ -201,6 +214,7 @@ test("someone's own game in VS Code", async (context) => {
     await step("an asset's error leads to its line, until it is fixed", () => spoilAsset(stage));
     await step("errors show in a workspace behind a link", () => failBehindLink(stage));
     await step("the trigger decides which saves reload", () => triggers(stage));
+    await step("a setting turns drafts off", () => turnDraftsOff(stage));
     await step("many changes on disk bring a question", () => changeOnDisk(stage));
     await step("Abandon This Call leaves an endless loop", () => abandon(stage));
     await step("a refusal is told once, and offers Restart", () => refuse(stage));

@@ -13,6 +13,7 @@ const quietSettings = {
     "workbench.reduceMotion": "on",
     "workbench.editor.enablePreview": false,
     "workbench.welcomePage.walkthroughs.openOnInstall": false,
+    "workbench.quickOpen.closeOnFocusLost": false,
     "workbench.layoutControl.enabled": false,
     "window.commandCenter": false,
     "breadcrumbs.enabled": false,
