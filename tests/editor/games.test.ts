@@ -82,7 +82,11 @@ async function deoptimize({ sandbox, editor, client }: Stage): Promise<void> {
 }
 
 async function attach({ sandbox, editor, server }: Stage): Promise<void> {
+    // Until the toolbar lists only one session, Stop may still mean the game that is ending.
+    const second = editor.page.locator(".debug-toolbar select option").nth(1);
+    await second.waitFor({ state: "attached" });
     await editor.stopGame();
+    await second.waitFor({ state: "detached" });
     await editor.status("Graft:").waitFor();
     await editor.stopGame();
     await editor.status("Graft:").waitFor({ state: "detached" });
