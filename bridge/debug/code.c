@@ -81,7 +81,7 @@ static bool is_waiting(const struct program *program, const struct waiting_gener
     return waiting->path;
 }
 
-/* lldb learns of a retirement some time before the next load. */
+/* lldb learns of a retirement along with the next generation. */
 static cJSON *list_known(const struct program *program) {
     cJSON *numbers = cJSON_CreateArray();
     for (size_t i = 0; i < program->images.count; i++) {

@@ -75,6 +75,7 @@ static void request_pause(struct reload *reload) {
 
 static void request_load(struct reload *reload) {
     enter(reload, PHASE_LOADING, 0);
+    retirement_sweep(reload->session);
     game_send(reload->session->game, WIRE_LOAD, reload->path, strlen(reload->path) + 1);
 }
 
@@ -335,7 +336,6 @@ static void on_committed(void *user, const struct wire_committed *result, const 
         timeline_record(&session->timeline, reload->plan, reload->migration != NULL, &reload->files);
         plan_adopt(reload->plan);
         list_push(&session->generations, reload->plan->image);
-        retirement_sweep(session);
     }
     reload->hooks.finished(reload->hooks.user, applied ? EVENT_RELOADED : EVENT_REFUSED);
 }

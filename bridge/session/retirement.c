@@ -5,6 +5,9 @@
  * code has been replaced and no stack has shown it for a while. It stays loaded, with its data and its unwind tables;
  * the runtime only blanks its name, and debuggers pass over a library that has none.
  *
+ * That is done just ahead of a load, when the adapter leaves breakpoints alone. If one changes while lldb steps over
+ * its own in the dynamic linker, lldb misses the next hit, or the next library.
+ *
  * An undo brings back those that it needs. A call that no pause has seen, such as a coroutine's, may still go on in
  * one: see debug/retired in debug/service.h. */
 #include "session/state.h"
@@ -51,7 +54,8 @@ static void set_retired(struct image *generation, unsigned retired, struct buffe
 
 void retirement_sweep(struct session *session) {
     unsigned now = session->program->generation;
-    if (!session->gate || now % BATCH)
+    bool is_undone = session->timeline.running < session->timeline.steps.count;
+    if (!session->gate || now % BATCH || is_undone)
         return;
     struct map used = {0};
     struct buffer changes = {0};

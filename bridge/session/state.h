@@ -150,7 +150,7 @@ void loader_deinit(struct session *session);
 
 /* retirement.c */
 void retirement_note_stack(struct session *session, const struct stack *stack);
-/* After a reload. */
+/* Before a generation is loaded. */
 void retirement_sweep(struct session *session);
 /* Before the game goes back or forth to that generation. */
 void retirement_recall(struct session *session, unsigned generation);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    RELOADS = 49 /* the 48th retires the first 16, and the next one's load follows that */
+    RELOADS = 49 /* the last one's load retires the first 16 */
 };
 
 /* A fiber that switches stacks by itself, so that no pause sees its calls. */
