@@ -50,4 +50,5 @@ if(GRAFT_FUZZ)
   add_executable(fuzzer fuzz/fuzzer.c)
   target_link_libraries(fuzzer PRIVATE fuzz_test_helpers)
   target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+  add_dependencies(fuzzer graft_runtime) # a session doesn't start without it
 endif()
