@@ -300,7 +300,8 @@ static void place_thread_local(struct binder *binder, struct match *match, int64
         return;
     }
     const struct object *object = match->unit->object;
-    uint64_t alignment = object_section_of(object, &object->symbols[match->symbol_index])->header->sh_addralign;
+    const struct object_section *section = object_section_of(object, &object->symbols[match->symbol_index]);
+    uint64_t alignment = section ? section->header->sh_addralign : WIRE_TLS_ALIGNMENT;
     alignment = alignment ? alignment : 1;
     uint64_t start = (binder->plan->tls_used + alignment - 1) / alignment * alignment;
     binder->plan->tls_used = start + match->fresh->size;

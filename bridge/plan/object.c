@@ -98,6 +98,8 @@ static const char *read_symbols(struct object *object, char *bytes) {
         if (symbol->st_name >= names->sh_size ||
             (section && !holds(section->header->sh_size, symbol->st_value, symbol->st_size, 1)))
             return "a symbol lies outside its section";
+        if (!section && symbol->st_shndx != SHN_UNDEF && symbol->st_shndx < SHN_LORESERVE)
+            return "a symbol's section is missing";
         if (ELF64_ST_TYPE(symbol->st_info) == STT_SECTION && ELF64_ST_BIND(symbol->st_info) != STB_LOCAL)
             return "a section's symbol is not local";
         symbol->st_value += section ? section->header->sh_addr : 0;

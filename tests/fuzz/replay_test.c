@@ -60,6 +60,17 @@ static void replay_global_section_symbols(void) {
     expect_refused(&input, "a section's symbol is not local");
 }
 
+/* A new thread-local takes its alignment from its section. */
+static void replay_missing_section(void) {
+    struct buffer input = read_input("inputs/object/gcc-unit.c");
+    const Elf64_Shdr *table = first_section(&input, SHT_SYMTAB);
+    Elf64_Sym *symbols = (Elf64_Sym *)(input.bytes + table->sh_offset);
+    for (size_t i = 0; i < table->sh_size / sizeof *symbols; i++)
+        if (ELF64_ST_TYPE(symbols[i].st_info) == STT_TLS)
+            symbols[i].st_shndx = SHN_LORESERVE - 1;
+    expect_refused(&input, "a symbol's section is missing");
+}
+
 /* A table of strings then has no address. */
 static void replay_data_that_is_not_loaded(void) {
     struct buffer input = read_input("inputs/object/gcc-unit.c");
@@ -91,6 +102,7 @@ GAME_TEST(no_target_fails, GCC) {
         replay_inputs(rig, target);
     replay_overlapping_sections();
     replay_global_section_symbols();
+    replay_missing_section();
     replay_data_that_is_not_loaded();
     replay_external_static();
     assert_int_equal(chdir("/"), 0);
