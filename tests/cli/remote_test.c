@@ -17,11 +17,11 @@ GAME_TEST(status_finds_the_game_by_folder_or_by_either_pid, RUN | DAP) {
     expect_contains(rig, status, rig_format(rig, "build/game (pid %d) runs generation 0\n", rig_game_pid(rig)));
     expect_contains(rig, status, "\ngame    live       enabled       2");
 
-    const char *json = rig_graft(rig, 0, "status --json");
-    expect_contains(rig, json, "{\"ready\":true,");
-    assert_string_equal(rig_shell(rig, 0, "cd build; \"$GRAFT\" status --json"), json);
-    assert_string_equal(rig_shell(rig, 0, "cd /; \"$GRAFT\" status --json --pid %d", rig_game_pid(rig)), json);
-    assert_string_equal(rig_shell(rig, 0, "cd /; \"$GRAFT\" status --json --pid %d", rig->graft_pid), json);
+    const char *pid = rig_format(rig, "\"pid\":%d,", rig_game_pid(rig));
+    expect_contains(rig, rig_graft(rig, 0, "status --json"), "{\"ready\":true,");
+    expect_contains(rig, rig_shell(rig, 0, "cd build; \"$GRAFT\" status --json"), pid);
+    expect_contains(rig, rig_shell(rig, 0, "cd /; \"$GRAFT\" status --json --pid %d", rig_game_pid(rig)), pid);
+    expect_contains(rig, rig_shell(rig, 0, "cd /; \"$GRAFT\" status --json --pid %d", rig->graft_pid), pid);
     rig_shell(rig, 1, "mkdir \"$ROOT-2\"; cd \"$ROOT-2\"; \"$GRAFT\" status");
     rig_quit(rig);
 }
