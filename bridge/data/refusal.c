@@ -12,6 +12,7 @@
 struct subject {
     char *text; /* null if it is unknown */
     struct location location;
+    bool is_local;
 };
 
 static struct subject describe_variable(struct sources *sources, const struct root *root) {
@@ -20,7 +21,7 @@ static struct subject describe_variable(struct sources *sources, const struct ro
     return (struct subject){root->function ? string_format("the local %s of %s()", name, root->function)
                             : die.addr     ? string_format("the variable %s", name)
                                            : string_copy(name),
-                            die.addr ? location_of_die(sources, &die) : (struct location){0}};
+                            die.addr ? location_of_die(sources, &die) : (struct location){0}, root->function != NULL};
 }
 
 static struct subject describe_block(struct program *program, const struct wire_object *block) {
@@ -49,7 +50,7 @@ static struct subject describe(const struct roots *roots, const struct wire_obje
                                  (const struct root *)roots->all.bytes + object->root);
     if (object->size)
         return describe_block(roots->pairs->changes->plan->program, object);
-    return (struct subject){object->address ? string_format("memory at 0x%" PRIx64, object->address) : NULL, {0}};
+    return (struct subject){.text = object->address ? string_format("memory at 0x%" PRIx64, object->address) : NULL};
 }
 
 static const char *enumerator_name(const struct type *type, int64_t value) {
@@ -199,8 +200,10 @@ void explain_refusal(const struct roots *roots, const struct list *old_code, con
     struct diagnostic *diagnostic =
         diagnostic_add(diagnostics, kind, cause.location, "%s, but %s.", cause.text, text.bytes);
     for (size_t i = 0; i < 2; i++) {
+        bool may_be_unset = i == 1 && subjects[i].is_local && kind == DIAGNOSTIC_LAYOUT_UNTYPED;
         if (subjects[i].location.file)
-            diagnostic_add_note(diagnostic, subjects[i].location, "This is %s.", subjects[i].text);
+            diagnostic_add_note(diagnostic, subjects[i].location, "This is %s.%s", subjects[i].text,
+                                may_be_unset ? " If it has no value yet, initialize it." : "");
         free(subjects[i].text);
     }
     buffer_deinit(&text);

@@ -1,6 +1,7 @@
 #include "data/roots.h"
 
 #include "base/memory.h"
+#include "data/barren.h"
 #include "data/helpers.h"
 #include "data/locals.h"
 
@@ -164,8 +165,8 @@ static void add_root(struct roots *roots, struct root root) {
     buffer_append(&roots->all, &root, sizeof root);
 }
 
-static void add_range(struct roots *roots, uint64_t start, uint64_t end, bool is_stack) {
-    struct wire_range range = {start, end, is_stack, false};
+static void add_range(struct roots *roots, uint64_t start, uint64_t end, enum wire_range_kind kind) {
+    struct wire_range range = {start, end, kind};
     buffer_append(&roots->ranges, &range, sizeof range);
 }
 
@@ -227,14 +228,14 @@ static void locate_thread(struct roots *roots, const struct stack *stack, bool i
         locate_frame(roots, &stack->frames[i], !is_first && thread->id, memory);
     for (size_t i = 0; i < WIRE_REGISTER_COUNT; i++)
         if (thread->saved_at[i] && i != WIRE_PC && i != WIRE_SP)
-            add_range(roots, thread->saved_at[i], thread->saved_at[i] + 8, false);
+            add_range(roots, thread->saved_at[i], thread->saved_at[i] + 8, WIRE_RANGE_WORDS);
     uint64_t top = thread->registers[WIRE_SP] - (thread->interrupted ? WIRE_RED_ZONE : 0);
     if (!thread->id) { /* a suspended coroutine's stack is known only as far as its frames go */
-        add_range(roots, top, stack->frames[stack->count - 1].registers[WIRE_SP], false);
+        add_range(roots, top, stack->frames[stack->count - 1].registers[WIRE_SP], WIRE_RANGE_WORDS);
         return;
     }
-    add_range(roots, top, thread->thread_pointer > top ? thread->thread_pointer : UINT64_MAX, true);
-    add_range(roots, thread->thread_pointer, thread->thread_pointer + THREAD_CONTROL_SIZE, false);
+    add_range(roots, top, thread->thread_pointer > top ? thread->thread_pointer : UINT64_MAX, WIRE_RANGE_STACK);
+    add_range(roots, thread->thread_pointer, thread->thread_pointer + THREAD_CONTROL_SIZE, WIRE_RANGE_WORDS);
 }
 
 /* An allocator's own pointers lead to the edges of blocks, and must stay. */
@@ -251,10 +252,9 @@ static void locate_image(struct roots *roots, struct image *image) {
     GElf_Phdr segment;
     for (int i = 0; !image->generation && gelf_getphdr(image->elf, i, &segment); i++) {
         uint64_t start = image->bias + segment.p_vaddr;
-        struct wire_range range = {start, start + segment.p_memsz, false, is_allocator(image)};
         if (segment.p_type == PT_LOAD && segment.p_flags & PF_W &&
-            (!range.only_variables || string_starts_with(image->name, "libc.")))
-            buffer_append(&roots->ranges, &range, sizeof range);
+            (!is_allocator(image) || string_starts_with(image->name, "libc.")))
+            add_range(roots, start, start + segment.p_memsz, is_allocator(image) ? WIRE_RANGE_LIBC : WIRE_RANGE_WORDS);
     }
 }
 
@@ -269,6 +269,7 @@ void roots_locate(struct roots *roots, struct game *game, const struct stack *st
         locate_thread(roots, &stacks[i], i == 0, &memory);
     for (size_t i = 0; i < changes->plan->program->images.count; i++)
         locate_image(roots, changes->plan->program->images.items[i]);
+    barren_locate(changes->plan->program, stacks, stack_count, &roots->ranges);
     struct type *result = return_type ? types_read(&changes->layouts->catalogs.types, return_type) : NULL;
     if (result && result->kind == TYPE_POINTER && stack_count && stacks[0].thread->saved_at[WIRE_RESULT])
         add_local(roots, (struct root){.name = "a function's result"}, result, stacks[0].thread->saved_at[WIRE_RESULT]);

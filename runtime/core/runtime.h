@@ -19,6 +19,9 @@ bool channel_is_connected(void);
 /* Sends one message made of `count` parts (at most 7). False if there is no bridge. */
 bool channel_send(uint32_t kind, const struct iovec *parts, int count);
 
+/* That of the runtime's own thread; 0 if there is none. */
+uint64_t service_thread_pointer(void);
+
 /* Describes the calling thread from the context that a signal handler was given. */
 void thread_describe(struct wire_thread *thread, ucontext_t *context);
 

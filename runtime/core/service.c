@@ -20,10 +20,15 @@ enum {
 static struct sockaddr_un own_address;
 static int listener = -1;
 static _Atomic int thread_id;
+static _Atomic uint64_t thread_pointer;
 static bool has_first_bridge; /* the one that started the game */
 
 int service_thread(void) {
     return thread_id;
+}
+
+uint64_t service_thread_pointer(void) {
+    return thread_pointer;
 }
 
 static void greet(int socket) {
@@ -146,6 +151,7 @@ static void *serve(void *unused) {
     everything &= ~for_libc;
     syscall(SYS_rt_sigprocmask, SIG_SETMASK, &everything, NULL, sizeof everything);
     prctl(PR_SET_NAME, "graft");
+    thread_pointer = (uint64_t)pthread_self();
     thread_id = gettid();
     for (;;) {
         if (turn(IDLE_MS, true) || safe_point_is_occupied())

@@ -166,7 +166,7 @@ void collect(struct run *run) {
             *(uint32_t *)run_add(run, &run->candidates, sizeof i) = i;
     for (size_t i = 0; i < run->plan->tables[WIRE_RANGES].count; i++) {
         struct mapping *mapping = mappings_find(&run->mappings, run->ranges[i].start);
-        if (mapping && run->ranges[i].is_stack && !mapping->heap)
+        if (mapping && run->ranges[i].kind == WIRE_RANGE_STACK && !mapping->heap)
             mapping->stack = true;
     }
 }

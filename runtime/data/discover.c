@@ -90,7 +90,8 @@ static bool is_accounted_for(const struct run *run, const struct region *region,
 
 static void see_outside(struct run *run, uint64_t address, const struct wire_type *type) {
     struct mapping *mapping = mappings_find(&run->mappings, address);
-    if (!mapping || mapping->heap || host_at(run, address - 1))
+    if (!mapping || mapping->heap || host_at(run, address - 1) ||
+        (!is_untyped(run, type) && is_stack_litter(run, address)))
         return;
     mapping->reached = true;
     if (!is_untyped(run, type) && !mapping->stack && mappings_cover(&run->mappings, address, type->old_size, false))

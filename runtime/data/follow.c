@@ -164,7 +164,7 @@ static void check_unplaced(struct run *run, uint64_t address, const struct wire_
     if (may_be_unset(run, run->current))
         return;
     if (!region) {
-        if (!is_dead_memory(run, address, wanted)) {
+        if (!is_dead_memory(run, address, wanted) && !is_stack_litter(run, address)) {
             struct region place = {.start = address, .flags = REGION_GUEST};
             object_to(run, WIRE_REFUSED_UNKNOWN_MEMORY, wanted, &place);
         }

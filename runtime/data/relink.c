@@ -72,7 +72,7 @@ static void relink_range(struct run *run, const struct wire_range *range) {
         if (!mapping)
             return;
         uint64_t end = mapping->end < range->end ? mapping->end : range->end;
-        if (mapping->writable && range->only_variables)
+        if (mapping->writable && range->kind == WIRE_RANGE_LIBC)
             relink_exit_handlers(run, at, end);
         else if (mapping->writable)
             relink_between(run, at, end, HELD_BY_MACHINE);
@@ -201,7 +201,8 @@ static void relink_views(struct run *run) {
 void relink(struct run *run) {
     run->current = NULL;
     for (size_t i = 0; i < run->plan->tables[WIRE_RANGES].count; i++)
-        (run->ranges[i].is_stack ? relink_stack : relink_range)(run, &run->ranges[i]);
+        if (run->ranges[i].kind != WIRE_RANGE_BARREN)
+            (run->ranges[i].kind == WIRE_RANGE_STACK ? relink_stack : relink_range)(run, &run->ranges[i]);
     const struct mapping *mappings = run->mappings.items;
     for (const struct mapping *mapping = mappings; mapping < mappings + run->mappings.count; mapping++)
         if (mapping->stack ? !mapping->searched : mapping->reached && mapping->anonymous && mapping->writable)

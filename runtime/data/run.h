@@ -152,6 +152,9 @@ bool is_beside_a_stride(const struct run *run, uint64_t slot);
 void doubt_typed(struct run *run);
 void doubt_untyped(struct run *run);
 
+/* litter.c: whether the current region is a local, and this address in it can only be left from an earlier call. */
+bool is_stack_litter(const struct run *run, uint64_t address);
+
 /* casts.c */
 void doubt_casts(struct run *run);
 

@@ -161,11 +161,17 @@ struct wire_root {
     uint8_t unconstructed; /* a static's guard says so, and the new copy stays as it is; a local may be */
 };
 
-/* Memory without types, in which any word may be a pointer: a stack, or a library's variables. */
+enum wire_range_kind {
+    WIRE_RANGE_WORDS,  /* any word may be a pointer, as in a library's variables */
+    WIRE_RANGE_STACK,  /* the same, as far as its mapping goes */
+    WIRE_RANGE_LIBC,   /* it knows the variables to destroy at exit, but its blocks must stay */
+    WIRE_RANGE_BARREN, /* no object of the game's lies there; it may overlap the others */
+};
+
+/* Memory without types. */
 struct wire_range {
     uint64_t start, end;
-    uint32_t is_stack;
-    uint32_t only_variables; /* the C library's: it knows the variables to destroy at exit, but its blocks must stay */
+    uint64_t kind;
 };
 
 /* A value that vptrs have: an address point in a vtable. Or, with an offset of WIRE_OLD_CODE, the address of a function

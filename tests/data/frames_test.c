@@ -62,6 +62,40 @@ GAME_TEST(locals_that_hold_nothing_yet_are_ignored, GCC | CLANG) {
     expect_two_migrations(rig);
 }
 
+/* What an unset local holds depends on the machine, so these are given each kind of value that calls leave behind. */
+GAME_TEST(so_are_those_that_hold_what_earlier_calls_left, GCC | CLANG | RUN | DAP) {
+    start_with_main(
+        rig,
+        "#include <errno.h>\n#include <link.h>\n#include <pthread.h>\n#include <stdio.h>\n#include \"world.h\"\n"
+        "struct scene { struct world *worlds[8]; };",
+        "int main(void) {\n"
+        "    struct world *world = create(), *litter[256] = {(void *)&errno, (void *)main, (void *)puts, (void "
+        "*)stdout,\n"
+        "        (void *)graft_poll, (void *)_DYNAMIC, (void *)pthread_self(), (void *)_r_debug.r_map};\n"
+        "    struct scene *scene = (void *)stdout;\n"
+        "    int count = 8;\n"
+        "    for (struct link_map *map = _r_debug.r_map; map; map = map->l_next)\n"
+        "        litter[count++] = (void *)map, litter[count++] = (void *)map->l_ld;\n"
+        "    while (next_frame()) play(world);\n"
+        "}");
+    expect_two_migrations(rig);
+}
+
+GAME_TEST(but_a_local_that_points_into_a_mapping_of_the_games_is_in_the_way, GCC | CLANG) {
+    start_with_main(
+        rig, "#include <sys/mman.h>\n#include \"world.h\"",
+        "int main(void) {\n"
+        "    struct world *world = create();\n"
+        "    struct world *mapped = mmap(0, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);\n"
+        "    while (next_frame()) play(world);\n"
+        "}");
+    rig_edit(rig, "world.h", "int level;", "long seed; int level;");
+    expect_save(rig, "refused");
+    expect_note(rig, expect_diagnostic(rig, .code = "layout-untyped"), .file = "main.c", .at = "*mapped",
+                .message = "initialize it");
+    expect_frame(rig, "3 2");
+}
+
 GAME_TEST(other_threads_hold_pointers_too, GCC | CLANG) {
     start_with_main(rig, "#include <pthread.h>\n#include <semaphore.h>\n#include <stdlib.h>",
                     "static sem_t go, done; static _Thread_local struct world *mine; static volatile int over;\n"

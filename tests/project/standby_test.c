@@ -1,0 +1,131 @@
+/* A clang that is started ahead of a save compiles as one would that is started for it. */
+#include "desk.h"
+
+#include "base/file.h"
+#include "base/system.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static pid_t find_waiting(struct rig *rig) {
+    DIR *processes = opendir("/proc");
+    pid_t found = 0;
+    for (struct dirent *entry; !found && (entry = readdir(processes));) {
+        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+        struct buffer words = {0};
+        siginfo_t info;
+        if (pid > 0 && waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+            file_read(rig_format(rig, "/proc/%d/cmdline", pid), 1 << 20, &words) && words.size &&
+            memmem(words.bytes, words.size, "@/dev/stdin", strlen("@/dev/stdin")))
+            found = pid;
+        buffer_deinit(&words);
+    }
+    closedir(processes);
+    return found;
+}
+
+static pid_t await_waiting(struct desk *desk) {
+    pid_t pid;
+    while (!(pid = find_waiting(desk->rig)))
+        desk_turn(desk);
+    return pid;
+}
+
+/* The compiler is a link to clang, in place of the desk's script. */
+static pid_t start(struct desk *desk, struct rig *rig, const char *flags) {
+    desk_init(desk, rig);
+    rig_shell(rig, 0, "mv tools/cc tools/script && ln -s \"$(command -v \"$CC\")\" tools/cc");
+    rig_write(rig, "a.c", "int value(void) { return 0; }\n");
+    desk_start(desk, "a.c", flags);
+    return await_waiting(desk);
+}
+
+static void expect_value(struct desk *desk, const char *value) {
+    expect_round(desk, "[a.c]*");
+    assert_string_equal(desk_value(desk, "a.c"), value);
+    desk_apply(desk);
+}
+
+/* Stopped, it leaves its arguments in the pipe, where the test can see them arrive. */
+static void save_through(struct desk *desk, pid_t pid, const char *text) {
+    siginfo_t info;
+    kill(pid, SIGSTOP);
+    assert_int_equal(waitid(P_PID, (id_t)pid, &info, WSTOPPED), 0);
+    const char *input = rig_format(desk->rig, "/proc/%d/fd/0", pid);
+    struct pollfd arguments = {.fd = open(input, O_RDONLY | O_NONBLOCK | O_CLOEXEC), .events = POLLIN};
+    desk_save(desk, "a.c", text);
+    while (poll(&arguments, 1, 0) != 1 || !(arguments.revents & POLLIN))
+        desk_turn(desk);
+    close(arguments.fd);
+    kill(pid, SIGCONT);
+}
+
+GAME_TEST(it_compiles_the_save_with_each_argument_as_it_is_and_another_takes_its_place, CLANG) {
+    struct desk desk;
+    pid_t first = start(&desk, rig, "-DTEXT='\"a \\\\ \\\" é $(b) @c #d\"' -DQUOTE=\\''q'\\' '-DTAB=1\t+ 1'");
+    save_through(&desk, first, "int value(void) { return sizeof TEXT * 1000 + QUOTE + (TAB); }\n");
+    expect_value(&desk, "20115");
+    save_through(&desk, await_waiting(&desk), "int value(void) { return oops; }\n");
+    expect_round(&desk, "[a.c!]*");
+    expect_contains(rig, desk_places(&desk, &desk_object(&desk, "a.c")->diagnostics), "a.c:1:26");
+    pid_t last = await_waiting(&desk);
+    desk_deinit(&desk);
+    assert_true(system_has_ended(last));
+}
+
+GAME_TEST(an_empty_argument_is_not_lost, CLANG) {
+    struct desk desk;
+    start(&desk, rig, "-I '' -DNUMBER=7");
+    desk_save(&desk, "a.c", "int value(void) { return NUMBER; }\n");
+    expect_value(&desk, "7");
+    desk_deinit(&desk);
+}
+
+GAME_TEST(arguments_that_overfill_a_pipe_are_not_cut, CLANG) {
+    struct desk desk;
+    start(&desk, rig, rig_format(rig, "-DLONG=%0100000d -DNUMBER=7", 1));
+    desk_save(&desk, "a.c", "int value(void) { return NUMBER; }\n");
+    expect_value(&desk, "7");
+    desk_deinit(&desk);
+}
+
+GAME_TEST(one_that_was_killed_is_no_failure, CLANG) {
+    struct desk desk;
+    pid_t pid = start(&desk, rig, "");
+    siginfo_t info;
+    kill(pid, SIGKILL);
+    assert_int_equal(waitid(P_PID, (id_t)pid, &info, WEXITED | WNOWAIT), 0);
+    desk_save(&desk, "a.c", "int value(void) { return 3; }\n");
+    expect_value(&desk, "3");
+    desk_deinit(&desk);
+}
+
+GAME_TEST(one_in_a_build_folder_that_was_replaced_is_not_used, CLANG) {
+    struct desk desk;
+    start(&desk, rig, "-I.");
+    rig_write(rig, "build/made.h", "#define NUMBER 1\n");
+    rig_shell(rig, 0, "mv build former && cp -a former build");
+    rig_write(rig, "build/made.h", "#define NUMBER 2\n");
+    desk_save(&desk, "a.c", "#include <made.h>\nint value(void) { return NUMBER; }\n");
+    expect_value(&desk, "2");
+    desk_deinit(&desk);
+}
+
+GAME_TEST(a_script_that_takes_the_place_of_clang_gets_the_arguments_themselves, CLANG) {
+    struct desk desk;
+    start(&desk, rig, "");
+    rig_shell(rig, 0, "mv tools/script tools/clang && ln -sf clang tools/cc");
+    for (int version = 1; version < 3; version++) {
+        desk_save(&desk, "a.c", rig_format(rig, "int value(void) { return %d; }\n", version));
+        expect_value(&desk, rig_format(rig, "%d", version));
+        desk_rest(&desk);
+    }
+    assert_int_equal(desk_commands(&desk, "-x c ../a.c"), 2);
+    assert_int_equal(desk_commands(&desk, "/dev/stdin"), 0);
+    desk_deinit(&desk);
+}
