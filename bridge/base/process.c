@@ -7,7 +7,6 @@
 #include "base/system.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -19,7 +18,7 @@
 enum {
     OUTPUT_LIMIT = 256 << 20,
     HANDLE_COUNT = 4,
-    PIPE_COUNT = 3,
+    PIPE_COUNT = 4,
     RENICE_RETRY_MS = 20,
 };
 
@@ -30,6 +29,7 @@ struct process {
     uv_timer_t deadline;
     int open_handles;
     int lifeline; /* see tie() */
+    int input;    /* while the tool awaits it; else -1 */
     bool running;
     enum process_priority priority;
     unsigned timeout_ms;
@@ -45,6 +45,8 @@ static void on_closed(uv_handle_t *handle) {
     if (process->open_handles)
         return;
     close(process->lifeline);
+    if (process->input >= 0)
+        close(process->input);
     if (process->done)
         process->done(process->user, &process->result);
     process_result_deinit(&process->result);
@@ -92,7 +94,7 @@ static void on_started(uv_timer_t *timer) {
     int nice = process->priority == PRIORITY_IDLE ? 19 : 10;
     if (process->running && process->priority != PRIORITY_NORMAL && !system_lower_session(process->pid, nice))
         uv_timer_start(timer, on_started, RENICE_RETRY_MS, 0);
-    else if (process->timeout_ms)
+    else if (process->timeout_ms && process->input < 0)
         uv_timer_start(timer, on_deadline, process->timeout_ms, 0);
 }
 
@@ -113,14 +115,13 @@ static void tie(int reader, int group) {
     system_kill_on_hang_up(reader, -group);
 }
 
-/* `ends` become its descriptors 1 to 3. It leads a session and a process group, so that a compiler driver can be killed
+/* `ends` become its descriptors 0 to 3. It leads a session and a process group, so that a compiler driver can be killed
  * together with its cc1. */
 static int spawn(pid_t *pid, const struct process_options *options, const int ends[PIPE_COUNT]) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     for (int i = 0; i < PIPE_COUNT; i++)
-        posix_spawn_file_actions_adddup2(&actions, ends[i], i + 1);
+        posix_spawn_file_actions_adddup2(&actions, ends[i], i);
     if (options->directory)
         posix_spawn_file_actions_addchdir_np(&actions, options->directory);
     posix_spawnattr_t attributes;
@@ -139,17 +140,21 @@ static int spawn(pid_t *pid, const struct process_options *options, const int en
 }
 
 static int start_with_pipes(struct process *process, const struct process_options *options) {
-    uv_file output[2] = {-1, -1}, errors[2] = {-1, -1}, lifeline[2] = {-1, -1};
-    int error = uv_pipe(output, 0, 0);
+    uv_file input[2] = {-1, -1}, output[2] = {-1, -1}, errors[2] = {-1, -1}, lifeline[2] = {-1, -1};
+    int error = uv_pipe(input, 0, UV_NONBLOCK_PIPE);
+    error = error ? error : uv_pipe(output, 0, 0);
     error = error ? error : uv_pipe(errors, 0, 0);
     error = error ? error : uv_pipe(lifeline, 0, 0);
-    const int ends[PIPE_COUNT] = {output[1], errors[1], lifeline[0]};
+    const int ends[PIPE_COUNT] = {input[0], output[1], errors[1], lifeline[0]};
     error = error ? error : spawn(&process->pid, options, ends);
     if (!error)
         tie(lifeline[0], process->pid);
     for (int i = 0; i < PIPE_COUNT; i++)
         close(ends[i]);
     process->lifeline = lifeline[1];
+    process->input = options->awaits_input ? input[1] : -1;
+    if (!options->awaits_input)
+        close(input[1]);
     uv_pipe_open(&process->pipes[0], output[0]);
     uv_pipe_open(&process->pipes[1], errors[0]);
     return error;
@@ -185,6 +190,22 @@ struct process *process_start(uv_loop_t *loop, const struct process_options *opt
     uv_update_time(loop);
     on_started(&process->deadline);
     return process;
+}
+
+bool process_feed(struct process *process, const struct buffer *input) {
+    if (!process->running || system_has_ended(process->pid) ||
+        write(process->input, input->bytes, input->size) != (ssize_t)input->size)
+        return false;
+    close(process->input);
+    process->input = -1;
+    uv_update_time(process->deadline.loop);
+    on_started(&process->deadline);
+    return true;
+}
+
+void process_hand_over(struct process *process, process_callback *done, void *user) {
+    process->done = done;
+    process->user = user;
 }
 
 void process_cancel(struct process *process) {

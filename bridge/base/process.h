@@ -18,6 +18,7 @@ struct process_options {
     char **environment;    /* null for the bridge's own */
     unsigned timeout_ms;   /* 0 for none */
     enum process_priority priority;
+    bool awaits_input; /* its stdin is a pipe for process_feed(), and its time counts only from then */
 };
 
 struct process_result {
@@ -34,6 +35,10 @@ typedef void process_callback(void *user, struct process_result *result);
 /* Calls back exactly once, from the loop, even if the tool can't be started. Then the process and result are gone. */
 struct process *process_start(uv_loop_t *loop, const struct process_options *options, process_callback *done,
                               void *user);
+/* Gives a tool all of its input. False if it has ended, or a pipe can't hold that much; the caller then cancels it. */
+bool process_feed(struct process *process, const struct buffer *input);
+/* Replaces the callback. */
+void process_hand_over(struct process *process, process_callback *done, void *user);
 /* Kills the tool and its children. There is no callback. Accepts null. */
 void process_cancel(struct process *process);
 

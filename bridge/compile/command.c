@@ -6,6 +6,7 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* The tables hold fnmatch patterns, and end with null. */
 
@@ -262,6 +263,17 @@ void command_release(void *command) {
     free(self->output);
     free(self->depfile);
     free(self);
+}
+
+char *command_program(const struct command *command) {
+    char *folders = string_copy(strchr(command->compiler, '/') ? command->directory : getenv("PATH")), *path = NULL;
+    for (char *rest = folders, *folder; !path && (folder = strsep(&rest, ":"));) {
+        path = path_resolve(folder, command->compiler);
+        if (access(path, X_OK) != 0)
+            replace(&path, NULL);
+    }
+    free(folders);
+    return path;
 }
 
 static uint64_t hash_strings(uint64_t hash, const struct list *strings) {

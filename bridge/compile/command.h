@@ -39,6 +39,8 @@ struct command *command_retain(struct command *command);
 /* Accepts null. */
 void command_release(void *command);
 
+/* The resolved file that the compiler's name leads to, which the caller frees; or null. */
+char *command_program(const struct command *command);
 /* Equal for commands that differ only in their source and outputs. */
 uint64_t command_hash(const struct command *command);
 bool command_optimizes(const struct command *command);

@@ -34,6 +34,7 @@ struct compiler *compiler_create(uv_loop_t *loop, const struct compiler_options 
                           .timeout_ms = options->timeout_ms ? options->timeout_ms : DEFAULT_TIMEOUT_MS,
                           .foreground.width = processors > 1 ? processors : 2, /* so one slow file blocks nothing */
                           .background.width = (processors + 1) / 2};
+    compiler->standby = standby_create(compiler);
     return compiler;
 }
 
@@ -52,6 +53,7 @@ void compiler_destroy(struct compiler *compiler) {
     cancel_all(&compiler->foreground.running);
     cancel_all(&compiler->background.waiting);
     cancel_all(&compiler->background.running);
+    standby_destroy(compiler->standby);
     map_deinit(&compiler->toolchains, free);
     free(compiler->folder);
     free(compiler->scratch);

@@ -361,6 +361,23 @@ static void on_identified(void *user, struct process_result *run) {
         begin_compiling(compile);
 }
 
+/* A save right after the start takes over the question that was asked ahead of it. */
+static bool adopt_probe(struct compile *compile) {
+    const struct list *running = &compile->compiler->foreground.running;
+    for (size_t i = 0; i < running->count; i++) {
+        struct compile *probe = running->items[i];
+        if (probe->request.goal == COMPILE_IDENTITY && probe->process &&
+            toolchain_key(probe->request.command) == toolchain_key(compile->request.command)) {
+            compile->process = probe->process;
+            probe->process = NULL;
+            process_hand_over(compile->process, on_identified, compile);
+            compile_cancel(probe);
+            return true;
+        }
+    }
+    return false;
+}
+
 void job_begin(struct compile *compile) {
     const struct toolchain *known =
         map_get_number(&compile->compiler->toolchains, toolchain_key(compile->request.command));
@@ -370,6 +387,10 @@ void job_begin(struct compile *compile) {
         begin_compiling(compile);
         return;
     }
+    if (compile->request.goal == COMPILE_IDENTITY)
+        standby_expect(compile->compiler->standby, compile->request.command);
+    else if (adopt_probe(compile))
+        return;
     struct list arguments = {0};
     toolchain_probe_arguments(compile->request.command, &arguments);
     job_run(compile, &arguments, on_identified);

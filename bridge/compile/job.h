@@ -1,5 +1,6 @@
 /* What the files behind compiler.h share: compiler.c queues compiles, job.c takes one through its runs of the
- * compiler, job_run.c starts each, and overlay.c shows it unsaved text. preamble.h has the rest. */
+ * compiler, job_run.c starts each, standby.c has clang started ahead of one, and overlay.c shows it unsaved text.
+ * preamble.h has the rest. */
 #pragma once
 
 #include "base/map.h"
@@ -23,6 +24,7 @@ struct compiler {
     void *user;
     unsigned timeout_ms;
     struct lane foreground, background;
+    struct standby *standby;
     struct map toolchains; /* by a hash of the compiler's path */
     struct list preambles; /* the least recently used first */
     uint64_t names;        /* how many were given out in the scratch folder */
@@ -57,7 +59,18 @@ void job_end(struct compile *compile);
 
 /* job_run.c. Takes over `arguments`. */
 void job_run(struct compile *compile, struct list *arguments, process_callback *done);
+/* Appends NAME=VALUE for each variable of a run that has no overlay. */
+void job_add_environment(const struct compiler *compiler, const struct command *command, struct list *environment);
 void job_blame_compiler(struct compile *compile, const struct process_result *run);
+
+/* standby.c */
+struct standby *standby_create(struct compiler *compiler);
+void standby_destroy(struct standby *standby);
+/* Has a compiler wait for this command's first run, if that saves time. */
+void standby_expect(struct standby *standby, struct command *command);
+/* Gives the run to a compiler that waits, and returns its process, which still needs a callback; or null. Either way
+ * one will wait for the next such run. */
+struct process *standby_take(struct standby *standby, struct command *command, const struct list *arguments);
 
 /* overlay.c. If beginning fails, the compile goes on without, and is not `traced`. */
 void overlay_begin(struct compile *compile);

@@ -44,25 +44,39 @@ static enum process_priority priority_of(const struct compile_request *request) 
     return request->overlay ? PRIORITY_IDLE : PRIORITY_LOW;
 }
 
-void job_run(struct compile *compile, struct list *arguments, process_callback *done) {
+void job_add_environment(const struct compiler *compiler, const struct command *command, struct list *environment) {
+    for (char **variable = environ; variable && *variable; variable++)
+        list_push(environment, string_copy(*variable));
+    for (size_t i = 0; i < command->environment.count; i++)
+        set_variable(environment, string_copy(command->environment.items[i]));
+    set_variable(environment, string_copy("LC_ALL=C"));
+    set_variable(environment, string_copy("CCACHE_DISABLE=1")); /* it may pose as the compiler */
+    set_variable(environment, string_format("PWD=%s", command->directory));
+    set_variable(environment, string_format("TMPDIR=%s", compiler->scratch));
+}
+
+static struct process *start(struct compile *compile, const struct list *arguments, process_callback *done) {
     const struct command *command = compile->request.command;
     struct list environment = {0};
-    for (char **variable = environ; variable && *variable; variable++)
-        list_push(&environment, string_copy(*variable));
-    for (size_t i = 0; i < command->environment.count; i++)
-        set_variable(&environment, string_copy(command->environment.items[i]));
-    set_variable(&environment, string_copy("LC_ALL=C"));
-    set_variable(&environment, string_copy("CCACHE_DISABLE=1")); /* it may pose as the compiler */
-    set_variable(&environment, string_format("PWD=%s", command->directory));
-    set_variable(&environment, string_format("TMPDIR=%s", compile->compiler->scratch));
+    job_add_environment(compile->compiler, command, &environment);
     add_overlay(compile, &environment);
     struct process_options options = {.arguments = (char **)arguments->items,
                                       .directory = command->directory,
                                       .environment = (char **)environment.items,
                                       .timeout_ms = compile->compiler->timeout_ms,
                                       .priority = priority_of(&compile->request)};
-    compile->process = process_start(compile->compiler->loop, &options, done, compile);
+    struct process *process = process_start(compile->compiler->loop, &options, done, compile);
     list_deinit(&environment, free);
+    return process;
+}
+
+void job_run(struct compile *compile, struct list *arguments, process_callback *done) {
+    bool is_plain = compile->toolchain.is_clang && !compile->request.background && !compile->overlay_folder;
+    compile->process = is_plain ? standby_take(compile->compiler->standby, compile->request.command, arguments) : NULL;
+    if (compile->process)
+        process_hand_over(compile->process, done, compile);
+    else
+        compile->process = start(compile, arguments, done);
     list_deinit(arguments, free);
 }
 

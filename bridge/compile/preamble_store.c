@@ -1,35 +1,22 @@
 /* A preamble in the cache is named by all that decides its contents but is no file: its key, Graft's version and flags,
  * the program that the compiler's name leads to, and the variables that compilers read. The files, the compiler's own
  * among them, are in its footprint, which is stored with it. */
-#include "base/file.h"
 #include "base/memory.h"
 #include "compile/job.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static uint64_t hash_text(uint64_t hash, const char *text) {
     return memory_hash(hash, text, text ? strlen(text) : 0);
 }
 
-static uint64_t hash_program(uint64_t hash, const struct command *command) {
-    char *folders = string_copy(strchr(command->compiler, '/') ? command->directory : getenv("PATH"));
-    bool found = false;
-    for (char *rest = folders, *folder; !found && (folder = strsep(&rest, ":"));) {
-        char *path = path_resolve(folder, command->compiler);
-        found = access(path, X_OK) == 0;
-        hash = found ? hash_text(hash, path) : hash;
-        free(path);
-    }
-    free(folders);
-    return hash;
-}
-
 static uint64_t entry_name(const struct preamble *preamble) {
     static const char *const variables[] = {"CPATH",           "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH",
                                             "GCC_EXEC_PREFIX", "COMPILER_PATH",  "CCC_OVERRIDE_OPTIONS"};
-    uint64_t hash = hash_text(hash_program(preamble->key + preamble->as_built, preamble->command), GRAFT_VERSION);
+    char *program = command_program(preamble->command);
+    uint64_t hash = hash_text(hash_text(preamble->key + preamble->as_built, program), GRAFT_VERSION);
+    free(program);
     for (size_t i = 0; i < sizeof variables / sizeof *variables; i++)
         hash = hash_text(hash, getenv(variables[i]));
     struct list flags = {0};

@@ -103,3 +103,10 @@ char *words_expand_response_files(struct list *words, const char *directory) {
     *words = expansion.words;
     return problem;
 }
+
+bool words_add_to_response(struct buffer *response, const char *word) {
+    for (const char *at = word; *at; at++)
+        buffer_append(response, (const char[]){'\\', *at}, 2);
+    buffer_append(response, "\n", 1);
+    return *word;
+}

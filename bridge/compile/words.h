@@ -1,6 +1,7 @@
 /* Splits command lines into words. Nothing is expanded or run: `$HOME` and backticks stay text. */
 #pragma once
 
+#include "base/buffer.h"
 #include "base/list.h"
 
 enum {
@@ -16,6 +17,9 @@ enum quoting {
 
 /* Appends the words to `words`, which owns them. Returns false if a quote is not closed. */
 bool words_split(const char *line, enum quoting quoting, struct list *words);
+
+/* Appends the word to the text of a response file. False if it is empty, as clang would leave it out. */
+bool words_add_to_response(struct buffer *response, const char *word);
 
 /* Replaces each @FILE by the words in it. Returns null, or what is wrong, which the caller frees. */
 char *words_expand_response_files(struct list *words, const char *directory);

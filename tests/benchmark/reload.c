@@ -11,7 +11,8 @@
 
 enum {
     FUNCTIONS = 16, /* of 12 lines, which makes the unit 200 */
-    WARM_UP_RUNS = 3
+    WARM_UP_RUNS = 3,
+    REST_MS = 150
 };
 
 static const char main_loop[] =
@@ -124,11 +125,17 @@ void saves_warm_up(struct rig *rig) {
     }
 }
 
+void saves_rest(const struct rig *rig) {
+    if (rig->compiler == CLANG)
+        usleep(REST_MS * 1000);
+}
+
 void saves_add_edited(struct rig *rig, struct saves *saves) {
     struct timed_save timed = saves_time(rig);
     saves->events[saves->ms.count] = rig->event;
     samples_add(&saves->ms, timed.ms);
     samples_add(&saves->pause_ms, timed.pause_ms);
+    saves_rest(rig);
 }
 
 void saves_add(struct rig *rig, struct saves *saves) {

@@ -27,6 +27,8 @@ const char *saves_edit(struct rig *rig);
 /* Saves, and waits for the new code and for the event. */
 struct timed_save saves_time(struct rig *rig);
 double saves_time_compile(struct rig *rig);
+/* After a save Graft starts the next clang. This lets it finish, so that it slows nothing that is timed. */
+void saves_rest(const struct rig *rig);
 
 /* Times one more save. The second makes the edit too. */
 void saves_add_edited(struct rig *rig, struct saves *saves);

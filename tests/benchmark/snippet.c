@@ -25,9 +25,11 @@ GAME_TEST(snippet, GCC | CLANG | DAP) {
         saves_edit(rig);
         double save_ms = saves_time(rig).ms;
         rig_await_prepared(rig);
+        saves_rest(rig);
         for (int i = 0; i < 2; i++) {
             samples_add(&figures[i].baseline, save_ms);
             samples_add(&figures[i].measured, time_request(rig, requests[i]));
+            saves_rest(rig);
         }
     }
     for (int i = 0; i < 2; i++)

@@ -45,7 +45,7 @@ static pid_t start(struct desk *desk, struct rig *rig, const char *flags) {
     return await_waiting(desk);
 }
 
-static void expect_value(struct desk *desk, const char *value) {
+static void expect_compiled(struct desk *desk, const char *value) {
     expect_round(desk, "[a.c]*");
     assert_string_equal(desk_value(desk, "a.c"), value);
     desk_apply(desk);
@@ -69,7 +69,7 @@ GAME_TEST(it_compiles_the_save_with_each_argument_as_it_is_and_another_takes_its
     struct desk desk;
     pid_t first = start(&desk, rig, "-DTEXT='\"a \\\\ \\\" é $(b) @c #d\"' -DQUOTE=\\''q'\\' '-DTAB=1\t+ 1'");
     save_through(&desk, first, "int value(void) { return sizeof TEXT * 1000 + QUOTE + (TAB); }\n");
-    expect_value(&desk, "20115");
+    expect_compiled(&desk, "20115");
     save_through(&desk, await_waiting(&desk), "int value(void) { return oops; }\n");
     expect_round(&desk, "[a.c!]*");
     expect_contains(rig, desk_places(&desk, &desk_object(&desk, "a.c")->diagnostics), "a.c:1:26");
@@ -82,7 +82,7 @@ GAME_TEST(an_empty_argument_is_not_lost, CLANG) {
     struct desk desk;
     start(&desk, rig, "-I '' -DNUMBER=7");
     desk_save(&desk, "a.c", "int value(void) { return NUMBER; }\n");
-    expect_value(&desk, "7");
+    expect_compiled(&desk, "7");
     desk_deinit(&desk);
 }
 
@@ -90,7 +90,7 @@ GAME_TEST(arguments_that_overfill_a_pipe_are_not_cut, CLANG) {
     struct desk desk;
     start(&desk, rig, rig_format(rig, "-DLONG=%0100000d -DNUMBER=7", 1));
     desk_save(&desk, "a.c", "int value(void) { return NUMBER; }\n");
-    expect_value(&desk, "7");
+    expect_compiled(&desk, "7");
     desk_deinit(&desk);
 }
 
@@ -101,7 +101,7 @@ GAME_TEST(one_that_was_killed_is_no_failure, CLANG) {
     kill(pid, SIGKILL);
     assert_int_equal(waitid(P_PID, (id_t)pid, &info, WEXITED | WNOWAIT), 0);
     desk_save(&desk, "a.c", "int value(void) { return 3; }\n");
-    expect_value(&desk, "3");
+    expect_compiled(&desk, "3");
     desk_deinit(&desk);
 }
 
@@ -112,7 +112,7 @@ GAME_TEST(one_in_a_build_folder_that_was_replaced_is_not_used, CLANG) {
     rig_shell(rig, 0, "mv build former && cp -a former build");
     rig_write(rig, "build/made.h", "#define NUMBER 2\n");
     desk_save(&desk, "a.c", "#include <made.h>\nint value(void) { return NUMBER; }\n");
-    expect_value(&desk, "2");
+    expect_compiled(&desk, "2");
     desk_deinit(&desk);
 }
 
@@ -122,7 +122,7 @@ GAME_TEST(a_script_that_takes_the_place_of_clang_gets_the_arguments_themselves, 
     rig_shell(rig, 0, "mv tools/script tools/clang && ln -sf clang tools/cc");
     for (int version = 1; version < 3; version++) {
         desk_save(&desk, "a.c", rig_format(rig, "int value(void) { return %d; }\n", version));
-        expect_value(&desk, rig_format(rig, "%d", version));
+        expect_compiled(&desk, rig_format(rig, "%d", version));
         desk_rest(&desk);
     }
     assert_int_equal(desk_commands(&desk, "-x c ../a.c"), 2);
