@@ -12,9 +12,20 @@ static void add(struct buffer *ranges, uint64_t start, uint64_t size) {
     buffer_append(ranges, &range, sizeof range);
 }
 
+static bool starts_with_any(const char *text, const char *const *prefixes) {
+    while (*prefixes && !string_starts_with(text, *prefixes))
+        prefixes++;
+    return *prefixes != NULL;
+}
+
+/* Any other installed library may be the game's own engine, with objects of the game's types among its data. */
 static bool is_foreign(const struct image *image) {
-    bool is_system = string_starts_with(image->path, "/usr/lib") || string_starts_with(image->path, "/lib");
-    return image->is_runtime || (is_system && !image->dwarf);
+    static const char *const folders[] = {"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/", NULL};
+    static const char *const names[] = {"ld-linux",    "libc.so",      "libm.so", "libdl.so",   "libpthread.so",
+                                        "libgcc_s.so", "libstdc++.so", "libc++",  "libasan.so", "libubsan.so",
+                                        "libtsan.so",  "libclang_rt",  "libSDL",  "libglfw",    "libraylib",
+                                        "libGL.so",    "libX11",       NULL};
+    return image->is_runtime || (starts_with_any(image->path, folders) && starts_with_any(image->name, names));
 }
 
 static void add_whole(struct buffer *ranges, struct image *image, const struct stack *stacks, size_t stack_count) {

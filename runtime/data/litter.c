@@ -7,7 +7,7 @@
 
 enum {
     PAGE = 4096,
-    LINK_MAP_SIZE = 1280 /* with glibc's private fields */
+    LINK_MAP_SIZE = 1024 /* at least, with glibc's private fields */
 };
 
 static bool is_barren(const struct run *run, uint64_t address) {
@@ -17,8 +17,11 @@ static bool is_barren(const struct run *run, uint64_t address) {
     return false;
 }
 
-/* The dynamic linker has pages of its own for the libraries that it loads ahead of malloc(). */
+/* The dynamic linker has pages of its own for the libraries that it loads ahead of malloc(). Later records
+ * lie among the game's blocks, and can be told from the former only if blocks are tracked. */
 static bool is_dynamic_linkers(const struct run *run, uint64_t address) {
+    if (!run->tracked)
+        return false;
     for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
         uint64_t start = (uint64_t)map;
         if (address / PAGE >= start / PAGE && address / PAGE <= (start + LINK_MAP_SIZE) / PAGE)

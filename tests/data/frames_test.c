@@ -96,6 +96,49 @@ GAME_TEST(but_a_local_that_points_into_a_mapping_of_the_games_is_in_the_way, GCC
     expect_frame(rig, "3 2");
 }
 
+static void expect_untyped_refusal(struct rig *rig) {
+    rig_edit(rig, "world.h", "int level;", "long seed; int level;");
+    expect_save(rig, "refused");
+    expect_diagnostic(rig, .code = "layout-untyped", .file = "world.h", .at = "seed");
+    expect_frame(rig, "3 2");
+}
+
+/* libz stands for an engine that is installed without debug info. */
+GAME_TEST(as_is_one_that_points_at_the_data_of_an_installed_library, GCC | CLANG) {
+    start_with_main(
+        rig, "#include <dlfcn.h>\n#include \"world.h\"",
+        "int main(void) {\n"
+        "    void *(*find_table)(void) = (void *(*)(void))dlsym(dlopen(\"libz.so.1\", RTLD_NOW), \"get_crc_table\");\n"
+        "    struct world *world = create(), *theirs = find_table();\n"
+        "    while (theirs && next_frame()) play(world);\n"
+        "}");
+    expect_untyped_refusal(rig);
+}
+
+GAME_TEST(and_one_that_points_beside_a_record_of_the_dynamic_linker_in_the_games_own_heap, GCC | CLANG) {
+    rig_write(
+        rig, "heap.c",
+        "#include <string.h>\n#include <sys/mman.h>\n"
+        "static char *base; static _Atomic size_t used;\n"
+        "void turn_page(void) { used = (used | 4095) + 1; }\n"
+        "void *malloc(size_t size) {\n"
+        "    if (!base) base = mmap(0, 1 << 26, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);\n"
+        "    size_t room = (size + 15) & ~15ul;\n"
+        "    return base + (used += room) - room;\n"
+        "}\n"
+        "void free(void *block) {}\n"
+        "void *calloc(size_t count, size_t size) { return malloc(count * size); }\n"
+        "void *realloc(void *old, size_t size) { return old ? memmove(malloc(size), old, size) : malloc(size); }\n");
+    start_with_main(rig, "#include <dlfcn.h>\n#include \"world.h\"\nvoid turn_page(void);",
+                    "int main(void) {\n"
+                    "    turn_page();\n"
+                    "    struct world *world = create();\n"
+                    "    void *library = dlopen(\"libz.so.1\", RTLD_NOW);\n"
+                    "    while ((size_t)library / 4096 == (size_t)world / 4096 && next_frame()) play(world);\n"
+                    "}");
+    expect_untyped_refusal(rig);
+}
+
 GAME_TEST(other_threads_hold_pointers_too, GCC | CLANG) {
     start_with_main(rig, "#include <pthread.h>\n#include <semaphore.h>\n#include <stdlib.h>",
                     "static sem_t go, done; static _Thread_local struct world *mine; static volatile int over;\n"
