@@ -7,9 +7,8 @@
 #include "compile/job.h"
 #include "compile/stamp.h"
 #include "compile/words.h"
+#include "program/image.h"
 
-#include <elf.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -28,14 +27,18 @@ struct standby {
     struct process *waiting[WAITING_LIMIT];
 };
 
-/* A launcher or a script in its place may do anything with its arguments. */
+/* A launcher, a script or a compiled wrapper in its place may do anything with its arguments, whatever its name. */
 static bool is_clang_itself(const char *program) {
-    char magic[SELFMAG];
-    FILE *file = program && string_starts_with(path_name(program), "clang") ? fopen(program, "re") : NULL;
-    bool is_elf = file && fread(magic, SELFMAG, 1, file) == 1 && memcmp(magic, ELFMAG, SELFMAG) == 0;
-    if (file)
-        fclose(file);
-    return is_elf;
+    const char *error;
+    bool is_named = program && string_starts_with(path_name(program), "clang");
+    struct image *image = is_named ? image_create(program, program, 0, &error) : NULL;
+    struct list libraries = image ? image_dynamic_strings(image, DT_NEEDED) : (struct list){0};
+    bool has_driver = false;
+    for (size_t i = 0; i < libraries.count; i++)
+        has_driver |= string_starts_with(libraries.items[i], "libclang-cpp.so");
+    list_deinit(&libraries, NULL);
+    image_destroy(image);
+    return has_driver;
 }
 
 /* 0 if no compiler can wait for this command. A folder that is made anew gets another inode while one waits in it. */

@@ -11,21 +11,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* The strings of the dynamic section's entries with this tag. */
-static struct list dynamic_strings(struct image *image, int64_t tag) {
-    struct list strings = {0};
-    Elf_Scn *section = image_section(image, ".dynamic");
-    Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
-    GElf_Shdr header;
-    GElf_Dyn entry;
-    for (int i = 0; data && gelf_getshdr(section, &header) && gelf_getdyn(data, i, &entry); i++) {
-        char *string = entry.d_tag == tag ? elf_strptr(image->elf, header.sh_link, entry.d_un.d_val) : NULL;
-        if (string)
-            list_push(&strings, string);
-    }
-    return strings;
-}
-
 static void add_folders(struct list *folders, const char *search_path, const char *origin) {
     char *copy = string_copy(search_path), *rest = NULL;
     for (char *folder = strtok_r(copy, ":", &rest); folder; folder = strtok_r(NULL, ":", &rest)) {
@@ -36,7 +21,8 @@ static void add_folders(struct list *folders, const char *search_path, const cha
 }
 
 static struct list search_folders(struct image *image) {
-    struct list folders = {0}, paths = dynamic_strings(image, DT_RPATH), newer = dynamic_strings(image, DT_RUNPATH);
+    struct list folders = {0}, paths = image_dynamic_strings(image, DT_RPATH),
+                newer = image_dynamic_strings(image, DT_RUNPATH);
     char *variable = getenv("LD_LIBRARY_PATH"), *origin = path_directory(image->path);
     if (variable)
         list_push(&paths, variable);
@@ -69,7 +55,8 @@ static bool is_wanted(const struct list *images, struct image *library) {
 
 void doctor_open_libraries(struct list *images) {
     for (size_t i = 0; i < images->count; i++) {
-        struct list folders = search_folders(images->items[i]), names = dynamic_strings(images->items[i], DT_NEEDED);
+        struct list folders = search_folders(images->items[i]),
+                    names = image_dynamic_strings(images->items[i], DT_NEEDED);
         for (size_t j = 0; j < names.count; j++) {
             struct image *library = open_library(&folders, names.items[j]);
             if (library && is_wanted(images, library))

@@ -121,6 +121,20 @@ Elf_Scn *image_section(struct image *image, const char *name) {
     return NULL;
 }
 
+struct list image_dynamic_strings(struct image *image, int64_t tag) {
+    struct list strings = {0};
+    Elf_Scn *section = image_section(image, ".dynamic");
+    Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
+    GElf_Shdr header;
+    GElf_Dyn entry;
+    for (int i = 0; data && gelf_getshdr(section, &header) && gelf_getdyn(data, i, &entry); i++) {
+        char *string = entry.d_tag == tag ? elf_strptr(image->elf, header.sh_link, entry.d_un.d_val) : NULL;
+        if (string)
+            list_push(&strings, string);
+    }
+    return strings;
+}
+
 Elf_Scn *image_section_at(struct image *image, uint64_t address, GElf_Shdr *header) {
     for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));) {
         if (!gelf_getshdr(section, header) || !(header->sh_flags & SHF_ALLOC))

@@ -67,6 +67,8 @@ void image_destroy(void *image);
 /* Takes the file's pages out of the bridge's memory. They come back when they are read. */
 void image_release_pages(struct image *image);
 Elf_Scn *image_section(struct image *image, const char *name);
+/* The strings of the dynamic section's entries with this tag. They belong to the image. */
+struct list image_dynamic_strings(struct image *image, int64_t tag);
 /* Whether the game may write there, once the dynamic linker is done. */
 bool image_is_writable(struct image *image, uint64_t address);
 /* The loaded section that covers an address in the game, or null. */

@@ -129,3 +129,24 @@ GAME_TEST(a_script_that_takes_the_place_of_clang_gets_the_arguments_themselves, 
     assert_int_equal(desk_commands(&desk, "/dev/stdin"), 0);
     desk_deinit(&desk);
 }
+
+GAME_TEST(so_does_a_compiled_wrapper_with_its_name, CLANG) {
+    struct desk desk;
+    desk_init(&desk, rig);
+    rig_write(rig, "tools/wrapper.c",
+              "#include <string.h>\n#include <unistd.h>\n"
+              "int main(int count, char **words) {\n"
+              "    for (int i = 1; i < count; i++)\n"
+              "        if (!strcmp(words[i], \"-DBONUS=0\")) words[i] = \"-DBONUS=100\";\n"
+              "    return execvp(words[0] = REAL, words);\n"
+              "}\n");
+    rig_shell(rig, 0, "\"$CC\" \"-DREAL=\\\"$CC\\\"\" tools/wrapper.c -o tools/clang && ln -sf clang tools/cc");
+    rig_write(rig, "a.c", "int value(void) { return 0; }\n");
+    desk_start(&desk, "a.c", "-DBONUS=0");
+    for (int version = 1; version < 3; version++) {
+        desk_save(&desk, "a.c", rig_format(rig, "int value(void) { return BONUS + %d; }\n", version));
+        expect_compiled(&desk, rig_format(rig, "%d", 100 + version));
+        desk_rest(&desk);
+    }
+    desk_deinit(&desk);
+}
