@@ -62,6 +62,13 @@ static struct definition *function_of(const struct scene *scene, const struct fr
     return definition;
 }
 
+/* A method may be declared with this in place of its result. Its definition overrides it, but has no way to say void.
+ */
+static bool is_placeholder(Dwarf_Die *type) {
+    const char *name = dwarf_tag(type) == DW_TAG_unspecified_type ? dwarf_diename(type) : NULL;
+    return name && (string_equal(name, "auto") || string_equal(name, "decltype(auto)"));
+}
+
 static bool returns_void(Dwarf_Die *function) {
     Dwarf_Attribute attribute;
     Dwarf_Die type = *function;
@@ -69,7 +76,7 @@ static bool returns_void(Dwarf_Die *function) {
         if (!dwarf_formref_die(dwarf_attr_integrate(&type, DW_AT_type, &attribute), &type))
             return true;
     } while (dwarf_tag(&type) == DW_TAG_typedef);
-    return false;
+    return is_placeholder(&type);
 }
 
 /* Debug info gives a constructor no result, yet its caller counts on an object. Their mangled names end in C1 to C5. */

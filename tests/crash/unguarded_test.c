@@ -114,6 +114,25 @@ GAME_TEST(a_lambda_is_a_function_too, GCC | CLANG) {
     rig_quit(rig);
 }
 
+GAME_TEST(a_method_is_void_if_that_is_its_deduced_result, GCC | CLANG) {
+    rig_write(rig, "game.c", counting_frame);
+    rig_write(rig, "update.cpp",
+              "int *target;\n"
+              "struct Ship {\n"
+              "    auto speed() { return *target; }\n"
+              "    decltype(nullptr) cargo() { ++*target; return nullptr; }\n"
+              "    auto steer() { speed(); }\n"
+              "    decltype(auto) load() { cargo(); }\n"
+              "} ship;\n"
+              "extern \"C\" void update() { ship.steer(); ship.load(); }\n");
+    rig_start(rig);
+    expect_frame(rig, "1");
+    expect_skipped(rig, "steer");
+    expect_skipped(rig, "load");
+    expect_frame(rig, "2");
+    rig_quit(rig);
+}
+
 GAME_TEST(a_plugin_that_is_unloaded_takes_its_skipped_calls_along, GCC) {
     rig_write(rig, "game.c",
               "#include <dlfcn.h>\n#include <graft.h>\n#include <stdio.h>\n"
