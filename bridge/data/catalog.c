@@ -75,9 +75,11 @@ static bool is_library_namespace(const char *name) {
     return string_equal(name, "std") || string_starts_with(name, "__");
 }
 
-/* A coroutine's frame stays with the body that made it, so it never takes over from another. */
+/* A coroutine's frame stays with the body that made it, so it never takes over from another. The names are those of
+ * g++, clang 19 and clang 14. */
 static bool is_coroutine_frame(const char *name) {
-    return name && (string_ends_with(name, ".Frame") || string_ends_with(name, ".coro_frame_ty"));
+    return name && (string_ends_with(name, ".Frame") || string_ends_with(name, ".coro_frame_ty") ||
+                    string_equal(name, "__coro_frame_ty"));
 }
 
 static void index_scope(struct catalog *catalog, Dwarf_Die *parent, const struct scope_name *scope);
