@@ -16,7 +16,7 @@ void arguments_add(struct list *arguments, ...) {
 
 void toolchain_probe_arguments(const struct command *command, struct list *arguments) {
     arguments_add(arguments, command->compiler, string_equal(path_name(command->compiler), "zig") ? "cc" : NULL, NULL);
-    arguments_add(arguments, "-dM", "-E", "-x", "c", "/dev/null", NULL);
+    arguments_add(arguments, "-dM", "-E", "-x", command->language == LANGUAGE_CXX ? "c++" : "c", "/dev/null", NULL);
 }
 
 static int macro_value(const char *macros, const char *definition) {

@@ -37,13 +37,14 @@ char *tool_find(const char *name) {
     }
 }
 
+/* The command may carry flags for C or for C++, which the other language rejects. Assembly takes both. */
 static bool print_macros(const char *command, struct process_result *result) {
     char *words = string_copy(command), *rest = NULL;
     const char *separators = is_program(command) ? "" : " \t";
     struct list arguments = {0};
     for (char *word = strtok_r(words, separators, &rest); word; word = strtok_r(NULL, separators, &rest))
         list_push(&arguments, word);
-    for (char **word = (char *[]){"-dM", "-E", "-x", "c", "/dev/null", NULL}; *word; word++)
+    for (char **word = (char *[]){"-dM", "-E", "-x", "assembler-with-cpp", "/dev/null", NULL}; *word; word++)
         list_push(&arguments, *word);
     struct process_options options = {.arguments = (char **)arguments.items, .timeout_ms = COMPILER_TIMEOUT_MS};
     bool succeeded = process_run(&options, result);

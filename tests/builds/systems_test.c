@@ -132,3 +132,18 @@ GAME_TEST(a_generated_header_and_a_new_file_arrive_by_configuring_again, GCC) {
     expect_save(rig, "reloaded");
     expect_frame(rig, "big game old 2 1 75");
 }
+
+GAME_TEST(the_compiler_may_be_a_script_that_chooses_the_standard, GCC | CLANG) {
+    rig_write(rig, "cxx", rig_format(rig, "#!/bin/sh\nexec %s -std=c++20 -Werror \"$@\"\n", rig->cxx));
+    rig_shell(rig, 0, "chmod +x cxx");
+    rig->cxx = rig_path(rig, "cxx");
+    rig_write(rig, "game.cpp",
+              "#include <cstdio>\n#include <span>\nint cells[3];\n"
+              "extern \"C\" void frame() { printf(\"%zu\", std::span(cells).size()); }\n");
+    rig_start(rig);
+    expect_frame(rig, "3");
+    rig_edit(rig, "game.cpp", ".size()", ".size_bytes()");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "12");
+    rig_shell(rig, 0, "\"$GRAFT\" flags --compiler \"$CXX\" | grep -q patchable-function-entry");
+}
