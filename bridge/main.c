@@ -12,7 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static const struct command *const commands[] = {
+static const struct subcommand *const commands[] = {
     &flags_command, &run_command,  &attach_command, &dap_command,    &status_command, &reload_command,
     &undo_command,  &redo_command, &eval_command,   &module_command, &retry_command,  &doctor_command,
     NULL,
@@ -34,7 +34,7 @@ static int dispatch(char **arguments) {
         return EXIT_SUCCESS;
     }
     name = wants_help ? arguments[1] : name;
-    for (const struct command *const *command = commands; *command; command++)
+    for (const struct subcommand *const *command = commands; *command; command++)
         if (string_equal(name, (*command)->name))
             return command_run(*command, wants_help ? (char *[]){"--help", NULL} : arguments + 1);
     fprintf(stderr, "graft: '%s' is not a command. `graft --help` lists them.\n", name);

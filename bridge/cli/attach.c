@@ -112,7 +112,7 @@ static const struct command_option options[] = {
     {0},
 };
 
-const struct command attach_command = {
+const struct subcommand attach_command = {
     .name = "attach",
     .operands = "PID",
     .least = 1,

@@ -26,7 +26,7 @@ int call_reject(const struct call *call, const char *format, ...) {
     return EXIT_WRONG_CALL;
 }
 
-static const struct command_option *find_option(const struct command *command, const char *word) {
+static const struct command_option *find_option(const struct subcommand *command, const char *word) {
     word = string_equal(word, "-e") ? "--expression" : word; /* the one short option, as interpreters have it */
     if (!string_starts_with(word, "--"))
         return NULL;
@@ -61,7 +61,7 @@ static size_t take_option(struct call *call, char **words) {
 }
 
 static int parse_and_run(struct call *call, char **words) {
-    const struct command *command = call->command;
+    const struct subcommand *command = call->command;
     bool takes_options = true;
     for (size_t taken; *words; words += taken) {
         taken = 1;
@@ -84,7 +84,7 @@ static int parse_and_run(struct call *call, char **words) {
     return command->run(call);
 }
 
-int command_run(const struct command *command, char **arguments) {
+int command_run(const struct subcommand *command, char **arguments) {
     struct call call = {.command = command};
     int status = parse_and_run(&call, arguments);
     list_deinit(&call.options, NULL);

@@ -19,7 +19,7 @@ struct command_option {
 
 struct call;
 
-struct command {
+struct subcommand {
     const char *name;
     const char *operands; /* as the usage line shows them */
     size_t least, most;   /* operands */
@@ -32,14 +32,14 @@ struct command {
 
 /* A command line that fits its command. All strings point into the arguments. */
 struct call {
-    const struct command *command;
+    const struct subcommand *command;
     struct list options; /* of struct command_option, in the order given */
     struct list values;  /* one for each of those */
     struct list operands;
 };
 
 /* Parses the null-terminated arguments after the command's name, and runs it. Returns the exit status. */
-int command_run(const struct command *command, char **arguments);
+int command_run(const struct subcommand *command, char **arguments);
 /* Prints and frees the message. Returns EXIT_FAILURE. */
 int command_fail(char *message);
 

@@ -12,7 +12,7 @@ static const struct command_option options[] = {
     {0},
 };
 
-const struct command dap_command = {
+const struct subcommand dap_command = {
     .name = "dap",
     .summary = "be the debug adapter of an editor",
     .details = "Speaks the Debug Adapter Protocol on standard input and output. An editor starts\n"

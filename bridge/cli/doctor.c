@@ -97,7 +97,7 @@ static const struct command_option options[] = {
     {0},
 };
 
-const struct command doctor_command = {
+const struct subcommand doctor_command = {
     .name = "doctor",
     .operands = "PROGRAM",
     .least = 1,

@@ -69,7 +69,7 @@ static const struct command_option eval_options[] = {
     {0},
 };
 
-const struct command eval_command = {
+const struct subcommand eval_command = {
     .name = "eval",
     .operands = "[FILE]",
     .most = 1,

@@ -103,7 +103,7 @@ static enum linker identify_linker(const char *given) {
     return string_equal(name, "gold") ? LINKER_GOLD : string_equal(name, "mold") ? LINKER_MOLD : LINKER_UNKNOWN;
 }
 
-static void print_compile_flags(const char *prefix, struct compiler_facts compiler) {
+static void print_compile_flags(const char *prefix, struct toolchain compiler) {
     printf("-g -fpatchable-function-entry=16,14 -falign-functions=16%s -I%s/include\n",
            !compiler.is_clang ? ""
            : compiler.version < FIRST_CLANG_THAT_KEEPS_STATICS
@@ -113,7 +113,7 @@ static void print_compile_flags(const char *prefix, struct compiler_facts compil
 }
 
 /* The runtime is linked even where the linker sees no use for it, so these flags may stand before the objects. */
-static void print_link_flags(const char *prefix, struct compiler_facts compiler, enum linker linker) {
+static void print_link_flags(const char *prefix, struct toolchain compiler, enum linker linker) {
     printf("-Wl,--push-state,--no-as-needed %s/lib/libgraft.so -Wl,--pop-state", prefix);
     if (!string_equal(prefix, "/usr"))
         printf(" -Wl,-rpath,%s/lib", prefix);
@@ -141,7 +141,7 @@ static int print_flags(const struct call *call) {
     enum linker linker = identify_linker(linker_name ? linker_name : "ld");
     if (linker == LINKER_UNKNOWN)
         return call_reject(call, "The linker '%s' is not known. Name bfd (GNU ld), gold, lld or mold.", linker_name);
-    struct compiler_facts compiler;
+    struct toolchain compiler;
     char *error;
     if (!compiler_examine(command ? command : "cc", &compiler, &error)) {
         char *message = string_format("%s Name your gcc or clang with --compiler.", error);
@@ -165,7 +165,7 @@ static const struct command_option options[] = {
     {0},
 };
 
-const struct command flags_command = {
+const struct subcommand flags_command = {
     .name = "flags",
     .summary = "print the flags for a reloadable build",
     .details = "Prints the compile flags for a reloadable build in C or C++. The link flags are\n"

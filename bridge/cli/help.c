@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 
-void help_print_overview(FILE *to, const struct command *const *commands) {
+void help_print_overview(FILE *to, const struct subcommand *const *commands) {
     fputs("Graft: hot reload for C and C++ games.\n"
           "\n"
           "Usage: graft COMMAND [OPTIONS]\n"
@@ -21,7 +21,7 @@ void help_print_overview(FILE *to, const struct command *const *commands) {
           to);
 }
 
-void help_print_usage(FILE *to, const struct command *command) {
+void help_print_usage(FILE *to, const struct subcommand *command) {
     fprintf(to, "Usage: graft %s [OPTIONS]%s%s\n", command->name, command->operands ? " " : "",
             command->operands ? command->operands : "");
 }
@@ -32,7 +32,7 @@ static void print_option(FILE *to, const struct command_option *option) {
     free(form);
 }
 
-void help_print_command(FILE *to, const struct command *command) {
+void help_print_command(FILE *to, const struct subcommand *command) {
     help_print_usage(to, command);
     fprintf(to, "\n%s\n\nOptions:\n", command->details);
     for (size_t i = 0; i < sizeof command->options / sizeof *command->options; i++)

@@ -6,6 +6,6 @@
 #include <stdio.h>
 
 /* `commands` ends with null. */
-void help_print_overview(FILE *to, const struct command *const *commands);
-void help_print_usage(FILE *to, const struct command *command);
-void help_print_command(FILE *to, const struct command *command);
+void help_print_overview(FILE *to, const struct subcommand *const *commands);
+void help_print_usage(FILE *to, const struct subcommand *command);
+void help_print_command(FILE *to, const struct subcommand *command);

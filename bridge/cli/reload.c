@@ -62,7 +62,7 @@ static const struct command_option reload_options[] = {
     {0},
 };
 
-const struct command reload_command = {
+const struct subcommand reload_command = {
     .name = "reload",
     .summary = "apply the pending edits now",
     .details = "Applies the edits that are on disk but not in the game, waits, and prints the\n"
@@ -75,7 +75,7 @@ static int undo(const struct call *call) {
     return ask_and_await(call, "undo", NULL);
 }
 
-const struct command undo_command = {
+const struct subcommand undo_command = {
     .name = "undo",
     .summary = "go back to the previous code, keeping the state",
     .details = "Switches the game's code and initializers to the previous generation, without\n"
@@ -89,7 +89,7 @@ static int redo(const struct call *call) {
     return ask_and_await(call, "redo", NULL);
 }
 
-const struct command redo_command = {
+const struct subcommand redo_command = {
     .name = "redo",
     .summary = "come forward again after `graft undo`",
     .details = "Switches the game's code and initializers to the next generation.",
@@ -110,7 +110,7 @@ static int retry(const struct call *call) {
     return remote_deinit(&remote);
 }
 
-const struct command retry_command = {
+const struct subcommand retry_command = {
     .name = "retry",
     .operands = "[ID]",
     .most = 1,

@@ -123,7 +123,7 @@ static int run_game(const struct call *call) {
     return status;
 }
 
-const struct command run_command = {
+const struct subcommand run_command = {
     .name = "run",
     .operands = "-- PROGRAM [ARGS]",
     .least = 1,

@@ -108,7 +108,7 @@ static const struct command_option status_options[] = {
     {0},
 };
 
-const struct command status_command = {
+const struct subcommand status_command = {
     .name = "status",
     .summary = "show the game's modules, skipped calls and problems",
     .details = "Shows the game that runs under Graft in this folder or a folder above it: its\n"
@@ -135,7 +135,7 @@ static int act_on_modules(const struct call *call) {
     return remote_deinit(&remote);
 }
 
-const struct command module_command = {
+const struct subcommand module_command = {
     .name = "module",
     .operands = "list | enable NAME | disable NAME",
     .least = 1,

@@ -62,8 +62,7 @@ static struct definition *function_of(const struct scene *scene, const struct fr
     return definition;
 }
 
-/* A method may be declared with this in place of its result. Its definition overrides it, but has no way to say void.
- */
+/* A method may be declared with this for its result. Its definition overrides it, but has no way to say void. */
 static bool is_placeholder(Dwarf_Die *type) {
     const char *name = dwarf_tag(type) == DW_TAG_unspecified_type ? dwarf_diename(type) : NULL;
     return name && (string_equal(name, "auto") || string_equal(name, "decltype(auto)"));

@@ -13,7 +13,7 @@
 
 struct compiler {
     char *command;
-    struct compiler_facts facts;
+    struct toolchain facts;
 };
 
 struct survey {
@@ -69,7 +69,7 @@ static void compiler_destroy(void *compiler) {
 }
 
 /* Each compiler is run, and reported, once. */
-static struct compiler_facts examine_compiler(struct survey *survey, const char *directory, const char *name) {
+static struct toolchain examine_compiler(struct survey *survey, const char *directory, const char *name) {
     char *command =
         directory && name[0] != '/' && strchr(name, '/') ? string_format("%s/%s", directory, name) : string_copy(name);
     struct compiler *compiler = map_get(&survey->compilers, command);
@@ -98,7 +98,7 @@ static void examine_entry(struct survey *survey, const struct database *database
         make_errors(survey->findings, first);
         return;
     }
-    struct compiler_facts facts = examine_compiler(survey, command->directory, command->compiler);
+    struct toolchain facts = examine_compiler(survey, command->directory, command->compiler);
     bool standalone = command_has_flag(command, "-fstandalone-debug") || command_has_flag(command, "-fno-limit-debug");
     if (facts.is_clang && command->language == LANGUAGE_CXX && !standalone)
         list_push(&survey->incomplete, (char *)file);

@@ -53,32 +53,22 @@ static bool print_macros(const char *command, struct process_result *result) {
     return succeeded;
 }
 
-/* 0 if it is not defined. */
-static int macro_value(const struct buffer *macros, const char *name) {
-    char *prefix = string_format("#define %s ", name);
-    const char *found = strstr(buffer_string(macros), prefix);
-    int value = found ? (int)strtol(found + strlen(prefix), NULL, 10) : 0;
-    free(prefix);
-    return value;
-}
-
-static char *read_facts(const char *command, const struct buffer *macros, struct compiler_facts *facts) {
-    int clang = macro_value(macros, "__clang_major__");
-    *facts = (struct compiler_facts){clang != 0, clang ? clang : macro_value(macros, "__GNUC__")};
+static char *read_facts(const char *command, const char *macros, struct toolchain *facts) {
+    *facts = toolchain_identify(macros);
     if (!facts->version)
         return string_format("The compiler '%s' is neither gcc nor clang.", command);
-    if (!macro_value(macros, "__x86_64__") || !macro_value(macros, "__linux__"))
+    if (!strstr(macros, "#define __x86_64__ 1") || !strstr(macros, "#define __linux__ 1"))
         return string_format("The compiler '%s' does not build for Linux on x86-64.", command);
-    if (facts->version < (clang ? OLDEST_CLANG : OLDEST_GCC))
+    if (facts->version < (facts->is_clang ? OLDEST_CLANG : OLDEST_GCC))
         return string_format("The compiler '%s' is version %d, too old to leave room in functions for a reload.",
                              command, facts->version);
     return NULL;
 }
 
-bool compiler_examine(const char *command, struct compiler_facts *facts, char **error) {
+bool compiler_examine(const char *command, struct toolchain *facts, char **error) {
     struct process_result result;
     if (print_macros(command, &result))
-        *error = read_facts(command, &result.output, facts);
+        *error = read_facts(command, buffer_string(&result.output), facts);
     else if (result.error)
         *error = string_format("Can't run the compiler '%s': %s.", command, uv_strerror(result.error));
     else
