@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "plan/compare.h"
+#include "plan/assembly.h"
 #include "plan/dynamic.h"
 #include "plan/redirect.h"
 #include "plan/references.h"
@@ -94,7 +94,8 @@ static void check_function(struct review *review, struct match *match) {
     } else if (alias && alias->live != match->live && alias->unit == match->unit &&
                alias->fresh->symbol->address != match->fresh->symbol->address && !definition_is_shared(match->fresh)) {
         diagnostic_add(review->diagnostics, DIAGNOSTIC_FOLDED_FUNCTION, definition_location(match->fresh),
-                       "`%s` and `%s` are one function in the running game, because their code was the same.",
+                       "`%s` and `%s` are one function in the running game: one was an alias, or the build merged "
+                       "their equal code.",
                        match->fresh->name, alias->fresh->name);
     } else if (old->has_die && match->fresh->has_die &&
                !type_same_layout(types_read(&review->types, &old->die),
@@ -142,23 +143,6 @@ static void note_removals(struct review *review) {
     }
 }
 
-/* A function from a file-scope asm block has no room for a redirection, and often neither a type nor a size. */
-static void check_assembly(struct review *review, const struct match *match) {
-    const struct symbol *symbol = match->fresh->symbol;
-    const struct object_section *section = object_section_at(review->unit->object, symbol->address);
-    bool is_compilers = string_starts_with(symbol->name, "_Z") || string_starts_with(symbol->name, "__clang_");
-    if (!match->live || match->fresh->has_die || is_compilers || !section ||
-        !(section->header->sh_flags & SHF_EXECINSTR))
-        return;
-    const struct definition *old = match->live->current;
-    struct comparison comparison = {.plan = review->plan, .unit = review->unit, .image = old->image};
-    uint64_t size = symbol->size ? symbol->size : section->header->sh_addr + section->header->sh_size - symbol->address;
-    if (!compare_range(&comparison, symbol->address, old->initial, size))
-        diagnostic_add(review->diagnostics, DIAGNOSTIC_ASSEMBLY_FUNCTION, definition_location(match->fresh),
-                       "`%s` is written in assembly, and has no room for a redirection.", symbol->name);
-    comparison_deinit(&comparison);
-}
-
 /* The symbol of such a function has the address of the resolver that chooses. */
 static bool refuse_indirect(struct review *review, const struct match *match) {
     if (match->fresh->symbol->type != STT_GNU_IFUNC &&
@@ -191,7 +175,7 @@ static void review_unit(struct review *review) {
             continue;
         check_rivals(review, match);
         check_twins(review, match);
-        check_assembly(review, match);
+        assembly_check(review->plan, match, review->diagnostics);
         if (match->fresh->kind != DEFINITION_FUNCTION && match->live)
             dynamic_check_type(match, &review->types, review->diagnostics);
         if (match->fresh->kind == DEFINITION_FUNCTION && match_is_bound(match))

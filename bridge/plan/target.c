@@ -33,6 +33,9 @@ struct target target_of(const struct planned_unit *unit, const struct object_sec
         match = map_get_number(&unit->by_address, covering     ? covering->address
                                                   : is_section ? address
                                                                : symbol->st_value);
+        /* A label of no size, such as one that ends some data in assembly, only shares its address with a literal. */
+        if (match && is_section && !is_code && !match->fresh->size && !match->fresh->has_die)
+            match = NULL;
     }
     return (struct target){
         .match = match, .offset = match ? (int64_t)(address - match->fresh->symbol->address) : 0, .address = address};

@@ -225,6 +225,49 @@ GAME_TEST(a_function_in_assembly_may_stay_but_not_change, GCC | CLANG | RUN) {
     expect_diagnostic(rig, .code = "assembly-function", .message = "level");
 }
 
+/* With gcc, the first literal has the address of `level_end`. */
+GAME_TEST(data_in_assembly_may_stay_but_not_change, GCC | CLANG | RUN) {
+    static const char *const changes[] = {"xyz", "ab", "abcd", ""};
+    rig_write(rig, "level.txt", "abc");
+    rig_write(rig, "game.c",
+              "#include <stdio.h>\n"
+              "__asm__(\".pushsection .rodata; .globl level, level_end\\n\"\n"
+              "        \"level: .incbin \\\"level.txt\\\"; level_end: .popsection\");\n"
+              "extern const char level[], level_end[];\n"
+              "void frame(void) { printf(\"old %.*s\", (int)(level_end - level), level); }\n");
+    rig_start(rig);
+    rig_edit(rig, "game.c", "old", "new");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "new abc");
+    for (size_t i = 0; i < sizeof changes / sizeof *changes; i++) {
+        rig_write(rig, "level.txt", changes[i]);
+        rig_edit(rig, "game.c", "new", "new+");
+        expect_save(rig, "refused");
+        expect_diagnostic(rig, .code = "assembly-data", .message = "level");
+        expect_frame(rig, "new abc");
+    }
+    rig_write(rig, "level.txt", "abc");
+    rig_edit(rig, "game.c", "new++++", "last");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "last abc");
+}
+
+GAME_TEST(an_alias_follows_its_function_and_can_not_part_from_it, GCC | CLANG | RUN) {
+    rig_write(rig, "game.c",
+              "#include <stdio.h>\n"
+              "int speed(void) { return 1; }\n"
+              "int pace(void) __attribute__((alias(\"speed\")));\n"
+              "void frame(void) { printf(\"%d %d\", speed(), pace()); }\n");
+    rig_start(rig);
+    rig_edit(rig, "game.c", "return 1", "return 2");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "2 2");
+    rig_edit(rig, "game.c", "__attribute__((alias(\"speed\")));", "{ return 3; }");
+    expect_save(rig, "refused");
+    expect_diagnostic(rig, .code = "folded-function", .message = "alias");
+    expect_frame(rig, "2 2");
+}
+
 GAME_TEST(with_grafts_flags_optimized_statics_stay_whole, GCC | CLANG | RUN) {
     rig->flags = "-O2";
     rig_write(rig, "game.c",
