@@ -110,10 +110,15 @@ static void add_values(struct pairs *pairs, struct pair *pair) {
     matching_deinit(&matching);
 }
 
+static bool is_character(const struct type *type) {
+    return string_equal(type->name, "char") || string_equal(type->name, "wchar_t") || type->encoding == DW_ATE_UTF;
+}
+
 static void describe_number(struct pairs *pairs, struct pair *pair) {
     struct wire_type *row = &pair->row;
     const struct type *old = pair->old, *new = pair->new;
     row->kind = WIRE_TYPE_NUMBER;
+    row->flags |= is_character(old) ? WIRE_CHARACTER : 0;
     row->old_number = format_of(old);
     row->new_number = format_of(new);
     if (!row->old_number || !row->new_number) {

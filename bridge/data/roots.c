@@ -4,6 +4,7 @@
 #include "data/barren.h"
 #include "data/helpers.h"
 #include "data/locals.h"
+#include "data/neighbours.h"
 
 #include <stdlib.h>
 
@@ -186,6 +187,7 @@ static void locate_static(struct roots *roots, struct root root, const struct st
         root.row.fresh = root.match->fresh->address;
         root.row.fresh_size = size_of(root.pair, root.pair->row.new_size, root.match->fresh);
         root.row.moves = root.match->moves;
+        neighbour_describe(roots->pairs->changes->plan->program, root.identity, &root.row);
     }
     if (root.identity->current->kind != DEFINITION_THREAD_LOCAL)
         add_root(roots, root);

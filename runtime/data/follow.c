@@ -31,6 +31,17 @@ static enum finding locate_in(const struct run *run, const struct region *region
     return finding;
 }
 
+/* Whether a pointer to the end of `before`, where no region begins, leads to something that has no debug info. */
+static bool means_neighbour(const struct run *run, const struct region *before, const struct wire_type *wanted,
+                            unsigned hints) {
+    if (!before || !(before->flags & REGION_VARIABLE) || hints & WIRE_HINT_END)
+        return false;
+    const struct wire_root *root = &run->roots[before->origin];
+    if (root->may_precede_text)
+        return wanted == run->types || wanted->flags & WIRE_CHARACTER;
+    return root->neighbour_size && (!wanted->old_size || root->neighbour_size % wanted->old_size == 0);
+}
+
 /* ---- Without a type ---- */
 
 /* An allocator or a generic container keeps a stride, a capacity or a fill level beside its pointer. */
@@ -222,6 +233,8 @@ static __attribute__((noinline)) uint64_t follow_typed(struct run *run, uint64_t
         return address;
     if (wanted->flags & WIRE_BYTE && before != region && before && before->flags & REGION_GUEST)
         before = NULL; /* the allocator's cursor */
+    if (!region && means_neighbour(run, before, wanted, hints))
+        before = NULL;
     if (wanted->flags & WIRE_BYTE && region && address == region->start && region->flags & REGION_FIRST_GUEST)
         return address;
 
@@ -258,7 +271,9 @@ uint64_t follow_pointer(struct run *run, uint64_t slot, const struct wire_type *
     if (target->flags & WIRE_DYNAMIC && !(hints & WIRE_HINT_END))
         check_complete_object(run, address, region);
     if (target == run->types || (target->flags & WIRE_BYTE && hints & WIRE_HINT_STORAGE))
-        return follow_void(run, slot, address, region);
+        return !region && means_neighbour(run, region_at(run, address - 1), target, hints)
+                   ? address
+                   : follow_void(run, slot, address, region);
     /* Nearly all lead to an element of a block of their own type. */
     if (region && target == type_of(run, region) && !hints && !(region->flags & (REGION_FIXED | REGION_GUEST)) &&
         !(target->flags & (WIRE_FLEXIBLE | WIRE_BYTE))) {

@@ -77,6 +77,7 @@ enum wire_type_flag {
     WIRE_HAD_DESTRUCTOR = 1 << 23,      /* so new[] has put the number of elements before an array of it */
     WIRE_HAS_DESTRUCTOR = 1 << 24,
     WIRE_NO_STORAGE = 1 << 25, /* a union of the C++ library's, such as a string's, that the game can't cast into */
+    WIRE_CHARACTER = 1 << 26,  /* a number of the kind that string literals are made of */
 };
 
 /* How the nodes of a C++ container are linked. Their links only have the type of a base that all such nodes share. */
@@ -154,11 +155,14 @@ struct wire_root {
     uint64_t address, size;
     uint64_t fresh, fresh_size; /* its new copy, which holds the new initializer; 0 unless it is rebuilt */
     uint64_t initial;           /* for a thread-local, whose new copy is still zeroed: where the initializer is, or 0 */
+    uint64_t neighbour_size;    /* of an object without debug info that begins where this one ends, or 0 */
     uint32_t type;
     uint8_t kind, hints;
 
-    uint8_t moves;         /* the new copy becomes the variable; otherwise the result is written back */
-    uint8_t unconstructed; /* a static's guard says so, and the new copy stays as it is; a local may be */
+    uint8_t moves;            /* the new copy becomes the variable; otherwise the result is written back */
+    uint8_t unconstructed;    /* a static's guard says so, and the new copy stays as it is; a local may be */
+    uint8_t may_precede_text; /* a string literal may begin where it ends */
+    uint8_t reserved[7];
 };
 
 enum wire_range_kind {
