@@ -82,10 +82,14 @@ static uint64_t size_of(const struct pair *pair, uint64_t type_size, const struc
 static void add_static(struct roots *roots, struct identity *identity, struct match *match) {
     struct changes *changes = roots->pairs->changes;
     struct definition *current = identity->current;
-    struct type *old = changes_old_type(changes, &current->die);
+    struct type *old =
+        types_bound(&changes->layouts->catalogs.types, changes_old_type(changes, &current->die), current->size);
+    struct type *new =
+        match ? types_bound(&changes->fresh.types, changes_new_type(changes, &match->fresh->die), match->fresh->size)
+              : old;
     struct root *root = memory_alloc(sizeof *root);
     *root = (struct root){.name = current->name, .die = current->die, .identity = identity, .match = match};
-    root->pair = pairs_get(roots->pairs, old, match ? changes_new_type(changes, &match->fresh->die) : old);
+    root->pair = pairs_get(roots->pairs, old, new);
     bool removed =
         !match && (identity->removed || is_planned(changes->plan, current->version) || pair_is_changed(root->pair));
     root->row = (struct wire_root){.address = identity->address,

@@ -15,5 +15,6 @@ struct comparison {
 void comparison_deinit(struct comparison *comparison);
 /* `fresh` is a made-up address of the unit's object, and `old` an address in the game. */
 bool compare_range(struct comparison *comparison, uint64_t fresh, uint64_t old, uint64_t size);
-/* The same for two pointers to text, whose ends the object alone doesn't show. */
-bool compare_strings(struct comparison *comparison, uint64_t fresh, uint64_t old);
+/* The same for two pointers to text, whose ends the object alone doesn't show. A character has `width` bytes, at
+ * most 4. */
+bool compare_strings(struct comparison *comparison, uint64_t fresh, uint64_t old, uint64_t width);

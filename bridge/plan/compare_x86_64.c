@@ -21,6 +21,9 @@ static bool is_named(struct comparison *comparison, struct target target, struct
     uint64_t start = old.value - (uint64_t)target.offset;
     if (old.name)
         return string_equal(old.name, name) && start == 0;
+    /* No migration leads pointers to the new place of a temporary, such as the array of a std::initializer_list. */
+    if (target.match && target.match->moves && string_starts_with(name, "_ZGR"))
+        return false;
     if (target.match && target.match->live && program_follow_moves(program, start) == target.match->live->address)
         return true;
     if (target.match && !target.match->fresh->external)
@@ -165,7 +168,7 @@ bool compare_range(struct comparison *comparison, uint64_t fresh, uint64_t old, 
     return same;
 }
 
-bool compare_strings(struct comparison *comparison, uint64_t fresh, uint64_t old) {
+bool compare_strings(struct comparison *comparison, uint64_t fresh, uint64_t old, uint64_t width) {
     struct object *object = comparison->unit->object;
     struct object_section *section = object_section_at(object, fresh);
     if (!section)
@@ -179,10 +182,12 @@ bool compare_strings(struct comparison *comparison, uint64_t fresh, uint64_t old
     const char *text = home ? (const char *)object_bytes(object, home) : NULL;
     if (!compare_range(comparison, fresh, old, sizeof(uint64_t)))
         return false;
-    if (!text)
+    if (!text || image_symbol_at(object->image, target.address))
         return true;
     uint64_t start = target.address - home->header->sh_addr, room = home->header->sh_size - start;
-    uint64_t length = strnlen(text + start, room);
+    uint64_t length = 0;
+    while (length + width <= room && memcmp(text + start + length, &(uint32_t){0}, width) != 0)
+        length += width;
     return compare_range(comparison, target.address, image_pointer(comparison->image, old).value,
-                         length < room ? length + 1 : room);
+                         length + width <= room ? length + width : room);
 }

@@ -23,6 +23,31 @@ static bool is_cpp(const struct version *version) {
            language == DW_LANG_C_plus_plus_14 || (producer && strstr(producer, "C++"));
 }
 
+/* A reference or a std::initializer_list keeps a temporary alive. Its symbol is _ZGR, the variable's name, and a
+ * number. */
+static bool is_computed_temporary_of(const struct match *temporary, const struct match *variable) {
+    if (!string_starts_with(temporary->fresh->key, "_ZGR"))
+        return false;
+    const char *rest = temporary->fresh->key + strlen("_ZGR"), *key = variable->fresh->key;
+    bool is_mangled = string_starts_with(key, "_Z");
+    char *name = is_mangled ? string_copy(key + 2) : string_format("%zu%s", strlen(key), key);
+    const struct object *object = temporary->unit->object;
+    const struct object_section *section = object_section_of(object, &object->symbols[temporary->symbol_index]);
+    bool is_computed = string_starts_with(rest, name) && section && section->header->sh_flags & SHF_WRITE;
+    free(name);
+    return is_computed;
+}
+
+static bool has_computed_temporary(const struct match *variable, bool that_moves) {
+    const struct list *matches = &variable->unit->matches;
+    for (size_t i = 0; i < matches->count; i++) {
+        const struct match *other = matches->items[i];
+        if ((other->moves || !that_moves) && is_computed_temporary_of(other, variable))
+            return true;
+    }
+    return false;
+}
+
 struct initializer_edit dynamic_examine(const struct plan *plan, const struct match *match, const struct type *type,
                                         bool gains_bytes) {
     struct definition *fresh = match->fresh, *old = match->live->current;
@@ -35,6 +60,7 @@ struct initializer_edit dynamic_examine(const struct plan *plan, const struct ma
     bool has_code = match->at_startup || match_guard_of(match);
     struct initializer_edit edit = {
         .is_cpp = true, .edited = now && then && !is_same, .is_dynamic = has_code && !is_literal};
+    edit.is_dynamic |= edit.edited && has_computed_temporary(match, false);
     if (is_same && !match->moves && fresh->kind == DEFINITION_VARIABLE) {
         /* The same text may mean another value, by way of a macro or a default member initializer. */
         bool was_computed = gains_bytes && !is_literal && (is_class || !match->at_startup);
@@ -75,4 +101,11 @@ void dynamic_check_type(const struct match *match, struct types *types, struct l
                        then, now);
     free(now);
     free(then);
+}
+
+void dynamic_check_temporaries(const struct match *match, struct list *diagnostics) {
+    if (match->fresh->has_die && has_computed_temporary(match, true))
+        diagnostic_add(diagnostics, DIAGNOSTIC_GLOBAL_CHANGES_CLASS, definition_location(match->fresh),
+                       "What `%s` refers to changes size, but a live variable is never constructed again.",
+                       match->fresh->name);
 }

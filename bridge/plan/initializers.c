@@ -134,9 +134,10 @@ static bool is_same_leaf(struct merger *merger, struct part fresh, struct part o
         !has_pointers(merger, fresh.offset, fresh.type->size) &&
         !(same_form && fresh.type->kind == TYPE_SCALAR && fresh.type->encoding == old.type->encoding))
         return is_same_number(merger, fresh, old);
-    if (fresh.type->kind == TYPE_POINTER && is_text(fresh.type->target) && same_form)
+    if (fresh.type->kind == TYPE_POINTER && fresh.type->target->kind == TYPE_SCALAR &&
+        fresh.type->target->size - 1 < sizeof(uint32_t) && same_form)
         return compare_strings(&merger->comparison, fresh_address(merger, fresh.offset),
-                               merger->match->live->current->initial + old.offset);
+                               merger->match->live->current->initial + old.offset, fresh.type->target->size);
     if (!fresh.bit_size && !old.bit_size && (same_form || fresh.type->kind == old.type->kind))
         return is_same_text(merger, fresh, old);
     return is_zero(merger->fresh_bytes, fresh.offset, fresh.type->size) &&

@@ -268,8 +268,11 @@ uint64_t object_extent(struct object *object, uint64_t address) {
         uint64_t other = ((const uint64_t *)object->targets.bytes)[i] - header->sh_addr;
         end = other > start && other < end ? other : end;
     }
-    /* Padding up to the next item may be shorter elsewhere. One zero stays, for a string. */
-    while (bytes && !section->relocation_count && end > start + 1 && !bytes[end - 1] && !bytes[end - 2])
+    /* Padding up to the next item may be shorter elsewhere. It is less than that item's alignment, and one zero stays,
+     * for a string. */
+    uint64_t padding = end < header->sh_size ? (end & -end) - 1 : 0;
+    for (; padding && bytes && !section->relocation_count && end > start + 1 && !bytes[end - 1] && !bytes[end - 2];
+         padding--)
         end--;
     return end - start;
 }

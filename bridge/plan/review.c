@@ -176,8 +176,10 @@ static void review_unit(struct review *review) {
         check_rivals(review, match);
         check_twins(review, match);
         assembly_check(review->plan, match, review->diagnostics);
-        if (match->fresh->kind != DEFINITION_FUNCTION && match->live)
+        if (match->fresh->kind != DEFINITION_FUNCTION && match->live) {
             dynamic_check_type(match, &review->types, review->diagnostics);
+            dynamic_check_temporaries(match, review->diagnostics);
+        }
         if (match->fresh->kind == DEFINITION_FUNCTION && match_is_bound(match))
             check_function(review, match);
         else if (match->fresh->kind != DEFINITION_FUNCTION && !match_is_bound(match))

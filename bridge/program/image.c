@@ -94,6 +94,7 @@ void image_destroy(void *image) {
     elf_end(self->elf);
     map_deinit(&self->globals, NULL);
     map_deinit(&self->first_in_file, NULL);
+    list_deinit(&self->file_names, NULL);
     list_deinit(&self->imports, free);
     free(self->symbols);
     free(self->ranges);

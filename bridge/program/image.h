@@ -52,7 +52,7 @@ struct image {
     struct symbol *symbols;
     size_t symbol_count;
     struct map globals, first_in_file;
-    struct list imports;
+    struct list imports, file_names;
     struct unit_range *ranges;
     size_t range_count;
     struct image_slot *slots;
@@ -86,6 +86,8 @@ const struct symbol *image_symbol_at(struct image *image, uint64_t address);
 /* The symbols whose `address` is exactly this, which follow each other. Thread-locals come from a range of their own.
  */
 const struct symbol *image_symbols_from(struct image *image, uint64_t address, bool thread_local, size_t *count);
+/* The `file` of a unit's local symbols, by the name of its source. 0 if that doesn't tell. */
+unsigned image_file_of_unit(struct image *image, Dwarf_Die *unit);
 /* Null if that object has no local symbols. */
 const struct symbol *image_first_in_file(struct image *image, unsigned file);
 /* All symbols, by address. */

@@ -6,6 +6,7 @@
 #include "program/image.h"
 
 #include "base/buffer.h"
+#include "base/file.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
@@ -52,7 +53,6 @@ static bool read_symbol(struct image *image, const struct table *table, size_t i
 
 static void read_full_table(struct image *image, struct buffer *found) {
     struct table table = find_table(image, SHT_SYMTAB);
-    unsigned file = 0;
     bool nameless_file = false;
     for (size_t i = 1; i < table.count; i++) {
         GElf_Sym entry;
@@ -60,12 +60,12 @@ static void read_full_table(struct image *image, struct buffer *found) {
         if (!read_symbol(image, &table, i, &entry, &symbol))
             continue;
         if (symbol.type == STT_FILE) {
-            file++;
+            list_push(&image->file_names, (void *)symbol.name);
             nameless_file = !symbol.name[0];
         } else if (entry.st_shndx != SHN_UNDEF && symbol.type != STT_SECTION && symbol.name[0]) {
             symbol.external =
                 symbol.binding != STB_LOCAL || nameless_file || GELF_ST_VISIBILITY(entry.st_other) != STV_DEFAULT;
-            symbol.file = symbol.external ? 0 : file;
+            symbol.file = symbol.external ? 0 : (unsigned)image->file_names.count;
             symbol.hidden = GELF_ST_VISIBILITY(entry.st_other) == STV_HIDDEN;
             const char *version = strchr(symbol.name, '@'); /* a copied variable, such as stdout@GLIBC_2.2.5 */
             if (!version)
@@ -144,6 +144,30 @@ static void index_symbols(struct image *image) {
             map_put(&image->globals, symbol->name, symbol);
     }
     chain_files(image);
+}
+
+static const char *file_name_of(Dwarf_Die *unit) {
+    const char *path = dwarf_diename(unit);
+    return path ? path_name(path) : "";
+}
+
+/* Files of one name come in the order of their units, if each has debug info. */
+unsigned image_file_of_unit(struct image *image, Dwarf_Die *unit) {
+    const char *name = file_name_of(unit);
+    struct list files = {0};
+    index_symbols(image);
+    for (size_t i = 0; *name && i < image->file_names.count; i++)
+        if (string_equal(path_name(image->file_names.items[i]), name))
+            list_push(&files, (void *)(i + 1));
+    size_t units = files.count == 1, index = files.count == 1 ? 0 : SIZE_MAX;
+    Dwarf_Die other;
+    for (Dwarf_CU *cursor = NULL; files.count > 1 && image_next_unit(image, &cursor, &other);) {
+        index = other.addr == unit->addr ? units : index;
+        units += string_equal(file_name_of(&other), name);
+    }
+    unsigned file = units == files.count && index < units ? (unsigned)(uintptr_t)files.items[index] : 0;
+    list_deinit(&files, NULL);
+    return file;
 }
 
 const struct symbol *image_first_in_file(struct image *image, unsigned file) {

@@ -363,6 +363,17 @@ struct type *types_of(struct types *types, Dwarf_Die *die) {
     return finish(types, read_type_of(types, die, 0));
 }
 
+struct type *types_bound(struct types *types, struct type *type, uint64_t size) {
+    if (type->kind != TYPE_ARRAY || !type->incomplete || !type->target->size)
+        return type;
+    struct type *bounded = add_type(types, TYPE_ARRAY);
+    *bounded = *type;
+    bounded->incomplete = false;
+    bounded->count = size / type->target->size;
+    bounded->size = bounded->count * type->target->size;
+    return bounded;
+}
+
 static void type_destroy(void *item) {
     struct type *type = item;
     free(type->members);

@@ -86,6 +86,9 @@ struct types {
 struct type *types_read(struct types *types, Dwarf_Die *die);
 /* The type of a variable, parameter or member, or a function's result; void if it has none. */
 struct type *types_of(struct types *types, Dwarf_Die *die);
+/* For a variable of `size` bytes whose type is an array with no bound, as g++ describes a template's static member:
+ * that array with its bound. Any other type is returned as it is. */
+struct type *types_bound(struct types *types, struct type *type, uint64_t size);
 void types_deinit(struct types *types);
 
 /* For type.c: adds the virtual bases of its bases to a class whose members have been read, and places them all. */

@@ -8,6 +8,7 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "program/constants.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
@@ -308,8 +309,36 @@ static void note_if_replaced(struct reader *reader, const struct symbol *symbol)
     }
 }
 
+static void read_external_constants(struct reader *reader) {
+    struct image *image = reader->version->image;
+    Dwarf_Die *dies = (Dwarf_Die *)reader->placeless.bytes;
+    bool any_is_local = false;
+    for (size_t i = 0; i < reader->placeless.size / sizeof *dies; i++) {
+        if (!constant_may_have_storage(&dies[i]))
+            continue;
+        const char *name = die_string(&dies[i], DW_AT_linkage_name);
+        const struct symbol *symbol = name ? image_global(image, name) : NULL;
+        if (symbol)
+            add(reader, symbol, &dies[i]);
+        any_is_local |= !has_flag(&dies[i], DW_AT_external);
+    }
+    if (any_is_local && !reader->file && !is_object(image))
+        reader->file = image_file_of_unit(image, &reader->version->die);
+}
+
+static void read_local_constant(struct reader *reader, const struct symbol *symbol) {
+    if (symbol->type != STT_OBJECT || symbol->external || !string_starts_with(symbol->name, "_ZN") ||
+        map_get_number(&reader->taken, (uintptr_t)symbol))
+        return;
+    Dwarf_Die *dies = (Dwarf_Die *)reader->placeless.bytes;
+    for (size_t i = 0; i < reader->placeless.size / sizeof *dies; i++)
+        if (constant_may_have_storage(&dies[i]) && constant_is_stored_in(&dies[i], symbol))
+            add(reader, symbol, &dies[i]);
+}
+
 static void read_own_symbol(struct reader *reader, const struct symbol *symbol) {
     note_if_replaced(reader, symbol);
+    read_local_constant(reader, symbol);
     if ((symbol->external || symbol->type == STT_TLS || string_starts_with(symbol->name, "_Z")) &&
         !strchr(symbol->name, '.') && (symbol->external || symbol->type != STT_NOTYPE))
         add(reader, symbol, NULL);
@@ -368,6 +397,7 @@ void version_read(struct version *version) {
     if (version->die.addr)
         read_children(&reader, &version->die, NULL, 0);
     number_twins(&reader.locals);
+    read_external_constants(&reader);
     read_symbols_without_dies(&reader);
     list_deinit(&reader.locals, NULL);
     buffer_deinit(&reader.placeless);

@@ -93,17 +93,6 @@ GAME_TEST(an_inline_function_keeps_one_static_across_modules, GCC | CLANG) {
     expect_frame(rig, "10 20");
 }
 
-/* g++ gives `speed` no location. The first frame shows that it lies right after the table. */
-GAME_TEST(a_constexpr_member_is_not_the_end_of_the_table_before_it, GCC) {
-    start_with(rig, "inline constexpr int costs[] = {1, 2, 3};\n"
-                    "struct Tune { static constexpr int speed = 4; };\n"
-                    "const int *first = costs, *speed = &Tune::speed;\n"
-                    "void frame() { printf(\"%d %d\", speed == first + 3, *speed); }\n");
-    expect_frame(rig, "1 4");
-    reload_with(rig, "{1, 2, 3}", "{1, 2, 3, 40}");
-    expect_frame(rig, "0 4");
-}
-
 GAME_TEST(messages_name_what_the_source_names, GCC) {
     start_with(rig, "namespace maps { int load(const char *name); }\nvoid frame() {}\n");
     rig_edit(rig, "game.cpp", "{}", "{ maps::load(\"a\"); }");

@@ -226,3 +226,17 @@ GAME_TEST(a_flexible_array_s_initializer_changes_and_grows, GCC | CLANG) {
     reload_with(rig, "{2, {10, 70}", "{3, {10, 70, 90}");
     expect_frame(rig, "12 71 90");
 }
+
+GAME_TEST(a_literal_loses_its_tail, GCC | CLANG | RUN) {
+    rig_write(rig, "game.c",
+              "#include <stdio.h>\n#include <wchar.h>\n"
+              "static const wchar_t *title = L\"hello\";\n"
+              "static const char *items = \"one\\0two\\0\";\n"
+              "void frame(void) { printf(\"%ls %d\", title, items[4]); }\n");
+    rig_start(rig);
+    expect_frame(rig, "hello 116");
+    rig_edit(rig, "game.c", "hello", "hell");
+    rig_edit(rig, "game.c", "\\0two", "");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "hell 0");
+}
