@@ -306,20 +306,3 @@ struct pair *pairs_get_blank(struct pairs *pairs, struct type *type) {
     map_put_number(&pairs->blanks, (uintptr_t)type, pair);
     return add_pair(pairs, pair);
 }
-
-unsigned pairs_hints(const char *name, const struct type *holder) {
-    static const char *const ends[] = {"end", "finish", "limit", "cap"};
-    static const char *const strides[] = {"stride", "elem", "item_size", "itemsize"};
-    unsigned hints = string_equal(name, "_M_finish") ? WIRE_HINT_FINISH : 0;
-    for (size_t i = 0; name && i < sizeof ends / sizeof *ends; i++)
-        if (strcasestr(name, ends[i]))
-            hints |= WIRE_HINT_END;
-    for (size_t i = 0; holder && i < holder->member_count; i++) {
-        const struct member *member = &holder->members[i];
-        for (size_t j = 0; member->name && member->type->kind == TYPE_SCALAR && j < sizeof strides / sizeof *strides;
-             j++)
-            if (strcasestr(member->name, strides[j]))
-                hints |= WIRE_HINT_STORAGE;
-    }
-    return hints;
-}

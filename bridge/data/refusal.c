@@ -132,6 +132,9 @@ static enum diagnostic_kind explain(const struct wire_migration_report *report, 
     case WIRE_REFUSED_ARENA_START:
         buffer_format(text, "%s is at the very start of its arena, and a pointer there may mean either", object);
         return DIAGNOSTIC_LAYOUT_POINTED_AT;
+    case WIRE_REFUSED_END_OR_START:
+        buffer_format(text, "%s may mean the end of %s, or the bytes of the variable after that", holder, object);
+        return DIAGNOSTIC_LAYOUT_POINTED_AT;
     case WIRE_REFUSED_NO_VTABLE:
         buffer_format(text, "%s holds a %s, and the new code has no vtable that fits it", object, type);
         return DIAGNOSTIC_LAYOUT_OF_CLASS;

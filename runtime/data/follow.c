@@ -38,7 +38,8 @@ static bool means_neighbour(const struct run *run, const struct region *before, 
         return false;
     const struct wire_root *root = &run->roots[before->origin];
     if (root->may_precede_text)
-        return wanted == run->types || wanted->flags & WIRE_CHARACTER;
+        return wanted == run->types || wanted->flags & WIRE_CHARACTER ||
+               (wanted->kind == WIRE_TYPE_NUMBER && wanted->old_size == root->character_size);
     return root->neighbour_size && (!wanted->old_size || root->neighbour_size % wanted->old_size == 0);
 }
 
@@ -224,6 +225,12 @@ static uint64_t arrive(struct run *run, struct region *region, enum finding find
     return finding == FOUND ? result : address;
 }
 
+/* A pointer to bytes may be a full buffer's cursor, or a view of the variable after that, whatever its type. */
+static bool may_view_bytes(const struct region *before, const struct region *region, const struct wire_type *wanted) {
+    return wanted->flags & WIRE_BYTE && region && region != before && region->flags & before->flags & REGION_VARIABLE &&
+           before->flags & REGION_REBUILT && !(before->flags & REGION_IN_PLACE);
+}
+
 static __attribute__((noinline)) uint64_t follow_typed(struct run *run, uint64_t slot, struct region *region,
                                                        const struct wire_type *wanted, unsigned hints) {
     uint64_t address = load_word(slot);
@@ -240,13 +247,15 @@ static __attribute__((noinline)) uint64_t follow_typed(struct run *run, uint64_t
 
     uint64_t start = 0, end = 0;
     enum finding at_start = locate_in(run, region, address, wanted, &start), at_end = NOT_FOUND;
-    bool prefers_end = hints & WIRE_HINT_END && before && before != region && before->size > wanted->old_size;
+    bool prefers_end = hints & WIRE_HINT_END && before && ends_an_array(run, before, address, wanted);
     if ((at_start >= FOUND_RAW || prefers_end) && before && wanted->old_size &&
         wanted->old_size <= address - before->start)
         at_end = locate_in(run, before, address - wanted->old_size, wanted, &end);
     if (before && before != region && before->flags & REGION_GUEST && before->size == wanted->old_size &&
         !(hints & WIRE_HINT_END))
         at_end = NOT_FOUND; /* more likely the next object in the arena, which nobody declared */
+    if (at_end < FOUND_REMOVED && !prefers_end && may_view_bytes(before, region, wanted))
+        object_to(run, WIRE_REFUSED_END_OR_START, type_of(run, before), before);
     if (at_end == FOUND || at_end == FOUND_DROPPED)
         return arrive(run, before, FOUND, address, at_end == FOUND ? end + wanted->new_size : end);
     if (at_start == FOUND_REMOVED && wanted->flags & WIRE_NODE_LINKS)

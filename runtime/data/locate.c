@@ -9,6 +9,7 @@ struct search {
     uint64_t new_offset;
     unsigned hints;   /* of the field that is being searched */
     uint64_t address; /* that is looked for, or 0 if the question is about the type alone */
+    bool *is_last;    /* may be null; set if what is found is the last of several elements */
 };
 
 static enum finding search_object(struct search *search, const struct wire_type *type, uint64_t size, uint64_t offset);
@@ -29,6 +30,9 @@ static enum finding search_elements(struct search *search, const struct wire_typ
     if (finding == NOT_FOUND && element->kind == WIRE_TYPE_NUMBER && search->wanted &&
         search->wanted->old_size <= size - offset)
         return FOUND_RAW;
+    if (finding == FOUND && search->is_last && element->old_id == search->wanted->old_id && index &&
+        offset + element->old_size == size)
+        *search->is_last = true;
     if (finding == FOUND && index >= new_count) {
         search->new_offset = before + new_count * element->new_size;
         return FOUND_DROPPED;
@@ -111,6 +115,16 @@ enum finding locate_live(const struct run *run, const struct region *region, uin
     uint64_t offset = address - region->start;
     struct search search = {.run = run, .wanted = wanted, .address = offset < region->size ? address : 0};
     return search_whole(search, type_of(run, region), region->size, offset, new_offset);
+}
+
+bool ends_an_array(const struct run *run, const struct region *region, uint64_t address,
+                   const struct wire_type *element) {
+    bool is_last = false;
+    uint64_t last = address - element->old_size, ignored;
+    if (region->type != WIRE_NO_TYPE && element->old_size && element->old_size <= address - region->start)
+        search_whole((struct search){.run = run, .wanted = element, .address = last, .is_last = &is_last},
+                     type_of(run, region), region->size, last - region->start, &ignored);
+    return is_last;
 }
 
 bool has_room_for(const struct run *run, const struct region *region, uint64_t address, const struct wire_type *type) {

@@ -131,6 +131,9 @@ enum finding locate(const struct run *run, const struct wire_type *type, uint64_
 /* The same for an address in a region, whose contents tell which alternatives are in use. */
 enum finding locate_live(const struct run *run, const struct region *region, uint64_t address,
                          const struct wire_type *wanted, uint64_t *new_offset);
+/* Whether the address is one past an array of several such elements in the region. */
+bool ends_an_array(const struct run *run, const struct region *region, uint64_t address,
+                   const struct wire_type *element);
 /* Whether a pointer to `part` may well point at a `whole`: it is its first member, or they begin with the same fields.
  */
 bool begins_with(const struct run *run, const struct wire_type *whole, const struct wire_type *part);

@@ -162,7 +162,8 @@ struct wire_root {
     uint8_t moves;            /* the new copy becomes the variable; otherwise the result is written back */
     uint8_t unconstructed;    /* a static's guard says so, and the new copy stays as it is; a local may be */
     uint8_t may_precede_text; /* a string literal may begin where it ends */
-    uint8_t reserved[7];
+    uint8_t character_size;   /* if it is itself text of wide characters, which C takes for plain numbers */
+    uint8_t reserved[6];
 };
 
 enum wire_range_kind {
@@ -231,6 +232,7 @@ enum wire_refusal {
     WIRE_REFUSED_MEMBER_POINTER,    /* a `type` that points to a member would lead to another */
     WIRE_REFUSED_OLD_CODE,          /* an object holds the function at `value` */
     WIRE_REFUSED_ARRAY_FROM_NEW,    /* `type` gains or loses its destructor */
+    WIRE_REFUSED_END_OR_START,      /* a pointer may mean the end of the variable, or the start of the next */
 };
 
 /* Where something is. */

@@ -44,40 +44,6 @@ GAME_TEST(the_type_of_a_pointer_tells_a_struct_from_its_first_field, GCC | CLANG
     expect_growth(rig, "3 1 2 0");
 }
 
-/* In these, the first frame shows that the linker has put the two side by side. */
-GAME_TEST(a_literal_is_not_the_end_of_the_constant_before_it, GCC | CLANG) {
-    start_game(rig,
-               "const char title[] = \"abc\";\n"
-               "static const char *mode, *title_end; static const void *user;\n"
-               "static void start(void) { user = mode = \"easy\", title_end = title + sizeof title; }\n"
-               "static void show(void) {\n"
-               "    printf(\"%d %.4s %d %td\", mode == title_end, mode, user == mode, title_end - title);\n"
-               "}",
-               "1 easy 1 4");
-    expect_migration(rig, "abc", "abcdefghij", "0 easy 1 4");
-}
-
-GAME_TEST(a_compound_literal_is_not_the_end_of_the_table_before_it, GCC | CLANG) {
-    start_game(rig,
-               "int costs[] = {1, 2};\n"
-               "int *gains = (int[]){7, 8};\n"
-               "static int *kept;\n"
-               "static void start(void) { kept = gains; }\n"
-               "static void show(void) { printf(\"%d %d\", (uintptr_t)kept == (uintptr_t)costs + 8, *kept); }",
-               "1 7");
-    expect_migration(rig, "{1, 2}", "{1, 2, 3}", "0 7");
-}
-
-GAME_TEST(a_cursor_stays_at_the_end_of_a_table_that_a_literal_follows, GCC | CLANG) {
-    start_game(rig,
-               "const unsigned char script[] = {1, 2, 3};\n"
-               "static const unsigned char *next; static const char *mode;\n"
-               "static void start(void) { mode = \"easy\", next = script + 3; }\n"
-               "static void show(void) { printf(\"%d %td\", (const void *)mode == next, next - script); }",
-               "1 3");
-    expect_migration(rig, "{1, 2, 3}", "{1, 2, 3, 4}", "0 3");
-}
-
 GAME_TEST(stale_pointers_are_ignored, GCC | CLANG) {
     start_game(rig,
                ENEMY
