@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "plan/assembly.h"
 #include "plan/dynamic.h"
+#include "plan/nameless.h"
 #include "plan/redirect.h"
 #include "plan/references.h"
 #include "plan/target.h"
@@ -180,6 +181,8 @@ static void review_unit(struct review *review) {
             dynamic_check_type(match, &review->types, review->diagnostics);
             dynamic_check_temporaries(match, review->diagnostics);
         }
+        if (match->fresh->kind != DEFINITION_FUNCTION && review->unit->before)
+            nameless_check(match, &review->types, review->diagnostics);
         if (match->fresh->kind == DEFINITION_FUNCTION && match_is_bound(match))
             check_function(review, match);
         else if (match->fresh->kind != DEFINITION_FUNCTION && !match_is_bound(match))

@@ -60,7 +60,7 @@ static void read_full_table(struct image *image, struct buffer *found) {
         if (!read_symbol(image, &table, i, &entry, &symbol))
             continue;
         if (symbol.type == STT_FILE) {
-            list_push(&image->file_names, (void *)symbol.name);
+            list_push(&image->file_names, (void *)path_name(symbol.name));
             nameless_file = !symbol.name[0];
         } else if (entry.st_shndx != SHN_UNDEF && symbol.type != STT_SECTION && symbol.name[0]) {
             symbol.external =
@@ -157,7 +157,7 @@ unsigned image_file_of_unit(struct image *image, Dwarf_Die *unit) {
     struct list files = {0};
     index_symbols(image);
     for (size_t i = 0; *name && i < image->file_names.count; i++)
-        if (string_equal(path_name(image->file_names.items[i]), name))
+        if (string_equal(image->file_names.items[i], name))
             list_push(&files, (void *)(i + 1));
     size_t units = files.count == 1, index = files.count == 1 ? 0 : SIZE_MAX;
     Dwarf_Die other;

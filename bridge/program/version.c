@@ -18,11 +18,18 @@ enum {
     NESTING_LIMIT = 256
 };
 
+/* A variable whose symbol has another name, as from an asm label. It has that symbol unless another DIE does. */
+struct misnamed {
+    const struct symbol *symbol;
+    Dwarf_Die die;
+};
+
 struct reader {
     struct version *version;
     struct map taken;        /* symbol -> definition */
     struct list locals;      /* of struct definition: local statics, whose keys lack their order yet */
     struct buffer placeless; /* of Dwarf_Die: variables with no location */
+    struct buffer misnamed;  /* of struct misnamed */
     unsigned file;           /* the number of the unit's local symbols */
 };
 
@@ -233,6 +240,8 @@ static void read_variable(struct reader *reader, Dwarf_Die *die, Dwarf_Die *func
         struct definition *definition = fits && symbol->type != STT_FUNC ? add(reader, symbol, die) : NULL;
         if (definition && is_numbered && !definition->external)
             key_local_static(reader, definition, dwarf_diename(function));
+        if (!fits && count == 1 && symbol->type == STT_OBJECT && !symbol->external && !strchr(symbol->name, '.'))
+            buffer_append(&reader->misnamed, &(struct misnamed){symbol, *die}, sizeof(struct misnamed));
     }
 }
 
@@ -312,7 +321,6 @@ static void note_if_replaced(struct reader *reader, const struct symbol *symbol)
 static void read_external_constants(struct reader *reader) {
     struct image *image = reader->version->image;
     Dwarf_Die *dies = (Dwarf_Die *)reader->placeless.bytes;
-    bool any_is_local = false;
     for (size_t i = 0; i < reader->placeless.size / sizeof *dies; i++) {
         if (!constant_may_have_storage(&dies[i]))
             continue;
@@ -320,10 +328,7 @@ static void read_external_constants(struct reader *reader) {
         const struct symbol *symbol = name ? image_global(image, name) : NULL;
         if (symbol)
             add(reader, symbol, &dies[i]);
-        any_is_local |= !has_flag(&dies[i], DW_AT_external);
     }
-    if (any_is_local && !reader->file && !is_object(image))
-        reader->file = image_file_of_unit(image, &reader->version->die);
 }
 
 static void read_local_constant(struct reader *reader, const struct symbol *symbol) {
@@ -349,6 +354,8 @@ static void read_symbols_without_dies(struct reader *reader) {
     struct image *image = reader->version->image;
     size_t count;
     const struct symbol *symbols = image_symbols(image, &count);
+    if (!reader->file && !is_object(image) && reader->version->die.addr)
+        reader->file = image_file_of_unit(image, &reader->version->die);
     if (is_object(image)) {
         for (size_t i = 0; i < count; i++)
             read_own_symbol(reader, &symbols[i]);
@@ -396,10 +403,15 @@ void version_read(struct version *version) {
     version->read = true;
     if (version->die.addr)
         read_children(&reader, &version->die, NULL, 0);
+    struct misnamed *misnamed = (struct misnamed *)reader.misnamed.bytes;
+    for (size_t i = 0; i < reader.misnamed.size / sizeof *misnamed; i++)
+        if (!string_starts_with(misnamed[i].symbol->name, "_Z"))
+            add(&reader, misnamed[i].symbol, &misnamed[i].die);
     number_twins(&reader.locals);
     read_external_constants(&reader);
     read_symbols_without_dies(&reader);
     list_deinit(&reader.locals, NULL);
     buffer_deinit(&reader.placeless);
+    buffer_deinit(&reader.misnamed);
     map_deinit(&reader.taken, NULL);
 }
