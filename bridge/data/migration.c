@@ -7,8 +7,9 @@
  *     vtables    the values that vptrs have, with their classes and their new values
  *     old_code   the stored lambdas and the coroutines that can't follow the edit
  *     leftovers  the same for the callbacks of snippets
+ *     orphans    the same for functions that have been removed
  *     lifetimes  which C++ variables are constructed, and what destroys them
- *     sites      what the callers of malloc() suggest about their blocks
+ *     sites      what the callers of malloc() suggest about their blocks (payloads reads their text)
  *
  * All but the locals is prepared while the game still runs. */
 #include "data/migration.h"

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "data/erased.h"
 #include "data/leftovers.h"
+#include "data/orphans.h"
 #include "plan/references.h"
 
 #include <stdlib.h>
@@ -61,8 +62,8 @@ static void weigh_erased(struct roots *roots, struct erased *erased, struct list
     add(all, code);
 }
 
-static const struct pair *find_moved_variable(const struct roots *roots, struct image *image, uint64_t start,
-                                              uint64_t end) {
+const struct pair *old_code_moved_variable(const struct roots *roots, struct image *image, uint64_t start,
+                                           uint64_t end) {
     for (size_t i = 0; i < roots->statics.count; i++) {
         const struct root *root = roots->statics.items[i];
         if (root->match && root->match->moves && code_refers_to(image, start, end, root->identity))
@@ -82,7 +83,7 @@ static void weigh_coroutines(struct roots *roots, struct image *image, struct li
         uint64_t start = image->bias + symbol->address;
         const struct live_unit *unit = program_unit_at(roots->pairs->changes->plan->program, start);
         const struct pair *cause = unit ? old_code_change_seen_by(roots, unit) : NULL;
-        cause = cause ? cause : find_moved_variable(roots, image, start, start + symbol->size);
+        cause = cause ? cause : old_code_moved_variable(roots, image, start, start + symbol->size);
         if (cause)
             add(all, (struct old_code){.address = start,
                                        .cause = cause,
@@ -99,6 +100,7 @@ void old_code_find(struct roots *roots, struct list *all) {
         if (((struct image *)images->items[i])->dwarf)
             weigh_coroutines(roots, images->items[i], all);
     leftovers_find(roots, all);
+    orphans_find(roots, all);
 }
 
 void old_code_destroy(void *code) {

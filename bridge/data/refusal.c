@@ -135,6 +135,9 @@ static enum diagnostic_kind explain(const struct wire_migration_report *report, 
     case WIRE_REFUSED_END_OR_START:
         buffer_format(text, "%s may mean the end of %s, or the bytes of the variable after that", holder, object);
         return DIAGNOSTIC_LAYOUT_POINTED_AT;
+    case WIRE_REFUSED_PAYLOAD:
+        buffer_format(text, "%s may be one %s with other data behind it", object, type);
+        return DIAGNOSTIC_LAYOUT_WITH_PAYLOAD;
     case WIRE_REFUSED_NO_VTABLE:
         buffer_format(text, "%s holds a %s, and the new code has no vtable that fits it", object, type);
         return DIAGNOSTIC_LAYOUT_OF_CLASS;
@@ -176,8 +179,9 @@ static void explain_old_code(const struct roots *roots, const struct old_code *c
             : (struct cause){.text = string_format("The parameters or result of `%s` change", code->callee->name),
                              .location = definition_location(code->callee)};
     struct subject subject = describe(roots, holder);
-    struct diagnostic *diagnostic = diagnostic_add(diagnostics, DIAGNOSTIC_LAYOUT_OF_CLASS, cause.location,
-                                                   "%s, but %s holds %s.", cause.text, subject.text, code->text);
+    struct diagnostic *diagnostic =
+        diagnostic_add(diagnostics, code->is_pointer ? DIAGNOSTIC_LAYOUT_POINTED_AT : DIAGNOSTIC_LAYOUT_OF_CLASS,
+                       cause.location, "%s, but %s holds %s.", cause.text, subject.text, code->text);
     if (code->location.file)
         diagnostic_add_note(diagnostic, code->location, "It comes from here.");
     free(subject.text);

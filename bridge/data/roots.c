@@ -158,6 +158,7 @@ void roots_init(struct roots *roots, struct pairs *pairs) {
 void roots_deinit(struct roots *roots) {
     list_deinit(&roots->statics, free);
     buffer_deinit(&roots->anchors);
+    buffer_deinit(&roots->replaced);
     buffer_deinit(&roots->all);
     buffer_deinit(&roots->ranges);
 }
@@ -269,6 +270,7 @@ void roots_locate(struct roots *roots, struct game *game, const struct stack *st
     struct changes *changes = roots->pairs->changes;
     struct pages memory = {.game = game};
     roots->all.size = roots->ranges.size = 0;
+    buffer_append(&roots->ranges, roots->replaced.bytes, roots->replaced.size);
     for (size_t i = 0; i < roots->statics.count; i++)
         locate_static(roots, *(struct root *)roots->statics.items[i], stacks, stack_count);
     for (size_t i = 0; i < stack_count; i++)

@@ -18,6 +18,7 @@ struct roots {
     struct pairs *pairs;
     struct list statics; /* of struct root, thread-locals too */
     struct buffer anchors;
+    struct buffer replaced; /* of struct wire_range: see orphans.h */
 
     /* At the latest pause. */
     struct buffer all; /* of struct root, in the order of the runtime's table */

@@ -4,6 +4,7 @@
 #include "data/sites.h"
 
 #include "base/memory.h"
+#include "data/payloads.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
@@ -159,6 +160,8 @@ static void survey_unit(struct survey *survey, Dwarf_Die *unit, struct version *
     survey->site.known_count = list_end(survey->sites) - survey->site.first_known;
     survey->closely = survey->site.known_count > 0;
     survey_scope(survey, unit, 0);
+    if (survey->closely && version)
+        payloads_survey(survey->pairs, &version->die, version->generation);
 }
 
 static void add_generic(struct sites *sites, uint64_t start, uint64_t end) {

@@ -28,13 +28,20 @@ static bool holds_old_code(const struct run *run, const struct region *region) {
                        run->roots[region->origin].kind == WIRE_ROOT_LOCAL);
 }
 
-uint64_t vptr_follow(struct run *run, const struct wire_vptr *vptr, bool is_certain) {
+static bool is_replaced(const struct run *run, uint64_t slot) {
+    for (size_t i = 0; i < run->plan->tables[WIRE_RANGES].count; i++)
+        if (run->ranges[i].kind == WIRE_RANGE_REPLACED && run->ranges[i].start == slot)
+            return true;
+    return false;
+}
+
+uint64_t vptr_follow(struct run *run, uint64_t slot, const struct wire_vptr *vptr, bool is_certain) {
     const struct wire_type *type = &run->types[vptr->type];
     if (vptr->new_value || !is_certain || run->lenient || (run->dropping_vptrs && type->flags & WIRE_DROPS_VPTRS))
         return vptr->new_value ? vptr->new_value : vptr->old_value;
     if (vptr->offset != WIRE_OLD_CODE)
         refuse(run, WIRE_REFUSED_NO_VTABLE, type, run->current);
-    if (holds_old_code(run, run->current)) {
+    if (holds_old_code(run, run->current) && !is_replaced(run, slot)) {
         ((struct wire_migration_report *)run->report.items)->value = (int64_t)vptr->old_value;
         refuse(run, WIRE_REFUSED_OLD_CODE, NULL, run->current);
     }

@@ -136,7 +136,7 @@ uint64_t follow_word(struct run *run, uint64_t slot, enum holding holding) {
         return address;
     const struct wire_vptr *vptr = vptr_find(run, address);
     if (vptr)
-        return vptr_follow(run, vptr, holding != HELD_BY_MACHINE);
+        return vptr_follow(run, slot, vptr, holding != HELD_BY_MACHINE);
     struct region *region = region_at(run, address);
     if (region && region->start == address && holding == HELD_BY_WORD && is_vector(run, slot, region))
         region->flags |= REGION_BY_VOID;
@@ -194,7 +194,11 @@ static void check_unplaced(struct run *run, uint64_t address, const struct wire_
             possible = site_mentions(run, region, wanted) || !site_mentions(run, region, type_of(run, region));
     }
     if (possible)
-        object_to(run, WIRE_REFUSED_INSIDE_UNTYPED, wanted, region);
+        object_to(run,
+                  wanted->flags & WIRE_HEADER && address == region->start && !(region->flags & REGION_VARIABLE)
+                      ? WIRE_REFUSED_PAYLOAD
+                      : WIRE_REFUSED_INSIDE_UNTYPED,
+                  wanted, region);
 }
 
 /* The region changes, but the pointer takes it for something else. */
@@ -274,7 +278,7 @@ uint64_t follow_pointer(struct run *run, uint64_t slot, const struct wire_type *
     struct region *region = target_region(run, address);
     const struct wire_vptr *vptr = region ? NULL : vptr_find(run, address);
     if (vptr)
-        return vptr_follow(run, vptr, true);
+        return vptr_follow(run, slot, vptr, true);
     if (!region)
         check_before_array(run, address);
     if (target->flags & WIRE_DYNAMIC && !(hints & WIRE_HINT_END))

@@ -201,7 +201,7 @@ static void relink_views(struct run *run) {
 void relink(struct run *run) {
     run->current = NULL;
     for (size_t i = 0; i < run->plan->tables[WIRE_RANGES].count; i++)
-        if (run->ranges[i].kind != WIRE_RANGE_BARREN)
+        if (run->ranges[i].kind != WIRE_RANGE_BARREN && run->ranges[i].kind != WIRE_RANGE_REPLACED)
             (run->ranges[i].kind == WIRE_RANGE_STACK ? relink_stack : relink_range)(run, &run->ranges[i]);
     const struct mapping *mappings = run->mappings.items;
     for (const struct mapping *mapping = mappings; mapping < mappings + run->mappings.count; mapping++)

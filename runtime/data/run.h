@@ -163,7 +163,7 @@ void doubt_casts(struct run *run);
 
 /* classes.c */
 const struct wire_vptr *vptr_search(const struct run *run, uint64_t word);
-uint64_t vptr_follow(struct run *run, const struct wire_vptr *vptr, bool is_certain);
+uint64_t vptr_follow(struct run *run, uint64_t slot, const struct wire_vptr *vptr, bool is_certain);
 /* The vptr that a block begins with, if it is that of a complete object. */
 const struct wire_vptr *vptr_of_block(const struct run *run, const struct region *block);
 /* Whether the block's first word shows that it doesn't begin with a complete object of the type. */

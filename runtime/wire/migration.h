@@ -78,6 +78,7 @@ enum wire_type_flag {
     WIRE_HAS_DESTRUCTOR = 1 << 24,
     WIRE_NO_STORAGE = 1 << 25, /* a union of the C++ library's, such as a string's, that the game can't cast into */
     WIRE_CHARACTER = 1 << 26,  /* a number of the kind that string literals are made of */
+    WIRE_HEADER = 1 << 27,     /* the game allocates it with other data behind it */
 };
 
 /* How the nodes of a C++ container are linked. Their links only have the type of a base that all such nodes share. */
@@ -167,10 +168,11 @@ struct wire_root {
 };
 
 enum wire_range_kind {
-    WIRE_RANGE_WORDS,  /* any word may be a pointer, as in a library's variables */
-    WIRE_RANGE_STACK,  /* the same, as far as its mapping goes */
-    WIRE_RANGE_LIBC,   /* it knows the variables to destroy at exit, but its blocks must stay */
-    WIRE_RANGE_BARREN, /* no object of the game's lies there; it may overlap the others */
+    WIRE_RANGE_WORDS,    /* any word may be a pointer, as in a library's variables */
+    WIRE_RANGE_STACK,    /* the same, as far as its mapping goes */
+    WIRE_RANGE_LIBC,     /* it knows the variables to destroy at exit, but its blocks must stay */
+    WIRE_RANGE_BARREN,   /* no object of the game's lies there; it may overlap the others */
+    WIRE_RANGE_REPLACED, /* a slot of a variable that the edit gives a new value, so it may hold old code */
 };
 
 /* Memory without types. */
@@ -233,6 +235,7 @@ enum wire_refusal {
     WIRE_REFUSED_OLD_CODE,          /* an object holds the function at `value` */
     WIRE_REFUSED_ARRAY_FROM_NEW,    /* `type` gains or loses its destructor */
     WIRE_REFUSED_END_OR_START,      /* a pointer may mean the end of the variable, or the start of the next */
+    WIRE_REFUSED_PAYLOAD,           /* a block may be one `type` with other data behind it */
 };
 
 /* Where something is. */

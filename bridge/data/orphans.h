@@ -1,0 +1,9 @@
+/* A function that an edit has removed or renamed lives on for the pointers that the game has stored. It is never
+ * compiled again, so it keeps the layouts and the addresses that it knew. */
+#pragma once
+
+#include "data/roots.h"
+
+/* Adds a struct old_code for each that the edit would outdate, and notes in `roots` the slots of variables in which a
+ * new initializer replaces it. */
+void orphans_find(struct roots *roots, struct list *all);

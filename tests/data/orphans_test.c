@@ -1,0 +1,63 @@
+/* A function that an edit has removed or renamed keeps its old code, so no layout may change under it while the game
+ * can still call it. */
+#include "game.h"
+
+#define MOB "struct mob {\n    int hp;\n    int (*think)(struct mob *);\n};\n"
+#define IDLE "static int idle(struct mob *mob) { return mob->hp; }\n"
+
+static void start_thinking(struct rig *rig) {
+    start_game(rig,
+               MOB IDLE "static struct mob *mob;\n"
+                        "static void start(void) { mob = malloc(sizeof *mob), mob->hp = 5, mob->think = idle; }\n"
+                        "static void show(void) { /* fix */ printf(\"%d\", mob->think(mob)); }",
+               "5");
+    rig_edit(rig, "game.c", "int idle(", "int rest(");
+    rig_edit(rig, "game.c", "= idle", "= rest");
+}
+
+static void expect_growth_refused(struct rig *rig) {
+    expect_refusal(rig, "int hp;", "int id, hp;", "layout-pointed-at", "idle(), which has been removed or renamed",
+                   "5");
+}
+
+GAME_TEST(a_renamed_callback_holds_a_layout_until_it_is_replaced, GCC | CLANG) {
+    start_thinking(rig);
+    expect_save(rig, "reloaded");
+    expect_growth_refused(rig);
+    rig_edit(rig, "game.c", "int id, hp;", "int hp;");
+    expect_migration(rig, "/* fix */", "mob->think = rest;", "5");
+    expect_migration(rig, "int hp;", "int id, hp;", "5");
+}
+
+GAME_TEST(also_when_it_is_renamed_in_the_same_save, GCC | CLANG) {
+    start_thinking(rig);
+    expect_growth_refused(rig);
+    rig_edit(rig, "game.c", "int rest(", "int idle(");
+    expect_migration(rig, "= rest", "= idle", "5");
+}
+
+GAME_TEST(a_slot_that_the_edit_replaces_is_not_in_the_way, GCC | CLANG) {
+    start_game(rig,
+               MOB IDLE "int (*const fixed[])(struct mob *) = {idle}, (*loose)(struct mob *) = idle;\n"
+                        "static struct mob mob = {.think = idle};\n"
+                        "static void start(void) { mob.hp = 5; }\n"
+                        "static void show(void) { printf(\"%d%d%d\", mob.think(&mob), fixed[0](&mob), loose(&mob)); }",
+               "555");
+    rig_edit(rig, "game.c", "idle(struct mob *mob) { return mob->hp", "rest(struct mob *mob) { return 1 + mob->hp");
+    rig_edit(rig, "game.c", "{idle}", "{rest}");
+    rig_edit(rig, "game.c", "= idle;", "= rest;");
+    rig_edit(rig, "game.c", "= idle}", "= rest}");
+    expect_migration(rig, "int hp;", "int id, hp;", "666");
+}
+
+GAME_TEST(a_removed_function_holds_a_variable_in_its_place, GCC | CLANG) {
+    start_game(rig,
+               "int scores[2];\nint bump(void) { return ++scores[0]; }\n"
+               "static int (*hook)(void);\n"
+               "static void start(void) { hook = bump; }\n"
+               "static void show(void) { hook(), printf(\"%d\", scores[0]); }",
+               "1");
+    rig_edit(rig, "game.c", "int bump(void) { return ++scores[0]; }", "");
+    expect_migration(rig, "hook = bump;", "", "2");
+    expect_refusal(rig, "scores[2]", "scores[4]", "layout-pointed-at", "bump()", "3");
+}
