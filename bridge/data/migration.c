@@ -19,6 +19,7 @@
 #include "data/lifetimes.h"
 #include "data/locals.h"
 #include "data/old_code.h"
+#include "data/orphans.h"
 #include "data/sites.h"
 #include "data/vtables.h"
 #include "data/wording.h"
@@ -91,7 +92,7 @@ static void prepare(struct migration *migration, struct list *diagnostics) {
 
 struct migration *migration_create(struct layouts *layouts, struct plan *plan, struct list *diagnostics) {
     struct migration *migration = memory_alloc(sizeof *migration);
-    migration->has_work = leftovers_have_stale_call(plan);
+    migration->has_work = leftovers_have_stale_call(plan) || orphans_have_stale_call(plan);
     bool differs = changes_init(&migration->changes, layouts, plan);
     if (!(differs || migration->has_work) || !changes_complete(&migration->changes, diagnostics)) {
         migration_destroy(migration);

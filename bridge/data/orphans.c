@@ -2,30 +2,122 @@
 
 #include "base/memory.h"
 #include "data/old_code.h"
+#include "plan/references.h"
 #include "program/version.h"
 
-static void list_orphans(struct program *program, struct live_unit *unit, bool is_planned, const struct map *kept,
-                         struct list *orphans) {
-    if (!is_planned && !unit->gone && unit->versions.count < 2)
-        return;
-    const struct version *running = program_version(program, unit);
-    for (size_t i = 0; i < unit->versions.count; i++) {
-        const struct version *version = unit->versions.items[i];
-        for (size_t j = 0; (version != running || is_planned || unit->gone) && j < version->definitions.count; j++) {
-            struct definition *function = version->definitions.items[j];
-            if (function->kind == DEFINITION_FUNCTION && function->has_die && !definition_is_shared(function) &&
-                function->identity && function->identity->current == function &&
-                !map_get_number(kept, (uintptr_t)function->identity))
-                list_push(orphans, function);
-        }
-    }
+#include <dwarf.h>
+
+/* Notes the identities that some unit defines once the edit is in. */
+static void note_kept(const struct plan *plan, struct live_unit *unit, struct map *kept) {
+    const struct planned_unit *planned = plan_find(plan, unit);
+    const struct version *running = planned || unit->gone ? NULL : program_version(plan->program, unit);
+    for (size_t i = 0; planned && i < planned->matches.count; i++)
+        map_put_number(kept, (uintptr_t)((struct match *)planned->matches.items[i])->live, unit);
+    for (size_t i = 0; running && i < running->definitions.count; i++)
+        map_put_number(kept, (uintptr_t)((struct definition *)running->definitions.items[i])->identity, unit);
 }
 
-/* One orphan may call another, so what any of a unit's depends on counts for all. */
-static const struct pair *find_cause(struct roots *roots, const struct live_unit *unit, const struct list *orphans) {
-    const struct pair *cause = orphans->count ? old_code_change_seen_by(roots, unit) : NULL;
-    for (size_t i = 0; !cause && i < orphans->count; i++) {
+/* What the C++ library makes for a std::function or a std::any is judged by the type that it serves. */
+static bool is_the_games(const struct plan *plan, const struct definition *function) {
+    return !definition_is_shared(function) ||
+           plan->texts.read(plan->texts.user, definition_location(function).file, function->version->generation);
+}
+
+static bool has_history(const struct plan *plan, const struct live_unit *unit) {
+    return unit->versions.count > 1 || unit->gone || plan_find(plan, unit);
+}
+
+/* Those of one unit follow each other. Unless it is `thorough`, which reads every unit, it may also list an inline
+ * function that another unit still has. */
+static struct list list_orphans(const struct plan *plan, bool thorough) {
+    const struct list *units = &plan->program->units;
+    struct list orphans = {0};
+    struct map kept = {0};
+    for (size_t i = 0; i < units->count; i++)
+        if (thorough || has_history(plan, units->items[i]))
+            note_kept(plan, units->items[i], &kept);
+    for (size_t i = 0; i < units->count; i++) {
+        const struct live_unit *unit = units->items[i];
+        for (size_t j = 0; has_history(plan, unit) && j < unit->versions.count; j++) {
+            const struct list *definitions = &((struct version *)unit->versions.items[j])->definitions;
+            for (size_t k = 0; k < definitions->count; k++) {
+                struct definition *function = definitions->items[k];
+                if (function->kind == DEFINITION_FUNCTION && function->has_die && function->identity &&
+                    function->identity->current == function && !map_get_number(&kept, (uintptr_t)function->identity) &&
+                    is_the_games(plan, function))
+                    list_push(&orphans, function);
+            }
+        }
+    }
+    map_deinit(&kept, NULL);
+    return orphans;
+}
+
+/* Whether its unit has a type of pointer that fits it. */
+static bool may_be_stored(struct definition *function) {
+    struct types types = {0};
+    bool fits = false;
+    Dwarf_Die die;
+    for (int end = dwarf_child(&function->version->die, &die); !end && !fits; end = dwarf_siblingof(&die, &die))
+        fits = dwarf_tag(&die) == DW_TAG_subroutine_type &&
+               type_same_layout(types_read(&types, &die), types_read(&types, &function->die));
+    types_deinit(&types);
+    return fits;
+}
+
+/* All lambdas have these names, and one that changes its parameters is warned of. */
+static bool is_of_lambda(const struct definition *function) {
+    return string_equal(function->name, "_FUN") || string_equal(function->name, "__invoke") ||
+           string_equal(function->name, "operator()");
+}
+
+/* The new function that stands for it with other parameters, or one that it calls and whose parameters change. */
+static const struct definition *find_stale_call(const struct plan *plan, struct definition *orphan) {
+    for (size_t i = 0; i < plan->units.count; i++) {
+        const struct planned_unit *unit = plan->units.items[i];
+        for (size_t j = 0; j < unit->matches.count; j++) {
+            const struct match *match = unit->matches.items[j];
+            bool succeeds = !match->live && match->fresh->kind == DEFINITION_FUNCTION && match->fresh->has_die &&
+                            unit->unit == orphan->version->unit && string_equal(match->fresh->name, orphan->name) &&
+                            !is_of_lambda(orphan);
+            bool is_called = match->signature_changes && code_refers_to(orphan->image, orphan->address,
+                                                                        orphan->address + orphan->size, match->live);
+            if ((is_called || (succeeds && may_be_stored(match->fresh))) && may_be_stored(orphan))
+                return match->fresh;
+        }
+    }
+    return NULL;
+}
+
+static bool has_other_signatures(const struct plan *plan) {
+    for (size_t i = 0; i < plan->units.count; i++) {
+        const struct list *matches = &((struct planned_unit *)plan->units.items[i])->matches;
+        for (size_t j = 0; j < matches->count; j++) {
+            const struct match *match = matches->items[j];
+            if (match->signature_changes || (!match->live && match->fresh->kind == DEFINITION_FUNCTION))
+                return true;
+        }
+    }
+    return false;
+}
+
+bool orphans_have_stale_call(const struct plan *plan) {
+    struct list orphans = has_other_signatures(plan) ? list_orphans(plan, false) : (struct list){0};
+    bool found = false;
+    for (size_t i = 0; i < orphans.count && !found; i++)
+        found = find_stale_call(plan, orphans.items[i]) != NULL;
+    list_deinit(&orphans, NULL);
+    return found;
+}
+
+/* One orphan may call another, so what any of a unit's depends on counts for all. They start at index `first`. */
+static const struct pair *find_cause(struct roots *roots, const struct list *orphans, size_t first) {
+    const struct live_unit *unit = ((struct definition *)orphans->items[first])->version->unit;
+    const struct pair *cause = old_code_change_seen_by(roots, unit);
+    for (size_t i = first; !cause && i < orphans->count; i++) {
         const struct definition *function = orphans->items[i];
+        if (function->version->unit != unit)
+            break;
         cause = old_code_moved_variable(roots, function->image, function->address, function->address + function->size);
     }
     return cause;
@@ -33,50 +125,44 @@ static const struct pair *find_cause(struct roots *roots, const struct live_unit
 
 /* The new initializer can't name a function that is gone. */
 static void note_replaced_slots(struct roots *roots, const struct root *root, const struct map *addresses) {
-    const struct definition *old = root->identity->current;
+    struct program *program = roots->pairs->changes->plan->program;
+    const struct identity *variable = root->identity;
+    const struct definition *old = variable->current;
     if (!root->match || old->kind != DEFINITION_VARIABLE || !image_bytes(old->image, old->initial, old->size))
         return;
     for (uint64_t at = 0; at + sizeof at <= old->size; at += sizeof at) {
         struct image_slot slot = image_pointer(old->image, old->initial + at);
-        const struct identity *named =
-            slot.name ? program_external(roots->pairs->changes->plan->program, root->identity->module, slot.name)
-                      : NULL;
+        const struct identity *named = slot.name ? program_external(program, variable->module, slot.name) : NULL;
+        struct wire_range range = {variable->address + at, variable->address + at + sizeof at, WIRE_RANGE_REPLACED};
         if (map_get_number(addresses, named ? named->address : slot.value))
-            buffer_append(&roots->replaced,
-                          &(struct wire_range){root->identity->address + at, root->identity->address + at + sizeof at,
-                                               WIRE_RANGE_REPLACED},
-                          sizeof(struct wire_range));
+            buffer_append(&roots->replaced, &range, sizeof range);
     }
 }
 
 void orphans_find(struct roots *roots, struct list *all) {
     const struct plan *plan = roots->pairs->changes->plan;
-    struct map kept = {0}, addresses = {0};
-    for (size_t i = 0; i < plan->units.count; i++) {
-        const struct list *matches = &((struct planned_unit *)plan->units.items[i])->matches;
-        for (size_t j = 0; j < matches->count; j++)
-            map_put_number(&kept, (uintptr_t)((struct match *)matches->items[j])->live, matches->items[j]);
-    }
-    for (size_t i = 0; i < plan->program->units.count; i++) {
-        struct live_unit *unit = plan->program->units.items[i];
-        struct list orphans = {0};
-        list_orphans(plan->program, unit, plan_find(plan, unit) != NULL, &kept, &orphans);
-        const struct pair *cause = find_cause(roots, unit, &orphans);
-        for (size_t j = 0; cause && j < orphans.count; j++) {
-            struct definition *function = orphans.items[j];
-            struct old_code code = {
-                .address = program_pointer_to(plan->program, function->identity),
-                .cause = cause,
-                .text = string_format("a pointer to %s(), which has been removed or renamed and keeps its old code",
-                                      function->name),
-                .is_pointer = true};
-            list_push(all, memory_copy(&code, sizeof code));
-            map_put_number(&addresses, function->identity->address, function);
-        }
-        list_deinit(&orphans, NULL);
+    struct list orphans = list_orphans(plan, true);
+    struct map addresses = {0};
+    const struct pair *cause = NULL;
+    for (size_t i = 0; i < orphans.count; i++) {
+        struct definition *function = orphans.items[i];
+        if (!i || function->version->unit != ((struct definition *)orphans.items[i - 1])->version->unit)
+            cause = find_cause(roots, &orphans, i);
+        struct old_code code = {.address = program_pointer_to(plan->program, function->identity),
+                                .callee = find_stale_call(plan, function),
+                                .is_pointer = true};
+        code.cause = code.callee ? NULL : cause;
+        if (!code.cause && !code.callee)
+            continue;
+        code.text = string_format("a pointer to %s(), which %s and keeps its old code", function->name,
+                                  code.callee && string_equal(code.callee->name, function->name)
+                                      ? "has the old parameters"
+                                      : "has been removed or renamed");
+        list_push(all, memory_copy(&code, sizeof code));
+        map_put_number(&addresses, function->identity->address, function);
     }
     for (size_t i = 0; addresses.count && i < roots->statics.count; i++)
         note_replaced_slots(roots, roots->statics.items[i], &addresses);
     map_deinit(&addresses, NULL);
-    map_deinit(&kept, NULL);
+    list_deinit(&orphans, NULL);
 }

@@ -159,6 +159,20 @@ static void weigh_atomic(struct pairs *pairs, struct pair *pair) {
     }
 }
 
+/* Bytes that grow in step with a struct are room for it, as for a saved copy or for placement new. */
+static void weigh_room(struct pairs *pairs, struct pair *pair) {
+    for (size_t i = 0; i < pairs->changes->changed.count; i++) {
+        const struct change *change = pairs->changes->changed.items[i];
+        const struct type *old = change->old, *new = change->new;
+        if (old->kind != TYPE_STRUCT || !old->size || change->entry->in_library || pair->old->size % old->size ||
+            pair->old->size / old->size * new->size != pair->new->size ||
+            (old->member_count == 1 && old->members[0].type->kind == TYPE_ARRAY))
+            continue;
+        pair->row.flags |= WIRE_ONLY_IF_ZERO;
+        pair->room_for = old;
+    }
+}
+
 static void describe_array(struct pairs *pairs, struct pair *pair) {
     struct wire_type *row = &pair->row;
     struct pair *element = pair->target = pairs_get(pairs, pair->old->target, pair->new->target);
@@ -177,6 +191,8 @@ static void describe_array(struct pairs *pairs, struct pair *pair) {
         row->flags |= WIRE_CHANGED;
         if (element->new->managed || (element->new->constructed && row->new_count > row->old_count))
             row->flags |= WIRE_IMMOVABLE;
+        if (element->row.flags & WIRE_BYTE)
+            weigh_room(pairs, pair);
     }
     if (element->row.flags & WIRE_BYTE && string_equal(element->new->name, "char"))
         row->flags |= WIRE_TEXT;

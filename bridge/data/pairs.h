@@ -9,9 +9,10 @@ struct pair {
     struct type *old, *new;
     uint32_t index;
     struct wire_type row;
-    struct pair *target;  /* of a pointer, once pairs_resolve() has run; an array's element */
-    struct pair *culprit; /* the part that changed, if the type itself was not edited */
-    const char *obstacle; /* what it is and why it is immovable, as in "a std::deque, whose ..."; may be null */
+    struct pair *target;         /* of a pointer, once pairs_resolve() has run; an array's element */
+    struct pair *culprit;        /* the part that changed, if the type itself was not edited */
+    const char *obstacle;        /* what it is and why it is immovable, as in "a std::deque, whose ..."; may be null */
+    const struct type *room_for; /* of an array of bytes: the changed struct whose size it follows, or null */
 
     /* Private. */
     struct pair *sibling; /* another pair with the same old type */

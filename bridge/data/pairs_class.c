@@ -142,4 +142,6 @@ void pairs_describe_member_pointer(struct pairs *pairs, struct pair *pair) {
                                        : changes_shift_virtuals(pairs->changes, owner);
     if (shifts)
         pair->row.flags |= WIRE_MEMBER_POINTER | WIRE_LINKS;
+    else if (pair->old->size > 8) /* it may lead to a function that keeps its old code */
+        pair->row.flags |= WIRE_WORDS | WIRE_LINKS | WIRE_NO_STORAGE;
 }

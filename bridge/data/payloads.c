@@ -4,6 +4,7 @@
 #include "plan/excerpts.h"
 
 #include <dwarf.h>
+#include <string.h>
 
 struct survey {
     struct pairs *pairs;
@@ -66,24 +67,46 @@ static bool mark_named(struct pairs *pairs, Dwarf_Die *scope, struct operand ope
     return found;
 }
 
-/* Appends each operand of a `sizeof` that is by itself a term of a sum. False unless the function allocates. */
-static bool read_body(const char *text, struct buffer *operands) {
+struct sum {
+    struct operand array; /* of the last `count * sizeof` */
+    bool goes_on;         /* a plus has come since */
+};
+
+/* A term that is a `sizeof` alone is a header. So is an array that another follows. */
+static void weigh_term(struct sum *sum, struct token before, struct operand operand, struct token after,
+                       struct buffer *headers) {
+    if (token_is(before, "*") || token_is(after, "*")) {
+        struct token last = sum->array.name;
+        if (sum->goes_on && last.kind == TOKEN_WORD &&
+            (last.length != operand.name.length || memcmp(last.start, operand.name.start, last.length) != 0))
+            buffer_append(headers, &sum->array, sizeof sum->array);
+        *sum = (struct sum){.array = operand};
+    } else if (operand.name.kind == TOKEN_WORD && (token_is(before, "+") || token_is(after, "+")) &&
+               !token_is(before, "/") && !token_is(after, "/")) {
+        buffer_append(headers, &operand, sizeof operand);
+    }
+}
+
+/* Appends a struct operand for each header. False unless the function allocates. */
+static bool read_body(const char *text, struct buffer *headers) {
     struct lexer lexer = lexer_start(text);
     struct token last = {0}, token = lexer_next(&lexer);
+    struct sum sum = {0};
     bool allocates = false;
     for (int depth = 0; token.kind != TOKEN_END && !(depth <= 1 && token_is(token, "}"));) {
+        if (token_is(token, "sizeof")) {
+            struct operand operand = read_operand(&lexer, &token);
+            weigh_term(&sum, last, operand, token, headers);
+            continue;
+        }
         depth += token_is(token, "{") - token_is(token, "}");
         allocates |= token.kind == TOKEN_WORD &&
                      (token_holds(token, "lloc") || token_holds(token, "LLOC") || token_is(token, "new"));
-        if (!token_is(token, "sizeof")) {
-            last = token;
-            token = lexer_next(&lexer);
-            continue;
-        }
-        struct operand operand = read_operand(&lexer, &token);
-        if (operand.name.kind == TOKEN_WORD && (token_is(last, "+") || token_is(token, "+")) &&
-            !token_is_any(last, "*/") && !token_is_any(token, "*/"))
-            buffer_append(operands, &operand, sizeof operand);
+        sum.goes_on |= token_is(token, "+");
+        if (token_is_any(token, ",;"))
+            sum = (struct sum){0};
+        last = token;
+        token = lexer_next(&lexer);
     }
     return allocates;
 }

@@ -66,6 +66,12 @@ static enum diagnostic_kind explain_unconvertible(const struct pair *pair, const
         buffer_format(text, "%s holds it in types that nest more than %d deep", object, TYPE_DEPTH_LIMIT);
         return DIAGNOSTIC_LAYOUT_UNCONVERTIBLE;
     }
+    if (pair->room_for) {
+        char *content = type_describe(pair->room_for);
+        buffer_format(text, "%s has bytes that may be a %s in its old layout", object, content);
+        free(content);
+        return DIAGNOSTIC_LAYOUT_UNTYPED;
+    }
     if (pair->obstacle) {
         buffer_format(text, "%s holds %s", object, pair->obstacle);
         return DIAGNOSTIC_LAYOUT_OF_CLASS;
@@ -136,7 +142,7 @@ static enum diagnostic_kind explain(const struct wire_migration_report *report, 
         buffer_format(text, "%s may mean the end of %s, or the bytes of the variable after that", holder, object);
         return DIAGNOSTIC_LAYOUT_POINTED_AT;
     case WIRE_REFUSED_PAYLOAD:
-        buffer_format(text, "%s may be one %s with other data behind it", object, type);
+        buffer_format(text, "%s may have other data behind its %s", object, type);
         return DIAGNOSTIC_LAYOUT_WITH_PAYLOAD;
     case WIRE_REFUSED_NO_VTABLE:
         buffer_format(text, "%s holds a %s, and the new code has no vtable that fits it", object, type);

@@ -61,3 +61,16 @@ GAME_TEST(a_removed_function_holds_a_variable_in_its_place, GCC | CLANG) {
     expect_migration(rig, "hook = bump;", "", "2");
     expect_refusal(rig, "scores[2]", "scores[4]", "layout-pointed-at", "bump()", "3");
 }
+
+GAME_TEST(and_the_parameters_of_a_function_that_it_calls, GCC | CLANG) {
+    start_game(rig,
+               "static int scale(int value) { return value; }\nstatic int idle(void) { return scale(5); }\n"
+               "static int (*think)(void);\n"
+               "static void start(void) { think = idle; }\n"
+               "static void show(void) { printf(\"%d\", think()); }",
+               "5");
+    rig_edit(rig, "game.c", "int idle(", "int rest(");
+    expect_migration(rig, "= idle", "= rest", "5");
+    rig_edit(rig, "game.c", "scale(5)", "scale(0, 5)");
+    expect_refusal(rig, "scale(int value)", "scale(int kind, int value)", "layout-pointed-at", "idle()", "5");
+}

@@ -1,4 +1,5 @@
-/* A block that holds a header and its payload is never converted as an array of headers. */
+/* A block that holds a header and its payload is never converted as an array of headers, nor room for a struct as
+ * plain bytes. */
 #include "game.h"
 
 static void start_allocating(struct rig *rig, const char *body) {
@@ -54,4 +55,21 @@ GAME_TEST(an_array_with_other_sums_nearby_migrates, GCC | CLANG) {
                "static void show(void) { printf(\"%d\", all[2].mana); }",
                "7");
     expect_migration(rig, "int hp;", "long id; int hp;", "7");
+}
+
+GAME_TEST(an_array_may_have_another_behind_it, GCC | CLANG) {
+    expect_payload_refused(rig, "int count = 1; title = malloc(count * sizeof *title + sizeof(int) * 4)");
+}
+
+GAME_TEST(bytes_that_grow_with_a_struct_may_hold_one, GCC | CLANG) {
+    start_game(rig,
+               "struct state {\n    int hp;\n    int gold;\n};\n"
+               "static struct state now; static unsigned char saved[2 * sizeof now];\n"
+               "static void start(void) { now.gold = 9, memcpy(saved, &now, sizeof now); }\n"
+               "static void show(void) { memcpy(&now, saved, sizeof now), printf(\"%d\", now.gold); }",
+               "9");
+    rig_edit(rig, "game.c", "int hp;", "int xp, hp;");
+    expect_save(rig, "refused");
+    expect_diagnostic(rig, .code = "layout-untyped", .message = "saved has bytes that may be a state");
+    expect_frame(rig, "9");
 }
