@@ -6,6 +6,7 @@
 #include "program/version.h"
 
 #include <dwarf.h>
+#include <string.h>
 
 /* Notes the identities that some unit defines once the edit is in. */
 static void note_kept(const struct plan *plan, struct live_unit *unit, struct map *kept) {
@@ -19,7 +20,7 @@ static void note_kept(const struct plan *plan, struct live_unit *unit, struct ma
 
 /* What the C++ library makes for a std::function or a std::any is judged by the type that it serves. */
 static bool is_the_games(const struct plan *plan, const struct definition *function) {
-    return !definition_is_shared(function) ||
+    return !string_starts_with(function->key, "_Z") ||
            plan->texts.read(plan->texts.user, definition_location(function).file, function->version->generation);
 }
 
@@ -65,10 +66,10 @@ static bool may_be_stored(struct definition *function) {
     return fits;
 }
 
-/* All lambdas have these names, and one that changes its parameters is warned of. */
-static bool is_of_lambda(const struct definition *function) {
-    return string_equal(function->name, "_FUN") || string_equal(function->name, "__invoke") ||
-           string_equal(function->name, "operator()");
+/* A mangled name has the scopes before the function's own name, and the parameters after it. */
+static bool is_overload(const struct definition *function, const struct definition *other) {
+    const char *name = string_equal(function->name, other->name) ? strstr(function->key, function->name) : NULL;
+    return name && strncmp(function->key, other->key, (size_t)(name - function->key) + strlen(function->name)) == 0;
 }
 
 /* The new function that stands for it with other parameters, or one that it calls and whose parameters change. */
@@ -78,8 +79,7 @@ static const struct definition *find_stale_call(const struct plan *plan, struct 
         for (size_t j = 0; j < unit->matches.count; j++) {
             const struct match *match = unit->matches.items[j];
             bool succeeds = !match->live && match->fresh->kind == DEFINITION_FUNCTION && match->fresh->has_die &&
-                            unit->unit == orphan->version->unit && string_equal(match->fresh->name, orphan->name) &&
-                            !is_of_lambda(orphan);
+                            unit->unit == orphan->version->unit && is_overload(match->fresh, orphan);
             bool is_called = match->signature_changes && code_refers_to(orphan->image, orphan->address,
                                                                         orphan->address + orphan->size, match->live);
             if ((is_called || (succeeds && may_be_stored(match->fresh))) && may_be_stored(orphan))
@@ -155,9 +155,8 @@ void orphans_find(struct roots *roots, struct list *all) {
         if (!code.cause && !code.callee)
             continue;
         code.text = string_format("a pointer to %s(), which %s and keeps its old code", function->name,
-                                  code.callee && string_equal(code.callee->name, function->name)
-                                      ? "has the old parameters"
-                                      : "has been removed or renamed");
+                                  code.callee && is_overload(code.callee, function) ? "has the old parameters"
+                                                                                    : "has been removed or renamed");
         list_push(all, memory_copy(&code, sizeof code));
         map_put_number(&addresses, function->identity->address, function);
     }
