@@ -139,6 +139,14 @@ static void note_replaced_slots(struct roots *roots, const struct root *root, co
     }
 }
 
+static char *describe(const struct definition *orphan, const struct definition *callee) {
+    if (string_equal(orphan->name, "_FUN") || string_equal(orphan->name, "__invoke"))
+        return string_copy("a pointer to a lambda that keeps its old code");
+    return string_format("a pointer to %s(), which %s and keeps its old code", orphan->name,
+                         callee && is_overload(callee, orphan) ? "has the old parameters"
+                                                               : "has been removed or renamed");
+}
+
 void orphans_find(struct roots *roots, struct list *all) {
     const struct plan *plan = roots->pairs->changes->plan;
     struct list orphans = list_orphans(plan, true);
@@ -154,9 +162,7 @@ void orphans_find(struct roots *roots, struct list *all) {
         code.cause = code.callee ? NULL : cause;
         if (!code.cause && !code.callee)
             continue;
-        code.text = string_format("a pointer to %s(), which %s and keeps its old code", function->name,
-                                  code.callee && is_overload(code.callee, function) ? "has the old parameters"
-                                                                                    : "has been removed or renamed");
+        code.text = describe(function, code.callee);
         list_push(all, memory_copy(&code, sizeof code));
         map_put_number(&addresses, function->identity->address, function);
     }

@@ -159,14 +159,24 @@ static void weigh_atomic(struct pairs *pairs, struct pair *pair) {
     }
 }
 
-/* Bytes that grow in step with a struct are room for it, as for a saved copy or for placement new. */
+static bool differ_only_in_bounds(const struct type *old, const struct type *new) {
+    if (old->kind != new->kind || old->member_count != new->member_count)
+        return false;
+    for (size_t i = 0; i < old->member_count; i++)
+        if (!differ_only_in_bounds(old->members[i].type, new->members[i].type))
+            return false;
+    return old->kind == TYPE_ARRAY ? differ_only_in_bounds(old->target, new->target)
+                                   : old->member_count || old->size == new->size;
+}
+
+/* Bytes that grow in step with a struct are room for it, as for a saved copy or for placement new. If only the struct's
+ * arrays change, it is more likely that one macro sizes both. */
 static void weigh_room(struct pairs *pairs, struct pair *pair) {
     for (size_t i = 0; i < pairs->changes->changed.count; i++) {
         const struct change *change = pairs->changes->changed.items[i];
         const struct type *old = change->old, *new = change->new;
         if (old->kind != TYPE_STRUCT || !old->size || change->entry->in_library || pair->old->size % old->size ||
-            pair->old->size / old->size * new->size != pair->new->size ||
-            (old->member_count == 1 && old->members[0].type->kind == TYPE_ARRAY))
+            pair->old->size / old->size * new->size != pair->new->size || differ_only_in_bounds(old, new))
             continue;
         pair->row.flags |= WIRE_ONLY_IF_ZERO;
         pair->room_for = old;

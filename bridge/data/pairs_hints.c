@@ -14,14 +14,20 @@ static bool is_one_of(const char *word, const char *const *words) {
     return false;
 }
 
-/* `bufend` does, but neither `defender` nor `friend`. */
+/* `bufend` and `endpos` do, but neither `defender` nor `friend`. */
 static bool word_means_end(const char *word) {
-    static const char *const ends[] = {"ends", "endp", "endptr", "finish", "limit", "cap", "capacity", NULL};
-    static const char *const others[] = {"backend", "bend",     "blend",  "defend", "fiend",
-                                         "friend",  "frontend", "legend", "send",   NULL};
-    size_t length = strlen(word), suffix = strlen("end");
-    return is_one_of(word, ends) ||
-           (length >= suffix && strcasecmp(word + length - suffix, "end") == 0 && !is_one_of(word, others));
+    static const char *const stems[] = {"end", "finish", "limit", "cap"};
+    static const char *const others[] = {"append",   "backend",  "bend",      "blend",  "defend",  "endgame",
+                                         "ending",   "endless",  "endurance", "extend", "fiend",   "friend",
+                                         "frontend", "handicap", "legend",    "send",   "suspend", NULL};
+    size_t length = strlen(word);
+    bool has_stem = strcasecmp(word, "capacity") == 0;
+    for (size_t i = 0; i < sizeof stems / sizeof *stems; i++) {
+        size_t size = strlen(stems[i]);
+        has_stem |= length >= size && (strcasecmp(word + length - size, stems[i]) == 0 ||
+                                       (!string_equal(stems[i], "cap") && strncasecmp(word, stems[i], size) == 0));
+    }
+    return has_stem && !is_one_of(word, others);
 }
 
 /* Words are runs of letters, and a capital after a small letter begins one. */

@@ -67,60 +67,99 @@ static bool mark_named(struct pairs *pairs, Dwarf_Die *scope, struct operand ope
     return found;
 }
 
-struct sum {
-    struct operand array; /* of the last `count * sizeof` */
-    bool goes_on;         /* a plus has come since */
+struct term {
+    struct operand operand;
+    bool is_product, is_added; /* it is multiplied; a plus is next to it */
 };
 
-/* A term that is a `sizeof` alone is a header. So is an array that another follows. */
-static void weigh_term(struct sum *sum, struct token before, struct operand operand, struct token after,
-                       struct buffer *headers) {
-    if (token_is(before, "*") || token_is(after, "*")) {
-        struct token last = sum->array.name;
-        if (sum->goes_on && last.kind == TOKEN_WORD &&
-            (last.length != operand.name.length || memcmp(last.start, operand.name.start, last.length) != 0))
-            buffer_append(headers, &sum->array, sizeof sum->array);
-        *sum = (struct sum){.array = operand};
-    } else if (operand.name.kind == TOKEN_WORD && (token_is(before, "+") || token_is(after, "+")) &&
-               !token_is(before, "/") && !token_is(after, "/")) {
-        buffer_append(headers, &operand, sizeof operand);
-    }
+/* A function's text, read one expression at a time. */
+struct body {
+    struct buffer terms;   /* of the expression */
+    struct token assigned; /* the variable that the expression is for */
+    bool allocates;        /* the statement has come to a call of an allocator */
+    struct buffer headers; /* of struct header */
+};
+
+struct header {
+    struct operand operand;
+    struct token size; /* the variable that has the sum */
+    bool is_allocated;
+};
+
+static bool same_word(struct token a, struct token b) {
+    return a.length && a.length == b.length && memcmp(a.start, b.start, a.length) == 0;
 }
 
-/* Appends a struct operand for each header. False unless the function allocates. */
-static bool read_body(const char *text, struct buffer *headers) {
+/* That is the first `sizeof` that is added by itself, or else the first of several arrays. A sum of one type is an
+ * array. */
+static const struct term *find_header(const struct term *terms, size_t count) {
+    const struct term *header = NULL;
+    for (size_t i = count; i-- > 0;)
+        header = !terms[i].is_product && terms[i].is_added ? &terms[i] : header;
+    header = header || count < 2 || !terms[0].is_added || !terms[0].is_product ? header : terms;
+    bool is_alone = count == 1;
+    for (size_t i = 0; header && i < count; i++)
+        is_alone |= !same_word(terms[i].operand.name, header->operand.name);
+    return header && is_alone && header->operand.name.kind == TOKEN_WORD ? header : NULL;
+}
+
+static void end_expression(struct body *body) {
+    const struct term *term = find_header((struct term *)body->terms.bytes, body->terms.size / sizeof *term);
+    if (term)
+        buffer_append(&body->headers, &(struct header){term->operand, body->assigned, body->allocates},
+                      sizeof(struct header));
+    body->terms.size = 0;
+}
+
+static void read_token(struct body *body, struct token token, struct token word) {
+    struct term *terms = (struct term *)body->terms.bytes;
+    struct header *headers = (struct header *)body->headers.bytes;
+    if (token_is_any(token, ",;"))
+        end_expression(body);
+    else if (token_is(token, "+") && body->terms.size && terms[0].is_product)
+        terms[0].is_added = true;
+    else if (token_is(token, "="))
+        body->assigned = word;
+    for (size_t i = 0; body->allocates && i < body->headers.size / sizeof *headers && token.kind == TOKEN_WORD; i++)
+        headers[i].is_allocated |= same_word(headers[i].size, token);
+    if (token.kind == TOKEN_WORD &&
+        (token_holds(token, "lloc") || token_holds(token, "LLOC") || token_is(token, "new")))
+        body->allocates = true;
+    if (token_is(token, ";"))
+        body->allocates = false, body->assigned = (struct token){0};
+}
+
+static void read_body(struct body *body, const char *text) {
     struct lexer lexer = lexer_start(text);
-    struct token last = {0}, token = lexer_next(&lexer);
-    struct sum sum = {0};
-    bool allocates = false;
+    struct token last = {0}, word = {0}, token = lexer_next(&lexer);
     for (int depth = 0; token.kind != TOKEN_END && !(depth <= 1 && token_is(token, "}"));) {
         if (token_is(token, "sizeof")) {
-            struct operand operand = read_operand(&lexer, &token);
-            weigh_term(&sum, last, operand, token, headers);
+            struct term term = {.operand = read_operand(&lexer, &token)};
+            term.is_product = token_is_any(last, "*/") || token_is_any(token, "*/");
+            term.is_added = !term.is_product && (token_is(last, "+") || token_is(token, "+"));
+            buffer_append(&body->terms, &term, sizeof term);
             continue;
         }
         depth += token_is(token, "{") - token_is(token, "}");
-        allocates |= token.kind == TOKEN_WORD &&
-                     (token_holds(token, "lloc") || token_holds(token, "LLOC") || token_is(token, "new"));
-        sum.goes_on |= token_is(token, "+");
-        if (token_is_any(token, ",;"))
-            sum = (struct sum){0};
+        read_token(body, token, word);
+        word = token.kind == TOKEN_WORD ? token : word;
         last = token;
         token = lexer_next(&lexer);
     }
-    return allocates;
 }
 
 static void survey_function(const struct survey *survey, Dwarf_Die *function) {
     const struct plan *plan = survey->pairs->changes->plan;
     const char *text = excerpt_source(plan, location_of_die(plan->program->sources, function), survey->generation);
-    struct buffer found = {0};
-    bool allocates = text && read_body(text, &found);
-    const struct operand *operands = (const struct operand *)found.bytes;
-    for (size_t i = 0; allocates && i < found.size / sizeof *operands; i++)
-        if (!mark_named(survey->pairs, function, operands[i], 0))
-            mark_named(survey->pairs, survey->unit, operands[i], 0);
-    buffer_deinit(&found);
+    struct body body = {0};
+    if (text)
+        read_body(&body, text);
+    const struct header *headers = (const struct header *)body.headers.bytes;
+    for (size_t i = 0; i < body.headers.size / sizeof *headers; i++)
+        if (headers[i].is_allocated && !mark_named(survey->pairs, function, headers[i].operand, 0))
+            mark_named(survey->pairs, survey->unit, headers[i].operand, 0);
+    buffer_deinit(&body.terms);
+    buffer_deinit(&body.headers);
 }
 
 static void survey_scope(const struct survey *survey, Dwarf_Die *scope, unsigned depth) {

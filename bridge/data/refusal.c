@@ -68,7 +68,8 @@ static enum diagnostic_kind explain_unconvertible(const struct pair *pair, const
     }
     if (pair->room_for) {
         char *content = type_describe(pair->room_for);
-        buffer_format(text, "%s has bytes that may be a %s in its old layout", object, content);
+        buffer_format(text, "%s has bytes that may be a %s in its old layout, and their number depends on its size",
+                      object, content);
         free(content);
         return DIAGNOSTIC_LAYOUT_UNTYPED;
     }
@@ -139,7 +140,7 @@ static enum diagnostic_kind explain(const struct wire_migration_report *report, 
         buffer_format(text, "%s is at the very start of its arena, and a pointer there may mean either", object);
         return DIAGNOSTIC_LAYOUT_POINTED_AT;
     case WIRE_REFUSED_END_OR_START:
-        buffer_format(text, "%s may mean the end of %s, or the bytes of the variable after that", holder, object);
+        buffer_format(text, "%s may mean the end of an array in %s, or the start of what follows that", holder, object);
         return DIAGNOSTIC_LAYOUT_POINTED_AT;
     case WIRE_REFUSED_PAYLOAD:
         buffer_format(text, "%s may have other data behind its %s", object, type);

@@ -11,17 +11,18 @@ static bool is_writable(const struct object_section *section) {
     return section && section->header->sh_flags & SHF_WRITE;
 }
 
+/* A table of `const char *` is taken for constant too. */
 static bool points_at_mutable(Dwarf_Die die) {
     Dwarf_Attribute type;
     bool is_past_pointer = false;
     for (int i = 0; i < TYPE_DEPTH_LIMIT && dwarf_formref_die(dwarf_attr_integrate(&die, DW_AT_type, &type), &die);
          i++) {
         int tag = dwarf_tag(&die);
-        if (is_past_pointer && tag != DW_TAG_typedef && tag != DW_TAG_volatile_type)
-            return tag != DW_TAG_const_type;
+        if (is_past_pointer && tag == DW_TAG_const_type)
+            return false;
         is_past_pointer |= tag == DW_TAG_pointer_type;
     }
-    return false;
+    return is_past_pointer;
 }
 
 /* The literal that a pointer starts with, if it may be written. */
@@ -60,5 +61,7 @@ void nameless_check(const struct match *match, struct types *types, struct list 
     if (literal && types_of(types, &fresh->die)->kind == TYPE_POINTER && points_at_mutable(fresh->die) &&
         is_used_by_code(object, literal))
         diagnostic_add(diagnostics, DIAGNOSTIC_NAMELESS_STATE, definition_location(fresh),
-                       "New code would use a fresh copy of the compound literal that `%s` points at.", fresh->name);
+                       "New code would use a fresh copy of the compound literal that `%s` points at. If nothing writes "
+                       "there, point at const.",
+                       fresh->name);
 }

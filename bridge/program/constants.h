@@ -1,10 +1,15 @@
 /* g++ describes a constexpr variable in a namespace or a class by its value alone, even when it has storage that the
- * game may point at. Its symbol is then found by name. */
+ * game may point at. Its symbol is then found by name. One that is local to its unit has no linkage name either. */
 #pragma once
 
 #include "program/program.h"
 
-/* Whether a variable's DIE, which has no location, may be such a one. */
-bool constant_may_have_storage(Dwarf_Die *variable);
-/* Whether a symbol that is local to the variable's unit is that storage. */
-bool constant_is_stored_in(Dwarf_Die *variable, const struct symbol *symbol);
+/* Zeroed, it is ready for one unit. */
+struct constants {
+    struct map by_symbol;
+    bool read;
+};
+
+/* The declaration of the constant that a local symbol of `unit` holds, or null. */
+Dwarf_Die *constants_find(struct constants *constants, Dwarf_Die *unit, const struct symbol *symbol);
+void constants_deinit(struct constants *constants);

@@ -30,7 +30,8 @@ struct reader {
     struct list locals;      /* of struct definition: local statics, whose keys lack their order yet */
     struct buffer placeless; /* of Dwarf_Die: variables with no location */
     struct buffer misnamed;  /* of struct misnamed */
-    unsigned file;           /* the number of the unit's local symbols */
+    struct constants constants;
+    unsigned file; /* the number of the unit's local symbols */
 };
 
 static bool is_object(struct image *image) {
@@ -318,11 +319,12 @@ static void note_if_replaced(struct reader *reader, const struct symbol *symbol)
     }
 }
 
+/* See constants.h. */
 static void read_external_constants(struct reader *reader) {
     struct image *image = reader->version->image;
     Dwarf_Die *dies = (Dwarf_Die *)reader->placeless.bytes;
     for (size_t i = 0; i < reader->placeless.size / sizeof *dies; i++) {
-        if (!constant_may_have_storage(&dies[i]))
+        if (!dwarf_hasattr(&dies[i], DW_AT_specification) || !dwarf_hasattr_integrate(&dies[i], DW_AT_const_value))
             continue;
         const char *name = die_string(&dies[i], DW_AT_linkage_name);
         const struct symbol *symbol = name ? image_global(image, name) : NULL;
@@ -331,22 +333,13 @@ static void read_external_constants(struct reader *reader) {
     }
 }
 
-static void read_local_constant(struct reader *reader, const struct symbol *symbol) {
-    if (symbol->type != STT_OBJECT || symbol->external || !string_starts_with(symbol->name, "_ZN") ||
-        map_get_number(&reader->taken, (uintptr_t)symbol))
-        return;
-    Dwarf_Die *dies = (Dwarf_Die *)reader->placeless.bytes;
-    for (size_t i = 0; i < reader->placeless.size / sizeof *dies; i++)
-        if (constant_may_have_storage(&dies[i]) && constant_is_stored_in(&dies[i], symbol))
-            add(reader, symbol, &dies[i]);
-}
-
 static void read_own_symbol(struct reader *reader, const struct symbol *symbol) {
     note_if_replaced(reader, symbol);
-    read_local_constant(reader, symbol);
+    if (map_get_number(&reader->taken, (uintptr_t)symbol))
+        return;
     if ((symbol->external || symbol->type == STT_TLS || string_starts_with(symbol->name, "_Z")) &&
         !strchr(symbol->name, '.') && (symbol->external || symbol->type != STT_NOTYPE))
-        add(reader, symbol, NULL);
+        add(reader, symbol, constants_find(&reader->constants, &reader->version->die, symbol));
 }
 
 /* Vtables, guards and the like. In a linked image the external ones belong to no unit, and are found by name. */
@@ -413,5 +406,6 @@ void version_read(struct version *version) {
     list_deinit(&reader.locals, NULL);
     buffer_deinit(&reader.placeless);
     buffer_deinit(&reader.misnamed);
+    constants_deinit(&reader.constants);
     map_deinit(&reader.taken, NULL);
 }

@@ -93,6 +93,10 @@ void check_member_pointer(struct run *run, const struct wire_type *type, uint64_
         refuse(run, WIRE_REFUSED_MEMBER_POINTER, type, run->current);
 }
 
+bool is_vector_storage(const struct run *run, const struct region *block) {
+    return find_row(run->vectors.items, run->vectors.count, sizeof(struct patch), block->start) != NULL;
+}
+
 uint64_t size_in_use(const struct run *run, const struct region *block) {
     const struct patch *vector = find_row(run->vectors.items, run->vectors.count, sizeof *vector, block->start);
     return vector && vector->value - block->start < block->size ? vector->value - block->start : block->size;

@@ -258,7 +258,9 @@ static __attribute__((noinline)) uint64_t follow_typed(struct run *run, uint64_t
     if (before && before != region && before->flags & REGION_GUEST && before->size == wanted->old_size &&
         !(hints & WIRE_HINT_END))
         at_end = NOT_FOUND; /* more likely the next object in the arena, which nobody declared */
-    if (at_end < FOUND_REMOVED && !prefers_end && may_view_bytes(before, region, wanted))
+    /* Inside one object, a name such as `path_end` may as well mean the last of something. */
+    bool parts = before == region && at_start == FOUND && start != end + wanted->new_size;
+    if (at_end < FOUND_REMOVED && (prefers_end ? parts : may_view_bytes(before, region, wanted)))
         object_to(run, WIRE_REFUSED_END_OR_START, type_of(run, before), before);
     if (at_end == FOUND || at_end == FOUND_DROPPED)
         return arrive(run, before, FOUND, address, at_end == FOUND ? end + wanted->new_size : end);

@@ -42,7 +42,7 @@ static void place_variable(struct run *run, struct region *region) {
 static void place_block(struct run *run, struct region *region) {
     const struct wire_type *type = type_of(run, region);
     uint64_t size = new_size_of(run, type, region->size), alignment = type->alignment ? type->alignment : 1;
-    if (type->flags & WIRE_HEADER && is_inferred_array(run, region))
+    if (type->flags & WIRE_HEADER && is_inferred_array(run, region) && !is_vector_storage(run, region))
         refuse(run, WIRE_REFUSED_PAYLOAD, type, region);
     if (type->flags & (WIRE_HAD_DESTRUCTOR | WIRE_HAS_DESTRUCTOR))
         check_length(run, region);

@@ -180,6 +180,7 @@ void check_before_array(struct run *run, uint64_t address);
 /* Refuses if delete[] would look for a length that the block hasn't, or the reverse. */
 void check_length(struct run *run, const struct region *block);
 void check_member_pointer(struct run *run, const struct wire_type *type, uint64_t slot);
+bool is_vector_storage(const struct run *run, const struct region *block);
 /* How many of a block's bytes hold objects, rather than a std::vector's spare room. */
 uint64_t size_in_use(const struct run *run, const struct region *block);
 /* Notes the call that an added or removed field needs. `to` and `from` are the object that has it. */

@@ -234,7 +234,7 @@ enum wire_refusal {
     WIRE_REFUSED_MEMBER_POINTER,    /* a `type` that points to a member would lead to another */
     WIRE_REFUSED_OLD_CODE,          /* an object holds the function at `value` */
     WIRE_REFUSED_ARRAY_FROM_NEW,    /* `type` gains or loses its destructor */
-    WIRE_REFUSED_END_OR_START,      /* a pointer may mean the end of the variable, or the start of the next */
+    WIRE_REFUSED_END_OR_START,      /* a pointer may mean the end of an array, or the start of what follows */
     WIRE_REFUSED_PAYLOAD,           /* a block may be one `type` with other data behind it */
 };
 

@@ -57,28 +57,30 @@ GAME_TEST(nor_is_a_variable_without_debug_info, GCC) {
     expect_migration(rig, "{1, 2}", "{1, 2, 3}", "0 7");
 }
 
-GAME_TEST(only_a_whole_word_of_a_name_means_the_end, GCC | CLANG) {
+GAME_TEST(not_every_name_with_its_letters_means_the_end, GCC | CLANG) {
     start_game(rig,
                "int left[4] = {1}, right[4] = {5};\n"
-               "static int *defender, *captain, *best_friend, *leftEnd, *bufend;\n"
-               "static void start(void) { defender = captain = best_friend = right, leftEnd = bufend = left + 4; }\n"
+               "static int *defender, *captain, *best_friend, *endpos, *buflimit;\n"
+               "static void start(void) { defender = captain = best_friend = right, endpos = buflimit = left + 4; }\n"
                "static void show(void) {\n"
-               "    printf(\"%d %d%d%d %td%td\", leftEnd == defender, *defender, *captain, *best_friend, leftEnd - "
-               "left, bufend - left);\n"
+               "    printf(\"%d %d%d%d %td%td\", endpos == defender, *defender, *captain, *best_friend, endpos - "
+               "left, buflimit - left);\n"
                "}",
                "1 555 44");
     expect_migration(rig, "left[4]", "left[8]", "0 555 44");
 }
 
-GAME_TEST(a_field_comes_between_an_array_and_the_next_member, GCC | CLANG) {
+GAME_TEST(a_field_can_not_come_between_an_array_s_end_and_the_next_member, GCC | CLANG) {
     start_game(rig,
-               "static struct { int stack[2]; int score; int from; int to; } vm;\n"
+               "static struct {\n int stack[2];\n int score; int from; int to;\n} vm;\n"
                "static int *stack_end, *score, *range_end;\n"
                "static void start(void) { stack_end = vm.stack + 2, score = &vm.score, range_end = &vm.to; }\n"
-               "static void show(void) { printf(\"%td %d %d\", stack_end - vm.stack, score == &vm.score, range_end == "
-               "&vm.to); }",
+               "static void show(void) {\n"
+               "    printf(\"%td %d %d\", stack_end - vm.stack, score == &vm.score, range_end == &vm.to);\n"
+               "}",
                "2 1 1");
-    expect_migration(rig, "int score; int from;", "int lives; int score; int from; int step;", "2 1 1");
+    expect_migration(rig, "int from;", "int from; int step;", "2 1 1");
+    expect_refusal(rig, "int score;", "int lives; int score;", "layout-pointed-at", "stack_end may mean", "2 1 1");
 }
 
 GAME_TEST(bytes_that_may_be_either_are_refused, GCC | CLANG) {
@@ -89,6 +91,5 @@ GAME_TEST(bytes_that_may_be_either_are_refused, GCC | CLANG) {
                "static void start(void) { view = (unsigned char *)&save; }\n"
                "static void show(void) { printf(\"%d %d\", (uintptr_t)view == (uintptr_t)buffer + 16, *view); }",
                "1 77");
-    expect_refusal(rig, "buffer[16]", "buffer[64]", "layout-pointed-at", "may mean the end of the variable buffer",
-                   "1 77");
+    expect_refusal(rig, "buffer[16]", "buffer[64]", "layout-pointed-at", "view may mean the end of an array", "1 77");
 }

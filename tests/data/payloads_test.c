@@ -47,8 +47,10 @@ GAME_TEST(an_array_with_other_sums_nearby_migrates, GCC | CLANG) {
                "static struct enemy *all; static size_t used;\n"
                "size_t footprint(void) { return sizeof(struct enemy) + sizeof all; }\n"
                "void *other(void) { long *all = malloc(sizeof *all + 1); return all; }\n"
+               "void *grow(int n) { return realloc(all, n * sizeof *all + sizeof *all); }\n"
                "static void start(void) {\n"
                "    int count = 2;\n"
+               "    used = count * sizeof *all + count * sizeof(long);\n"
                "    all = malloc((count + 1) * sizeof *all + 0), all[2].mana = 7;\n"
                "    used += sizeof(struct enemy), used = used + sizeof(struct enemy *) + sizeof all;\n"
                "}\n"
@@ -72,4 +74,14 @@ GAME_TEST(bytes_that_grow_with_a_struct_may_hold_one, GCC | CLANG) {
     expect_save(rig, "refused");
     expect_diagnostic(rig, .code = "layout-untyped", .message = "saved has bytes that may be a state");
     expect_frame(rig, "9");
+}
+
+GAME_TEST(bytes_that_share_a_bound_with_a_struct_grow, GCC | CLANG) {
+    start_game(rig,
+               "#define WIDTH 4\nstruct row { int heights[WIDTH]; } row; static unsigned char seen[WIDTH][16];\n"
+               "static unsigned char tiles[WIDTH * 8];\n"
+               "static void start(void) { row.heights[3] = 1, seen[3][3] = 2, tiles[3] = 3; }\n"
+               "static void show(void) { printf(\"%d%d%d\", row.heights[3], seen[3][3], tiles[3]); }",
+               "123");
+    expect_migration(rig, "WIDTH 4", "WIDTH 8", "123");
 }
