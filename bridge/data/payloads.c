@@ -120,7 +120,7 @@ static void read_token(struct body *body, struct token token, struct token word)
         terms[0].is_added = true;
     else if (token_is(token, "="))
         body->assigned = word;
-    for (size_t i = 0; body->allocates && i < body->headers.size / sizeof *headers && token.kind == TOKEN_WORD; i++)
+    for (size_t i = 0; headers && body->allocates && i < body->headers.size / sizeof *headers; i++)
         headers[i].is_allocated |= same_word(headers[i].size, token);
     if (token.kind == TOKEN_WORD &&
         (token_holds(token, "lloc") || token_holds(token, "LLOC") || token_is(token, "new")))
