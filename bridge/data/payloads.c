@@ -113,13 +113,13 @@ static void end_expression(struct body *body) {
 
 static void read_token(struct body *body, struct token token, struct token word) {
     struct term *terms = (struct term *)body->terms.bytes;
-    struct header *headers = (struct header *)body->headers.bytes;
     if (token_is_any(token, ",;"))
         end_expression(body);
     else if (token_is(token, "+") && body->terms.size && terms[0].is_product)
         terms[0].is_added = true;
     else if (token_is(token, "="))
         body->assigned = word;
+    struct header *headers = (struct header *)body->headers.bytes;
     for (size_t i = 0; headers && body->allocates && i < body->headers.size / sizeof *headers; i++)
         headers[i].is_allocated |= same_word(headers[i].size, token);
     if (token.kind == TOKEN_WORD &&
