@@ -1,7 +1,6 @@
 #include "crash/hazard.h"
 
 #include "base/memory.h"
-#include "machine/instruction.h"
 
 #include <string.h>
 
@@ -72,12 +71,10 @@ struct hazard hazard_find(const struct scene *scene) {
     return found;
 }
 
-/* A thread that waits in a system call won't move on by itself. It is after the instruction, or at it to repeat it. */
+/* A thread that waits in a system call won't move on by itself. */
 bool hazard_is_mid_library(const struct scene *scene) {
     const struct frame *top = &scene->stack.frames[0];
     if (top->image && !top->image->is_runtime && !frame_is_in_libc(top) && program_unit_at(scene->program, top->site))
         return false;
-    unsigned char code[2][INSTRUCTION_SYSTEM_CALL_SIZE] = {0};
-    game_read(scene->game, top->pc - sizeof code[0], code, sizeof code);
-    return !instruction_is_system_call(code[0]) && !instruction_is_system_call(code[1]);
+    return !frame_is_at_system_call(top, scene->game);
 }

@@ -151,6 +151,21 @@ bool migration_concerns_data(struct migration *migration, const struct frame *fr
     return concerned;
 }
 
+bool migration_is_pointed_at(struct migration *migration, const struct frame *frame) {
+    struct buffer found = {0};
+    if (migration->has_work)
+        locals_find(frame, NULL, &found);
+    struct local *locals = (struct local *)found.bytes;
+    bool points = false;
+    for (size_t i = 0; !points && i < found.size / sizeof *locals; i++) {
+        struct type *type = changes_old_type(&migration->changes, &locals[i].die);
+        points =
+            type->kind == TYPE_POINTER && pair_is_changed(pairs_get(&migration->pairs, type->target, type->target));
+    }
+    buffer_deinit(&found);
+    return points;
+}
+
 /* ---- The runtime's plan ---- */
 
 static void add_table(struct buffer *plan, enum wire_table table, const struct buffer *rows, size_t row_size) {

@@ -28,6 +28,8 @@ struct changes *migration_changes(struct migration *migration);
 bool migration_concerns_code(struct migration *migration, const struct frame *frame, struct list *diagnostics);
 /* The same for a frame's data, whatever its code: it holds a changed type by value, say. */
 bool migration_concerns_data(struct migration *migration, const struct frame *frame, struct list *diagnostics);
+/* Whether a frame has a pointer to a type that changes. */
+bool migration_is_pointed_at(struct migration *migration, const struct frame *frame);
 
 /* The generation is loaded, all threads are paused and no frame is in the way: fills commit->migration. A variable that
  * moves is built in its new copy, whose new fields and elements keep their initializers. Returns false, with an error,

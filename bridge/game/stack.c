@@ -213,3 +213,9 @@ void stack_deinit(struct stack *stack) {
     free(stack->frames);
     *stack = (struct stack){0};
 }
+
+bool frame_is_at_system_call(const struct frame *top, struct game *game) {
+    unsigned char code[2][INSTRUCTION_SYSTEM_CALL_SIZE] = {0};
+    game_read(game, top->pc - sizeof code[0], code, sizeof code);
+    return instruction_is_system_call(code[0]) || instruction_is_system_call(code[1]);
+}

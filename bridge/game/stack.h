@@ -25,3 +25,5 @@ struct stack {
 
 void stack_init(struct stack *stack, struct program *program, struct game *game, const struct wire_thread *thread);
 void stack_deinit(struct stack *stack);
+/* Whether an interrupted thread is just after a system call, or at one to repeat it. */
+bool frame_is_at_system_call(const struct frame *top, struct game *game);

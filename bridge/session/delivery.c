@@ -18,6 +18,7 @@ enum {
     GATE_MS = 5000,
     SILENCE_MS = 3000,  /* until the user hears that the safe point has not come */
     PATIENCE_MS = 2000, /* for calls in the way to return */
+    COURTESY_MS = 250,  /* for a busy thread, which is not in the way, to come to rest */
     REST_MS = 3,
     WRITER_REST_MS = 20 /* between two looks at an asset that is being saved with the code */
 };
@@ -240,6 +241,16 @@ static void go_ahead(struct reload *reload, const struct pause *pause) {
     commit_deinit(&commit);
 }
 
+static bool waits_for_busy_thread(struct reload *reload, const struct pause *pause) {
+    /* A return that has been waited for may not come again in time. */
+    if (!reload->migration || (pause->head.place == WIRE_STOP_RETURN && reload->give_up_at) ||
+        !obstacles_have_busy_thread(reload->migration, reload->session->game, pause->stacks, pause->stack_count))
+        return false;
+    uint64_t now = uv_now(reload->session->loop);
+    reload->go_on_at = reload->go_on_at ? reload->go_on_at : now + COURTESY_MS;
+    return now < reload->go_on_at;
+}
+
 static void decide(struct reload *reload, struct pause *pause) {
     struct session *session = reload->session;
     struct obstacles *obstacles = &pause->obstacles;
@@ -254,7 +265,7 @@ static void decide(struct reload *reload, struct pause *pause) {
     } else if (obstacles->kind == OBSTACLE_RETURNS) {
         trap_return(reload, obstacles->frame->return_slot,
                     program_function_at(session->program, obstacles->frame->site));
-    } else if (obstacles->kind == OBSTACLE_PASSING) {
+    } else if (obstacles->kind == OBSTACLE_PASSING || waits_for_busy_thread(reload, pause)) {
         resume(reload, PHASE_RESTING, REST_MS);
     } else if (entered) {
         /* Its arguments are in registers that no frame describes yet. */

@@ -23,3 +23,8 @@ struct obstacles {
 void obstacles_init(struct obstacles *obstacles, struct plan *plan, struct migration *migration,
                     const struct stack *stacks, size_t count, bool at_safe_point);
 void obstacles_deinit(struct obstacles *obstacles);
+
+/* Whether a thread that is not waiting has a pointer to a type that changes. Its code is right for either layout, but
+ * it may be halfway through a copy, or hold a new block that no typed pointer leads to yet. */
+bool obstacles_have_busy_thread(struct migration *migration, struct game *game, const struct stack *stacks,
+                                size_t count);

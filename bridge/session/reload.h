@@ -60,6 +60,7 @@ struct reload {
 
     uv_timer_t timer;
     uint64_t give_up_at; /* uv_now(), once something has been in the way */
+    uint64_t go_on_at;   /* the same, once a thread has been busy with objects that change */
     bool loaded, looked_at_game, trapped_returns_value;
     Dwarf_Die trapped_result;
     struct list twins; /* of struct planned_unit, whose twins are being compiled */
