@@ -131,39 +131,43 @@ bool migration_concerns_code(struct migration *migration, const struct frame *fr
     return pair != NULL;
 }
 
-bool migration_concerns_data(struct migration *migration, const struct frame *frame, struct list *diagnostics) {
+struct changed_local {
+    const struct pair *pair; /* null if there is none */
+    const char *name;
+};
+
+/* The frame's first local whose type changes, or with `by_pointer` the first that points at such a type. */
+static struct changed_local find_changed_local(struct migration *migration, const struct frame *frame,
+                                               bool by_pointer) {
     struct buffer found = {0};
     if (migration->has_work)
         locals_find(frame, NULL, &found);
     struct local *locals = (struct local *)found.bytes;
-    bool concerned = false;
-    for (size_t i = 0; !concerned && i < found.size / sizeof *locals; i++) {
+    struct changed_local changed = {0};
+    for (size_t i = 0; !changed.pair && i < found.size / sizeof *locals; i++) {
         struct type *type = changes_old_type(&migration->changes, &locals[i].die);
+        if (by_pointer && type->kind != TYPE_POINTER)
+            continue;
+        type = by_pointer ? type->target : type;
         const struct pair *pair = pairs_get(&migration->pairs, type, type);
-        const char *name = dwarf_diename(&locals[i].die);
-        concerned = pair_is_changed(pair);
-        if (concerned)
-            add_error(migration, diagnostics, DIAGNOSTIC_LAYOUT_IN_FRAME, pair, frame,
-                      string_format("%s() holds %s by value on its stack, and does not return",
-                                    locals_function_name(frame), name ? name : "one"));
+        if (pair_is_changed(pair))
+            changed = (struct changed_local){pair, dwarf_diename(&locals[i].die)};
     }
     buffer_deinit(&found);
-    return concerned;
+    return changed;
+}
+
+bool migration_concerns_data(struct migration *migration, const struct frame *frame, struct list *diagnostics) {
+    struct changed_local local = find_changed_local(migration, frame, false);
+    if (local.pair)
+        add_error(migration, diagnostics, DIAGNOSTIC_LAYOUT_IN_FRAME, local.pair, frame,
+                  string_format("%s() holds %s by value on its stack, and does not return", locals_function_name(frame),
+                                local.name ? local.name : "one"));
+    return local.pair != NULL;
 }
 
 bool migration_is_pointed_at(struct migration *migration, const struct frame *frame) {
-    struct buffer found = {0};
-    if (migration->has_work)
-        locals_find(frame, NULL, &found);
-    struct local *locals = (struct local *)found.bytes;
-    bool points = false;
-    for (size_t i = 0; !points && i < found.size / sizeof *locals; i++) {
-        struct type *type = changes_old_type(&migration->changes, &locals[i].die);
-        points =
-            type->kind == TYPE_POINTER && pair_is_changed(pairs_get(&migration->pairs, type->target, type->target));
-    }
-    buffer_deinit(&found);
-    return points;
+    return find_changed_local(migration, frame, true).pair != NULL;
 }
 
 /* ---- The runtime's plan ---- */

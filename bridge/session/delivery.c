@@ -183,10 +183,15 @@ static void trap_return(struct reload *reload, uint64_t slot, const struct defin
     enter(reload, PHASE_TRAPPING, PATIENCE_MS);
 }
 
-static bool is_out_of_patience(struct reload *reload) {
+/* The first call sets the deadline. */
+static bool has_waited(const struct reload *reload, uint64_t *deadline, uint64_t ms) {
     uint64_t now = uv_now(reload->session->loop);
-    reload->give_up_at = reload->give_up_at ? reload->give_up_at : now + PATIENCE_MS;
-    return now >= reload->give_up_at;
+    *deadline = *deadline ? *deadline : now + ms;
+    return now >= *deadline;
+}
+
+static bool is_out_of_patience(struct reload *reload) {
+    return has_waited(reload, &reload->give_up_at, PATIENCE_MS);
 }
 
 static void resume(struct reload *reload, enum phase phase, uint64_t timeout_ms) {
@@ -246,9 +251,7 @@ static bool waits_for_busy_thread(struct reload *reload, const struct pause *pau
     if (!reload->migration || (pause->head.place == WIRE_STOP_RETURN && reload->give_up_at) ||
         !obstacles_have_busy_thread(reload->migration, reload->session->game, pause->stacks, pause->stack_count))
         return false;
-    uint64_t now = uv_now(reload->session->loop);
-    reload->go_on_at = reload->go_on_at ? reload->go_on_at : now + COURTESY_MS;
-    return now < reload->go_on_at;
+    return !has_waited(reload, &reload->go_on_at, COURTESY_MS);
 }
 
 static void decide(struct reload *reload, struct pause *pause) {
