@@ -1,0 +1,52 @@
+/* What the front end is asked, and what it answers. Both are plain data, so they pass between the two processes. */
+#pragma once
+
+#include "base/buffer.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum question_kind {
+    QUESTION_FUNCTION,    /* see source/function.h */
+    QUESTION_DESTRUCTORS, /* the same */
+};
+
+/* A file as the parser is to see it, whatever is on the disk. */
+struct file_text {
+    const char *path; /* resolved */
+    const char *text;
+};
+
+/* A stretch of a file. Both ends count from 1; a column counts bytes, and 0 is anywhere on its line. */
+struct text_range {
+    const char *file; /* resolved */
+    int line, column, end_line, end_column;
+};
+
+struct question {
+    enum question_kind kind;
+    const struct file_text *texts;
+    size_t text_count;
+    struct text_range range; /* what it is about, if not the whole unit */
+};
+
+enum {
+    ANSWER_TABLE_LIMIT = 12
+};
+
+/* Tables of plain records, whose meaning the kind of question gives. A record names a string by its offset. */
+struct answer {
+    unsigned references;
+    char *problem; /* why there is none: a sentence that ends with the remedy. Otherwise null. */
+    struct buffer tables[ANSWER_TABLE_LIMIT];
+    struct buffer strings;
+};
+
+struct answer *answer_create(void);
+struct answer *answer_retain(struct answer *answer);
+/* Accepts null. */
+void answer_release(void *answer);
+
+/* Offset 0 is the empty string. */
+uint32_t answer_add_string(struct answer *answer, const char *string);
+const char *answer_string(const struct answer *answer, uint32_t offset);

@@ -1,0 +1,36 @@
+/* The compiler's front end, which tells what a source text means.
+ *
+ * It is libclang, also for a game that is built with gcc. It runs in a helper process, so that neither its crashes nor
+ * its memory are the bridge's. The helper starts at the first question, and again after it has ended. */
+#pragma once
+
+#include "compile/command.h"
+#include "source/answer.h"
+
+#include <uv.h>
+
+struct front_end;
+struct query;
+
+struct front_end_options {
+    const char *scratch; /* a private folder */
+    unsigned timeout_ms; /* for one question; 0 for the default */
+};
+
+struct front_end *front_end_create(uv_loop_t *loop, const struct front_end_options *options);
+/* Cancels all queries. Accepts null. */
+void front_end_destroy(struct front_end *front_end);
+
+/* The answer lasts for the call, unless it is retained. It has a `problem` if the front end is missing or has failed.
+ */
+typedef void query_callback(void *user, struct answer *answer);
+
+/* Reads the unit that `command` compiles. Calls back once, from the loop, unless cancelled. The question is copied. */
+struct query *front_end_ask(struct front_end *front_end, struct command *command, const struct question *question,
+                            query_callback *done, void *user);
+/* Accepts null. */
+void query_cancel(struct query *query);
+/* The answer that an equal question has had lately, or null. It lasts until the next turn of the loop. An answer with a
+ * `problem` is not remembered. */
+struct answer *front_end_recall(struct front_end *front_end, const struct command *command,
+                                const struct question *question);
