@@ -3,6 +3,8 @@ pkg_check_modules(GRAFT_LIBRARIES REQUIRED IMPORTED_TARGET libuv libcjson libdw 
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources "${CMAKE_CURRENT_SOURCE_DIR}/main.c" "${CMAKE_CURRENT_SOURCE_DIR}/preload/overlay.c")
+file(GLOB clang_sources CONFIGURE_DEPENDS source/clang/*.c)
+list(REMOVE_ITEM sources ${clang_sources})
 
 add_library(graft_bridge STATIC ${sources})
 target_include_directories(graft_bridge PUBLIC . ../runtime)
@@ -33,6 +35,33 @@ target_compile_options(graft_cli PRIVATE ${GRAFT_WARNINGS})
 target_link_libraries(graft_cli PRIVATE graft_bridge)
 set_target_properties(graft_cli PROPERTIES OUTPUT_NAME graft RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_dependencies(graft_cli graft_runtime graft_overlay)
+
+# The part of the front end that calls libclang. It is not linked with that library: source/helper.c loads whichever
+# version is installed, and then this. Without libclang's header, Graft is built without it.
+file(GLOB llvm_folders /usr/lib/llvm-19 /usr/lib/llvm-[2-9][0-9] /usr/lib64/llvm19 /usr/lib64/llvm[2-9][0-9])
+find_path(GRAFT_LIBCLANG_INCLUDE clang-c/CXDiagnostic.h HINTS ${llvm_folders} PATH_SUFFIXES include
+          DOC "The folder that holds clang-c/Index.h, of libclang 19 or later")
+if(EXISTS "${GRAFT_LIBCLANG_INCLUDE}/clang-c/Index.h")
+  file(STRINGS "${GRAFT_LIBCLANG_INCLUDE}/clang-c/Index.h" has_libclang REGEX CXCursor_PackIndexingExpr) # new in 19
+endif()
+if(has_libclang)
+  add_library(graft_source MODULE ${clang_sources} source/answer.c source/wire.c base/buffer.c base/file.c base/list.c
+                                  base/map.c base/memory.c base/system_linux.c base/text.c)
+  target_include_directories(graft_source PRIVATE . ${GRAFT_LIBRARIES_INCLUDE_DIRS})
+  target_include_directories(graft_source SYSTEM PRIVATE "${GRAFT_LIBCLANG_INCLUDE}")
+  target_compile_definitions(graft_source PRIVATE _GNU_SOURCE)
+  target_compile_options(graft_source PRIVATE ${GRAFT_WARNINGS} -fvisibility=hidden
+                                              $<TARGET_PROPERTY:graft_bridge,INTERFACE_COMPILE_OPTIONS>)
+  target_link_options(graft_source PRIVATE $<TARGET_PROPERTY:graft_bridge,INTERFACE_LINK_OPTIONS> LINKER:-z,undefs)
+  set_target_properties(graft_source PROPERTIES OUTPUT_NAME graft-source
+                                                LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+  add_dependencies(graft_cli graft_source)
+else()
+  message(STATUS "Graft: edits that need its front end will be refused; building that needs libclang 19 or later "
+                 "(Debian, Ubuntu: apt install libclang-19-dev)")
+  unset(GRAFT_LIBCLANG_INCLUDE CACHE)
+endif()
+
 if(GRAFT_SANITIZE)
   file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/sanitizer-reports")
   target_compile_definitions(graft_cli PRIVATE GRAFT_SANITIZER_REPORTS="${PROJECT_BINARY_DIR}/sanitizer-reports")

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "source/helper.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -28,6 +29,8 @@ static int dispatch(char **arguments) {
         printf("graft %s\n", GRAFT_VERSION);
         return EXIT_SUCCESS;
     }
+    if (string_equal(name, HELPER_COMMAND))
+        return helper_main(arguments[1]);
     bool wants_help = string_equal(name, "help") || string_equal(name, "--help") || string_equal(name, "-h");
     if (wants_help && !arguments[1]) {
         help_print_overview(stdout, commands);

@@ -26,6 +26,8 @@ struct process {
     pid_t pid;
     uv_signal_t child; /* SIGCHLD */
     uv_pipe_t pipes[2];
+    uv_pipe_t requests; /* its stdin, if it has a listener */
+    process_listener *listener;
     uv_timer_t deadline;
     int open_handles;
     int lifeline; /* see tie() */
@@ -72,6 +74,8 @@ static void on_child_signal(uv_signal_t *child, int number) {
         process->result.status = WEXITSTATUS(status);
     }
     close_handle(child);
+    if (process->listener)
+        close_handle(&process->requests);
 }
 
 /* The child's handle stays open until it has been reaped. */
@@ -80,6 +84,8 @@ static void stop(struct process *process) {
         uv_kill(-process->pid, SIGKILL);
     close_handle(&process->pipes[0]);
     close_handle(&process->pipes[1]);
+    if (process->listener)
+        close_handle(&process->requests);
 }
 
 static void on_deadline(uv_timer_t *timer) {
@@ -107,6 +113,8 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *chunk) {
     else if (into->size < OUTPUT_LIMIT)
         buffer_append(into, chunk->base, (size_t)size);
     free(chunk->base);
+    if (size > 0 && is_output && process->listener)
+        process->listener(process->user, into);
 }
 
 /* A tool must not outlive a bridge that is killed. It holds the reading end of a pipe whose only writer is the bridge.
@@ -153,7 +161,9 @@ static int start_with_pipes(struct process *process, const struct process_option
         close(ends[i]);
     process->lifeline = lifeline[1];
     process->input = options->awaits_input ? input[1] : -1;
-    if (!options->awaits_input)
+    if (options->listener)
+        uv_pipe_open(&process->requests, input[1]);
+    else if (!options->awaits_input)
         close(input[1]);
     uv_pipe_open(&process->pipes[0], output[0]);
     uv_pipe_open(&process->pipes[1], errors[0]);
@@ -163,7 +173,8 @@ static int start_with_pipes(struct process *process, const struct process_option
 struct process *process_start(uv_loop_t *loop, const struct process_options *options, process_callback *done,
                               void *user) {
     struct process *process = memory_alloc(sizeof *process);
-    *process = (struct process){.open_handles = HANDLE_COUNT,
+    *process = (struct process){.open_handles = HANDLE_COUNT + (options->listener != NULL),
+                                .listener = options->listener,
                                 .priority = options->priority,
                                 .timeout_ms = options->timeout_ms,
                                 .done = done,
@@ -174,7 +185,9 @@ struct process *process_start(uv_loop_t *loop, const struct process_options *opt
         uv_pipe_init(loop, &process->pipes[i], 0);
         process->pipes[i].data = process;
     }
-    process->child.data = process->deadline.data = process;
+    if (options->listener)
+        uv_pipe_init(loop, &process->requests, 0);
+    process->child.data = process->deadline.data = process->requests.data = process;
     uv_signal_start(&process->child, on_child_signal, SIGCHLD);
     process->result.error = start_with_pipes(process, options);
     if (process->result.error) {
@@ -201,6 +214,27 @@ bool process_feed(struct process *process, const struct buffer *input) {
     uv_update_time(process->deadline.loop);
     on_started(&process->deadline);
     return true;
+}
+
+static void on_sent(uv_write_t *request, int status) {
+    (void)status;
+    free(request->data);
+    free(request);
+}
+
+void process_send(struct process *process, const struct buffer *input) {
+    if (uv_is_closing((uv_handle_t *)&process->requests))
+        return;
+    uv_write_t *request = memory_alloc(sizeof *request);
+    request->data = memory_copy(input->bytes, input->size);
+    uv_buf_t bytes = uv_buf_init(request->data, (unsigned)input->size);
+    int error = uv_write(request, (uv_stream_t *)&process->requests, &bytes, 1, on_sent);
+    if (error)
+        on_sent(request, error);
+}
+
+int process_id(const struct process *process) {
+    return process->pid;
 }
 
 void process_hand_over(struct process *process, process_callback *done, void *user) {

@@ -12,13 +12,17 @@ enum process_priority {
     PRIORITY_IDLE, /* it gets next to nothing of one */
 };
 
+/* Gets all that the tool has printed and the callback has not yet consumed. */
+typedef void process_listener(void *user, struct buffer *output);
+
 struct process_options {
     char **arguments;      /* null-terminated; the first is looked up in PATH */
     const char *directory; /* null for the current one */
     char **environment;    /* null for the bridge's own */
     unsigned timeout_ms;   /* 0 for none */
     enum process_priority priority;
-    bool awaits_input; /* its stdin is a pipe for process_feed(), and its time counts only from then */
+    bool awaits_input;          /* its stdin is a pipe for process_feed(), and its time counts only from then */
+    process_listener *listener; /* for a tool that stays, and answers what process_send() writes to its stdin */
 };
 
 struct process_result {
@@ -37,6 +41,9 @@ struct process *process_start(uv_loop_t *loop, const struct process_options *opt
                               void *user);
 /* Gives a tool all of its input. False if it has ended, or a pipe can't hold that much; the caller then cancels it. */
 bool process_feed(struct process *process, const struct buffer *input);
+/* Writes a copy to a tool that has a listener, without blocking. What a tool that has ended can't read is lost. */
+void process_send(struct process *process, const struct buffer *input);
+int process_id(const struct process *process);
 /* Replaces the callback. */
 void process_hand_over(struct process *process, process_callback *done, void *user);
 /* Kills the tool and its children. There is no callback. Accepts null. */

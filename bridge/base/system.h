@@ -23,6 +23,8 @@ bool system_has_ended(int pid);
 /* True, too, if that can't be told. */
 bool system_catches_signal(int pid, int signal);
 bool system_thread_is_named(int pid, int thread, const char *name);
+/* The bytes of it that are in memory, mapped files included, or 0. */
+size_t system_resident_size(int pid);
 /* The process that debugs it, or 0. */
 int system_tracer(int pid);
 /* How far attaching a debugger is restricted, as kernel.yama.ptrace_scope counts: from 0, not at all, to 3. */

@@ -133,3 +133,13 @@ bool system_take_signal(int descriptor, struct system_signal *signal) {
         .number = (int)info.ssi_signo, .sender = (int)info.ssi_pid, .from_kernel = info.ssi_code == SI_KERNEL};
     return true;
 }
+
+size_t system_resident_size(int pid) {
+    char *path = string_format("/proc/%d/statm", pid);
+    struct buffer sizes = {0};
+    const char *second = file_read(path, 4096, &sizes) ? strchr(buffer_string(&sizes), ' ') : NULL;
+    size_t pages = second ? strtoul(second, NULL, 10) : 0;
+    buffer_deinit(&sizes);
+    free(path);
+    return pages * (size_t)sysconf(_SC_PAGESIZE);
+}

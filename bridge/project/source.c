@@ -101,6 +101,7 @@ struct text *source_text_at(const struct source *source, int64_t built) {
 void source_record_run(struct source *source, struct text *text, unsigned generation) {
     struct version *versions = (struct version *)source->versions.bytes;
     size_t count = source->versions.size / sizeof *versions;
+    source->was_unknown |= !text && !count;
     if (!text || (count && (generation == 0 || text_equal(versions[count - 1].text, text))))
         return;
     struct version version = {generation, text_retain(text)};

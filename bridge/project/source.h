@@ -28,6 +28,7 @@ struct source {
     struct text *first; /* as first read; it was the file's text from `first_from` until `first_until` */
     int64_t first_from, first_until;
     struct buffer versions; /* the texts that have run */
+    bool was_unknown;       /* the build has read a text that is not known */
 
     struct map users;    /* the members that have had it among their inputs, by address */
     uint64_t found_at;   /* on the project's clock */

@@ -15,6 +15,7 @@
  *     edits.c        groups the pending units
  *     request.c      compiles outside a round
  *     rewritten.c    the same, from a text that the session has changed
+ *     texts.c        a unit's command and texts, for the front end
  *     snippet.c      compiles a file that is no unit
  *
  * And ahead of the saves that need them:

@@ -284,13 +284,13 @@ static void take_loaded(struct assets *assets, const char *path) {
     free(file);
 }
 
-struct answer {
+struct asset_reply {
     uint32_t pause;
     struct map loaded; /* of paths */
 };
 
 static bool is_loaded(void *user, struct asset_save *save) {
-    const struct answer *answer = user;
+    const struct asset_reply *answer = user;
     if (!save->is_sent || save->pause != answer->pause)
         return false;
     save->is_sent = false;
@@ -298,7 +298,7 @@ static bool is_loaded(void *user, struct asset_save *save) {
 }
 
 static void take_done(struct assets *assets, const struct wire_asset_batch *batch) {
-    struct answer answer = {.pause = batch->pause};
+    struct asset_reply answer = {.pause = batch->pause};
     struct event event = assets->event;
     assets->event = (struct event){0};
     assets->is_batch_out &= batch->pause != 0;

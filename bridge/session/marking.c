@@ -144,6 +144,7 @@ void marking_deinit(struct marking *marking) {
     compile_cancel(marking->compile);
     map_deinit(&marking->paths, remove_object);
     map_deinit(&marking->texts, free);
+    map_deinit(&marking->overlays, NULL);
     list_deinit(&marking->helped, NULL);
     list_deinit(&marking->renamed, NULL);
 }

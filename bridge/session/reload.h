@@ -30,6 +30,7 @@ struct reload_hooks {
 struct marking {
     struct map paths;          /* struct unit -> its object with marks */
     struct map texts;          /* struct unit -> its text with marks, or with other names */
+    struct map overlays;       /* struct unit -> const struct overlay: the texts that its object was compiled from */
     struct list renamed;       /* of struct unit */
     struct list helped;        /* of struct unit: those that have been given helpers, or need none */
     struct planned_unit *unit; /* that is being compiled */

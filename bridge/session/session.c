@@ -103,6 +103,7 @@ struct session *session_create(uv_loop_t *loop, const struct session_options *op
                                                              loader_claim_again, loader_dormant, loader_scanned,
                                                              assets_note_code, on_prepared});
     free(cache);
+    session->front_end = front_end_create(loop, &(struct front_end_options){.scratch = session->folder});
     session->program = program_create();
     session->recovery = recovery_create(session->program, session->game, !options->no_unguarded_recovery,
                                         (struct recovery_hooks){session, owns, on_crashed});
@@ -135,6 +136,7 @@ void session_destroy(struct session *session) {
     layouts_destroy(session->layouts);
     recovery_destroy(session->recovery);
     program_destroy(session->program);
+    front_end_destroy(session->front_end);
     project_destroy(session->project);
     game_destroy(session->game);
     folder_remove(session->folder);

@@ -31,6 +31,7 @@
 #include "crash/recovery.h"
 #include "data/migration.h"
 #include "session/session.h"
+#include "source/front_end.h"
 #include "timeline/timeline.h"
 
 /* The session's side of a project's unit, in its `user`. */
@@ -80,6 +81,7 @@ struct session {
     uv_loop_t *loop;
     char *folder, *project_folder, *program_path, *safe_point_name;
     struct project *project;
+    struct front_end *front_end;
     struct program *program;
     struct game *game;
     struct recovery *recovery;

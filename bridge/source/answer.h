@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 enum question_kind {
+    QUESTION_ERRORS,      /* see source/errors.h */
     QUESTION_FUNCTION,    /* see source/function.h */
     QUESTION_DESTRUCTORS, /* the same */
 };
@@ -37,7 +38,8 @@ enum {
 /* Tables of plain records, whose meaning the kind of question gives. A record names a string by its offset. */
 struct answer {
     unsigned references;
-    char *problem; /* why there is none: a sentence that ends with the remedy. Otherwise null. */
+    char *problem;   /* why there is none: a sentence that ends with the remedy. Otherwise null. */
+    bool is_missing; /* the problem is that the front end is not installed */
     struct buffer tables[ANSWER_TABLE_LIMIT];
     struct buffer strings;
 };

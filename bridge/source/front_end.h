@@ -5,6 +5,7 @@
 #pragma once
 
 #include "compile/command.h"
+#include "report/diagnostic.h"
 #include "source/answer.h"
 
 #include <uv.h>
@@ -34,3 +35,10 @@ void query_cancel(struct query *query);
  * `problem` is not remembered. */
 struct answer *front_end_recall(struct front_end *front_end, const struct command *command,
                                 const struct question *question);
+
+/* The kind of diagnostic that tells of an answer's `problem`. */
+enum diagnostic_kind front_end_problem_kind(const struct answer *answer);
+/* Whether any question is still open. */
+bool front_end_is_busy(const struct front_end *front_end);
+/* That of the helper process, or 0 while there is none. */
+int front_end_process_id(const struct front_end *front_end);

@@ -1,4 +1,5 @@
-/* A unit as libclang has parsed it. Only the helper process sees this folder. */
+/* A unit as libclang has parsed it. Only the helper process sees this folder. Its current folder is the command's, so
+ * path_resolve(NULL, name) resolves the name of a file. */
 #pragma once
 
 #include "source/answer.h"
@@ -15,6 +16,10 @@ struct parse {
  * that fails. */
 bool parse_again(struct parse *parse, const struct question *question, struct file_text changed);
 
+/* Hands the question to the function for its kind. */
+void answer_question(struct parse *parse, const struct question *question, struct answer *answer);
+
 /* One for each kind of question. */
+void answer_errors(struct parse *parse, const struct question *question, struct answer *answer);
 void answer_function(struct parse *parse, const struct question *question, struct answer *answer);
 void answer_destructors(struct parse *parse, const struct question *question, struct answer *answer);

@@ -1,0 +1,86 @@
+#include "project/texts.h"
+
+#include "base/memory.h"
+#include "project/state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct command *project_command(const struct unit *unit) {
+    return generation_command((const struct member *)unit);
+}
+
+static size_t count_texts(const struct buffer *texts) {
+    return texts->size / sizeof(struct file_text);
+}
+
+static int compare_paths(const void *a, const void *b) {
+    return strcmp(((const struct file_text *)a)->path, ((const struct file_text *)b)->path);
+}
+
+static void sort_texts(struct buffer *texts) {
+    if (texts->size)
+        qsort(texts->bytes, count_texts(texts), sizeof(struct file_text), compare_paths);
+}
+
+static bool add_text(struct buffer *texts, const struct source *source, const struct text *text) {
+    if (text)
+        buffer_append(texts, &(struct file_text){source->path, text->bytes}, sizeof(struct file_text));
+    return text != NULL;
+}
+
+static bool add_inputs(struct buffer *texts, const struct inputs *inputs) {
+    bool known = true;
+    for (size_t i = 0; i < inputs->count; i++)
+        known &= add_text(texts, inputs->items[i].source, inputs->items[i].text);
+    sort_texts(texts);
+    return known;
+}
+
+void object_file_texts(const struct object_file *object, struct buffer *texts) {
+    add_inputs(texts, &((const struct object *)object)->inputs);
+}
+
+bool project_running_texts(const struct unit *unit, struct buffer *texts) {
+    const struct member *member = (const struct member *)unit;
+    return add_inputs(texts, &member->running) && member->scanned;
+}
+
+bool project_generation_texts(const struct unit *unit, unsigned generation, struct buffer *texts) {
+    const struct member *member = (const struct member *)unit;
+    bool known = member->scanned;
+    size_t cursor = 0;
+    for (const struct source *source; (source = map_next(&member->project->sources, &cursor));) {
+        if (!map_get_number(&source->users, (uintptr_t)member) && source != member->source)
+            continue;
+        const struct text *text = source_text_in(source, generation);
+        if (inputs_find(&member->running, source))
+            known &= add_text(texts, source, text) || !source->was_unknown;
+        else if (!text_equal(text, source->text)) /* a header that the unit has stopped including */
+            add_text(texts, source, text);
+    }
+    sort_texts(texts);
+    return known;
+}
+
+static void put_text(struct buffer *texts, struct file_text file) {
+    struct file_text *files = (struct file_text *)texts->bytes;
+    for (size_t i = 0; i < count_texts(texts); i++) {
+        if (string_equal(files[i].path, file.path)) {
+            files[i] = file;
+            return;
+        }
+    }
+    buffer_append(texts, &file, sizeof file);
+}
+
+void texts_apply_overlay(struct buffer *texts, const struct overlay *overlay) {
+    for (size_t i = 0; overlay && i < overlay->count; i++)
+        put_text(texts, (struct file_text){overlay->files[i].path, overlay->files[i].text});
+    sort_texts(texts);
+}
+
+struct question texts_question(const struct buffer *texts, enum question_kind kind) {
+    return (struct question){
+        .kind = kind, .texts = (const struct file_text *)texts->bytes, .text_count = count_texts(texts)};
+}

@@ -1,0 +1,61 @@
+#include "source/cache.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    ENTRY_LIMIT = 64,
+    BYTE_LIMIT = 24 << 20
+};
+
+struct entry {
+    struct buffer request;
+    struct answer *answer;
+};
+
+static size_t entry_size(const struct entry *entry) {
+    size_t size = entry->request.capacity + entry->answer->strings.capacity;
+    for (int i = 0; i < ANSWER_TABLE_LIMIT; i++)
+        size += entry->answer->tables[i].capacity;
+    return size;
+}
+
+static void entry_destroy(void *entry) {
+    struct entry *self = entry;
+    buffer_deinit(&self->request);
+    answer_release(self->answer);
+    free(self);
+}
+
+struct answer *answer_cache_find(struct answer_cache *cache, const struct buffer *request) {
+    for (size_t i = cache->entries.count; i-- > 0;) {
+        struct entry *entry = cache->entries.items[i];
+        if (entry->request.size == request->size && memcmp(entry->request.bytes, request->bytes, request->size) == 0) {
+            list_remove(&cache->entries, entry);
+            list_push(&cache->entries, entry);
+            return entry->answer;
+        }
+    }
+    return NULL;
+}
+
+void answer_cache_add(struct answer_cache *cache, struct buffer *request, struct answer *answer) {
+    while (cache->entries.count >= ENTRY_LIMIT || cache->bytes > BYTE_LIMIT) {
+        struct entry *oldest = cache->entries.items[0];
+        cache->bytes -= entry_size(oldest);
+        list_remove(&cache->entries, oldest);
+        entry_destroy(oldest);
+    }
+    struct entry *entry = memory_alloc(sizeof *entry);
+    *entry = (struct entry){*request, answer_retain(answer)};
+    *request = (struct buffer){0};
+    cache->bytes += entry_size(entry);
+    list_push(&cache->entries, entry);
+}
+
+void answer_cache_deinit(struct answer_cache *cache) {
+    list_deinit(&cache->entries, entry_destroy);
+    cache->bytes = 0;
+}

@@ -1,0 +1,16 @@
+/* Which function answers each kind of question. */
+#include "base/memory.h"
+#include "source/clang/parse.h"
+
+typedef void answerer(struct parse *parse, const struct question *question, struct answer *answer);
+
+static answerer *const answerers[] = {
+    [QUESTION_ERRORS] = answer_errors,
+};
+
+void answer_question(struct parse *parse, const struct question *question, struct answer *answer) {
+    if (question->kind < sizeof answerers / sizeof *answerers && answerers[question->kind])
+        answerers[question->kind](parse, question, answer);
+    else
+        answer->problem = string_copy("Graft's front end is of another version than Graft. Install Graft again.");
+}
