@@ -148,3 +148,8 @@ void marking_deinit(struct marking *marking) {
     list_deinit(&marking->helped, NULL);
     list_deinit(&marking->renamed, NULL);
 }
+
+const struct answer *marking_lambdas(void *reload, const struct live_unit *unit, unsigned generation) {
+    (void)reload, (void)unit, (void)generation;
+    return NULL;
+}

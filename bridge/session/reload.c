@@ -323,7 +323,7 @@ static bool is_too_much_to_rehearse(struct reload *reload) {
 void reload_start(struct reload *reload) {
     struct session *session = reload->session;
     drop_plan(reload);
-    reload->plan = plan_create(session->program, (struct plan_texts){read_text, reload});
+    reload->plan = plan_create(session->program, (struct plan_texts){read_text, reload, marking_lambdas});
     for (size_t i = 0; i < reload->objects.count; i++) {
         const struct unit *unit = ((struct object_file *)reload->objects.items[i])->unit;
         if (project_is_link_time_optimized(unit)) {

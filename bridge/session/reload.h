@@ -2,6 +2,7 @@
 #pragma once
 
 #include "session/linking.h"
+#include "session/marking.h"
 #include "session/state.h"
 
 enum phase {
@@ -25,16 +26,6 @@ struct reload_hooks {
     /* Set for a rehearsal, which ends before reload_start() returns: here, or in `finished` if it would need more than
      * its own objects. Neither destroys the reload. */
     void (*bound)(void *user, const struct linking *linking);
-};
-
-struct marking {
-    struct map paths;          /* struct unit -> its object with marks */
-    struct map texts;          /* struct unit -> its text with marks, or with other names */
-    struct map overlays;       /* struct unit -> const struct overlay: the texts that its object was compiled from */
-    struct list renamed;       /* of struct unit */
-    struct list helped;        /* of struct unit: those that have been given helpers, or need none */
-    struct planned_unit *unit; /* that is being compiled */
-    struct compile *compile;
 };
 
 struct reload {

@@ -225,7 +225,7 @@ static void plan_snippet(struct snippet *snippet, struct buffer *object) {
     struct live_unit *unit =
         snippet->in_scope ? tracked->live : program_add_guest(session->program, tracked->live->module, snippet->file);
     plan_destroy(snippet->plan);
-    snippet->plan = plan_create(session->program, (struct plan_texts){read_text, snippet});
+    snippet->plan = plan_create(session->program, (struct plan_texts){.read = read_text, .user = snippet});
     if (!plan_add(snippet->plan, unit, snippet->file, object, &snippet->diagnostics)) {
         snippet_finish(snippet, (struct event){0});
         return;

@@ -48,7 +48,7 @@ void fuzz_object(const char *bytes, size_t size) {
     image->initial = true;
     image->tls_offset = TLS_ROOM / 2;
     program_add_image(program, image);
-    struct plan *plan = plan_create(program, (struct plan_texts){read_no_text, NULL});
+    struct plan *plan = plan_create(program, (struct plan_texts){.read = read_no_text});
     struct buffer object = {0};
     struct list diagnostics = {0};
     buffer_append(&object, bytes, size);
