@@ -1,4 +1,4 @@
-/* `graft flags`: what a game's build must add. cmake/GraftEnable.cmake and the pkg-config files give the same.
+/* `graft flags`: prints what a game's build must add.
  *
  * The output is used as $(graft flags), where a shell splits at spaces and ignores quotes. So if the installation's
  * path has a space or another special character, the flags name it through a link in the user's data folder. */
@@ -6,66 +6,10 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "compile/game_flags.h"
 #include "doctor/tools.h"
 
-#include <ctype.h>
-#include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-enum {
-    /* Before this, g++ fails to link duplicate inline functions that have patchable entries.
-     * cmake/patchable-entries.specs mends that. */
-    FIRST_GCC_THAT_LINKS = 13,
-    /* From this on, the optimizer can be told not to split, narrow or replace a static. */
-    FIRST_CLANG_THAT_KEEPS_STATICS = 17
-};
-
-enum linker {
-    LINKER_UNKNOWN,
-    LINKER_READS_SCRIPTS,
-    LINKER_GOLD,
-    LINKER_MOLD
-};
-
-static bool is_plain(const char *path) {
-    for (const unsigned char *at = (const unsigned char *)path; *at; at++)
-        if (*at < 0x80 && !isalnum(*at) && !strchr("/._-+@=", *at))
-            return false;
-    return true;
-}
-
-static void make_folders(char *path) {
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0700);
-        *slash = '/';
-    }
-}
-
-/* A link to `prefix` whose own path is plain, or null. */
-static char *make_alias(const char *prefix) {
-    const char *data = getenv("XDG_DATA_HOME"), *home = getenv("HOME");
-    bool has_data = data && data[0] == '/';
-    if (!has_data && (!home || home[0] != '/'))
-        return NULL;
-    char *alias = string_format("%s%s/graft-links/%016" PRIx64, has_data ? data : home, has_data ? "" : "/.local/share",
-                                memory_hash(0, prefix, strlen(prefix)));
-    if (is_plain(alias)) {
-        make_folders(alias);
-        if (symlink(prefix, alias) == 0)
-            return alias;
-        char *target = path_resolve(NULL, alias);
-        bool exists = string_equal(target, prefix);
-        free(target);
-        if (exists)
-            return alias;
-    }
-    free(alias);
-    return NULL;
-}
 
 static char *shell_quote(const char *text) {
     struct buffer quoted = {0};
@@ -78,17 +22,15 @@ static char *shell_quote(const char *text) {
 
 /* The installation's folder, as it can stand in the middle of a word. */
 static char *printable_prefix(void) {
+    char *printable = game_flags_plain_prefix();
+    if (printable)
+        return printable;
     char *prefix = path_in_installation(".");
-    if (is_plain(prefix))
-        return prefix;
-    char *printable = make_alias(prefix);
-    if (!printable) {
-        fprintf(stderr,
-                "graft: The path %s is quoted in these flags, so they work in make and with eval, but not as a plain "
-                "$(graft flags). To avoid that, set XDG_DATA_HOME to a folder of yours with no space in its path.\n",
-                prefix);
-        printable = shell_quote(prefix);
-    }
+    fprintf(stderr,
+            "graft: The path %s is quoted in these flags, so they work in make and with eval, but not as a plain "
+            "$(graft flags). To avoid that, set XDG_DATA_HOME to a folder of yours with no space in its path.\n",
+            prefix);
+    printable = shell_quote(prefix);
     free(prefix);
     return printable;
 }
@@ -101,28 +43,6 @@ static enum linker identify_linker(const char *given) {
         string_starts_with(name, "lld-"))
         return LINKER_READS_SCRIPTS;
     return string_equal(name, "gold") ? LINKER_GOLD : string_equal(name, "mold") ? LINKER_MOLD : LINKER_UNKNOWN;
-}
-
-static void print_compile_flags(const char *prefix, struct toolchain compiler) {
-    printf("-g -fpatchable-function-entry=16,14 -falign-functions=16%s -I%s/include\n",
-           !compiler.is_clang ? ""
-           : compiler.version < FIRST_CLANG_THAT_KEEPS_STATICS
-               ? " -fstandalone-debug"
-               : " -fstandalone-debug -fkeep-persistent-storage-variables",
-           prefix);
-}
-
-/* The runtime is linked even where the linker sees no use for it, so these flags may stand before the objects. */
-static void print_link_flags(const char *prefix, struct toolchain compiler, enum linker linker) {
-    printf("-Wl,--push-state,--no-as-needed %s/lib/libgraft.so -Wl,--pop-state", prefix);
-    if (!string_equal(prefix, "/usr"))
-        printf(" -Wl,-rpath,%s/lib", prefix);
-    bool needs_mending = !compiler.is_clang && compiler.version < FIRST_GCC_THAT_LINKS;
-    if (needs_mending && linker == LINKER_READS_SCRIPTS)
-        printf(" -B%s/share/graft/ -specs=patchable-entries.specs", prefix);
-    if (needs_mending && linker == LINKER_GOLD)
-        printf(" -Wl,--gc-sections");
-    printf(" -pthread\n");
 }
 
 static int print_cmake_option(const struct call *call) {
@@ -149,10 +69,14 @@ static int print_flags(const struct call *call) {
         return command_fail(message);
     }
     char *prefix = printable_prefix();
+    struct list flags = {0};
     if (call_has(call, "libs"))
-        print_link_flags(prefix, compiler, linker);
+        game_flags_add_link(prefix, compiler, linker, &flags);
     else
-        print_compile_flags(prefix, compiler);
+        game_flags_add_compile(prefix, compiler, &flags);
+    for (size_t i = 0; i < flags.count; i++)
+        printf("%s%c", (char *)flags.items[i], i + 1 < flags.count ? ' ' : '\n');
+    list_deinit(&flags, free);
     free(prefix);
     return EXIT_SUCCESS;
 }

@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "compile/words.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -55,21 +55,21 @@ static const char *const dropped[] = {
     /* The linker's. */
     "-[lL]*", "-Wl,*", "-shared", "-static", "-static-*", "-pie", "-no-pie", "-rdynamic", "-s", "-fuse-ld=*", NULL};
 
-static bool matches(const char *word, const char *const *patterns) {
-    for (; *patterns; patterns++) {
-        /* A large database has millions of such pairs, nearly all of which differ in their first letters. */
-        size_t literal = strcspn(*patterns, "*?[");
-        if (strncmp(*patterns, word, literal) == 0 && fnmatch(*patterns, word, 0) == 0)
-            return true;
-    }
-    return false;
-}
-
 enum language language_of(const char *file) {
     static const char *const cxx[] = {"*.cpp", "*.cc", "*.cxx", "*.C", "*.c++", "*.cp", "*.CPP", NULL};
     if (string_ends_with(file, ".c"))
         return LANGUAGE_C;
-    return matches(file, cxx) ? LANGUAGE_CXX : LANGUAGE_OTHER;
+    return word_matches(file, cxx) ? LANGUAGE_CXX : LANGUAGE_OTHER;
+}
+
+bool command_is_launcher(const char *name) {
+    return word_matches(name, launchers);
+}
+
+bool command_option_takes_value(const char *option) {
+    static const char *const with_field[] = {"-o", "-x", "-MF", "-include", "-include-pch", NULL};
+    return word_matches(option, with_field) || word_matches(option, kept_with_value) ||
+           word_matches(option, dropped_with_value);
 }
 
 static bool is_assignment(const char *word) {
@@ -81,10 +81,10 @@ static bool is_assignment(const char *word) {
  * word that is no known launcher. */
 static size_t find_compiler(char **words, size_t count) {
     size_t first = count;
-    for (size_t i = 0; i < count && !matches(words[i], (const char *const[]){"-[coIDOWfg]*", NULL}); i++) {
-        if (is_assignment(words[i]) || words[i][0] == '-' || matches(path_name(words[i]), launchers))
+    for (size_t i = 0; i < count && !word_matches(words[i], (const char *const[]){"-[coIDOWfg]*", NULL}); i++) {
+        if (is_assignment(words[i]) || words[i][0] == '-' || command_is_launcher(path_name(words[i])))
             continue;
-        if (matches(path_name(words[i]), compilers))
+        if (word_matches(path_name(words[i]), compilers))
             return i;
         if (first == count)
             first = i;
@@ -163,16 +163,16 @@ static size_t read_argument(struct command *command, char **words) {
     size_t used = read_field(command, words);
     if (used)
         return used;
-    if (words[1] && matches(words[0], dropped_with_value))
+    if (words[1] && word_matches(words[0], dropped_with_value))
         return 2;
-    if (words[1] && matches(words[0], kept_with_value)) {
+    if (words[1] && word_matches(words[0], kept_with_value)) {
         list_push(&command->flags, string_copy(words[0]));
         list_push(&command->flags, string_copy(words[1]));
         return 2;
     }
     if (words[0][0] != '-')
         read_input(command, words[0]);
-    else if (!string_equal(words[0], "--") && !matches(words[0], dropped))
+    else if (!string_equal(words[0], "--") && !word_matches(words[0], dropped))
         list_push(&command->flags, string_copy(words[0]));
     return 1;
 }
@@ -238,7 +238,8 @@ struct command *command_borrow(const struct command *command, const char *file) 
         copy_strings(&copy->includes, &command->includes);
     /* A standard or a warning of one language is an error in the other. */
     for (size_t i = 0; i < command->flags.count; i++)
-        if (alike || !matches(command->flags.items[i], (const char *const[]){"-std=*", "-W[!pa]*", "-f*rtti", NULL}))
+        if (alike ||
+            !word_matches(command->flags.items[i], (const char *const[]){"-std=*", "-W[!pa]*", "-f*rtti", NULL}))
             list_push(&copy->flags, string_copy(command->flags.items[i]));
     return copy;
 }

@@ -49,5 +49,9 @@ bool command_has_flag(const struct command *command, const char *prefix);
 /* Appends the resolved folders given to `option` (-I, -iquote or -isystem). */
 void command_folders(const struct command *command, const char *option, struct list *folders);
 
+/* Whether a program of this name runs the compiler that follows it, as ccache does. */
+bool command_is_launcher(const char *name);
+/* Whether the word after this option of a compiler is its value. */
+bool command_option_takes_value(const char *option);
 /* By the file's extension. */
 enum language language_of(const char *file);

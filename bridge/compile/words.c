@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -109,4 +110,14 @@ bool words_add_to_response(struct buffer *response, const char *word) {
         buffer_append(response, (const char[]){'\\', *at}, 2);
     buffer_append(response, "\n", 1);
     return *word;
+}
+
+bool word_matches(const char *word, const char *const *patterns) {
+    for (; *patterns; patterns++) {
+        /* A large database has millions of such pairs, nearly all of which differ in their first letters. */
+        size_t literal = strcspn(*patterns, "*?[");
+        if (strncmp(*patterns, word, literal) == 0 && fnmatch(*patterns, word, 0) == 0)
+            return true;
+    }
+    return false;
 }

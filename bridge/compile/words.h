@@ -23,3 +23,6 @@ bool words_add_to_response(struct buffer *response, const char *word);
 
 /* Replaces each @FILE by the words in it. Returns null, or what is wrong, which the caller frees. */
 char *words_expand_response_files(struct list *words, const char *directory);
+
+/* Whether the word fits any of these fnmatch() patterns, which end with null. */
+bool word_matches(const char *word, const char *const *patterns);
