@@ -3,6 +3,7 @@ pkg_check_modules(GRAFT_LIBRARIES REQUIRED IMPORTED_TARGET libuv libcjson libdw 
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources "${CMAKE_CURRENT_SOURCE_DIR}/main.c" "${CMAKE_CURRENT_SOURCE_DIR}/preload/overlay.c")
+list(REMOVE_ITEM sources "${CMAKE_CURRENT_SOURCE_DIR}/preload/build.c")
 file(GLOB clang_sources CONFIGURE_DEPENDS source/clang/*.c)
 list(REMOVE_ITEM sources ${clang_sources})
 
@@ -20,21 +21,23 @@ if(GRAFT_SANITIZE)
   target_compile_definitions(graft_bridge INTERFACE GRAFT_SANITIZE)
 endif()
 
-# It is preloaded into compilers, which have no sanitizer's runtime.
-add_library(graft_overlay MODULE preload/overlay.c)
-target_include_directories(graft_overlay PRIVATE .)
-target_compile_definitions(graft_overlay PRIVATE _GNU_SOURCE)
-target_compile_options(graft_overlay PRIVATE ${GRAFT_WARNINGS} -fno-sanitize=all -fno-lto)
-target_link_options(graft_overlay PRIVATE -fno-sanitize=all)
-target_link_libraries(graft_overlay PRIVATE ${CMAKE_DL_LIBS})
-set_target_properties(graft_overlay PROPERTIES OUTPUT_NAME graft-overlay
-                                               LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+# These are preloaded into compilers and build tools, which have no sanitizer's runtime.
+foreach(name overlay build)
+  add_library(graft_${name} MODULE preload/${name}.c)
+  target_include_directories(graft_${name} PRIVATE .)
+  target_compile_definitions(graft_${name} PRIVATE _GNU_SOURCE)
+  target_compile_options(graft_${name} PRIVATE ${GRAFT_WARNINGS} -fno-sanitize=all -fno-lto)
+  target_link_options(graft_${name} PRIVATE -fno-sanitize=all)
+  target_link_libraries(graft_${name} PRIVATE ${CMAKE_DL_LIBS})
+  set_target_properties(graft_${name} PROPERTIES OUTPUT_NAME graft-${name}
+                                                 LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+endforeach()
 
 add_executable(graft_cli main.c)
 target_compile_options(graft_cli PRIVATE ${GRAFT_WARNINGS})
 target_link_libraries(graft_cli PRIVATE graft_bridge)
 set_target_properties(graft_cli PROPERTIES OUTPUT_NAME graft RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
-add_dependencies(graft_cli graft_runtime graft_overlay)
+add_dependencies(graft_cli graft_runtime graft_overlay graft_build)
 
 # The part of the front end that calls libclang. It is not linked with that library: source/helper.c loads whichever
 # version is installed, and then this. Without libclang's header, Graft is built without it.

@@ -14,9 +14,9 @@
 #include <unistd.h>
 
 static const struct subcommand *const commands[] = {
-    &flags_command, &run_command,  &attach_command, &dap_command,    &status_command, &reload_command,
-    &undo_command,  &redo_command, &eval_command,   &module_command, &retry_command,  &doctor_command,
-    NULL,
+    &build_command,  &flags_command,  &run_command,     &attach_command, &dap_command,
+    &status_command, &reload_command, &restart_command, &undo_command,   &redo_command,
+    &eval_command,   &module_command, &retry_command,   &doctor_command, NULL,
 };
 
 static int dispatch(char **arguments) {

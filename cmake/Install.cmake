@@ -24,7 +24,7 @@ set_property(TARGET graft_cli PROPERTY BUILD_WITH_INSTALL_RPATH ON)
 set_property(TARGET graft_cli PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
 
 install(TARGETS graft_cli RUNTIME DESTINATION bin)
-install(TARGETS graft_runtime graft_overlay LIBRARY DESTINATION lib)
+install(TARGETS graft_runtime graft_overlay graft_build LIBRARY DESTINATION lib)
 if(TARGET graft_source)
   install(TARGETS graft_source LIBRARY DESTINATION lib)
 endif()

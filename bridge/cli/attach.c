@@ -96,7 +96,8 @@ static int attach(const struct call *call) {
     if (error)
         return report_start(ready, error);
     char *link = system_program_link(attachment.pid), *program = path_resolve(NULL, link);
-    bool started = host_init(&attachment.host, call, program, attachment.pid, &error);
+    bool started = host_init(&attachment.host, call, &error) &&
+                   host_open_session(&attachment.host, program, attachment.pid, &error);
     attachment.stays = ready != 0;
     attachment.status = report_start(ready, started ? NULL : error);
     if (started)

@@ -3,6 +3,7 @@
 
 #include "cli/command.h"
 
+extern const struct subcommand build_command;
 extern const struct subcommand flags_command;
 extern const struct subcommand doctor_command;
 
@@ -14,6 +15,7 @@ extern const struct subcommand dap_command;
 /* These act on a session that another process hosts. */
 extern const struct subcommand status_command;
 extern const struct subcommand reload_command;
+extern const struct subcommand restart_command;
 extern const struct subcommand undo_command;
 extern const struct subcommand redo_command;
 extern const struct subcommand eval_command;

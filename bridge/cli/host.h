@@ -10,16 +10,23 @@ extern const struct command_option host_options[];
 
 struct host {
     uv_loop_t loop;
+    const struct call *call;
+    char *folder; /* the project's */
     struct session *session;
+    struct restarter *restarter;
     struct control_server *server;
     struct display *display; /* null with --quiet */
     const char *events_path;
     int events; /* a descriptor, or -1 */
 };
 
-/* `attach_pid` is as in struct session_options. Returns false, with a message that the caller frees. Either way, deinit
- * the host, after closing any handle that was put on its loop. */
-bool host_init(struct host *host, const struct call *call, const char *program, int attach_pid, char **error);
+/* These two return false with a message that the caller frees. */
+
+/* Even if this fails, deinit the host, after closing any handle that was put on its loop. */
+bool host_init(struct host *host, const struct call *call, char **error);
+/* Replaces the session, if there is one. `attach_pid` is as in struct session_options. */
+bool host_open_session(struct host *host, const char *program, int attach_pid, char **error);
+
 void host_deinit(struct host *host);
 /* Runs until the session has told of the game's exit, or until uv_stop(). */
 void host_run(struct host *host);

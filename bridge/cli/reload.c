@@ -22,17 +22,19 @@ static bool shows_rest(struct remote *remote, const cJSON *event) {
     return !json_is_true(status, "busy");
 }
 
-/* Edits that don't depend on each other have an outcome each, so this goes on until the session is at rest. */
-static void await_outcomes(struct remote *remote) {
+/* Edits that don't depend on each other have an outcome each, so this goes on until the session is at rest. During a
+ * build, a rest means nothing, and an edit may fail on a header that the build has yet to write. */
+static void await_outcomes(struct remote *remote, bool is_building) {
     struct display *display = display_create(&remote->loop);
     bool at_rest = false, exited = false;
     cJSON *event;
     while ((!at_rest || remote->events.count) && (event = remote_next_event(remote))) {
         display_event(display, event);
-        if (is_failure(event))
+        is_building &= !is_event(event, "built") && !json_is_true(event, "build");
+        if (is_failure(event) && !is_building)
             remote->status = EXIT_FAILURE;
         exited |= is_event(event, "exited");
-        at_rest = at_rest || shows_rest(remote, event);
+        at_rest = at_rest || (!is_building && shows_rest(remote, event));
         cJSON_Delete(event);
     }
     display_destroy(display);
@@ -47,18 +49,20 @@ static int ask_and_await(const struct call *call, const char *request, cJSON *ar
     if (!remote_init(&remote, call) || !remote_ask(&remote, "subscribe", NULL))
         cJSON_Delete(arguments);
     else if (remote_ask(&remote, request, arguments))
-        await_outcomes(&remote);
+        await_outcomes(&remote, call_has(call, "build"));
     return remote_deinit(&remote);
 }
 
 static int reload(const struct call *call) {
     cJSON *arguments = cJSON_CreateObject();
     cJSON_AddBoolToObject(arguments, "all", call_has(call, "all"));
+    cJSON_AddBoolToObject(arguments, "build", call_has(call, "build"));
     return ask_and_await(call, "reload", arguments);
 }
 
 static const struct command_option reload_options[] = {
     {"all", NULL, "reload every unit, edited or not"},
+    {"build", NULL, "run the build first, to renew generated headers"},
     {0},
 };
 

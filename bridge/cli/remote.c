@@ -1,10 +1,12 @@
 #include "cli/remote.h"
 
 #include "base/memory.h"
+#include "base/system.h"
 #include "control/discovery.h"
 
 enum {
-    REPLY_TIMEOUT_S = 30
+    REPLY_TIMEOUT_S = 30,
+    RECONNECT_MS = 10
 };
 
 const struct command_option remote_options[] = {
@@ -20,6 +22,11 @@ static void on_ended(void *user) {
     ((struct remote *)user)->ended = true;
 }
 
+static void connect_client(struct remote *remote, char **error) {
+    struct control_client_hooks hooks = {.user = remote, .event = on_event, .ended = on_ended};
+    remote->client = control_client_create(&remote->loop, remote->bridge_pid, hooks, error);
+}
+
 bool remote_init(struct remote *remote, const struct call *call) {
     *remote = (struct remote){0};
     uv_loop_init(&remote->loop);
@@ -33,9 +40,8 @@ bool remote_init(struct remote *remote, const struct call *call) {
     }
     char *error = NULL;
     remote->bridge_pid = pid ? discovery_find_by_pid(pid, &error) : discovery_find_by_folder(NULL, &error);
-    struct control_client_hooks hooks = {.user = remote, .event = on_event, .ended = on_ended};
     if (remote->bridge_pid)
-        remote->client = control_client_create(&remote->loop, remote->bridge_pid, hooks, &error);
+        connect_client(remote, &error);
     if (!remote->client)
         remote->status = command_fail(error);
     return remote->client != NULL;
@@ -92,4 +98,21 @@ cJSON *remote_next_event(struct remote *remote) {
     cJSON *event = remote->events.count ? remote->events.items[0] : NULL;
     list_remove(&remote->events, event);
     return event;
+}
+
+bool remote_await_next_session(struct remote *remote) {
+    for (cJSON *event; (event = remote_next_event(remote));)
+        cJSON_Delete(event);
+    control_client_destroy(remote->client);
+    remote->client = NULL;
+    remote->ended = false;
+    while (!remote->client && !system_has_ended(remote->bridge_pid)) {
+        uv_sleep(RECONNECT_MS);
+        char *error = NULL;
+        connect_client(remote, &error);
+        free(error);
+    }
+    if (!remote->client)
+        remote->status = command_fail(string_copy("The game did not start again. Its Graft has said why, and ended."));
+    return remote->client != NULL;
 }

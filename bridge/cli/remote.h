@@ -30,3 +30,5 @@ int remote_deinit(struct remote *remote);
 const cJSON *remote_ask(struct remote *remote, const char *command, cJSON *arguments);
 /* After `subscribe`: waits for the next event, which the caller deletes. Null once the session is gone. */
 cJSON *remote_next_event(struct remote *remote);
+/* After the event `restarting`: waits until the session has ended, and connects to the one that follows it. */
+bool remote_await_next_session(struct remote *remote);

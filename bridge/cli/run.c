@@ -1,102 +1,37 @@
-/* `graft run`: starts the game as a shell would, and hosts its session until it ends.
- *
- * The game shares graft's terminal and process group, so Ctrl-C and Ctrl-Z reach it by themselves. A signal that is
- * sent to graft alone is passed on. Either way graft lives until the game is gone, and ends with its status. The game
- * is started with posix_spawn, because libuv's spawn would undo what the caller has set up, such as nohup. */
+/* `graft run`: builds the game if asked to, starts it as a shell would, and hosts its session. It lives until the game
+ * is gone, and ends with its status. A restart ends the game and the session, and starts new ones. */
 #include "cli/commands.h"
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "base/system.h"
+#include "cli/foreground.h"
 #include "cli/host.h"
 #include "doctor/tools.h"
+#include "restart/rebuild.h"
 
-#include <errno.h>
-#include <spawn.h>
 #include <string.h>
-#include <sys/wait.h>
+#include <termios.h>
 #include <unistd.h>
+
+enum {
+    QUIT_PATIENCE_MS = 2000 /* from SIGTERM to SIGKILL */
+};
+
+enum phase {
+    PHASE_BUILDING,
+    PHASE_PLAYING,
+    PHASE_RESTARTING
+};
 
 struct run {
     struct host host;
-    pid_t game; /* 0 unless it runs */
+    struct foreground child; /* the first build, then the game */
+    enum phase phase;
     int status;
-    sigset_t caller_mask;
-    int signals; /* a descriptor */
-    uv_poll_t signal_watch;
-    uv_signal_t child_watch;
+    uv_timer_t quit_deadline;
+    struct termios terminal; /* as the first game found it */
+    bool has_terminal;
 };
-
-static void on_signal(uv_poll_t *watch, int status, int events) {
-    (void)status, (void)events;
-    struct run *run = watch->data;
-    for (struct system_signal signal; system_take_signal(run->signals, &signal);) {
-        bool from_keyboard = signal.from_kernel && signal.number != SIGHUP;
-        if (run->game && !from_keyboard && signal.sender != run->game)
-            kill(run->game, signal.number);
-    }
-}
-
-static void on_child_changed(uv_signal_t *watch, int number) {
-    (void)number;
-    struct run *run = watch->data;
-    int status;
-    if (!run->game || waitpid(run->game, &status, WNOHANG) != run->game)
-        return;
-    run->game = 0;
-    run->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-    session_game_exited(run->host.session, run->status);
-}
-
-/* This comes before any thread is started, since a thread that doesn't block a signal would die of it. */
-static void catch_signals(struct run *run) {
-    static const int forwarded[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
-    sigset_t set;
-    sigemptyset(&set);
-    for (size_t i = 0; i < sizeof forwarded / sizeof *forwarded; i++)
-        sigaddset(&set, forwarded[i]);
-    sigprocmask(SIG_BLOCK, &set, &run->caller_mask);
-    run->signals = system_open_signals(&set);
-}
-
-static bool sets_variable(const struct list *variables, const char *variable) {
-    size_t size = strcspn(variable, "=") + 1;
-    for (size_t i = 0; i < variables->count; i++)
-        if (strncmp(variables->items[i], variable, size) == 0)
-            return true;
-    return false;
-}
-
-/* Returns 0 or an errno value. */
-static int start_game(struct run *run, const char *program, char **arguments) {
-    struct list environment = {0};
-    session_environment(run->host.session, getenv("LD_PRELOAD"), &environment);
-    for (char **variable = environ; *variable; variable++)
-        if (!sets_variable(&environment, *variable))
-            list_push(&environment, string_copy(*variable));
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &run->caller_mask);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    int error = posix_spawn(&run->game, program, NULL, &attributes, arguments, (char **)environment.items);
-    posix_spawnattr_destroy(&attributes);
-    list_deinit(&environment, free);
-    return error;
-}
-
-static int play(struct run *run, const char *program, char **arguments) {
-    uv_poll_init(&run->host.loop, &run->signal_watch, run->signals);
-    uv_signal_init(&run->host.loop, &run->child_watch);
-    run->signal_watch.data = run->child_watch.data = run;
-    uv_poll_start(&run->signal_watch, UV_READABLE, on_signal);
-    uv_signal_start(&run->child_watch, on_child_changed, SIGCHLD);
-    int error = start_game(run, program, arguments);
-    if (!error)
-        host_run(&run->host);
-    uv_close((uv_handle_t *)&run->signal_watch, NULL);
-    uv_close((uv_handle_t *)&run->child_watch, NULL);
-    return error ? command_fail(string_format("Can't start %s: %s.", program, strerror(error))) : run->status;
-}
 
 static char *explain_missing_program(const char *name) {
     bool exists = access(name, F_OK) == 0;
@@ -107,19 +42,100 @@ static char *explain_missing_program(const char *name) {
                   : string_format("There is no program %s in PATH. Give the path of the game.", name);
 }
 
-static int run_game(const struct call *call) {
-    char **arguments = (char **)call->operands.items;
-    char *program = tool_find(arguments[0]);
-    if (!program)
-        return command_fail(explain_missing_program(arguments[0]));
-    char *resolved = path_resolve(NULL, program), *error = NULL;
-    struct run run = {0};
-    catch_signals(&run);
-    int status = host_init(&run.host, call, resolved, 0, &error) ? play(&run, program, arguments) : command_fail(error);
-    host_deinit(&run.host);
-    close(run.signals);
+static void on_quit_overdue(uv_timer_t *timer) {
+    struct run *run = timer->data;
+    kill(run->child.pid, SIGKILL);
+}
+
+/* SDL turns SIGTERM into a request to quit, so a game may get to restore the display. */
+static void on_session_event(void *user, const struct event *event) {
+    struct run *run = user;
+    if (event->kind != EVENT_RESTARTING || !run->child.pid)
+        return;
+    run->phase = PHASE_RESTARTING;
+    run->child.interrupted = false;
+    kill(run->child.pid, SIGTERM);
+    uv_timer_start(&run->quit_deadline, on_quit_overdue, QUIT_PATIENCE_MS, 0);
+}
+
+/* The functions that start something return null, or why they can't in a sentence that the caller frees. */
+static char *start_program(struct run *run, const char *program, char **arguments) {
+    char *resolved = path_resolve(NULL, program), *problem = NULL;
+    bool is_open = host_open_session(&run->host, resolved, 0, &problem);
     free(resolved);
+    if (!is_open)
+        return problem;
+    session_listen(run->host.session, on_session_event, run);
+    struct list variables = {0};
+    session_environment(run->host.session, getenv("LD_PRELOAD"), &variables);
+    int error = foreground_start(&run->child, program, arguments, &variables, NULL);
+    list_deinit(&variables, free);
+    return error ? string_format("Can't start %s: %s.", program, strerror(error)) : NULL;
+}
+
+static char *start_game(struct run *run) {
+    char **arguments = (char **)run->host.call->operands.items;
+    char *program = tool_find(arguments[0]);
+    char *problem = program ? start_program(run, program, arguments) : explain_missing_program(arguments[0]);
+    run->phase = PHASE_PLAYING;
     free(program);
+    return problem;
+}
+
+static char *start_build(struct run *run, const char *command) {
+    struct list arguments = {0};
+    rebuild_add_arguments(command, &arguments);
+    int error = foreground_start(&run->child, arguments.items[0], (char **)arguments.items, &(struct list){0},
+                                 run->host.folder);
+    list_deinit(&arguments, free);
+    return error ? string_format("Can't start the build: %s.", strerror(error)) : NULL;
+}
+
+/* A game that plays in the terminal may have been ended with the echo off. A job in the background must not touch it.
+ */
+static void restore_terminal(const struct run *run) {
+    if (run->has_terminal && tcgetpgrp(STDIN_FILENO) == getpgrp())
+        tcsetattr(STDIN_FILENO, TCSANOW, &run->terminal);
+}
+
+static void on_child_ended(void *user, int status) {
+    struct run *run = user;
+    uv_timer_stop(&run->quit_deadline);
+    run->status = status;
+    if (run->phase == PHASE_PLAYING || (run->phase == PHASE_RESTARTING && run->child.interrupted)) {
+        session_game_exited(run->host.session, status);
+        return;
+    }
+    if (run->phase == PHASE_RESTARTING)
+        restore_terminal(run);
+    char *problem = run->phase == PHASE_BUILDING && status
+                        ? string_format("The build ended with status %d, so the game was not started.", status)
+                        : start_game(run);
+    if (problem) {
+        run->status = command_fail(problem);
+        uv_stop(&run->host.loop);
+    }
+}
+
+static int play(struct run *run) {
+    foreground_init(&run->child, &run->host.loop, on_child_ended, run);
+    uv_timer_init(&run->host.loop, &run->quit_deadline);
+    run->quit_deadline.data = run;
+    run->has_terminal = tcgetattr(STDIN_FILENO, &run->terminal) == 0;
+    const char *build = call_value(run->host.call, "build");
+    char *problem = build ? start_build(run, build) : start_game(run);
+    if (!problem)
+        host_run(&run->host);
+    uv_close((uv_handle_t *)&run->quit_deadline, NULL);
+    foreground_deinit(&run->child);
+    return problem ? command_fail(problem) : run->status;
+}
+
+static int run_game(const struct call *call) {
+    struct run run = {0};
+    char *error = NULL;
+    int status = host_init(&run.host, call, &error) ? play(&run) : command_fail(error);
+    host_deinit(&run.host);
     return status;
 }
 

@@ -8,7 +8,8 @@
  *     status                              a status
  *     saved             files
  *     draft             file, text
- *     reload            all
+ *     reload            all, build
+ *     restart                             The session ends after the event `restarting`, and its host opens another.
  *     undo, redo
  *     eval              file or text, scope -> id
  *     goTo              generation

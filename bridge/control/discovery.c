@@ -41,15 +41,8 @@ struct sockaddr_un discovery_address(const char *session_folder) {
     return address;
 }
 
-int discovery_connect(int bridge_pid) {
-    char root[WIRE_FOLDER_SIZE];
-    if (!wire_folder(root)) {
-        errno = EACCES;
-        return -1;
-    }
-    char *folder = string_format("%s/session-%d", root, bridge_pid);
+static int connect_in(const char *folder) {
     struct sockaddr_un address = discovery_address(folder);
-    free(folder);
     int descriptor = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (descriptor < 0 || wire_connect(descriptor, &address))
         return descriptor;
@@ -59,12 +52,26 @@ int discovery_connect(int bridge_pid) {
     return -1;
 }
 
-static bool bridge_listens(int pid) {
-    int descriptor = discovery_connect(pid);
+int discovery_connect(int bridge_pid) {
+    char root[WIRE_FOLDER_SIZE], folder[2 * WIRE_FOLDER_SIZE];
+    if (!wire_folder(root)) {
+        errno = EACCES;
+        return -1;
+    }
+    snprintf(folder, sizeof folder, "%s/session-%d", root, bridge_pid);
+    return connect_in(folder);
+}
+
+/* Takes what a connection has given. */
+static bool is_answered(int descriptor) {
     if (descriptor < 0)
         return errno == EAGAIN;
     close(descriptor);
     return true;
+}
+
+static bool bridge_listens(int pid) {
+    return is_answered(discovery_connect(pid));
 }
 
 bool discovery_game_listens(int pid) {
@@ -105,9 +112,10 @@ static void read_identity(const char *session_folder, int bridge_pid, struct lis
 static void visit(const char *root, const char *name, struct list *sessions) {
     char *path = string_format("%s/%s", root, name);
     int game = pid_in_name(name, "game-"), bridge = pid_in_name(name, "session-");
+    int owner = bridge ? bridge : pid_in_name(name, "build-");
     if (game && system_has_ended(game))
         unlink(path);
-    else if (bridge && system_has_ended(bridge) && !bridge_listens(bridge))
+    else if (owner && system_has_ended(owner) && !is_answered(connect_in(path)))
         folder_remove(path);
     else if (bridge && sessions)
         read_identity(path, bridge, sessions);

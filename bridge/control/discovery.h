@@ -14,7 +14,7 @@ int discovery_find_by_pid(int pid, char **error);
 
 /* Whether that process has Graft's runtime in it, so that a session can attach. */
 bool discovery_game_listens(int pid);
-/* Removes what bridges and games that were killed have left behind. Each search does this too. */
+/* Removes what bridges, builds and games that were killed have left behind. Each search does this too. */
 void discovery_sweep(void);
 
 /* ---- For the server and the client ---- */

@@ -9,6 +9,7 @@
 
 struct request {
     struct session *session;
+    struct restarter *restarter;
     const cJSON *arguments;
     char *error;
 };
@@ -17,6 +18,10 @@ struct request {
 static cJSON *refuse(struct request *request, char *error) {
     request->error = error;
     return NULL;
+}
+
+static cJSON *unless_refused(struct request *request, char *objection) {
+    return objection ? refuse(request, objection) : cJSON_CreateObject();
 }
 
 static cJSON *needs(struct request *request, const char *arguments) {
@@ -62,9 +67,16 @@ static cJSON *perform_draft(struct request *request) {
 }
 
 static cJSON *perform_reload(struct request *request) {
-    if (!session_reload(request->session, json_is_true(request->arguments, "all")))
+    bool all = json_is_true(request->arguments, "all");
+    if (json_is_true(request->arguments, "build"))
+        return unless_refused(request, restarter_build_and_reload(request->restarter, all));
+    if (!session_reload(request->session, all))
         return refuse(request, string_copy("The game is not ready for reloads. `graft status` tells what is known."));
     return cJSON_CreateObject();
+}
+
+static cJSON *perform_restart(struct request *request) {
+    return unless_refused(request, restarter_restart(request->restarter));
 }
 
 static char *describe_missing_module(struct session *session, const char *name) {
@@ -108,10 +120,6 @@ static cJSON *perform_deoptimize(struct request *request) {
     return cJSON_CreateObject();
 }
 
-static cJSON *unless_refused(struct request *request, char *objection) {
-    return objection ? refuse(request, objection) : cJSON_CreateObject();
-}
-
 static cJSON *perform_undo(struct request *request) {
     return unless_refused(request, session_step(request->session, -1));
 }
@@ -144,19 +152,21 @@ static const struct {
     const char *command;
     cJSON *(*perform)(struct request *request);
 } handlers[] = {
-    {"status", perform_status}, {"saving", perform_saving},
-    {"saved", perform_saved},   {"draft", perform_draft},
-    {"reload", perform_reload}, {"module", perform_module},
-    {"retry", perform_retry},   {"deoptimize", perform_deoptimize},
-    {"undo", perform_undo},     {"redo", perform_redo},
-    {"goTo", perform_go_to},    {"eval", perform_eval},
+    {"status", perform_status},   {"saving", perform_saving},
+    {"saved", perform_saved},     {"draft", perform_draft},
+    {"reload", perform_reload},   {"module", perform_module},
+    {"retry", perform_retry},     {"deoptimize", perform_deoptimize},
+    {"undo", perform_undo},       {"redo", perform_redo},
+    {"goTo", perform_go_to},      {"eval", perform_eval},
+    {"restart", perform_restart},
 };
 
-cJSON *request_perform(struct session *session, const char *command, const cJSON *arguments, char **error) {
+cJSON *request_perform(struct session *session, struct restarter *restarter, const char *command,
+                       const cJSON *arguments, char **error) {
     for (size_t i = 0; i < sizeof handlers / sizeof *handlers; i++) {
         if (!string_equal(command, handlers[i].command))
             continue;
-        struct request request = {.session = session, .arguments = arguments};
+        struct request request = {.session = session, .restarter = restarter, .arguments = arguments};
         cJSON *body = handlers[i].perform(&request);
         *error = request.error;
         return body;

@@ -2,9 +2,10 @@
  * `subscribe` and those of a debugger, are not here. */
 #pragma once
 
-#include "session/session.h"
+#include "restart/restarter.h"
 
 #include <cJSON.h>
 
 /* Returns the reply's body, or null with a sentence in *error that the caller frees. */
-cJSON *request_perform(struct session *session, const char *command, const cJSON *arguments, char **error);
+cJSON *request_perform(struct session *session, struct restarter *restarter, const char *command,
+                       const cJSON *arguments, char **error);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "control/discovery.h"
 #include "control/requests.h"
+#include "control/status.h"
 #include "control/stream.h"
 #include "debug/service.h"
 #include "report/json.h"
@@ -14,6 +15,7 @@
 
 struct control_server {
     struct session *session;
+    struct restarter *restarter;
     int socket;
     uv_poll_t listener;
     struct list connections;
@@ -41,7 +43,7 @@ static cJSON *perform(struct connection *connection, const char *command, const 
         connection->subscribed = true;
         command = "status";
     }
-    return request_perform(connection->server->session, command, arguments, error);
+    return request_perform(connection->server->session, connection->server->restarter, command, arguments, error);
 }
 
 static void on_request(void *user, cJSON *request) {
@@ -104,8 +106,8 @@ static void announce(struct control_server *server) {
 static cJSON *describe(struct session *session, const struct event *event) {
     if (event->kind != EVENT_STATUS)
         return event_to_json(event);
-    char *error = NULL;
-    cJSON *json = request_perform(session, "status", NULL, &error);
+    struct session_status status = session_status(session);
+    cJSON *json = status_to_json(&status);
     cJSON_AddStringToObject(json, "event", "status");
     return json;
 }
@@ -125,7 +127,8 @@ static void on_event(void *user, const struct event *event) {
     cJSON_Delete(json);
 }
 
-struct control_server *control_server_create(uv_loop_t *loop, struct session *session, char **error) {
+struct control_server *control_server_create(uv_loop_t *loop, struct session *session, struct restarter *restarter,
+                                             char **error) {
     discovery_sweep();
     struct sockaddr_un address = discovery_address(session_folder(session));
     unlink(address.sun_path);
@@ -138,7 +141,8 @@ struct control_server *control_server_create(uv_loop_t *loop, struct session *se
         return NULL;
     }
     struct control_server *server = memory_alloc(sizeof *server);
-    *server = (struct control_server){.session = session, .socket = descriptor, .announced_pid = -1};
+    *server =
+        (struct control_server){.session = session, .restarter = restarter, .socket = descriptor, .announced_pid = -1};
     uv_poll_init(loop, &server->listener, descriptor);
     server->listener.data = server;
     uv_poll_start(&server->listener, UV_READABLE, on_connection);

@@ -1,7 +1,7 @@
 /* One debug session. Most messages pass between the editor and lldb-dap with only their numbers changed. The rest go
  * to one of these parts, each of which hides one consequence of reloading:
  *
- *     launch        starts or finds the game's session, and ends it
+ *     launch        starts or finds the game's session, and ends it (with building)
  *     breakpoints   keeps each breakpoint on its line in every version of a file (with placement and hits)
  *     stops         decides which of lldb's stops the editor sees, and holds saves meanwhile
  *     steps         makes steps follow redirections and pass through the runtime

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "dap/adapter.h"
+#include "dap/building.h"
 #include "dap/capabilities.h"
 #include "dap/crashes.h"
 #include "dap/noise.h"
@@ -132,7 +133,8 @@ static void take_from_lldb(struct adapter *adapter, cJSON *message) {
     if (string_equal(type, "event") && !take_event(adapter, message))
         return;
     if (string_equal(type, "response")) {
-        launch_take_response(adapter, message);
+        if (!launch_take_response(adapter, message))
+            return;
         noise_remove(message, adapter->launch.pid);
     }
     int sequence = editor_send(&adapter->editor, cJSON_Duplicate(message, true));
@@ -149,12 +151,14 @@ static void take_from_session(struct adapter *adapter, const cJSON *event) {
     /* Before the editor hears of a reload, its breakpoints are where they belong. */
     breakpoints_take_event(adapter, event);
     console_take_event(adapter, event);
+    building_take_event(adapter, event);
     /* The game's end is reported with the status that lldb saw. */
     adapter->launch.session_ending |= string_equal(name, "exited");
     if (string_equal(name, "exited"))
         adapter->launch.session_status = json_integer(event, "status");
     if (name && !string_starts_with(name, "debug/") && !string_equal(name, "exited"))
         editor_event(&adapter->editor, "graft", cJSON_Duplicate(event, true));
+    launch_take_session_event(adapter, event);
 }
 
 static void take_letter(struct adapter *adapter, struct letter *letter) {
@@ -214,6 +218,7 @@ static void serve(struct adapter *adapter) {
             take_letter(adapter, letter);
         else
             uv_run(adapter->loop, UV_RUN_ONCE);
+        launch_advance(adapter);
     }
 
     launch_deinit(adapter);

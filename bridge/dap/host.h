@@ -16,6 +16,14 @@ struct host *host_attach(uv_loop_t *loop, struct inbox *inbox, const cJSON *argu
 /* Accepts null. */
 void host_destroy(struct host *host);
 
+/* A string among those arguments; null if it is absent or empty. */
+const char *host_text_setting(const cJSON *arguments, const char *name);
+/* The project's folder, resolved. The caller frees it. */
+char *host_folder(const cJSON *arguments);
+
+/* After host_create(): has the session build with the `build` in these arguments, and then send `restarting`. Returns
+ * null, or why not in a sentence that the caller frees. */
+char *host_restart(struct host *host, const cJSON *arguments);
 /* After host_create(): see session_environment(). */
 void host_environment(const struct host *host, const char *preload, struct list *variables);
 /* The game has ended. When this returns, the inbox has all events up to then. Accepts null. */

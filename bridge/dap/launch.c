@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "dap/adapter.h"
+#include "dap/building.h"
 #include "dap/capabilities.h"
 #include "dap/configuration.h"
 #include "dap/dap.h"
@@ -76,7 +77,21 @@ static char *find_host(struct adapter *adapter, cJSON *arguments) {
     return error;
 }
 
-/* Sends launch.start to lldb-dap. Its response will answer `request`. */
+static void report_termination(struct adapter *adapter) {
+    if (!adapter->launch.terminated)
+        editor_event(&adapter->editor, "terminated", NULL);
+    adapter->launch.terminated = adapter->finished = true;
+}
+
+/* `request` is null for a restart that `graft restart` has asked for. */
+static void refuse_start(struct adapter *adapter, const cJSON *request, const char *reason) {
+    if (request)
+        editor_refuse(&adapter->editor, request, "%s", reason);
+    else
+        editor_say(&adapter->editor, "important", "The game did not start again. %s", reason);
+}
+
+/* Sends launch.start to lldb-dap. Its response will answer `request`, unless that is null. */
 static void start_game(struct adapter *adapter, const cJSON *request) {
     struct launch *launch = &adapter->launch;
     cJSON *start = cJSON_Duplicate(launch->start, true), *arguments = json_open_object(start, "arguments");
@@ -86,7 +101,7 @@ static void start_game(struct adapter *adapter, const cJSON *request) {
     adapter->stops.entry_expected = json_is_true(arguments, "stopOnEntry");
     char *error = find_host(adapter, arguments);
     if (error) {
-        editor_refuse(&adapter->editor, request, "%s", error);
+        refuse_start(adapter, request, error);
         keep(&launch->start, NULL);
     } else {
         const char *prefix = json_string(arguments, "commandEscapePrefix");
@@ -101,6 +116,13 @@ static void start_game(struct adapter *adapter, const cJSON *request) {
 void launch_begin(struct adapter *adapter, const cJSON *request) {
     if (adapter->launch.start) {
         editor_refuse(&adapter->editor, request, "This debug session has a game already. Start another session.");
+        return;
+    }
+    bool launches = string_equal(json_string(request, "command"), "launch");
+    char *failure = launches ? building_run(adapter, json_member(request, "arguments")) : NULL;
+    if (failure) {
+        refuse_start(adapter, request, failure);
+        free(failure);
         return;
     }
     keep(&adapter->launch.start, request);
@@ -126,14 +148,22 @@ static void explain_attach_failure(struct adapter *adapter, cJSON *response) {
     free(explanation);
 }
 
-void launch_take_response(struct adapter *adapter, cJSON *response) {
+bool launch_take_response(struct adapter *adapter, cJSON *response) {
     struct launch *launch = &adapter->launch;
     if (!string_equal(json_string(response, "command"), json_string(launch->start, "command")))
-        return;
-    if (!json_is_true(response, "success") && launch->attaching)
+        return true;
+    bool succeeded = json_is_true(response, "success");
+    if (!succeeded && launch->attaching)
         explain_attach_failure(adapter, response);
-    if (launch->restarting)
-        json_set_string(response, "command", "restart");
+    if (!launch->restarting)
+        return true;
+    json_set_string(response, "command", "restart");
+    bool was_requested = json_integer(response, "request_seq") != 0;
+    if (!succeeded && !was_requested) {
+        refuse_start(adapter, NULL, message_reason(response));
+        report_termination(adapter);
+    }
+    return was_requested;
 }
 
 /* Returns whether the editor is to configure the session now. */
@@ -239,12 +269,6 @@ static void forget_game(struct adapter *adapter) {
     values_deinit(&adapter->values);
 }
 
-static void report_termination(struct adapter *adapter) {
-    if (!adapter->launch.terminated)
-        editor_event(&adapter->editor, "terminated", NULL);
-    adapter->launch.terminated = adapter->finished = true;
-}
-
 void launch_disconnect(struct adapter *adapter, const cJSON *request) {
     adapter->finished = true;
     if (adapter->lldb) {
@@ -260,7 +284,9 @@ void launch_disconnect(struct adapter *adapter, const cJSON *request) {
     }
 }
 
-/* A new lldb-dap, a new session and a new game. Only the breakpoints stay. */
+/* ---- Restarts ---- */
+
+/* The old game runs on until the session has built the new one. */
 void launch_restart(struct adapter *adapter, const cJSON *request) {
     struct launch *launch = &adapter->launch;
     if (!launch->start || launch->attaching) {
@@ -268,22 +294,58 @@ void launch_restart(struct adapter *adapter, const cJSON *request) {
         return;
     }
     const cJSON *arguments = json_member(json_member(request, "arguments"), "arguments");
+    char *objection =
+        host_restart(adapter->host, cJSON_IsObject(arguments) ? arguments : json_member(launch->start, "arguments"));
+    if (objection) {
+        editor_refuse(&adapter->editor, request, "%s", objection);
+        free(objection);
+        return;
+    }
     if (cJSON_IsObject(arguments))
         json_set(launch->start, "arguments", cJSON_Duplicate(arguments, true));
+    keep(&launch->restart, request);
+    adapter_catch_up(adapter, FROM_SESSION);
+}
+
+/* A new lldb-dap, a new session and a new game. Only the breakpoints stay. */
+static void start_again(struct adapter *adapter, const cJSON *request) {
     if (adapter->stops.shown)
         stops_report_running(adapter);
     release_game(adapter, NULL);
     forget_game(adapter);
-    launch->restarting = true;
+    adapter->launch.restarting = true;
     char *error = NULL;
     cJSON_Delete(start_lldb(adapter, &error));
     if (error)
-        editor_refuse(&adapter->editor, request, "%s", error);
+        refuse_start(adapter, request, error);
     else
         start_game(adapter, request);
     if (!adapter->host)
         report_termination(adapter);
     free(error);
+}
+
+void launch_take_session_event(struct adapter *adapter, const cJSON *event) {
+    struct launch *launch = &adapter->launch;
+    if (string_equal(json_string(event, "event"), "restarting") && launch->attaching) {
+        launch->session_ending = true;
+    } else if (string_equal(json_string(event, "event"), "restarting")) {
+        launch->restart_is_due = true;
+    } else if (json_is_true(event, "build") && launch->restart) {
+        char *failure = building_describe_failure(event);
+        editor_refuse(&adapter->editor, launch->restart, "%s", failure);
+        free(failure);
+        keep(&launch->restart, NULL);
+    }
+}
+
+void launch_advance(struct adapter *adapter) {
+    struct launch *launch = &adapter->launch;
+    if (!launch->restart_is_due || adapter->finished)
+        return;
+    launch->restart_is_due = false;
+    start_again(adapter, launch->restart);
+    keep(&launch->restart, NULL);
 }
 
 void launch_lose_lldb(struct adapter *adapter) {
@@ -310,5 +372,6 @@ void launch_deinit(struct adapter *adapter) {
     cJSON_Delete(adapter->launch.initialize);
     cJSON_Delete(adapter->launch.capabilities);
     cJSON_Delete(adapter->launch.start);
+    cJSON_Delete(adapter->launch.restart);
     cJSON_Delete(adapter->launch.exceptions);
 }

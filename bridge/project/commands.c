@@ -1,6 +1,7 @@
 /* Keeps the databases current, and gives each unit its command. */
 #include "base/file.h"
 #include "base/memory.h"
+#include "project/record.h"
 #include "project/state.h"
 #include "report/diagnostic.h"
 
@@ -206,8 +207,10 @@ void commands_choose(struct project *project, const struct unit_origin *origin, 
     struct list problems = {0};
     listed_commands(project, origin->file, commands, &problems);
     /* A plugin or library may come from a build folder of its own. */
-    if (!commands->count && !problems.count && origin->directory && origin->directory[0] == '/') {
-        char *path = database_find_above(origin->directory);
+    char *(*const searches[])(const char *directory) = {record_find_above, database_find_above};
+    bool has_directory = origin->directory && origin->directory[0] == '/';
+    for (size_t i = 0; i < 2 && has_directory && !commands->count && !problems.count; i++) {
+        char *path = searches[i](origin->directory);
         if (path && !is_loaded(project, path)) {
             load(project, path);
             listed_commands(project, origin->file, commands, &problems);

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "compile/words.h"
+#include "project/record.h"
 #include "report/diagnostic.h"
 #include "report/json.h"
 
@@ -52,7 +53,7 @@ static char *newest_in_build_folders(const char *folder) {
     return newest;
 }
 
-char *database_find(const char *folder, const char *program) {
+static char *find_exported(const char *folder, const char *program) {
     char *beside = program ? path_directory(program) : NULL;
     char *above = beside ? database_find_above(beside) : NULL;
     free(beside);
@@ -65,6 +66,16 @@ char *database_find(const char *folder, const char *program) {
         return above ? above : database_find_above(folder);
     free(above);
     return inside;
+}
+
+char *database_find(const char *folder, const char *program) {
+    bool built_program;
+    char *recorded = record_find(folder, program, &built_program);
+    char *exported = built_program ? NULL : find_exported(folder, program);
+    if (!exported)
+        return recorded;
+    free(recorded);
+    return exported;
 }
 
 static void entry_destroy(void *value) {

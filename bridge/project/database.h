@@ -26,7 +26,8 @@ struct database {
     struct map by_file;      /* the first entry of each */
 };
 
-/* The path of the database that most likely belongs to `program`, or null. The caller frees it. */
+/* The path of the database that most likely belongs to `program`, or null. The caller frees it. That of `graft build`
+ * comes first if it has built the program, and otherwise last. */
 char *database_find(const char *folder, const char *program);
 /* The nearest database in `directory` or above it, or null. */
 char *database_find_above(const char *directory);

@@ -22,6 +22,9 @@ enum event_kind {
     EVENT_NOTICE,    /* diagnostics that belong to no save, such as why this game can't reload */
     EVENT_STATUS,    /* session_status() has a new answer */
     EVENT_EXITED,
+    EVENT_BUILDING, /* the user's build has begun (`message` is its command), or has printed `output` */
+    EVENT_BUILT,
+    EVENT_RESTARTING, /* the game is about to be ended, and this session with it */
 };
 
 enum stage {
@@ -46,6 +49,7 @@ struct event {
     struct list files;       /* of absolute paths: the saved files that it is about */
     struct list diagnostics; /* of struct diagnostic */
     const char *message;     /* why it is queued, or what a reload did to the data; may be null */
+    bool of_build;           /* what has failed is the user's build, not a save */
     unsigned generation;
     double ms; /* from the save to the switch */
     double stage_ms[STAGE_COUNT];

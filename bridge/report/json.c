@@ -11,11 +11,15 @@
 #include <stdlib.h>
 
 static const char *const event_names[] = {
-    [EVENT_READY] = "ready",         [EVENT_COMPILING] = "compiling", [EVENT_RELOADED] = "reloaded",
-    [EVENT_FAILED] = "failed",       [EVENT_REFUSED] = "refused",     [EVENT_QUEUED] = "queued",
-    [EVENT_UNCHANGED] = "unchanged", [EVENT_CRASHED] = "crashed",     [EVENT_NOTICE] = "notice",
-    [EVENT_STATUS] = "status",       [EVENT_EXITED] = "exited",       [EVENT_EVALUATED] = "evaluated",
-    [EVENT_ASSETS] = "assets",       [EVENT_OPEN] = "open",
+    [EVENT_READY] = "ready",           [EVENT_COMPILING] = "compiling",
+    [EVENT_RELOADED] = "reloaded",     [EVENT_FAILED] = "failed",
+    [EVENT_REFUSED] = "refused",       [EVENT_QUEUED] = "queued",
+    [EVENT_UNCHANGED] = "unchanged",   [EVENT_CRASHED] = "crashed",
+    [EVENT_NOTICE] = "notice",         [EVENT_STATUS] = "status",
+    [EVENT_EXITED] = "exited",         [EVENT_EVALUATED] = "evaluated",
+    [EVENT_ASSETS] = "assets",         [EVENT_OPEN] = "open",
+    [EVENT_BUILDING] = "building",     [EVENT_BUILT] = "built",
+    [EVENT_RESTARTING] = "restarting",
 };
 
 static const char *const stage_names[STAGE_COUNT] = {
@@ -98,6 +102,13 @@ cJSON *event_to_json(const struct event *event) {
         cJSON_AddNumberToObject(json, "column", event->place.column);
         cJSON_AddStringToObject(json, "function", event->function);
         return json;
+    case EVENT_BUILDING:
+    case EVENT_RESTARTING:
+        if (event->output)
+            cJSON_AddStringToObject(json, "output", event->output);
+        has_files = has_diagnostics = false;
+        break;
+    case EVENT_BUILT:
     case EVENT_READY:
     case EVENT_STATUS:
         return json;
@@ -127,6 +138,8 @@ cJSON *event_to_json(const struct event *event) {
     default:
         break;
     }
+    if (event->of_build)
+        cJSON_AddTrueToObject(json, "build");
     if (has_files)
         cJSON_AddItemToObject(json, "files", strings_to_json(&event->files));
     if (event->message)

@@ -149,6 +149,7 @@ static const struct {
     {"queued", COLOR_YELLOW, ""},
     {"unchanged", COLOR_FAINT, "; the game runs this code already"},
     {"crashed", COLOR_RED, " and recovered"},
+    {"restarting", COLOR_YELLOW, ""},
 };
 
 void terminal_print_evaluation(struct terminal *terminal, const cJSON *event) {
@@ -160,6 +161,10 @@ void terminal_print_evaluation(struct terminal *terminal, const cJSON *event) {
 
 void terminal_print_event(struct terminal *terminal, const cJSON *event) {
     const char *name = json_string(event, "event"), *message = json_string(event, "message");
+    if (string_equal(name, "building") && message)
+        terminal_print(terminal, "graft: building with `%s`\n", message);
+    if (string_equal(name, "building"))
+        terminal_print(terminal, "%s", text_of(event, "output"));
     for (size_t i = 0; i < sizeof outcomes / sizeof *outcomes; i++) {
         if (!string_equal(name, outcomes[i].event))
             continue;
@@ -184,6 +189,6 @@ void terminal_print_event(struct terminal *terminal, const cJSON *event) {
                        json_integer(event, "column"));
     if (string_equal(name, "exited"))
         print_exit(terminal, json_integer(event, "status"), message);
-    if (!string_equal(name, "status"))
+    if (!string_equal(name, "status") && !json_is_true(event, "build")) /* a build has printed its errors itself */
         terminal_print_diagnostics(terminal, json_member(event, "diagnostics"));
 }

@@ -6,10 +6,10 @@
 
 #include <stdlib.h>
 
-void session_emit(struct session *session, const struct event *event) {
+static void tell_listeners(struct session *session, const struct event *event) {
     /* A listener may remove itself. */
     struct list listeners = {0};
-    for (size_t i = 0; i < session->listeners.count && (!session->exited || event->kind == EVENT_EXITED); i++)
+    for (size_t i = 0; i < session->listeners.count; i++)
         list_push(&listeners, session->listeners.items[i]);
     for (size_t i = 0; i < listeners.count; i++) {
         const struct session_listener_entry *entry = listeners.items[i];
@@ -17,6 +17,35 @@ void session_emit(struct session *session, const struct event *event) {
             entry->call(entry->user, event);
     }
     list_deinit(&listeners, NULL);
+}
+
+/* Of a failed build, in `files` or in any file if that is null. */
+static void forget_build_errors(struct session *session, const struct list *files) {
+    for (size_t i = session->build_errors.count; i-- > 0;) {
+        struct diagnostic *error = session->build_errors.items[i];
+        if (files && !list_contains_string(files, error->location.file))
+            continue;
+        list_remove(&session->build_errors, error);
+        diagnostic_destroy(error);
+        session_status_changed(session);
+    }
+}
+
+void session_emit(struct session *session, const struct event *event) {
+    if (event->kind == EVENT_COMPILING || event->kind == EVENT_UNCHANGED)
+        forget_build_errors(session, &event->files);
+    if (!session->exited || event->kind == EVENT_EXITED)
+        tell_listeners(session, event);
+}
+
+/* A debugger may restart a game that has ended, so these are told even then. */
+void session_report_build(struct session *session, const struct event *event) {
+    if (event->kind != EVENT_BUILDING) {
+        forget_build_errors(session, NULL);
+        diagnostics_merge(&session->build_errors, &event->diagnostics);
+        session_status_changed(session);
+    }
+    tell_listeners(session, event);
 }
 
 void session_listen(struct session *session, session_listener *listener, void *user) {

@@ -138,6 +138,7 @@ static void refresh(struct session *session) {
     list_deinit(&session->standing, diagnostic_destroy);
     diagnostics_merge(&session->standing, &session->notices);
     diagnostics_merge(&session->standing, &session->project_notices);
+    diagnostics_merge(&session->standing, &session->build_errors);
     diagnostics_merge(&session->standing, recovery_diagnostics(session->recovery));
     diagnostics_merge(&session->standing, &session->snippet_diagnostics);
     assets_diagnostics(session->assets, &session->standing);

@@ -143,6 +143,7 @@ void session_destroy(struct session *session) {
     list_deinit(&session->listeners, free);
     list_deinit(&session->crash_messages, free);
     list_deinit(&session->notices, diagnostic_destroy);
+    list_deinit(&session->build_errors, diagnostic_destroy);
     list_deinit(&session->project_notices, diagnostic_destroy);
     list_deinit(&session->generations, NULL);
     list_deinit(&session->hooked, NULL);

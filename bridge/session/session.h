@@ -38,6 +38,10 @@ typedef void session_listener(void *user, const struct event *event);
 void session_listen(struct session *session, session_listener *listener, void *user);
 void session_unlisten(struct session *session, session_listener *listener, void *user);
 
+/* Passes on an event of the user's build, or of a restart. A failed build's errors stay in the status until the next
+ * build, or until their file is saved. */
+void session_report_build(struct session *session, const struct event *event);
+
 /* The editor is about to write these files. An asset among them waits for session_saved(), or two seconds. */
 void session_saving(struct session *session, const struct list *files);
 /* Outcomes come as events. `files` holds paths in any form. */

@@ -115,6 +115,7 @@ struct session {
     struct list modules;  /* of struct module */
     struct list disabled; /* of names, also of modules that are not loaded yet */
     struct list notices, project_notices, standing, generations;
+    struct list build_errors; /* of the user's latest build */
 
     bool debugger_stopped;
     void (*gate)(void *user, struct image *generation);

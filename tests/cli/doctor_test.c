@@ -77,7 +77,7 @@ GAME_TEST(faults_of_the_database_are_found, GCC) {
     expect_finding(rig, 1, "build/game --compile-commands build/moved.json",
                    (struct wanted){.code = "compiler-missing", .message = "gone-gcc"});
     expect_finding(rig, 1, "build/game --compile-commands build/cut.json", (struct wanted){.code = "database-broken"});
-    expect_finding(rig, 1, "build/game", (struct wanted){.code = "database-missing", .message = "bear"});
+    expect_finding(rig, 1, "build/game", (struct wanted){.code = "database-missing", .message = "graft build"});
     rig_graft(rig, 0, "doctor --compiler gcc build/game");
 }
 

@@ -1,8 +1,8 @@
 /* Help, the version, and wrong calls. */
 #include "support/rig.h"
 
-static const char *const commands[] = {"flags",  "run",    "attach", "dap",   "status",
-                                       "reload", "module", "retry",  "doctor"};
+static const char *const commands[] = {"build",  "restart", "flags",  "run",   "attach", "dap",
+                                       "status", "reload",  "module", "retry", "doctor"};
 
 GAME_TEST(each_command_has_help_that_fits_a_terminal, GCC) {
     const char *overview = rig_graft(rig, 0, "--help");

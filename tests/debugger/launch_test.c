@@ -101,6 +101,7 @@ GAME_TEST(a_restart_starts_the_new_build_with_the_breakpoints, EACH_LLDB) {
     rig_break(rig, "game.c", "printf", NULL);
     rig_build(rig);
     rig_request(rig, "restart", NULL);
+    expect_event(rig, "restarting");
     expect_event(rig, "ready");
     rig_begin_frame(rig);
     expect_stop(rig, "game.c", "printf");

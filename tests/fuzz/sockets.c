@@ -55,6 +55,7 @@ void fuzz_framing(const char *bytes, size_t size) {
 struct mock {
     uv_loop_t loop;
     struct session *session;
+    struct restarter *restarter;
     int game;
 };
 
@@ -91,6 +92,7 @@ static void mock_init(struct mock *mock) {
     mock->session = session_create(&mock->loop, &options, &error);
     if (!mock->session)
         abort();
+    mock->restarter = restarter_create(&mock->loop, mock->session, NULL, true);
     session_listen(mock->session, print_event, NULL);
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     snprintf(address.sun_path, sizeof address.sun_path, "%s/game", session_folder(mock->session));
@@ -104,9 +106,10 @@ static void mock_init(struct mock *mock) {
 static void mock_deinit(struct mock *mock) {
     char *error = NULL;
     uv_run(&mock->loop, UV_RUN_NOWAIT);
-    cJSON_Delete(request_perform(mock->session, "status", NULL, &error));
+    cJSON_Delete(request_perform(mock->session, mock->restarter, "status", NULL, &error));
     close(mock->game);
     uv_run(&mock->loop, UV_RUN_NOWAIT);
+    restarter_destroy(mock->restarter);
     session_destroy(mock->session);
     close_loop(&mock->loop);
 }
@@ -146,8 +149,9 @@ void fuzz_requests(const char *bytes, size_t size) {
         const cJSON *arguments = json_member(request, "arguments");
         const char *debug = json_string(request, "debug");
         char *command = string_format("debug/%s", debug && !string_equal(debug, "abandon") ? debug : ""), *error = NULL;
-        cJSON *body = debug ? debug_service_answer(debugging, command, arguments, &error)
-                            : request_perform(mock.session, json_string(request, "command"), arguments, &error);
+        cJSON *body =
+            debug ? debug_service_answer(debugging, command, arguments, &error)
+                  : request_perform(mock.session, mock.restarter, json_string(request, "command"), arguments, &error);
         if (!body && !error) /* the client would get neither an answer nor a reason */
             abort();
         cJSON_Delete(body);

@@ -1,0 +1,7 @@
+/* Finds the compilers' errors in what a whole build has printed. */
+#pragma once
+
+#include "base/list.h"
+
+/* Adds a diagnostic for each error that names a line of a file. `folder` is where `graft build` ran. */
+void build_errors_read(const char *output, const char *folder, struct list *diagnostics);
