@@ -138,6 +138,7 @@ static void destroy(struct compile *compile) {
     if (compile->result.object)
         unlink(compile->result.object);
     free(compile->result.object);
+    free(compile->result.text);
     list_deinit(&compile->result.dependencies, free);
     footprint_deinit(&compile->result.footprint);
     list_deinit(&compile->result.diagnostics, diagnostic_destroy);

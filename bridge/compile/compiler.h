@@ -26,14 +26,12 @@ struct compiler_options {
 enum compile_goal {
     COMPILE_GENERATION,   /* an object to bind to the game; fast if a preamble is ready */
     COMPILE_AS_BUILT,     /* an object with the build's own code */
-    COMPILE_REWRITTEN,    /* like a generation, from what `rewrite` makes of the preprocessed C++ text */
+    COMPILE_REWRITTEN,    /* like a generation, from a preprocessed text that has been changed */
+    COMPILE_PREPROCESS,   /* the text to change */
     COMPILE_DEPENDENCIES, /* only the list of files */
     COMPILE_IDENTITY,     /* nothing: learns which compiler it is, ahead of the first save */
     COMPILE_PREAMBLE,     /* for preamble.c; with `as_built`, one for COMPILE_AS_BUILT */
 };
-
-/* Gets the callback's `user`. Returns text to be freed, or null to fail the compile. */
-typedef char *compile_rewriter(void *user, const char *text);
 
 struct compile_request {
     struct command *command;
@@ -43,7 +41,7 @@ struct compile_request {
     const char *sequel;       /* the absolute path of a file to compile as if it followed the command's own; or null */
     const char *header;       /* the preamble to precompile */
     bool as_built;
-    compile_rewriter *rewrite;
+    const char *text; /* for COMPILE_REWRITTEN; lasts until it ends */
     /* If not null, the compile is ahead of a save: it sees these texts, and leaves a footprint. Lasts until it ends. */
     const struct overlay *overlay;
 };
@@ -53,6 +51,7 @@ struct compile_result {
     bool succeeded;
     bool compiler_failed;     /* the fault is not in the text, so the same compile may work next time */
     char *object;             /* its file is the taker's to remove */
+    char *text;               /* of COMPILE_PREPROCESS */
     struct list dependencies; /* of paths as the compiler spelled them; a failed compile may know only some */
     struct list diagnostics;
     int64_t started; /* stamp_now() when the compiler began to read */

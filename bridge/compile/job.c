@@ -292,37 +292,50 @@ static void on_rewritten_compiled(void *user, struct process_result *run) {
     compile_finish(compile);
 }
 
-static void on_preprocessed(void *user, struct process_result *result) {
+static void compile_text(struct compile *compile, const char *text) {
+    const struct command *command = compile->request.command;
+    char *path = string_format("%s.ii", compile->stem);
+    struct list arguments = {0};
+    /* The compiler tells of a file that could not be written. */
+    if (!file_write(path, text, strlen(text)))
+        unlink(path);
+    compile->result.object = string_format("%s.o", compile->stem);
+    toolchain_add_command(command, &arguments);
+    toolchain_add_messages(compile->toolchain, false, &arguments);
+    toolchain_add_generation(compile->toolchain, command, &arguments);
+    arguments_add(&arguments, "-x", command->language == LANGUAGE_C ? "cpp-output" : "c++-cpp-output", path, "-c", "-o",
+                  compile->result.object, NULL);
+    job_run(compile, &arguments, on_rewritten_compiled);
+    free(path);
+}
+
+static void on_preprocessed(void *user, struct process_result *run) {
     struct compile *compile = user;
     compile->process = NULL;
-    char *text =
-        process_succeeded(result) ? compile->request.rewrite(compile->user, buffer_string(&result->output)) : NULL;
-    char *path = string_format("%s.ii", compile->stem);
-    if (text && file_write(path, text, strlen(text))) {
-        struct list arguments = {0};
-        compile->result.object = string_format("%s.o", compile->stem);
-        toolchain_add_command(compile->request.command, &arguments);
-        toolchain_add_messages(compile->toolchain, false, &arguments);
-        toolchain_add_generation(compile->toolchain, compile->request.command, &arguments);
-        arguments_add(&arguments, "-x",
-                      compile->request.command->language == LANGUAGE_C ? "cpp-output" : "c++-cpp-output", path, "-c",
-                      "-o", compile->result.object, NULL);
-        job_run(compile, &arguments, on_rewritten_compiled);
-    } else {
-        if (text || !process_succeeded(result))
-            job_blame_compiler(compile, result);
-        compile_finish(compile);
-    }
-    free(path);
-    free(text);
+    compile->result.succeeded = process_succeeded(run) && (!compile->request.overlay || compile->overlay_folder);
+    if (compile->result.succeeded)
+        compile->result.text = buffer_release(&run->output);
+    else
+        job_blame_compiler(compile, run);
+    compile_finish(compile);
+}
+
+static void preprocess(struct compile *compile) {
+    struct list arguments = {0};
+    if (compile->request.overlay)
+        overlay_begin(compile);
+    add_common(compile, COMPILE_PREPROCESS, false, &arguments);
+    arguments_add(&arguments, "-E", NULL);
+    job_run(compile, &arguments, on_preprocessed);
 }
 
 static void begin_compiling(struct compile *compile) {
     if (compile->request.goal == COMPILE_REWRITTEN) {
-        struct list arguments = {0};
-        add_common(compile, COMPILE_REWRITTEN, false, &arguments);
-        arguments_add(&arguments, "-E", NULL);
-        job_run(compile, &arguments, on_preprocessed);
+        compile_text(compile, compile->request.text);
+        return;
+    }
+    if (compile->request.goal == COMPILE_PREPROCESS) {
+        preprocess(compile);
         return;
     }
     enum compile_goal goal = compile->request.goal;

@@ -2,9 +2,10 @@
  * what it means in the declaration. A removed member's type gets a plain function at the end of the text. */
 #include "data/helpers.h"
 
+#include "base/file.h"
 #include "base/memory.h"
-#include "data/class_text.h"
 #include "data/matching.h"
+#include "source/classes.h"
 
 #include <dwarf.h>
 #include <inttypes.h>
@@ -22,6 +23,7 @@ struct insertion {
 struct writer {
     struct changes *changes;
     const char *text;
+    const struct answer *classes;
     struct list insertions;
     struct list *diagnostics;
 };
@@ -77,15 +79,6 @@ static bool is_for(const struct change *change, const struct planned_unit *unit)
     return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14;
 }
 
-bool helpers_may_be_needed(struct changes *changes, const struct planned_unit *unit) {
-    for (size_t i = 0; i < changes->changed.count; i++) {
-        const struct change *change = changes->changed.items[i];
-        if (is_for(change, unit) && !type_same_layout(change->old, change->new))
-            return true;
-    }
-    return false;
-}
-
 /* The instances of a template share their text. */
 static void insert(struct writer *writer, const char *at, char *code) {
     size_t name_length = strcspn(code, "{");
@@ -99,12 +92,48 @@ static void insert(struct writer *writer, const char *at, char *code) {
     list_push(&writer->insertions, memory_copy(&(struct insertion){at, code}, sizeof(struct insertion)));
 }
 
+/* A member as the text declares it. */
+struct declared {
+    const char *body; /* just past its class's opening brace */
+    const struct class_member *member;
+};
+
+static bool is_defined_at(const struct answer *classes, const struct class_definition *class, const char *tag,
+                          struct location location) {
+    const char *name = answer_string(classes, class->name);
+    return (int)class->line <= location.line && location.line <= (int)class->last_line &&
+           strlen(name) == strcspn(tag, "<") && string_starts_with(tag, name) &&
+           string_equal(answer_string(classes, class->file), path_name(location.file));
+}
+
+/* Zeros unless exactly one class of the owner's name and line has such a member. */
+static struct declared find_declared(const struct writer *writer, struct type *owner, const char *name) {
+    const struct answer *answer = writer->classes;
+    const struct class_definition *classes = (const struct class_definition *)answer->tables[TABLE_CLASSES].bytes;
+    const struct class_member *members = (const struct class_member *)answer->tables[TABLE_CLASS_MEMBERS].bytes;
+    struct location location = location_of_die(writer->changes->fresh.sources, &owner->die);
+    const char *tag = dwarf_diename(&owner->die);
+    struct declared found = {0};
+    size_t count = 0;
+    for (size_t i = 0; location.file && i < answer->tables[TABLE_CLASSES].size / sizeof *classes; i++) {
+        if (!is_defined_at(answer, &classes[i], tag ? tag : "", location))
+            continue;
+        for (size_t j = classes[i].first_member; j < classes[i].first_member + classes[i].member_count; j++) {
+            if (string_equal(answer_string(answer, members[j].name), name)) {
+                found = (struct declared){writer->text + classes[i].body, &members[j]};
+                count++;
+            }
+        }
+    }
+    return count == 1 ? found : (struct declared){0};
+}
+
 /* A box takes the place of the member, since an array can't be constructed directly. */
-static char *write_construction(const struct member *member, const struct initializer *initializer) {
-    const char *name = member->name, *value = buffer_string(&initializer->text);
+static char *write_construction(const struct member *member, const char *value, bool is_direct) {
+    const char *name = member->name;
     if (member->bit_size)
         return string_format("this->%s = %s;", name, value);
-    if (initializer->is_direct && member->type->kind != TYPE_ARRAY)
+    if (is_direct && member->type->kind != TYPE_ARRAY)
         return string_format("::new ((::graft_place *)__builtin_addressof(this->%s)) decltype(%s) %s;", name, name,
                              value);
     return string_format("struct graft_box { decltype(%s) graft_value; }; ::new ((::graft_place "
@@ -115,40 +144,37 @@ static char *write_construction(const struct member *member, const struct initia
 static void add_constructor(struct writer *writer, const struct change *change, const struct part *part) {
     const struct member *member = &part->member;
     struct type *element = type_element(member->type);
-    struct initializer initializer = {0};
-    const char *body = class_text_find(writer->changes->fresh.sources, writer->text, part->owner);
+    struct declared declared = find_declared(writer, part->owner, member->name);
     int tag = element->die.addr ? dwarf_tag(&element->die) : 0;
     if (tag == DW_TAG_reference_type || tag == DW_TAG_rvalue_reference_type) {
         diagnostic_add(writer->diagnostics, DIAGNOSTIC_LAYOUT_OF_CLASS,
                        location_of_die(writer->changes->fresh.sources, &change->entry->die),
                        "%s.%s is added, but a reference can be bound only as its object is constructed.",
                        change->entry->key, member->name);
-    } else if (!body || !class_text_read_member(body, member->name, &initializer)) {
+    } else if (!declared.member) {
         diagnostic_add(writer->diagnostics, DIAGNOSTIC_LAYOUT_OF_CLASS,
                        location_of_die(writer->changes->fresh.sources, &change->entry->die),
                        "%s.%s is added, but its declaration could not be read, to learn its initial value.",
                        change->entry->key, member->name);
-    } else if (initializer.text.size || element->kind == TYPE_STRUCT || needs_constructor(element)) {
+    } else if (declared.member->initializer || element->kind == TYPE_STRUCT || needs_constructor(element)) {
         const struct entry *entry = catalogs_entry(&writer->changes->fresh, element);
-        bool is_literal = !initializer.has_names && (element->kind != TYPE_STRUCT || (entry && entry->in_library));
-        const char *prefix = !is_literal ? constructs : initializer.text.size ? sets : clears;
-        char *statement = write_construction(member, &initializer);
-        insert(writer, body,
+        bool is_literal = !declared.member->has_names && (element->kind != TYPE_STRUCT || (entry && entry->in_library));
+        const char *prefix = !is_literal ? constructs : declared.member->initializer ? sets : clears;
+        const char *value = answer_string(writer->classes, declared.member->initializer);
+        char *statement = write_construction(member, value, declared.member->is_direct);
+        insert(writer, declared.body,
                string_format(" __attribute__((used)) void %s%s() { %s } ", prefix, member->name, statement));
         free(statement);
     }
-    buffer_deinit(&initializer.text);
 }
 
 /* At most one member of an anonymous union has an initializer. */
 static void add_union_constructor(struct writer *writer, const struct change *change, const struct part *whole) {
-    const char *body = class_text_find(writer->changes->fresh.sources, writer->text, whole->owner);
-    for (size_t i = 0; body && i < whole->member.type->member_count; i++) {
+    for (size_t i = 0; i < whole->member.type->member_count; i++) {
         struct part part = {.member = whole->member.type->members[i], .owner = whole->owner};
-        struct initializer initializer = {0};
-        if (part.member.name && class_text_read_member(body, part.member.name, &initializer) && initializer.text.size)
+        struct declared declared = find_declared(writer, whole->owner, part.member.name);
+        if (part.member.name && (!declared.member || declared.member->initializer))
             add_constructor(writer, change, &part);
-        buffer_deinit(&initializer.text);
     }
 }
 
@@ -175,23 +201,68 @@ static bool can_be_destroyed(struct changes *changes, struct type *type) {
     return type_same_layout(type, changes_after(changes, type)) && !changes_shift_virtuals(changes, type);
 }
 
+/* Whether it is a member, or an anonymous union, that the edit adds. */
+static bool is_added(const struct matching *matching, size_t index) {
+    const struct member *member = &matching->new[index].member;
+    if (matching->predecessor[index] != MATCH_NONE)
+        return false;
+    if (!member->name)
+        return member->type->kind == TYPE_UNION;
+    return !member->is_base && !part_is_vptr(member) && !(member->type->kind == TYPE_ARRAY && member->type->incomplete);
+}
+
+static bool is_to_destroy(struct changes *changes, const struct matching *matching, size_t index) {
+    const struct member *member = &matching->old[index].member;
+    return matching->successor[index] == MATCH_NONE && !member->is_base && needs_destructor(member->type) &&
+           can_be_destroyed(changes, member->type);
+}
+
+static bool is_local(struct type *type) {
+    Dwarf_Die *scopes = NULL;
+    bool found = false;
+    for (int i = 0, count = type->die.addr ? dwarf_getscopes_die(&type->die, &scopes) : 0; i < count; i++)
+        found |= dwarf_tag(&scopes[i]) == DW_TAG_subprogram;
+    free(scopes);
+    return found;
+}
+
+static void survey_change(struct changes *changes, const struct change *change, struct helper_needs *needs) {
+    struct matching matching;
+    matching_init(&matching, changes, change->old, change->new);
+    for (size_t i = 0; i < matching.new_count; i++) {
+        if (!is_added(&matching, i))
+            continue;
+        needs->any = needs->adds = true;
+        needs->in_function |= is_local(matching.new[i].owner);
+        needs->location = location_of_die(changes->fresh.sources, &change->entry->die);
+    }
+    for (size_t i = 0; i < matching.old_count; i++)
+        needs->any |= is_to_destroy(changes, &matching, i);
+    matching_deinit(&matching);
+}
+
+struct helper_needs helpers_survey(struct changes *changes, const struct planned_unit *unit) {
+    struct helper_needs needs = {0};
+    bool layout_changes = false;
+    for (size_t i = 0; i < changes->changed.count; i++) {
+        const struct change *change = changes->changed.items[i];
+        if (!is_for(change, unit))
+            continue;
+        layout_changes |= !type_same_layout(change->old, change->new);
+        survey_change(changes, change, &needs);
+    }
+    return layout_changes ? needs : (struct helper_needs){0};
+}
+
 static void add_helpers(struct writer *writer, const struct change *change) {
     struct matching matching;
     matching_init(&matching, writer->changes, change->old, change->new);
-    for (size_t i = 0; i < matching.new_count; i++) {
-        const struct member *member = &matching.new[i].member;
-        if (matching.predecessor[i] == MATCH_NONE && member->name && !member->is_base && !part_is_vptr(member) &&
-            !(member->type->kind == TYPE_ARRAY && member->type->incomplete))
-            add_constructor(writer, change, &matching.new[i]);
-        else if (matching.predecessor[i] == MATCH_NONE && !member->name && member->type->kind == TYPE_UNION)
-            add_union_constructor(writer, change, &matching.new[i]);
-    }
-    for (size_t i = 0; i < matching.old_count; i++) {
-        const struct member *member = &matching.old[i].member;
-        if (matching.successor[i] == MATCH_NONE && !member->is_base && needs_destructor(member->type) &&
-            can_be_destroyed(writer->changes, member->type))
-            add_destructor(writer, member);
-    }
+    for (size_t i = 0; i < matching.new_count; i++)
+        if (is_added(&matching, i))
+            (matching.new[i].member.name ? add_constructor : add_union_constructor)(writer, change, &matching.new[i]);
+    for (size_t i = 0; i < matching.old_count; i++)
+        if (is_to_destroy(writer->changes, &matching, i))
+            add_destructor(writer, &matching.old[i].member);
     matching_deinit(&matching);
 }
 
@@ -200,9 +271,18 @@ static int compare_insertions(const void *left, const void *right) {
     return (a->at > b->at) - (a->at < b->at);
 }
 
+/* Before the first declaration, which may be a class. Returns how far it has copied the text. */
+static const char *add_placement_new(const struct writer *writer, struct buffer *result) {
+    uint32_t start = *(const uint32_t *)writer->classes->tables[TABLE_CLASSES_START].bytes;
+    buffer_append(result, writer->text, start);
+    buffer_format(result, "struct graft_place; __attribute__((always_inline)) inline void *operator new("
+                          "decltype(sizeof 0), graft_place *place) { return place; } ");
+    return writer->text + start;
+}
+
 char *helpers_insert(struct changes *changes, const struct planned_unit *unit, const char *text,
-                     struct list *diagnostics) {
-    struct writer writer = {changes, text, {0}, diagnostics};
+                     const struct answer *classes, struct list *diagnostics) {
+    struct writer writer = {changes, text, classes, {0}, diagnostics};
     for (size_t i = 0; i < changes->changed.count; i++)
         if (is_for(changes->changed.items[i], unit))
             add_helpers(&writer, changes->changed.items[i]);
@@ -210,10 +290,7 @@ char *helpers_insert(struct changes *changes, const struct planned_unit *unit, c
         return NULL;
     qsort((void *)writer.insertions.items, writer.insertions.count, sizeof(void *), compare_insertions);
     struct buffer result = {0};
-    const char *at = class_text_start(text);
-    buffer_append(&result, text, (size_t)(at - text));
-    buffer_format(&result, "struct graft_place; __attribute__((always_inline)) inline void *operator new("
-                           "decltype(sizeof 0), graft_place *place) { return place; } ");
+    const char *at = classes ? add_placement_new(&writer, &result) : text;
     for (size_t i = 0; i < writer.insertions.count; i++) {
         struct insertion *insertion = writer.insertions.items[i];
         buffer_append(&result, at, (size_t)(insertion->at - at));

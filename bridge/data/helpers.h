@@ -3,12 +3,20 @@
 #pragma once
 
 #include "data/changes.h"
+#include "source/answer.h"
 
-/* Whether the unit is the one to have helpers for some class, should they turn out to be needed. */
-bool helpers_may_be_needed(struct changes *changes, const struct planned_unit *unit);
-/* The text with them, to be freed. Null if none is needed; also, with an error, if a member can't be found in it. */
+struct helper_needs {
+    bool any;         /* the unit is the one to have helpers for some class, should they turn out to be needed */
+    bool adds;        /* members, whose initializers only the front end can tell; then the rest is set */
+    bool in_function; /* to a local class */
+    struct location location; /* of a class that gains one */
+};
+
+struct helper_needs helpers_survey(struct changes *changes, const struct planned_unit *unit);
+/* The preprocessed text with them, to be freed. `classes` is the answer to QUESTION_CLASSES about it, or null unless
+ * members are added. Null if none is needed; also, with an error, if a member can't be found in it. */
 char *helpers_insert(struct changes *changes, const struct planned_unit *unit, const char *text,
-                     struct list *diagnostics);
+                     const struct answer *classes, struct list *diagnostics);
 
 /* What a helper is known by: an added member's class and name, or a removed member's type. */
 uint64_t helper_key(uint64_t class_id, const char *member);

@@ -1,5 +1,6 @@
 /* Which lambda of the new text is which of the old. The evidence is tried from the strongest down, and a lambda that
- * none of it singles out gets no partner. */
+ * none of it singles out gets no partner. The strongest is that the edit lies elsewhere, which takes no front end to
+ * see. */
 #include "plan/closures.h"
 
 #include "base/memory.h"
@@ -98,16 +99,19 @@ static bool meets(const struct pairing *pairing, const struct closure *old, cons
                             : a.gap == b.gap && a.alike_in_gap == b.alike_in_gap && a.index_in_gap == b.index_in_gap;
 }
 
+static void join(struct closure *old, struct closure *fresh) {
+    old->partner = fresh;
+    fresh->partner = old;
+}
+
 static void pair_by(struct pairing *pairing, likeness *is_like, enum demand demand) {
     for (size_t i = 0; i < pairing->news->count; i++) {
         struct closure *fresh = pairing->news->items[i];
         for (size_t j = 0; j < pairing->olds->count && !fresh->partner; j++) {
             struct closure *old = pairing->olds->items[j];
             if (!old->partner && is_like(old, fresh) && meets(pairing, old, fresh, is_like, demand) &&
-                fits(&pairing->types, old, fresh)) {
-                old->partner = fresh;
-                fresh->partner = old;
-            }
+                fits(&pairing->types, old, fresh))
+                join(old, fresh);
         }
     }
 }
@@ -119,17 +123,38 @@ static bool all_with_text_are_paired(const struct list *closures) {
     return true;
 }
 
-void closures_pair(const struct list *olds, const struct list *news) {
+/* Succeeds if there are as many as before, and the edit has passed the first line of each by. */
+static bool pair_by_place(const struct plan *plan, struct pairing *pairing) {
+    const struct list *olds = pairing->olds, *news = pairing->news;
+    bool all_stay = olds->count == news->count;
+    for (size_t i = 0; all_stay && i < olds->count; i++)
+        all_stay = closure_keeps_place(plan, olds->items[i], news->items[i]) &&
+                   fits(&pairing->types, olds->items[i], news->items[i]);
+    for (size_t i = 0; all_stay && i < olds->count; i++)
+        join(olds->items[i], news->items[i]);
+    return all_stay;
+}
+
+static void pair_by_text(struct pairing *pairing) {
+    pair_by(pairing, same_text, UNIQUE);
+    pair_by(pairing, same_context, UNIQUE);
+    pair_by(pairing, same_text, IN_PLACE);
+    pair_by(pairing, same_text, ANY);
+    pair_by(pairing, same_body, UNIQUE);
+    pair_by(pairing, same_context, IN_PLACE);
+    if (pairing->olds->count == 1 && !((struct closure *)pairing->olds->items[0])->body)
+        pair_by(pairing, are_lambdas, UNIQUE);
+    if (all_with_text_are_paired(pairing->olds) && all_with_text_are_paired(pairing->news))
+        pair_by(pairing, both_lack_text, IN_PLACE);
+}
+
+void closures_pair(const struct plan *plan, const struct list *olds, const struct list *news,
+                   struct list *diagnostics) {
     struct pairing pairing = {.olds = olds, .news = news};
-    pair_by(&pairing, same_text, UNIQUE);
-    pair_by(&pairing, same_context, UNIQUE);
-    pair_by(&pairing, same_text, IN_PLACE);
-    pair_by(&pairing, same_text, ANY);
-    pair_by(&pairing, same_body, UNIQUE);
-    pair_by(&pairing, same_context, IN_PLACE);
-    if (olds->count == 1 && !((struct closure *)olds->items[0])->body)
-        pair_by(&pairing, are_lambdas, UNIQUE);
-    if (all_with_text_are_paired(olds) && all_with_text_are_paired(news))
-        pair_by(&pairing, both_lack_text, IN_PLACE);
+    if (olds->count && !pair_by_place(plan, &pairing)) {
+        closures_read_texts(plan, news, diagnostics);
+        closures_read_texts(plan, olds, diagnostics);
+        pair_by_text(&pairing);
+    }
     types_deinit(&pairing.types);
 }

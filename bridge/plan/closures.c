@@ -167,7 +167,7 @@ static struct closure *intern(struct reader *reader, const char *text, struct me
                                 .form = memory_copy(text + mention.own, mention.digits - mention.own),
                                 .number = mention.number,
                                 .witness = witness,
-                                .generation = reader->version->generation};
+                                .version = reader->version};
     map_put(&reader->by_name, name, closure);
     list_push(&reader->found, closure);
     return closure;
@@ -237,27 +237,12 @@ static int compare_places(const void *left, const void *right) {
                               : (a->number > b->number) - (a->number < b->number);
 }
 
-static void read_text(const struct reader *reader, struct closure *closure) {
-    const char *file = closure->location.file;
-    const char *text = excerpt_source(reader->plan, (struct location){.file = file}, closure->generation);
-    const char *line = excerpt_source(reader->plan, closure->location, closure->generation);
-    size_t index = 0, count = 0;
-    bool in_order = true, is_inside = false; /* of another lambda on the same line, which hides it from the excerpt */
-    for (size_t i = 0; line && i < reader->found.count; i++) {
+/* A lambda's name is a part of the scope of those inside it. */
+static void find_depth(const struct reader *reader, struct closure *closure) {
+    for (size_t i = 0; i < reader->found.count; i++) {
         const struct closure *other = reader->found.items[i];
-        index = other == closure ? count : index;
-        bool shares_line = other->location.line == closure->location.line && string_equal(other->location.file, file) &&
-                           string_equal(other->scope, closure->scope);
-        count += shares_line;
-        is_inside |= other->location.line == closure->location.line && string_starts_with(closure->scope, other->name);
-        in_order &= !shares_line || other->rank;
-    }
-    in_order |= count == 1;
-    if (line && in_order && !is_inside) {
-        excerpt_lambda(text, line, index, count, &closure->context, &closure->body);
-    } else if (line) {
-        closure->context = in_order ? string_copy("") : excerpt_line(line);
-        closure->body = excerpt_line(line);
+        closure->depth += other->location.line == closure->location.line &&
+                          string_starts_with(closure->scope, other->name) && closure->scope[strlen(other->name)] == ':';
     }
 }
 
@@ -277,7 +262,7 @@ void closures_read(const struct plan *plan, const struct version *version, struc
     if (reader.found.count)
         qsort((void *)reader.found.items, reader.found.count, sizeof *reader.found.items, compare_places);
     for (size_t i = 0; i < reader.found.count; i++)
-        read_text(&reader, reader.found.items[i]);
+        find_depth(&reader, reader.found.items[i]);
     list_take(closures, &reader.found);
     list_deinit(&reader.found, NULL);
     map_deinit(&reader.by_name, NULL);

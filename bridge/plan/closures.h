@@ -16,8 +16,9 @@ struct closure {
     Dwarf_Die type, call; /* the second is its operator(), and may be zeroed */
     struct location location;
     unsigned long rank;   /* among those of its line; 0 if that is not known */
-    char *context, *body; /* excerpts: its statement up to it, and itself. Null if the text is not known. */
-    unsigned generation;
+    unsigned depth;       /* how many lambdas of its line it lies in */
+    char *context, *body; /* as in struct lambda. Null until they are read, and if the text is not known. */
+    const struct version *version;
 
     struct closure *partner; /* the same lambda in the other version */
     unsigned long new_number;
@@ -29,5 +30,15 @@ void closures_read(const struct plan *plan, const struct version *version, struc
 void closure_destroy(void *closure);
 bool closure_is_type(Dwarf_Die *type);
 
+/* closure_texts.c */
+/* Whether the file is unchanged from its start through their first line, or from that line to its end. Also true if
+ * the text of neither is known. */
+bool closure_keeps_place(const struct plan *plan, const struct closure *old, const struct closure *fresh);
+/* Whether that would not hold if its file had this text. */
+bool closure_is_in_edit(const struct plan *plan, const struct closure *closure, const char *text);
+/* Sets `context` and `body` in those of one scope. Adds an error if the front end has a problem. */
+void closures_read_texts(const struct plan *plan, const struct list *scope, struct list *diagnostics);
+
+/* closure_pairs.c */
 /* Sets `partner` in the lambdas of one scope that are the same, edited or not, and have the same captures. */
-void closures_pair(const struct list *olds, const struct list *news);
+void closures_pair(const struct plan *plan, const struct list *olds, const struct list *news, struct list *diagnostics);

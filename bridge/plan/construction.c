@@ -3,7 +3,6 @@
 #include "plan/construction.h"
 
 #include "base/memory.h"
-#include "plan/excerpts.h"
 #include "plan/marks.h"
 #include "plan/startup.h"
 #include "plan/target.h"
@@ -91,13 +90,18 @@ static void count(struct census *census, const struct match *match) {
         census->nameless = match;
 }
 
-static bool has_new_dynamic(const struct plan *plan, const struct planned_unit *unit) {
+static const struct global *find_new_dynamic(const struct plan *plan, const struct planned_unit *unit) {
     for (size_t i = 0; i < unit->globals.count; i++) {
         struct global *global = unit->globals.items[i];
         if (global->is_new && may_be_dynamic(plan, unit, global))
-            return true;
+            return global;
     }
-    return false;
+    return NULL;
+}
+
+struct location construction_location(const struct plan *plan, const struct planned_unit *unit) {
+    const struct global *global = find_new_dynamic(plan, unit);
+    return global && global->location.file ? global->location : (struct location){.file = unit->unit->file};
 }
 
 enum construction construction_plan(const struct plan *plan, struct planned_unit *unit, struct list *diagnostics) {
@@ -117,13 +121,13 @@ enum construction construction_plan(const struct plan *plan, struct planned_unit
     obstacle = obstacle ? obstacle : unit->unit->source ? census.nameless : census.first_new;
     if (obstacle)
         return refuse_match(obstacle, inseparable, diagnostics);
-    return !unit->is_marked && unit->unit->source && (census.first_new || has_new_dynamic(plan, unit))
+    return !unit->is_marked && unit->unit->source && (census.first_new || find_new_dynamic(plan, unit))
                ? CONSTRUCTION_NEEDS_MARKS
                : CONSTRUCTION_SETTLED;
 }
 
 char *construction_mark(const struct plan *plan, struct planned_unit *unit, const char *text,
-                        struct list *diagnostics) {
+                        const struct answer *globals, struct list *diagnostics) {
     struct list wanted = {0}, unwanted = {0};
     for (size_t i = 0; i < unit->globals.count; i++) {
         struct global *global = unit->globals.items[i];
@@ -138,7 +142,7 @@ char *construction_mark(const struct plan *plan, struct planned_unit *unit, cons
             list_push(&unwanted, global);
     }
     const struct global *obstacle = NULL;
-    char *marked = marks_insert(text, &wanted, &unwanted, &obstacle);
+    char *marked = marks_insert(text, globals, &wanted, &unwanted, &obstacle);
     if (obstacle)
         refuse(unit, obstacle->location, obstacle->name, inseparable, diagnostics);
     list_deinit(&wanted, NULL);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plan/plan.h"
+#include "source/answer.h"
 
 enum construction {
     CONSTRUCTION_SETTLED,
@@ -11,5 +12,9 @@ enum construction {
 
 /* Chooses what the switch runs of a unit's startup code. */
 enum construction construction_plan(const struct plan *plan, struct planned_unit *unit, struct list *diagnostics);
-/* Takes the unit's preprocessed text. The caller frees the result, which is null after an error. */
-char *construction_mark(const struct plan *plan, struct planned_unit *unit, const char *text, struct list *diagnostics);
+/* Where the first global is that calls for marks. */
+struct location construction_location(const struct plan *plan, const struct planned_unit *unit);
+/* Takes the unit's preprocessed text, and the answer to QUESTION_GLOBALS about it. The caller frees the result, which
+ * is null after an error. */
+char *construction_mark(const struct plan *plan, struct planned_unit *unit, const char *text,
+                        const struct answer *globals, struct list *diagnostics);

@@ -131,36 +131,3 @@ const char *excerpt_find_member(const char *text, const char *owner, const char 
     }
     return NULL;
 }
-
-void excerpt_lambda(const char *file_text, const char *line, size_t index, size_t count, char **context, char **body) {
-    struct buffer statement = {0}, before = {0}, lambda = {0};
-    struct lexer lexer = lexer_start(file_text);
-    struct token previous = {0}, token;
-    size_t seen = 0;
-    for (const char *end = end_of_line(line); (token = lexer_next(&lexer)).start < end; previous = token) {
-        if (token.start >= line && starts_lambda(previous, token)) {
-            struct lexer inside = lexer;
-            struct buffer text = {0};
-            read_through(&inside, "}", &text);
-            lexer = inside.at <= end ? inside : (struct lexer){.at = end};
-            if (seen++ == index) {
-                buffer_format(&before, "%s", buffer_string(&statement));
-                buffer_format(&lambda, "%s", buffer_string(&text));
-            }
-            buffer_deinit(&text);
-            statement.size = 0;
-            buffer_append(&statement, "", 0);
-        } else if (token_is_any(token, ";{}") || token.kind == TOKEN_DIRECTIVE) {
-            statement.size = 0;
-            buffer_append(&statement, "", 0);
-        } else if (statement.size || !token_is(token, ",")) {
-            add_token(&statement, token);
-        }
-    }
-    *context = seen == count ? string_copy(buffer_string(&before)) : excerpt_line(line);
-    (*context)[strcspn(*context, seen == count ? "" : ",[")] = '\0';
-    *body = seen == count ? string_copy(buffer_string(&lambda)) : excerpt_line(line);
-    buffer_deinit(&statement);
-    buffer_deinit(&before);
-    buffer_deinit(&lambda);
-}

@@ -20,8 +20,3 @@ char *excerpt_initializer(const char *text, const char *name);
 bool excerpt_is_literal(const char *initializer);
 /* The start of the line that defines `owner::name`, or null. */
 const char *excerpt_find_member(const char *text, const char *owner, const char *name);
-
-/* Finds lambda number `index` of the `count` on the first line, and gives its text and that of the statement up to it.
- * If the line doesn't show that many, as when a macro makes them, the line stands for it, and the line up to the first
- * comma for the statement. */
-void excerpt_lambda(const char *file_text, const char *line, size_t index, size_t count, char **context, char **body);

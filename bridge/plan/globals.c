@@ -47,7 +47,8 @@ static void list_globals(struct version *version, struct list *globals) {
     map_deinit(&definitions, NULL);
 }
 
-char *global_owner(Dwarf_Die *variable) {
+/* The name of the class or namespace that it is in, which the caller frees; or null. */
+static char *global_owner(Dwarf_Die *variable) {
     const char *symbol = die_string(variable, DW_AT_linkage_name);
     char *name = symbol ? demangle(symbol) : NULL, *end = name ? strrchr(name, ':') : NULL;
     char *start = end && end > name ? --end : NULL;

@@ -18,8 +18,6 @@ struct global {
 void globals_read(const struct plan *plan, struct planned_unit *unit);
 /* Null if the optimizer has dropped it. */
 struct match *global_match(const struct planned_unit *unit, const struct global *global);
-/* The name of the class or namespace that it is in, which the caller frees; or null. */
-char *global_owner(Dwarf_Die *variable);
 /* What follows a variable's name in its definition, as an excerpt. Null if the text is not known. */
 char *global_initializer(const struct plan *plan, const struct version *version, Dwarf_Die *variable);
 /* Whether it is a template's, so that it is constructed wherever the compiler has instantiated it. */

@@ -77,7 +77,7 @@ static void settle_scope(struct numbering *numbering, const char *scope) {
     bool is_taken = olds.count || read_other_units(numbering, &news);
     if (!olds.count)
         select_scope(&numbering->olds, old_scope, &olds);
-    closures_pair(&olds, &news);
+    closures_pair(numbering->plan, &olds, &news, &numbering->unit->warnings);
     for (size_t i = 0; i < news.count; i++) {
         struct closure *fresh = news.items[i];
         unsigned long unused = (unsigned long)numbering->plan->generation * NUMBERS_PER_GENERATION + fresh->number;
@@ -158,4 +158,16 @@ bool lambdas_renumber(const struct plan *plan, struct planned_unit *unit, struct
     list_deinit(&numbering.olds, closure_destroy);
     list_deinit(&numbering.news, closure_destroy);
     return numbering.changes;
+}
+
+bool lambdas_are_in_edit(const struct plan *plan, struct live_unit *unit, const char *file, const char *text) {
+    struct list closures = {0};
+    bool found = false;
+    closures_read(plan, program_version(plan->program, unit), &closures);
+    for (size_t i = 0; i < closures.count && !found; i++) {
+        const struct closure *closure = closures.items[i];
+        found = string_equal(closure->location.file, file) && closure_is_in_edit(plan, closure, text);
+    }
+    list_deinit(&closures, closure_destroy);
+    return found;
 }

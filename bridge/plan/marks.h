@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plan/globals.h"
+#include "source/answer.h"
 
 /* What to do with the code that follows a mark. */
 enum mark_kind {
@@ -14,7 +15,8 @@ enum mark_kind {
 /* The kind and a number follow this. With a dot in its name, a symbol is no definition of the unit's. */
 #define MARK_FUNCTION "graft.mark."
 
-/* Returns the preprocessed text with a mark before each statement, and one at the end. `wanted` and
- * `unwanted` hold struct global. Returns null, and one of `wanted` in *obstacle, if it can't be set apart. */
-char *marks_insert(const char *text, const struct list *wanted, const struct list *unwanted,
-                   const struct global **obstacle);
+/* Returns the preprocessed text with a mark before each declaration, and one at the end. `globals` is the front end's
+ * answer about it. `wanted` and `unwanted` hold struct global. Returns null, and one of `wanted` in *obstacle, if it
+ * can't be set apart. */
+char *marks_insert(const char *text, const struct answer *globals, const struct list *wanted,
+                   const struct list *unwanted, const struct global **obstacle);

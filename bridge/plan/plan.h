@@ -52,7 +52,7 @@ struct plan_texts {
     void *user;
     /* The front end's answer about a unit's lambdas then (source/lambdas.h). After a null, the plan is good for nothing
      * but to be made again, once the answer is there. May be null itself. */
-    const struct answer *(*lambdas)(void *user, const struct live_unit *unit, unsigned generation);
+    const struct answer *(*lambdas)(void *user, const struct live_unit *unit, const char *file, unsigned generation);
 };
 
 struct plan {

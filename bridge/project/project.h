@@ -179,11 +179,12 @@ typedef void snippet_compiled(void *user, struct buffer *object, const struct li
                               const struct list *diagnostics);
 
 struct snippet_request {
-    const char *file;                               /* any */
-    struct unit *unit;                              /* whose flags it takes */
-    bool in_scope;                                  /* as if it followed the unit's text */
-    bool sees_private;                              /* members of classes */
-    char *(*rewrite)(void *user, const char *text); /* see COMPILE_REWRITTEN; may be null */
+    const char *file;      /* any */
+    struct unit *unit;     /* whose flags it takes */
+    bool in_scope;         /* as if it followed the unit's text */
+    bool sees_private;     /* members of classes */
+    bool preprocesses;     /* only: the text comes in place of the object */
+    const char *rewritten; /* what has been made of that, to compile in its place; or null. Lasts until the end. */
 };
 
 /* Calls back once, from the loop. */

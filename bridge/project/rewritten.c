@@ -3,14 +3,25 @@
 #include "compile/toolchain.h"
 #include "project/state.h"
 
-struct compile *project_compile_rewritten(struct project *project, struct unit *unit, bool optimized,
-                                          compile_rewriter *rewrite, compile_callback *done, void *user) {
-    struct command *command = command_borrow(((struct member *)unit)->command, unit->file);
-    arguments_add(&command->flags, "-w", "-Wno-narrowing", "-fno-access-control", NULL);
+static struct compile *start(struct project *project, struct unit *unit, bool optimized, struct compile_request request,
+                             compile_callback *done, void *user) {
+    request.command = command_borrow(((struct member *)unit)->command, unit->file);
+    arguments_add(&request.command->flags, "-w", "-Wno-narrowing", "-fno-access-control", NULL);
     if (!optimized)
-        arguments_add(&command->flags, "-O0", "-fno-omit-frame-pointer", NULL);
-    struct compile_request request = {.command = command, .goal = COMPILE_REWRITTEN, .rewrite = rewrite};
+        arguments_add(&request.command->flags, "-O0", "-fno-omit-frame-pointer", NULL);
     struct compile *compile = compile_start(project->compiler, &request, done, user);
-    command_release(command);
+    command_release(request.command);
     return compile;
+}
+
+struct compile *project_preprocess(struct project *project, struct unit *unit, bool optimized,
+                                   const struct overlay *overlay, compile_callback *done, void *user) {
+    struct compile_request request = {.goal = COMPILE_PREPROCESS, .overlay = overlay};
+    return start(project, unit, optimized, request, done, user);
+}
+
+struct compile *project_compile_text(struct project *project, struct unit *unit, bool optimized, const char *text,
+                                     compile_callback *done, void *user) {
+    return start(project, unit, optimized, (struct compile_request){.goal = COMPILE_REWRITTEN, .text = text}, done,
+                 user);
 }

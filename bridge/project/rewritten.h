@@ -1,9 +1,12 @@
-/* Compiles of a unit's text with changes of the session's own. */
+/* Compiles of a unit's text with changes of the session's own. Unless `optimized`, they are with -O0. */
 #pragma once
 
 #include "compile/compiler.h"
 #include "project/project.h"
 
-/* Compiles a unit from what `rewrite` makes of its preprocessed text. Unless `optimized`, with -O0. */
-struct compile *project_compile_rewritten(struct project *project, struct unit *unit, bool optimized,
-                                          compile_rewriter *rewrite, compile_callback *done, void *user);
+/* Gives the unit's preprocessed text, as the result's `text`. The overlay may be null, and lasts until the end. */
+struct compile *project_preprocess(struct project *project, struct unit *unit, bool optimized,
+                                   const struct overlay *overlay, compile_callback *done, void *user);
+/* Compiles such a text in place of the unit's own. It lasts until the end. */
+struct compile *project_compile_text(struct project *project, struct unit *unit, bool optimized, const char *text,
+                                     compile_callback *done, void *user);

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "compile/toolchain.h"
 #include "project/state.h"
+#include "project/texts.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -14,7 +15,6 @@ struct snippet_compile {
     struct compile *compile;
     char *sequel;
     struct list flags;
-    compile_rewriter *rewrite;
     snippet_compiled *done;
     void *user;
 };
@@ -48,7 +48,9 @@ static void on_compiled(void *user, struct compile_result *result) {
     struct snippet_compile *self = user;
     struct buffer object = {0}, text = {0};
     struct list inputs = {0};
-    if (result->succeeded)
+    if (result->text)
+        buffer_format(&object, "%s", result->text);
+    else if (result->succeeded)
         file_read(result->object, SIZE_MAX, &object);
     for (size_t i = 0; i < result->dependencies.count; i++)
         list_push(&inputs, path_resolve(self->command->directory, result->dependencies.items[i]));
@@ -63,18 +65,13 @@ static void on_compiled(void *user, struct compile_result *result) {
     snippet_compile_destroy(self);
 }
 
-static char *rewrite(void *user, const char *text) {
-    struct snippet_compile *self = user;
-    return self->rewrite(self->user, text);
-}
-
-static struct command *make_command(const struct snippet_request *request) {
+struct command *project_snippet_command(const struct snippet_request *request) {
     const struct unit *unit = request->unit;
     struct command *own = ((const struct member *)unit)->command;
     struct command *command = command_borrow(own, request->in_scope ? unit->file : request->file);
     if (command_optimizes(command))
         arguments_add(&command->flags, "-O0", "-U_FORTIFY_SOURCE", NULL);
-    if (request->rewrite)
+    if (request->preprocesses || request->rewritten)
         arguments_add(&command->flags, "-w", "-Wno-narrowing", "-fno-access-control", NULL);
     if (!request->in_scope) {
         arguments_add(&command->flags, "-iquote", NULL);
@@ -99,17 +96,18 @@ struct snippet_compile *project_compile_snippet(struct project *project, const s
                                                 snippet_compiled *done, void *user) {
     struct snippet_compile *self = memory_alloc(sizeof *self);
     *self = (struct snippet_compile){.project = project,
-                                     .command = make_command(request),
+                                     .command = project_snippet_command(request),
                                      .sequel = request->in_scope ? string_copy(request->file) : NULL,
-                                     .rewrite = request->rewrite,
                                      .done = done,
                                      .user = user};
     add_flags(request, self->command->language, &self->flags);
     struct compile_request compile = {.command = self->command,
-                                      .goal = request->rewrite ? COMPILE_REWRITTEN : COMPILE_GENERATION,
+                                      .goal = request->preprocesses ? COMPILE_PREPROCESS
+                                              : request->rewritten  ? COMPILE_REWRITTEN
+                                                                    : COMPILE_GENERATION,
                                       .flags = (const char *const *)self->flags.items,
                                       .sequel = self->sequel,
-                                      .rewrite = rewrite};
+                                      .text = request->rewritten};
     self->compile = compile_start(project->compiler, &compile, on_compiled, self);
     return self;
 }

@@ -46,6 +46,18 @@ bool project_running_texts(const struct unit *unit, struct buffer *texts) {
     return add_inputs(texts, &member->running) && member->scanned;
 }
 
+void project_saved_texts(const struct unit *unit, struct buffer *texts) {
+    const struct inputs *inputs = &((const struct member *)unit)->running;
+    for (size_t i = 0; i < inputs->count; i++)
+        add_text(texts, inputs->items[i].source, inputs->items[i].source->text);
+    sort_texts(texts);
+}
+
+const char *project_saved_text(const struct project *project, const char *file) {
+    const struct source *source = map_get(&project->sources, file);
+    return source && source->text ? source->text->bytes : NULL;
+}
+
 bool project_generation_texts(const struct unit *unit, unsigned generation, struct buffer *texts) {
     const struct member *member = (const struct member *)unit;
     bool known = member->scanned;

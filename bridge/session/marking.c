@@ -1,7 +1,8 @@
 /* A unit that gains a C++ global is compiled once more, with marks around that definition. The marked object then
  * stands in for the first one, and planning starts over. The same goes for a unit whose classes gain or lose members,
  * and the helpers that construct and destroy them; and for one whose macros have numbered its functions anew. Each
- * such step works on the text of the one before. */
+ * such step works on the text of the one before: it takes the preprocessed text, asks the front end about it,
+ * rewrites it and compiles it. */
 #include "session/reload.h"
 
 #include "base/memory.h"
@@ -9,6 +10,7 @@
 #include "plan/construction.h"
 #include "plan/numbered.h"
 #include "project/rewritten.h"
+#include "project/texts.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -19,104 +21,172 @@ static void remove_object(void *path) {
     free(path);
 }
 
-static const char *latest_text(const struct marking *marking, const char *preprocessed) {
-    const char *text = map_get_number(&marking->texts, (uintptr_t)marking->unit->unit->source);
-    return text ? text : preprocessed;
+static uintptr_t unit_key(const struct marking *marking) {
+    return (uintptr_t)marking->unit->unit->source;
 }
 
-static char *keep_text(struct marking *marking, char *text) {
-    uintptr_t unit = (uintptr_t)marking->unit->unit->source;
-    free(map_get_number(&marking->texts, unit));
-    map_put_number(&marking->texts, unit, string_copy(text));
-    return text;
+/* Takes over the text. */
+static void keep_text(struct marking *marking, char *text) {
+    free(map_get_number(&marking->texts, unit_key(marking)));
+    map_put_number(&marking->texts, unit_key(marking), text);
 }
 
-static char *rename_numbered(void *user, const char *text) {
-    struct reload *reload = user;
-    return keep_text(&reload->marking, numbered_rename(reload->plan, reload->marking.unit, text));
+static void refuse(struct reload *reload) {
+    reload_end_stage(reload, STAGE_COMPILE);
+    reload->marking.unit->blamed = true;
+    reload->hooks.finished(reload->hooks.user, EVENT_REFUSED);
 }
 
-static char *insert_marks(void *user, const char *text) {
-    struct reload *reload = user;
-    struct marking *marking = &reload->marking;
-    return keep_text(marking,
-                     construction_mark(reload->plan, marking->unit, latest_text(marking, text), &reload->diagnostics));
-}
-
-static char *insert_helpers(void *user, const char *text) {
-    struct reload *reload = user;
-    return helpers_insert(migration_changes(reload->migration), reload->marking.unit,
-                          latest_text(&reload->marking, text), &reload->diagnostics);
+static void start_over(struct reload *reload) {
+    reload_end_stage(reload, STAGE_COMPILE);
+    reload_start(reload);
 }
 
 static void on_compiled(void *user, struct compile_result *result) {
     struct reload *reload = user;
     struct marking *marking = &reload->marking;
     marking->compile = NULL;
-    reload_end_stage(reload, STAGE_COMPILE);
     if (result->succeeded) {
-        remove_object(map_get_number(&marking->paths, (uintptr_t)marking->unit->unit->source));
-        map_put_number(&marking->paths, (uintptr_t)marking->unit->unit->source, result->object);
+        remove_object(map_get_number(&marking->paths, unit_key(marking)));
+        map_put_number(&marking->paths, unit_key(marking), result->object);
         result->object = NULL;
-        reload_start(reload);
+        start_over(reload);
         return;
     }
-    marking->unit->blamed = true;
-    diagnostics_merge(&reload->diagnostics, &result->diagnostics);
-    reload->hooks.finished(reload->hooks.user, EVENT_REFUSED);
-}
-
-static void on_helpers_compiled(void *user, struct compile_result *result) {
-    struct reload *reload = user;
-    if (!result->succeeded && !result->diagnostics.count && !diagnostics_have_error(&reload->diagnostics)) {
-        reload->marking.compile = NULL; /* none was needed */
-        reload_end_stage(reload, STAGE_COMPILE);
-        reload_start(reload);
-        return;
-    }
-    if (!result->succeeded && result->diagnostics.count)
+    if (marking->step.if_broken)
         diagnostic_add(&reload->diagnostics, DIAGNOSTIC_LAYOUT_OF_CLASS,
-                       (struct location){.file = reload->marking.unit->unit->file},
-                       "A member that is added can't be constructed without arguments, or one that is removed can't be "
-                       "destroyed.");
-    on_compiled(user, result);
+                       (struct location){.file = marking->unit->unit->file}, "%s", marking->step.if_broken);
+    diagnostics_merge(&reload->diagnostics, &result->diagnostics);
+    refuse(reload);
 }
 
-static void compile_again(struct reload *reload, struct planned_unit *unit, bool optimized, compile_rewriter *rewrite,
-                          compile_callback *done) {
+static void rewrite(struct reload *reload, const struct answer *answer) {
+    struct marking *marking = &reload->marking;
+    char *text = marking->step.rewrite(reload, map_get_number(&marking->texts, unit_key(marking)), answer);
+    if (text) {
+        keep_text(marking, text);
+        marking->compile = project_compile_text(reload->session->project, marking->unit->unit->source,
+                                                marking->step.optimized, text, on_compiled, reload);
+    } else if (diagnostics_have_error(&reload->diagnostics)) {
+        refuse(reload);
+    } else {
+        start_over(reload);
+    }
+}
+
+static void on_answered(void *user, struct answer *answer) {
+    struct reload *reload = user;
+    const struct marking_step *step = &reload->marking.step;
+    reload->marking.query = NULL;
+    if (!answer->problem) {
+        rewrite(reload, answer);
+        return;
+    }
+    diagnostic_add(&reload->diagnostics, front_end_problem_kind(answer), step->location,
+                   "Graft has to %s, but can't: %s", step->purpose, answer->problem);
+    refuse(reload);
+}
+
+static void ask(struct reload *reload) {
+    struct marking *marking = &reload->marking;
+    struct command *command = project_command(marking->unit->unit->source);
+    struct file_text file = {command->file, map_get_number(&marking->texts, unit_key(marking))};
+    struct question question = {
+        .kind = marking->step.question, .reading = marking->step.reading, .texts = &file, .text_count = 1};
+    marking->query = front_end_ask(reload->session->front_end, command, &question, on_answered, reload);
+    command_release(command);
+}
+
+static void use_text(struct reload *reload) {
+    if (reload->marking.step.purpose)
+        ask(reload);
+    else
+        rewrite(reload, NULL);
+}
+
+static void on_preprocessed(void *user, struct compile_result *result) {
+    struct reload *reload = user;
+    reload->marking.compile = NULL;
+    if (!result->succeeded) {
+        diagnostics_merge(&reload->diagnostics, &result->diagnostics);
+        refuse(reload);
+        return;
+    }
+    keep_text(&reload->marking, result->text);
+    result->text = NULL;
+    use_text(reload);
+}
+
+static void begin_step(struct reload *reload, struct planned_unit *unit, struct marking_step step) {
+    struct marking *marking = &reload->marking;
     if (reload_ends_as_rehearsal(reload))
         return;
     reload_end_stage(reload, STAGE_BIND);
-    reload->marking.unit = unit;
-    reload->marking.compile =
-        project_compile_rewritten(reload->session->project, unit->unit->source, optimized, rewrite, done, reload);
+    marking->unit = unit;
+    marking->step = step;
+    if (map_get_number(&marking->texts, unit_key(marking)))
+        use_text(reload);
+    else
+        marking->compile =
+            project_preprocess(reload->session->project, unit->unit->source, step.optimized,
+                               map_get_number(&marking->overlays, unit_key(marking)), on_preprocessed, reload);
+}
+
+static char *insert_helpers(struct reload *reload, const char *text, const struct answer *classes) {
+    return helpers_insert(migration_changes(reload->migration), reload->marking.unit, text, classes,
+                          &reload->diagnostics);
+}
+
+static struct marking_step helpers_step(const struct planned_unit *unit, struct helper_needs needs) {
+    return (struct marking_step){
+        .optimized = !unit->is_marked,
+        .rewrite = insert_helpers,
+        .if_broken = "A member that is added can't be constructed without arguments, or one that is removed can't be "
+                     "destroyed.",
+        .question = QUESTION_CLASSES,
+        .reading = needs.in_function ? READING_PREPROCESSED : READING_PREPROCESSED_DECLARATIONS,
+        .purpose = needs.adds ? "read the initial values of this class's new members" : NULL,
+        .location = needs.location.file ? needs.location : (struct location){.file = unit->unit->file}};
 }
 
 bool marking_add_helpers(struct reload *reload) {
-    struct marking *marking = &reload->marking;
     for (size_t i = 0; reload->migration && i < reload->plan->units.count; i++) {
         struct planned_unit *unit = reload->plan->units.items[i];
         struct unit *source = unit->unit->source;
-        if (!source || !helpers_may_be_needed(migration_changes(reload->migration), unit) ||
-            !list_push_unique(&marking->helped, source))
+        if (!source || list_contains(&reload->marking.helped, source))
             continue;
-        compile_again(reload, unit, !unit->is_marked, insert_helpers, on_helpers_compiled);
+        struct helper_needs needs = helpers_survey(migration_changes(reload->migration), unit);
+        if (!needs.any)
+            continue;
+        list_push(&reload->marking.helped, source);
+        begin_step(reload, unit, helpers_step(unit, needs));
         return false;
     }
     return true;
 }
 
+static char *rename_numbered(struct reload *reload, const char *text, const struct answer *none) {
+    (void)none;
+    return numbered_rename(reload->plan, reload->marking.unit, text);
+}
+
 bool marking_rename(struct reload *reload) {
     struct marking *marking = &reload->marking;
+    if (!lambda_texts_settle(reload))
+        return false;
     for (size_t i = 0; i < reload->plan->units.count; i++) {
         struct planned_unit *unit = reload->plan->units.items[i];
         struct unit *source = unit->unit->source;
         if (!source || !numbered_need_renaming(unit) || !list_push_unique(&marking->renamed, source))
             continue;
-        compile_again(reload, unit, true, rename_numbered, on_compiled);
+        begin_step(reload, unit, (struct marking_step){.optimized = true, .rewrite = rename_numbered});
         return false;
     }
     return true;
+}
+
+static char *insert_marks(struct reload *reload, const char *text, const struct answer *globals) {
+    return construction_mark(reload->plan, reload->marking.unit, text, globals, &reload->diagnostics);
 }
 
 bool marking_settle(struct reload *reload) {
@@ -128,7 +198,12 @@ bool marking_settle(struct reload *reload) {
             return false;
         }
         if (construction == CONSTRUCTION_NEEDS_MARKS) {
-            compile_again(reload, unit, false, insert_marks, on_compiled);
+            begin_step(reload, unit,
+                       (struct marking_step){.rewrite = insert_marks,
+                                             .question = QUESTION_GLOBALS,
+                                             .reading = READING_PREPROCESSED_DECLARATIONS,
+                                             .purpose = "set this new global apart from the live ones",
+                                             .location = construction_location(reload->plan, unit)});
             return false;
         }
     }
@@ -142,14 +217,11 @@ const char *marking_path(const struct marking *marking, const struct object_file
 
 void marking_deinit(struct marking *marking) {
     compile_cancel(marking->compile);
+    query_cancel(marking->query);
+    list_deinit(&marking->lambdas, lambda_texts_destroy);
     map_deinit(&marking->paths, remove_object);
     map_deinit(&marking->texts, free);
     map_deinit(&marking->overlays, NULL);
     list_deinit(&marking->helped, NULL);
     list_deinit(&marking->renamed, NULL);
-}
-
-const struct answer *marking_lambdas(void *reload, const struct live_unit *unit, unsigned generation) {
-    (void)reload, (void)unit, (void)generation;
-    return NULL;
 }

@@ -161,8 +161,9 @@ struct session_status session_status(struct session *session) {
     project_drafted_files(session->project, &session->drafted_files);
     const struct image *executable = session->program->images.count ? session->program->images.items[0] : NULL;
     return (struct session_status){.ready = session->ready,
-                                   .preparing =
-                                       project_is_preparing(session->project) || rehearsals_are_linking(session),
+                                   .preparing = project_is_preparing(session->project) ||
+                                                rehearsals_are_linking(session) ||
+                                                front_end_is_busy(session->front_end),
                                    .drafts = &session->drafted_files,
                                    .busy = round_is_busy(session->round),
                                    .pid = game_hello(session->game)->pid,

@@ -280,6 +280,8 @@ void round_progress(void *session, const struct list *files, unsigned done, unsi
         round_expect(self->round);
     if (total)
         session_emit(self, &(struct event){.kind = EVENT_COMPILING, .files = *files, .done = done, .total = total});
+    if (total && !done)
+        lambda_texts_expect(self, files);
 }
 
 static void copy_edit(struct round *round, const struct edit *edit) {

@@ -18,7 +18,9 @@ struct snippet {
     unsigned generation; /* that it is bound to */
     struct buffer source;
     struct snippet_compile *compile;
-    bool is_marked; /* it has been compiled once more, to tell its own globals' construction from the scope's */
+    bool is_marked;      /* it has been compiled once more, to tell its own globals' construction from the scope's */
+    char *preprocessed;  /* for that compile */
+    struct query *query; /* about that text */
     struct process *linker;
     bool linked;
     struct plan *plan;

@@ -12,6 +12,7 @@
 #include "plan/planned_unit.h"
 #include "plan/target.h"
 #include "program/version.h"
+#include "project/texts.h"
 #include "session/linking.h"
 #include "snippet/console.h"
 #include "snippet/scope.h"
@@ -29,6 +30,8 @@ enum {
 
 static void reset(struct snippet *snippet) {
     project_cancel_snippet(snippet->compile);
+    query_cancel(snippet->query);
+    free(snippet->preprocessed);
     process_cancel(snippet->linker);
     if (snippet->path)
         linker_clean_up(snippet->path, 1);
@@ -38,6 +41,8 @@ static void reset(struct snippet *snippet) {
     free(snippet->path);
     list_deinit(&snippet->diagnostics, diagnostic_destroy);
     snippet->compile = NULL;
+    snippet->query = NULL;
+    snippet->preprocessed = NULL;
     snippet->linker = NULL;
     snippet->plan = NULL;
     snippet->path = NULL;
@@ -182,14 +187,57 @@ static const char *read_text(void *user, const char *file, unsigned generation) 
 
 static snippet_compiled on_compiled;
 
-static void start_compile(struct snippet *snippet, char *(*rewrite)(void *user, const char *text)) {
-    struct snippet_request request = {snippet->file, snippet->unit, snippet->in_scope, snippet->text != NULL, rewrite};
+static struct snippet_request make_request(const struct snippet *snippet) {
+    return (struct snippet_request){snippet->file, snippet->unit, snippet->in_scope,
+                                    .sees_private = snippet->text != NULL};
+}
+
+/* `rewritten` is null for the snippet's own text. */
+static void start_compile(struct snippet *snippet, const char *rewritten) {
+    struct snippet_request request = make_request(snippet);
+    request.rewritten = rewritten;
     snippet->compile = project_compile_snippet(snippet->session->project, &request, on_compiled, snippet);
 }
 
-static char *insert_marks(void *user, const char *text) {
+static void insert_marks(void *user, struct answer *globals) {
     struct snippet *snippet = user;
-    return construction_mark(snippet->plan, snippet->plan->units.items[0], text, &snippet->diagnostics);
+    snippet->query = NULL;
+    if (globals->problem) {
+        snippet_fail(snippet, front_end_problem_kind(globals),
+                     string_format("Graft has to set this snippet's globals apart from the live ones, but can't: %s",
+                                   globals->problem));
+        return;
+    }
+    char *marked = construction_mark(snippet->plan, snippet->plan->units.items[0], snippet->preprocessed, globals,
+                                     &snippet->diagnostics);
+    free(snippet->preprocessed);
+    snippet->preprocessed = marked;
+    if (marked)
+        start_compile(snippet, marked);
+    else
+        snippet_finish(snippet, (struct event){0});
+}
+
+static void on_preprocessed(void *user, struct buffer *text, const struct list *inputs,
+                            const struct list *diagnostics) {
+    struct snippet *snippet = user;
+    if (!text->size) {
+        on_compiled(snippet, text, inputs, diagnostics);
+        return;
+    }
+    struct snippet_request request = make_request(snippet);
+    struct command *command = project_snippet_command(&request);
+    struct file_text file = {command->file, snippet->preprocessed = buffer_release(text)};
+    struct question question = {QUESTION_GLOBALS, &file, 1, .reading = READING_PREPROCESSED_DECLARATIONS};
+    snippet->compile = NULL;
+    snippet->query = front_end_ask(snippet->session->front_end, command, &question, insert_marks, snippet);
+    command_release(command);
+}
+
+static void start_marking(struct snippet *snippet) {
+    struct snippet_request request = make_request(snippet);
+    request.preprocesses = snippet->is_marked = true;
+    snippet->compile = project_compile_snippet(snippet->session->project, &request, on_preprocessed, snippet);
 }
 
 static bool has_new_globals(const struct planned_unit *unit) {
@@ -206,12 +254,10 @@ static bool has_new_globals(const struct planned_unit *unit) {
 static void construct_and_link(struct snippet *snippet, struct planned_unit *unit) {
     enum construction construction =
         has_new_globals(unit) ? construction_plan(snippet->plan, unit, &snippet->diagnostics) : CONSTRUCTION_SETTLED;
-    if (construction == CONSTRUCTION_NEEDS_MARKS && !snippet->is_marked) {
-        snippet->is_marked = true;
-        start_compile(snippet, insert_marks);
-    } else {
+    if (construction == CONSTRUCTION_NEEDS_MARKS && !snippet->is_marked)
+        start_marking(snippet);
+    else
         bind_and_link(snippet);
-    }
 }
 
 static void plan_snippet(struct snippet *snippet, struct buffer *object) {
@@ -296,7 +342,7 @@ void snippets_advance(struct session *session) {
         snippet_fail(snippet, DIAGNOSTIC_OUT_OF_STEP, string_copy("The connection to the game has ended."));
         return;
     }
-    if (!snippet || snippet->sent || snippet->compile || snippet->linker || session->reload ||
+    if (!snippet || snippet->sent || snippet->compile || snippet->query || snippet->linker || session->reload ||
         round_is_compiling(session->round))
         return;
     if (snippet->linked && snippet->generation == session->program->generation) {

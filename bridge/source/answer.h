@@ -8,6 +8,9 @@
 
 enum question_kind {
     QUESTION_ERRORS,      /* see source/errors.h */
+    QUESTION_LAMBDAS,     /* see source/lambdas.h */
+    QUESTION_GLOBALS,     /* see source/globals.h */
+    QUESTION_CLASSES,     /* see source/classes.h */
     QUESTION_FUNCTION,    /* see source/function.h */
     QUESTION_DESTRUCTORS, /* the same */
 };
@@ -24,11 +27,21 @@ struct text_range {
     int line, column, end_line, end_column;
 };
 
+/* What libclang is given to read. */
+enum reading {
+    READING_SOURCES,
+    /* The one text is what the game's compiler has preprocessed the unit to. In gcc's, libclang finds errors in the
+     * library's headers, and reads on past them. */
+    READING_PREPROCESSED,
+    READING_PREPROCESSED_DECLARATIONS, /* the same without the bodies of functions, which is several times as fast */
+};
+
 struct question {
     enum question_kind kind;
     const struct file_text *texts;
     size_t text_count;
     struct text_range range; /* what it is about, if not the whole unit */
+    enum reading reading;
 };
 
 enum {

@@ -35,6 +35,9 @@ static const char *const kept[] = {
     "-m?(no-)@(sse?([23]|4|4.[12]|4a)|ssse3|avx?(2|512@(f|vl|bw|dq|cd))|fma|f16c|bmi?(2)|popcnt|lzcnt|aes|pclmul)",
     NULL};
 
+/* Its work is done in a preprocessed text, and must not be done twice. */
+static const char *const preprocessing[] = {"-[DUIi]*", "-Wp,*", "--@(include-directory|*define-macro)*", NULL};
+
 static bool matches(const char *word, const char *const *patterns) {
     for (; *patterns; patterns++)
         if (fnmatch(*patterns, word, FNM_EXTMATCH) == 0)
@@ -42,11 +45,11 @@ static bool matches(const char *word, const char *const *patterns) {
     return false;
 }
 
-static void add_flags(const struct list *flags, struct list *arguments) {
+static void add_flags(const struct list *flags, bool is_preprocessed, struct list *arguments) {
     for (size_t i = 0; i < flags->count; i++) {
         const char *flag = flags->items[i], *next = flags->items[i + 1];
         bool takes_value = next && matches(flag, kept_with_value);
-        if (takes_value || matches(flag, kept))
+        if ((takes_value || matches(flag, kept)) && !(is_preprocessed && matches(flag, preprocessing)))
             arguments_add(arguments, flag, takes_value ? next : NULL, NULL);
         i += takes_value || matches(flag, dropped_with_value);
     }
@@ -64,10 +67,14 @@ static void add_folders(const struct command *command, const char *prefix, const
     }
 }
 
-void arguments_for_clang(const struct command *command, struct list *arguments) {
+void arguments_for_clang(const struct command *command, bool is_preprocessed, struct list *arguments) {
     bool is_cxx = command->language == LANGUAGE_CXX;
     arguments_add(arguments, "-x", is_cxx ? "c++" : "c", "-w", "-Wno-everything", "-ferror-limit=0", NULL);
-    add_flags(&command->flags, arguments);
+    add_flags(&command->flags, is_preprocessed, arguments);
+    if (is_preprocessed) {
+        arguments_add(arguments, "-undef", "-fno-access-control", NULL);
+        return;
+    }
     add_folders(command, "CPATH=", "-I", arguments);
     add_folders(command, is_cxx ? "CPLUS_INCLUDE_PATH=" : "C_INCLUDE_PATH=", "-isystem", arguments);
     /* Past the driver, which would take the build's precompiled header in place of the text. */

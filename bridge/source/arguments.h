@@ -4,4 +4,4 @@
 #include "compile/command.h"
 
 /* Appends strings that `arguments` owns. The file is not among them. */
-void arguments_for_clang(const struct command *command, struct list *arguments);
+void arguments_for_clang(const struct command *command, bool is_preprocessed, struct list *arguments);

@@ -10,13 +10,23 @@ enum {
     BYTE_LIMIT = 24 << 20
 };
 
+/* Of a request, which holds whole source files. */
+struct digest {
+    uint64_t size, hashes[2];
+};
+
 struct entry {
-    struct buffer request;
+    struct digest digest;
     struct answer *answer;
 };
 
+static struct digest digest_of(const struct buffer *request) {
+    uint64_t first = memory_hash(0, request->bytes, request->size);
+    return (struct digest){request->size, {first, memory_hash(first, request->bytes, request->size)}};
+}
+
 static size_t entry_size(const struct entry *entry) {
-    size_t size = entry->request.capacity + entry->answer->strings.capacity;
+    size_t size = entry->answer->strings.capacity;
     for (int i = 0; i < ANSWER_TABLE_LIMIT; i++)
         size += entry->answer->tables[i].capacity;
     return size;
@@ -24,15 +34,15 @@ static size_t entry_size(const struct entry *entry) {
 
 static void entry_destroy(void *entry) {
     struct entry *self = entry;
-    buffer_deinit(&self->request);
     answer_release(self->answer);
     free(self);
 }
 
 struct answer *answer_cache_find(struct answer_cache *cache, const struct buffer *request) {
+    struct digest digest = digest_of(request);
     for (size_t i = cache->entries.count; i-- > 0;) {
         struct entry *entry = cache->entries.items[i];
-        if (entry->request.size == request->size && memcmp(entry->request.bytes, request->bytes, request->size) == 0) {
+        if (memcmp(&entry->digest, &digest, sizeof digest) == 0) {
             list_remove(&cache->entries, entry);
             list_push(&cache->entries, entry);
             return entry->answer;
@@ -41,7 +51,7 @@ struct answer *answer_cache_find(struct answer_cache *cache, const struct buffer
     return NULL;
 }
 
-void answer_cache_add(struct answer_cache *cache, struct buffer *request, struct answer *answer) {
+void answer_cache_add(struct answer_cache *cache, const struct buffer *request, struct answer *answer) {
     while (cache->entries.count >= ENTRY_LIMIT || cache->bytes > BYTE_LIMIT) {
         struct entry *oldest = cache->entries.items[0];
         cache->bytes -= entry_size(oldest);
@@ -49,8 +59,7 @@ void answer_cache_add(struct answer_cache *cache, struct buffer *request, struct
         entry_destroy(oldest);
     }
     struct entry *entry = memory_alloc(sizeof *entry);
-    *entry = (struct entry){*request, answer_retain(answer)};
-    *request = (struct buffer){0};
+    *entry = (struct entry){digest_of(request), answer_retain(answer)};
     cache->bytes += entry_size(entry);
     list_push(&cache->entries, entry);
 }

@@ -11,6 +11,6 @@ struct answer_cache {
 
 /* Null if there is none. It lasts until the next answer_cache_add(). */
 struct answer *answer_cache_find(struct answer_cache *cache, const struct buffer *request);
-/* Takes over the request, and retains the answer. */
-void answer_cache_add(struct answer_cache *cache, struct buffer *request, struct answer *answer);
+/* Retains the answer. */
+void answer_cache_add(struct answer_cache *cache, const struct buffer *request, struct answer *answer);
 void answer_cache_deinit(struct answer_cache *cache);

@@ -196,7 +196,7 @@ static void encode(const struct command *command, const struct question *questio
                                     .file = file,
                                     .is_cxx = command->language == LANGUAGE_CXX,
                                     .question = *question};
-    arguments_for_clang(command, &request.arguments);
+    arguments_for_clang(command, question->reading != READING_SOURCES, &request.arguments);
     request_encode(&request, message);
     list_deinit(&request.arguments, free);
     free(file);

@@ -82,6 +82,7 @@ void request_encode(const struct parse_request *request, struct buffer *message)
     const struct text_range *range = &question->range;
     put_number(message, 0);
     put_number(message, question->kind);
+    put_number(message, question->reading);
     put_string(message, range->file);
     put_number(message, (uint64_t)range->line);
     put_number(message, (uint64_t)range->column);
@@ -114,6 +115,7 @@ static struct text_range take_range(struct reader *reader) {
 bool request_decode(const struct buffer *message, struct parse_request *request) {
     struct reader reader = open_message(message);
     *request = (struct parse_request){.question.kind = (enum question_kind)take_number(&reader)};
+    request->question.reading = (enum reading)take_number(&reader);
     request->question.range = take_range(&reader);
     request->directory = take_string(&reader);
     request->file = take_string(&reader);

@@ -21,5 +21,8 @@ void answer_question(struct parse *parse, const struct question *question, struc
 
 /* One for each kind of question. */
 void answer_errors(struct parse *parse, const struct question *question, struct answer *answer);
+void answer_lambdas(struct parse *parse, const struct question *question, struct answer *answer);
+void answer_globals(struct parse *parse, const struct question *question, struct answer *answer);
+void answer_classes(struct parse *parse, const struct question *question, struct answer *answer);
 void answer_function(struct parse *parse, const struct question *question, struct answer *answer);
 void answer_destructors(struct parse *parse, const struct question *question, struct answer *answer);

@@ -9,12 +9,10 @@
 
 enum {
     UNIT_LIMIT = 2,
-    PARSE_OPTIONS = CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_PrecompiledPreamble |
-                    CXTranslationUnit_CreatePreambleOnFirstParse | CXTranslationUnit_KeepGoing,
 };
 
 struct kept_unit {
-    char *key; /* its folder, file and arguments */
+    char *key; /* its folder, file and arguments; null for a preprocessed text, which has no preamble to keep */
     char *file;
     CXTranslationUnit unit;
 };
@@ -40,10 +38,24 @@ static void drop(struct parser *parser, struct kept_unit *kept) {
     free(kept);
 }
 
+/* Makes it the last of the list, if it is there. */
+static bool select_unit(struct parser *parser, const char *key) {
+    for (size_t i = 0; i < parser->units.count; i++) {
+        struct kept_unit *kept = parser->units.items[i];
+        if (string_equal(kept->key, key)) {
+            list_remove(&parser->units, kept);
+            list_push(&parser->units, kept);
+            return true;
+        }
+    }
+    return false;
+}
+
 bool parser_forget(struct parser *parser) {
     if (!parser->units.count)
         return false;
-    drop(parser, parser->units.items[0]);
+    size_t index = select_unit(parser, NULL) ? parser->units.count - 1 : 0;
+    drop(parser, parser->units.items[index]);
     return true;
 }
 
@@ -98,6 +110,14 @@ bool parse_again(struct parse *parse, const struct question *question, struct fi
     return parse->unit != NULL;
 }
 
+static unsigned options_for(enum reading reading) {
+    if (reading == READING_SOURCES)
+        return CXTranslationUnit_KeepGoing | CXTranslationUnit_DetailedPreprocessingRecord |
+               CXTranslationUnit_PrecompiledPreamble | CXTranslationUnit_CreatePreambleOnFirstParse;
+    return CXTranslationUnit_KeepGoing | CXTranslationUnit_Incomplete |
+           (reading == READING_PREPROCESSED ? 0 : CXTranslationUnit_SkipFunctionBodies);
+}
+
 /* A processor that only the game's compiler knows would keep clang from starting, so it can be left out. */
 static CXTranslationUnit parse_anew(struct parser *parser, const struct parse_request *request, bool names_processor) {
     struct list arguments = {0};
@@ -109,14 +129,15 @@ static CXTranslationUnit parse_anew(struct parser *parser, const struct parse_re
     struct unsaved_files files = list_unsaved(request->file, &request->question, (struct file_text){0});
     CXTranslationUnit unit = NULL;
     clang_parseTranslationUnit2(parser->index, request->file, (const char *const *)arguments.items,
-                                (int)arguments.count, files.items, files.count, PARSE_OPTIONS, &unit);
+                                (int)arguments.count, files.items, files.count, options_for(request->question.reading),
+                                &unit);
     free(files.items);
     list_deinit(&arguments, NULL);
     return unit;
 }
 
 static bool add_unit(struct parser *parser, const struct parse_request *request, const char *key) {
-    if (parser->units.count == UNIT_LIMIT)
+    if (key && parser->units.count == UNIT_LIMIT)
         parser_forget(parser);
     CXTranslationUnit unit = parse_anew(parser, request, true);
     if (!unit && !(unit = parse_anew(parser, request, false)))
@@ -135,23 +156,12 @@ static char *key_of(const struct parse_request *request) {
     return buffer_release(&key);
 }
 
-/* Makes it the last of the list, if it is there. */
-static bool select_unit(struct parser *parser, const char *key) {
-    for (size_t i = 0; i < parser->units.count; i++) {
-        struct kept_unit *kept = parser->units.items[i];
-        if (string_equal(kept->key, key)) {
-            list_remove(&parser->units, kept);
-            list_push(&parser->units, kept);
-            return true;
-        }
-    }
-    return false;
-}
-
 bool parser_read(struct parser *parser, const struct parse_request *request, struct parse *parse) {
     if (chdir(request->directory) != 0)
         return false;
-    char *key = key_of(request);
+    if (select_unit(parser, NULL))
+        drop(parser, parser->units.items[parser->units.count - 1]);
+    char *key = request->question.reading == READING_SOURCES ? key_of(request) : NULL;
     bool parsed = (select_unit(parser, key) && reparse(parser, &request->question, (struct file_text){0})) ||
                   add_unit(parser, request, key);
     free(key);

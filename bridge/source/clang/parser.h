@@ -11,5 +11,5 @@ void parser_destroy(struct parser *parser);
 
 /* The parse lasts until the parser's next use. Returns false if libclang gives no syntax tree at all. */
 bool parser_read(struct parser *parser, const struct parse_request *request, struct parse *parse);
-/* Drops the unit that was used longest ago. Returns false if there is none. */
+/* Drops the unit that is least likely to be read again. Returns false if there is none. */
 bool parser_forget(struct parser *parser);

@@ -5,6 +5,9 @@
 typedef void answerer(struct parse *parse, const struct question *question, struct answer *answer);
 
 static answerer *const answerers[] = {
+    [QUESTION_CLASSES] = answer_classes,
+    [QUESTION_GLOBALS] = answer_globals,
+    [QUESTION_LAMBDAS] = answer_lambdas,
     [QUESTION_ERRORS] = answer_errors,
 };
 
