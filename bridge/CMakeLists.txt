@@ -41,17 +41,25 @@ add_dependencies(graft_cli graft_runtime graft_overlay graft_build)
 
 # The part of the front end that calls libclang. It is not linked with that library: source/helper.c loads whichever
 # version is installed, and then this. Without libclang's header, Graft is built without it.
-file(GLOB llvm_folders /usr/lib/llvm-19 /usr/lib/llvm-[2-9][0-9] /usr/lib64/llvm19 /usr/lib64/llvm[2-9][0-9])
-find_path(GRAFT_LIBCLANG_INCLUDE clang-c/CXDiagnostic.h HINTS ${llvm_folders} PATH_SUFFIXES include
-          DOC "The folder that holds clang-c/Index.h, of libclang 19 or later")
-if(EXISTS "${GRAFT_LIBCLANG_INCLUDE}/clang-c/Index.h")
-  file(STRINGS "${GRAFT_LIBCLANG_INCLUDE}/clang-c/Index.h" has_libclang REGEX CXCursor_PackIndexingExpr) # new in 19
+set(GRAFT_LIBCLANG_INCLUDE "" CACHE PATH "The folder that holds libclang's clang-c/Index.h, if it is in no usual place")
+set(folders /usr/lib/llvm-*/include /usr/lib64/llvm*/include /usr/include /usr/local/include)
+if(GRAFT_LIBCLANG_INCLUDE)
+  set(folders "${GRAFT_LIBCLANG_INCLUDE}")
 endif()
+list(TRANSFORM folders APPEND /clang-c/Index.h OUTPUT_VARIABLE patterns)
+file(GLOB headers CONFIGURE_DEPENDS ${patterns})
+foreach(header IN LISTS headers)
+  file(STRINGS "${header}" has_libclang REGEX CXCursor_PackIndexingExpr) # new in version 19
+  if(has_libclang)
+    get_filename_component(libclang_include "${header}/../.." ABSOLUTE)
+    break()
+  endif()
+endforeach()
 if(has_libclang)
   add_library(graft_source MODULE ${clang_sources} source/answer.c source/wire.c base/buffer.c base/file.c base/list.c
                                   base/map.c base/memory.c base/system_linux.c base/text.c)
   target_include_directories(graft_source PRIVATE . ${GRAFT_LIBRARIES_INCLUDE_DIRS})
-  target_include_directories(graft_source SYSTEM PRIVATE "${GRAFT_LIBCLANG_INCLUDE}")
+  target_include_directories(graft_source SYSTEM PRIVATE "${libclang_include}")
   target_compile_definitions(graft_source PRIVATE _GNU_SOURCE)
   target_compile_options(graft_source PRIVATE ${GRAFT_WARNINGS} -fvisibility=hidden
                                               $<TARGET_PROPERTY:graft_bridge,INTERFACE_COMPILE_OPTIONS>)
@@ -62,7 +70,6 @@ if(has_libclang)
 else()
   message(STATUS "Graft: edits that need its front end will be refused; building that needs libclang 19 or later "
                  "(Debian, Ubuntu: apt install libclang-19-dev)")
-  unset(GRAFT_LIBCLANG_INCLUDE CACHE)
 endif()
 
 if(GRAFT_SANITIZE)

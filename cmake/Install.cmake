@@ -47,5 +47,9 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS binutils)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gcc | clang, lldb-19 | lldb (>= 1:19)")
+# libclang is loaded on demand, in any version from 19 on. Its own headers are a package of their own.
+set(libclang "libclang1-19 | libclang1-20 | libclang1-21 | libclang1-22 | libclang1 (>= 1:19)")
+set(libclang_headers "libclang-common-19-dev | libclang-common-20-dev | libclang-common-21-dev | libclang-common-22-dev")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+    "gcc | clang, lldb-19 | lldb (>= 1:19), ${libclang}, ${libclang_headers} | libclang-dev (>= 1:19)")
 include(CPack)

@@ -104,8 +104,8 @@ const struct subcommand doctor_command = {
     .most = 1,
     .summary = "say what stands between a build and a reload",
     .details = "Checks the program's flags and debug info, the compile database, the compiler,\n"
-               "the linker and lldb-dap, and prints the fix for each finding. It also names what\n"
-               "will need a restart. The status is 1 if some code can't be reloaded.",
+               "the linker, libclang and lldb-dap, and prints the fix for each finding. It also\n"
+               "names what will need a restart. The status is 1 if some code can't be reloaded.",
     .options = {options},
     .run = examine,
 };

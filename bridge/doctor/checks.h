@@ -14,5 +14,4 @@ struct diagnostic *doctor_report_files(struct list *findings, enum diagnostic_ki
 void doctor_open_libraries(struct list *images);
 /* Whether the dynamic linker will load Graft's runtime into the program, and whether that has a safe point. */
 void doctor_examine_loading(const struct list *images, const char *safe_point, struct list *findings);
-void doctor_examine_main(struct image *program, struct list *findings);
 void doctor_examine_commands(const struct list *images, const struct project_options *options, struct list *findings);

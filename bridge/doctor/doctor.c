@@ -1,6 +1,7 @@
 #include "doctor/checks.h"
 
 #include "doctor/tools.h"
+#include "source/front_end.h"
 
 #include <stdlib.h>
 
@@ -12,9 +13,20 @@ static void examine_linker(const char *program, struct list *findings) {
     free(linker);
 }
 
+/* Only a warning here, since most edits go in without it. */
+static void examine_front_end(const char *program, struct list *findings) {
+    char *problem = front_end_check();
+    if (problem)
+        diagnostic_add(findings, DIAGNOSTIC_FRONT_END_MISSING, (struct location){.file = program},
+                       "Some edits will be refused, such as those to a running function: %s", problem)
+            ->severity = SEVERITY_WARNING;
+    free(problem);
+}
+
 void doctor_examine(const struct doctor_options *options, struct list *findings) {
     const char *path = options->project.program, *error;
     examine_linker(path, findings);
+    examine_front_end(path, findings);
     struct image *program = image_create(path, path, 0, &error);
     if (!program) {
         diagnostic_add(findings, DIAGNOSTIC_PROGRAM_UNREADABLE, (struct location){.file = path},
@@ -37,7 +49,6 @@ void doctor_examine(const struct doctor_options *options, struct list *findings)
     doctor_examine_loading(&images, options->safe_point, findings);
     list_take(findings, &of_commands);
     list_deinit(&of_commands, NULL);
-    doctor_examine_main(program, findings);
     sources_destroy(sources);
     list_deinit(&images, image_destroy);
 }

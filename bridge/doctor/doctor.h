@@ -10,8 +10,8 @@ struct doctor_options {
     const char *safe_point;         /* as in struct session_options */
 };
 
-/* All checks of the program, its own libraries, the database, the compilers and the linker. It runs the compilers, and
- * blocks until they end. */
+/* All checks of the program, its own libraries, the database, the compilers, the linker and libclang. It runs the
+ * compilers, and blocks until they end. */
 void doctor_examine(const struct doctor_options *options, struct list *findings);
 
 /* The part of that which reads one image and nothing else: whether it has debug info and was compiled with Graft's

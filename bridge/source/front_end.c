@@ -242,3 +242,20 @@ bool front_end_is_busy(const struct front_end *front_end) {
 int front_end_process_id(const struct front_end *front_end) {
     return front_end->helper ? process_id(front_end->helper) : 0;
 }
+
+char *front_end_check(void) {
+    char *program = path_in_installation("bin/graft"), *problem = NULL;
+    struct process_options options = {.arguments = (char *[]){program, HELPER_COMMAND, NULL},
+                                      .timeout_ms = DEFAULT_TIMEOUT_MS};
+    struct process_result result;
+    if (!process_run(&options, &result)) {
+        char *end = describe_end(&result);
+        const char *printed = buffer_string(&result.output);
+        problem = *printed ? memory_copy(printed, strcspn(printed, "\n"))
+                           : string_format("libclang %s while it was loaded. Install it again.", end);
+        free(end);
+    }
+    process_result_deinit(&result);
+    free(program);
+    return problem;
+}

@@ -42,3 +42,7 @@ enum diagnostic_kind front_end_problem_kind(const struct answer *answer);
 bool front_end_is_busy(const struct front_end *front_end);
 /* That of the helper process, or 0 while there is none. */
 int front_end_process_id(const struct front_end *front_end);
+
+/* Starts a helper just to see whether it can load libclang, and blocks until it has. Returns null, or a sentence like
+ * an answer's `problem`, which the caller frees. */
+char *front_end_check(void);

@@ -14,6 +14,6 @@ struct helper_setup {
 /* The library's entry. Answers until the requests end, or it holds too much memory. */
 void graft_source_serve(const struct helper_setup *setup);
 
-/* Serves requests on stdin, with `folder` for itself. If that is null, only prints what is missing, if anything is.
- * Returns the exit status. */
+/* Serves requests on stdin, with `folder` for itself. If that is null, only prints what is missing, if anything is;
+ * the extension calls it so too. Returns the exit status. */
 int helper_main(const char *folder);

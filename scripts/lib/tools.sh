@@ -73,6 +73,22 @@ need_lldb_dap() {
     need lldb-dap "$choices" has_lldb_dap
 }
 
+# The header is looked for as bridge/CMakeLists.txt does. Its package brings the library, and the library's own headers.
+has_libclang() {
+    grep -qs CXCursor_PackIndexingExpr {/usr/lib/llvm-*,/usr/lib64/llvm*,/usr,/usr/local}/include/clang-c/Index.h
+}
+
+# Fails, having said why, where the system offers no libclang that is recent enough.
+need_libclang() {
+    local choices="libclang-19-dev|libclang-20-dev|libclang-21-dev|libclang-22-dev"
+    if ! has_libclang && has apt-get && update_package_lists && ! first_offered "$choices" >/dev/null; then
+        echo "This release offers no libclang 19 or later. Add LLVM's own packages as https://apt.llvm.org describes," \
+            "and install libclang-19-dev." >&2
+        return 1
+    fi
+    need "libclang 19 or newer, with its headers" "$choices" has_libclang
+}
+
 has_recent_node() {
     has node && has npm && [ "$(node -p 'parseInt(process.versions.node)')" -ge 20 ]
 }

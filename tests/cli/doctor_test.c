@@ -96,37 +96,25 @@ GAME_TEST(missing_tools_are_found, GCC) {
     expect_contains(rig, output, "Fix the errors above");
 }
 
-GAME_TEST(what_main_keeps_to_itself_is_named, GCC | CLANG) {
+GAME_TEST(a_missing_libclang_is_named_with_the_command_that_installs_it, GCC) {
+    build(rig, NULL);
+    const char *output = rig_shell(rig, 0, "GRAFT_LIBCLANG=absent.so \"$GRAFT\" doctor build/game");
+    expect_contains(rig, output, "[front-end-missing]");
+    expect_contains(rig, output, "libclang-common-19-dev");
+    expect_contains(rig, output, "ready to reload, within the limits above");
+}
+
+GAME_TEST(a_loop_without_a_safe_point_is_named, GCC | CLANG) {
     rig_write(rig, "main.c",
               "#include <stdio.h>\n"
-              "#include <time.h>\n"
-              "struct world { int a, b, c, d; };\n"
-              "void step(struct world *world) { world->a++; }\n"
+              "void step(int *count) { ++*count; }\n"
               "int main(void) {\n"
-              "    struct world world = {0};\n"
-              "    static struct world spare;\n"
-              "    struct timespec now = {0};\n"
-              "    while (getchar() != EOF) {\n"
-              "        step(&world);\n"
-              "        step(&spare);\n"
-              "        world.b += world.a;\n"
-              "        world.c += world.b;\n"
-              "        world.d += world.c;\n"
-              "        printf(\"%d\", world.a);\n"
-              "        printf(\"%d\", world.b);\n"
-              "        printf(\"%d\", world.c);\n"
-              "        printf(\"%d\", world.d);\n"
-              "        nanosleep(&now, NULL);\n"
-              "    }\n"
+              "    for (int count = 0; getchar() != EOF;)\n"
+              "        step(&count);\n"
               "}\n");
     rig_build(rig);
-    expect_finding(rig, 0, "build/game", (struct wanted){.code = "loop-in-main", .file = "main.c", .at = "while"});
-    expect_finding(rig, 0, "build/game", (struct wanted){.code = "state-in-main", .file = "main.c", .at = "world = {"});
     expect_finding(rig, 0, "build/game", (struct wanted){.code = "safe-point-absent"});
     expect_finding(rig, 0, "--safe-point stop build/game",
                    (struct wanted){.code = "safe-point-absent", .message = "stop"});
-    const char *output = rig_graft(rig, 0, "doctor --safe-point step build/game");
-    assert_null(strstr(output, "safe-point-absent"));
-    assert_null(strstr(output, "'spare'"));
-    assert_null(strstr(output, "'now'"));
+    assert_string_equal(rig_graft(rig, 0, "doctor --safe-point step build/game"), "build/game is ready to reload.\n");
 }

@@ -1,4 +1,4 @@
-/** Finding lldb-dap, and keeping the carried graft in one place through updates. */
+/** Finding lldb-dap and libclang, and keeping the carried graft in one place through updates. */
 
 import assert from "node:assert/strict";
 import { mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { test, type TestContext } from "node:test";
 import { installBundle } from "../../extension/src/tools/bundle";
+import { findLibclangProblem } from "../../extension/src/tools/libclang";
 import { findLldbDap, isExecutable } from "../../extension/src/tools/search";
 
 /** A folder with these files, of which those in a `bin` are executable. */
@@ -34,6 +35,17 @@ test("the newest lldb-dap-NN is found, unless there is a plain one", (context) =
     assert.equal(findLldbDap(path("a/bin", "gone", "b/bin", "c")), join(root, "b/bin/lldb-dap-19"));
     assert.equal(findLldbDap(path("b/bin", "d/bin")), join(root, "d/bin/lldb-dap"));
     assert.equal(findLldbDap(path("c")), undefined);
+});
+
+test("graft tells what libclang lacks, and an older graft tells nothing", async (context) => {
+    const graft = join(dirname(process.env.GRAFT_VSIX ?? ""), "bin/graft");
+    const root = createTree(context, {
+        "bin/bare": `#!/bin/sh\nGRAFT_LIBCLANG=absent.so exec '${graft}' "$@"\n`,
+        "bin/old": `#!/bin/sh\nexec '${graft}' unknown\n`,
+    });
+    assert.equal(await findLibclangProblem(graft), undefined);
+    assert.match((await findLibclangProblem(join(root, "bin/bare"))) ?? "", /sudo apt install libclang1-19/);
+    assert.equal(await findLibclangProblem(join(root, "bin/old")), undefined);
 });
 
 test("an update keeps graft's path, and leaves a running game its library", async (context) => {

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync, symlinkSync } from "node:fs";
+import { chmodSync, readFileSync, symlinkSync } from "node:fs";
 import { test } from "node:test";
 import { Editor } from "./support/editor";
 import { buildTask, partCount, writeGame } from "./support/game";
@@ -205,6 +205,19 @@ async function refuse({ editor, reports, file }: Stage): Promise<void> {
     await editor.status("Graft:").waitFor({ state: "detached" });
 }
 
+async function lackLibclang(stage: Stage): Promise<void> {
+    const { sandbox, editor } = stage;
+    const graft = sandbox.path("home/.local/share/graft/vscode/bin/graft");
+    sandbox.write("bare-graft", `#!/bin/sh\nGRAFT_LIBCLANG=absent.so exec '${graft}' "$@"\n`);
+    chmodSync(sandbox.path("bare-graft"), 0o755);
+    await changeSettings(stage, { "graft.path": sandbox.path("bare-graft") });
+    await editor.command("Graft: Check This Build");
+    await editor.pressButton("is ready to reload, with", "Start");
+    await editor.notification(/refuse some edits.*sudo apt install libclang1-19/).waitFor();
+    await editor.status("Graft: ready").waitFor();
+    await editor.stopGame();
+}
+
 test("someone's own game in VS Code", async (context) => {
     const stage = await openGame(new Sandbox(context));
     const step = steps(context, stage.editor);
@@ -218,4 +231,5 @@ test("someone's own game in VS Code", async (context) => {
     await step("many changes on disk bring a question", () => changeOnDisk(stage));
     await step("Abandon This Call leaves an endless loop", () => abandon(stage));
     await step("a refusal is told once, and offers Restart", () => refuse(stage));
+    await step("without libclang, a launch gives the install command and goes on", () => lackLibclang(stage));
 });

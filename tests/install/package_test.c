@@ -65,6 +65,7 @@ GAME_TEST(the_bundle_needs_only_the_standard_libraries, GCC) {
     expect_contains(rig, rig_shell(rig, 0, "ldd tools/bin/graft | grep libuv"), "/tools/bin/../lib/graft/libuv.so.1");
     rig_shell(rig, 1,
               "ldd tools/bin/graft tools/lib/libgraft.so | grep '=>' | grep -vE '/tools/|/lib(c|m|stdc..|gcc_s)\\.so'");
+    rig_shell(rig, 0, "tools/bin/graft front-end");
     rig->graft = rig_path(rig, "tools/bin/graft");
     write_build_script_with_graft_flags(rig);
     expect_reloads(rig);
@@ -78,9 +79,24 @@ GAME_TEST(the_deb_names_its_needs_and_its_files_work, GCC) {
     for (const char *const *name = (const char *[]){"binutils", "libuv1", "libcjson1", "libdw1", NULL}; *name; name++)
         expect_contains(rig, needs, *name);
     rig_shell(rig, 0, "test ! -e tools/usr/lib/graft; test -f tools/usr/lib/cmake/Graft/GraftConfig.cmake");
+    const char *wishes = rig_shell(rig, 0, "tools/usr/bin/graft front-end; dpkg-deb --field deb/*.deb Recommends");
+    expect_contains(rig, wishes, "libclang1-19 | libclang1-20");
+    expect_contains(rig, wishes, "libclang-common-19-dev | libclang-common-20-dev");
     rig->graft = rig_path(rig, "tools/usr/bin/graft");
     write_build_script_with_graft_flags(rig);
     expect_reloads(rig);
+}
+
+GAME_TEST(without_libclang_s_header_the_front_end_is_left_out_and_says_so, GCC) {
+    const char *output =
+        rig_shell(rig, 0,
+                  "cmake -S '" GRAFT_SOURCE_FOLDER "' -B bare -G Ninja -DGRAFT_LIBCLANG_INCLUDE=\"$ROOT\"\n"
+                  "ninja -C bare -t commands graft_cli > commands");
+    expect_contains(rig, output, "apt install libclang-19-dev");
+    rig_shell(rig, 0, "grep -q source/front_end.c commands; ! grep source/clang/ commands");
+    install_graft(rig);
+    expect_contains(rig, rig_shell(rig, 1, "rm tools/lib/libgraft-source.so; tools/bin/graft front-end"),
+                    "built without libclang's header");
 }
 
 /* Building Graft takes a while, so one build serves as the game's subdirectory, and then is installed. */

@@ -55,6 +55,15 @@ GAME_TEST(a_release_without_lldb_dap_is_told_where_to_get_it, GCC) {
     expect_contains(rig, run(rig, 1, "need_lldb_dap"), "install lldb-19");
 }
 
+GAME_TEST(the_oldest_libclang_that_will_do_is_installed, GCC) {
+    const char *steps = "has_libclang() { false; }; need_libclang; install_missing";
+    make_system(rig, "", "libclang-18-dev|libclang-2[01]-dev", 0);
+    assert_string_equal(run(rig, 0, "need_libclang; install_missing"), "");
+    expect_contains(rig, run(rig, 0, steps), "apt-get install libclang-20-dev\n");
+    rig_shell(rig, 0, "sed -i 's/|libclang-2.01.-dev//' bin/apt-cache");
+    expect_contains(rig, run(rig, 1, steps), "https://apt.llvm.org");
+}
+
 GAME_TEST(an_old_node_is_replaced_from_a_checked_download, GCC) {
     make_system(rig, "node npm", "*", 0);
     rig_write(rig, "release/bin/node", "#!/bin/sh\necho the downloaded node\n");

@@ -84,8 +84,9 @@ class Configurations implements vscode.DebugConfigurationProvider {
             return null; // F5 with no launch.json: this makes VS Code write one and open it
         }
         try {
-            await this.tools.graft(folder);
+            const graft = await this.tools.graft(folder);
             this.tools.lldbDap(folder);
+            void this.tools.checkLibclang(graft);
         } catch (error) {
             showError(error);
             return undefined;

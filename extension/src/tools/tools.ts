@@ -1,9 +1,10 @@
-/** Finds graft and lldb-dap for a workspace folder. When one is missing, the error says how to get it. */
+/** Finds graft, lldb-dap and libclang for a workspace folder. When one is missing, the error says how to get it. */
 
 import type * as vscode from "vscode";
-import { describeError, openSetting, Trouble } from "../messages";
+import { describeError, notify, openSetting, Trouble } from "../messages";
 import { expandPath, type Folder, setting } from "../settings";
 import { installBundle, lastingFolder } from "./bundle";
+import { findLibclangProblem } from "./libclang";
 import { findLldbDap, findProgram, isExecutable } from "./search";
 
 /** The program that a setting names by its path or its name, or nothing if the setting is empty. */
@@ -24,6 +25,7 @@ function chosenProgram(name: "path" | "lldbDapPath", folder: Folder): string | u
 
 export class Tools {
     private installing: Promise<string | undefined> | undefined;
+    private warnedOfLibclang = false;
 
     constructor(private readonly context: vscode.ExtensionContext) {}
 
@@ -49,6 +51,18 @@ export class Tools {
             );
         }
         return lldbDap;
+    }
+
+    /** Most edits go in without libclang, so this only warns, and once. */
+    async checkLibclang(graft: string): Promise<void> {
+        const problem = await findLibclangProblem(graft);
+        if (problem && !this.warnedOfLibclang) {
+            this.warnedOfLibclang = true;
+            notify("warning", `Graft will refuse some edits, such as those to a running function: ${problem}`, {
+                title: "Open Terminal",
+                command: "workbench.action.terminal.new",
+            });
+        }
     }
 
     private async bundled(): Promise<string | undefined> {
