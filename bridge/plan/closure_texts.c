@@ -79,7 +79,7 @@ static void read_text(const struct plan *plan, const struct answer *answer, stru
     struct list candidates = {0};
     if (answer)
         list_candidates(answer, closure, &candidates);
-    if (row.in_order && candidates.count == row.count) {
+    if (row.in_order && candidates.count == row.count && row.index < candidates.count) {
         const struct lambda *lambda = candidates.items[row.index];
         closure->context = string_copy(answer_string(answer, lambda->context));
         closure->body = string_copy(answer_string(answer, lambda->body));

@@ -36,8 +36,8 @@ struct marking {
 };
 
 /* lambda_texts.c */
-/* For struct plan_texts. */
-const struct answer *marking_lambdas(void *reload, const struct live_unit *unit, const char *file, unsigned generation);
+/* For struct plan_texts, whose user is the reload. */
+const struct answer *marking_lambdas(void *user, const struct live_unit *unit, const char *file, unsigned generation);
 /* Asks for what the plan has lacked. If it returns false, the reload has finished, or will start over. */
 bool lambda_texts_settle(struct reload *reload);
 /* These paths have been saved, and are being compiled. */

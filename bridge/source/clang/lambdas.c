@@ -74,7 +74,7 @@ static enum CXChildVisitResult visit_code(CXCursor cursor, CXCursor parent, CXCl
 
 static uint32_t add_excerpt(struct answer *answer, const struct file_tokens *tokens, size_t from, size_t to) {
     struct buffer excerpt = {0};
-    for (size_t i = from; i < to; i++) {
+    for (size_t i = from; i < to && i < tokens->count; i++) {
         buffer_append(&excerpt, tokens->text + tokens->items[i].start, tokens->items[i].end - tokens->items[i].start);
         buffer_append(&excerpt, " ", 1);
     }

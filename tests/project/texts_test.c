@@ -1,0 +1,69 @@
+/* The texts that the project hands out for the front end, and for rewriting. */
+#include "project/desk.h"
+
+#include "base/file.h"
+#include "project/rewritten.h"
+#include "project/texts.h"
+
+#include <stdlib.h>
+
+/* Empties the buffer. */
+static const char *describe(struct rig *rig, struct buffer *texts) {
+    struct question question = texts_question(texts, QUESTION_ERRORS);
+    const char *all = "";
+    for (size_t i = 0; i < question.text_count; i++)
+        all = rig_format(rig, "%s%s: %s", all, path_name(question.texts[i].path), question.texts[i].text);
+    buffer_deinit(texts);
+    return all;
+}
+
+GAME_TEST(each_generation_has_the_headers_that_it_was_made_from, GCC) {
+    struct desk desk;
+    struct buffer texts = {0};
+    desk_init(&desk, rig);
+    rig_write(rig, "old.h", "int one;\n");
+    rig_write(rig, "a.c", "#include \"old.h\"\n");
+    desk_start(&desk, "a.c", "");
+    struct unit *unit = desk.units.items[0];
+    rig_write(rig, "new.h", "int two;\n");
+    desk_save(&desk, "a.c", "#include \"new.h\"\n");
+    expect_round(&desk, "[a.c]*");
+    const char *built = "a.c: #include \"old.h\"\nold.h: int one;\n",
+               *saved = "a.c: #include \"new.h\"\nnew.h: int two;\n";
+    object_file_texts(desk_object(&desk, "a.c"), &texts);
+    assert_string_equal(describe(rig, &texts), saved);
+    assert_true(project_running_texts(unit, &texts));
+    assert_string_equal(describe(rig, &texts), built);
+
+    desk_apply(&desk);
+    desk_save(&desk, "old.h", "int three;\n");
+    project_drain(desk.project);
+    desk_rest(&desk);
+    assert_true(project_generation_texts(unit, 1, &texts));
+    expect_contains(rig, describe(rig, &texts), saved);
+    assert_true(project_generation_texts(unit, 0, &texts));
+    assert_string_equal(describe(rig, &texts), built);
+    desk_deinit(&desk);
+}
+
+static void keep_text(void *text, struct compile_result *result) {
+    *(char **)text = string_copy(result->text ? result->text : "");
+}
+
+GAME_TEST(a_unit_is_preprocessed_from_its_overlay, GCC | CLANG) {
+    struct desk desk;
+    desk_init(&desk, rig);
+    rig_write(rig, "a.h", "#define VALUE 1\n");
+    rig_write(rig, "a.c", "#include \"a.h\"\nint on_disk = VALUE;\n");
+    desk_start(&desk, "a.c", "");
+    struct overlay overlay = {2,
+                              {{rig_path(rig, "a.c"), "#include \"a.h\"\nint in_overlay = VALUE;\n"},
+                               {rig_path(rig, "a.h"), "#define VALUE 2\n"}}};
+    char *text = NULL;
+    project_preprocess(desk.project, desk.units.items[0], false, &overlay, keep_text, (void *)&text);
+    while (!text)
+        desk_turn(&desk);
+    expect_contains(rig, text, "int in_overlay = 2;");
+    free(text);
+    desk_deinit(&desk);
+}
