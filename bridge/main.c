@@ -61,9 +61,10 @@ static void fill_standard_descriptors(void) {
 }
 
 #ifdef GRAFT_SANITIZER_REPORTS
-/* ASAN_OPTIONS would reach the tests' games too. */
+/* ASAN_OPTIONS would reach the tests' games too. libclang replaces its threads' signal stacks, which ASan would unmap.
+ */
 const char *__asan_default_options(void) { // NOLINT(bugprone-reserved-identifier): its name for this
-    return "verify_asan_link_order=0:log_path='" GRAFT_SANITIZER_REPORTS "/graft'";
+    return "verify_asan_link_order=0:use_sigaltstack=0:log_path='" GRAFT_SANITIZER_REPORTS "/graft'";
 }
 #endif
 
