@@ -74,11 +74,16 @@ static bool is_among(const cJSON *numbers, unsigned number) {
     return false;
 }
 
+/* A snippet's image bears the number of the next generation, but replaces no code. */
+static bool is_snippet(const struct program *program, const struct image *image) {
+    for (size_t i = 0; i < program->guests.count; i++)
+        if (((const struct version *)program->guests.items[i])->loaded == image)
+            return true;
+    return false;
+}
+
 static bool is_waiting(const struct program *program, const struct waiting_generation *waiting) {
-    for (size_t i = 0; i < program->images.count; i++)
-        if (((struct image *)program->images.items[i])->generation >= waiting->generation)
-            return false;
-    return waiting->path;
+    return waiting->path && waiting->generation > program->generation;
 }
 
 /* lldb learns of a retirement along with the next generation. */
@@ -86,7 +91,8 @@ static cJSON *list_known(const struct program *program) {
     cJSON *numbers = cJSON_CreateArray();
     for (size_t i = 0; i < program->images.count; i++) {
         const struct image *image = program->images.items[i];
-        if (image->generation && (!image->retired || image->retired == program->generation))
+        if (image->generation && (!image->retired || image->retired == program->generation) &&
+            !is_snippet(program, image))
             cJSON_AddItemToArray(numbers, cJSON_CreateNumber(image->generation));
     }
     return numbers;
@@ -107,7 +113,8 @@ cJSON *code_versions(struct session *session, const struct waiting_generation *w
             cJSON_AddItemToArray(modules, cJSON_CreateString(image->name));
         bool is_recent = !image->retired && cJSON_GetArraySize(versions) < VERSION_LIMIT;
         bool has_call = image->last_seen + 1 >= program->generation || is_among(active, image->generation);
-        if (!image->generation || !(is_recent || has_call || map_get_number(&used, (uintptr_t)image)))
+        if (!image->generation || !(is_recent || has_call || map_get_number(&used, (uintptr_t)image)) ||
+            is_snippet(program, image))
             continue;
         struct list paths = {0};
         list_files(image, path_name(file), &paths);

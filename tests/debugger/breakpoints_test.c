@@ -283,3 +283,23 @@ GAME_TEST(a_plugin_that_is_loaded_later_gets_its_breakpoints, EACH_LLDB) {
     expect_stop(rig, "power.c", "return level");
     finish_frame(rig, "8");
 }
+
+GAME_TEST(breakpoints_hit_in_a_file_that_was_the_scope_of_an_expression, GCC | CLANG | EACH_LLDB) {
+    rig_write(rig, "game.c",
+              "#include <stdio.h>\nstatic int frames;\nvoid frame(void) {\n    frames += 1;\n"
+              "    printf(\"%d\", frames);\n}\n");
+    rig_start(rig);
+    for (int round = 1; round <= 2; round++) {
+        rig_graft(rig, 0, "eval --scope game.c -e frames");
+        expect_event(rig, "evaluated");
+        /* The second time, the breakpoint is there before the edit. */
+        rig_edit(rig, "game.c", "+= 1", "+= 10");
+        expect_save(rig, "reloaded");
+        if (round == 1)
+            rig_break(rig, "game.c", "printf", NULL);
+        rig_begin_frame(rig);
+        expect_stop(rig, "game.c", "printf");
+        rig_resume(rig, "continue");
+        expect_line(rig, round == 1 ? "10" : "110");
+    }
+}
