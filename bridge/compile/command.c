@@ -8,6 +8,10 @@
 #include <string.h>
 #include <unistd.h>
 
+enum {
+    MAPPER_SIZE_LIMIT = 8192
+};
+
 /* The tables hold fnmatch patterns, and end with null. */
 
 static const char *const launchers[] = {"env", "ccache", "sccache", "distcc", "icecc", "buildcache", NULL};
@@ -195,6 +199,35 @@ static void fill_defaults(struct command *command, const struct list *words) {
         command->depfile = with_extension(command->output, ".d");
 }
 
+/* A mapper file has a line for each module that the unit imports or provides, after one that names their folder. */
+static bool maps_no_module(const struct command *command, const char *spelled) {
+    char *path = path_resolve(command->directory, spelled);
+    struct buffer text = {0};
+    bool is_empty = file_read(path, MAPPER_SIZE_LIMIT, &text);
+    for (char *rest = text.bytes, *line; is_empty && (line = strsep(&rest, "\n"));)
+        is_empty = !line[0] || string_starts_with(line, "$root ");
+    buffer_deinit(&text);
+    free(path);
+    return is_empty;
+}
+
+/* From 3.28 on, CMake turns gcc's modules on for every C++20 file, and that rules a precompiled preamble out. */
+static void drop_unused_modules(struct command *command) {
+    static const char mapper[] = "-fmodule-mapper=";
+    struct list *flags = &command->flags;
+    bool is_unused = false;
+    for (size_t i = 0; i < flags->count; i++)
+        if (string_starts_with(flags->items[i], mapper))
+            is_unused = maps_no_module(command, (char *)flags->items[i] + strlen(mapper));
+    for (size_t i = flags->count; is_unused && i-- > 0;) {
+        char *flag = flags->items[i];
+        if (word_matches(flag, (const char *const[]){"-fmodules-ts", "-fmodules", "-fmodule-mapper=*", NULL})) {
+            list_remove(flags, flag);
+            free(flag);
+        }
+    }
+}
+
 struct command *command_create(const struct list *words, const char *directory, const char *file) {
     char **word = (char **)words->items;
     size_t at = find_compiler(word, words->count);
@@ -216,6 +249,7 @@ struct command *command_create(const struct list *words, const char *directory, 
     while (at < words->count)
         at += read_argument(command, word + at);
     fill_defaults(command, words);
+    drop_unused_modules(command);
     return command;
 }
 

@@ -141,3 +141,17 @@ TEST(a_dependency_file_gives_the_prerequisites_of_its_first_rule) {
     depfile_parse("no rule \\", &files);
     assert_int_equal(files.count, 0);
 }
+
+GAME_TEST(modules_are_dropped_for_a_file_that_uses_none, GCC) {
+    rig_write(rig, "plain.modmap", "$root .\n");
+    rig_write(rig, "user.modmap", "$root .\nphysics CMakeFiles/game.dir/physics.gcm\n");
+    for (const char *const *name = (const char *[]){"plain", "user", "missing", NULL}; *name; name++) {
+        struct list words = {0};
+        words_split(rig_format(rig, "g++ -fmodules-ts -fmodule-mapper=%s.modmap -fdeps-format=p1689r5 -c a.cpp", *name),
+                    QUOTING_SHELL, &words);
+        struct command *command = command_create(&words, rig->folder, rig_path(rig, "a.cpp"));
+        assert_int_equal(command->flags.count, string_equal(*name, "plain") ? 0 : 2);
+        command_release(command);
+        list_deinit(&words, free);
+    }
+}
