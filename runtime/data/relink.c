@@ -5,7 +5,10 @@
  * from a slot's type come after those from its value, so that where it has both, the typed one is stored last. */
 #include "data/run.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/sysinfo.h>
+#include <unistd.h>
 
 enum {
     PAGE = 4096,
@@ -80,19 +83,38 @@ static void relink_range(struct run *run, const struct wire_range *range) {
     }
 }
 
-/* Memory that the game mapped for itself may be a vast reservation, so only the pages in use are read. */
+/* Sets bit 0 for each page that is in memory or in swap space: bits 63 and 62 of its entry in /proc/self/pagemap. Where
+ * that can't be read, any page may be in use. */
+static void ask_page_map(int page_map, uint64_t start, uint64_t pages, unsigned char *in_use) {
+    static uint64_t entries[PAGES_AT_ONCE]; /* too much for a coroutine's stack */
+    size_t size = pages * sizeof *entries;
+    bool is_known = pread(page_map, entries, size, (off_t)(start / PAGE * sizeof *entries)) == (ssize_t)size;
+    for (uint64_t i = 0; i < pages; i++) {
+        in_use[i] = !is_known || entries[i] >> 62 != 0;
+        entries[i] = 0; /* so that no search takes it for a pointer */
+    }
+}
+
+/* Memory that the game mapped for itself may be a vast reservation, so only the pages in use are read. mincore() is the
+ * quickest to tell, but takes a page that has been swapped out for one that was never used. */
 static void for_each_page(struct run *run, const struct mapping *mapping,
                           void (*visit)(struct run *run, uint64_t start)) {
-    unsigned char resident[PAGES_AT_ONCE];
-    for (uint64_t start = mapping->start; start < mapping->end; start += sizeof resident * PAGE) {
-        uint64_t pages =
-            (mapping->end - start) / PAGE < sizeof resident ? (mapping->end - start) / PAGE : sizeof resident;
-        if (mincore((void *)start, pages * PAGE, resident) != 0)
-            return;
+    struct sysinfo system;
+    bool may_swap = sysinfo(&system) != 0 || system.totalswap;
+    int page_map = may_swap ? open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC) : -1;
+    unsigned char in_use[PAGES_AT_ONCE];
+    for (uint64_t start = mapping->start; start < mapping->end; start += sizeof in_use * PAGE) {
+        uint64_t pages = (mapping->end - start) / PAGE < sizeof in_use ? (mapping->end - start) / PAGE : sizeof in_use;
+        if (may_swap)
+            ask_page_map(page_map, start, pages, in_use);
+        else if (mincore((void *)start, pages * PAGE, in_use) != 0)
+            break;
         for (uint64_t i = 0; i < pages; i++)
-            if (resident[i] & 1)
+            if (in_use[i] & 1)
                 visit(run, start + i * PAGE);
     }
+    if (page_map >= 0)
+        close(page_map);
 }
 
 static void relink_page(struct run *run, uint64_t start) {
