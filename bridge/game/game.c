@@ -205,7 +205,19 @@ bool game_read(struct game *game, uint64_t address, void *bytes, size_t size) {
 }
 
 bool game_write(struct game *game, uint64_t address, const void *bytes, size_t size) {
-    return pwrite(game->memory, bytes, size, (off_t)address) == (ssize_t)size;
+    if (pwrite(game->memory, bytes, size, (off_t)address) == (ssize_t)size)
+        return true;
+    /* The kernel may keep this process from writing to a read-only page. The runtime can, and does so before it reads
+     * the next message. */
+    struct buffer body = {0};
+    buffer_append(&body, &(struct wire_write){.address = address, .size = (uint32_t)size}, sizeof(struct wire_write));
+    char *copy = buffer_append(&body, NULL, wire_padded(size));
+    bool is_possible = game->connection && game_read(game, address, copy, size);
+    memcpy(copy, bytes, size);
+    if (is_possible)
+        game_send(game, WIRE_WRITE, body.bytes, body.size);
+    buffer_deinit(&body);
+    return is_possible;
 }
 
 const struct wire_hello *game_hello(const struct game *game) {

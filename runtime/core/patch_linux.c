@@ -1,11 +1,26 @@
 /* Writes to code and constants through /proc/self/mem, as a debugger does, so that no page is ever both writable and
- * executable, and a bad address is an error rather than a crash. */
+ * executable, and a bad address is an error rather than a crash.
+ *
+ * From Linux 6.12 on, proc_mem.force_override can make such a write obey the page's protection. Only then is the page
+ * made writable for the moment of the write. It stays executable, since other threads may be running in it. */
 #include "core/core.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
+
+enum {
+    PAGE = 4096
+};
+
+/* A mapping, as last looked up. */
+struct protection {
+    uint64_t start, end;
+    int bits; /* PROT_ */
+};
 
 static int memory = -1;
 
@@ -25,7 +40,71 @@ void patch_forget(void) {
     memory = -1;
 }
 
-static int put(struct wire_write write, const char *bytes) {
+/* A line of /proc/self/maps starts with "start-end rwxp". */
+static struct protection parse_protection(char *line) {
+    struct protection found = {.start = strtoull(line, &line, 16)};
+    found.end = strtoull(line + 1, &line, 16);
+    if (strlen(line) > 3)
+        found.bits =
+            (line[1] == 'r' ? PROT_READ : 0) | (line[2] == 'w' ? PROT_WRITE : 0) | (line[3] == 'x' ? PROT_EXEC : 0);
+    return found;
+}
+
+static bool covers(const struct protection *protection, uint64_t address) {
+    return address >= protection->start && address < protection->end;
+}
+
+/* Without stdio, whose locks a paused thread may hold. */
+static bool find_protection(uint64_t address, struct protection *found) {
+    int maps = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    char chunk[1024], line[48] = "";
+    size_t length = 0;
+    for (ssize_t size; !covers(found, address) && (size = TEMP_FAILURE_RETRY(read(maps, chunk, sizeof chunk))) > 0;) {
+        for (ssize_t i = 0; i < size && !covers(found, address); i++) {
+            if (chunk[i] == '\n') {
+                line[length] = '\0';
+                *found = parse_protection(line);
+                length = 0;
+            } else if (length < sizeof line - 1) {
+                line[length++] = chunk[i];
+            }
+        }
+    }
+    if (maps >= 0)
+        close(maps);
+    return covers(found, address);
+}
+
+static int write_memory(uint64_t address, const char *bytes, size_t size) {
+    errno = EIO;
+    return pwrite(memory, bytes, size, (off_t)address) == (ssize_t)size ? 0 : errno;
+}
+
+/* The bytes lie in one page. One that can't even be read, such as a guard page, is no place to write to. */
+static int write_unprotected(uint64_t address, const char *bytes, size_t size, struct protection *last) {
+    if ((!covers(last, address) && !find_protection(address, last)) || !(last->bits & PROT_READ))
+        return EFAULT;
+    void *page = (void *)(address - address % PAGE);
+    if (mprotect(page, PAGE, last->bits | PROT_WRITE) != 0)
+        return errno;
+    int error = write_memory(address, bytes, size);
+    mprotect(page, PAGE, last->bits);
+    return error;
+}
+
+static int write_anywhere(uint64_t address, const char *bytes, size_t size, struct protection *last) {
+    if (write_memory(address, bytes, size) == 0)
+        return 0;
+    int error = 0;
+    for (size_t done = 0, part; done < size && !error; done += part) {
+        part = PAGE - (address + done) % PAGE;
+        part = part < size - done ? part : size - done;
+        error = write_unprotected(address + done, bytes + done, part, last);
+    }
+    return error;
+}
+
+static int put(struct wire_write write, const char *bytes, struct protection *last) {
     char merged;
     errno = EIO;
     if (write.keep && write.size == 1) {
@@ -34,21 +113,21 @@ static int put(struct wire_write write, const char *bytes) {
         merged = (char)((merged & write.keep) | (bytes[0] & ~write.keep));
         bytes = &merged;
     }
-    return pwrite(memory, bytes, write.size, (off_t)write.address) == (ssize_t)write.size ? 0 : errno;
+    return write_anywhere(write.address, bytes, write.size, last);
 }
 
 /* Writes one byte of each page back as it is. That takes the private copy, after which a write there can't fail. */
-static int rehearse(struct wire_write write, uint64_t *last_page) {
-    const uint64_t page_size = 4096;
-    for (uint64_t at = write.address; at < write.address + write.size; at = (at | (page_size - 1)) + 1) {
-        if (at / page_size == *last_page)
+static int rehearse(struct wire_write write, uint64_t *last_page, struct protection *last) {
+    for (uint64_t at = write.address; at < write.address + write.size; at = (at | (PAGE - 1)) + 1) {
+        if (at / PAGE == *last_page)
             continue;
         char byte;
-        int error = pread(memory, &byte, 1, (off_t)at) == 1 ? put((struct wire_write){.address = at, .size = 1}, &byte)
-                                                            : EFAULT;
+        int error = pread(memory, &byte, 1, (off_t)at) == 1
+                        ? put((struct wire_write){.address = at, .size = 1}, &byte, last)
+                        : EFAULT;
         if (error)
             return error;
-        *last_page = at / page_size;
+        *last_page = at / PAGE;
     }
     return 0;
 }
@@ -56,6 +135,7 @@ static int rehearse(struct wire_write write, uint64_t *last_page) {
 static int go_through(const char *writes, size_t size, bool for_real) {
     int saved_errno = errno, error = 0;
     uint64_t last_page = UINT64_MAX;
+    struct protection last = {0};
     for (size_t at = 0; at < size && !error;) {
         struct wire_write write;
         if (size - at < sizeof write)
@@ -64,7 +144,7 @@ static int go_through(const char *writes, size_t size, bool for_real) {
         at += sizeof write;
         if (write.size > size - at)
             return EINVAL;
-        error = for_real ? put(write, writes + at) : rehearse(write, &last_page);
+        error = for_real ? put(write, writes + at, &last) : rehearse(write, &last_page, &last);
         at += wire_padded(write.size);
     }
     errno = saved_errno;

@@ -103,6 +103,8 @@ static void handle(struct message *message) {
         images_relist((const struct wire_relist *)message->body);
     else if (kind == WIRE_UNLOAD)
         images_unload_generation();
+    else if (kind == WIRE_WRITE)
+        patch_apply(message->body, message->header.size);
     else if (kind == WIRE_FORGET)
         callbacks_forget((const uint64_t *)message->body, message->header.size / sizeof(uint64_t));
     else if (kind == WIRE_SNIPPET_SEEN)

@@ -46,6 +46,7 @@ enum wire_kind {
     WIRE_FORGET,  /* the addresses (uint64_t) of the functions that generations hold for a plugin that has gone */
     WIRE_OPEN,    /* the address (uint64_t) of a function whose source the game wants shown */
     WIRE_RELIST,
+    WIRE_WRITE, /* a struct wire_write with its bytes, which the kernel has not let the bridge make itself */
 
     /* Defined in wire/crash.h. */
     WIRE_CRASH_FIRST = 64,
