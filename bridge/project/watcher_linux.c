@@ -1,14 +1,17 @@
-/* With inotify: libuv's file events don't say when a file is closed. */
+/* With inotify: libuv's file events don't say when a file is closed. inotify knows only what this kernel
+ * does to a file, so folders that others may write to as well are also polled. */
 #include "project/watcher.h"
 
 #include "base/list.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "project/poller.h"
 
 #include <errno.h>
 #include <stdalign.h>
 #include <stdlib.h>
 #include <sys/inotify.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 enum {
@@ -23,6 +26,7 @@ struct watcher {
     uv_poll_t poll;
     uv_timer_t retry;
     int open_handles;
+    struct poller *poller;
     struct map folders;  /* owns their paths */
     struct map by_watch; /* the same paths, by watch descriptor */
     struct list absent;  /* and those that have none */
@@ -30,7 +34,28 @@ struct watcher {
     void *user;
 };
 
+static bool is_shared(const char *folder) {
+    static const uint32_t types[] = {
+        0x01021997,                         /* 9P: the Windows drives of WSL2, and the folders of virtual machines */
+        0x53464846,                         /* WSL1's drives */
+        0x65735546,                         /* FUSE: sshfs, virtiofs, VMware's folders */
+        0x786f4256,                         /* VirtualBox's folders */
+        0x00006969,                         /* NFS */
+        0x0000517b, 0xfe534d42, 0xff534d42, /* SMB, SMB2 and CIFS */
+        0x00c36400,                         /* Ceph */
+        0x5346414f, 0x6b414653,             /* AFS */
+    };
+    struct statfs system;
+    bool is_known = statfs(folder, &system) == 0;
+    for (size_t i = 0; is_known && i < sizeof types / sizeof *types; i++)
+        if ((uint32_t)system.f_type == types[i])
+            return true;
+    return false;
+}
+
 static bool start_watch(struct watcher *watcher, char *folder) {
+    if (is_shared(folder))
+        poller_add(watcher->poller, folder);
     int watch = inotify_add_watch(watcher->descriptor, folder, EVENTS | IN_ONLYDIR | IN_EXCL_UNLINK);
     if (watch >= 0)
         map_put_number(&watcher->by_watch, (uint64_t)watch, folder);
@@ -72,6 +97,7 @@ static void deliver(struct watcher *watcher, const struct inotify_event *event) 
     if (!folder || !event->len || (removed && event->mask & IN_ISDIR))
         return;
     char *path = string_format("%s/%s", folder[1] ? folder : "", event->name);
+    poller_note(watcher->poller, path);
     if (event->mask & IN_ISDIR) {
         look_for_absent(watcher);
         watcher->callback(watcher->user, WATCH_NEW_FOLDER, path);
@@ -107,6 +133,7 @@ static void on_readable(uv_poll_t *poll, int status, int events) {
 struct watcher *watcher_create(uv_loop_t *loop, watch_callback *callback, void *user) {
     struct watcher *watcher = memory_alloc(sizeof *watcher);
     *watcher = (struct watcher){.callback = callback, .user = user, .open_handles = 1};
+    watcher->poller = poller_create(loop, callback, user);
     watcher->descriptor = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
     watcher->error = watcher->descriptor < 0 ? errno : 0;
     uv_timer_init(loop, &watcher->retry);
@@ -134,6 +161,7 @@ static void on_closed(uv_handle_t *handle) {
 void watcher_destroy(struct watcher *watcher) {
     if (!watcher)
         return;
+    poller_destroy(watcher->poller);
     uv_close((uv_handle_t *)&watcher->retry, on_closed);
     if (!watcher->error)
         uv_close((uv_handle_t *)&watcher->poll, on_closed);
