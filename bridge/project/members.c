@@ -35,6 +35,7 @@ void member_destroy(void *member) {
     list_deinit(&self->rivals, command_release);
     free(self->unit.target);
     free(self->image);
+    free(self->link);
     free(self);
 }
 
@@ -171,6 +172,7 @@ struct unit *project_claim(struct project *project, const struct unit_origin *or
     if (rivals.count > 1)
         list_take(&member->rivals, &rivals);
     list_deinit(&rivals, command_release);
+    renames_note_link(member);
     begin_as_built(member, stamp_time(origin->built));
     return &member->unit;
 }
@@ -203,8 +205,10 @@ void project_applied(struct project *project, struct object_file *object, unsign
     inputs_deinit(&member->running);
     for (size_t i = 0; i < own->inputs.count; i++) {
         const struct input *input = &own->inputs.items[i];
-        inputs_add(&member->running, input->source, input->text);
-        source_record_run(input->source, input->text, generation);
+        /* No text of a removed file runs, so it is pending if it comes back. */
+        struct text *text = own->is_empty ? NULL : input->text;
+        inputs_add(&member->running, input->source, text);
+        source_record_run(input->source, text, generation);
     }
     scan_remove(member);
     if (member->unit.neighbour)
@@ -225,6 +229,13 @@ void project_applied(struct project *project, struct object_file *object, unsign
 
 bool project_is_gone(const struct unit *unit) {
     return !((const struct member *)unit)->source->stamp.inode;
+}
+
+bool project_is_left_behind(const struct unit *unit) {
+    const struct member *member = (const struct member *)unit;
+    /* It may have been removed before its headers were known. */
+    bool is_outdated = member->running.count <= 1 || !inputs_are_current(&member->running);
+    return project_is_gone(unit) && is_outdated;
 }
 
 const char *project_compiler(const struct unit *unit) {

@@ -13,7 +13,7 @@ struct build {
     struct member *member;
     struct compile *compile;
     uint64_t started_at; /* on the project's clock */
-    bool deoptimized;
+    bool deoptimized, is_empty;
     build_callback *done;
     void *user;
 };
@@ -195,6 +195,7 @@ static void on_compiled(void *user, struct compile_result *result) {
     struct object *object = settled ? object_from_result(member, result, &sources, &(struct list){0}) : NULL;
     if (object) {
         object->deoptimized = build.deoptimized;
+        object->is_empty = build.is_empty;
         object_enlist(object);
     }
     list_deinit(&sources, NULL);
@@ -211,14 +212,27 @@ struct command *generation_command(const struct member *member) {
     return command;
 }
 
+/* When an edit needs a removed file to come along, its unit loses all that it defined, as it would in the build. */
+static struct command *empty_command(const struct member *member) {
+    struct command *command = command_borrow(member->command, "/dev/null");
+    command->language = member->command->language;
+    list_push(&command->flags, string_copy("-w"));
+    return command;
+}
+
+static struct command *choose_command(const struct member *member, enum object_flavor flavor) {
+    if (project_is_gone(&member->unit))
+        return empty_command(member);
+    return flavor == OBJECT_AS_BUILT ? command_retain(member->command) : generation_command(member);
+}
+
 struct build *build_start(struct member *member, enum object_flavor flavor, build_callback *done, void *user) {
     struct build *build = memory_alloc(sizeof *build);
-    *build = (struct build){member, NULL, ++member->project->clock, member->deoptimized, done, user};
+    *build = (struct build){member, NULL, ++member->project->clock, member->deoptimized, project_is_gone(&member->unit),
+                            done,   user};
     choice_settle(member);
-    bool as_built = flavor == OBJECT_AS_BUILT;
-    struct compile_request request = {.command =
-                                          as_built ? command_retain(member->command) : generation_command(member),
-                                      .goal = as_built ? COMPILE_AS_BUILT : COMPILE_GENERATION};
+    struct compile_request request = {.command = choose_command(member, flavor),
+                                      .goal = flavor == OBJECT_AS_BUILT ? COMPILE_AS_BUILT : COMPILE_GENERATION};
     build->compile = compile_start(member->project->compiler, &request, on_compiled, build);
     command_release(request.command);
     return build;

@@ -195,6 +195,8 @@ void project_cancel_snippet(struct snippet_compile *compile);
 
 /* Whether its file has been removed. */
 bool project_is_gone(const struct unit *unit);
+/* Whether, besides, a header that its running code was made from may have changed. Compiled now, it defines nothing. */
+bool project_is_left_behind(const struct unit *unit);
 /* Appends OLD=NEW for each folder that the build's commands give another name in the debug info. The list owns them. */
 void project_prefix_maps(const struct project *project, struct list *maps);
 

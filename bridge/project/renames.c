@@ -1,11 +1,14 @@
 /* A source file that is renamed while the game runs stays the same unit, so that its statics keep their values. It is
- * known by its text: a new file that defines a function of one that is gone. */
+ * known by its text: a new file that defines a function of one that is gone.
+ *
+ * A unit also moves when the build names its file by a symbolic link, and the link is replaced. */
 #include "base/file.h"
 #include "base/memory.h"
 #include "project/definitions.h"
 #include "project/state.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 enum {
     FUNCTIONS_COMPARED = 8
@@ -58,7 +61,8 @@ static void leave_file(struct member *member) {
         file->is_new = true;
 }
 
-static void move(struct member *member, struct source *source) {
+/* Takes over the command. */
+static void move(struct member *member, struct source *source, struct command *command) {
     struct project *project = member->project;
     scan_remove(member);
     build_cancel(member->build);
@@ -76,7 +80,6 @@ static void move(struct member *member, struct source *source) {
     inputs_deinit(&member->running);
     member->running = running;
 
-    struct command *command = commands_for_unclaimed(project, source->path, member);
     command_release(member->command);
     member->command = command;
     member->source = source;
@@ -107,8 +110,49 @@ bool renames_follow(struct project *project, const char *path) {
     for (struct member *twin; member; member = twin) {
         twin = member->twin;
         if (member_is_active(member))
-            move(member, source);
+            move(member, source, commands_for_unclaimed(project, source->path, member));
     }
     round_note_saved(project, path);
     return true;
+}
+
+void renames_note_link(struct member *member) {
+    const struct command *command = member->command;
+    char *parent = path_directory(command->source), *folder = path_resolve(command->directory, parent);
+    char *path = string_format("%s/%s", folder, path_name(command->source));
+    struct stat status;
+    if (!member->link && lstat(path, &status) == 0 && S_ISLNK(status.st_mode)) {
+        files_watch(member->project, folder, NULL);
+        member->link = string_copy(path);
+    }
+    free(path);
+    free(folder);
+    free(parent);
+}
+
+/* The compiler is still given the link's name, beside which it looks for headers. */
+static bool follow_link(struct member *member) {
+    char *file = path_resolve(NULL, member->link);
+    struct source *source =
+        stamp_of(file).inode && !string_equal(file, member->unit.file) ? files_add(member->project, file) : NULL;
+    free(file);
+    if (!source)
+        return false;
+    source_refresh(source, true);
+    struct command *command = command_borrow(member->command, source->path);
+    free(command->source);
+    command->source = string_copy(member->command->source);
+    command->output = string_copy(member->command->output);
+    move(member, source, command);
+    round_note_saved(member->project, source->path);
+    return true;
+}
+
+bool renames_follow_links(struct project *project) {
+    bool any = false;
+    for (size_t i = 0; i < project->members.count; i++) {
+        struct member *member = project->members.items[i];
+        any |= member->link && member_is_active(member) && follow_link(member);
+    }
+    return any;
 }

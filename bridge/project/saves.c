@@ -112,6 +112,8 @@ static bool is_dormant(const struct project *project, const struct source *sourc
 
 /* Returns whether the save matters. */
 static bool take_save(struct project *project, const char *path) {
+    if (language_of(path) != LANGUAGE_OTHER && renames_follow_links(project) && !map_get(&project->sources, path))
+        return true;
     struct source *source = map_get(&project->sources, path);
     bool used = source && tell_users(project, source, source_refresh(source, true));
     if (!stamp_of(path).inode)
@@ -159,6 +161,7 @@ bool saves_take_written(struct project *project) {
     for (struct source *source; project->lost_events && (source = map_next(&project->sources, &cursor));)
         if (!stamp_equal(source->stamp, stamp_of(source->path)))
             list_push(&stale, source->path);
+    matters |= project->lost_events && renames_follow_links(project);
     project->lost_events = false;
     for (size_t i = 0; i < stale.count; i++)
         matters |= take_save(project, stale.items[i]);

@@ -56,6 +56,7 @@ struct member {
     struct member *twin; /* the next unit of the same file */
     enum role role;
     char *image; /* null if it was never claimed */
+    char *link;  /* the symbolic link by which its command names its file, or named it once; else null */
     int64_t built;
 
     struct inputs running; /* what its running code was made from */
@@ -82,6 +83,7 @@ struct object {
     bool compiler_failed;
     bool outdated; /* by something other than the text of its inputs */
     bool applied;
+    bool is_empty; /* it stands for a file that has been removed */
 };
 
 /* A source file in a watched folder, or one that the editor saved, that was no known source then. */
@@ -266,6 +268,10 @@ void loose_file_destroy(void *file);
 
 /* renames.c. Returns whether the new file has taken the place of a unit's own. */
 bool renames_follow(struct project *project, const char *path);
+/* Notes whether the unit's command names its file by a symbolic link. */
+void renames_note_link(struct member *member);
+/* Moves the units whose links lead to another file now, or have been replaced by one. Returns whether there are any. */
+bool renames_follow_links(struct project *project);
 /* Whether a unit has lost a file of this name, as when its folder is moved. */
 bool renames_has_namesake(const struct project *project, const char *path);
 

@@ -5,6 +5,7 @@ void session_debugger_stopped(struct session *session, bool stopped) {
     if (session->debugger_stopped == stopped)
         return;
     session->debugger_stopped = stopped;
+    safe_point_follow_debugger(session);
     if (session->reload)
         delivery_debugger_changed(session->reload);
     snippets_restart_clock(session);

@@ -68,6 +68,20 @@ void modules_follow_files(struct session *session) {
     }
 }
 
+void modules_find_removed(struct session *session, const struct plan *plan, const struct list *diagnostics,
+                          struct list *units) {
+    bool lacks_unit = false;
+    for (size_t i = 0; i < diagnostics->count; i++) {
+        enum diagnostic_kind kind = ((const struct diagnostic *)diagnostics->items[i])->kind;
+        lacks_unit |= kind == DIAGNOSTIC_LAYOUT_NOT_SHARED || kind == DIAGNOSTIC_STALE_CALLER;
+    }
+    for (size_t i = 0; lacks_unit && i < session->units.count; i++) {
+        const struct tracked_unit *tracked = session->units.items[i];
+        if (tracked->live && project_is_left_behind(tracked->source) && !plan_find(plan, tracked->live))
+            list_push(units, tracked->source);
+    }
+}
+
 bool modules_have_image(const struct session *session, const struct image *image) {
     for (size_t i = 0; i < session->units.count; i++) {
         const struct tracked_unit *tracked = session->units.items[i];

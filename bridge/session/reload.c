@@ -88,7 +88,10 @@ void reload_fail(struct reload *reload, enum event_kind outcome, enum diagnostic
     char *message = string_vformat(format, arguments);
     va_end(arguments);
     const struct object_file *first = reload->objects.items[0];
-    diagnostic_add(&reload->diagnostics, kind, (struct location){.file = first->unit->file}, "%s", message);
+    struct location place =
+        kind == DIAGNOSTIC_NEEDS_SAFE_POINT ? safe_point_blame(reload->migration) : (struct location){0};
+    diagnostic_add(&reload->diagnostics, kind, place.file ? place : (struct location){.file = first->unit->file}, "%s",
+                   message);
     free(message);
     finish(reload, outcome);
 }
@@ -320,6 +323,17 @@ static bool is_too_much_to_rehearse(struct reload *reload) {
     return moves_data && reload_ends_as_rehearsal(reload);
 }
 
+/* Before giving up, tries again without the code of removed files that are in the way. */
+static void reject(struct reload *reload, enum event_kind outcome) {
+    struct list removed = {0};
+    modules_find_removed(reload->session, reload->plan, &reload->diagnostics, &removed);
+    if (removed.count)
+        bring_along(reload, &removed);
+    else
+        finish(reload, outcome);
+    list_deinit(&removed, NULL);
+}
+
 void reload_start(struct reload *reload) {
     struct session *session = reload->session;
     drop_plan(reload);
@@ -343,7 +357,7 @@ void reload_start(struct reload *reload) {
     if (good && !marking_rename(reload))
         return;
     if (!good || !plan_review(reload->plan, &fails, &reload->diagnostics)) {
-        finish(reload, fails ? EVENT_FAILED : EVENT_REFUSED);
+        reject(reload, fails ? EVENT_FAILED : EVENT_REFUSED);
         return;
     }
     if (!marking_settle(reload) || is_too_much_to_rehearse(reload))
@@ -352,7 +366,7 @@ void reload_start(struct reload *reload) {
     struct list dependents = {0};
     if (diagnostics_have_error(&reload->diagnostics) ||
         !plan_find_dependents(reload->plan, &dependents, &reload->diagnostics)) {
-        finish(reload, EVENT_REFUSED);
+        reject(reload, EVENT_REFUSED);
     } else if (dependents.count) {
         for (size_t i = 0; i < dependents.count; i++)
             dependents.items[i] = ((struct live_unit *)dependents.items[i])->source;

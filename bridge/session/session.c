@@ -147,6 +147,8 @@ void session_destroy(struct session *session) {
     list_deinit(&session->project_notices, diagnostic_destroy);
     list_deinit(&session->generations, NULL);
     list_deinit(&session->hooked, NULL);
+    commit_deinit(&session->relayed_calls);
+    commit_deinit(&session->direct_calls);
     free(session->folder);
     free(session->project_folder);
     free(session->program_path);

@@ -105,11 +105,12 @@ struct session {
     uv_timer_t status_timer, patience_timer, snippet_timer;
     int open_handles;
 
-    struct list loaded;         /* loader.c's */
-    uint32_t images_serial;     /* a report that a thread of the game is waiting on, or 0 */
-    struct list newcomers;      /* of struct image: what that report brought */
-    struct list hooked;         /* safe_point.c's */
-    bool polls, has_safe_point; /* the game calls graft_poll(); a hook is in place */
+    struct list loaded;                        /* loader.c's */
+    uint32_t images_serial;                    /* a report that a thread of the game is waiting on, or 0 */
+    struct list newcomers;                     /* of struct image: what that report brought */
+    struct list hooked;                        /* safe_point.c's */
+    struct commit relayed_calls, direct_calls; /* hook and unhook the calls of a prebuilt static library */
+    bool polls, has_safe_point;                /* the game calls graft_poll(); a hook is in place */
 
     struct list units;    /* of struct tracked_unit */
     struct list modules;  /* of struct module */
@@ -161,6 +162,10 @@ void retirement_recall(struct session *session, unsigned generation);
 /* safe_point.c */
 /* Takes the newcomers from index `first` on. */
 void safe_point_add_images(struct session *session, size_t first, struct list *notices);
+/* The edit for which a migration needs a safe point. Its file is null if that is not known. */
+struct location safe_point_blame(struct migration *migration);
+/* Call it when `debugger_stopped` has changed. */
+void safe_point_follow_debugger(struct session *session);
 bool safe_point_exists(struct session *session);
 /* For a thread in a hook: the game's own function that it is about to enter, or null for a library's. */
 const struct definition *safe_point_own_function(struct session *session, const struct wire_thread *thread);
@@ -171,6 +176,9 @@ struct tracked_unit *modules_track(struct session *session, struct unit *source,
 struct tracked_unit *modules_find_unit(struct session *session, struct unit *source);
 /* Takes note of the files that were renamed or removed. */
 void modules_follow_files(struct session *session);
+/* If removed files may be the cause of a refusal with these diagnostics, appends their units (struct unit). */
+void modules_find_removed(struct session *session, const struct plan *plan, const struct list *diagnostics,
+                          struct list *units);
 /* Whether any of the image's units can be reloaded. */
 bool modules_have_image(const struct session *session, const struct image *image);
 void modules_deinit(struct session *session);

@@ -141,6 +141,7 @@ GAME_TEST(a_source_changed_between_its_compile_and_the_link_is_newer_too, RUN) {
     rig_shell(rig, 0,
               "sed -i 's/, 1/, 2/' game.c && touch build/game && "
               "find build -name '*.o' -exec touch -r game.c -d '-2 seconds' {} +");
+    stamp_await_tick();
     rig_launch(rig);
     expect_terminal(rig, "game.c is newer than the running game");
 }
@@ -152,4 +153,75 @@ GAME_TEST(a_folder_can_be_renamed, RUN | DAP) {
     expect_frame(rig, "1");
     rig_shell(rig, 0, "mv old new && sed -i 's/+= 1/+= 10/' new/bonus.c && $GRAFT reload");
     expect_frame(rig, "11");
+}
+
+static void write_ship_game(struct rig *rig) {
+    rig_write(rig, "ship.h", "struct ship { int x; int hp; };\nint damage(int amount);\n");
+    rig_write(rig, "sparks.c", "#include \"ship.h\"\nint sparks(struct ship *ship) { return damage(ship->hp); }\n");
+    rig_write(rig, "game.c",
+              "#include \"ship.h\"\n#include <stdio.h>\nint sparks(struct ship *ship);\n"
+              "static struct ship ship = {.hp = 14};\nint damage(int amount) { return amount / 2; }\n"
+              "void frame(void) { printf(\"%d %d\", ++ship.x, sparks(&ship)); }\n");
+}
+
+/* Returns its text. */
+static const char *remove_sparks(struct rig *rig) {
+    const char *text = rig_read(rig, "sparks.c");
+    rig_shell(rig, 0, "rm sparks.c");
+    if (rig->driver == DAP)
+        rig_request(rig, "graft/saved", "'files': ['%s']", rig_path(rig, "sparks.c"));
+    return text;
+}
+
+GAME_TEST(a_removed_file_gives_way_to_a_new_layout_once_nothing_calls_it, GCC | CLANG | RUN | DAP) {
+    write_ship_game(rig);
+    rig_start(rig);
+    expect_frame(rig, "1 7");
+    const char *sparks = remove_sparks(rig);
+    rig_edit(rig, "ship.h", "int x;", "double angle; int x;");
+    expect_save(rig, "failed");
+    expect_diagnostic(rig, .code = "undefined-symbol", .message = "sparks");
+    expect_frame(rig, "2 7");
+    rig_edit(rig, "game.c", "sparks(&ship)", "ship.hp");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "3 14");
+    rig_edit(rig, "game.c", "ship.hp)", "sparks(&ship))");
+    expect_save(rig, "failed");
+    rig_set_text(rig, "sparks.c", sparks);
+    expect_save(rig, "reloaded");
+    rig_graft(rig, 0, "reload");
+    expect_frame(rig, "4 7");
+}
+
+GAME_TEST(a_removed_file_gives_way_to_a_new_signature, GCC | DAP) {
+    write_ship_game(rig);
+    rig_start(rig);
+    remove_sparks(rig);
+    rig_edit(rig, "ship.h", "int amount", "double amount");
+    rig_edit(rig, "game.c", "int amount", "double amount");
+    rig_edit(rig, "game.c", "sparks(&ship)", "damage(9.0)");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "1 4");
+}
+
+GAME_TEST(a_source_that_is_a_link_may_be_replaced_or_pointed_elsewhere, GCC | CLANG | RUN | DAP) {
+    static const char text[] =
+        "#include \"step.h\"\n#include <stdio.h>\nvoid frame(void) { static int x; printf(\"%d\", x += STEP); }\n";
+    rig_write(rig, "step.h", "#define STEP 1\n");
+    rig_write(rig, "common/game.c", text);
+    rig_write(rig, "other/game.c", text);
+    rig_write(rig, "build.sh",
+              "ln -s common/game.c game.c; sed -i 's/+= /+= 100 * /' other/game.c; mkdir -p build\n"
+              "\"$GRAFT\" build --output build/compile_commands.json -- $CC game.c main.c -o build/game\n");
+    rig_start(rig);
+    expect_frame(rig, "1");
+    rig_edit(rig, "game.c", "+= ", "+= 10 * ");
+    rig_save_by_rename(rig);
+    expect_event(rig, "reloaded");
+    expect_frame(rig, "11");
+    rig_edit(rig, "game.c", "10 * ", "20 * ");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "31");
+    rig_shell(rig, 0, "ln -sf other/game.c game.c; \"$GRAFT\" reload");
+    expect_frame(rig, "131");
 }

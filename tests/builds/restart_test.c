@@ -52,7 +52,8 @@ GAME_TEST(a_restart_runs_the_saved_code, GCC | CLANG | RUN | DAP) {
     expect_contains(rig, rig_graft(rig, 0, "restart"), "compiling\n");
     rig_read(rig, "building");
     /* Under `graft run`, the header that the build writes is a save. */
-    while (!string_equal(pick_text(expect_event(rig, "building|built|reloaded|restarting"), "event"), "restarting"))
+    while (!string_equal(pick_text(expect_event(rig, "building|built|reloaded|unchanged|restarting"), "event"),
+                         "restarting"))
         continue;
     expect_event(rig, "ready");
     expect_frame(rig, "new 1 2");

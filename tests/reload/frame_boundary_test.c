@@ -90,7 +90,7 @@ GAME_TEST(with_no_safe_point_code_reloads_and_layouts_are_refused, GCC | CLANG |
     expect_frame(rig, "new 1");
     rig_edit(rig, "game.c", "int count;", "double extra; int count;");
     expect_save(rig, "refused");
-    expect_diagnostic(rig, .code = "needs-safe-point");
+    expect_diagnostic(rig, .code = "needs-safe-point", .file = "game.c", .at = "double extra");
     expect_frame(rig, "new 2");
 }
 
@@ -112,5 +112,73 @@ GAME_TEST(a_script_may_start_the_game, GCC | RUN) {
     rig_start(rig);
     rig_edit(rig, "game.c", "old", "new");
     expect_save(rig, "reloaded");
+    expect_frame(rig, "new 1");
+}
+
+/* As a package manager gives it: optimized, and with neither Graft's flags nor debug info. */
+static void link_prebuilt(struct rig *rig, const char *text) {
+    rig_shell(rig, 0, "echo '%s' | cc -O2 -x c -c - -o window.o && ar rc libwindow.a window.o", text);
+    rig->libs = "libwindow.a";
+}
+
+GAME_TEST(a_prebuilt_static_library_has_its_boundary_too, GCC | CLANG | RUN | DAP) {
+    link_prebuilt(rig, "int drawn; void EndDrawing(void) { drawn++; }");
+    rig_write(rig, "draw.c",
+              "#include <stdlib.h>\nextern int drawn;\nvoid EndDrawing(void);\n"
+              "void draw(void) { int before = drawn; EndDrawing(); if (drawn != before + 1) abort(); }\n");
+    write_game(rig, "void draw(void);", "draw()");
+    expect_safe_point(rig);
+    rig_edit(rig, "draw.c", "before + 1", "1 + before");
+    expect_save(rig, "reloaded");
+    rig_edit(rig, "game.c", "double extra;", "double extra, more;");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "new 3");
+}
+
+GAME_TEST(a_prebuilt_function_may_be_named_and_reached_by_a_tail_call, GCC | CLANG | RUN) {
+    link_prebuilt(rig, "void present(void) {}");
+    rig->flags = "-O2 -no-pie";
+    rig->run_options = "--safe-point present";
+    rig_write(rig, "draw.c", "void present(void);\nvoid draw(void) { present(); }\n");
+    write_game(rig, "void draw(void);", "draw()");
+    rig_write(rig, "game.c",
+              "#include <stdio.h>\nstruct { int count; } state;\n"
+              "void frame(void) { printf(\"old %d\", ++state.count); }\n");
+    expect_safe_point(rig);
+}
+
+GAME_TEST(a_debugger_steps_over_a_prebuilt_boundary, GCC | EACH_LLDB) {
+    link_prebuilt(rig, "int drawn; void EndDrawing(void) { drawn++; }");
+    rig_write(rig, "draw.c", "void EndDrawing(void);\nvoid draw(void) {\n    EndDrawing();\n    int after = 1;\n}\n");
+    write_game(rig, "void draw(void);", "draw()");
+    rig_start(rig);
+    rig_break(rig, "draw.c", "    EndDrawing", NULL);
+    for (const char *const *step = (const char *[]){"next", "stepIn", NULL}; *step; step++) {
+        expect_stop(rig, "draw.c", "    EndDrawing");
+        rig_resume(rig, *step);
+        expect_stop(rig, "draw.c", "after");
+        rig_resume(rig, "continue");
+    }
+}
+
+GAME_TEST(the_callback_of_sdl3_is_a_safe_point, GCC | RUN) {
+    rig_write(rig, "app.c", "int SDL_AppIterate(void *state) { return state != 0; }\n");
+    write_game(rig, "int SDL_AppIterate(void *);", "SDL_AppIterate(0)");
+    expect_safe_point(rig);
+}
+
+GAME_TEST(a_plain_present_is_a_safe_point, GCC | RUN) {
+    link_prebuilt(rig, "void eglSwapBuffers(void) {}");
+    write_game(rig, "void eglSwapBuffers(void);", "eglSwapBuffers()");
+    expect_safe_point(rig);
+}
+
+GAME_TEST(a_plain_present_gives_way_to_the_games_own_boundary, GCC | RUN) {
+    link_prebuilt(rig, "void eglSwapBuffers(void) {} void EndDrawing(void) {}");
+    write_game(rig, "void eglSwapBuffers(void), EndDrawing(void);",
+               "eglSwapBuffers(); if (request == FRAME_RUN) EndDrawing()");
+    rig_start(rig);
+    rig_edit(rig, "game.c", "old", "new");
+    expect_save(rig, "queued");
     expect_frame(rig, "new 1");
 }
