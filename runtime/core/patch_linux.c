@@ -40,11 +40,12 @@ void patch_forget(void) {
     memory = -1;
 }
 
-/* A line of /proc/self/maps starts with "start-end rwxp". */
+/* A line of /proc/self/maps starts with "start-end rwxp". A shared mapping gets no bits: a write would reach its file.
+ */
 static struct protection parse_protection(char *line) {
     struct protection found = {.start = strtoull(line, &line, 16)};
     found.end = strtoull(line + 1, &line, 16);
-    if (strlen(line) > 3)
+    if (strlen(line) > 4 && line[4] == 'p')
         found.bits =
             (line[1] == 'r' ? PROT_READ : 0) | (line[2] == 'w' ? PROT_WRITE : 0) | (line[3] == 'x' ? PROT_EXEC : 0);
     return found;
