@@ -115,6 +115,8 @@ void project_drain(struct project *project);
 /* Whether a file has a change that `progress` has not told of: it is being written, or waits for the editor's report.
  */
 bool project_is_unreported(const struct project *project, const char *file);
+/* Whether a file was changed between the build and the game's start, and has not been reloaded since. */
+bool project_is_newer(const struct project *project, const char *file);
 
 /* The editor saved these paths. If none is the project's or a new source file, nothing follows. */
 void project_saved(struct project *project, const struct list *files);

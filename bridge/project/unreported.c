@@ -1,4 +1,5 @@
-/* Tells of code that has changed on disk and is not part of a round yet, so that an asset can wait for it. */
+/* Tells of code that has changed on disk and is not part of a round yet, so that an asset can wait for it
+ * and a snippet is not compiled with it. */
 #include "base/file.h"
 #include "project/state.h"
 
@@ -20,4 +21,28 @@ bool project_is_unreported(const struct project *project, const char *file) {
         (text.size != source->text->size || memcmp(buffer_string(&text), source->text->bytes, text.size) != 0);
     buffer_deinit(&text);
     return differs;
+}
+
+/* Until the scan has ended, a header may be part of a unit without being known. */
+static bool may_be_newer(const struct project *project, const char *file) {
+    if (scan_is_done(project) || !files_is_inside(project, file) || language_of(file) != LANGUAGE_OTHER)
+        return false;
+    struct stamp stamp = stamp_of(file);
+    for (size_t i = 0; i < project->members.count && stamp.changed <= project->created; i++) {
+        const struct member *member = project->members.items[i];
+        if (member->role == ROLE_CLAIMED && !member->scanned && stamp.modified > member->built)
+            return true;
+    }
+    return false;
+}
+
+bool project_is_newer(const struct project *project, const char *file) {
+    const struct source *source = map_get(&project->sources, file);
+    size_t cursor = 0;
+    for (const struct member *member; source && (member = map_next(&source->users, &cursor));) {
+        const struct input *running = member->pending ? inputs_find(&member->running, source) : NULL;
+        if (running && !running->text)
+            return true;
+    }
+    return !source && may_be_newer(project, file);
 }

@@ -31,9 +31,22 @@ static void forget_build_errors(struct session *session, const struct list *file
     }
 }
 
+static void forget_newer_notices(struct session *session, const struct list *reloaded) {
+    for (size_t i = session->project_notices.count; i-- > 0;) {
+        struct diagnostic *notice = session->project_notices.items[i];
+        if (notice->kind != DIAGNOSTIC_SOURCE_NEWER || !list_contains_string(reloaded, notice->location.file))
+            continue;
+        list_remove(&session->project_notices, notice);
+        diagnostic_destroy(notice);
+        session_status_changed(session);
+    }
+}
+
 void session_emit(struct session *session, const struct event *event) {
     if (event->kind == EVENT_COMPILING || event->kind == EVENT_UNCHANGED)
         forget_build_errors(session, &event->files);
+    if (event->kind == EVENT_RELOADED)
+        forget_newer_notices(session, &event->files);
     if (!session->exited || event->kind == EVENT_EXITED)
         tell_listeners(session, event);
 }

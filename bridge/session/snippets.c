@@ -303,7 +303,9 @@ static void on_compiled(void *user, struct buffer *object, const struct list *in
     snippet->compile = NULL;
     const char *changed = round_find_pending_file(session->round, inputs);
     for (size_t i = 0; !changed && i < inputs->count; i++)
-        changed = project_is_unreported(session->project, inputs->items[i]) ? inputs->items[i] : NULL;
+        if (project_is_unreported(session->project, inputs->items[i]) ||
+            project_is_newer(session->project, inputs->items[i]))
+            changed = inputs->items[i];
     if (session->reload || round_is_compiling(session->round) || snippet->generation != session->program->generation) {
         snippets_advance(session);
     } else if (changed) {

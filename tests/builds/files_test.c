@@ -225,3 +225,17 @@ GAME_TEST(a_source_that_is_a_link_may_be_replaced_or_pointed_elsewhere, GCC | CL
     rig_shell(rig, 0, "ln -sf other/game.c game.c; \"$GRAFT\" reload");
     expect_frame(rig, "131");
 }
+
+GAME_TEST(a_header_that_is_newer_than_the_game_stops_snippets_until_it_is_reloaded, GCC | RUN) {
+    write_ship_game(rig);
+    rig_build(rig);
+    stamp_await_tick();
+    rig_shell(rig, 0, "sed -i 's/int x;/double angle; int x;/' ship.h");
+    stamp_await_tick();
+    rig_start(rig);
+    expect_contains(rig, rig_graft(rig, 1, "eval --scope game.c -e ship.hp"), "ship.h, whose edit has not gone in");
+    expect_terminal(rig, "ship.h is newer than the running game");
+    rig_graft(rig, 0, "reload");
+    rig_shell(rig, 1, "\"$GRAFT\" status | grep source-newer");
+    expect_contains(rig, rig_graft(rig, 0, "eval --scope game.c -e ship.hp"), "14");
+}

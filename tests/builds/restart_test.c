@@ -172,3 +172,17 @@ GAME_TEST(a_stale_generated_header_is_renewed, GCC | RUN | DAP) {
     rig_graft(rig, 0, "reload --build");
     expect_frame(rig, "old 2 7");
 }
+
+GAME_TEST(a_restart_ends_the_session_of_an_attached_debugger, GCC) {
+    write_project(rig);
+    start(rig);
+    pid_t run = rig->graft_pid;
+    rig_open_adapter(rig);
+    int attach = rig_send(rig, "attach", "'pid': %d", rig_game_pid(rig));
+    expect_dap_event(rig, "initialized");
+    rig_request(rig, "configurationDone", NULL);
+    rig_response(rig, attach);
+    rig_graft(rig, 0, "restart --pid %d", run);
+    expect_dap_event(rig, "terminated");
+    expect_frame(rig, "old 1 1");
+}
