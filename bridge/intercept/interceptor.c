@@ -205,7 +205,8 @@ void interceptor_answer(struct interceptor *interceptor, const struct tool_call 
     char *compiler = strip_answer(call->arguments, answer) ? NULL : find_compiler(call, &position);
     if (!compiler)
         return;
-    arguments_add(answer, BUILD_CONTINUE, NULL);
+    /* A Rust program has taken its arguments before main(), so it has to start again. */
+    arguments_add(answer, string_equal(path_name(call->executable), "sccache") ? BUILD_EXECUTE : BUILD_CONTINUE, NULL);
     for (size_t i = 0; i <= position; i++)
         arguments_add(answer, call->arguments[i], NULL);
     answer_compiler(interceptor, call, compiler, call->arguments + position + 1, answer);
