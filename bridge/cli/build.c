@@ -7,6 +7,7 @@
 #include "cli/foreground.h"
 #include "compile/toolchain.h"
 #include "doctor/tools.h"
+#include "intercept/outdated.h"
 #include "intercept/server.h"
 #include "project/database.h"
 #include "report/terminal.h"
@@ -133,6 +134,7 @@ static void print_findings(struct interceptor *interceptor, char **arguments) {
 static int build_and_record(struct interceptor *interceptor, const struct call *call, const char *program) {
     char **arguments = (char **)call->operands.items;
     const char *output = call_value(call, "output");
+    outdated_mark(interceptor->folder, &interceptor->journal);
     int status = run_intercepted(interceptor, program, arguments), own_status = EXIT_SUCCESS;
     if (!journal_merge(&interceptor->journal))
         own_status = command_fail(string_format("Can't keep the compile commands in %s: %s. Once that is mended, clean "

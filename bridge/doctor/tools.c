@@ -76,3 +76,32 @@ bool compiler_examine(const char *command, struct toolchain *facts, char **error
     process_result_deinit(&result);
     return !*error;
 }
+
+void compiler_add_arguments(const struct command *command, struct list *arguments) {
+    if (command->environment.count)
+        arguments_add(arguments, "env", NULL);
+    for (size_t i = 0; i < command->environment.count; i++)
+        arguments_add(arguments, command->environment.items[i], NULL);
+    arguments_add(arguments, command->compiler, NULL);
+    for (size_t i = 0; i < command->flags.count; i++)
+        arguments_add(arguments, command->flags.items[i], NULL);
+    for (size_t i = 0; i < command->includes.count; i++)
+        arguments_add(arguments, "-include", command->includes.items[i], NULL);
+    arguments_add(arguments, "-w", "-x", command->language == LANGUAGE_CXX ? "c++" : "c", command->source, NULL);
+}
+
+/* Both compilers give each symbol that they define a .type or a .comm. */
+bool compiler_finds_nothing(const struct command *command) {
+    struct list arguments = {0};
+    compiler_add_arguments(command, &arguments);
+    arguments_add(&arguments, "-S", "-o", "-", NULL);
+    struct process_options options = {
+        .arguments = (char **)arguments.items, .directory = command->directory, .timeout_ms = COMPILER_TIMEOUT_MS};
+    struct process_result result;
+    bool compiled = process_run(&options, &result);
+    const char *assembly = buffer_string(&result.output);
+    bool is_empty = compiled && !strstr(assembly, "\t.type\t") && !strstr(assembly, "\t.comm\t");
+    process_result_deinit(&result);
+    list_deinit(&arguments, free);
+    return is_empty;
+}

@@ -134,6 +134,23 @@ GAME_TEST(objects_built_without_it_are_named, GCC) {
     expect_contains(rig, output, "graft: src/game.o was built without Graft");
 }
 
+GAME_TEST(an_edited_header_is_built_though_no_rule_names_it, GCC | CLANG) {
+    rig_write(rig, "tuning.h", "#define SPEED 1\n");
+    rig_write(rig, "speed.c", "#include \"tuning.h\"\nint speed(void) { return SPEED; }\n");
+    rig_write(rig, "start.c", "int speed(void);\nint main(void) { return speed(); }\n");
+    rig_write(rig, "Makefile",
+              "all: game whole\ngame: start.o speed.o\n\t$(CC) $^ -o $@\n"
+              "whole: start.c speed.c\n\t$(CC) $^ -o $@\n");
+    rig_graft(rig, 0, "build -- make");
+    rig_write(rig, "tuning.h", "#define SPEED 2\n");
+    const char *output = rig_graft(rig, 0, "build -- make");
+    expect_contains(rig, output, "-o speed.o");
+    assert_null(strstr(output, "-o start.o"));
+    rig_shell(rig, 2, "./game");
+    rig_shell(rig, 2, "./whole");
+    expect_contains(rig, rig_graft(rig, 0, "build -- make"), "Nothing to be done");
+}
+
 GAME_TEST(a_prebuilt_library_is_no_finding, GCC) {
     rig_write(rig, "vendor.c", "int vendor(void) { return 0; }\n");
     rig_write(rig, "game.c", "int vendor(void);\nint main(void) { return vendor(); }\n");
