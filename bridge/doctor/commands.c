@@ -173,13 +173,27 @@ static struct map names_without_debug_info(struct image *image) {
     return names;
 }
 
+/* An empty unit gets no debug info either. Telling takes a compile, so once there is a finding the rest just join it.
+ */
+static bool is_empty_unit(struct survey *survey, const struct entry *entry) {
+    if (survey->without_debug_info.count)
+        return false;
+    struct list problems = {0};
+    struct command *command = database_command(survey->database, entry, &(struct list){0}, &problems);
+    bool is_empty = command && compiler_finds_nothing(command);
+    command_release(command);
+    list_deinit(&problems, diagnostic_destroy);
+    return is_empty;
+}
+
 static void find_files_without_debug_info(struct survey *survey, struct image *image) {
     struct map names = names_without_debug_info(image);
     for (size_t i = 0; survey->database && i < survey->database->entries.count; i++) {
         const struct entry *entry = survey->database->entries.items[i];
         if (map_get(&names, path_name(entry->file)) && !map_get(&survey->seen, entry->file)) {
             map_put(&survey->seen, entry->file, image);
-            list_push(&survey->without_debug_info, entry->file);
+            if (!is_empty_unit(survey, entry))
+                list_push(&survey->without_debug_info, entry->file);
         }
     }
     map_deinit(&names, NULL);
@@ -188,6 +202,15 @@ static void find_files_without_debug_info(struct survey *survey, struct image *i
 static void report(struct survey *survey, enum diagnostic_kind kind, struct list *files, const char *predicate) {
     doctor_report_files(survey->findings, kind, files, predicate);
     list_deinit(files, NULL);
+}
+
+/* The code's own remedy is for a game that runs. */
+static void report_newer(struct survey *survey) {
+    struct diagnostic *finding = doctor_report_files(survey->findings, DIAGNOSTIC_SOURCE_NEWER, &survey->newer,
+                                                     "changed after the program was built. Build it again.");
+    if (finding)
+        finding->message[strlen(finding->message) - strlen(diagnostic_describe(finding->kind)->remedy) - 1] = '\0';
+    list_deinit(&survey->newer, NULL);
 }
 
 void doctor_examine_commands(const struct list *images, const struct project_options *options, struct list *findings) {
@@ -204,7 +227,7 @@ void doctor_examine_commands(const struct list *images, const struct project_opt
     report(&survey, DIAGNOSTIC_TYPES_INCOMPLETE, &survey.incomplete,
            "had no -fstandalone-debug, so clang left out the members of types such as std::string.");
     report(&survey, DIAGNOSTIC_LINK_TIME_OPTIMIZED, &survey.mixed, "can't be reloaded: the build used -flto.");
-    report(&survey, DIAGNOSTIC_SOURCE_NEWER, &survey.newer, "changed after the program was built.");
+    report_newer(&survey);
     report(&survey, DIAGNOSTIC_OPTIMIZED, &survey.optimized, "will reload with optimization.");
     map_deinit(&survey.seen, NULL);
     map_deinit(&survey.compilers, compiler_destroy);

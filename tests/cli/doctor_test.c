@@ -43,6 +43,21 @@ GAME_TEST(missing_debug_info_is_found, GCC | CLANG) {
     expect_finding(rig, 1, "build/game", (struct wanted){.code = "debug-info-missing", .file = "build/game"});
 }
 
+GAME_TEST(an_empty_unit_is_no_finding, GCC | CLANG) {
+    rig_write(rig, "windows.c", "#include <stdio.h>\n#ifdef _WIN32\nint console;\n#endif\n");
+    rig_write(rig, "nothing.cpp", "");
+    build(rig, NULL);
+    assert_string_equal(rig_graft(rig, 0, "doctor build/game"), "build/game is ready to reload.\n");
+}
+
+GAME_TEST(the_suggested_build_mends_missing_flags, GCC | CLANG) {
+    rig_write(rig, "main.cpp", "#include <string>\nstd::string name;\nvoid step() {}\nint main() { step(); }\n");
+    rig_shell(rig, 0, "$CXX -g main.cpp -o game");
+    expect_finding(rig, 1, "game", (struct wanted){.code = "flags-missing", .message = "`graft build -- COMMAND`"});
+    rig_shell(rig, 0, "\"$GRAFT\" build -- $CXX -g main.cpp -o game");
+    assert_string_equal(rig_graft(rig, 0, "doctor --safe-point step game"), "game is ready to reload.\n");
+}
+
 GAME_TEST(a_library_without_the_flags_is_found, GCC | CLANG) {
     rig_write(rig, "engine.c", "int speed(void) { return 1; }\n");
     rig_write(rig, "user.c", "int speed(void);\nint use(void) { return speed(); }\n");
@@ -85,6 +100,7 @@ GAME_TEST(a_source_newer_than_the_program_is_found, GCC) {
     build(rig, NULL);
     rig_shell(rig, 0, "touch -d '2 hours ago' main.c; touch -d '1 hour ago' build/game");
     expect_finding(rig, 0, "build/game", (struct wanted){.code = "source-newer", .file = "game.c"});
+    expect_contains(rig, rig_graft(rig, 0, "doctor --json build/game"), "Build it again.\"");
 }
 
 GAME_TEST(missing_tools_are_found, GCC) {
