@@ -7,7 +7,9 @@
  */
 
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { delimiter, dirname } from "node:path";
 import type { GameEvent } from "./protocol";
+import { findProgram } from "./tools/search";
 
 export interface Message {
     seq: number;
@@ -67,7 +69,10 @@ export class Adapter {
         private readonly hooks: AdapterHooks,
     ) {
         const reader = new MessageReader();
-        this.child = spawn(program, args, { cwd });
+        // The build finds graft as it does in a terminal.
+        const own = findProgram("graft") === program ? "" : dirname(program);
+        const PATH = [own, process.env.PATH].filter(Boolean).join(delimiter);
+        this.child = spawn(program, args, { cwd, env: { ...process.env, PATH } });
         this.child.stdout.on("data", (chunk: Buffer) => {
             for (const message of reader.read(chunk)) {
                 this.receive(message);

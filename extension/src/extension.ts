@@ -13,6 +13,8 @@ import { Drafts } from "./editing/drafts";
 import { Saves } from "./editing/saves";
 import { Games } from "./games";
 import { registerDebugger } from "./launch/debugger";
+import { Doctor } from "./launch/doctor";
+import { registerFixes } from "./launch/fixes";
 import { registerAttach } from "./launch/processes";
 import { registerRestart } from "./launch/restart";
 import { registerSetup } from "./launch/setup";
@@ -48,7 +50,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
         registerDebugger(games, tools, disabled),
         registerAttach(),
         registerRestart(games),
-        registerSetup(context, tools, log),
+        registerSetup(context, tools, new Doctor(games, tools, log)),
+        registerFixes(),
 
         saves,
         new Drafts(games, log),

@@ -5,13 +5,29 @@
 
 import * as vscode from "vscode";
 import { Adapter, type Message } from "./adapter";
+import type { Launch } from "./launch/configuration";
 import { Trouble } from "./messages";
 import { realPath } from "./paths";
-import type { GameEvent, Requests, Status } from "./protocol";
+import type { Diagnostic, GameEvent, Requests, Status } from "./protocol";
+
+export function isStaleness({ code }: Diagnostic): boolean {
+    return code === "source-newer";
+}
+
+/** VS Code answers a failed launch with a dialog about launch.json. A failed build has a notification in its place. */
+function withoutDialog(game: Game, message: Message): Message {
+    return message.command === "launch" && game.launchErrors.length > 0
+        ? { ...message, body: { error: { id: 1, format: message.message, showUser: false } } }
+        : message;
+}
 
 export class Game {
     /** The newest status, once there is one. */
     status: Status | undefined;
+    /** The files that have been saved, or found newer than the program, since it started. */
+    readonly editedFiles = new Set<string>();
+    /** The errors of the build before the start, if that failed. There is then no status. */
+    launchErrors: Diagnostic[] = [];
     private reloads = 0;
 
     constructor(
@@ -21,6 +37,11 @@ export class Game {
 
     get name(): string {
         return this.session.name;
+    }
+
+    /** The configuration, with its settings and variables filled in. */
+    get launch(): Launch {
+        return this.session.configuration;
     }
 
     /** The source files that are compiled into the game. */
@@ -46,8 +67,13 @@ export class Game {
 
     /** Takes note of an event, and returns it as the features hear it. */
     follow(event: GameEvent): GameEvent {
-        if (event.event === "status") {
+        if (event.event === "compiling") {
+            event.files.forEach((file) => this.editedFiles.add(file));
+        } else if (event.event === "failed" && event.build && !this.status) {
+            this.launchErrors = event.diagnostics;
+        } else if (event.event === "status") {
             this.status = event;
+            event.diagnostics.filter(isStaleness).forEach(({ file }) => this.editedFiles.add(file));
         } else if (event.event === "ready") {
             this.reloads = 0;
         } else if (event.event === "reloaded" && event.generation <= this.reloads) {
@@ -140,8 +166,8 @@ export class Games implements vscode.Disposable {
     /** Starts the session's `graft dap`, and returns what VS Code talks to. */
     start(session: vscode.DebugSession, program: string, args: string[], cwd: string): vscode.DebugAdapter {
         const toEditor = new vscode.EventEmitter<Message>();
-        const adapter = new Adapter(program, args, cwd, {
-            toEditor: (message) => toEditor.fire(message),
+        const adapter: Adapter = new Adapter(program, args, cwd, {
+            toEditor: (message) => toEditor.fire(withoutDialog(game, message)),
             event: (event) => this.hear(game, event),
             ended: () => this.remove(game),
         });

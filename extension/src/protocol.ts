@@ -104,7 +104,10 @@ export type GameEvent =
     | Switched
     | Evaluated
     | Opened
-    | { event: "failed" | "refused" | "assets"; files: string[]; diagnostics: Diagnostic[] }
+    | { event: "failed"; files: string[]; diagnostics: Diagnostic[]; build?: boolean; message?: string }
+    | { event: "refused" | "assets"; files: string[]; diagnostics: Diagnostic[] }
+    | { event: "building"; message?: string; output?: string }
+    | { event: "built" | "restarting" }
     | { event: "queued"; files: string[]; message?: string; diagnostics: Diagnostic[] }
     | { event: "unchanged"; files: string[] }
     | { event: "crashed" | "notice"; diagnostics: Diagnostic[] }
@@ -113,6 +116,7 @@ export type GameEvent =
 
 /** The arguments of `launch` and `attach` that are Graft's own. The others are lldb-dap's. */
 export interface GraftArguments {
+    build?: string;
     compileCommands?: string;
     folder?: string;
     watch?: boolean;
@@ -125,10 +129,11 @@ export interface GraftArguments {
 }
 
 export interface Requests {
+    restart: { arguments: { arguments: GraftArguments }; response: unknown };
     "graft/saving": { arguments: { files: string[] }; response: unknown };
     "graft/saved": { arguments: { files: string[] }; response: unknown };
     "graft/draft": { arguments: { file: string; text: string | null; breakpoints?: boolean }; response: unknown };
-    "graft/reload": { arguments: { all: boolean }; response: unknown };
+    "graft/reload": { arguments: { all: boolean; build?: boolean }; response: unknown };
     "graft/undo": { arguments: object; response: unknown };
     "graft/redo": { arguments: object; response: unknown };
     "graft/goTo": { arguments: { generation: number }; response: unknown };

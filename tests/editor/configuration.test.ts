@@ -3,7 +3,14 @@
 import { parse } from "jsonc-parser";
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { convertLaunch, insertLaunch, launchFor } from "../../extension/src/launch/configuration";
+import {
+    conversionCaveats,
+    convertLaunch,
+    insertLaunch,
+    launchFor,
+    updateLaunch,
+} from "../../extension/src/launch/configuration";
+import { mergeEnvironment } from "../../extension/src/launch/environment";
 
 const launch = launchFor("game", "${workspaceFolder}/game");
 
@@ -57,4 +64,26 @@ test("a broken launch.json is left alone", () => {
     for (const text of ['{"configurations": [', "[]", "null", '{"configurations": 3}']) {
         assert.equal(insertLaunch(text, launch), undefined, text);
     }
+});
+
+test("arguments in one string are split as a shell would, and what only a shell does is told", () => {
+    const args = String.raw`-n 'a b' "c \"d\""e f\ g '' ` + "${config:my dir}/x";
+    assert.deepEqual(launchFor("", "", { args }).args, ["-n", "a b", 'c "d"e', "f g", "", "${config:my dir}/x"]);
+    assert.deepEqual(conversionCaveats({ args }), []);
+    for (const line of ["< input", "*.map", '"$HOME"', "'open"]) {
+        assert.equal(conversionCaveats({ args: line }).length, 1, line);
+    }
+});
+
+test("an envFile's variables give way to env", () => {
+    const text = "# seeds\r\nexport A=1 # one\r\nB = \"two # words\"\nC='$x'\nD=4\nE=\nnonsense\n";
+    assert.deepEqual(mergeEnvironment(text, ["D=a=b"]), { A: "1", B: "two # words", C: "$x", D: "a=b", E: "" });
+});
+
+test("an update changes only the fields that differ", () => {
+    const before = (insertLaunch("", { ...launch, preLaunchTask: "make" }) ?? "").replace('"args"', '// mine\n"args"');
+    const after = updateLaunch(before, { ...launch, build: "make", preLaunchTask: undefined }) ?? "";
+    assert.match(after, /\/\/ mine[^]*"build": "make"/);
+    assert.doesNotMatch(after, /preLaunchTask/);
+    assert.equal(updateLaunch(before, { ...launch, name: "Other" }), undefined);
 });

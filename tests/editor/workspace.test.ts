@@ -59,6 +59,7 @@ async function changeSettings({ sandbox, editor }: Stage, settings: Record<strin
 async function setUp(stage: Stage): Promise<void> {
     const { editor, file } = stage;
     await editor.command("Graft: Set Up This Workspace");
+    await editor.choose("Don't build it");
     await editor.choose("from the cppdbg configuration");
     await editor
         .notification(/graft\.lldbDapPath names .*no-lldb-dap/)
@@ -70,7 +71,8 @@ async function setUp(stage: Stage): Promise<void> {
     await editor.command("View: Close All Editors");
     await changeSettings(stage, { "graft.lldbDapPath": "" });
     await editor.command("Graft: Check This Build");
-    await editor.pressButton(/can't reload yet.*graft flags/, "Show All");
+    await editor.notification("can't reload yet").getByRole("button", { name: "Add a Build Step" }).waitFor();
+    await editor.pressButton(/can't reload yet.*graft build/, "Show All");
     await editor.screenshot("doctor");
 }
 
@@ -212,6 +214,8 @@ async function lackLibclang(stage: Stage): Promise<void> {
     chmodSync(sandbox.path("bare-graft"), 0o755);
     await changeSettings(stage, { "graft.path": sandbox.path("bare-graft") });
     await editor.command("Graft: Check This Build");
+    await editor.pressButton("Some edits will be refused", "Install…");
+    await editor.page.locator(".xterm-rows", { hasText: /sudo (apt|dnf) install/ }).waitFor();
     await editor.pressButton("is ready to reload, with", "Start");
     await editor.notification(/refuse some edits.*sudo apt install libclang1-19/).waitFor();
     await editor.status("Graft: ready").waitFor();

@@ -1,6 +1,7 @@
-/** The workspace's build task. */
+/** Builds that run in a terminal: the workspace's build task, and a command under `graft build`. */
 
 import * as vscode from "vscode";
+import { Trouble } from "../messages";
 import type { Folder } from "../settings";
 
 /** The folder's default build task, or its only one. */
@@ -37,5 +38,23 @@ export async function runTask(task: vscode.Task): Promise<boolean> {
         return succeeded;
     } finally {
         vscode.Disposable.from(...listeners).dispose();
+    }
+}
+
+/** Runs a configuration's `build` as a launch would. If it fails, the error has the buttons `fixes`. */
+export async function runBuild(
+    graft: string,
+    folder: vscode.WorkspaceFolder,
+    command: string,
+    ...fixes: vscode.Command[]
+): Promise<void> {
+    await vscode.workspace.saveAll(false);
+    const execution = new vscode.ProcessExecution(graft, ["build", "--", "/bin/sh", "-c", command], {
+        cwd: folder.uri.fsPath,
+    });
+    const task = new vscode.Task({ type: "process" }, folder, "build", "Graft", execution, []);
+    task.presentationOptions = { clear: true, showReuseMessage: false };
+    if (!(await runTask(task))) {
+        throw new Trouble(`The build failed, and the terminal says why. Its command was: ${command}`, ...fixes);
     }
 }

@@ -4,19 +4,20 @@
  * leaves out, and then its program or process is checked.
  */
 
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import * as vscode from "vscode";
 import type { Games } from "../games";
-import { showError, Trouble } from "../messages";
+import { describeError, showError, Trouble } from "../messages";
 import type { GraftArguments } from "../protocol";
 import { expandPath, type Folder, folderPath, setting } from "../settings";
 import type { Tools } from "../tools/tools";
 import type { DisabledModules } from "../views/disabled";
 import type { Launch } from "./configuration";
+import { mergeEnvironment } from "./environment";
+import { addBuildStepButton } from "./fixes";
+import { openLaunchFile } from "./launchfile";
 import { pickProcess, programOf } from "./processes";
 import { suggestLaunches } from "./suggestions";
-
-const openLaunchFile: vscode.Command = { title: "Open launch.json", command: "workbench.action.debug.configure" };
 
 function argumentsFromSettings(folder: Folder): GraftArguments {
     return {
@@ -31,19 +32,28 @@ function argumentsFromSettings(folder: Folder): GraftArguments {
     };
 }
 
+function environmentOf({ env, envFile }: Launch, folder: Folder): Launch["env"] {
+    try {
+        return envFile ? mergeEnvironment(readFileSync(expandPath(envFile, folder), "utf8"), env) : env;
+    } catch (error) {
+        throw new Trouble(`"envFile" can't be read: ${describeError(error)}`, openLaunchFile);
+    }
+}
+
 function completeLaunch(launch: Launch, folder: Folder): Launch {
     if (!launch.program) {
         throw new Trouble(`"${launch.name}" has no "program". Set it to the game's executable.`, openLaunchFile);
     }
     const program = expandPath(launch.program, folder);
-    if (!existsSync(program)) {
+    if (!launch.build && !existsSync(program)) {
         throw new Trouble(
             `${program} does not exist. Build the game, or correct "program" in the launch configuration.`,
+            addBuildStepButton(folder, launch),
             { title: "Run Build Task", command: "workbench.action.tasks.build" },
             openLaunchFile,
         );
     }
-    return { ...launch, program, cwd: expandPath(launch.cwd ?? ".", folder) };
+    return { ...launch, program, cwd: expandPath(launch.cwd ?? ".", folder), env: environmentOf(launch, folder) };
 }
 
 async function completeAttach(launch: Launch, folder: Folder): Promise<Launch | undefined> {
@@ -79,9 +89,11 @@ class Configurations implements vscode.DebugConfigurationProvider {
         ];
     }
 
-    async resolveDebugConfiguration(folder: Folder, launch: Partial<Launch>): Promise<Launch | null | undefined> {
+    async resolveDebugConfiguration(folder: Folder, launch: Partial<Launch>): Promise<Launch | undefined> {
         if (!launch.request) {
-            return null; // F5 with no launch.json: this makes VS Code write one and open it
+            // F5 with no launch.json.
+            void vscode.commands.executeCommand("graft.setUp", folder);
+            return undefined;
         }
         try {
             const graft = await this.tools.graft(folder);

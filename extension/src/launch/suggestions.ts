@@ -4,28 +4,28 @@ import { existsSync } from "node:fs";
 import { open, readdir } from "node:fs/promises";
 import { basename, join, relative } from "node:path";
 import * as vscode from "vscode";
+import { expandPath } from "../settings";
 import { isExecutable } from "../tools/search";
-import { convertLaunch, type ForeignLaunch, type Launch, launchFor } from "./configuration";
+import { conversionCaveats, convertLaunch, type ForeignLaunch, type Launch, launchFor } from "./configuration";
+import { launchConfigurations } from "./launchfile";
+import type { Recipe } from "./recipes";
 
 export interface Suggestion {
     launch: Launch;
     /** Where it comes from, for the user. */
     origin: string;
+    caveats?: string[];
 }
 
 const searchDepth = 3;
 const maxFolders = 500;
 const notAGame = /^\.|^node_modules$|^CMakeFiles$|^meson-private$|\.(so(\.\d+)*|o|a)$/;
 
-export function launchConfigurations(folder: vscode.WorkspaceFolder): ForeignLaunch[] {
-    const configured = vscode.workspace.getConfiguration("launch", folder).get("configurations");
-    return Array.isArray(configured) ? (configured as ForeignLaunch[]) : [];
-}
-
 function fromLaunchFile(folder: vscode.WorkspaceFolder): Suggestion[] {
     return launchConfigurations(folder).flatMap((foreign) => {
         const launch = convertLaunch(foreign);
-        return launch ? [{ launch, origin: `from the ${foreign.type ?? ""} configuration in launch.json` }] : [];
+        const origin = `from the ${foreign.type ?? ""} configuration in launch.json`;
+        return launch ? [{ launch, origin, caveats: conversionCaveats(foreign) }] : [];
     });
 }
 
@@ -76,11 +76,39 @@ export function launchForProgram(program: string, folder: vscode.WorkspaceFolder
     return launchFor(basename(program), inside.startsWith("../") ? program : `\${workspaceFolder}/${inside}`);
 }
 
-/** The likeliest comes first. */
-export async function suggestLaunches(folder: vscode.WorkspaceFolder): Promise<Suggestion[]> {
-    const built = (await builtPrograms(folder.uri.fsPath)).map((program) => ({
+/** A configuration for what the recipe builds, which may be in another folder. Nothing if it has no such program. */
+export async function movedTo(
+    { output }: Recipe,
+    launch: Launch,
+    folder: vscode.WorkspaceFolder,
+): Promise<Launch | undefined> {
+    const program = expandPath(launch.program ?? "", folder);
+    const built = await builtPrograms(join(folder.uri.fsPath, output ?? "."));
+    if (built.includes(program) || (!output && isExecutable(program))) {
+        return launch;
+    }
+    const twin = built.find((each) => basename(each) === basename(program));
+    if (twin) {
+        return { ...launch, program: launchForProgram(twin, folder).program };
+    }
+    // A project may send its programs out of the build folder, to a bin beside the sources.
+    return built.length === 0 && isExecutable(program) ? launch : undefined;
+}
+
+/** The likeliest comes first. After a build by `recipe`, only its programs are offered. */
+export async function suggestLaunches(folder: vscode.WorkspaceFolder, recipe?: Recipe): Promise<Suggestion[]> {
+    const root = folder.uri.fsPath;
+    const inOutput = recipe?.output ? await builtPrograms(join(root, recipe.output)) : [];
+    const built = (inOutput.length > 0 ? inOutput : await builtPrograms(root)).map((program) => ({
         launch: launchForProgram(program, folder),
-        origin: relative(folder.uri.fsPath, program),
+        origin: relative(root, program),
     }));
-    return [...fromLaunchFile(folder), ...fromCMakeTools(folder), ...built];
+    if (!recipe?.command) {
+        return [...fromLaunchFile(folder), ...fromCMakeTools(folder), ...built];
+    }
+    const converted = fromLaunchFile(folder).map(async (suggestion) => {
+        const launch = await movedTo(recipe, suggestion.launch, folder);
+        return launch ? [{ ...suggestion, launch }] : [];
+    });
+    return [...(await Promise.all(converted)).flat(), ...built];
 }

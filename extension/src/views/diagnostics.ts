@@ -1,11 +1,12 @@
 /**
  * The Problems view and the squiggles. They show exactly the diagnostics of the running games' statuses: Graft knows
- * which still hold, so nothing is worked out here.
+ * which still hold. Only a launch whose build has failed leaves its errors behind, until its next start or their
+ * file's next save.
  */
 
 import * as vscode from "vscode";
-import type { Games } from "../games";
-import { editorPosition, editorUri } from "../paths";
+import type { Game, Games } from "../games";
+import { editorPosition, editorUri, realPath } from "../paths";
 import type { Diagnostic } from "../protocol";
 
 const severities = {
@@ -47,11 +48,14 @@ function convert(diagnostic: Diagnostic): vscode.Diagnostic {
 
 export function registerDiagnostics(games: Games): vscode.Disposable {
     const collection = vscode.languages.createDiagnosticCollection(diagnosticSource);
+    /** By launch configuration. */
+    const leftBehind = new Map<string, Diagnostic[]>();
+    const keyOf = ({ launch }: Game) => JSON.stringify([launch.folder, launch.name]);
     let shown = "";
 
     function update(): void {
         // Two games that share a file report its errors twice.
-        const all = games.all.flatMap((game) => game.status?.diagnostics ?? []);
+        const all = [...games.all.map((game) => game.status?.diagnostics ?? []), ...leftBehind.values()].flat();
         const distinct = [...new Map(all.map((each) => [diagnosticKey(each), each])).values()];
         // Squiggles follow the text as it is edited, until they are set again.
         const next = JSON.stringify(distinct);
@@ -62,5 +66,29 @@ export function registerDiagnostics(games: Games): vscode.Disposable {
         }
     }
 
-    return vscode.Disposable.from(collection, games.onDidChange(update));
+    function forgetFile({ uri }: vscode.TextDocument): void {
+        if (leftBehind.size > 0) {
+            const saved = realPath(uri.fsPath);
+            leftBehind.forEach((errors, key) =>
+                leftBehind.set(
+                    key,
+                    errors.filter(({ file }) => file !== saved),
+                ),
+            );
+            update();
+        }
+    }
+
+    return vscode.Disposable.from(
+        collection,
+        games.onDidStart((game) => leftBehind.delete(keyOf(game))),
+        games.onEvent(({ game }) => {
+            if (game.launchErrors.length > 0) {
+                leftBehind.set(keyOf(game), game.launchErrors);
+                update();
+            }
+        }),
+        games.onDidChange(update),
+        vscode.workspace.onDidSaveTextDocument(forgetFile),
+    );
 }

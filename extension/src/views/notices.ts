@@ -1,11 +1,13 @@
 /**
  * The few outcomes that deserve a notification: a refusal, which also gets Restart as a quick fix; what a reload did to
- * the game's data; and what keeps a game from reloading. Saving a refused edit again does not repeat its notification.
+ * the game's data; and what keeps a game from starting or reloading. Saving a refused edit again does not repeat its
+ * notification, unless it was taken back in between.
  */
 
 import * as vscode from "vscode";
-import type { Game, Games } from "../games";
-import { restartButton } from "../launch/restart";
+import { type Game, type Games, isStaleness } from "../games";
+import { fixFor } from "../launch/fixes";
+import { buildAndReloadButton, restartButton } from "../launch/restart";
 import { notify, showProblems } from "../messages";
 import type { Diagnostic, GameEvent } from "../protocol";
 import { diagnosticSource } from "./diagnostics";
@@ -14,6 +16,8 @@ export class Notices implements vscode.Disposable, vscode.CodeActionProvider {
     /** The messages of the refusals and notices that each game has shown. */
     private readonly refusals = new WeakMap<Game, Set<string>>();
     private readonly notices = new WeakMap<Game, Set<string>>();
+    /** The games whose last save went in, or changed nothing. Their next status tells which refusals are over. */
+    private readonly settled = new WeakSet<Game>();
     private readonly subscriptions: vscode.Disposable;
 
     constructor(private readonly games: Games) {
@@ -52,13 +56,43 @@ export class Notices implements vscode.Disposable, vscode.CodeActionProvider {
                 notify("warning", `Not reloaded: ${first.message}`, restartButton(game), showProblems);
             }
         } else if (event.event === "notice") {
-            const serious = event.diagnostics.filter(({ severity }) => severity !== "info");
-            const [first] = firstSeen(this.notices, game, serious);
-            if (first) {
-                notify("warning", first.message, showProblems);
+            this.tellOfNotice(game, event.diagnostics);
+        } else if (event.event === "failed" && game.launchErrors.length > 0) {
+            notify("error", `${game.name} did not start. ${event.message ?? ""}`, showProblems);
+        } else if (event.event === "failed") {
+            const generated = event.diagnostics.filter(({ code }) => code === "generated-file");
+            if (firstSeen(this.notices, game, generated).length > 0) {
+                const message = "The file that failed includes one that the build generates, which may be out of date.";
+                notify("info", message, buildAndReloadButton(game), showProblems);
             }
         } else if (event.event === "reloaded" && event.message) {
             notify("info", event.message);
+        }
+        this.forgetWhatIsOver(game, event);
+    }
+
+    private tellOfNotice(game: Game, diagnostics: Diagnostic[]): void {
+        const serious = diagnostics.filter(({ severity }) => severity !== "info");
+        const [first] = firstSeen(this.notices, game, serious);
+        if (!first) {
+            return;
+        }
+        const fix = fixFor(first, game.session.workspaceFolder, game.launch);
+        const other = isStaleness(first) ? { title: "Reload Now", command: "graft.reload" } : showProblems;
+        notify("warning", first.message, ...(fix ? [fix] : []), other);
+    }
+
+    private forgetWhatIsOver(game: Game, event: GameEvent): void {
+        if (event.event === "restarting") {
+            this.refusals.delete(game);
+            this.notices.delete(game);
+        } else if (event.event === "unchanged" || event.event === "reloaded") {
+            this.settled.add(game);
+        } else if (event.event === "status" && this.settled.delete(game)) {
+            const holding = new Set(event.diagnostics.map(({ message }) => message));
+            for (const seen of [this.refusals.get(game), this.notices.get(game)]) {
+                seen?.forEach((message) => holding.has(message) || seen.delete(message));
+            }
         }
     }
 }

@@ -19,13 +19,16 @@ export function headline(event: GameEvent): string | undefined {
         case "switched":
             return `switched in ${milliseconds(event.ms)}`;
         case "failed":
-            return `failed, ${count(errorCount(event), "error")}`;
+            return `${event.build ? "build " : ""}failed, ${count(errorCount(event), "error")}`;
         case "assets":
             return errorCount(event) > 0
                 ? count(errorCount(event), "asset error")
                 : `reloaded ${count(event.files.length, "asset")}`;
         case "evaluated":
             return event.ran ? `ran in ${milliseconds(event.ms)}` : "did not run to its end";
+        case "building":
+        case "built":
+        case "restarting":
         case "refused":
         case "queued":
         case "unchanged":

@@ -18,7 +18,7 @@ export function logDiagnostic(log: vscode.LogOutputChannel, diagnostic: Diagnost
 }
 
 function logEvent(log: vscode.LogOutputChannel, name: string, event: GameEvent): void {
-    if (event.event === "status" || event.event === "compiling") {
+    if (event.event === "status" || event.event === "compiling" || (event.event === "building" && event.output)) {
         return;
     }
     const files = "files" in event ? fileNames(event.files) : undefined;

@@ -30,8 +30,12 @@ async function abandon(games: Games): Promise<void> {
             command: "workbench.action.debug.pause",
         });
     }
+    // A skip lasts until the next reload, and one that has waited for the pause to end comes at once.
+    const editWaits = game.status?.modules.some(
+        ({ state, enabled, loaded }) => state === "waiting" && enabled && loaded,
+    );
     const { message } = await game.request("graft/abandon", { threadId: focus.threadId });
-    notify("info", message);
+    notify("info", editWaits ? "The call is abandoned, and the edit that was waiting goes in now." : message);
 }
 
 export class SkippedView implements vscode.TreeDataProvider<Row>, vscode.Disposable {

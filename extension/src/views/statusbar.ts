@@ -2,7 +2,7 @@
 
 import { basename } from "node:path";
 import * as vscode from "vscode";
-import type { Game, Games } from "../games";
+import { type Game, type Games, isStaleness } from "../games";
 import { showProblems } from "../messages";
 import { type GameEvent, type Reloaded, stageNames } from "../protocol";
 import { fileNames, milliseconds, withoutIcons } from "../text";
@@ -29,6 +29,9 @@ interface Entry {
 const looks: Partial<Record<GameEvent["event"], Look>> = {
     ready: { icon: "pulse", hint: "Save a source file to change the running game." },
     compiling: { icon: "sync~spin" },
+    building: { icon: "sync~spin" },
+    built: { icon: "check" },
+    restarting: { icon: "sync~spin" },
     reloaded: { icon: "check" },
     switched: { icon: "history" },
     assets: { icon: "check" },
@@ -97,7 +100,7 @@ function follow(entry: Entry, event: GameEvent): void {
         entry.beforeCrash = entry.last;
         entry.last = event;
     }
-    entry.reload = event.event === "reloaded" ? event : entry.reload;
+    entry.reload = event.event === "reloaded" ? event : event.event === "restarting" ? undefined : entry.reload;
     entry.sawSnippetErrors ||= event.event === "evaluated" && errorCount(event) > 0;
 }
 
@@ -154,6 +157,10 @@ export class StatusBar implements vscode.Disposable {
             item.text = blocked ? `$(warning) ${label}: can't reload` : `$(loading~spin) ${label}: starting`;
             item.tooltip = game.name;
             item.backgroundColor = blocked ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
+        } else if (last.event === "ready" && game.status?.diagnostics.some(isStaleness)) {
+            item.text = `$(warning) ${label}: older than the saved code`;
+            item.tooltip = "Reload Now brings the saved code in.";
+            item.backgroundColor = new vscode.ThemeColor("statusBarItem.warningBackground");
         } else {
             item.text = `$(${look.icon}) ${label}: ${headline(last) ?? ""}`;
             item.tooltip = tooltip(game, last, reload);
