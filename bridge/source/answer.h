@@ -7,12 +7,13 @@
 #include <stdint.h>
 
 enum question_kind {
-    QUESTION_ERRORS,      /* see source/errors.h */
-    QUESTION_LAMBDAS,     /* see source/lambdas.h */
-    QUESTION_GLOBALS,     /* see source/globals.h */
-    QUESTION_CLASSES,     /* see source/classes.h */
-    QUESTION_FUNCTION,    /* see source/function.h */
-    QUESTION_DESTRUCTORS, /* the same */
+    QUESTION_ERRORS,       /* see source/errors.h */
+    QUESTION_LAMBDAS,      /* see source/lambdas.h */
+    QUESTION_GLOBALS,      /* see source/globals.h */
+    QUESTION_CLASSES,      /* see source/classes.h */
+    QUESTION_FUNCTION,     /* see source/function.h */
+    QUESTION_SURROUNDINGS, /* the same */
+    QUESTION_DESTRUCTORS,  /* the same */
 };
 
 /* A file as the parser is to see it, whatever is on the disk. */

@@ -13,6 +13,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     DEFAULT_TIMEOUT_MS = 30000
@@ -190,6 +191,18 @@ static char *path_to_parse(const struct command *command) {
     return path;
 }
 
+/* clang finds the text of a file that has been removed only under the very path that it was given. */
+static void add_folders_of_removed(const struct question *question, struct list *arguments) {
+    for (size_t i = 0; i < question->text_count; i++) {
+        const char *path = question->texts[i].path;
+        for (const char *end = access(path, F_OK) == 0 ? NULL : strchr(path + 1, '/'); end;
+             end = strchr(end + 1, '/')) {
+            list_push(arguments, string_copy("-idirafter"));
+            list_push(arguments, memory_copy(path, (size_t)(end - path)));
+        }
+    }
+}
+
 static void encode(const struct command *command, const struct question *question, struct buffer *message) {
     char *file = path_to_parse(command);
     struct parse_request request = {.directory = command->directory,
@@ -197,6 +210,7 @@ static void encode(const struct command *command, const struct question *questio
                                     .is_cxx = command->language == LANGUAGE_CXX,
                                     .question = *question};
     arguments_for_clang(command, question->reading != READING_SOURCES, &request.arguments);
+    add_folders_of_removed(question, &request.arguments);
     request_encode(&request, message);
     list_deinit(&request.arguments, free);
     free(file);

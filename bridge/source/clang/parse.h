@@ -25,4 +25,5 @@ void answer_lambdas(struct parse *parse, const struct question *question, struct
 void answer_globals(struct parse *parse, const struct question *question, struct answer *answer);
 void answer_classes(struct parse *parse, const struct question *question, struct answer *answer);
 void answer_function(struct parse *parse, const struct question *question, struct answer *answer);
+void answer_surroundings(struct parse *parse, const struct question *question, struct answer *answer);
 void answer_destructors(struct parse *parse, const struct question *question, struct answer *answer);

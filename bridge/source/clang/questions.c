@@ -5,10 +5,10 @@
 typedef void answerer(struct parse *parse, const struct question *question, struct answer *answer);
 
 static answerer *const answerers[] = {
-    [QUESTION_CLASSES] = answer_classes,
-    [QUESTION_GLOBALS] = answer_globals,
-    [QUESTION_LAMBDAS] = answer_lambdas,
-    [QUESTION_ERRORS] = answer_errors,
+    [QUESTION_CLASSES] = answer_classes,           [QUESTION_GLOBALS] = answer_globals,
+    [QUESTION_LAMBDAS] = answer_lambdas,           [QUESTION_ERRORS] = answer_errors,
+    [QUESTION_FUNCTION] = answer_function,         [QUESTION_DESTRUCTORS] = answer_destructors,
+    [QUESTION_SURROUNDINGS] = answer_surroundings,
 };
 
 void answer_question(struct parse *parse, const struct question *question, struct answer *answer) {

@@ -1,0 +1,142 @@
+#include "source/clang/cursors.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static enum CXChildVisitResult collect(CXCursor child, CXCursor parent, CXClientData found) {
+    (void)parent;
+    buffer_append(found, &child, sizeof child);
+    return CXChildVisit_Continue;
+}
+
+struct cursors cursor_children(CXCursor cursor) {
+    struct buffer found = {0};
+    clang_visitChildren(cursor, collect, &found);
+    return (struct cursors){(CXCursor *)found.bytes, found.size / sizeof cursor};
+}
+
+CXCursor cursor_child(CXCursor cursor, size_t index) {
+    struct cursors children = cursor_children(cursor);
+    CXCursor child = index < children.count ? children.items[index] : clang_getNullCursor();
+    free(children.items);
+    return child;
+}
+
+CXCursor cursor_last_child(CXCursor cursor) {
+    struct cursors children = cursor_children(cursor);
+    CXCursor child = children.count ? children.items[children.count - 1] : clang_getNullCursor();
+    free(children.items);
+    return child;
+}
+
+bool cursor_only_copies(CXCursor cursor) {
+    CXCursor callee = cursor.kind == CXCursor_CallExpr ? clang_getCursorReferenced(cursor) : clang_getNullCursor();
+    bool copies =
+        callee.kind == CXCursor_Constructor
+            ? clang_CXXConstructor_isCopyConstructor(callee) || clang_CXXConstructor_isMoveConstructor(callee)
+            : clang_CXXMethod_isCopyAssignmentOperator(callee) || clang_CXXMethod_isMoveAssignmentOperator(callee);
+    return copies && clang_CXXMethod_isDefaulted(callee) && !clang_type_may_have_destructor(cursor_type(cursor));
+}
+
+CXCursor cursor_unwrap(CXCursor cursor) {
+    for (;;) {
+        bool is_copy = cursor_only_copies(cursor) && clang_Cursor_getNumArguments(cursor) == 1;
+        if (!is_copy && cursor.kind != CXCursor_ParenExpr && cursor.kind != CXCursor_UnexposedExpr)
+            return cursor;
+        struct cursors children = cursor_children(cursor);
+        bool is_wrapper = children.count == 1 && clang_isExpression(children.items[0].kind);
+        cursor = is_wrapper ? children.items[0] : cursor;
+        free(children.items);
+        if (!is_wrapper)
+            return cursor;
+    }
+}
+
+bool cursor_is_named(CXCursor cursor, const char *name) {
+    CXString spelling = clang_getCursorSpelling(cursor);
+    bool is_named = string_equal(clang_getCString(spelling), name);
+    clang_disposeString(spelling);
+    return is_named;
+}
+
+uint64_t hash_string(uint64_t seed, CXString string) {
+    const char *text = clang_getCString(string);
+    uint64_t hash = memory_hash(seed, text ? text : "", text ? strlen(text) : 0);
+    clang_disposeString(string);
+    return hash;
+}
+
+char *take_string(CXString string) {
+    char *text = string_copy(clang_getCString(string) ? clang_getCString(string) : "");
+    clang_disposeString(string);
+    return text;
+}
+
+uint64_t hash_number(uint64_t seed, uint64_t number) {
+    return memory_hash(seed, &number, sizeof number);
+}
+
+CXType cursor_type(CXCursor cursor) {
+    return clang_getCanonicalType(clang_getCursorType(cursor));
+}
+
+bool clang_type_is_array(CXType type) {
+    return type.kind == CXType_ConstantArray || type.kind == CXType_IncompleteArray ||
+           type.kind == CXType_VariableArray || type.kind == CXType_DependentSizedArray;
+}
+
+bool clang_type_is_number(CXType type) {
+    return (type.kind >= CXType_Bool && type.kind <= CXType_LongDouble) || type.kind == CXType_Enum;
+}
+
+bool clang_type_is_reference(CXType type) {
+    return type.kind == CXType_LValueReference || type.kind == CXType_RValueReference;
+}
+
+CXType clang_type_element(CXType type) {
+    while (clang_type_is_array(type))
+        type = clang_getCanonicalType(clang_getArrayElementType(type));
+    return type;
+}
+
+static enum CXVisitorResult weigh_field(CXCursor field, CXClientData found) {
+    *(bool *)found = clang_type_may_have_destructor(cursor_type(field));
+    return *(bool *)found ? CXVisit_Break : CXVisit_Continue;
+}
+
+/* libclang shows the members of a template's instance only in the template, where a base may depend on its arguments.
+ */
+bool clang_type_may_have_destructor(CXType type) {
+    type = clang_type_element(type);
+    if (type.kind != CXType_Record || clang_isPODType(type))
+        return type.kind == CXType_Unexposed || type.kind == CXType_Dependent;
+    CXCursor record = clang_getTypeDeclaration(type), pattern = clang_getSpecializedCursorTemplate(record);
+    struct cursors members = cursor_children(record);
+    if (!members.count && !clang_Cursor_isNull(pattern))
+        members = cursor_children(clang_getCursorDefinition(pattern));
+    bool found = false;
+    for (size_t i = 0; i < members.count && !found; i++) {
+        CXCursor member = members.items[i];
+        if (member.kind == CXCursor_Destructor)
+            found = !clang_CXXMethod_isDefaulted(member) || clang_CXXMethod_isVirtual(member);
+        else if (member.kind == CXCursor_CXXBaseSpecifier)
+            found = clang_type_may_have_destructor(cursor_type(member));
+    }
+    free(members.items);
+    if (!found)
+        clang_Type_visitFields(type, weigh_field, &found);
+    return found;
+}
+
+/* Such a place reads " at FILE:LINE:COLUMN)". */
+uint64_t clang_type_hash(uint64_t seed, CXType type) {
+    char *name = take_string(clang_getTypeSpelling(type));
+    const char *rest = name;
+    for (const char *at; (at = strstr(rest, " at ")); rest = at + strcspn(at, ")"))
+        seed = memory_hash(seed, rest, (size_t)(at - rest));
+    seed = memory_hash(seed, rest, strlen(rest));
+    free(name);
+    return seed;
+}

@@ -1,0 +1,284 @@
+/* Goes through the expressions of one statement, for the variables that they name and the effects that they have. */
+#include "source/clang/function_reader.h"
+
+#include "base/list.h"
+#include "base/memory.h"
+#include "source/clang/fingerprint.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    REGISTER_RESULT_LIMIT = 16,
+    FOLLOWED_LIMIT = 2000 /* functions whose calls are listed */
+};
+
+/* An expression, with those around it. */
+struct node {
+    CXCursor cursor;
+    const struct node *parent;
+    size_t index; /* among its siblings */
+    bool is_conditional, is_in_lambda;
+};
+
+struct walk {
+    struct function_reader *reader;
+    int32_t statement;
+    CXCursor root;
+    struct list strings; /* the literals that macros have made, perhaps of their arguments */
+};
+
+static bool is_assignment(CXCursor cursor) {
+    enum CXUnaryOperatorKind unary = clang_getCursorUnaryOperatorKind(cursor);
+    return cursor.kind == CXCursor_CompoundAssignOperator ||
+           (cursor.kind == CXCursor_BinaryOperator &&
+            clang_getCursorBinaryOperatorKind(cursor) == CXBinaryOperator_Assign) ||
+           (unary >= CXUnaryOperator_PostInc && unary <= CXUnaryOperator_PreDec);
+}
+
+/* `Plain plain;` has a constructor that does nothing. */
+static bool is_call(CXCursor cursor) {
+    if (cursor.kind == CXCursor_CXXNewExpr || cursor.kind == CXCursor_CXXDeleteExpr ||
+        cursor.kind == CXCursor_CXXThrowExpr || cursor.kind == CXCursor_GCCAsmStmt)
+        return true;
+    if (cursor.kind != CXCursor_CallExpr)
+        return false;
+    CXCursor callee = clang_getCursorReferenced(cursor);
+    bool is_empty = callee.kind == CXCursor_Constructor && clang_CXXMethod_isDefaulted(callee) &&
+                    clang_isPODType(cursor_type(cursor));
+    return !is_empty && !(cursor_only_copies(cursor) && callee.kind == CXCursor_Constructor);
+}
+
+static enum CXChildVisitResult find_effect(CXCursor cursor, CXCursor parent, CXClientData found) {
+    if (parent.kind == CXCursor_LambdaExpr && cursor.kind == CXCursor_CompoundStmt)
+        return CXChildVisit_Continue;
+    *(bool *)found = is_call(cursor) || is_assignment(cursor);
+    return *(bool *)found ? CXChildVisit_Break : CXChildVisit_Recurse;
+}
+
+bool expression_has_effects(CXCursor cursor) {
+    bool found = false;
+    if (find_effect(cursor, cursor, &found) == CXChildVisit_Recurse)
+        clang_visitChildren(cursor, find_effect, &found);
+    return found;
+}
+
+/* ---- Uses ---- */
+
+/* Whether the parent is the same object as the node, or a part of it. */
+static bool leads_to_part(const struct node *node) {
+    CXCursor parent = node->parent->cursor;
+    if (parent.kind == CXCursor_MemberRefExpr)
+        return cursor_type(node->cursor).kind == CXType_Record &&
+               clang_getCursorReferenced(parent).kind == CXCursor_FieldDecl;
+    if (parent.kind == CXCursor_UnexposedExpr && clang_type_is_array(cursor_type(node->cursor)))
+        return node->parent->parent && node->parent->parent->cursor.kind == CXCursor_ArraySubscriptExpr;
+    return parent.kind == CXCursor_ParenExpr ||
+           (parent.kind == CXCursor_ArraySubscriptExpr && node->cursor.kind == CXCursor_UnexposedExpr &&
+            clang_type_is_array(cursor_type(cursor_child(node->cursor, 0))));
+}
+
+/* Reading a value shows as an implicit conversion. In C++ one may also lead to a base class. */
+static bool is_read(const struct walk *walk, const struct node *node) {
+    CXCursor parent = node->parent->cursor;
+    CXType type = cursor_type(node->cursor);
+    if (parent.kind == CXCursor_UnaryExpr || clang_isConstQualifiedType(clang_type_element(type)))
+        return true;
+    if (parent.kind == CXCursor_InitListExpr) /* which libclang shows as it is written */
+        return !walk->reader->head.is_cxx && !clang_type_is_array(type);
+    return parent.kind == CXCursor_UnexposedExpr && !clang_type_is_array(type) &&
+           (!walk->reader->head.is_cxx || type.kind != CXType_Record ||
+            clang_isConstQualifiedType(cursor_type(parent)));
+}
+
+static void add_use(struct walk *walk, const struct node *node) {
+    struct function_reader *reader = walk->reader;
+    CXCursor declaration = clang_getCursorReferenced(node->cursor);
+    struct use use = {.variable = variable_index(reader, declaration), .statement = walk->statement};
+    if (use.variable == NONE)
+        return;
+    use.offset = location_offset(clang_getCursorLocation(node->cursor));
+    use.macro = macro_at(reader, use.offset);
+    int32_t token = token_from(reader, use.offset);
+    char *name = take_string(clang_getCursorSpelling(declaration));
+    use.is_spelled = token_reads(reader, token, name);
+    free(name);
+    use.is_in_decltype = token_reads(reader, token - 2, "decltype") && token_reads(reader, token + 1, ")");
+    for (; node->parent && leads_to_part(node); node = node->parent)
+        if (!use.member && node->parent->cursor.kind == CXCursor_MemberRefExpr)
+            use.member = hash_string(0, clang_getCursorSpelling(node->parent->cursor));
+    use.is_assigned = node->parent && is_assignment(node->parent->cursor) && node->index == 0;
+    use.may_write = use.is_assigned || !node->parent || !is_read(walk, node);
+    buffer_append(&reader->answer->tables[TABLE_USES], &use, sizeof use);
+}
+
+static bool has_namesake_member(const struct function_reader *reader, struct span macro, const char *name) {
+    for (int32_t i = token_from(reader, macro.start); i < token_from(reader, macro.end); i++)
+        if (token_reads(reader, i, name) && (token_reads(reader, i - 1, ".") || token_reads(reader, i - 1, "->")))
+            return true;
+    return false;
+}
+
+/* Another token would change the string that #argument gives. */
+static void spare_quoted_uses(struct walk *walk, int32_t first) {
+    struct function_reader *reader = walk->reader;
+    for (int32_t i = first; i < READER_COUNT(reader, TABLE_USES, struct use); i++) {
+        struct use *use = READER_TABLE(reader, TABLE_USES, struct use) + i;
+        const char *name =
+            answer_string(reader->answer, READER_TABLE(reader, TABLE_VARIABLES, struct variable)[use->variable].name);
+        for (size_t j = 0; use->macro.end && j < walk->strings.count; j++)
+            if (strstr(walk->strings.items[j], name) && !has_namesake_member(reader, use->macro, name))
+                use->is_spelled = false;
+    }
+}
+
+static void note_string(struct walk *walk, CXCursor literal) {
+    struct function_reader *reader = walk->reader;
+    struct span span = cursor_span(reader, literal);
+    uint32_t offset = location_offset(clang_getCursorLocation(literal));
+    if (macro_at(reader, span.start).end && reader->text[offset] != '"')
+        list_push(&walk->strings, take_string(clang_getCursorSpelling(literal)));
+}
+
+/* ---- Effects ---- */
+
+static uint64_t hash_callee(CXCursor call) {
+    return hash_string(call.kind == CXCursor_CallExpr ? 0 : call.kind, clang_getCursorSpelling(call));
+}
+
+static void follow_calls(struct function_reader *reader, CXCursor call);
+
+struct caller {
+    struct function_reader *reader;
+    uint64_t name;
+};
+
+static enum CXChildVisitResult add_edge(CXCursor cursor, CXCursor parent, CXClientData data) {
+    (void)parent;
+    struct caller *caller = data;
+    if (cursor.kind == CXCursor_CallExpr) {
+        struct call_edge edge = {caller->name, hash_callee(cursor)};
+        buffer_append(&caller->reader->answer->tables[TABLE_CALL_EDGES], &edge, sizeof edge);
+        follow_calls(caller->reader, cursor);
+    }
+    return CXChildVisit_Recurse;
+}
+
+static void follow_calls(struct function_reader *reader, CXCursor call) {
+    struct caller caller = {reader, hash_callee(call)};
+    if (map_get_number(&reader->followed, caller.name) || reader->followed.count == FOLLOWED_LIMIT)
+        return;
+    map_put_number(&reader->followed, caller.name, reader);
+    CXCursor definition = clang_getCursorDefinition(clang_getCursorReferenced(call));
+    if (!clang_Cursor_isNull(definition) && !clang_Location_isInSystemHeader(clang_getCursorLocation(definition)))
+        clang_visitChildren(definition, add_edge, &caller);
+}
+
+/* Empty unless a function returns the type in rax, rdx, xmm0 and xmm1. */
+static char *name_result(CXCursor call) {
+    CXCursor callee = clang_getCursorReferenced(call);
+    CXType type = cursor_type(call);
+    bool is_plain = type.kind == CXType_Void || (clang_isPODType(type) && type.kind != CXType_LongDouble &&
+                                                 clang_Type_getSizeOf(type) <= REGISTER_RESULT_LIMIT);
+    if (call.kind != CXCursor_CallExpr || callee.kind == CXCursor_Constructor || !is_plain ||
+        clang_type_is_reference(clang_getCanonicalType(clang_getCursorResultType(callee))))
+        return string_copy("");
+    return take_string(clang_getTypeSpelling(type.kind == CXType_Void ? type : clang_getCursorType(call)));
+}
+
+static void weigh_call(struct walk *walk, CXCursor call, struct effect *effect) {
+    static const char *const jumps[] = {"setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp", "getcontext", "vfork", NULL};
+    struct function_reader *reader = walk->reader;
+    struct statement *statement = reader_statement(reader, walk->statement);
+    CXType type = cursor_type(call);
+    for (const char *const *name = jumps; *name; name++)
+        if (cursor_is_named(call, *name))
+            function_reader_obstruct(reader, effect->span.start, "it calls setjmp() or the like, which returns twice");
+    reader->head.calls_alloca |= cursor_is_named(call, "alloca") || cursor_is_named(call, "__builtin_alloca");
+    if (call.kind == CXCursor_CXXNewExpr
+            ? token_reads(reader, token_from(reader, effect->span.end) - 1, "]") ||
+                  token_reads(reader, token_from(reader, effect->span.end) - 3, "]")
+            : type.kind == CXType_Pointer && clang_getPointeeType(type).kind == CXType_Void)
+        statement->flags |= STATEMENT_ALLOCATES;
+    CXCursor callee = clang_getCursorReferenced(call);
+    bool is_new_object = reader->head.is_cxx && call.kind == CXCursor_CallExpr &&
+                         clang_type_may_have_destructor(type) &&
+                         !clang_type_is_reference(clang_getCanonicalType(clang_getCursorResultType(callee)));
+    effect->builds_in_place = is_new_object && effect->is_root && statement->kind == STATEMENT_VARIABLE;
+    if (is_new_object && !effect->builds_in_place)
+        statement->flags |= STATEMENT_HAS_TEMPORARY;
+    char *result = name_result(call), *signature = take_string(clang_getTypeSpelling(clang_getCursorType(callee)));
+    effect->result = answer_add_string(reader->answer, result);
+    statement->never_ends |= effect->is_root && strstr(signature, "noreturn");
+    free(signature);
+    free(result);
+    effect->callee = hash_callee(call);
+    follow_calls(reader, call);
+}
+
+static void add_effect(struct walk *walk, const struct node *node) {
+    struct function_reader *reader = walk->reader;
+    struct effect effect = {
+        .statement = walk->statement,
+        .span = cursor_span(reader, node->cursor),
+        .tree = fingerprint_of(node->cursor).tree,
+        .is_root = node->cursor.kind == walk->root.kind &&
+                   clang_equalRanges(clang_getCursorExtent(node->cursor), clang_getCursorExtent(walk->root)),
+        .is_conditional = node->is_conditional};
+    struct span macro = macro_at(reader, effect.span.end - 1);
+    effect.is_in_macro = macro.end != 0;
+    if (is_call(node->cursor) && !cursor_only_copies(node->cursor))
+        weigh_call(walk, node->cursor, &effect);
+    buffer_append(&reader->answer->tables[TABLE_EFFECTS], &effect, sizeof effect);
+}
+
+/* ---- The walk ---- */
+
+static bool lends_literal(const struct walk *walk, const struct node *node) {
+    while (node->parent && leads_to_part(node))
+        node = node->parent;
+    if (walk->reader->head.is_cxx || !node->parent || node->parent->cursor.kind == CXCursor_UnaryExpr)
+        return false;
+    return clang_type_is_array(cursor_type(node->cursor)) ||
+           clang_getCursorUnaryOperatorKind(node->parent->cursor) == CXUnaryOperator_AddrOf;
+}
+
+static bool is_branching(CXCursor cursor) {
+    enum CXBinaryOperatorKind binary = clang_getCursorBinaryOperatorKind(cursor);
+    return cursor.kind == CXCursor_ConditionalOperator ||
+           (cursor.kind == CXCursor_BinaryOperator &&
+            (binary == CXBinaryOperator_LAnd || binary == CXBinaryOperator_LOr || binary == CXBinaryOperator_Comma));
+}
+
+static void visit(struct walk *walk, const struct node *node) {
+    CXCursor cursor = node->cursor;
+    if (cursor.kind == CXCursor_DeclRefExpr || cursor.kind == CXCursor_VariableRef)
+        add_use(walk, node);
+    else if (cursor.kind == CXCursor_StringLiteral)
+        note_string(walk, cursor);
+    else if (cursor.kind == CXCursor_CompoundLiteralExpr && lends_literal(walk, node))
+        reader_statement(walk->reader, walk->statement)->flags |= STATEMENT_LENDS_LITERAL;
+    else if (cursor.kind == CXCursor_AddrLabelExpr)
+        function_reader_obstruct(walk->reader, cursor_span(walk->reader, cursor).start,
+                                 "it takes the address of a label");
+    else if (!node->is_in_lambda && (is_call(cursor) || is_assignment(cursor)))
+        add_effect(walk, node);
+    struct cursors children = cursor_children(cursor);
+    for (size_t i = 0; i < children.count; i++)
+        visit(walk,
+              &(struct node){.cursor = children.items[i],
+                             .parent = node,
+                             .index = i,
+                             .is_conditional = node->is_conditional || (i && is_branching(cursor)),
+                             .is_in_lambda = node->is_in_lambda || (cursor.kind == CXCursor_LambdaExpr &&
+                                                                    children.items[i].kind == CXCursor_CompoundStmt)});
+    free(children.items);
+}
+
+void expressions_read(struct function_reader *reader, CXCursor cursor, CXCursor root, int32_t statement) {
+    struct walk walk = {reader, statement, cursor_unwrap(root), {0}};
+    int32_t first = READER_COUNT(reader, TABLE_USES, struct use);
+    visit(&walk, &(struct node){.cursor = cursor});
+    spare_quoted_uses(&walk, first);
+    list_deinit(&walk.strings, free);
+}
