@@ -109,9 +109,16 @@ void exchange_deliver(struct message *message);
 void exchange_cancel(void);
 /* How many commits have changed the game, or may be about to. */
 uint32_t exchange_commit_count(void);
-/* Pauses the game and does as the bridge says. `self` is null on the service thread. Returns whether a reload went
- * in; *return_slot is where the bridge wants the next pause, or 0. */
-bool exchange_run(uint32_t serial, enum wire_stop place, const struct wire_thread *self, uint64_t *return_slot);
+/* threads_pause(), for one that has no use for their registers. */
+void exchange_stop_others(int32_t *stuck);
+/* Where the bridge wants the next pause, if not at the safe point. */
+struct next_pause {
+    uint64_t return_slot;
+    bool at_code_trap;
+};
+/* Pauses the game and does as the bridge says. `self` is null on the service thread. Returns whether a reload went in.
+ */
+bool exchange_run(uint32_t serial, enum wire_stop place, const struct wire_thread *self, struct next_pause *next);
 
 /* snippet.c */
 /* On the service thread: takes over a SNIPPET_RUN. */

@@ -1,87 +1,12 @@
 /* The entries that have to see, or to keep, their caller's registers. */
 
+#include "core/registers_x86_64.inc"
+
 #define PLACE_POLL 0 /* enum wire_stop */
 #define PLACE_HOOK 1
 #define PLACE_RETURN 2
+#define PLACE_WAIT 4
 #define HOOK_COUNT 16 /* WIRE_HOOK_COUNT, each of WIRE_HOOK_SIZE bytes */
-
-#define SAVED_SIZE (17 * 8) /* enum wire_register */
-#define VECTOR_SIZE 2752    /* XSAVE's standard form, up to AVX-512 */
-#define VECTOR_PARTS 0xe7
-
-.macro each_register instruction
-    \instruction rax, 0
-    \instruction rdx, 1
-    \instruction rcx, 2
-    \instruction rbx, 3
-    \instruction rsi, 4
-    \instruction rdi, 5
-    \instruction rbp, 6
-    .irp n, 8, 9, 10, 11, 12, 13, 14, 15
-    \instruction r\n, \n
-    .endr
-.endm
-
-.macro save name, number
-    mov %\name, 8 * \number(%rsp)
-    .cfi_rel_offset %\name, 8 * \number
-.endm
-
-.macro restore name, number
-    mov 8 * \number(%rsp), %\name
-    .cfi_restore %\name
-.endm
-
-/* With a return address on top of the stack: runs safe_point_enter(), and takes all registers back from where it may
- * have changed them. Only graft_poll() has a result; the others stand in the middle of a call, and keep vectors too. */
-.macro visit place
-    sub $SAVED_SIZE, %rsp
-    .cfi_adjust_cfa_offset SAVED_SIZE
-    each_register save
-    lea SAVED_SIZE + 8(%rsp), %rax
-    mov %rax, 8 * 7(%rsp)
-    mov SAVED_SIZE(%rsp), %rax
-    mov %rax, 8 * 16(%rsp)
-    mov %rsp, %rbx
-    .cfi_def_cfa_register %rbx
-    sub $VECTOR_SIZE, %rsp
-    and $-64, %rsp
-    .if \place != PLACE_POLL
-    xor %edx, %edx
-    .irp n, 0, 1, 2, 3, 4, 5, 6, 7
-    mov %rdx, 512 + 8 * \n(%rsp)
-    .endr
-    mov $VECTOR_PARTS, %eax
-    xsave (%rsp)
-    .endif
-    mov %rbx, %rdi
-    mov $\place, %esi
-    call safe_point_enter
-    .if \place == PLACE_POLL
-    mov %rax, (%rbx)
-    .else
-    xor %edx, %edx
-    mov $VECTOR_PARTS, %eax
-    xrstor (%rsp)
-    .endif
-    mov %rbx, %rsp
-    .cfi_def_cfa_register %rsp
-    each_register restore
-    add $SAVED_SIZE, %rsp
-    .cfi_adjust_cfa_offset -SAVED_SIZE
-.endm
-
-.macro begin name
-    .globl \name
-    .type \name, @function
-\name:
-    .cfi_startproc
-.endm
-
-.macro end name
-    .cfi_endproc
-    .size \name, . - \name
-.endm
 
     .text
     .hidden safe_point_hooks, safe_point_return_trap
@@ -94,9 +19,15 @@ begin graft_poll
     test %eax, %eax
     jnz 1f
     ret
-1:  visit PLACE_POLL
+1:  visit safe_point_enter, PLACE_POLL, has_result=1
     ret
 end graft_poll
+
+    .hidden safe_point_visit
+begin safe_point_visit
+    visit safe_point_enter, PLACE_WAIT, has_result=1
+    ret
+end safe_point_visit
 
 /* See bridge/debug/detours.h. */
     .hidden step_landing
@@ -119,7 +50,7 @@ begin safe_point_hooks
     cmpl $0, safe_point_work(%rip)
     jne 2f
     jmp *(%r11)
-2:  visit PLACE_HOOK
+2:  visit safe_point_enter, PLACE_HOOK
     jmp *(%r11)
 end safe_point_hooks
 
@@ -137,7 +68,7 @@ safe_point_return_trap:
     push safe_point_trapped_return(%rip)
     .cfi_endproc
     .cfi_startproc
-    visit PLACE_RETURN
+    visit safe_point_enter, PLACE_RETURN
     ret
     .cfi_endproc
 

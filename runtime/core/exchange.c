@@ -1,6 +1,7 @@
 /* One pause. The thread at the safe point stops the others, shows the bridge where they all are, and waits for its
  * word, which the service thread hands over. It waits only so long: a stalled bridge must not hang the game. */
 #include "core/core.h"
+#include "wire/resume.h"
 
 #include <string.h>
 #include <time.h>
@@ -43,7 +44,7 @@ void exchange_deliver(struct message *message) {
     struct wire_order order;
     memcpy(&order, message->body, sizeof order);
     bool is_resume = message->header.kind == WIRE_RESUME;
-    if (is_resume && !order.return_slot) {
+    if (is_resume && !order.return_slot && message->header.size == sizeof order) {
         safe_point_withdraw(order.serial);
         resumed_serial = order.serial > resumed_serial ? order.serial : resumed_serial;
         message_destroy(message);
@@ -67,6 +68,10 @@ void exchange_cancel(void) {
 
 uint32_t exchange_commit_count(void) {
     return commit_count;
+}
+
+void exchange_stop_others(int32_t *stuck) {
+    threads_pause(threads, stuck);
 }
 
 /* Null means: go on as if nothing had happened. */
@@ -94,8 +99,10 @@ static struct message *pause_and_ask(struct wire_paused paused, const struct wir
         threads[paused.thread_count++] = *self;
     paused.thread_count += threads_pause(threads + paused.thread_count, &paused.stuck_thread);
     struct coroutines coroutines = {0};
-    if (!paused.stuck_thread)
+    if (!paused.stuck_thread) {
+        code_traps_remove();
         coroutines_init(&coroutines, threads, paused.thread_count);
+    }
     paused.coroutine_count = coroutines.count;
     paused.coroutines_unseen = coroutines.some_unseen;
     awaited_serial = paused.serial;
@@ -147,13 +154,22 @@ static bool commit(const struct message *message, uint64_t paused_since) {
         crash_call_guarded(call_plain, *(void *const *)(calls + at));
     if (result.outcome == WIRE_APPLIED && migrates) /* a new member's initializer may use a new global */
         migration_construct();
+    if (result.outcome == WIRE_APPLIED)
+        resume_set_up();
     threads_release();
     if (migrates)
         migration_clean_up();
     return result.outcome == WIRE_APPLIED;
 }
 
-bool exchange_run(uint32_t serial, enum wire_stop place, const struct wire_thread *self, uint64_t *return_slot) {
+static struct next_pause read_resume(const struct message *message) {
+    const struct wire_order *order = (const struct wire_order *)message->body;
+    size_t trap_count = (message->header.size - sizeof *order) / sizeof(struct wire_code_trap);
+    return (struct next_pause){order->return_slot,
+                               code_traps_set((const struct wire_code_trap *)(order + 1), trap_count)};
+}
+
+bool exchange_run(uint32_t serial, enum wire_stop place, const struct wire_thread *self, struct next_pause *next) {
     uint64_t start = now_ns();
     struct wire_paused paused = {
         .serial = serial, .place = place, .unprepared = callbacks_exist(CALLBACK_BEFORE_RELOAD)};
@@ -167,12 +183,11 @@ bool exchange_run(uint32_t serial, enum wire_stop place, const struct wire_threa
         message = pause_and_ask(paused, self);
     }
     bool applied = false;
+    *next = message && message->header.kind == WIRE_RESUME ? read_resume(message) : (struct next_pause){0};
     if (message && message->header.kind == WIRE_COMMIT)
         applied = commit(message, start);
     else
         threads_resume();
-    bool defers = message && message->header.kind == WIRE_RESUME;
-    *return_slot = defers ? ((const struct wire_order *)message->body)->return_slot : 0;
     message_destroy(message);
     if (applied || prepared)
         callbacks_run(CALLBACK_AFTER_RELOAD);

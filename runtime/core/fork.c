@@ -38,6 +38,10 @@ static void leave_child_alone(void) {
     forks_release();
     service_forget();
     patch_forget();
+    if (code_traps_are_set() && patch_init()) {
+        code_traps_remove();
+        patch_forget();
+    }
 }
 
 void forks_init(void) {

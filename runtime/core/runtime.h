@@ -31,6 +31,15 @@ int patch_apply(const void *writes, size_t size);
 /* The game has recovered from a crash: its graft_after_crash() callbacks run at the next safe point. */
 void safe_point_note_crash(void);
 
+/* Is a safe point for a thread that waits in the runtime. */
+int safe_point_visit(void);
+/* The same, and takes the pause that a code trap was set for. */
+void safe_point_visit_trap(void);
+/* Whether the bridge is waiting for a safe point. */
+bool safe_point_is_wanted(void);
+/* Runs a function while the other threads stand still. False if a pause is under way, or a thread won't stop. */
+bool safe_point_run_alone(void (*function)(void));
+
 /* Whether the first and the last eight of these bytes are mapped. */
 bool libc_can_read(uint64_t address, size_t size);
 
@@ -55,6 +64,25 @@ void crash_exempt_signals(sigset_t *set);
 void crash_reloaded(void);
 /* Runs one of the game's reload callbacks so that a crash in it is reported and returns here, with false. */
 bool crash_call_guarded(void (*function)(void *), void *argument);
+
+/* ---- Asked of resume/ ---- */
+
+uint64_t resume_state(void);
+/* On the service thread. */
+void resume_reserve(void);
+/* Runs the new set-up code of the calling thread's activations, after a commit. */
+void resume_set_up(void);
+/* Whether a thread at `pc` is between two frames of one call, where it can't be paused. Safe in a signal handler. */
+bool resume_is_in_transit(uint64_t pc);
+/* These two need the other threads paused. The first returns whether any of the traps pauses. */
+struct wire_code_trap;
+bool code_traps_set(const struct wire_code_trap *traps, size_t count);
+void code_traps_remove(void);
+bool code_traps_are_set(void);
+/* For crash/: what a thread is sent to with a verdict of WIRE_PARK. `parking_prepare` is safe in a signal handler. */
+struct wire_verdict;
+void parking_prepare(const struct wire_verdict *verdict);
+extern const char parking_entry[];
 
 /* ---- Asked of data/ ---- */
 

@@ -26,7 +26,7 @@ int safe_point_enter(uint64_t registers[WIRE_REGISTER_COUNT], enum wire_stop pla
 /* A reload gives new thread-locals room here. It is initialized, so that it has an image that new threads copy. */
 static _Thread_local _Alignas(WIRE_TLS_ALIGNMENT) char tls_room[WIRE_TLS_ROOM] __attribute__((section(".tdata")));
 
-static _Atomic uint32_t requested_serial, trap_serial;
+static _Atomic uint32_t requested_serial, trap_serial, code_trap_serial;
 static _Atomic int unannounced_reload;
 static atomic_bool occupied;
 /* There is one trap, on whichever thread. Any that comes to a safe point may remove it. */
@@ -63,23 +63,47 @@ void safe_point_note_images(void) {
 void safe_point_withdraw(uint32_t serial) {
     if (requested_serial <= serial)
         requested_serial = 0;
+    if (code_trap_serial <= serial)
+        code_trap_serial = 0;
     if (trap_serial <= serial && atomic_exchange(&trap_serial, 0))
         safe_point_work |= WORK_REMOVE_TRAP;
 }
 
 void safe_point_request(uint32_t serial, bool now) {
+    code_trap_serial = 0;
     /* A trap that is still set serves this request too, if it comes first. */
     uint32_t earlier = trap_serial;
     if (earlier)
         atomic_compare_exchange_strong(&trap_serial, &earlier, serial);
     if (now && !atomic_exchange(&occupied, true)) {
-        uint64_t return_slot;
-        exchange_run(serial, WIRE_STOP_ANYWHERE, NULL, &return_slot);
+        exchange_run(serial, WIRE_STOP_ANYWHERE, NULL, &(struct next_pause){0});
         occupied = false;
         return;
     }
     requested_serial = serial;
     safe_point_work |= WORK_PAUSE;
+}
+
+bool safe_point_is_wanted(void) {
+    return requested_serial != 0;
+}
+
+void safe_point_visit_trap(void) {
+    uint32_t serial = atomic_exchange(&code_trap_serial, 0), none = 0;
+    atomic_compare_exchange_strong(&requested_serial, &none, serial);
+    safe_point_visit();
+}
+
+bool safe_point_run_alone(void (*function)(void)) {
+    if (atomic_exchange(&occupied, true))
+        return false;
+    int32_t stuck;
+    exchange_stop_others(&stuck);
+    if (!stuck)
+        function();
+    threads_resume();
+    occupied = false;
+    return !stuck;
 }
 
 static void set_trap(_Atomic uint64_t *slot, uint32_t serial) {
@@ -103,10 +127,12 @@ static bool pause_here(uint32_t serial, uint64_t registers[WIRE_REGISTER_COUNT],
         self.registers[i] = registers[i];
         self.saved_at[i] = i == WIRE_SP || i == WIRE_PC ? 0 : (uintptr_t)&registers[i];
     }
-    uint64_t return_slot = 0;
-    bool applied = exchange_run(serial, place, &self, &return_slot);
-    if (return_slot)
-        set_trap((_Atomic uint64_t *)return_slot, serial + 1);
+    struct next_pause next;
+    bool applied = exchange_run(serial, place, &self, &next);
+    if (next.return_slot)
+        set_trap((_Atomic uint64_t *)next.return_slot, serial + 1);
+    if (next.at_code_trap)
+        code_trap_serial = serial + 1;
     if (applied)
         assets_run(serial);
     return applied;
@@ -148,7 +174,7 @@ int safe_point_enter(uint64_t registers[WIRE_REGISTER_COUNT], enum wire_stop pla
     errno = saved_errno;
     if (place == WIRE_STOP_POLL)
         return atomic_exchange(&unannounced_reload, 0);
-    if (unannounced_reload && place == WIRE_STOP_RETURN)
+    if (unannounced_reload && place != WIRE_STOP_HOOK)
         safe_point_work |= WORK_ANNOUNCE;
     return 0;
 }

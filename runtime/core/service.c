@@ -37,7 +37,8 @@ static void greet(int socket) {
                                .pid = getpid(),
                                .commits = exchange_commit_count(),
                                .runtime_code = (uintptr_t)greet,
-                               .crash_state = crash_state()};
+                               .crash_state = crash_state(),
+                               .resume_state = resume_state()};
     safe_point_describe(&hello);
     channel_send_hello(&hello, patch_descriptor());
 }
@@ -101,6 +102,8 @@ static void handle(struct message *message) {
         images_load_generation(message->body);
     else if (kind == WIRE_RELIST)
         images_relist((const struct wire_relist *)message->body);
+    else if (kind == WIRE_RESERVE)
+        resume_reserve();
     else if (kind == WIRE_UNLOAD)
         images_unload_generation();
     else if (kind == WIRE_WRITE)

@@ -69,7 +69,8 @@ static void arrive(struct slot *slot, ucontext_t *context) {
     if (!is_awaited && slot->state != STATE_ASLEEP)
         return;
     uint32_t number = pause_number;
-    bool busy = allocator_is_busy() || coroutines_may_be_switching((uint64_t)*context_register(context, WIRE_PC));
+    uint64_t pc = (uint64_t)*context_register(context, WIRE_PC);
+    bool busy = allocator_is_busy() || coroutines_may_be_switching(pc) || resume_is_in_transit(pc);
     if (is_awaited)
         thread_describe(&slot->thread, context);
     bool is_on =

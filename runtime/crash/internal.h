@@ -40,7 +40,7 @@ void exception_reset_statics(const struct wire_verdict *verdict);
 
 /* ---- resume_x86_64.c ---- */
 
-/* Makes `context` go on where a verdict of WIRE_LEAVE_GUARD or WIRE_RETURN says. */
+/* Makes `context` go on where a verdict of WIRE_LEAVE_GUARD, WIRE_RETURN or WIRE_PARK says. */
 void resume(ucontext_t *context, const struct wire_verdict *verdict);
 
 /* ---- thread_start.c ---- */

@@ -110,6 +110,12 @@ RUNTIME_EXPORT int mtx_unlock(mtx_t *mutex) {
     return call_real(LIBC_MTX_UNLOCK, mutex);
 }
 
+/* Whether a call that the frame has made, and that has stored this return address, is one that the verdict leaves. */
+static bool is_left(const struct wire_verdict *verdict, uint64_t return_address, bool is_direct) {
+    bool is_in_pass = return_address > verdict->loop_start && return_address <= verdict->loop_end;
+    return return_address == verdict->registers[WIRE_PC] || (is_in_pass && (is_direct || !verdict->has_destructors));
+}
+
 static bool was_locked_inside(const struct held *entry, const struct wire_verdict *verdict) {
     if (verdict->action == WIRE_LEAVE_GUARD)
         return entry->guard && entry->guard <= verdict->guard;
@@ -118,9 +124,9 @@ static bool was_locked_inside(const struct held *entry, const struct wire_verdic
         return false;
     for (size_t i = 0; entry->further[i].slot; i++)
         if (entry->further[i].slot == return_slot)
-            return entry->further[i].word == verdict->registers[WIRE_PC];
+            return is_left(verdict, entry->further[i].word, false);
     size_t index = (size_t)(return_slot - entry->stack);
-    return index >= COPIED_WORDS || entry->words[index] == verdict->registers[WIRE_PC];
+    return index >= COPIED_WORDS || is_left(verdict, entry->words[index], index == 0);
 }
 
 void mutexes_release(const struct wire_verdict *verdict) {

@@ -17,7 +17,7 @@ static void reach_safe_point(void) {
     graft_poll();
 }
 
-static void insert_call(greg_t *registers, void (*function)(void)) {
+static void insert_call(greg_t *registers, uint64_t function) {
     registers[REG_RSP] -= (greg_t)sizeof(greg_t);
     *(greg_t *)registers[REG_RSP] = registers[REG_RIP];
     registers[REG_RIP] = (greg_t)function;
@@ -63,6 +63,11 @@ void resume(ucontext_t *context, const struct wire_verdict *verdict) {
     /* The frames that are dropped don't get to clear the marks around their variables. */
     if (__asan_unpoison_memory_region && from < to && to - from < UINT32_MAX)
         __asan_unpoison_memory_region((void *)from, to - from);
-    if (verdict->leads_to_safe_point)
-        insert_call(machine->gregs, reach_safe_point);
+    if (verdict->action == WIRE_PARK) {
+        parking_prepare(verdict);
+        machine->gregs[REG_RSP] -= WIRE_RED_ZONE;
+        insert_call(machine->gregs, (uint64_t)parking_entry);
+    } else if (verdict->leads_to_safe_point) {
+        insert_call(machine->gregs, (uint64_t)reach_safe_point);
+    }
 }

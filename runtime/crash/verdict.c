@@ -145,7 +145,7 @@ bool verdict_settle(int signal, const siginfo_t *info, ucontext_t *context) {
     struct wire_verdict verdict;
     if (!ask_bridge(&crash, &verdict))
         verdict = decide_alone(&crash);
-    bool recovers = verdict.action == WIRE_LEAVE_GUARD || verdict.action == WIRE_RETURN;
+    bool recovers = verdict.action == WIRE_LEAVE_GUARD || verdict.action == WIRE_RETURN || verdict.action == WIRE_PARK;
     if (recovers && verdict.ends_exception && crash.exception_type[0])
         exception_end();
     exception_reset_statics(&verdict);

@@ -46,7 +46,7 @@ static void collect_variables(struct run *run) {
         *(struct region *)run_add(run, &run->variables.all, sizeof(struct region)) = (struct region){
             .start = root->address,
             .size = root->size,
-            .flags = REGION_VARIABLE | (root->kind < WIRE_ROOT_LOCAL ? 0 : REGION_FIXED),
+            .flags = REGION_VARIABLE | (root->kind < WIRE_ROOT_LOCAL || root->fresh ? 0 : REGION_FIXED),
             .fresh = root->fresh ? UINT64_MAX : root->size,
             .type = root->type,
             .origin = i,

@@ -34,7 +34,21 @@ enum wire_action {
     WIRE_PASS_ON,     /* to the game's own handler, or to the end of the game */
     WIRE_LEAVE_GUARD, /* `guard` returns false */
     WIRE_RETURN,      /* go on in a caller, with `registers` */
-    WIRE_ASK_AGAIN    /* for an abandoned call: run on for a moment, to where it may be safe to leave */
+    WIRE_ASK_AGAIN,   /* for an abandoned call: run on for a moment, to where it may be safe to leave */
+    WIRE_PARK,        /* wait for a fix in the frame that `registers` describe, whose loop can't go on */
+};
+
+/* How a game that waits for a fix keeps its window alive. The functions are in the order of their comments. */
+enum wire_window_library {
+    WIRE_WINDOW_NONE,
+    WIRE_WINDOW_SDL,    /* SDL_PumpEvents, SDL_HasEvent, SDL_FlushEvent */
+    WIRE_WINDOW_GLFW,   /* glfwPollEvents, glfwWindowShouldClose, glfwGetCurrentContext */
+    WIRE_WINDOW_RAYLIB, /* PollInputEvents, WindowShouldClose, IsWindowReady */
+};
+
+struct wire_window {
+    uint64_t library;
+    uint64_t functions[3];
 };
 
 enum {
@@ -50,6 +64,10 @@ struct wire_verdict {
     uint64_t ends_exception; /* it was never caught, and the handler that std::terminate() stands for is left */
     uint64_t unfinished_statics[WIRE_UNFINISHED_LIMIT]; /* the guard variables of C++ statics to start over; then 0 */
     uint64_t registers[WIRE_REGISTER_COUNT];
+    /* WIRE_PARK */
+    uint64_t loop_start, loop_end; /* the code of the loop, whose pass is left */
+    uint64_t has_destructors;      /* which will unlock what the pass has locked through other functions */
+    struct wire_window window;
 };
 
 /* At the stack pointer of a guard's frame. runtime/crash/entry_x86_64.S builds it. */

@@ -46,7 +46,8 @@ enum wire_kind {
     WIRE_FORGET,  /* the addresses (uint64_t) of the functions that generations hold for a plugin that has gone */
     WIRE_OPEN,    /* the address (uint64_t) of a function whose source the game wants shown */
     WIRE_RELIST,
-    WIRE_WRITE, /* a struct wire_write with its bytes, which the kernel has not let the bridge make itself */
+    WIRE_WRITE,   /* a struct wire_write with its bytes, which the kernel has not let the bridge make itself */
+    WIRE_RESERVE, /* the storage that wire/resume.h describes */
 
     /* Defined in wire/crash.h. */
     WIRE_CRASH_FIRST = 64,
@@ -88,6 +89,7 @@ struct wire_hello {
     uint32_t reserved;     /* zero */
     uint64_t runtime_code; /* an address in libgraft.so */
     uint64_t crash_state;  /* crash_state(): where the bridge finds what wire/crash.h describes */
+    uint64_t resume_state; /* the same for wire/resume.h */
     uint64_t safe_point;   /* the address of a uint64_t: the return address of the latest call of the safe point */
     uint64_t hooks;        /* hook N, at hooks + N * WIRE_HOOK_SIZE, is a safe point that then jumps to ... */
     uint64_t hook_targets; /* ... the address in this array */
@@ -127,7 +129,7 @@ struct wire_loaded {
     uint32_t reserved;
 };
 
-/* The body of PROCEED, PAUSE, PREPARE and RESUME. */
+/* The body of PROCEED, PAUSE, PREPARE and RESUME. Code traps may follow the last: see wire/resume.h. */
 struct wire_order {
     uint32_t serial;      /* of the IMAGES, or of the pause */
     uint32_t now;         /* PAUSE: wherever the threads are, rather than at a safe point */
@@ -138,7 +140,8 @@ enum wire_stop {
     WIRE_STOP_POLL,
     WIRE_STOP_HOOK,
     WIRE_STOP_RETURN,
-    WIRE_STOP_ANYWHERE
+    WIRE_STOP_ANYWHERE,
+    WIRE_STOP_WAIT /* the thread is at a code trap, or waits for the fix of a crash */
 };
 
 /* The threads follow: first the one at the safe point, unless the place is ANYWHERE. Then the coroutines do. */
