@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "data/payloads.h"
+#include "program/version.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
@@ -181,6 +182,7 @@ static int compare_sites(const void *left, const void *right) {
 void sites_init(struct sites *sites, struct pairs *pairs) {
     struct program *program = pairs->changes->plan->program;
     struct map versions = {0};
+    bool has_cpp = false; /* if not, only libraries call operator new, such as a graphics driver */
     for (size_t i = 0; i < program->units.count; i++) {
         const struct live_unit *unit = program->units.items[i];
         for (size_t j = 0; j < unit->versions.count; j++) {
@@ -188,6 +190,7 @@ void sites_init(struct sites *sites, struct pairs *pairs) {
             map_put_number(&versions,
                            (uintptr_t)(version->loaded_die.addr ? version->loaded_die.addr : version->die.addr),
                            version);
+            has_cpp |= version_is_cpp(version);
         }
     }
     *sites = (struct sites){0};
@@ -196,9 +199,11 @@ void sites_init(struct sites *sites, struct pairs *pairs) {
     for (size_t i = 0; i < program->images.count; i++) {
         struct survey survey = {sites, pairs, program->images.items[i], {0}, false};
         Dwarf_Die unit;
-        if (string_starts_with(survey.image->name, "libstdc++") || string_starts_with(survey.image->name, "libc++"))
+        bool is_cpp_library =
+            string_starts_with(survey.image->name, "libstdc++") || string_starts_with(survey.image->name, "libc++");
+        if (is_cpp_library && has_cpp)
             add_generic(sites, survey.image->start, survey.image->end);
-        else
+        else if (!is_cpp_library)
             for (Dwarf_CU *cursor = NULL; !survey.image->is_runtime && image_next_unit(survey.image, &cursor, &unit);)
                 survey_unit(&survey, &unit, map_get_number(&versions, (uintptr_t)unit.addr));
     }

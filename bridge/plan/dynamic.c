@@ -16,13 +16,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_cpp(const struct version *version) {
-    const char *producer = die_string((Dwarf_Die *)&version->die, DW_AT_producer);
-    int language = dwarf_srclang((Dwarf_Die *)&version->die);
-    return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_11 ||
-           language == DW_LANG_C_plus_plus_14 || (producer && strstr(producer, "C++"));
-}
-
 /* A reference or a std::initializer_list keeps a temporary alive. Its symbol is _ZGR, the variable's name, and a
  * number. */
 static bool is_computed_temporary_of(const struct match *temporary, const struct match *variable) {
@@ -51,7 +44,7 @@ static bool has_computed_temporary(const struct match *variable, bool that_moves
 struct initializer_edit dynamic_examine(const struct plan *plan, const struct match *match, const struct type *type,
                                         bool gains_bytes) {
     struct definition *fresh = match->fresh, *old = match->live->current;
-    if (!is_cpp(fresh->version) || !old->version)
+    if (!version_is_cpp(fresh->version) || !old->version)
         return (struct initializer_edit){0};
     char *now = global_initializer(plan, fresh->version, &fresh->die);
     char *then = global_initializer(plan, old->version, &old->die);

@@ -50,10 +50,11 @@ struct version {
     unsigned generation;
     struct list definitions; /* read by program_version(); use that to get at a version */
     bool read, owns_image;
-    bool is_marked;       /* it was compiled with marks in its startup code, and so without optimization */
-    struct image *loaded; /* that holds its code, */
-    Dwarf_Die loaded_die; /* and its compile unit there */
-    bool dissolves;       /* the optimizer has split or narrowed the variable `dissolved` */
+    bool is_marked;           /* it was compiled with marks in its startup code, and so without optimization */
+    struct image *unexpanded; /* owned: if it was compiled from preprocessed text, the object of the text as saved */
+    struct image *loaded;     /* that holds its code, */
+    Dwarf_Die loaded_die;     /* and its compile unit there */
+    bool dissolves;           /* the optimizer has split or narrowed the variable `dissolved` */
     Dwarf_Die dissolved;
 };
 

@@ -45,6 +45,13 @@ struct version *version_create(struct live_unit *unit, struct image *image, cons
     return version;
 }
 
+bool version_is_cpp(const struct version *version) {
+    const char *producer = die_string((Dwarf_Die *)&version->die, DW_AT_producer);
+    int language = dwarf_srclang((Dwarf_Die *)&version->die);
+    return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_11 ||
+           language == DW_LANG_C_plus_plus_14 || (producer && strstr(producer, "C++"));
+}
+
 void version_destroy(void *version) {
     struct version *self = version;
     if (!self)
@@ -52,6 +59,8 @@ void version_destroy(void *version) {
     list_deinit(&self->definitions, definition_destroy);
     if (self->owns_image)
         image_destroy(self->image);
+    if (self->unexpanded)
+        image_destroy(self->unexpanded);
     free(self);
 }
 
@@ -86,6 +95,18 @@ bool definition_is_shared(const struct definition *definition) {
     /* Once the linker has made a hidden symbol local, only its being C++ is left to go by. */
     return definition->external && (binding == STB_WEAK || binding == STB_GNU_UNIQUE ||
                                     (binding == STB_LOCAL && string_starts_with(definition->key, "_Z")));
+}
+
+/* gcc records its flags. clang marks optimized functions as having all their calls described. */
+bool definition_is_optimized(struct definition *definition) {
+    const char *flags = die_string(&definition->version->die, DW_AT_producer);
+    if (!flags || !string_starts_with(flags, "GNU "))
+        return dwarf_hasattr(&definition->die, DW_AT_call_all_calls) ||
+               dwarf_hasattr(&definition->die, DW_AT_GNU_all_call_sites);
+    bool optimized = false;
+    for (; (flags = strstr(flags, " -O")); flags++)
+        optimized = flags[strlen(" -O")] != '0';
+    return optimized;
 }
 
 struct location definition_location(const struct definition *definition) {

@@ -7,6 +7,7 @@
 struct version *version_create(struct live_unit *unit, struct image *image, const Dwarf_Die *die, unsigned generation);
 void version_destroy(void *version);
 void version_read(struct version *version);
+bool version_is_cpp(const struct version *version);
 /* Whether it was built with -g1 or -gline-tables-only, which describe neither statics nor types. */
 bool version_has_only_lines(struct version *version);
 /* Whether it was built with -gsplit-dwarf, and its .dwo file is gone or can't be read whole. */
@@ -22,5 +23,6 @@ struct definition *definition_create(struct version *version, struct image *imag
 void definition_destroy(void *definition);
 /* Whether many units may define it, as they do an inline function or a template's static. */
 bool definition_is_shared(const struct definition *definition);
+bool definition_is_optimized(struct definition *definition);
 /* Its declaration, or else its unit's first line. */
 struct location definition_location(const struct definition *definition);

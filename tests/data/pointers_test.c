@@ -263,3 +263,14 @@ GAME_TEST(a_container_with_the_types_stride_is_refused, GCC | CLANG) {
     start_with_library(rig, "sizeof(struct enemy)");
     expect_growth_refused(rig, "layout-untyped", "list_grow()", "2");
 }
+
+GAME_TEST(what_a_library_in_cxx_allocates_is_no_object_of_a_game_in_c, GCC) {
+    rig_write(rig, "driver.cpp", "char *buffer = new char[12]();\nextern \"C\" int draw() { return *buffer; }\n");
+    rig_library(rig, "libdriver.so", "driver.cpp", "-g0");
+    start_game(rig,
+               "struct mob { int x, y, hp; };\nstatic struct mob *mob;\nint draw(void);\n"
+               "static void start(void) { mob = calloc(1, sizeof *mob), mob->hp = 5; }\n"
+               "static void show(void) { printf(\"%d\", mob->hp + draw()); }",
+               "5");
+    expect_migration(rig, "int x,", "int id, x,", "5");
+}
