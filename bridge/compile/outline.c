@@ -63,8 +63,9 @@ static bool read_include(struct walk *walk, struct token header) {
 static bool read_directive(struct walk *walk, struct token directive) {
     struct lexer inside = lexer_enter(directive);
     struct token name = lexer_next(&inside);
-    if (token_is(name, "embed") || token_is(name, "include_next") || token_is(name, "import") ||
-        token_is(name, "line") || (token_holds(directive, "__has_") && token_holds(directive, "\"")))
+    bool names_file = token_is(name, "line") && token_holds(directive, "\"");
+    if (token_is(name, "embed") || token_is(name, "include_next") || token_is(name, "import") || names_file ||
+        (token_holds(directive, "__has_") && token_holds(directive, "\"")))
         return false;
     copy_up_to(walk, directive.start);
     struct buffer *text = &walk->outline->text;

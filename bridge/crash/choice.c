@@ -28,8 +28,11 @@ static bool choose_guard(const struct scene *scene, uint64_t address, size_t fra
     struct wire_guard guard;
     if (!game_read(scene->game, address, &guard, sizeof guard) || guard.seal != ~address)
         return false;
+    struct image *image = program_image_at(scene->program, guard.function);
+    const struct symbol *runner = image ? image_symbol_at(image, guard.function) : NULL;
     *choice = (struct choice){
         .action = WIRE_LEAVE_GUARD,
+        .runner = runner ? runner->name : NULL,
         .leads_to_safe_point = !guard.is_callback && way_leads_through(scene, guard.function, frame),
         .name = name_at(scene->program, guard.function),
         .guard_address = address,
@@ -88,18 +91,6 @@ static bool is_constructor(struct definition *definition) {
     return false;
 }
 
-/* gcc records its flags. clang marks optimized functions as having all their calls described. */
-static bool is_optimized(struct definition *definition) {
-    const char *flags = die_string(&definition->version->die, DW_AT_producer);
-    if (!flags || !string_starts_with(flags, "GNU "))
-        return dwarf_hasattr(&definition->die, DW_AT_call_all_calls) ||
-               dwarf_hasattr(&definition->die, DW_AT_GNU_all_call_sites);
-    bool optimized = false;
-    for (; (flags = strstr(flags, " -O")); flags++)
-        optimized = flags[strlen(" -O")] != '0';
-    return optimized;
-}
-
 /* A compiler that knows that a call never returns, by a declaration or by seeing its code, puts nothing after it. */
 static bool is_expected_back(const struct scene *scene, struct definition *definition, const struct frame *frame) {
     const struct frame *caller = frame + 1;
@@ -107,7 +98,7 @@ static bool is_expected_back(const struct scene *scene, struct definition *defin
         return false;
     bool compiled_together =
         caller->image == frame->image && program_unit_at(scene->program, caller->site) == definition->version->unit;
-    if (!compiled_together || !is_optimized(definition))
+    if (!compiled_together || !definition_is_optimized(definition))
         return true;
     struct code code;
     code_init(&code, frame->image, definition->address);
@@ -160,13 +151,19 @@ static struct choice choose_unguarded(const struct scene *scene, size_t start, s
         return give_up("it is outside graft_guard(), and recovery without a guard is turned off");
     if (scene_is_below(scene, "__stack_chk_fail"))
         return give_up("it is outside graft_guard(), and the stack has been overwritten");
-    if (!find_function(scene, start, end, &choice))
-        return give_up(scene->stack.complete
-                           ? "it is neither in graft_guard() nor in a void function that can be skipped"
-                           : "it is outside graft_guard(), and the stack can't be followed to a void function");
-    if (choice.leads_to_safe_point && !way_comes_round(scene, (size_t)(choice.caller - scene->stack.frames)))
-        return give_up("the nearest void function holds the main loop, so leaving it would end the game");
-    return choice;
+    bool is_found = find_function(scene, start, end, &choice);
+    if (is_found &&
+        (!choice.leads_to_safe_point || way_comes_round(scene, (size_t)(choice.caller - scene->stack.frames))))
+        return choice;
+    struct loop loop;
+    if (loop_find(scene, start, end, &loop))
+        return (struct choice){.action = WIRE_PARK, .name = name_at(scene->program, loop.frame->site), .loop = loop};
+    if (is_found)
+        return give_up("the nearest void function holds the main loop, and can't wait for a fix as it is optimized");
+    return give_up(scene->stack.complete
+                       ? "it is neither in graft_guard(), nor in a void function that can be skipped, nor in an "
+                         "unoptimized main loop"
+                       : "it is outside graft_guard(), and the stack can't be followed to a void function");
 }
 
 /* The frames that start a thread are Graft's and libc's, but there is nothing beyond them to go on with. */

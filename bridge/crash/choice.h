@@ -1,7 +1,7 @@
 /* Picks the call that a crashed thread leaves. */
 #pragma once
 
-#include "crash/scene.h"
+#include "crash/loop.h"
 
 struct choice {
     enum wire_action action;
@@ -9,12 +9,16 @@ struct choice {
     const char *name;         /* of the function that is left; null if it has none */
 
     /* WIRE_LEAVE_GUARD */
+    const char *runner; /* the symbol of the guarded function, also if it is the runtime's */
     uint64_t guard_address;
     struct wire_guard guard;
 
     /* WIRE_RETURN */
     struct identity *function;
     const struct frame *caller;
+
+    /* WIRE_PARK */
+    struct loop loop;
 
     /* WIRE_PASS_ON and WIRE_ASK_AGAIN */
     const char *obstacle; /* a clause that says why the thread can't go on */

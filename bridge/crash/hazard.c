@@ -33,7 +33,9 @@ static bool is_listed(const char *symbols, const char *symbol) {
 /* The parts of the runtime that the game runs through, and that keep no state meanwhile. */
 static bool is_passage(const struct scene *scene, const struct frame *frame, const char *symbol) {
     return (frame->site >= scene->state.guard_start && frame->site < scene->state.guard_end) ||
-           is_listed(" graft_guard skip_stubs pthread_mutex_lock pthread_mutex_trylock pthread_mutex_unlock "
+           (frame->site >= scene->resume_code[0] && frame->site < scene->resume_code[1]) ||
+           is_listed(" graft_guard skip_stubs run_set_up set_up_has_returned pthread_mutex_lock pthread_mutex_trylock "
+                     "pthread_mutex_unlock "
                      "mtx_lock mtx_unlock ",
                      symbol);
 }

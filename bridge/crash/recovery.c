@@ -12,6 +12,7 @@
 #include "crash/trace.h"
 #include "crash/way.h"
 #include "crash/wording.h"
+#include "wire/resume.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -27,6 +28,7 @@ struct record {
     struct list units; /* of struct live_unit, on its stack */
     unsigned skip_id;  /* 0 if nothing is skipped for it */
     bool recurs;       /* the game makes the broken call again and again */
+    bool is_parked;    /* its loop waits for the next commit */
     bool expiring;     /* it is older than the latest commit */
 };
 
@@ -36,6 +38,7 @@ struct recovery {
     bool unguarded;
     struct recovery_hooks hooks;
     struct map ways;
+    struct map ways_in_loops; /* thread -> address */
     struct skips skips;
     struct list records;     /* of struct record */
     struct list diagnostics; /* the records', which this list owns */
@@ -68,6 +71,7 @@ void recovery_destroy(struct recovery *recovery) {
     list_deinit(&recovery->diagnostics, NULL);
     skips_deinit(&recovery->skips);
     map_deinit(&recovery->ways, NULL);
+    map_deinit(&recovery->ways_in_loops, NULL);
     free(recovery);
 }
 
@@ -96,7 +100,7 @@ static struct record *find_record(const struct recovery *recovery, enum diagnost
 /* Returns the skip that covers the call, or null if it is not one to skip. */
 static struct skip *skip_call(struct recovery *recovery, const struct scene *scene, const struct choice *choice,
                               const struct trace *trace, bool *changed) {
-    if (choice->obstacle || choice->leads_to_safe_point || choice->guard.is_callback)
+    if (choice->obstacle || choice->leads_to_safe_point || choice->guard.is_callback || choice->action == WIRE_PARK)
         return NULL;
     struct skip *skip = skips_find(&recovery->skips, choice);
     if (skip &&
@@ -136,13 +140,28 @@ static struct record *add_record(struct recovery *recovery, enum diagnostic_kind
     return record;
 }
 
+/* A function that has returned from its set-up is no longer on the stack, but is the one to name. */
+static void trace_scene(struct trace *trace, const struct scene *scene, const struct choice *choice) {
+    struct scene shown = *scene;
+    struct frame function = {0};
+    if (scene_has_left_set_up(scene) &&
+        game_read(scene->game, choice->guard.object + offsetof(struct wire_activation, code), &function.site,
+                  sizeof function.site)) {
+        function.pc = function.site;
+        function.image = program_image_at(scene->program, function.site);
+        shown.stack.frames = &function;
+        shown.stack.count = 1;
+    }
+    trace_init(trace, &shown);
+}
+
 /* A crash that is known already, from another thread or the last frame, is no news. */
 static void take_note(struct recovery *recovery, const struct scene *scene, const struct choice *choice) {
     enum diagnostic_kind kind = choice->obstacle                             ? DIAGNOSTIC_FATAL_CRASH
                                 : scene->crash.signal == WIRE_ABANDON_SIGNAL ? DIAGNOSTIC_ABANDONED_CALL
                                                                              : DIAGNOSTIC_CRASH;
     struct trace trace;
-    trace_init(&trace, scene);
+    trace_scene(&trace, scene, choice);
     bool changed = false;
     const struct skip *skip = skip_call(recovery, scene, choice, &trace, &changed);
     struct record *record = find_record(recovery, kind, trace_location(&trace));
@@ -153,6 +172,7 @@ static void take_note(struct recovery *recovery, const struct scene *scene, cons
             remove_record(recovery, record);
         record = add_record(recovery, kind, scene, choice, &trace);
         record->skip_id = skip ? skip->call.id : 0;
+        record->recurs = record->is_parked = choice->action == WIRE_PARK;
         struct list news = {0};
         list_push(&news, record->diagnostic);
         recovery->hooks.crashed(recovery->hooks.user, &news, !choice->obstacle);
@@ -170,6 +190,10 @@ static void send_verdict(struct recovery *recovery, const struct scene *scene, c
     if (choice->caller) {
         verdict.known = choice->caller->known;
         memcpy(verdict.registers, choice->caller->registers, sizeof verdict.registers);
+    }
+    if (choice->action == WIRE_PARK) {
+        loop_describe(scene, &choice->loop, &verdict);
+        map_put_number(&recovery->ways_in_loops, (uint64_t)scene->crash.thread.id, (void *)choice->loop.way);
     }
     statics_find_unfinished(scene, choice, &verdict);
     game_send(recovery->game, (enum wire_kind)WIRE_VERDICT, &verdict, sizeof verdict);
@@ -244,6 +268,17 @@ void recovery_forget(struct recovery *recovery, const struct list *diagnostics) 
         if (record && !record->skip_id)
             remove_record(recovery, record);
     }
+}
+
+bool recovery_is_parked(const struct recovery *recovery) {
+    for (size_t i = 0; i < recovery->records.count; i++)
+        if (((const struct record *)recovery->records.items[i])->is_parked)
+            return true;
+    return false;
+}
+
+uint64_t recovery_way_in_loop(const struct recovery *recovery, int thread) {
+    return (uintptr_t)map_get_number(&recovery->ways_in_loops, (uint64_t)thread);
 }
 
 const struct list *recovery_skipped(const struct recovery *recovery) {

@@ -42,6 +42,11 @@ void recovery_stop_callback(struct recovery *recovery, int thread);
 /* Drops these crashes from the diagnostics, unless a call is skipped for them. */
 void recovery_forget(struct recovery *recovery, const struct list *diagnostics);
 
+/* Whether a loop has crashed, and waits for the next commit. */
+bool recovery_is_parked(const struct recovery *recovery);
+/* For a thread that does: an address in its frame's code on the way to the safe point, or 0. */
+uint64_t recovery_way_in_loop(const struct recovery *recovery, int thread);
+
 /* Of struct skipped_call. */
 const struct list *recovery_skipped(const struct recovery *recovery);
 /* The crashes that have not been fixed yet. */

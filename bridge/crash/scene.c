@@ -1,5 +1,7 @@
 #include "crash/scene.h"
 
+#include "wire/resume.h"
+
 #include "base/memory.h"
 
 enum {
@@ -42,6 +44,8 @@ static void find_recursion(struct scene *scene) {
 
 void scene_init(struct scene *scene) {
     game_read(scene->game, game_hello(scene->game)->crash_state, &scene->state, sizeof scene->state);
+    game_read(scene->game, game_hello(scene->game)->resume_state + offsetof(struct wire_resume_state, code_start),
+              scene->resume_code, sizeof scene->resume_code);
     stack_init(&scene->stack, scene->program, scene->game, &scene->crash.thread);
     scene->overflowed = is_overflow(scene);
     if (scene->overflowed)
@@ -68,6 +72,13 @@ bool scene_is_uncaught(const struct scene *scene) {
            (scene_is_below(scene, "__cxa_throw") || scene_is_below(scene, "__cxa_rethrow") ||
             scene_is_below(scene, "__gxx_personality_v0") || scene_is_below(scene, "__clang_call_terminate") ||
             scene_is_below(scene, "_ZSt17rethrow_exceptionNSt15__exception_ptr13exception_ptrE"));
+}
+
+bool scene_has_left_set_up(const struct scene *scene) {
+    for (size_t i = 0; i < scene->stack.count && i < INNERMOST_FRAMES; i++)
+        if (string_equal(frame_symbol(&scene->stack.frames[i]), "set_up_has_returned"))
+            return true;
+    return false;
 }
 
 bool scene_is_below(const struct scene *scene, const char *symbol) {

@@ -15,6 +15,7 @@ struct scene {
 
     struct wire_crash crash;
     struct wire_crash_state state;
+    uint64_t resume_code[2]; /* the start and end of the runtime's code between the frames of a resumed call */
     struct stack stack;
 
     bool overflowed;
@@ -33,3 +34,5 @@ bool frame_is_in_libc(const struct frame *frame);
 bool scene_is_uncaught(const struct scene *scene);
 /* Whether one of the few innermost frames is in this function. */
 bool scene_is_below(const struct scene *scene, const char *symbol);
+/* Whether the crash stands for a return from the new set-up code of a running function. */
+bool scene_has_left_set_up(const struct scene *scene);

@@ -52,7 +52,7 @@ static void search_function(struct search *search, const struct frame *frame) {
 }
 
 void statics_find_unfinished(const struct scene *scene, const struct choice *choice, struct wire_verdict *verdict) {
-    if (choice->action != WIRE_LEAVE_GUARD && choice->action != WIRE_RETURN)
+    if (choice->action != WIRE_LEAVE_GUARD && choice->action != WIRE_RETURN && choice->action != WIRE_PARK)
         return;
     struct search search = {scene->program, {.game = scene->game}, verdict->unfinished_statics, 0};
     struct map seen = {0}; /* of sites, which a recursion repeats */
@@ -63,6 +63,8 @@ void statics_find_unfinished(const struct scene *scene, const struct choice *cho
         if (frame->image && !map_get_number(&seen, frame->site) && !frame_is_in_libc(frame))
             search_function(&search, frame);
         map_put_number(&seen, frame->site, &search);
+        if (frame == choice->loop.frame)
+            break;
     }
     map_deinit(&seen, NULL);
     pages_deinit(&search.memory);

@@ -64,27 +64,28 @@ static void visit_slot(struct walk *walk, uint64_t slot) {
     visit(walk, target);
 }
 
+static void read_instruction(struct walk *walk, const struct code *code, const struct instruction *next) {
+    if (next->target < code->start || next->target >= code->end)
+        visit(walk, next->target);
+    walk->calls_pointer |= next->flow == FLOW_CALL && !next->target && !next->operand;
+    if (walk->only_calls && next->flow == FLOW_NEXT)
+        return;
+    if (next->flow == FLOW_NEXT)
+        visit(walk, next->operand);
+    else if (next->operand)
+        visit_slot(walk, next->operand);
+    /* The loader may have filled this in, so the file won't do. */
+    uint64_t constant = 0;
+    if (next->immediate_size >= sizeof(uint32_t))
+        pages_read(&walk->memory, next->address + next->size - next->immediate_size, &constant, next->immediate_size);
+    visit(walk, constant);
+}
+
 static void read_function(struct walk *walk, struct image *image, uint64_t address) {
     struct code code;
     code_init(&code, image, address);
-    for (size_t i = 0; i < code.count; i++) {
-        const struct instruction *next = &code.instructions[i];
-        if (next->target < code.start || next->target >= code.end)
-            visit(walk, next->target);
-        walk->calls_pointer |= next->flow == FLOW_CALL && !next->target && !next->operand;
-        if (walk->only_calls && next->flow == FLOW_NEXT)
-            continue;
-        if (next->flow == FLOW_NEXT)
-            visit(walk, next->operand);
-        else if (next->operand)
-            visit_slot(walk, next->operand);
-        /* The loader may have filled this in, so the file won't do. */
-        uint64_t constant = 0;
-        if (next->immediate_size >= sizeof(uint32_t))
-            pages_read(&walk->memory, next->address + next->size - next->immediate_size, &constant,
-                       next->immediate_size);
-        visit(walk, constant);
-    }
+    for (size_t i = 0; i < code.count; i++)
+        read_instruction(walk, &code, &code.instructions[i]);
     code_deinit(&code);
 }
 
@@ -134,10 +135,14 @@ static bool is_reached_from_outside(const struct scene *scene, uint64_t site, si
     return false;
 }
 
-static bool finish_walk(struct walk *walk) {
+static void walk_on(struct walk *walk) {
     for (size_t i = 0; i < walk->waiting.count && !walk->arrived; i++)
         read_address(walk, (uint64_t)walk->waiting.items[i]);
     list_deinit(&walk->waiting, NULL);
+}
+
+static bool finish_walk(struct walk *walk) {
+    walk_on(walk);
     map_deinit(&walk->seen, NULL);
     pages_deinit(&walk->memory);
     return walk->arrived;
@@ -170,6 +175,26 @@ bool way_leads_through(const struct scene *scene, uint64_t function, size_t call
     return walk.calls_pointer && latest && !scene->ways->count &&
            scene->crash.thread.id == game_hello(scene->game)->pid &&
            !has_way_around(scene, function, caller, walk.latest);
+}
+
+uint64_t way_find_in(const struct scene *scene, const struct code *code, uint64_t start, uint64_t end, bool *may_lead) {
+    uint64_t latest = 0, found = 0;
+    game_read(scene->game, game_hello(scene->game)->safe_point, &latest, sizeof latest);
+    if (latest - 1 - start < end - start)
+        return latest - 1;
+    struct walk walk = {.scene = scene, .memory = {.game = scene->game}};
+    walk.latest = latest ? function_key(scene->program, latest - 1) : 0;
+    for (const struct instruction *next = code->instructions; next < code->instructions + code->count && !found;
+         next++) {
+        if (next->address - start >= end - start)
+            continue;
+        read_instruction(&walk, code, next);
+        walk_on(&walk);
+        found = walk.arrived ? next->address : 0;
+    }
+    *may_lead |= latest && walk.calls_pointer;
+    finish_walk(&walk);
+    return found;
 }
 
 bool way_comes_round(const struct scene *scene, size_t caller) {

@@ -54,6 +54,8 @@ static char *exception_cause(const struct wire_crash *crash) {
 static char *abort_cause(const struct scene *scene) {
     if (scene_is_uncaught(scene))
         return exception_cause(&scene->crash);
+    if (scene_has_left_set_up(scene))
+        return string_copy("A return from the new set-up code");
     if (scene_is_below(scene, "_ZSt9terminatev"))
         return string_copy("Call of std::terminate()");
     char *words = libc_has_aborted(scene) ? last_words(scene) : NULL;
@@ -115,12 +117,21 @@ static const char *extent(const struct choice *choice, bool all_objects) {
     return all_objects ? " for all objects" : " for this object";
 }
 
+static bool is_set_up(const struct choice *choice) {
+    return choice->guard.is_callback && string_equal(choice->runner, "run_set_up");
+}
+
 char *wording_outcome(const struct choice *choice, bool all_objects) {
     if (choice->obstacle)
         return string_format("Graft can't recover: %s.", choice->obstacle);
     char *name = call_name(choice, "The guarded call");
     char *text;
-    if (choice->guard.is_callback)
+    if (choice->action == WIRE_PARK)
+        text = string_format("The loop in %s waits for the fix, and then goes on with its next pass.", name);
+    else if (is_set_up(choice))
+        text =
+            string_copy("The new set-up code was cut short. Its function waits for the fix, and then runs the rest.");
+    else if (choice->guard.is_callback)
         text = string_format("%s was cut short; the game and the other callbacks go on.", name);
     else if (choice->leads_to_safe_point)
         text = string_format("%s was cut short. It leads to the safe point, so it is not skipped.", name);
@@ -140,7 +151,11 @@ char *wording_prediction(const struct scene *scene, const struct choice *choice,
                              choice->obstacle);
     char *name = call_name(choice, "the guarded call");
     char *text;
-    if (choice->guard.is_callback)
+    if (choice->action == WIRE_PARK)
+        text = string_format("Continue leaves this pass of the loop in %s, which then waits for the fix.", name);
+    else if (is_set_up(choice))
+        text = string_copy("Continue leaves the new set-up code, whose function then waits for the fix.");
+    else if (choice->guard.is_callback)
         text = string_format("Continue leaves %s, and goes on with the other callbacks.", name);
     else if (choice->leads_to_safe_point)
         text = string_format("Continue leaves %s, but can't skip it, because it leads to the safe point.", name);

@@ -23,7 +23,13 @@ static void old_text_destroy(void *item) {
     free(old);
 }
 
+static void passages_destroy(void *passages) {
+    buffer_deinit(passages);
+    free(passages);
+}
+
 void frames_deinit(struct frames *frames) {
+    map_deinit(&frames->passages, passages_destroy);
     list_deinit(&frames->old_texts, old_text_destroy);
 }
 
@@ -112,6 +118,14 @@ cJSON *frames_fetch(struct adapter *adapter, int thread, int levels) {
 
 uint64_t frames_address(const cJSON *frame) {
     return json_address(frame, "instructionPointerReference");
+}
+
+/* Labels in runtime/resume/entries_x86_64.S. lldb names a frame by the byte before its address. */
+bool frames_is_passage(struct adapter *adapter, const cJSON *frame) {
+    const char *name = json_string(frame, "name");
+    return (string_equal(name, "continuation_call") || string_equal(name, "resume_code_start") ||
+            string_equal(name, "return_traps")) &&
+           frames_locate(adapter, frames_address(frame)).is_runtime;
 }
 
 bool frames_is_users(struct adapter *adapter, const cJSON *frame) {
@@ -252,13 +266,51 @@ static void show_frame(struct adapter *adapter, cJSON *frame, struct origin orig
         breakpoints_keep_generation(adapter, origin.generation);
 }
 
+/* The editor asks for a stack page by page, and counts only the frames that it has been shown. Returns the index in
+ * lldb's stack at which a page begins, and forgets the passages from there on. */
+static int find_page(struct buffer *passages, int start) {
+    size_t before = 0;
+    for (; before < passages->size / sizeof(int) && ((const int *)passages->bytes)[before] < start; before++)
+        start++;
+    passages->size = before * sizeof(int);
+    return start;
+}
+
+/* Returns lldb's response, with a whole page of frames that are no passages. */
+static cJSON *ask_for_page(struct adapter *adapter, const cJSON *wanted, struct buffer *passages, int start) {
+    int levels = json_integer(wanted, "levels");
+    for (int asked = levels;;) {
+        cJSON *arguments = cJSON_Duplicate(wanted, true);
+        json_set_number(arguments, "startFrame", find_page(passages, start));
+        json_set_number(arguments, "levels", asked);
+        int index = json_integer(arguments, "startFrame"), dropped = 0;
+        cJSON *response = ask_for_trace(adapter, arguments);
+        cJSON *frames = cJSON_GetObjectItemCaseSensitive(json_member(response, "body"), "stackFrames");
+        for (cJSON *frame = frames ? frames->child : NULL, *next; frame; frame = next, index++) {
+            next = frame->next;
+            if (!index || !frames_is_passage(adapter, frame))
+                continue;
+            buffer_append(passages, &index, sizeof index);
+            cJSON_Delete(cJSON_DetachItemViaPointer(frames, frame));
+            dropped++;
+        }
+        if (!levels || asked >= levels + dropped)
+            return response;
+        asked = levels + dropped;
+        cJSON_Delete(response);
+    }
+}
+
 void frames_trace(struct adapter *adapter, const cJSON *request) {
-    cJSON *arguments = cJSON_Duplicate(json_member(request, "arguments"), true);
-    int hidden = crashes_hidden_frames(adapter, json_integer(arguments, "threadId"));
-    if (hidden)
-        json_set_number(arguments, "startFrame", json_number(arguments, "startFrame") + hidden);
-    cJSON *response = ask_for_trace(adapter, arguments), *frame;
+    const cJSON *arguments = json_member(request, "arguments");
+    int thread = json_integer(arguments, "threadId"), hidden = crashes_hidden_frames(adapter, thread);
+    struct buffer *passages = map_get_number(&adapter->frames.passages, (uint64_t)thread + 1);
+    if (!passages)
+        map_put_number(&adapter->frames.passages, (uint64_t)thread + 1, passages = memory_alloc(sizeof *passages));
+    cJSON *response = ask_for_page(adapter, arguments, passages, json_integer(arguments, "startFrame") + hidden),
+          *frame;
     cJSON *body = cJSON_GetObjectItemCaseSensitive(response, "body");
+    hidden += (int)(passages->size / sizeof(int));
     if (hidden && json_integer(body, "totalFrames") > hidden)
         json_set_number(body, "totalFrames", json_integer(body, "totalFrames") - hidden);
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/list.h"
+#include "base/map.h"
 
 #include <cJSON.h>
 #include <stdint.h>
@@ -17,6 +18,8 @@ struct old_text {
 /* Zeroed at first. */
 struct frames {
     struct list old_texts;
+    struct map
+        passages; /* thread -> struct buffer of int: the indexes of the frames that the editor has not been shown */
 };
 
 /* What the session knows of an address. All false without a session. */
@@ -35,6 +38,9 @@ struct spot {
 };
 
 void frames_deinit(struct frames *frames);
+
+/* Whether the runtime has put the frame there, to take a running function into its new code. */
+bool frames_is_passage(struct adapter *adapter, const cJSON *frame);
 
 /* The editor's requests. */
 void frames_trace(struct adapter *adapter, const cJSON *request);

@@ -36,7 +36,7 @@ void step_forget(struct adapter *adapter) {
     step->avoided = NULL;
     step->thread = 0;
     step->landing = 0;
-    step->in_runtime = step->unfinished = false;
+    step->in_runtime = step->unfinished = step->may_resume = false;
     step->sequel = SEQUEL_NONE;
 }
 
@@ -172,6 +172,19 @@ static void trap_callers(struct adapter *adapter, const cJSON *frames) {
     map_deinit(&seen, NULL);
 }
 
+/* A caller that is to go on in new code never gets back to where lldb waits for it. */
+static void trap_arrival(struct adapter *adapter, const cJSON *frames) {
+    const cJSON *caller = cJSON_GetArrayItem(frames, 1);
+    if (string_equal(json_string(caller, "name"), "continuation_call"))
+        caller = caller->next;
+    adapter->step.may_resume = caller && frames_is_passage(adapter, caller);
+    if (!adapter->step.may_resume)
+        return;
+    struct buffer options = {0};
+    lldb_add_option(&options, "--fullname", "graft_resume_arrive");
+    set_trap(adapter, &options);
+}
+
 /* ---- Its course ---- */
 
 /* lldb can't always unwind the runtime's assembly from within, so the way through it is noted while that is known. */
@@ -208,6 +221,7 @@ void step_begin(struct adapter *adapter, const cJSON *request) {
     step->depth = cJSON_GetArraySize(frames);
     step->line = json_integer(frames->child, "line");
     note_way_back(adapter, frames);
+    trap_arrival(adapter, frames);
     if (step->kind == STEP_PAST_CRASH)
         trap_callers(adapter, frames);
     else if (step->kind == STEP_INTO)
@@ -247,6 +261,10 @@ static bool ends_here(struct adapter *adapter) {
 
 bool step_has_landed(struct adapter *adapter, const struct spot *spot, bool at_breakpoint) {
     struct step *step = &adapter->step;
+    if (at_breakpoint && step->may_resume && frames_locate(adapter, spot->pc).is_runtime) {
+        step->sequel = SEQUEL_OUT;
+        return false;
+    }
     if (at_breakpoint && !ends_here(adapter))
         return false;
     step->unfinished &= at_breakpoint;
@@ -266,6 +284,8 @@ bool step_has_landed(struct adapter *adapter, const struct spot *spot, bool at_b
         step->sequel = SEQUEL_OUT;
     else if (origin.in_stub)
         step->sequel = SEQUEL_INSTRUCTION;
+    else if (origin.generation && !spot->line && step->kind != STEP_INSTRUCTION)
+        step->sequel = SEQUEL_INTO; /* the glue of a continuation */
     else if (step->in_runtime && !at_breakpoint && spot->line == step->line)
         step->sequel = SEQUEL_INTO; /* it is back, and the line has more to do */
     step->in_runtime &= origin.is_runtime;

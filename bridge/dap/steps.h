@@ -36,6 +36,7 @@ struct step {
     uint64_t landing;        /* that its detours lead through; 0 if it has none */
     struct buffer traps;     /* " ID" for each of its breakpoints in lldb */
     bool in_runtime;         /* it has entered that from its line */
+    bool may_resume;         /* the caller of its function is to go on in new code */
     bool unfinished;         /* lldb still has plans for it */
     enum step_sequel sequel; /* what must follow this stop */
     char *avoided;           /* lldb's step-avoid-regexp, while the step has changed it */

@@ -95,6 +95,20 @@ void locals_find(const struct frame *frame, struct pages *memory, struct buffer 
     search_scope(&search, &scopes.functions[0], 0);
 }
 
+uint64_t locals_address(const struct frame *frame, struct pages *memory, Dwarf_Die *function, Dwarf_Die *variable) {
+    struct buffer found = {0};
+    struct search search = {.frame = frame,
+                            .pc = frame->site - frame->image->bias,
+                            .context = {memory, frame->registers, frame->known, frame->cfa, .bias = frame->image->bias},
+                            .locals = &found};
+    find_frame_base(&search, function);
+    add_local(&search, variable);
+    const struct local *local = (const struct local *)found.bytes;
+    uint64_t address = found.size && !local->in_register ? local->address : 0;
+    buffer_deinit(&found);
+    return address;
+}
+
 const char *locals_function_name(const struct frame *frame) {
     struct scopes scopes;
     const char *name = scopes_find(&scopes, frame->image, frame->site) ? dwarf_diename(&scopes.functions[0]) : NULL;

@@ -12,7 +12,25 @@ struct local {
     bool may_be_unset; /* the frame has not passed the line that declares it */
 };
 
+/* A local of a call that goes on in new code, which its frame's debug info no longer stands for. */
+struct held_local {
+    const char *function;
+    Dwarf_Die old, fresh;     /* the second is zeroed unless the plan declares it */
+    uint64_t *address, *size; /* which change if it moves. Only one that `old` may be out of date for has a size. */
+    bool can_move;
+};
+
+/* What the frames that are being resumed hold. */
+struct held_locals {
+    struct buffer all; /* of struct held_local */
+    struct map frames; /* those frames, each under its own address */
+    void *user;
+    uint64_t (*allocate)(void *user, uint64_t size, uint64_t alignment); /* zeros in the game, or 0 */
+};
+
 /* Appends a struct local for each. Without `memory`, their addresses may be 0. */
 void locals_find(const struct frame *frame, struct pages *memory, struct buffer *locals);
+/* Where an unoptimized frame of `function` has a variable, in scope or not; 0 if nowhere. */
+uint64_t locals_address(const struct frame *frame, struct pages *memory, Dwarf_Die *function, Dwarf_Die *variable);
 /* The function that has the frame; "?" if it is unknown. */
 const char *locals_function_name(const struct frame *frame);

@@ -17,7 +17,6 @@
 #include "base/memory.h"
 #include "data/leftovers.h"
 #include "data/lifetimes.h"
-#include "data/locals.h"
 #include "data/old_code.h"
 #include "data/orphans.h"
 #include "data/sites.h"
@@ -65,6 +64,11 @@ static void check_thread_locals(struct migration *migration, struct list *diagno
     }
 }
 
+static void prepare_search(struct migration *migration) {
+    sites_init(&migration->sites, &migration->pairs);
+    old_code_find(&migration->roots, &migration->old_code);
+}
+
 static void prepare(struct migration *migration, struct list *diagnostics) {
     roots_init(&migration->roots, &migration->pairs);
     for (size_t i = 0; i < migration->changes.changed.count; i++) {
@@ -84,15 +88,13 @@ static void prepare(struct migration *migration, struct list *diagnostics) {
     for (size_t i = 0; i < migration->roots.statics.count; i++)
         migration->has_work |= root_is_rebuilt(migration->roots.statics.items[i]);
     check_thread_locals(migration, diagnostics);
-    if (!migration->has_work)
-        return;
-    sites_init(&migration->sites, &migration->pairs);
-    old_code_find(&migration->roots, &migration->old_code);
+    if (migration->has_work)
+        prepare_search(migration);
 }
 
-struct migration *migration_create(struct layouts *layouts, struct plan *plan, struct list *diagnostics) {
+static struct migration *create(struct layouts *layouts, struct plan *plan, bool has_work, struct list *diagnostics) {
     struct migration *migration = memory_alloc(sizeof *migration);
-    migration->has_work = leftovers_have_stale_call(plan) || orphans_have_stale_call(plan);
+    migration->has_work = has_work || leftovers_have_stale_call(plan) || orphans_have_stale_call(plan);
     bool differs = changes_init(&migration->changes, layouts, plan);
     if (!(differs || migration->has_work) || !changes_complete(&migration->changes, diagnostics)) {
         migration_destroy(migration);
@@ -100,6 +102,20 @@ struct migration *migration_create(struct layouts *layouts, struct plan *plan, s
     }
     pairs_init(&migration->pairs, &migration->changes);
     prepare(migration, diagnostics);
+    return migration;
+}
+
+struct migration *migration_create(struct layouts *layouts, struct plan *plan, struct list *diagnostics) {
+    return create(layouts, plan, false, diagnostics);
+}
+
+struct migration *migration_require(struct migration *migration, struct layouts *layouts, struct plan *plan,
+                                    struct list *diagnostics) {
+    if (!migration)
+        return create(layouts, plan, true, diagnostics);
+    if (!migration->has_work)
+        prepare_search(migration);
+    migration->has_work = true;
     return migration;
 }
 
@@ -233,7 +249,8 @@ static void write_templates(const struct migration *migration, struct game *game
 }
 
 bool migration_inspect(struct migration *migration, struct game *game, const struct stack *stacks, size_t stack_count,
-                       Dwarf_Die *return_type, struct commit *commit, struct list *diagnostics) {
+                       const struct held_locals *held, Dwarf_Die *return_type, struct commit *commit,
+                       struct list *diagnostics) {
     if (!migration->has_work)
         return true;
     struct type *result = return_type ? types_read(&migration->changes.layouts->catalogs.types, return_type) : NULL;
@@ -247,7 +264,7 @@ bool migration_inspect(struct migration *migration, struct game *game, const str
     }
     if (!vtables_locate(&migration->vtables, &migration->old_code, game, commit, diagnostics))
         return false;
-    roots_locate(&migration->roots, game, stacks, stack_count, return_type);
+    roots_locate(&migration->roots, game, stacks, stack_count, held, return_type);
     if (!lifetimes_carry_over(&migration->roots, game, commit, diagnostics))
         return false;
     pairs_resolve(&migration->pairs);

@@ -2,6 +2,7 @@
  * migration_create() with more units, or from migration_inspect() at another pause. */
 #pragma once
 
+#include "data/locals.h"
 #include "game/commit.h"
 #include "game/stack.h"
 #include "plan/plan.h"
@@ -19,6 +20,10 @@ struct migration;
  * need it. Returns null if no live data is affected, which must be quick. An error in `diagnostics` refuses the edit.
  */
 struct migration *migration_create(struct layouts *layouts, struct plan *plan, struct list *diagnostics);
+/* For an edit that gives a local of a running call another type. Returns `migration`, or else a new one; null, with an
+ * error, to refuse. */
+struct migration *migration_require(struct migration *migration, struct layouts *layouts, struct plan *plan,
+                                    struct list *diagnostics);
 void migration_destroy(struct migration *migration);
 /* For data/helpers.h. */
 struct changes *migration_changes(struct migration *migration);
@@ -36,7 +41,8 @@ bool migration_is_pointed_at(struct migration *migration, const struct frame *fr
  * to refuse. `return_type`, unless null, is the type of a value that stacks[0]'s first frame has just been returned in
  * the result registers. */
 bool migration_inspect(struct migration *migration, struct game *game, const struct stack *stacks, size_t stack_count,
-                       Dwarf_Die *return_type, struct commit *commit, struct list *diagnostics);
+                       const struct held_locals *held, Dwarf_Die *return_type, struct commit *commit,
+                       struct list *diagnostics);
 
 /* Takes the runtime's report. After success, records the new layouts and adds to `summary` what happened; otherwise
  * adds the error. Called while the plan's matches still describe the old variables. */

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "data/barren.h"
 #include "data/helpers.h"
-#include "data/locals.h"
 #include "data/neighbours.h"
 
 #include <stdlib.h>
@@ -229,10 +228,38 @@ static void locate_frame(struct roots *roots, const struct frame *frame, bool is
     buffer_deinit(&found);
 }
 
-static void locate_thread(struct roots *roots, const struct stack *stack, bool is_first, struct pages *memory) {
+/* One whose type changes is rebuilt as a static is. Without storage for that it stays fixed, which refuses the edit. */
+static void locate_held(struct roots *roots, const struct held_locals *held, struct held_local local) {
+    struct changes *changes = roots->pairs->changes;
+    struct type *old = changes_old_type(changes, &local.old);
+    old = local.size ? changes_live(changes, old) : old;
+    struct pair *pair = pairs_get(roots->pairs, old, local.fresh.addr ? changes_new_type(changes, &local.fresh) : old);
+    struct root root = {pair, dwarf_diename(&local.old), local.function,
+                        .die = local.fresh.addr ? local.fresh : local.old};
+    root.row = (struct wire_root){.address = *local.address,
+                                  .size = pair->row.old_size,
+                                  .type = pair->index,
+                                  .kind = WIRE_ROOT_LOCAL,
+                                  .hints = (uint8_t)pairs_hints(root.name, NULL)};
+    if (local.can_move && pair_is_changed(pair))
+        root.row.fresh = held->allocate(held->user, pair->row.new_size, pair->new->alignment);
+    if (root.row.fresh) {
+        root.row.fresh_size = pair->row.new_size;
+        root.row.moves = pair->row.old_size != pair->row.new_size || pair->row.flags & WIRE_DESTROYS ||
+                         root.row.address % pair->new->alignment;
+        *local.address = root.row.moves ? root.row.fresh : root.row.address;
+    }
+    if (root.row.fresh && local.size)
+        *local.size = pair->row.new_size;
+    add_root(roots, root);
+}
+
+static void locate_thread(struct roots *roots, const struct stack *stack, bool is_first, const struct held_locals *held,
+                          struct pages *memory) {
     const struct wire_thread *thread = stack->thread;
     for (size_t i = 0; i < stack->count; i++)
-        locate_frame(roots, &stack->frames[i], !is_first && thread->id, memory);
+        if (!map_get_number(&held->frames, (uintptr_t)&stack->frames[i]))
+            locate_frame(roots, &stack->frames[i], !is_first && thread->id, memory);
     for (size_t i = 0; i < WIRE_REGISTER_COUNT; i++)
         if (thread->saved_at[i] && i != WIRE_PC && i != WIRE_SP)
             add_range(roots, thread->saved_at[i], thread->saved_at[i] + 8, WIRE_RANGE_WORDS);
@@ -266,7 +293,7 @@ static void locate_image(struct roots *roots, struct image *image) {
 }
 
 void roots_locate(struct roots *roots, struct game *game, const struct stack *stacks, size_t stack_count,
-                  Dwarf_Die *return_type) {
+                  const struct held_locals *held, Dwarf_Die *return_type) {
     struct changes *changes = roots->pairs->changes;
     struct pages memory = {.game = game};
     roots->all.size = roots->ranges.size = 0;
@@ -274,7 +301,9 @@ void roots_locate(struct roots *roots, struct game *game, const struct stack *st
     for (size_t i = 0; i < roots->statics.count; i++)
         locate_static(roots, *(struct root *)roots->statics.items[i], stacks, stack_count);
     for (size_t i = 0; i < stack_count; i++)
-        locate_thread(roots, &stacks[i], i == 0, &memory);
+        locate_thread(roots, &stacks[i], i == 0, held, &memory);
+    for (size_t i = 0; i < held->all.size / sizeof(struct held_local); i++)
+        locate_held(roots, held, ((const struct held_local *)held->all.bytes)[i]);
     for (size_t i = 0; i < changes->plan->program->images.count; i++)
         locate_image(roots, changes->plan->program->images.items[i]);
     barren_locate(changes->plan->program, stacks, stack_count, &roots->ranges);

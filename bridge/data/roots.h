@@ -1,6 +1,7 @@
 /* Where the runtime's search for objects starts: the game's variables, and the memory that has no types. */
 #pragma once
 
+#include "data/locals.h"
 #include "data/pairs.h"
 #include "game/stack.h"
 
@@ -29,7 +30,7 @@ struct roots {
 void roots_init(struct roots *roots, struct pairs *pairs);
 /* Fills `all` and `ranges`. The plan's definitions must have their addresses. */
 void roots_locate(struct roots *roots, struct game *game, const struct stack *stacks, size_t stack_count,
-                  Dwarf_Die *return_type);
+                  const struct held_locals *held, Dwarf_Die *return_type);
 void roots_deinit(struct roots *roots);
 
 /* Whether the variable is converted, or copied to a new place. */

@@ -179,8 +179,11 @@ static bool step(struct unwinder *unwinder, struct frame *frame, struct frame *c
     frame->return_slot = caller->saved_at[WIRE_PC];
     if (row->is_signal)
         return ++unwinder->signals < SIGNAL_LIMIT;
-    /* The stack grows down. Only vfork() and the like, which pop their return address, have an empty frame. */
-    return caller->registers[WIRE_SP] + frame->interrupted > frame->registers[WIRE_SP];
+    /* The stack grows down. Only vfork() and the like, which pop their return address, have an empty frame; and so do
+     * the runtime's return traps, whose callers are the game's. */
+    bool may_be_empty =
+        frame->interrupted || (frame->image && frame->image->is_runtime && caller->registers[WIRE_PC] != frame->pc);
+    return caller->registers[WIRE_SP] + may_be_empty > frame->registers[WIRE_SP];
 }
 
 void stack_init(struct stack *stack, struct program *program, struct game *game, const struct wire_thread *thread) {

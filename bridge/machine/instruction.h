@@ -42,6 +42,8 @@ enum {
 bool instruction_may_end_in_call(const unsigned char bytes[INSTRUCTION_CALL_LIMIT]);
 bool instruction_is_system_call(const unsigned char bytes[INSTRUCTION_SYSTEM_CALL_SIZE]);
 
+bool instruction_is_nop(const unsigned char *bytes, size_t size);
+
 /* If these bytes load a whole address into a register, as the large code model does: where it is in them. Else 0. */
 uint64_t instruction_find_address(const uint8_t *code, uint64_t size);
 

@@ -230,3 +230,10 @@ void instruction_write_far_jump(unsigned char bytes[INSTRUCTION_FAR_JUMP_SIZE], 
 void instruction_write_return(unsigned char bytes[INSTRUCTION_RETURN_SIZE]) {
     bytes[0] = 0xc3;
 }
+
+bool instruction_is_nop(const unsigned char *bytes, size_t size) {
+    size_t at = 0;
+    while (at + 1 < size && (bytes[at] == 0x66 || bytes[at] == 0x2e))
+        at++;
+    return bytes[at] == 0x90 || (at + 1 < size && bytes[at] == 0x0f && bytes[at + 1] == 0x1f);
+}

@@ -1,5 +1,6 @@
 #include "plan/object.h"
 
+#include "base/file.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
@@ -166,6 +167,19 @@ void object_destroy(struct object *object) {
     list_deinit(&object->placed, NULL);
     free(object->sections);
     free(object);
+}
+
+struct image *object_read_image(const char *path, struct sources *sources) {
+    struct buffer contents = {0};
+    const char *error;
+    struct object *object =
+        file_read(path, OBJECT_SIZE_LIMIT, &contents) ? object_create(path, &contents, &error) : NULL;
+    struct image *image = object ? object->image : NULL;
+    if (image)
+        image->sources = sources;
+    object_destroy(object);
+    buffer_deinit(&contents);
+    return image;
 }
 
 const char *object_symbol_name(const struct object *object, const Elf64_Sym *symbol) {

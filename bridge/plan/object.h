@@ -8,6 +8,10 @@
 #include "machine/relocation.h"
 #include "program/image.h"
 
+enum {
+    OBJECT_SIZE_LIMIT = 1 << 30
+};
+
 struct object_section {
     const Elf64_Shdr *header; /* with its made-up address */
     const char *name;
@@ -32,6 +36,8 @@ struct object {
 /* Takes over `file`. Returns null with the reason in *error. */
 struct object *object_create(const char *path, struct buffer *file, const char **error);
 void object_destroy(struct object *object);
+/* Only the image of the object at that path, or null. */
+struct image *object_read_image(const char *path, struct sources *sources);
 
 const char *object_symbol_name(const struct object *object, const Elf64_Sym *symbol);
 /* The section that a symbol is defined in, or null. */

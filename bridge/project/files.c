@@ -64,10 +64,11 @@ struct source *files_add(struct project *project, const char *path) {
     char *folder = path_directory(path);
     files_watch(project, folder, NULL);
     free(folder);
-    source = source_create(path);
+    source = early_take(project, path);
     if (source) {
         /* A file that was moved into place since the start may carry any modification time. */
-        if (source->stamp.changed > project->created && source->stamp.changed > source->first_from)
+        if (source->first == source->text && source->stamp.changed > project->created &&
+            source->stamp.changed > source->first_from)
             source->first_from = source->stamp.changed;
         source->found_at = ++project->clock;
         map_put(&project->sources, source->path, source);

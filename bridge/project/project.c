@@ -126,6 +126,7 @@ static void on_closed(uv_handle_t *handle) {
     map_deinit(&project->written, free);
     map_deinit(&project->spellings, NULL);
     map_deinit(&project->sources, source_destroy);
+    map_deinit(&project->early, source_destroy);
     map_deinit(&project->images, build_image_destroy);
     list_deinit(&project->databases, database_destroy);
     map_deinit(&project->identified, NULL);

@@ -25,3 +25,16 @@ struct compile *project_compile_text(struct project *project, struct unit *unit,
     return start(project, unit, optimized, (struct compile_request){.goal = COMPILE_REWRITTEN, .text = text}, done,
                  user);
 }
+
+struct compile *project_compile_overlaid(struct project *project, struct unit *unit, const struct overlay *overlay,
+                                         bool background, compile_callback *done, void *user) {
+    static const char *const flags[] = {"-w", "-Wno-narrowing", NULL};
+    struct compile_request request = {.command = generation_command((struct member *)unit),
+                                      .goal = COMPILE_GENERATION,
+                                      .background = background,
+                                      .flags = flags,
+                                      .overlay = overlay};
+    struct compile *compile = compile_start(project->compiler, &request, done, user);
+    command_release(request.command);
+    return compile;
+}

@@ -10,3 +10,6 @@ struct compile *project_preprocess(struct project *project, struct unit *unit, b
 /* Compiles such a text in place of the unit's own. It lasts until the end. */
 struct compile *project_compile_text(struct project *project, struct unit *unit, bool optimized, const char *text,
                                      compile_callback *done, void *user);
+/* Compiles a unit as for a generation, but with the overlay's texts, and without warnings. It may not outlast those. */
+struct compile *project_compile_overlaid(struct project *project, struct unit *unit, const struct overlay *overlay,
+                                         bool background, compile_callback *done, void *user);

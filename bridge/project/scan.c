@@ -21,6 +21,7 @@ enum {
 
 void scan_add(struct member *member) {
     member->scanned = false;
+    early_read_headers(member);
     list_push(&member->project->scan.waiting, member);
     project_wake(member->project, 0);
 }

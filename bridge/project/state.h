@@ -5,6 +5,7 @@
  *     prefix_maps.c  the names that those commands give to folders
  *     members.c      the units, and whether each is pending
  *     scan.c         which files went into each unit
+ *     early.c        the texts of headers, until that is known
  *     files.c        the files that are known and watched
  *     saves.c        what a change on disk, or the editor's report, means
  *     unreported.c   changes on disk that no round has yet
@@ -166,6 +167,7 @@ struct project {
     struct watcher *watcher;
     bool watch_failed;
     struct map sources;   /* by path */
+    struct map early;     /* the same, for headers that have been read ahead of the scan */
     struct map spellings; /* by a hash of a compiler's spelling: the source, or the project for a system header */
     struct map written;   /* the paths changed on disk and not yet taken as saved, owned */
     struct map reported;  /* the paths that the editor has saved, owned */
@@ -236,6 +238,11 @@ void scan_hurry(struct project *project);
 void scan_retry(struct project *project);
 void scan_advance(struct project *project);
 void scan_deinit(struct scan_state *scan);
+
+/* early.c */
+void early_read_headers(struct member *member);
+/* source_create(), with the first text that was read of the file. */
+struct source *early_take(struct project *project, const char *path);
 
 /* files.c. The source at a resolved path, read and watched from now on; null if it can't be read. */
 struct source *files_add(struct project *project, const char *path);

@@ -68,9 +68,12 @@ bool project_generation_texts(const struct unit *unit, unsigned generation, stru
         const struct text *text = source_text_in(source, generation);
         if (inputs_find(&member->running, source))
             known &= add_text(texts, source, text) || !source->was_unknown;
-        else if (!text_equal(text, source->text)) /* a header that the unit has stopped including */
+        else /* a header that the unit has stopped including, and that may have been removed */
             add_text(texts, source, text);
     }
+    cursor = 0; /* so may one that was dropped before the scan came to the unit */
+    for (const struct source *source; !generation && (source = map_next(&member->project->early, &cursor));)
+        add_text(texts, source, map_get(&member->project->sources, source->path) ? NULL : source->text);
     sort_texts(texts);
     return known;
 }

@@ -7,6 +7,7 @@
 #include "link/linker.h"
 #include "plan/conflicts.h"
 #include "plan/switch.h"
+#include "session/continuations.h"
 #include "session/obstacles.h"
 
 #include <dwarf.h>
@@ -161,11 +162,12 @@ static void on_twins_compiled(void *user, const struct list *objects) {
     request_pause(reload);
 }
 
-static void compile_twins(struct reload *reload, struct list *twins) {
+static void compile_twins(struct reload *reload, const struct list *twins) {
     struct list units = {0};
-    list_take(&reload->twins, twins);
-    for (size_t i = 0; i < reload->twins.count; i++)
-        list_push(&units, ((struct planned_unit *)reload->twins.items[i])->unit->source);
+    for (size_t i = 0; i < twins->count; i++) {
+        list_push(&reload->twins, twins->items[i]);
+        list_push(&units, ((struct planned_unit *)twins->items[i])->unit->source);
+    }
     reload_end_stage(reload, STAGE_APPLY);
     enter(reload, PHASE_COMPARING, 0);
     reload->compiling = true;
@@ -200,7 +202,9 @@ static void resume(struct reload *reload, enum phase phase, uint64_t timeout_ms)
 }
 
 static void refuse(struct reload *reload, const struct list *errors) {
+    running_give_up(reload->running);
     resume(reload, PHASE_PREPARING, 0);
+    diagnostics_merge(&reload->diagnostics, &running_findings(reload->running)->diagnostics);
     diagnostics_merge(&reload->diagnostics, errors);
     reload->hooks.finished(reload->hooks.user, EVENT_REFUSED);
 }
@@ -223,6 +227,7 @@ static void send_commit(struct reload *reload, const struct pause *pause, struct
     bool is_read = plan_switch(reload->plan, &setting, commit);
     if (is_read && exchange_commit(session, commit, &reload->files)) {
         list_deinit(&reload->cautions, diagnostic_destroy);
+        diagnostics_merge(&reload->cautions, &running_findings(reload->running)->diagnostics);
         diagnostics_merge(&reload->cautions, &pause->obstacles.warnings);
         enter(reload, PHASE_COMMITTING, 0);
     } else {
@@ -236,9 +241,10 @@ static void go_ahead(struct reload *reload, const struct pause *pause) {
     struct commit commit = {0};
     struct list errors = {0};
     bool returned = pause->head.place == WIRE_STOP_RETURN && reload->trapped_returns_value;
-    if (reload->migration &&
-        !migration_inspect(reload->migration, reload->session->game, pause->stacks, pause->stack_count,
-                           returned ? &reload->trapped_result : NULL, &commit, &errors))
+    if ((reload->migration && !migration_inspect(reload->migration, reload->session->game, pause->stacks,
+                                                 pause->stack_count, running_hold_locals(reload->running),
+                                                 returned ? &reload->trapped_result : NULL, &commit, &errors)) ||
+        !running_write(reload->running, &commit, &errors))
         refuse(reload, &errors);
     else if (exchange_prepare(reload->session, (unsigned)reload->session->timeline.steps.count, &commit))
         send_commit(reload, pause, &commit);
@@ -278,6 +284,51 @@ static void decide(struct reload *reload, struct pause *pause) {
     }
 }
 
+static void retry(void *reload) {
+    request_pause(reload);
+}
+
+/* A local that gets another type is the only data that some edits change. Returns false if that is refused. */
+static bool migrate_locals(struct reload *reload) {
+    struct session *session = reload->session;
+    struct list errors = {0};
+    reload->migration = migration_require(reload->migration, session->layouts, reload->plan, &errors);
+    bool is_undone = session->timeline.running < session->timeline.steps.count;
+    if (is_undone || !safe_point_exists(session))
+        diagnostic_add(&errors, is_undone ? DIAGNOSTIC_AFTER_UNDO : DIAGNOSTIC_NEEDS_SAFE_POINT,
+                       (struct location){.file = ((struct object_file *)reload->objects.items[0])->unit->file},
+                       "This edit changes the type of a running function's local.");
+    bool is_good = !diagnostics_have_error(&errors);
+    if (!is_good)
+        refuse(reload, &errors);
+    list_deinit(&errors, diagnostic_destroy);
+    return is_good;
+}
+
+static void examine(struct reload *reload, struct pause *pause) {
+    struct running_pause stacks = {pause->stacks, pause->stack_count, pause->head.place != WIRE_STOP_ANYWHERE};
+    if (!reload->running)
+        reload->running =
+            running_create(&(struct running_options){reload->session, reload, reload->plan->generation, retry, reload});
+    enum running_verdict verdict = running_examine(reload->running, stacks);
+    const struct running_findings *findings = running_findings(reload->running);
+    if (verdict == RUNNING_WAITS) {
+        enter(reload, PHASE_TRAPPING, 0);
+    } else if (verdict == RUNNING_NEEDS_TWINS) {
+        resume(reload, PHASE_COMPARING, 0);
+        compile_twins(reload, &findings->twins);
+    } else if (verdict == RUNNING_START_OVER) {
+        enter(reload, PHASE_PREPARING, 0);
+        reload_start_over(reload);
+    } else if (verdict == RUNNING_REFUSED) {
+        refuse(reload, &(struct list){0});
+    } else if (!findings->changes_type || migrate_locals(reload)) {
+        obstacles_init(&pause->obstacles, reload->plan, reload->migration, stacks, findings);
+        decide(reload, pause);
+        obstacles_deinit(&pause->obstacles);
+    }
+}
+
 static void take_paused(struct reload *reload, struct pause *pause) {
     struct session *session = reload->session;
     size_t count = pause->stack_count = pause->head.thread_count + pause->head.coroutine_count;
@@ -307,11 +358,9 @@ static void take_paused(struct reload *reload, struct pause *pause) {
         stack_init(&pause->stacks[i], session->program, session->game, &pause->threads[i]);
     if (at_safe_point && count)
         recovery_note_safe_point(session->recovery, &pause->stacks[0]);
-    obstacles_init(&pause->obstacles, reload->plan, reload->migration, pause->stacks, count, at_safe_point);
     for (size_t i = 0; i < count; i++)
         retirement_note_stack(session, &pause->stacks[i]);
-    decide(reload, pause);
-    obstacles_deinit(&pause->obstacles);
+    examine(reload, pause);
     for (size_t i = 0; i < count; i++)
         stack_deinit(&pause->stacks[i]);
     free(pause->stacks);
@@ -348,6 +397,8 @@ static void on_committed(void *user, const struct wire_committed *result, const 
         reload->pause_ms = (double)result->paused_ns / 1e6;
         reload_end_stage(reload, STAGE_APPLY);
         timeline_record(&session->timeline, reload->plan, reload->migration != NULL, &reload->files);
+        continuations_adopt(reload);
+        running_adopt(reload->running);
         plan_adopt(reload->plan);
         list_push(&session->generations, reload->plan->image);
     }

@@ -23,6 +23,15 @@ void exchange_resume(struct session *session, uint64_t return_slot) {
     session->exchange.serial += return_slot != 0;
 }
 
+void exchange_set_traps(struct session *session, const struct buffer *traps, bool pauses) {
+    struct buffer body = {0};
+    buffer_append(&body, &(struct wire_order){.serial = session->exchange.serial}, sizeof(struct wire_order));
+    buffer_append(&body, traps->bytes, traps->size);
+    game_send(session->game, WIRE_RESUME, body.bytes, body.size);
+    session->exchange.serial += pauses;
+    buffer_deinit(&body);
+}
+
 void exchange_cancel(struct session *session, const void *user) {
     if (session->exchange.hooks.user != user)
         return;

@@ -211,8 +211,7 @@ bool marking_settle(struct reload *reload) {
 }
 
 const char *marking_path(const struct marking *marking, const struct object_file *object) {
-    const char *path = map_get_number(&marking->paths, (uintptr_t)object->unit);
-    return path ? path : object->path;
+    return map_get_number(&marking->paths, (uintptr_t)object->unit);
 }
 
 void marking_deinit(struct marking *marking) {

@@ -1,4 +1,4 @@
-/* A call that is under way goes on in its old code. That is worth a warning if the code was edited, and is in the way
+/* A call that is not resumed goes on in its old code. That is worth a warning if the code was edited, and is in the way
  * if the old code would now be wrong: it knows a former layout, signature or address. */
 #include "session/obstacles.h"
 
@@ -10,6 +10,7 @@ struct search {
     struct obstacles *obstacles;
     struct plan *plan;
     struct migration *migration;
+    const struct running_findings *findings;
     bool can_conflict;
 };
 
@@ -21,23 +22,23 @@ static size_t find_outermost(struct program *program, const struct stack *stack)
     return index ? index - 1 : stack->count;
 }
 
-static void warn(struct search *search, const struct frame *frame, bool is_outermost) {
+static void warn(struct search *search, const struct frame *frame) {
     struct program *program = search->plan->program;
     const struct definition *old = program_function_at(program, frame->site);
     const struct planned_unit *unit = plan_find(search->plan, program_unit_at(program, frame->site));
     const struct definition *fresh = old ? version_find(unit->after, old->key, old->external) : NULL;
     struct list one = {0};
-    diagnostic_add(&one, DIAGNOSTIC_RUNNING_FUNCTION,
-                   fresh ? definition_location(fresh) : (struct location){.file = unit->unit->file},
-                   is_outermost ? "`%s` is running, and keeps its old code until it is started again."
-                                : "`%s` is running: this call keeps its old code, and later calls get the new.",
-                   running_function_name(program, frame->site));
+    diagnostic_add(
+        &one, DIAGNOSTIC_RUNNING_FUNCTION,
+        fresh ? definition_location(fresh) : (struct location){.file = unit->unit->file},
+        "`%s` is running, and this call keeps its old code: it is in a coroutine, a library's template, or a "
+        "part that the optimizer has split off.",
+        running_function_name(program, frame->site));
     diagnostics_merge(&search->obstacles->warnings, &one);
     list_deinit(&one, diagnostic_destroy);
 }
 
-static bool is_in_the_way(struct search *search, const struct frame *frame, bool worth_warning, bool is_outermost,
-                          struct list *errors) {
+static bool is_in_the_way(struct search *search, const struct frame *frame, bool worth_warning, struct list *errors) {
     struct plan *plan = search->plan;
     struct live_unit *unit = program_unit_at(plan->program, frame->site);
     if (!unit || (!worth_warning && !search->can_conflict))
@@ -48,7 +49,7 @@ static bool is_in_the_way(struct search *search, const struct frame *frame, bool
         return false;
     }
     if (code == CODE_DIFFERS && worth_warning)
-        warn(search, frame, is_outermost);
+        warn(search, frame);
     if (search->migration && (migration_concerns_data(search->migration, frame, errors) ||
                               (code == CODE_DIFFERS && migration_concerns_code(search->migration, frame, errors))))
         return true;
@@ -68,9 +69,12 @@ static void search_stack(struct search *search, const struct stack *stack, bool 
     for (size_t i = stack->count; i-- > 0;) {
         const struct frame *frame = &stack->frames[i];
         /* A thread that merely happens to be inside a leaf is gone from it in a moment. */
-        bool worth_warning = !frame->interrupted || i == outermost;
+        bool worth_warning =
+            (!frame->interrupted || i == outermost) && !map_get_number(&search->findings->explained, (uintptr_t)frame);
+        if (map_get_number(&search->findings->resumed, (uintptr_t)frame))
+            continue;
         struct list errors = {0};
-        if (is_in_the_way(search, frame, worth_warning, i == outermost, &errors) && !blocked) {
+        if (is_in_the_way(search, frame, worth_warning, &errors) && !blocked) {
             blocked = true;
             diagnostics_merge(&obstacles->errors, &errors);
             bool can_trap = is_at_safe_point && frame->return_slot;
@@ -83,11 +87,11 @@ static void search_stack(struct search *search, const struct stack *stack, bool 
 }
 
 void obstacles_init(struct obstacles *obstacles, struct plan *plan, struct migration *migration,
-                    const struct stack *stacks, size_t count, bool at_safe_point) {
+                    struct running_pause pause, const struct running_findings *findings) {
     *obstacles = (struct obstacles){0};
-    struct search search = {obstacles, plan, migration, migration || plan_can_conflict(plan)};
-    for (size_t i = 0; i < count; i++)
-        search_stack(&search, &stacks[i], at_safe_point && i == 0);
+    struct search search = {obstacles, plan, migration, findings, migration || plan_can_conflict(plan)};
+    for (size_t i = 0; i < pause.stack_count; i++)
+        search_stack(&search, &pause.stacks[i], pause.at_safe_point && i == 0);
     if (obstacles->twins.count)
         obstacles->kind = OBSTACLE_NEEDS_TWINS;
 }

@@ -1,7 +1,7 @@
-/* Looks at the calls that are under way in a paused game. */
+/* Looks at the calls that are under way in a paused game, and that keep their code. */
 #pragma once
 
-#include "data/migration.h"
+#include "session/running.h"
 
 enum obstacle_kind {
     OBSTACLE_NONE,
@@ -19,9 +19,9 @@ struct obstacles {
     struct list warnings;      /* about calls that keep their old code */
 };
 
-/* `migration` may be null. With `at_safe_point`, stacks[0] is the thread there. */
+/* `migration` may be null. */
 void obstacles_init(struct obstacles *obstacles, struct plan *plan, struct migration *migration,
-                    const struct stack *stacks, size_t count, bool at_safe_point);
+                    struct running_pause pause, const struct running_findings *findings);
 void obstacles_deinit(struct obstacles *obstacles);
 
 /* Whether a thread that is not waiting has a pointer to a type that changes. Its code is right for either layout, but

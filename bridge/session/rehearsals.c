@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "link/linker.h"
+#include "session/continuations.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -182,7 +183,18 @@ void rehearsals_advance(struct session *session) {
     drop_where(session, is_unwanted);
 }
 
+static bool was_given_up(const struct rehearsal *rehearsal) {
+    return !rehearsal->path;
+}
+
+void rehearsals_retry(struct session *session) {
+    drop_where(session, was_given_up);
+    rehearsals_advance(session);
+}
+
 bool rehearsals_are_linking(const struct session *session) {
+    if (continuations_are_compiling(session->continuations))
+        return true;
     for (size_t i = 0; i < session->rehearsals.count; i++)
         if (((const struct rehearsal *)session->rehearsals.items[i])->linker)
             return true;

@@ -7,16 +7,16 @@
 #include "data/changes.h"
 #include "link/linker.h"
 #include "plan/initializers.h"
+#include "plan/object.h"
+#include "plan/planned_unit.h"
 #include "plan/review.h"
+#include "session/continuations.h"
+#include "session/running.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-enum {
-    OBJECT_SIZE_LIMIT = 1 << 30
-};
 
 struct reload *reload_create(struct session *session, const struct list *objects, struct reload_hooks hooks) {
     struct reload *reload = memory_alloc(sizeof *reload);
@@ -42,18 +42,36 @@ static void free_reload(uv_handle_t *timer) {
     free(timer->data);
 }
 
-void reload_destroy(struct reload *reload) {
-    if (!reload)
-        return;
+static void drop_generation(struct reload *reload) {
     delivery_cancel(reload);
     process_cancel(reload->linker);
     marking_deinit(&reload->marking);
-    if (reload->compiling)
-        project_cancel_compile(reload->session->project);
     if (reload->path)
         linker_clean_up(reload->path, reload->plan->units.count);
     if (reload->path && !reload->plan->applied)
         unlink(reload->path);
+    free(reload->path);
+}
+
+void reload_start_over(struct reload *reload) {
+    drop_generation(reload);
+    continuations_forget(reload);
+    reload->marking = (struct marking){0};
+    reload->path = NULL;
+    reload->phase = PHASE_PREPARING;
+    reload->loaded = reload->was_rehearsed = false;
+    reload_end_stage(reload, STAGE_APPLY);
+    reload_start(reload);
+}
+
+void reload_destroy(struct reload *reload) {
+    if (!reload)
+        return;
+    running_destroy(reload->running);
+    drop_generation(reload);
+    map_deinit(&reload->rewritings, NULL);
+    if (reload->compiling)
+        project_cancel_compile(reload->session->project);
     drop_plan(reload);
     timeline_model(&reload->session->timeline, reload->session->timeline.running);
     list_deinit(&reload->objects, object_file_release);
@@ -62,7 +80,6 @@ void reload_destroy(struct reload *reload) {
     list_deinit(&reload->twins, NULL);
     list_deinit(&reload->cautions, diagnostic_destroy);
     buffer_deinit(&reload->summary);
-    free(reload->path);
     uv_close((uv_handle_t *)&reload->timer, free_reload);
 }
 
@@ -291,12 +308,18 @@ static bool add_object(struct reload *reload, struct object_file *object) {
     struct tracked_unit *tracked = modules_find_unit(reload->session, object->unit);
     struct buffer contents = {0};
     tracked->live->has_unknown_inputs |= !object_file_list_inputs(object, &tracked->live->inputs);
-    bool good = file_read(marking_path(&reload->marking, object), OBJECT_SIZE_LIMIT, &contents);
-    if (good)
+    const char *marked = marking_path(&reload->marking, object);
+    bool good = file_read(marked ? marked : continuations_object(reload, object), OBJECT_SIZE_LIMIT, &contents);
+    if (good) {
+        continuations_read_object(reload, object, &contents);
         good = plan_add(reload->plan, tracked->live, object->path, &contents, &reload->diagnostics);
-    else
+        if (good && marked)
+            plan_find(reload->plan, tracked->live)->after->unexpanded =
+                object_read_image(continuations_object(reload, object), reload->session->program->sources);
+    } else {
         diagnostic_add(&reload->diagnostics, DIAGNOSTIC_BAD_OBJECT, (struct location){.file = object->unit->file},
                        "The compiler's output for this file can't be read: %s.", strerror(errno));
+    }
     if (!good)
         object_file_distrust(object);
     buffer_deinit(&contents);
@@ -347,6 +370,8 @@ void reload_start(struct reload *reload) {
             return;
         }
     }
+    if (!continuations_supply(reload))
+        return;
     modules_follow_files(session);
     bool good = true, fails = true;
     for (size_t i = 0; i < reload->objects.count && good; i++)

@@ -11,7 +11,7 @@ enum phase {
     PHASE_LOADING,
     PHASE_GATED,     /* before the load, and again after it */
     PHASE_AWAITING,  /* the safe point */
-    PHASE_TRAPPING,  /* the return of a call that is in the way */
+    PHASE_TRAPPING,  /* the return of a call that is in the way, or what running.c waits for */
     PHASE_RESTING,   /* between two pauses */
     PHASE_COMPARING, /* twins are being compiled */
     PHASE_COMMITTING,
@@ -47,6 +47,9 @@ struct reload {
     struct process *linker;
     bool was_rehearsed; /* it was linked before the save */
     struct marking marking;
+    struct map rewritings; /* struct unit -> struct rewriting, which the session owns */
+    bool has_supply, awaits_rewriting;
+    struct running *running;
     bool compiling;
     bool waits; /* the user has been told that it is queued */
 
@@ -62,6 +65,8 @@ struct reload {
 struct reload *reload_create(struct session *session, const struct list *objects, struct reload_hooks hooks);
 /* May finish before it returns. */
 void reload_start(struct reload *reload);
+/* Drops the generation that the game has loaded, and makes another. */
+void reload_start_over(struct reload *reload);
 /* Cancels whatever is under way. Not in PHASE_COMMITTING, unless the game has gone. */
 void reload_destroy(struct reload *reload);
 void reload_end_stage(struct reload *reload, enum stage stage);
@@ -86,7 +91,7 @@ bool marking_rename(struct reload *reload);
 bool marking_settle(struct reload *reload);
 /* The same for the members that the migration adds and removes. */
 bool marking_add_helpers(struct reload *reload);
-/* The file that stands for the object in the plan. */
+/* The file with marks that stands for the object in the plan, or null. */
 const char *marking_path(const struct marking *marking, const struct object_file *object);
 void marking_deinit(struct marking *marking);
 

@@ -6,6 +6,7 @@
 #include "session/round.h"
 
 #include "base/memory.h"
+#include "session/continuations.h"
 
 #include <stdlib.h>
 
@@ -280,8 +281,10 @@ void round_progress(void *session, const struct list *files, unsigned done, unsi
         round_expect(self->round);
     if (total)
         session_emit(self, &(struct event){.kind = EVENT_COMPILING, .files = *files, .done = done, .total = total});
-    if (total && !done)
+    if (total && !done) {
+        continuations_expect(self->continuations);
         lambda_texts_expect(self, files);
+    }
 }
 
 static void copy_edit(struct round *round, const struct edit *edit) {

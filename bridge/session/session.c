@@ -4,6 +4,9 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "link/libraries.h"
+#include "session/continuations.h"
+#include "session/facts.h"
+#include "session/running.h"
 #include "wire/folder.h"
 
 #include <errno.h>
@@ -109,6 +112,7 @@ struct session *session_create(uv_loop_t *loop, const struct session_options *op
                                         (struct recovery_hooks){session, owns, on_crashed});
     session->layouts = layouts_create(session->program->sources);
     session->libraries = libraries_create(session->project_folder);
+    session->continuations = continuations_create(session);
     session->round = round_create(session);
     return session;
 }
@@ -125,6 +129,11 @@ void session_destroy(struct session *session) {
     snippets_deinit(session);
     list_deinit(&session->snippet_diagnostics, diagnostic_destroy);
     reload_destroy(session->reload);
+    running_destroy(session->travel.running);
+    list_deinit(&session->travel.warnings, diagnostic_destroy);
+    continuations_destroy(session->continuations);
+    list_deinit(&session->activations, activation_destroy);
+    map_deinit(&session->facts, facts_destroy);
     assets_destroy(session->assets);
     rehearsals_deinit(session);
     list_deinit(&session->drafted_files, NULL);
@@ -189,5 +198,8 @@ bool session_deoptimize(struct session *session, const char *file, bool enabled)
 
 bool session_retry(struct session *session, unsigned id) {
     session_status_changed(session);
+    /* A loop that has crashed goes on at any commit, also at one that changes nothing. */
+    if (!id && recovery_is_parked(session->recovery))
+        free(session_step(session, 0));
     return recovery_retry(session->recovery, id);
 }

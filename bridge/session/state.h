@@ -6,7 +6,8 @@
  *     linking.c     plan -> shared object, for snippets too
  *     delivery.c    loading it, and switching to it at the safe point
  *     exchange.c    the messages of a pause
- *     obstacles.c   whether the calls under way allow that
+ *     running.c     the calls under way, which continuations.c has had new code made for
+ *     obstacles.c   whether the other calls allow that
  *     outcomes.c    what to tell of each edit
  *     events.c      telling it
  *
@@ -30,6 +31,7 @@
 
 #include "crash/recovery.h"
 #include "data/migration.h"
+#include "resume/activation.h"
 #include "session/session.h"
 #include "source/front_end.h"
 #include "timeline/timeline.h"
@@ -58,6 +60,8 @@ struct travel {
     bool is_on;
     unsigned target;
     uint64_t started;
+    struct running *running;
+    struct list warnings;
 };
 
 struct exchange_hooks {
@@ -93,6 +97,10 @@ struct session {
     struct timeline timeline;
     struct travel travel;
     struct exchange exchange;
+    struct continuations *continuations;
+    struct list activations; /* of the calls that have been resumed, as far as the latest commit saw them */
+    struct storage storage;
+    struct map facts; /* facts.c's */
     struct assets *assets;
     struct list snippets, snippet_diagnostics; /* the first is under way; those of the last file that was run */
     unsigned snippet_count;
@@ -188,6 +196,9 @@ void modules_deinit(struct session *session);
 void exchange_request(struct session *session, struct exchange_hooks hooks, bool now);
 /* Lets the game go on; unless `return_slot` is 0, only until the return through that slot. */
 void exchange_resume(struct session *session, uint64_t return_slot);
+/* Lets it go on with these struct wire_code_trap set; with `pauses`, only until the thread at the safe point is at one.
+ */
+void exchange_set_traps(struct session *session, const struct buffer *traps, bool pauses);
 /* Adds the writes that every commit has, and those that take the game to `generation`. Returns false if the game has
  * callbacks to run first: then `paused` is called again. */
 bool exchange_prepare(struct session *session, unsigned generation, struct commit *commit);
@@ -240,6 +251,8 @@ void open_function(struct session *session, uint64_t address);
 /* rehearsals.c */
 /* Links what the drafts have come to, unless a save is on its way. */
 void rehearsals_advance(struct session *session);
+/* The same, with those that were given up. */
+void rehearsals_retry(struct session *session);
 bool rehearsals_are_linking(const struct session *session);
 void rehearsals_deinit(struct session *session);
 

@@ -1,8 +1,9 @@
 /* Undo and redo: a switch to another generation that is loaded already. It takes a pause and a commit, as a reload
- * does, but no look at the stacks, since no step that it can cross changes a layout or a signature. */
+ * does. No step that it can cross changes a layout or a signature, so only the calls that have been resumed matter. */
 #include "session/reload.h"
 
 #include "base/memory.h"
+#include "session/running.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -28,7 +29,12 @@ char *session_go_to(struct session *session, int64_t generation) {
     char *objection = find_objection(session, generation);
     if (objection)
         return objection;
-    session->travel = (struct travel){.is_on = true, .target = (unsigned)generation, .started = uv_hrtime()};
+    travel_cancel(session);
+    session->travel = (struct travel){.is_on = true,
+                                      .target = (unsigned)generation,
+                                      .started = uv_hrtime(),
+                                      .running = running_create(&(struct running_options){
+                                          session, NULL, (unsigned)generation, request_pause, session})};
     retirement_recall(session, (unsigned)generation);
     request_pause(session);
     if (session->debugger_stopped)
@@ -44,34 +50,70 @@ char *session_step(struct session *session, int steps) {
                          (int64_t)(session->travel.is_on ? session->travel.target : session->timeline.running) + steps);
 }
 
+static void end(struct session *session) {
+    running_destroy(session->travel.running);
+    list_deinit(&session->travel.warnings, diagnostic_destroy);
+    session->travel = (struct travel){0};
+}
+
 void travel_cancel(struct session *session) {
     if (session->travel.is_on && (!session->exchange.committing || !session->connected)) {
         exchange_cancel(session, session);
-        session->travel.is_on = false;
+        end(session);
     }
 }
 
-/* Takes over `why`. */
-static void refuse(struct session *session, enum diagnostic_kind kind, char *why) {
+static void refuse_with(struct session *session, const struct list *errors) {
     struct event event = {.kind = EVENT_REFUSED};
-    diagnostic_add(&event.diagnostics, kind, (struct location){.file = session->project_folder}, "%s", why);
+    diagnostics_merge(&event.diagnostics, errors);
     travel_cancel(session);
     session_emit(session, &event);
     session_status_changed(session);
     event_deinit(&event);
+}
+
+/* Takes over `why`. */
+static void refuse(struct session *session, enum diagnostic_kind kind, char *why) {
+    struct list errors = {0};
+    diagnostic_add(&errors, kind, (struct location){.file = session->project_folder}, "%s", why);
+    refuse_with(session, &errors);
+    list_deinit(&errors, diagnostic_destroy);
     free(why);
 }
 
-static void on_paused(void *user, const struct wire_paused *paused, const struct wire_thread *threads) {
-    (void)threads;
-    struct session *session = user;
+static void commit_travel(struct session *session, enum running_verdict verdict) {
+    const struct running_findings *findings = running_findings(session->travel.running);
     struct commit commit = {0};
-    if (paused->stuck_thread)
-        refuse(session, DIAGNOSTIC_THREAD_STUCK, exchange_explain_stuck(paused));
+    struct list errors = {0};
+    diagnostics_merge(&errors, &findings->diagnostics);
+    list_deinit(&session->travel.warnings, diagnostic_destroy);
+    diagnostics_merge(&session->travel.warnings, &findings->diagnostics);
+    if (verdict != RUNNING_READY || !running_write(session->travel.running, &commit, &errors))
+        refuse_with(session, &errors);
     else if (exchange_prepare(session, session->travel.target, &commit) &&
              !exchange_commit(session, &commit, &(struct list){0}))
         refuse(session, DIAGNOSTIC_LOAD_FAILED, string_copy("The changed initial values take more than 1 GiB."));
+    list_deinit(&errors, diagnostic_destroy);
     commit_deinit(&commit);
+}
+
+static void on_paused(void *user, const struct wire_paused *paused, const struct wire_thread *threads) {
+    struct session *session = user;
+    if (paused->stuck_thread) {
+        refuse(session, DIAGNOSTIC_THREAD_STUCK, exchange_explain_stuck(paused));
+        return;
+    }
+    size_t count = session->activations.count || recovery_is_parked(session->recovery) ? paused->thread_count : 0;
+    struct stack *stacks = memory_alloc((count + 1) * sizeof *stacks);
+    for (size_t i = 0; i < count; i++)
+        stack_init(&stacks[i], session->program, session->game, &threads[i]);
+    enum running_verdict verdict = running_examine(
+        session->travel.running, (struct running_pause){stacks, count, paused->place != WIRE_STOP_ANYWHERE});
+    if (verdict != RUNNING_WAITS)
+        commit_travel(session, verdict);
+    for (size_t i = 0; i < count; i++)
+        stack_deinit(&stacks[i]);
+    free(stacks);
 }
 
 static void arrive(struct session *session, const struct wire_committed *result) {
@@ -91,6 +133,8 @@ static void arrive(struct session *session, const struct wire_committed *result)
         for (size_t j = 0; j < step->versions.count; j++)
             list_push_unique(&units, ((struct version *)step->versions.items[j])->unit);
     }
+    event.diagnostics = session->travel.warnings;
+    running_adopt(session->travel.running);
     timeline->running = to;
     timeline_model(timeline, to);
     recovery_reloaded(session->recovery, &units);
@@ -110,7 +154,7 @@ static void on_committed(void *user, const struct wire_committed *result, const 
         arrive(session, result);
     else
         refuse(session, DIAGNOSTIC_LOAD_FAILED, exchange_explain_unwritten(result));
-    session->travel.is_on = false;
+    end(session);
     session_status_changed(session);
     round_resume(session->round);
 }

@@ -67,7 +67,10 @@ GAME_TEST(a_frame_that_would_call_the_wrong_slot_refuses, GCC | CLANG) {
     rig_write(rig, "main.cpp",
               rig_format(rig,
                          "#include <stdio.h>\n#include <graft.h>\n#include \"frames.h\"\n%s"
-                         "int main() { while (next_frame()) printf(\"%%d\", pet->legs()); }\n",
+                         "int main(int argc, char **) {\n"
+                         "    char keeps_the_old_code[argc];\n"
+                         "    while (next_frame()) printf(\"%%d\", pet->legs());\n"
+                         "}\n",
                          pet));
     rig_start(rig);
     expect_frame(rig, "4");

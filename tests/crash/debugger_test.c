@@ -132,7 +132,22 @@ GAME_TEST(a_call_is_abandoned_inside_inlined_code, EACH_LLDB) {
     rig_quit(rig);
 }
 
-GAME_TEST(the_main_loop_can_not_be_abandoned, DAP) {
+GAME_TEST(an_abandoned_main_loop_waits_for_a_retry, DAP) {
+    rig_write(rig, "game.c", "void frame(void) {}\n");
+    rig_start(rig);
+    expect_frame(rig, "");
+    pause_game(rig);
+    const cJSON *body = rig_request(rig, "graft/abandon", "'threadId': %d", (int)rig_game_pid(rig));
+    expect_contains(rig, pick_text(body, "message"), "waits for the fix");
+    expect_event(rig, "crashed");
+    rig_graft(rig, 0, "retry --pid %d", (int)rig->graft_pid);
+    expect_event(rig, "reloaded");
+    expect_frame(rig, "");
+    rig_quit(rig);
+}
+
+GAME_TEST(an_optimized_main_loop_can_not_be_abandoned, DAP) {
+    rig->flags = "-O1";
     rig_write(rig, "game.c", "void frame(void) {}\n");
     rig_start(rig);
     expect_frame(rig, "");

@@ -112,10 +112,27 @@ GAME_TEST(a_function_that_polls_is_skipped_if_the_main_loop_does_too, GCC) {
     rig_quit(rig);
 }
 
-GAME_TEST(the_main_loop_is_not_left, GCC | CLANG) {
-    write_game(rig, "static void run(void) { for (;;) { graft_poll(); step(); } }\nint main(void) { run(); }\n");
+static const char *const loop_in_run =
+    "static void run(void) { for (;;) { graft_poll(); step(); } }\nint main(void) { run(); }\n";
+
+GAME_TEST(the_main_loop_is_not_left_but_waits, GCC | CLANG) {
+    write_game(rig, loop_in_run);
     rig_start(rig);
     rig_begin_frame(rig);
-    expect_terminal(rig, "holds the main loop");
+    expect_event(rig, "crashed");
+    expect_diagnostic(rig, .code = "crash", .message = "The loop in run() waits");
+    rig_edit(rig, "work.c", "return *target", "return 0");
+    expect_save(rig, "reloaded");
+    expect_line(rig, "frame");
+    expect_frame(rig, "frame");
+    rig_quit(rig);
+}
+
+GAME_TEST(an_optimized_main_loop_can_not_wait, GCC | CLANG) {
+    rig->flags = "-O1 -fno-inline";
+    write_game(rig, loop_in_run);
+    rig_start(rig);
+    rig_begin_frame(rig);
+    expect_terminal(rig, "optimized");
     expect_exit(rig, 128 + 11);
 }

@@ -67,7 +67,7 @@ GAME_TEST(a_start_function_is_not_returned_from, GCC) {
               "void frame(void) { pthread_t t; pthread_create(&t, 0, worker, 0), pthread_join(t, 0); }\n");
     rig_start(rig);
     rig_begin_frame(rig);
-    expect_terminal(rig, "neither in graft_guard() nor in a void function");
+    expect_terminal(rig, "neither in graft_guard(), nor in a void function");
     expect_exit(rig, 128 + 11);
 }
 

@@ -87,7 +87,7 @@ GAME_TEST(a_build_with_only_line_tables_is_refused, GCC | CLANG) {
 }
 
 /* The rules for unwinding are then in .debug_frame. */
-GAME_TEST(a_call_in_the_way_is_found_without_unwind_tables, GCC | CLANG) {
+GAME_TEST(a_running_call_is_found_and_resumed_without_unwind_tables, GCC | CLANG) {
     rig->flags = "-fno-asynchronous-unwind-tables";
     rig_write(rig, "main.c",
               "#include <graft.h>\n#include \"frames.h\"\n"
@@ -96,7 +96,7 @@ GAME_TEST(a_call_in_the_way_is_found_without_unwind_tables, GCC | CLANG) {
     rig_start(rig);
     expect_frame(rig, "1");
     rig_edit(rig, "main.c", "/* more */", "int lives;");
-    expect_save(rig, "refused");
+    expect_save(rig, "reloaded");
     expect_frame(rig, "2");
 }
 

@@ -156,22 +156,31 @@ GAME_TEST(other_threads_hold_pointers_too, GCC | CLANG) {
     expect_two_migrations(rig);
 }
 
-GAME_TEST(an_object_on_the_stack_of_main_is_refused, GCC | CLANG) {
+/* The head of a main() that can't go on in new code. */
+#define STUCK_MAIN "int main(int argc, char **argv) {\n    char of_variable_length[argc];\n"
+
+GAME_TEST(an_object_on_the_stack_of_main_follows, GCC | CLANG) {
     start_with_main(
         rig, "#include \"world.h\"",
         "int main(void) {\n    struct world world = {.level = 3};\n    while (next_frame()) play(&world);\n}");
+    expect_two_migrations(rig);
+}
+
+GAME_TEST(unless_main_keeps_its_old_code, GCC | CLANG) {
+    start_with_main(rig, "#include \"world.h\"",
+                    STUCK_MAIN "    struct world world = {.level = 3};\n    while (next_frame()) play(&world);\n}");
     expect_refusal(rig, "main() holds world by value");
 }
 
-GAME_TEST(main_using_a_field_through_an_extern_pointer_is_refused, GCC | CLANG) {
+GAME_TEST(such_a_main_that_uses_a_field_through_an_extern_pointer_is_refused, GCC | CLANG) {
     rig_write(rig, "globals.c", "#include \"world.h\"\nstruct world *shared;\n");
     start_with_main(rig, "#include \"world.h\"\nextern struct world *shared;",
-                    "int main(void) { shared = create(); while (next_frame() && shared->level) play(shared); }");
+                    STUCK_MAIN "shared = create(); while (next_frame() && shared->level) play(shared); }");
     expect_refusal(rig, "main() is running code");
 }
 
-GAME_TEST(an_edited_main_is_in_the_way_only_if_it_includes_the_header, GCC | CLANG) {
-    start_with_main(rig, "", owner);
+GAME_TEST(once_edited_it_is_in_the_way_only_if_it_includes_the_header, GCC | CLANG) {
+    start_with_main(rig, "", STUCK_MAIN "struct world *world = create(); while (next_frame()) play(world); }");
     rig_edit(rig, "main.c", "play(world);", "play(world), puts(\"later\");");
     rig_edit(rig, "world.h", "int level;", "long seed; int level;");
     expect_save(rig, "reloaded");
@@ -181,7 +190,7 @@ GAME_TEST(an_edited_main_is_in_the_way_only_if_it_includes_the_header, GCC | CLA
 
 GAME_TEST(or_did_when_it_was_called, GCC | CLANG) {
     start_with_main(rig, "#include \"world.h\"",
-                    "int main(void) { struct world *w = create(); while (next_frame() && w->level) play(w); }");
+                    STUCK_MAIN "struct world *w = create(); while (next_frame() && w->level) play(w); }");
     rig_await_prepared(rig);
     rig_edit(rig, "main.c", "#include \"world.h\"", "");
     rig_edit(rig, "main.c", " && w->level", "");

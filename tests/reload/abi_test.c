@@ -81,9 +81,7 @@ GAME_TEST(two_threads_with_safe_points_keep_their_own_return_addresses, GCC) {
                     "}\n");
     expect_frame(rig, "begun");
     rig_edit(rig, "game.c", "/* more */", "int lives;");
-    expect_save(rig, "refused");
-    rig_edit(rig, "game.c", "int lives;", "long lives;");
-    rig_save(rig);
+    expect_save(rig, "reloaded");
     expect_line(rig, "7 8");
 }
 

@@ -1,4 +1,4 @@
-/* A reload happens at graft_poll(), between the game's callbacks, and warns of calls that are still running. */
+/* A reload happens at graft_poll(), between the game's callbacks, and takes along the calls that are still running. */
 #include "reload/game.h"
 
 static const char callbacks[] =
@@ -99,15 +99,15 @@ static const char loop_in_main[] = "#include <graft.h>\n"
                                    "    while (next_frame()) printf(\"old %s %d\", word(), ++frames);\n"
                                    "}\n";
 
-GAME_TEST(an_edit_to_a_running_function_warns, GCC | CLANG | RUN | DAP) {
+GAME_TEST(an_edit_to_a_running_function_goes_in_with_the_rest, GCC | CLANG | RUN | DAP) {
     rig_write(rig, "main.c", loop_in_main);
     rig_start(rig);
     expect_frame(rig, "old one 1");
     rig_edit(rig, "main.c", "old", "new");
     rig_edit(rig, "main.c", "one", "two");
     expect_save(rig, "reloaded");
-    expect_diagnostic(rig, .severity = "warning", .file = "main.c", .message = "main");
-    expect_frame(rig, "old two 2");
+    expect_no_diagnostic(rig, .severity = "warning");
+    expect_frame(rig, "new two 2");
 }
 
 GAME_TEST(an_edit_beside_a_running_function_does_not_warn, GCC | CLANG) {
@@ -121,7 +121,7 @@ GAME_TEST(an_edit_beside_a_running_function_does_not_warn, GCC | CLANG) {
     expect_frame(rig, "old two 2");
 }
 
-GAME_TEST(a_macro_that_changes_a_running_function_warns, GCC | CLANG) {
+GAME_TEST(a_macro_changes_a_running_function, GCC | CLANG) {
     rig_write(rig, "tuning.h", "#define STEP 1\n");
     rig_write(rig, "main.c",
               "#include <graft.h>\n"
@@ -132,22 +132,23 @@ GAME_TEST(a_macro_that_changes_a_running_function_warns, GCC | CLANG) {
     expect_frame(rig, "1");
     rig_edit(rig, "tuning.h", "1", "5");
     expect_save(rig, "reloaded");
-    expect_diagnostic(rig, .severity = "warning", .file = "main.c", .message = "main");
+    expect_frame(rig, "6");
 }
 
-GAME_TEST(an_edit_to_a_function_that_runs_on_another_thread_warns, GCC | CLANG) {
+GAME_TEST(an_edit_to_a_function_that_runs_on_another_thread_goes_in, GCC | CLANG) {
     start_with(rig, "#include <pthread.h>\n"
                     "#include <unistd.h>\n"
                     "static _Atomic int seen;\n"
                     "static void *mix_audio(void *unused) { for (;; usleep(1000)) seen = 100; }\n"
                     "void frame(void) {\n"
                     "    if (!seen) pthread_create(&(pthread_t){0}, 0, mix_audio, 0);\n"
-                    "    while (!seen) usleep(1000);\n"
+                    "    for (seen = 0; !seen;) usleep(1000);\n"
                     "    printf(\"%d\", seen);\n"
                     "}\n");
     expect_frame(rig, "100");
     reload_with(rig, "seen = 100", "seen = 200");
-    expect_diagnostic(rig, .severity = "warning", .file = "game.c", .message = "mix_audio");
+    expect_no_diagnostic(rig, .severity = "warning");
+    expect_frame(rig, "200");
 }
 
 static const char damage_header[] = "int damage(int base);\n";
@@ -175,7 +176,10 @@ GAME_TEST(a_signature_change_is_refused_while_an_old_caller_runs, GCC | CLANG | 
     const char *main_unit = "#include <graft.h>\n"
                             "#include \"damage.h\"\n"
                             "#include \"frames.h\"\n"
-                            "int main(void) { while (next_frame()) printf(\"%d\", damage(5)); }\n";
+                            "int main(int argc, char **argv) {\n"
+                            "    char keeps_the_old_code[argc];\n"
+                            "    while (next_frame()) printf(\"%d\", damage(5));\n"
+                            "}\n";
     rig_write(rig, "damage.h", damage_header);
     rig_write(rig, "damage.c", damage_unit);
     rig_write(rig, "main.c", main_unit);
@@ -195,7 +199,7 @@ GAME_TEST(a_signature_change_is_refused_while_an_old_caller_runs, GCC | CLANG | 
     expect_frame(rig, "15");
 }
 
-GAME_TEST(a_changed_return_type_is_refused_while_an_old_caller_runs, GCC | CLANG) {
+GAME_TEST(a_changed_return_type_takes_its_running_caller_along, GCC | CLANG) {
     rig_write(rig, "main.c",
               "#include <graft.h>\n"
               "#include \"frames.h\"\n"
@@ -204,8 +208,8 @@ GAME_TEST(a_changed_return_type_is_refused_while_an_old_caller_runs, GCC | CLANG
     rig_start(rig);
     expect_frame(rig, "3");
     rig_edit(rig, "main.c", "int speed(void) { return 3; }", "float speed(void) { return 4.5f; }");
-    expect_save(rig, "refused");
-    expect_frame(rig, "3");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "4.5");
 }
 
 GAME_TEST(a_signature_may_change_if_the_running_function_does_not_call_it, GCC | CLANG) {

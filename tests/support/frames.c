@@ -121,15 +121,23 @@ void expect_exit(struct rig *rig, int status) {
         rig_fail(rig, "it ended with status %d, not %d", actual, status);
 }
 
-void rig_quit(struct rig *rig) {
+void rig_ask_to_quit(struct rig *rig) {
+    assert_int_equal(write(rig->state->frame_requests, "q", 1), 1);
+}
+
+void expect_game_end(struct rig *rig, int status) {
     struct rig_state *state = rig->state;
-    assert_int_equal(write(state->frame_requests, "q", 1), 1);
     bool has_events = state->event_file >= 0 || state->adapter_input >= 0;
-    if (has_events && pick_number(expect_event(rig, "exited"), "status") != 0)
+    if (has_events && pick_number(expect_event(rig, "exited"), "status") != status)
         rig_fail(rig, "the game ended badly: %s", rig_print_json(rig, rig->event));
     if (state->terminal_pid)
-        expect_exit(rig, 0);
+        expect_exit(rig, status);
     state->game_pid = 0;
+}
+
+void rig_quit(struct rig *rig) {
+    rig_ask_to_quit(rig);
+    expect_game_end(rig, 0);
 }
 
 const char *expect_terminal(struct rig *rig, const char *text) {

@@ -115,6 +115,9 @@ void expect_line(struct rig *rig, const char *expected);
 const char *rig_take_line(struct rig *rig);
 /* Ends the main loop; the game must end with status 0. */
 void rig_quit(struct rig *rig);
+/* The two halves of that, for a game that prints more or has another status. */
+void rig_ask_to_quit(struct rig *rig);
+void expect_game_end(struct rig *rig, int status);
 /* Waits until `graft run`, or the game by itself, ends with `status` (128 + N after signal N). */
 void expect_exit(struct rig *rig, int status);
 /* Waits until `graft run` has printed `text`, and returns all that it printed. The game's stderr goes there too. */

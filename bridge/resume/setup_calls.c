@@ -1,0 +1,142 @@
+/* In doubt a call counts as made: one that is left out gets a warning, and one that is made twice would get none. */
+#include "resume/setup_calls.h"
+
+#include "base/map.h"
+
+struct sides {
+    const struct setup_items *old, *new;
+};
+
+static bool is_same(const struct sides *sides, const struct setup_item *old, const struct setup_item *new) {
+    (void)sides;
+    return old->text == new->text;
+}
+
+static bool is_edit_of(const struct sides *sides, const struct setup_item *old, const struct setup_item *new) {
+    if (old->store || new->store)
+        return old->store && new->store && old->has_effects == new->has_effects;
+    return sides->old->syntax->statements[old->statement].shape ==
+               sides->new->syntax->statements[new->statement].shape ||
+           (old->callee && old->callee == new->callee);
+}
+
+static void pair_where(const struct sides *sides, const int32_t *variables,
+                       bool (*test)(const struct sides *sides, const struct setup_item *old,
+                                    const struct setup_item *new)) {
+    for (struct setup_item *new = sides->new->all; new < sides->new->all + sides->new->count; ++new) {
+        bool is_in_new_variable = new->store &&new->store->variable != NONE &&variables[new->store->variable] < 0;
+        for (struct setup_item *old = sides->old->all;
+             !is_in_new_variable && !new->partner &&old < sides->old->all + sides->old->count; old++) {
+            if (!old->partner && old->path == new->path &&test(sides, old, new)) {
+                old->partner = new;
+                new->partner = old;
+            }
+        }
+    }
+}
+
+void setup_pair_items(struct setup_items *old, struct setup_items *new, const int32_t *variables) {
+    pair_where(&(struct sides){old, new}, variables, is_same);
+    pair_where(&(struct sides){old, new}, variables, is_edit_of);
+}
+
+/* ---- Items without partners ---- */
+
+static void add_callees(const struct syntax *syntax, uint64_t caller, struct map *reached) {
+    for (const struct call_edge *edge = syntax->call_edges; edge < syntax->call_edges + syntax->call_edge_count;
+         edge++) {
+        if (edge->caller == caller && !map_get_number(reached, edge->callee)) {
+            map_put_number(reached, edge->callee, reached);
+            add_callees(syntax, edge->callee, reached);
+        }
+    }
+}
+
+static bool is_declaration(const struct setup_items *items, const struct setup_item *item) {
+    return items->syntax->statements[item->statement].kind == STATEMENT_VARIABLE;
+}
+
+/* A new variable may well come from the function that a removed one came from, with other arguments. */
+static bool shares_call(const struct sides *sides, const struct setup_item *old, const struct setup_item *new) {
+    const struct syntax *before = sides->old->syntax, *after = sides->new->syntax;
+    struct map reached = {0};
+    bool shares = false;
+    for (const struct effect *call = after->effects; call < after->effects + after->effect_count; call++) {
+        if (!call->callee || !setup_item_has_effect(sides->new, new, call))
+            continue;
+        add_callees(after, call->callee, &reached);
+        for (const struct effect *made = before->effects; made < before->effects + before->effect_count; made++) {
+            if (!made->callee || !setup_item_has_effect(sides->old, old, made))
+                continue;
+            bool is_other_variable = is_declaration(sides->new, new) && is_declaration(sides->old, old);
+            bool needs_same_text = is_declaration(sides->new, new) || (new->store && old->store);
+            shares |= needs_same_text ? made->tree == call->tree && !is_other_variable : made->callee == call->callee;
+            shares |= !is_other_variable && made->callee != call->callee && map_get_number(&reached, made->callee);
+        }
+    }
+    map_deinit(&reached, NULL);
+    return shares;
+}
+
+static const struct setup_item *last_paired_before(const struct setup_items *items, const struct setup_item *item) {
+    while (item > items->all)
+        if ((--item)->partner && item->has_effects)
+            return item;
+    return NULL;
+}
+
+/* What the new one calls may be in another file, and make the old one's call there. */
+static bool stands_in_place(const struct sides *sides, const struct setup_item *old, const struct setup_item *new) {
+    const struct setup_item *before = last_paired_before(sides->new, new);
+    return old->callee && new->callee && !old->store && !is_declaration(sides->new, new) &&
+           (before ? before->partner : NULL) == last_paired_before(sides->old, old);
+}
+
+static bool writes(const struct setup_items *items, const struct setup_item *item, const struct use *use) {
+    const struct variable *variable = &items->syntax->variables[use->variable];
+    return use->is_assigned && setup_item_has_use(items, item, use) && variable->statement < item->top;
+}
+
+static bool shares_target(const struct sides *sides, const struct setup_item *old, const struct setup_item *new,
+                          const uint64_t *old_names, const uint64_t *new_names) {
+    const struct syntax *before = sides->old->syntax, *after = sides->new->syntax;
+    if (old->store && new->store && old->store->variable == NONE && old->store->base == new->store->base &&
+        old->store->path == new->store->path && old->place != new->place)
+        return true;
+    for (const struct use *use = after->uses; use < after->uses + after->use_count; use++)
+        for (const struct use *then = before->uses;
+             writes(sides->new, new, use) && then < before->uses + before->use_count; then++)
+            if (writes(sides->old, old, then) && old_names[then->variable] == new_names[use->variable] &&
+                then->member == use->member)
+                return true;
+    return false;
+}
+
+static bool does_again(const struct sides *sides, const struct setup_item *old, const struct setup_item *new) {
+    return old->has_effects && new->has_effects && (shares_call(sides, old, new) || stands_in_place(sides, old, new));
+}
+
+bool setup_replaces_call(const struct setup_items *old, const struct setup_items *new, const struct setup_item *item,
+                         const uint64_t *old_names, const uint64_t *new_names) {
+    const struct sides sides = {old, new};
+    for (const struct setup_item *made = old->all; made < old->all + old->count; made++)
+        if (!made->partner &&
+            (does_again(&sides, made, item) || (old_names && (!item->store || item->statement != item->top) &&
+                                                shares_target(&sides, made, item, old_names, new_names))))
+            return true;
+    return false;
+}
+
+bool setup_has_same_text(const struct setup_items *items, const struct setup_item *item) {
+    for (const struct setup_item *other = items->all; other < items->all + items->count; other++)
+        if (!other->partner && other->text == item->text)
+            return true;
+    return false;
+}
+
+bool setup_is_replaced(const struct setup_items *old, const struct setup_items *new, const struct setup_item *item) {
+    for (const struct setup_item *other = new->all; other < new->all + new->count; other++)
+        if (!other->partner && does_again(&(struct sides){old, new}, item, other))
+            return true;
+    return false;
+}

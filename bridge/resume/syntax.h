@@ -1,0 +1,64 @@
+/* One function in one text, as the front end has described it. See source/function.h. */
+#pragma once
+
+#include "report/diagnostic.h"
+#include "source/function.h"
+
+struct syntax {
+    unsigned references;
+    char *file, *text;
+    const struct function_head *head;
+    const struct statement *statements;
+    const struct variable *variables;
+    const struct use *uses;
+    const struct effect *effects;
+    const struct call_edge *call_edges;
+    const struct store *stores;
+    const struct term *terms;
+    int32_t statement_count, variable_count, use_count, effect_count, call_edge_count, store_count, term_count;
+
+    struct answer *answer;     /* private */
+    struct buffer line_starts; /* private */
+};
+
+/* Retains the answer to a QUESTION_FUNCTION, and copies the file's text. Null if it has found no function. */
+struct syntax *syntax_create(struct answer *answer, const char *file, const char *text);
+struct syntax *syntax_retain(struct syntax *syntax);
+/* Accepts null. */
+void syntax_release(void *syntax);
+
+const char *syntax_string(const struct syntax *syntax, uint32_t offset);
+const char *syntax_name(const struct syntax *syntax);
+const char *syntax_variable_name(const struct syntax *syntax, int32_t variable);
+
+/* The line of an offset, and its column in bytes. Both count from 1. */
+int syntax_line(const struct syntax *syntax, uint32_t offset);
+int syntax_column(const struct syntax *syntax, uint32_t offset);
+/* For a diagnostic. It borrows the file's name. */
+struct location syntax_location(const struct syntax *syntax, uint32_t offset);
+/* Where the function is, for another question about it. */
+struct text_range syntax_range(const struct syntax *syntax);
+/* The offset that the debug info means. Without a column, that of the line's only statement. False if there is none. */
+bool syntax_offset(const struct syntax *syntax, struct location location, uint32_t *offset);
+
+static inline bool span_holds(struct span span, uint32_t offset) {
+    return offset >= span.start && offset < span.end;
+}
+
+static inline bool span_covers(struct span outer, struct span inner) {
+    return inner.start >= outer.start && inner.end <= outer.end;
+}
+
+/* The innermost one, or NONE. */
+int32_t syntax_statement_at(const struct syntax *syntax, uint32_t offset);
+/* Whether `inner` is `outer` or a part of it. */
+bool syntax_contains(const struct syntax *syntax, int32_t outer, int32_t inner);
+/* The first child with that role, or NONE. */
+int32_t syntax_child(const struct syntax *syntax, int32_t parent, enum statement_role role);
+bool syntax_is_loop(const struct syntax *syntax, int32_t statement);
+/* The innermost loop that repeats the statement, or NONE. */
+int32_t syntax_loop_around(const struct syntax *syntax, int32_t statement);
+/* The variable that a STATEMENT_VARIABLE declares. */
+int32_t syntax_declared(const struct syntax *syntax, int32_t statement);
+/* Whether one of its own items is a declaration. */
+bool syntax_block_declares(const struct syntax *syntax, int32_t block);
