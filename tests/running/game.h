@@ -1,0 +1,21 @@
+/* Games whose loop is in the file that the test edits: `while (is_open()) { if (is_due()) printf(...); }`. */
+#pragma once
+
+#include "support/rig.h"
+
+/* Writes main.c or main.cpp, with the usual headers ahead of the text, and the file that stands for a window library.
+ */
+void write_main(struct rig *rig, const char *name, const char *text);
+/* The same, and starts the game. */
+void start_c(struct rig *rig, const char *text);
+void start_cxx(struct rig *rig, const char *text);
+
+void edit_main(struct rig *rig, const char *old, const char *replacement);
+/* Saves, and expects a reload that has nothing to say. */
+void expect_whole_reload(struct rig *rig);
+/* One edit, that, and a frame. */
+void expect_edit(struct rig *rig, const char *old, const char *replacement, const char *frame);
+/* "undo" or "redo". */
+void expect_step(struct rig *rig, const char *command);
+/* Ends the loop, and expects a last line and the status. */
+void expect_ending(struct rig *rig, const char *line, int status);
