@@ -284,10 +284,8 @@ bool step_has_landed(struct adapter *adapter, const struct spot *spot, bool at_b
         step->sequel = SEQUEL_OUT;
     else if (origin.in_stub)
         step->sequel = SEQUEL_INSTRUCTION;
-    else if (origin.generation && !spot->line && step->kind != STEP_INSTRUCTION)
-        step->sequel = SEQUEL_INTO; /* the glue of a continuation */
-    else if (step->in_runtime && !at_breakpoint && spot->line == step->line)
-        step->sequel = SEQUEL_INTO; /* it is back, and the line has more to do */
+    else if ((step->may_resume && !spot->line) || (step->in_runtime && !at_breakpoint && spot->line == step->line))
+        step->sequel = SEQUEL_INTO; /* it is in a continuation's glue; or back, and the line has more to do */
     step->in_runtime &= origin.is_runtime;
     return step->sequel == SEQUEL_NONE;
 }

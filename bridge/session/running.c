@@ -20,7 +20,7 @@ static void on_answered(void *running) {
 
 struct running *running_create(const struct running_options *options) {
     struct running *running = memory_alloc(sizeof *running);
-    *running = (struct running){.options = *options, .inquiry = {options->session, on_answered, running}};
+    *running = (struct running){.options = *options, .inquiry = {options->session, on_answered, .user = running}};
     uv_timer_init(options->session->loop, &running->timer);
     running->timer.data = running;
     return running;
@@ -46,9 +46,10 @@ static void forget_pause(struct running *running) {
     buffer_deinit(&running->traps);
     running_calls_deinit(&running->calls);
     running->findings.changes_type = false;
+    running->findings.idle_function = NULL;
     running->need = NEED_NOTHING;
     running->edited_count = 0;
-    running->edited_main = NULL;
+    running->idle_call = NULL;
 }
 
 static void free_running(uv_handle_t *timer) {
@@ -90,8 +91,7 @@ void running_leave_behind(struct running *running, const struct subject *subject
     diagnostics_merge(&running->findings.diagnostics, &one);
     list_deinit(&one, diagnostic_destroy);
     note_frame(&running->findings.explained, call);
-    if (call->is_outermost && string_equal(subject->function->name, "main"))
-        running->edited_main = call;
+    running->idle_call = call;
 }
 
 void running_note_sighting(struct running *running, const struct definition *function, struct syntax *syntax,

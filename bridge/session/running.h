@@ -37,6 +37,7 @@ struct running_findings {
     struct map resumed;      /* the frames whose code won't run again, each under its own address */
     struct map explained;    /* those that keep their code, and need no other warning */
     bool changes_type;       /* of a local */
+    const char *idle_function; /* the edit changes nothing until this is called again; or null */
 };
 
 struct running_pause {

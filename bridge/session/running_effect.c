@@ -1,5 +1,6 @@
-/* main() is called only once. If all that an edit changes is what that call can't take, then to say "reloaded" would be
- * untrue, so the edit is refused. It stays pending, and goes in with the next save that does change something. */
+/* If all that an edit changes is what a running call can't take, then a plain "reloaded" would be untrue. Another function
+ * may be called again, and the event says so. main() is not, so the edit is refused: it stays pending, and goes in with the
+ * next save that does change something. */
 #include "session/running_state.h"
 
 #include "base/memory.h"
@@ -50,8 +51,9 @@ static uint64_t fingerprint_in(const struct answer *answer) {
 
 /* Returns false while an answer is awaited. `same` is false in doubt. */
 static bool compare_surroundings(struct running *running, const struct planned_unit *unit, bool *same) {
-    const struct definition *old = version_find(unit->before, "main", true),
-                            *fresh = version_find(unit->after, "main", true);
+    const struct definition *function = running->idle_call->function;
+    const struct definition *old = version_find(unit->before, function->key, function->external),
+                            *fresh = version_find(unit->after, function->key, function->external);
     bool is_known = old && fresh;
     const struct answer *before =
         is_known ? inquiry_ask_about(&running->inquiry, old, QUESTION_SURROUNDINGS, &is_known) : NULL;
@@ -71,13 +73,16 @@ static bool compare_surroundings(struct running *running, const struct planned_u
 
 void running_check_effect(struct running *running) {
     struct reload *reload = running->options.reload;
-    if (!reload || !running->edited_main || running->edited_count > 1 || reload->plan->units.count > 1 ||
-        reload->migration || running->edited_main->stand == CALL_PARKED)
+    if (!reload || !running->idle_call || running->edited_count > 1 || reload->plan->units.count > 1 ||
+        reload->migration || running->idle_call->stand == CALL_PARKED)
         return;
     bool is_same;
+    const char *name = running->idle_call->function->name;
     const struct diagnostic *first = running->findings.diagnostics.items[0];
     if (!compare_surroundings(running, reload->plan->units.items[0], &is_same))
         running_need(running, NEED_ANSWER);
+    else if (is_same && !(running->idle_call->is_outermost && string_equal(name, "main")))
+        running->findings.idle_function = name;
     else if (is_same)
         diagnostic_add(&running->findings.diagnostics, DIAGNOSTIC_NO_EFFECT, first->location,
                        "This edit changes nothing in the running game.");

@@ -103,10 +103,9 @@ static void take(struct search *search, struct point point) {
         warn_if_late(search, transfer);
         list_push(&running->transfers, transfer);
         running_note_sighting(running, next->function, next->syntax, next->point, next->point.statement);
-        if (subject->call->is_outermost && string_equal(next->function->name, "main") &&
-            next->setup.diagnostics.count && !next->setup.has_effect &&
+        if (next->setup.diagnostics.count && !next->setup.has_effect &&
             running_is_same_ahead(search->syntax, point, next->syntax, next->point))
-            running->edited_main = subject->call;
+            running->idle_call = subject->call;
     }
 }
 

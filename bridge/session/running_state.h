@@ -3,7 +3,7 @@
  *     running.c         goes through the calls of one pause, and waits for the next
  *     running_code.c    which code a call is to go on in
  *     running_point.c   at which point
- *     running_effect.c  whether an edit to main() reaches the game at all */
+ *     running_effect.c  whether the edit reaches the game at all */
 #pragma once
 
 #include "resume/probes.h"
@@ -50,7 +50,7 @@ struct running {
     struct buffer traps; /* of struct wire_code_trap */
     struct held_locals held;
     unsigned edited_count;
-    const struct running_call *edited_main; /* if that is one of them, and nothing of its edit has an effect */
+    const struct running_call *idle_call; /* if that is one of them, and nothing of its edit has an effect */
 };
 
 /* One call, as far as it has been worked out. */

@@ -62,13 +62,13 @@ void graft_resume_result(void);
     if (graft__frame.point == (number))                                                                                \
         graft_resume_arrive(&graft__frame);
 /* Each use of a local. A goto may have passed over its declaration. */
-#define GRAFT__LOCAL(slot, name) (*(graft__slots[slot] ? (__typeof__(&name))graft__slots[slot] : &name))
+#define GRAFT__LOCAL(slot, name) (*(graft__slots[slot] ? (__typeof__(&(name)))graft__slots[slot] : &(name)))
 #define GRAFT__PARAMETER(slot, name)                                                                                   \
     if (!graft__frame.activation)                                                                                      \
-        graft__slots[slot] = (void *)&name;
+        graft__slots[slot] = (void *)&(name);
 #define GRAFT__KEEP(statement, slot, name)                                                                             \
     GRAFT__PARAMETER(slot, name)                                                                                       \
-    else __builtin_memcpy(GRAFT__TARGET(statement, graft__slots[slot], sizeof name), (void *)&name, sizeof name);
+    else __builtin_memcpy(GRAFT__TARGET(statement, graft__slots[slot], sizeof(name)), (void *)&(name), sizeof(name));
 /* These two stand around the left side of an assignment. */
 // clang-format off
 #define GRAFT__ASSIGN(statement) (*__extension__({ __auto_type graft__place = &(

@@ -176,3 +176,18 @@ GAME_TEST(a_loop_that_fills_a_table_runs_again_unless_it_makes_calls, GCC | CLAN
     expect_frame(rig, "4 7 60 0");
     rig_quit(rig);
 }
+
+GAME_TEST(an_edit_that_waits_for_the_next_call_says_so, GCC) {
+    start_c(rig, "static void play(void) {\n"
+                 "    int level = atoi(\"1\");\n"
+                 "    while (is_open())\n"
+                 "        if (is_due())\n"
+                 "            printf(\"%d\", level);\n"
+                 "}\n"
+                 "int main(void) { play(); }\n");
+    edit_main(rig, "\"1\"", "\"2\"");
+    expect_contains(rig, pick_text(expect_save(rig, "reloaded"), "message"), "Nothing changes until play() is called again");
+    expect_diagnostic(rig, .code = "setup-not-rerun", .file = "main.c", .at = "atoi");
+    expect_frame(rig, "1");
+    rig_quit(rig);
+}
