@@ -29,9 +29,11 @@ static void note_unfinished(struct activation *activation, struct game *game) {
     uint8_t *done = memory_alloc((size_t)syntax->statement_count);
     game_read(game, activation->wire.done, done, (size_t)syntax->statement_count);
     const struct setup_task *tasks = (const struct setup_task *)activation->setup.tasks.bytes;
-    for (size_t i = 0; i < activation->setup.tasks.size / sizeof *tasks; i++)
-        map_put_number(&activation->setup.record.not_run, tasks[i].key,
-                       done[tasks[i].statement] ? NULL : (void *)tasks[i].key);
+    for (size_t i = 0; i < activation->setup.tasks.size / sizeof *tasks; i++) {
+        void *key = (void *)tasks[i].key;
+        map_put_number(&activation->setup.record.not_run, tasks[i].key, done[tasks[i].statement] ? NULL : key);
+        map_put_number(&activation->setup.record.on_trial, tasks[i].key, done[tasks[i].statement] ? key : NULL);
+    }
     free(done);
 }
 
@@ -53,6 +55,8 @@ void activation_refresh(struct activation *activation, struct game *game) {
         for (int32_t i = 0; i < activation->syntax->variable_count; i++)
             activation->places[i].is_unset = is_unconstructed(activation, game, i);
     }
+    if (activation->wire.progress == WIRE_SET_UP_DONE)
+        map_deinit(&activation->setup.record.on_trial, NULL);
     uint64_t row = activation->wire.removed;
     for (size_t i = 0; i < activation_removed_count(activation); i++) {
         struct removed_local *local = activation_removed(activation, i);

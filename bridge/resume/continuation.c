@@ -150,6 +150,7 @@ static void add_edit(const struct writer *writer, struct span span, struct buffe
 static void write_declaration(const struct writer *writer, int32_t index) {
     const struct syntax *syntax = writer->syntax;
     struct buffer pattern = {0};
+    declaration_write_type(syntax, index, &pattern);
     for (int32_t i = index + 1; i < syntax->statements[index].end; i++) {
         add_arrival(writer, &pattern, i, false);
         (syntax->head->is_cxx ? declaration_write_cxx : declaration_write_c)(syntax, syntax_declared(syntax, i),

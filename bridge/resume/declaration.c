@@ -2,25 +2,41 @@
  * the value into the slot. Each declarator becomes a declaration of its own. */
 #include "resume/continuation.h"
 
+#include <stdio.h>
+#include <string.h>
+
 /* The parts of one. */
 struct parts {
     int32_t slot, statement;
     const char *name;
     const struct variable *variable;
-    struct span specifiers, declarator, whole; /* the last is the declarator with its initializer */
+    struct span declarator, whole; /* the latter has the initializer too */
+    char specifiers[48];           /* as a pattern */
 };
+
+/* As in `struct { int x; } a, b;`, where the type must not be defined once for each. */
+static bool shares_definition(const struct syntax *syntax, int32_t index) {
+    const struct statement *declaration = &syntax->statements[index];
+    return declaration->end > index + 2 &&
+           memchr(syntax->text + declaration->span.start, '{', declaration->mark - declaration->span.start);
+}
+
+void declaration_write_type(const struct syntax *syntax, int32_t index, struct buffer *pattern) {
+    struct span specifiers = {syntax->statements[index].span.start, syntax->statements[index].mark};
+    if (shares_definition(syntax, index))
+        buffer_format(pattern, PIECE " *graft__base_%d = 0; ", PIECE_OF(specifiers), index);
+}
 
 static struct parts parts_of(const struct syntax *syntax, int32_t index) {
     const struct variable *variable = &syntax->variables[index];
-    const struct statement *own = &syntax->statements[variable->statement],
-                           *declaration = &syntax->statements[own->parent];
-    return (struct parts){index,
-                          variable->statement,
-                          syntax_variable_name(syntax, index),
-                          variable,
-                          {declaration->span.start, declaration->mark},
-                          {own->span.start, variable->declarator_end},
-                          own->span};
+    const struct statement *own = &syntax->statements[variable->statement], *declaration = &syntax->statements[own->parent];
+    struct parts parts = {index, variable->statement, syntax_variable_name(syntax, index), variable,
+                          {own->span.start, variable->declarator_end}, .whole = own->span};
+    if (shares_definition(syntax, own->parent))
+        snprintf(parts.specifiers, sizeof parts.specifiers, "__typeof__(*graft__base_%d) ", own->parent);
+    else
+        snprintf(parts.specifiers, sizeof parts.specifiers, PIECE, declaration->span.start, declaration->mark);
+    return parts;
 }
 
 /* C may jump past an initializer. The variable stays, for its type, and is where a fresh call keeps the value. */
@@ -28,7 +44,7 @@ void declaration_write_c(const struct syntax *syntax, int32_t variable, struct b
     struct parts parts = parts_of(syntax, variable);
     if (parts.variable->style)
         buffer_format(pattern, " if (!GRAFT__RUNS(%d)) goto graft__past_%d; ", parts.statement, parts.statement);
-    buffer_format(pattern, PIECE PIECE "; GRAFT__MARK(" GLUE_VARIABLE "%d_%s) ", PIECE_OF(parts.specifiers),
+    buffer_format(pattern, "%s" PIECE "; GRAFT__MARK(" GLUE_VARIABLE "%d_%s) ", parts.specifiers,
                   PIECE_OF(parts.whole), parts.slot, parts.name);
     if (parts.variable->style)
         buffer_format(pattern, "GRAFT__KEEP(%d, %d, %s) GRAFT__DONE(%d) graft__past_%d:; ", parts.statement, parts.slot,
@@ -41,7 +57,7 @@ void declaration_write_c(const struct syntax *syntax, int32_t variable, struct b
 
 static void write_type(struct parts parts, struct buffer *pattern) {
     struct span name = parts.variable->name_span;
-    buffer_format(pattern, "typedef " PIECE PIECE "graft__%s_%d" PIECE "; ", PIECE_OF(parts.specifiers),
+    buffer_format(pattern, "%s typedef " PIECE "graft__%s_%d" PIECE "; ", parts.specifiers,
                   parts.declarator.start, name.start, parts.variable->bound ? "open" : "type", parts.slot, name.end,
                   parts.declarator.end);
     if (parts.variable->bound)
@@ -90,9 +106,9 @@ static void write_deduced(const struct syntax *syntax, struct parts parts, struc
     bool needs_parentheses = variable->style == INITIALIZER_EQUALS && syntax->text[variable->initializer.start] != '{';
     buffer_format(pattern, "GRAFT__OWN(%d, %lu, %lu) ", parts.slot, (unsigned long)room,
                   (unsigned long)(variable->alignment < 16 ? 16 : variable->alignment));
-    buffer_format(pattern, "auto *graft__made_%d = !GRAFT__RUNS(%d) ? nullptr : " AT "GRAFT__NEW(%d, %d) " PIECE PIECE,
+    buffer_format(pattern, "auto *graft__made_%d = !GRAFT__RUNS(%d) ? nullptr : " AT "GRAFT__NEW(%d, %d) %s" PIECE,
                   parts.slot, parts.statement, variable->name_span.start, parts.statement, parts.slot,
-                  PIECE_OF(parts.specifiers), parts.declarator.start, variable->name_span.start);
+                  parts.specifiers, parts.declarator.start, variable->name_span.start);
     if (variable->style)
         buffer_format(pattern, needs_parentheses ? "(" PIECE ")" : PIECE, PIECE_OF(variable->initializer));
     buffer_format(pattern,
@@ -116,16 +132,16 @@ static void write_reference(struct parts parts, struct buffer *pattern) {
                   variable->is_deduced ? AT "auto" : AT "typename __graft::plain<graft__type_%d>::graft__type *",
                   variable->name_span.start, parts.slot);
     buffer_format(pattern,
-                  "(__builtin_addressof((" PIECE "))); GRAFT__DONE(%d) " PIECE PIECE
+                  "(__builtin_addressof((" PIECE "))); GRAFT__DONE(%d) %s" PIECE
                   " = *__graft::bind(graft__slots[%d], graft__made_%d); GRAFT__MARK(" GLUE_VARIABLE "%d_%s) ",
-                  PIECE_OF(value), parts.statement, PIECE_OF(parts.specifiers), PIECE_OF(parts.declarator), parts.slot,
+                  PIECE_OF(value), parts.statement, parts.specifiers, PIECE_OF(parts.declarator), parts.slot,
                   parts.slot, parts.slot, parts.name);
 }
 
 void declaration_write_cxx(const struct syntax *syntax, int32_t variable, struct buffer *pattern) {
     struct parts parts = parts_of(syntax, variable);
     if (parts.variable->is_constant) { /* its address may outlast this frame */
-        buffer_format(pattern, " static " PIECE PIECE "; ", PIECE_OF(parts.specifiers), PIECE_OF(parts.whole));
+        buffer_format(pattern, "%s static " PIECE "; ", parts.specifiers, PIECE_OF(parts.whole));
     } else if (parts.variable->is_reference) {
         write_reference(parts, pattern);
     } else {

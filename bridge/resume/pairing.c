@@ -245,19 +245,35 @@ static bool is_namesake(const struct variables *all, int32_t old, int32_t new) {
     return string_equal(syntax_variable_name(all->pairing->old, old), syntax_variable_name(all->pairing->new, new));
 }
 
+static unsigned depth_of_variable(const struct syntax *syntax, int32_t variable) {
+    unsigned depth = 0;
+    for (int32_t i = syntax->variables[variable].statement; i != NONE; i = syntax->statements[i].parent)
+        depth++;
+    return depth;
+}
+
 static bool is_namesake_in_loop(const struct variables *all, int32_t old, int32_t new) {
     return is_namesake(all, old, new) && partner_of_loop(all->pairing, loop_of_variable(all->pairing->old, old)) ==
                                              loop_of_variable(all->pairing->new, new);
 }
 
-/* Where a variable is used, as the shapes of those statements would be whatever it is called. */
-static uint64_t hash_uses(const struct syntax *syntax, int32_t variable) {
-    uint64_t hash = 0;
-    for (const struct use *use = syntax->uses; use < syntax->uses + syntax->use_count; use++) {
-        uint64_t traits[] = {syntax->statements[use->statement].kind, use->member, use->is_assigned};
-        hash = use->variable == variable ? memory_hash(hash, traits, sizeof traits) : hash;
+static bool is_namesake_in_block(const struct variables *all, int32_t old, int32_t new) {
+    return is_namesake_in_loop(all, old, new) && depth_of_variable(all->pairing->old, old) == depth_of_variable(all->pairing->new, new);
+}
+
+/* Whether most statements that use the old variable are still there, and use the new one. */
+static bool has_same_uses(const struct pairing *pairing, int32_t old, int32_t new) {
+    const struct syntax *before = pairing->old, *after = pairing->new;
+    unsigned count = 0, kept = 0;
+    for (const struct use *use = before->uses; use < before->uses + before->use_count; use++) {
+        bool is_kept = false;
+        for (const struct use *now = after->uses; use->variable == old && now < after->uses + after->use_count; now++)
+            is_kept |= now->variable == new && now->is_assigned == use->is_assigned && now->member == use->member &&
+                       before->statements[use->statement].shape == after->statements[now->statement].shape;
+        count += use->variable == old;
+        kept += is_kept;
     }
-    return hash;
+    return kept && 2 * kept >= count;
 }
 
 /* Many variables start as 0, so that alone says nothing. */
@@ -269,9 +285,9 @@ static bool is_renamed(const struct variables *all, int32_t old, int32_t new) {
     bool has_call = false;
     for (int32_t i = 0; i < before->effect_count; i++)
         has_call |= before->effects[i].statement == then->statement;
-    return then->type == now->type &&
-           before->statements[then->statement].tree == after->statements[now->statement].tree &&
-           (has_call || hash_uses(before, old) == hash_uses(after, new));
+    const struct statement *a = &before->statements[then->statement], *b = &after->statements[now->statement];
+    return then->type == now->type && ((has_call && a->tree == b->tree) ||
+                                       ((has_call ? a->shape == b->shape : a->tree == b->tree) && has_same_uses(all->pairing, old, new)));
 }
 
 static void pair_where(struct variables *all, bool (*test)(const struct variables *all, int32_t old, int32_t new)) {
@@ -299,6 +315,7 @@ int32_t *pairing_variables(const struct pairing *pairing, const struct route *ol
                             user};
     for (size_t i = 0; i < count; i++)
         all.partners[i] = NONE;
+    pair_where(&all, is_namesake_in_block);
     pair_where(&all, is_namesake_in_loop);
     pair_where(&all, is_namesake);
     pair_where(&all, is_renamed);

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "resume/setup_calls.h"
+#include "resume/setup_order.h"
 #include "wire/resume.h"
 
 #include <stdlib.h>
@@ -35,12 +36,14 @@ void setup_record_copy(struct setup_record *copy, const struct setup_record *rec
     copy_set(&copy->made, &record->made);
     copy_set(&copy->unmade, &record->unmade);
     copy_set(&copy->not_run, &record->not_run);
+    copy_set(&copy->on_trial, &record->on_trial);
 }
 
 void setup_record_deinit(struct setup_record *record) {
     map_deinit(&record->made, NULL);
     map_deinit(&record->unmade, NULL);
     map_deinit(&record->not_run, NULL);
+    map_deinit(&record->on_trial, NULL);
 }
 
 /* ---- Whether an item can run now ---- */
@@ -99,13 +102,32 @@ static bool is_plain_number(const struct planner *planner, int32_t variable) {
     return is_plain;
 }
 
+/* Whether set-up that has run, and stands after a new item, has assigned what that uses. A store may come late, since
+ * those after it run again. */
+static bool is_overtaken(const struct planner *planner, const struct setup_item *item, const struct use *use) {
+    const struct syntax *syntax = planner->syntax;
+    if (item->loop != NONE || (item->store ? !span_holds(item->span, use->offset) : syntax->variables[use->variable].is_number && use->is_assigned))
+        return false;
+    for (const struct use *own = syntax->uses; !item->store && own < use; own++)
+        if (own->variable == use->variable && own->is_assigned && setup_item_has_use(&planner->new, item, own))
+            return false;
+    for (const struct setup_item *later = item + 1; later < planner->new.all + planner->new.count; later++)
+        if (later->partner && later->store && later->loop == NONE && later->target.variable == use->variable &&
+            (later->store->variable != NONE || syntax->variables[use->variable].is_array) &&
+            (!use->member || !later->target.members[0] || use->member == later->target.members[0]))
+            return true;
+    return false;
+}
+
 /* Returns a clause that says why it can't, or null. A store that is made again must find what it reads unchanged. */
 static char *find_objection(const struct planner *planner, const struct setup_item *item, bool is_repeat) {
     const struct syntax *syntax = planner->syntax;
     if (syntax->statements[item->statement].flags & STATEMENT_LENDS_LITERAL)
-        return string_copy("it takes the address of a compound literal, which would not last");
+        return string_copy("it points at a compound literal or at memory from alloca(), which would not last");
     if (syntax->statements[item->statement].role == ROLE_CONDITION)
         return string_copy("the call is already inside what it guards");
+    if (item->loop == NONE && setup_item_has_game_loop(&planner->new, item, planner->request->new->point))
+        return string_copy("it has a game loop of its own, and the game is past that");
     for (const struct use *use = syntax->uses; use < syntax->uses + syntax->use_count; use++) {
         const struct variable *variable = &syntax->variables[use->variable];
         if (!setup_item_has_use(&planner->new, item, use) || planner->request->partners[use->variable] == NONE ||
@@ -114,6 +136,8 @@ static char *find_objection(const struct planner *planner, const struct setup_it
         struct later_uses later = find_later_uses(planner, item, use);
         if (later.in_made_call && !later.in_loop && !is_plain_number(planner, use->variable))
             return string_format("the set-up has finished with `%s`", syntax_variable_name(syntax, use->variable));
+        if (!is_repeat && is_overtaken(planner, item, use))
+            return string_format("the set-up after it has changed `%s`, so move it below that", syntax_variable_name(syntax, use->variable));
         bool is_address = use->may_write && !use->is_assigned;
         if (is_repeat && later.writes && !is_address && span_holds(item->span, use->offset))
             return string_format("`%s` may have changed since", syntax_variable_name(syntax, use->variable));
@@ -139,7 +163,10 @@ static void tell(struct planner *planner, const struct setup_item *item, enum di
 /* The code that follows would use a block by a size that it doesn't have. */
 static void leave_unmade(struct planner *planner, const struct setup_item *item) {
     put_key(&planner->setup->record.unmade, item, true);
-    if (planner->syntax->statements[item->statement].flags & STATEMENT_ALLOCATES)
+    bool has_other_numbers = item->partner && planner->old.syntax->statements[item->partner->statement].shape ==
+                                                  planner->syntax->statements[item->statement].shape;
+    if (planner->syntax->statements[item->statement].flags & STATEMENT_ALLOCATES ||
+        (has_other_numbers && setup_item_sizes_array(planner->request->new, item)))
         tell(planner, item, DIAGNOSTIC_SETUP_NEEDED,
              "%s() has allocated memory here already, and the edit may change how much.", syntax_name(planner->syntax));
     else if (item->loop != NONE)
@@ -148,7 +175,7 @@ static void leave_unmade(struct planner *planner, const struct setup_item *item)
              syntax_name(planner->syntax));
     else if (item->partner && item->partner->text == item->text)
         tell(planner, item, DIAGNOSTIC_SETUP_NOT_RERUN,
-             "%s() has run this already, with a value that has been edited since, and doesn't run it again.",
+             "%s() has been through this already, with a value that has been edited since, and doesn't run it again.",
              syntax_name(planner->syntax));
     else
         tell(planner, item, DIAGNOSTIC_SETUP_NOT_RERUN,
@@ -239,11 +266,20 @@ static void plan_new_variable(struct planner *planner, const struct setup_item *
         char *objection = item->has_effects && setup_replaces_call(&planner->old, &planner->new, item, NULL, NULL)
                               ? string_copy("that would make a call again which has been made")
                               : find_objection(planner, item, false);
+        const struct setup_item *like = setup_find_like_call(&planner->old, item);
+        if (like && !objection && !has_key(&planner->request->record->on_trial, like))
+            tell(planner, item, DIAGNOSTIC_SETUP_NOT_RERUN,
+                 "This runs now, and the call that gave the removed `%s` its value is not taken back.",
+                 syntax_variable_name(planner->old.syntax, like->store->variable));
         if (objection)
             leave_out(planner, item, objection);
         else
             schedule(planner, item, false);
     }
+}
+
+static bool is_on_trial(const struct planner *planner, const struct setup_item *item) {
+    return item->partner && has_key(&planner->request->record->on_trial, item->partner);
 }
 
 /* Returns whether the item is to run. */
@@ -258,6 +294,9 @@ static bool weigh(struct planner *planner, const struct setup_item *item) {
                                        : verdict == VERDICT_NEW && item->statement != item->top &&
                                              setup_replaces_call(&planner->old, &planner->new, item, planner->old_names,
                                                                  planner->new_names);
+    if (is_repeat && item->partner && item->loop == NONE &&
+        (is_on_trial(planner, item) || setup_item_only_fills(planner->request->new, item)))
+        return true;
     if (is_repeat || jumps) {
         leave_unmade(planner, item);
         return false;
@@ -285,7 +324,7 @@ static void plan_statement(struct planner *planner, const struct setup_item *fir
         if (skips_call && (makes_call || !can_skip))
             leave_out(planner, item, string_copy("another part of the statement makes a call, which has been made"));
         else if (makes_call && planner->syntax->statements[item->statement].kind == STATEMENT_VARIABLE &&
-                 planner->syntax->variables[item->store->variable].may_have_destructor)
+                 planner->syntax->variables[item->store->variable].may_have_destructor && !is_on_trial(planner, item))
             leave_unmade(planner, item);
         else
             schedule(planner, item, is_part);
@@ -331,11 +370,64 @@ static bool read_new_parameter(const struct setup_side *side, int32_t variable, 
     return request->partners[variable] >= 0 && read_old_parameter(side, request->partners[variable], value);
 }
 
-static uint64_t *name_variables(const struct syntax *syntax) {
+/* One that hides another has a name of its own. */
+static uint64_t *name_variables(const struct route *route) {
+    const struct syntax *syntax = route->syntax;
     uint64_t *names = memory_resize(NULL, (size_t)syntax->variable_count + 1, sizeof *names);
     for (int32_t i = 0; i < syntax->variable_count; i++)
         names[i] = memory_hash(0, syntax_variable_name(syntax, i), strlen(syntax_variable_name(syntax, i)));
+    for (size_t i = 0; i < indexes_count(&route->scope); i++)
+        for (size_t j = 0; j < i; j++)
+            names[indexes_get(&route->scope, i)] += names[indexes_get(&route->scope, i)] == names[indexes_get(&route->scope, j)];
     return names;
+}
+
+/* A variable that is kept has its new name, which no other may have then. */
+static void carry_names(const struct setup_request *request, uint64_t *old_names, const uint64_t *new_names) {
+    for (int32_t i = 0; i < request->new->syntax->variable_count; i++) {
+        for (size_t j = 0; request->partners[i] >= 0 && j < indexes_count(&request->old->scope); j++)
+            if (old_names[indexes_get(&request->old->scope, j)] == new_names[i])
+                old_names[indexes_get(&request->old->scope, j)] = ~new_names[i];
+    }
+    for (int32_t i = 0; i < request->new->syntax->variable_count; i++)
+        if (request->partners[i] >= 0)
+            old_names[request->partners[i]] = new_names[i];
+}
+
+/* The set-up of a local that gets a type which can't take its value would have to run again. */
+static void check_retyped(struct planner *planner, int32_t old) {
+    const struct syntax *before = planner->old.syntax;
+    const struct buffer *scope = &planner->request->new->scope;
+    bool has_effects = false;
+    for (const struct setup_item *item = planner->old.all; item < planner->old.all + planner->old.count; item++)
+        for (const struct use *use = before->uses; use < before->uses + before->use_count; use++)
+            has_effects |= item->has_effects && item->loop == NONE &&
+                           use->variable == old &&
+                           ((item->store && item->store->variable == old) ||
+                            (use->may_write && setup_item_has_use(&planner->old, item, use)));
+    for (size_t i = 0; has_effects && i < indexes_count(scope); i++) {
+        int32_t new = indexes_get(scope, i);
+        if (planner->request->partners[new] == NONE && !before->variables[old].is_closure &&
+            string_equal(syntax_variable_name(before, old), syntax_variable_name(planner->syntax, new)))
+            diagnostic_add(&planner->setup->diagnostics, DIAGNOSTIC_SETUP_NEEDED,
+                           syntax_location(planner->syntax, planner->syntax->variables[new].name_span.start),
+                           "`%s` can't keep its value in its new type, and the set-up that gave it that has run.",
+                           syntax_variable_name(before, old));
+    }
+}
+
+static void note_orphans(struct planner *planner) {
+    const struct buffer *scope = &planner->request->old->scope;
+    for (size_t i = 0; i < indexes_count(scope); i++) {
+        int32_t old = indexes_get(scope, i);
+        bool is_kept = false;
+        for (int32_t j = 0; j < planner->syntax->variable_count; j++)
+            is_kept |= planner->request->partners[j] == old;
+        for (struct setup_item *item = planner->old.all; item < planner->old.all + planner->old.count; item++)
+            item->is_orphan |= !is_kept && item->loop == NONE && syntax_declared(planner->old.syntax, item->statement) == old;
+        if (!is_kept)
+            check_retyped(planner, old);
+    }
 }
 
 static void drop_not_run(struct setup_items *items, const struct setup_record *record) {
@@ -346,13 +438,19 @@ static void drop_not_run(struct setup_items *items, const struct setup_record *r
     items->count = kept;
 }
 
+static bool is_unproven(const struct planner *planner, int32_t variable) {
+    bool is_new = planner->request->partners[variable] == NONE && !planner->syntax->variables[variable].is_constant;
+    for (const struct setup_item *item = planner->new.all; item < planner->new.all + planner->new.count; item++)
+        is_new |= item->store && item->store->variable == variable && is_on_trial(planner, item);
+    return is_new;
+}
+
 /* `if (!texture) return 1;` has no effect to be an item by, but the loop counts on it. */
 static bool checks_new_variable(const struct planner *planner, int32_t statement) {
     const struct syntax *syntax = planner->syntax;
     bool checks = false;
     for (const struct use *use = syntax->uses; use < syntax->uses + syntax->use_count; use++)
-        checks |= use->statement == statement + 1 && planner->request->partners[use->variable] == NONE &&
-                  !syntax->variables[use->variable].is_constant;
+        checks |= use->statement == statement + 1 && is_unproven(planner, use->variable);
     for (const struct setup_item *item = planner->new.all; item < planner->new.all + planner->new.count; item++)
         checks &= item->top != statement;
     return checks && syntax->statements[statement].kind == STATEMENT_IF &&
@@ -389,10 +487,9 @@ void setup_init(struct setup *setup, const struct setup_request *request) {
     const struct syntax *syntax = request->new->syntax;
     *setup = (struct setup){.steps = memory_alloc((size_t)syntax->statement_count)};
     copy_set(&setup->record.made, &request->record->made);
-    uint64_t *old_names = name_variables(request->old->syntax), *new_names = name_variables(syntax);
-    for (int32_t i = 0; i < syntax->variable_count; i++)
-        if (request->partners[i] >= 0)
-            old_names[request->partners[i]] = new_names[i];
+    copy_set(&setup->record.on_trial, &request->record->on_trial);
+    uint64_t *old_names = name_variables(request->old), *new_names = name_variables(request->new);
+    carry_names(request, old_names, new_names);
     struct planner planner = {.request = request,
                               .setup = setup,
                               .syntax = syntax,
@@ -402,6 +499,7 @@ void setup_init(struct setup *setup, const struct setup_request *request) {
     setup_items_init(&planner.old, &(struct setup_side){request->old, old_names, read_old_parameter, request});
     setup_items_init(&planner.new, &(struct setup_side){request->new, new_names, read_new_parameter, request});
     drop_not_run(&planner.old, request->record);
+    note_orphans(&planner);
     setup_pair_items(&planner.old, &planner.new, request->partners);
     for (size_t i = 0; i < planner.old.count; i++)
         note_removed(&planner, &planner.old.all[i]);

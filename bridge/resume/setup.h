@@ -12,6 +12,7 @@ struct setup_record {
     struct map made;    /* calls that the text no longer has */
     struct map unmade;  /* edits that have not taken effect */
     struct map not_run; /* new statements, the same */
+    struct map on_trial; /* what has run in a set-up that was then cut short, and so may be the fault */
 };
 
 void setup_record_copy(struct setup_record *copy, const struct setup_record *record);

@@ -12,12 +12,23 @@ static bool is_same(const struct sides *sides, const struct setup_item *old, con
     return old->text == new->text;
 }
 
+/* Whether two statements that hold others have one of those in common. */
+static bool shares_part(const struct syntax *before, int32_t old, const struct syntax *after, int32_t new) {
+    for (int32_t i = old + 1; before->statements[old].kind == after->statements[new].kind && i < before->statements[old].end; i++)
+        for (int32_t j = new + 1; j < after->statements[new].end; j++)
+            if (before->statements[i].shape == after->statements[j].shape && before->statements[i].role == ROLE_ITEM &&
+                before->statements[i].kind == STATEMENT_EXPRESSION)
+                return true;
+    return false;
+}
+
 static bool is_edit_of(const struct sides *sides, const struct setup_item *old, const struct setup_item *new) {
     if (old->store || new->store)
         return old->store && new->store && old->has_effects == new->has_effects;
     return sides->old->syntax->statements[old->statement].shape ==
                sides->new->syntax->statements[new->statement].shape ||
-           (old->callee && old->callee == new->callee);
+           (old->callee && old->callee == new->callee) ||
+           shares_part(sides->old->syntax, old->statement, sides->new->syntax, new->statement);
 }
 
 static void pair_where(const struct sides *sides, const int32_t *variables,
@@ -70,7 +81,7 @@ static bool shares_call(const struct sides *sides, const struct setup_item *old,
                 continue;
             bool is_other_variable = is_declaration(sides->new, new) && is_declaration(sides->old, old);
             bool needs_same_text = is_declaration(sides->new, new) || (new->store && old->store);
-            shares |= needs_same_text ? made->tree == call->tree && !is_other_variable : made->callee == call->callee;
+            shares |= needs_same_text ? made->tree == call->tree && (!is_other_variable || old->is_orphan) : made->callee == call->callee;
             shares |= !is_other_variable && made->callee != call->callee && map_get_number(&reached, made->callee);
         }
     }
@@ -94,7 +105,7 @@ static bool stands_in_place(const struct sides *sides, const struct setup_item *
 
 static bool writes(const struct setup_items *items, const struct setup_item *item, const struct use *use) {
     const struct variable *variable = &items->syntax->variables[use->variable];
-    return use->is_assigned && setup_item_has_use(items, item, use) && variable->statement < item->top;
+    return use->may_write && setup_item_has_use(items, item, use) && variable->statement < item->top;
 }
 
 static bool shares_target(const struct sides *sides, const struct setup_item *old, const struct setup_item *new,
@@ -106,8 +117,8 @@ static bool shares_target(const struct sides *sides, const struct setup_item *ol
     for (const struct use *use = after->uses; use < after->uses + after->use_count; use++)
         for (const struct use *then = before->uses;
              writes(sides->new, new, use) && then < before->uses + before->use_count; then++)
-            if (writes(sides->old, old, then) && old_names[then->variable] == new_names[use->variable] &&
-                then->member == use->member)
+            if (writes(sides->old, old, then) && then->is_assigned && old_names[then->variable] == new_names[use->variable] &&
+                (then->member == use->member || !use->is_assigned))
                 return true;
     return false;
 }
@@ -125,6 +136,36 @@ bool setup_replaces_call(const struct setup_items *old, const struct setup_items
                                                 shares_target(&sides, made, item, old_names, new_names))))
             return true;
     return false;
+}
+
+const struct setup_item *setup_find_like_call(const struct setup_items *old, const struct setup_item *item) {
+    for (const struct setup_item *made = old->all; item->callee && made < old->all + old->count; made++)
+        if (!made->partner && made->is_orphan && made->callee == item->callee)
+            return made;
+    return NULL;
+}
+
+static bool drives_loop(const struct syntax *syntax, const struct effect *call, int32_t loop, int32_t waiting) {
+    const struct statement *statement = &syntax->statements[call->statement];
+    return call->callee && (call - syntax->effects == waiting || (statement->role == ROLE_CONDITION && statement->parent == loop));
+}
+
+bool setup_item_has_game_loop(const struct setup_items *items, const struct setup_item *item, struct point point) {
+    const struct syntax *syntax = items->syntax;
+    struct map reached = {0};
+    bool has_one = false;
+    for (const struct effect *call = syntax->effects; call < syntax->effects + syntax->effect_count; call++) {
+        if (!call->callee || !setup_item_has_effect(items, item, call))
+            continue;
+        add_callees(syntax, call->callee, &reached);
+        int32_t loop = syntax_loop_around(syntax, call->statement);
+        if (syntax_contains(syntax, item->statement, loop))
+            map_put_number(&reached, call->callee, &reached);
+    }
+    for (const struct effect *call = syntax->effects; call < syntax->effects + syntax->effect_count; call++)
+        has_one |= drives_loop(syntax, call, point_loop(syntax, point), point.call) && map_get_number(&reached, call->callee);
+    map_deinit(&reached, NULL);
+    return has_one;
 }
 
 bool setup_has_same_text(const struct setup_items *items, const struct setup_item *item) {

@@ -13,3 +13,7 @@ bool setup_replaces_call(const struct setup_items *old, const struct setup_items
 bool setup_is_replaced(const struct setup_items *old, const struct setup_items *new, const struct setup_item *item);
 /* Whether one of the items, which has no partner, reads like this one of the other text. */
 bool setup_has_same_text(const struct setup_items *items, const struct setup_item *item);
+/* The initializer of a removed local that calls the same function as this one of a new local; or null. */
+const struct setup_item *setup_find_like_call(const struct setup_items *old, const struct setup_item *item);
+/* Whether it repeats a call that drives the loop at the point, as a menu with a loop of its own does. */
+bool setup_item_has_game_loop(const struct setup_items *items, const struct setup_item *item, struct point point);

@@ -3,6 +3,7 @@
 #include "resume/setup_items.h"
 
 #include "base/memory.h"
+#include "resume/setup_order.h"
 
 #include <stdlib.h>
 
@@ -91,43 +92,41 @@ static uint64_t hash_names(const struct lister *lister, uint64_t hash, struct sp
     return hash;
 }
 
-/* All that has been stored in what the use reads, without calls. Zeros count for nothing, as fields come and go. */
-static uint64_t hash_stored(const struct lister *lister, const struct use *use) {
+/* All that has been stored in it without calls, other than at `place`. Zeros count for nothing, as fields come and go. */
+static uint64_t hash_stored(const struct lister *lister, const struct access *access, uint64_t place) {
     const struct setup_item *items = (const struct setup_item *)lister->items.bytes;
     uint64_t sum = 0;
-    for (size_t i = 0; i < lister->items.size / sizeof *items; i++) {
-        const struct store *store = items[i].store;
-        if (store && store->variable == use->variable && store->value && !items[i].has_effects &&
-            (!store->member || !use->member || store->member == use->member))
-            sum += mix(store->path, items[i].value);
-    }
+    for (size_t i = 0; i < lister->items.size / sizeof *items; i++)
+        if (items[i].store && items[i].store->value && !items[i].has_effects && items[i].place != place &&
+            access_overlaps(&items[i].target, access))
+            sum += mix(items[i].store->path, items[i].value);
     return sum;
+}
+
+/* A store depends on what it reads, and on the stores that it may overwrite, since it has to run again after them. */
+static uint64_t hash_inputs(const struct lister *lister, const struct setup_item *item) {
+    const struct syntax *syntax = lister->syntax;
+    uint64_t hash = item->text, stored;
+    for (const struct access *access = syntax->accesses; access < syntax->accesses + syntax->access_count; access++)
+        if (span_holds(item->span, access->offset) && (stored = hash_stored(lister, access, 0)))
+            hash = mix(hash, stored);
+    if (item->store && !item->has_effects && (stored = hash_stored(lister, &item->target, item->place)))
+        hash = mix(hash, stored);
+    return hash;
 }
 
 static void add_item(struct lister *lister, struct setup_item item) {
     const struct syntax *syntax = lister->syntax;
     item.top = lister->top;
     item.loop = syntax_loop_around(syntax, lister->top);
-    item.value = item.text = hash_names(lister, item.text, item.span);
+    item.text = hash_names(lister, item.text, item.span);
     /* A pass of a loop is under way with what it has read, and the next one reads again. */
-    for (const struct use *use = syntax->uses; use < syntax->uses + syntax->use_count && item.loop == NONE; use++)
-        if (span_holds(item.span, use->offset) && !use->is_assigned && hash_stored(lister, use))
-            item.value = mix(item.value, hash_stored(lister, use));
+    item.value = item.loop == NONE ? hash_inputs(lister, &item) : item.text;
     const struct setup_items list = {.syntax = syntax};
     for (int32_t i = syntax->effect_count; i-- > 0;)
         if (syntax->effects[i].callee && setup_item_has_effect(&list, &item, &syntax->effects[i]))
             item.callee = syntax->effects[i].callee;
     buffer_append(&lister->items, &item, sizeof item);
-}
-
-/* Running `x = x + 1` again would do more than to give it the edited value. */
-static bool reads_its_target(const struct syntax *syntax, const struct store *store) {
-    for (const struct use *use = syntax->uses; use < syntax->uses + syntax->use_count; use++)
-        if (use->variable == store->variable && span_holds(store->span, use->offset) &&
-            syntax->statements[store->statement].kind != STATEMENT_VARIABLE &&
-            (!use->member || !store->member || use->member == store->member))
-            return true;
-    return false;
 }
 
 static bool add_stores(struct lister *lister, int32_t statement, uint64_t context) {
@@ -136,7 +135,7 @@ static bool add_stores(struct lister *lister, int32_t statement, uint64_t contex
     for (const struct store *store = syntax->stores; store < syntax->stores + syntax->store_count; store++) {
         if (store->statement != statement)
             continue;
-        if (reads_its_target(syntax, store)) {
+        if (store_depends_on_time(syntax, store)) {
             lister->items.size = before;
             return false;
         }
@@ -144,6 +143,7 @@ static bool add_stores(struct lister *lister, int32_t statement, uint64_t contex
                                                  : mix(context, lister->side->names[store->variable]);
         add_item(lister, (struct setup_item){.statement = statement,
                                              .store = store,
+                                             .target = access_of_store(syntax, store),
                                              .span = store->span,
                                              .has_effects = store->has_effects,
                                              .place = place,
@@ -205,7 +205,10 @@ static uint64_t hash_head(struct lister *lister, int32_t loop, uint64_t context)
         context = mix(context, syntax->statements[i].tree);
     for (const struct use *use = syntax->uses; use < syntax->uses + syntax->use_count; use++)
         if (use->statement > loop && use->statement < body)
-            context = mix(mix(context, lister->side->names[use->variable]), hash_stored(lister, use));
+            context = mix(context, lister->side->names[use->variable]);
+    for (const struct access *access = syntax->accesses; access < syntax->accesses + syntax->access_count; access++)
+        if (access->statement > loop && access->statement < body)
+            context = mix(context, hash_stored(lister, access, 0));
     return context;
 }
 

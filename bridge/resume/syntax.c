@@ -35,6 +35,7 @@ struct syntax *syntax_create(struct answer *answer, const char *file, const char
     syntax->uses = table_of(answer, TABLE_USES, sizeof(struct use), &syntax->use_count);
     syntax->effects = table_of(answer, TABLE_EFFECTS, sizeof(struct effect), &syntax->effect_count);
     syntax->call_edges = table_of(answer, TABLE_CALL_EDGES, sizeof(struct call_edge), &syntax->call_edge_count);
+    syntax->accesses = table_of(answer, TABLE_ACCESSES, sizeof(struct access), &syntax->access_count);
     syntax->stores = table_of(answer, TABLE_STORES, sizeof(struct store), &syntax->store_count);
     syntax->terms = table_of(answer, TABLE_TERMS, sizeof(struct term), &syntax->term_count);
     find_lines(syntax);

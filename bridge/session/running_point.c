@@ -129,7 +129,7 @@ static void ask_for_points(struct search *search, struct point point) {
     else
         running_leave_behind(
             search->running, search->subject, syntax_location(search->syntax, search->offset),
-            "it is in the middle of a statement that can't be finished in new code, and in no plain loop");
+            "it is inside a statement that can't be entered in the middle, such as a range-for or a macro, and no plain loop is around that");
     free(hindrance.clause);
     buffer_deinit(&points);
 }

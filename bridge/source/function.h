@@ -122,6 +122,22 @@ struct call_edge {
     uint64_t caller, callee;
 };
 
+enum {
+    ACCESS_DEPTH = 4
+};
+
+/* A part of an object that is named from a local, a global or `this`, also through pointers: game->cells[2].hp. */
+struct access {
+    int32_t statement;
+    uint32_t offset;
+    int32_t variable;               /* that the way begins with, or NONE */
+    uint64_t root;                  /* if not, a hash of what it does begin with */
+    uint64_t members[ACCESS_DEPTH]; /* as in struct use; zeros follow */
+    uint64_t indexes;               /* a hash of them if all are constants, or else 0 */
+    uint32_t index_count;
+    bool is_assigned, is_read;
+};
+
 /* An initializer or a plain assignment gives each part of its target a value. */
 struct store {
     int32_t statement;
@@ -177,6 +193,7 @@ enum function_table {
     TABLE_USES,
     TABLE_EFFECTS,
     TABLE_CALL_EDGES,
+    TABLE_ACCESSES,
     TABLE_STORES,
     TABLE_TERMS,
 };

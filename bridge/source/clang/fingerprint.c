@@ -24,14 +24,14 @@ static uint64_t hash_value(uint64_t seed, CXCursor cursor) {
     return hash_number(seed, bits);
 }
 
-/* A constant outside the function counts with its value. An enumerator does so only if it is given one, since live
+/* A constant or a number with static storage counts with its initializer. An enumerator does so only if it is given one, since live
  * values of an enum follow their names. */
 static uint64_t hash_referenced(uint64_t seed, CXCursor reference) {
     CXCursor target = clang_getCursorReferenced(reference);
     if (target.kind == CXCursor_EnumConstantDecl && !clang_Cursor_isNull(cursor_child(target, 0)))
         return hash_number(seed, (uint64_t)clang_getEnumConstantDeclValue(target));
     if (target.kind != CXCursor_VarDecl || clang_Cursor_hasVarDeclGlobalStorage(target) != 1 ||
-        !clang_isConstQualifiedType(cursor_type(target)))
+        !(clang_isConstQualifiedType(cursor_type(target)) || clang_type_is_number(cursor_type(target))))
         return seed;
     CXCursor initializer = clang_Cursor_getVarDeclInitializer(target);
     static unsigned depth; /* a constant may name itself */
@@ -81,9 +81,25 @@ static uint64_t hash_detail(CXCursor cursor) {
     }
 }
 
+/* What __LINE__ gives is spelled in no file. A statement that has moved has not been edited. */
+static bool is_line_number(CXCursor literal) {
+    CXFile file;
+    unsigned first, last;
+    clang_getSpellingLocation(clang_getCursorLocation(literal), &file, NULL, NULL, NULL);
+    CXEvalResult result = file ? NULL : clang_Cursor_Evaluate(literal);
+    if (!result)
+        return false;
+    long long value = clang_EvalResult_getAsLongLong(result);
+    clang_EvalResult_dispose(result);
+    clang_getExpansionLocation(clang_getCursorLocation(literal), NULL, &first, NULL, NULL);
+    clang_getExpansionLocation(clang_getRangeEnd(clang_getCursorExtent(literal)), NULL, &last, NULL, NULL);
+    return value >= first && value <= last;
+}
+
 static uint64_t hash_constant(uint64_t seed, CXCursor cursor) {
     switch (cursor.kind) {
     case CXCursor_IntegerLiteral:
+        return is_line_number(cursor) ? seed : hash_value(seed, cursor);
     case CXCursor_FloatingLiteral:
     case CXCursor_CharacterLiteral:
     case CXCursor_CXXBoolLiteralExpr:

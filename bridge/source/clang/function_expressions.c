@@ -13,14 +13,6 @@ enum {
     FOLLOWED_LIMIT = 2000 /* functions whose calls are listed */
 };
 
-/* An expression, with those around it. */
-struct node {
-    CXCursor cursor;
-    const struct node *parent;
-    size_t index; /* among its siblings */
-    bool is_conditional, is_in_lambda;
-};
-
 struct walk {
     struct function_reader *reader;
     int32_t statement;
@@ -28,12 +20,33 @@ struct walk {
     struct list strings; /* the literals that macros have made, perhaps of their arguments */
 };
 
-static bool is_assignment(CXCursor cursor) {
+bool expression_is_assignment(CXCursor cursor) {
     enum CXUnaryOperatorKind unary = clang_getCursorUnaryOperatorKind(cursor);
     return cursor.kind == CXCursor_CompoundAssignOperator ||
            (cursor.kind == CXCursor_BinaryOperator &&
             clang_getCursorBinaryOperatorKind(cursor) == CXBinaryOperator_Assign) ||
            (unary >= CXUnaryOperator_PostInc && unary <= CXUnaryOperator_PreDec);
+}
+
+static enum CXChildVisitResult find_work(CXCursor cursor, CXCursor parent, CXClientData found) {
+    bool is_body = parent.kind == CXCursor_Constructor && cursor.kind == CXCursor_CompoundStmt;
+    if (is_body ? !clang_Cursor_isNull(cursor_child(cursor, 0))
+                : cursor.kind == CXCursor_CXXThisExpr || (clang_isExpression(cursor.kind) && expression_has_effects(cursor)))
+        *(bool *)found = true;
+    return CXChildVisit_Recurse;
+}
+
+/* As the constructor of a vector of two numbers does. */
+static bool only_sets_members(CXCursor call, CXCursor callee) {
+    static unsigned depth; /* one may delegate to itself */
+    CXCursor definition = clang_getCursorDefinition(callee);
+    bool has_work = callee.kind != CXCursor_Constructor || clang_Cursor_isNull(definition) || depth > 8 ||
+                    !clang_Cursor_getNumArguments(call) || clang_type_may_have_destructor(cursor_type(call));
+    depth++;
+    if (!has_work)
+        clang_visitChildren(definition, find_work, &has_work);
+    depth--;
+    return !has_work;
 }
 
 /* `Plain plain;` has a constructor that does nothing. */
@@ -46,13 +59,14 @@ static bool is_call(CXCursor cursor) {
     CXCursor callee = clang_getCursorReferenced(cursor);
     bool is_empty = callee.kind == CXCursor_Constructor && clang_CXXMethod_isDefaulted(callee) &&
                     clang_isPODType(cursor_type(cursor));
-    return !is_empty && !(cursor_only_copies(cursor) && callee.kind == CXCursor_Constructor);
+    return !is_empty && !(cursor_only_copies(cursor) && callee.kind == CXCursor_Constructor) &&
+           !only_sets_members(cursor, callee);
 }
 
 static enum CXChildVisitResult find_effect(CXCursor cursor, CXCursor parent, CXClientData found) {
     if (parent.kind == CXCursor_LambdaExpr && cursor.kind == CXCursor_CompoundStmt)
         return CXChildVisit_Continue;
-    *(bool *)found = is_call(cursor) || is_assignment(cursor);
+    *(bool *)found = is_call(cursor) || expression_is_assignment(cursor);
     return *(bool *)found ? CXChildVisit_Break : CXChildVisit_Recurse;
 }
 
@@ -107,7 +121,7 @@ static void add_use(struct walk *walk, const struct node *node) {
     for (; node->parent && leads_to_part(node); node = node->parent)
         if (!use.member && node->parent->cursor.kind == CXCursor_MemberRefExpr)
             use.member = hash_string(0, clang_getCursorSpelling(node->parent->cursor));
-    use.is_assigned = node->parent && is_assignment(node->parent->cursor) && node->index == 0;
+    use.is_assigned = node->parent && expression_is_assignment(node->parent->cursor) && node->index == 0;
     use.may_write = use.is_assigned || !node->parent || !is_read(walk, node);
     buffer_append(&reader->answer->tables[TABLE_USES], &use, sizeof use);
 }
@@ -194,7 +208,10 @@ static void weigh_call(struct walk *walk, CXCursor call, struct effect *effect) 
     for (const char *const *name = jumps; *name; name++)
         if (cursor_is_named(call, *name))
             function_reader_obstruct(reader, effect->span.start, "it calls setjmp() or the like, which returns twice");
-    reader->head.calls_alloca |= cursor_is_named(call, "alloca") || cursor_is_named(call, "__builtin_alloca");
+    if (cursor_is_named(call, "alloca") || cursor_is_named(call, "__builtin_alloca")) {
+        reader->head.calls_alloca = true;
+        statement->flags |= STATEMENT_LENDS_LITERAL;
+    }
     if (call.kind == CXCursor_CXXNewExpr
             ? token_reads(reader, token_from(reader, effect->span.end) - 1, "]") ||
                   token_reads(reader, token_from(reader, effect->span.end) - 3, "]")
@@ -252,6 +269,8 @@ static bool is_branching(CXCursor cursor) {
 
 static void visit(struct walk *walk, const struct node *node) {
     CXCursor cursor = node->cursor;
+    if (!node->is_in_lambda)
+        accesses_read(walk->reader, node, walk->statement);
     if (cursor.kind == CXCursor_DeclRefExpr || cursor.kind == CXCursor_VariableRef)
         add_use(walk, node);
     else if (cursor.kind == CXCursor_StringLiteral)
@@ -261,7 +280,7 @@ static void visit(struct walk *walk, const struct node *node) {
     else if (cursor.kind == CXCursor_AddrLabelExpr)
         function_reader_obstruct(walk->reader, cursor_span(walk->reader, cursor).start,
                                  "it takes the address of a label");
-    else if (!node->is_in_lambda && (is_call(cursor) || is_assignment(cursor)))
+    else if (!node->is_in_lambda && (is_call(cursor) || expression_is_assignment(cursor)))
         add_effect(walk, node);
     struct cursors children = cursor_children(cursor);
     for (size_t i = 0; i < children.count; i++)

@@ -5,6 +5,7 @@
  *     function_statements.c  its statements
  *     function_variables.c   its variables, and how each is declared
  *     function_expressions.c the uses of variables, and the calls
+ *     function_accesses.c    the parts of objects that are read and set
  *     function_conditions.c  the conditions that the bridge can evaluate
  *     function_stores.c      initializers and assignments, part by part
  *     function_destructors.c answers QUESTION_DESTRUCTORS */
@@ -76,9 +77,21 @@ bool variables_are_declared_by(CXCursor declaration);
 /* NONE if the declaration is none of the function's variables. */
 int32_t variable_index(const struct function_reader *reader, CXCursor declaration);
 
+/* An expression, with those around it. */
+struct node {
+    CXCursor cursor;
+    const struct node *parent;
+    size_t index; /* among its siblings */
+    bool is_conditional, is_in_lambda;
+};
+
+/* function_accesses.c. Adds one if the node is a variable, or a member of `this`. */
+void accesses_read(struct function_reader *reader, const struct node *node, int32_t statement);
+
 /* function_expressions.c. `root` is what would be the whole of the statement if it is a call. */
 void expressions_read(struct function_reader *reader, CXCursor cursor, CXCursor root, int32_t statement);
 bool expression_has_effects(CXCursor cursor);
+bool expression_is_assignment(CXCursor cursor);
 
 /* function_conditions.c */
 void conditions_read(struct function_reader *reader, CXCursor condition, int32_t statement);

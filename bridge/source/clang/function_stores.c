@@ -278,7 +278,8 @@ static struct splitter start(struct function_reader *reader, int32_t statement) 
 void stores_read_initializer(struct function_reader *reader, CXCursor variable, int32_t statement) {
     CXCursor value = clang_Cursor_getVarDeclInitializer(variable);
     if (clang_Cursor_isNull(value) ||
-        (cursor_unwrap(value).kind == CXCursor_CallExpr && !expression_has_effects(value)))
+        (cursor_unwrap(value).kind == CXCursor_CallExpr && !expression_has_effects(value) &&
+         (cursor_only_copies(cursor_unwrap(value)) || !clang_Cursor_getNumArguments(cursor_unwrap(value)))))
         return;
     struct splitter splitter = start(reader, statement);
     splitter.common.variable = variable_index(reader, variable);

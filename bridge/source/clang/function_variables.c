@@ -82,6 +82,9 @@ static const char *find_obstacle(const struct function_reader *reader, CXCursor 
         return "is a structured binding";
     if (cursor.kind == CXCursor_VarDecl && is_variably_modified(cursor_type(cursor)))
         return "is a variable-length array";
+    if (cursor.kind == CXCursor_VarDecl &&
+        cursor_is_named(clang_getTypeDeclaration(cursor_type(cursor)), "initializer_list"))
+        return "is a std::initializer_list, whose elements are temporaries";
     if (macro_at(reader, name.start).end)
         return "is declared by a macro";
     if (clang_Cursor_getStorageClass(cursor) == CX_SC_Register)
