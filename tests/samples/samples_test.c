@@ -55,6 +55,62 @@ GAME_TEST(a_release_of_minimal_holds_no_trace, GCC) {
     expect_no_trace(rig, "minimal");
 }
 
+GAME_TEST(a_release_of_breakout_needs_no_graft_and_holds_no_trace, GCC) {
+    checkout_copy(rig);
+    build_sample(rig, "breakout", "-DCMAKE_DISABLE_FIND_PACKAGE_Graft=ON -DCMAKE_BUILD_TYPE=Release");
+    expect_no_trace(rig, "breakout");
+}
+
+static const char breakout[] = "samples/breakout/main.c";
+
+/* Its first edit makes it print its state when the ball is low, and play as fast as it can. */
+static void start_breakout(struct rig *rig) {
+    checkout_copy(rig);
+    build_sample(rig, "breakout", WITH_GRAFT);
+    rig_write(rig, "start", "#!/bin/sh\nSDL_VIDEODRIVER=dummy exec out/breakout\n");
+    rig->program = "./start";
+    rig_start(rig);
+    rig_edit(
+        rig, breakout, "SDL_Delay(16);",
+        "if (y > 400)\n"
+        "    fprintf(stderr, \"speed=%g width=%d size=%zu scored=%d rich=%d\\n\", speed, paddle.w, sizeof *bricks,\n"
+        "            score > 0, score > 1000);");
+    expect_save(rig, "reloaded");
+    expect_terminal(rig, "speed=5 width=90 size=24 scored=1 rich=0");
+}
+
+static void save_breakout(struct rig *rig, const char *old, const char *replacement) {
+    rig_edit(rig, breakout, old, replacement);
+    expect_save(rig, "reloaded");
+    expect_no_diagnostic(rig, .severity = "warning");
+}
+
+GAME_TEST(breakout_takes_the_edits_that_its_readme_suggests, GCC | CLANG) {
+    start_breakout(rig);
+    save_breakout(rig, "dy = -dy;", "");
+    save_breakout(rig, "speed = 5", "speed = 9");
+    save_breakout(rig, ".w = 90", ".w = 200");
+    expect_terminal(rig, "speed=9 width=200 size=24 scored=1");
+
+    rig_edit(rig, breakout, "int score = 0;", "int score = 0;\nint combo = 1000;");
+    save_breakout(rig, "score += 1;", "score += ++combo;");
+    expect_terminal(rig, "rich=1");
+
+    rig_edit(rig, breakout, "    bool broken;", "    int hits;\n    bool broken;");
+    save_breakout(rig, "broken = true;", "broken = ++bricks[i].hits >= 2;");
+    expect_terminal(rig, "speed=9 width=200 size=28 scored=1 rich=1");
+
+    save_breakout(rig, "++combo;", "combo / steering;");
+    expect_event(rig, "crashed");
+    rig_edit(rig, breakout, "speed=", "mended=");
+    save_breakout(rig, "combo / steering;", "combo;");
+    expect_terminal(rig, "mended=9 width=200 size=28 scored=1 rich=1");
+
+    rig_edit(rig, breakout, "\"Breakout\"", "\"Bricks\"");
+    expect_save(rig, "reloaded|refused");
+    expect_diagnostic(rig, .code = "setup-not-rerun", .file = breakout, .at = "SDL_CreateWindow");
+}
+
 GAME_TEST(a_release_of_pulse_needs_no_graft_and_holds_no_trace, GCC | CLANG) {
     checkout_copy(rig);
     build_sample(rig, "pulse", "-DCMAKE_DISABLE_FIND_PACKAGE_Graft=ON -DCMAKE_BUILD_TYPE=Release");
