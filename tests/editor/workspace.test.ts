@@ -179,9 +179,17 @@ async function abandon({ editor, reports, file }: Stage): Promise<void> {
     await editor.sidebarRow(/^think/).waitFor({ state: "detached" });
 }
 
-async function refuse({ editor, reports, file }: Stage): Promise<void> {
+async function growLocal({ editor, reports, file }: Stage): Promise<void> {
     const before = await reports.next();
     await editor.edit(file("game.h"), "int points;", "long lives; int points;");
+    await editor.notification(/score .*added lives/).waitFor();
+    assert.ok(Number((await reports.next()).frame) > Number(before.frame), "the points count the frames");
+    await editor.command("Notifications: Clear All Notifications");
+}
+
+async function refuse({ editor, reports, file }: Stage): Promise<void> {
+    const before = await reports.next();
+    await editor.edit(file("game.h"), "char player[8];", "char *player;");
     await editor.status("refused").waitFor();
     await editor.notification("Not reloaded").getByRole("button", { name: "Restart" }).waitFor();
     await editor.screenshot("refused");
@@ -192,7 +200,7 @@ async function refuse({ editor, reports, file }: Stage): Promise<void> {
     await editor.status("failed").waitFor();
     await editor.edit(file("game.h"), "int level(oops;", "int level(void);");
     await editor.status("refused").waitFor();
-    await editor.goTo(file("game.h"), "lives");
+    await editor.goTo(file("game.h"), "player");
     await editor.page
         .locator(".editor-instance .lightBulbWidget, .editor-instance [class*=lightbulb]")
         .first()
@@ -234,6 +242,7 @@ test("someone's own game in VS Code", async (context) => {
     await step("a setting turns drafts off", () => turnDraftsOff(stage));
     await step("many changes on disk bring a question", () => changeOnDisk(stage));
     await step("Abandon This Call leaves an endless loop", () => abandon(stage));
+    await step("a struct that main() holds by value gains a field", () => growLocal(stage));
     await step("a refusal is told once, and offers Restart", () => refuse(stage));
     await step("without libclang, a launch gives the install command and goes on", () => lackLibclang(stage));
 });

@@ -12,7 +12,7 @@ export const partCount = 5;
 const parts = Array.from({ length: partCount }, (_, index) => `part${index}`);
 
 const sources = {
-    "game.h": `struct score { int points; };
+    "game.h": `struct score { int points; char player[8]; };
 void frame(struct score *score);
 int level(void);
 extern int tune;
@@ -33,7 +33,7 @@ static void load_tune(const char *path, void *user) {
 }
 
 int main(void) {
-    struct score score = {0};
+    struct score score = {.player = "Ada"};
     graft_watch("tune.txt", load_tune, NULL);
     while (score.points >= 0) {
         graft_poll();
