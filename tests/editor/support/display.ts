@@ -1,7 +1,7 @@
 /** A virtual X display for the game's window, and what is on it. */
 
 import { execFileSync } from "node:child_process";
-import { outputMatching, type Sandbox } from "./sandbox";
+import { outputMatching, type Sandbox, screenshotPath } from "./sandbox";
 
 export class Display {
     private constructor(readonly name: string) {}
@@ -9,6 +9,19 @@ export class Display {
     static async start(sandbox: Sandbox, width: number, height: number): Promise<Display> {
         const args = ["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", `${width}x${height}x24`];
         return new Display(`:${await outputMatching(sandbox.start("Xvfb", args, {}), /^(\d+)\n/m)}`);
+    }
+
+    /** Puts a game's window here. SDL's own renderer is many times quicker than OpenGL without a GPU. */
+    get sdlEnvironment(): NodeJS.ProcessEnv {
+        const renderer = { SDL_RENDER_DRIVER: "software", SDL_FRAMEBUFFER_ACCELERATION: "0" };
+        return { DISPLAY: this.name, SDL_VIDEODRIVER: "x11", ...renderer };
+    }
+
+    screenshot(name: string): void {
+        const path = screenshotPath(name);
+        if (path) {
+            this.run("import", "-silent", "-window", "root", path);
+        }
     }
 
     /** The share of the pixels, from 0 to 1, whose colour passes the test. */

@@ -5,11 +5,11 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { readFileSync } from "node:fs";
+import { basename } from "node:path";
 import { chromium, type Locator, type Page } from "playwright-core";
 import { findProgram } from "../../../extension/src/tools/search";
-import { type Sandbox, timeoutMs } from "./sandbox";
+import { type Sandbox, screenshotPath, timeoutMs } from "./sandbox";
 import { type ServerOptions, startServer, userEnvironment } from "./server";
 
 export interface EditorOptions extends ServerOptions {
@@ -104,12 +104,10 @@ export class Editor {
 
     /** Returns where it went, if GRAFT_SCREENSHOTS names a folder. */
     async screenshot(name: string): Promise<string | undefined> {
-        const folder = process.env.GRAFT_SCREENSHOTS;
-        if (!folder) {
+        const path = screenshotPath(name);
+        if (!path) {
             return undefined;
         }
-        mkdirSync(folder, { recursive: true });
-        const path = join(folder, `${name}.png`);
         // The floating toolbar would cover the tabs.
         const style = ".debug-toolbar { visibility: hidden; }";
         await this.page.screenshot({ path, style });

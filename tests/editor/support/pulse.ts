@@ -23,9 +23,6 @@ export async function openPulse(sandbox: Sandbox, options: EditorOptions = {}): 
     const launchJson = readFileSync(join(folder, ".vscode/launch.json"), "utf8");
     sandbox.write("pulse/.vscode/launch.json", launchJson.replace('"args": []', `"args": ["--report", "../reports"]`));
     const display = await Display.start(sandbox, gameSize.width, gameSize.height);
-    // SDL's own renderer is many times quicker than OpenGL without a GPU.
-    const renderer = { SDL_RENDER_DRIVER: "software", SDL_FRAMEBUFFER_ACCELERATION: "0" };
-    const environment = { DISPLAY: display.name, SDL_VIDEODRIVER: "x11", ...renderer };
-    const editor = await Editor.open(sandbox, folder, { ...options, environment });
+    const editor = await Editor.open(sandbox, folder, { ...options, environment: display.sdlEnvironment });
     return { editor, display, reports, file: (name) => join(folder, name) };
 }

@@ -28,6 +28,16 @@ export function required(variable: string): string {
     return value;
 }
 
+/** Where a picture is to be kept, if GRAFT_SCREENSHOTS names a folder. */
+export function screenshotPath(name: string): string | undefined {
+    const folder = process.env.GRAFT_SCREENSHOTS;
+    if (!folder) {
+        return undefined;
+    }
+    mkdirSync(folder, { recursive: true });
+    return join(folder, `${name}.png`);
+}
+
 export class Sandbox {
     readonly root = realpathSync(mkdtempSync(join(tmpdir(), "graft-editor-")));
     private readonly cleanups: (() => Promise<void>)[] = [];
