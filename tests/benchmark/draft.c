@@ -1,17 +1,11 @@
 /* What work ahead of a save is worth: a draft that is ready, and a preamble from an earlier run against none. */
-#include "benchmark/reload.h"
+#include "benchmark/draft.h"
 
 #include <stdlib.h>
 
-static const char *compiler_name(const struct rig *rig) {
-    return rig->compiler == GCC ? "gcc" : "clang";
-}
-
-GAME_TEST(draft_ready, GCC | CLANG | DAP) {
-    struct figure figure = {rig_format(rig, "Save to new code, draft ready, %s, lldb attached", compiler_name(rig)),
-                            .baseline_name = "compile", .target = 0.05};
+void drafts_measure(struct rig *rig, const char *what, double target) {
+    struct figure figure = {saves_row_name(rig, what), .baseline_name = "compile", .target = target};
     struct saves saves = {0};
-    saves_write_c_game(rig);
     saves_warm_up(rig);
     for (int run = 0; run < RUNS; run++) {
         samples_add(&figure.baseline, saves_time_compile(rig));
@@ -22,6 +16,11 @@ GAME_TEST(draft_ready, GCC | CLANG | DAP) {
     saves_report(&saves, figure);
 }
 
+GAME_TEST(draft_ready, GCC | CLANG | DAP) {
+    saves_write_c_game(rig);
+    drafts_measure(rig, "Save to new code, draft ready", 0.05);
+}
+
 /* A new game and a new Graft, which is left to fill its cache after the save. The unit is then put back as built. */
 static void add_first_save(struct rig *rig, struct saves *saves) {
     rig_start(rig);
@@ -29,14 +28,14 @@ static void add_first_save(struct rig *rig, struct saves *saves) {
     saves_add(rig, saves);
     rig_await_prepared(rig);
     rig_quit(rig);
-    rig_shell(rig, 0, "cp -p .as-built game.c");
+    rig_shell(rig, 0, "cp -p .as-built %s", saves_unit(rig));
 }
 
-static void measure_first_saves(struct rig *rig, const char *suffix) {
+void first_saves_measure(struct rig *rig, const char *name, double cold_target, double warm_target) {
     struct figure figure = {.baseline_name = "compile"};
     struct saves cold = {0}, warm = {0};
     rig_build(rig);
-    rig_shell(rig, 0, "cp -p game.c .as-built");
+    rig_shell(rig, 0, "cp -p %s .as-built", saves_unit(rig));
     setenv("XDG_CACHE_HOME", rig_path(rig, ".cache"), 1);
     for (int run = 0; run < RUNS; run++) {
         samples_add(&figure.baseline, saves_time_compile(rig));
@@ -44,12 +43,17 @@ static void measure_first_saves(struct rig *rig, const char *suffix) {
         add_first_save(rig, &warm);
         rig_shell(rig, 0, "rm -r .cache");
     }
-    figure.name = rig_format(rig, "The first save after the start, %s%s", compiler_name(rig), suffix);
-    figure.target = 1.2;
+    figure.name = name;
+    figure.target = cold_target;
     saves_report(&cold, figure);
     figure.name = rig_format(rig, "%s, warm cache", figure.name);
-    figure.target = 0.35;
+    figure.target = warm_target;
     saves_report(&warm, figure);
+}
+
+static void measure_first_saves(struct rig *rig, const char *suffix) {
+    const char *name = rig_format(rig, "%s%s", saves_row_name(rig, "The first save after the start"), suffix);
+    first_saves_measure(rig, name, 1.2, 0.35);
 }
 
 GAME_TEST(first_save, GCC | CLANG) {

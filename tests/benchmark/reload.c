@@ -57,11 +57,15 @@ static const char unit_function[] =
     "    }\n"
     "}\n";
 
-void saves_write_game(struct rig *rig, const char *file, const char *text) {
+void saves_write_unit(struct rig *rig, const char *file, const char *text) {
     rig_write(rig, file, text);
-    rig_write(rig, "main.c", main_loop);
     rig->flags = rig_shell(rig, 0, "printf %%s \"$(pkg-config --cflags sdl2)\"");
     rig->libs = rig_shell(rig, 0, "printf %%s \"$(pkg-config --libs sdl2)\"");
+}
+
+void saves_write_game(struct rig *rig, const char *file, const char *text) {
+    saves_write_unit(rig, file, text);
+    rig_write(rig, "main.c", main_loop);
 }
 
 void saves_write_c_game(struct rig *rig) {
@@ -92,8 +96,14 @@ double saves_time_compile(struct rig *rig) {
     return elapsed;
 }
 
+const char *saves_unit(struct rig *rig) {
+    if (access(rig_path(rig, "game.c"), F_OK) == 0)
+        return "game.c";
+    return access(rig_path(rig, "game.cpp"), F_OK) == 0 ? "game.cpp" : "main.c";
+}
+
 const char *saves_edit(struct rig *rig) {
-    const char *file = access(rig_path(rig, "game.c"), F_OK) == 0 ? "game.c" : "game.cpp";
+    const char *file = saves_unit(rig);
     const char *number = strstr(rig_read(rig, file), " /* version");
     while (number[-1] != ' ')
         number--;
@@ -105,12 +115,12 @@ const char *saves_edit(struct rig *rig) {
 struct timed_save saves_time(struct rig *rig) {
     double start = now_ms(), seen[3];
     rig_save(rig);
-    take_numbers(rig, seen, 3);
     expect_event(rig, "reloaded");
+    take_numbers(rig, seen, 3);
     return (struct timed_save){seen[1] - start, seen[2]};
 }
 
-static const char *row_name(struct rig *rig, const char *what) {
+const char *saves_row_name(struct rig *rig, const char *what) {
     return rig_format(rig, "%s, %s%s", what, rig->compiler == GCC ? "gcc" : "clang",
                       rig->driver == DAP ? ", lldb attached" : "");
 }
@@ -151,7 +161,7 @@ void saves_report(const struct saves *saves, struct figure figure) {
 }
 
 void saves_measure(struct rig *rig, const char *what, double target) {
-    struct figure figure = {row_name(rig, what), .baseline_name = "compile", .target = target};
+    struct figure figure = {saves_row_name(rig, what), .baseline_name = "compile", .target = target};
     struct saves saves = {0};
     saves_warm_up(rig);
     for (int run = 0; run < RUNS; run++) {
@@ -176,10 +186,10 @@ GAME_TEST(plain_save, GCC | CLANG) {
             saves_add(rigs[i], &saves[i]);
     }
     for (int i = 0; i < 2; i++) {
-        figure.name = row_name(rigs[i], "Save to new code");
+        figure.name = saves_row_name(rigs[i], "Save to new code");
         saves_report(&saves[i], figure);
     }
-    figure_report(&(struct figure){row_name(rig, "The game thread's pause"), "ms", .limit = PAUSE_LIMIT_MS,
+    figure_report(&(struct figure){saves_row_name(rig, "The game thread's pause"), "ms", .limit = PAUSE_LIMIT_MS,
                                    .measured = saves[0].pause_ms});
     rig_dismiss(rigs[1]);
 }
