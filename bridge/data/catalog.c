@@ -103,6 +103,22 @@ static void note_atomic(struct catalog *catalog, Dwarf_Die *die) {
         list_push(&catalog->owner->atomics, memory_copy(die, sizeof *die));
 }
 
+/* A lambda in a local is made anew when its captures change, and is never converted. */
+static bool is_local_closure(Dwarf_Die *variable, Dwarf_Die *type) {
+    Dwarf_Attribute attribute;
+    Dwarf_Op *location;
+    Dwarf_Die member;
+    size_t length;
+    if (!dwarf_attr(variable, DW_AT_location, &attribute) || dwarf_getlocation(&attribute, &location, &length) != 0 ||
+        !length || (location->atom != DW_OP_fbreg && (location->atom < DW_OP_breg0 || location->atom > DW_OP_breg31)))
+        return false;
+    for (int end = dwarf_child(type, &member); !end; end = dwarf_siblingof(&member, &member))
+        if (dwarf_tag(&member) == DW_TAG_subprogram && dwarf_diename(&member) &&
+            string_starts_with(dwarf_diename(&member), "operator()"))
+            return true;
+    return false;
+}
+
 static void index_die(struct catalog *catalog, Dwarf_Die *die, const struct scope_name *scope) {
     int tag = dwarf_tag(die);
     bool names_its_type = tag == DW_TAG_typedef || tag == DW_TAG_variable || tag == DW_TAG_member;
@@ -114,7 +130,7 @@ static void index_die(struct catalog *catalog, Dwarf_Die *die, const struct scop
                        : !is_keyed(tag) && !is_function && tag != DW_TAG_namespace && tag != DW_TAG_lexical_block)
         return;
     struct scope_name inner = {dwarf_diename(die), scope, scope->depth + 1, scope->in_library};
-    if (is_coroutine_frame(inner.name))
+    if (is_coroutine_frame(inner.name) || (tag == DW_TAG_variable && is_local_closure(die, &type)))
         return;
     if (is_keyed(tag))
         take_declared_name(catalog, die, &inner);

@@ -30,7 +30,7 @@ static void note_unfinished(struct activation *activation, struct game *game) {
     game_read(game, activation->wire.done, done, (size_t)syntax->statement_count);
     const struct setup_task *tasks = (const struct setup_task *)activation->setup.tasks.bytes;
     for (size_t i = 0; i < activation->setup.tasks.size / sizeof *tasks; i++) {
-        void *key = (void *)tasks[i].key;
+        void *key = tasks[i].is_direct ? NULL : (void *)tasks[i].key;
         map_put_number(&activation->setup.record.not_run, tasks[i].key, done[tasks[i].statement] ? NULL : key);
         map_put_number(&activation->setup.record.on_trial, tasks[i].key, done[tasks[i].statement] ? key : NULL);
     }

@@ -29,9 +29,14 @@ void declaration_write_type(const struct syntax *syntax, int32_t index, struct b
 
 static struct parts parts_of(const struct syntax *syntax, int32_t index) {
     const struct variable *variable = &syntax->variables[index];
-    const struct statement *own = &syntax->statements[variable->statement], *declaration = &syntax->statements[own->parent];
-    struct parts parts = {index, variable->statement, syntax_variable_name(syntax, index), variable,
-                          {own->span.start, variable->declarator_end}, .whole = own->span};
+    const struct statement *own = &syntax->statements[variable->statement],
+                           *declaration = &syntax->statements[own->parent];
+    struct parts parts = {index,
+                          variable->statement,
+                          syntax_variable_name(syntax, index),
+                          variable,
+                          {own->span.start, variable->declarator_end},
+                          .whole = own->span};
     if (shares_definition(syntax, own->parent))
         snprintf(parts.specifiers, sizeof parts.specifiers, "__typeof__(*graft__base_%d) ", own->parent);
     else
@@ -44,8 +49,8 @@ void declaration_write_c(const struct syntax *syntax, int32_t variable, struct b
     struct parts parts = parts_of(syntax, variable);
     if (parts.variable->style)
         buffer_format(pattern, " if (!GRAFT__RUNS(%d)) goto graft__past_%d; ", parts.statement, parts.statement);
-    buffer_format(pattern, "%s" PIECE "; GRAFT__MARK(" GLUE_VARIABLE "%d_%s) ", parts.specifiers,
-                  PIECE_OF(parts.whole), parts.slot, parts.name);
+    buffer_format(pattern, "%s" PIECE "; GRAFT__MARK(" GLUE_VARIABLE "%d_%s) ", parts.specifiers, PIECE_OF(parts.whole),
+                  parts.slot, parts.name);
     if (parts.variable->style)
         buffer_format(pattern, "GRAFT__KEEP(%d, %d, %s) GRAFT__DONE(%d) graft__past_%d:; ", parts.statement, parts.slot,
                       parts.name, parts.statement, parts.statement);
@@ -57,9 +62,8 @@ void declaration_write_c(const struct syntax *syntax, int32_t variable, struct b
 
 static void write_type(struct parts parts, struct buffer *pattern) {
     struct span name = parts.variable->name_span;
-    buffer_format(pattern, "%s typedef " PIECE "graft__%s_%d" PIECE "; ", parts.specifiers,
-                  parts.declarator.start, name.start, parts.variable->bound ? "open" : "type", parts.slot, name.end,
-                  parts.declarator.end);
+    buffer_format(pattern, "%s typedef " PIECE "graft__%s_%d" PIECE "; ", parts.specifiers, parts.declarator.start,
+                  name.start, parts.variable->bound ? "open" : "type", parts.slot, name.end, parts.declarator.end);
     if (parts.variable->bound)
         buffer_format(pattern, "typedef typename __graft::bounded<graft__open_%d, %u>::graft__type graft__type_%d; ",
                       parts.slot, parts.variable->bound, parts.slot);
@@ -107,8 +111,8 @@ static void write_deduced(const struct syntax *syntax, struct parts parts, struc
     buffer_format(pattern, "GRAFT__OWN(%d, %lu, %lu) ", parts.slot, (unsigned long)room,
                   (unsigned long)(variable->alignment < 16 ? 16 : variable->alignment));
     buffer_format(pattern, "auto *graft__made_%d = !GRAFT__RUNS(%d) ? nullptr : " AT "GRAFT__NEW(%d, %d) %s" PIECE,
-                  parts.slot, parts.statement, variable->name_span.start, parts.statement, parts.slot,
-                  parts.specifiers, parts.declarator.start, variable->name_span.start);
+                  parts.slot, parts.statement, variable->name_span.start, parts.statement, parts.slot, parts.specifiers,
+                  parts.declarator.start, variable->name_span.start);
     if (variable->style)
         buffer_format(pattern, needs_parentheses ? "(" PIECE ")" : PIECE, PIECE_OF(variable->initializer));
     buffer_format(pattern,

@@ -25,11 +25,17 @@ static double likeness(const struct pairing *pairing, int32_t old, int32_t new) 
     unsigned shared = 0, all = 0;
     for (int32_t i = old + 1; i < pairing->old->statements[old].end; i++) {
         all += is_leaf(pairing->old, i);
-        map_put_number(&shapes, pairing->old->statements[i].shape, (void *)pairing);
+        uint64_t shape = pairing->old->statements[i].shape;
+        map_put_number(&shapes, shape, (void *)((uintptr_t)map_get_number(&shapes, shape) + 1));
     }
     for (int32_t i = new + 1; i < pairing->new->statements[new].end; i++) {
         all += is_leaf(pairing->new, i);
-        shared += is_leaf(pairing->new, i) && map_get_number(&shapes, pairing->new->statements[i].shape);
+        uint64_t shape = pairing->new->statements[i].shape;
+        uintptr_t left = is_leaf(pairing->new, i) ? (uintptr_t)map_get_number(&shapes, shape) : 0;
+        if (left) {
+            shared++;
+            map_put_number(&shapes, shape, (void *)(left - 1));
+        }
     }
     map_deinit(&shapes, NULL);
     uint64_t condition = tree_of_child(pairing->old, old, ROLE_CONDITION);
@@ -202,11 +208,19 @@ bool pairing_is_exact(const struct pairing *pairing, const struct route *old, co
 
 /* ---- Variables ---- */
 
+/* How closely the uses of a renamed variable must agree, from the best evidence to the least. */
+enum likeness {
+    LIKE_TREES,
+    LIKE_SHAPES,
+    LIKE_KINDS,
+};
+
 struct variables {
     const struct pairing *pairing;
     const struct route *old, *new;
     int32_t *partners;
     bool *is_taken;
+    enum likeness likeness;
     bool (*fits)(void *user, int32_t old, int32_t new);
     void *user;
 };
@@ -258,22 +272,35 @@ static bool is_namesake_in_loop(const struct variables *all, int32_t old, int32_
 }
 
 static bool is_namesake_in_block(const struct variables *all, int32_t old, int32_t new) {
-    return is_namesake_in_loop(all, old, new) && depth_of_variable(all->pairing->old, old) == depth_of_variable(all->pairing->new, new);
+    return is_namesake_in_loop(all, old, new) &&
+           depth_of_variable(all->pairing->old, old) == depth_of_variable(all->pairing->new, new);
 }
 
-/* Whether most statements that use the old variable are still there, and use the new one. */
-static bool has_same_uses(const struct pairing *pairing, int32_t old, int32_t new) {
-    const struct syntax *before = pairing->old, *after = pairing->new;
-    unsigned count = 0, kept = 0;
+static bool is_same_use(const struct variables *all, const struct use *old, const struct use *new) {
+    const struct statement *a = &all->pairing->old->statements[old->statement],
+                           *b = &all->pairing->new->statements[new->statement];
+    return old->is_assigned == new->is_assigned && old->member == new->member &&
+           (all->likeness == LIKE_TREES    ? a->tree == b->tree
+            : all->likeness == LIKE_SHAPES ? a->shape == b->shape
+                                           : a->kind == b->kind);
+}
+
+/* Whether the statements that use the old variable are still there, and use the new one. */
+static bool has_same_uses(const struct variables *all, int32_t old, int32_t new) {
+    const struct syntax *before = all->pairing->old, *after = all->pairing->new;
+    unsigned count = 0, kept = 0, new_count = 0;
+    for (const struct use *now = after->uses; now < after->uses + after->use_count; now++)
+        new_count += now->variable == new;
     for (const struct use *use = before->uses; use < before->uses + before->use_count; use++) {
         bool is_kept = false;
         for (const struct use *now = after->uses; use->variable == old && now < after->uses + after->use_count; now++)
-            is_kept |= now->variable == new && now->is_assigned == use->is_assigned && now->member == use->member &&
-                       before->statements[use->statement].shape == after->statements[now->statement].shape;
+            is_kept |= now->variable == new &&is_same_use(all, use, now);
         count += use->variable == old;
         kept += is_kept;
     }
-    return kept && 2 * kept >= count;
+    if (all->likeness == LIKE_SHAPES)
+        return kept && 2 * kept >= count;
+    return kept && kept == count && (all->likeness == LIKE_TREES || new_count == count);
 }
 
 /* Many variables start as 0, so that alone says nothing. */
@@ -286,8 +313,9 @@ static bool is_renamed(const struct variables *all, int32_t old, int32_t new) {
     for (int32_t i = 0; i < before->effect_count; i++)
         has_call |= before->effects[i].statement == then->statement;
     const struct statement *a = &before->statements[then->statement], *b = &after->statements[now->statement];
-    return then->type == now->type && ((has_call && a->tree == b->tree) ||
-                                       ((has_call ? a->shape == b->shape : a->tree == b->tree) && has_same_uses(all->pairing, old, new)));
+    return then->type == now->type &&
+           ((has_call && a->tree == b->tree) ||
+            ((has_call ? a->shape == b->shape : a->tree == b->tree) && has_same_uses(all, old, new)));
 }
 
 static void pair_where(struct variables *all, bool (*test)(const struct variables *all, int32_t old, int32_t new)) {
@@ -311,6 +339,7 @@ int32_t *pairing_variables(const struct pairing *pairing, const struct route *ol
                             new,
                             memory_resize(NULL, count + 1, sizeof(int32_t)),
                             memory_alloc((size_t)pairing->old->variable_count + 1),
+                            LIKE_TREES,
                             fits,
                             user};
     for (size_t i = 0; i < count; i++)
@@ -318,7 +347,8 @@ int32_t *pairing_variables(const struct pairing *pairing, const struct route *ol
     pair_where(&all, is_namesake_in_block);
     pair_where(&all, is_namesake_in_loop);
     pair_where(&all, is_namesake);
-    pair_where(&all, is_renamed);
+    for (; all.likeness <= LIKE_KINDS; all.likeness++)
+        pair_where(&all, is_renamed);
     free(all.is_taken);
     return all.partners;
 }

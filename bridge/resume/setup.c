@@ -1,4 +1,4 @@
-#include "resume/setup.h"
+#include "resume/setup_planner.h"
 
 #include "base/memory.h"
 #include "resume/setup_calls.h"
@@ -7,23 +7,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-
-struct planner {
-    const struct setup_request *request;
-    struct setup *setup;
-    const struct syntax *syntax; /* the new */
-    struct setup_items old, new;
-    const uint64_t *old_names, *new_names;
-    int32_t pass; /* the loop whose pass is under way, or NONE */
-};
-
-static bool has_key(const struct map *set, const struct setup_item *item) {
-    return map_get_number(set, setup_item_key(item)) != NULL;
-}
-
-static void put_key(struct map *set, const struct setup_item *item, bool is_member) {
-    map_put_number(set, setup_item_key(item), is_member ? (void *)setup_item_key(item) : NULL);
-}
 
 static void copy_set(struct map *copy, const struct map *set) {
     size_t cursor = 0;
@@ -46,106 +29,25 @@ void setup_record_deinit(struct setup_record *record) {
     map_deinit(&record->on_trial, NULL);
 }
 
-/* ---- Whether an item can run now ---- */
-
 static bool declares_new_variable(const struct planner *planner, const struct setup_item *item) {
     int32_t variable = syntax_declared(planner->syntax, item->statement);
     return variable != NONE && planner->request->partners[variable] == NONE;
 }
 
-static bool is_in_setup(const struct planner *planner, int32_t statement) {
-    const struct route *route = planner->request->new;
-    for (size_t i = 0; i < indexes_count(&route->passed); i++)
-        if (syntax_contains(planner->syntax, indexes_get(&route->passed, i), statement))
-            return syntax_loop_around(planner->syntax, indexes_get(&route->passed, i)) == NONE;
-    return false;
-}
-
-/* What the statements after an item do with a variable. */
-struct later_uses {
-    bool in_loop;      /* the code that is still to run uses it */
-    bool in_made_call; /* a call that has been made had it, and may have finished with it */
-    bool writes;
-};
-
-static struct later_uses find_later_uses(const struct planner *planner, const struct setup_item *item,
-                                         const struct use *read) {
-    struct later_uses found = {0};
-    for (const struct use *use = planner->syntax->uses; use < planner->syntax->uses + planner->syntax->use_count;
-         use++) {
-        if (use->variable != read->variable || use->statement < planner->syntax->statements[item->statement].end)
-            continue;
-        found.in_loop |= !is_in_setup(planner, use->statement);
-        found.writes |= use->may_write && (!use->member || !read->member || use->member == read->member);
-    }
-    /* The edit may have removed that call, so the old text is asked. */
-    int32_t old = planner->request->partners[read->variable];
-    const struct syntax *before = planner->old.syntax;
-    const struct setup_item *next = item;
-    while (next < planner->new.all + planner->new.count && !next->partner)
-        next++;
-    bool has_next = next < planner->new.all + planner->new.count;
-    for (const struct setup_item *made = has_next ? next->partner : NULL;
-         made && made < planner->old.all + planner->old.count; made++)
-        for (const struct use *use = before->uses; made->has_effects && use < before->uses + before->use_count; use++)
-            found.in_made_call |= use->variable == old && setup_item_has_use(&planner->old, made, use);
-    return found;
-}
-
-/* A number that no call has given is no handle. */
-static bool is_plain_number(const struct planner *planner, int32_t variable) {
-    bool is_plain = planner->syntax->variables[variable].is_number;
-    for (const struct setup_item *item = planner->new.all; item < planner->new.all + planner->new.count; item++)
-        is_plain &= !item->store || item->store->variable != variable || !item->has_effects;
-    for (const struct use *use = planner->syntax->uses; use < planner->syntax->uses + planner->syntax->use_count; use++)
-        is_plain &= use->variable != variable || use->is_assigned || !use->may_write;
-    return is_plain;
-}
-
-/* Whether set-up that has run, and stands after a new item, has assigned what that uses. A store may come late, since
- * those after it run again. */
-static bool is_overtaken(const struct planner *planner, const struct setup_item *item, const struct use *use) {
-    const struct syntax *syntax = planner->syntax;
-    if (item->loop != NONE || (item->store ? !span_holds(item->span, use->offset) : syntax->variables[use->variable].is_number && use->is_assigned))
-        return false;
-    for (const struct use *own = syntax->uses; !item->store && own < use; own++)
-        if (own->variable == use->variable && own->is_assigned && setup_item_has_use(&planner->new, item, own))
-            return false;
-    for (const struct setup_item *later = item + 1; later < planner->new.all + planner->new.count; later++)
-        if (later->partner && later->store && later->loop == NONE && later->target.variable == use->variable &&
-            (later->store->variable != NONE || syntax->variables[use->variable].is_array) &&
-            (!use->member || !later->target.members[0] || use->member == later->target.members[0]))
-            return true;
-    return false;
-}
-
-/* Returns a clause that says why it can't, or null. A store that is made again must find what it reads unchanged. */
-static char *find_objection(const struct planner *planner, const struct setup_item *item, bool is_repeat) {
-    const struct syntax *syntax = planner->syntax;
-    if (syntax->statements[item->statement].flags & STATEMENT_LENDS_LITERAL)
-        return string_copy("it points at a compound literal or at memory from alloca(), which would not last");
-    if (syntax->statements[item->statement].role == ROLE_CONDITION)
-        return string_copy("the call is already inside what it guards");
-    if (item->loop == NONE && setup_item_has_game_loop(&planner->new, item, planner->request->new->point))
-        return string_copy("it has a game loop of its own, and the game is past that");
-    for (const struct use *use = syntax->uses; use < syntax->uses + syntax->use_count; use++) {
-        const struct variable *variable = &syntax->variables[use->variable];
-        if (!setup_item_has_use(&planner->new, item, use) || planner->request->partners[use->variable] == NONE ||
-            variable->is_constant || variable->statement == NONE)
-            continue;
-        struct later_uses later = find_later_uses(planner, item, use);
-        if (later.in_made_call && !later.in_loop && !is_plain_number(planner, use->variable))
-            return string_format("the set-up has finished with `%s`", syntax_variable_name(syntax, use->variable));
-        if (!is_repeat && is_overtaken(planner, item, use))
-            return string_format("the set-up after it has changed `%s`, so move it below that", syntax_variable_name(syntax, use->variable));
-        bool is_address = use->may_write && !use->is_assigned;
-        if (is_repeat && later.writes && !is_address && span_holds(item->span, use->offset))
-            return string_format("`%s` may have changed since", syntax_variable_name(syntax, use->variable));
-    }
-    return NULL;
-}
-
 /* ---- Outcomes ---- */
+
+/* The first simple statement in it that the old text doesn't have there. */
+static int32_t find_edited_part(const struct planner *planner, const struct setup_item *item) {
+    const struct statement *old = planner->old.syntax->statements, *new = planner->syntax->statements;
+    for (int32_t i = item->statement + 1; i < new[item->statement].end; i++) {
+        bool is_known = new[i].end > i + 1;
+        for (int32_t j = item->partner->statement; j < old[item->partner->statement].end; j++)
+            is_known |= old[j].tree == new[i].tree;
+        if (!is_known)
+            return i;
+    }
+    return item->statement;
+}
 
 static void tell(struct planner *planner, const struct setup_item *item, enum diagnostic_kind kind, const char *format,
                  const char *detail) {
@@ -153,6 +55,8 @@ static void tell(struct planner *planner, const struct setup_item *item, enum di
     const struct statement *top = &planner->syntax->statements[item->top];
     uint32_t at =
         item->store && item->span.end ? item->span.start : planner->syntax->statements[item->statement].span.start;
+    if (!item->store && item->partner)
+        at = planner->syntax->statements[find_edited_part(planner, item)].span.start;
     if (top->kind == STATEMENT_FOR && setup_has_same_text(&planner->old, item) && !item->partner)
         at = top->span.start; /* its head has changed */
     diagnostic_add(&one, kind, syntax_location(planner->syntax, at), format, detail);
@@ -192,12 +96,24 @@ static void leave_out(struct planner *planner, const struct setup_item *item, ch
     free(objection);
 }
 
+/* A part of a C++ object can't come from a second object: that may run constructors, and point into itself. */
+static bool can_merge(const struct planner *planner, const struct setup_item *item) {
+    int32_t variable = syntax_declared(planner->syntax, item->statement);
+    return variable == NONE || planner->syntax->variables[variable].is_plain ||
+           (!item->store->path && !planner->syntax->variables[variable].may_have_destructor);
+}
+
 static void schedule(struct planner *planner, const struct setup_item *item, bool is_part) {
     const struct syntax *syntax = planner->syntax;
     struct setup *setup = planner->setup;
-    struct setup_task task = {item->statement, item->statement == item->top ? item->store : NULL, setup_item_key(item)};
+    struct setup_task task = {item->statement, item->statement == item->top ? item->store : NULL,
+                              .key = setup_item_key(item)};
     setup->has_effect = true;
+    planner->new.all[item - planner->new.all].is_scheduled = true;
+    task.is_direct = is_part && !can_merge(planner, item);
     buffer_append(&setup->tasks, &task, sizeof task);
+    if (task.is_direct)
+        return;
     for (int32_t i = item->statement; i < syntax->statements[item->statement].end; i++)
         setup->steps[i] |= WIRE_STEP_RUN;
     for (int32_t i = item->statement; i != item->top; i = syntax->statements[i].parent)
@@ -235,11 +151,32 @@ static bool is_mere_zero(const struct planner *planner, const struct setup_item 
     return true;
 }
 
+/* As when 400 is now written WIDTH / 2. */
+static bool is_same_number(const struct store *old, const struct store *new) {
+    return old->is_number && new->is_number && old->bit_count == new->bit_count && old->bits == new->bits;
+}
+
+/* Whether an earlier store that is to run may set the same bytes. */
+static bool is_overwritten(const struct planner *planner, const struct setup_item *item) {
+    for (const struct setup_item *earlier = planner->new.all; earlier < item; earlier++)
+        if (earlier->store && earlier->is_scheduled && earlier->place != item->place &&
+            access_overlaps(&earlier->target, &item->target))
+            return true;
+    return false;
+}
+
 static enum verdict judge_store(const struct planner *planner, const struct setup_item *item) {
     const struct setup_item *old = find_final_store(planner, item->path);
     if (!item->is_final || (old ? old->value == item->value && !has_key(&planner->request->record->unmade, old)
                                 : is_mere_zero(planner, item)))
         return VERDICT_DONE;
+    if (old && is_same_number(old->store, item->store) && !has_key(&planner->request->record->unmade, old) &&
+        !is_overwritten(planner, item))
+        return VERDICT_DONE;
+    if (old && has_key(&planner->request->record->unmade, old) && has_key(&planner->setup->record.made, item)) {
+        put_key(&planner->setup->record.made, item, false); /* the edit has been taken back */
+        return VERDICT_DONE;
+    }
     int32_t variable = item->store->variable;
     if (!old && variable != NONE && planner->request->partners[variable] == REVIVED &&
         has_key(&planner->request->record->made, item))
@@ -265,7 +202,7 @@ static void plan_new_variable(struct planner *planner, const struct setup_item *
     for (const struct setup_item *item = first; item < end; item++) {
         char *objection = item->has_effects && setup_replaces_call(&planner->old, &planner->new, item, NULL, NULL)
                               ? string_copy("that would make a call again which has been made")
-                              : find_objection(planner, item, false);
+                              : setup_find_objection(planner, item, false);
         const struct setup_item *like = setup_find_like_call(&planner->old, item);
         if (like && !objection && !has_key(&planner->request->record->on_trial, like))
             tell(planner, item, DIAGNOSTIC_SETUP_NOT_RERUN,
@@ -280,6 +217,15 @@ static void plan_new_variable(struct planner *planner, const struct setup_item *
 
 static bool is_on_trial(const struct planner *planner, const struct setup_item *item) {
     return item->partner && has_key(&planner->request->record->on_trial, item->partner);
+}
+
+/* At the next reload it is still an edit of a store that has been made, and no new one. */
+static void keep_as_edited(struct planner *planner, const struct setup_item *item) {
+    const struct setup_item *old = find_final_store(planner, item->path);
+    put_key(&planner->setup->record.not_run, item, false);
+    put_key(&planner->setup->record.unmade, item, true);
+    if (old && !has_key(&planner->request->record->unmade, old))
+        put_key(&planner->setup->record.made, old, true);
 }
 
 /* Returns whether the item is to run. */
@@ -301,9 +247,11 @@ static bool weigh(struct planner *planner, const struct setup_item *item) {
         leave_unmade(planner, item);
         return false;
     }
-    char *objection = find_objection(planner, item, verdict == VERDICT_EDITED);
+    char *objection = setup_find_objection(planner, item, verdict == VERDICT_EDITED);
     if (objection)
         leave_out(planner, item, objection);
+    if (objection && verdict == VERDICT_EDITED)
+        keep_as_edited(planner, item);
     return !objection;
 }
 
@@ -323,8 +271,9 @@ static void plan_statement(struct planner *planner, const struct setup_item *fir
             continue;
         if (skips_call && (makes_call || !can_skip))
             leave_out(planner, item, string_copy("another part of the statement makes a call, which has been made"));
-        else if (makes_call && planner->syntax->statements[item->statement].kind == STATEMENT_VARIABLE &&
-                 planner->syntax->variables[item->store->variable].may_have_destructor && !is_on_trial(planner, item))
+        else if (is_on_trial(planner, item) && end - first == 1)
+            schedule(planner, item, false);
+        else if (!can_merge(planner, item) && !store_is_whole_bytes(item->store))
             leave_unmade(planner, item);
         else
             schedule(planner, item, is_part);
@@ -332,30 +281,6 @@ static void plan_statement(struct planner *planner, const struct setup_item *fir
     if (skips_call && planner->setup->steps[first->statement])
         planner->setup->steps[first->statement] |= WIRE_STEP_SKIP_CALLS;
     free(runs);
-}
-
-/* The warning stands on what now follows the place of the call. */
-static void note_removed(struct planner *planner, const struct setup_item *old) {
-    bool was_made = !has_key(&planner->request->record->unmade, old);
-    bool is_declaration = planner->old.syntax->statements[old->statement].kind == STATEMENT_VARIABLE;
-    if (was_made && (!old->partner || old->partner->value != old->value) && (old->has_effects || !old->partner))
-        put_key(&planner->setup->record.made, old, true);
-    if (!was_made || old->partner || old->loop != NONE || is_declaration || !old->has_effects ||
-        setup_is_replaced(&planner->old, &planner->new, old) ||
-        (old->statement != old->top && setup_has_same_text(&planner->new, old)))
-        return;
-    const struct setup_item *next = old;
-    while (next < planner->old.all + planner->old.count && !next->partner)
-        next++;
-    int32_t after =
-        next < planner->old.all + planner->old.count ? next->partner->top : planner->request->new->point.statement;
-    struct span text = old->span;
-    int length = (int)strcspn(planner->old.syntax->text + text.start, "\r\n");
-    length = length < (int)(text.end - text.start) ? length : (int)(text.end - text.start);
-    diagnostic_add(&planner->setup->diagnostics, DIAGNOSTIC_SETUP_NOT_RERUN,
-                   syntax_location(planner->syntax, planner->syntax->statements[after].span.start),
-                   "%s() has already run `%.*s`, which stood before this line, and that can't be taken back.",
-                   syntax_name(planner->syntax), length, planner->old.syntax->text + text.start);
 }
 
 /* ---- The whole ---- */
@@ -378,56 +303,25 @@ static uint64_t *name_variables(const struct route *route) {
         names[i] = memory_hash(0, syntax_variable_name(syntax, i), strlen(syntax_variable_name(syntax, i)));
     for (size_t i = 0; i < indexes_count(&route->scope); i++)
         for (size_t j = 0; j < i; j++)
-            names[indexes_get(&route->scope, i)] += names[indexes_get(&route->scope, i)] == names[indexes_get(&route->scope, j)];
+            names[indexes_get(&route->scope, i)] +=
+                names[indexes_get(&route->scope, i)] == names[indexes_get(&route->scope, j)];
     return names;
 }
 
-/* A variable that is kept has its new name, which no other may have then. */
+/* An old variable has the name of a new one only if it is kept as that. */
 static void carry_names(const struct setup_request *request, uint64_t *old_names, const uint64_t *new_names) {
     for (int32_t i = 0; i < request->new->syntax->variable_count; i++) {
-        for (size_t j = 0; request->partners[i] >= 0 && j < indexes_count(&request->old->scope); j++)
+        bool is_in_scope = false;
+        for (size_t j = 0; j < indexes_count(&request->new->scope); j++)
+            is_in_scope |= indexes_get(&request->new->scope, j) == i;
+        for (size_t j = 0; is_in_scope && request->partners[i] != REVIVED && j < indexes_count(&request->old->scope);
+             j++)
             if (old_names[indexes_get(&request->old->scope, j)] == new_names[i])
                 old_names[indexes_get(&request->old->scope, j)] = ~new_names[i];
     }
     for (int32_t i = 0; i < request->new->syntax->variable_count; i++)
         if (request->partners[i] >= 0)
             old_names[request->partners[i]] = new_names[i];
-}
-
-/* The set-up of a local that gets a type which can't take its value would have to run again. */
-static void check_retyped(struct planner *planner, int32_t old) {
-    const struct syntax *before = planner->old.syntax;
-    const struct buffer *scope = &planner->request->new->scope;
-    bool has_effects = false;
-    for (const struct setup_item *item = planner->old.all; item < planner->old.all + planner->old.count; item++)
-        for (const struct use *use = before->uses; use < before->uses + before->use_count; use++)
-            has_effects |= item->has_effects && item->loop == NONE &&
-                           use->variable == old &&
-                           ((item->store && item->store->variable == old) ||
-                            (use->may_write && setup_item_has_use(&planner->old, item, use)));
-    for (size_t i = 0; has_effects && i < indexes_count(scope); i++) {
-        int32_t new = indexes_get(scope, i);
-        if (planner->request->partners[new] == NONE && !before->variables[old].is_closure &&
-            string_equal(syntax_variable_name(before, old), syntax_variable_name(planner->syntax, new)))
-            diagnostic_add(&planner->setup->diagnostics, DIAGNOSTIC_SETUP_NEEDED,
-                           syntax_location(planner->syntax, planner->syntax->variables[new].name_span.start),
-                           "`%s` can't keep its value in its new type, and the set-up that gave it that has run.",
-                           syntax_variable_name(before, old));
-    }
-}
-
-static void note_orphans(struct planner *planner) {
-    const struct buffer *scope = &planner->request->old->scope;
-    for (size_t i = 0; i < indexes_count(scope); i++) {
-        int32_t old = indexes_get(scope, i);
-        bool is_kept = false;
-        for (int32_t j = 0; j < planner->syntax->variable_count; j++)
-            is_kept |= planner->request->partners[j] == old;
-        for (struct setup_item *item = planner->old.all; item < planner->old.all + planner->old.count; item++)
-            item->is_orphan |= !is_kept && item->loop == NONE && syntax_declared(planner->old.syntax, item->statement) == old;
-        if (!is_kept)
-            check_retyped(planner, old);
-    }
 }
 
 static void drop_not_run(struct setup_items *items, const struct setup_record *record) {
@@ -499,10 +393,10 @@ void setup_init(struct setup *setup, const struct setup_request *request) {
     setup_items_init(&planner.old, &(struct setup_side){request->old, old_names, read_old_parameter, request});
     setup_items_init(&planner.new, &(struct setup_side){request->new, new_names, read_new_parameter, request});
     drop_not_run(&planner.old, request->record);
-    note_orphans(&planner);
+    setup_note_orphans(&planner);
     setup_pair_items(&planner.old, &planner.new, request->partners);
     for (size_t i = 0; i < planner.old.count; i++)
-        note_removed(&planner, &planner.old.all[i]);
+        setup_note_removed(&planner, &planner.old.all[i]);
     plan_statements(&planner);
     plan_checks(&planner);
     setup_items_deinit(&planner.old);

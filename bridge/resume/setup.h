@@ -9,9 +9,9 @@
 
 /* How a call's past differs from its function's text. Each holds setup_item_key() under itself. Zeroed, it is empty. */
 struct setup_record {
-    struct map made;    /* calls that the text no longer has */
-    struct map unmade;  /* edits that have not taken effect */
-    struct map not_run; /* new statements, the same */
+    struct map made;     /* calls that the text no longer has */
+    struct map unmade;   /* edits that have not taken effect */
+    struct map not_run;  /* new statements, the same */
     struct map on_trial; /* what has run in a set-up that was then cut short, and so may be the fault */
 };
 
@@ -35,6 +35,7 @@ struct setup_task {
     int32_t statement;
     const struct store *store; /* null unless it is a part of one that has run before, or stands alone */
     uint64_t key;
+    bool is_direct; /* the statement doesn't run: the commit writes the store's number */
 };
 
 struct setup {

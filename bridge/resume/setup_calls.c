@@ -14,7 +14,8 @@ static bool is_same(const struct sides *sides, const struct setup_item *old, con
 
 /* Whether two statements that hold others have one of those in common. */
 static bool shares_part(const struct syntax *before, int32_t old, const struct syntax *after, int32_t new) {
-    for (int32_t i = old + 1; before->statements[old].kind == after->statements[new].kind && i < before->statements[old].end; i++)
+    for (int32_t i = old + 1;
+         before->statements[old].kind == after->statements[new].kind && i < before->statements[old].end; i++)
         for (int32_t j = new + 1; j < after->statements[new].end; j++)
             if (before->statements[i].shape == after->statements[j].shape && before->statements[i].role == ROLE_ITEM &&
                 before->statements[i].kind == STATEMENT_EXPRESSION)
@@ -81,7 +82,8 @@ static bool shares_call(const struct sides *sides, const struct setup_item *old,
                 continue;
             bool is_other_variable = is_declaration(sides->new, new) && is_declaration(sides->old, old);
             bool needs_same_text = is_declaration(sides->new, new) || (new->store && old->store);
-            shares |= needs_same_text ? made->tree == call->tree && (!is_other_variable || old->is_orphan) : made->callee == call->callee;
+            shares |= needs_same_text ? made->tree == call->tree && (!is_other_variable || old->is_orphan)
+                                      : made->callee == call->callee;
             shares |= !is_other_variable && made->callee != call->callee && map_get_number(&reached, made->callee);
         }
     }
@@ -117,7 +119,8 @@ static bool shares_target(const struct sides *sides, const struct setup_item *ol
     for (const struct use *use = after->uses; use < after->uses + after->use_count; use++)
         for (const struct use *then = before->uses;
              writes(sides->new, new, use) && then < before->uses + before->use_count; then++)
-            if (writes(sides->old, old, then) && then->is_assigned && old_names[then->variable] == new_names[use->variable] &&
+            if (writes(sides->old, old, then) && then->is_assigned &&
+                old_names[then->variable] == new_names[use->variable] &&
                 (then->member == use->member || !use->is_assigned))
                 return true;
     return false;
@@ -147,7 +150,8 @@ const struct setup_item *setup_find_like_call(const struct setup_items *old, con
 
 static bool drives_loop(const struct syntax *syntax, const struct effect *call, int32_t loop, int32_t waiting) {
     const struct statement *statement = &syntax->statements[call->statement];
-    return call->callee && (call - syntax->effects == waiting || (statement->role == ROLE_CONDITION && statement->parent == loop));
+    return call->callee &&
+           (call - syntax->effects == waiting || (statement->role == ROLE_CONDITION && statement->parent == loop));
 }
 
 bool setup_item_has_game_loop(const struct setup_items *items, const struct setup_item *item, struct point point) {
@@ -163,7 +167,8 @@ bool setup_item_has_game_loop(const struct setup_items *items, const struct setu
             map_put_number(&reached, call->callee, &reached);
     }
     for (const struct effect *call = syntax->effects; call < syntax->effects + syntax->effect_count; call++)
-        has_one |= drives_loop(syntax, call, point_loop(syntax, point), point.call) && map_get_number(&reached, call->callee);
+        has_one |=
+            drives_loop(syntax, call, point_loop(syntax, point), point.call) && map_get_number(&reached, call->callee);
     map_deinit(&reached, NULL);
     return has_one;
 }

@@ -92,14 +92,15 @@ static uint64_t hash_names(const struct lister *lister, uint64_t hash, struct sp
     return hash;
 }
 
-/* All that has been stored in it without calls, other than at `place`. Zeros count for nothing, as fields come and go. */
+/* All that has been stored in it without calls, other than at `place`. Zeros count for nothing, as fields come and go.
+ */
 static uint64_t hash_stored(const struct lister *lister, const struct access *access, uint64_t place) {
     const struct setup_item *items = (const struct setup_item *)lister->items.bytes;
     uint64_t sum = 0;
     for (size_t i = 0; i < lister->items.size / sizeof *items; i++)
         if (items[i].store && items[i].store->value && !items[i].has_effects && items[i].place != place &&
             access_overlaps(&items[i].target, access))
-            sum += mix(items[i].store->path, items[i].value);
+            sum += mix(items[i].store->path, items[i].store->is_number ? items[i].store->bits : items[i].value);
     return sum;
 }
 

@@ -9,10 +9,11 @@ struct setup_item {
     int32_t top;               /* the route's statement that it is, or is a part of */
     int32_t loop;              /* the innermost around the point that repeats it, or NONE */
     const struct store *store; /* null for an effect */
-    struct access target; /* of the store */
+    struct access target;      /* of the store */
     struct span span;
     bool has_effects;
-    bool is_orphan; /* it initializes a local that the new text doesn't keep */
+    bool is_scheduled;
+    bool is_orphan;  /* it initializes a local that the new text doesn't keep */
     bool is_final;   /* no later store takes its place */
     uint64_t place;  /* a hash of the object that it stores in, and of the counting loops around it */
     uint64_t path;   /* of that, and of the part */

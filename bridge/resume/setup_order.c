@@ -41,6 +41,11 @@ static bool is_written_after(const struct syntax *syntax, const struct use *read
     return false;
 }
 
+bool store_is_whole_bytes(const struct store *store) {
+    return store && store->variable != NONE && store->is_number && store->first_bit % 8 == 0 &&
+           store->bit_count % 8 == 0;
+}
+
 bool store_depends_on_time(const struct syntax *syntax, const struct store *store) {
     if (syntax->statements[store->statement].kind == STATEMENT_VARIABLE)
         return false;
@@ -86,13 +91,17 @@ bool setup_item_only_fills(const struct route *route, const struct setup_item *i
             is_own(route, item, access))
             continue;
         if (!access->index_count || (access->variable != NONE && !syntax->variables[access->variable].is_array) ||
-            (table && (!access_overlaps(table, access) ||
-                       memcmp(table->members, access->members, sizeof table->members) != 0)))
+            (table &&
+             (!access_overlaps(table, access) || memcmp(table->members, access->members, sizeof table->members) != 0)))
             return false;
         table = access;
     }
     for (const struct access *access = syntax->accesses; table && access < end; access++)
         if (syntax_contains(syntax, item->top, access->statement) && access->is_read && access_overlaps(table, access))
+            return false;
+    for (const struct use *use = syntax->uses; table && use < syntax->uses + syntax->use_count; use++)
+        if (syntax_contains(syntax, item->statement, use->statement) && !use->may_write &&
+            !is_own(route, item, &(struct access){.variable = use->variable}) && is_written_after(syntax, use))
             return false;
     return table != NULL;
 }

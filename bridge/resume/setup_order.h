@@ -8,6 +8,8 @@ bool access_overlaps(const struct access *a, const struct access *b);
 /* What a store sets. Its root is 0 and its variable NONE if that is unknown. */
 struct access access_of_store(const struct syntax *syntax, const struct store *store);
 
+/* Whether it sets a local's bytes to a constant, so that the bridge can make it. */
+bool store_is_whole_bytes(const struct store *store);
 /* Whether running the statement again would do more than to give its target the edited value: as `x = x + 1` would, or
  * `*next = 1` once `next` has moved on. */
 bool store_depends_on_time(const struct syntax *syntax, const struct store *store);

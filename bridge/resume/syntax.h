@@ -16,7 +16,8 @@ struct syntax {
     const struct access *accesses;
     const struct store *stores;
     const struct term *terms;
-    int32_t statement_count, variable_count, use_count, effect_count, call_edge_count, access_count, store_count, term_count;
+    int32_t statement_count, variable_count, use_count, effect_count, call_edge_count, access_count, store_count,
+        term_count;
 
     struct answer *answer;     /* private */
     struct buffer line_starts; /* private */

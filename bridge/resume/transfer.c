@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "data/changes.h"
+#include "resume/setup_order.h"
 #include "resume/sites.h"
 #include "resume/stack_room.h"
 
@@ -197,17 +198,15 @@ static void plan_entry(struct planner *planner) {
 }
 
 /* Old code can't run a single statement, so the bridge stores the numbers that an undo brings back. */
-static void store_constant(struct planner *planner, const struct setup_task *task) {
+static void store_constant(struct planner *planner, struct setup_task *task) {
     const struct syntax *syntax = planner->next->syntax;
     const struct store *store = task->store;
     if (store && store->variable != NONE && syntax->variables[store->variable].is_constant)
         return;
-    if (!store || store->variable == NONE || !store->is_number || store->first_bit % 8 || store->bit_count % 8)
+    if (!store_is_whole_bytes(store))
         transfer_hinder(planner->transfer, syntax, syntax->statements[task->statement].span.start,
                         string_copy("the code that it began with can't run this statement again"));
-    else
-        commit_write(&planner->transfer->stores, planner->next->places[store->variable].address + store->first_bit / 8,
-                     &store->bits, store->bit_count / 8);
+    task->is_direct = store_is_whole_bytes(store);
 }
 
 static void check_first_frame(struct planner *planner) {
@@ -227,7 +226,7 @@ static void check_first_frame(struct planner *planner) {
             transfer_hinder(planner->transfer, syntax, syntax->head->span.start,
                             string_format("the code that it began with would not destroy `%s`",
                                           dwarf_diename(&activation_removed(planner->next, i)->place.die)));
-    const struct setup_task *tasks = (const struct setup_task *)planner->next->setup.tasks.bytes;
+    struct setup_task *tasks = (struct setup_task *)planner->next->setup.tasks.bytes;
     for (size_t i = 0; i < planner->next->setup.tasks.size / sizeof *tasks; i++)
         store_constant(planner, &tasks[i]);
 }
@@ -300,7 +299,6 @@ struct transfer *transfer_create(const struct transfer_request *request) {
 void transfer_destroy(void *transfer) {
     struct transfer *self = transfer;
     activation_destroy(self->next);
-    commit_deinit(&self->stores);
     free(self->hindrance);
     free(self->old_places);
     free(self->partners);
@@ -383,13 +381,23 @@ static bool give_slots(struct transfer *transfer, struct storage *storage) {
     return has_room;
 }
 
+static void write_constants(const struct activation *next, struct commit *commit) {
+    const struct setup_task *tasks = (const struct setup_task *)next->setup.tasks.bytes;
+    for (size_t i = 0; i < next->setup.tasks.size / sizeof *tasks; i++) {
+        const struct store *store = tasks[i].store;
+        if (tasks[i].is_direct && next->places[store->variable].address)
+            commit_write(commit, next->places[store->variable].address + store->first_bit / 8, &store->bits,
+                         store->bit_count / 8);
+    }
+}
+
 bool transfer_write(struct transfer *transfer, struct running_calls *calls, struct game *game, struct storage *storage,
                     struct commit *commit) {
     const struct running_call *call = transfer->call;
     int trap = call->trap == NONE ? running_calls_take_trap(calls, game) : call->trap;
     if (trap == NONE || !give_slots(transfer, storage) || !activation_write(transfer->next, storage, commit))
         return false;
-    buffer_append(&commit->writes, transfer->stores.writes.bytes, transfer->stores.writes.size);
+    write_constants(transfer->next, commit);
     running_calls_set_trap(calls, trap, (struct wire_return_trap){call->frame->pc, call->slot, transfer->next->record},
                            commit);
     return true;

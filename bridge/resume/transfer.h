@@ -49,7 +49,6 @@ struct transfer {
     struct local_place *old_places;
     int32_t *partners;
     bool *has_slot;
-    struct commit stores;
 };
 
 /* Where the destination's code goes on from a point, if it has no continuation. Otherwise 0. */

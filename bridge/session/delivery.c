@@ -230,7 +230,8 @@ static void send_commit(struct reload *reload, const struct pause *pause, struct
         diagnostics_merge(&reload->cautions, &running_findings(reload->running)->diagnostics);
         diagnostics_merge(&reload->cautions, &pause->obstacles.warnings);
         if (running_findings(reload->running)->idle_function && !reload->summary.size)
-            buffer_format(&reload->summary, "Nothing changes until %s() is called again", running_findings(reload->running)->idle_function);
+            buffer_format(&reload->summary, "Nothing changes until %s() is called again",
+                          running_findings(reload->running)->idle_function);
         enter(reload, PHASE_COMMITTING, 0);
     } else {
         resume(reload, PHASE_PREPARING, 0);

@@ -32,11 +32,11 @@ enum running_verdict {
 
 /* What it has found at the latest pause. The frames are those of that pause. */
 struct running_findings {
-    struct list twins;       /* of struct planned_unit */
-    struct list diagnostics; /* the warnings that go with the commit, or the errors that refuse it */
-    struct map resumed;      /* the frames whose code won't run again, each under its own address */
-    struct map explained;    /* those that keep their code, and need no other warning */
-    bool changes_type;       /* of a local */
+    struct list twins;         /* of struct planned_unit */
+    struct list diagnostics;   /* the warnings that go with the commit, or the errors that refuse it */
+    struct map resumed;        /* the frames whose code won't run again, each under its own address */
+    struct map explained;      /* those that keep their code, and need no other warning */
+    bool changes_type;         /* of a local */
     const char *idle_function; /* the edit changes nothing until this is called again; or null */
 };
 

@@ -1,6 +1,6 @@
-/* If all that an edit changes is what a running call can't take, then a plain "reloaded" would be untrue. Another function
- * may be called again, and the event says so. main() is not, so the edit is refused: it stays pending, and goes in with the
- * next save that does change something. */
+/* If all that an edit changes is what a running call can't take, then a plain "reloaded" would be untrue. Another
+ * function may be called again, and the event says so. main() is not, so the edit is refused: it stays pending, and
+ * goes in with the next save that does change something. */
 #include "session/running_state.h"
 
 #include "base/memory.h"

@@ -127,9 +127,9 @@ static void ask_for_points(struct search *search, struct point point) {
     else if (points.size)
         running_ask_for_points(search->running, search->subject, &points, search->offset);
     else
-        running_leave_behind(
-            search->running, search->subject, syntax_location(search->syntax, search->offset),
-            "it is inside a statement that can't be entered in the middle, such as a range-for or a macro, and no plain loop is around that");
+        running_leave_behind(search->running, search->subject, syntax_location(search->syntax, search->offset),
+                             "it is inside a statement that can't be entered in the middle, such as a range-for or a "
+                             "macro, and no plain loop is around that");
     free(hindrance.clause);
     buffer_deinit(&points);
 }

@@ -86,6 +86,7 @@ struct variable {
     bool is_deduced;  /* with auto, or from a constructor's arguments */
     bool is_constant; /* C++ may need its value at compile time */
     bool may_have_destructor;
+    bool is_plain; /* to initialize one does nothing but to set its bytes */
     uint64_t size, alignment;
     uint64_t type; /* a hash of its type's name, without qualifiers or bounds */
 };
@@ -99,7 +100,7 @@ struct use {
     bool is_assigned;  /* by =, += or ++ */
     bool may_write;    /* that, or its address or a reference to it is taken */
     bool is_spelled;   /* the token at `offset` can be replaced, to no other effect */
-    bool is_in_decltype;
+    bool is_in_decltype, is_in_sizeof;
 };
 
 /* ---- What statements do ---- */
@@ -135,6 +136,7 @@ struct access {
     uint64_t members[ACCESS_DEPTH]; /* as in struct use; zeros follow */
     uint64_t indexes;               /* a hash of them if all are constants, or else 0 */
     uint32_t index_count;
+    uint32_t name; /* of the global that the way begins with */
     bool is_assigned, is_read;
 };
 

@@ -147,6 +147,12 @@ GAME_TEST(a_draft_of_the_file_with_the_main_loop_needs_no_compiler_at_the_save, 
     assert_string_equal(rig_read(rig, "tools/log"), "");
     rig_edit(rig, "main.c", "return 0", "return 1");
     rig_draft(rig, "main.c");
+    expect_save(rig, "reloaded"); /* this one has to learn where main() waits */
+    rig_edit(rig, "main.c", "return 1", "return 2");
+    rig_draft(rig, "main.c");
+    rig_write(rig, "tools/log", "");
     expect_reload(rig, "linked", "two");
-    expect_diagnostic(rig, .code = "running-function");
+    expect_no_diagnostic(rig, .code = "running-function");
+    rig_await_prepared(rig);
+    assert_string_equal(rig_read(rig, "tools/log"), "");
 }

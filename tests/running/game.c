@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-static const char *main_name(struct rig *rig) {
+const char *main_name(struct rig *rig) {
     return access(rig_path(rig, "main.cpp"), F_OK) == 0 ? "main.cpp" : "main.c";
 }
 

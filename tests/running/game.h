@@ -10,6 +10,7 @@ void write_main(struct rig *rig, const char *name, const char *text);
 void start_c(struct rig *rig, const char *text);
 void start_cxx(struct rig *rig, const char *text);
 
+const char *main_name(struct rig *rig);
 void edit_main(struct rig *rig, const char *old, const char *replacement);
 /* Saves, and expects a reload that has nothing to say. */
 void expect_whole_reload(struct rig *rig);

@@ -110,6 +110,19 @@ GAME_TEST(the_body_moves_into_a_new_function, GCC | CLANG) {
     rig_quit(rig);
 }
 
+GAME_TEST(a_loop_with_many_like_loops_inside_stays_the_same_loop, GCC) {
+    const char *inner = "";
+    for (int i = 0; i < 16; i++)
+        inner = rig_format(rig, "%s        for (int i = 0; i < 2; i++) { a++; b++; }\n", inner);
+    start_c(rig, rig_format(rig,
+                            "int main(void) {\n    int a = 0, b = 0;\n    while (is_open()) {\n"
+                            "        if (!is_due()) continue;\n%s        printf(\"%%d\", a + 0);\n    }\n}\n",
+                            inner));
+    expect_frame(rig, "32");
+    expect_edit(rig, "a + 0", "a + 1", "65");
+    rig_quit(rig);
+}
+
 GAME_TEST(a_loop_on_one_line_goes_on, GCC | CLANG) {
     start_c(rig, "int main(void) { int n = 0; for (; is_open(); ) if (is_due()) printf(\"a %d\", ++n); return 0; }\n");
     expect_frame(rig, "a 1");

@@ -186,7 +186,8 @@ GAME_TEST(an_edit_that_waits_for_the_next_call_says_so, GCC) {
                  "}\n"
                  "int main(void) { play(); }\n");
     edit_main(rig, "\"1\"", "\"2\"");
-    expect_contains(rig, pick_text(expect_save(rig, "reloaded"), "message"), "Nothing changes until play() is called again");
+    expect_contains(rig, pick_text(expect_save(rig, "reloaded"), "message"),
+                    "Nothing changes until play() is called again");
     expect_diagnostic(rig, .code = "setup-not-rerun", .file = "main.c", .at = "atoi");
     expect_frame(rig, "1");
     rig_quit(rig);

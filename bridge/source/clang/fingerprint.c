@@ -24,14 +24,14 @@ static uint64_t hash_value(uint64_t seed, CXCursor cursor) {
     return hash_number(seed, bits);
 }
 
-/* A constant or a number with static storage counts with its initializer. An enumerator does so only if it is given one, since live
+/* A constant outside the function counts with its value. An enumerator does so only if it is given one, since live
  * values of an enum follow their names. */
 static uint64_t hash_referenced(uint64_t seed, CXCursor reference) {
     CXCursor target = clang_getCursorReferenced(reference);
     if (target.kind == CXCursor_EnumConstantDecl && !clang_Cursor_isNull(cursor_child(target, 0)))
         return hash_number(seed, (uint64_t)clang_getEnumConstantDeclValue(target));
     if (target.kind != CXCursor_VarDecl || clang_Cursor_hasVarDeclGlobalStorage(target) != 1 ||
-        !(clang_isConstQualifiedType(cursor_type(target)) || clang_type_is_number(cursor_type(target))))
+        !clang_isConstQualifiedType(cursor_type(target)))
         return seed;
     CXCursor initializer = clang_Cursor_getVarDeclInitializer(target);
     static unsigned depth; /* a constant may name itself */
@@ -81,6 +81,12 @@ static uint64_t hash_detail(CXCursor cursor) {
     }
 }
 
+static uint64_t hash_bounds(uint64_t seed, CXType type) {
+    for (; type.kind == CXType_ConstantArray; type = clang_getCanonicalType(clang_getArrayElementType(type)))
+        seed = hash_number(seed, (uint64_t)clang_getArraySize(type));
+    return seed;
+}
+
 /* What __LINE__ gives is spelled in no file. A statement that has moved has not been edited. */
 static bool is_line_number(CXCursor literal) {
     CXFile file;
@@ -105,7 +111,8 @@ static uint64_t hash_constant(uint64_t seed, CXCursor cursor) {
     case CXCursor_CXXBoolLiteralExpr:
         return hash_value(seed, cursor);
     case CXCursor_UnaryExpr: /* sizeof: a named type may change its layout, and its blocks follow */
-        return clang_Cursor_isNull(cursor_child(cursor, 0)) ? hash_value(seed, cursor) : seed;
+        return clang_Cursor_isNull(cursor_child(cursor, 0)) ? hash_value(seed, cursor)
+                                                            : hash_bounds(seed, cursor_type(cursor_child(cursor, 0)));
     case CXCursor_StringLiteral:
         return hash_string(seed, clang_getCursorSpelling(cursor));
     case CXCursor_DeclRefExpr:

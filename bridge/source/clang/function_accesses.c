@@ -1,6 +1,8 @@
 /* Follows an expression outwards from the variable that it begins with, to tell which part of what it reads or sets. */
 #include "source/clang/function_reader.h"
 
+#include <stdlib.h>
+
 static bool is_subscript(const struct node *node) {
     CXCursor parent = node->parent->cursor;
     return node->index == 0 && (parent.kind == CXCursor_ArraySubscriptExpr ||
@@ -49,6 +51,10 @@ void accesses_read(struct function_reader *reader, const struct node *node, int3
     if (!find_root(reader, node->cursor, &access))
         return;
     access.offset = cursor_span(reader, node->cursor).start;
+    char *name = take_string(clang_getCursorSpelling(node->cursor));
+    access.name =
+        access.root && node->cursor.kind == CXCursor_DeclRefExpr ? answer_add_string(reader->answer, name) : 0;
+    free(name);
     if (is_field(node->cursor))
         add_member(&access, node->cursor);
     bool has_constant_indexes = true;

@@ -31,7 +31,8 @@ bool expression_is_assignment(CXCursor cursor) {
 static enum CXChildVisitResult find_work(CXCursor cursor, CXCursor parent, CXClientData found) {
     bool is_body = parent.kind == CXCursor_Constructor && cursor.kind == CXCursor_CompoundStmt;
     if (is_body ? !clang_Cursor_isNull(cursor_child(cursor, 0))
-                : cursor.kind == CXCursor_CXXThisExpr || (clang_isExpression(cursor.kind) && expression_has_effects(cursor)))
+                : cursor.kind == CXCursor_CXXThisExpr ||
+                      (clang_isExpression(cursor.kind) && expression_has_effects(cursor)))
         *(bool *)found = true;
     return CXChildVisit_Recurse;
 }
@@ -122,7 +123,8 @@ static void add_use(struct walk *walk, const struct node *node) {
         if (!use.member && node->parent->cursor.kind == CXCursor_MemberRefExpr)
             use.member = hash_string(0, clang_getCursorSpelling(node->parent->cursor));
     use.is_assigned = node->parent && expression_is_assignment(node->parent->cursor) && node->index == 0;
-    use.may_write = use.is_assigned || !node->parent || !is_read(walk, node);
+    use.is_in_sizeof = node->is_in_sizeof;
+    use.may_write = !use.is_in_sizeof && (use.is_assigned || !node->parent || !is_read(walk, node));
     buffer_append(&reader->answer->tables[TABLE_USES], &use, sizeof use);
 }
 
@@ -269,7 +271,7 @@ static bool is_branching(CXCursor cursor) {
 
 static void visit(struct walk *walk, const struct node *node) {
     CXCursor cursor = node->cursor;
-    if (!node->is_in_lambda)
+    if (!node->is_in_lambda && !node->is_in_sizeof)
         accesses_read(walk->reader, node, walk->statement);
     if (cursor.kind == CXCursor_DeclRefExpr || cursor.kind == CXCursor_VariableRef)
         add_use(walk, node);
@@ -288,6 +290,7 @@ static void visit(struct walk *walk, const struct node *node) {
               &(struct node){.cursor = children.items[i],
                              .parent = node,
                              .index = i,
+                             .is_in_sizeof = node->is_in_sizeof || cursor.kind == CXCursor_UnaryExpr,
                              .is_conditional = node->is_conditional || (i && is_branching(cursor)),
                              .is_in_lambda = node->is_in_lambda || (cursor.kind == CXCursor_LambdaExpr &&
                                                                     children.items[i].kind == CXCursor_CompoundStmt)});

@@ -82,7 +82,7 @@ struct node {
     CXCursor cursor;
     const struct node *parent;
     size_t index; /* among its siblings */
-    bool is_conditional, is_in_lambda;
+    bool is_conditional, is_in_lambda, is_in_sizeof;
 };
 
 /* function_accesses.c. Adds one if the node is a variable, or a member of `this`. */

@@ -37,6 +37,12 @@ static bool is_deduced(CXType type) {
     return type.kind == CXType_Auto;
 }
 
+/* `auto &&name`, whose type no longer shows the `auto`. */
+static bool is_forwarding(const struct function_reader *reader, struct span name) {
+    int32_t token = token_from(reader, name.start);
+    return token_reads(reader, token - 1, "&&") && token_reads(reader, token - 2, "auto");
+}
+
 /* As in `std::array points{1, 2};`, for which libclang has no kind of type. */
 static bool has_deduced_arguments(const struct function_reader *reader, CXCursor cursor, struct span name) {
     struct cursors parts = cursor_children(cursor);
@@ -108,8 +114,10 @@ static struct variable describe(struct function_reader *reader, CXCursor cursor)
         .is_array = clang_type_is_array(type),
         .is_reference = is_reference,
         .is_number = clang_type_is_number(element),
+        .is_plain = !reader->head.is_cxx || is_reference || clang_isPODType(element),
         .is_pointer = element.kind == CXType_Pointer,
-        .is_deduced = is_deduced(clang_getCursorType(cursor)) || has_deduced_arguments(reader, cursor, name_span),
+        .is_deduced = is_deduced(clang_getCursorType(cursor)) || is_forwarding(reader, name_span) ||
+                      has_deduced_arguments(reader, cursor, name_span),
         .may_have_destructor =
             reader->head.is_cxx && cursor.kind == CXCursor_VarDecl && clang_type_may_have_destructor(type),
         .size = is_sized ? (uint64_t)clang_Type_getSizeOf(type) : sizeof(void *),
