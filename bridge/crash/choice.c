@@ -204,3 +204,11 @@ struct choice choice_make(const struct scene *scene) {
 struct choice choice_make_past_hazards(const struct scene *scene) {
     return choose_before(scene, (struct hazard){.frame = scene->stack.count});
 }
+
+bool choice_is_set_up(const struct choice *choice) {
+    return choice->guard.is_callback && string_equal(choice->runner, "run_set_up");
+}
+
+bool choice_waits(const struct choice *choice) {
+    return choice->action == WIRE_PARK || choice_is_set_up(choice);
+}

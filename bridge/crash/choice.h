@@ -29,3 +29,7 @@ struct choice {
 struct choice choice_make(const struct scene *scene);
 /* What the choice would be once the hazards on the stack have returned. */
 struct choice choice_make_past_hazards(const struct scene *scene);
+/* Whether it leaves the new set-up code of a running function. */
+bool choice_is_set_up(const struct choice *choice);
+/* Whether the thread then stands still until a fix. */
+bool choice_waits(const struct choice *choice);

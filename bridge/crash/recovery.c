@@ -175,7 +175,8 @@ static void take_note(struct recovery *recovery, const struct scene *scene, cons
         record->recurs = record->is_parked = choice->action == WIRE_PARK;
         struct list news = {0};
         list_push(&news, record->diagnostic);
-        recovery->hooks.crashed(recovery->hooks.user, &news, !choice->obstacle);
+        recovery->hooks.crashed(recovery->hooks.user, &news, !choice->obstacle,
+                                !choice->obstacle && choice_waits(choice));
         list_deinit(&news, NULL);
     }
     trace_deinit(&trace);

@@ -18,8 +18,8 @@ struct recovery_hooks {
     void *user;
     /* Whether a file is the user's own. */
     bool (*owns)(void *user, const char *file);
-    /* The game is going on (`recovered`), or is about to die of it. */
-    void (*crashed)(void *user, const struct list *diagnostics, bool recovered);
+    /* The game is going on (`recovered`), perhaps only to wait for the fix; or it is about to die of it. */
+    void (*crashed)(void *user, const struct list *diagnostics, bool recovered, bool waits);
 };
 
 struct recovery;

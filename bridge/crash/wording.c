@@ -117,10 +117,6 @@ static const char *extent(const struct choice *choice, bool all_objects) {
     return all_objects ? " for all objects" : " for this object";
 }
 
-static bool is_set_up(const struct choice *choice) {
-    return choice->guard.is_callback && string_equal(choice->runner, "run_set_up");
-}
-
 char *wording_outcome(const struct choice *choice, bool all_objects) {
     if (choice->obstacle)
         return string_format("Graft can't recover: %s.", choice->obstacle);
@@ -128,7 +124,7 @@ char *wording_outcome(const struct choice *choice, bool all_objects) {
     char *text;
     if (choice->action == WIRE_PARK)
         text = string_format("The loop in %s waits for the fix, and then goes on with its next pass.", name);
-    else if (is_set_up(choice))
+    else if (choice_is_set_up(choice))
         text =
             string_copy("The new set-up code was cut short. Its function waits for the fix, and then runs the rest.");
     else if (choice->guard.is_callback)
@@ -153,7 +149,7 @@ char *wording_prediction(const struct scene *scene, const struct choice *choice,
     char *text;
     if (choice->action == WIRE_PARK)
         text = string_format("Continue leaves this pass of the loop in %s, which then waits for the fix.", name);
-    else if (is_set_up(choice))
+    else if (choice_is_set_up(choice))
         text = string_copy("Continue leaves the new set-up code, whose function then waits for the fix.");
     else if (choice->guard.is_callback)
         text = string_format("Continue leaves %s, and goes on with the other callbacks.", name);

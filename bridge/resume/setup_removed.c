@@ -98,6 +98,49 @@ static void check_retyped(struct planner *planner, int32_t old) {
                        "`%s` is no longer a local of %s(), and starts afresh.", name, syntax_name(before));
 }
 
+/* The fingerprint of the condition that a use stands under within its loop, or 0. */
+static uint64_t guard_of(const struct syntax *syntax, const struct use *use) {
+    int32_t loop = syntax_loop_around(syntax, use->statement);
+    for (int32_t i = use->statement; loop != NONE && i != loop; i = syntax->statements[i].parent)
+        if (syntax->statements[i].role >= ROLE_BODY &&
+            syntax->statements[syntax->statements[i].parent].kind == STATEMENT_IF)
+            return syntax->statements[syntax->statements[i].parent + 1].tree;
+    return 0;
+}
+
+static bool is_set_under(const struct syntax *syntax, int32_t variable, uint64_t guard) {
+    for (const struct use *use = syntax->uses; use < syntax->uses + syntax->use_count; use++)
+        if (use->variable == variable && use->may_write && guard_of(syntax, use) == guard)
+            return true;
+    return false;
+}
+
+/* A new local that is set just where a removed one of its type was may stand for it. If so, the occasion for setting it
+ * may have passed, and the rest of the state counts on a value that it doesn't have. */
+static void check_replaced(struct planner *planner, int32_t old) {
+    const struct syntax *before = planner->old.syntax, *after = planner->syntax;
+    const struct variable *then = &before->variables[old];
+    const struct buffer *scope = &planner->request->new->scope;
+    if (then->statement == NONE || syntax_loop_around(before, then->statement) != NONE)
+        return;
+    for (size_t i = 0; i < indexes_count(scope); i++) {
+        int32_t new = indexes_get(scope, i);
+        const struct variable *now = &after->variables[new];
+        bool takes_place = false;
+        if (planner->request->partners[new] != NONE || now->statement == NONE || now->type != then->type ||
+            syntax_loop_around(after, now->statement) != NONE)
+            continue;
+        for (const struct use *use = before->uses; use < before->uses + before->use_count; use++)
+            takes_place |= use->variable == old && use->may_write && guard_of(before, use) &&
+                           is_set_under(after, new, guard_of(before, use));
+        if (takes_place)
+            diagnostic_add(
+                &planner->setup->diagnostics, DIAGNOSTIC_LOCAL_UNCLEAR, syntax_location(after, now->name_span.start),
+                "`%s` is set where the removed `%s` was, and Graft can't tell whether it needs that one's value.",
+                syntax_variable_name(after, new), syntax_variable_name(before, old));
+    }
+}
+
 void setup_note_orphans(struct planner *planner) {
     const struct buffer *scope = &planner->request->old->scope;
     for (size_t i = 0; i < indexes_count(scope); i++) {
@@ -106,7 +149,9 @@ void setup_note_orphans(struct planner *planner) {
         for (struct setup_item *item = planner->old.all; item < planner->old.all + planner->old.count; item++)
             item->is_orphan |=
                 !is_kept && item->loop == NONE && syntax_declared(planner->old.syntax, item->statement) == old;
-        if (!is_kept)
-            check_retyped(planner, old);
+        if (is_kept)
+            continue;
+        check_retyped(planner, old);
+        check_replaced(planner, old);
     }
 }

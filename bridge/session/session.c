@@ -31,11 +31,12 @@ static bool owns(void *session, const char *file) {
     return session_owns(session, file);
 }
 
-static void on_crashed(void *session, const struct list *diagnostics, bool recovered) {
+static void on_crashed(void *session, const struct list *diagnostics, bool recovered, bool waits) {
     if (snippets_note_crash(session, diagnostics))
         return;
-    session_emit(session,
-                 &(struct event){.kind = recovered ? EVENT_CRASHED : EVENT_NOTICE, .diagnostics = *diagnostics});
+    session_emit(session, &(struct event){.kind = recovered ? EVENT_CRASHED : EVENT_NOTICE,
+                                          .message = waits ? "The game waits for the fix" : NULL,
+                                          .diagnostics = *diagnostics});
     session_status_changed(session);
 }
 

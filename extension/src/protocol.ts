@@ -110,7 +110,7 @@ export type GameEvent =
     | { event: "built" | "restarting" }
     | { event: "queued"; files: string[]; message?: string; diagnostics: Diagnostic[] }
     | { event: "unchanged"; files: string[] }
-    | { event: "crashed" | "notice"; diagnostics: Diagnostic[] }
+    | { event: "crashed" | "notice"; message?: string; diagnostics: Diagnostic[] }
     | ({ event: "status" } & Status)
     | { event: "exited"; status: number };
 

@@ -25,7 +25,7 @@ static void expect_the_fix_to_go_in(struct rig *rig) {
 
 GAME_TEST(the_game_waits_for_the_fix_with_its_state, GCC | CLANG) {
     start(rig);
-    expect_event(rig, "crashed");
+    expect_contains(rig, pick_text(expect_event(rig, "crashed"), "message"), "waits for the fix");
     expect_diagnostic(rig, .file = "main.c", .at = "int seen");
     expect_the_fix_to_go_in(rig);
 

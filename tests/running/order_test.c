@@ -125,6 +125,27 @@ GAME_TEST(a_local_that_loses_its_value_says_so, GCC) {
     rig_quit(rig);
 }
 
+GAME_TEST(a_local_that_may_stand_for_a_removed_one_is_refused, GCC) {
+    start_c(rig, "static void make(int *handle) { *handle = 7; }\n"
+                 "int main(void) {\n"
+                 "    int is_made = 0, first = 0;\n"
+                 "    while (is_open()) {\n"
+                 "        if (!is_made)\n"
+                 "            is_made = 1, make(&first);\n"
+                 "        if (is_due())\n"
+                 "            printf(\"%d\", first);\n"
+                 "    }\n"
+                 "}\n");
+    expect_frame(rig, "7");
+    edit_main(rig, "make(&first)", "first = 8, first++");
+    edit_main(rig, "\"%d\", first", "\"%d\", 2 * first");
+    edit_main(rig, "first", "handle");
+    expect_save(rig, "refused");
+    expect_diagnostic(rig, .code = "local-unclear", .file = "main.c", .at = "handle = 0", .message = "`first`");
+    expect_frame(rig, "7");
+    rig_quit(rig);
+}
+
 GAME_TEST(a_removed_store_and_a_new_game_loop_get_the_warning, GCC) {
     start_with(rig, "main.c", "int cheats;\nvoid menu(void) { while (is_open()) {} }", "cheats = 1;\n/* last */",
                "\"%d\", cheats");

@@ -69,6 +69,32 @@ static enum CXChildVisitResult look(CXCursor cursor, CXCursor parent, CXClientDa
     return CXChildVisit_Recurse;
 }
 
+/* The declaration at file scope around a place, or the null cursor. */
+static CXCursor find_top(CXTranslationUnit unit, CXSourceLocation location) {
+    CXCursor cursor = clang_getCursor(unit, location);
+    if (!clang_isDeclaration(cursor.kind))
+        cursor = clang_getCursorSemanticParent(cursor);
+    while (clang_isDeclaration(cursor.kind) && clang_isDeclaration(clang_getCursorLexicalParent(cursor).kind))
+        cursor = clang_getCursorLexicalParent(cursor);
+    return clang_isDeclaration(cursor.kind) ? cursor : clang_getNullCursor();
+}
+
+/* A walk from the root loads all of the preamble, which takes ten times as long as the parse. So it is the last resort,
+ * for a place in a macro or in the space before a function. */
+static void find_function(struct search *search) {
+    CXTranslationUnit unit = search->reader->unit;
+    CXCursor root = clang_getTranslationUnitCursor(unit);
+    unsigned places[][2] = {{search->range.end_line, 1},
+                            {search->range.line, search->range.column ? search->range.column : 1}};
+    for (size_t i = 0; i < 2 && clang_Cursor_isNull(search->reader->body); i++) {
+        CXCursor top = find_top(unit, clang_getLocation(unit, search->reader->file, places[i][0], places[i][1]));
+        if (!clang_Cursor_isNull(top) && look(top, root, search) == CXChildVisit_Recurse)
+            clang_visitChildren(top, look, search);
+    }
+    if (clang_Cursor_isNull(search->reader->body))
+        clang_visitChildren(root, look, search);
+}
+
 bool function_reader_init(struct function_reader *reader, struct parse *parse, const struct question *question,
                           struct answer *answer) {
     *reader = (struct function_reader){.unit = parse->unit,
@@ -80,8 +106,7 @@ bool function_reader_init(struct function_reader *reader, struct parse *parse, c
         if (string_equal(question->texts[i].path, question->range.file))
             reader->text = question->texts[i].text;
     if (reader->file && reader->text)
-        clang_visitChildren(clang_getTranslationUnitCursor(parse->unit), look,
-                            &(struct search){reader, question->range, 0});
+        find_function(&(struct search){reader, question->range, 0});
     return !clang_Cursor_isNull(reader->body);
 }
 

@@ -34,6 +34,9 @@ export function headline(event: GameEvent): string | undefined {
         case "unchanged":
             return event.event;
         case "crashed":
+            if (event.message) {
+                return "waits for the fix";
+            }
             return event.diagnostics[0]?.code === "abandoned-call" ? "abandoned a call" : "recovered from a crash";
         case "exited":
             return `exited with status ${event.status}`;

@@ -85,8 +85,8 @@ export class SkippedView implements vscode.TreeDataProvider<Row>, vscode.Disposa
     }
 
     private async retryAll(): Promise<void> {
-        const skipping = this.games.requireReady().filter(({ status }) => status?.skipped.length);
-        await Promise.all(skipping.map((game) => game.request("graft/retry", {})));
+        const stopped = this.games.requireReady().filter(({ status }) => status?.skipped.length || status?.diagnostics.some(({ code }) => code === "crash" || code === "abandoned-call"));
+        await Promise.all(stopped.map((game) => game.request("graft/retry", {})));
     }
 
     private update(): void {
