@@ -44,6 +44,7 @@ struct compile_request {
     const char *text; /* for COMPILE_REWRITTEN; lasts until it ends */
     /* If not null, the compile is ahead of a save: it sees these texts, and leaves a footprint. Lasts until it ends. */
     const struct overlay *overlay;
+    bool needs_no_footprint; /* the overlay holds rewritten texts, and no draft */
 };
 
 /* The callback may take over any field, and zero it. */

@@ -58,8 +58,17 @@ static void add_common(const struct compile *compile, enum compile_goal goal, bo
 
 static void on_compiled(void *user, struct process_result *run);
 
+/* With a preamble the unit's own text is compiled from a copy. Without the overlay's library, a waiting clang can. */
+static bool lacks_overlay(const struct compile *compile) {
+    const struct overlay *overlay = compile->request.overlay;
+    return compile->request.needs_no_footprint && !compile->overlay_folder &&
+           !(compile->preamble && overlay->count == 1 && overlay_text(overlay, compile->request.command->file));
+}
+
 static void run_compiler(struct compile *compile) {
     struct list arguments = {0};
+    if (lacks_overlay(compile))
+        overlay_begin(compile);
     add_common(compile, compile->request.goal, true, &arguments);
     if (compile->muted)
         arguments_add(&arguments, "-w", NULL);
@@ -340,7 +349,7 @@ static void begin_compiling(struct compile *compile) {
     }
     enum compile_goal goal = compile->request.goal;
     compile->result.started = stamp_now();
-    if (compile->request.overlay || goal == COMPILE_PREAMBLE)
+    if ((compile->request.overlay && !compile->request.needs_no_footprint) || goal == COMPILE_PREAMBLE)
         overlay_begin(compile);
     if (goal == COMPILE_GENERATION || goal == COMPILE_AS_BUILT) {
         compile->result.object = string_format("%s.o", compile->stem);

@@ -33,7 +33,8 @@ struct compile *project_compile_overlaid(struct project *project, struct unit *u
                                       .goal = COMPILE_GENERATION,
                                       .background = background,
                                       .flags = flags,
-                                      .overlay = overlay};
+                                      .overlay = overlay,
+                                      .needs_no_footprint = true};
     struct compile *compile = compile_start(project->compiler, &request, done, user);
     command_release(request.command);
     return compile;
