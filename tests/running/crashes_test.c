@@ -1,6 +1,8 @@
 /* Crashes in the function that holds the loop. */
 #include "game.h"
 
+#include <signal.h>
+
 static void start(struct rig *rig) {
     start_c(rig, "int main(void) {\n"
                  "    int count = 0, *target = &count;\n"
@@ -64,4 +66,21 @@ GAME_TEST(a_retry_goes_on_with_the_next_pass, GCC | CLANG) {
     expect_line(rig, "");
     expect_frame(rig, "6");
     rig_quit(rig);
+}
+
+/* SDL turns SIGINT into the event that a window's close button gives. */
+GAME_TEST(the_window_can_be_closed_meanwhile, GCC) {
+    rig->libs = "-lSDL2";
+    start_c(rig, "#include <SDL2/SDL.h>\n"
+                 "int main(void) {\n"
+                 "    int *nothing = NULL;\n"
+                 "    SDL_Init(SDL_INIT_EVENTS);\n"
+                 "    while (is_open())\n"
+                 "        if (is_due())\n"
+                 "            *nothing = 1;\n"
+                 "}\n");
+    rig_begin_frame(rig);
+    expect_event(rig, "crashed");
+    kill(rig_game_pid(rig), SIGINT);
+    expect_game_end(rig, 0);
 }

@@ -85,7 +85,13 @@ export class SkippedView implements vscode.TreeDataProvider<Row>, vscode.Disposa
     }
 
     private async retryAll(): Promise<void> {
-        const stopped = this.games.requireReady().filter(({ status }) => status?.skipped.length || status?.diagnostics.some(({ code }) => code === "crash" || code === "abandoned-call"));
+        const stopped = this.games
+            .requireReady()
+            .filter(
+                ({ status }) =>
+                    status?.skipped.length ||
+                    status?.diagnostics.some(({ code }) => code === "crash" || code === "abandoned-call"),
+            );
         await Promise.all(stopped.map((game) => game.request("graft/retry", {})));
     }
 
