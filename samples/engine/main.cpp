@@ -1,6 +1,4 @@
-/* Engine: components from plugins, updated and drawn in batches. Start it with F5, change something, and save.
- *
- * main runs for as long as the game does, so it keeps its old code. That is why its loop is one call. */
+/* Engine: components from plugins, updated and drawn in batches. Start it with F5, change something, and save. */
 #include "engine.h"
 
 #include <graft.h>

@@ -1,7 +1,4 @@
-/* Pulse: white blood cells hunt viruses among red cells. Start it with F5, change something, and save.
- *
- * main runs for as long as the game does, so it keeps its old code. That is why it holds no state,
- * and its loop is one call. */
+/* Pulse: white blood cells hunt viruses among red cells. Start it with F5, change something, and save. */
 #include "game.h"
 
 #include <graft.h>
