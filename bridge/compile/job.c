@@ -61,7 +61,7 @@ static void on_compiled(void *user, struct process_result *run);
 /* With a preamble the unit's own text is compiled from a copy. Without the overlay's library, a waiting clang can. */
 static bool lacks_overlay(const struct compile *compile) {
     const struct overlay *overlay = compile->request.overlay;
-    return compile->request.needs_no_footprint && !compile->overlay_folder &&
+    return overlay && compile->request.needs_no_footprint && !compile->overlay_folder &&
            !(compile->preamble && overlay->count == 1 && overlay_text(overlay, compile->request.command->file));
 }
 

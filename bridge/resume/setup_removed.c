@@ -41,11 +41,9 @@ void setup_note_removed(struct planner *planner, const struct setup_item *old) {
         !(old->has_effects || leaves_value(planner, old)) || setup_is_replaced(&planner->old, &planner->new, old) ||
         (old->statement != old->top && setup_has_same_text(&planner->new, old)))
         return;
-    const struct setup_item *next = old;
-    while (next < planner->old.all + planner->old.count && !next->partner)
-        next++;
-    int32_t after =
-        next < planner->old.all + planner->old.count ? next->partner->top : planner->request->new->point.statement;
+    int32_t after = planner->request->new->point.statement;
+    for (const struct setup_item *next = planner->old.all + planner->old.count - 1; next > old; next--)
+        after = next->partner ? next->partner->top : after;
     struct span text = old->has_effects ? old->span : planner->old.syntax->statements[old->statement].span;
     int length = (int)strcspn(planner->old.syntax->text + text.start, "\r\n");
     length = length < (int)(text.end - text.start) ? length : (int)(text.end - text.start);
