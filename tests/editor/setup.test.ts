@@ -95,12 +95,12 @@ async function generate({ editor, reports, file }: Stage): Promise<void> {
 
 async function refuseTwice({ editor, reports, file }: Stage): Promise<void> {
     const before = await reports.next();
-    await editor.edit(file("game.h"), "int points;", "long lives; int points;");
+    await editor.edit(file("game.h"), "char name[4];", "char *name;");
     await editor.notification("Not reloaded").waitFor();
     await clear(editor);
-    await editor.edit(file("game.h"), "long lives; int points;", "int points;");
+    await editor.edit(file("game.h"), "char *name;", "char name[4];");
     await editor.status("unchanged").waitFor();
-    await editor.edit(file("game.h"), "int points;", "long lives; int points;");
+    await editor.edit(file("game.h"), "char name[4];", "char *name;");
     await editor.pressButton("Not reloaded", "Restart");
     assert.equal((await reports.next(({ pid }) => pid !== before.pid)).size, "16");
     await editor.status("Graft: ready").waitFor();
@@ -269,7 +269,7 @@ async function startStale(stage: Stage): Promise<void> {
 async function askOfNewerHeader(stage: Stage): Promise<void> {
     const { editor, file } = stage;
     await stop(stage);
-    await editor.edit(file("game.h"), "int points;", "long lives; int points;");
+    await editor.edit(file("game.h"), "char name[4];", "char *name;");
     await editor.press("F5");
     await editor.status("older than the saved code").waitFor();
     await editor.notification("is newer than the running game").first().waitFor();

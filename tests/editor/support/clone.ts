@@ -7,12 +7,13 @@ import { Reports } from "./reports";
 import type { Sandbox } from "./sandbox";
 
 const sources = {
-    "game.h": "struct score { int points; };\nvoid frame(struct score *score);\nint level(void);\nint size(void);\n",
+    "game.h":
+        "struct score { int points; char name[4]; };\nvoid frame(struct score *score);\nint level(void);\nint size(void);\n",
     "main.c": `#include "game.h"
 #include <unistd.h>
 
 int main(void) {
-    struct score score = {0};
+    struct score score = {.name = "Ada"};
     while (score.points >= 0) {
         frame(&score);
         usleep(100000);
