@@ -78,23 +78,6 @@ bool project_generation_texts(const struct unit *unit, unsigned generation, stru
     return known;
 }
 
-static void put_text(struct buffer *texts, struct file_text file) {
-    struct file_text *files = (struct file_text *)texts->bytes;
-    for (size_t i = 0; i < count_texts(texts); i++) {
-        if (string_equal(files[i].path, file.path)) {
-            files[i] = file;
-            return;
-        }
-    }
-    buffer_append(texts, &file, sizeof file);
-}
-
-void texts_apply_overlay(struct buffer *texts, const struct overlay *overlay) {
-    for (size_t i = 0; overlay && i < overlay->count; i++)
-        put_text(texts, (struct file_text){overlay->files[i].path, overlay->files[i].text});
-    sort_texts(texts);
-}
-
 struct question texts_question(const struct buffer *texts, enum question_kind kind) {
     return (struct question){
         .kind = kind, .texts = (const struct file_text *)texts->bytes, .text_count = count_texts(texts)};

@@ -23,7 +23,5 @@ const char *project_saved_text(const struct project *project, const char *file);
 /* Like project_running_texts(), for the code that ran in `generation` (0 is the build). */
 bool project_generation_texts(const struct unit *unit, unsigned generation, struct buffer *texts);
 
-/* Puts the overlay's files in place of their namesakes, and adds the others. Accepts a null overlay. */
-void texts_apply_overlay(struct buffer *texts, const struct overlay *overlay);
 /* A question about the whole unit, which borrows the buffer. */
 struct question texts_question(const struct buffer *texts, enum question_kind kind);

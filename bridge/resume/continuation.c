@@ -61,13 +61,10 @@ bool continuation_has(const struct continuation *continuation, struct point poin
 void continuation_add(struct continuation *continuation, struct point point) {
     if (!point_exists(point) || continuation_has(continuation, point))
         return;
-    struct route route;
-    route_init(&route, continuation->syntax, point);
-    struct hindrance hindrance = route_find_hindrance(&route);
+    struct hindrance hindrance = point_find_hindrance(continuation->syntax, point);
     if (!hindrance.clause)
         buffer_append(&continuation->points, &point, sizeof point);
     free(hindrance.clause);
-    route_deinit(&route);
 }
 
 bool continuation_keep_to_loops(struct continuation *continuation) {

@@ -352,3 +352,10 @@ int32_t *pairing_variables(const struct pairing *pairing, const struct route *ol
     free(all.is_taken);
     return all.partners;
 }
+
+int32_t pairing_successor(const struct syntax *new, const int32_t *partners, int32_t old) {
+    for (int32_t i = 0; i < new->variable_count; i++)
+        if (partners[i] == old)
+            return i;
+    return NONE;
+}

@@ -21,3 +21,5 @@ int32_t *pairing_variables(const struct pairing *pairing, const struct route *ol
                            bool (*fits)(void *user, int32_t old, int32_t new), void *user);
 /* A hash of what makes a variable the same one when an edit brings it back. */
 uint64_t pairing_variable_key(const struct syntax *syntax, int32_t variable);
+/* The new variable that keeps an old one's value, or NONE. */
+int32_t pairing_successor(const struct syntax *new, const int32_t *partners, int32_t old);

@@ -139,8 +139,7 @@ void route_deinit(struct route *route) {
     buffer_deinit(&route->scope);
 }
 
-struct hindrance route_find_hindrance(const struct route *route) {
-    const struct syntax *syntax = route->syntax;
+struct hindrance point_find_hindrance(const struct syntax *syntax, struct point point) {
     if (syntax->head->obstacle)
         return (struct hindrance){string_copy(syntax_string(syntax, syntax->head->obstacle)),
                                   syntax->head->obstacle_at};
@@ -148,7 +147,7 @@ struct hindrance route_find_hindrance(const struct route *route) {
         const struct variable *variable = &syntax->variables[i];
         int32_t declaration = variable->statement == NONE ? NONE : syntax->statements[variable->statement].parent;
         int32_t block = declaration == NONE ? 0 : syntax->statements[declaration].parent;
-        if (variable->statement > route->point.statement || !syntax_contains(syntax, block, route->point.statement))
+        if (variable->statement > point.statement || !syntax_contains(syntax, block, point.statement))
             continue;
         const char *obstacle = is_switch_body(syntax, block) ? "is declared between the cases of a switch"
                                                              : syntax_string(syntax, variable->obstacle);
@@ -157,6 +156,13 @@ struct hindrance route_find_hindrance(const struct route *route) {
                                       variable->name_span.start};
     }
     return (struct hindrance){0};
+}
+
+bool route_has_in_setup(const struct route *route, int32_t statement) {
+    for (size_t i = 0; i < indexes_count(&route->passed); i++)
+        if (syntax_contains(route->syntax, indexes_get(&route->passed, i), statement))
+            return syntax_loop_around(route->syntax, indexes_get(&route->passed, i)) == NONE;
+    return false;
 }
 
 bool route_lends_from_loop(const struct route *route) {

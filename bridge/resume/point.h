@@ -66,6 +66,8 @@ struct hindrance {
     uint32_t offset;
 };
 
-struct hindrance route_find_hindrance(const struct route *route);
+struct hindrance point_find_hindrance(const struct syntax *syntax, struct point point);
+/* Whether the call has been through the statement, ahead of all loops. */
+bool route_has_in_setup(const struct route *route, int32_t statement);
 /* Whether a pass of a loop has lent out a compound literal on the way, which lives in the frame that made it. */
 bool route_lends_from_loop(const struct route *route);

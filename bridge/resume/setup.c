@@ -14,14 +14,6 @@ static void copy_set(struct map *copy, const struct map *set) {
         map_put_number(copy, (uintptr_t)key, key);
 }
 
-void setup_record_copy(struct setup_record *copy, const struct setup_record *record) {
-    *copy = (struct setup_record){0};
-    copy_set(&copy->made, &record->made);
-    copy_set(&copy->unmade, &record->unmade);
-    copy_set(&copy->not_run, &record->not_run);
-    copy_set(&copy->on_trial, &record->on_trial);
-}
-
 void setup_record_deinit(struct setup_record *record) {
     map_deinit(&record->made, NULL);
     map_deinit(&record->unmade, NULL);

@@ -15,7 +15,6 @@ struct setup_record {
     struct map on_trial; /* what has run in a set-up that was then cut short, and so may be the fault */
 };
 
-void setup_record_copy(struct setup_record *copy, const struct setup_record *record);
 void setup_record_deinit(struct setup_record *record);
 
 enum {

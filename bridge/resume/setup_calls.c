@@ -35,13 +35,13 @@ static bool is_edit_of(const struct sides *sides, const struct setup_item *old, 
 static void pair_where(const struct sides *sides, const int32_t *variables,
                        bool (*test)(const struct sides *sides, const struct setup_item *old,
                                     const struct setup_item *new)) {
-    for (struct setup_item *new = sides->new->all; new < sides->new->all + sides->new->count; ++new) {
-        bool is_in_new_variable = new->store &&new->store->variable != NONE &&variables[new->store->variable] < 0;
+    for (struct setup_item *item = sides->new->all; item < sides->new->all + sides->new->count; ++item) {
+        bool is_in_new_variable = item->store && item->store->variable != NONE && variables[item->store->variable] < 0;
         for (struct setup_item *old = sides->old->all;
-             !is_in_new_variable && !new->partner &&old < sides->old->all + sides->old->count; old++) {
-            if (!old->partner && old->path == new->path &&test(sides, old, new)) {
-                old->partner = new;
-                new->partner = old;
+             !is_in_new_variable && !item->partner && old < sides->old->all + sides->old->count; old++) {
+            if (!old->partner && old->path == item->path && test(sides, old, item)) {
+                old->partner = item;
+                item->partner = old;
             }
         }
     }

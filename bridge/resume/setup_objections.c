@@ -3,14 +3,6 @@
 #include "base/memory.h"
 #include "resume/setup_calls.h"
 
-static bool is_in_setup(const struct planner *planner, int32_t statement) {
-    const struct route *route = planner->request->new;
-    for (size_t i = 0; i < indexes_count(&route->passed); i++)
-        if (syntax_contains(planner->syntax, indexes_get(&route->passed, i), statement))
-            return syntax_loop_around(planner->syntax, indexes_get(&route->passed, i)) == NONE;
-    return false;
-}
-
 /* What the statements after an item do with a variable. */
 struct later_uses {
     bool in_loop;      /* the code that is still to run uses it */
@@ -25,7 +17,7 @@ static struct later_uses find_later_uses(const struct planner *planner, const st
          use++) {
         if (use->variable != read->variable || use->statement < planner->syntax->statements[item->statement].end)
             continue;
-        found.in_loop |= !is_in_setup(planner, use->statement);
+        found.in_loop |= !route_has_in_setup(planner->request->new, use->statement);
         found.writes |= use->may_write && (!use->member || !read->member || use->member == read->member);
     }
     /* The edit may have removed that call, so the old text is asked. */

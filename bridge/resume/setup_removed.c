@@ -1,17 +1,11 @@
 #include "resume/setup_planner.h"
 
 #include "base/memory.h"
+#include "resume/pairing.h"
 #include "resume/setup_calls.h"
 #include "resume/setup_order.h"
 
 #include <string.h>
-
-static int32_t successor_of(const struct planner *planner, int32_t old) {
-    for (int32_t i = 0; i < planner->syntax->variable_count; i++)
-        if (planner->request->partners[i] == old)
-            return i;
-    return NONE;
-}
 
 /* Whether what a removed store has set is still there, and still has that value. */
 static bool leaves_value(const struct planner *planner, const struct setup_item *old) {
@@ -23,7 +17,8 @@ static bool leaves_value(const struct planner *planner, const struct setup_item 
             return false;
     if (!old->is_final || !old->store->value)
         return false;
-    if (target.variable != NONE && (target.variable = successor_of(planner, target.variable)) == NONE)
+    if (target.variable != NONE &&
+        (target.variable = pairing_successor(planner->syntax, planner->request->partners, target.variable)) == NONE)
         return false;
     for (const struct access *access = syntax->accesses; access < syntax->accesses + syntax->access_count; access++)
         if (access_overlaps(access, &target) && memcmp(access->members, target.members, sizeof target.members) == 0)
@@ -143,7 +138,7 @@ void setup_note_orphans(struct planner *planner) {
     const struct buffer *scope = &planner->request->old->scope;
     for (size_t i = 0; i < indexes_count(scope); i++) {
         int32_t old = indexes_get(scope, i);
-        bool is_kept = successor_of(planner, old) != NONE;
+        bool is_kept = pairing_successor(planner->syntax, planner->request->partners, old) != NONE;
         for (struct setup_item *item = planner->old.all; item < planner->old.all + planner->old.count; item++)
             item->is_orphan |=
                 !is_kept && item->loop == NONE && syntax_declared(planner->old.syntax, item->statement) == old;

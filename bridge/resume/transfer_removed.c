@@ -13,18 +13,12 @@ struct remover {
     struct types types;
 };
 
-static int32_t successor_of(const struct transfer *transfer, int32_t old) {
-    for (int32_t i = 0; i < transfer->next->syntax->variable_count; i++)
-        if (transfer->partners[i] == old)
-            return i;
-    return NONE;
-}
-
 /* The last local with a guard among the old ones up to `limit`. */
 static int32_t find_anchor(const struct remover *remover, int32_t limit) {
     int32_t anchor = WIRE_ANCHOR_FUNCTION;
     for (size_t i = 0; i < indexes_count(&remover->old->scope) && indexes_get(&remover->old->scope, i) <= limit; i++) {
-        int32_t new = successor_of(remover->transfer, indexes_get(&remover->old->scope, i));
+        int32_t new = pairing_successor(remover->transfer->next->syntax, remover->transfer->partners,
+                                        indexes_get(&remover->old->scope, i));
         const struct variable *variable = new == NONE ? NULL : &remover->transfer->next->syntax->variables[new];
         if (variable && variable->statement != NONE && !variable->is_constant && !variable->is_reference)
             anchor = new;
@@ -115,7 +109,7 @@ void transfer_settle_removed(struct transfer *transfer, const struct transfer_re
             buffer_append(&transfer->next->removed, &local, sizeof local);
     }
     for (size_t i = 0; i < indexes_count(&old->scope); i++)
-        if (successor_of(transfer, indexes_get(&old->scope, i)) == NONE)
+        if (pairing_successor(new->syntax, transfer->partners, indexes_get(&old->scope, i)) == NONE)
             remove_variable(&remover, indexes_get(&old->scope, i), find_anchor(&remover, indexes_get(&old->scope, i)));
     if (request->crashed_in != NONE)
         remove_crashed_pass(&remover);

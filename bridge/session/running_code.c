@@ -130,20 +130,12 @@ bool running_find_code(struct running *running, struct subject *subject) {
     return destination->syntax != NULL;
 }
 
-static struct hindrance find_hindrance(const struct syntax *syntax, struct point point) {
-    struct route route;
-    route_init(&route, syntax, point);
-    struct hindrance hindrance = route_find_hindrance(&route);
-    route_deinit(&route);
-    return hindrance;
-}
-
 bool running_can_wish(const struct subject *subject, const struct pairing *pairing, struct point old) {
     const struct destination_code *destination = &subject->destination;
     struct point point = subject->unit && destination->syntax ? pairing_point(pairing, old) : NO_POINT;
     if (!point_exists(point) || (destination->continuation && continuation_has(destination->continuation, point)))
         return false;
-    char *clause = find_hindrance(destination->syntax, point).clause;
+    char *clause = point_find_hindrance(destination->syntax, point).clause;
     free(clause);
     return !clause;
 }
@@ -160,7 +152,7 @@ static bool explain(struct running *running, const struct subject *subject, cons
         struct point wanted = ((const struct point *)points->bytes)[i], point = pairing_point(&pairing, wanted);
         has_free = running_can_wish(subject, &pairing, wanted);
         has_any |= point_exists(point);
-        first = first.clause || !point_exists(point) ? first : find_hindrance(new, point);
+        first = first.clause || !point_exists(point) ? first : point_find_hindrance(new, point);
     }
     pairing_deinit(&pairing);
     if (first.clause && !has_free) {

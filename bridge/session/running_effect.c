@@ -12,13 +12,6 @@
 
 #include <string.h>
 
-static bool is_passed(const struct route *route, int32_t statement) {
-    for (size_t i = 0; i < indexes_count(&route->passed); i++)
-        if (syntax_contains(route->syntax, indexes_get(&route->passed, i), statement))
-            return syntax_loop_around(route->syntax, indexes_get(&route->passed, i)) == NONE;
-    return false;
-}
-
 static uint64_t hash_ahead(const struct syntax *syntax, struct point point) {
     struct route route;
     uint64_t hash = 0;
@@ -26,12 +19,12 @@ static uint64_t hash_ahead(const struct syntax *syntax, struct point point) {
     for (int32_t i = 0; i < syntax->statement_count; i++) {
         const struct statement *statement = &syntax->statements[i];
         bool has_own_text = statement->end == i + 1 || statement->kind == STATEMENT_TRY || syntax_is_loop(syntax, i);
-        if (has_own_text && !is_passed(&route, i))
+        if (has_own_text && !route_has_in_setup(&route, i))
             hash = memory_hash(hash, &statement->tree, sizeof statement->tree);
     }
     for (const struct use *use = syntax->uses; use < syntax->uses + syntax->use_count; use++) {
         const char *name = syntax_variable_name(syntax, use->variable);
-        hash = is_passed(&route, use->statement) ? hash : memory_hash(hash, name, strlen(name));
+        hash = route_has_in_setup(&route, use->statement) ? hash : memory_hash(hash, name, strlen(name));
     }
     route_deinit(&route);
     return hash;

@@ -52,7 +52,8 @@ static enum fit judge(const struct search *search, struct point old) {
     struct route before, after;
     route_init(&before, search->syntax, old);
     route_init(&after, destination->syntax, new);
-    struct hindrance hindrance = destination->continuation ? route_find_hindrance(&before) : (struct hindrance){0};
+    struct hindrance hindrance =
+        destination->continuation ? point_find_hindrance(search->syntax, old) : (struct hindrance){0};
     enum fit fit = hindrance.clause                                      ? FIT_NONE
                    : pairing_is_exact(&search->pairing, &before, &after) ? FIT_EXACT
                                                                          : FIT_INEXACT;
@@ -111,15 +112,11 @@ static void take(struct search *search, struct point point) {
 
 static void ask_for_points(struct search *search, struct point point) {
     struct buffer points = {0};
-    struct route route;
     running_list_points(search->syntax, point, search->statement, &points);
     struct hindrance hindrance = {0};
-    if (points.size) {
-        route_init(&route, search->syntax, ((const struct point *)(points.bytes + points.size))[-1]);
-        hindrance = route_find_hindrance(&route);
-        route_deinit(&route);
-    }
-    if (!points.size && search->syntax->head->obstacle)
+    if (points.size)
+        hindrance = point_find_hindrance(search->syntax, ((const struct point *)(points.bytes + points.size))[-1]);
+    else if (search->syntax->head->obstacle)
         hindrance.clause = string_copy(syntax_string(search->syntax, search->syntax->head->obstacle));
     /* While the new text has it too, the warning can stand on its line there. */
     if (hindrance.clause && (search->subject->destination.continuation || !points.size))
