@@ -2,8 +2,8 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(GRAFT_LIBRARIES REQUIRED IMPORTED_TARGET libuv libcjson libdw libelf)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(REMOVE_ITEM sources "${CMAKE_CURRENT_SOURCE_DIR}/main.c" "${CMAKE_CURRENT_SOURCE_DIR}/preload/overlay.c")
-list(REMOVE_ITEM sources "${CMAKE_CURRENT_SOURCE_DIR}/preload/build.c")
+list(REMOVE_ITEM sources "${CMAKE_CURRENT_SOURCE_DIR}/main.c" "${CMAKE_CURRENT_SOURCE_DIR}/build/preload/overlay.c")
+list(REMOVE_ITEM sources "${CMAKE_CURRENT_SOURCE_DIR}/build/preload/build.c")
 file(GLOB clang_sources CONFIGURE_DEPENDS source/clang/*.c)
 list(REMOVE_ITEM sources ${clang_sources})
 
@@ -23,7 +23,7 @@ endif()
 
 # These are preloaded into compilers and build tools, which have no sanitizer's runtime.
 foreach(name overlay build)
-  add_library(graft_${name} MODULE preload/${name}.c)
+  add_library(graft_${name} MODULE build/preload/${name}.c)
   target_include_directories(graft_${name} PRIVATE .)
   target_compile_definitions(graft_${name} PRIVATE _GNU_SOURCE)
   target_compile_options(graft_${name} PRIVATE ${GRAFT_WARNINGS} -fno-sanitize=all -fno-lto)

@@ -1,6 +1,6 @@
 /* The `graft` program: picks the command that its first argument names. */
-#include "cli/commands.h"
-#include "cli/help.h"
+#include "front/cli/commands.h"
+#include "front/cli/help.h"
 
 #include "base/memory.h"
 #include "base/text.h"

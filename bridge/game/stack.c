@@ -5,8 +5,8 @@
 #include "game/stack.h"
 
 #include "base/memory.h"
+#include "binary/arch/instruction.h"
 #include "game/expression.h"
-#include "machine/instruction.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Unwinds a thread of the game with the images' call frame information. */
 #pragma once
 
+#include "binary/program.h"
 #include "game/game.h"
-#include "program/program.h"
 
 struct frame {
     uint64_t pc;          /* where it goes on */

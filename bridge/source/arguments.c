@@ -3,7 +3,7 @@
 #include "source/arguments.h"
 
 #include "base/memory.h"
-#include "compile/toolchain.h"
+#include "build/compile/toolchain.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
  * its memory are the bridge's. The helper starts at the first question, and again after it has ended. */
 #pragma once
 
-#include "compile/command.h"
+#include "build/compile/command.h"
 #include "report/diagnostic.h"
 #include "source/answer.h"
 

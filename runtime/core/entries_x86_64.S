@@ -29,7 +29,7 @@ begin safe_point_visit
     ret
 end safe_point_visit
 
-/* See bridge/debug/detours.h. */
+/* See bridge/features/debugger/detours.h. */
     .hidden step_landing
 begin step_landing
     ret

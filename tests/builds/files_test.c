@@ -1,5 +1,5 @@
 /* Source files that come, go and change outside the editor. */
-#include "compile/stamp.h"
+#include "build/compile/stamp.h"
 #include "support/rig.h"
 
 #include <sched.h>

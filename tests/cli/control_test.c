@@ -1,6 +1,6 @@
 /* A wrong request on the control socket gets an error, and costs neither the session nor the game. */
-#include "control/client.h"
-#include "control/discovery.h"
+#include "front/control/client.h"
+#include "front/control/discovery.h"
 #include "support/rig.h"
 
 #include <poll.h>

@@ -1,6 +1,6 @@
 #include "client.h"
-#include "dap/configuration.h"
-#include "dap/dap.h"
+#include "front/dap/configuration.h"
+#include "front/dap/dap.h"
 
 #include <poll.h>
 #include <signal.h>

@@ -1,6 +1,6 @@
 /* The game, the editor or lldb-dap goes away in the middle of a reload. Everything else ends too, and says why. */
-#include "dap/dap.h"
 #include "faults/scene.h"
+#include "front/dap/dap.h"
 #include "support/internal.h"
 
 #include <signal.h>

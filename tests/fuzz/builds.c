@@ -1,13 +1,13 @@
 /* The targets for what builds and compilers write. */
 #include "base/file.h"
 #include "base/memory.h"
-#include "compile/depfile.h"
-#include "compile/messages.h"
-#include "compile/words.h"
+#include "build/compile/depfile.h"
+#include "build/compile/messages.h"
+#include "build/compile/words.h"
+#include "build/project/database.h"
+#include "build/project/ninja_log.h"
+#include "front/protocol/json.h"
 #include "fuzz/targets.h"
-#include "project/database.h"
-#include "project/ninja_log.h"
-#include "report/json.h"
 
 #include <stdlib.h>
 #include <string.h>

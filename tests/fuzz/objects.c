@@ -1,10 +1,10 @@
 /* The target for objects: each is taken as an edit of the program `live`, and goes as far as it can towards the linker.
  */
-#include "data/migration.h"
 #include "fuzz/targets.h"
-#include "plan/bind.h"
-#include "plan/initializers.h"
-#include "plan/review.h"
+#include "patch/code/bind.h"
+#include "patch/code/initializers.h"
+#include "patch/code/review.h"
+#include "patch/data/migration.h"
 #include "report/diagnostic.h"
 
 #include <stdlib.h>

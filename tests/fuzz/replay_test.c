@@ -1,7 +1,7 @@
 /* Runs the fuzzers' targets on their first inputs, and on the damage that has once made one of them fail. */
 #include "base/file.h"
 #include "fuzz/targets.h"
-#include "plan/object.h"
+#include "patch/code/object.h"
 #include "support/rig.h"
 
 #include <elf.h>

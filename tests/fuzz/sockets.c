@@ -2,11 +2,11 @@
  */
 #include "base/buffer.h"
 #include "base/memory.h"
-#include "control/requests.h"
-#include "control/stream.h"
-#include "debug/service.h"
+#include "features/debugger/service.h"
+#include "front/control/requests.h"
+#include "front/control/stream.h"
+#include "front/protocol/json.h"
 #include "fuzz/targets.h"
-#include "report/json.h"
 #include "wire/folder.h"
 
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* Preambles that outlast a run, and those that many units share. */
 #include "desk.h"
 
-#include "compile/cache.h"
+#include "build/compile/cache.h"
 
 #include <stdlib.h>
 #include <string.h>

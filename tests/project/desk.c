@@ -1,8 +1,8 @@
 #include "desk.h"
 
 #include "base/file.h"
-#include "compile/stamp.h"
-#include "compile/words.h"
+#include "build/compile/stamp.h"
+#include "build/compile/words.h"
 #include "report/diagnostic.h"
 
 #include <stdlib.h>

@@ -4,7 +4,7 @@
  * contains that file's text first waits for desk_release(). */
 #pragma once
 
-#include "project/project.h"
+#include "build/project/project.h"
 #include "support/rig.h"
 
 struct desk {

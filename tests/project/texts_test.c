@@ -2,8 +2,8 @@
 #include "project/desk.h"
 
 #include "base/file.h"
-#include "project/rewritten.h"
-#include "project/texts.h"
+#include "build/project/rewritten.h"
+#include "build/project/texts.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "source/asking.h"
 
 #include "base/file.h"
-#include "compile/words.h"
+#include "build/compile/words.h"
 #include "source/errors.h"
 
 #include <stdlib.h>

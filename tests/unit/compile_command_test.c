@@ -1,9 +1,9 @@
 /* Taking a build's command lines and dependency files apart. */
 #include "base/file.h"
 #include "base/memory.h"
-#include "compile/command.h"
-#include "compile/depfile.h"
-#include "compile/words.h"
+#include "build/compile/command.h"
+#include "build/compile/depfile.h"
+#include "build/compile/words.h"
 #include "support/rig.h"
 
 #include <stdlib.h>

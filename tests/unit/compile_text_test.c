@@ -1,8 +1,8 @@
 /* Reading C text and compilers' messages. */
 #include "base/memory.h"
-#include "compile/messages.h"
-#include "compile/outline.h"
-#include "project/definitions.h"
+#include "build/compile/messages.h"
+#include "build/compile/outline.h"
+#include "build/project/definitions.h"
 #include "support/rig.h"
 
 #include <stdlib.h>

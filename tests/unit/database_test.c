@@ -1,6 +1,6 @@
 /* Finding and reading compile_commands.json. */
 #include "base/file.h"
-#include "project/database.h"
+#include "build/project/database.h"
 #include "report/diagnostic.h"
 #include "support/rig.h"
 

@@ -1,4 +1,4 @@
-#include "machine/instruction.h"
+#include "binary/arch/instruction.h"
 #include "support/test.h"
 
 static struct instruction decode(const char *bytes, size_t size) {

@@ -1,7 +1,7 @@
 /* Events as JSON, and as a person reads them. */
 #include "base/memory.h"
-#include "report/json.h"
-#include "report/terminal.h"
+#include "front/protocol/json.h"
+#include "front/protocol/terminal.h"
 #include "support/test.h"
 
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* The framing of DAP and the control socket, over a real socket. */
 #include "base/buffer.h"
 #include "base/memory.h"
-#include "control/stream.h"
-#include "report/json.h"
+#include "front/control/stream.h"
+#include "front/protocol/json.h"
 #include "support/test.h"
 
 #include <fcntl.h>

@@ -1,0 +1,109 @@
+/* The words of an image that the dynamic linker fills in: what they point at is in its relocations, not its bytes. */
+#include "binary/image.h"
+
+#include "base/buffer.h"
+#include "binary/arch/instruction.h"
+#include "binary/arch/relocation.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *symbol_name(struct image *image, size_t table, size_t index) {
+    Elf_Scn *section = elf_getscn(image->elf, table);
+    GElf_Shdr header;
+    GElf_Sym symbol;
+    if (!gelf_getshdr(section, &header) || !gelf_getsym(elf_getdata(section, NULL), (int)index, &symbol))
+        return NULL;
+    return elf_strptr(image->elf, header.sh_link, symbol.st_name);
+}
+
+static void read_explicit(struct image *image, Elf_Scn *section, size_t table, struct buffer *found) {
+    Elf_Data *data = elf_getdata(section, NULL);
+    GElf_Rela entry;
+    for (int i = 0; data && gelf_getrela(data, i, &entry); i++) {
+        unsigned type = GELF_R_TYPE(entry.r_info);
+        struct image_slot slot = {.address = image->bias + entry.r_offset,
+                                  .value = (uint64_t)entry.r_addend,
+                                  .in_table = type == RELOCATION_DATA_SLOT || type == RELOCATION_CALL_SLOT};
+        if (type == RELOCATION_REBASED)
+            slot.value += image->bias;
+        else if (slot.in_table || type == RELOCATION_ADDRESS)
+            slot.name = symbol_name(image, table, GELF_R_SYM(entry.r_info));
+        else
+            continue;
+        buffer_append(found, &slot, sizeof slot);
+    }
+}
+
+static uint64_t stored_word(struct image *image, uint64_t address) {
+    uint64_t word = 0;
+    const void *bytes = image_bytes(image, address, sizeof word);
+    if (bytes)
+        memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+/* SHT_RELR: an even word is an address, and an odd one is a bitmap of the 63 words that follow the last. */
+static void read_packed(struct image *image, Elf_Scn *section, struct buffer *found) {
+    Elf_Data *data = elf_rawdata(section, NULL);
+    uint64_t next = 0;
+    for (size_t at = 0; data && at + sizeof next <= data->d_size; at += sizeof next) {
+        uint64_t word;
+        memcpy(&word, (const char *)data->d_buf + at, sizeof word);
+        uint64_t bits = word & 1 ? word >> 1 : 1, address = word & 1 ? next : image->bias + word;
+        next = address + (word & 1 ? 63 : 1) * sizeof word;
+        for (; bits; bits >>= 1, address += sizeof word) {
+            struct image_slot slot = {.address = address, .value = image->bias + stored_word(image, address)};
+            if (bits & 1)
+                buffer_append(found, &slot, sizeof slot);
+        }
+    }
+}
+
+static int compare_slots(const void *left, const void *right) {
+    const struct image_slot *a = left, *b = right;
+    return (a->address > b->address) - (a->address < b->address);
+}
+
+const struct image_slot *image_slots(struct image *image, size_t *count) {
+    const GElf_Word packed = 19; /* SHT_RELR, which glibc's elf.h lacks before 2.36 */
+    if (!image->slots) {
+        struct buffer found = {0};
+        for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));) {
+            GElf_Shdr header;
+            if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_ALLOC))
+                continue;
+            if (header.sh_type == SHT_RELA)
+                read_explicit(image, section, header.sh_link, &found);
+            else if (header.sh_type == packed)
+                read_packed(image, section, &found);
+        }
+        image->slot_count = found.size / sizeof *image->slots;
+        image->slots = (struct image_slot *)buffer_release(&found);
+        qsort(image->slots, image->slot_count, sizeof *image->slots, compare_slots);
+    }
+    *count = image->slot_count;
+    return image->slots;
+}
+
+struct image_slot image_pointer(struct image *image, uint64_t address) {
+    size_t count;
+    const struct image_slot *slots = image_slots(image, &count);
+    struct image_slot plain = {.address = address};
+    const struct image_slot *slot = bsearch(&plain, slots, count, sizeof *slots, compare_slots);
+    if (slot)
+        return *slot;
+    plain.value = stored_word(image, address);
+    return plain;
+}
+
+const char *image_stub_target(struct image *image, uint64_t address) {
+    if (image_symbol_at(image, address) && !strchr(image_symbol_at(image, address)->name, '$'))
+        return NULL;
+    for (uint64_t at = address; at <= address + INSTRUCTION_STUB_JUMP_LIMIT; at++) {
+        uint64_t slot = instruction_jump_slot(image_bytes(image, at, INSTRUCTION_SLOT_JUMP_SIZE), at);
+        if (slot)
+            return image_pointer(image, slot).name;
+    }
+    return NULL;
+}

@@ -1,0 +1,232 @@
+/* An image's symbols, by address and by name.
+ *
+ * A linker turns hidden globals into locals. lld, gold and mold leave them marked as hidden; GNU ld clears the mark,
+ * but lists them after a file symbol with no name. What is exported is read from .dynsym, where a library may have
+ * several versions of one name: new code gets the default one, as it would from the linker. */
+#include "binary/image.h"
+
+#include "base/buffer.h"
+#include "base/file.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    VERSION_HIDDEN = 0x8000
+};
+
+struct table {
+    Elf_Data *symbols, *versions;
+    size_t count, names;
+    uint64_t address; /* in the file */
+};
+
+static struct table find_table(struct image *image, GElf_Word type) {
+    struct table table = {0};
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(section, &header))
+            continue;
+        if (header.sh_type == type && (table.symbols = elf_getdata(section, NULL))) {
+            table.count = table.symbols->d_size / sizeof(Elf64_Sym);
+            table.names = header.sh_link;
+            table.address = header.sh_addr;
+        } else if (header.sh_type == SHT_GNU_versym && type == SHT_DYNSYM) {
+            table.versions = elf_getdata(section, NULL);
+        }
+    }
+    return table;
+}
+
+static bool read_symbol(struct image *image, const struct table *table, size_t index, GElf_Sym *entry,
+                        struct symbol *symbol) {
+    if (!gelf_getsym(table->symbols, (int)index, entry))
+        return false;
+    *symbol = (struct symbol){.name = elf_strptr(image->elf, table->names, entry->st_name),
+                              .address = entry->st_value,
+                              .size = entry->st_size,
+                              .type = GELF_ST_TYPE(entry->st_info),
+                              .binding = GELF_ST_BIND(entry->st_info)};
+    return symbol->name != NULL;
+}
+
+static void read_full_table(struct image *image, struct buffer *found) {
+    struct table table = find_table(image, SHT_SYMTAB);
+    bool nameless_file = false;
+    for (size_t i = 1; i < table.count; i++) {
+        GElf_Sym entry;
+        struct symbol symbol;
+        if (!read_symbol(image, &table, i, &entry, &symbol))
+            continue;
+        if (symbol.type == STT_FILE) {
+            list_push(&image->file_names, (void *)path_name(symbol.name));
+            nameless_file = !symbol.name[0];
+        } else if (entry.st_shndx != SHN_UNDEF && symbol.type != STT_SECTION && symbol.name[0]) {
+            symbol.external =
+                symbol.binding != STB_LOCAL || nameless_file || GELF_ST_VISIBILITY(entry.st_other) != STV_DEFAULT;
+            symbol.file = symbol.external ? 0 : (unsigned)image->file_names.count;
+            symbol.hidden = GELF_ST_VISIBILITY(entry.st_other) == STV_HIDDEN;
+            const char *version = strchr(symbol.name, '@'); /* a copied variable, such as stdout@GLIBC_2.2.5 */
+            if (!version)
+                buffer_append(found, &symbol, sizeof symbol);
+        }
+    }
+}
+
+static void read_dynamic_table(struct image *image, struct buffer *found) {
+    struct table table = find_table(image, SHT_DYNSYM);
+    for (size_t i = 1; i < table.count; i++) {
+        GElf_Sym entry;
+        struct symbol symbol;
+        GElf_Versym version = 0;
+        if (!read_symbol(image, &table, i, &entry, &symbol) || symbol.binding == STB_LOCAL)
+            continue;
+        if (table.versions)
+            gelf_getversym(table.versions, (int)i, &version);
+        symbol.external = symbol.exported = true;
+        if (entry.st_shndx == SHN_UNDEF)
+            list_push(&image->imports, memory_copy(&symbol, sizeof symbol));
+        else if (!(version & VERSION_HIDDEN) && entry.st_shndx != SHN_ABS)
+            buffer_append(found, &symbol, sizeof symbol);
+    }
+}
+
+uint64_t image_export_value(struct image *image, const char *name) {
+    struct table table = find_table(image, SHT_DYNSYM);
+    for (size_t i = 1; i < table.count; i++) {
+        GElf_Sym entry;
+        struct symbol symbol;
+        if (read_symbol(image, &table, i, &entry, &symbol) && entry.st_shndx != SHN_UNDEF && !strcmp(symbol.name, name))
+            return image->bias + table.address + i * sizeof(Elf64_Sym) + offsetof(Elf64_Sym, st_value);
+    }
+    return 0;
+}
+
+static int compare_places(bool a_is_tls, uint64_t a, bool b_is_tls, uint64_t b) {
+    return a_is_tls != b_is_tls ? a_is_tls - b_is_tls : (a > b) - (a < b);
+}
+
+static int compare_symbols(const void *left, const void *right) {
+    const struct symbol *a = left, *b = right;
+    int order = compare_places(a->type == STT_TLS, a->address, b->type == STT_TLS, b->address);
+    order = order ? order : strcmp(a->name, b->name);
+    return order ? order : b->exported - a->exported;
+}
+
+static void chain_files(struct image *image) {
+    for (size_t i = image->symbol_count; i-- > 0;) {
+        struct symbol *symbol = &image->symbols[i];
+        if (!symbol->file)
+            continue;
+        symbol->next_in_file = map_get_number(&image->first_in_file, symbol->file);
+        map_put_number(&image->first_in_file, symbol->file, symbol);
+    }
+}
+
+static void index_symbols(struct image *image) {
+    if (image->indexed)
+        return;
+    image->indexed = true;
+    struct buffer found = {0};
+    read_full_table(image, &found);
+    read_dynamic_table(image, &found);
+    size_t count = found.size / sizeof(struct symbol);
+    struct symbol *symbols = image->symbols = (struct symbol *)buffer_release(&found);
+    qsort(symbols, count, sizeof *symbols, compare_symbols);
+    for (size_t i = 0; i < count; i++) {
+        const struct symbol *last = image->symbol_count ? &symbols[image->symbol_count - 1] : NULL;
+        if (last && last->exported && last->address == symbols[i].address && string_equal(last->name, symbols[i].name))
+            continue;
+        struct symbol *symbol = &symbols[image->symbol_count++];
+        *symbol = symbols[i];
+        if (symbol->external && (symbol->exported || !map_get(&image->globals, symbol->name)))
+            map_put(&image->globals, symbol->name, symbol);
+    }
+    chain_files(image);
+}
+
+static const char *file_name_of(Dwarf_Die *unit) {
+    const char *path = dwarf_diename(unit);
+    return path ? path_name(path) : "";
+}
+
+/* Files of one name come in the order of their units, if each has debug info. */
+unsigned image_file_of_unit(struct image *image, Dwarf_Die *unit) {
+    const char *name = file_name_of(unit);
+    struct list files = {0};
+    index_symbols(image);
+    for (size_t i = 0; *name && i < image->file_names.count; i++)
+        if (string_equal(image->file_names.items[i], name))
+            list_push(&files, (void *)(i + 1));
+    size_t units = files.count == 1, index = files.count == 1 ? 0 : SIZE_MAX;
+    Dwarf_Die other;
+    for (Dwarf_CU *cursor = NULL; files.count > 1 && image_next_unit(image, &cursor, &other);) {
+        index = other.addr == unit->addr ? units : index;
+        units += string_equal(file_name_of(&other), name);
+    }
+    unsigned file = units == files.count && index < units ? (unsigned)(uintptr_t)files.items[index] : 0;
+    list_deinit(&files, NULL);
+    return file;
+}
+
+const struct symbol *image_first_in_file(struct image *image, unsigned file) {
+    index_symbols(image);
+    return map_get_number(&image->first_in_file, file);
+}
+
+const struct symbol *image_symbols(struct image *image, size_t *count) {
+    index_symbols(image);
+    *count = image->symbol_count;
+    return image->symbols;
+}
+
+const struct symbol *image_global(struct image *image, const char *name) {
+    index_symbols(image);
+    return map_get(&image->globals, name);
+}
+
+const struct symbol *image_import(struct image *image, const char *name) {
+    index_symbols(image);
+    for (size_t i = 0; i < image->imports.count; i++)
+        if (string_equal(((struct symbol *)image->imports.items[i])->name, name))
+            return image->imports.items[i];
+    return NULL;
+}
+
+/* The number of symbols before that place. */
+static size_t rank(struct image *image, uint64_t address, bool thread_local) {
+    index_symbols(image);
+    size_t low = 0, high = image->symbol_count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        const struct symbol *symbol = &image->symbols[middle];
+        if (compare_places(symbol->type == STT_TLS, symbol->address, thread_local, address) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+const struct symbol *image_symbols_from(struct image *image, uint64_t address, bool thread_local, size_t *count) {
+    size_t first = rank(image, address, thread_local);
+    *count = address == UINT64_MAX ? 0 : rank(image, address + 1, thread_local) - first;
+    return image->symbols + first;
+}
+
+const struct symbol *image_symbol_at(struct image *image, uint64_t address) {
+    address -= image->bias;
+    for (size_t i = rank(image, address + 1, false); i-- > 0;) {
+        const struct symbol *symbol = &image->symbols[i];
+        if (symbol->size)
+            return address - symbol->address < symbol->size ? symbol : NULL;
+    }
+    return NULL;
+}
+
+uint64_t image_symbol_address(const struct image *image, const struct symbol *symbol) {
+    if (symbol->type == STT_TLS)
+        return image->tls_offset ? (uint64_t)image->tls_offset + symbol->address : 0;
+    return image->bias + symbol->address;
+}

@@ -1,0 +1,204 @@
+#include "binary/index.h"
+
+#include "base/memory.h"
+#include "binary/version.h"
+
+#include <stdlib.h>
+
+struct program *program_create(void) {
+    struct program *program = memory_alloc(sizeof *program);
+    program->index = memory_alloc(sizeof *program->index);
+    program->sources = sources_create();
+    return program;
+}
+
+static void unit_destroy(void *unit) {
+    struct live_unit *self = unit;
+    map_deinit(&self->statics, NULL);
+    map_deinit(&self->inputs, NULL);
+    list_deinit(&self->versions, version_destroy);
+    free(self->file);
+    free(self);
+}
+
+static void scope_destroy(void *scope) {
+    struct scope *self = scope;
+    map_deinit(&self->externals, NULL);
+    list_deinit(&self->identities, free);
+    list_deinit(&self->bare, definition_destroy);
+    buffer_deinit(&self->former_addresses);
+    free(self);
+}
+
+void program_destroy(struct program *program) {
+    if (!program)
+        return;
+    sources_destroy(program->sources);
+    map_deinit(&program->index->scopes, scope_destroy);
+    map_deinit(&program->index->versions, NULL);
+    map_deinit(&program->index->moves, NULL);
+    list_deinit(&program->guests, NULL);
+    list_deinit(&program->units, unit_destroy);
+    list_deinit(&program->images, image_destroy);
+    list_deinit(&program->index->unloaded_units, unit_destroy);
+    list_deinit(&program->index->unloaded_images, image_destroy);
+    map_deinit(&program->hooks, NULL);
+    free(program->index);
+    free(program);
+}
+
+struct live_unit *program_add_unit(struct program *program, struct image *module, const char *file) {
+    struct live_unit *unit = memory_alloc(sizeof *unit);
+    *unit = (struct live_unit){.file = string_copy(file), .module = module};
+    list_push(&program->units, unit);
+    return unit;
+}
+
+static void add_version(struct program *program, struct version *version, struct image *image, const Dwarf_Die *die) {
+    list_push(&version->unit->versions, version);
+    version->loaded = image;
+    version->loaded_die = *die;
+    map_put_number(&program->index->versions, (uintptr_t)die->addr, version);
+}
+
+void program_add_image(struct program *program, struct image *image) {
+    list_push(&program->images, image);
+    image->sources = program->sources;
+    if (image->dwarf)
+        sources_expect_many(program->sources, image->dwarf);
+    Dwarf_Die die;
+    for (Dwarf_CU *cursor = NULL; !image->is_runtime && image_next_unit(image, &cursor, &die);) {
+        const char *file = location_of_die(program->sources, &die).file;
+        if (file)
+            add_version(program, version_create(program_add_unit(program, image, file), image, &die, 0), image, &die);
+    }
+}
+
+static void forget_moves(struct program *program, const struct scope *scope) {
+    for (size_t i = 0; i < scope->former_addresses.size / sizeof(uint64_t); i++)
+        map_put_number(&program->index->moves, ((const uint64_t *)scope->former_addresses.bytes)[i], NULL);
+}
+
+void program_remove_image(struct program *program, struct image *image) {
+    forget_moves(program, program_scope(program, image));
+    for (size_t i = program->units.count; i-- > 0;) {
+        struct live_unit *unit = program->units.items[i];
+        if (unit->module != image)
+            continue;
+        for (size_t j = 0; j < unit->versions.count; j++) {
+            const struct version *version = unit->versions.items[j];
+            map_put_number(&program->index->versions, (uintptr_t)version->loaded_die.addr, NULL);
+        }
+        list_remove(&program->units, unit);
+        list_push(&program->index->unloaded_units, unit);
+    }
+    list_remove(&program->images, image);
+    list_push(&program->index->unloaded_images, image);
+}
+
+/* What `before` defined and no newer version does. An inline function is left alone: other units have it too. */
+static void mark_removed(const struct version *before) {
+    for (size_t i = 0; before && i < before->definitions.count; i++) {
+        struct definition *definition = before->definitions.items[i];
+        if (definition->identity->current == definition && !definition_is_shared(definition))
+            definition->identity->removed = true;
+    }
+}
+
+void program_add_generation(struct program *program, struct image *generation, const struct list *versions) {
+    list_push(&program->images, generation);
+    program->generation = generation->generation;
+    Dwarf_CU *cursor = NULL;
+    for (size_t i = 0; i < versions->count; i++) {
+        struct version *version = versions->items[i], *before = program_version(program, version->unit);
+        Dwarf_Die loaded = version->die;
+        if (version->die.addr)
+            image_next_unit(generation, &cursor, &loaded);
+        add_version(program, version, generation, &loaded);
+        for (size_t j = 0; j < version->definitions.count; j++)
+            program_adopt(program, version->definitions.items[j]);
+        mark_removed(before);
+    }
+}
+
+struct live_unit *program_add_guest(struct program *program, struct image *module, const char *file) {
+    struct live_unit *unit = program_add_unit(program, module, file);
+    list_remove(&program->units, unit);
+    list_push(&program->index->unloaded_units, unit);
+    return unit;
+}
+
+void program_add_guest_code(struct program *program, struct live_unit *guest, struct image *image,
+                            struct version *version) {
+    Dwarf_Die die = {0};
+    image_next_unit(image, &(Dwarf_CU *){NULL}, &die);
+    list_push(&program->images, image);
+    list_push(&program->guests, version);
+    version->unit = guest;
+    add_version(program, version, image, &die);
+    for (size_t i = 0; i < version->definitions.count; i++) {
+        struct definition *definition = version->definitions.items[i];
+        definition->identity = memory_alloc(sizeof *definition->identity);
+        *definition->identity = (struct identity){
+            .address = definition->address, .home = image, .module = guest->module, .current = definition};
+        list_push(&program_scope(program, image)->identities, definition->identity);
+    }
+}
+
+struct image *program_image_at(const struct program *program, uint64_t address) {
+    for (size_t i = 0; i < program->images.count; i++) {
+        struct image *image = program->images.items[i];
+        if (address >= image->start && address < image->end)
+            return image;
+    }
+    return NULL;
+}
+
+static bool is_used(const struct version *version) {
+    for (size_t i = 0; i < version->definitions.count; i++) {
+        const struct definition *definition = version->definitions.items[i];
+        if (definition->identity->current == definition || definition->identity->home == version->loaded)
+            return true;
+    }
+    return false;
+}
+
+void program_find_used_generations(const struct program *program, bool retired, struct map *used) {
+    for (size_t i = 0; i < program->units.count; i++) {
+        const struct list *versions = &((const struct live_unit *)program->units.items[i])->versions;
+        for (size_t j = 0; j < versions->count; j++) {
+            const struct version *version = versions->items[j];
+            if (version->generation && (version->loaded->retired != 0) == retired &&
+                (j + 1 == versions->count || is_used(version)))
+                map_put_number(used, (uintptr_t)version->loaded, version->loaded);
+        }
+    }
+}
+
+struct version *program_version(struct program *program, struct live_unit *unit) {
+    return unit->versions.count ? program_read(program, unit->versions.items[unit->versions.count - 1]) : NULL;
+}
+
+struct version *program_version_at(struct program *program, uint64_t address) {
+    struct image *image = program_image_at(program, address);
+    Dwarf_Die unit;
+    return image && image_unit_at(image, address, &unit)
+               ? map_get_number(&program->index->versions, (uintptr_t)unit.addr)
+               : NULL;
+}
+
+struct definition *program_function_at(struct program *program, uint64_t address) {
+    struct version *version = program_version_at(program, address);
+    for (size_t i = 0; version && i < program_read(program, version)->definitions.count; i++) {
+        struct definition *definition = version->definitions.items[i];
+        if (definition->kind == DEFINITION_FUNCTION && definition->has_die &&
+            address - definition->address < definition->size)
+            return definition;
+    }
+    return NULL;
+}
+
+struct live_unit *program_unit_at(struct program *program, uint64_t address) {
+    struct version *version = program_version_at(program, address);
+    return version ? version->unit : NULL;
+}

@@ -1,0 +1,69 @@
+/* A type that nests too deeply is not read, but a change in it must still be noticed. Its digest is a hash of all that
+ * it holds by value, taken from a queue rather than by recursion. It leaves out what DWARF 4 and 5 spell differently.
+ */
+#include "binary/type.h"
+
+#include "base/buffer.h"
+#include "base/memory.h"
+
+#include <dwarf.h>
+#include <string.h>
+
+struct digest {
+    uint64_t hash;
+    struct buffer queue; /* of Dwarf_Die */
+    struct map queued;
+};
+
+static void add_facts(struct digest *digest, Dwarf_Die *die) {
+    static const unsigned names[] = {DW_AT_bit_size, DW_AT_encoding,  DW_AT_const_value,         DW_AT_upper_bound,
+                                     DW_AT_count,    DW_AT_byte_size, DW_AT_data_member_location};
+    /* The last two say where a bit-field is only in DWARF 4. */
+    size_t count = sizeof names / sizeof *names - (dwarf_hasattr(die, DW_AT_bit_size) ? 2 : 0);
+    const char *name = dwarf_diename(die);
+    digest->hash = memory_hash(digest->hash + (uint64_t)dwarf_tag(die), name, name ? strlen(name) : 0);
+    for (size_t i = 0; i < count; i++) {
+        Dwarf_Attribute attribute;
+        Dwarf_Word value = 0;
+        dwarf_formudata(dwarf_attr(die, names[i], &attribute), &value);
+        digest->hash = memory_hash(digest->hash, &value, sizeof value);
+    }
+}
+
+static void add_type_of(struct digest *digest, Dwarf_Die *holder) {
+    Dwarf_Attribute attribute;
+    Dwarf_Die type;
+    if (!dwarf_formref_die(dwarf_attr(holder, DW_AT_type, &attribute), &type) || dwarf_peel_type(&type, &type) != 0)
+        return;
+    add_facts(digest, &type);
+    if (map_get_number(&digest->queued, (uintptr_t)type.addr))
+        return;
+    map_put_number(&digest->queued, (uintptr_t)type.addr, digest);
+    buffer_append(&digest->queue, &type, sizeof type);
+}
+
+static void add_parts(struct digest *digest, Dwarf_Die *type) {
+    Dwarf_Die part;
+    if (dwarf_tag(type) == DW_TAG_array_type)
+        add_type_of(digest, type);
+    for (int end = dwarf_child(type, &part); !end; end = dwarf_siblingof(&part, &part)) {
+        int tag = dwarf_tag(&part);
+        bool is_held = (tag == DW_TAG_member && !dwarf_hasattr(&part, DW_AT_declaration)) || tag == DW_TAG_inheritance;
+        if (is_held || tag == DW_TAG_enumerator || tag == DW_TAG_subrange_type)
+            add_facts(digest, &part);
+        if (is_held)
+            add_type_of(digest, &part);
+    }
+}
+
+uint64_t type_digest(const Dwarf_Die *die) {
+    struct digest digest = {0};
+    buffer_append(&digest.queue, die, sizeof *die);
+    for (size_t i = 0; i < digest.queue.size / sizeof *die; i++) {
+        Dwarf_Die type = ((const Dwarf_Die *)digest.queue.bytes)[i];
+        add_parts(&digest, &type);
+    }
+    buffer_deinit(&digest.queue);
+    map_deinit(&digest.queued, NULL);
+    return digest.hash | 1;
+}

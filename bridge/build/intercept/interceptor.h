@@ -1,0 +1,32 @@
+/* Decides what the tools of a build run with, and keeps account of them. build/preload/build.c, inside each tool, asks;
+ * server.h carries the questions here. */
+#pragma once
+
+#include "build/intercept/journal.h"
+#include "build/intercept/stale.h"
+
+/* A tool that is about to run. */
+struct tool_call {
+    const char *directory;
+    const char *executable; /* with links resolved */
+    const char *started_as; /* the path given to exec() */
+    struct list variables;  /* of NAME=value: those that build/preload/build.h lists */
+    char *const *arguments; /* at least one, up to a null */
+};
+
+struct interceptor {
+    char *folder;         /* the project's */
+    char *prefix;         /* of Graft's installation */
+    struct map compilers; /* what each has turned out to be, by path */
+    struct list warnings; /* of sentences, owned */
+    struct journal journal;
+    struct stale_objects stale;
+    unsigned compiles, links;
+};
+
+/* For the current folder. Returns false, with a message that the caller frees. Either way, deinit it. */
+bool interceptor_init(struct interceptor *interceptor, char **error);
+void interceptor_deinit(struct interceptor *interceptor);
+
+/* Appends the answer of build/preload/build.h, whose strings `answer` owns. */
+void interceptor_answer(struct interceptor *interceptor, const struct tool_call *call, struct list *answer);

@@ -1,0 +1,146 @@
+#include "build/intercept/stale.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "build/project/database.h"
+#include "report/diagnostic.h"
+
+#include <fcntl.h>
+#include <fts.h>
+#include <gelf.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    FILES_SEARCHED = 200000 /* for sources, in case the folder is a whole home */
+};
+
+struct suspect {
+    char *name;
+    char *source; /* without its folder */
+};
+
+static void suspect_destroy(void *value) {
+    struct suspect *suspect = value;
+    free(suspect->name);
+    free(suspect->source);
+    free(suspect);
+}
+
+void stale_objects_deinit(struct stale_objects *stale) {
+    map_deinit(&stale->seen, free);
+    list_deinit(&stale->suspects, suspect_destroy);
+}
+
+void stale_objects_trust(struct stale_objects *stale, const char *path) {
+    if (!map_get(&stale->seen, path)) {
+        char *copy = string_copy(path);
+        map_put(&stale->seen, copy, copy);
+    }
+}
+
+/* The symbol table of an object for this system that has code without patchable entries; else null. */
+static Elf_Scn *symbols_if_unpatchable(Elf *elf) {
+    GElf_Ehdr file;
+    size_t names;
+    if (!gelf_getehdr(elf, &file) || file.e_type != ET_REL || file.e_machine != EM_X86_64 ||
+        elf_getshdrstrndx(elf, &names) != 0)
+        return NULL;
+    Elf_Scn *symbols = NULL;
+    bool has_code = false;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
+        if (string_equal(elf_strptr(elf, names, header.sh_name), "__patchable_function_entries"))
+            return NULL;
+        has_code |= header.sh_flags & SHF_EXECINSTR && header.sh_size;
+        symbols = header.sh_type == SHT_SYMTAB ? section : symbols;
+    }
+    return has_code ? symbols : NULL;
+}
+
+static const char *source_name(Elf *elf, Elf_Scn *symbols) {
+    GElf_Shdr header;
+    GElf_Sym symbol;
+    Elf_Data *data = gelf_getshdr(symbols, &header) ? elf_getdata(symbols, NULL) : NULL;
+    for (int i = 0; data && gelf_getsym(data, i, &symbol); i++)
+        if (GELF_ST_TYPE(symbol.st_info) == STT_FILE)
+            return elf_strptr(elf, header.sh_link, symbol.st_name);
+    return NULL;
+}
+
+/* `member` is null unless the object is in an archive. */
+static void examine_object(struct stale_objects *stale, Elf *elf, const char *path, const char *member) {
+    Elf_Scn *symbols = symbols_if_unpatchable(elf);
+    const char *source = symbols ? source_name(elf, symbols) : NULL;
+    if (!source || language_of(source) == LANGUAGE_OTHER)
+        return;
+    struct suspect suspect = {member ? string_format("%s(%s)", path, member) : string_copy(path),
+                              string_copy(path_name(source))};
+    list_push(&stale->suspects, memory_copy(&suspect, sizeof suspect));
+}
+
+static void examine_archive(struct stale_objects *stale, int descriptor, Elf *archive, const char *path) {
+    Elf_Cmd next = ELF_C_READ;
+    for (Elf *member; (member = elf_begin(descriptor, next, archive)); elf_end(member)) {
+        const Elf_Arhdr *header = elf_getarhdr(member);
+        if (header)
+            examine_object(stale, member, path, header->ar_name);
+        next = elf_next(member);
+    }
+}
+
+void stale_objects_examine(struct stale_objects *stale, const char *path) {
+    int descriptor = map_get(&stale->seen, path) || !stamp_of(path).inode ? -1 : open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return;
+    stale_objects_trust(stale, path);
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(descriptor, ELF_C_READ, NULL);
+    if (elf_kind(elf) == ELF_K_AR)
+        examine_archive(stale, descriptor, elf, path);
+    else if (elf)
+        examine_object(stale, elf, path, NULL);
+    elf_end(elf);
+    close(descriptor);
+}
+
+void stale_objects_examine_database(struct stale_objects *stale, const char *path) {
+    struct list problems = {0};
+    struct database *database = database_create(path, &problems);
+    for (size_t i = 0; database && i < database->entries.count; i++) {
+        struct command *command = database_command(database, database->entries.items[i], &(struct list){0}, &problems);
+        if (command)
+            stale_objects_examine(stale, command->output);
+        command_release(command);
+    }
+    database_destroy(database);
+    list_deinit(&problems, diagnostic_destroy);
+}
+
+/* Fills `found` with the names of the source files in the folder and below it, which it owns. */
+static void find_sources(const char *folder, struct map *found) {
+    FTS *walk = fts_open((char *[]){(char *)folder, NULL}, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL);
+    FTSENT *item;
+    for (int count = 0; walk && count < FILES_SEARCHED && (item = fts_read(walk)); count++) {
+        if (item->fts_level && item->fts_name[0] == '.') {
+            fts_set(walk, item, FTS_SKIP);
+        } else if (language_of(item->fts_name) != LANGUAGE_OTHER && !map_get(found, item->fts_name)) {
+            char *name = string_copy(item->fts_name);
+            map_put(found, name, name);
+        }
+    }
+    if (walk)
+        fts_close(walk);
+}
+
+void stale_objects_list(const struct stale_objects *stale, const char *folder, struct list *names) {
+    struct map sources = {0};
+    if (stale->suspects.count)
+        find_sources(folder, &sources);
+    for (size_t i = 0; i < stale->suspects.count; i++) {
+        const struct suspect *suspect = stale->suspects.items[i];
+        if (map_get(&sources, suspect->source))
+            list_push(names, suspect->name);
+    }
+    map_deinit(&sources, free);
+}

@@ -1,0 +1,51 @@
+#include "build/intercept/strip.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "build/compile/toolchain.h"
+#include "build/compile/words.h"
+#include "build/preload/build.h"
+
+#include <string.h>
+
+static const char *const strip_names[] = {"strip", "x86_64*-linux-gnu-strip", "llvm-strip*", NULL};
+static const char *const objcopy_names[] = {"objcopy", "x86_64*-linux-gnu-objcopy", "llvm-objcopy*", NULL};
+
+/* `strip FILE` is to do nothing, and `strip -o COPY FILE` to copy. */
+static bool answer_strip(char *const *arguments, struct list *answer) {
+    static const char *const with_value[] = {
+        "-[FIOKNR]", "--*target", "--remove-section", "--keep-section", "--keep-symbol", "--strip-symbol", NULL};
+    const char *input = NULL, *output = NULL;
+    for (char *const *word = arguments + 1; *word; word++) {
+        if (string_equal(*word, "--only-keep-debug"))
+            return false;
+        if (string_starts_with(*word, "-o"))
+            output = (*word)[2] || !word[1] ? *word + 2 : *++word;
+        else if (word_matches(*word, with_value) && word[1])
+            word++;
+        else if (**word != '-')
+            input = *word;
+    }
+    if (input && output && !string_equal(input, output))
+        arguments_add(answer, BUILD_EXECUTE, "cp", "-f", "--", input, output, NULL);
+    else if (input)
+        arguments_add(answer, BUILD_EXECUTE, "true", NULL);
+    return input != NULL;
+}
+
+static void answer_objcopy(char *const *arguments, struct list *answer) {
+    static const char *const strips[] = {"-[Sgx]",           "--strip-all*",  "--strip-debug",
+                                         "--strip-unneeded", "--discard-all", NULL};
+    arguments_add(answer, BUILD_CONTINUE, NULL);
+    for (char *const *word = arguments; *word; word++)
+        if (!word_matches(*word, strips))
+            arguments_add(answer, *word, NULL);
+}
+
+bool strip_answer(char *const *arguments, struct list *answer) {
+    const char *name = path_name(arguments[0]);
+    if (!word_matches(name, objcopy_names))
+        return word_matches(name, strip_names) && answer_strip(arguments, answer);
+    answer_objcopy(arguments, answer);
+    return true;
+}

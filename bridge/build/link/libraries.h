@@ -1,0 +1,25 @@
+/* Finds the library for a symbol that the game has never used, and that its linker therefore left out. */
+#pragma once
+
+#include "base/buffer.h"
+#include "binary/program.h"
+
+struct libraries;
+
+/* `folder` is the project's. */
+struct libraries *libraries_create(const char *folder);
+void libraries_destroy(struct libraries *libraries);
+
+/* All of it lasts as long as `libraries`. */
+struct library_find {
+    const char *path;
+    const char *libc; /* to be linked after it, if not null */
+    /* In one of the game's own archives: the member, which may share state with those that were linked, and so has to
+     * be bound like any object rather than linked. */
+    const char *member;
+    size_t member_size;
+};
+
+/* `compiler` is asked where its own library is. False if no library has the symbol. */
+bool libraries_find(struct libraries *libraries, struct program *program, const char *compiler, const char *symbol,
+                    struct library_find *found);

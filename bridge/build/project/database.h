@@ -1,0 +1,51 @@
+/* A compile_commands.json: where to find one, and its entries by file. Commands are taken apart only when asked for. */
+#pragma once
+
+#include "base/map.h"
+#include "build/compile/command.h"
+#include "build/compile/stamp.h"
+
+enum {
+    DATABASE_SIZE_LIMIT = 256 << 20
+};
+
+struct entry {
+    char *file;      /* resolved */
+    char *directory; /* absolute, as spelled */
+    char *output;    /* resolved; null unless the database has the field */
+    char *line;      /* the "command", or null if it has "arguments" */
+    struct list arguments;
+    struct entry *next; /* for the same file */
+};
+
+struct database {
+    char *path;
+    struct stamp stamp;
+    struct list entries;
+    struct list precompiled; /* the entries that make precompiled headers */
+    struct map by_file;      /* the first entry of each */
+};
+
+/* The path of the database that most likely belongs to `program`, or null. The caller frees it. That of `graft build`
+ * comes first if it has built the program, and otherwise last. */
+char *database_find(const char *folder, const char *program);
+/* The nearest database in `directory` or above it, or null. */
+char *database_find_above(const char *directory);
+
+/* Null, with a diagnostic, if it is missing or broken. */
+struct database *database_create(const char *path, struct list *diagnostics);
+/* Accepts null. */
+void database_destroy(void *database);
+
+/* The entry's command with `extra_flags` after its own. Null, with a diagnostic, if it can't be understood. */
+struct command *database_command(const struct database *database, const struct entry *entry,
+                                 const struct list *extra_flags, struct list *diagnostics);
+
+/* Appends OLD=NEW for each folder that its commands give another name in the debug info. The list owns them. */
+void database_prefix_maps(const struct database *database, struct list *maps);
+
+/* The build target that the path of an object names, in CMake's or Meson's way, or null. The caller frees it. */
+char *target_of_object(const char *object);
+bool command_has_target(const struct command *command, const char *target);
+/* The target that would make a file: "libfoo.so.1" gives "foo". */
+char *target_of_file_name(const char *name);

@@ -1,0 +1,84 @@
+#include "build/project/texts.h"
+
+#include "base/memory.h"
+#include "build/project/state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct command *project_command(const struct unit *unit) {
+    return generation_command((const struct member *)unit);
+}
+
+static size_t count_texts(const struct buffer *texts) {
+    return texts->size / sizeof(struct file_text);
+}
+
+static int compare_paths(const void *a, const void *b) {
+    return strcmp(((const struct file_text *)a)->path, ((const struct file_text *)b)->path);
+}
+
+static void sort_texts(struct buffer *texts) {
+    if (texts->size)
+        qsort(texts->bytes, count_texts(texts), sizeof(struct file_text), compare_paths);
+}
+
+static bool add_text(struct buffer *texts, const struct source *source, const struct text *text) {
+    if (text)
+        buffer_append(texts, &(struct file_text){source->path, text->bytes}, sizeof(struct file_text));
+    return text != NULL;
+}
+
+static bool add_inputs(struct buffer *texts, const struct inputs *inputs) {
+    bool known = true;
+    for (size_t i = 0; i < inputs->count; i++)
+        known &= add_text(texts, inputs->items[i].source, inputs->items[i].text);
+    sort_texts(texts);
+    return known;
+}
+
+void object_file_texts(const struct object_file *object, struct buffer *texts) {
+    add_inputs(texts, &((const struct object *)object)->inputs);
+}
+
+bool project_running_texts(const struct unit *unit, struct buffer *texts) {
+    const struct member *member = (const struct member *)unit;
+    return add_inputs(texts, &member->running) && member->scanned;
+}
+
+void project_saved_texts(const struct unit *unit, struct buffer *texts) {
+    const struct inputs *inputs = &((const struct member *)unit)->running;
+    for (size_t i = 0; i < inputs->count; i++)
+        add_text(texts, inputs->items[i].source, inputs->items[i].source->text);
+    sort_texts(texts);
+}
+
+const char *project_saved_text(const struct project *project, const char *file) {
+    const struct source *source = map_get(&project->sources, file);
+    return source && source->text ? source->text->bytes : NULL;
+}
+
+bool project_generation_texts(const struct unit *unit, unsigned generation, struct buffer *texts) {
+    const struct member *member = (const struct member *)unit;
+    bool known = member->scanned;
+    size_t cursor = 0;
+    for (const struct source *source; (source = map_next(&member->project->sources, &cursor));) {
+        if (!map_get_number(&source->users, (uintptr_t)member) && source != member->source)
+            continue;
+        const struct text *text = source_text_in(source, generation);
+        if (inputs_find(&member->running, source))
+            known &= add_text(texts, source, text) || !source->was_unknown;
+        else /* a header that the unit has stopped including, and that may have been removed */
+            add_text(texts, source, text);
+    }
+    cursor = 0; /* so may one that was dropped before the scan came to the unit */
+    for (const struct source *source; !generation && (source = map_next(&member->project->early, &cursor));)
+        add_text(texts, source, map_get(&member->project->sources, source->path) ? NULL : source->text);
+    sort_texts(texts);
+    return known;
+}
+
+struct question texts_question(const struct buffer *texts, enum question_kind kind) {
+    return (struct question){
+        .kind = kind, .texts = (const struct file_text *)texts->bytes, .text_count = count_texts(texts)};
+}

@@ -1,0 +1,350 @@
+#include "features/assets/tree.h"
+
+#include "base/file.h"
+#include "base/map.h"
+#include "base/memory.h"
+#include "build/compile/stamp.h"
+#include "build/project/watcher.h"
+
+#include <dirent.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    PLACE_LIMIT = 50000,
+    LINK_LIMIT = 16,     /* in a row */
+    REMOVAL_LIMIT = 1024 /* after which a scan forgets the removed files */
+};
+
+struct watch {
+    uint64_t id;
+    char *path;
+    bool is_limited;
+};
+
+/* A file or a folder. */
+struct node {
+    char *path;
+    struct stamp stamp;
+    struct list places;
+};
+
+struct asset_tree {
+    struct asset_tree_hooks hooks;
+    uv_loop_t *loop;
+    struct watcher *watcher; /* null until the first watch */
+    struct list watches;
+    struct map files, folders; /* of struct node */
+    struct map hinges;         /* of paths that decide the shape: links, watched folders, and what is missing */
+    size_t place_count, removals;
+    uv_timer_t rescan;
+};
+
+struct scan {
+    struct asset_tree *tree;
+    struct watch *watch;
+    const struct map *before; /* the files to compare with; or null, */
+    int64_t since;            /* and then this tells which have changed */
+    struct list ancestors;    /* of the folders being read */
+};
+
+/* What editors, exporters and browsers leave beside a file while they save it. */
+static bool is_ignored(const char *name) {
+    return fnmatch(
+               "@(.*|*~|#*#|4913|sed??????|*.@(sw[a-p]|kate-swp|tmp|TMP|vsctmp|bak|orig|part|crdownload|blend[0-9@])|"
+               "*___jb_???___)",
+               name, FNM_EXTMATCH) == 0;
+}
+
+static void node_destroy(void *node) {
+    struct node *self = node;
+    list_deinit(&self->places, free);
+    free(self->path);
+    free(self);
+}
+
+static void watch_destroy(void *watch) {
+    free(((struct watch *)watch)->path);
+    free(watch);
+}
+
+static struct watch *find_watch(const struct asset_tree *tree, uint64_t id) {
+    for (size_t i = 0; i < tree->watches.count; i++)
+        if (((struct watch *)tree->watches.items[i])->id == id)
+            return tree->watches.items[i];
+    return NULL;
+}
+
+static bool has_place(const struct node *node, uint64_t watch, const char *rest) {
+    for (size_t i = 0; node && i < node->places.count; i++) {
+        const struct asset_place *place = node->places.items[i];
+        if (place->watch == watch && string_equal(place->rest, rest))
+            return true;
+    }
+    return false;
+}
+
+/* Returns null if the node had that place already. */
+static struct node *add_place(struct scan *scan, struct map *nodes, const char *path, const char *rest) {
+    struct node *node = map_get(nodes, path);
+    if (has_place(node, scan->watch->id, rest))
+        return NULL;
+    if (!node) {
+        node = memory_alloc(sizeof *node);
+        node->path = string_copy(path);
+        map_put(nodes, node->path, node);
+    }
+    struct asset_place *place = memory_alloc(sizeof *place + strlen(rest) + 1);
+    place->watch = scan->watch->id;
+    memcpy(place->rest, rest, strlen(rest) + 1);
+    list_push(&node->places, place);
+    scan->tree->place_count++;
+    return node;
+}
+
+static void give_up(struct scan *scan, const char *why) {
+    if (!scan->watch->is_limited)
+        scan->tree->hooks.limited(scan->tree->hooks.user, scan->watch->path, why);
+    scan->watch->is_limited = true;
+}
+
+static void watch_folder(struct scan *scan, const char *folder) {
+    if (watcher_add(scan->tree->watcher, folder))
+        give_up(scan, "the system's limit on inotify has been reached (fs.inotify in sysctl)");
+}
+
+static void watch_folder_of(struct scan *scan, const char *path) {
+    char *folder = path_directory(path);
+    watch_folder(scan, folder);
+    free(folder);
+}
+
+/* Makes a hinge of the path's last part, and if that is a link, of what it leads to. */
+static void add_hinges(struct scan *scan, const char *path, int links) {
+    char *given = path_directory(path), *folder = path_resolve(NULL, given), target[PATH_MAX] = {0};
+    char *hinge = string_format("%s/%s", folder[1] ? folder : "", path_name(path));
+    watch_folder(scan, folder);
+    if (!map_get(&scan->tree->hinges, hinge)) {
+        char *copy = string_copy(hinge);
+        map_put(&scan->tree->hinges, copy, copy);
+    }
+    if (links < LINK_LIMIT && readlink(hinge, target, sizeof target - 1) > 0) {
+        char *next = string_format("%s/%s", target[0] == '/' ? "" : folder, target);
+        struct stat status;
+        if (lstat(next, &status) < 0 || !S_ISREG(status.st_mode))
+            add_hinges(scan, next, links + 1);
+        free(next);
+    }
+    free(hinge);
+    free(folder);
+    free(given);
+}
+
+/* A change of permissions is no save. */
+static bool is_same_content(struct stamp a, struct stamp b) {
+    a.changed = b.changed;
+    return stamp_equal(a, b);
+}
+
+/* `is_apart` if it was not found by reading its folder. */
+static void visit_file(struct scan *scan, const char *path, const char *rest, bool is_apart) {
+    struct node *node = add_place(scan, &scan->tree->files, path, rest);
+    if (!node)
+        return;
+    if (is_apart)
+        watch_folder_of(scan, path);
+    node->stamp = stamp_of(path);
+    const struct node *known = scan->before ? map_get(scan->before, path) : NULL;
+    if (scan->before ? !known || !has_place(known, scan->watch->id, rest) || !is_same_content(known->stamp, node->stamp)
+                     : node->stamp.changed >= scan->since)
+        scan->tree->hooks.changed(scan->tree->hooks.user, path, false);
+}
+
+static void visit(struct scan *scan, const char *path, const char *rest);
+
+static void visit_child(struct scan *scan, const char *folder, const char *rest, const char *name) {
+    char *path = string_format("%s/%s", folder[1] ? folder : "", name), *longer = string_format("%s/%s", rest, name);
+    if (!is_ignored(name))
+        visit(scan, path, longer);
+    free(longer);
+    free(path);
+}
+
+static void visit_folder(struct scan *scan, const char *path, const char *rest) {
+    struct node *node =
+        list_contains_string(&scan->ancestors, path) ? NULL : add_place(scan, &scan->tree->folders, path, rest);
+    if (!node)
+        return;
+    watch_folder(scan, path);
+    list_push(&scan->ancestors, node->path);
+    DIR *folder = opendir(path);
+    for (const struct dirent *entry; folder && (entry = readdir(folder));)
+        visit_child(scan, path, rest, entry->d_name);
+    if (folder)
+        closedir(folder);
+    list_remove(&scan->ancestors, node->path);
+}
+
+static void visit(struct scan *scan, const char *path, const char *rest) {
+    if (scan->tree->place_count >= PLACE_LIMIT) {
+        give_up(scan, "the watches hold more than 50000 files and folders");
+        return;
+    }
+    struct stat status;
+    bool exists = lstat(path, &status) == 0, is_link = exists && S_ISLNK(status.st_mode);
+    if (is_link) {
+        add_hinges(scan, path, 0);
+        exists = stat(path, &status) == 0;
+    }
+    char *resolved = is_link || !rest[0] ? path_resolve(NULL, path) : string_copy(path);
+    if (exists && S_ISDIR(status.st_mode))
+        visit_folder(scan, resolved, rest);
+    else if (exists && S_ISREG(status.st_mode))
+        visit_file(scan, resolved, rest, is_link || !rest[0]);
+    free(resolved);
+}
+
+static void visit_watch(struct scan *scan) {
+    char *path = string_copy(scan->watch->path);
+    for (size_t end = 1, length = strlen(path); end <= length; end++) {
+        if ((path[end] && path[end] != '/') || path[end - 1] == '/')
+            continue;
+        path[end] = '\0';
+        struct stat status;
+        bool exists = lstat(path, &status) == 0,
+             is_last = !scan->watch->path[end + strspn(scan->watch->path + end, "/")];
+        if (!exists || S_ISLNK(status.st_mode) || (is_last && !S_ISREG(status.st_mode)))
+            add_hinges(scan, path, 0);
+        if (!exists && lstat(path, &status) < 0) /* it may have come before its folder was watched */
+            break;
+        path[end] = scan->watch->path[end];
+    }
+    free(path);
+    visit(scan, scan->watch->path, "");
+    list_deinit(&scan->ancestors, NULL);
+}
+
+static void rescan(uv_timer_t *timer) {
+    struct asset_tree *tree = timer->data;
+    uv_timer_stop(timer);
+    struct map before = tree->files;
+    tree->files = (struct map){0};
+    map_deinit(&tree->folders, node_destroy);
+    map_deinit(&tree->hinges, free);
+    tree->place_count = tree->removals = 0;
+    for (size_t i = 0; i < tree->watches.count; i++)
+        visit_watch(&(struct scan){.tree = tree, .watch = tree->watches.items[i], .before = &before});
+    size_t cursor = 0;
+    for (const struct node *node; (node = map_next(&before, &cursor));)
+        if (!map_get(&tree->files, node->path))
+            tree->hooks.changed(tree->hooks.user, node->path, false);
+    map_deinit(&before, node_destroy);
+}
+
+/* Unpacking an archive makes many folders, which one scan can take together. */
+static void plan_rescan(struct asset_tree *tree) {
+    if (!uv_is_active((uv_handle_t *)&tree->rescan))
+        uv_timer_start(&tree->rescan, rescan, 20 + tree->place_count / 50, 0);
+}
+
+static void take_newcomer(struct asset_tree *tree, const struct node *folder, const char *name) {
+    for (size_t i = 0, count = folder->places.count; i < count; i++) {
+        const struct asset_place *place = folder->places.items[i];
+        struct scan scan = {.tree = tree, .watch = find_watch(tree, place->watch)};
+        list_push(&scan.ancestors, folder->path);
+        if (scan.watch)
+            visit_child(&scan, folder->path, place->rest, name);
+        list_deinit(&scan.ancestors, NULL);
+    }
+}
+
+static bool is_link(const char *path) {
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+}
+
+static void on_disk_event(void *user, enum watch_event event, const char *path) {
+    struct asset_tree *tree = user;
+    char *above = path ? path_directory(path) : NULL;
+    const struct node *folder = path && !is_ignored(path_name(path)) ? map_get(&tree->folders, above) : NULL;
+    free(above);
+    if (!path || map_get(&tree->hinges, path) ||
+        ((folder || map_get(&tree->files, path)) && (event == WATCH_NEW_FOLDER || is_link(path)))) {
+        plan_rescan(tree);
+        return;
+    }
+    if (folder && event != WATCH_REMOVED && !map_get(&tree->files, path))
+        take_newcomer(tree, folder, path_name(path));
+    struct node *file = map_get(&tree->files, path);
+    if (!file)
+        return;
+    file->stamp = stamp_of(path);
+    if (event == WATCH_REMOVED && ++tree->removals == REMOVAL_LIMIT)
+        plan_rescan(tree);
+    tree->hooks.changed(tree->hooks.user, path, event == WATCH_WRITING);
+}
+
+struct asset_tree *asset_tree_create(uv_loop_t *loop, struct asset_tree_hooks hooks) {
+    struct asset_tree *tree = memory_alloc(sizeof *tree);
+    *tree = (struct asset_tree){.hooks = hooks, .loop = loop};
+    uv_timer_init(loop, &tree->rescan);
+    tree->rescan.data = tree;
+    return tree;
+}
+
+static void on_closed(uv_handle_t *timer) {
+    free(timer->data);
+}
+
+void asset_tree_destroy(struct asset_tree *tree) {
+    if (!tree)
+        return;
+    watcher_destroy(tree->watcher);
+    list_deinit(&tree->watches, watch_destroy);
+    map_deinit(&tree->files, node_destroy);
+    map_deinit(&tree->folders, node_destroy);
+    map_deinit(&tree->hinges, free);
+    uv_close((uv_handle_t *)&tree->rescan, on_closed);
+}
+
+void asset_tree_add(struct asset_tree *tree, uint64_t watch, const char *path, int64_t since) {
+    if (find_watch(tree, watch))
+        return;
+    if (!tree->watcher)
+        tree->watcher = watcher_create(tree->loop, on_disk_event, tree);
+    struct watch *added = memory_copy(&(struct watch){.id = watch, .path = string_copy(path)}, sizeof *added);
+    list_push(&tree->watches, added);
+    visit_watch(&(struct scan){.tree = tree, .watch = added, .since = since});
+}
+
+void asset_tree_remove(struct asset_tree *tree, uint64_t watch) {
+    struct watch *removed = find_watch(tree, watch);
+    if (!removed)
+        return;
+    list_remove(&tree->watches, removed);
+    watch_destroy(removed);
+    plan_rescan(tree);
+}
+
+void asset_tree_drain(struct asset_tree *tree) {
+    if (tree->watcher)
+        watcher_drain(tree->watcher);
+    if (uv_is_active((uv_handle_t *)&tree->rescan))
+        rescan(&tree->rescan);
+}
+
+void asset_tree_check(struct asset_tree *tree, const char *file) {
+    const struct node *node = map_get(&tree->files, file);
+    if (tree->watcher && (!node || !is_same_content(node->stamp, stamp_of(file))))
+        on_disk_event(tree, WATCH_WRITTEN, file);
+}
+
+void asset_tree_places(const struct asset_tree *tree, const char *file, struct list *places) {
+    const struct node *node = map_get(&tree->files, file);
+    for (size_t i = 0; node && i < node->places.count; i++)
+        if (find_watch(tree, ((struct asset_place *)node->places.items[i])->watch))
+            list_push(places, node->places.items[i]);
+}

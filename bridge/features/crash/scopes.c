@@ -1,0 +1,57 @@
+#include "features/crash/scopes.h"
+
+#include "base/file.h"
+
+#include <dwarf.h>
+
+enum {
+    NESTING_LIMIT = 128
+};
+
+/* These may hold a function's code without covering it: namespaces, and the classes of lambdas inside functions. */
+static bool may_hold_functions(int tag) {
+    return tag == DW_TAG_namespace || tag == DW_TAG_structure_type || tag == DW_TAG_class_type ||
+           tag == DW_TAG_union_type || tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block;
+}
+
+static bool descend(struct scopes *scopes, Dwarf_Die *parent, uint64_t address, int depth) {
+    Dwarf_Die child;
+    for (int end = dwarf_child(parent, &child); !end && depth < NESTING_LIMIT; end = dwarf_siblingof(&child, &child)) {
+        int tag = dwarf_tag(&child);
+        bool is_function = tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine;
+        if (is_function && dwarf_haspc(&child, address) > 0) {
+            if (scopes->count < SCOPE_LIMIT)
+                scopes->functions[scopes->count++] = child;
+            descend(scopes, &child, address, depth + 1);
+            return true;
+        }
+        if (may_hold_functions(tag) && descend(scopes, &child, address, depth + 1))
+            return true;
+    }
+    return false;
+}
+
+bool scopes_find(struct scopes *scopes, struct image *image, uint64_t address) {
+    scopes->count = 0;
+    return image && image_unit_at(image, address, &scopes->unit) &&
+           descend(scopes, &scopes->unit, address - image->bias, 0);
+}
+
+static int number_of(Dwarf_Die *die, unsigned name) {
+    Dwarf_Attribute attribute;
+    Dwarf_Word value = 0;
+    dwarf_formudata(dwarf_attr(die, name, &attribute), &value);
+    return (int)value;
+}
+
+struct location scopes_call_site(struct scopes *scopes, size_t index) {
+    Dwarf_Die *call = &scopes->functions[index];
+    Dwarf_Files *files;
+    if (dwarf_getsrcfiles(&scopes->unit, &files, NULL) != 0)
+        return (struct location){0};
+    const char *directory = die_string(&scopes->unit, DW_AT_comp_dir);
+    const char *file = dwarf_filesrc(files, (size_t)number_of(call, DW_AT_call_file), NULL, NULL);
+    return (struct location){.file = file ? path_resolve(directory, file) : NULL,
+                             .line = number_of(call, DW_AT_call_line),
+                             .column = number_of(call, DW_AT_call_column)};
+}

@@ -1,0 +1,19 @@
+/* The functions that an address is in, according to the debug info: one, and those that were inlined into it. */
+#pragma once
+
+#include "binary/image.h"
+
+enum {
+    SCOPE_LIMIT = 32
+};
+
+struct scopes {
+    Dwarf_Die unit;
+    Dwarf_Die functions[SCOPE_LIMIT]; /* outermost first: the one that has the frame, then the inlined ones */
+    size_t count;
+};
+
+/* False if there is no debug info for the address, which is one in the game. `image` may be null. */
+bool scopes_find(struct scopes *scopes, struct image *image, uint64_t address);
+/* Where the inlined function at `index` was called. The caller frees the file, which is null if it is unknown. */
+struct location scopes_call_site(struct scopes *scopes, size_t index);

@@ -1,0 +1,110 @@
+#include "features/crash/skips.h"
+
+#include "base/demangle.h"
+#include "base/memory.h"
+#include "patch/code/redirect.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The writes of a redirection come in an order that is safe while other threads run. */
+static void redirect_now(struct game *game, const struct identity *function, uint64_t target) {
+    struct commit commit = {0};
+    redirect_function(&commit, function, target);
+    commit_write_now(&commit, game);
+    commit_deinit(&commit);
+}
+
+static void read_state(struct game *game, struct wire_crash_state *state) {
+    if (!game_read(game, game_hello(game)->crash_state, state, sizeof *state))
+        memset(state, 0, sizeof *state);
+}
+
+static void clear_in_state(struct game *game, size_t offset) {
+    game_write(game, game_hello(game)->crash_state + offset, &(uint8_t){0}, 1);
+}
+
+static const struct wire_guard_skip *slot_of(const struct wire_crash_state *state, uint64_t function) {
+    for (size_t i = 0; i < state->skip_count && i < WIRE_GUARD_SKIP_LIMIT; i++)
+        if (state->skips[i].in_use && state->skips[i].function == function)
+            return &state->skips[i];
+    return NULL;
+}
+
+static size_t stub_of(const struct skip *skip) {
+    return skip->call.id % WIRE_STUB_COUNT;
+}
+
+struct skip *skips_find(const struct skips *skips, const struct choice *choice) {
+    for (size_t i = 0; i < skips->all.count; i++) {
+        struct skip *skip = skips->all.items[i];
+        if (skip->function == choice->function && skip->guarded == choice->guard.function)
+            return skip;
+    }
+    return NULL;
+}
+
+bool skips_would_widen(const struct scene *scene, const struct choice *choice) {
+    const struct wire_guard_skip *slot = slot_of(&scene->state, choice->guard.function);
+    return choice->action == WIRE_LEAVE_GUARD && slot && (slot->all_objects || slot->object != choice->guard.object);
+}
+
+struct skip *skips_add(struct skips *skips, const struct scene *scene, const struct choice *choice) {
+    struct skip *skip = memory_alloc(sizeof *skip);
+    skip->call.id = ++skips->last_id;
+    skip->call.function = demangle_words(choice->name ? choice->name : "?");
+    skip->call.object = choice->guard.object;
+    skip->call.all_objects = choice->function != NULL;
+    skip->function = choice->function;
+    skip->guarded = choice->guard.function;
+    list_push(&skips->all, skip);
+    if (skip->function) {
+        clear_in_state(skips->game, offsetof(struct wire_crash_state, stub_attempted) + stub_of(skip));
+        redirect_now(skips->game, skip->function, scene->state.stubs + stub_of(skip) * WIRE_STUB_SIZE);
+    }
+    return skip;
+}
+
+void skips_lift(struct skips *skips, const struct skip *skip) {
+    if (skip->function) {
+        redirect_now(skips->game, skip->function, redirect_body(skip->function));
+        return;
+    }
+    struct wire_crash_state state;
+    read_state(skips->game, &state);
+    const struct wire_guard_skip *slot = slot_of(&state, skip->guarded);
+    if (slot)
+        clear_in_state(skips->game, (size_t)((const char *)&slot->in_use - (const char *)&state));
+}
+
+void skips_prepare_reload(struct skips *skips, struct commit *commit) {
+    if (!skips->all.count)
+        return;
+    struct wire_crash_state state;
+    read_state(skips->game, &state);
+    for (size_t i = 0; i < skips->all.count; i++) {
+        struct skip *skip = skips->all.items[i];
+        const struct wire_guard_skip *slot = slot_of(&state, skip->guarded);
+        skip->expiring = true;
+        skip->attempted = skip->function ? state.stub_attempted[stub_of(skip)] : slot && slot->attempted;
+        if (skip->function)
+            redirect_function(commit, skip->function, redirect_body(skip->function));
+    }
+}
+
+static void skip_destroy(void *item) {
+    struct skip *skip = item;
+    free(skip->call.function);
+    free((char *)skip->call.location.file);
+    free(skip->call.reason);
+    free(skip);
+}
+
+void skips_remove(struct skips *skips, struct skip *skip) {
+    list_remove(&skips->all, skip);
+    skip_destroy(skip);
+}
+
+void skips_deinit(struct skips *skips) {
+    list_deinit(&skips->all, skip_destroy);
+}

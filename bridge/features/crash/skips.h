@@ -1,0 +1,35 @@
+/* The calls that are being skipped. A function is redirected to one of the runtime's stand-ins. A guarded call is in
+ * the runtime's own table, which the verdict has it add to; the entry here mirrors that. */
+#pragma once
+
+#include "features/crash/choice.h"
+#include "game/commit.h"
+
+struct skip {
+    struct skipped_call call;  /* first, so that a list of skips is one of skipped calls */
+    struct identity *function; /* null for a guarded call */
+    uint64_t guarded;          /* the guard's function */
+    bool expiring;             /* the commit that is under way brings it back */
+    bool attempted;            /* the game had made the call again when that commit was prepared */
+};
+
+struct skips {
+    struct game *game;
+    struct list all; /* of struct skip */
+    unsigned last_id;
+};
+
+/* The skip of the call that `choice` leaves, for whichever object, or null. */
+struct skip *skips_find(const struct skips *skips, const struct choice *choice);
+/* Whether a crash with this choice has its guarded call skipped for all objects. */
+bool skips_would_widen(const struct scene *scene, const struct choice *choice);
+/* Returns the new skip, for the caller to describe. */
+struct skip *skips_add(struct skips *skips, const struct scene *scene, const struct choice *choice);
+
+/* Has the game make the call again, at once. */
+void skips_lift(struct skips *skips, const struct skip *skip);
+/* Adds the writes that bring all functions back, and marks every skip as expiring. */
+void skips_prepare_reload(struct skips *skips, struct commit *commit);
+/* Forgets a skip without touching the game. */
+void skips_remove(struct skips *skips, struct skip *skip);
+void skips_deinit(struct skips *skips);

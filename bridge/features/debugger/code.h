@@ -1,0 +1,30 @@
+/* What a debugger needs to know of the game's code. The caller deletes each answer. */
+#pragma once
+
+#include "binary/image.h"
+#include "reload/session.h"
+
+#include <cJSON.h>
+
+/* A generation that is loaded or about to be, but is not part of the program until it is applied. */
+struct waiting_generation {
+    unsigned generation;
+    char *path;
+    struct list files; /* as its debug info spells them */
+};
+
+void waiting_generation_init(struct waiting_generation *waiting, struct image *image);
+void waiting_generation_deinit(struct waiting_generation *waiting);
+
+/* {versions}: where breakpoints in `file` belong. Each has `generation`, `modules` (paths; none means all), and for a
+ * generation `spelling` (of the file) and `waiting`. The build is always among them. Of the generations that hold the
+ * file, it gives the latest few, those that are in use or were on a stack, and those whose numbers are in the array
+ * `active`. `known` has the numbers of all generations that lldb may still know. */
+cJSON *code_versions(struct session *session, const struct waiting_generation *waiting, const char *file,
+                     const cJSON *active);
+/* The members of the adapter's struct origin. */
+cJSON *code_locate(struct session *session, uint64_t address);
+/* {names, added}, for a frame. The first are the variables of its unit that live in an older image, each as lldb-dap
+ * writes it when another has the same name, "NAME @ FILE:LINE", and by its name alone unless a local hides it. The
+ * second are those that the unit has gained since the frame's version. */
+cJSON *code_statics(struct session *session, uint64_t address);

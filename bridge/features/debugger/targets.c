@@ -1,0 +1,102 @@
+#include "features/debugger/targets.h"
+
+#include "base/json_edit.h"
+#include "base/memory.h"
+#include "features/crash/recovery.h"
+
+#include <string.h>
+
+enum {
+    NAMED_LIMIT = 100 /* lldb sets a breakpoint for each name, and takes it out again */
+};
+
+/* Whether a mangled name is in the namespace std, for which the ABI has abbreviations. */
+static bool is_standard(const char *symbol) {
+    if (!string_starts_with(symbol, "_Z"))
+        return false;
+    symbol += 2 + strspn(symbol + 2, "ZNrVKRO");
+    return symbol[0] == 'S' && symbol[1] && strchr("tabsiod", symbol[1]);
+}
+
+static void add_target(cJSON *modules, struct map *symbols_by_image, const struct definition *function) {
+    cJSON *symbols = map_get_number(symbols_by_image, (uintptr_t)function->image);
+    if (!symbols) {
+        cJSON *module = json_pair("module", cJSON_CreateString(function->image->path));
+        symbols = json_open_array(module, "symbols");
+        cJSON_AddItemToArray(modules, module);
+        map_put_number(symbols_by_image, (uintptr_t)function->image, symbols);
+    }
+    cJSON_AddItemToArray(symbols, cJSON_CreateString(function->symbol->name));
+}
+
+/* Adds the definitions that are the target of a redirection. */
+static void find_targets(struct program *program, bool standard_library, struct list *targets) {
+    for (size_t i = 0; i < program->units.count; i++) {
+        struct live_unit *unit = program->units.items[i];
+        const struct version *version = unit->versions.count > 1 ? program_version(program, unit) : NULL;
+        for (size_t j = 0; version && j < version->definitions.count; j++) {
+            struct definition *definition = version->definitions.items[j];
+            if (definition->kind == DEFINITION_FUNCTION && definition->identity->current == definition &&
+                definition->identity->address != definition->address && definition->symbol &&
+                (standard_library || !is_standard(definition->symbol->name)))
+                list_push(targets, definition);
+        }
+    }
+}
+
+static void add_functions(cJSON *body, struct session *session, struct detours *detours, bool standard_library) {
+    struct list targets = {0};
+    find_targets(session_program(session), standard_library, &targets);
+    struct pages memory = {.game = session_game(session)};
+    uint64_t landing = targets.count > NAMED_LIMIT ? game_hello(memory.game)->landing : 0;
+    cJSON *modules = json_open_array(body, "modules");
+    struct map symbols_by_image = {0};
+    for (size_t i = 0; i < targets.count; i++) {
+        const struct definition *function = targets.items[i];
+        if (!landing || !detours_add(detours, &memory, function->identity, landing))
+            add_target(modules, &symbols_by_image, function);
+    }
+    if (landing)
+        json_set(body, "landing", address_to_json(landing));
+    pages_flush(&memory);
+    pages_deinit(&memory);
+    map_deinit(&symbols_by_image, NULL);
+    list_deinit(&targets, NULL);
+}
+
+void targets_release(struct session *session, struct detours *detours) {
+    struct pages memory = {.game = session_game(session)};
+    detours_remove(detours, &memory);
+    pages_flush(&memory);
+    pages_deinit(&memory);
+}
+
+cJSON *targets_list(struct session *session, struct detours *detours, bool standard_library) {
+    struct program *program = session_program(session);
+    cJSON *body = cJSON_CreateObject();
+    add_functions(body, session, detours, standard_library);
+    for (size_t i = 0; i < program->images.count; i++) {
+        struct image *image = program->images.items[i];
+        const struct symbol *guard = image->is_runtime ? image_global(image, "graft_guard") : NULL;
+        if (guard)
+            json_set(body, "guard", address_to_json(guard->address + image->bias));
+    }
+    const struct list *skipped = session_status(session).skipped;
+    for (size_t i = 0; skipped && i < skipped->count; i++) {
+        const struct skipped_call *call = skipped->items[i];
+        if (!call->object)
+            cJSON_AddItemToArray(json_open_array(body, "skipped"), cJSON_CreateString(call->function));
+    }
+    return body;
+}
+
+cJSON *targets_newest(struct session *session, uint64_t address) {
+    uint64_t newest = session_locate(session, address).newest;
+    struct image *image = newest ? program_image_at(session_program(session), newest) : NULL;
+    const struct symbol *symbol = image ? image_symbol_at(image, newest) : NULL;
+    if (!symbol)
+        return cJSON_CreateObject();
+    cJSON *body = json_pair("module", cJSON_CreateString(image->generation ? image->path : image->name));
+    json_set(body, "symbols", cJSON_CreateStringArray(&symbol->name, 1));
+    return body;
+}

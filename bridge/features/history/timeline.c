@@ -1,0 +1,166 @@
+#include "features/history/timeline.h"
+
+#include "base/memory.h"
+#include "patch/code/initializers.h"
+#include "patch/code/redirect.h"
+#include "patch/code/target.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <uv.h>
+
+/* What one step did to one function or variable. */
+struct change {
+    struct identity *identity;
+    struct definition *before, *after;
+    struct commit backward, forward; /* of a variable's initializer */
+};
+
+static void change_destroy(void *change) {
+    commit_deinit(&((struct change *)change)->backward);
+    commit_deinit(&((struct change *)change)->forward);
+    free(change);
+}
+
+static void step_destroy(void *step) {
+    struct timeline_step *self = step;
+    list_deinit(&self->files, free);
+    list_deinit(&self->versions, NULL);
+    list_deinit(&self->changes, change_destroy);
+    free(self);
+}
+
+void timeline_deinit(struct timeline *timeline) {
+    timeline_model(timeline, (unsigned)timeline->steps.count); /* hands the versions back to their units */
+    list_deinit(&timeline->steps, step_destroy);
+}
+
+/* Writes a part of a definition's initial value, with the pointers that the dynamic linker filled in. */
+static bool write_initial(struct program *program, const struct definition *definition, struct merge merge,
+                          struct commit *commit) {
+    uint64_t start = definition->initial + merge.offset;
+    const void *stored = image_bytes(definition->image, start, merge.size);
+    uint8_t *bytes = stored ? memory_copy(stored, merge.size) : memory_alloc(merge.size);
+    bool known = true;
+    size_t count;
+    const struct image_slot *slots = image_slots(definition->image, &count);
+    for (const struct image_slot *slot = slots; slot < slots + count; slot++) {
+        if (slot->address < start || slot->address + sizeof slot->value > start + merge.size)
+            continue;
+        struct resolution named = {0};
+        if (slot->name)
+            known &=
+                program_resolve(program, merge.match->live->module, slot->name, &named) && !named.chosen_at_runtime;
+        uint64_t pointer = program_follow_moves(program, named.address + slot->value);
+        memcpy(bytes + (slot->address - start), &pointer, sizeof pointer);
+    }
+    if (merge.mask)
+        commit_write_bits(commit, merge.match->live->address + merge.offset, bytes[0], merge.mask);
+    else
+        commit_write(commit, merge.match->live->address + merge.offset, bytes, merge.size);
+    free(bytes);
+    return known;
+}
+
+static struct change *add_change(struct timeline_step *step, const struct match *match) {
+    struct change *change = memory_alloc(sizeof *change);
+    *change = (struct change){.identity = match->live, .before = match->live->current, .after = match->fresh};
+    list_push(&step->changes, change);
+    return change;
+}
+
+static void record_initializers(struct timeline_step *step, const struct plan *plan) {
+    for (size_t i = 0; i < plan->merges.size / sizeof(struct merge) && !step->barrier; i++) {
+        struct merge merge = ((const struct merge *)plan->merges.bytes)[i];
+        struct change *change = add_change(step, merge.match);
+        if (change->after->kind == DEFINITION_THREAD_LOCAL)
+            step->barrier = "changed the initializer of a thread-local";
+        else if (!write_initial(plan->program, change->before, merge, &change->backward) ||
+                 !write_initial(plan->program, change->after, merge, &change->forward))
+            step->barrier = "changed an initializer that only the dynamic linker can compute";
+    }
+}
+
+void timeline_record(struct timeline *timeline, const struct plan *plan, bool migrates, const struct list *files) {
+    struct timeline_step *step = memory_alloc(sizeof *step);
+    uv_timeval64_t now;
+    uv_gettimeofday(&now);
+    *step = (struct timeline_step){.generation = plan->generation,
+                                   .applied_at = (double)now.tv_sec * 1e3 + now.tv_usec / 1e3,
+                                   .barrier = migrates ? "changed the layout of data" : NULL};
+    for (size_t i = 0; i < files->count; i++)
+        list_push(&step->files, string_copy(files->items[i]));
+    for (size_t i = 0; i < plan->units.count; i++) {
+        const struct planned_unit *unit = plan->units.items[i];
+        if (unit->before)
+            list_push(&step->versions, unit->after);
+        for (size_t j = 0; j < unit->matches.count; j++) {
+            const struct match *match = unit->matches.items[j];
+            if (!step->barrier && (match->moves || match->signature_changes))
+                step->barrier = match->moves ? "moved a variable" : "changed a function's parameters or result";
+            if (match->fresh->kind == DEFINITION_FUNCTION && match_is_bound(match))
+                add_change(step, match);
+        }
+    }
+    record_initializers(step, plan);
+    list_push(&timeline->steps, step);
+    timeline->running = timeline->modelled = plan->generation;
+}
+
+void timeline_forget_module(struct timeline *timeline, const struct image *module) {
+    for (size_t i = 0; i < timeline->steps.count; i++) {
+        struct list *changes = &((struct timeline_step *)timeline->steps.items[i])->changes;
+        for (size_t j = changes->count; j-- > 0;) {
+            struct change *change = changes->items[j];
+            if (change->identity->module == module && list_remove(changes, change))
+                change_destroy(change);
+        }
+    }
+}
+
+const struct timeline_step *timeline_barrier(const struct timeline *timeline, unsigned target) {
+    for (unsigned generation = timeline->running; generation > target; generation--)
+        if (((struct timeline_step *)timeline->steps.items[generation - 1])->barrier)
+            return timeline->steps.items[generation - 1];
+    return NULL;
+}
+
+static void write_step(const struct timeline_step *step, bool forward, struct commit *commit) {
+    for (size_t i = 0; i < step->changes.count; i++) {
+        const struct change *change = step->changes.items[i];
+        const struct buffer *writes = forward ? &change->forward.writes : &change->backward.writes;
+        struct identity then = *change->identity;
+        then.current = forward ? change->after : change->before;
+        if (then.current->kind == DEFINITION_FUNCTION)
+            redirect_function(commit, &then, redirect_body(&then));
+        buffer_append(&commit->writes, writes->bytes, writes->size);
+    }
+}
+
+void timeline_write(const struct timeline *timeline, unsigned target, struct commit *commit) {
+    for (unsigned generation = timeline->running; generation > target; generation--)
+        write_step(timeline->steps.items[generation - 1], false, commit);
+    for (unsigned generation = timeline->running; generation < target; generation++)
+        write_step(timeline->steps.items[generation], true, commit);
+}
+
+static void model_step(const struct timeline_step *step, bool forward) {
+    for (size_t i = 0; i < step->changes.count; i++) {
+        const struct change *change = step->changes.items[i];
+        change->identity->current = forward ? change->after : change->before;
+    }
+    for (size_t i = 0; i < step->versions.count; i++) {
+        struct version *version = step->versions.items[i];
+        if (forward)
+            list_push(&version->unit->versions, version);
+        else
+            list_remove(&version->unit->versions, version);
+    }
+}
+
+void timeline_model(struct timeline *timeline, unsigned generation) {
+    while (timeline->modelled > generation)
+        model_step(timeline->steps.items[--timeline->modelled], false);
+    while (timeline->modelled < generation)
+        model_step(timeline->steps.items[timeline->modelled++], true);
+}

@@ -1,0 +1,41 @@
+/* The generations so far, and the writes that take the game from one to another.
+ *
+ * Old generations stay loaded, so going back only points the functions' slots at their earlier copies and writes the
+ * earlier initializers over the ones that changed. The timeline never branches: a new generation is planned against the
+ * latest, and its commit first brings the game forward to that. */
+#pragma once
+
+#include "game/commit.h"
+#include "patch/code/plan.h"
+
+struct timeline_step {
+    unsigned generation;
+    struct list files;    /* of paths */
+    double applied_at;    /* milliseconds since the epoch */
+    const char *barrier;  /* why it can't be undone, or null */
+    struct list versions; /* of struct version: those that replaced another */
+
+    /* Private. */
+    struct list changes;
+};
+
+/* Zeroed, it is empty. */
+struct timeline {
+    struct list steps; /* of struct timeline_step: generation N is at N - 1 */
+    unsigned running;  /* the generation that the game runs */
+    unsigned modelled; /* the one that the program describes */
+};
+
+/* Before the program is destroyed. */
+void timeline_deinit(struct timeline *timeline);
+/* Adds a plan that has been committed but not adopted yet. */
+void timeline_record(struct timeline *timeline, const struct plan *plan, bool migrates, const struct list *files);
+/* A module was unloaded, and the writes for it are void. */
+void timeline_forget_module(struct timeline *timeline, const struct image *module);
+
+/* The step whose barrier lies between the running generation and `target`, or null. */
+const struct timeline_step *timeline_barrier(const struct timeline *timeline, unsigned target);
+/* Adds the writes that take the game from the running generation to `target`. */
+void timeline_write(const struct timeline *timeline, unsigned target, struct commit *commit);
+/* Makes the program describe a generation. */
+void timeline_model(struct timeline *timeline, unsigned generation);

@@ -1,0 +1,111 @@
+/* `graft doctor`: prints the doctor's findings, and checks the debugger, which only `graft dap` needs. */
+#include "front/cli/commands.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/process.h"
+#include "features/doctor/doctor.h"
+#include "features/doctor/tools.h"
+#include "front/dap/dap.h"
+#include "front/protocol/json.h"
+#include "front/protocol/terminal.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+enum {
+    DEBUGGER_TIMEOUT_MS = 20000
+};
+
+/* Starting it also finds one whose libraries are missing. */
+static void examine_debugger(const char *given, const char *program, struct list *findings) {
+    char *path = given ? tool_find(given) : dap_find_lldb_dap();
+    struct location location = {.file = program};
+    if (!path) {
+        diagnostic_add(findings, DIAGNOSTIC_DEBUGGER_MISSING, location,
+                       "There is no %s, so `graft run` works but debugging doesn't.",
+                       given ? given : "lldb-dap in PATH");
+        return;
+    }
+    struct process_options options = {.arguments = (char *[]){path, "--help", NULL}, .timeout_ms = DEBUGGER_TIMEOUT_MS};
+    struct process_result result;
+    if (!process_run(&options, &result))
+        diagnostic_add(findings, DIAGNOSTIC_DEBUGGER_MISSING, location,
+                       "%s fails to start, so `graft run` works but debugging doesn't.", path);
+    process_result_deinit(&result);
+    free(path);
+}
+
+static void print_as_json(const struct list *findings) {
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddItemToObject(json, "diagnostics", diagnostics_to_json(findings));
+    char *text = json_print(json);
+    puts(text);
+    free(text);
+    cJSON_Delete(json);
+}
+
+static void print_as_text(const char *program, const struct list *findings) {
+    struct terminal terminal;
+    terminal_init(&terminal, STDOUT_FILENO);
+    cJSON *json = diagnostics_to_json(findings);
+    terminal_print_diagnostics(&terminal, json);
+    cJSON_Delete(json);
+    terminal_print(&terminal, "%s", findings->count ? "\n" : "");
+    program = terminal_path(&terminal, program);
+    if (diagnostics_have_error(findings))
+        terminal_print_colored(&terminal, COLOR_RED, "Fix the errors above to reload all of %s.", program);
+    else
+        terminal_print_colored(&terminal, COLOR_GREEN, "%s is ready to reload%s.", program,
+                               findings->count ? ", within the limits above" : "");
+    terminal_print(&terminal, "\n");
+    terminal_deinit(&terminal);
+}
+
+static int examine(const struct call *call) {
+    const char *name = call->operands.items[0], *database = call_value(call, "compile-commands");
+    char *found = access(name, F_OK) == 0 ? NULL : tool_find(name);
+    char *program = path_resolve(NULL, found ? found : name), *folder = path_resolve(NULL, ".");
+    struct doctor_options options = {
+        .project = {.folder = folder,
+                    .program = program,
+                    .compile_commands = database,
+                    .compiler = call_value(call, "compiler")},
+        .safe_point = call_value(call, "safe-point"),
+    };
+    struct list findings = {0};
+    doctor_examine(&options, &findings);
+    examine_debugger(call_value(call, "lldb-dap"), program, &findings);
+    if (call_has(call, "json"))
+        print_as_json(&findings);
+    else
+        print_as_text(program, &findings);
+    int status = diagnostics_have_error(&findings) ? EXIT_FAILURE : EXIT_SUCCESS;
+    list_deinit(&findings, diagnostic_destroy);
+    free(folder);
+    free(program);
+    free(found);
+    return status;
+}
+
+static const struct command_option options[] = {
+    {"compile-commands", "PATH", "compile_commands.json or its folder (default: search)"},
+    {"compiler", "CC", "the compiler, for a project with no database"},
+    {"safe-point", "FUNCTION", "the function that the game is run with as safe point"},
+    {"lldb-dap", "PATH", "default: lldb-dap, or the newest lldb-dap-NN in PATH"},
+    {"json", NULL, "print the findings as one line of JSON"},
+    {0},
+};
+
+const struct subcommand doctor_command = {
+    .name = "doctor",
+    .operands = "PROGRAM",
+    .least = 1,
+    .most = 1,
+    .summary = "say what stands between a build and a reload",
+    .details = "Checks the program's flags and debug info, the compile database, the compiler,\n"
+               "the linker, libclang and lldb-dap, and prints the fix for each finding. It also\n"
+               "names what will need a restart. The status is 1 if some code can't be reloaded.",
+    .options = {options},
+    .run = examine,
+};

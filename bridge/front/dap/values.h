@@ -1,0 +1,30 @@
+/* Watches, hovers, the console and the variables view. lldb finds a name in the frame's own debug info, or else in the
+ * first module that has it, and after a migration both may describe the past. The session rewrites an expression in
+ * which that is so (rewrite.h); all others go to lldb as they are.
+ *
+ * A generation's debug info gives the live address of a static as a constant, from which lldb concludes that it is a
+ * local. Those are moved back among the globals. */
+#pragma once
+
+#include "base/map.h"
+#include "front/dap/frames.h"
+
+/* Zeroed at first. It lasts for one stop. */
+struct values {
+    struct map frames; /* lldb-dap's id -> struct spot */
+    struct map scopes; /* variablesReference -> struct scope */
+};
+
+void values_deinit(struct values *values);
+void values_note_frame(struct values *values, int frame, uint64_t pc);
+
+/* The editor's requests. */
+void values_evaluate(struct adapter *adapter, const cJSON *request);
+void values_scopes(struct adapter *adapter, const cJSON *request);
+void values_variables(struct adapter *adapter, const cJSON *request);
+void values_set_variable(struct adapter *adapter, const cJSON *request);
+/* Passes on another that names a variable in a scope. */
+void values_forward_named(struct adapter *adapter, const cJSON *request);
+
+/* An expression's value, or its error. The caller frees it. */
+char *values_text(struct adapter *adapter, const struct spot *spot, const char *expression);

@@ -1,0 +1,199 @@
+#include "front/protocol/json.h"
+
+#include "base/buffer.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static const char *const event_names[] = {
+    [EVENT_READY] = "ready",           [EVENT_COMPILING] = "compiling",
+    [EVENT_RELOADED] = "reloaded",     [EVENT_FAILED] = "failed",
+    [EVENT_REFUSED] = "refused",       [EVENT_QUEUED] = "queued",
+    [EVENT_UNCHANGED] = "unchanged",   [EVENT_CRASHED] = "crashed",
+    [EVENT_NOTICE] = "notice",         [EVENT_STATUS] = "status",
+    [EVENT_EXITED] = "exited",         [EVENT_EVALUATED] = "evaluated",
+    [EVENT_ASSETS] = "assets",         [EVENT_OPEN] = "open",
+    [EVENT_BUILDING] = "building",     [EVENT_BUILT] = "built",
+    [EVENT_RESTARTING] = "restarting",
+};
+
+static const char *const stage_names[STAGE_COUNT] = {
+    [STAGE_DETECT] = "detect", [STAGE_COMPILE] = "compile", [STAGE_BIND] = "bind",
+    [STAGE_LINK] = "link",     [STAGE_LOAD] = "load",       [STAGE_APPLY] = "apply",
+};
+
+static const char *const severity_names[] = {
+    [SEVERITY_ERROR] = "error", [SEVERITY_WARNING] = "warning", [SEVERITY_INFO] = "info"};
+
+static cJSON *place_to_json(const struct diagnostic *diagnostic) {
+    const struct location *location = &diagnostic->location;
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, "file", location->file ? location->file : "");
+    cJSON_AddNumberToObject(json, "line", location->line);
+    cJSON_AddNumberToObject(json, "column", location->column);
+    if (location->end_line > 0 && location->end_column > 0) {
+        cJSON_AddNumberToObject(json, "endLine", location->end_line);
+        cJSON_AddNumberToObject(json, "endColumn", location->end_column);
+    }
+    cJSON_AddStringToObject(json, "message", diagnostic->message);
+    return json;
+}
+
+cJSON *diagnostics_to_json(const struct list *diagnostics) {
+    cJSON *array = cJSON_CreateArray();
+    for (size_t i = 0; diagnostics && i < diagnostics->count; i++) {
+        const struct diagnostic *diagnostic = diagnostics->items[i];
+        cJSON *json = place_to_json(diagnostic);
+        cJSON_AddStringToObject(json, "severity", severity_names[diagnostic->severity]);
+        cJSON_AddStringToObject(json, "code", diagnostic_describe(diagnostic->kind)->code);
+        cJSON *notes = cJSON_AddArrayToObject(json, "notes");
+        for (size_t j = 0; j < diagnostic->notes.count; j++)
+            cJSON_AddItemToArray(notes, place_to_json(diagnostic->notes.items[j]));
+        cJSON_AddItemToArray(array, json);
+    }
+    return array;
+}
+
+cJSON *strings_to_json(const struct list *strings) {
+    cJSON *array = cJSON_CreateArray();
+    for (size_t i = 0; i < strings->count; i++)
+        cJSON_AddItemToArray(array, cJSON_CreateString(strings->items[i]));
+    return array;
+}
+
+cJSON *address_to_json(uint64_t address) {
+    char text[sizeof "0x0123456789abcdef"];
+    snprintf(text, sizeof text, "0x%" PRIx64, address);
+    return cJSON_CreateString(text);
+}
+
+static void add_milliseconds(cJSON *json, const char *name, double ms) {
+    cJSON_AddNumberToObject(json, name, round(ms * 1000) / 1000);
+}
+
+static void add_reload(cJSON *json, const struct event *event) {
+    cJSON_AddNumberToObject(json, "generation", event->generation);
+    add_milliseconds(json, "ms", event->ms);
+    add_milliseconds(json, "pauseMs", event->pause_ms);
+    if (event->draft != DRAFT_UNUSED)
+        cJSON_AddStringToObject(json, "draft", event->draft == DRAFT_LINKED ? "linked" : "compiled");
+    cJSON *stages = cJSON_AddObjectToObject(json, "stages");
+    for (int stage = 0; stage < STAGE_COUNT; stage++)
+        add_milliseconds(stages, stage_names[stage], event->stage_ms[stage]);
+}
+
+cJSON *event_to_json(const struct event *event) {
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, "event", event_names[event->kind]);
+    bool has_files = true, has_diagnostics = true;
+    switch (event->kind) {
+    case EVENT_EXITED:
+        cJSON_AddNumberToObject(json, "status", event->status);
+        has_files = has_diagnostics = false;
+        break;
+    case EVENT_OPEN:
+        cJSON_AddStringToObject(json, "file", event->place.file);
+        cJSON_AddNumberToObject(json, "line", event->place.line);
+        cJSON_AddNumberToObject(json, "column", event->place.column);
+        cJSON_AddStringToObject(json, "function", event->function);
+        return json;
+    case EVENT_BUILDING:
+    case EVENT_RESTARTING:
+        if (event->output)
+            cJSON_AddStringToObject(json, "output", event->output);
+        has_files = has_diagnostics = false;
+        break;
+    case EVENT_BUILT:
+    case EVENT_READY:
+    case EVENT_STATUS:
+        return json;
+    case EVENT_COMPILING:
+        cJSON_AddNumberToObject(json, "done", event->done);
+        cJSON_AddNumberToObject(json, "total", event->total);
+        has_diagnostics = false;
+        break;
+    case EVENT_UNCHANGED:
+        has_diagnostics = false;
+        break;
+    case EVENT_RELOADED:
+        add_reload(json, event);
+        break;
+    case EVENT_EVALUATED:
+        cJSON_AddNumberToObject(json, "id", event->id);
+        cJSON_AddBoolToObject(json, "ran", event->ran);
+        cJSON_AddNumberToObject(json, "ms", round(event->ms));
+        cJSON_AddStringToObject(json, "output", event->output ? event->output : "");
+        if (event->value)
+            cJSON_AddStringToObject(json, "value", event->value);
+        break;
+    case EVENT_CRASHED:
+    case EVENT_NOTICE:
+        has_files = false;
+        break;
+    default:
+        break;
+    }
+    if (event->of_build)
+        cJSON_AddTrueToObject(json, "build");
+    if (has_files)
+        cJSON_AddItemToObject(json, "files", strings_to_json(&event->files));
+    if (event->message)
+        cJSON_AddStringToObject(json, "message", event->message);
+    if (has_diagnostics)
+        cJSON_AddItemToObject(json, "diagnostics", diagnostics_to_json(&event->diagnostics));
+    return json;
+}
+
+char *json_print(const cJSON *value) {
+    char *raw = cJSON_PrintUnformatted(value);
+    struct buffer text = {0};
+    const char *start = raw ? raw : "null", *at = start;
+    while (*at) {
+        wint_t character = (unsigned char)*at;
+        at += isascii(*at) ? 1 : text_character(at, &character);
+        if (character == WEOF) {
+            buffer_format(&text, "%.*s\uFFFD", (int)(at - 1 - start), start);
+            start = at;
+        }
+    }
+    buffer_append(&text, start, (size_t)(at - start));
+    cJSON_free(raw);
+    return buffer_release(&text);
+}
+
+const cJSON *json_member(const cJSON *object, const char *name) {
+    return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, name) : NULL;
+}
+
+const char *json_string(const cJSON *object, const char *name) {
+    return cJSON_GetStringValue(json_member(object, name));
+}
+
+double json_number(const cJSON *object, const char *name) {
+    const cJSON *value = json_member(object, name);
+    return cJSON_IsNumber(value) ? value->valuedouble : 0;
+}
+
+int json_integer(const cJSON *object, const char *name) {
+    const cJSON *value = json_member(object, name);
+    return cJSON_IsNumber(value) ? value->valueint : 0;
+}
+
+bool json_is_true(const cJSON *object, const char *name) {
+    return cJSON_IsTrue(json_member(object, name));
+}
+
+bool json_read_address(const cJSON *value, uint64_t *address) {
+    const char *text = cJSON_GetStringValue(value);
+    if (!text || !isxdigit((unsigned char)text[0]))
+        return false;
+    char *end;
+    errno = 0;
+    *address = strtoull(text, &end, 16);
+    return !errno && !*end;
+}

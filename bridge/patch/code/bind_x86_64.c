@@ -1,0 +1,343 @@
+/* Binding is half a link, done against the running game.
+ *
+ * The objects are compiled for the large code model, in which every reference is a 64-bit address: S + A. Where S is
+ * alive in the game, the sum is written into the object and the relocation is cancelled, so that the new code uses the
+ * live variable and calls the canonical entry. What is new stays for the real linker. The new copies of live functions
+ * are what the canonical entries get redirected to; those of live variables only supply initial values. */
+#include "patch/code/bind.h"
+
+#include "base/memory.h"
+#include "binary/arch/instruction.h"
+#include "binary/version.h"
+#include "patch/code/rewrite.h"
+#include "patch/code/startup.h"
+#include "patch/code/target.h"
+#include "wire/wire.h"
+
+#include <dwarf.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum place {
+    PLACE_UNKNOWN,
+    PLACE_LIVE,       /* at `address` */
+    PLACE_GENERATION, /* left to the linker, or the dynamic linker */
+    PLACE_MISSING
+};
+
+struct destination {
+    enum place place;
+    uint64_t address;
+    const struct match *match; /* that the linker is to find */
+};
+
+struct binder {
+    struct binding *binding;
+    struct plan *plan;
+    struct planned_unit *unit;
+    struct rewrite rewrite;
+    struct destination *undefined; /* by symbol index */
+    struct list *diagnostics;
+    bool failed;
+};
+
+static struct destination destination_of_match(const struct binder *binder, const struct match *match) {
+    if (match_is_bound(match))
+        return (struct destination){.place = PLACE_LIVE,
+                                    .address = program_pointer_to(binder->plan->program, match->live)};
+    if (match->fresh->kind == DEFINITION_THREAD_LOCAL)
+        return (struct destination){.place = PLACE_LIVE, .address = match->fresh->address};
+    return (struct destination){.place = PLACE_GENERATION, .match = match};
+}
+
+static bool is_removed(const struct plan *plan, uint64_t address) {
+    for (size_t i = 0; i < plan->units.count; i++) {
+        const struct list *removed = &((struct planned_unit *)plan->units.items[i])->removed;
+        for (size_t j = 0; j < removed->count; j++)
+            if (((struct identity *)removed->items[j])->address == address)
+                return true;
+    }
+    return false;
+}
+
+static struct destination find_undefined(struct binder *binder, const Elf64_Sym *symbol) {
+    const char *name = object_symbol_name(binder->unit->object, symbol);
+    struct image *module = binder->unit->unit->module;
+    const struct match *match = plan_external(binder->plan, module, name, false);
+    struct resolution live;
+    if (!match && program_resolve(binder->plan->program, module, name, &live) &&
+        !is_removed(binder->plan, live.address)) {
+        match = map_get_number(&binder->plan->moving, live.address);
+        if (live.chosen_at_runtime && !live.image->initial)
+            list_push_unique(&binder->binding->libraries, live.image);
+        if (!match)
+            return (struct destination){.place = live.chosen_at_runtime ? PLACE_GENERATION : PLACE_LIVE,
+                                        .address = live.address};
+    }
+    match = match ? match : plan_external(binder->plan, module, name, true);
+    if (match)
+        return destination_of_match(binder, match);
+    return (struct destination){.place = ELF64_ST_BIND(symbol->st_info) == STB_WEAK ? PLACE_LIVE : PLACE_MISSING};
+}
+
+static struct destination destination_of(struct binder *binder, struct target target,
+                                         const struct object_section *section, const Elf64_Rela *relocation) {
+    if (!target.undefined)
+        return target.match ? destination_of_match(binder, target.match)
+                            : (struct destination){.place = PLACE_GENERATION};
+    size_t index = ELF64_R_SYM(relocation->r_info);
+    struct destination *known = &binder->undefined[index];
+    if (known->place != PLACE_UNKNOWN)
+        return *known;
+    *known = find_undefined(binder, &binder->unit->object->symbols[index]);
+    if (known->place == PLACE_MISSING) {
+        struct missing_symbol missing = {target.undefined, binder->unit,
+                                         location_of_relocation(binder->unit, section, relocation)};
+        list_push(&binder->binding->missing, memory_copy(&missing, sizeof missing));
+    }
+    return *known;
+}
+
+/* `mov x@gottpoff(%rip), %reg` or `add`, made to take the offset as an immediate, as a linker does it. */
+static bool relax_thread_local(unsigned char *field, uint64_t offset_in_section) {
+    if (offset_in_section < 3 || (field[-3] & 0xfb) != 0x48 || (field[-2] != 0x8b && field[-2] != 0x03) ||
+        (field[-1] & 0xc7) != 0x05)
+        return false;
+    field[-3] = field[-3] == 0x4c ? 0x49 : 0x48;
+    field[-2] = field[-2] == 0x8b ? 0xc7 : 0x81;
+    field[-1] = 0xc0 | (field[-1] >> 3 & 7);
+    return true;
+}
+
+static void refuse(struct binder *binder, enum diagnostic_kind kind, struct location location, const char *name,
+                   const char *problem) {
+    struct list one = {0};
+    diagnostic_add(&one, kind, location, "`%s` %s.", name, problem);
+    diagnostics_merge(binder->diagnostics, &one);
+    list_deinit(&one, diagnostic_destroy);
+    binder->failed = binder->unit->blamed = true;
+}
+
+/* For a function that has to be within 2 GiB: `jmp *0(%rip)` and its address, which also serves as a GOT entry. */
+static void add_stub(struct binder *binder, size_t symbol, uint64_t address) {
+    unsigned char code[INSTRUCTION_FAR_JUMP_SIZE];
+    instruction_write_far_jump(code, address);
+    if (rewrite_symbol(&binder->rewrite, symbol)->st_shndx == SHN_UNDEF)
+        rewrite_define(&binder->rewrite, symbol, code, sizeof code);
+}
+
+static void bind_reference(struct binder *binder, const struct object_section *section, size_t index) {
+    const Elf64_Rela *relocation = &section->relocations[index];
+    unsigned type = ELF64_R_TYPE(relocation->r_info);
+    struct target target = target_of(binder->unit, section, relocation);
+    struct destination destination = destination_of(binder, target, section, relocation);
+    if (destination.place != PLACE_LIVE || type == R_X86_64_NONE)
+        return;
+    uint64_t value = destination.address + (uint64_t)target.offset;
+    unsigned char *field = rewrite_contents(&binder->rewrite, section) + relocation->r_offset;
+    const char *name = target.match ? target.match->fresh->name : target.undefined;
+    bool is_tls = type == R_X86_64_TPOFF32 || type == R_X86_64_TPOFF64 || type == R_X86_64_GOTTPOFF;
+    bool uses_table = type == R_X86_64_GOTPCREL || type == R_X86_64_GOTPCRELX || type == R_X86_64_REX_GOTPCRELX;
+    if (is_tls && !destination.address) {
+        refuse(binder, DIAGNOSTIC_PLUGIN_THREAD_LOCAL, location_of_relocation(binder->unit, section, relocation), name,
+               "is a thread-local of a library that was loaded with dlopen, so new code can't find it");
+    } else if (type == R_X86_64_64 ||
+               (is_tls && (type != R_X86_64_GOTTPOFF || relax_thread_local(field, relocation->r_offset)))) {
+        memcpy(field, &value, relocation_size(type));
+        rewrite_cancel(&binder->rewrite, section, index);
+    } else if (target.undefined && (type == R_X86_64_PLT32 || uses_table)) {
+        add_stub(binder, ELF64_R_SYM(relocation->r_info), destination.address);
+        Elf64_Rela *changed = rewrite_relocation(&binder->rewrite, section, index);
+        changed->r_info = ELF64_R_INFO(ELF64_R_SYM(relocation->r_info), R_X86_64_PC32);
+        changed->r_addend += uses_table ? INSTRUCTION_SLOT_JUMP_SIZE : 0;
+    } else if (!target.match || target.match->fresh->kind != DEFINITION_FUNCTION) {
+        /* A function's own new copy will do for a near call. */
+        refuse(binder, DIAGNOSTIC_NEAR_REFERENCE, location_of_relocation(binder->unit, section, relocation), name,
+               "is used through a 32-bit address, which can't reach it from reloaded code");
+    }
+}
+
+/* The debugger is to show the live variable, but to set breakpoints in the new code. DW_OP_addr would get the
+ * generation's load bias added, and DW_OP_const8u doesn't. */
+static void bind_debug_reference(struct binder *binder, const struct object_section *section, size_t index) {
+    const Elf64_Rela *relocation = &section->relocations[index];
+    if (ELF64_R_TYPE(relocation->r_info) != R_X86_64_64 || !relocation->r_offset)
+        return;
+    struct target target = target_of(binder->unit, section, relocation);
+    unsigned char *field = rewrite_contents(&binder->rewrite, section) + relocation->r_offset;
+    if (!target.match || target.match->fresh->kind != DEFINITION_VARIABLE || !match_is_bound(target.match) ||
+        field[-1] != DW_OP_addr)
+        return;
+    uint64_t value = target.match->live->address + (uint64_t)target.offset;
+    field[-1] = DW_OP_const8u;
+    memcpy(field, &value, sizeof value);
+    rewrite_cancel(&binder->rewrite, section, index);
+}
+
+/* Loading a generation must not run constructors on live state. */
+static bool is_dropped(const struct object_section *section) {
+    Elf64_Word type = section->header->sh_type;
+    return type == SHT_INIT_ARRAY || type == SHT_FINI_ARRAY || type == SHT_PREINIT_ARRAY ||
+           string_starts_with(section->name, ".ctors") || string_starts_with(section->name, ".dtors") ||
+           string_equal(section->name, "__patchable_function_entries");
+}
+
+/* The linker rewrites .eh_frame, and makes its addresses relative. Only the personality routine is from outside. */
+static void bind_personalities(struct binder *binder, const struct object_section *section) {
+    for (size_t i = 0; i < section->relocation_count; i++) {
+        const Elf64_Rela *relocation = &section->relocations[i];
+        struct target target = target_of(binder->unit, section, relocation);
+        struct destination destination =
+            target.undefined ? destination_of(binder, target, section, relocation) : (struct destination){0};
+        if (destination.place == PLACE_LIVE)
+            add_stub(binder, ELF64_R_SYM(relocation->r_info), destination.address);
+    }
+}
+
+static void bind_section(struct binder *binder, const struct object_section *section) {
+    bool has_locations = string_equal(section->name, ".debug_info") || string_equal(section->name, ".debug_loc");
+    if (is_dropped(section)) {
+        rewrite_drop(&binder->rewrite, section);
+    } else if (string_equal(section->name, ".eh_frame")) {
+        bind_personalities(binder, section);
+    } else if (section->header->sh_flags & SHF_ALLOC) {
+        for (size_t i = 0; i < section->relocation_count; i++)
+            bind_reference(binder, section, i);
+    } else if (has_locations) {
+        for (size_t i = 0; i < section->relocation_count; i++)
+            bind_debug_reference(binder, section, i);
+    }
+}
+
+/* Two modules may each have their own `entry`. In one generation, all but the first get a number. A new static of
+ * an inline function or a template is the same variable in all of them. */
+static void give_link_name(struct binder *binder, size_t symbol, const struct match *match) {
+    const struct list *same = map_get(&binder->plan->externals, match->fresh->key);
+    size_t first = 0;
+    while (((struct match *)same->items[first])->unit->unit->module != match->unit->unit->module)
+        first++;
+    bool is_common = match->fresh->kind == DEFINITION_VARIABLE && definition_is_shared(match->fresh) &&
+                     !match->fresh->symbol->hidden && !match->live;
+    if (!first || is_common)
+        return;
+    char *name = string_format("%s.%zu", match->fresh->key, first);
+    rewrite_rename(&binder->rewrite, symbol, name);
+    free(name);
+}
+
+static void settle_symbols(struct binder *binder) {
+    const struct object *object = binder->unit->object;
+    for (size_t i = 1; i < object->symbol_count; i++) {
+        Elf64_Sym *symbol = rewrite_symbol(&binder->rewrite, i);
+        struct destination destination = binder->undefined[i];
+        const struct match *match = symbol->st_shndx == SHN_UNDEF ? destination.match : binder->unit->by_symbol[i];
+        if (ELF64_ST_BIND(symbol->st_info) == STB_LOCAL)
+            continue;
+        bool is_needed = symbol->st_shndx == SHN_UNDEF &&
+                         (destination.place == PLACE_GENERATION || destination.place == PLACE_MISSING);
+        bool is_strong = match && symbol->st_shndx != SHN_UNDEF &&
+                         plan_external(binder->plan, binder->unit->unit->module, match->fresh->key, false) == match &&
+                         !definition_is_shared(match->fresh);
+        symbol->st_info = ELF64_ST_INFO(is_needed || is_strong ? STB_GLOBAL : STB_WEAK, ELF64_ST_TYPE(symbol->st_info));
+        symbol->st_other = symbol->st_shndx == SHN_UNDEF ? STV_DEFAULT : STV_HIDDEN;
+        if (match)
+            give_link_name(binder, i, match);
+    }
+}
+
+static void add_table(struct binder *binder) {
+    struct buffer relocations = {0};
+    size_t first = binder->unit->starters.size / sizeof(struct starter);
+    for (size_t i = 0; i < first; i++) {
+        Elf64_Rela entry = *((const struct starter *)binder->unit->starters.bytes)[i].entry;
+        entry.r_offset = i * sizeof(uint64_t);
+        buffer_append(&relocations, &entry, sizeof entry);
+    }
+    for (size_t i = 0; i < binder->unit->matches.count; i++) {
+        const struct match *match = binder->unit->matches.items[i];
+        unsigned type = match->fresh->kind == DEFINITION_THREAD_LOCAL ? R_X86_64_DTPOFF64 : R_X86_64_64;
+        Elf64_Rela entry = {.r_offset = (first + i) * sizeof(uint64_t),
+                            .r_info = ELF64_R_INFO(match->symbol_index, type)};
+        buffer_append(&relocations, &entry, sizeof entry);
+    }
+    rewrite_add_section(&binder->rewrite, BIND_TABLE_SECTION, (first + binder->unit->matches.count) * sizeof(uint64_t),
+                        &relocations);
+    buffer_deinit(&relocations);
+}
+
+static bool spans_modules(const struct plan *plan) {
+    const struct planned_unit *first = plan->units.items[0];
+    for (size_t i = 1; i < plan->units.count; i++)
+        if (((struct planned_unit *)plan->units.items[i])->unit->module != first->unit->module)
+            return true;
+    return false;
+}
+
+static void bind_unit(struct binder *binder) {
+    const struct object *object = binder->unit->object;
+    binder->undefined = memory_alloc(object->symbol_count * sizeof *binder->undefined);
+    rewrite_init(&binder->rewrite, object);
+    for (size_t i = 0; i < object->section_count; i++)
+        bind_section(binder, &object->sections[i]);
+    startup_rewrite(binder->unit, &binder->rewrite);
+    settle_symbols(binder);
+    if (spans_modules(binder->plan))
+        rewrite_keep_groups(&binder->rewrite);
+    add_table(binder);
+    struct buffer *result = memory_alloc(sizeof *result);
+    rewrite_finish(&binder->rewrite, result);
+    list_push(&binder->binding->objects, result);
+    free(binder->undefined);
+}
+
+/* Code reaches a thread-local at a fixed offset, so a new one gets a place in the room that the runtime keeps. */
+static void place_thread_local(struct binder *binder, struct match *match, int64_t room) {
+    struct match *first = match->fresh->external
+                              ? plan_external(binder->plan, match->unit->unit->module, match->fresh->key, false)
+                              : match;
+    if (match_is_bound(match) || (first != match && first->fresh->address)) {
+        match->fresh->address = match_is_bound(match) ? match->live->address : first->fresh->address;
+        return;
+    }
+    const struct object *object = match->unit->object;
+    const struct object_section *section = object_section_of(object, &object->symbols[match->symbol_index]);
+    uint64_t alignment = section ? section->header->sh_addralign : WIRE_TLS_ALIGNMENT;
+    alignment = alignment ? alignment : 1;
+    uint64_t start = (binder->plan->tls_used + alignment - 1) / alignment * alignment;
+    binder->plan->tls_used = start + match->fresh->size;
+    match->fresh->address = (uint64_t)room + start;
+    if (binder->plan->tls_used > WIRE_TLS_ROOM || alignment > WIRE_TLS_ALIGNMENT)
+        refuse(binder, DIAGNOSTIC_THREAD_LOCAL_ROOM, definition_location(match->fresh), match->fresh->name,
+               "doesn't fit the 4 KiB that a running game has for new thread-locals");
+}
+
+bool binding_init(struct binding *binding, struct plan *plan, int64_t tls_room, struct list *diagnostics) {
+    *binding = (struct binding){0};
+    struct binder binder = {.binding = binding, .plan = plan, .diagnostics = diagnostics};
+    for (size_t i = 0; i < plan->units.count; i++) {
+        binder.unit = plan->units.items[i];
+        for (size_t j = 0; j < binder.unit->matches.count; j++) {
+            struct match *match = binder.unit->matches.items[j];
+            if (match->moves)
+                map_put_number(&plan->moving, match->live->address, match);
+            if (match->fresh->kind == DEFINITION_THREAD_LOCAL)
+                place_thread_local(&binder, match, tls_room);
+        }
+    }
+    for (size_t i = 0; i < plan->units.count; i++) {
+        binder.unit = plan->units.items[i];
+        bind_unit(&binder);
+    }
+    return !binder.failed;
+}
+
+static void destroy_buffer(void *buffer) {
+    buffer_deinit(buffer);
+    free(buffer);
+}
+
+void binding_deinit(struct binding *binding) {
+    list_deinit(&binding->objects, destroy_buffer);
+    list_deinit(&binding->missing, free);
+    list_deinit(&binding->libraries, NULL);
+}

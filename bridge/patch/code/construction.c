@@ -1,0 +1,151 @@
+/* A unit that is new to the game runs all of its startup code. One that has live globals beside new ones may run only
+ * a part, and that takes an object with marks in it. */
+#include "patch/code/construction.h"
+
+#include "base/memory.h"
+#include "binary/type.h"
+#include "binary/version.h"
+#include "patch/code/marks.h"
+#include "patch/code/startup.h"
+#include "patch/code/target.h"
+
+#include <dwarf.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const inseparable = "is new, but its construction can't be separated from that of the live globals";
+
+static enum construction refuse(struct planned_unit *unit, struct location location, const char *name,
+                                const char *problem, struct list *diagnostics) {
+    location.file = location.file ? location.file : unit->unit->file;
+    diagnostic_add(diagnostics, DIAGNOSTIC_CANNOT_CONSTRUCT, location, "`%s` %s.", name, problem);
+    unit->blamed = true;
+    return CONSTRUCTION_REFUSED;
+}
+
+static enum construction refuse_match(const struct match *match, const char *problem, struct list *diagnostics) {
+    return refuse(match->unit, definition_location(match->fresh), match->fresh->name, problem, diagnostics);
+}
+
+static bool is_constant(const struct planned_unit *unit, struct global *global) {
+    const struct object_section *section =
+        global->definition ? object_section_at(unit->object, global->definition->symbol->address) : NULL;
+    return section ? !(section->header->sh_flags & SHF_WRITE) : dwarf_hasattr(&global->die, DW_AT_const_value);
+}
+
+/* The startup code needn't name a variable that is empty or unused. */
+static bool may_be_dynamic(const struct plan *plan, const struct planned_unit *unit, struct global *global) {
+    const struct match *match = global_match(unit, global);
+    if (is_constant(unit, global) || (match && match->fresh->kind == DEFINITION_THREAD_LOCAL))
+        return false;
+    if (match && match->at_startup)
+        return true;
+    char *initializer = global_initializer(plan, unit->after, &global->die);
+    struct types types = {0};
+    const struct type *type = initializer ? types_of(&types, &global->die) : NULL;
+    while (type && type->kind == TYPE_ARRAY)
+        type = type->target;
+    bool may = type && (type->constructed || type->managed || strchr(initializer, '('));
+    types_deinit(&types);
+    free(initializer);
+    return may;
+}
+
+/* Its initializer ran at the start, but the result was thrown away. */
+static bool was_dropped(const struct match *match) {
+    return match->live ? match->live->current->unconstructed : !match->is_new;
+}
+
+static enum construction check_variable(const struct planned_unit *unit, struct match *match,
+                                        struct list *diagnostics) {
+    const struct definition *guard = unit->before ? version_find(unit->before, "__tls_guard", false) : NULL;
+    if (match->fresh->kind == DEFINITION_THREAD_LOCAL)
+        return match->is_new && guard ? refuse_match(match,
+                                                     "is a new thread-local with a dynamic initializer, but threads "
+                                                     "may have constructed this file's thread-locals already",
+                                                     diagnostics)
+                                      : CONSTRUCTION_SETTLED;
+    if (!match->fresh->has_die || !was_dropped(match))
+        return CONSTRUCTION_SETTLED;
+    match->fresh->unconstructed = !startup_is_not_only_user(unit, match);
+    return match->fresh->unconstructed || unit->is_marked
+               ? CONSTRUCTION_SETTLED
+               : refuse_match(match, "is used now, but the optimizer dropped its value when nothing used it",
+                              diagnostics);
+}
+
+/* What the startup code names. */
+struct census {
+    const struct match *first_new, *nameless;
+    bool has_live;
+};
+
+static void count(struct census *census, const struct match *match) {
+    if (match->fresh->kind != DEFINITION_VARIABLE)
+        return;
+    census->has_live |= match->live && !definition_is_shared(match->fresh);
+    if (match->is_new && !census->first_new)
+        census->first_new = match;
+    if (match->is_new && !match->fresh->has_die)
+        census->nameless = match;
+}
+
+static const struct global *find_new_dynamic(const struct plan *plan, const struct planned_unit *unit) {
+    for (size_t i = 0; i < unit->globals.count; i++) {
+        struct global *global = unit->globals.items[i];
+        if (global->is_new && may_be_dynamic(plan, unit, global))
+            return global;
+    }
+    return NULL;
+}
+
+struct location construction_location(const struct plan *plan, const struct planned_unit *unit) {
+    const struct global *global = find_new_dynamic(plan, unit);
+    return global && global->location.file ? global->location : (struct location){.file = unit->unit->file};
+}
+
+enum construction construction_plan(const struct plan *plan, struct planned_unit *unit, struct list *diagnostics) {
+    struct census census = {0};
+    for (size_t i = 0; i < unit->matches.count; i++) {
+        struct match *match = unit->matches.items[i];
+        if (match->at_startup && check_variable(unit, match, diagnostics) == CONSTRUCTION_REFUSED)
+            return CONSTRUCTION_REFUSED;
+        if (match->at_startup)
+            count(&census, match);
+    }
+    if (!unit->before && !census.has_live) {
+        startup_run_all(unit);
+        return CONSTRUCTION_SETTLED;
+    }
+    const struct match *obstacle = unit->is_marked ? startup_run_marked(unit) : NULL;
+    obstacle = obstacle ? obstacle : unit->unit->source ? census.nameless : census.first_new;
+    if (obstacle)
+        return refuse_match(obstacle, inseparable, diagnostics);
+    return !unit->is_marked && unit->unit->source && (census.first_new || find_new_dynamic(plan, unit))
+               ? CONSTRUCTION_NEEDS_MARKS
+               : CONSTRUCTION_SETTLED;
+}
+
+char *construction_mark(const struct plan *plan, struct planned_unit *unit, const char *text,
+                        const struct answer *globals, struct list *diagnostics) {
+    struct list wanted = {0}, unwanted = {0};
+    for (size_t i = 0; i < unit->globals.count; i++) {
+        struct global *global = unit->globals.items[i];
+        const struct match *match = global_match(unit, global);
+        /* What the optimizer had worked out by itself takes code in an object with marks. */
+        bool is_folded = match && !match->live && !match->at_startup && !global->is_new &&
+                         match->fresh->kind == DEFINITION_VARIABLE && startup_is_not_only_user(unit, match);
+        bool is_dynamic = may_be_dynamic(plan, unit, global);
+        if (global->is_new ? is_dynamic : is_folded && is_dynamic)
+            list_push(&wanted, global);
+        else if (is_dynamic && !(match && definition_is_shared(match->fresh)))
+            list_push(&unwanted, global);
+    }
+    const struct global *obstacle = NULL;
+    char *marked = marks_insert(text, globals, &wanted, &unwanted, &obstacle);
+    if (obstacle)
+        refuse(unit, obstacle->location, obstacle->name, inseparable, diagnostics);
+    list_deinit(&wanted, NULL);
+    list_deinit(&unwanted, NULL);
+    return marked;
+}

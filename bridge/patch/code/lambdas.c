@@ -1,0 +1,173 @@
+/* Compilers number lambdas in order, and the number is in the symbol of the lambda, of its statics and of each template
+ * instantiated on it, such as std::function's handlers. One inserted lambda would hand all those names to their
+ * neighbours. So before anything is matched by name, each lambda gets the number of its partner in the running code,
+ * and one that has none gets a number that was never used. */
+#include "patch/code/lambdas.h"
+
+#include "base/memory.h"
+#include "binary/version.h"
+#include "patch/code/closure_names.h"
+#include "patch/code/closures.h"
+#include "patch/code/rewrite.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    NUMBERS_PER_GENERATION = 1000
+};
+
+struct numbering {
+    const struct plan *plan;
+    struct planned_unit *unit;
+    struct list olds, news;
+    struct map by_name; /* the new ones */
+    bool changes;
+};
+
+static unsigned long number_of(void *user, const char *name, unsigned long number) {
+    const struct closure *closure = map_get(&((struct numbering *)user)->by_name, name);
+    return closure && closure->settled ? closure->new_number : number;
+}
+
+static void select_scope(const struct list *closures, const char *scope, struct list *selected) {
+    for (size_t i = 0; i < closures->count; i++)
+        if (string_equal(((struct closure *)closures->items[i])->scope, scope))
+            list_push(selected, closures->items[i]);
+}
+
+/* What the game has under the name that a closure's witness would get, if the closure kept its number. */
+static const struct identity *find_namesake(struct numbering *numbering, const struct closure *closure) {
+    struct definition witness = *closure->witness;
+    witness.key = closure_renumber_symbol(witness.symbol->name, number_of, numbering);
+    const struct identity *live =
+        witness.key ? program_identity(numbering->plan->program, numbering->unit->unit, &witness) : NULL;
+    free(witness.key);
+    return live;
+}
+
+/* The lambdas of an inline function that is new to this unit may be live in another. Returns whether a name is taken.
+ */
+static bool read_other_units(struct numbering *numbering, const struct list *news) {
+    for (size_t i = 0; i < news->count; i++) {
+        const struct identity *live = find_namesake(numbering, news->items[i]);
+        if (!live)
+            continue;
+        const struct version *version = live->current->version;
+        size_t own = numbering->olds.count;
+        if (version && version->unit != numbering->unit->unit)
+            closures_read(numbering->plan, program_version(numbering->plan->program, version->unit), &numbering->olds);
+        for (; own < numbering->olds.count; own++)
+            ((struct closure *)numbering->olds.items[own])->may_be_stored =
+                false; /* that is the other unit's concern */
+        return version != NULL;
+    }
+    return false;
+}
+
+static bool is_from_library(const struct closure *closure) {
+    return closure->is_library && closure->form[0] == '{';
+}
+
+static void settle_scope(struct numbering *numbering, const char *scope) {
+    struct list olds = {0}, news = {0};
+    char *old_scope = closure_renumber_name(scope, number_of, numbering);
+    select_scope(&numbering->news, scope, &news);
+    select_scope(&numbering->olds, old_scope, &olds);
+    bool is_taken = olds.count || read_other_units(numbering, &news);
+    if (!olds.count)
+        select_scope(&numbering->olds, old_scope, &olds);
+    closures_pair(numbering->plan, &olds, &news, &numbering->unit->warnings);
+    for (size_t i = 0; i < news.count; i++) {
+        struct closure *fresh = news.items[i];
+        unsigned long unused = (unsigned long)numbering->plan->generation * NUMBERS_PER_GENERATION + fresh->number;
+        bool keeps = !is_taken || is_from_library(fresh);
+        fresh->new_number = keeps ? fresh->number : fresh->partner ? fresh->partner->number : unused;
+        fresh->settled = true;
+        numbering->changes |= fresh->new_number != fresh->number;
+    }
+    list_deinit(&olds, NULL);
+    list_deinit(&news, NULL);
+    free(old_scope);
+}
+
+/* A lambda's name is a part of the names of those inside it, so the shortest scope comes first. */
+static const struct closure *find_unsettled(const struct list *closures) {
+    const struct closure *found = NULL;
+    for (size_t i = 0; i < closures->count; i++) {
+        const struct closure *closure = closures->items[i];
+        if (!closure->settled && (!found || strlen(closure->scope) < strlen(found->scope)))
+            found = closure;
+    }
+    return found;
+}
+
+static void warn(struct numbering *numbering, const struct closure *old) {
+    const struct closure *successor = NULL;
+    for (size_t i = 0; i < numbering->news.count && !successor; i++) {
+        const struct closure *fresh = numbering->news.items[i];
+        if (!fresh->partner && fresh->body && string_equal(fresh->scope, old->scope) &&
+            string_equal(fresh->context, old->context))
+            successor = fresh;
+    }
+    struct location location = successor ? successor->location : old->location;
+    int length = (int)strlen(old->scope) - 2;
+    diagnostic_add(&numbering->unit->warnings, DIAGNOSTIC_STALE_LAMBDA,
+                   location.file ? location : (struct location){.file = numbering->unit->unit->file},
+                   "A lambda in `%.*s` %s. Copies that the game has stored keep their old code.",
+                   length > 0 ? length : 2, length > 0 ? old->scope : "::",
+                   successor ? "has other captures or parameters now, or can't be told from its neighbours"
+                             : "is gone, or has changed beyond recognition");
+}
+
+static void rename_symbols(struct numbering *numbering, struct buffer *renamed) {
+    const struct object *object = numbering->unit->object;
+    struct rewrite rewrite;
+    rewrite_init(&rewrite, object);
+    for (size_t i = 0; i < object->symbol_count; i++) {
+        const char *symbol = object_symbol_name(object, &object->symbols[i]);
+        if (!closure_may_be_in(symbol))
+            continue;
+        char *name = closure_renumber_symbol(symbol, number_of, numbering);
+        /* With a dot, what can't be read is left to this generation alone. */
+        if (!name && object->symbols[i].st_shndx != SHN_UNDEF)
+            name = string_format("%s.%u", symbol, numbering->plan->generation);
+        if (name)
+            rewrite_rename(&rewrite, i, name);
+        free(name);
+    }
+    rewrite_finish(&rewrite, renamed);
+}
+
+bool lambdas_renumber(const struct plan *plan, struct planned_unit *unit, struct buffer *renamed) {
+    struct numbering numbering = {.plan = plan, .unit = unit};
+    closures_read(plan, unit->before, &numbering.olds);
+    closures_read(plan, unit->after, &numbering.news);
+    for (size_t i = 0; i < numbering.news.count; i++)
+        map_put(&numbering.by_name, ((struct closure *)numbering.news.items[i])->name, numbering.news.items[i]);
+    for (const struct closure *next; (next = find_unsettled(&numbering.news));)
+        settle_scope(&numbering, next->scope);
+    for (size_t i = 0; i < numbering.olds.count; i++) {
+        const struct closure *old = numbering.olds.items[i];
+        if (!old->partner && old->may_be_stored && !is_from_library(old))
+            warn(&numbering, old);
+    }
+    if (numbering.changes)
+        rename_symbols(&numbering, renamed);
+    map_deinit(&numbering.by_name, NULL);
+    list_deinit(&numbering.olds, closure_destroy);
+    list_deinit(&numbering.news, closure_destroy);
+    return numbering.changes;
+}
+
+bool lambdas_are_in_edit(const struct plan *plan, struct live_unit *unit, const char *file, const char *text) {
+    struct list closures = {0};
+    bool found = false;
+    closures_read(plan, program_version(plan->program, unit), &closures);
+    for (size_t i = 0; i < closures.count && !found; i++) {
+        const struct closure *closure = closures.items[i];
+        found = string_equal(closure->location.file, file) && closure_is_in_edit(plan, closure, text);
+    }
+    list_deinit(&closures, closure_destroy);
+    return found;
+}

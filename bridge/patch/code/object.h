@@ -1,0 +1,56 @@
+/* A compiled unit, checked once so that the rest of plan/ can index it freely.
+ *
+ * libdw does not apply relocations, so a copy of the object is laid out as if it had been linked: each section gets a
+ * made-up address, and symbols and debug info refer to those. That copy is an image like any other. */
+#pragma once
+
+#include "base/buffer.h"
+#include "binary/arch/relocation.h"
+#include "binary/image.h"
+
+enum {
+    OBJECT_SIZE_LIMIT = 1 << 30
+};
+
+struct object_section {
+    const Elf64_Shdr *header; /* with its made-up address */
+    const char *name;
+    const Elf64_Rela *relocations; /* that apply to it */
+    size_t relocation_count;
+    size_t relocation_section;
+    struct list by_offset; /* private */
+};
+
+struct object {
+    struct buffer file;  /* as the compiler wrote it */
+    struct image *image; /* the laid-out copy, to which all pointers here point. It is the caller's to destroy. */
+    struct object_section *sections;
+    size_t section_count;
+    const Elf64_Sym *symbols;
+    size_t symbol_count, symbol_section;
+    const char *names;
+    struct buffer targets; /* private */
+    struct list placed;    /* private: the sections that have addresses, in their order */
+};
+
+/* Takes over `file`. Returns null with the reason in *error. */
+struct object *object_create(const char *path, struct buffer *file, const char **error);
+void object_destroy(struct object *object);
+/* Only the image of the object at that path, or null. */
+struct image *object_read_image(const char *path, struct sources *sources);
+
+const char *object_symbol_name(const struct object *object, const Elf64_Sym *symbol);
+/* The section that a symbol is defined in, or null. */
+struct object_section *object_section_of(const struct object *object, const Elf64_Sym *symbol);
+/* The section at a made-up address, or null. */
+struct object_section *object_section_at(const struct object *object, uint64_t address);
+/* Null for a section of zeros. */
+const unsigned char *object_bytes(const struct object *object, const struct object_section *section);
+/* The relocations at offsets from `offset` up to `end`, in order. */
+const Elf64_Rela *const *object_relocations(struct object_section *section, uint64_t offset, uint64_t end,
+                                            size_t *count);
+/* The made-up address that a relocation in `section` points at, if its symbol is defined here. */
+uint64_t object_target(const struct object *object, const struct object_section *section, const Elf64_Rela *relocation);
+/* How far the nameless data at an address reaches: to the end of the string or constant, or to whatever else is
+ * pointed at. */
+uint64_t object_extent(struct object *object, uint64_t address);

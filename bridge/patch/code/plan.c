@@ -1,0 +1,164 @@
+#include "patch/code/plan.h"
+
+#include "base/memory.h"
+#include "binary/version.h"
+#include "patch/code/bind.h"
+#include "patch/code/planned_unit.h"
+#include "patch/code/startup.h"
+#include "patch/code/target.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct plan *plan_create(struct program *program, struct plan_texts texts) {
+    struct plan *plan = memory_alloc(sizeof *plan);
+    *plan = (struct plan){
+        .program = program, .texts = texts, .generation = program->generation + 1, .tls_used = program->tls_used};
+    return plan;
+}
+
+static void destroy_match_list(void *list) {
+    list_deinit(list, NULL);
+    free(list);
+}
+
+void plan_destroy(struct plan *plan) {
+    if (!plan)
+        return;
+    for (size_t i = 0; plan->applied && i < plan->units.count; i++)
+        ((struct planned_unit *)plan->units.items[i])->after = NULL;
+    map_deinit(&plan->externals, destroy_match_list);
+    map_deinit(&plan->moving, NULL);
+    list_deinit(&plan->units, planned_unit_destroy);
+    buffer_deinit(&plan->merges);
+    if (!plan->applied)
+        image_destroy(plan->image);
+    free(plan);
+}
+
+bool plan_add(struct plan *plan, struct live_unit *unit, const char *path, struct buffer *object,
+              struct list *diagnostics) {
+    const char *error = NULL;
+    struct planned_unit *planned = planned_unit_create(plan, unit, path, object, &error);
+    if (!planned) {
+        diagnostic_add(diagnostics, DIAGNOSTIC_BAD_OBJECT, (struct location){.file = unit->file},
+                       "The compiler's output for this file can't be used: %s.", error);
+        return false;
+    }
+    list_push(&plan->units, planned);
+    return true;
+}
+
+static void for_each_external(struct plan *plan, void (*visit)(struct plan *, struct match *)) {
+    for (size_t i = 0; i < plan->units.count; i++) {
+        const struct list *matches = &((struct planned_unit *)plan->units.items[i])->matches;
+        for (size_t j = matches->count; j-- > 0;)
+            if (((struct match *)matches->items[j])->fresh->external)
+                visit(plan, matches->items[j]);
+    }
+}
+
+static void index_external(struct plan *plan, struct match *match) {
+    struct list *same = map_get(&plan->externals, match->fresh->symbol->name);
+    if (!same)
+        map_put(&plan->externals, match->fresh->symbol->name, same = memory_alloc(sizeof *same));
+    list_push(same, match);
+}
+
+/* A weak definition gives way to a strong one. Unless it is one of an inline function's copies, which are all alike, it
+ * also gives way to the weak one that the linker chose. */
+static void drop_if_overridden(struct plan *plan, struct match *match) {
+    const struct object_section *section = object_section_at(match->unit->object, match->fresh->symbol->address);
+    if (match->fresh->symbol->binding != STB_WEAK || !section)
+        return;
+    const struct match *chosen = plan_external(plan, match->unit->unit->module, match->fresh->key, false);
+    bool is_copy = section->header->sh_flags & SHF_GROUP;
+    if (!is_copy && match->live)
+        program_disown(plan->program, match->live, match->unit->unit);
+    const struct definition *live = match->live && !match->live->removed ? match->live->current : NULL;
+    const struct planned_unit *owner = live && live->version ? plan_find(plan, live->version->unit) : NULL;
+    bool stays = live && owner != match->unit && (!owner || planned_unit_find(owner, live));
+    if (!definition_is_shared(chosen->fresh) || (stays && (!is_copy || !definition_is_shared(live)))) {
+        list_remove(map_get(&plan->externals, match->fresh->key), match);
+        planned_unit_drop(match->unit, match);
+    }
+}
+
+/* Only the units that had an inline function before can tell what its statics were called then. */
+static void share_former_static(struct plan *plan, struct match *match) {
+    const struct list *same = map_get(&plan->externals, match->fresh->symbol->name);
+    for (size_t i = 0; !match->live && match->fresh->kind != DEFINITION_FUNCTION && i < same->count; i++) {
+        const struct match *other = same->items[i];
+        if (other->live && other->unit->unit->module == match->unit->unit->module &&
+            !string_equal(other->live->current->key, other->fresh->key)) {
+            match->live = other->live;
+            match->moves = other->moves;
+        }
+    }
+}
+
+void plan_close(struct plan *plan) {
+    for_each_external(plan, index_external);
+    for_each_external(plan, share_former_static);
+    for_each_external(plan, drop_if_overridden);
+}
+
+struct planned_unit *plan_find(const struct plan *plan, const struct live_unit *unit) {
+    for (size_t i = 0; i < plan->units.count; i++)
+        if (((struct planned_unit *)plan->units.items[i])->unit == unit)
+            return plan->units.items[i];
+    return NULL;
+}
+
+bool plan_locate(struct plan *plan, struct image *generation) {
+    plan->image = generation;
+    generation->generation = plan->generation;
+    generation->sources = plan->program->sources;
+    Elf_Data *table = elf_rawdata(image_section(generation, BIND_TABLE_SECTION), NULL);
+    size_t at = 0;
+    for (size_t i = 0; i < plan->units.count; i++) {
+        const struct planned_unit *unit = plan->units.items[i];
+        size_t starter_count = unit->starters.size / sizeof(struct starter);
+        uint64_t address;
+        if (!unit->matches.count && !starter_count)
+            continue;
+        if (!table || at + (unit->matches.count + starter_count) * sizeof address > table->d_size)
+            return false;
+        for (size_t j = 0; j < starter_count; j++, at += sizeof address) {
+            memcpy(&address, (const char *)table->d_buf + at, sizeof address);
+            ((struct starter *)unit->starters.bytes)[j].address = address ? generation->bias + address : 0;
+        }
+        for (size_t j = 0; j < unit->matches.count; j++, at += sizeof address) {
+            struct definition *fresh = ((struct match *)unit->matches.items[j])->fresh;
+            memcpy(&address, (const char *)table->d_buf + at, sizeof address);
+            fresh->image = generation;
+            if (fresh->kind == DEFINITION_THREAD_LOCAL)
+                fresh->initial = image_tls_template(generation, address);
+            else
+                fresh->initial = fresh->address = generation->bias + address;
+        }
+    }
+    return true;
+}
+
+void plan_adopt(struct plan *plan) {
+    struct list versions = {0};
+    for (size_t i = 0; i < plan->units.count; i++) {
+        const struct planned_unit *unit = plan->units.items[i];
+        list_push(&versions, unit->after);
+        for (size_t j = 0; j < unit->matches.count; j++) {
+            const struct match *match = unit->matches.items[j];
+            match->fresh->identity = match->by_itself ? NULL : match->live;
+            if (match->moves)
+                program_move(plan->program, match->live, match->fresh);
+        }
+        for (size_t j = 0; j < unit->compared.size / sizeof(struct compared); j++) {
+            const struct compared *compared = (const struct compared *)unit->compared.bytes + j;
+            *(compared->same ? &compared->built->alike : &compared->built->unlike) = compared->fresh;
+        }
+    }
+    program_add_generation(plan->program, plan->image, &versions);
+    plan->program->tls_used = plan->tls_used;
+    plan->applied = true;
+    list_deinit(&versions, NULL);
+}

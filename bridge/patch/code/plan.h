@@ -1,0 +1,99 @@
+/* What a set of objects would do to the game: which of their definitions are live already, and which are new.
+ * Nothing in plan/ reads a file or talks to the game. */
+#pragma once
+
+#include "base/buffer.h"
+#include "binary/program.h"
+
+struct match {
+    struct definition *fresh; /* in the new object */
+    struct identity *live;    /* null if it is new */
+    /* A variable whose new copy becomes the canonical one, because it no longer fits its place or its layout differs.
+     * Set before binding. All units that refer to it then join the plan. */
+    bool moves;
+
+    /* Private to plan/. */
+    struct planned_unit *unit;
+    size_t symbol_index;
+    bool signature_changes;
+    bool at_startup; /* a C++ global that its unit's startup code names, */
+    bool is_new;     /* and one that the game has never constructed */
+    bool by_itself; /* only its own generation may use it, like a function whose convention the optimizer has changed */
+};
+
+struct planned_unit {
+    struct live_unit *unit;
+    struct version *before; /* null for a new file */
+    struct version *after;
+    struct list matches; /* of struct match, one for each definition of `after` */
+    bool blamed;         /* an error is this unit's doing */
+
+    /* Private to plan/. */
+    struct object *object;
+    struct match **by_symbol; /* for a section's symbol, the match that is alone in it */
+    struct map by_address;    /* made-up address -> match */
+    struct map by_key;        /* -> match */
+    struct list globals;      /* of struct global */
+    struct list numbered;     /* of struct numbered */
+    struct buffer starters;   /* of struct starter */
+    struct buffer jumps;      /* see startup_x86_64.c */
+    struct list warnings;     /* that the review passes on */
+    bool is_marked;
+    struct planned_unit *twin; /* the same text, compiled as the build does it */
+    bool twin_tried;
+    struct buffer compared; /* of struct compared */
+    struct list removed;    /* of struct identity: externals that nothing defines any more */
+};
+
+/* Gives the text of a project's file as it ran in a generation, or as it was compiled for the plan's own. Null for any
+ * other file. */
+struct plan_texts {
+    const char *(*read)(void *user, const char *file, unsigned generation);
+    void *user;
+    /* The front end's answer about a unit's lambdas then (source/lambdas.h). After a null, the plan is good for nothing
+     * but to be made again, once the answer is there. May be null itself. */
+    const struct answer *(*lambdas)(void *user, const struct live_unit *unit, const char *file, unsigned generation);
+};
+
+struct plan {
+    struct program *program;
+    struct plan_texts texts;
+    unsigned generation;
+    struct list units;   /* of struct planned_unit */
+    struct image *image; /* the generation, once it is loaded; then each `fresh` definition has its address */
+
+    /* Private to plan/. */
+    struct map externals; /* key -> list of matches */
+    struct map moving;    /* live address -> match */
+    struct buffer merges; /* see initializers.c */
+    uint64_t tls_used;
+    bool applied;
+};
+
+struct plan *plan_create(struct program *program, struct plan_texts texts);
+void plan_destroy(struct plan *plan);
+
+/* Takes over the contents of a unit's new object, and matches its definitions. False after an error. */
+bool plan_add(struct plan *plan, struct live_unit *unit, const char *path, struct buffer *object,
+              struct list *diagnostics);
+/* All units are in: settles which definition each external name has. */
+void plan_close(struct plan *plan);
+/* Null if the unit is not in the plan. */
+struct planned_unit *plan_find(const struct plan *plan, const struct live_unit *unit);
+
+/* The generation has been loaded: takes it over, and reads where each definition is. False if it doesn't say. */
+bool plan_locate(struct plan *plan, struct image *generation);
+/* It runs now: hands the generation and the new versions over to the program. */
+void plan_adopt(struct plan *plan);
+
+enum sameness {
+    CODE_SAME,
+    CODE_DIFFERS,
+    CODE_NEEDS_TWIN /* it is the build's code, which only plan_add_twin() can make comparable */
+};
+
+/* Whether the function at `address` is what the plan's objects would run there too. Units outside the plan are. */
+enum sameness plan_compare_code(const struct plan *plan, uint64_t address);
+bool plan_keeps_code(const struct plan *plan, uint64_t address);
+/* Takes over an object made from the unit's new text with the build's own flags. An empty one compares as different. */
+void plan_add_twin(struct plan *plan, struct planned_unit *unit, struct buffer *object);

@@ -1,0 +1,17 @@
+/* The writes that make the game run a loaded generation. */
+#pragma once
+
+#include "game/commit.h"
+#include "patch/code/plan.h"
+#include "wire/wire.h"
+
+struct switch_setting {
+    const struct wire_thread *threads; /* all that are paused */
+    size_t thread_count;
+    /* Reads the loaded generation, whose pointers the dynamic linker has filled in. */
+    bool (*read)(void *user, uint64_t address, void *bytes, size_t size);
+    void *user;
+};
+
+/* Adds the redirections, the merged initializers and the new constructors. False if a read failed. */
+bool plan_switch(const struct plan *plan, const struct switch_setting *setting, struct commit *commit);

@@ -1,0 +1,9 @@
+/* The memory in which none of the game's objects lie, though a local that has no value yet often points there. */
+#pragma once
+
+#include "base/buffer.h"
+#include "binary/program.h"
+#include "game/stack.h"
+
+/* Appends a struct wire_range for each part. */
+void barren_locate(struct program *program, const struct stack *stacks, size_t stack_count, struct buffer *ranges);

@@ -1,0 +1,50 @@
+/* The structs, unions and enums that a compile unit defines, each under a key that stays the same from one compile to
+ * the next: its name with those of the scopes around it, or for one without a name, that of its typedef or of the first
+ * variable or member that has it. */
+#pragma once
+
+#include "binary/program.h"
+#include "binary/type.h"
+
+struct entry {
+    char *key;
+    Dwarf_Die die;
+    struct catalog *catalog;
+    bool in_library;     /* it is in namespace std or the like */
+    bool is_declaration; /* only: it is in neither `entries` nor `by_key` */
+    struct entry *later; /* the same type in the unit's next version */
+    struct entry *next;  /* for whoever keeps a chain of them */
+
+    const char *file; /* private */
+};
+
+struct catalog {
+    struct catalogs *owner;
+    Dwarf_Die unit;
+    struct list entries;
+    struct map by_key;
+    struct version *version; /* for whoever knows it */
+
+    struct list declarations; /* private */
+};
+
+/* With only `sources` set, it is empty. It must not outlive the debug info. */
+struct catalogs {
+    struct sources *sources;
+    struct types types;
+    struct map by_unit, by_die;
+    struct list atomics;   /* of Dwarf_Die: clang's _Atomic types, which only DWARF 5 shows */
+    struct map type_units; /* private */
+};
+
+struct catalog *catalogs_get(struct catalogs *catalogs, Dwarf_Die *unit);
+/* Null if the type has no key. */
+struct entry *catalogs_entry(struct catalogs *catalogs, struct type *type);
+void catalogs_deinit(struct catalogs *catalogs);
+
+/* What an entry was in an earlier compile of its unit, also if it has been renamed. Null if it is new to the unit. */
+struct entry *catalog_counterpart(const struct catalog *earlier, struct entry *entry);
+
+struct type *entry_type(struct entry *entry);
+/* The file that defines it; "" if unknown. */
+const char *entry_file(struct entry *entry);

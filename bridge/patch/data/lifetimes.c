@@ -1,0 +1,130 @@
+/* A static inside a function has a guard only if its class needs code to be constructed, which an edit may change.
+ * And exit() holds a function for each variable with a destructor: the destructor itself, with an address that follows
+ * the variable, or for an array a function of the compiler's, which has the address in its code. */
+#include "patch/data/lifetimes.h"
+
+#include "base/memory.h"
+#include "binary/arch/instruction.h"
+#include "binary/version.h"
+#include "patch/code/references.h"
+#include "patch/code/target.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* ---- Guards ---- */
+
+static const struct identity *find_live_guard(struct program *program, const struct identity *variable) {
+    const struct definition *current = variable->current;
+    if (!string_starts_with(current->key, "_ZZ"))
+        return NULL;
+    char *key = string_format("_ZGV%s", current->key + strlen("_Z"));
+    const struct definition *own = current->version ? version_find(current->version, key, current->external) : NULL;
+    const struct identity *guard = own                 ? own->identity
+                                   : current->external ? program_external(program, variable->module, key)
+                                                       : NULL;
+    free(key);
+    return guard;
+}
+
+static bool keeps_its_class(const struct pair *pair) {
+    while (pair->row.kind == WIRE_TYPE_ARRAY)
+        pair = pair->target;
+    return pair->old->kind == TYPE_STRUCT && pair->row.old_id == pair->row.new_id;
+}
+
+static void carry_guard(struct program *program, struct root *root, struct game *game, struct commit *commit) {
+    const struct identity *old = find_live_guard(program, root->identity);
+    const struct match *new = string_starts_with(root->match->fresh->key, "_ZZ") ? match_guard_of(root->match) : NULL;
+    uint64_t thread_pointer = root->row.address - root->identity->address; /* 0 unless it is a thread-local */
+    unsigned char is_constructed = 1;
+    if (old)
+        game_read(game, thread_pointer + old->address, &is_constructed, 1);
+    root->row.unconstructed = !is_constructed;
+    if (new && !old && keeps_its_class(root->pair))
+        commit_write(commit, thread_pointer + (new->live ? new->live->address : new->fresh->address), &is_constructed,
+                     1);
+}
+
+/* ---- Exit handlers ---- */
+
+static void write_return(struct image *image, uint64_t function, struct commit *commit) {
+    unsigned char code[INSTRUCTION_RETURN_SIZE];
+    instruction_write_return(code);
+    function += instruction_landing_size(image_bytes(image, function, INSTRUCTION_LANDING_SIZE));
+    commit_write(commit, function, code, sizeof code);
+}
+
+static void write_jump(uint64_t function, uint64_t target, struct commit *commit) {
+    unsigned char code[INSTRUCTION_FAR_JUMP_SIZE];
+    instruction_write_far_jump(code, target);
+    commit_write(commit, function, code, sizeof code);
+}
+
+/* Counts the image's functions that may be the one to destroy the array, and tells where one is. */
+static size_t find_array_destructors(const struct identity *array, uint64_t *address) {
+    size_t count, found = 0;
+    const struct symbol *symbols = image_symbols(array->home, &count);
+    for (const struct symbol *symbol = symbols; symbol < symbols + count; symbol++) {
+        uint64_t start = array->home->bias + symbol->address;
+        if ((string_starts_with(symbol->name, "__tcf_") ||
+             string_starts_with(symbol->name, "__cxx_global_array_dtor")) &&
+            code_refers_to(array->home, start, start + symbol->size, array)) {
+            *address = start;
+            found++;
+        }
+    }
+    return found;
+}
+
+static bool carry_array(const struct root *root, struct commit *commit) {
+    struct definition *fresh = root->match->fresh;
+    struct identity moved = {.address = fresh->address, .home = fresh->image, .current = fresh};
+    uint64_t old = 0, new = 0;
+    if (find_array_destructors(root->identity, &old) > 1 || (old && find_array_destructors(&moved, &new) > 1))
+        return false;
+    if (new)
+        write_jump(old, new, commit);
+    else if (old)
+        write_return(root->identity->home, old, commit);
+    return true;
+}
+
+/* A class that no longer needs its destructor has no new one to take over. */
+static void retire_if_needless(struct changes *changes, struct definition *function, struct commit *commit) {
+    if (function->kind != DEFINITION_FUNCTION || !function->has_die || function->name[0] != '~')
+        return;
+    const struct type *signature = types_read(&changes->layouts->catalogs.types, &function->die);
+    struct type *type = signature->member_count ? signature->members[0].type->target : NULL;
+    if (!type || !type->managed || changes_after(changes, type)->managed)
+        return;
+    write_return(function->identity->home, function->identity->address, commit);
+}
+
+static void retire_destructors(struct changes *changes, struct commit *commit) {
+    for (size_t i = 0; i < changes->plan->units.count; i++) {
+        const struct version *before = ((struct planned_unit *)changes->plan->units.items[i])->before;
+        for (size_t j = 0; before && j < before->definitions.count; j++)
+            retire_if_needless(changes, before->definitions.items[j], commit);
+    }
+}
+
+bool lifetimes_carry_over(struct roots *roots, struct game *game, struct commit *commit, struct list *diagnostics) {
+    struct changes *changes = roots->pairs->changes;
+    struct root *all = (struct root *)roots->all.bytes;
+    for (struct root *root = all; root < all + roots->all.size / sizeof *all; root++) {
+        if (!root_is_rebuilt(root))
+            continue;
+        carry_guard(changes->plan->program, root, game, commit);
+        if (root->match->moves && root->pair->old->kind == TYPE_ARRAY && root->pair->old->managed &&
+            root->row.kind == WIRE_ROOT_STATIC && !carry_array(root, commit)) {
+            diagnostic_add(diagnostics, DIAGNOSTIC_LAYOUT_OF_CLASS, definition_location(root->match->fresh),
+                           "The array %s has to move, but the code that destroys it at the end can't be told from "
+                           "its neighbour's.",
+                           root->name);
+            return false;
+        }
+    }
+    retire_destructors(changes, commit);
+    return true;
+}

@@ -1,0 +1,9 @@
+/* Keeps a C++ variable constructed once and destroyed once while its class changes. */
+#pragma once
+
+#include "game/commit.h"
+#include "patch/data/roots.h"
+
+/* Once the roots are located: notes those that are not constructed yet, and adds the writes that guards and exit
+ * handlers need. Returns false, with an error, to refuse. */
+bool lifetimes_carry_over(struct roots *roots, struct game *game, struct commit *commit, struct list *diagnostics);

@@ -1,0 +1,292 @@
+/* The bridge's half of a migration. It knows the types but not the objects, and the runtime the reverse, so it writes
+ * down everything the runtime may need:
+ *
+ *     changes    which new type takes over from which live one (catalog and layouts find them)
+ *     pairs      each type in both layouts, field by field (matching tells which field is which)
+ *     roots      the variables to start from, and which of them move (locals finds those of a frame)
+ *     vtables    the values that vptrs have, with their classes and their new values
+ *     old_code   the stored lambdas and the coroutines that can't follow the edit
+ *     leftovers  the same for the callbacks of snippets
+ *     orphans    the same for functions that have been removed
+ *     lifetimes  which C++ variables are constructed, and what destroys them
+ *     sites      what the callers of malloc() suggest about their blocks (payloads reads their text)
+ *
+ * All but the locals is prepared while the game still runs. */
+#include "patch/data/migration.h"
+
+#include "base/memory.h"
+#include "patch/data/leftovers.h"
+#include "patch/data/lifetimes.h"
+#include "patch/data/old_code.h"
+#include "patch/data/orphans.h"
+#include "patch/data/sites.h"
+#include "patch/data/vtables.h"
+#include "patch/data/wording.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct migration {
+    struct changes changes;
+    struct pairs pairs;
+    struct roots roots;
+    struct sites sites;
+    struct vtables vtables;
+    struct list old_code;
+    bool has_work; /* otherwise only names have changed */
+};
+
+static void add_error(struct migration *migration, struct list *diagnostics, enum diagnostic_kind kind,
+                      const struct pair *pair, const struct frame *frame, char *obstacle) {
+    struct cause cause = cause_of(&migration->roots, pair);
+    struct diagnostic *error = diagnostic_add(diagnostics, kind, cause.location, "%s, but %s.", cause.text, obstacle);
+    struct location location = frame ? location_of_address(frame->image, frame->site) : (struct location){0};
+    if (location.file)
+        diagnostic_add_note(error, location, "%s() is running here.", locals_function_name(frame));
+    free(cause.text);
+    free(obstacle);
+}
+
+static struct pair *pair_of(struct migration *migration, size_t change_index) {
+    const struct change *change = migration->changes.changed.items[change_index];
+    return pairs_get(&migration->pairs, change->old, change->new);
+}
+
+static void check_thread_locals(struct migration *migration, struct list *diagnostics) {
+    for (size_t i = 0; i < migration->roots.statics.count; i++) {
+        const struct root *root = migration->roots.statics.items[i];
+        if (root->identity->current->kind == DEFINITION_THREAD_LOCAL && root_is_rebuilt(root) &&
+            !root->identity->address)
+            add_error(
+                migration, diagnostics, DIAGNOSTIC_LAYOUT_OF_THREAD_LOCAL, root->pair, NULL,
+                string_format("%s is a thread-local of a library that was loaded with dlopen, where it can't be found",
+                              root->name));
+    }
+}
+
+static void prepare_search(struct migration *migration) {
+    sites_init(&migration->sites, &migration->pairs);
+    old_code_find(&migration->roots, &migration->old_code);
+}
+
+static void prepare(struct migration *migration, struct list *diagnostics) {
+    roots_init(&migration->roots, &migration->pairs);
+    for (size_t i = 0; i < migration->changes.changed.count; i++) {
+        struct pair *pair = pair_of(migration, i);
+        /* Code can't cast an untyped block to a type that has no name. */
+        if (pair_is_changed(pair) && pair->old->kind != TYPE_ENUM && pair->old->size && pair->old->name)
+            pair->row.flags |= WIRE_CANDIDATE;
+        migration->has_work |= !type_same_virtuals(pair->old, pair->new);
+    }
+    vtables_init(&migration->vtables, &migration->pairs);
+    migration->has_work |= migration->vtables.any_moves;
+    pairs_resolve(&migration->pairs);
+    for (size_t i = 0; i < migration->pairs.all.count; i++) {
+        const struct pair *pair = migration->pairs.all.items[i];
+        migration->has_work |= pair_is_changed(pair);
+    }
+    for (size_t i = 0; i < migration->roots.statics.count; i++)
+        migration->has_work |= root_is_rebuilt(migration->roots.statics.items[i]);
+    check_thread_locals(migration, diagnostics);
+    if (migration->has_work)
+        prepare_search(migration);
+}
+
+static struct migration *create(struct layouts *layouts, struct plan *plan, bool has_work, struct list *diagnostics) {
+    struct migration *migration = memory_alloc(sizeof *migration);
+    migration->has_work = has_work || leftovers_have_stale_call(plan) || orphans_have_stale_call(plan);
+    bool differs = changes_init(&migration->changes, layouts, plan);
+    if (!(differs || migration->has_work) || !changes_complete(&migration->changes, diagnostics)) {
+        migration_destroy(migration);
+        return NULL;
+    }
+    pairs_init(&migration->pairs, &migration->changes);
+    prepare(migration, diagnostics);
+    return migration;
+}
+
+struct migration *migration_create(struct layouts *layouts, struct plan *plan, struct list *diagnostics) {
+    return create(layouts, plan, false, diagnostics);
+}
+
+struct migration *migration_require(struct migration *migration, struct layouts *layouts, struct plan *plan,
+                                    struct list *diagnostics) {
+    if (!migration)
+        return create(layouts, plan, true, diagnostics);
+    if (!migration->has_work)
+        prepare_search(migration);
+    migration->has_work = true;
+    return migration;
+}
+
+struct changes *migration_changes(struct migration *migration) {
+    return &migration->changes;
+}
+
+void migration_destroy(struct migration *migration) {
+    if (!migration)
+        return;
+    list_deinit(&migration->old_code, old_code_destroy);
+    vtables_deinit(&migration->vtables);
+    sites_deinit(&migration->sites);
+    roots_deinit(&migration->roots);
+    pairs_deinit(&migration->pairs);
+    changes_deinit(&migration->changes);
+    free(migration);
+}
+
+/* ---- Frames ---- */
+
+bool migration_concerns_code(struct migration *migration, const struct frame *frame, struct list *diagnostics) {
+    const struct live_unit *unit = program_unit_at(migration->changes.plan->program, frame->site);
+    const struct pair *pair = unit && migration->has_work ? old_code_change_seen_by(&migration->roots, unit) : NULL;
+    if (pair)
+        add_error(migration, diagnostics, DIAGNOSTIC_LAYOUT_IN_FRAME, pair, frame,
+                  string_format("%s() is running code that is compiled for the old layout, and does not return",
+                                locals_function_name(frame)));
+    return pair != NULL;
+}
+
+struct changed_local {
+    const struct pair *pair; /* null if there is none */
+    const char *name;
+};
+
+/* The frame's first local whose type changes, or with `by_pointer` the first that points at such a type. */
+static struct changed_local find_changed_local(struct migration *migration, const struct frame *frame,
+                                               bool by_pointer) {
+    struct buffer found = {0};
+    if (migration->has_work)
+        locals_find(frame, NULL, &found);
+    struct local *locals = (struct local *)found.bytes;
+    struct changed_local changed = {0};
+    for (size_t i = 0; !changed.pair && i < found.size / sizeof *locals; i++) {
+        struct type *type = changes_old_type(&migration->changes, &locals[i].die);
+        if (by_pointer && type->kind != TYPE_POINTER)
+            continue;
+        type = by_pointer ? type->target : type;
+        const struct pair *pair = pairs_get(&migration->pairs, type, type);
+        if (pair_is_changed(pair))
+            changed = (struct changed_local){pair, dwarf_diename(&locals[i].die)};
+    }
+    buffer_deinit(&found);
+    return changed;
+}
+
+bool migration_concerns_data(struct migration *migration, const struct frame *frame, struct list *diagnostics) {
+    struct changed_local local = find_changed_local(migration, frame, false);
+    if (local.pair)
+        add_error(migration, diagnostics, DIAGNOSTIC_LAYOUT_IN_FRAME, local.pair, frame,
+                  string_format("%s() holds %s by value on its stack, and does not return", locals_function_name(frame),
+                                local.name ? local.name : "one"));
+    return local.pair != NULL;
+}
+
+bool migration_is_pointed_at(struct migration *migration, const struct frame *frame) {
+    return find_changed_local(migration, frame, true).pair != NULL;
+}
+
+/* ---- The runtime's plan ---- */
+
+static void add_table(struct buffer *plan, enum wire_table table, const struct buffer *rows, size_t row_size) {
+    struct wire_migration *header = (struct wire_migration *)plan->bytes;
+    header->tables[table].offset = plan->size;
+    header->tables[table].count = rows->size / row_size;
+    buffer_append(plan, rows->bytes, rows->size);
+    buffer_append(plan, NULL, wire_padded(rows->size) - rows->size);
+}
+
+static uint64_t address_in(const struct map *definitions, uint64_t id) {
+    const struct definition *definition = map_get_number(definitions, id);
+    return definition ? definition->address : 0;
+}
+
+static void write_plan(const struct migration *migration, struct buffer *plan) {
+    const struct pairs *pairs = &migration->pairs;
+    struct buffer types = {0}, roots = {0}, fields = {0};
+    struct wire_field *field = buffer_append(&fields, pairs->fields.bytes, pairs->fields.size);
+    for (size_t i = 0; i < fields.size / sizeof *field; i++)
+        field[i].helper = field[i].helper ? address_in(&pairs->helpers, field[i].helper) : 0;
+    for (size_t i = 0; i < pairs->all.count; i++) {
+        struct wire_type row = ((const struct pair *)pairs->all.items[i])->row;
+        row.defaults = address_in(&pairs->defaults, row.new_id);
+        row.callback = address_in(&pairs->callbacks, row.new_id);
+        buffer_append(&types, &row, sizeof row);
+    }
+    for (size_t i = 0; i < migration->roots.all.size / sizeof(struct root); i++)
+        buffer_append(&roots, &((const struct root *)migration->roots.all.bytes)[i].row, sizeof(struct wire_root));
+    plan->size = 0;
+    buffer_append(plan, NULL, sizeof(struct wire_migration));
+    add_table(plan, WIRE_TYPES, &types, sizeof(struct wire_type));
+    add_table(plan, WIRE_FIELDS, &fields, sizeof(struct wire_field));
+    add_table(plan, WIRE_VALUES, &pairs->values, sizeof(struct wire_value));
+    add_table(plan, WIRE_ROOTS, &roots, sizeof(struct wire_root));
+    add_table(plan, WIRE_RANGES, &migration->roots.ranges, sizeof(struct wire_range));
+    add_table(plan, WIRE_ANCHORS, &migration->roots.anchors, sizeof(struct wire_anchor));
+    add_table(plan, WIRE_SITES, &migration->sites.rows, sizeof(struct wire_site));
+    add_table(plan, WIRE_VPTRS, &migration->vtables.rows, sizeof(struct wire_vptr));
+    add_table(plan, WIRE_TYPE_LISTS, &migration->sites.lists, sizeof(uint32_t));
+    add_table(plan, WIRE_NAMES, &pairs->names, 1);
+    buffer_deinit(&types);
+    buffer_deinit(&roots);
+    buffer_deinit(&fields);
+}
+
+/* A thread-local moves to the runtime's room, whose template gives later threads their initial values. */
+static void write_templates(const struct migration *migration, struct game *game, struct commit *commit) {
+    struct image *runtime = program_image_at(migration->changes.plan->program, game_hello(game)->runtime_code);
+    for (size_t i = 0; runtime && i < migration->roots.statics.count; i++) {
+        const struct root *root = migration->roots.statics.items[i];
+        const struct definition *fresh = root_is_rebuilt(root) ? root->match->fresh : NULL;
+        if (!fresh || fresh->kind != DEFINITION_THREAD_LOCAL || !fresh->initial)
+            continue;
+        void *bytes = memory_alloc(fresh->size);
+        if (game_read(game, fresh->initial, bytes, fresh->size))
+            commit_write(commit, image_tls_template(runtime, fresh->address - (uint64_t)runtime->tls_offset), bytes,
+                         fresh->size);
+        free(bytes);
+    }
+}
+
+bool migration_inspect(struct migration *migration, struct game *game, const struct stack *stacks, size_t stack_count,
+                       const struct held_locals *held, Dwarf_Die *return_type, struct commit *commit,
+                       struct list *diagnostics) {
+    if (!migration->has_work)
+        return true;
+    struct type *result = return_type ? types_read(&migration->changes.layouts->catalogs.types, return_type) : NULL;
+    const struct pair *returned = result ? pairs_get(&migration->pairs, result, result) : NULL;
+    if (returned && pair_is_changed(returned)) {
+        const struct frame *frame =
+            stack_count && stacks[0].count && stacks[0].frames[0].image ? stacks[0].frames : NULL;
+        add_error(migration, diagnostics, DIAGNOSTIC_LAYOUT_IN_FRAME, returned, frame,
+                  string_format("%s() has just been returned one by value", frame ? locals_function_name(frame) : "?"));
+        return false;
+    }
+    if (!vtables_locate(&migration->vtables, &migration->old_code, game, commit, diagnostics))
+        return false;
+    roots_locate(&migration->roots, game, stacks, stack_count, held, return_type);
+    if (!lifetimes_carry_over(&migration->roots, game, commit, diagnostics))
+        return false;
+    pairs_resolve(&migration->pairs);
+    write_plan(migration, &commit->migration);
+    write_templates(migration, game, commit);
+    return true;
+}
+
+void migration_finish(struct migration *migration, bool applied, const void *report, size_t size,
+                      struct buffer *summary, struct list *diagnostics) {
+    struct wire_migration_report header = {.refusal = WIRE_REFUSED_BAD_PLAN, .object.root = -1, .holder.root = -1};
+    size_t count = 0;
+    if (size >= sizeof header) {
+        memcpy(&header, report, sizeof header);
+        count = (size - sizeof header) / sizeof(uint64_t);
+    }
+    if (!applied) {
+        explain_refusal(&migration->roots, &migration->old_code, &header, diagnostics);
+        return;
+    }
+    count = count < migration->pairs.all.count ? count : migration->pairs.all.count;
+    uint64_t *counts = count ? memory_copy((const char *)report + sizeof header, count * sizeof *counts) : NULL;
+    summarize(&migration->roots, counts, count, summary, diagnostics);
+    free(counts);
+}

@@ -1,0 +1,37 @@
+/* Where the runtime's search for objects starts: the game's variables, and the memory that has no types. */
+#pragma once
+
+#include "game/stack.h"
+#include "patch/data/locals.h"
+#include "patch/data/pairs.h"
+
+struct root {
+    struct pair *pair;
+    const char *name;
+    const char *function;      /* for a local */
+    Dwarf_Die die;             /* zeroed for a function's result */
+    struct identity *identity; /* null for a local */
+    struct match *match;       /* null unless the plan defines it */
+    struct wire_root row;
+};
+
+struct roots {
+    struct pairs *pairs;
+    struct list statics; /* of struct root, thread-locals too */
+    struct buffer anchors;
+    struct buffer replaced; /* of struct wire_range: see orphans.h */
+
+    /* At the latest pause. */
+    struct buffer all; /* of struct root, in the order of the runtime's table */
+    struct buffer ranges;
+};
+
+/* Pairs the types of all static variables, and marks the matches that must move. */
+void roots_init(struct roots *roots, struct pairs *pairs);
+/* Fills `all` and `ranges`. The plan's definitions must have their addresses. */
+void roots_locate(struct roots *roots, struct game *game, const struct stack *stacks, size_t stack_count,
+                  const struct held_locals *held, Dwarf_Die *return_type);
+void roots_deinit(struct roots *roots);
+
+/* Whether the variable is converted, or copied to a new place. */
+bool root_is_rebuilt(const struct root *root);

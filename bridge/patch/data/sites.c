@@ -1,0 +1,217 @@
+/* Debug info doesn't say what a call of malloc() is for. It does say what the calling function has pointers to, and
+ * whether it looks like a wrapper that allocates for others. Only units that can see a changed type are read closely.
+ */
+#include "patch/data/sites.h"
+
+#include "base/memory.h"
+#include "binary/version.h"
+#include "patch/data/payloads.h"
+
+#include <dwarf.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct survey {
+    struct sites *sites;
+    struct pairs *pairs;
+    struct image *image;
+    struct wire_site site; /* what the unit's functions have in common, and the rest for the current one */
+    bool closely;
+};
+
+static uint32_t list_end(const struct sites *sites) {
+    return (uint32_t)(sites->lists.size / sizeof(uint32_t));
+}
+
+static void add_to_list(struct sites *sites, uint32_t first, uint32_t type) {
+    for (uint32_t i = first; i < list_end(sites); i++)
+        if (((const uint32_t *)sites->lists.bytes)[i] == type)
+            return;
+    buffer_append(&sites->lists, &type, sizeof type);
+}
+
+static bool peel_type_of(Dwarf_Die *die, Dwarf_Die *type) {
+    Dwarf_Attribute attribute;
+    return dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attribute), type) &&
+           dwarf_peel_type(type, type) == 0;
+}
+
+/* Whether the DIE's type is void * or char *, with this many stars. */
+static bool is_raw_pointer(Dwarf_Die *die, int stars) {
+    Dwarf_Die type = *die;
+    for (; stars; stars--)
+        if (!peel_type_of(&type, &type) || dwarf_tag(&type) != DW_TAG_pointer_type)
+            return false;
+    return !peel_type_of(&type, &type) || (dwarf_tag(&type) == DW_TAG_base_type && dwarf_bytesize(&type) == 1);
+}
+
+static bool is_size(Dwarf_Die *parameter) {
+    const char *name = dwarf_diename(parameter);
+    return name && (strcasestr(name, "size") || strcasestr(name, "bytes") || string_equal(name, "sz"));
+}
+
+static bool allocates_for_others(Dwarf_Die *function) {
+    Dwarf_Die child;
+    for (int end = dwarf_child(function, &child); !end; end = dwarf_siblingof(&child, &child))
+        if (dwarf_tag(&child) == DW_TAG_formal_parameter && is_size(&child))
+            return true;
+    return is_raw_pointer(function, 1);
+}
+
+static bool holds_its_argument(const struct type *type) {
+    static const char *const holders[] = {"vector<", "array<", "optional<",      "list<",
+                                          "deque<",  "queue<", "priority_queue<"};
+    for (size_t i = 0; type->argument && i < sizeof holders / sizeof *holders; i++)
+        if (type_is_named(type, holders[i]))
+            return true;
+    return false;
+}
+
+static void note_use(struct survey *survey, struct type *type) {
+    struct changes *changes = survey->pairs->changes;
+    uint32_t use = type->kind == TYPE_POINTER ? WIRE_POINTED_AT_BY_LOCAL : WIRE_HELD_BY_LOCAL;
+    if (type->kind == TYPE_POINTER)
+        type = type->target;
+    while (type->kind == TYPE_ARRAY)
+        type = type->target;
+    while (use == WIRE_HELD_BY_LOCAL && holds_its_argument(type))
+        type = type->argument;
+    uint64_t id = changes_identify(changes, type);
+    for (size_t i = 0; i < changes->changed.count; i++) {
+        const struct change *change = changes->changed.items[i];
+        struct pair *pair = pairs_get(survey->pairs, change->old, change->new);
+        if (pair->row.flags & WIRE_CANDIDATE && pair->row.old_id == id && !change->entry->in_library)
+            pair->row.flags |= use;
+    }
+}
+
+static void mention(struct survey *survey, Dwarf_Die *die) {
+    struct type *type = changes_old_type(survey->pairs->changes, die);
+    note_use(survey, type);
+    uint32_t index =
+        type->kind == TYPE_POINTER ? pairs_get_target(survey->pairs, type->target, type->target)->index : 0;
+    if (index != WIRE_NO_TYPE)
+        add_to_list(survey->sites, survey->site.first_mentioned, index);
+}
+
+static void mention_locals(struct survey *survey, Dwarf_Die *scope, unsigned depth) {
+    Dwarf_Die child;
+    for (int end = depth > TYPE_DEPTH_LIMIT || dwarf_child(scope, &child); !end;
+         end = dwarf_siblingof(&child, &child)) {
+        int tag = dwarf_tag(&child);
+        if (tag == DW_TAG_variable)
+            mention(survey, &child);
+        else if (tag == DW_TAG_lexical_block || tag == DW_TAG_inlined_subroutine)
+            mention_locals(survey, &child, depth + 1);
+    }
+}
+
+/* What these return is no sign of an object that lies anywhere but on a stack. */
+static bool only_passes_on(Dwarf_Die *function) {
+    const char *name = dwarf_diename(function);
+    return name && (string_starts_with(name, "forward<") || string_starts_with(name, "move<"));
+}
+
+static void survey_function(struct survey *survey, Dwarf_Die *function) {
+    struct wire_site *site = &survey->site;
+    if (!dwarf_hasattr(function, DW_AT_low_pc) && !dwarf_hasattr(function, DW_AT_ranges))
+        return;
+    site->kind = allocates_for_others(function) ? WIRE_SITE_GENERIC : WIRE_SITE_PLAIN;
+    site->first_mentioned = list_end(survey->sites);
+    if (survey->closely && site->kind == WIRE_SITE_PLAIN && !only_passes_on(function)) {
+        mention(survey, function);
+        mention_locals(survey, function, 0);
+    }
+    site->mentioned_count = list_end(survey->sites) - site->first_mentioned;
+    Dwarf_Addr base, start, end;
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(function, at, &base, &start, &end)) > 0;) {
+        site->start = survey->image->bias + start;
+        site->end = survey->image->bias + end;
+        if (start > 1 && start < end) /* 0 and 1 mark code that the linker discarded */
+            buffer_append(&survey->sites->rows, site, sizeof *site);
+    }
+}
+
+static void survey_scope(struct survey *survey, Dwarf_Die *scope, unsigned depth) {
+    Dwarf_Die child;
+    for (int end = depth > TYPE_DEPTH_LIMIT || dwarf_child(scope, &child); !end;
+         end = dwarf_siblingof(&child, &child)) {
+        if (dwarf_tag(&child) == DW_TAG_subprogram)
+            survey_function(survey, &child);
+        else if (dwarf_tag(&child) == DW_TAG_namespace)
+            survey_scope(survey, &child, depth + 1);
+    }
+}
+
+static void survey_unit(struct survey *survey, Dwarf_Die *unit, struct version *version) {
+    struct changes *changes = survey->pairs->changes;
+    struct catalog *catalog = version ? catalogs_get(&changes->layouts->catalogs, &version->die) : NULL;
+    survey->site.first_known = list_end(survey->sites);
+    survey->closely = false;
+    for (size_t i = 0; i < changes->changed.count; i++) {
+        const struct change *change = changes->changed.items[i];
+        const struct pair *pair = pairs_get(survey->pairs, change->old, change->new);
+        if (!(pair->row.flags & WIRE_CANDIDATE))
+            continue;
+        struct entry *had = catalog ? map_get(&catalog->by_key, change->entry->key) : NULL;
+        if (!version || changes_may_reach(changes, change, version->unit) ||
+            (had && changes_live(changes, entry_type(had)) == change->old))
+            add_to_list(survey->sites, survey->site.first_known, pair->index);
+    }
+    survey->site.known_count = list_end(survey->sites) - survey->site.first_known;
+    survey->closely = survey->site.known_count > 0;
+    survey_scope(survey, unit, 0);
+    if (survey->closely && version)
+        payloads_survey(survey->pairs, &version->die, version->generation);
+}
+
+static void add_generic(struct sites *sites, uint64_t start, uint64_t end) {
+    struct wire_site site = {.start = start, .end = end, .kind = WIRE_SITE_GENERIC};
+    buffer_append(&sites->rows, &site, sizeof site);
+}
+
+static int compare_sites(const void *left, const void *right) {
+    const struct wire_site *a = left, *b = right;
+    if (a->start != b->start)
+        return a->start > b->start ? 1 : -1;
+    if (a->end != b->end)
+        return a->end > b->end ? 1 : -1;
+    return (a->known_count > b->known_count) - (a->known_count < b->known_count);
+}
+
+void sites_init(struct sites *sites, struct pairs *pairs) {
+    struct program *program = pairs->changes->plan->program;
+    struct map versions = {0};
+    bool has_cpp = false; /* if not, only libraries call operator new, such as a graphics driver */
+    for (size_t i = 0; i < program->units.count; i++) {
+        const struct live_unit *unit = program->units.items[i];
+        for (size_t j = 0; j < unit->versions.count; j++) {
+            struct version *version = unit->versions.items[j];
+            map_put_number(&versions,
+                           (uintptr_t)(version->loaded_die.addr ? version->loaded_die.addr : version->die.addr),
+                           version);
+            has_cpp |= version_is_cpp(version);
+        }
+    }
+    *sites = (struct sites){0};
+    buffer_append(&sites->rows, NULL, sizeof(struct wire_site));
+    add_generic(sites, 0, 1); /* a sanitizer's hooks don't tell the site */
+    for (size_t i = 0; i < program->images.count; i++) {
+        struct survey survey = {sites, pairs, program->images.items[i], {0}, false};
+        Dwarf_Die unit;
+        bool is_cpp_library =
+            string_starts_with(survey.image->name, "libstdc++") || string_starts_with(survey.image->name, "libc++");
+        if (is_cpp_library && has_cpp)
+            add_generic(sites, survey.image->start, survey.image->end);
+        else if (!is_cpp_library)
+            for (Dwarf_CU *cursor = NULL; !survey.image->is_runtime && image_next_unit(survey.image, &cursor, &unit);)
+                survey_unit(&survey, &unit, map_get_number(&versions, (uintptr_t)unit.addr));
+    }
+    qsort(sites->rows.bytes, sites->rows.size / sizeof(struct wire_site), sizeof(struct wire_site), compare_sites);
+    map_deinit(&versions, NULL);
+}
+
+void sites_deinit(struct sites *sites) {
+    buffer_deinit(&sites->rows);
+    buffer_deinit(&sites->lists);
+}

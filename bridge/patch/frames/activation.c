@@ -1,0 +1,139 @@
+#include "patch/frames/activation.h"
+
+#include "base/memory.h"
+#include "game/commit.h"
+
+#include <stdlib.h>
+
+void activation_destroy(void *activation) {
+    struct activation *self = activation;
+    if (!self)
+        return;
+    syntax_release(self->syntax);
+    syntax_release(self->first.syntax);
+    setup_deinit(&self->setup);
+    buffer_deinit(&self->removed);
+    free(self->places);
+    free(self->first.places);
+    free(self);
+}
+
+void first_frame_copy(struct first_frame *copy, const struct first_frame *first) {
+    *copy = *first;
+    copy->syntax = syntax_retain(first->syntax);
+    copy->places = memory_copy(first->places, (size_t)first->syntax->variable_count * sizeof *first->places);
+}
+
+static void note_unfinished(struct activation *activation, struct game *game) {
+    const struct syntax *syntax = activation->syntax;
+    uint8_t *done = memory_alloc((size_t)syntax->statement_count);
+    game_read(game, activation->wire.done, done, (size_t)syntax->statement_count);
+    const struct setup_task *tasks = (const struct setup_task *)activation->setup.tasks.bytes;
+    for (size_t i = 0; i < activation->setup.tasks.size / sizeof *tasks; i++) {
+        void *key = tasks[i].is_direct ? NULL : (void *)tasks[i].key;
+        map_put_number(&activation->setup.record.not_run, tasks[i].key, done[tasks[i].statement] ? NULL : key);
+        map_put_number(&activation->setup.record.on_trial, tasks[i].key, done[tasks[i].statement] ? key : NULL);
+    }
+    free(done);
+}
+
+static bool is_unconstructed(const struct activation *activation, struct game *game, int32_t variable) {
+    int32_t statement = activation->syntax->variables[variable].statement;
+    uint8_t done = true;
+    if (activation->wire.progress != WIRE_SET_UP_DONE && statement != NONE &&
+        activation->setup.steps[statement] == WIRE_STEP_RUN)
+        game_read(game, activation->wire.done + (uint64_t)statement, &done, sizeof done);
+    return !done;
+}
+
+void activation_refresh(struct activation *activation, struct game *game) {
+    uint32_t before = activation->wire.progress;
+    game_read(game, activation->record + offsetof(struct wire_activation, progress), &activation->wire.progress,
+              sizeof activation->wire.progress);
+    if (before != WIRE_SET_UP_DONE) {
+        note_unfinished(activation, game);
+        for (int32_t i = 0; i < activation->syntax->variable_count; i++)
+            activation->places[i].is_unset = is_unconstructed(activation, game, i);
+    }
+    if (activation->wire.progress == WIRE_SET_UP_DONE)
+        map_deinit(&activation->setup.record.on_trial, NULL);
+    uint64_t row = activation->wire.removed;
+    for (size_t i = 0; i < activation_removed_count(activation); i++) {
+        struct removed_local *local = activation_removed(activation, i);
+        if (local->destructor)
+            game_read(game, row, &local->place.address, sizeof local->place.address);
+        row += local->destructor ? sizeof(struct wire_removed_local) : 0;
+    }
+}
+
+static void hold(const struct activation *activation, struct local_place *place, uint64_t *size, struct buffer *held) {
+    struct held_local local = {syntax_name(activation->syntax), place->die, .address = &place->address, .size = size};
+    if (place->address && place->die.addr && !place->is_unset)
+        buffer_append(held, &local, sizeof local);
+}
+
+void activation_hold_locals(struct activation *activation, bool is_pending, struct buffer *held) {
+    for (size_t i = 0; i < activation_removed_count(activation); i++)
+        if (activation_removed(activation, i)->destructor)
+            hold(activation, &activation_removed(activation, i)->place, &activation_removed(activation, i)->size, held);
+    if (!is_pending)
+        return;
+    struct route route;
+    route_init(&route, activation->syntax, point_for_exception(activation->syntax, activation->point));
+    for (size_t i = 0; i < indexes_count(&route.scope); i++)
+        hold(activation, &activation->places[indexes_get(&route.scope, i)], NULL, held);
+    hold(activation, &activation->self, NULL, held);
+    route_deinit(&route);
+}
+
+uint64_t storage_take(struct storage *storage, uint64_t size, uint64_t alignment) {
+    alignment = alignment < 16 ? 16 : alignment;
+    uint64_t start = (storage->used + alignment - 1) / alignment * alignment;
+    if (!storage->start || size >= WIRE_STORAGE_SIZE || start >= WIRE_STORAGE_SIZE - size)
+        return 0;
+    storage->used = start + size + 1; /* so that a pointer past the end leads to no neighbour */
+    return storage->start + start;
+}
+
+struct writer {
+    struct storage *storage;
+    struct commit *commit;
+    bool has_room;
+};
+
+/* Null bytes are zeros. */
+static uint64_t place(struct writer *writer, const void *bytes, size_t size) {
+    uint64_t address = storage_take(writer->storage, size, 0);
+    writer->has_room &= address != 0;
+    if (address && bytes && size)
+        commit_write(writer->commit, address, bytes, size);
+    return address;
+}
+
+bool activation_write(struct activation *activation, struct storage *storage, struct commit *commit) {
+    struct writer writer = {storage, commit, true};
+    struct wire_activation *wire = &activation->wire;
+    struct buffer slots = {0}, removed = {0};
+    for (int32_t i = 0; i <= activation->syntax->variable_count; i++)
+        buffer_append(&slots, &activation->places[i].address, sizeof(uint64_t));
+    for (size_t i = 0; i < activation_removed_count(activation); i++) {
+        const struct removed_local *local = activation_removed(activation, i);
+        if (local->destructor)
+            buffer_append(&removed,
+                          &(struct wire_removed_local){local->place.address, local->destructor, local->count,
+                                                       local->size / local->count, local->anchor},
+                          sizeof(struct wire_removed_local));
+    }
+    wire->self = activation->self.address;
+    wire->slots = place(&writer, slots.bytes, slots.size);
+    wire->steps = place(&writer, activation->setup.steps, (size_t)activation->syntax->statement_count);
+    wire->done = place(&writer, NULL, (size_t)activation->syntax->statement_count);
+    wire->merges = place(&writer, activation->setup.merges.bytes, activation->setup.merges.size);
+    wire->merge_count = activation->setup.merges.size / sizeof(struct wire_merge);
+    wire->removed = place(&writer, removed.bytes, removed.size);
+    wire->removed_count = removed.size / sizeof(struct wire_removed_local);
+    activation->record = place(&writer, wire, sizeof *wire);
+    buffer_deinit(&slots);
+    buffer_deinit(&removed);
+    return writer.has_room;
+}

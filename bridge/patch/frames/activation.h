@@ -1,0 +1,81 @@
+/* What the bridge knows of a call that has been given new code: where its locals are, and what its set-up has done.
+ * Each edit makes a new one from the last. wire/resume.h has the game's side. */
+#pragma once
+
+#include "patch/data/locals.h"
+#include "patch/frames/calls.h"
+#include "patch/frames/setup.h"
+
+/* By the index of a variable. */
+struct local_place {
+    uint64_t address; /* 0 if it has none */
+    bool is_unset;    /* its new declaration has not run to its end */
+    Dwarf_Die die;
+};
+
+/* One that the text no longer has. It keeps its value for an undo, and a C++ object lives on to the end of its scope.
+ */
+struct removed_local {
+    uint64_t key; /* see pairing_variable_key() */
+    struct local_place place;
+    uint64_t size;
+    uint64_t destructor, count; /* 0 for a plain one */
+    int32_t anchor;             /* a variable, or a WIRE_ANCHOR */
+};
+
+/* The frame that the call began with, to which an undo can lead back. */
+struct first_frame {
+    struct definition *function;
+    struct syntax *syntax;
+    struct point point; /* where it was left, */
+    uint64_t pc;        /* and would have gone on */
+    uint64_t registers[WIRE_REGISTER_COUNT];
+    struct local_place *places;
+    unsigned left_in; /* a generation */
+};
+
+struct activation {
+    uint64_t record; /* the address of its struct wire_activation */
+    struct wire_activation wire;
+    struct definition *function; /* that it enters; the first frame's, if it jumps back there */
+    struct syntax *syntax;
+    struct point point;
+    struct local_place *places;
+    struct local_place self; /* `this`, in the frame that it leaves */
+    struct buffer removed;   /* of struct removed_local */
+    struct setup setup;
+    struct first_frame first;
+};
+
+/* Accepts null. */
+void activation_destroy(void *activation);
+void first_frame_copy(struct first_frame *copy, const struct first_frame *first);
+
+static inline size_t activation_removed_count(const struct activation *activation) {
+    return activation->removed.size / sizeof(struct removed_local);
+}
+
+static inline struct removed_local *activation_removed(const struct activation *activation, size_t index) {
+    return (struct removed_local *)activation->removed.bytes + index;
+}
+
+/* Reads what the game has done with it since: which steps have not run, and which removed locals are gone. */
+void activation_refresh(struct activation *activation, struct game *game);
+/* Appends a struct held_local for each local that its frame's debug info doesn't show. While it is pending, that is all
+ * of them. */
+void activation_hold_locals(struct activation *activation, bool is_pending, struct buffer *held);
+
+/* The part of the game's memory that the bridge hands out. It is never taken back, as pointers may lead there. */
+struct storage {
+    uint64_t start, used;
+};
+
+/* Zeros. Returns 0 if there is no room. */
+uint64_t storage_take(struct storage *storage, uint64_t size, uint64_t alignment);
+/* Adds the writes that make its record. False if there is no room. */
+bool activation_write(struct activation *activation, struct storage *storage, struct commit *commit);
+
+/* The DIE of each of a function's variables, and with a frame of it their addresses. The caller frees the result. */
+struct local_place *places_find(const struct syntax *syntax, const struct definition *function,
+                                const struct frame *frame, struct game *game);
+struct local_place places_find_self(const struct definition *function, const struct frame *frame, struct game *game);

@@ -1,0 +1,361 @@
+/* Loops pair by the statements that they share. A call pairs with a call of the same function in the partner of its
+ * loop. Variables pair by name, and those that are left by their type and initializer, as after a rename. */
+#include "patch/frames/pairing.h"
+
+#include "base/map.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define LEAST_LIKENESS 0.2
+
+static uint64_t tree_of_child(const struct syntax *syntax, int32_t parent, enum statement_role role) {
+    int32_t child = syntax_child(syntax, parent, role);
+    return child == NONE ? 0 : syntax->statements[child].tree;
+}
+
+static bool is_leaf(const struct syntax *syntax, int32_t statement) {
+    return syntax->statements[statement].end == statement + 1;
+}
+
+/* The share of their statements that both have, whatever the constants, and more for the same condition. */
+static double likeness(const struct pairing *pairing, int32_t old, int32_t new) {
+    struct map shapes = {0};
+    unsigned shared = 0, all = 0;
+    for (int32_t i = old + 1; i < pairing->old->statements[old].end; i++) {
+        all += is_leaf(pairing->old, i);
+        uint64_t shape = pairing->old->statements[i].shape;
+        map_put_number(&shapes, shape, (void *)((uintptr_t)map_get_number(&shapes, shape) + 1));
+    }
+    for (int32_t i = new + 1; i < pairing->new->statements[new].end; i++) {
+        all += is_leaf(pairing->new, i);
+        uint64_t shape = pairing->new->statements[i].shape;
+        uintptr_t left = is_leaf(pairing->new, i) ? (uintptr_t)map_get_number(&shapes, shape) : 0;
+        if (left) {
+            shared++;
+            map_put_number(&shapes, shape, (void *)(left - 1));
+        }
+    }
+    map_deinit(&shapes, NULL);
+    uint64_t condition = tree_of_child(pairing->old, old, ROLE_CONDITION);
+    return (all ? 2.0 * shared / all : 0) +
+           (condition && condition == tree_of_child(pairing->new, new, ROLE_CONDITION) ? 0.5 : 0);
+}
+
+struct candidate {
+    int32_t old, new;
+    double likeness;
+};
+
+static int compare_candidates(const void *left, const void *right) {
+    const struct candidate *a = left, *b = right;
+    if (a->likeness != b->likeness)
+        return a->likeness < b->likeness ? 1 : -1;
+    return a->old != b->old ? a->old - b->old : a->new - b->new;
+}
+
+static void pair_alike_loops(struct pairing *pairing, bool *is_taken) {
+    struct buffer found = {0};
+    for (int32_t old = 0; old < pairing->old->statement_count; old++)
+        for (int32_t new = 0; syntax_is_loop(pairing->old, old) && new < pairing->new->statement_count; ++new)
+            if (syntax_is_loop(pairing->new, new))
+                buffer_append(&found, &(struct candidate){old, new, likeness(pairing, old, new)},
+                              sizeof(struct candidate));
+    struct candidate *all = (struct candidate *)found.bytes;
+    size_t count = found.size / sizeof *all;
+    if (count)
+        qsort(all, count, sizeof *all, compare_candidates);
+    for (size_t i = 0; i < count && all[i].likeness >= LEAST_LIKENESS; i++) {
+        if (pairing->loops[all[i].old] == NONE && !is_taken[all[i].new]) {
+            pairing->loops[all[i].old] = all[i].new;
+            is_taken[all[i].new] = true;
+        }
+    }
+    buffer_deinit(&found);
+}
+
+static int32_t partner_of_loop(const struct pairing *pairing, int32_t old) {
+    return old == NONE ? NONE : pairing->loops[old];
+}
+
+/* The last loop inside `outer`, or at the top for NONE. */
+static int32_t last_loop_in(const struct syntax *syntax, int32_t outer) {
+    int32_t last = NONE;
+    for (int32_t i = 0; i < syntax->statement_count; i++)
+        last = syntax_is_loop(syntax, i) && syntax_loop_around(syntax, i) == outer ? i : last;
+    return last;
+}
+
+/* One whose whole body has been rewritten, or has moved to a function, still stands where it stood. */
+static void pair_last_loops(struct pairing *pairing, const bool *is_taken) {
+    for (int32_t old = 0; old < pairing->old->statement_count; old++) {
+        int32_t outer = syntax_loop_around(pairing->old, old);
+        if (!syntax_is_loop(pairing->old, old) || pairing->loops[old] != NONE ||
+            last_loop_in(pairing->old, outer) != old || (outer != NONE && pairing->loops[outer] == NONE))
+            continue;
+        int32_t new = last_loop_in(pairing->new, partner_of_loop(pairing, outer));
+        if (new != NONE && !is_taken[new] &&
+            !tree_of_child(pairing->old, old, ROLE_STEP) == !tree_of_child(pairing->new, new, ROLE_STEP))
+            pairing->loops[old] = new;
+    }
+}
+
+void pairing_init(struct pairing *pairing, const struct syntax *old, const struct syntax *new) {
+    *pairing = (struct pairing){old, new, memory_resize(NULL, (size_t)old->statement_count, sizeof(int32_t))};
+    bool *is_taken = memory_alloc((size_t) new->statement_count);
+    for (int32_t i = 0; i < old->statement_count; i++)
+        pairing->loops[i] = NONE;
+    pair_alike_loops(pairing, is_taken);
+    pair_last_loops(pairing, is_taken);
+    free(is_taken);
+}
+
+void pairing_deinit(struct pairing *pairing) {
+    free(pairing->loops);
+}
+
+/* ---- Points ---- */
+
+/* The calls of one function in one loop, or only those that read the same. Returns how many there are. */
+static size_t list_calls(const struct syntax *syntax, int32_t loop, const struct effect *like, bool is_same,
+                         struct buffer *calls) {
+    calls->size = 0;
+    for (int32_t i = 0; i < syntax->effect_count; i++) {
+        const struct effect *call = &syntax->effects[i];
+        if (call->callee == like->callee && (!is_same || call->tree == like->tree) &&
+            syntax_loop_around(syntax, call->statement) == loop)
+            buffer_append(calls, &i, sizeof i);
+    }
+    return indexes_count(calls);
+}
+
+static int32_t pair_call(const struct pairing *pairing, int32_t old) {
+    const struct effect *call = &pairing->old->effects[old];
+    int32_t loop = syntax_loop_around(pairing->old, call->statement), found = NONE;
+    struct buffer olds = {0}, news = {0};
+    for (int is_same = 1; is_same >= 0 && found == NONE && (loop == NONE || pairing->loops[loop] != NONE); is_same--) {
+        size_t count = list_calls(pairing->old, loop, call, is_same, &olds);
+        if (list_calls(pairing->new, partner_of_loop(pairing, loop), call, is_same, &news) != count)
+            continue;
+        for (size_t i = 0; i < count; i++)
+            found = indexes_get(&olds, i) == old ? indexes_get(&news, i) : found;
+    }
+    buffer_deinit(&olds);
+    buffer_deinit(&news);
+    return found;
+}
+
+static struct point pair_return(const struct pairing *pairing, struct point old) {
+    struct point new = point_at_return(pairing->new, pair_call(pairing, old.call));
+    if (!point_exists(new))
+        return new;
+    const struct effect *then = &pairing->old->effects[old.call], *now = &pairing->new->effects[new.call];
+    bool is_same_result =
+        string_equal(syntax_string(pairing->old, then->result), syntax_string(pairing->new, now->result));
+    bool fits = then->builds_in_place == now->builds_in_place &&
+                (!then->builds_in_place ||
+                 pairing_variable_key(pairing->old, syntax_declared(pairing->old, then->statement)) ==
+                     pairing_variable_key(pairing->new, syntax_declared(pairing->new, now->statement)));
+    return fits && (is_same_result || !point_takes_result(pairing->new, new)) ? new : NO_POINT;
+}
+
+struct point pairing_point(const struct pairing *pairing, struct point old) {
+    if (!point_exists(old))
+        return old;
+    if (old.call != NONE)
+        return pair_return(pairing, old);
+    int32_t loop = point_loop(pairing->old, old), partner = partner_of_loop(pairing, loop);
+    if (partner == NONE)
+        return NO_POINT;
+    return old.statement == loop ? point_at_head(pairing->new, partner)
+                                 : point_at_body(pairing->new, partner, old.is_after);
+}
+
+/* ---- Passes ---- */
+
+uint64_t pairing_variable_key(const struct syntax *syntax, int32_t variable) {
+    const struct variable *self = &syntax->variables[variable];
+    const char *name = syntax_variable_name(syntax, variable);
+    uint64_t traits[] = {self->type, self->is_array,
+                         self->statement == NONE ? 0 : syntax->statements[self->statement].shape};
+    return memory_hash(memory_hash(0, name, strlen(name)), traits, sizeof traits);
+}
+
+static uint64_t hash_passes(const struct route *route) {
+    const struct syntax *syntax = route->syntax;
+    uint64_t hash = 0;
+    for (size_t i = 0; i < indexes_count(&route->passed); i++) {
+        int32_t index = indexes_get(&route->passed, i), variable = syntax_declared(syntax, index);
+        if (syntax_loop_around(syntax, index) == NONE)
+            continue;
+        uint64_t parts[] = {syntax->statements[index].tree,
+                            variable == NONE ? 0 : pairing_variable_key(syntax, variable)};
+        hash = memory_hash(hash, parts, sizeof parts);
+    }
+    return hash;
+}
+
+bool pairing_is_exact(const struct pairing *pairing, const struct route *old, const struct route *new) {
+    int32_t loop = point_loop(pairing->old, old->point);
+    /* The old condition has let this pass begin. */
+    bool is_let_in = old->point.call == NONE && !old->point.is_after && old->point.statement != loop;
+    if (is_let_in && tree_of_child(pairing->old, loop, ROLE_CONDITION) !=
+                         tree_of_child(pairing->new, pairing->loops[loop], ROLE_CONDITION))
+        return false;
+    return hash_passes(old) == hash_passes(new) && !route_lends_from_loop(old);
+}
+
+/* ---- Variables ---- */
+
+/* How closely the uses of a renamed variable must agree, from the best evidence to the least. */
+enum likeness {
+    LIKE_TREES,
+    LIKE_SHAPES,
+    LIKE_KINDS,
+};
+
+struct variables {
+    const struct pairing *pairing;
+    const struct route *old, *new;
+    int32_t *partners;
+    bool *is_taken;
+    enum likeness likeness;
+    bool (*fits)(void *user, int32_t old, int32_t new);
+    void *user;
+};
+
+/* A closure holds what its body names, in that order. */
+static uint64_t hash_captures(const struct syntax *syntax, int32_t statement) {
+    struct map seen = {0};
+    uint64_t hash = syntax->statements[statement].tree;
+    for (const struct use *use = syntax->uses; use < syntax->uses + syntax->use_count; use++) {
+        const char *name = syntax_variable_name(syntax, use->variable);
+        if (use->statement == statement && !map_get(&seen, name)) {
+            map_put(&seen, name, (void *)use);
+            hash = memory_hash(hash, name, strlen(name) + 1);
+        }
+    }
+    map_deinit(&seen, NULL);
+    return hash;
+}
+
+static bool can_keep_value(const struct variables *all, int32_t old, int32_t new) {
+    const struct variable *then = &all->pairing->old->variables[old], *now = &all->pairing->new->variables[new];
+    if (then->is_array != now->is_array || then->is_reference != now->is_reference ||
+        then->is_closure != now->is_closure)
+        return false;
+    if (then->is_closure)
+        return hash_captures(all->pairing->old, then->statement) == hash_captures(all->pairing->new, now->statement);
+    return then->type == now->type || (then->is_number && now->is_number) || all->fits(all->user, old, new);
+}
+
+static int32_t loop_of_variable(const struct syntax *syntax, int32_t variable) {
+    int32_t statement = syntax->variables[variable].statement;
+    return statement == NONE ? NONE : syntax_loop_around(syntax, statement);
+}
+
+static bool is_namesake(const struct variables *all, int32_t old, int32_t new) {
+    return string_equal(syntax_variable_name(all->pairing->old, old), syntax_variable_name(all->pairing->new, new));
+}
+
+static unsigned depth_of_variable(const struct syntax *syntax, int32_t variable) {
+    unsigned depth = 0;
+    for (int32_t i = syntax->variables[variable].statement; i != NONE; i = syntax->statements[i].parent)
+        depth++;
+    return depth;
+}
+
+static bool is_namesake_in_loop(const struct variables *all, int32_t old, int32_t new) {
+    return is_namesake(all, old, new) && partner_of_loop(all->pairing, loop_of_variable(all->pairing->old, old)) ==
+                                             loop_of_variable(all->pairing->new, new);
+}
+
+static bool is_namesake_in_block(const struct variables *all, int32_t old, int32_t new) {
+    return is_namesake_in_loop(all, old, new) &&
+           depth_of_variable(all->pairing->old, old) == depth_of_variable(all->pairing->new, new);
+}
+
+static bool is_same_use(const struct variables *all, const struct use *old, const struct use *new) {
+    const struct statement *a = &all->pairing->old->statements[old->statement],
+                           *b = &all->pairing->new->statements[new->statement];
+    return old->is_assigned == new->is_assigned && old->member == new->member &&
+           (all->likeness == LIKE_TREES    ? a->tree == b->tree
+            : all->likeness == LIKE_SHAPES ? a->shape == b->shape
+                                           : a->kind == b->kind);
+}
+
+/* Whether the statements that use the old variable are still there, and use the new one. */
+static bool has_same_uses(const struct variables *all, int32_t old, int32_t new) {
+    const struct syntax *before = all->pairing->old, *after = all->pairing->new;
+    unsigned count = 0, kept = 0, new_count = 0;
+    for (const struct use *now = after->uses; now < after->uses + after->use_count; now++)
+        new_count += now->variable == new;
+    for (const struct use *use = before->uses; use < before->uses + before->use_count; use++) {
+        bool is_kept = false;
+        for (const struct use *now = after->uses; use->variable == old && now < after->uses + after->use_count; now++)
+            is_kept |= now->variable == new &&is_same_use(all, use, now);
+        count += use->variable == old;
+        kept += is_kept;
+    }
+    if (all->likeness == LIKE_SHAPES)
+        return kept && 2 * kept >= count;
+    return kept && kept == count && (all->likeness == LIKE_TREES || new_count == count);
+}
+
+/* Many variables start as 0, so that alone says nothing. */
+static bool is_renamed(const struct variables *all, int32_t old, int32_t new) {
+    const struct syntax *before = all->pairing->old, *after = all->pairing->new;
+    const struct variable *then = &before->variables[old], *now = &after->variables[new];
+    if (then->statement == NONE || now->statement == NONE)
+        return then->statement == now->statement && old == new;
+    bool has_call = false;
+    for (int32_t i = 0; i < before->effect_count; i++)
+        has_call |= before->effects[i].statement == then->statement;
+    const struct statement *a = &before->statements[then->statement], *b = &after->statements[now->statement];
+    return then->type == now->type &&
+           ((has_call && a->tree == b->tree) ||
+            ((has_call ? a->shape == b->shape : a->tree == b->tree) && has_same_uses(all, old, new)));
+}
+
+static void pair_where(struct variables *all, bool (*test)(const struct variables *all, int32_t old, int32_t new)) {
+    for (size_t i = 0; i < indexes_count(&all->new->scope); i++) {
+        int32_t new = indexes_get(&all->new->scope, i);
+        for (size_t j = 0; j < indexes_count(&all->old->scope) && all->partners[new] == NONE; j++) {
+            int32_t old = indexes_get(&all->old->scope, j);
+            if (!all->is_taken[old] && test(all, old, new) && can_keep_value(all, old, new)) {
+                all->partners[new] = old;
+                all->is_taken[old] = true;
+            }
+        }
+    }
+}
+
+int32_t *pairing_variables(const struct pairing *pairing, const struct route *old, const struct route *new,
+                           bool (*fits)(void *user, int32_t old, int32_t new), void *user) {
+    size_t count = (size_t)pairing->new->variable_count;
+    struct variables all = {pairing,
+                            old,
+                            new,
+                            memory_resize(NULL, count + 1, sizeof(int32_t)),
+                            memory_alloc((size_t)pairing->old->variable_count + 1),
+                            LIKE_TREES,
+                            fits,
+                            user};
+    for (size_t i = 0; i < count; i++)
+        all.partners[i] = NONE;
+    pair_where(&all, is_namesake_in_block);
+    pair_where(&all, is_namesake_in_loop);
+    pair_where(&all, is_namesake);
+    for (; all.likeness <= LIKE_KINDS; all.likeness++)
+        pair_where(&all, is_renamed);
+    free(all.is_taken);
+    return all.partners;
+}
+
+int32_t pairing_successor(const struct syntax *new, const int32_t *partners, int32_t old) {
+    for (int32_t i = 0; i < new->variable_count; i++)
+        if (partners[i] == old)
+            return i;
+    return NONE;
+}

@@ -1,0 +1,176 @@
+#include "patch/frames/point.h"
+
+#include "base/memory.h"
+
+int32_t point_find_call(const struct syntax *syntax, uint32_t offset) {
+    int32_t found = NONE;
+    for (int32_t i = 0; i < syntax->effect_count; i++) {
+        const struct effect *effect = &syntax->effects[i];
+        if (!effect->callee || !span_holds(effect->span, offset))
+            continue;
+        /* All calls that one macro makes have one place. */
+        if (found != NONE && span_covers(effect->span, syntax->effects[found].span))
+            return NONE;
+        found = i;
+    }
+    return found;
+}
+
+static bool is_on_its_own(const struct syntax *syntax, const struct effect *call) {
+    const struct statement *statement = &syntax->statements[call->statement];
+    return call->builds_in_place || (call->is_root && statement->kind == STATEMENT_EXPRESSION &&
+                                     statement->role != ROLE_CONDITION && statement->role != ROLE_STEP);
+}
+
+/* All else that the statement does needs the call's result, or comes later by the rules of the language. */
+static bool comes_first(const struct syntax *syntax, const struct effect *call) {
+    for (const struct effect *other = syntax->effects; other < syntax->effects + syntax->effect_count; other++) {
+        if (other == call || other->statement != call->statement || span_covers(call->span, other->span))
+            continue;
+        if (!span_covers(other->span, call->span) && !(other->is_conditional && other->span.start >= call->span.end))
+            return false;
+    }
+    return !call->is_conditional;
+}
+
+/* The nearest point from which nothing runs ahead of the statement. */
+static struct point lead_in(const struct syntax *syntax, int32_t index) {
+    const struct statement *statement = &syntax->statements[index];
+    if (statement->role == ROLE_STEP ||
+        (statement->role == ROLE_CONDITION && syntax->statements[statement->parent].kind == STATEMENT_DO))
+        return point_at_body(syntax, statement->parent, true);
+    return (struct point){statement->role == ROLE_CONDITION ? statement->parent : index, false, NONE};
+}
+
+struct point point_at_return(const struct syntax *syntax, int32_t call) {
+    if (call == NONE)
+        return NO_POINT;
+    const struct effect *effect = &syntax->effects[call];
+    const struct statement *statement = &syntax->statements[effect->statement];
+    bool is_simple = statement->kind == STATEMENT_EXPRESSION || statement->kind == STATEMENT_RETURN ||
+                     statement->kind == STATEMENT_VARIABLE;
+    if (!is_simple || statement->flags & (STATEMENT_HAS_TEMPORARY | STATEMENT_LENDS_LITERAL))
+        return NO_POINT;
+    if (is_on_its_own(syntax, effect))
+        return (struct point){effect->statement, true, call};
+    if (!effect->result || effect->is_in_macro || !comes_first(syntax, effect))
+        return NO_POINT;
+    struct point point = lead_in(syntax, effect->statement);
+    point.call = call;
+    return point;
+}
+
+bool point_takes_result(const struct syntax *syntax, struct point point) {
+    return point.call != NONE && !is_on_its_own(syntax, &syntax->effects[point.call]);
+}
+
+struct point point_for_exception(const struct syntax *syntax, struct point point) {
+    if (point.call != NONE && syntax->effects[point.call].builds_in_place)
+        point.is_after = false;
+    return point;
+}
+
+struct point point_at_head(const struct syntax *syntax, int32_t loop) {
+    return syntax->statements[loop].kind == STATEMENT_DO ? point_at_body(syntax, loop, true)
+                                                         : (struct point){loop, false, NONE};
+}
+
+struct point point_at_body(const struct syntax *syntax, int32_t loop, bool is_after) {
+    return (struct point){syntax_child(syntax, loop, ROLE_BODY), is_after, NONE};
+}
+
+int32_t point_loop(const struct syntax *syntax, struct point point) {
+    bool is_head = syntax_is_loop(syntax, point.statement) && !point.is_after &&
+                   (point.call != NONE || syntax->statements[point.statement].role != ROLE_BODY);
+    return is_head ? point.statement : syntax_loop_around(syntax, point.statement);
+}
+
+/* ---- Routes ---- */
+
+static void pass(struct route *route, int32_t index) {
+    const struct statement *statement = &route->syntax->statements[index];
+    if (statement->kind == STATEMENT_DECLARATION) {
+        for (int32_t i = index + 1; i < statement->end; i++)
+            pass(route, i);
+        return;
+    }
+    int32_t variable = statement->kind == STATEMENT_VARIABLE ? syntax_declared(route->syntax, index) : NONE;
+    if (variable != NONE)
+        buffer_append(&route->scope, &variable, sizeof variable);
+    if (statement->kind != STATEMENT_LABEL && statement->kind != STATEMENT_INERT)
+        buffer_append(&route->passed, &index, sizeof index);
+}
+
+static bool is_switch_body(const struct syntax *syntax, int32_t block) {
+    int32_t parent = syntax->statements[block].parent;
+    return parent != NONE && syntax->statements[parent].kind == STATEMENT_SWITCH;
+}
+
+static void pass_siblings_before(struct route *route, int32_t child) {
+    const struct syntax *syntax = route->syntax;
+    int32_t parent = syntax->statements[child].parent, first = parent + 1;
+    if (parent == NONE)
+        return;
+    pass_siblings_before(route, parent);
+    for (int32_t i = first; i < child && is_switch_body(syntax, parent); i = syntax->statements[i].end)
+        first = syntax->statements[i].kind == STATEMENT_LABEL ? i : first;
+    for (int32_t i = first; i < child; i = syntax->statements[i].end) {
+        enum statement_role role = syntax->statements[i].role;
+        if (role == ROLE_ITEM || role == ROLE_INIT || (role == ROLE_CONDITION && !syntax_is_loop(syntax, parent)))
+            pass(route, i);
+    }
+}
+
+void route_init(struct route *route, const struct syntax *syntax, struct point point) {
+    *route = (struct route){.syntax = syntax, .point = point};
+    for (int32_t i = 0; i < syntax->variable_count && syntax->variables[i].statement == NONE; i++)
+        buffer_append(&route->scope, &i, sizeof i);
+    pass_siblings_before(route, point.statement);
+    const struct statement *statement = &syntax->statements[point.statement];
+    int32_t init = statement->kind == STATEMENT_FOR ? syntax_child(syntax, point.statement, ROLE_INIT) : NONE;
+    if (point.is_after && point.call != NONE)
+        pass(route, point.statement);
+    else if (init != NONE && !point.is_after && point_loop(syntax, point) == point.statement)
+        pass(route, init);
+}
+
+void route_deinit(struct route *route) {
+    buffer_deinit(&route->passed);
+    buffer_deinit(&route->scope);
+}
+
+struct hindrance point_find_hindrance(const struct syntax *syntax, struct point point) {
+    if (syntax->head->obstacle)
+        return (struct hindrance){string_copy(syntax_string(syntax, syntax->head->obstacle)),
+                                  syntax->head->obstacle_at};
+    for (int32_t i = 0; i < syntax->variable_count; i++) {
+        const struct variable *variable = &syntax->variables[i];
+        int32_t declaration = variable->statement == NONE ? NONE : syntax->statements[variable->statement].parent;
+        int32_t block = declaration == NONE ? 0 : syntax->statements[declaration].parent;
+        if (variable->statement > point.statement || !syntax_contains(syntax, block, point.statement))
+            continue;
+        const char *obstacle = is_switch_body(syntax, block) ? "is declared between the cases of a switch"
+                                                             : syntax_string(syntax, variable->obstacle);
+        if (*obstacle)
+            return (struct hindrance){string_format("`%s` %s", syntax_variable_name(syntax, i), obstacle),
+                                      variable->name_span.start};
+    }
+    return (struct hindrance){0};
+}
+
+bool route_has_in_setup(const struct route *route, int32_t statement) {
+    for (size_t i = 0; i < indexes_count(&route->passed); i++)
+        if (syntax_contains(route->syntax, indexes_get(&route->passed, i), statement))
+            return syntax_loop_around(route->syntax, indexes_get(&route->passed, i)) == NONE;
+    return false;
+}
+
+bool route_lends_from_loop(const struct route *route) {
+    for (size_t i = 0; i < indexes_count(&route->passed); i++) {
+        int32_t statement = indexes_get(&route->passed, i);
+        if (route->syntax->statements[statement].flags & STATEMENT_LENDS_LITERAL &&
+            syntax_loop_around(route->syntax, statement) != NONE)
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,73 @@
+/* The places at which a call can go from one text of its function to another. */
+#pragma once
+
+#include "patch/frames/syntax.h"
+
+/* Before a loop means at its condition, after the first clause of a for. After a loop's body means where a continue
+ * leads. */
+struct point {
+    int32_t statement; /* NONE if there is no such point */
+    bool is_after;
+    int32_t call; /* the effect whose callee has yet to return, or NONE */
+};
+
+#define NO_POINT ((struct point){NONE, false, NONE})
+
+static inline bool point_exists(struct point point) {
+    return point.statement != NONE;
+}
+
+static inline bool point_equal(struct point a, struct point b) {
+    return a.statement == b.statement && a.is_after == b.is_after && a.call == b.call;
+}
+
+/* As graft_resume.h counts. */
+static inline uint32_t point_number(struct point point) {
+    return 2 * (uint32_t)point.statement + point.is_after;
+}
+
+/* The call that the code at an offset makes, or NONE. */
+int32_t point_find_call(const struct syntax *syntax, uint32_t offset);
+/* Where to go on when that call returns. There is none if the statement has done more by then than to make it. */
+struct point point_at_return(const struct syntax *syntax, int32_t call);
+/* Whether the continuation takes the result of the point's call, and does the rest of the statement. */
+bool point_takes_result(const struct syntax *syntax, struct point point);
+/* Where an exception from the point's call is thrown on. */
+struct point point_for_exception(const struct syntax *syntax, struct point point);
+
+/* A loop has up to three points: at its condition, before its body and after it. */
+struct point point_at_head(const struct syntax *syntax, int32_t loop);
+struct point point_at_body(const struct syntax *syntax, int32_t loop, bool is_after);
+/* The innermost loop that a call at the point is in, or NONE. */
+int32_t point_loop(const struct syntax *syntax, struct point point);
+
+/* The statements that a call has been through on its way to a point, and the variables that it has there. */
+struct route {
+    const struct syntax *syntax;
+    struct point point;
+    struct buffer passed; /* of int32_t; a declaration is listed by its variables */
+    struct buffer scope;  /* of int32_t */
+};
+
+void route_init(struct route *route, const struct syntax *syntax, struct point point);
+void route_deinit(struct route *route);
+
+static inline size_t indexes_count(const struct buffer *indexes) {
+    return indexes->size / sizeof(int32_t);
+}
+
+static inline int32_t indexes_get(const struct buffer *indexes, size_t at) {
+    return ((const int32_t *)indexes->bytes)[at];
+}
+
+/* What keeps a call from being resumed. The clause is the caller's to free, and null if there is nothing. */
+struct hindrance {
+    char *clause;
+    uint32_t offset;
+};
+
+struct hindrance point_find_hindrance(const struct syntax *syntax, struct point point);
+/* Whether the call has been through the statement, ahead of all loops. */
+bool route_has_in_setup(const struct route *route, int32_t statement);
+/* Whether a pass of a loop has lent out a compound literal on the way, which lives in the frame that made it. */
+bool route_lends_from_loop(const struct route *route);

@@ -1,0 +1,90 @@
+#include "patch/frames/probes.h"
+
+#include "game/commit.h"
+
+/* A slow frame may pass the safe point several times. */
+enum {
+    PATIENCE_MS = 300,
+    PATIENCE_PAUSES = 4
+};
+
+struct probe {
+    const struct definition *function;
+    int thread, trap;
+    uint64_t record, slot;
+    uint64_t set_at;
+    unsigned pauses;
+    bool has_returned, stays;
+};
+
+static struct probe *probes_end(const struct probes *probes) {
+    return (struct probe *)(probes->all.bytes + probes->all.size);
+}
+
+void probes_update(struct probes *probes, const struct running_calls *calls) {
+    for (struct probe *probe = (struct probe *)probes->all.bytes; probe < probes_end(probes); probe++) {
+        probe->has_returned |= calls->state.traps[probe->trap].slot != probe->slot;
+        probe->pauses++;
+    }
+}
+
+/* The caller may have a trap there already, which serves as well. */
+static bool set_probe(struct probes *probes, struct running_calls *calls, const struct running_call *call,
+                      struct game *game, uint64_t now) {
+    uint64_t slot = call->frame->return_slot;
+    int trap = call->caller ? running_calls_trap_at(calls, call->caller->pc) : NONE;
+    if (trap == NONE && slot && call->caller && (trap = running_calls_take_trap(calls, game)) != NONE) {
+        struct commit commit = {0};
+        running_calls_set_trap(calls, trap, (struct wire_return_trap){call->caller->pc, slot, 0}, &commit);
+        commit_write_now(&commit, game);
+        commit_deinit(&commit);
+    }
+    if (trap == NONE)
+        return false;
+    struct probe probe = {call->function, call->stack->thread->id, trap,       running_calls_trap_record(calls, trap),
+                          slot,           .set_at = now,           .pauses = 1};
+    buffer_append(&probes->all, &probe, sizeof probe);
+    return true;
+}
+
+enum probe_result probes_ask(struct probes *probes, struct running_calls *calls, const struct running_call *call,
+                             struct game *game, uint64_t now) {
+    struct probe *own = NULL;
+    for (struct probe *probe = (struct probe *)probes->all.bytes; probe < probes_end(probes); probe++) {
+        if (probe->function != call->function || probe->thread != call->stack->thread->id)
+            continue;
+        if (probe->slot == call->frame->return_slot && !probe->has_returned)
+            own = probe;
+        else if (probe->has_returned && !own)
+            return PROBE_RETURNS;
+    }
+    if (!own)
+        return set_probe(probes, calls, call, game, now) ? PROBE_WAITING : PROBE_STAYS;
+    own->stays |= own->pauses >= PATIENCE_PAUSES && now - own->set_at >= PATIENCE_MS;
+    return own->stays ? PROBE_STAYS : PROBE_WAITING;
+}
+
+bool probes_have_returned(const struct probes *probes, struct game *game) {
+    for (const struct probe *probe = (const struct probe *)probes->all.bytes; probe < probes_end(probes); probe++) {
+        struct wire_return_trap trap;
+        if (!probe->has_returned && !probe->stays && game_read(game, probe->record, &trap, sizeof trap) &&
+            trap.slot == probe->slot)
+            return false;
+    }
+    return true;
+}
+
+void probes_remove(const struct running_calls *calls, const struct stack *stacks, size_t stack_count,
+                   struct commit *commit) {
+    for (const struct stack *stack = stacks; stack < stacks + stack_count; stack++) {
+        for (const struct frame *frame = stack->frames; frame < stack->frames + stack->count; frame++) {
+            int trap = frame->interrupted ? NONE : running_calls_trap_at(calls, frame->pc);
+            if (trap != NONE && !calls->state.traps[trap].activation)
+                running_calls_remove_trap(calls, trap, commit);
+        }
+    }
+}
+
+void probes_deinit(struct probes *probes) {
+    buffer_deinit(&probes->all);
+}

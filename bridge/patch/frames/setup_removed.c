@@ -1,0 +1,150 @@
+#include "patch/frames/setup_planner.h"
+
+#include "base/memory.h"
+#include "patch/frames/pairing.h"
+#include "patch/frames/setup_calls.h"
+#include "patch/frames/setup_order.h"
+
+#include <string.h>
+
+/* Whether what a removed store has set is still there, and still has that value. */
+static bool leaves_value(const struct planner *planner, const struct setup_item *old) {
+    const struct syntax *syntax = planner->syntax;
+    struct access target = old->target;
+    for (const struct setup_item *item = planner->new.all; item < planner->new.all + planner->new.count; item++)
+        if (item->store && item->store->path == old->store->path &&
+            (item->path == old->path || old->statement != old->top))
+            return false;
+    if (!old->is_final || !old->store->value)
+        return false;
+    if (target.variable != NONE &&
+        (target.variable = pairing_successor(planner->syntax, planner->request->partners, target.variable)) == NONE)
+        return false;
+    for (const struct access *access = syntax->accesses; access < syntax->accesses + syntax->access_count; access++)
+        if (access_overlaps(access, &target) && memcmp(access->members, target.members, sizeof target.members) == 0)
+            return true;
+    return target.variable == NONE && !target.members[0];
+}
+
+/* The warning stands on what now follows the place of the call. */
+void setup_note_removed(struct planner *planner, const struct setup_item *old) {
+    bool was_made = !has_key(&planner->request->record->unmade, old);
+    bool is_declaration = planner->old.syntax->statements[old->statement].kind == STATEMENT_VARIABLE;
+    if (was_made && (!old->partner || old->partner->value != old->value) && (old->has_effects || !old->partner))
+        put_key(&planner->setup->record.made, old, true);
+    if (!was_made || old->partner || old->loop != NONE || is_declaration ||
+        !(old->has_effects || leaves_value(planner, old)) || setup_is_replaced(&planner->old, &planner->new, old) ||
+        (old->statement != old->top && setup_has_same_text(&planner->new, old)))
+        return;
+    int32_t after = planner->request->new->point.statement;
+    for (const struct setup_item *next = planner->old.all + planner->old.count - 1; next > old; next--)
+        after = next->partner ? next->partner->top : after;
+    struct span text = old->has_effects ? old->span : planner->old.syntax->statements[old->statement].span;
+    int length = (int)strcspn(planner->old.syntax->text + text.start, "\r\n");
+    length = length < (int)(text.end - text.start) ? length : (int)(text.end - text.start);
+    diagnostic_add(&planner->setup->diagnostics, DIAGNOSTIC_SETUP_NOT_RERUN,
+                   syntax_location(planner->syntax, planner->syntax->statements[after].span.start),
+                   "%s() has already run `%.*s`, which stood before this line, and that can't be taken back.",
+                   syntax_name(planner->syntax), length, planner->old.syntax->text + text.start);
+}
+
+static const struct access *find_global(const struct syntax *syntax, const char *name) {
+    for (const struct access *access = syntax->accesses; access < syntax->accesses + syntax->access_count; access++)
+        if (access->variable == NONE && string_equal(syntax_string(syntax, access->name), name))
+            return access;
+    return NULL;
+}
+
+/* The set-up of a local that gets a type which can't take its value would have to run again. */
+static void check_retyped(struct planner *planner, int32_t old) {
+    const struct syntax *before = planner->old.syntax;
+    const struct buffer *scope = &planner->request->new->scope;
+    const char *name = syntax_variable_name(before, old);
+    bool has_effects = false, has_state = false;
+    int32_t statement = before->variables[old].statement;
+    if (before->variables[old].is_closure || statement == NONE || syntax_loop_around(before, statement) != NONE)
+        return;
+    for (const struct use *use = before->uses; use < before->uses + before->use_count; use++)
+        has_state |= use->variable == old && use->may_write;
+    for (const struct setup_item *item = planner->old.all; item < planner->old.all + planner->old.count; item++)
+        for (const struct use *use = before->uses; use < before->uses + before->use_count; use++)
+            has_effects |= item->has_effects && item->loop == NONE && use->variable == old &&
+                           ((item->store && item->store->variable == old) ||
+                            (use->may_write && setup_item_has_use(&planner->old, item, use)));
+    for (size_t i = 0; i < indexes_count(scope); i++) {
+        int32_t new = indexes_get(scope, i);
+        if (planner->request->partners[new] != NONE || !string_equal(name, syntax_variable_name(planner->syntax, new)))
+            continue;
+        struct location at = syntax_location(planner->syntax, planner->syntax->variables[new].name_span.start);
+        if (has_effects)
+            diagnostic_add(&planner->setup->diagnostics, DIAGNOSTIC_SETUP_NEEDED, at,
+                           "`%s` can't keep its value in its new type, and the set-up that gave it that has run.",
+                           name);
+        else if (has_state && !planner->syntax->variables[new].is_constant)
+            diagnostic_add(&planner->setup->diagnostics, DIAGNOSTIC_LOCAL_RESET, at,
+                           "`%s` can't keep its value in its new type, and starts afresh.", name);
+    }
+    const struct access *global = find_global(planner->syntax, name);
+    if (has_state && global && !find_global(before, name))
+        diagnostic_add(&planner->setup->diagnostics, DIAGNOSTIC_LOCAL_RESET,
+                       syntax_location(planner->syntax, global->offset),
+                       "`%s` is no longer a local of %s(), and starts afresh.", name, syntax_name(before));
+}
+
+/* The fingerprint of the condition that a use stands under within its loop, or 0. */
+static uint64_t guard_of(const struct syntax *syntax, const struct use *use) {
+    int32_t loop = syntax_loop_around(syntax, use->statement);
+    for (int32_t i = use->statement; loop != NONE && i != loop; i = syntax->statements[i].parent)
+        if (syntax->statements[i].role >= ROLE_BODY &&
+            syntax->statements[syntax->statements[i].parent].kind == STATEMENT_IF)
+            return syntax->statements[syntax->statements[i].parent + 1].tree;
+    return 0;
+}
+
+static bool is_set_under(const struct syntax *syntax, int32_t variable, uint64_t guard) {
+    for (const struct use *use = syntax->uses; use < syntax->uses + syntax->use_count; use++)
+        if (use->variable == variable && use->may_write && guard_of(syntax, use) == guard)
+            return true;
+    return false;
+}
+
+/* A new local that is set just where a removed one of its type was may stand for it. If so, the occasion for setting it
+ * may have passed, and the rest of the state counts on a value that it doesn't have. */
+static void check_replaced(struct planner *planner, int32_t old) {
+    const struct syntax *before = planner->old.syntax, *after = planner->syntax;
+    const struct variable *then = &before->variables[old];
+    const struct buffer *scope = &planner->request->new->scope;
+    if (then->statement == NONE || syntax_loop_around(before, then->statement) != NONE)
+        return;
+    for (size_t i = 0; i < indexes_count(scope); i++) {
+        int32_t new = indexes_get(scope, i);
+        const struct variable *now = &after->variables[new];
+        bool takes_place = false;
+        if (planner->request->partners[new] != NONE || now->statement == NONE || now->type != then->type ||
+            syntax_loop_around(after, now->statement) != NONE)
+            continue;
+        for (const struct use *use = before->uses; use < before->uses + before->use_count; use++)
+            takes_place |= use->variable == old && use->may_write && guard_of(before, use) &&
+                           is_set_under(after, new, guard_of(before, use));
+        if (takes_place)
+            diagnostic_add(
+                &planner->setup->diagnostics, DIAGNOSTIC_LOCAL_UNCLEAR, syntax_location(after, now->name_span.start),
+                "`%s` is set where the removed `%s` was, and Graft can't tell whether it needs that one's value.",
+                syntax_variable_name(after, new), syntax_variable_name(before, old));
+    }
+}
+
+void setup_note_orphans(struct planner *planner) {
+    const struct buffer *scope = &planner->request->old->scope;
+    for (size_t i = 0; i < indexes_count(scope); i++) {
+        int32_t old = indexes_get(scope, i);
+        bool is_kept = pairing_successor(planner->syntax, planner->request->partners, old) != NONE;
+        for (struct setup_item *item = planner->old.all; item < planner->old.all + planner->old.count; item++)
+            item->is_orphan |=
+                !is_kept && item->loop == NONE && syntax_declared(planner->old.syntax, item->statement) == old;
+        if (is_kept)
+            continue;
+        check_retyped(planner, old);
+        check_replaced(planner, old);
+    }
+}

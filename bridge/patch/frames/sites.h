@@ -1,0 +1,25 @@
+/* Where the points of a function are in one copy of its unoptimized code, by the line table. */
+#pragma once
+
+#include "binary/program.h"
+#include "patch/frames/point.h"
+
+/* An address at which a call has just got to a point, and has room for a code trap. */
+struct site {
+    uint64_t address;
+    struct point point;
+};
+
+/* The place in the text that the code at an address comes from. False if it has none there. */
+bool site_offset(const struct syntax *syntax, const struct definition *function, uint64_t address, uint32_t *offset);
+/* The same, but the glue of a continuation, which has no place, counts as the code before it. */
+bool site_offset_near(const struct syntax *syntax, const struct definition *function, uint64_t address,
+                      uint32_t *offset);
+/* Appends those of the loops around a statement, the innermost first. */
+void sites_find(const struct syntax *syntax, const struct definition *function, int32_t statement,
+                struct buffer *sites);
+/* The address at which the code goes on from one of a loop's points, or 0. */
+uint64_t site_of_point(const struct syntax *syntax, const struct definition *function, struct point point);
+/* The stretch of text that a function's code comes from, for a question about it. Its file is null if that is unknown.
+ * The function need not be loaded. */
+struct text_range site_range(const struct definition *function);

@@ -1,0 +1,177 @@
+#include "patch/frames/syntax.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const void *table_of(const struct answer *answer, enum function_table table, size_t row_size, int32_t *count) {
+    *count = (int32_t)(answer->tables[table].size / row_size);
+    return answer->tables[table].bytes;
+}
+
+static void find_lines(struct syntax *syntax) {
+    for (uint32_t at = 0;; at++) {
+        bool starts = !at || syntax->text[at - 1] == '\n' || (syntax->text[at - 1] == '\r' && syntax->text[at] != '\n');
+        if (starts)
+            buffer_append(&syntax->line_starts, &at, sizeof at);
+        if (!syntax->text[at])
+            return;
+    }
+}
+
+struct syntax *syntax_create(struct answer *answer, const char *file, const char *text) {
+    if (!answer->tables[TABLE_HEAD].size)
+        return NULL;
+    struct syntax *syntax = memory_alloc(sizeof *syntax);
+    *syntax = (struct syntax){.references = 1,
+                              .file = string_copy(file),
+                              .text = string_copy(text),
+                              .head = (const struct function_head *)answer->tables[TABLE_HEAD].bytes,
+                              .answer = answer_retain(answer)};
+    syntax->statements = table_of(answer, TABLE_STATEMENTS, sizeof(struct statement), &syntax->statement_count);
+    syntax->variables = table_of(answer, TABLE_VARIABLES, sizeof(struct variable), &syntax->variable_count);
+    syntax->uses = table_of(answer, TABLE_USES, sizeof(struct use), &syntax->use_count);
+    syntax->effects = table_of(answer, TABLE_EFFECTS, sizeof(struct effect), &syntax->effect_count);
+    syntax->call_edges = table_of(answer, TABLE_CALL_EDGES, sizeof(struct call_edge), &syntax->call_edge_count);
+    syntax->accesses = table_of(answer, TABLE_ACCESSES, sizeof(struct access), &syntax->access_count);
+    syntax->stores = table_of(answer, TABLE_STORES, sizeof(struct store), &syntax->store_count);
+    syntax->terms = table_of(answer, TABLE_TERMS, sizeof(struct term), &syntax->term_count);
+    find_lines(syntax);
+    return syntax;
+}
+
+struct syntax *syntax_retain(struct syntax *syntax) {
+    syntax->references++;
+    return syntax;
+}
+
+void syntax_release(void *syntax) {
+    struct syntax *self = syntax;
+    if (!self || --self->references)
+        return;
+    answer_release(self->answer);
+    buffer_deinit(&self->line_starts);
+    free(self->file);
+    free(self->text);
+    free(self);
+}
+
+const char *syntax_string(const struct syntax *syntax, uint32_t offset) {
+    return answer_string(syntax->answer, offset);
+}
+
+const char *syntax_name(const struct syntax *syntax) {
+    return syntax_string(syntax, syntax->head->name);
+}
+
+const char *syntax_variable_name(const struct syntax *syntax, int32_t variable) {
+    return syntax_string(syntax, syntax->variables[variable].name);
+}
+
+static int line_count(const struct syntax *syntax) {
+    return (int)(syntax->line_starts.size / sizeof(uint32_t));
+}
+
+static uint32_t line_start(const struct syntax *syntax, int line) {
+    return line <= line_count(syntax) ? ((const uint32_t *)syntax->line_starts.bytes)[line - 1]
+                                      : (uint32_t)strlen(syntax->text);
+}
+
+int syntax_line(const struct syntax *syntax, uint32_t offset) {
+    int low = 1, high = line_count(syntax);
+    while (low < high) {
+        int middle = (low + high + 1) / 2;
+        if (line_start(syntax, middle) <= offset)
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    return low;
+}
+
+int syntax_column(const struct syntax *syntax, uint32_t offset) {
+    return (int)(offset - line_start(syntax, syntax_line(syntax, offset))) + 1;
+}
+
+struct location syntax_location(const struct syntax *syntax, uint32_t offset) {
+    int line = syntax_line(syntax, offset);
+    return (struct location){
+        .file = syntax->file,
+        .line = line,
+        .column = text_utf16_column(syntax->text + line_start(syntax, line), syntax_column(syntax, offset))};
+}
+
+struct text_range syntax_range(const struct syntax *syntax) {
+    struct span body = syntax->statements[0].span;
+    return (struct text_range){syntax->file, syntax_line(syntax, body.start), syntax_column(syntax, body.start),
+                               syntax_line(syntax, body.end - 1), syntax_column(syntax, body.end - 1)};
+}
+
+static bool find_lone_statement(const struct syntax *syntax, struct span line, uint32_t *offset) {
+    unsigned count = 0;
+    for (int32_t i = 0; i < syntax->statement_count; i++) {
+        const struct statement *statement = &syntax->statements[i];
+        if (statement->end == i + 1 && statement->span.start < line.end && statement->span.end > line.start) {
+            *offset = statement->span.start > line.start ? statement->span.start : line.start;
+            count++;
+        }
+    }
+    return count == 1;
+}
+
+bool syntax_offset(const struct syntax *syntax, struct location location, uint32_t *offset) {
+    if (!string_equal(location.file, syntax->file) || location.line < 1 || location.line > line_count(syntax))
+        return false;
+    struct span line = {line_start(syntax, location.line), line_start(syntax, location.line + 1)};
+    *offset = line.start + (uint32_t)location.column - 1;
+    return location.column ? *offset < line.end : find_lone_statement(syntax, line, offset);
+}
+
+int32_t syntax_statement_at(const struct syntax *syntax, uint32_t offset) {
+    int32_t found = NONE;
+    for (int32_t i = 0; i < syntax->statement_count;) {
+        bool holds = span_holds(syntax->statements[i].span, offset);
+        found = holds ? i : found;
+        i = holds ? i + 1 : syntax->statements[i].end;
+    }
+    return found;
+}
+
+bool syntax_contains(const struct syntax *syntax, int32_t outer, int32_t inner) {
+    return outer != NONE && inner >= outer && inner < syntax->statements[outer].end;
+}
+
+int32_t syntax_child(const struct syntax *syntax, int32_t parent, enum statement_role role) {
+    for (int32_t i = parent + 1; i < syntax->statements[parent].end; i = syntax->statements[i].end)
+        if (syntax->statements[i].role == role)
+            return i;
+    return NONE;
+}
+
+bool syntax_is_loop(const struct syntax *syntax, int32_t statement) {
+    enum statement_kind kind = syntax->statements[statement].kind;
+    return kind == STATEMENT_WHILE || kind == STATEMENT_DO || kind == STATEMENT_FOR;
+}
+
+int32_t syntax_loop_around(const struct syntax *syntax, int32_t statement) {
+    for (int32_t parent; (parent = syntax->statements[statement].parent) != NONE; statement = parent)
+        if (syntax_is_loop(syntax, parent) && syntax->statements[statement].role != ROLE_INIT)
+            return parent;
+    return NONE;
+}
+
+int32_t syntax_declared(const struct syntax *syntax, int32_t statement) {
+    for (int32_t i = 0; i < syntax->variable_count; i++)
+        if (syntax->variables[i].statement == statement)
+            return i;
+    return NONE;
+}
+
+bool syntax_block_declares(const struct syntax *syntax, int32_t block) {
+    for (int32_t i = block + 1; i < syntax->statements[block].end; i = syntax->statements[i].end)
+        if (syntax->statements[i].kind == STATEMENT_DECLARATION)
+            return true;
+    return false;
+}

@@ -1,0 +1,117 @@
+/* The locals that a call has, and its new text doesn't. Others may point at one, so it stays where it is. A C++ object
+ * is destroyed in its old order, just ahead of the local that was declared before it. */
+#include "patch/frames/transfer.h"
+
+#include "base/memory.h"
+#include "binary/version.h"
+#include "patch/data/changes.h"
+
+struct remover {
+    struct transfer *transfer;
+    const struct transfer_request *request;
+    const struct route *old;
+    struct types types;
+};
+
+/* The last local with a guard among the old ones up to `limit`. */
+static int32_t find_anchor(const struct remover *remover, int32_t limit) {
+    int32_t anchor = WIRE_ANCHOR_FUNCTION;
+    for (size_t i = 0; i < indexes_count(&remover->old->scope) && indexes_get(&remover->old->scope, i) <= limit; i++) {
+        int32_t new = pairing_successor(remover->transfer->next->syntax, remover->transfer->partners,
+                                        indexes_get(&remover->old->scope, i));
+        const struct variable *variable = new == NONE ? NULL : &remover->transfer->next->syntax->variables[new];
+        if (variable && variable->statement != NONE && !variable->is_constant && !variable->is_reference)
+            anchor = new;
+    }
+    return anchor;
+}
+
+static uint64_t find_symbol(const struct transfer_request *request, uint32_t name) {
+    const char *symbol = answer_string(request->destructors, name);
+    struct live_unit *unit = request->function->version->unit;
+    const struct definition *own = version_find(request->function->version, symbol, false);
+    struct resolution found;
+    if (own)
+        return own->identity ? own->identity->address : own->address;
+    return program_resolve(request->program, unit->module, symbol, &found) ? found.address : 0;
+}
+
+static void find_destructor(struct remover *remover, int32_t variable, struct removed_local *local) {
+    const struct transfer_request *request = remover->request;
+    const struct type *type = type_element(types_of(&remover->types, &local->place.die));
+    if (!request->syntax->variables[variable].may_have_destructor)
+        return;
+    if (!request->destructors) {
+        if (remover->transfer->outcome == TRANSFER_READY)
+            remover->transfer->outcome = TRANSFER_NEEDS_DESTRUCTORS;
+        return;
+    }
+    const struct destructor *rows = (const struct destructor *)request->destructors->tables[0].bytes;
+    for (size_t i = 0; i < request->destructors->tables[0].size / sizeof *rows; i++) {
+        if (rows[i].variable != variable)
+            continue;
+        local->count = rows[i].count;
+        local->destructor = find_symbol(request, rows[i].symbol);
+        local->destructor = local->destructor ? local->destructor : find_symbol(request, rows[i].base_symbol);
+    }
+    if (!local->destructor && (type->has_destructor || type->incomplete))
+        transfer_hinder(remover->transfer, remover->transfer->next->syntax,
+                        remover->transfer->next->syntax->head->span.start,
+                        string_format("the destructor of `%s`, which the edit removes, can't be found",
+                                      syntax_variable_name(request->syntax, variable)));
+}
+
+static void remove_variable(struct remover *remover, int32_t index, int32_t anchor) {
+    const struct syntax *syntax = remover->request->syntax;
+    const struct variable *variable = &syntax->variables[index];
+    struct removed_local local = {pairing_variable_key(syntax, index), remover->transfer->old_places[index],
+                                  variable->size, .anchor = anchor};
+    if (variable->statement == NONE || variable->is_constant || !local.place.address || local.place.is_unset)
+        return;
+    find_destructor(remover, index, &local);
+    if (local.destructor || syntax_loop_around(syntax, variable->statement) == NONE)
+        buffer_append(&remover->transfer->next->removed, &local, sizeof local);
+}
+
+/* The pass that has crashed is left, as by an exception. */
+static void remove_crashed_pass(struct remover *remover) {
+    struct route crashed;
+    route_init(&crashed, remover->request->syntax, (struct point){remover->request->crashed_in, false, NONE});
+    for (size_t i = indexes_count(&remover->old->scope); i < indexes_count(&crashed.scope); i++)
+        remove_variable(remover, indexes_get(&crashed.scope, i), WIRE_ANCHOR_AT_ONCE);
+    route_deinit(&crashed);
+}
+
+/* A plain one has not been through the migrations since. */
+static bool revive(struct remover *remover, const struct route *new, struct removed_local *local) {
+    struct transfer *transfer = remover->transfer;
+    for (size_t i = 0; local->anchor != WIRE_ANCHOR_AT_ONCE && i < indexes_count(&new->scope); i++) {
+        int32_t variable = indexes_get(&new->scope, i);
+        struct local_place *place = &transfer->next->places[variable];
+        if (transfer->partners[variable] == NONE && place->die.addr &&
+            pairing_variable_key(new->syntax, variable) == local->key &&
+            !changes_between(types_of(&remover->types, &local->place.die), types_of(&remover->types, &place->die))) {
+            transfer->partners[variable] = REVIVED;
+            place->address = local->place.address;
+            return true;
+        }
+    }
+    return false;
+}
+
+void transfer_settle_removed(struct transfer *transfer, const struct transfer_request *request, const struct route *old,
+                             const struct route *new) {
+    struct remover remover = {transfer, request, old, {{0}, {0}, {0}}};
+    for (size_t i = 0; request->previous && !transfer->stays && i < activation_removed_count(request->previous); i++) {
+        struct removed_local local = *activation_removed(request->previous, i);
+        local.anchor = local.anchor < 0 ? local.anchor : find_anchor(&remover, local.anchor);
+        if (local.place.address && !revive(&remover, new, &local))
+            buffer_append(&transfer->next->removed, &local, sizeof local);
+    }
+    for (size_t i = 0; i < indexes_count(&old->scope); i++)
+        if (pairing_successor(new->syntax, transfer->partners, indexes_get(&old->scope, i)) == NONE)
+            remove_variable(&remover, indexes_get(&old->scope, i), find_anchor(&remover, indexes_get(&old->scope, i)));
+    if (request->crashed_in != NONE)
+        remove_crashed_pass(&remover);
+    types_deinit(&remover.types);
+}

@@ -1,8 +1,0 @@
-/* State that the debug info doesn't describe, and that an edit would therefore lose. */
-#pragma once
-
-#include "plan/plan.h"
-#include "program/type.h"
-
-/* Adds an error if that would happen to a live variable, or to a compound literal that it points at. */
-void nameless_check(const struct match *match, struct types *types, struct list *diagnostics);

@@ -1,0 +1,115 @@
+/* A call that is not resumed goes on in its old code. That is worth a warning if the code was edited, and is in the way
+ * if the old code would now be wrong: it knows a former layout, signature or address. */
+#include "reload/obstacles.h"
+
+#include "base/memory.h"
+#include "binary/version.h"
+#include "patch/code/conflicts.h"
+
+struct search {
+    struct obstacles *obstacles;
+    struct plan *plan;
+    struct migration *migration;
+    const struct running_findings *findings;
+    bool can_conflict;
+};
+
+/* main(), or the function that a thread was started with. */
+static size_t find_outermost(struct program *program, const struct stack *stack) {
+    size_t index = stack->count;
+    while (index > 0 && !program_version_at(program, stack->frames[index - 1].site))
+        index--;
+    return index ? index - 1 : stack->count;
+}
+
+static void warn(struct search *search, const struct frame *frame) {
+    struct program *program = search->plan->program;
+    const struct definition *old = program_function_at(program, frame->site);
+    const struct planned_unit *unit = plan_find(search->plan, program_unit_at(program, frame->site));
+    const struct definition *fresh = old ? version_find(unit->after, old->key, old->external) : NULL;
+    struct list one = {0};
+    diagnostic_add(
+        &one, DIAGNOSTIC_RUNNING_FUNCTION,
+        fresh ? definition_location(fresh) : (struct location){.file = unit->unit->file},
+        "`%s` is running, and this call keeps its old code: it is in a coroutine, a library's template, or a "
+        "part that the optimizer has split off.",
+        running_function_name(program, frame->site));
+    diagnostics_merge(&search->obstacles->warnings, &one);
+    list_deinit(&one, diagnostic_destroy);
+}
+
+static bool is_in_the_way(struct search *search, const struct frame *frame, bool worth_warning, struct list *errors) {
+    struct plan *plan = search->plan;
+    struct live_unit *unit = program_unit_at(plan->program, frame->site);
+    if (!unit || (!worth_warning && !search->can_conflict))
+        return false;
+    enum sameness code = plan_compare_code(plan, frame->site);
+    if (code == CODE_NEEDS_TWIN) {
+        list_push_unique(&search->obstacles->twins, plan_find(plan, unit));
+        return false;
+    }
+    if (code == CODE_DIFFERS && worth_warning)
+        warn(search, frame);
+    if (search->migration && (migration_concerns_data(search->migration, frame, errors) ||
+                              (code == CODE_DIFFERS && migration_concerns_code(search->migration, frame, errors))))
+        return true;
+    return search->can_conflict && plan_conflicts_with(plan, frame->site, errors);
+}
+
+static void note(struct obstacles *obstacles, enum obstacle_kind kind) {
+    obstacles->kind = kind > obstacles->kind ? kind : obstacles->kind;
+}
+
+static void search_stack(struct search *search, const struct stack *stack, bool is_at_safe_point) {
+    struct obstacles *obstacles = search->obstacles;
+    size_t outermost = find_outermost(search->plan->program, stack);
+    if (stack->count && stack->frames[0].interrupted && plan_overwrites(search->plan, stack->frames[0].pc))
+        note(obstacles, OBSTACLE_PASSING);
+    bool blocked = false;
+    for (size_t i = stack->count; i-- > 0;) {
+        const struct frame *frame = &stack->frames[i];
+        /* A thread that merely happens to be inside a leaf is gone from it in a moment. */
+        bool worth_warning =
+            (!frame->interrupted || i == outermost) && !map_get_number(&search->findings->explained, (uintptr_t)frame);
+        if (map_get_number(&search->findings->resumed, (uintptr_t)frame))
+            continue;
+        struct list errors = {0};
+        if (is_in_the_way(search, frame, worth_warning, &errors) && !blocked) {
+            blocked = true;
+            diagnostics_merge(&obstacles->errors, &errors);
+            bool can_trap = is_at_safe_point && frame->return_slot;
+            bool is_main = string_equal(running_function_name(search->plan->program, frame->site), "main");
+            obstacles->frame = can_trap ? frame : obstacles->frame;
+            note(obstacles, is_main ? OBSTACLE_STAYS : can_trap ? OBSTACLE_RETURNS : OBSTACLE_PASSING);
+        }
+        list_deinit(&errors, diagnostic_destroy);
+    }
+}
+
+void obstacles_init(struct obstacles *obstacles, struct plan *plan, struct migration *migration,
+                    struct running_pause pause, const struct running_findings *findings) {
+    *obstacles = (struct obstacles){0};
+    struct search search = {obstacles, plan, migration, findings, migration || plan_can_conflict(plan)};
+    for (size_t i = 0; i < pause.stack_count; i++)
+        search_stack(&search, &pause.stacks[i], pause.at_safe_point && i == 0);
+    if (obstacles->twins.count)
+        obstacles->kind = OBSTACLE_NEEDS_TWINS;
+}
+
+void obstacles_deinit(struct obstacles *obstacles) {
+    list_deinit(&obstacles->twins, NULL);
+    list_deinit(&obstacles->errors, diagnostic_destroy);
+    list_deinit(&obstacles->warnings, diagnostic_destroy);
+}
+
+bool obstacles_have_busy_thread(struct migration *migration, struct game *game, const struct stack *stacks,
+                                size_t count) {
+    for (const struct stack *stack = stacks; stack < stacks + count; stack++) {
+        if (!stack->count || !stack->frames[0].interrupted || frame_is_at_system_call(stack->frames, game))
+            continue;
+        for (size_t i = 0; i < stack->count; i++)
+            if (migration_is_pointed_at(migration, &stack->frames[i]))
+                return true;
+    }
+    return false;
+}

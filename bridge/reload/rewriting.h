@@ -1,0 +1,49 @@
+/* One unit's new text, compiled once more with continuations for the functions that are running. The plain compile
+ * gives the user's errors and warnings; this object then takes the place of its object. */
+#pragma once
+
+#include "build/compile/overlay.h"
+#include "patch/frames/continuation.h"
+#include "reload/state.h"
+
+/* Where a call of a function has been seen, which is where the next edit is likely to find it. */
+struct wish {
+    struct unit *unit;
+    char *key; /* of the function */
+    struct syntax *syntax;
+    struct buffer points; /* of struct point */
+    /* Where the function is in the texts with that hash, as their object has shown. In others, it is looked for. */
+    struct text_range range;
+    uint64_t texts;
+};
+
+struct rewriting_request {
+    struct session *session;
+    struct unit *unit;
+    const struct buffer *texts; /* of struct file_text */
+    const struct list *wishes;  /* those that concern the unit */
+    bool background;
+    void (*done)(void *user); /* from the loop; `is_done` may also be set from the start */
+    void *user;
+};
+
+struct rewriting {
+    struct unit *unit;
+    uint64_t texts;  /* their hash */
+    uint64_t serial; /* of the plain object; 0 while it is started ahead of that */
+    bool is_done;
+    struct list continuations; /* one for each function that was found, even if it has no points */
+    char *object;              /* null if there was nothing to rewrite, or that has failed */
+    struct overlay overlay;    /* that it is compiled with */
+    struct map numbers;        /* see debug_info_restore_locals(); of the object that was read last */
+    struct list failure;       /* of struct diagnostic: the front end's problem, or the compiler's errors */
+
+    struct rewriting_work *work; /* private */
+};
+
+uint64_t rewriting_hash_texts(const struct buffer *texts);
+/* The request is copied, except for the wishes, which must stay as they are. */
+struct rewriting *rewriting_start(const struct rewriting_request *request);
+void rewriting_destroy(void *rewriting);
+/* A save is waiting for it. */
+void rewriting_hurry(struct rewriting *rewriting);

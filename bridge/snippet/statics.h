@@ -1,8 +1,0 @@
-/* Finds the statics of its scope that a snippet uses but can't share with the game, because the compiler has left them
- * out of the game or stores them in another form. The snippet would silently read and write a copy of its own. */
-#pragma once
-
-#include "plan/plan.h"
-
-/* Adds the definitions, each from the snippet's object. `file` is the snippet's, whose own statics are none of them. */
-void statics_find_unshared(const struct planned_unit *unit, const char *file, struct list *definitions);
