@@ -178,6 +178,7 @@ struct session_status session_status(struct session *session) {
                                    .preparing = project_is_preparing(session->project) ||
                                                 rehearsals_are_linking(session) ||
                                                 front_end_is_busy(session->front_end),
+                                   .scanning = project_is_scanning(session->project),
                                    .drafts = &session->drafted_files,
                                    .busy = round_is_busy(session->round),
                                    .pid = game_hello(session->game)->pid,

@@ -95,6 +95,7 @@ struct session_status {
     bool ready;
     bool busy;      /* a save is on its way to an outcome */
     bool preparing; /* see project_is_preparing() */
+    bool scanning;  /* see project_is_scanning() */
     int pid;        /* the game's; 0 until it has connected */
     const char *program;
     const char *folder;

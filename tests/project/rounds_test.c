@@ -206,7 +206,7 @@ GAME_TEST(sources_newer_than_the_game_are_noticed_and_reload_on_request, RUN) {
     desk_mark_built(&desk);
     rig_write(rig, "include/inner.h", "#define SPEED 2\n");
     desk_open(&desk, "a.c b.c c.c");
-    while (!desk.notices.count)
+    while (project_is_scanning(desk.project))
         desk_turn(&desk);
     assert_string_equal(desk_places(&desk, &desk.notices), "source-newer include/inner.h:1:1-0:0\n");
     assert_int_equal(desk.rounds, 0);

@@ -41,6 +41,10 @@ static void tell_scanned(struct project *project) {
 static void tell_prepared(struct project *project) {
     bool is_preparing = project_is_preparing(project);
     bool has_news = project->drafts.has_news || is_preparing != project->was_preparing;
+    if (project->scan.is_end_news && !project_is_scanning(project)) {
+        project->scan.is_end_news = false;
+        has_news = true;
+    }
     project->was_preparing = is_preparing;
     project->drafts.has_news = false;
     if (has_news && project->hooks.prepared)

@@ -80,7 +80,7 @@ struct project_hooks {
     /* Code has been written on disk, whether or not that is a save. This one may come from within a call. May be null.
      */
     void (*written)(void *user, const char *file);
-    /* project_is_preparing() or project_forecast() may have a new answer. May be null. */
+    /* project_is_preparing(), project_is_scanning() or project_forecast() may have a new answer. May be null. */
     void (*prepared)(void *user);
 };
 
@@ -138,6 +138,8 @@ bool project_forecast(const struct project *project, size_t index, struct list *
 bool project_deoptimize(struct project *project, const char *file, bool enabled);
 /* Whether dependencies are still being scanned, or preambles or drafts compiled. */
 bool project_is_preparing(const struct project *project);
+/* Whether some unit's headers are still unknown, so that one of them may turn out to be newer than the game. */
+bool project_is_scanning(const struct project *project);
 
 /* Keeps an object, its file and the texts it was made from past the round. Returns its argument. */
 struct object_file *object_file_retain(struct object_file *object);

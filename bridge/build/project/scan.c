@@ -21,6 +21,7 @@ enum {
 
 void scan_add(struct member *member) {
     member->scanned = false;
+    member->project->scan.is_end_news = true;
     early_read_headers(member);
     list_push(&member->project->scan.waiting, member);
     project_wake(member->project, 0);
@@ -40,6 +41,10 @@ void scan_remove(struct member *member) {
 
 bool scan_is_done(const struct project *project) {
     return !project->scan.waiting.count && !project->scan.running.count;
+}
+
+bool project_is_scanning(const struct project *project) {
+    return !scan_is_done(project) || project->scan.newer.count;
 }
 
 static void on_scanned(void *user, struct compile_result *result) {

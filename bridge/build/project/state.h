@@ -113,7 +113,8 @@ struct scan_state {
     struct map ninja_logs;
     struct list newer; /* of sources that were newer than the game at the start, not yet reported */
     bool urgent;
-    bool awaited; /* the `scanned` hook is due when it ends */
+    bool awaited;     /* the `scanned` hook is due when it ends */
+    bool is_end_news; /* the `prepared` hook is due when it ends */
 };
 
 /* It never changes: newer text is a new draft. */

@@ -77,6 +77,7 @@ cJSON *status_to_json(const struct session_status *status) {
     cJSON_AddBoolToObject(json, "ready", status->ready);
     cJSON_AddBoolToObject(json, "busy", status->busy);
     cJSON_AddBoolToObject(json, "preparing", status->preparing);
+    cJSON_AddBoolToObject(json, "scanning", status->scanning);
     cJSON_AddItemToObject(json, "drafts", strings_to_json(status->drafts ? status->drafts : &(struct list){0}));
     cJSON_AddNumberToObject(json, "pid", status->pid);
     add_text(json, "program", status->program);
