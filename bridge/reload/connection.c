@@ -124,8 +124,8 @@ struct game *connection_open(struct session *session, int pid, char **error) {
     char *path = pid ? string_format("%s/game-%d", parent, pid) : string_format("%s/game", session->folder);
     struct game *game = (pid ? game_connect : game_listen)(session->loop, path, hooks);
     if (!game && pid)
-        *error = string_format("Process %d is not a game of yours with Graft's runtime (%s). Link it with `graft flags "
-                               "--libs`, or start it with `graft run`.",
+        *error = string_format("Process %d is not a game of yours with Graft's runtime (%s). Build it with `graft build "
+                               "-- COMMAND`, or start it with `graft run`.",
                                pid, strerror(errno));
     else if (!game)
         *error = string_format("The socket %s can't be opened: %s.", path, strerror(errno));

@@ -9,7 +9,7 @@
  *         }
  *     }
  *
- * Compile with `graft flags`, link with `graft flags --libs`, and start the game with `graft run -- ./game` or with F5.
+ * Run your build as `graft build -- COMMAND`, and start the game with `graft run -- ./game` or with F5.
  * The game also runs by itself. With GRAFT_DISABLED defined, this header is all it needs, and nothing of it remains in
  * the program. */
 #ifndef GRAFT_H

@@ -195,7 +195,7 @@ GAME_TEST(a_game_that_links_the_runtime_keeps_its_reloads_between_attaches, EACH
 GAME_TEST(attach_to_a_process_without_the_runtime_is_explained, DAP) {
     rig_open_adapter(rig);
     const char *reason = expect_refusal(rig, rig_send(rig, "attach", "'pid': %d", getpid()));
-    expect_contains(rig, reason, "graft flags --libs");
+    expect_contains(rig, reason, "graft build");
     expect_contains(rig, expect_refusal(rig, rig_send(rig, "attach", "'pid': 'game'")), "`pid` must be");
 }
 

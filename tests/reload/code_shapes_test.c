@@ -167,7 +167,7 @@ GAME_TEST(a_unit_built_without_the_flags_is_refused_with_the_remedy, GCC | CLANG
                "int plain(void), neighbour(void);\nvoid frame(void) { printf(\"%d %d\", plain(), neighbour()); }\n");
     rig_edit(rig, "plain.c", "return 1", "return 2");
     expect_save(rig, "refused");
-    expect_diagnostic(rig, .severity = "error", .message = "graft flags");
+    expect_diagnostic(rig, .severity = "error", .message = "graft build");
     expect_frame(rig, "1 5");
 }
 

@@ -69,8 +69,8 @@ static char *find_obstacle(int pid) {
     if (bridge)
         return string_format("Process %d runs under Graft already. Use it with `graft status --pid %d`.", pid, pid);
     if (!discovery_game_listens(pid))
-        return string_format("Process %d does not have Graft's runtime in it, or is another user's. Link the game with "
-                             "`graft flags --libs`, or start it with `graft run`.",
+        return string_format("Process %d does not have Graft's runtime in it, or is another user's. Build the game with "
+                             "`graft build -- COMMAND`, or start it with `graft run`.",
                              pid);
     return NULL;
 }
@@ -119,8 +119,8 @@ const struct subcommand attach_command = {
     .least = 1,
     .most = 1,
     .summary = "reload saves into a game that runs already",
-    .details = "Does what `graft run` does, for a game that runs already and was linked with\n"
-               "`graft flags --libs`. Ends when the game does. Ctrl-C leaves the game running.",
+    .details = "Does what `graft run` does, for a game that runs already and was built with\n"
+               "`graft build`. Ends when the game does. Ctrl-C leaves the game running.",
     .options = {host_options, options},
     .run = attach,
 };

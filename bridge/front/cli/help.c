@@ -13,8 +13,8 @@ void help_print_overview(FILE *to, const struct subcommand *const *commands) {
         fprintf(to, "  %-12s%s\n", (*commands)->name, (*commands)->summary);
     fputs("\n"
           "To begin:\n"
-          "  cc $(graft flags) game.c $(graft flags --libs) -o game\n"
-          "  graft run --compiler cc -- ./game\n"
+          "  graft build -- make\n"
+          "  graft run -- ./game\n"
           "\n"
           "`graft COMMAND --help` describes a command, and `graft --version` prints the version.\n"
           "The exit status is 0 for success, 1 for failure and 2 for a wrong call.\n",

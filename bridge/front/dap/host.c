@@ -283,7 +283,7 @@ struct host *host_attach(uv_loop_t *loop, struct inbox *inbox, const cJSON *argu
         bridge = start_bridge(loop, arguments, pid, error);
     else if (!bridge)
         *error = string_format("Process %d doesn't have Graft's runtime in it. Start the game with `graft run`, or "
-                               "link it with `graft flags --libs`.",
+                               "build it with `graft build -- COMMAND`.",
                                pid);
     return subscribe(allocate(loop, inbox), bridge, error);
 }
