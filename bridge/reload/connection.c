@@ -56,7 +56,7 @@ static void on_message(void *user, uint32_t kind, const void *body, size_t size)
         take_crash(session, kind, body, size);
     else if (kind >= WIRE_SNIPPET_FIRST && kind <= WIRE_SNIPPET_LAST)
         snippets_receive(session, kind, body, size);
-    else if (kind == WIRE_OPEN && size == sizeof(uint64_t))
+    else if (kind == WIRE_OPEN_SOURCE && size == sizeof(uint64_t))
         open_function(session, *(const uint64_t *)body);
     else if (kind == WIRE_EXITING && size == sizeof session->exit_status)
         memcpy(&session->exit_status, body, size);

@@ -174,7 +174,7 @@ void continuations_read_object(struct reload *reload, const struct object_file *
     if (!debug_info_restore_locals(object->path, contents, &rewriting->numbers))
         map_deinit(&rewriting->numbers, NULL);
     if (!continuations->has_storage)
-        game_send(reload->session->game, WIRE_RESERVE, NULL, 0);
+        game_send(reload->session->game, WIRE_RESERVE_STORAGE, NULL, 0);
     continuations->has_storage = true;
 }
 

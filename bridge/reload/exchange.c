@@ -7,25 +7,25 @@
 
 #include <string.h>
 
-static void send_order(struct session *session, enum wire_kind kind, struct wire_order order) {
+static void send_order(struct session *session, enum wire_kind kind, struct wire_request order) {
     game_send(session->game, kind, &order, sizeof order);
 }
 
 void exchange_request(struct session *session, struct exchange_hooks hooks, bool now) {
     struct exchange *exchange = &session->exchange;
     *exchange = (struct exchange){.hooks = hooks, .serial = exchange->serial + 1};
-    send_order(session, WIRE_PAUSE, (struct wire_order){.serial = exchange->serial, .now = now});
+    send_order(session, WIRE_PAUSE, (struct wire_request){.serial = exchange->serial, .now = now});
 }
 
 void exchange_resume(struct session *session, uint64_t return_slot) {
     send_order(session, WIRE_RESUME,
-               (struct wire_order){.serial = session->exchange.serial, .return_slot = return_slot});
+               (struct wire_request){.serial = session->exchange.serial, .return_slot = return_slot});
     session->exchange.serial += return_slot != 0;
 }
 
 void exchange_set_traps(struct session *session, const struct buffer *traps, bool pauses) {
     struct buffer body = {0};
-    buffer_append(&body, &(struct wire_order){.serial = session->exchange.serial}, sizeof(struct wire_order));
+    buffer_append(&body, &(struct wire_request){.serial = session->exchange.serial}, sizeof(struct wire_request));
     buffer_append(&body, traps->bytes, traps->size);
     game_send(session->game, WIRE_RESUME, body.bytes, body.size);
     session->exchange.serial += pauses;
@@ -41,7 +41,7 @@ void exchange_cancel(struct session *session, const void *user) {
 
 bool exchange_prepare(struct session *session, unsigned generation, struct commit *commit) {
     if (session->exchange.paused.unprepared) {
-        send_order(session, WIRE_PREPARE, (struct wire_order){.serial = session->exchange.serial});
+        send_order(session, WIRE_PREPARE, (struct wire_request){.serial = session->exchange.serial});
         return false;
     }
     recovery_prepare_reload(session->recovery, commit);
@@ -75,7 +75,7 @@ static void take_paused(struct session *session, const struct wire_paused *pause
     struct exchange *exchange = &session->exchange;
     if (!exchange->hooks.user || paused->serial != exchange->serial || exchange->committing ||
         size != sizeof *paused + (paused->thread_count + paused->coroutine_count) * sizeof(struct wire_thread)) {
-        send_order(session, WIRE_RESUME, (struct wire_order){.serial = paused->serial});
+        send_order(session, WIRE_RESUME, (struct wire_request){.serial = paused->serial});
         return;
     }
     exchange->paused = *paused;

@@ -30,8 +30,8 @@ void loader_deinit(struct session *session) {
 
 void loader_proceed(struct session *session) {
     if (session->images_serial)
-        game_send(session->game, WIRE_PROCEED, &(struct wire_order){.serial = session->images_serial},
-                  sizeof(struct wire_order));
+        game_send(session->game, WIRE_PROCEED, &(struct wire_request){.serial = session->images_serial},
+                  sizeof(struct wire_request));
     session->images_serial = 0;
     list_deinit(&session->newcomers, NULL);
 }
@@ -195,7 +195,7 @@ static void forget_callbacks(struct session *session, const struct image *image)
         }
     }
     if (addresses.size)
-        game_send(session->game, WIRE_FORGET, addresses.bytes, addresses.size);
+        game_send(session->game, WIRE_DROP_CALLBACKS, addresses.bytes, addresses.size);
     buffer_deinit(&addresses);
 }
 

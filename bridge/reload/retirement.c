@@ -29,9 +29,9 @@ void retirement_note_stack(struct session *session, const struct stack *stack) {
             stack->frames[i].image->last_seen = session->program->generation;
 }
 
-/* Takes over `changes`, which holds struct wire_listed. */
+/* Takes over `changes`, which holds struct wire_visibility. */
 static void send_changes(struct session *session, struct buffer *changes) {
-    struct wire_relist head = {.count = changes->size / sizeof(struct wire_listed)};
+    struct wire_set_visibility head = {.count = changes->size / sizeof(struct wire_visibility)};
     char *path = string_format("%s/generation-none.so", session->folder);
     struct buffer body = {0};
     buffer_append(&body, &head, sizeof head);
@@ -39,7 +39,7 @@ static void send_changes(struct session *session, struct buffer *changes) {
     buffer_append(&body, path, strlen(path) + 1);
     if (head.count) {
         session->has_empty_library = session->has_empty_library || empty_library_write(path);
-        game_send(session->game, WIRE_RELIST, body.bytes, body.size);
+        game_send(session->game, WIRE_SET_VISIBILITY, body.bytes, body.size);
     }
     buffer_deinit(&body);
     buffer_deinit(changes);
@@ -48,8 +48,8 @@ static void send_changes(struct session *session, struct buffer *changes) {
 
 static void set_retired(struct image *generation, unsigned retired, struct buffer *changes) {
     generation->retired = retired;
-    buffer_append(changes, &(struct wire_listed){.bias = generation->bias, .hidden = retired != 0},
-                  sizeof(struct wire_listed));
+    buffer_append(changes, &(struct wire_visibility){.bias = generation->bias, .hidden = retired != 0},
+                  sizeof(struct wire_visibility));
 }
 
 void retirement_sweep(struct session *session) {

@@ -115,9 +115,9 @@ static bool receive_whole(void *bytes, size_t size) {
     return true;
 }
 
-/* There is always room for a struct wire_order or wire_commit, and a NUL after the body. */
+/* There is always room for a struct wire_request or wire_commit, and a NUL after the body. */
 static size_t mapping_size(struct wire_header header) {
-    return sizeof(struct message) + header.size + sizeof(struct wire_order);
+    return sizeof(struct message) + header.size + sizeof(struct wire_request);
 }
 
 struct message *channel_receive(void) {

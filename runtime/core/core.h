@@ -50,7 +50,7 @@ void images_proceed(uint32_t serial);
 void *images_load_own(uint32_t kind, const char *path, uint64_t *bias);
 void images_load_generation(const char *path);
 void images_unload_generation(void);
-void images_relist(const struct wire_relist *order);
+void images_relist(const struct wire_set_visibility *order);
 
 /* threads_linux.c */
 void threads_init(void);

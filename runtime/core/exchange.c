@@ -41,7 +41,7 @@ static bool take_wait(uint32_t serial) {
 }
 
 void exchange_deliver(struct message *message) {
-    struct wire_order order;
+    struct wire_request order;
     memcpy(&order, message->body, sizeof order);
     bool is_resume = message->header.kind == WIRE_RESUME;
     if (is_resume && !order.return_slot && message->header.size == sizeof order) {
@@ -163,7 +163,7 @@ static bool commit(const struct message *message, uint64_t paused_since) {
 }
 
 static struct next_pause read_resume(const struct message *message) {
-    const struct wire_order *order = (const struct wire_order *)message->body;
+    const struct wire_request *order = (const struct wire_request *)message->body;
     size_t trap_count = (message->header.size - sizeof *order) / sizeof(struct wire_code_trap);
     return (struct next_pause){order->return_slot,
                                code_traps_set((const struct wire_code_trap *)(order + 1), trap_count)};

@@ -151,7 +151,7 @@ void images_unload_generation(void) {
 }
 
 struct relisting {
-    const struct wire_relist *order;
+    const struct wire_set_visibility *order;
     bool hiding;
 };
 
@@ -159,7 +159,7 @@ struct relisting {
 static int rename_image(struct dl_phdr_info *info, size_t size, void *user) {
     (void)size;
     const struct relisting *relisting = user;
-    const struct wire_listed *entries = (const struct wire_listed *)(relisting->order + 1);
+    const struct wire_visibility *entries = (const struct wire_visibility *)(relisting->order + 1);
     for (uint64_t i = 0; i < relisting->order->count; i++)
         if (entries[i].bias == info->dlpi_addr && entries[i].hidden == relisting->hiding)
             *(char *)info->dlpi_name = relisting->hiding ? '\0' : '/';
@@ -167,8 +167,8 @@ static int rename_image(struct dl_phdr_info *info, size_t size, void *user) {
 }
 
 /* A debugger looks for new names only after a load, and for missing ones only after an unload. */
-void images_relist(const struct wire_relist *order) {
-    const char *empty_library = (const char *)((const struct wire_listed *)(order + 1) + order->count);
+void images_relist(const struct wire_set_visibility *order) {
+    const char *empty_library = (const char *)((const struct wire_visibility *)(order + 1) + order->count);
     dl_iterate_phdr(rename_image, &(struct relisting){order, false});
     void *handle = next_dlopen()(empty_library, RTLD_NOW | RTLD_LOCAL);
     if (!handle)

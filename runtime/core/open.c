@@ -5,5 +5,5 @@
 
 bool graft_open_function(void (*fn)(void)) {
     uint64_t address = (uintptr_t)fn;
-    return fn && channel_send(WIRE_OPEN, &(struct iovec){&address, sizeof address}, 1);
+    return fn && channel_send(WIRE_OPEN_SOURCE, &(struct iovec){&address, sizeof address}, 1);
 }

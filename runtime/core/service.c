@@ -83,7 +83,7 @@ static void accept_bridge(void) {
 }
 
 static void handle(struct message *message) {
-    struct wire_order order;
+    struct wire_request order;
     memcpy(&order, message->body, sizeof order);
     uint32_t kind = message->header.kind;
     if (kind == WIRE_PREPARE || kind == WIRE_COMMIT || kind == WIRE_RESUME) {
@@ -100,15 +100,15 @@ static void handle(struct message *message) {
         images_proceed(order.serial);
     else if (kind == WIRE_LOAD)
         images_load_generation(message->body);
-    else if (kind == WIRE_RELIST)
-        images_relist((const struct wire_relist *)message->body);
-    else if (kind == WIRE_RESERVE)
+    else if (kind == WIRE_SET_VISIBILITY)
+        images_relist((const struct wire_set_visibility *)message->body);
+    else if (kind == WIRE_RESERVE_STORAGE)
         resume_reserve();
     else if (kind == WIRE_UNLOAD)
         images_unload_generation();
     else if (kind == WIRE_WRITE)
         patch_apply(message->body, message->header.size);
-    else if (kind == WIRE_FORGET)
+    else if (kind == WIRE_DROP_CALLBACKS)
         callbacks_forget((const uint64_t *)message->body, message->header.size / sizeof(uint64_t));
     else if (kind == WIRE_SNIPPET_SEEN)
         snippet_note_seen();

@@ -71,7 +71,7 @@ void crash_reloaded(void) {
 
 static const struct wire_guard *checked(uint64_t address) {
     const struct wire_guard *guard = (const struct wire_guard *)address;
-    return address && libc_can_read(address, sizeof *guard) && guard->seal == ~address ? guard : NULL;
+    return address && libc_can_read(address, sizeof *guard) && guard->canary == ~address ? guard : NULL;
 }
 
 static uint64_t first_above(uint64_t stack_pointer) {

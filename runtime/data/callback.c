@@ -43,9 +43,9 @@ bool graft_old_number(const struct graft_old *old, const char *field, double *va
     const struct wire_field *found = find_field(old, field, &address);
     const struct wire_type *type = &old->run->types[found ? found->type : WIRE_NO_TYPE];
     *value = 0;
-    if (!found || type->kind != WIRE_TYPE_NUMBER || type->old_number == WIRE_NUMBER_NONE)
+    if (!found || type->kind != WIRE_TYPE_NUMBER || type->old.number == WIRE_NUMBER_NONE)
         return false;
-    struct number_format format = {type->old_number, (unsigned)type->old_size, found->old_shift, found->old_bits};
+    struct number_format format = {type->old.number, (unsigned)type->old.size, found->old_shift, found->old_bits};
     *value = (double)number_real(number_load(address, format));
     return true;
 }
@@ -65,7 +65,7 @@ const void *graft_old_field(const struct graft_old *old, const char *field, size
     const struct wire_type *type = found ? &old->run->types[found->type] : old->type;
     bool exists = found ? !found->old_bits : !*field;
     if (size)
-        *size = exists ? type->old_size : 0;
+        *size = exists ? type->old.size : 0;
     return exists ? (const void *)address : NULL;
 }
 

@@ -19,8 +19,8 @@ static void mark(struct run *run, const struct wire_type *type) {
 static void mark_parts(struct run *run, const struct wire_type *type) {
     if (type->kind == WIRE_TYPE_POINTER || type->kind == WIRE_TYPE_ARRAY)
         mark(run, &run->types[type->target]);
-    if (type->chain)
-        mark(run, &run->types[type->node]);
+    if (type->container.kind)
+        mark(run, &run->types[type->container.node]);
     for (uint32_t i = 0; type->kind == WIRE_TYPE_STRUCT && i < type->count; i++)
         if (run->fields[type->first + i].state != WIRE_FIELD_ADDED)
             mark(run, &run->types[run->fields[type->first + i].type]);
@@ -45,7 +45,7 @@ static void mark_accounted(struct run *run) {
 
 static bool is_accounted_for(const struct run *run, const struct wire_type *type) {
     for (size_t i = 0; i < run->accounted.count; i++)
-        if (((const uint8_t *)run->accounted.items)[i] && run->types[i].old_id == type->old_id)
+        if (((const uint8_t *)run->accounted.items)[i] && run->types[i].old.id == type->old.id)
             return true;
     return false;
 }
@@ -63,7 +63,7 @@ static bool holds_data(uint64_t start, uint64_t size) {
 }
 
 static void doubt_bytes(struct run *run, uint64_t start, uint64_t size) {
-    if (size >= run->homeless->old_size && size > sizeof(uint64_t) && holds_data(start, size) &&
+    if (size >= run->homeless->old.size && size > sizeof(uint64_t) && holds_data(start, size) &&
         mappings_cover(&run->mappings, start, size, true))
         refuse(run, WIRE_REFUSED_ONLY_CAST, run->homeless, run->current);
 }

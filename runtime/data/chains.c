@@ -20,7 +20,7 @@ struct chain {
 /* `links` is the size of those that will be read. */
 static struct region *node_at(const struct chain *chain, uint64_t address, uint64_t links) {
     struct region *block = regions_find(&chain->run->blocks, address);
-    return block && block->start == address && block->size == chain->node->old_size && block->size >= links &&
+    return block && block->start == address && block->size == chain->node->old.size && block->size >= links &&
                    !(block->flags & (REGION_DECLARED | REGION_HOST))
                ? block
                : NULL;
@@ -55,11 +55,11 @@ static void visit_tree(const struct chain *chain, uint64_t parent, uint64_t at, 
 }
 
 void for_each_node(struct run *run, const struct wire_type *container, uint64_t start, node_visitor *visit) {
-    const struct chain chain = {run, &run->types[container->node], visit};
-    uint64_t head = start + container->head_offset;
-    if (container->chain == WIRE_CHAIN_SINGLE)
+    const struct chain chain = {run, &run->types[container->container.node], visit};
+    uint64_t head = start + container->container.head_offset;
+    if (container->container.kind == WIRE_CONTAINER_FORWARD_LIST)
         visit_single(&chain, head);
-    else if (container->chain == WIRE_CHAIN_RING)
+    else if (container->container.kind == WIRE_CONTAINER_LIST)
         visit_ring(&chain, head);
     else
         visit_tree(&chain, head, load_word(head + PARENT), 0);

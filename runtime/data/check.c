@@ -25,7 +25,7 @@ static bool find_tables(struct run *run, size_t size) {
     run->values = find_table(run, WIRE_VALUES, sizeof *run->values, size, &good);
     run->roots = find_table(run, WIRE_ROOTS, sizeof *run->roots, size, &good);
     run->ranges = find_table(run, WIRE_RANGES, sizeof *run->ranges, size, &good);
-    run->anchors = find_table(run, WIRE_ANCHORS, sizeof *run->anchors, size, &good);
+    run->anchors = find_table(run, WIRE_TYPE_MARKERS, sizeof *run->anchors, size, &good);
     run->sites = find_table(run, WIRE_SITES, sizeof *run->sites, size, &good);
     run->vptrs = find_table(run, WIRE_VPTRS, sizeof *run->vptrs, size, &good);
     run->type_lists = find_table(run, WIRE_TYPE_LISTS, sizeof *run->type_lists, size, &good);
@@ -42,32 +42,33 @@ static bool check_field(const struct run *run, const struct wire_type *whole, co
     if (field->type >= whole - run->types || field->name >= count_of(run, WIRE_NAMES))
         return false;
     const struct wire_type *type = &run->types[field->type];
-    uint64_t old_size = field->run_size ? field->run_size : extent(type->old_size, field->old_shift, field->old_bits);
-    uint64_t new_size = field->run_size ? field->run_size : extent(type->new_size, field->new_shift, field->new_bits);
+    uint64_t old_size = field->run_size ? field->run_size : extent(type->old.size, field->old_shift, field->old_bits);
+    uint64_t new_size = field->run_size ? field->run_size : extent(type->new.size, field->new_shift, field->new_bits);
     if (field->hints & WIRE_HINT_BASE) /* its size counts virtual bases, which it may share */
         old_size = new_size = 0;
     if (whole->flags & WIRE_SIMPLE && field->state == WIRE_FIELD_KEPT && !field->run_size &&
-        type->old_size != type->new_size)
+        type->old.size != type->new.size)
         return false;
     if (field->old_shift > 7 || field->new_shift > 7 || field->old_bits > 64 || field->new_bits > 64)
         return false;
-    return (field->state == WIRE_FIELD_ADDED || within(field->old_offset, old_size, whole->old_size)) &&
-           (field->state == WIRE_FIELD_REMOVED || whole->flags & WIRE_IMMOVABLE ||
-            within(field->new_offset, new_size, whole->new_size)) &&
+    return (field->state == WIRE_FIELD_ADDED || within(field->old_offset, old_size, whole->old.size)) &&
+           (field->state == WIRE_FIELD_REMOVED || whole->flags & WIRE_UNCONVERTIBLE ||
+            within(field->new_offset, new_size, whole->new.size)) &&
            (!field->run_size || field->run_count);
 }
 
 static bool check_vptrs(const struct run *run, const struct wire_type *type) {
-    bool good = within(type->first_vptr, type->vptr_count, count_of(run, WIRE_VALUES));
-    for (uint32_t i = 0; good && i < type->vptr_count; i++)
-        good = within((uint64_t)run->values[type->first_vptr + i].old_value, 8, type->new_size);
+    bool good = within(type->vptrs.first, type->vptrs.count, count_of(run, WIRE_VALUES));
+    for (uint32_t i = 0; good && i < type->vptrs.count; i++)
+        good = within((uint64_t)run->values[type->vptrs.first + i].old_value, 8, type->new.size);
     return good;
 }
 
 static bool check_struct(const struct run *run, const struct wire_type *type, const uint8_t *depths, uint8_t *depth) {
-    if (!within(type->first, type->count, count_of(run, WIRE_FIELDS)) || type->tag_size > sizeof(uint64_t) ||
-        !check_vptrs(run, type) || !within(type->tag_offset, type->tag_size, type->old_size) ||
-        (type->chain && !within(type->head_offset, type->chain == WIRE_CHAIN_TREE ? 16 : 8, type->old_size)))
+    if (!within(type->first, type->count, count_of(run, WIRE_FIELDS)) || type->tag.size > sizeof(uint64_t) ||
+        !check_vptrs(run, type) || !within(type->tag.offset, type->tag.size, type->old.size) ||
+        (type->container.kind &&
+         !within(type->container.head_offset, type->container.kind == WIRE_CONTAINER_TREE ? 16 : 8, type->old.size)))
         return false;
     for (const struct wire_field *field = &run->fields[type->first]; field < &run->fields[type->first + type->count];
          field++) {
@@ -81,7 +82,7 @@ static bool check_struct(const struct run *run, const struct wire_type *type, co
     if (type->target - type->first >= type->count)
         return false;
     const struct wire_type *array = &run->types[run->fields[type->target].type];
-    return array->kind == WIRE_TYPE_ARRAY && run->types[array->target].old_size;
+    return array->kind == WIRE_TYPE_ARRAY && run->types[array->target].old.size;
 }
 
 static bool is_number(unsigned format, uint64_t size) {
@@ -97,23 +98,24 @@ static bool is_product(uint64_t total, uint64_t count, uint64_t size) {
 
 static bool check_type(const struct run *run, size_t index, uint8_t *depths) {
     const struct wire_type *type = &run->types[index];
-    if (type->old_size >= SIZE_LIMIT || type->new_size >= SIZE_LIMIT || type->alignment & (type->alignment - 1))
+    if (type->old.size >= SIZE_LIMIT || type->new.size >= SIZE_LIMIT || type->alignment &(type->alignment - 1))
         return false;
-    if ((!(type->flags & WIRE_CHANGED) && type->old_size != type->new_size) || type->node >= count_of(run, WIRE_TYPES))
+    if ((!(type->flags & WIRE_CHANGED) && type->old.size != type->new.size) ||
+        type->container.node >= count_of(run, WIRE_TYPES))
         return false;
     switch (type->kind) {
     case WIRE_TYPE_NUMBER:
         return within(type->first, type->count, count_of(run, WIRE_VALUES)) &&
-               is_number(type->old_number, type->old_size) && is_number(type->new_number, type->new_size);
+               is_number(type->old.number, type->old.size) && is_number(type->new.number, type->new.size);
     case WIRE_TYPE_POINTER:
-        return type->target < count_of(run, WIRE_TYPES) && type->old_size == 8;
+        return type->target < count_of(run, WIRE_TYPES) && type->old.size == 8;
     case WIRE_TYPE_ARRAY:
         if (type->target >= index)
             return false;
         depths[index] = depths[type->target] + 1;
-        return is_product(type->old_size, type->old_count, run->types[type->target].old_size) &&
+        return is_product(type->old.size, type->old.count, run->types[type->target].old.size) &&
                (type->flags & WIRE_ONLY_IF_ZERO ||
-                is_product(type->new_size, type->new_count, run->types[type->target].new_size));
+                is_product(type->new.size, type->new.count, run->types[type->target].new.size));
     case WIRE_TYPE_STRUCT:
         return check_struct(run, type, depths, &depths[index]);
     default:
@@ -136,7 +138,7 @@ static bool check_references(const struct run *run) {
     bool good = true;
     for (size_t i = 0; i < count_of(run, WIRE_ROOTS); i++)
         good &= run->roots[i].type < types && run->roots[i].size < SIZE_LIMIT;
-    for (size_t i = 0; i < count_of(run, WIRE_ANCHORS); i++)
+    for (size_t i = 0; i < count_of(run, WIRE_TYPE_MARKERS); i++)
         good &= run->anchors[i].type < types;
     for (size_t i = 0; i < count_of(run, WIRE_VPTRS); i++)
         good &= run->vptrs[i].type < types;

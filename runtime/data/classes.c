@@ -49,9 +49,9 @@ uint64_t vptr_follow(struct run *run, uint64_t slot, const struct wire_vptr *vpt
 }
 
 void write_vptrs(struct run *run, const struct wire_type *type, uint64_t to) {
-    if (!type->vptr_count && !run->unconstructed)
+    if (!type->vptrs.count && !run->unconstructed)
         refuse(run, WIRE_REFUSED_NO_VTABLE, type, run->current);
-    for (uint32_t i = type->first_vptr; i < type->first_vptr + type->vptr_count; i++)
+    for (uint32_t i = type->vptrs.first; i < type->vptrs.first + type->vptrs.count; i++)
         store_word(to + (uint64_t)run->values[i].old_value, (uint64_t)run->values[i].new_value);
 }
 
@@ -64,8 +64,8 @@ const struct wire_vptr *vptr_of_block(const struct run *run, const struct region
 bool vptr_rules_out(const struct run *run, const struct region *block, const struct wire_type *type) {
     const struct wire_vptr *vptr = type->flags & WIRE_DYNAMIC ? vptr_of_block(run, block) : NULL;
     /* A destructor leaves the vptr of a base behind, so in a larger block it may be only the first element's past. */
-    return vptr && run->types[vptr->type].old_id != type->old_id &&
-           (run->types[vptr->type].old_size == block->size || !begins_with(run, type, &run->types[vptr->type]));
+    return vptr && run->types[vptr->type].old.id != type->old.id &&
+           (run->types[vptr->type].old.size == block->size || !begins_with(run, type, &run->types[vptr->type]));
 }
 
 void check_complete_object(struct run *run, uint64_t address, const struct region *region) {
@@ -88,7 +88,7 @@ void check_complete_object(struct run *run, uint64_t address, const struct regio
 /* One to a virtual function is odd, and tells its slot. One to data is an offset, or -1 for none. A constant gets its
  * new value from its initializer. */
 void check_member_pointer(struct run *run, const struct wire_type *type, uint64_t slot) {
-    bool depends = type->old_size == 8 ? load_word(slot) != UINT64_MAX : load_word(slot) & 1;
+    bool depends = type->old.size == 8 ? load_word(slot) != UINT64_MAX : load_word(slot) & 1;
     if (depends && !run->lenient && mappings_cover(&run->mappings, slot, 8, true))
         refuse(run, WIRE_REFUSED_MEMBER_POINTER, type, run->current);
 }
@@ -107,7 +107,7 @@ bool cut_off_length(struct region *block, const struct wire_type *type, uint64_t
     if (!(type->flags & WIRE_HAD_DESTRUCTOR) || !(type->flags & WIRE_CHANGED) ||
         address != block->start + sizeof(uint64_t) || block->type != WIRE_NO_TYPE ||
         block->flags & (REGION_VARIABLE | REGION_DECLARED | REGION_HOST | REGION_AFTER_LENGTH) ||
-        type->alignment > sizeof(uint64_t) || size % type->old_size || load_word(block->start) != size / type->old_size)
+        type->alignment > sizeof(uint64_t) || size % type->old.size || load_word(block->start) != size / type->old.size)
         return false;
     block->start = address;
     block->size = size;
@@ -118,7 +118,7 @@ bool cut_off_length(struct region *block, const struct wire_type *type, uint64_t
 void check_before_array(struct run *run, uint64_t address) {
     const struct region *block = regions_find(&run->blocks, address + sizeof(uint64_t));
     if (block && block->flags & REGION_AFTER_LENGTH && !run->lenient)
-        refuse(run, WIRE_REFUSED_DISPUTED, type_of(run, block), block);
+        refuse(run, WIRE_REFUSED_CONFLICTING_TYPES, type_of(run, block), block);
 }
 
 void check_length(struct run *run, const struct region *block) {
@@ -144,7 +144,7 @@ void plan_helper(struct run *run, const struct wire_field *field, uint64_t to, u
         return;
     if (field->state == WIRE_FIELD_ADDED) {
         /* A constant initializer or GRAFT_DEFAULTS may have seen to it. */
-        if (!field->new_bits && !is_blank(to + field->new_offset, run->types[field->type].new_size))
+        if (!field->new_bits && !is_blank(to + field->new_offset, run->types[field->type].new.size))
             return;
         call.object = field->old_offset + (region->flags & REGION_IN_PLACE ? region->start + (to - region->fresh) : to);
         call.time = field->hints & WIRE_HINT_LITERAL ? CALL_DURING_PAUSE : CALL_AFTER_PAUSE;

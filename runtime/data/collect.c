@@ -46,8 +46,8 @@ static void collect_variables(struct run *run) {
         *(struct region *)run_add(run, &run->variables.all, sizeof(struct region)) = (struct region){
             .start = root->address,
             .size = root->size,
-            .flags = REGION_VARIABLE | (root->kind < WIRE_ROOT_LOCAL || root->fresh ? 0 : REGION_FIXED),
-            .fresh = root->fresh ? UINT64_MAX : root->size,
+            .flags = REGION_VARIABLE | (root->kind < WIRE_ROOT_LOCAL || root->new_copy ? 0 : REGION_FIXED),
+            .fresh = root->new_copy ? UINT64_MAX : root->size,
             .type = root->type,
             .origin = i,
         };
@@ -56,7 +56,7 @@ static void collect_variables(struct run *run) {
 }
 
 static uint32_t anchor_type(const struct run *run, uint64_t anchor) {
-    for (size_t i = 0; i < run->plan->tables[WIRE_ANCHORS].count; i++)
+    for (size_t i = 0; i < run->plan->tables[WIRE_TYPE_MARKERS].count; i++)
         if (run->anchors[i].address == anchor)
             return (uint32_t)run->anchors[i].type;
     return WIRE_NO_TYPE;
@@ -135,7 +135,7 @@ static void collect_declaration(struct run *run, const struct declaration *decla
                            .flags = REGION_DECLARED,
                            .fresh = declaration->serial,
                            .type = anchor_type(run, declaration->anchor)};
-    if (!guest.size || type_of(run, &guest)->old_size != declaration->size)
+    if (!guest.size || type_of(run, &guest)->old.size != declaration->size)
         return;
     if (declaration->address == declaration->home) {
         struct region *host = host_at(run, guest.start);

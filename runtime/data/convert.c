@@ -59,8 +59,8 @@ static uint64_t renumber(struct run *run, const struct wire_type *type, uint64_t
 
 static void convert_number(struct run *run, const struct wire_type *type, struct move move,
                            const struct wire_field *bits) {
-    struct number_format from = {type->old_number, (unsigned)type->old_size, bits->old_shift, bits->old_bits};
-    struct number_format to = {type->new_number, (unsigned)type->new_size, bits->new_shift, bits->new_bits};
+    struct number_format from = {type->old.number, (unsigned)type->old.size, bits->old_shift, bits->old_bits};
+    struct number_format to = {type->new.number, (unsigned)type->new.size, bits->new_shift, bits->new_bits};
     struct number number = number_load(move.from, from);
     if (type->count)
         number.integer = renumber(run, type, number.integer, move.excused);
@@ -83,15 +83,15 @@ static void fill_field(struct run *run, const struct wire_field *field, uint64_t
 }
 
 static void fill(struct run *run, const struct wire_type *type, uint64_t to, uint64_t defaults) {
-    if (defaults && is_zero(to, type->new_size))
-        copy(to, defaults, type->new_size);
-    if (!(type->flags & WIRE_DEFAULTS) || !is_zero(to, type->new_size))
+    if (defaults && is_zero(to, type->new.size))
+        copy(to, defaults, type->new.size);
+    if (!(type->flags & WIRE_DEFAULTS) || !is_zero(to, type->new.size))
         return;
     if (type->defaults) {
-        copy(to, type->defaults, type->new_size);
+        copy(to, type->defaults, type->new.size);
     } else if (type->kind == WIRE_TYPE_ARRAY) {
-        for (uint64_t i = 0; i < type->new_count; i++)
-            fill(run, &run->types[type->target], to + i * run->types[type->target].new_size, 0);
+        for (uint64_t i = 0; i < type->new.count; i++)
+            fill(run, &run->types[type->target], to + i * run->types[type->target].new.size, 0);
     } else if (type->kind == WIRE_TYPE_STRUCT) {
         for (uint32_t i = type->first; i < type->first + type->count; i++)
             if (run->fields[i].state != WIRE_FIELD_REMOVED)
@@ -124,31 +124,31 @@ static inline bool is_simple(const struct wire_type *type) {
 }
 
 static void convert_elements(struct run *run, const struct wire_type *type, struct move move, uint64_t count) {
-    if (is_simple(type) && !move.defaults && type->flags & (WIRE_CHANGED | WIRE_LINKS)) {
+    if (is_simple(type) && !move.defaults && type->flags & (WIRE_CHANGED | WIRE_HAS_POINTERS)) {
         for (uint64_t i = 0; i < count; i++)
-            convert_simply(run, type, move.to + i * type->new_size, move.from + i * type->old_size);
+            convert_simply(run, type, move.to + i * type->new.size, move.from + i * type->old.size);
         run->counts[type - run->types] += count;
-    } else if (!(type->flags & WIRE_CHANGED) && (type->flags & (WIRE_WORDS | WIRE_BYTE))) {
-        copy_words(run, move.to, move.from, count * type->old_size);
-    } else if (!(type->flags & (WIRE_CHANGED | WIRE_LINKS))) {
-        copy(move.to, move.from, count * type->old_size);
+    } else if (!(type->flags & WIRE_CHANGED) && (type->flags & (WIRE_MAY_HIDE_POINTERS | WIRE_BYTE))) {
+        copy_words(run, move.to, move.from, count * type->old.size);
+    } else if (!(type->flags & (WIRE_CHANGED | WIRE_HAS_POINTERS))) {
+        copy(move.to, move.from, count * type->old.size);
     } else {
-        for (; count; count--, move.to += type->new_size, move.from += type->old_size) {
+        for (; count; count--, move.to += type->new.size, move.from += type->old.size) {
             convert_one(run, type, move);
-            move.defaults += move.defaults ? type->new_size : 0;
+            move.defaults += move.defaults ? type->new.size : 0;
         }
     }
 }
 
 static void convert_array(struct run *run, const struct wire_type *type, struct move move) {
     const struct wire_type *element = &run->types[type->target];
-    uint64_t count = type->old_count < type->new_count ? type->old_count : type->new_count;
+    uint64_t count = type->old.count < type->new.count ? type->old.count : type->new.count;
     convert_elements(run, element, move, count);
-    if (type->flags & WIRE_TEXT && count && count < type->old_count && !memchr((void *)move.to, 0, count) &&
-        memchr((void *)move.from, 0, type->old_count))
+    if (type->flags & WIRE_TEXT && count && count < type->old.count && !memchr((void *)move.to, 0, count) &&
+        memchr((void *)move.from, 0, type->old.count))
         ((char *)move.to)[count - 1] = 0;
-    for (uint64_t i = count; i < type->new_count && (move.defaults || element->flags & WIRE_DEFAULTS); i++) {
-        uint64_t offset = i * element->new_size;
+    for (uint64_t i = count; i < type->new.count && (move.defaults || element->flags & WIRE_DEFAULTS); i++) {
+        uint64_t offset = i * element->new.size;
         fill(run, element, move.to + offset, move.defaults ? move.defaults + offset : 0);
     }
 }
@@ -183,7 +183,7 @@ static void convert_struct(struct run *run, const struct wire_type *type, struct
         move.defaults = type->defaults;
     move.excused |= type->callback != 0;
     if (type->flags & WIRE_PARTLY_KNOWN && !(move.hints & WIRE_HINT_BASE))
-        copy_words(run, move.to, move.from, type->old_size);
+        copy_words(run, move.to, move.from, type->old.size);
     run->dropping_vptrs += !!(type->flags & WIRE_DROPS_VPTRS);
     if ((type->flags & (WIRE_DYNAMIC | WIRE_DROPS_VPTRS)) ==
         WIRE_DYNAMIC) /* no field need stand for it, if it comes from a virtual base */
@@ -194,7 +194,7 @@ static void convert_struct(struct run *run, const struct wire_type *type, struct
             field += field->run_count;
             continue;
         }
-        if (field->state != WIRE_FIELD_REMOVED && !(field->hints & WIRE_HINT_OUTLINE) &&
+        if (field->state != WIRE_FIELD_REMOVED && !(field->hints & WIRE_HINT_FLATTENED_BASE) &&
             !is_elsewhere(field, move.hints) && !is_not_chosen(type, field, move.from))
             convert_field(run, field, move, type->defaults);
         else if (field->helper)
@@ -208,10 +208,10 @@ static void convert_struct(struct run *run, const struct wire_type *type, struct
 
 static void convert_contents(struct run *run, const struct wire_type *type, struct move move) {
     static const struct wire_field no_bits;
-    if (type->flags & WIRE_IMMOVABLE)
+    if (type->flags & WIRE_UNCONVERTIBLE)
         refuse(run, WIRE_REFUSED_UNCONVERTIBLE, type, run->current);
     if (type->flags & WIRE_ONLY_IF_ZERO) {
-        if (!move.excused && !type->callback && !is_zero(move.from, type->old_size))
+        if (!move.excused && !type->callback && !is_zero(move.from, type->old.size))
             refuse(run, WIRE_REFUSED_UNCONVERTIBLE, type, run->current);
     } else if (type->kind == WIRE_TYPE_STRUCT) {
         convert_struct(run, type, move);
@@ -222,13 +222,13 @@ static void convert_contents(struct run *run, const struct wire_type *type, stru
     } else if (type->kind == WIRE_TYPE_NUMBER && type->flags & WIRE_CHANGED) {
         convert_number(run, type, move, &no_bits);
     } else {
-        copy_words(run, move.to, move.from, type->old_size < type->new_size ? type->old_size : type->new_size);
+        copy_words(run, move.to, move.from, type->old.size < type->new.size ? type->old.size : type->new.size);
     }
 }
 
 static void convert_one(struct run *run, const struct wire_type *type, struct move move) {
-    if (!(type->flags & (WIRE_CHANGED | WIRE_LINKS))) {
-        copy(move.to, move.from, type->old_size);
+    if (!(type->flags & (WIRE_CHANGED | WIRE_HAS_POINTERS))) {
+        copy(move.to, move.from, type->old.size);
         return;
     }
     convert_contents(run, type, move);
@@ -241,23 +241,23 @@ static void convert_one(struct run *run, const struct wire_type *type, struct mo
 
 void convert(struct run *run, const struct wire_type *type, uint64_t to, uint64_t room, uint64_t from, uint64_t size,
              unsigned hints) {
-    if (size == type->old_size && is_simple(type) && !(type->flags & WIRE_FLEXIBLE)) {
+    if (size == type->old.size && is_simple(type) && !(type->flags & WIRE_FLEXIBLE)) {
         convert_simply(run, type, to, from);
         run->counts[type - run->types]++;
         return;
     }
     struct move move = {.to = to, .from = from, .hints = hints};
     if (type->kind != WIRE_TYPE_STRUCT || !(type->flags & WIRE_FLEXIBLE)) {
-        convert_elements(run, type, move, size == type->old_size || !type->old_size ? 1 : size / type->old_size);
+        convert_elements(run, type, move, size == type->old.size || !type->old.size ? 1 : size / type->old.size);
         return;
     }
     const struct wire_field *tail = &run->fields[type->target];
     const struct wire_type *element = &run->types[run->types[tail->type].target];
-    if (tail->state == WIRE_FIELD_KEPT && !(type->flags & (WIRE_IMMOVABLE | WIRE_ONLY_IF_ZERO))) {
+    if (tail->state == WIRE_FIELD_KEPT && !(type->flags & (WIRE_UNCONVERTIBLE | WIRE_ONLY_IF_ZERO))) {
         struct move rest = {to + tail->new_offset, from + tail->old_offset, 0, tail->hints, type->callback != 0};
-        uint64_t count = (size - tail->old_offset) / element->old_size;
-        if (count * element->new_size > room - tail->new_offset) /* a variable's new initializer may be shorter */
-            count = (room - tail->new_offset) / element->new_size;
+        uint64_t count = (size - tail->old_offset) / element->old.size;
+        if (count * element->new.size > room - tail->new_offset) /* a variable's new initializer may be shorter */
+            count = (room - tail->new_offset) / element->new.size;
         convert_elements(run, element, rest, count);
     }
     convert_one(run, type, move);

@@ -7,7 +7,7 @@
 #include "data/run.h"
 
 static inline void enqueue(struct run *run, struct region *region) {
-    if (region->type != WIRE_NO_TYPE && type_of(run, region)->flags & (WIRE_LINKS | WIRE_FLEXIBLE))
+    if (region->type != WIRE_NO_TYPE && type_of(run, region)->flags & (WIRE_HAS_POINTERS | WIRE_FLEXIBLE))
         *(struct region **)run_add(run, &run->queue, sizeof(struct region *)) = region;
 }
 
@@ -37,7 +37,7 @@ static void grow_seen(struct run *run) {
 }
 
 static void add_view(struct run *run, uint64_t address, const struct wire_type *type) {
-    if (!(type->flags & WIRE_LINKS) || type->flags & (WIRE_CHANGED | WIRE_WORDS))
+    if (!(type->flags & WIRE_HAS_POINTERS) || type->flags & (WIRE_CHANGED | WIRE_MAY_HIDE_POINTERS))
         return;
     if (2 * run->views.count >= run->seen.count)
         grow_seen(run);
@@ -65,9 +65,9 @@ static void dispute(struct run *run, struct region *block, const struct wire_typ
 }
 
 static bool says_more(const struct run *run, const struct wire_type *type, const struct wire_type *held) {
-    if (held->old_id == type->old_id)
+    if (held->old.id == type->old.id)
         return held->kind == WIRE_TYPE_POINTER && held->target == WIRE_NO_TYPE && type->target != WIRE_NO_TYPE;
-    return begins_with(run, type, held) && (type->old_size > held->old_size || !begins_with(run, held, type));
+    return begins_with(run, type, held) && (type->old.size > held->old.size || !begins_with(run, held, type));
 }
 
 static void claim(struct run *run, struct region *block, const struct wire_type *type) {
@@ -76,7 +76,7 @@ static void claim(struct run *run, struct region *block, const struct wire_type 
         return;
     if (block->type == WIRE_NO_TYPE || says_more(run, type, held))
         assign(run, block, type);
-    else if (held->old_id != type->old_id && !begins_with(run, held, type))
+    else if (held->old.id != type->old.id && !begins_with(run, held, type))
         dispute(run, block, type);
 }
 
@@ -94,7 +94,7 @@ static void see_outside(struct run *run, uint64_t address, const struct wire_typ
         (!is_untyped(run, type) && is_stack_litter(run, address)))
         return;
     mapping->reached = true;
-    if (!is_untyped(run, type) && !mapping->stack && mappings_cover(&run->mappings, address, type->old_size, false))
+    if (!is_untyped(run, type) && !mapping->stack && mappings_cover(&run->mappings, address, type->old.size, false))
         add_view(run, address, type);
 }
 
@@ -102,7 +102,7 @@ static void see_pointer(struct run *run, uint64_t slot, const struct wire_type *
     uint64_t address = load_word(slot);
     if (!address)
         return;
-    if (hints & WIRE_HINT_FINISH)
+    if (hints & WIRE_HINT_VECTOR_END)
         *(struct patch *)run_add(run, &run->vectors, sizeof(struct patch)) =
             (struct patch){load_word(slot - 8), address};
     struct region *region = target_region(run, address);
@@ -124,24 +124,24 @@ static void see_pointer(struct run *run, uint64_t slot, const struct wire_type *
     const struct region *holder = run->current;
     if (holder && type == type_of(run, holder)) {
         if (at_start && region->type == WIRE_NO_TYPE && !(region->flags | holder->flags) &&
-            region->size == type->old_size && region->origin == holder->origin) {
+            region->size == type->old.size && region->origin == holder->origin) {
             assign(run, region, type);
             return;
         }
-        if (region->type == holder->type && (address - region->start) % type->old_size == 0)
+        if (region->type == holder->type && (address - region->start) % type->old.size == 0)
             return;
     }
-    if ((at_start && type == type_of(run, region)) || type->old_size > region->start + region->size - address)
+    if ((at_start && type == type_of(run, region)) || type->old.size > region->start + region->size - address)
         return;
-    if (at_start && region->size == type_of(run, region)->old_size && type->old_size < region->size &&
+    if (at_start && region->size == type_of(run, region)->old.size && type->old.size < region->size &&
         is_accounted_for(run, region, address, type))
         return;
     bool claimable = at_start && !(region->flags & (REGION_VARIABLE | REGION_DECLARED | REGION_HOST));
-    if (claimable && region->size == type->old_size)
+    if (claimable && region->size == type->old.size)
         claim(run, region, type);
     else if (claimable || !is_accounted_for(run, region, address, type))
         *(struct sighting *)run_add(run, claimable ? &run->claims : &run->strays, sizeof(struct sighting)) =
-            (struct sighting){claimable ? type->old_size : 0, address, (uint64_t)(type - run->types)};
+            (struct sighting){claimable ? type->old.size : 0, address, (uint64_t)(type - run->types)};
 }
 
 static void settle(struct run *run, struct sighting sighting) {
@@ -178,7 +178,7 @@ static void drain(struct run *run, size_t *views_done) {
             walk(run, &visitor, type_of(run, region), region->start, region->size, 0);
         } else {
             struct sighting view = ((struct sighting *)run->views.items)[(*views_done)++];
-            walk(run, &visitor, &run->types[view.type], view.address, run->types[view.type].old_size, 0);
+            walk(run, &visitor, &run->types[view.type], view.address, run->types[view.type].old.size, 0);
         }
     }
 }
@@ -209,7 +209,7 @@ static void exhaust(struct run *run, size_t *views_done) {
 
 static void start_from(struct run *run, struct region *region) {
     const struct wire_vptr *vptr = region->type == WIRE_NO_TYPE && !region->flags ? vptr_of_block(run, region) : NULL;
-    if (vptr && run->types[vptr->type].old_size == region->size)
+    if (vptr && run->types[vptr->type].old.size == region->size)
         region->type = (uint32_t)vptr->type;
     if (!is_removed(run, region))
         enqueue(run, region);

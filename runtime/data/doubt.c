@@ -10,7 +10,7 @@ enum {
 
 static bool lists(const struct run *run, uint32_t first, uint32_t count, const struct wire_type *type) {
     for (uint32_t i = first; i < first + count; i++)
-        if (run->types[run->type_lists[i]].old_id == type->old_id)
+        if (run->types[run->type_lists[i]].old.id == type->old.id)
             return true;
     return false;
 }
@@ -35,7 +35,7 @@ static bool site_suggests_other(const struct run *run, const struct region *bloc
     const struct wire_site *site = &run->sites[block->origin];
     for (uint32_t i = site->first_mentioned; i < site->first_mentioned + site->mentioned_count; i++) {
         const struct wire_type *other = &run->types[run->type_lists[i]];
-        if (other->kind == WIRE_TYPE_STRUCT && other->old_size == block->size && other->old_id != type->old_id)
+        if (other->kind == WIRE_TYPE_STRUCT && other->old.size == block->size && other->old.id != type->old.id)
             return true;
     }
     return false;
@@ -48,7 +48,7 @@ const struct wire_type *evident_type(const struct run *run, const struct region 
     for (size_t i = 0; i < run->candidates.count; i++) {
         const struct wire_type *type = candidate(run, i);
         uint64_t ignored;
-        if (type->old_size == block->size && site_mentions(run, block, type) &&
+        if (type->old.size == block->size && site_mentions(run, block, type) &&
             !site_suggests_other(run, block, type) &&
             !(site_mentions(run, block, part) && type_fits(run, part, block->size)) &&
             locate(run, type, block->size, offset, part, &ignored) < FOUND_RAW)
@@ -60,23 +60,23 @@ const struct wire_type *evident_type(const struct run *run, const struct region 
 /* The block was claimed by pointers to what may be only the first member of `type`. */
 static bool may_extend_to(const struct run *run, const struct region *block, const struct wire_type *type) {
     const struct wire_type *held = type_of(run, block);
-    if (type->old_size < held->old_size || held->old_id == type->old_id || held->kind == WIRE_TYPE_POINTER ||
+    if (type->old.size < held->old.size || held->old.id == type->old.id || held->kind == WIRE_TYPE_POINTER ||
         vptr_rules_out(run, block, type))
         return false;
-    if (type->old_size == held->old_size && type->new_size == held->new_size)
+    if (type->old.size == held->old.size && type->new.size == held->new.size)
         return false;
     if (!type_fits(run, type, block->size) || !begins_with(run, type, held))
         return false;
-    if (held->kind == WIRE_TYPE_STRUCT && block->size == type->old_size)
+    if (held->kind == WIRE_TYPE_STRUCT && block->size == type->old.size)
         return site_allows(run, block, type);
     return site_mentions(run, block, type) && !site_mentions(run, block, held) &&
-           (held->kind == WIRE_TYPE_STRUCT || block->size == type->old_size);
+           (held->kind == WIRE_TYPE_STRUCT || block->size == type->old.size);
 }
 
 /* A void * may be the true owner of a block that only a stale pointer has claimed. */
 static bool may_be_mistaken(const struct run *run, const struct region *block, const struct wire_type *type) {
-    return block->flags & REGION_BY_VOID && block->size == type->old_size && !vptr_rules_out(run, block, type) &&
-           type_of(run, block)->old_id != type->old_id && site_mentions(run, block, type) &&
+    return block->flags & REGION_BY_VOID && block->size == type->old.size && !vptr_rules_out(run, block, type) &&
+           type_of(run, block)->old.id != type->old.id && site_mentions(run, block, type) &&
            !site_mentions(run, block, type_of(run, block));
 }
 
@@ -86,7 +86,7 @@ bool is_beside_a_stride(const struct run *run, uint64_t slot) {
         if (at / PAGE == slot / PAGE && (at + 3) / PAGE == slot / PAGE)
             memcpy(&number, (const void *)at, sizeof number);
         for (size_t i = 0; i < run->candidates.count; i++)
-            if (number == candidate(run, i)->old_size)
+            if (number == candidate(run, i)->old.size)
                 return true;
     }
     return false;
@@ -106,8 +106,8 @@ static bool is_in_constants(const struct run *run, uint64_t address) {
 }
 
 static bool may_hold(const struct run *run, const struct region *block, const struct wire_type *type) {
-    bool exact = block->size == type->old_size, by_pointer = block->flags & (REGION_BY_VOID | REGION_BY_PART);
-    if (block->size < type->old_size || !(type_fits(run, type, block->size) || type->flags & WIRE_OPEN_ENDED))
+    bool exact = block->size == type->old.size, by_pointer = block->flags & (REGION_BY_VOID | REGION_BY_PART);
+    if (block->size < type->old.size || !(type_fits(run, type, block->size) || type->flags & WIRE_OPEN_ENDED))
         return false;
     bool is_foreign = run->sites[block->origin].kind == WIRE_SITE_FOREIGN;
     /* A vtable that the bridge couldn't place still lies in an image. So does the function or string that many of a C
@@ -130,11 +130,12 @@ static bool may_hold(const struct run *run, const struct region *block, const st
 static void doubt_block(struct run *run, const struct region *block) {
     if (block->flags & REGION_DISPUTED) {
         const struct wire_type *held = type_of(run, block);
-        refuse(run, WIRE_REFUSED_DISPUTED, held->flags & WIRE_CHANGED ? held : &run->types[block->fresh], block);
+        refuse(run, WIRE_REFUSED_CONFLICTING_TYPES, held->flags & WIRE_CHANGED ? held : &run->types[block->fresh],
+               block);
     }
     for (size_t i = 0; block->type != WIRE_NO_TYPE && i < run->candidates.count; i++)
         if (may_extend_to(run, block, candidate(run, i)) || may_be_mistaken(run, block, candidate(run, i)))
-            refuse(run, WIRE_REFUSED_MAY_BE, candidate(run, i), block);
+            refuse(run, WIRE_REFUSED_AMBIGUOUS_BLOCK, candidate(run, i), block);
 }
 
 static bool are_alike(const struct region *a, const struct region *b) {
@@ -156,7 +157,7 @@ static void doubt_if_reached(struct run *run, struct region *block) {
         return;
     for (size_t i = 0; i < run->candidates.count; i++)
         if (may_hold(run, block, candidate(run, i)))
-            refuse(run, WIRE_REFUSED_MAY_BE, candidate(run, i), block);
+            refuse(run, WIRE_REFUSED_AMBIGUOUS_BLOCK, candidate(run, i), block);
 }
 
 void doubt_untyped(struct run *run) {

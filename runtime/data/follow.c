@@ -39,8 +39,8 @@ static bool means_neighbour(const struct run *run, const struct region *before, 
     const struct wire_root *root = &run->roots[before->origin];
     if (root->may_precede_text)
         return wanted == run->types || wanted->flags & WIRE_CHARACTER ||
-               (wanted->kind == WIRE_TYPE_NUMBER && wanted->old_size == root->character_size);
-    return root->neighbour_size && (!wanted->old_size || root->neighbour_size % wanted->old_size == 0);
+               (wanted->kind == WIRE_TYPE_NUMBER && wanted->old.size == root->character_size);
+    return root->neighbour_size && (!wanted->old.size || root->neighbour_size % wanted->old.size == 0);
 }
 
 /* ---- Without a type ---- */
@@ -50,7 +50,7 @@ static bool has_sizes_nearby(const struct run *run, uint64_t slot, const struct 
     const struct region *holder = region_at(run, slot);
     if (!holder || holder->size == 8)
         return true;
-    uint64_t stride = type_of(run, block)->old_size;
+    uint64_t stride = type_of(run, block)->old.size;
     uint64_t first = slot - holder->start > 32 ? slot - 32 : holder->start;
     for (uint64_t at = first; at + 4 <= holder->start + holder->size && at < slot + 40; at += 4) {
         uint32_t number;
@@ -79,7 +79,7 @@ static void check_word(struct run *run, const struct region *region, enum holdin
         return;
     /* A library made the block and still points at it: the game's pointer may be the stale one. */
     if (holding == HELD_BY_WORD && address == region->start && run->sites[region->origin].kind == WIRE_SITE_FOREIGN)
-        object_to(run, WIRE_REFUSED_DISPUTED, type, region);
+        object_to(run, WIRE_REFUSED_CONFLICTING_TYPES, type, region);
 }
 
 static uint64_t follow_end(const struct run *run, uint64_t address, enum holding holding) {
@@ -105,8 +105,8 @@ static uint64_t follow_untyped(struct run *run, uint64_t slot, uint64_t address,
     }
     if (address < SMALL_NUMBERS && holding == HELD_BY_WORD) {
         const struct wire_type *element = type->kind == WIRE_TYPE_ARRAY ? &run->types[type->target] : type;
-        if (!(region->flags & REGION_IN_PLACE) && element->old_size &&
-            (address - region->start) % element->old_size == 0)
+        if (!(region->flags & REGION_IN_PLACE) && element->old.size &&
+            (address - region->start) % element->old.size == 0)
             object_to(run, WIRE_REFUSED_AMBIGUOUS_WORD, type, region);
         return address;
     }
@@ -161,7 +161,7 @@ static bool is_dead_memory(const struct run *run, uint64_t address, const struct
     const struct mapping *mapping = mappings_find(&run->mappings, address);
     if (!mapping || mapping->heap || mapping->stack || allocator_is_poisoned(address))
         return true;
-    return !mappings_cover(&run->mappings, address, type->old_size, false) ||
+    return !mappings_cover(&run->mappings, address, type->old.size, false) ||
            (!mapping->writable && mapping->anonymous);
 }
 
@@ -182,7 +182,7 @@ static void check_unplaced(struct run *run, uint64_t address, const struct wire_
         }
         return;
     }
-    if (wanted->old_size > region->start + region->size - address)
+    if (wanted->old.size > region->start + region->size - address)
         return;
     bool possible = finding == FOUND_RAW;
     if (!(region->flags & (REGION_VARIABLE | REGION_DECLARED))) {
@@ -195,7 +195,7 @@ static void check_unplaced(struct run *run, uint64_t address, const struct wire_
     }
     if (possible)
         object_to(run,
-                  wanted->flags & WIRE_HEADER && address == region->start && !(region->flags & REGION_VARIABLE)
+                  wanted->flags & WIRE_HAS_PAYLOAD && address == region->start && !(region->flags & REGION_VARIABLE)
                       ? WIRE_REFUSED_PAYLOAD
                       : WIRE_REFUSED_INSIDE_UNTYPED,
                   wanted, region);
@@ -210,7 +210,7 @@ static uint64_t follow_cast(struct run *run, uint64_t slot, uint64_t address, co
         return address;
     if (!(region->flags & (REGION_VARIABLE | REGION_DECLARED)) && !site_mentions(run, region, type) &&
         (is_inferred_array(run, region) || (bytes && address == region->start)))
-        object_to(run, bytes ? WIRE_REFUSED_ALSO_UNTYPED : WIRE_REFUSED_DISPUTED, type, region);
+        object_to(run, bytes ? WIRE_REFUSED_ALSO_UNTYPED : WIRE_REFUSED_CONFLICTING_TYPES, type, region);
     if (bytes && is_inferred_array(run, region) && !(region->flags & REGION_IN_PLACE) &&
         has_sizes_nearby(run, slot, region))
         object_to(run, WIRE_REFUSED_ALSO_UNTYPED, type, region);
@@ -252,18 +252,18 @@ static __attribute__((noinline)) uint64_t follow_typed(struct run *run, uint64_t
     uint64_t start = 0, end = 0;
     enum finding at_start = locate_in(run, region, address, wanted, &start), at_end = NOT_FOUND;
     bool prefers_end = hints & WIRE_HINT_END && before && ends_an_array(run, before, address, wanted);
-    if ((at_start >= FOUND_RAW || prefers_end) && before && wanted->old_size &&
-        wanted->old_size <= address - before->start)
-        at_end = locate_in(run, before, address - wanted->old_size, wanted, &end);
-    if (before && before != region && before->flags & REGION_GUEST && before->size == wanted->old_size &&
+    if ((at_start >= FOUND_RAW || prefers_end) && before && wanted->old.size &&
+        wanted->old.size <= address - before->start)
+        at_end = locate_in(run, before, address - wanted->old.size, wanted, &end);
+    if (before && before != region && before->flags & REGION_GUEST && before->size == wanted->old.size &&
         !(hints & WIRE_HINT_END))
         at_end = NOT_FOUND; /* more likely the next object in the arena, which nobody declared */
     /* Inside one object, a name such as `path_end` may as well mean the last of something. */
-    bool parts = before == region && at_start == FOUND && start != end + wanted->new_size;
+    bool parts = before == region && at_start == FOUND && start != end + wanted->new.size;
     if (at_end < FOUND_REMOVED && (prefers_end ? parts : may_view_bytes(before, region, wanted)))
         object_to(run, WIRE_REFUSED_END_OR_START, type_of(run, before), before);
     if (at_end == FOUND || at_end == FOUND_DROPPED)
-        return arrive(run, before, FOUND, address, at_end == FOUND ? end + wanted->new_size : end);
+        return arrive(run, before, FOUND, address, at_end == FOUND ? end + wanted->new.size : end);
     if (at_start == FOUND_REMOVED && wanted->flags & WIRE_NODE_LINKS)
         return address; /* a removed container is destroyed where it is */
     if (at_start < FOUND_RAW)
@@ -295,8 +295,8 @@ uint64_t follow_pointer(struct run *run, uint64_t slot, const struct wire_type *
         uint64_t offset = address - region->start;
         if (!offset)
             return new_start(region);
-        if (offset % target->old_size == 0)
-            return new_start(region) + offset / target->old_size * target->new_size;
+        if (offset % target->old.size == 0)
+            return new_start(region) + offset / target->old.size * target->new.size;
     }
     return follow_typed(run, slot, region, target, hints);
 }

@@ -12,7 +12,8 @@ enum {
 
 static bool is_barren(const struct run *run, uint64_t address) {
     for (size_t i = 0; i < run->plan->tables[WIRE_RANGES].count; i++)
-        if (run->ranges[i].kind == WIRE_RANGE_BARREN && address >= run->ranges[i].start && address < run->ranges[i].end)
+        if (run->ranges[i].kind == WIRE_RANGE_NO_OBJECTS && address >= run->ranges[i].start &&
+            address < run->ranges[i].end)
             return true;
     return false;
 }

@@ -20,21 +20,21 @@ static bool has_tail(const struct wire_type *type) {
 
 static enum finding search_elements(struct search *search, const struct wire_type *element, uint64_t size,
                                     uint64_t offset, uint64_t new_count) {
-    if (!element->old_size)
+    if (!element->old.size)
         return NOT_FOUND;
-    uint64_t index = offset < element->old_size ? 0 : offset / element->old_size;
+    uint64_t index = offset < element->old.size ? 0 : offset / element->old.size;
     uint64_t before = search->new_offset;
     search->hints = 0;
-    search->new_offset += index * element->new_size;
-    enum finding finding = search_object(search, element, element->old_size, offset - index * element->old_size);
+    search->new_offset += index * element->new.size;
+    enum finding finding = search_object(search, element, element->old.size, offset - index * element->old.size);
     if (finding == NOT_FOUND && element->kind == WIRE_TYPE_NUMBER && search->wanted &&
-        search->wanted->old_size <= size - offset)
+        search->wanted->old.size <= size - offset)
         return FOUND_RAW;
-    if (finding == FOUND && search->is_last && element->old_id == search->wanted->old_id && index &&
-        offset + element->old_size == size)
+    if (finding == FOUND && search->is_last && element->old.id == search->wanted->old.id && index &&
+        offset + element->old.size == size)
         *search->is_last = true;
     if (finding == FOUND && index >= new_count) {
-        search->new_offset = before + new_count * element->new_size;
+        search->new_offset = before + new_count * element->new.size;
         return FOUND_DROPPED;
     }
     return finding;
@@ -44,7 +44,7 @@ static enum finding search_elements(struct search *search, const struct wire_typ
 static const struct wire_field *find_chosen(const struct search *search, const struct wire_type *type,
                                             uint64_t offset) {
     const struct wire_field *field = &search->run->fields[type->first], *end = field + type->count;
-    for (; type->tag_size && search->address && field < end; field++)
+    for (; type->tag.size && search->address && field < end; field++)
         if (field->hints & WIRE_HINT_ALTERNATIVE && !is_not_chosen(type, field, search->address - offset))
             return field;
     return NULL;
@@ -56,12 +56,12 @@ static enum finding search_fields(struct search *search, const struct wire_type 
     for (uint32_t i = type->first; i < type->first + type->count; i++) {
         const struct wire_field *field = &fields[i];
         const struct wire_type *part = &search->run->types[field->type];
-        uint64_t extent = has_tail(type) && i == type->target ? size - field->old_offset : part->old_size;
+        uint64_t extent = has_tail(type) && i == type->target ? size - field->old_offset : part->old.size;
         if (field->state == WIRE_FIELD_ADDED || field->old_bits || offset - field->old_offset >= extent ||
             is_elsewhere(field, whole.hints) || (chosen && field != chosen && field->hints & WIRE_HINT_ALTERNATIVE))
             continue;
-        if (field->hints & WIRE_HINT_OUTLINE &&
-            (offset != field->old_offset || (search->wanted && search->wanted->old_id != part->old_id)))
+        if (field->hints & WIRE_HINT_FLATTENED_BASE &&
+            (offset != field->old_offset || (search->wanted && search->wanted->old.id != part->old.id)))
             continue;
         search->new_offset = whole.new_offset + field->new_offset;
         search->hints = field->hints;
@@ -77,14 +77,14 @@ static enum finding search_fields(struct search *search, const struct wire_type 
 
 static enum finding search_object(struct search *search, const struct wire_type *type, uint64_t size, uint64_t offset) {
     const struct wire_type *wanted = search->wanted;
-    if (offset == 0 && (!wanted || wanted->old_id == type->old_id))
-        return !wanted || wanted->new_id == type->new_id ? FOUND : FOUND_RETYPED;
+    if (offset == 0 && (!wanted || wanted->old.id == type->old.id))
+        return !wanted || wanted->new.id == type->new.id ? FOUND : FOUND_RETYPED;
     bool is_whole = type->kind == WIRE_TYPE_NUMBER || type->kind == WIRE_TYPE_POINTER;
     if (is_whole)
         return NOT_FOUND;
     if (type->kind == WIRE_TYPE_UNION || type->kind == WIRE_TYPE_OPAQUE) {
         search->new_offset += offset;
-        if (wanted && wanted->old_size > size - offset)
+        if (wanted && wanted->old.size > size - offset)
             return NOT_FOUND;
         return wanted && wanted->flags & WIRE_CHANGED ? FOUND_RAW : FOUND;
     }
@@ -93,7 +93,7 @@ static enum finding search_object(struct search *search, const struct wire_type 
         finding = search_fields(search, type, size, offset);
     else
         finding = search_elements(search, &search->run->types[type->target], size, offset,
-                                  type->flags & WIRE_FLEXIBLE ? UINT64_MAX : type->new_count);
+                                  type->flags & WIRE_FLEXIBLE ? UINT64_MAX : type->new.count);
     return finding == FOUND && type->flags & WIRE_ONLY_IF_ZERO ? FOUND_RETYPED : finding;
 }
 
@@ -120,8 +120,8 @@ enum finding locate_live(const struct run *run, const struct region *region, uin
 bool ends_an_array(const struct run *run, const struct region *region, uint64_t address,
                    const struct wire_type *element) {
     bool is_last = false;
-    uint64_t last = address - element->old_size, ignored;
-    if (region->type != WIRE_NO_TYPE && element->old_size && element->old_size <= address - region->start)
+    uint64_t last = address - element->old.size, ignored;
+    if (region->type != WIRE_NO_TYPE && element->old.size && element->old.size <= address - region->start)
         search_whole((struct search){.run = run, .wanted = element, .address = last, .is_last = &is_last},
                      type_of(run, region), region->size, last - region->start, &ignored);
     return is_last;
@@ -149,7 +149,7 @@ static bool shares_first_fields(const struct run *run, const struct wire_type *w
 
 bool begins_with(const struct run *run, const struct wire_type *whole, const struct wire_type *part) {
     uint64_t ignored;
-    return part->old_size <= whole->old_size && (locate(run, whole, whole->old_size, 0, part, &ignored) < FOUND_RAW ||
+    return part->old.size <= whole->old.size && (locate(run, whole, whole->old.size, 0, part, &ignored) < FOUND_RAW ||
                                                  shares_first_fields(run, whole, part));
 }
 
@@ -158,24 +158,24 @@ static const struct wire_type *tail_element(const struct run *run, const struct 
 }
 
 bool type_fits(const struct run *run, const struct wire_type *type, uint64_t size) {
-    if (size == type->old_size)
+    if (size == type->old.size)
         return true;
-    if (size < type->old_size || type->flags & WIRE_OPEN_ENDED)
+    if (size < type->old.size || type->flags & WIRE_OPEN_ENDED)
         return false;
     if (!has_tail(type))
-        return type->old_size && size % type->old_size == 0;
-    uint64_t stride = tail_element(run, type)->old_size;
-    return (size - type->old_size) % stride == 0 || (size - run->fields[type->target].old_offset) % stride == 0;
+        return type->old.size && size % type->old.size == 0;
+    uint64_t stride = tail_element(run, type)->old.size;
+    return (size - type->old.size) % stride == 0 || (size - run->fields[type->target].old_offset) % stride == 0;
 }
 
 uint64_t new_size_of(const struct run *run, const struct wire_type *type, uint64_t size) {
-    if (size == type->old_size && !has_tail(type))
-        return type->new_size;
+    if (size == type->old.size && !has_tail(type))
+        return type->new.size;
     if (!has_tail(type))
-        return type->old_size ? size / type->old_size * type->new_size : type->new_size;
+        return type->old.size ? size / type->old.size * type->new.size : type->new.size;
     const struct wire_field *tail = &run->fields[type->target];
     const struct wire_type *element = tail_element(run, type);
     if (tail->state == WIRE_FIELD_REMOVED)
-        return type->new_size;
-    return type->new_size + (size - tail->old_offset) / element->old_size * element->new_size;
+        return type->new.size;
+    return type->new.size + (size - tail->old_offset) / element->old.size * element->new.size;
 }

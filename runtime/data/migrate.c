@@ -91,7 +91,7 @@ static void store(struct run *run) {
     const struct region *declared = run->declared.all.items;
     for (const struct region *region = declared; region < declared + run->declared.all.count; region++)
         if ((region->flags & (REGION_REBUILT | REGION_IN_PLACE)) == REGION_REBUILT)
-            declared_move(region->start, region->fresh, type_of(run, region)->new_size);
+            declared_move(region->start, region->fresh, type_of(run, region)->new.size);
 }
 
 /* ---- The run ---- */
@@ -115,7 +115,7 @@ static bool run_steps(struct run *run) {
 static void clear_thread_local(struct run *run, struct region *region) {
     const struct wire_root *root = region->flags & REGION_VARIABLE ? &run->roots[region->origin] : NULL;
     if (root && root->kind == WIRE_ROOT_THREAD_LOCAL && region->flags & REGION_REBUILT)
-        memset((void *)root->fresh, 0, root->fresh_size);
+        memset((void *)root->new_copy, 0, root->new_copy_size);
 }
 
 static void free_unused(struct run *run, struct region *region) {

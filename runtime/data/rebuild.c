@@ -21,20 +21,20 @@ static void allocate(struct run *run, struct region *region, uint64_t size, uint
 
 static void place_variable(struct run *run, struct region *region) {
     const struct wire_root *root = &run->roots[region->origin];
-    if (!root->fresh)
+    if (!root->new_copy)
         return;
-    if (!mappings_cover(&run->mappings, root->fresh, root->fresh_size, root->kind == WIRE_ROOT_THREAD_LOCAL) ||
-        (root->initial && !mappings_cover(&run->mappings, root->initial, root->fresh_size, false)))
+    if (!mappings_cover(&run->mappings, root->new_copy, root->new_copy_size, root->kind == WIRE_ROOT_THREAD_LOCAL) ||
+        (root->initial && !mappings_cover(&run->mappings, root->initial, root->new_copy_size, false)))
         refuse(run, WIRE_REFUSED_BAD_PLAN, NULL, region);
     region->flags |= REGION_REBUILT;
-    region->fresh = root->fresh;
+    region->fresh = root->new_copy;
     if (root->kind == WIRE_ROOT_THREAD_LOCAL && root->initial)
-        memcpy((void *)root->fresh, (const void *)root->initial, root->fresh_size);
+        memcpy((void *)root->new_copy, (const void *)root->initial, root->new_copy_size);
     if (root->moves)
         return;
     allocate(run, region, region->size, 0, ORIGIN_UNKNOWN);
-    memcpy((void *)region->fresh, (const void *)root->fresh,
-           root->fresh_size < region->size ? root->fresh_size : region->size);
+    memcpy((void *)region->fresh, (const void *)root->new_copy,
+           root->new_copy_size < region->size ? root->new_copy_size : region->size);
     region->flags |= REGION_IN_PLACE;
     run->copies_back = true;
 }
@@ -42,11 +42,11 @@ static void place_variable(struct run *run, struct region *region) {
 static void place_block(struct run *run, struct region *region) {
     const struct wire_type *type = type_of(run, region);
     uint64_t size = new_size_of(run, type, region->size), alignment = type->alignment ? type->alignment : 1;
-    if (type->flags & WIRE_HEADER && is_inferred_array(run, region) && !is_vector_storage(run, region))
+    if (type->flags & WIRE_HAS_PAYLOAD && is_inferred_array(run, region) && !is_vector_storage(run, region))
         refuse(run, WIRE_REFUSED_PAYLOAD, type, region);
     if (type->flags & (WIRE_HAD_DESTRUCTOR | WIRE_HAS_DESTRUCTOR))
         check_length(run, region);
-    if (size == region->size && type->old_size == type->new_size && region->start % alignment == 0 &&
+    if (size == region->size && type->old.size == type->new.size && region->start % alignment == 0 &&
         !(type->flags & WIRE_DESTROYS)) {
         allocate(run, region, size, alignment, ORIGIN_UNKNOWN);
         region->flags |= REGION_IN_PLACE;
@@ -74,7 +74,7 @@ static void place(struct run *run, struct region *region) {
 static bool is_constant(const struct run *run, const struct region *region) {
     const struct wire_root *root = &run->roots[region->origin];
     return !mappings_cover(&run->mappings, region->start, region->size, true) ||
-           !mappings_cover(&run->mappings, region->fresh, root->moves ? root->fresh_size : region->size, true);
+           !mappings_cover(&run->mappings, region->fresh, root->moves ? root->new_copy_size : region->size, true);
 }
 
 static void build(struct run *run, struct region *region) {
@@ -86,7 +86,7 @@ static void build(struct run *run, struct region *region) {
         uint64_t size = new_size_of(run, type, region->size);
         memset((void *)region->fresh, 0, size);
         uint64_t used = size_in_use(run, region);
-        run->unconstructed = type->flags & WIRE_COUNTED && !(uint32_t)load_word(region->start + 8);
+        run->unconstructed = type->flags & WIRE_SHARED_PTR_BLOCK && !(uint32_t)load_word(region->start + 8);
         if (used)
             convert(run, type, region->fresh, size, region->start, used, 0);
         run->unconstructed = false;
@@ -97,8 +97,8 @@ static void build(struct run *run, struct region *region) {
     } else {
 
         const struct wire_root *root = &run->roots[region->origin];
-        uint64_t size = region->size, room = root->moves ? root->fresh_size : region->size;
-        if (type->old_size > size || type->new_size > room)
+        uint64_t size = region->size, room = root->moves ? root->new_copy_size : region->size;
+        if (type->old.size > size || type->new.size > room)
             refuse(run, WIRE_REFUSED_BAD_PLAN, type, region);
         convert(run, type, region->fresh, room, region->start, size, root->hints);
     }

@@ -189,7 +189,7 @@ static void relink_region(struct run *run, struct region *region) {
 
 void relink_removed(struct run *run, const struct wire_type *type, uint64_t start) {
     run->lenient = true;
-    walk(run, &by_type, type, start, type->old_size, 0);
+    walk(run, &by_type, type, start, type->old.size, 0);
     run->lenient = false;
 }
 
@@ -216,14 +216,14 @@ static void relink_views(struct run *run) {
         run->current = region_at(run, views[i].address);
         if (!run->current ||
             (!(run->current->flags & REGION_REBUILT) && has_room_for(run, run->current, views[i].address, type)))
-            walk(run, &by_type, type, views[i].address, type->old_size, 0);
+            walk(run, &by_type, type, views[i].address, type->old.size, 0);
     }
 }
 
 void relink(struct run *run) {
     run->current = NULL;
     for (size_t i = 0; i < run->plan->tables[WIRE_RANGES].count; i++)
-        if (run->ranges[i].kind != WIRE_RANGE_BARREN && run->ranges[i].kind != WIRE_RANGE_REPLACED)
+        if (run->ranges[i].kind != WIRE_RANGE_NO_OBJECTS && run->ranges[i].kind != WIRE_RANGE_REPLACED)
             (run->ranges[i].kind == WIRE_RANGE_STACK ? relink_stack : relink_range)(run, &run->ranges[i]);
     const struct mapping *mappings = run->mappings.items;
     for (const struct mapping *mapping = mappings; mapping < mappings + run->mappings.count; mapping++)

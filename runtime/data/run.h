@@ -28,7 +28,7 @@ struct run {
     const struct wire_value *values;
     const struct wire_root *roots;
     const struct wire_range *ranges;
-    const struct wire_anchor *anchors;
+    const struct wire_type_marker *anchors;
     const struct wire_site *sites;
     const struct wire_vptr *vptrs;
     const uint32_t *type_lists;
@@ -247,7 +247,7 @@ static inline bool is_not_chosen(const struct wire_type *type, const struct wire
     uint64_t tag = 0;
     if (!(field->hints & WIRE_HINT_ALTERNATIVE))
         return false;
-    memcpy(&tag, (const void *)(start + type->tag_offset), type->tag_size);
+    memcpy(&tag, (const void *)(start + type->tag.offset), type->tag.size);
     return tag != field->tag;
 }
 
@@ -268,7 +268,7 @@ static inline bool is_untyped(const struct run *run, const struct wire_type *typ
 static inline bool is_inferred_array(const struct run *run, const struct region *region) {
     const struct wire_type *type = type_of(run, region);
     return !(region->flags & (REGION_VARIABLE | REGION_DECLARED)) && region->type != WIRE_NO_TYPE &&
-           region->size > type->old_size && !(type->flags & WIRE_FLEXIBLE);
+           region->size > type->old.size && !(type->flags & WIRE_FLEXIBLE);
 }
 
 static inline bool is_removed(const struct run *run, const struct region *region) {

@@ -49,9 +49,9 @@ __attribute__((noinline)) static void run_set_up(void *activation) {
 }
 
 void activation_set_up(struct wire_activation *activation) {
-    activation->progress = WIRE_SET_UP_FAILED;
+    activation->set_up.progress = WIRE_SET_UP_FAILED;
     if (crash_call_guarded(run_set_up, activation))
-        activation->progress = WIRE_SET_UP_DONE;
+        activation->set_up.progress = WIRE_SET_UP_DONE;
 }
 
 static void destroy_removed(const struct wire_activation *activation, int64_t anchor) {
@@ -66,7 +66,7 @@ static void destroy_removed(const struct wire_activation *activation, int64_t an
 }
 
 static void destroy_left_behind(void *activation) {
-    destroy_removed(activation, WIRE_ANCHOR_AT_ONCE);
+    destroy_removed(activation, WIRE_DESTROY_AT_RESUME);
 }
 
 void activation_enter(struct wire_activation *activation, const uint64_t *registers, void *exception) {
@@ -96,7 +96,7 @@ void graft_resume_begin(struct graft__frame *frame, void **slots, unsigned long 
     memcpy((void *)slots, (const void *)activation->slots, count * sizeof *slots);
     frame->point = current_entry.exception ? activation->throw_point : activation->point;
     frame->call = current_entry.exception || current_entry.set_up_end ? 0 : activation->call;
-    frame->steps = current_entry.set_up_end ? (const unsigned char *)activation->steps : NULL;
+    frame->steps = current_entry.set_up_end ? (const unsigned char *)activation->set_up.steps : NULL;
 }
 
 void *graft_resume_target(struct graft__frame *frame, unsigned statement, void *target, unsigned long size) {
@@ -123,15 +123,15 @@ static void merge_bits(unsigned char *to, const unsigned char *from, struct wire
 
 void graft_resume_done(struct graft__frame *frame, unsigned statement) {
     const struct wire_activation *activation = frame->activation;
-    const struct wire_merge *merges = (const struct wire_merge *)activation->merges;
+    const struct wire_merge *merges = (const struct wire_merge *)activation->set_up.merges;
     if (!frame->steps || !frame->steps[statement])
         return;
-    for (uint64_t i = 0; frame->scratch && i < activation->merge_count; i++)
+    for (uint64_t i = 0; frame->scratch && i < activation->set_up.merge_count; i++)
         if (merges[i].statement == statement)
             merge_bits(frame->target, frame->scratch, merges[i]);
     free(frame->scratch);
     frame->scratch = NULL;
-    ((unsigned char *)activation->done)[statement] = true;
+    ((unsigned char *)activation->set_up.done)[statement] = true;
 }
 
 void *graft_resume_arrive(struct graft__frame *frame) {

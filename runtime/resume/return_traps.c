@@ -53,7 +53,7 @@ void resume_set_up(void) {
         struct wire_activation *next = NULL;
         for (size_t i = 0; i < WIRE_RETURN_TRAP_COUNT; i++) {
             struct wire_activation *activation = activation_of(&shared_resume_state.traps[i]);
-            if (activation && activation->thread == self && activation->progress == WIRE_SET_UP_DUE &&
+            if (activation && activation->thread == self && activation->set_up.progress == WIRE_SET_UP_DUE &&
                 (!next || activation->frame_address > next->frame_address))
                 next = activation;
         }
@@ -68,7 +68,7 @@ void return_trap_spring(struct wire_return_trap *trap, uint64_t *registers) {
     for (unsigned waited = 0;;) {
         is_in_transit = true;
         resume_set_up();
-        if (activation_of(trap)->progress == WIRE_SET_UP_DONE)
+        if (activation_of(trap)->set_up.progress == WIRE_SET_UP_DONE)
             break;
         is_in_transit = false;
         parking_wait(&waited);
@@ -121,7 +121,7 @@ _Unwind_Reason_Code return_trap_personality(int version, _Unwind_Action actions,
     resume_set_up();
     struct wire_activation *activation = activation_of(trap);
     trap->slot = 0; /* the unwinder has yet to read its return address, which stays */
-    if (activation && activation->throw_point && activation->progress == WIRE_SET_UP_DONE)
+    if (activation && activation->throw_point && activation->set_up.progress == WIRE_SET_UP_DONE)
         activation_enter(activation, NULL, exception);
     is_in_transit = false;
     return _URC_CONTINUE_UNWIND;

@@ -72,7 +72,7 @@ struct wire_verdict {
 
 /* At the stack pointer of a guard's frame. runtime/crash/entry_x86_64.S builds it. */
 struct wire_guard {
-    uint64_t seal; /* the complement of its own address; first, where an overrun of the frames below arrives first */
+    uint64_t canary; /* the complement of its own address; first, where an overrun of the frames below arrives first */
     uint64_t parent;
     uint64_t function;
     uint64_t object;

@@ -18,7 +18,7 @@ enum wire_table {
     WIRE_VALUES,
     WIRE_ROOTS,
     WIRE_RANGES,
-    WIRE_ANCHORS,
+    WIRE_TYPE_MARKERS,
     WIRE_SITES,
     WIRE_VPTRS,
     WIRE_TYPE_LISTS, /* of uint32_t */
@@ -51,24 +51,25 @@ enum wire_number {
 };
 
 enum wire_type_flag {
-    WIRE_CHANGED = 1 << 0,         /* copying its bytes is not enough */
-    WIRE_LINKS = 1 << 1,           /* it holds pointers, or bytes that may hide one */
-    WIRE_WORDS = 1 << 2,           /* any aligned word in it may be a pointer: a union, a wide integer or raw bytes */
-    WIRE_BYTE = 1 << 3,            /* char and its kin */
-    WIRE_FLEXIBLE = 1 << 4,        /* an array with no bound, or a struct that ends in one */
-    WIRE_OPEN_ENDED = 1 << 5,      /* a struct that ends in an array of one, which may stand for more */
-    WIRE_ONLY_IF_ZERO = 1 << 6,    /* there is no way to convert it, so it must hold nothing */
-    WIRE_IMMOVABLE = 1 << 7,       /* not even then */
-    WIRE_CANDIDATE = 1 << 8,       /* a changed type that a block of unknown type might have */
-    WIRE_FLAG_SET = 1 << 9,        /* an enum whose values are single bits, which may be combined */
-    WIRE_DEFAULTS = 1 << 10,       /* it, or a part of it, has defaults */
-    WIRE_TEXT = 1 << 11,           /* an array of char, which keeps its terminator when it is cut short */
+    WIRE_CHANGED = 1 << 0,           /* copying its bytes is not enough */
+    WIRE_HAS_POINTERS = 1 << 1,      /* it holds pointers, or bytes that may hide one */
+    WIRE_MAY_HIDE_POINTERS = 1 << 2, /* any aligned word in it may be a pointer: a union, a wide integer or raw bytes */
+    WIRE_BYTE = 1 << 3,              /* char and its kin */
+    WIRE_FLEXIBLE = 1 << 4,          /* an array with no bound, or a struct that ends in one */
+    WIRE_OPEN_ENDED = 1 << 5,        /* a struct that ends in an array of one, which may stand for more */
+    WIRE_ONLY_IF_ZERO = 1 << 6,      /* there is no way to convert it, so it must hold nothing */
+    WIRE_UNCONVERTIBLE = 1 << 7,     /* not even then */
+    WIRE_CANDIDATE = 1 << 8,         /* a changed type that a block of unknown type might have */
+    WIRE_FLAG_SET = 1 << 9,          /* an enum whose values are single bits, which may be combined */
+    WIRE_DEFAULTS = 1 << 10,         /* it, or a part of it, has defaults */
+    WIRE_TEXT = 1 << 11,             /* an array of char, which keeps its terminator when it is cut short */
     WIRE_SIMPLE = 1 << 12,         /* a struct whose kept fields are all runs and pointers, and that has no defaults */
     WIRE_DYNAMIC = 1 << 13,        /* a class that begins with a vptr */
     WIRE_DESTROYS = 1 << 14,       /* it, or a part of it, loses a member that has to be destroyed where it is */
     WIRE_MEMBER_POINTER = 1 << 15, /* a pointer to a member of a class whose offsets or virtual functions change */
-    WIRE_COUNTED = 1 << 16,        /* make_shared()'s block, whose object is gone once the count after the vptr is 0 */
-    WIRE_HELD_BY_LOCAL = 1 << 17,  /* a candidate that some function holds by value */
+    WIRE_SHARED_PTR_BLOCK =
+        1 << 16,                  /* make_shared()'s block, whose object is gone once the count after the vptr is 0 */
+    WIRE_HELD_BY_LOCAL = 1 << 17, /* a candidate that some function holds by value */
     WIRE_POINTED_AT_BY_LOCAL = 1 << 18, /* a candidate that some function has a pointer to */
     WIRE_PARTLY_KNOWN = 1 << 19,        /* a class with a member that the debug info doesn't describe */
     WIRE_NODE_LINKS = 1 << 20,          /* the base of a container's nodes, and its head */
@@ -76,33 +77,47 @@ enum wire_type_flag {
     WIRE_NEEDS_VPTRS = 1 << 22,         /* and whose complete objects get new ones */
     WIRE_HAD_DESTRUCTOR = 1 << 23,      /* so new[] has put the number of elements before an array of it */
     WIRE_HAS_DESTRUCTOR = 1 << 24,
-    WIRE_NO_STORAGE = 1 << 25, /* a union of the C++ library's, such as a string's, that the game can't cast into */
-    WIRE_CHARACTER = 1 << 26,  /* a number of the kind that string literals are made of */
-    WIRE_HEADER = 1 << 27,     /* the game allocates it with other data behind it */
+    WIRE_NO_STORAGE = 1 << 25,  /* a union of the C++ library's, such as a string's, that the game can't cast into */
+    WIRE_CHARACTER = 1 << 26,   /* a number of the kind that string literals are made of */
+    WIRE_HAS_PAYLOAD = 1 << 27, /* the game allocates it with other data behind it */
 };
 
 /* How the nodes of a C++ container are linked. Their links only have the type of a base that all such nodes share. */
-enum wire_chain {
-    WIRE_CHAIN_NONE,
-    WIRE_CHAIN_SINGLE, /* the head and each node begin with a pointer to the next; the last is null */
-    WIRE_CHAIN_RING,   /* they begin with pointers to the next and to the previous */
-    WIRE_CHAIN_TREE,   /* a color, then pointers to the parent and two children; the head's parent is the root */
+enum wire_container_kind {
+    WIRE_CONTAINER_NONE,
+    WIRE_CONTAINER_FORWARD_LIST, /* the head and each node begin with a pointer to the next; the last is null */
+    WIRE_CONTAINER_LIST,         /* they begin with pointers to the next and to the previous */
+    WIRE_CONTAINER_TREE, /* a color, then pointers to the parent and two children; the head's parent is the root */
+};
+
+/* One version of a type: before the edit, or after it. */
+struct wire_layout {
+    uint64_t size;
+    uint64_t id;     /* equal for types that a pointer may treat as the same */
+    uint64_t count;  /* of an array's elements */
+    uint32_t number; /* enum wire_number */
+    uint32_t reserved;
 };
 
 struct wire_type {
-    uint64_t old_size, new_size;
-    uint64_t old_id, new_id;       /* equal for types that a pointer may treat as the same */
-    uint64_t old_count, new_count; /* of an array */
-    uint64_t defaults;             /* the address of an object of the new type, or 0 */
-    uint64_t callback;             /* or 0 */
+    struct wire_layout old, new;
+    uint64_t defaults; /* the address of an object of the new type, from GRAFT_DEFAULTS(), or 0 */
+    uint64_t callback; /* the address of the GRAFT_CONVERT() function, or 0 */
     uint32_t kind, flags;
     uint32_t alignment;
     uint32_t target;       /* of a pointer; an array's element; the flexible member of a struct, as a field index */
     uint32_t first, count; /* a struct's fields, in their old order and then the added ones; an enum's values */
-    uint32_t old_number, new_number;
-    uint32_t chain, head_offset, node; /* of a container: a wire_chain, where it starts, and the type of its nodes */
-    uint32_t tag_offset, tag_size;     /* of a struct with alternatives: the number that says which one it holds */
-    uint32_t first_vptr, vptr_count;   /* the new ones, as values: an offset, and what to store there */
+    struct {
+        uint32_t kind;        /* enum wire_container_kind */
+        uint32_t head_offset; /* where the links to the nodes start */
+        uint32_t node;        /* the type of a whole node */
+    } container;
+    struct {
+        uint32_t offset, size;
+    } tag; /* of a struct with alternatives, such as std::variant: the number that says which one it holds */
+    struct {
+        uint32_t first, count;
+    } vptrs; /* the new ones, as rows of WIRE_VALUES: an offset, and what to store there */
     uint32_t reserved;
 };
 
@@ -114,15 +129,15 @@ enum wire_field_state {
 
 /* What the name and the surroundings of a pointer suggest. */
 enum wire_hint {
-    WIRE_HINT_END = 1 << 0,     /* where one array ends and another begins, it means the end */
-    WIRE_HINT_STORAGE = 1 << 1, /* though a char *, it holds a generic container's elements */
-    WIRE_HINT_FINISH = 1 << 2,  /* where a std::vector's elements end; the word before it says where they begin */
+    WIRE_HINT_END = 1 << 0,        /* where one array ends and another begins, it means the end */
+    WIRE_HINT_STORAGE = 1 << 1,    /* though a char *, it holds a generic container's elements */
+    WIRE_HINT_VECTOR_END = 1 << 2, /* where a std::vector's elements end; the word before it says where they begin */
     /* Of other fields. */
-    WIRE_HINT_BASE = 1 << 3,         /* a base class, whose padding and virtual bases are not its own */
-    WIRE_HINT_VIRTUAL_BASE = 1 << 4, /* it is at this offset only in a complete object */
-    WIRE_HINT_LITERAL = 1 << 5,      /* its helper runs none of the game's code, so it may run during the pause */
-    WIRE_HINT_ALTERNATIVE = 1 << 6,  /* it is there only while its struct's tag equals its own */
-    WIRE_HINT_OUTLINE = 1 << 7,      /* a base that is listed only for pointers to it; its members are fields too */
+    WIRE_HINT_BASE = 1 << 3,           /* a base class, whose padding and virtual bases are not its own */
+    WIRE_HINT_VIRTUAL_BASE = 1 << 4,   /* it is at this offset only in a complete object */
+    WIRE_HINT_LITERAL = 1 << 5,        /* its helper runs none of the game's code, so it may run during the pause */
+    WIRE_HINT_ALTERNATIVE = 1 << 6,    /* it is there only while its struct's tag equals its own */
+    WIRE_HINT_FLATTENED_BASE = 1 << 7, /* a base that is listed only for pointers to it; its members are fields too */
 };
 
 struct wire_field {
@@ -134,7 +149,7 @@ struct wire_field {
     uint32_t type;
     uint32_t name;
     uint8_t state, hints;
-    uint8_t links;                                    /* its type has WIRE_LINKS */
+    uint8_t has_pointers;                             /* its type has WIRE_HAS_POINTERS */
     uint8_t old_shift, old_bits, new_shift, new_bits; /* of a bit-field; 0 bits otherwise */
     uint8_t reserved[5];
 };
@@ -154,9 +169,9 @@ enum wire_root_kind {
 /* A variable. */
 struct wire_root {
     uint64_t address, size;
-    uint64_t fresh, fresh_size; /* its new copy, which holds the new initializer; 0 unless it is rebuilt */
-    uint64_t initial;           /* for a thread-local, whose new copy is still zeroed: where the initializer is, or 0 */
-    uint64_t neighbour_size;    /* of an object without debug info that begins where this one ends, or 0 */
+    uint64_t new_copy, new_copy_size; /* its new copy, which holds the new initializer; 0 unless it is rebuilt */
+    uint64_t initial;        /* for a thread-local, whose new copy is still zeroed: where the initializer is, or 0 */
+    uint64_t neighbour_size; /* of an object without debug info that begins where this one ends, or 0 */
     uint32_t type;
     uint8_t kind, hints;
 
@@ -168,11 +183,11 @@ struct wire_root {
 };
 
 enum wire_range_kind {
-    WIRE_RANGE_WORDS,    /* any word may be a pointer, as in a library's variables */
-    WIRE_RANGE_STACK,    /* the same, as far as its mapping goes */
-    WIRE_RANGE_LIBC,     /* it knows the variables to destroy at exit, but its blocks must stay */
-    WIRE_RANGE_BARREN,   /* no object of the game's lies there; it may overlap the others */
-    WIRE_RANGE_REPLACED, /* a slot of a variable that the edit gives a new value, so it may hold old code */
+    WIRE_RANGE_UNTYPED,    /* any word may be a pointer, as in a library's variables */
+    WIRE_RANGE_STACK,      /* the same, as far as its mapping goes */
+    WIRE_RANGE_LIBC,       /* it knows the variables to destroy at exit, but its blocks must stay */
+    WIRE_RANGE_NO_OBJECTS, /* no object of the game's lies there; it may overlap the others */
+    WIRE_RANGE_REPLACED,   /* a slot of a variable that the edit gives a new value, so it may hold old code */
 };
 
 /* Memory without types. */
@@ -192,7 +207,7 @@ struct wire_vptr {
 };
 
 /* The variable that GRAFT_BLOCK() passes, and the type that it stands for. */
-struct wire_anchor {
+struct wire_type_marker {
     uint64_t address;
     uint64_t type;
 };
@@ -225,9 +240,9 @@ enum wire_refusal {
     WIRE_REFUSED_INSIDE_UNTYPED,    /* `type` lies among raw bytes, as in an arena */
     WIRE_REFUSED_UNKNOWN_MEMORY,    /* `type` lies in neither a variable nor a block */
     WIRE_REFUSED_ALSO_UNTYPED,      /* an allocator or generic container holds the block too */
-    WIRE_REFUSED_MAY_BE,            /* a block that no pointer of its own type reaches may be a `type` */
+    WIRE_REFUSED_AMBIGUOUS_BLOCK,   /* a block that no pointer of its own type reaches may be a `type` */
     WIRE_REFUSED_ONLY_CAST,         /* only casts lead to `type`, and raw memory may hold one */
-    WIRE_REFUSED_DISPUTED,          /* pointers disagree on whether a block is a `type` */
+    WIRE_REFUSED_CONFLICTING_TYPES, /* pointers disagree on whether a block is a `type` */
     WIRE_REFUSED_AMBIGUOUS_WORD,    /* a small number may or may not be the address of a `type` */
     WIRE_REFUSED_ARENA_START,       /* a pointer may mean the arena, or the declared block at its start */
     WIRE_REFUSED_NO_VTABLE,         /* an object of `type` would be left with an outdated vtable */

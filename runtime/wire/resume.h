@@ -60,8 +60,8 @@ struct wire_merge {
 };
 
 enum {
-    WIRE_ANCHOR_FUNCTION = -1, /* it is destroyed when the function ends */
-    WIRE_ANCHOR_AT_ONCE = -2,  /* or as the call goes on */
+    WIRE_DESTROY_AT_RETURN = -1, /* it is destroyed when the function ends */
+    WIRE_DESTROY_AT_RESUME = -2, /* or as the call goes on */
 };
 
 /* A C++ local that the new code doesn't have, but that is still to be destroyed. */
@@ -78,6 +78,15 @@ enum wire_progress {
     WIRE_SET_UP_FAILED, /* the call waits for another activation */
 };
 
+/* The statements of the set-up, and what has become of them. */
+struct wire_set_up {
+    uint64_t steps;               /* the address of a byte for each statement: a set of wire_step */
+    uint64_t done;                /* the address of a byte for each statement: whether it has run to its end */
+    uint64_t merges, merge_count; /* an array of struct wire_merge */
+    uint32_t progress;            /* enum wire_progress */
+    uint32_t reserved;
+};
+
 struct wire_activation {
     uint64_t code;          /* the continuation; with `jumps`, a place in the code of a frame that is still there */
     uint64_t stack;         /* where that frame, or else the frames that hold locals, end */
@@ -87,15 +96,13 @@ struct wire_activation {
      * exception has lost those, and takes their `values` at the pause. With `jumps`, the values are the frame's own. */
     uint64_t saved_at[WIRE_REGISTER_COUNT], values[WIRE_REGISTER_COUNT];
     int32_t thread;
-    uint32_t progress;
     uint32_t jumps;
     /* Places in the continuation, and the call there whose result is due. See graft_resume.h. */
     uint32_t point, call;
     uint32_t throw_point; /* where an exception from the callee goes on; 0 to let it pass */
 
     /* Arrays. */
-    uint64_t slots;       /* the address of each local */
-    uint64_t steps, done; /* a byte for each statement: a set of wire_step, and whether it has run to its end */
-    uint64_t merges, merge_count;
+    uint64_t slots; /* the address of each local */
     uint64_t removed, removed_count;
+    struct wire_set_up set_up;
 };

@@ -41,13 +41,14 @@ enum wire_kind {
     WIRE_COMMIT,
     WIRE_COMMITTED,
     WIRE_RESUME,
-    WIRE_EXITING, /* an int32_t: the status that the game has called exit() with */
-    WIRE_UNLOAD,  /* the generation that was loaded last, which will not be used */
-    WIRE_FORGET,  /* the addresses (uint64_t) of the functions that generations hold for a plugin that has gone */
-    WIRE_OPEN,    /* the address (uint64_t) of a function whose source the game wants shown */
-    WIRE_RELIST,
-    WIRE_WRITE,   /* a struct wire_write with its bytes, which the kernel has not let the bridge make itself */
-    WIRE_RESERVE, /* the storage that wire/resume.h describes */
+    WIRE_EXITING,        /* an int32_t: the status that the game has called exit() with */
+    WIRE_UNLOAD,         /* the generation that was loaded last, which will not be used */
+    WIRE_DROP_CALLBACKS, /* the addresses (uint64_t) of the functions that generations hold for a plugin that has gone
+                          */
+    WIRE_OPEN_SOURCE,    /* the address (uint64_t) of a function whose source the game wants shown */
+    WIRE_SET_VISIBILITY,
+    WIRE_WRITE,           /* a struct wire_write with its bytes, which the kernel has not let the bridge make itself */
+    WIRE_RESERVE_STORAGE, /* the storage that wire/resume.h describes */
 
     /* Defined in wire/crash.h. */
     WIRE_CRASH_FIRST = 64,
@@ -99,11 +100,11 @@ struct wire_hello {
 
 /* RELIST: hides generations from debuggers, or shows them again. The entries follow, then the path of an empty library.
  */
-struct wire_relist {
-    uint64_t count; /* of struct wire_listed */
+struct wire_set_visibility {
+    uint64_t count; /* of struct wire_visibility */
 };
 
-struct wire_listed {
+struct wire_visibility {
     uint64_t bias;
     uint64_t hidden;
 };
@@ -130,7 +131,7 @@ struct wire_loaded {
 };
 
 /* The body of PROCEED, PAUSE, PREPARE and RESUME. Code traps may follow the last: see wire/resume.h. */
-struct wire_order {
+struct wire_request {
     uint32_t serial;      /* of the IMAGES, or of the pause */
     uint32_t now;         /* PAUSE: wherever the threads are, rather than at a safe point */
     uint64_t return_slot; /* RESUME: unless 0, pause again, with the next serial, on the return through this slot */

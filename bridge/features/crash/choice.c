@@ -26,7 +26,7 @@ static const char *name_at(struct program *program, uint64_t address) {
 
 static bool choose_guard(const struct scene *scene, uint64_t address, size_t frame, struct choice *choice) {
     struct wire_guard guard;
-    if (!game_read(scene->game, address, &guard, sizeof guard) || guard.seal != ~address)
+    if (!game_read(scene->game, address, &guard, sizeof guard) || guard.canary != ~address)
         return false;
     struct image *image = program_image_at(scene->program, guard.function);
     const struct symbol *runner = image ? image_symbol_at(image, guard.function) : NULL;

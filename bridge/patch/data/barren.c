@@ -8,7 +8,7 @@ enum {
 };
 
 static void add(struct buffer *ranges, uint64_t start, uint64_t size) {
-    struct wire_range range = {start, start + size, WIRE_RANGE_BARREN};
+    struct wire_range range = {start, start + size, WIRE_RANGE_NO_OBJECTS};
     buffer_append(ranges, &range, sizeof range);
 }
 

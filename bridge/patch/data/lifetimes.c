@@ -30,7 +30,7 @@ static const struct identity *find_live_guard(struct program *program, const str
 static bool keeps_its_class(const struct pair *pair) {
     while (pair->row.kind == WIRE_TYPE_ARRAY)
         pair = pair->target;
-    return pair->old->kind == TYPE_STRUCT && pair->row.old_id == pair->row.new_id;
+    return pair->old->kind == TYPE_STRUCT && pair->row.old.id == pair->row.new.id;
 }
 
 static void carry_guard(struct program *program, struct root *root, struct game *game, struct commit *commit) {

@@ -209,8 +209,8 @@ static void write_plan(const struct migration *migration, struct buffer *plan) {
         field[i].helper = field[i].helper ? address_in(&pairs->helpers, field[i].helper) : 0;
     for (size_t i = 0; i < pairs->all.count; i++) {
         struct wire_type row = ((const struct pair *)pairs->all.items[i])->row;
-        row.defaults = address_in(&pairs->defaults, row.new_id);
-        row.callback = address_in(&pairs->callbacks, row.new_id);
+        row.defaults = address_in(&pairs->defaults, row.new.id);
+        row.callback = address_in(&pairs->callbacks, row.new.id);
         buffer_append(&types, &row, sizeof row);
     }
     for (size_t i = 0; i < migration->roots.all.size / sizeof(struct root); i++)
@@ -222,7 +222,7 @@ static void write_plan(const struct migration *migration, struct buffer *plan) {
     add_table(plan, WIRE_VALUES, &pairs->values, sizeof(struct wire_value));
     add_table(plan, WIRE_ROOTS, &roots, sizeof(struct wire_root));
     add_table(plan, WIRE_RANGES, &migration->roots.ranges, sizeof(struct wire_range));
-    add_table(plan, WIRE_ANCHORS, &migration->roots.anchors, sizeof(struct wire_anchor));
+    add_table(plan, WIRE_TYPE_MARKERS, &migration->roots.anchors, sizeof(struct wire_type_marker));
     add_table(plan, WIRE_SITES, &migration->sites.rows, sizeof(struct wire_site));
     add_table(plan, WIRE_VPTRS, &migration->vtables.rows, sizeof(struct wire_vptr));
     add_table(plan, WIRE_TYPE_LISTS, &migration->sites.lists, sizeof(uint32_t));

@@ -13,18 +13,16 @@ static struct pair *start_pair(struct pairs *pairs, struct type *old, struct typ
     struct pair *pair = memory_alloc(sizeof *pair);
     pair->old = old;
     pair->new = new;
-    pair->row = (struct wire_type){.old_size = old->size,
-                                   .new_size = new->size,
-                                   .old_id = changes_identify(pairs->changes, old),
-                                   .new_id = changes_identify(pairs->changes, new),
+    pair->row = (struct wire_type){.old = {.size = old->size, .id = changes_identify(pairs->changes, old)},
+                                   .new = {.size = new->size, .id = changes_identify(pairs->changes, new)},
                                    .alignment = (uint32_t) new->alignment};
-    if (map_get_number(&pairs->defaults, pair->row.new_id))
+    if (map_get_number(&pairs->defaults, pair->row.new.id))
         pair->row.flags |= WIRE_DEFAULTS;
     return pair;
 }
 
 static struct pair *add_pair(struct pairs *pairs, struct pair *pair) {
-    if (pair->row.old_size != pair->row.new_size)
+    if (pair->row.old.size != pair->row.new.size)
         pair->row.flags |= WIRE_CHANGED;
     pair->index = (uint32_t)pairs->all.count;
     list_push(&pairs->all, pair);
@@ -119,19 +117,19 @@ static void describe_number(struct pairs *pairs, struct pair *pair) {
     const struct type *old = pair->old, *new = pair->new;
     row->kind = WIRE_TYPE_NUMBER;
     row->flags |= is_character(old) ? WIRE_CHARACTER : 0;
-    row->old_number = format_of(old);
-    row->new_number = format_of(new);
-    if (!row->old_number || !row->new_number) {
+    row->old.number = format_of(old);
+    row->new.number = format_of(new);
+    if (!row->old.number || !row->new.number) {
         if (!type_same_layout(old, new))
             row->flags |= WIRE_CHANGED | WIRE_ONLY_IF_ZERO;
     } else if (old->kind == TYPE_ENUM && new->kind == TYPE_ENUM && !type_same_layout(old, new)) {
         add_values(pairs, pair);
     } else if (old->size != new->size ||
-               (row->old_number != row->new_number && !(is_integer(row->old_number) && is_integer(row->new_number)))) {
+               (row->old.number != row->new.number && !(is_integer(row->old.number) && is_integer(row->new.number)))) {
         row->flags |= WIRE_CHANGED;
-    } else if (is_integer(row->old_number) && old->size == 8) {
-        row->flags |= WIRE_WORDS | WIRE_LINKS;
-    } else if (is_integer(row->old_number) && old->size == 1 && !old->enumerator_count) {
+    } else if (is_integer(row->old.number) && old->size == 8) {
+        row->flags |= WIRE_MAY_HIDE_POINTERS | WIRE_HAS_POINTERS;
+    } else if (is_integer(row->old.number) && old->size == 1 && !old->enumerator_count) {
         row->flags |= WIRE_BYTE;
     }
 }
@@ -152,9 +150,9 @@ static void weigh_atomic(struct pairs *pairs, struct pair *pair) {
     struct catalogs *catalogs = &pairs->changes->layouts->catalogs;
     for (size_t i = 0; i < catalogs->atomics.count; i++) {
         if (changes_identify(pairs->changes, types_read(&catalogs->types, catalogs->atomics.items[i])) !=
-            value->row.old_id)
+            value->row.old.id)
             continue;
-        pair->row.flags = (pair->row.flags | WIRE_LINKS | WIRE_IMMOVABLE) & ~(uint32_t)WIRE_SIMPLE;
+        pair->row.flags = (pair->row.flags | WIRE_HAS_POINTERS | WIRE_UNCONVERTIBLE) & ~(uint32_t)WIRE_SIMPLE;
         pair->obstacle = "a struct that is used as _Atomic, which clang pads unless its size is a power of two";
     }
 }
@@ -188,26 +186,26 @@ static void describe_array(struct pairs *pairs, struct pair *pair) {
     struct pair *element = pair->target = pairs_get(pairs, pair->old->target, pair->new->target);
     row->kind = WIRE_TYPE_ARRAY;
     row->target = element->index;
-    row->old_count = pair->old->count;
-    row->new_count = pair->new->count;
-    row->old_size = row->old_count * element->row.old_size;
-    row->new_size = row->new_count * element->row.new_size;
-    row->flags |= element->row.flags & (WIRE_CHANGED | WIRE_LINKS | WIRE_DEFAULTS | WIRE_DESTROYS);
-    if (!row->old_count)
+    row->old.count = pair->old->count;
+    row->new.count = pair->new->count;
+    row->old.size = row->old.count * element->row.old.size;
+    row->new.size = row->new.count * element->row.new.size;
+    row->flags |= element->row.flags & (WIRE_CHANGED | WIRE_HAS_POINTERS | WIRE_DEFAULTS | WIRE_DESTROYS);
+    if (!row->old.count)
         row->flags |= WIRE_FLEXIBLE;
-    if (row->old_count == row->new_count && pair_is_changed(element))
+    if (row->old.count == row->new.count && pair_is_changed(element))
         pair->culprit = element;
-    if (row->old_count != row->new_count) {
+    if (row->old.count != row->new.count) {
         row->flags |= WIRE_CHANGED;
-        if (element->new->managed || (element->new->constructed && row->new_count > row->old_count))
-            row->flags |= WIRE_IMMOVABLE;
+        if (element->new->managed || (element->new->constructed && row->new.count > row->old.count))
+            row->flags |= WIRE_UNCONVERTIBLE;
         if (element->row.flags & WIRE_BYTE)
             weigh_room(pairs, pair);
     }
     if (element->row.flags & WIRE_BYTE && string_equal(element->new->name, "char"))
         row->flags |= WIRE_TEXT;
-    if (element->row.flags & (WIRE_BYTE | WIRE_WORDS) && row->old_size >= 8)
-        row->flags |= WIRE_LINKS | (pair_is_changed(pair) ? 0 : WIRE_WORDS);
+    if (element->row.flags & (WIRE_BYTE | WIRE_MAY_HIDE_POINTERS) && row->old.size >= 8)
+        row->flags |= WIRE_HAS_POINTERS | (pair_is_changed(pair) ? 0 : WIRE_MAY_HIDE_POINTERS);
 }
 
 static void describe(struct pairs *pairs, struct pair *pair) {
@@ -218,10 +216,10 @@ static void describe(struct pairs *pairs, struct pair *pair) {
     }
     if (kind == TYPE_POINTER) {
         pair->row.kind = WIRE_TYPE_POINTER;
-        pair->row.flags |= WIRE_LINKS;
+        pair->row.flags |= WIRE_HAS_POINTERS;
     }
     if (pair->old->digest != pair->new->digest)
-        pair->row.flags |= WIRE_CHANGED | WIRE_IMMOVABLE;
+        pair->row.flags |= WIRE_CHANGED | WIRE_UNCONVERTIBLE;
     else if (kind != pair->new->kind)
         pair->row.flags |= WIRE_CHANGED | WIRE_ONLY_IF_ZERO;
     else if (kind == TYPE_ARRAY)
@@ -233,7 +231,8 @@ static void describe(struct pairs *pairs, struct pair *pair) {
     else if (kind == TYPE_UNION)
         pairs_describe_union(pairs, pair);
     else if (pair->old->size != pair->new->size || (kind == TYPE_OPAQUE && pair->old->size > 16))
-        pair->row.flags |= pair->old->size != pair->new->size ? WIRE_CHANGED | WIRE_IMMOVABLE : WIRE_WORDS | WIRE_LINKS;
+        pair->row.flags |= pair->old->size != pair->new->size ? WIRE_CHANGED | WIRE_UNCONVERTIBLE
+                                                              : WIRE_MAY_HIDE_POINTERS | WIRE_HAS_POINTERS;
 }
 
 /* A value that has no conversion leaves zeros behind, and they make an object of only a few classes. */
@@ -245,7 +244,7 @@ static void weigh_zeros(struct pair *pair) {
     for (size_t i = 0; i < sizeof empty_as_zeros / sizeof *empty_as_zeros; i++)
         if (type_is_named(pair->new, empty_as_zeros[i]))
             return;
-    pair->row.flags |= WIRE_IMMOVABLE;
+    pair->row.flags |= WIRE_UNCONVERTIBLE;
     pair->obstacle = "a value that would need a constructor. Under a new name it would be constructed";
 }
 
@@ -259,7 +258,7 @@ static struct pair *get_exactly(struct pairs *pairs, struct type *old, struct ty
     if (++pairs->depth <= TYPE_DEPTH_LIMIT)
         describe(pairs, pair);
     else
-        pair->row.flags |= WIRE_CHANGED | WIRE_IMMOVABLE;
+        pair->row.flags |= WIRE_CHANGED | WIRE_UNCONVERTIBLE;
     pairs->depth--;
     weigh_atomic(pairs, pair);
     weigh_zeros(pair);
@@ -297,7 +296,7 @@ struct pair *pairs_get_target(struct pairs *pairs, struct type *old, struct type
 void pairs_resolve(struct pairs *pairs) {
     for (; pairs->resolved < pairs->all.count; pairs->resolved++) {
         struct pair *pair = pairs->all.items[pairs->resolved];
-        if (pair->row.chain)
+        if (pair->row.container.kind)
             pairs_resolve_nodes(pairs, pair);
         if (pair->row.kind != WIRE_TYPE_POINTER)
             continue;
@@ -310,8 +309,8 @@ void pairs_resolve(struct pairs *pairs) {
 
 struct pair *pairs_get_raw(struct pairs *pairs, struct type *type, uint64_t size) {
     struct pair *pair = start_pair(pairs, type, type);
-    pair->row.old_size = pair->row.new_size = size;
-    pair->row.flags |= WIRE_WORDS | WIRE_LINKS;
+    pair->row.old.size = pair->row.new.size = size;
+    pair->row.flags |= WIRE_MAY_HIDE_POINTERS | WIRE_HAS_POINTERS;
     return add_pair(pairs, pair);
 }
 
@@ -324,7 +323,7 @@ struct pair *pairs_get_blank(struct pairs *pairs, struct type *type) {
         const struct pair *element = pairs_get_blank(pairs, type->target);
         pair->row.kind = WIRE_TYPE_ARRAY;
         pair->row.target = element->index;
-        pair->row.old_count = pair->row.new_count = type->count;
+        pair->row.old.count = pair->row.new.count = type->count;
         pair->row.flags |= element->row.flags & WIRE_DEFAULTS;
     } else if (type->kind == TYPE_STRUCT) {
         pairs_describe_blank_struct(pairs, pair);

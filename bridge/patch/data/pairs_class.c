@@ -27,8 +27,8 @@ void pairs_weigh_member(struct pairs *pairs, struct pair *pair, const struct par
     bool is_possible = true, is_vptr = part_is_vptr(member);
     field->hints |= (member->is_base ? WIRE_HINT_BASE : 0) | (member->is_virtual ? WIRE_HINT_VIRTUAL_BASE : 0);
     if (part->is_outline) {
-        field->hints |= WIRE_HINT_OUTLINE;
-        field->links = false;
+        field->hints |= WIRE_HINT_FLATTENED_BASE;
+        field->has_pointers = false;
     }
     if (field->state == WIRE_FIELD_KEPT || part->is_outline)
         return;
@@ -40,7 +40,7 @@ void pairs_weigh_member(struct pairs *pairs, struct pair *pair, const struct par
         is_possible = choose_constructor(pairs, field, part) || !needs_constructor(member->type);
     else if (needs_destructor(member->type))
         is_possible = choose_helper(pairs, field, helper_key_of_removed(pairs->changes, member->type));
-    pair->row.flags |= is_possible ? 0 : WIRE_IMMOVABLE;
+    pair->row.flags |= is_possible ? 0 : WIRE_UNCONVERTIBLE;
     pair->row.flags |= field->helper && field->state == WIRE_FIELD_REMOVED ? WIRE_DESTROYS : 0;
 }
 
@@ -83,7 +83,7 @@ static bool has_unknown_part(const struct pairs *pairs, const struct pair *pair)
         while (element->kind == TYPE_ARRAY)
             element = element->target;
         if (field->state != WIRE_FIELD_ADDED && element->kind == TYPE_STRUCT && element->incomplete &&
-            (!part->row.old_size || element != part->old))
+            (!part->row.old.size || element != part->old))
             return true;
         if (field->hints & WIRE_HINT_BASE && part->row.flags & WIRE_PARTLY_KNOWN)
             return true;
@@ -118,20 +118,20 @@ void pairs_weigh_class(struct pairs *pairs, struct pair *pair, bool is_regrouped
     *flags |= (old->has_destructor ? WIRE_HAD_DESTRUCTOR : 0) | (new->has_destructor ? WIRE_HAS_DESTRUCTOR : 0);
     if (!old->managed && !new->managed)
         return;
-    bool is_retyped = pair->row.old_id != pair->row.new_id && !string_equal(old->name, new->name);
+    bool is_retyped = pair->row.old.id != pair->row.new.id && !string_equal(old->name, new->name);
     bool is_dropping = drops_vptrs(pairs, pair, is_regrouped);
     if (is_dropping)
         *flags |= WIRE_CHANGED | WIRE_DROPS_VPTRS | (new->dynamic ? WIRE_NEEDS_VPTRS : 0);
     if (is_dropping ? has_virtual_base(old) || has_virtual_base(new) : !has_same_dynamic_bases(old, new))
-        *flags |= WIRE_CHANGED | WIRE_IMMOVABLE;
+        *flags |= WIRE_CHANGED | WIRE_UNCONVERTIBLE;
     bool is_opaque = is_unplaced(pairs, old) || new->unplaced;
     if (pair_is_changed(pair) && (is_opaque || is_retyped || has_unknown_part(pairs, pair)))
-        *flags |= WIRE_IMMOVABLE;
+        *flags |= WIRE_UNCONVERTIBLE;
     if (has_unknown_part(pairs, pair))
-        *flags |= WIRE_PARTLY_KNOWN | WIRE_LINKS;
+        *flags |= WIRE_PARTLY_KNOWN | WIRE_HAS_POINTERS;
     if (is_opaque) {
         pair->row.kind = WIRE_TYPE_OPAQUE;
-        *flags = (*flags | WIRE_LINKS | WIRE_WORDS) & ~(uint32_t)WIRE_FLEXIBLE;
+        *flags = (*flags | WIRE_HAS_POINTERS | WIRE_MAY_HIDE_POINTERS) & ~(uint32_t)WIRE_FLEXIBLE;
         pair->row.count = 0;
     }
 }
@@ -141,7 +141,7 @@ void pairs_describe_member_pointer(struct pairs *pairs, struct pair *pair) {
     bool shifts = pair->old->size == 8 ? !type_same_layout(owner, changes_after(pairs->changes, owner))
                                        : changes_shift_virtuals(pairs->changes, owner);
     if (shifts)
-        pair->row.flags |= WIRE_MEMBER_POINTER | WIRE_LINKS;
+        pair->row.flags |= WIRE_MEMBER_POINTER | WIRE_HAS_POINTERS;
     else if (pair->old->size > 8) /* it may lead to a function that keeps its old code */
-        pair->row.flags |= WIRE_WORDS | WIRE_LINKS | WIRE_NO_STORAGE;
+        pair->row.flags |= WIRE_MAY_HIDE_POINTERS | WIRE_HAS_POINTERS | WIRE_NO_STORAGE;
 }

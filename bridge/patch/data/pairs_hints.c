@@ -48,7 +48,7 @@ static bool name_means_end(const char *name) {
 
 unsigned pairs_hints(const char *name, const struct type *holder) {
     static const char *const strides[] = {"stride", "elem", "item_size", "itemsize"};
-    unsigned hints = string_equal(name, "_M_finish") ? WIRE_HINT_FINISH : 0;
+    unsigned hints = string_equal(name, "_M_finish") ? WIRE_HINT_VECTOR_END : 0;
     if (name && name_means_end(name))
         hints |= WIRE_HINT_END;
     for (size_t i = 0; holder && i < holder->member_count; i++) {

@@ -23,7 +23,7 @@ static bool find_part(const struct type *type, const char *name, struct member *
 }
 
 static void refuse_because(struct pair *pair, const char *obstacle) {
-    pair->row.flags |= WIRE_CHANGED | WIRE_IMMOVABLE;
+    pair->row.flags |= WIRE_CHANGED | WIRE_UNCONVERTIBLE;
     pair->obstacle = obstacle;
 }
 
@@ -33,7 +33,7 @@ static bool describe_raw_storage(struct pairs *pairs, struct pair *pair) {
     if (!pair->old->argument || !pair->new->argument)
         return false;
     const struct pair *element = pairs_get(pairs, pair->old->argument, pair->new->argument);
-    if (element->row.old_size != pair->old->size || element->row.new_size != pair->new->size)
+    if (element->row.old.size != pair->old->size || element->row.new.size != pair->new->size)
         return false;
     struct buffer fields = {0};
     pairs_keep_field(pairs, pair, (struct wire_field){.type = element->index}, &fields);
@@ -53,8 +53,8 @@ static bool keep_tag(struct pairs *pairs, struct pair *pair, const char *name, s
     if (!find_part(pair->old, name, &old) || !find_part(pair->new, name, &new) || old.type->size > sizeof(uint64_t))
         return false;
     keep_member(pairs, pair, &old, &new, fields);
-    pair->row.tag_offset = (uint32_t)old.offset;
-    pair->row.tag_size = (uint32_t)old.type->size;
+    pair->row.tag.offset = (uint32_t)old.offset;
+    pair->row.tag.size = (uint32_t)old.type->size;
     return true;
 }
 
@@ -126,7 +126,7 @@ static bool list_erased(struct pairs *pairs, struct pair *pair, bool is_any, str
             continue;
         struct pair *contents = pairs_get_erased(pairs, erased->is_inside ? erased->type : &erased->pointer);
         contents->keeps_target |= !erased->is_inside && erased_is_lambda(erased->type);
-        if (contents->row.flags & WIRE_LINKS && !pair_is_changed(contents))
+        if (contents->row.flags & WIRE_HAS_POINTERS && !pair_is_changed(contents))
             pairs_keep_field(pairs, pair, alternative(contents, erased->manager, storage->offset), fields);
     }
     return true;
@@ -146,7 +146,7 @@ bool pairs_describe_wrapper(struct pairs *pairs, struct pair *pair) {
         return false;
     pairs_store_fields(pairs, pair, &fields);
     if (pair_is_changed(pair) && pair->old == pair->new)
-        pair->row.flags |= WIRE_IMMOVABLE;
+        pair->row.flags |= WIRE_UNCONVERTIBLE;
     return true;
 }
 
@@ -155,13 +155,13 @@ bool pairs_describe_wrapper(struct pairs *pairs, struct pair *pair) {
 static const struct container {
     const char *name, *head;
     const char *method; /* that returns a pointer to a node */
-    enum wire_chain chain;
+    enum wire_container_kind chain;
     bool has_keys;
 } containers[] = {
-    {"_Rb_tree<", "_M_header", "_M_get_node", WIRE_CHAIN_TREE, true},
-    {"_Hashtable<", "_M_before_begin", "_M_begin", WIRE_CHAIN_SINGLE, true},
-    {"_List_base<", "_M_node", "_M_get_node", WIRE_CHAIN_RING, false},
-    {"_Fwd_list_base<", "_M_head", "_M_get_node", WIRE_CHAIN_SINGLE, false},
+    {"_Rb_tree<", "_M_header", "_M_get_node", WIRE_CONTAINER_TREE, true},
+    {"_Hashtable<", "_M_before_begin", "_M_begin", WIRE_CONTAINER_FORWARD_LIST, true},
+    {"_List_base<", "_M_node", "_M_get_node", WIRE_CONTAINER_LIST, false},
+    {"_Fwd_list_base<", "_M_head", "_M_get_node", WIRE_CONTAINER_FORWARD_LIST, false},
 };
 
 static const struct container *find_container(const struct type *type) {
@@ -181,7 +181,7 @@ static struct type *node_of(struct changes *changes, const struct type *type) {
 
 void pairs_resolve_nodes(struct pairs *pairs, struct pair *pair) {
     struct type *old = node_of(pairs->changes, pair->old), *new = node_of(pairs->changes, pair->new);
-    pair->row.node = old ? pairs_get_target(pairs, old, new ? new : old)->index : WIRE_NO_TYPE;
+    pair->row.container.node = old ? pairs_get_target(pairs, old, new ? new : old)->index : WIRE_NO_TYPE;
 }
 
 /* Whether the type loses a member that is destroyed where it is, while the rest moves on. */
@@ -214,7 +214,7 @@ static bool keeps_order(const struct pairs *pairs, const struct wire_type *numbe
             if (!values[i].removed && !values[j].removed && values[i].old_value < values[j].old_value &&
                 values[i].new_value >= values[j].new_value)
                 return false;
-    return number->count || (number->old_number == number->new_number && number->old_size <= number->new_size);
+    return number->count || (number->old.number == number->new.number && number->old.size <= number->new.size);
 }
 
 /* Whether a number in a key gets another value, or for a tree, another rank. */
@@ -243,7 +243,7 @@ static void weigh_keys(struct pairs *pairs, struct pair *pair) {
     if (old && has_moving_address(pairs->changes, old))
         refuse_because(pair, "a set or a map, whose keys are addresses that would change");
     else if (old && new && !old->managed &&
-             is_upset(pairs, pairs_get(pairs, old, new), pair->row.chain == WIRE_CHAIN_TREE))
+             is_upset(pairs, pairs_get(pairs, old, new), pair->row.container.kind == WIRE_CONTAINER_TREE))
         refuse_because(pair, "a set or a map, which would no longer find its keys");
 }
 
@@ -252,15 +252,15 @@ void pairs_weigh_container(struct pairs *pairs, struct pair *pair) {
     const struct container *container = find_container(old);
     struct member head;
     if (container && pair->row.kind == WIRE_TYPE_STRUCT && find_part(old, container->head, &head)) {
-        pair->row.chain = container->chain;
-        pair->row.head_offset = (uint32_t)head.offset;
+        pair->row.container.kind = container->chain;
+        pair->row.container.head_offset = (uint32_t)head.offset;
     }
     if (container && container->has_keys)
         weigh_keys(pairs, pair);
     else if (type_is_named(old, "_Deque_base<") && old->argument && is_moved(pairs->changes, old->argument, false))
         refuse_because(pair, "a std::deque, whose elements can't move");
     else if (type_is_named(old, "_Sp_counted_ptr_inplace<"))
-        pair->row.flags |= WIRE_COUNTED;
+        pair->row.flags |= WIRE_SHARED_PTR_BLOCK;
     else if (type_is_named(old, "_") && string_ends_with(old->name, "_node_base"))
         pair->row.flags |= WIRE_NODE_LINKS | WIRE_OPEN_ENDED; /* a node is never an array of its links */
     else if (type_is_named(old, "function<") && type_member(old, "_M_invoker") &&

@@ -58,15 +58,15 @@ static void find_runs(const struct pairs *pairs, struct wire_field *fields, size
     struct wire_field *run = NULL;
     for (struct wire_field *field = fields; field < fields + count; field++) {
         const struct wire_type *part = &part_of(pairs, field)->row;
-        if (field->state != WIRE_FIELD_KEPT || part->flags & (WIRE_CHANGED | WIRE_LINKS) || field->old_bits ||
-            field->new_bits || !part->old_size || field->hints & WIRE_HINT_BASE) {
+        if (field->state != WIRE_FIELD_KEPT || part->flags & (WIRE_CHANGED | WIRE_HAS_POINTERS) || field->old_bits ||
+            field->new_bits || !part->old.size || field->hints & WIRE_HINT_BASE) {
             run = NULL;
             continue;
         }
         if (!run || run->old_offset + run->run_size != field->old_offset ||
             run->new_offset + run->run_size != field->new_offset)
             run = field;
-        run->run_size += part->old_size;
+        run->run_size += part->old.size;
         run->run_count++;
     }
 }
@@ -75,8 +75,8 @@ static bool is_simple(const struct pairs *pairs, const struct pair *pair) {
     const struct wire_field *field = (const struct wire_field *)pairs->fields.bytes + pair->row.first;
     for (uint32_t i = 0; i < pair->row.count; i += field[i].run_count ? field[i].run_count : 1) {
         const struct pair *part = part_of(pairs, &field[i]);
-        bool is_word = part->row.kind == WIRE_TYPE_NUMBER && part->row.flags & WIRE_WORDS && !field[i].old_bits &&
-                       !field[i].new_bits;
+        bool is_word = part->row.kind == WIRE_TYPE_NUMBER && part->row.flags & WIRE_MAY_HIDE_POINTERS &&
+                       !field[i].old_bits && !field[i].new_bits;
         if (field[i].helper)
             return false;
         if (field[i].state == WIRE_FIELD_KEPT && !field[i].run_size &&
@@ -84,7 +84,7 @@ static bool is_simple(const struct pairs *pairs, const struct pair *pair) {
             return false;
     }
     return !(pair->row.flags &
-             (WIRE_DEFAULTS | WIRE_PARTLY_KNOWN | WIRE_DROPS_VPTRS | WIRE_IMMOVABLE | WIRE_ONLY_IF_ZERO));
+             (WIRE_DEFAULTS | WIRE_PARTLY_KNOWN | WIRE_DROPS_VPTRS | WIRE_UNCONVERTIBLE | WIRE_ONLY_IF_ZERO));
 }
 
 void pairs_store_fields(struct pairs *pairs, struct pair *pair, struct buffer *fields) {
@@ -117,8 +117,8 @@ static bool has_moved(const struct wire_field *field) {
 
 static void weigh_field(struct pairs *pairs, struct pair *pair, struct wire_field *field) {
     struct pair *part = pairs->all.items[field->type];
-    field->links = part->row.flags & WIRE_LINKS && !field->old_bits;
-    pair->row.flags |= part->row.flags & WIRE_LINKS;
+    field->has_pointers = part->row.flags & WIRE_HAS_POINTERS && !field->old_bits;
+    pair->row.flags |= part->row.flags & WIRE_HAS_POINTERS;
     if (field->state != WIRE_FIELD_KEPT || has_moved(field) || pair_is_changed(part))
         pair->row.flags |= WIRE_CHANGED;
     if (field->state == WIRE_FIELD_KEPT && pair_is_changed(part) && !pair->culprit)
@@ -136,15 +136,15 @@ static void weigh_last_field(const struct pairs *pairs, struct pair *pair, const
                              uint32_t index) {
     const struct pair *part = part_of(pairs, field);
     bool is_array = part->row.kind == WIRE_TYPE_ARRAY;
-    if (is_array && !part->row.old_count && part->target->row.old_size) {
+    if (is_array && !part->row.old.count && part->target->row.old.size) {
         pair->row.flags |= WIRE_FLEXIBLE;
         pair->row.target = index;
         if (field->state == WIRE_FIELD_KEPT &&
-            (part->row.new_count || field->new_offset + pair->new->alignment <= pair->new->size))
-            pair->row.flags |= WIRE_CHANGED | WIRE_IMMOVABLE;
+            (part->row.new.count || field->new_offset + pair->new->alignment <= pair->new->size))
+            pair->row.flags |= WIRE_CHANGED | WIRE_UNCONVERTIBLE;
     } else if (part->old->kind == TYPE_ARRAY && !part->old->count) {
-        pair->row.flags |= pair_is_changed(part) ? WIRE_IMMOVABLE : 0;
-    } else if (is_array ? part->row.old_count == 1 : part->row.flags & (WIRE_FLEXIBLE | WIRE_OPEN_ENDED)) {
+        pair->row.flags |= pair_is_changed(part) ? WIRE_UNCONVERTIBLE : 0;
+    } else if (is_array ? part->row.old.count == 1 : part->row.flags & (WIRE_FLEXIBLE | WIRE_OPEN_ENDED)) {
         pair->row.flags |= WIRE_OPEN_ENDED;
     }
 }
@@ -192,11 +192,11 @@ void pairs_describe_struct(struct pairs *pairs, struct pair *pair) {
 
     if (pair->old->size != pair->new->size || pair->new->alignment > pair->old->alignment)
         pair->row.flags |= WIRE_CHANGED;
-    if (!any_kept && old_count && pair->row.old_id != pair->row.new_id)
+    if (!any_kept && old_count && pair->row.old.id != pair->row.new.id)
         pair->row.flags |= WIRE_CHANGED | WIRE_ONLY_IF_ZERO;
     /* If the edit has no new layout for it, no recompiled unit defines it. */
     if (pair_is_changed(pair) && pair->old == pair->new)
-        pair->row.flags |= WIRE_IMMOVABLE;
+        pair->row.flags |= WIRE_UNCONVERTIBLE;
     pairs_weigh_class(pairs, pair, is_regrouped);
     pairs_weigh_container(pairs, pair);
     if (pair->row.kind == WIRE_TYPE_STRUCT && is_simple(pairs, pair))
@@ -241,7 +241,7 @@ static bool members_stay(struct pairs *pairs, struct type *old, struct type *new
 void pairs_describe_union(struct pairs *pairs, struct pair *pair) {
     pair->row.kind = WIRE_TYPE_UNION;
     if (pair->old->size >= 8)
-        pair->row.flags |= WIRE_LINKS | WIRE_WORDS;
+        pair->row.flags |= WIRE_HAS_POINTERS | WIRE_MAY_HIDE_POINTERS;
     if (changes_is_library(pairs->changes, pair->old) && !type_member(pair->old, "__data")) /* std::aligned_storage */
         pair->row.flags |= WIRE_NO_STORAGE;
     for (size_t i = 0; i < pair->old->member_count && !pair->culprit; i++) {

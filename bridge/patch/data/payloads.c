@@ -41,7 +41,7 @@ static void mark(struct pairs *pairs, struct type *type) {
     for (size_t i = 0; type->kind == TYPE_STRUCT && i < pairs->changes->changed.count; i++) {
         const struct change *change = pairs->changes->changed.items[i];
         struct pair *pair = pairs_get(pairs, change->old, change->new);
-        pair->row.flags |= pair->row.old_id == id ? WIRE_HEADER : 0;
+        pair->row.flags |= pair->row.old.id == id ? WIRE_HAS_PAYLOAD : 0;
     }
 }
 

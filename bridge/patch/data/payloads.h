@@ -4,5 +4,5 @@
 
 #include "patch/data/pairs.h"
 
-/* Sets WIRE_HEADER on each changed struct whose size a function of the unit adds to another, for an allocation. */
+/* Sets WIRE_HAS_PAYLOAD on each changed struct whose size a function of the unit adds to another, for an allocation. */
 void payloads_survey(struct pairs *pairs, Dwarf_Die *unit, unsigned generation);

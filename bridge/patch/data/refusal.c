@@ -77,8 +77,8 @@ static enum diagnostic_kind explain_unconvertible(const struct pair *pair, const
         buffer_format(text, "%s holds %s", object, pair->obstacle);
         return DIAGNOSTIC_LAYOUT_OF_CLASS;
     }
-    if (pair->row.flags & WIRE_IMMOVABLE && (pair->new->managed || pair->new->constructed || pair->new->argument ||
-                                             pair->old->managed || pair->row.kind == WIRE_TYPE_ARRAY)) {
+    if (pair->row.flags & WIRE_UNCONVERTIBLE && (pair->new->managed || pair->new->constructed || pair->new->argument ||
+                                                 pair->old->managed || pair->row.kind == WIRE_TYPE_ARRAY)) {
         buffer_format(text, "%s can't be rebuilt that way, and %s holds one", type, object);
         return DIAGNOSTIC_LAYOUT_OF_CLASS;
     }
@@ -126,14 +126,14 @@ static enum diagnostic_kind explain(const struct wire_migration_report *report, 
     case WIRE_REFUSED_ALSO_UNTYPED:
         buffer_format(text, "%s is also held as raw memory, as an arena or a generic container would hold it", object);
         return DIAGNOSTIC_LAYOUT_UNTYPED;
-    case WIRE_REFUSED_MAY_BE:
+    case WIRE_REFUSED_AMBIGUOUS_BLOCK:
         buffer_format(text, "%s may be a %s, though no pointer of that type leads to it", object, type);
-        return pair->new->managed || pair->row.flags &WIRE_IMMOVABLE ? DIAGNOSTIC_LAYOUT_OF_CLASS
-                                                                     : DIAGNOSTIC_LAYOUT_UNTYPED;
+        return pair->new->managed || pair->row.flags &WIRE_UNCONVERTIBLE ? DIAGNOSTIC_LAYOUT_OF_CLASS
+                                                                         : DIAGNOSTIC_LAYOUT_UNTYPED;
     case WIRE_REFUSED_ONLY_CAST:
         buffer_format(text, "only casts lead to a %s, and raw memory in %s may hold some", type, object);
         return DIAGNOSTIC_LAYOUT_UNTYPED;
-    case WIRE_REFUSED_DISPUTED:
+    case WIRE_REFUSED_CONFLICTING_TYPES:
         buffer_format(text, "pointers disagree on whether %s is a %s", object, type);
         return DIAGNOSTIC_LAYOUT_UNTYPED;
     case WIRE_REFUSED_ARENA_START:

@@ -50,8 +50,8 @@ static void add_anchors(struct roots *roots, const struct live_unit *unit) {
             struct type *type = changes_old_type(roots->pairs->changes, &definition->die);
             if (type->kind != TYPE_POINTER)
                 continue;
-            struct wire_anchor anchor = {definition->address,
-                                         pairs_get_target(roots->pairs, type->target, type->target)->index};
+            struct wire_type_marker anchor = {definition->address,
+                                              pairs_get_target(roots->pairs, type->target, type->target)->index};
             buffer_append(&roots->anchors, &anchor, sizeof anchor);
         }
     }
@@ -70,8 +70,8 @@ static bool must_move(struct pairs *pairs, const struct root *root) {
         return changes_identify(pairs->changes, pair->old->target) !=
                changes_identify(pairs->changes, pair->new->target);
     return pair_is_changed(pair) &&
-           (root->match->fresh->kind == DEFINITION_THREAD_LOCAL || pair->row.old_size != pair->row.new_size ||
-            pair->row.flags & WIRE_DESTROYS || root->identity->address % pair->new->alignment);
+           (root->match->fresh->kind == DEFINITION_THREAD_LOCAL || pair->row.old.size != pair->row.new.size ||
+            pair->row.flags &WIRE_DESTROYS || root->identity->address % pair->new->alignment);
 }
 
 static uint64_t size_of(const struct pair *pair, uint64_t type_size, const struct definition *definition) {
@@ -92,7 +92,7 @@ static void add_static(struct roots *roots, struct identity *identity, struct ma
     bool removed =
         !match && (identity->removed || is_planned(changes->plan, current->version) || pair_is_changed(root->pair));
     root->row = (struct wire_root){.address = identity->address,
-                                   .size = size_of(root->pair, root->pair->row.old_size, current),
+                                   .size = size_of(root->pair, root->pair->row.old.size, current),
                                    .type = root->pair->index,
                                    .kind = removed ? WIRE_ROOT_REMOVED : WIRE_ROOT_STATIC,
                                    .hints = (uint8_t)pairs_hints(current->name, NULL)};
@@ -165,7 +165,7 @@ void roots_deinit(struct roots *roots) {
 /* ---- At a pause ---- */
 
 static void add_root(struct roots *roots, struct root root) {
-    if (root.row.size < root.pair->row.old_size) /* the optimizer has narrowed it */
+    if (root.row.size < root.pair->row.old.size) /* the optimizer has narrowed it */
         return;
     buffer_append(&roots->all, &root, sizeof root);
 }
@@ -180,7 +180,7 @@ static void locate_thread_local(struct roots *roots, struct root root, uint64_t 
     if (root.row.kind == WIRE_ROOT_STATIC)
         root.row.kind = WIRE_ROOT_THREAD_LOCAL;
     if (root_is_rebuilt(&root)) {
-        root.row.fresh += thread_pointer;
+        root.row.new_copy += thread_pointer;
         root.row.initial = root.match->fresh->initial;
     }
     add_root(roots, root);
@@ -188,8 +188,8 @@ static void locate_thread_local(struct roots *roots, struct root root, uint64_t 
 
 static void locate_static(struct roots *roots, struct root root, const struct stack *stacks, size_t stack_count) {
     if (root_is_rebuilt(&root)) {
-        root.row.fresh = root.match->fresh->address;
-        root.row.fresh_size = size_of(root.pair, root.pair->row.new_size, root.match->fresh);
+        root.row.new_copy = root.match->fresh->address;
+        root.row.new_copy_size = size_of(root.pair, root.pair->row.new.size, root.match->fresh);
         root.row.moves = root.match->moves;
         neighbour_describe(roots->pairs->changes->plan->program, root.identity, &root.row);
     }
@@ -203,7 +203,7 @@ static void locate_static(struct roots *roots, struct root root, const struct st
 static void add_local(struct roots *roots, struct root root, struct type *type, uint64_t address) {
     root.pair = pairs_get(roots->pairs, type, type);
     root.row = (struct wire_root){.address = address,
-                                  .size = root.pair->row.old_size,
+                                  .size = root.pair->row.old.size,
                                   .type = root.pair->index,
                                   .kind = WIRE_ROOT_LOCAL,
                                   .unconstructed = root.row.unconstructed,
@@ -237,20 +237,20 @@ static void locate_held(struct roots *roots, const struct held_locals *held, str
     struct root root = {pair, dwarf_diename(&local.old), local.function,
                         .die = local.fresh.addr ? local.fresh : local.old};
     root.row = (struct wire_root){.address = *local.address,
-                                  .size = pair->row.old_size,
+                                  .size = pair->row.old.size,
                                   .type = pair->index,
                                   .kind = WIRE_ROOT_LOCAL,
                                   .hints = (uint8_t)pairs_hints(root.name, NULL)};
     if (local.can_move && pair_is_changed(pair))
-        root.row.fresh = held->allocate(held->user, pair->row.new_size, pair->new->alignment);
-    if (root.row.fresh) {
-        root.row.fresh_size = pair->row.new_size;
-        root.row.moves = pair->row.old_size != pair->row.new_size || pair->row.flags & WIRE_DESTROYS ||
+        root.row.new_copy = held->allocate(held->user, pair->row.new.size, pair->new->alignment);
+    if (root.row.new_copy) {
+        root.row.new_copy_size = pair->row.new.size;
+        root.row.moves = pair->row.old.size != pair->row.new.size || pair->row.flags &WIRE_DESTROYS ||
                          root.row.address % pair->new->alignment;
-        *local.address = root.row.moves ? root.row.fresh : root.row.address;
+        *local.address = root.row.moves ? root.row.new_copy : root.row.address;
     }
-    if (root.row.fresh && local.size)
-        *local.size = pair->row.new_size;
+    if (root.row.new_copy && local.size)
+        *local.size = pair->row.new.size;
     add_root(roots, root);
 }
 
@@ -262,14 +262,14 @@ static void locate_thread(struct roots *roots, const struct stack *stack, bool i
             locate_frame(roots, &stack->frames[i], !is_first && thread->id, memory);
     for (size_t i = 0; i < WIRE_REGISTER_COUNT; i++)
         if (thread->saved_at[i] && i != WIRE_PC && i != WIRE_SP)
-            add_range(roots, thread->saved_at[i], thread->saved_at[i] + 8, WIRE_RANGE_WORDS);
+            add_range(roots, thread->saved_at[i], thread->saved_at[i] + 8, WIRE_RANGE_UNTYPED);
     uint64_t top = thread->registers[WIRE_SP] - (thread->interrupted ? WIRE_RED_ZONE : 0);
     if (!thread->id) { /* a suspended coroutine's stack is known only as far as its frames go */
-        add_range(roots, top, stack->frames[stack->count - 1].registers[WIRE_SP], WIRE_RANGE_WORDS);
+        add_range(roots, top, stack->frames[stack->count - 1].registers[WIRE_SP], WIRE_RANGE_UNTYPED);
         return;
     }
     add_range(roots, top, thread->thread_pointer > top ? thread->thread_pointer : UINT64_MAX, WIRE_RANGE_STACK);
-    add_range(roots, thread->thread_pointer, thread->thread_pointer + THREAD_CONTROL_SIZE, WIRE_RANGE_WORDS);
+    add_range(roots, thread->thread_pointer, thread->thread_pointer + THREAD_CONTROL_SIZE, WIRE_RANGE_UNTYPED);
 }
 
 /* An allocator's own pointers lead to the edges of blocks, and must stay. */
@@ -288,7 +288,8 @@ static void locate_image(struct roots *roots, struct image *image) {
         uint64_t start = image->bias + segment.p_vaddr;
         if (segment.p_type == PT_LOAD && segment.p_flags & PF_W &&
             (!is_allocator(image) || string_starts_with(image->name, "libc.")))
-            add_range(roots, start, start + segment.p_memsz, is_allocator(image) ? WIRE_RANGE_LIBC : WIRE_RANGE_WORDS);
+            add_range(roots, start, start + segment.p_memsz,
+                      is_allocator(image) ? WIRE_RANGE_LIBC : WIRE_RANGE_UNTYPED);
     }
 }
 

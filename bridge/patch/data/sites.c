@@ -80,7 +80,7 @@ static void note_use(struct survey *survey, struct type *type) {
     for (size_t i = 0; i < changes->changed.count; i++) {
         const struct change *change = changes->changed.items[i];
         struct pair *pair = pairs_get(survey->pairs, change->old, change->new);
-        if (pair->row.flags & WIRE_CANDIDATE && pair->row.old_id == id && !change->entry->in_library)
+        if (pair->row.flags & WIRE_CANDIDATE && pair->row.old.id == id && !change->entry->in_library)
             pair->row.flags |= use;
     }
 }

@@ -151,7 +151,7 @@ static struct cause find_retyping(const struct roots *roots, const struct pair *
 
 static struct cause find_cause(const struct roots *roots, const struct pair *pair) {
     struct buffer found = {0};
-    if (pair->row.old_id == pair->row.new_id)
+    if (pair->row.old.id == pair->row.new.id)
         list_edits(roots, pair, &found);
     struct edit *edits = (struct edit *)found.bytes, *first = NULL;
     for (size_t i = 0; i < found.size / sizeof *edits; i++)
@@ -215,7 +215,7 @@ static uint64_t count_objects(const struct pairs *pairs, const struct pair *pair
                               size_t count_count) {
     uint64_t count = 0;
     for (size_t i = 0; i < count_count; i++)
-        if (((const struct pair *)pairs->all.items[i])->row.old_id == pair->row.old_id)
+        if (((const struct pair *)pairs->all.items[i])->row.old.id == pair->row.old.id)
             count += counts[i];
     return count;
 }
@@ -236,10 +236,10 @@ static bool has_written_constructor(const struct type *type) {
 static void note_if_unset(const struct roots *roots, const struct pair *pair, struct edit *edit,
                           struct list *diagnostics) {
     const struct member *member = type_member(pair->new, edit->name);
-    if (!member || pair->row.flags & WIRE_DEFAULTS || map_get_number(&roots->pairs->callbacks, pair->row.new_id) ||
+    if (!member || pair->row.flags & WIRE_DEFAULTS || map_get_number(&roots->pairs->callbacks, pair->row.new.id) ||
         !has_written_constructor(pair->new))
         return;
-    const struct definition *helper = map_get_number(&roots->pairs->helpers, helper_key(pair->row.new_id, edit->name));
+    const struct definition *helper = map_get_number(&roots->pairs->helpers, helper_key(pair->row.new.id, edit->name));
     bool is_smart = type_is_named(member->type, "unique_ptr<") || type_is_named(member->type, "shared_ptr<");
     if (helper ? is_smart && helper_only_clears(helper) : member->type->kind != TYPE_STRUCT && !part_is_vptr(member))
         diagnostic_add(diagnostics, DIAGNOSTIC_MEMBER_UNSET, place_of(roots, &edit->die),
@@ -255,7 +255,7 @@ static void write_objects(struct buffer *text, const struct pair *pair, uint64_t
     buffer_format(text, "; ");
     write_count(text, count);
     buffer_format(text, " %s%s %s", pair->old->kind == TYPE_ENUM ? "value" : "object", count == 1 ? "" : "s",
-                  pair->row.old_size == pair->row.new_size ? "converted" : "moved");
+                  pair->row.old.size == pair->row.new.size ? "converted" : "moved");
 }
 
 static char *describe_change(const struct roots *roots, const struct pair *pair, const uint64_t *counts,
@@ -278,8 +278,8 @@ static char *describe_change(const struct roots *roots, const struct pair *pair,
     for (size_t i = 0; objects && i < count; i++)
         if (edits[i].verb == ADDED)
             note_if_unset(roots, pair, &edits[i], diagnostics);
-    if (pair->row.old_size != pair->row.new_size)
-        buffer_format(&text, " %" PRIu64 " → %" PRIu64 " bytes", pair->row.old_size, pair->row.new_size);
+    if (pair->row.old.size != pair->row.new.size)
+        buffer_format(&text, " %" PRIu64 " → %" PRIu64 " bytes", pair->row.old.size, pair->row.new.size);
     write_edits(&text, edits, count);
     if (!same_virtuals)
         buffer_format(&text, "%s virtual functions changed", count ? ";" : ":");

@@ -209,7 +209,7 @@ static const struct match *find_new_vtable(const struct vtables *vtables, const 
     struct changes *changes = vtables->pairs->changes;
     for (size_t i = 0; i < vtables->all.count; i++) {
         const struct vtable *vtable = vtables->all.items[i];
-        if (vtable->match && vtable->pair && vtable->pair->row.old_id == pair->row.old_id)
+        if (vtable->match && vtable->pair && vtable->pair->row.old.id == pair->row.old.id)
             return vtable->match;
     }
     const struct match *found = NULL;
@@ -219,7 +219,7 @@ static const struct match *find_new_vtable(const struct vtables *vtables, const 
             const struct match *match = unit->matches.items[j];
             char *key = string_starts_with(match->fresh->key, "_ZTV") ? key_of_vtable(match->fresh->key) : NULL;
             struct entry *entry = key ? map_get(&catalogs_get(&changes->fresh, &unit->after->die)->by_key, key) : NULL;
-            found = entry && changes_identify(changes, entry_type(entry)) == pair->row.new_id ? match : NULL;
+            found = entry && changes_identify(changes, entry_type(entry)) == pair->row.new.id ? match : NULL;
             free(key);
         }
     }
@@ -230,8 +230,8 @@ static const struct match *find_new_vtable(const struct vtables *vtables, const 
 static bool is_ambiguous(struct changes *changes, const struct pair *pair) {
     for (size_t i = 0; !pair->old->dynamic && i < changes->changed.count; i++) {
         struct type *other = ((const struct change *)changes->changed.items[i])->old;
-        if (other->size == pair->old->size && changes_identify(changes, other) != pair->row.old_id &&
-            changes_derives_from(changes, other, pair->row.old_id))
+        if (other->size == pair->old->size && changes_identify(changes, other) != pair->row.old.id &&
+            changes_derives_from(changes, other, pair->row.old.id))
             return true;
     }
     return false;
@@ -245,9 +245,9 @@ static void list_new_vptrs(struct vtables *vtables, struct pair *pair, struct ga
         find_points(vtables, &(struct vtable){.pair = pair}, game, match->fresh->address, match->fresh->size, &found);
     const struct wire_vptr *points = (const struct wire_vptr *)found.bytes;
     uint64_t shift = match && match->live && !match->moves ? match->live->address - match->fresh->address : 0;
-    pair->row.first_vptr = (uint32_t)(pairs->values.size / sizeof(struct wire_value));
-    pair->row.vptr_count = (uint32_t)(found.size / sizeof *points);
-    for (uint32_t i = 0; i < pair->row.vptr_count; i++) {
+    pair->row.vptrs.first = (uint32_t)(pairs->values.size / sizeof(struct wire_value));
+    pair->row.vptrs.count = (uint32_t)(found.size / sizeof *points);
+    for (uint32_t i = 0; i < pair->row.vptrs.count; i++) {
         struct wire_value vptr = {(int64_t)points[i].offset, (int64_t)(points[i].old_value + shift), 0};
         buffer_append(&pairs->values, &vptr, sizeof vptr);
     }

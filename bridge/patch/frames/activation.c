@@ -27,7 +27,7 @@ void first_frame_copy(struct first_frame *copy, const struct first_frame *first)
 static void note_unfinished(struct activation *activation, struct game *game) {
     const struct syntax *syntax = activation->syntax;
     uint8_t *done = memory_alloc((size_t)syntax->statement_count);
-    game_read(game, activation->wire.done, done, (size_t)syntax->statement_count);
+    game_read(game, activation->wire.set_up.done, done, (size_t)syntax->statement_count);
     const struct setup_task *tasks = (const struct setup_task *)activation->setup.tasks.bytes;
     for (size_t i = 0; i < activation->setup.tasks.size / sizeof *tasks; i++) {
         void *key = tasks[i].is_direct ? NULL : (void *)tasks[i].key;
@@ -40,22 +40,22 @@ static void note_unfinished(struct activation *activation, struct game *game) {
 static bool is_unconstructed(const struct activation *activation, struct game *game, int32_t variable) {
     int32_t statement = activation->syntax->variables[variable].statement;
     uint8_t done = true;
-    if (activation->wire.progress != WIRE_SET_UP_DONE && statement != NONE &&
+    if (activation->wire.set_up.progress != WIRE_SET_UP_DONE && statement != NONE &&
         activation->setup.steps[statement] == WIRE_STEP_RUN)
-        game_read(game, activation->wire.done + (uint64_t)statement, &done, sizeof done);
+        game_read(game, activation->wire.set_up.done + (uint64_t)statement, &done, sizeof done);
     return !done;
 }
 
 void activation_refresh(struct activation *activation, struct game *game) {
-    uint32_t before = activation->wire.progress;
-    game_read(game, activation->record + offsetof(struct wire_activation, progress), &activation->wire.progress,
-              sizeof activation->wire.progress);
+    uint32_t before = activation->wire.set_up.progress;
+    game_read(game, activation->record + offsetof(struct wire_activation, set_up.progress),
+              &activation->wire.set_up.progress, sizeof activation->wire.set_up.progress);
     if (before != WIRE_SET_UP_DONE) {
         note_unfinished(activation, game);
         for (int32_t i = 0; i < activation->syntax->variable_count; i++)
             activation->places[i].is_unset = is_unconstructed(activation, game, i);
     }
-    if (activation->wire.progress == WIRE_SET_UP_DONE)
+    if (activation->wire.set_up.progress == WIRE_SET_UP_DONE)
         map_deinit(&activation->setup.record.on_trial, NULL);
     uint64_t row = activation->wire.removed;
     for (size_t i = 0; i < activation_removed_count(activation); i++) {
@@ -126,10 +126,10 @@ bool activation_write(struct activation *activation, struct storage *storage, st
     }
     wire->self = activation->self.address;
     wire->slots = place(&writer, slots.bytes, slots.size);
-    wire->steps = place(&writer, activation->setup.steps, (size_t)activation->syntax->statement_count);
-    wire->done = place(&writer, NULL, (size_t)activation->syntax->statement_count);
-    wire->merges = place(&writer, activation->setup.merges.bytes, activation->setup.merges.size);
-    wire->merge_count = activation->setup.merges.size / sizeof(struct wire_merge);
+    wire->set_up.steps = place(&writer, activation->setup.steps, (size_t)activation->syntax->statement_count);
+    wire->set_up.done = place(&writer, NULL, (size_t)activation->syntax->statement_count);
+    wire->set_up.merges = place(&writer, activation->setup.merges.bytes, activation->setup.merges.size);
+    wire->set_up.merge_count = activation->setup.merges.size / sizeof(struct wire_merge);
     wire->removed = place(&writer, removed.bytes, removed.size);
     wire->removed_count = removed.size / sizeof(struct wire_removed_local);
     activation->record = place(&writer, wire, sizeof *wire);

@@ -20,7 +20,7 @@ struct removed_local {
     struct local_place place;
     uint64_t size;
     uint64_t destructor, count; /* 0 for a plain one */
-    int32_t anchor;             /* a variable, or a WIRE_ANCHOR */
+    int32_t anchor;             /* a variable, or a WIRE_DESTROY_AT_* */
 };
 
 /* The frame that the call began with, to which an undo can lead back. */

@@ -192,9 +192,9 @@ static void plan_entry(struct planner *planner) {
     wire->call = point_takes_result(syntax, point) ? (uint32_t)point.call + 1 : 0;
     wire->throw_point =
         syntax->head->is_cxx && point.call != NONE ? point_number(point_for_exception(syntax, point)) : 0;
-    wire->progress = WIRE_SET_UP_DONE;
+    wire->set_up.progress = WIRE_SET_UP_DONE;
     for (int32_t i = 0; i < syntax->statement_count; i++)
-        wire->progress = planner->next->setup.steps[i] ? WIRE_SET_UP_DUE : wire->progress;
+        wire->set_up.progress = planner->next->setup.steps[i] ? WIRE_SET_UP_DUE : wire->set_up.progress;
 }
 
 /* Old code can't run a single statement, so the bridge stores the numbers that an undo brings back. */
@@ -222,7 +222,7 @@ static void check_first_frame(struct planner *planner) {
     }
     for (size_t i = 0; i < activation_removed_count(planner->next); i++)
         if (activation_removed(planner->next, i)->destructor &&
-            activation_removed(planner->next, i)->anchor != WIRE_ANCHOR_AT_ONCE)
+            activation_removed(planner->next, i)->anchor != WIRE_DESTROY_AT_RESUME)
             transfer_hinder(planner->transfer, syntax, syntax->head->span.start,
                             string_format("the code that it began with would not destroy `%s`",
                                           dwarf_diename(&activation_removed(planner->next, i)->place.die)));
@@ -240,7 +240,7 @@ static void plan_jump(struct planner *planner) {
     wire->stack = registers[WIRE_SP] / STACK_ALIGNMENT * STACK_ALIGNMENT;
     wire->code = transfer_jump_address(request, planner->next->point);
     wire->jumps = true;
-    wire->progress = WIRE_SET_UP_DONE;
+    wire->set_up.progress = WIRE_SET_UP_DONE;
     if (!planner->transfer->stays)
         check_first_frame(planner);
 }

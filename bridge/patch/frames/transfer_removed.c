@@ -15,7 +15,7 @@ struct remover {
 
 /* The last local with a guard among the old ones up to `limit`. */
 static int32_t find_anchor(const struct remover *remover, int32_t limit) {
-    int32_t anchor = WIRE_ANCHOR_FUNCTION;
+    int32_t anchor = WIRE_DESTROY_AT_RETURN;
     for (size_t i = 0; i < indexes_count(&remover->old->scope) && indexes_get(&remover->old->scope, i) <= limit; i++) {
         int32_t new = pairing_successor(remover->transfer->next->syntax, remover->transfer->partners,
                                         indexes_get(&remover->old->scope, i));
@@ -78,14 +78,14 @@ static void remove_crashed_pass(struct remover *remover) {
     struct route crashed;
     route_init(&crashed, remover->request->syntax, (struct point){remover->request->crashed_in, false, NONE});
     for (size_t i = indexes_count(&remover->old->scope); i < indexes_count(&crashed.scope); i++)
-        remove_variable(remover, indexes_get(&crashed.scope, i), WIRE_ANCHOR_AT_ONCE);
+        remove_variable(remover, indexes_get(&crashed.scope, i), WIRE_DESTROY_AT_RESUME);
     route_deinit(&crashed);
 }
 
 /* A plain one has not been through the migrations since. */
 static bool revive(struct remover *remover, const struct route *new, struct removed_local *local) {
     struct transfer *transfer = remover->transfer;
-    for (size_t i = 0; local->anchor != WIRE_ANCHOR_AT_ONCE && i < indexes_count(&new->scope); i++) {
+    for (size_t i = 0; local->anchor != WIRE_DESTROY_AT_RESUME && i < indexes_count(&new->scope); i++) {
         int32_t variable = indexes_get(&new->scope, i);
         struct local_place *place = &transfer->next->places[variable];
         if (transfer->partners[variable] == NONE && place->die.addr &&
