@@ -82,7 +82,8 @@ check_patch_io() {
 check_fields() {
     local query='match fieldDecl(isExpansionInMainFile(), hasParent(recordDecl().bind("struct")))'
     find bridge runtime -name '*.h' -print0 |
-        xargs -0 -I {} "$(clang_tool clang-query)" -c 'set bind-root false' -c "$query" {} -- -x c "${flags[@]}" 2>&1 |
+        xargs -0 -I {} "$(clang_tool clang-query)" -c 'set bind-root false' -c "$query" {} -- \
+            -x c -include stdbool.h "${flags[@]}" 2>&1 |
         sed "s|^$PWD/||" | awk -F: -v limit=$max_fields '
             / error: / { print }
             /"struct" binds here/ { fields[$1 ":" $2 ":" $3]++ }
