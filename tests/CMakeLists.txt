@@ -11,6 +11,8 @@ target_compile_definitions(graft_test_support PUBLIC GRAFT_SOURCE_FOLDER="${PROJ
                                                      GRAFT_BUILD_FOLDER="${PROJECT_BINARY_DIR}")
 target_link_libraries(graft_test_support PUBLIC graft_bridge PkgConfig::CMOCKA)
 
+add_custom_target(quick_tests) # what `scripts/test --quick` builds
+
 function(graft_add_test_area area)
   file(GLOB tests CONFIGURE_DEPENDS "${area}/*_test.c")
   file(GLOB helpers CONFIGURE_DEPENDS "${area}/*.c")
@@ -29,6 +31,9 @@ function(graft_add_test_area area)
     target_link_libraries("${target}" PRIVATE "${library}")
     if(NOT area STREQUAL "unit")
       add_dependencies("${target}" graft_cli)
+    endif()
+    if(area MATCHES "^(unit|smoke)$")
+      add_dependencies(quick_tests "${target}")
     endif()
     add_test(NAME "${area}/${name}" COMMAND "${target}")
     set_tests_properties("${area}/${name}" PROPERTIES TIMEOUT 900 LABELS "${area}")

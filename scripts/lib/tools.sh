@@ -8,7 +8,8 @@
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/graft-tests
 node_version=20.20.2
 
-need_build_tools() {
+# What building Graft itself takes.
+need_graft_build_tools() {
     need_program gcc
     need "the C library's headers" libc6-dev gcc -E -include stdio.h -x c /dev/null
     need_program ld binutils
@@ -20,6 +21,11 @@ need_build_tools() {
     need_library libcjson libcjson-dev
     need_library libdw libdw-dev
     need_library libelf libelf-dev
+}
+
+# What building Graft and the samples takes.
+need_build_tools() {
+    need_graft_build_tools
     need_library sdl2 libsdl2-dev
 }
 
