@@ -77,6 +77,12 @@ static void pass_pointer(struct run *run, uint64_t slot, const struct wire_type 
         refuse(run, WIRE_REFUSED_ONLY_CAST, run->homeless, &(struct region){.start = address, .flags = REGION_GUEST});
 }
 
+/* A library has allocated it for the game and keeps the only pointer, as SDL3 does with an application's state. */
+static bool may_be_user_data(const struct run *run, const struct region *region) {
+    return region->flags & REGION_BY_WORD && !(region->flags & (REGION_VARIABLE | REGION_DECLARED)) &&
+           region->size == run->homeless->old.size && run->sites[region->origin].serves_the_game;
+}
+
 static void doubt_region(struct run *run, struct region *region) {
     static const struct visitor visitor = {.pointer = pass_pointer, .words = doubt_bytes, .only_storage = true};
     if (region->flags & (REGION_OWN | REGION_HOST) || is_removed(run, region))
@@ -87,6 +93,8 @@ static void doubt_region(struct run *run, struct region *region) {
     else if (region->flags & (REGION_BY_VOID | REGION_BY_BYTES) && !(region->flags & REGION_VARIABLE) &&
              run->sites[region->origin].kind != WIRE_SITE_FOREIGN)
         doubt_bytes(run, region->start, region->size);
+    else if (may_be_user_data(run, region))
+        refuse(run, WIRE_REFUSED_AMBIGUOUS_BLOCK, run->homeless, region);
 }
 
 void doubt_casts(struct run *run) {

@@ -119,6 +119,56 @@ GAME_TEST(a_block_behind_void_is_refused_with_its_site, GCC | CLANG) {
     expect_note(rig, pick(rig->event, "diagnostics.0"), .file = "game.c", .at = "calloc");
 }
 
+GAME_TEST(so_is_one_whose_struct_has_only_a_typedef_for_a_name, GCC | CLANG) {
+    start_game(rig,
+               "typedef struct { int hp; } Enemy;\nstatic void *user;\n"
+               "static void start(void) { user = calloc(1, sizeof(Enemy)); }\n"
+               "static void show(void) { printf(\"%d\", ++((Enemy *)user)->hp); }",
+               "1");
+    expect_refusal(rig, "int hp;", "int id, hp;", "layout-untyped", "may be a Enemy", "2");
+}
+
+/* As with SDL3's main callbacks. The library also has a block of that size of its own. */
+static void start_with_user_data(struct rig *rig, const char *library, const char *allocator, const char *storage) {
+    rig_write(rig, "window.c",
+              "#include <stdlib.h>\nvoid *user_data, *own;\n"
+              "void *window_calloc(size_t size) { return calloc(1, size); }\n"
+              "void window_keep(void *data) { user_data = data, own = window_calloc(16); }\n"
+              "void *window_data(void) { return user_data; }\n");
+    rig_library(rig, library, "window.c", "-g0");
+    start_game(rig,
+               rig_format(rig,
+                          ENEMY "#define ZEROED(size) calloc(1, size)\n"
+                                "void *window_calloc(size_t), window_keep(void *), *window_data(void);\n"
+                                "static void start(void) { window_keep(%s(sizeof(struct enemy))); }\n"
+                                "static void show(void) {\n"
+                                "    %s struct enemy *enemy;\n"
+                                "    enemy = window_data(), printf(\"%%d\", ++enemy->hp);\n"
+                                "}",
+                          allocator, storage),
+               "1");
+}
+
+GAME_TEST(a_block_that_only_a_library_holds_is_refused, GCC) {
+    start_with_user_data(rig, "libwindow.so", "ZEROED", "");
+    expect_growth_refused(rig, "layout-untyped", "16 bytes that start() allocated", "2");
+}
+
+GAME_TEST(as_is_one_from_a_shared_librarys_allocator, GCC | CLANG) {
+    start_with_user_data(rig, "libwindow.so", "window_calloc", "");
+    expect_growth_refused(rig, "layout-untyped", "no pointer of that type leads to it", "2");
+}
+
+GAME_TEST(as_is_one_from_a_static_librarys_allocator, GCC | CLANG) {
+    start_with_user_data(rig, "libwindow.a", "window_calloc", "");
+    expect_growth_refused(rig, "layout-untyped", "no pointer of that type leads to it", "2");
+}
+
+GAME_TEST(a_librarys_user_data_follows_if_the_game_has_a_typed_pointer_too, GCC) {
+    start_with_user_data(rig, "libwindow.so", "window_calloc", "static");
+    expect_growth(rig, "2");
+}
+
 #define DERIVED                                                                                                        \
     "struct base { struct base *next; };\n"                                                                            \
     "struct enemy {\n    struct base base;\n    int hp;\n};\n"                                                         \

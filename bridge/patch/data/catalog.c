@@ -28,7 +28,7 @@ static void write_key(struct buffer *key, const struct scope_name *scope) {
     buffer_append(key, scope->name, strlen(scope->name));
 }
 
-static void add_entry(struct catalog *catalog, Dwarf_Die *die, const struct scope_name *name) {
+static struct entry *add_entry(struct catalog *catalog, Dwarf_Die *die, const struct scope_name *name) {
     struct buffer key = {0};
     write_key(&key, name);
     struct entry *entry = memory_alloc(sizeof *entry);
@@ -43,6 +43,7 @@ static void add_entry(struct catalog *catalog, Dwarf_Die *die, const struct scop
     list_push(entry->is_declaration ? &catalog->declarations : &catalog->entries, entry);
     if (!entry->is_declaration)
         map_put(&catalog->by_key, entry->key, entry);
+    return entry;
 }
 
 /* A template's variable may have any lambda's type, and says nothing about which. */
@@ -138,7 +139,7 @@ static void index_die(struct catalog *catalog, Dwarf_Die *die, const struct scop
         if ((!inner.name && !names_its_type) || map_get_number(&catalog->owner->by_die, (uintptr_t)type.addr))
             return;
         inner.name = inner.name ? inner.name : "(unnamed)";
-        add_entry(catalog, &type, &inner);
+        add_entry(catalog, &type, &inner)->is_named_by_typedef = tag == DW_TAG_typedef;
     }
     if (!inner.name)
         inner = (struct scope_name){scope->name, scope->outer, inner.depth, inner.in_library};
@@ -201,6 +202,11 @@ static void catalog_destroy(void *item) {
     list_deinit(&catalog->entries, entry_destroy);
     list_deinit(&catalog->declarations, entry_destroy);
     free(catalog);
+}
+
+char *catalogs_describe(struct catalogs *catalogs, struct type *type) {
+    const struct entry *entry = type->name ? NULL : catalogs_entry(catalogs, type);
+    return entry && entry->is_named_by_typedef ? string_copy(entry->key) : type_describe(type);
 }
 
 void catalogs_deinit(struct catalogs *catalogs) {

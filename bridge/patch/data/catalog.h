@@ -10,7 +10,8 @@ struct entry {
     char *key;
     Dwarf_Die die;
     struct catalog *catalog;
-    bool in_library;     /* it is in namespace std or the like */
+    bool in_library; /* it is in namespace std or the like */
+    bool is_named_by_typedef;
     bool is_declaration; /* only: it is in neither `entries` nor `by_key` */
     struct entry *later; /* the same type in the unit's next version */
     struct entry *next;  /* for whoever keeps a chain of them */
@@ -40,6 +41,8 @@ struct catalogs {
 struct catalog *catalogs_get(struct catalogs *catalogs, Dwarf_Die *unit);
 /* Null if the type has no key. */
 struct entry *catalogs_entry(struct catalogs *catalogs, struct type *type);
+/* As type_describe(), but a struct without a tag goes by its typedef. */
+char *catalogs_describe(struct catalogs *catalogs, struct type *type);
 void catalogs_deinit(struct catalogs *catalogs);
 
 /* What an entry was in an earlier compile of its unit, also if it has been renamed. Null if it is new to the unit. */

@@ -73,8 +73,10 @@ static void prepare(struct migration *migration, struct list *diagnostics) {
     roots_init(&migration->roots, &migration->pairs);
     for (size_t i = 0; i < migration->changes.changed.count; i++) {
         struct pair *pair = pair_of(migration, i);
+        const struct change *change = migration->changes.changed.items[i];
         /* Code can't cast an untyped block to a type that has no name. */
-        if (pair_is_changed(pair) && pair->old->kind != TYPE_ENUM && pair->old->size && pair->old->name)
+        bool has_name = pair->old->name || change->entry->is_named_by_typedef;
+        if (pair_is_changed(pair) && pair->old->kind != TYPE_ENUM && pair->old->size && has_name)
             pair->row.flags |= WIRE_CANDIDATE;
         migration->has_work |= !type_same_virtuals(pair->old, pair->new);
     }

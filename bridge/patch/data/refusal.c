@@ -208,7 +208,7 @@ void explain_refusal(const struct roots *roots, const struct list *old_code, con
     struct subject subjects[] = {describe(roots, &report->object), describe(roots, &report->holder)};
     struct cause cause = cause_of(roots, changed_pair(roots->pairs, pair));
     struct buffer text = {0};
-    char *type = type_describe(pair->old);
+    char *type = catalogs_describe(&roots->pairs->changes->layouts->catalogs, pair->old);
     enum diagnostic_kind kind = explain(report, pair, type, subjects[0].text ? subjects[0].text : "the game",
                                         subjects[1].text ? subjects[1].text : "a pointer", &text);
     struct diagnostic *diagnostic =

@@ -170,6 +170,36 @@ static void add_generic(struct sites *sites, uint64_t start, uint64_t end) {
     buffer_append(&sites->rows, &site, sizeof site);
 }
 
+/* Names that begin with an underscore belong to the C and C++ libraries, or are mangled. */
+static bool names_an_allocator(const char *name) {
+    return name && name[0] != '_' && strcasestr(name, "alloc");
+}
+
+static void add_library_allocator(struct sites *sites, uint64_t start, uint64_t end) {
+    struct wire_site site = {.start = start, .end = end, .kind = WIRE_SITE_FOREIGN, .serves_the_game = true};
+    buffer_append(&sites->rows, &site, sizeof site);
+}
+
+/* Those that a module of the game can call, in libraries without debug info. A shared library counts as a whole, since
+ * its inner functions have no symbols. */
+static void add_library_allocators(struct sites *sites, struct program *program, struct image *module) {
+    size_t count;
+    const struct symbol *symbols = image_symbols(module, &count);
+    for (const struct symbol *symbol = symbols; symbol < symbols + count; symbol++) {
+        uint64_t start = module->bias + symbol->address;
+        Dwarf_Die unit;
+        if (symbol->type == STT_FUNC && names_an_allocator(symbol->name) && !image_unit_at(module, start, &unit))
+            add_library_allocator(sites, start, start + symbol->size);
+    }
+    const struct image_slot *slots = image_slots(module, &count);
+    for (const struct image_slot *slot = slots; slot < slots + count; slot++) {
+        struct resolution found;
+        if (names_an_allocator(slot->name) && program_resolve(program, module, slot->name, &found) && found.image &&
+            !found.image->dwarf && !image_global(found.image, "malloc"))
+            add_library_allocator(sites, found.image->start, found.image->end);
+    }
+}
+
 static int compare_sites(const void *left, const void *right) {
     const struct wire_site *a = left, *b = right;
     if (a->start != b->start)
@@ -206,6 +236,8 @@ void sites_init(struct sites *sites, struct pairs *pairs) {
         else if (!is_cpp_library)
             for (Dwarf_CU *cursor = NULL; !survey.image->is_runtime && image_next_unit(survey.image, &cursor, &unit);)
                 survey_unit(&survey, &unit, map_get_number(&versions, (uintptr_t)unit.addr));
+        if (survey.image->dwarf && !survey.image->is_runtime && !survey.image->generation && !is_cpp_library)
+            add_library_allocators(sites, program, survey.image);
     }
     qsort(sites->rows.bytes, sites->rows.size / sizeof(struct wire_site), sizeof(struct wire_site), compare_sites);
     map_deinit(&versions, NULL);

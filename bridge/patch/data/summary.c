@@ -159,7 +159,7 @@ static struct cause find_cause(const struct roots *roots, const struct pair *pai
             first = &edits[i];
     struct cause cause;
     if (first) {
-        char *name = type_describe(pair->new);
+        char *name = catalogs_describe(&roots->pairs->changes->fresh, pair->new);
         cause = (struct cause){place_of(roots, &first->die),
                                string_format("%s.%s is %s", name, first->name, verbs[first->verb])};
         free(name);
