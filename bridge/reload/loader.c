@@ -62,8 +62,11 @@ static struct image *open_image(struct session *session, const char *reported, u
     const char *error;
     struct image *image = image_create(source, path, bias, &error);
     if (image && image->dwarf && !is_what_runs(session, image)) {
-        diagnostic_add(notices, DIAGNOSTIC_OUT_OF_STEP, (struct location){.file = path},
-                       "%s has been rebuilt since the game loaded it, so its code can't be reloaded.", image->name);
+        /* Any other library is gone again, such as a video driver that SDL has tried. */
+        image->sources = session->program->sources;
+        if (doctor_has_own_sources(image))
+            diagnostic_add(notices, DIAGNOSTIC_OUT_OF_STEP, (struct location){.file = path},
+                           "%s has been rebuilt since the game loaded it, so its code can't be reloaded.", image->name);
         image_destroy(image);
         image = NULL;
     }

@@ -291,6 +291,23 @@ GAME_TEST(a_plugin_that_was_rebuilt_comes_back_as_built_and_reloads, GCC | CLANG
     expect_frame(rig, "1111");
 }
 
+/* Neither file is what the game has in memory when Graft hears of it, as with a driver that has been unloaded again. */
+GAME_TEST(only_a_library_with_sources_is_said_to_be_rebuilt, GCC) {
+    rig->libs = "-Wl,-rpath,'$ORIGIN/..'";
+    rig_shell(rig, 0,
+              "mkdir lib; for name in driver own; do echo 'int value = 1;' > lib/$name.c; for suffix in so new; do\n"
+              "    $CC $FLAGS -shared -Wl,--build-id=uuid lib/$name.c -o $name.$suffix; done; done; rm lib/driver.c");
+    start_with(rig, "#include <dlfcn.h>\n"
+                    "void frame(void) {\n"
+                    "    dlopen(\"driver.so\", RTLD_NOW), rename(\"driver.new\", \"driver.so\");\n"
+                    "    dlopen(\"own.so\", RTLD_NOW), rename(\"own.new\", \"own.so\");\n"
+                    "}\n");
+    expect_frame(rig, "");
+    expect_event(rig, "notice");
+    expect_diagnostic(rig, .code = "out-of-step", .message = "own.so has been rebuilt");
+    expect_no_diagnostic(rig, .message = "driver.so");
+}
+
 GAME_TEST(a_header_edit_reaches_a_plugin_that_is_loaded_afterwards, GCC | CLANG) {
     rig_plugin(rig, "a.so", "a.c", NULL);
     rig_write(rig, "tuning.h", "#define SPEED 1\n");

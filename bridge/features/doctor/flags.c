@@ -23,6 +23,14 @@ const char *doctor_own_source(struct sources *sources, Dwarf_Die *unit) {
     return is_own ? file : NULL;
 }
 
+bool doctor_has_own_sources(struct image *image) {
+    Dwarf_Die unit;
+    for (Dwarf_CU *cursor = NULL; image_next_unit(image, &cursor, &unit);)
+        if (doctor_own_source(image->sources, &unit))
+            return true;
+    return false;
+}
+
 struct diagnostic *doctor_report_files(struct list *findings, enum diagnostic_kind kind, const struct list *files,
                                        const char *predicate) {
     if (!files->count)
