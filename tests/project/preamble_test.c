@@ -139,3 +139,25 @@ GAME_TEST(it_holds_forced_includes, GCC | CLANG) {
     assert_string_equal(desk_value(&desk, "a.c"), "5");
     desk_deinit(&desk);
 }
+
+/* As CMake compiles each C++20 file from 3.28 on. With modules on, gcc can't write a precompiled header. */
+GAME_TEST(a_unit_with_an_empty_module_map_gets_one, GCC) {
+    struct desk desk;
+    desk_init(&desk, rig);
+    rig_write(rig, "build/a.modmap", "$root .\n");
+    rig_write(rig, "src/a.h", "#pragma once\n#include <cstddef>\nconstexpr std::size_t speed = 3;\n");
+    rig_write(rig, "src/a.cpp", "#include \"a.h\"\nextern \"C\" int value() { return speed; }\n");
+    desk_start(&desk, "src/a.cpp", "-std=c++20 -fmodules-ts -fmodule-mapper=a.modmap -x c++");
+    for (int factor = 2; factor <= 3; factor++) {
+        rig_write(rig, "tools/commands", "");
+        desk_save(&desk, "src/a.cpp",
+                  rig_format(rig, "#include \"a.h\"\nextern \"C\" int value() { return %d * speed; }\n", factor));
+        expect_round(&desk, "[a.cpp]*");
+        assert_string_equal(desk_value(&desk, "a.cpp"), factor == 2 ? "6" : "9");
+        desk_apply(&desk);
+        desk_rest(&desk);
+    }
+    assert_int_equal(desk_commands(&desk, "graft-preamble"), 1);
+    assert_int_equal(desk_commands(&desk, "-MD"), 1);
+    desk_deinit(&desk);
+}
