@@ -2,7 +2,7 @@
 #include "base/buffer.h"
 #include "base/memory.h"
 #include "front/control/stream.h"
-#include "front/protocol/json.h"
+#include "base/json.h"
 #include "support/test.h"
 
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "build/intercept/journal.h"
 
 #include "base/file.h"
-#include "base/json_edit.h"
+#include "base/json.h"
 #include "base/memory.h"
 #include "build/project/database.h"
 #include "build/project/record.h"

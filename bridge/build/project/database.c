@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "build/compile/words.h"
 #include "build/project/record.h"
-#include "front/protocol/json.h"
+#include "base/json.h"
 #include "report/diagnostic.h"
 
 #include <cJSON.h>

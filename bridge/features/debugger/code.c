@@ -1,7 +1,7 @@
 #include "features/debugger/code.h"
 
 #include "base/file.h"
-#include "base/json_edit.h"
+#include "base/json.h"
 #include "base/memory.h"
 #include "binary/arch/instruction.h"
 #include "binary/version.h"

@@ -1,6 +1,6 @@
 #include "features/debugger/service.h"
 
-#include "base/json_edit.h"
+#include "base/json.h"
 #include "base/memory.h"
 #include "features/debugger/code.h"
 #include "features/debugger/rewrite.h"

@@ -1,6 +1,6 @@
 #include "features/debugger/targets.h"
 
-#include "base/json_edit.h"
+#include "base/json.h"
 #include "base/memory.h"
 #include "features/crash/recovery.h"
 

@@ -1,6 +1,6 @@
 #include "features/debugger/thread.h"
 
-#include "front/protocol/json.h"
+#include "base/json.h"
 
 cJSON *thread_to_json(const struct wire_thread *thread) {
     cJSON *json = cJSON_CreateObject();

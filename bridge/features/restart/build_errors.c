@@ -7,7 +7,7 @@
 #include "build/compile/messages.h"
 #include "build/project/database.h"
 #include "build/project/record.h"
-#include "front/protocol/json.h"
+#include "base/json.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "front/cli/display.h"
 
 #include "base/memory.h"
-#include "front/protocol/json.h"
+#include "base/json.h"
 #include "front/protocol/terminal.h"
 
 #include <stdlib.h>

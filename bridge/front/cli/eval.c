@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "front/cli/remote.h"
-#include "front/protocol/json.h"
+#include "base/json.h"
 #include "front/protocol/terminal.h"
 
 #include <unistd.h>

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "front/cli/display.h"
 #include "front/cli/remote.h"
-#include "front/protocol/json.h"
+#include "base/json.h"
 
 static bool is_event(const cJSON *event, const char *name) {
     return string_equal(json_string(event, "event"), name);

@@ -1,7 +1,7 @@
 /* `graft restart`: asks a session to build and to restart its game, and follows it into the new session. */
 #include "front/cli/commands.h"
 
-#include "base/json_edit.h"
+#include "base/json.h"
 #include "base/memory.h"
 #include "front/cli/display.h"
 #include "front/cli/remote.h"

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "front/cli/remote.h"
-#include "front/protocol/json.h"
+#include "base/json.h"
 #include "front/protocol/terminal.h"
 
 #include <stdio.h>

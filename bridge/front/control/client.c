@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "front/control/discovery.h"
 #include "front/control/stream.h"
-#include "front/protocol/json.h"
+#include "base/json.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #include "base/buffer.h"
 #include "base/memory.h"
 #include "front/control/status.h"
-#include "front/protocol/json.h"
+#include "base/json.h"
 
 #include <stdlib.h>
 

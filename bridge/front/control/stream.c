@@ -3,7 +3,7 @@
 #include "base/buffer.h"
 #include "base/chunk.h"
 #include "base/memory.h"
-#include "front/protocol/json.h"
+#include "base/json.h"
 
 #include <ctype.h>
 #include <fcntl.h>

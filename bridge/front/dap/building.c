@@ -1,6 +1,7 @@
 #include "front/dap/building.h"
 
 #include "base/file.h"
+#include "front/protocol/json.h"
 #include "base/memory.h"
 #include "features/restart/rebuild.h"
 #include "front/dap/adapter.h"

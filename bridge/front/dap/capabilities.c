@@ -1,6 +1,6 @@
 #include "front/dap/capabilities.h"
 
-#include "base/json_edit.h"
+#include "base/json.h"
 #include "base/memory.h"
 
 /* The requests that lldb-dap answers by itself. Every version serves those that have no capability here. */

@@ -1,7 +1,7 @@
 /* The form of DAP's responses. */
 #pragma once
 
-#include "base/json_edit.h"
+#include "base/json.h"
 
 /* A DAP response that says `request` has failed. */
 cJSON *message_failure(const cJSON *request, const char *reason);

@@ -1,14 +1,6 @@
 #include "front/protocol/json.h"
 
-#include "base/buffer.h"
-#include "base/text.h"
-
-#include <ctype.h>
-#include <errno.h>
-#include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 static const char *const event_names[] = {
     [EVENT_READY] = "ready",           [EVENT_COMPILING] = "compiling",
@@ -57,19 +49,6 @@ cJSON *diagnostics_to_json(const struct list *diagnostics) {
         cJSON_AddItemToArray(array, json);
     }
     return array;
-}
-
-cJSON *strings_to_json(const struct list *strings) {
-    cJSON *array = cJSON_CreateArray();
-    for (size_t i = 0; i < strings->count; i++)
-        cJSON_AddItemToArray(array, cJSON_CreateString(strings->items[i]));
-    return array;
-}
-
-cJSON *address_to_json(uint64_t address) {
-    char text[sizeof "0x0123456789abcdef"];
-    snprintf(text, sizeof text, "0x%" PRIx64, address);
-    return cJSON_CreateString(text);
 }
 
 static void add_milliseconds(cJSON *json, const char *name, double ms) {
@@ -147,53 +126,4 @@ cJSON *event_to_json(const struct event *event) {
     if (has_diagnostics)
         cJSON_AddItemToObject(json, "diagnostics", diagnostics_to_json(&event->diagnostics));
     return json;
-}
-
-char *json_print(const cJSON *value) {
-    char *raw = cJSON_PrintUnformatted(value);
-    struct buffer text = {0};
-    const char *start = raw ? raw : "null", *at = start;
-    while (*at) {
-        wint_t character = (unsigned char)*at;
-        at += isascii(*at) ? 1 : text_character(at, &character);
-        if (character == WEOF) {
-            buffer_format(&text, "%.*s\uFFFD", (int)(at - 1 - start), start);
-            start = at;
-        }
-    }
-    buffer_append(&text, start, (size_t)(at - start));
-    cJSON_free(raw);
-    return buffer_release(&text);
-}
-
-const cJSON *json_member(const cJSON *object, const char *name) {
-    return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, name) : NULL;
-}
-
-const char *json_string(const cJSON *object, const char *name) {
-    return cJSON_GetStringValue(json_member(object, name));
-}
-
-double json_number(const cJSON *object, const char *name) {
-    const cJSON *value = json_member(object, name);
-    return cJSON_IsNumber(value) ? value->valuedouble : 0;
-}
-
-int json_integer(const cJSON *object, const char *name) {
-    const cJSON *value = json_member(object, name);
-    return cJSON_IsNumber(value) ? value->valueint : 0;
-}
-
-bool json_is_true(const cJSON *object, const char *name) {
-    return cJSON_IsTrue(json_member(object, name));
-}
-
-bool json_read_address(const cJSON *value, uint64_t *address) {
-    const char *text = cJSON_GetStringValue(value);
-    if (!text || !isxdigit((unsigned char)text[0]))
-        return false;
-    char *end;
-    errno = 0;
-    *address = strtoull(text, &end, 16);
-    return !errno && !*end;
 }

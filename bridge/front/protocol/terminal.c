@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "front/protocol/json.h"
+#include "base/json.h"
 #include "report/event.h"
 
 #include <errno.h>
