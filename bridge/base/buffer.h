@@ -1,6 +1,8 @@
 /* Growing bytes: text, a message, or an array of structs. A zeroed buffer is empty. */
 #pragma once
 
+#include "base/list.h"
+
 #include <stddef.h>
 
 struct buffer {
@@ -8,6 +10,7 @@ struct buffer {
     size_t size;
     size_t capacity;
 };
+DEFINE_LIST(buffer_list, struct buffer *);
 
 /* Adds `size` bytes, which are zeros if `bytes` is null. Returns where they are until the next addition. */
 void *buffer_append(struct buffer *buffer, const void *bytes, size_t size);

@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-cJSON *strings_to_json(const struct list *strings) {
+cJSON *strings_to_json(const struct string_list *strings) {
     cJSON *array = cJSON_CreateArray();
     for (size_t i = 0; i < strings->count; i++)
         cJSON_AddItemToArray(array, cJSON_CreateString(strings->items[i]));

@@ -12,7 +12,7 @@
 DEFINE_LIST(json_list, cJSON *);
 DEFINE_MAP(json_by_number, uint64_t, cJSON *);
 
-cJSON *strings_to_json(const struct list *strings);
+cJSON *strings_to_json(const struct string_list *strings);
 /* A string such as "0x7f00", because a JSON number holds only 53 bits. */
 cJSON *address_to_json(uint64_t address);
 

@@ -19,6 +19,7 @@ struct line {
     uint64_t hash;
     int partner;
 };
+DEFINE_MAP(line_by_number, uint64_t, struct line *);
 
 /* Lines 0 and count + 1 are the edges of the file. */
 struct text {
@@ -62,24 +63,24 @@ static bool pair_if_equal(struct text *from, int i, struct text *to, int j) {
 }
 
 /* Maps the hash of each line to it, or to the edge if there are several. */
-static void index_lines(struct text *text, struct map *index) {
+static void index_lines(struct text *text, struct line_by_number *index) {
     for (int i = 1; i <= text->count; i++) {
         uint64_t hash = text->lines[i].hash;
-        map_put_number(index, hash, &text->lines[map_get_number(index, hash) ? 0 : i]);
+        map_put(index, hash, &text->lines[map_get(index, hash) ? 0 : i]);
     }
 }
 
 static void pair_unique(struct text *from, struct text *to) {
-    struct map from_index = {0}, to_index = {0};
+    struct line_by_number from_index = {0}, to_index = {0};
     index_lines(from, &from_index);
     index_lines(to, &to_index);
     for (int i = 1; i <= from->count; i++) {
-        struct line *line = &from->lines[i], *other = map_get_number(&to_index, line->hash);
-        if (other && line->size && map_get_number(&from_index, line->hash) == line)
+        struct line *line = &from->lines[i], *other = map_get(&to_index, line->hash);
+        if (other && line->size && map_get(&from_index, line->hash) == line)
             pair_if_equal(from, i, to, (int)(other - to->lines));
     }
-    map_deinit(&from_index, NULL);
-    map_deinit(&to_index, NULL);
+    map_clear(&from_index);
+    map_clear(&to_index);
 }
 
 static void spread(struct text *from, struct text *to) {

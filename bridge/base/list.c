@@ -2,58 +2,84 @@
 
 #include "base/memory.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
-void list_push(struct list *list, void *item) {
-    if (list->count + 2 > list->capacity) {
-        list->capacity = list->capacity ? 2 * list->capacity : 4;
-        list->items = memory_resize(list->items, list->capacity, sizeof *list->items);
+/* The layout of every list type. The attribute lets this file reach any of them through it. */
+struct __attribute__((may_alias)) untyped_list {
+    char *items;
+    size_t count, capacity;
+};
+
+void *untyped_list_extend(void *list, size_t element_size, const void *items, size_t count) {
+    struct untyped_list *self = list;
+    if (self->count + count >= self->capacity) {
+        self->capacity = 2 * self->capacity + count + 3;
+        self->items = memory_resize(self->items, self->capacity, element_size);
     }
-    list->items[list->count++] = item;
-    list->items[list->count] = NULL;
+    char *added = self->items + self->count * element_size;
+    memset(added, 0, (count + 1) * element_size);
+    if (items)
+        memcpy(added, items, count * element_size);
+    self->count += count;
+    return added;
 }
 
-bool list_push_unique(struct list *list, void *item) {
-    if (list_contains(list, item))
+void untyped_list_take(void *list, size_t element_size, void *from) {
+    assert(list != from);
+    const struct untyped_list *source = from;
+    if (source->count)
+        untyped_list_extend(list, element_size, source->items, source->count);
+    untyped_list_clear(from);
+}
+
+void untyped_list_clear(void *list) {
+    struct untyped_list *self = list;
+    free(self->items);
+    *self = (struct untyped_list){0};
+}
+
+static const void *pointer_at(const struct untyped_list *list, size_t index) {
+    const void *pointer;
+    memcpy(&pointer, list->items + index * sizeof pointer, sizeof pointer);
+    return pointer;
+}
+
+/* The index of the first occurrence, or the list's count. */
+static size_t find_pointer(const struct untyped_list *list, const void *item) {
+    size_t index = 0;
+    while (index < list->count && pointer_at(list, index) != item)
+        index++;
+    return index;
+}
+
+bool untyped_list_contains(const void *list, const void *item) {
+    const struct untyped_list *self = list;
+    return find_pointer(self, item) < self->count;
+}
+
+bool untyped_list_contains_string(const void *list, const char *string) {
+    const struct untyped_list *self = list;
+    for (size_t i = 0; i < self->count; i++)
+        if (string_equal(pointer_at(self, i), string))
+            return true;
+    return false;
+}
+
+bool untyped_list_push_unique(void *list, const void *item) {
+    if (untyped_list_contains(list, item))
         return false;
-    list_push(list, item);
+    untyped_list_extend(list, sizeof item, &item, 1);
     return true;
 }
 
-void list_take(struct list *list, struct list *from) {
-    for (size_t i = 0; i < from->count; i++)
-        list_push(list, from->items[i]);
-    list_deinit(from, NULL);
-}
-
-bool list_contains(const struct list *list, const void *item) {
-    for (size_t i = 0; i < list->count; i++)
-        if (list->items[i] == item)
-            return true;
-    return false;
-}
-
-bool list_contains_string(const struct list *list, const char *string) {
-    for (size_t i = 0; i < list->count; i++)
-        if (string_equal(list->items[i], string))
-            return true;
-    return false;
-}
-
-bool list_remove(struct list *list, const void *item) {
-    for (size_t i = 0; i < list->count; i++) {
-        if (list->items[i] == item) {
-            memmove(&list->items[i], &list->items[i + 1], (list->count-- - i) * sizeof *list->items);
-            return true;
-        }
-    }
-    return false;
-}
-
-void list_deinit(struct list *list, void (*destroy)(void *)) {
-    for (size_t i = 0; destroy && i < list->count; i++)
-        destroy(list->items[i]);
-    free(list->items);
-    *list = (struct list){0};
+bool untyped_list_remove(void *list, const void *item) {
+    struct untyped_list *self = list;
+    size_t index = find_pointer(self, item);
+    if (index == self->count)
+        return false;
+    char *removed = self->items + index * sizeof item;
+    memmove(removed, removed + sizeof item, (self->count-- - index) * sizeof item);
+    return true;
 }

@@ -1,23 +1,88 @@
-/* A growing array of pointers. A zeroed list is empty. */
+/* Growing arrays whose element type the compiler checks. A zeroed list is empty.
+ *
+ * A list type is defined once, beside its element type, and is named after it:
+ *
+ *     DEFINE_LIST(unit_list, struct unit *);
+ *
+ *     struct unit_list units = {0};
+ *     list_push(&units, unit_create(path));
+ *     for (size_t i = 0; i < units.count; i++)
+ *         puts(units.items[i]->path);
+ *     list_deinit(&units, unit_destroy);
+ *
+ * Elements may be pointers or values. Once anything was pushed, a zeroed element follows the last one, so a list of
+ * strings is an argument vector. The macros take the address of a list and evaluate each argument once. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
-struct list {
-    void **items; /* once anything was pushed, a null follows the last, so a list of strings is an argument vector */
-    size_t count;
-    size_t capacity;
-};
+/* C forbids these conversions, but compilers before GCC 14 only warn of them. The type checks here rely on them. */
+#pragma GCC diagnostic error "-Wincompatible-pointer-types"
+#pragma GCC diagnostic error "-Wint-conversion"
 
-void list_push(struct list *list, void *item);
-/* Pushes unless the same pointer is there. Returns whether it pushed. */
-bool list_push_unique(struct list *list, void *item);
-/* Moves all of `from`'s items to the end of `list`. */
-void list_take(struct list *list, struct list *from);
-bool list_contains(const struct list *list, const void *item);
-bool list_contains_string(const struct list *list, const char *string);
+#define DEFINE_LIST(name, element_type)                                                                                \
+    struct name {                                                                                                      \
+        __typeof__(element_type) *items;                                                                               \
+        size_t count, capacity;                                                                                        \
+    }
+
+DEFINE_LIST(string_list, char *);
+DEFINE_LIST(const_string_list, const char *);
+DEFINE_LIST(number_list, uint64_t);
+
+/* Adds an element at the end. Returns its address, which is valid until the list next changes. */
+#define list_push(list, ...)                                                                                           \
+    ({                                                                                                                 \
+        LIST_ELEMENT(list) pushed_ = (__VA_ARGS__);                                                                    \
+        __typeof__(pushed_) *slot_ = untyped_list_extend(LIST_WRITABLE(list), sizeof pushed_, NULL, 1);                \
+        *slot_ = pushed_;                                                                                              \
+        slot_;                                                                                                         \
+    })
+
+/* Moves all the elements of `from` to the end of `list`. */
+#define list_take(list, from)                                                                                          \
+    untyped_list_take(LIST_WRITABLE(list), LIST_ELEMENT_SIZE(list), (__typeof__(list)){(from)})
+
+/* Frees the array and leaves the list empty and usable. What the elements point to is left alone. */
+#define list_clear(list) untyped_list_clear(LIST_WRITABLE(list))
+
+/* Calls `destroy` with each element, in order, and then clears the list. */
+#define list_deinit(list, destroy)                                                                                     \
+    ({                                                                                                                 \
+        __typeof__(list) destroyed_ = (list);                                                                          \
+        for (size_t index_ = 0; index_ < destroyed_->count; index_++)                                                  \
+            (destroy)(destroyed_->items[index_]);                                                                      \
+        list_clear(destroyed_);                                                                                        \
+    })
+
+/* The next three are for lists of pointers, and compare addresses. */
+#define list_contains(list, item) untyped_list_contains((list), LIST_POINTER(list, item))
+/* Pushes unless the list contains the item. Returns whether it pushed. */
+#define list_push_unique(list, item) untyped_list_push_unique(LIST_WRITABLE(list), (LIST_ELEMENT(list)){(item)})
 /* Removes the first occurrence, keeping the order. Returns whether there was one. */
-bool list_remove(struct list *list, const void *item);
-/* Leaves the list empty and usable. `destroy`, unless null, is called for each item. */
-void list_deinit(struct list *list, void (*destroy)(void *));
+#define list_remove(list, item) untyped_list_remove(LIST_WRITABLE(list), LIST_POINTER(list, item))
+
+/* Whether a list of strings has one with the same text. */
+#define list_contains_string(list, string)                                                                             \
+    _Generic(*(list)->items, char * : untyped_list_contains_string, const char * : untyped_list_contains_string)((list), (string))
+
+/* The rest is for the macros above. */
+
+#define LIST_ELEMENT(list) __typeof__(*(list)->items)
+#define LIST_ELEMENT_SIZE(list) sizeof(*(list)->items)
+/* The list, which must be a list and not const. */
+#define LIST_WRITABLE(list) _Generic(&(list)->capacity, size_t * : (list))
+/* The item, which must point to what the list's elements point to. */
+#define LIST_POINTER(list, item) ((const __typeof__(**(list)->items) *){(item)})
+
+/* Adds `count` elements, which are zeroed if `items` is null. Returns the address of the first. */
+void *untyped_list_extend(void *list, size_t element_size, const void *items, size_t count)
+    __attribute__((returns_nonnull));
+void untyped_list_take(void *list, size_t element_size, void *from);
+void untyped_list_clear(void *list);
+bool untyped_list_contains(const void *list, const void *item);
+bool untyped_list_contains_string(const void *list, const char *string);
+bool untyped_list_push_unique(void *list, const void *item);
+bool untyped_list_remove(void *list, const void *item);

@@ -1,3 +1,4 @@
+/* Open addressing with linear probing, in a table that is at most half full. */
 #include "base/map.h"
 
 #include "base/memory.h"
@@ -5,26 +6,32 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct map_slot {
-    uint64_t number; /* the key itself, or the hash of the string */
-    const char *string;
-    void *value; /* null in a free slot */
+struct slot {
+    uint64_t hash;   /* a number is its own hash */
+    const char *key; /* null if the keys are numbers */
+    void *value;     /* null in a free slot */
 };
 
-static size_t home_of(const struct map *map, uint64_t number) {
-    return (number * 0x9e3779b97f4a7c15U >> 32) & (map->capacity - 1);
-}
+/* The layout of every map type. The attribute lets this file reach any of them through it. */
+struct __attribute__((may_alias)) untyped_map {
+    struct slot *slots;
+    size_t count, capacity;
+};
 
-static struct map_slot *probe(const struct map *map, struct map_slot key) {
-    for (size_t i = home_of(map, key.number);; i = (i + 1) & (map->capacity - 1)) {
-        struct map_slot *slot = &map->slots[i];
-        if (!slot->value || (slot->number == key.number && string_equal(slot->string, key.string)))
+struct set_member set_member;
+
+/* The slot that holds the entry's key, or else the free slot where the key belongs. */
+static struct slot *probe(const struct untyped_map *map, struct slot entry) {
+    size_t mask = map->capacity - 1;
+    for (size_t i = (entry.hash * 0x9e3779b97f4a7c15U >> 32) & mask;; i = (i + 1) & mask) {
+        struct slot *slot = &map->slots[i];
+        if (!slot->value || (slot->hash == entry.hash && string_equal(slot->key, entry.key)))
             return slot;
     }
 }
 
-static void grow(struct map *map) {
-    struct map old = *map;
+static void grow(struct untyped_map *map) {
+    struct untyped_map old = *map;
     map->capacity = old.capacity ? 2 * old.capacity : 16;
     map->slots = memory_alloc(map->capacity * sizeof *map->slots);
     for (size_t i = 0; i < old.capacity; i++)
@@ -34,18 +41,18 @@ static void grow(struct map *map) {
 }
 
 /* Entries after a freed slot may have been pushed past it, so they are placed again. */
-static void close_gap(struct map *map, size_t gap) {
+static void close_gap(struct untyped_map *map, size_t gap) {
     for (size_t i = (gap + 1) & (map->capacity - 1); map->slots[i].value; i = (i + 1) & (map->capacity - 1)) {
-        struct map_slot entry = map->slots[i];
+        struct slot entry = map->slots[i];
         map->slots[i].value = NULL;
         *probe(map, entry) = entry;
     }
 }
 
-static void put(struct map *map, struct map_slot entry) {
+static void put(struct untyped_map *map, struct slot entry) {
     if (2 * (map->count + 1) > map->capacity)
         grow(map);
-    struct map_slot *slot = probe(map, entry);
+    struct slot *slot = probe(map, entry);
     bool present = slot->value != NULL;
     *slot = entry;
     if (entry.value && !present) {
@@ -56,39 +63,47 @@ static void put(struct map *map, struct map_slot entry) {
     }
 }
 
-static struct map_slot string_entry(const char *key, void *value) {
-    return (struct map_slot){memory_hash(0, key, strlen(key)), key, value};
+static struct slot string_entry(const char *key, void *value) {
+    return (struct slot){memory_hash(0, key, strlen(key)), key, value};
 }
 
-void *map_get(const struct map *map, const char *key) {
-    return map->count ? probe(map, string_entry(key, NULL))->value : NULL;
+void *untyped_map_get_string(const void *map, const char *key) {
+    const struct untyped_map *self = map;
+    return self->count ? probe(self, string_entry(key, NULL))->value : NULL;
 }
 
-void map_put(struct map *map, const char *key, void *value) {
+void *untyped_map_get_number(const void *map, uint64_t key) {
+    const struct untyped_map *self = map;
+    return self->count ? probe(self, (struct slot){.hash = key})->value : NULL;
+}
+
+void untyped_map_put_string(void *map, const char *key, void *value) {
     put(map, string_entry(key, value));
 }
 
-void *map_get_number(const struct map *map, uint64_t key) {
-    return map->count ? probe(map, (struct map_slot){.number = key})->value : NULL;
+void untyped_map_put_number(void *map, uint64_t key, void *value) {
+    put(map, (struct slot){.hash = key, .value = value});
 }
 
-void map_put_number(struct map *map, uint64_t key, void *value) {
-    put(map, (struct map_slot){.number = key, .value = value});
-}
-
-void *map_next(const struct map *map, size_t *cursor) {
-    while (*cursor < map->capacity) {
-        void *value = map->slots[(*cursor)++].value;
+void *untyped_map_next(const void *map, size_t *cursor) {
+    const struct untyped_map *self = map;
+    while (*cursor < self->capacity) {
+        void *value = self->slots[(*cursor)++].value;
         if (value)
             return value;
     }
     return NULL;
 }
 
-void map_deinit(struct map *map, void (*destroy)(void *)) {
-    size_t cursor = 0;
-    for (void *value; destroy && (value = map_next(map, &cursor));)
-        destroy(value);
-    free(map->slots);
-    *map = (struct map){0};
+void untyped_map_clear(void *map) {
+    struct untyped_map *self = map;
+    free(self->slots);
+    *self = (struct untyped_map){0};
+}
+
+void number_set_add_all(struct number_set *set, const struct number_set *from) {
+    const struct untyped_map *source = (const struct untyped_map *)from;
+    for (size_t i = 0; i < source->capacity; i++)
+        if (source->slots[i].value)
+            set_add(set, source->slots[i].hash);
 }

@@ -12,8 +12,8 @@ struct constant {
     Dwarf_Die die;
 };
 
-static void constant_destroy(void *constant) {
-    free(((struct constant *)constant)->symbol);
+static void constant_destroy(struct constant *constant) {
+    free(constant->symbol);
     free(constant);
 }
 

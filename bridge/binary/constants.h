@@ -4,9 +4,11 @@
 
 #include "binary/program.h"
 
+DEFINE_MAP(constant_map, const char *, struct constant *);
+
 /* Zeroed, it is ready for one unit. */
 struct constants {
-    struct map by_symbol;
+    struct constant_map by_symbol;
     bool read;
 };
 

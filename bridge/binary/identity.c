@@ -9,9 +9,9 @@
 #include "binary/version.h"
 
 struct scope *program_scope(struct program *program, struct image *module) {
-    struct scope *scope = map_get_number(&program->index->scopes, (uintptr_t)module);
+    struct scope *scope = map_get(&program->index->scopes, (uintptr_t)module);
     if (!scope)
-        map_put_number(&program->index->scopes, (uintptr_t)module, scope = memory_alloc(sizeof *scope));
+        map_put(&program->index->scopes, (uintptr_t)module, scope = memory_alloc(sizeof *scope));
     return scope;
 }
 
@@ -30,7 +30,7 @@ static void find_real_variable(struct program *program, struct identity *identit
     }
 }
 
-static struct identity *create_identity(struct program *program, struct map *names, struct image *module,
+static struct identity *create_identity(struct program *program, struct identity_map *names, struct image *module,
                                         struct definition *definition) {
     struct identity *identity = memory_alloc(sizeof *identity);
     *identity = (struct identity){.address = definition->address,
@@ -44,7 +44,8 @@ static struct identity *create_identity(struct program *program, struct map *nam
     return identity;
 }
 
-static struct map *names_for(struct program *program, struct live_unit *unit, const struct definition *definition) {
+static struct identity_map *names_for(struct program *program, struct live_unit *unit,
+                                      const struct definition *definition) {
     return definition->external ? &program_scope(program, unit->module)->externals : &unit->statics;
 }
 
@@ -54,7 +55,7 @@ struct version *program_read(struct program *program, struct version *version) {
     version_read(version);
     for (size_t i = 0; i < version->definitions.count; i++) {
         struct definition *definition = version->definitions.items[i];
-        struct map *names = names_for(program, version->unit, definition);
+        struct identity_map *names = names_for(program, version->unit, definition);
         struct identity *identity = map_get(names, definition->key);
         if (!identity) {
             identity = create_identity(program, names, version->unit->module, definition);
@@ -69,7 +70,7 @@ struct version *program_read(struct program *program, struct version *version) {
 
 void program_adopt(struct program *program, struct definition *definition) {
     struct live_unit *unit = definition->version->unit;
-    struct map *names = names_for(program, unit, definition);
+    struct identity_map *names = names_for(program, unit, definition);
     /* Two units of one generation may both bring the same new inline function. */
     struct identity *twin = definition->identity ? NULL : map_get(names, definition->key);
     if (twin && twin->home == definition->image)
@@ -83,7 +84,8 @@ void program_adopt(struct program *program, struct definition *definition) {
     definition->identity->removed = false;
     map_put(names, definition->key, definition->identity);
     /* It has become static, or ceased to be. */
-    struct map *other = definition->external ? &unit->statics : &program_scope(program, unit->module)->externals;
+    struct identity_map *other =
+        definition->external ? &unit->statics : &program_scope(program, unit->module)->externals;
     if (map_get(other, definition->key) == definition->identity)
         map_put(other, definition->key, NULL);
 }
@@ -236,7 +238,7 @@ bool program_resolve(struct program *program, struct image *module, const char *
     if (!resolve_anywhere(program, module, name, resolution))
         return false;
     if (map_get(&program->hooks, name)) {
-        resolution->address = (uintptr_t)map_get(&program->hooks, name);
+        resolution->address = map_get(&program->hooks, name);
         return true;
     }
     uint64_t entry = find_shared_entry(program, name);
@@ -254,26 +256,26 @@ uint64_t program_pointer_to(struct program *program, const struct identity *iden
 }
 
 uint64_t program_follow_moves(const struct program *program, uint64_t address) {
-    const struct identity *identity = map_get_number(&program->index->moves, address);
+    const struct identity *identity = map_get(&program->index->moves, address);
     return identity ? identity->address : address;
 }
 
 void program_move(struct program *program, struct identity *identity, const struct definition *definition) {
     if (identity->address == definition->address)
         return;
-    map_put_number(&program->index->moves, identity->address, identity);
+    map_put(&program->index->moves, identity->address, identity);
     buffer_append(&program_scope(program, identity->module)->former_addresses, &identity->address, sizeof(uint64_t));
     identity->address = definition->address;
     identity->home = definition->image;
 }
 
-void program_variables(struct program *program, struct list *identities) {
+void program_variables(struct program *program, struct identity_list *identities) {
     for (size_t i = 0; i < program->images.count; i++) {
         struct image *module = program->images.items[i];
         if (module->generation || module->is_runtime)
             continue;
         read_module(program, module);
-        const struct list *all = &program_scope(program, module)->identities;
+        const struct identity_list *all = &program_scope(program, module)->identities;
         for (size_t j = 0; j < all->count; j++) {
             struct identity *identity = all->items[j];
             /* A variable that two modules define is the first one's. */

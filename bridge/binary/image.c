@@ -84,17 +84,16 @@ struct image *image_create_from_memory(const char *path, void *contents, size_t 
     return image;
 }
 
-void image_destroy(void *image) {
-    struct image *self = image;
+void image_destroy(struct image *self) {
     if (!self)
         return;
     if (self->frames)
         dwarf_cfi_end(self->frames);
     dwarf_end(self->dwarf);
     elf_end(self->elf);
-    map_deinit(&self->globals, NULL);
-    map_deinit(&self->first_in_file, NULL);
-    list_deinit(&self->file_names, NULL);
+    map_clear(&self->globals);
+    map_clear(&self->first_in_file);
+    list_clear(&self->file_names);
     list_deinit(&self->imports, free);
     free(self->symbols);
     free(self->ranges);
@@ -122,8 +121,8 @@ Elf_Scn *image_section(struct image *image, const char *name) {
     return NULL;
 }
 
-struct list image_dynamic_strings(struct image *image, int64_t tag) {
-    struct list strings = {0};
+struct string_list image_dynamic_strings(struct image *image, int64_t tag) {
+    struct string_list strings = {0};
     Elf_Scn *section = image_section(image, ".dynamic");
     Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
     GElf_Shdr header;

@@ -22,6 +22,9 @@ struct symbol {
     unsigned file;                     /* local symbols from one object share this number, */
     const struct symbol *next_in_file; /* and are chained by address */
 };
+DEFINE_MAP(symbol_by_number, uint64_t, struct symbol *);
+DEFINE_LIST(symbol_list, struct symbol *);
+DEFINE_MAP(symbol_map, const char *, struct symbol *);
 
 struct image {
     char *path;
@@ -51,24 +54,28 @@ struct image {
     bool indexed;
     struct symbol *symbols;
     size_t symbol_count;
-    struct map globals, first_in_file;
-    struct list imports, file_names;
+    struct symbol_map globals;
+    struct symbol_by_number first_in_file;
+    struct symbol_list imports;
+    struct string_list file_names;
     struct unit_range *ranges;
     size_t range_count;
     struct image_slot *slots;
     size_t slot_count;
 };
+DEFINE_MAP(image_by_number, uint64_t, struct image *);
+DEFINE_LIST(image_list, struct image *);
 
 /* `source` is what to open; `path` is what to call it. Returns null with the reason in *error. */
 struct image *image_create(const char *source, const char *path, uint64_t bias, const char **error);
 /* An object whose sections have been given addresses. Takes over `contents`. */
 struct image *image_create_from_memory(const char *path, void *contents, size_t size, const char **error);
-void image_destroy(void *image);
+void image_destroy(struct image *self);
 /* Takes the file's pages out of the bridge's memory. They come back when they are read. */
 void image_release_pages(struct image *image);
 Elf_Scn *image_section(struct image *image, const char *name);
 /* The strings of the dynamic section's entries with this tag. They belong to the image. */
-struct list image_dynamic_strings(struct image *image, int64_t tag);
+struct string_list image_dynamic_strings(struct image *image, int64_t tag);
 /* Whether the game may write there, once the dynamic linker is done. */
 bool image_is_writable(struct image *image, uint64_t address);
 /* The loaded section that covers an address in the game, or null. */

@@ -60,7 +60,7 @@ static void read_full_table(struct image *image, struct buffer *found) {
         if (!read_symbol(image, &table, i, &entry, &symbol))
             continue;
         if (symbol.type == STT_FILE) {
-            list_push(&image->file_names, (void *)path_name(symbol.name));
+            list_push(&image->file_names, (char *)path_name(symbol.name));
             nameless_file = !symbol.name[0];
         } else if (entry.st_shndx != SHN_UNDEF && symbol.type != STT_SECTION && symbol.name[0]) {
             symbol.external =
@@ -119,8 +119,8 @@ static void chain_files(struct image *image) {
         struct symbol *symbol = &image->symbols[i];
         if (!symbol->file)
             continue;
-        symbol->next_in_file = map_get_number(&image->first_in_file, symbol->file);
-        map_put_number(&image->first_in_file, symbol->file, symbol);
+        symbol->next_in_file = map_get(&image->first_in_file, symbol->file);
+        map_put(&image->first_in_file, symbol->file, symbol);
     }
 }
 
@@ -154,25 +154,25 @@ static const char *file_name_of(Dwarf_Die *unit) {
 /* Files of one name come in the order of their units, if each has debug info. */
 unsigned image_file_of_unit(struct image *image, Dwarf_Die *unit) {
     const char *name = file_name_of(unit);
-    struct list files = {0};
+    struct number_list files = {0};
     index_symbols(image);
     for (size_t i = 0; *name && i < image->file_names.count; i++)
         if (string_equal(image->file_names.items[i], name))
-            list_push(&files, (void *)(i + 1));
+            list_push(&files, (i + 1));
     size_t units = files.count == 1, index = files.count == 1 ? 0 : SIZE_MAX;
     Dwarf_Die other;
     for (Dwarf_CU *cursor = NULL; files.count > 1 && image_next_unit(image, &cursor, &other);) {
         index = other.addr == unit->addr ? units : index;
         units += string_equal(file_name_of(&other), name);
     }
-    unsigned file = units == files.count && index < units ? (unsigned)(uintptr_t)files.items[index] : 0;
-    list_deinit(&files, NULL);
+    unsigned file = units == files.count && index < units ? (unsigned)files.items[index] : 0;
+    list_clear(&files);
     return file;
 }
 
 const struct symbol *image_first_in_file(struct image *image, unsigned file) {
     index_symbols(image);
-    return map_get_number(&image->first_in_file, file);
+    return map_get(&image->first_in_file, file);
 }
 
 const struct symbol *image_symbols(struct image *image, size_t *count) {
@@ -189,7 +189,7 @@ const struct symbol *image_global(struct image *image, const char *name) {
 const struct symbol *image_import(struct image *image, const char *name) {
     index_symbols(image);
     for (size_t i = 0; i < image->imports.count; i++)
-        if (string_equal(((struct symbol *)image->imports.items[i])->name, name))
+        if (string_equal(image->imports.items[i]->name, name))
             return image->imports.items[i];
     return NULL;
 }

@@ -6,18 +6,20 @@
 
 /* The names that one executable or library defines for its units to share. */
 struct scope {
-    struct map externals;           /* key -> identity */
-    struct list identities;         /* owns those of the module, statics too */
-    struct list bare;               /* of struct definition: those that belong to no version */
-    struct buffer former_addresses; /* of uint64_t: its keys in `moves` */
+    struct identity_map externals;   /* by key */
+    struct identity_list identities; /* owns those of the module, statics too */
+    struct definition_list bare;     /* those that belong to no version */
+    struct buffer former_addresses;  /* of uint64_t: its keys in `moves` */
     bool all_read;
 };
+DEFINE_MAP(scope_by_number, uint64_t, struct scope *);
 
 struct program_index {
-    struct map scopes;   /* image -> scope */
-    struct map versions; /* the address of a loaded image's compile unit DIE -> version */
-    struct map moves;    /* a former address -> identity */
-    struct list unloaded_units, unloaded_images;
+    struct scope_by_number scopes;     /* by image */
+    struct version_by_number versions; /* by the address of a loaded image's compile unit DIE */
+    struct identity_by_number moves;   /* by a former address */
+    struct live_unit_list unloaded_units;
+    struct image_list unloaded_images;
 };
 
 struct scope *program_scope(struct program *program, struct image *module);

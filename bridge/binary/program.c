@@ -12,18 +12,16 @@ struct program *program_create(void) {
     return program;
 }
 
-static void unit_destroy(void *unit) {
-    struct live_unit *self = unit;
-    map_deinit(&self->statics, NULL);
-    map_deinit(&self->inputs, NULL);
+static void unit_destroy(struct live_unit *self) {
+    map_clear(&self->statics);
+    set_clear(&self->inputs);
     list_deinit(&self->versions, version_destroy);
     free(self->file);
     free(self);
 }
 
-static void scope_destroy(void *scope) {
-    struct scope *self = scope;
-    map_deinit(&self->externals, NULL);
+static void scope_destroy(struct scope *self) {
+    map_clear(&self->externals);
     list_deinit(&self->identities, free);
     list_deinit(&self->bare, definition_destroy);
     buffer_deinit(&self->former_addresses);
@@ -35,14 +33,14 @@ void program_destroy(struct program *program) {
         return;
     sources_destroy(program->sources);
     map_deinit(&program->index->scopes, scope_destroy);
-    map_deinit(&program->index->versions, NULL);
-    map_deinit(&program->index->moves, NULL);
-    list_deinit(&program->guests, NULL);
+    map_clear(&program->index->versions);
+    map_clear(&program->index->moves);
+    list_clear(&program->guests);
     list_deinit(&program->units, unit_destroy);
     list_deinit(&program->images, image_destroy);
     list_deinit(&program->index->unloaded_units, unit_destroy);
     list_deinit(&program->index->unloaded_images, image_destroy);
-    map_deinit(&program->hooks, NULL);
+    map_clear(&program->hooks);
     free(program->index);
     free(program);
 }
@@ -58,7 +56,7 @@ static void add_version(struct program *program, struct version *version, struct
     list_push(&version->unit->versions, version);
     version->loaded = image;
     version->loaded_die = *die;
-    map_put_number(&program->index->versions, (uintptr_t)die->addr, version);
+    map_put(&program->index->versions, (uintptr_t)die->addr, version);
 }
 
 void program_add_image(struct program *program, struct image *image) {
@@ -76,7 +74,7 @@ void program_add_image(struct program *program, struct image *image) {
 
 static void forget_moves(struct program *program, const struct scope *scope) {
     for (size_t i = 0; i < scope->former_addresses.size / sizeof(uint64_t); i++)
-        map_put_number(&program->index->moves, ((const uint64_t *)scope->former_addresses.bytes)[i], NULL);
+        map_put(&program->index->moves, ((const uint64_t *)scope->former_addresses.bytes)[i], NULL);
 }
 
 void program_remove_image(struct program *program, struct image *image) {
@@ -87,7 +85,7 @@ void program_remove_image(struct program *program, struct image *image) {
             continue;
         for (size_t j = 0; j < unit->versions.count; j++) {
             const struct version *version = unit->versions.items[j];
-            map_put_number(&program->index->versions, (uintptr_t)version->loaded_die.addr, NULL);
+            map_put(&program->index->versions, (uintptr_t)version->loaded_die.addr, NULL);
         }
         list_remove(&program->units, unit);
         list_push(&program->index->unloaded_units, unit);
@@ -105,7 +103,7 @@ static void mark_removed(const struct version *before) {
     }
 }
 
-void program_add_generation(struct program *program, struct image *generation, const struct list *versions) {
+void program_add_generation(struct program *program, struct image *generation, const struct version_list *versions) {
     list_push(&program->images, generation);
     program->generation = generation->generation;
     Dwarf_CU *cursor = NULL;
@@ -163,14 +161,14 @@ static bool is_used(const struct version *version) {
     return false;
 }
 
-void program_find_used_generations(const struct program *program, bool retired, struct map *used) {
+void program_find_used_generations(const struct program *program, bool retired, struct image_by_number *used) {
     for (size_t i = 0; i < program->units.count; i++) {
-        const struct list *versions = &((const struct live_unit *)program->units.items[i])->versions;
+        const struct version_list *versions = &program->units.items[i]->versions;
         for (size_t j = 0; j < versions->count; j++) {
             const struct version *version = versions->items[j];
             if (version->generation && (version->loaded->retired != 0) == retired &&
                 (j + 1 == versions->count || is_used(version)))
-                map_put_number(used, (uintptr_t)version->loaded, version->loaded);
+                map_put(used, (uintptr_t)version->loaded, version->loaded);
         }
     }
 }
@@ -182,9 +180,8 @@ struct version *program_version(struct program *program, struct live_unit *unit)
 struct version *program_version_at(struct program *program, uint64_t address) {
     struct image *image = program_image_at(program, address);
     Dwarf_Die unit;
-    return image && image_unit_at(image, address, &unit)
-               ? map_get_number(&program->index->versions, (uintptr_t)unit.addr)
-               : NULL;
+    return image && image_unit_at(image, address, &unit) ? map_get(&program->index->versions, (uintptr_t)unit.addr)
+                                                         : NULL;
 }
 
 struct definition *program_function_at(struct program *program, uint64_t address) {

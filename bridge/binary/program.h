@@ -32,6 +32,8 @@ struct definition {
     /* For the build's copy of a function: a generation's copy of the same code, or the last one found to differ. */
     const struct definition *alike, *unlike;
 };
+DEFINE_MAP(definition_by_number, uint64_t, struct definition *);
+DEFINE_LIST(definition_list, struct definition *);
 
 struct identity {
     uint64_t address;           /* canonical. For a thread-local, the offset from the thread pointer. */
@@ -42,13 +44,16 @@ struct identity {
     bool exported;              /* other modules can refer to it */
     bool removed;               /* the newest source no longer defines it */
 };
+DEFINE_MAP(identity_by_number, uint64_t, struct identity *);
+DEFINE_LIST(identity_list, struct identity *);
+DEFINE_MAP(identity_map, const char *, struct identity *);
 
 struct version {
     struct live_unit *unit;
     struct image *image; /* whose debug info holds `die`: a loaded image, or the object of a generation */
     Dwarf_Die die;       /* the compile unit */
     unsigned generation;
-    struct list definitions; /* read by program_version(); use that to get at a version */
+    struct definition_list definitions; /* read by program_version(); use that to get at a version */
     bool read, owns_image;
     bool is_marked;           /* it was compiled with marks in its startup code, and so without optimization */
     struct image *unexpanded; /* owned: if it was compiled from preprocessed text, the object of the text as saved */
@@ -57,27 +62,30 @@ struct version {
     bool dissolves;           /* the optimizer has split or narrowed the variable `dissolved` */
     Dwarf_Die dissolved;
 };
+DEFINE_MAP(version_by_number, uint64_t, struct version *);
+DEFINE_LIST(version_list, struct version *);
 
 /* A unit with debug info in a loaded image, reloadable or not. */
 struct live_unit {
     char *file;
     struct image *module;
-    struct unit *source; /* the project's unit; null if there is no command for it, so that it can't reload */
-    bool gone;           /* its file has been removed, so another may define what it did */
-    struct map inputs;   /* the paths of the files that any version was made from; filled in as it is reloaded */
+    struct unit *source;      /* the project's unit; null if there is no command for it, so that it can't reload */
+    bool gone;                /* its file has been removed, so another may define what it did */
+    struct string_set inputs; /* the paths of the files that any version was made from; filled in as it is reloaded */
     bool has_unknown_inputs;
-    struct list versions; /* private: oldest first */
-    struct map statics;   /* private: key -> identity */
+    struct version_list versions; /* private: oldest first */
+    struct identity_map statics;  /* by private: key */
 };
+DEFINE_LIST(live_unit_list, struct live_unit *);
 
 struct program {
-    struct list images; /* of struct image, in load order, generations too */
-    struct list units;  /* of struct live_unit */
+    struct image_list images; /* in load order, generations too */
+    struct live_unit_list units;
     struct sources *sources;
-    struct list guests; /* of struct version: the snippets that are loaded */
+    struct version_list guests; /* the snippets that are loaded */
     unsigned generation;
-    uint64_t tls_used; /* of the runtime's room for new thread-locals */
-    struct map hooks;  /* a library function's name -> the address of the hook that new code calls instead */
+    uint64_t tls_used;       /* of the runtime's room for new thread-locals */
+    struct number_map hooks; /* a library function's name -> the address of the hook that new code calls instead */
 
     struct program_index *index; /* private */
 };
@@ -97,9 +105,9 @@ struct live_unit *program_unit_at(struct program *program, uint64_t address);
 struct version *program_version_at(struct program *program, uint64_t address);
 /* Puts the generations that hold anything's newest code or canonical address into a map, each under its own address.
  * It looks either at those that are retired or at the others. */
-void program_find_used_generations(const struct program *program, bool retired, struct map *used);
+void program_find_used_generations(const struct program *program, bool retired, struct image_by_number *used);
 /* Every variable with debug info in the game, each once, removed ones too: adds struct identity to the list. */
-void program_variables(struct program *program, struct list *identities);
+void program_variables(struct program *program, struct identity_list *identities);
 
 /* ---- For the session and for plans ---- */
 
@@ -132,7 +140,7 @@ uint64_t program_follow_moves(const struct program *program, uint64_t address);
 
 /* Takes over a generation that has been applied, and its versions in the order they were linked. Their definitions
  * have addresses; those that are new have no identity yet. */
-void program_add_generation(struct program *program, struct image *generation, const struct list *versions);
+void program_add_generation(struct program *program, struct image *generation, const struct version_list *versions);
 /* The build's debug info describes an overridden weak variable at the address of the one that won. If another unit
  * describes it too, it is taken to be that one's. */
 void program_disown(struct program *program, struct identity *identity, const struct live_unit *unit);

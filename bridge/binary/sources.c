@@ -22,12 +22,18 @@ struct source_name {
     const char *name; /* the end of that */
     char *path;       /* null until it is asked for */
 };
+DEFINE_LIST(source_name_list, struct source_name *);
+DEFINE_MAP(source_name_map, const char *, struct source_name *);
+
+DEFINE_MAP(name_table_by_number, uint64_t, struct source_name_list *);
+
+DEFINE_LIST(dwarf_list, Dwarf *);
 
 struct sources {
-    struct list prefix_maps;
-    struct map names;  /* spelling -> struct source_name */
-    struct list large; /* of Dwarf */
-    struct map tables; /* the address of one of their units -> list of struct source_name */
+    struct string_list prefix_maps;
+    struct source_name_map names;       /* by spelling */
+    struct dwarf_list large;            /* Dwarf */
+    struct name_table_by_number tables; /* the address of one of their units -> list of struct source_name */
     Dwarf *handle;
     unsigned handle_uses;
 };
@@ -36,15 +42,14 @@ struct sources *sources_create(void) {
     return memory_alloc(sizeof(struct sources));
 }
 
-static void source_name_destroy(void *item) {
-    struct source_name *name = item;
+static void source_name_destroy(struct source_name *name) {
     free(name->spelling);
     free(name->path);
     free(name);
 }
 
-static void table_destroy(void *table) {
-    list_deinit(table, NULL);
+static void table_destroy(struct source_name_list *table) {
+    list_clear(table);
     free(table);
 }
 
@@ -53,13 +58,13 @@ void sources_destroy(struct sources *sources) {
         return;
     dwarf_end(sources->handle);
     map_deinit(&sources->tables, table_destroy);
-    list_deinit(&sources->large, NULL);
+    list_clear(&sources->large);
     map_deinit(&sources->names, source_name_destroy);
     list_deinit(&sources->prefix_maps, free);
     free(sources);
 }
 
-void sources_take_prefix_maps(struct sources *sources, struct list *maps) {
+void sources_take_prefix_maps(struct sources *sources, struct string_list *maps) {
     list_take(&sources->prefix_maps, maps);
 }
 
@@ -82,7 +87,7 @@ static char *unmap(const char *map, const char *path) {
 static const char *path_of(const struct sources *sources, struct source_name *name) {
     if (name->path)
         return name->path;
-    const struct list *maps = &sources->prefix_maps;
+    const struct string_list *maps = &sources->prefix_maps;
     bool is_true = name->spelling[0] == '/' && access(name->spelling, F_OK) == 0;
     for (size_t i = 0; !is_true && !name->path && i < maps->count; i++)
         name->path = unmap(maps->items[i], name->spelling);
@@ -120,11 +125,11 @@ static Dwarf *second_handle(struct sources *sources, Elf *elf) {
     return sources->handle;
 }
 
-static const struct list *table_of(struct sources *sources, Dwarf *dwarf, Dwarf_Die *unit) {
-    struct list *table = map_get_number(&sources->tables, (uintptr_t)unit->addr);
+static const struct source_name_list *table_of(struct sources *sources, Dwarf *dwarf, Dwarf_Die *unit) {
+    struct source_name_list *table = map_get(&sources->tables, (uintptr_t)unit->addr);
     if (table)
         return table;
-    map_put_number(&sources->tables, (uintptr_t)unit->addr, table = memory_alloc(sizeof *table));
+    map_put(&sources->tables, (uintptr_t)unit->addr, table = memory_alloc(sizeof *table));
     Dwarf_Die twin;
     Dwarf_Files *files;
     size_t count;
@@ -138,7 +143,7 @@ static const struct list *table_of(struct sources *sources, Dwarf *dwarf, Dwarf_
 const char *sources_numbered(struct sources *sources, Dwarf_Die *unit, size_t number) {
     Dwarf *dwarf = dwarf_cu_getdwarf(unit->cu);
     if (dwarf_tag(unit) == DW_TAG_compile_unit && list_contains(&sources->large, dwarf)) {
-        const struct list *table = table_of(sources, dwarf, unit);
+        const struct source_name_list *table = table_of(sources, dwarf, unit);
         return number < table->count ? path_of(sources, table->items[number]) : NULL;
     }
     Dwarf_Files *files;

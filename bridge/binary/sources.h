@@ -11,7 +11,7 @@ struct sources;
 struct sources *sources_create(void);
 void sources_destroy(struct sources *sources);
 /* Takes over the OLD=NEW pairs with which the build has renamed folders. Call it before resolving anything. */
-void sources_take_prefix_maps(struct sources *sources, struct list *maps);
+void sources_take_prefix_maps(struct sources *sources, struct string_list *maps);
 /* Saves memory on debug info with many units. It must stay open for as long as `sources`. */
 void sources_expect_many(struct sources *sources, Dwarf *dwarf);
 

@@ -316,12 +316,12 @@ static struct type *read_type(struct types *types, Dwarf_Die *given, unsigned de
     const char *alias = NULL;
     Dwarf_Die *die = strip(given ? &copy : NULL, &alias);
     uint64_t key = die ? (uintptr_t)die->addr : 0;
-    struct type *type = map_get_number(&types->by_die, key);
+    struct type *type = map_get(&types->by_die, key);
     if (type && type->reading) /* it claims to hold itself */
         return add_type(types, TYPE_OPAQUE);
     if (!type) {
         type = add_type(types, die ? TYPE_OPAQUE : TYPE_VOID);
-        map_put_number(&types->by_die, key, type);
+        map_put(&types->by_die, key, type);
         if (die)
             read_new_type(types, type, die, depth);
     }
@@ -351,7 +351,7 @@ static struct type *finish(struct types *types, struct type *result) {
         else
             read_argument(types, type);
     }
-    list_deinit(&types->unread, NULL);
+    list_clear(&types->unread);
     return result;
 }
 
@@ -374,14 +374,13 @@ struct type *types_bound(struct types *types, struct type *type, uint64_t size) 
     return bounded;
 }
 
-static void type_destroy(void *item) {
-    struct type *type = item;
+static void type_destroy(struct type *type) {
     free(type->members);
     free(type->enumerators);
     free(type);
 }
 
 void types_deinit(struct types *types) {
-    map_deinit(&types->by_die, NULL);
+    map_clear(&types->by_die);
     list_deinit(&types->all, type_destroy);
 }

@@ -74,12 +74,15 @@ struct type {
     unsigned depth;
     bool reading;
 };
+DEFINE_MAP(type_by_number, uint64_t, struct type *);
+DEFINE_LIST(type_list, struct type *);
+DEFINE_MAP(type_map, const char *, struct type *);
 
 /* Owns the types read through it, one for each DIE. It must not outlive their debug info. Zeroed, it is empty. */
 struct types {
-    struct map by_die;
-    struct list all;
-    struct list unread;
+    struct type_by_number by_die;
+    struct type_list all;
+    struct type_list unread;
 };
 
 /* The type that a type's DIE describes. Given a function's DIE, its signature. */

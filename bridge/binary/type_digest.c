@@ -12,7 +12,7 @@
 struct digest {
     uint64_t hash;
     struct buffer queue; /* of Dwarf_Die */
-    struct map queued;
+    struct number_set queued;
 };
 
 static void add_facts(struct digest *digest, Dwarf_Die *die) {
@@ -36,9 +36,9 @@ static void add_type_of(struct digest *digest, Dwarf_Die *holder) {
     if (!dwarf_formref_die(dwarf_attr(holder, DW_AT_type, &attribute), &type) || dwarf_peel_type(&type, &type) != 0)
         return;
     add_facts(digest, &type);
-    if (map_get_number(&digest->queued, (uintptr_t)type.addr))
+    if (set_contains(&digest->queued, (uintptr_t)type.addr))
         return;
-    map_put_number(&digest->queued, (uintptr_t)type.addr, digest);
+    set_add(&digest->queued, (uintptr_t)type.addr);
     buffer_append(&digest->queue, &type, sizeof type);
 }
 
@@ -64,6 +64,6 @@ uint64_t type_digest(const Dwarf_Die *die) {
         add_parts(&digest, &type);
     }
     buffer_deinit(&digest.queue);
-    map_deinit(&digest.queued, NULL);
+    set_clear(&digest.queued);
     return digest.hash | 1;
 }

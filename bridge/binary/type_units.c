@@ -21,18 +21,18 @@ static bool has_type_units(Dwarf *dwarf) {
     return false;
 }
 
-static void follow(Dwarf_Die *die, unsigned name, struct map *seen, struct list *found) {
+static void follow(Dwarf_Die *die, unsigned name, struct number_set *seen, struct die_pointer_list *found) {
     Dwarf_Attribute attribute;
     Dwarf_Die type, unit;
     if (!dwarf_attr(die, name, &attribute) || dwarf_whatform(&attribute) != DW_FORM_ref_sig8 ||
         !dwarf_formref_die(&attribute, &type) || !dwarf_diecu(&type, &unit, NULL, NULL) ||
-        map_get_number(seen, (uintptr_t)unit.addr))
+        set_contains(seen, (uintptr_t)unit.addr))
         return;
-    map_put_number(seen, (uintptr_t)unit.addr, unit.addr);
+    set_add(seen, (uintptr_t)unit.addr);
     list_push(found, memory_copy(&unit, sizeof unit));
 }
 
-static void search(Dwarf_Die *parent, int depth, struct map *seen, struct list *found) {
+static void search(Dwarf_Die *parent, int depth, struct number_set *seen, struct die_pointer_list *found) {
     Dwarf_Die die;
     for (int end = depth > NESTING_LIMIT || dwarf_child(parent, &die); !end; end = dwarf_siblingof(&die, &die)) {
         follow(&die, DW_AT_type, seen, found);
@@ -41,14 +41,20 @@ static void search(Dwarf_Die *parent, int depth, struct map *seen, struct list *
     }
 }
 
-void type_units_find(Dwarf_Die *unit, struct map *seen, struct list *found) {
-    /* The search reads every DIE, so `seen` also remembers whether an image has any type units. */
+void type_units_find(Dwarf_Die *unit, struct seen_type_units *seen, struct die_pointer_list *found) {
     Dwarf *dwarf = dwarf_cu_getdwarf(unit->cu);
-    if (!map_get_number(seen, (uintptr_t)dwarf))
-        map_put_number(seen, (uintptr_t)dwarf, has_type_units(dwarf) ? (void *)dwarf : (void *)seen);
-    if (map_get_number(seen, (uintptr_t)dwarf) != dwarf)
+    if (!set_contains(&seen->images, (uintptr_t)dwarf) && has_type_units(dwarf))
+        set_add(&seen->images_with_type_units, (uintptr_t)dwarf);
+    set_add(&seen->images, (uintptr_t)dwarf);
+    if (!set_contains(&seen->images_with_type_units, (uintptr_t)dwarf))
         return;
-    search(unit, 0, seen, found);
+    search(unit, 0, &seen->units, found);
     for (size_t i = 0; i < found->count; i++)
-        search(found->items[i], 0, seen, found);
+        search(found->items[i], 0, &seen->units, found);
+}
+
+void seen_type_units_deinit(struct seen_type_units *seen) {
+    set_clear(&seen->units);
+    set_clear(&seen->images);
+    set_clear(&seen->images_with_type_units);
 }

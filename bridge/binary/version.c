@@ -26,10 +26,10 @@ struct misnamed {
 
 struct reader {
     struct version *version;
-    struct map taken;        /* symbol -> definition */
-    struct list locals;      /* of struct definition: local statics, whose keys lack their order yet */
-    struct buffer placeless; /* of Dwarf_Die: variables with no location */
-    struct buffer misnamed;  /* of struct misnamed */
+    struct number_set taken;       /* symbol -> definition */
+    struct definition_list locals; /* local statics, whose keys lack their order yet */
+    struct buffer placeless;       /* of Dwarf_Die: variables with no location */
+    struct buffer misnamed;        /* of struct misnamed */
     struct constants constants;
     unsigned file; /* the number of the unit's local symbols */
 };
@@ -52,8 +52,7 @@ bool version_is_cpp(const struct version *version) {
            language == DW_LANG_C_plus_plus_14 || (producer && strstr(producer, "C++"));
 }
 
-void version_destroy(void *version) {
-    struct version *self = version;
+void version_destroy(struct version *self) {
     if (!self)
         return;
     list_deinit(&self->definitions, definition_destroy);
@@ -85,8 +84,8 @@ struct definition *definition_create(struct version *version, struct image *imag
     return definition;
 }
 
-void definition_destroy(void *definition) {
-    free(((struct definition *)definition)->key);
+void definition_destroy(struct definition *definition) {
+    free(definition->key);
     free(definition);
 }
 
@@ -149,11 +148,11 @@ static bool destroys_array(const struct symbol *symbol) {
 static struct definition *add(struct reader *reader, const struct symbol *symbol, Dwarf_Die *die) {
     if (symbol->file)
         reader->file = symbol->file;
-    if (map_get_number(&reader->taken, (uintptr_t)symbol) || symbol_is_startup(symbol) || destroys_array(symbol) ||
+    if (set_contains(&reader->taken, (uintptr_t)symbol) || symbol_is_startup(symbol) || destroys_array(symbol) ||
         string_starts_with(symbol->name, "graft."))
         return NULL;
     struct definition *definition = definition_create(reader->version, reader->version->image, symbol);
-    map_put_number(&reader->taken, (uintptr_t)symbol, definition);
+    set_add(&reader->taken, (uintptr_t)symbol);
     list_push(&reader->version->definitions, definition);
     if (!die)
         return definition;
@@ -212,7 +211,7 @@ static void note_if_dissolved(struct reader *reader, Dwarf_Die *die, Dwarf_Attri
         if (!is_address(&operations[i]) || !is_stored || !read_operand(location, &operations[i], &address))
             continue;
         const struct symbol *symbol = image_symbol_at(reader->version->image, reader->version->image->bias + address);
-        if (symbol && strstr(symbol->name, dwarf_diename(die)) && !map_get_number(&reader->taken, (uintptr_t)symbol)) {
+        if (symbol && strstr(symbol->name, dwarf_diename(die)) && !set_contains(&reader->taken, (uintptr_t)symbol)) {
             reader->version->dissolves = true;
             reader->version->dissolved = *die;
         }
@@ -305,7 +304,7 @@ static int line_of(const struct definition *definition) {
     return line;
 }
 
-static void number_twins(const struct list *locals) {
+static void number_twins(const struct definition_list *locals) {
     char **keys = memory_resize(NULL, locals->count, sizeof *keys);
     for (size_t i = 0; i < locals->count; i++) {
         const struct definition *self = locals->items[i];
@@ -356,7 +355,7 @@ static void read_external_constants(struct reader *reader) {
 
 static void read_own_symbol(struct reader *reader, const struct symbol *symbol) {
     note_if_replaced(reader, symbol);
-    if (map_get_number(&reader->taken, (uintptr_t)symbol))
+    if (set_contains(&reader->taken, (uintptr_t)symbol))
         return;
     if ((symbol->external || symbol->type == STT_TLS || string_starts_with(symbol->name, "_Z")) &&
         !strchr(symbol->name, '.') && (symbol->external || symbol->type != STT_NOTYPE))
@@ -424,9 +423,9 @@ void version_read(struct version *version) {
     number_twins(&reader.locals);
     read_external_constants(&reader);
     read_symbols_without_dies(&reader);
-    list_deinit(&reader.locals, NULL);
+    list_clear(&reader.locals);
     buffer_deinit(&reader.placeless);
     buffer_deinit(&reader.misnamed);
     constants_deinit(&reader.constants);
-    map_deinit(&reader.taken, NULL);
+    set_clear(&reader.taken);
 }

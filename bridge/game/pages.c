@@ -16,7 +16,7 @@ struct page {
 };
 
 static struct page *find_page(struct pages *pages, uint64_t number) {
-    struct page *page = map_get_number(&pages->copies, number);
+    struct page *page = map_get(&pages->copies, number);
     if (page)
         return page;
     page = memory_alloc(sizeof *page);
@@ -25,7 +25,7 @@ static struct page *find_page(struct pages *pages, uint64_t number) {
         free(page);
         return NULL;
     }
-    map_put_number(&pages->copies, number, page);
+    map_put(&pages->copies, number, page);
     return page;
 }
 

@@ -5,9 +5,11 @@
 #include "base/map.h"
 #include "game/game.h"
 
+DEFINE_MAP(page_by_number, uint64_t, struct page *);
+
 struct pages {
     struct game *game;
-    struct map copies; /* private: page number -> struct page */
+    struct page_by_number copies; /* by private: page number */
 };
 
 /* False unless all of it is mapped. */

@@ -32,11 +32,12 @@ struct row {
     struct rule cfa;
     struct rule registers[WIRE_REGISTER_COUNT];
 };
+DEFINE_MAP(row_by_number, uint64_t, struct row *);
 
 struct unwinder {
     struct program *program;
     struct pages memory;
-    struct map rows; /* site -> struct row: a recursion looks each up once */
+    struct row_by_number rows; /* site -> struct row: a recursion looks each up once */
     unsigned signals;
     void *vdso_bytes;
     Elf *vdso;
@@ -66,11 +67,11 @@ static Dwarf_CFI *vdso_frames(struct unwinder *unwinder, uint64_t site, uint64_t
 }
 
 static const struct row *find_row(struct unwinder *unwinder, uint64_t site) {
-    struct row *row = map_get_number(&unwinder->rows, site);
+    struct row *row = map_get(&unwinder->rows, site);
     if (row)
         return row;
     row = memory_alloc(sizeof *row);
-    map_put_number(&unwinder->rows, site, row);
+    map_put(&unwinder->rows, site, row);
     row->image = program_image_at(unwinder->program, site);
     uint64_t bias = row->image ? row->image->bias : 0;
     Dwarf_CFI *frames = row->image ? image_frames(row->image) : vdso_frames(unwinder, site, &bias);
@@ -92,8 +93,8 @@ static const struct row *find_row(struct unwinder *unwinder, uint64_t site) {
     return row;
 }
 
-static void row_destroy(void *row) {
-    free(((struct row *)row)->source);
+static void row_destroy(struct row *row) {
+    free(row->source);
     free(row);
 }
 

@@ -26,9 +26,9 @@ struct assets {
     struct asset_tree *tree;
     struct asset_saves saves;
     struct asset_errors errors;
-    struct list waits;  /* diagnostics that say what holds assets back */
-    struct event event; /* of the batch that the game is running */
-    bool is_batch_out;  /* one for any safe point has not been answered */
+    struct diagnostic_list waits; /* diagnostics that say what holds assets back */
+    struct event event;           /* of the batch that the game is running */
+    bool is_batch_out;            /* one for any safe point has not been answered */
     uv_timer_t timer;
 };
 
@@ -52,7 +52,7 @@ static void on_changed(void *assets, const char *file, bool is_open) {
 }
 
 static void on_limited(void *assets, const char *path, const char *why) {
-    struct list notices = {0};
+    struct diagnostic_list notices = {0};
     char *resolved = path_resolve(NULL, path);
     diagnostic_add(&notices, DIAGNOSTIC_ASSET_LIMIT, (struct location){.file = resolved},
                    "Not all of this is watched: %s.", why);
@@ -87,8 +87,8 @@ void assets_note_code(void *session, const char *file) {
     asset_saves_note_code(&assets->saves, file, now_of(assets));
 }
 
-void assets_note_editor(struct assets *assets, const struct list *files, bool is_done) {
-    struct list paths = {0};
+void assets_note_editor(struct assets *assets, const struct string_list *files, bool is_done) {
+    struct string_list paths = {0};
     asset_tree_drain(assets->tree);
     for (size_t i = 0; i < files->count; i++) {
         list_push(&paths, path_resolve(assets->session->project_folder, files->items[i]));
@@ -103,7 +103,7 @@ void assets_note_editor(struct assets *assets, const struct list *files, bool is
     wake(assets, ASSET_GATHER_MS + 1);
 }
 
-void assets_diagnostics(const struct assets *assets, struct list *diagnostics) {
+void assets_diagnostics(const struct assets *assets, struct diagnostic_list *diagnostics) {
     diagnostics_merge(diagnostics, &assets->errors.diagnostics);
     diagnostics_merge(diagnostics, &assets->waits);
 }
@@ -111,9 +111,10 @@ void assets_diagnostics(const struct assets *assets, struct list *diagnostics) {
 /* ---- Sending ---- */
 
 /* A companion whose text has not gone in, and is not among the files that are `going` in now; or null. */
-static const char *find_straggler(struct session *session, const struct asset_save *save, const struct list *going) {
+static const char *find_straggler(struct session *session, const struct asset_save *save,
+                                  const struct string_list *going) {
     for (size_t i = 0; i < save->companions.count; i++) {
-        struct list one = {.items = &save->companions.items[i], .count = 1};
+        struct string_list one = {.items = &save->companions.items[i], .count = 1};
         if (project_is_unreported(session->project, one.items[0]) ||
             (round_find_pending_file(session->round, &one) && !list_contains_string(going, one.items[0])))
             return one.items[0];
@@ -122,7 +123,7 @@ static const char *find_straggler(struct session *session, const struct asset_sa
 }
 
 static void add_calls(struct assets *assets, struct asset_save *save, uint32_t pause, struct buffer *batch) {
-    struct list places = {0};
+    struct asset_place_list places = {0};
     struct stat status;
     if (stat(save->file, &status) == 0)
         asset_tree_places(assets->tree, save->file, &places);
@@ -140,7 +141,7 @@ static void add_calls(struct assets *assets, struct asset_save *save, uint32_t p
         save->is_outdated = false;
         save->pause = pause;
     }
-    list_deinit(&places, NULL);
+    list_clear(&places);
 }
 
 static bool send_batch(struct assets *assets, struct buffer *batch) {
@@ -163,7 +164,7 @@ bool assets_are_being_written(struct assets *assets) {
     return false;
 }
 
-void assets_join_commit(struct assets *assets, uint32_t pause, const struct list *going) {
+void assets_join_commit(struct assets *assets, uint32_t pause, const struct string_list *going) {
     asset_tree_drain(assets->tree);
     struct buffer batch = {0};
     for (size_t i = 0; i < assets->saves.all.count; i++) {
@@ -206,7 +207,7 @@ static void hold_for(struct turn *turn, struct asset_save *save, const char *str
 static void send_or_hold(struct turn *turn, struct asset_save *save) {
     struct session *session = turn->assets->session;
     bool is_code_coming = session->reload || session->travel.is_on || round_is_compiling(session->round);
-    const char *straggler = is_code_coming ? NULL : find_straggler(session, save, &(struct list){0});
+    const char *straggler = is_code_coming ? NULL : find_straggler(session, save, &(struct string_list){0});
     if (straggler)
         hold_for(turn, save, straggler);
     else if (session->debugger_stopped)
@@ -224,10 +225,10 @@ static bool advance_save(void *user, struct asset_save *save) {
     struct assets *assets = turn->assets;
     if (save->is_sent)
         return false;
-    struct list places = {0};
+    struct asset_place_list places = {0};
     asset_tree_places(assets->tree, save->file, &places);
     enum asset_state state = places.count ? asset_saves_state(&assets->saves, save, turn->now) : ASSET_MISSING;
-    list_deinit(&places, NULL);
+    list_clear(&places);
     if (state == ASSET_MISSING && asset_errors_clear(&assets->errors, save->file))
         session_status_changed(assets->session);
     if (state == ASSET_RIPE)
@@ -260,14 +261,14 @@ void assets_advance(struct assets *assets) {
 /* ---- The game's answers ---- */
 
 static void take_error(struct assets *assets, const struct wire_asset_error *error) {
-    const struct list *loaded = &assets->event.files;
+    const struct string_list *loaded = &assets->event.files;
     const char *path = (const char *)(error + 1);
     const char *cause = error->in_callback && loaded->count ? loaded->items[loaded->count - 1] : NULL;
     char *file = path_resolve(NULL, path);
-    void *added =
+    struct diagnostic *added =
         asset_errors_add(&assets->errors, (struct location){.file = file, .line = error->line > 0 ? error->line : 0},
                          path + strlen(path) + 1, cause);
-    struct list news = {.items = &added, .count = added != NULL};
+    struct diagnostic_list news = {.items = &added, .count = added != NULL};
     if (cause) {
         diagnostics_merge(&assets->event.diagnostics, &news);
     } else if (added) {
@@ -286,7 +287,7 @@ static void take_loaded(struct assets *assets, const char *path) {
 
 struct asset_reply {
     uint32_t pause;
-    struct map loaded; /* of paths */
+    struct string_map loaded; /* paths */
 };
 
 static bool is_loaded(void *user, struct asset_save *save) {
@@ -305,7 +306,7 @@ static void take_done(struct assets *assets, const struct wire_asset_batch *batc
     for (size_t i = 0; i < event.files.count; i++)
         map_put(&answer.loaded, event.files.items[i], event.files.items[i]);
     asset_saves_drop(&assets->saves, is_loaded, &answer);
-    map_deinit(&answer.loaded, NULL);
+    map_clear(&answer.loaded);
     event.kind = EVENT_ASSETS;
     wake(assets, ASSET_GATHER_MS + 1);
     if (event.files.count) {

@@ -22,7 +22,7 @@ struct held_message {
 
 static void notice_about_game(struct session *session, enum diagnostic_kind kind, const char *problem,
                               const char *detail) {
-    struct list notices = {0};
+    struct diagnostic_list notices = {0};
     diagnostic_add(&notices, kind,
                    (struct location){.file = session->program_path ? session->program_path : session->project_folder},
                    "%s%s.", problem, detail);
@@ -30,7 +30,7 @@ static void notice_about_game(struct session *session, enum diagnostic_kind kind
 }
 
 void session_release_crashes(struct session *session) {
-    struct list held = {0};
+    struct held_message_list held = {0};
     list_take(&held, &session->crash_messages);
     for (size_t i = 0; i < held.count; i++) {
         const struct held_message *message = held.items[i];
@@ -124,16 +124,17 @@ struct game *connection_open(struct session *session, int pid, char **error) {
     char *path = pid ? string_format("%s/game-%d", parent, pid) : string_format("%s/game", session->folder);
     struct game *game = (pid ? game_connect : game_listen)(session->loop, path, hooks);
     if (!game && pid)
-        *error = string_format("Process %d is not a game of yours with Graft's runtime (%s). Build it with `graft build "
-                               "-- COMMAND`, or start it with `graft run`.",
-                               pid, strerror(errno));
+        *error =
+            string_format("Process %d is not a game of yours with Graft's runtime (%s). Build it with `graft build "
+                          "-- COMMAND`, or start it with `graft run`.",
+                          pid, strerror(errno));
     else if (!game)
         *error = string_format("The socket %s can't be opened: %s.", path, strerror(errno));
     free(path);
     return game;
 }
 
-void session_environment(const struct session *session, const char *preload, struct list *variables) {
+void session_environment(const struct session *session, const char *preload, struct string_list *variables) {
     preload = preload ? preload : "";
     list_push(variables, string_format("%s=%s/game", WIRE_BRIDGE_VARIABLE, session->folder));
     list_push(variables, string_format("%s=%s", WIRE_PRELOAD_VARIABLE, preload));

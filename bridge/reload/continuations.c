@@ -15,9 +15,9 @@ enum {
 
 struct continuations {
     struct session *session;
-    struct list wishes;
-    struct list rewritings; /* for those wishes, the oldest first */
-    struct map by_function; /* struct definition -> struct continuation, retained */
+    struct wish_list wishes;
+    struct rewriting_list rewritings;          /* for those wishes, the oldest first */
+    struct continuation_by_number by_function; /* struct definition -> struct continuation, retained */
     bool has_storage;
 };
 
@@ -27,8 +27,7 @@ struct continuations *continuations_create(struct session *session) {
     return continuations;
 }
 
-static void wish_destroy(void *wish) {
-    struct wish *self = wish;
+static void wish_destroy(struct wish *self) {
     syntax_release(self->syntax);
     buffer_deinit(&self->points);
     free(self->key);
@@ -82,7 +81,7 @@ static void on_rewritten(void *user) {
 /* Null if no wish concerns the unit. */
 static struct rewriting *start_rewriting(struct continuations *continuations, struct unit *unit,
                                          const struct buffer *texts, bool background) {
-    struct list wishes = {0};
+    struct wish_list wishes = {0};
     for (size_t i = 0; i < continuations->wishes.count; i++)
         if (concerns(continuations->session, continuations->wishes.items[i], unit))
             list_push(&wishes, continuations->wishes.items[i]);
@@ -93,13 +92,13 @@ static struct rewriting *start_rewriting(struct continuations *continuations, st
         drop_rewriting(continuations, continuations->rewritings.items[0]);
     if (rewriting)
         list_push(&continuations->rewritings, rewriting);
-    list_deinit(&wishes, NULL);
+    list_clear(&wishes);
     return rewriting;
 }
 
 void continuations_expect(struct continuations *continuations) {
     for (size_t i = 0; !continuations->session->reload && i < continuations->wishes.count; i++) {
-        struct unit *unit = ((struct wish *)continuations->wishes.items[i])->unit;
+        struct unit *unit = continuations->wishes.items[i]->unit;
         struct buffer texts = {0};
         project_saved_texts(unit, &texts);
         struct rewriting *known = find_rewriting(continuations, unit, rewriting_hash_texts(&texts));
@@ -113,7 +112,7 @@ void continuations_expect(struct continuations *continuations) {
 
 bool continuations_are_compiling(const struct continuations *continuations) {
     for (size_t i = 0; i < continuations->rewritings.count; i++)
-        if (!((const struct rewriting *)continuations->rewritings.items[i])->is_done)
+        if (!continuations->rewritings.items[i]->is_done)
             return true;
     return false;
 }
@@ -142,9 +141,9 @@ bool continuations_supply(struct reload *reload) {
     for (size_t i = 0; reload->session->continuations->wishes.count && i < reload->objects.count; i++) {
         const struct object_file *object = reload->objects.items[i];
         struct rewriting *rewriting = rewriting_for(reload, object);
-        map_put_number(&reload->rewritings, (uintptr_t)object->unit, rewriting);
-        map_put_number(&reload->marking.overlays, (uintptr_t)object->unit,
-                       rewriting && rewriting->object ? &rewriting->overlay : NULL);
+        map_put(&reload->rewritings, (uintptr_t)object->unit, rewriting);
+        map_put(&reload->marking.overlays, (uintptr_t)object->unit,
+                rewriting && rewriting->object ? &rewriting->overlay : NULL);
         if (rewriting && !reload->hooks.bound)
             rewriting_hurry(rewriting);
         is_ready &= !rewriting || rewriting->is_done;
@@ -157,7 +156,7 @@ bool continuations_supply(struct reload *reload) {
 }
 
 static const struct rewriting *rewriting_of(const struct reload *reload, const struct unit *unit) {
-    return map_get_number(&reload->rewritings, (uintptr_t)unit);
+    return map_get(&reload->rewritings, (uintptr_t)unit);
 }
 
 const char *continuations_object(const struct reload *reload, const struct object_file *object) {
@@ -167,12 +166,12 @@ const char *continuations_object(const struct reload *reload, const struct objec
 
 void continuations_read_object(struct reload *reload, const struct object_file *object, struct buffer *contents) {
     struct continuations *continuations = reload->session->continuations;
-    struct rewriting *rewriting = map_get_number(&reload->rewritings, (uintptr_t)object->unit);
+    struct rewriting *rewriting = map_get(&reload->rewritings, (uintptr_t)object->unit);
     if (!rewriting || !rewriting->object)
         return;
-    map_deinit(&rewriting->numbers, NULL);
+    map_clear(&rewriting->numbers);
     if (!debug_info_restore_locals(object->path, contents, &rewriting->numbers))
-        map_deinit(&rewriting->numbers, NULL);
+        map_clear(&rewriting->numbers);
     if (!continuations->has_storage)
         game_send(reload->session->game, WIRE_RESERVE_STORAGE, NULL, 0);
     continuations->has_storage = true;
@@ -182,7 +181,7 @@ void continuations_read_object(struct reload *reload, const struct object_file *
 
 static struct continuation *compiled_as(const struct rewriting *rewriting, const struct definition *fresh) {
     uintptr_t number = rewriting && fresh->has_die && fresh->kind == DEFINITION_FUNCTION
-                           ? (uintptr_t)map_get_number(&rewriting->numbers, dwarf_dieoffset((Dwarf_Die *)&fresh->die))
+                           ? map_get(&rewriting->numbers, dwarf_dieoffset((Dwarf_Die *)&fresh->die))
                            : 0;
     return number ? rewriting->continuations.items[number - 1] : NULL;
 }
@@ -201,7 +200,7 @@ struct supply continuations_supplied(const struct reload *reload, const struct p
     const struct symbol *loaded = fresh->image ? image_symbol_at(fresh->image, fresh->address) : NULL;
     supply.is_compiled = supply.continuation && loaded && loaded->size == fresh->size;
     for (size_t i = 0; rewriting && !supply.continuation && i < rewriting->continuations.count; i++)
-        if (is_text_of(((struct continuation *)rewriting->continuations.items[i])->syntax, site_range(fresh)))
+        if (is_text_of(rewriting->continuations.items[i]->syntax, site_range(fresh)))
             supply.continuation = rewriting->continuations.items[i];
     return supply;
 }
@@ -239,7 +238,7 @@ bool continuations_wish(struct reload *reload, const struct definition *running,
     struct wish *wish = wish_for(reload->session->continuations, running, syntax);
     struct buffer texts = {0};
     for (size_t i = 0; i < reload->objects.count; i++)
-        if (((struct object_file *)reload->objects.items[i])->unit == wish->unit)
+        if (reload->objects.items[i]->unit == wish->unit)
             object_file_texts(reload->objects.items[i], &texts);
     uint64_t hash = rewriting_hash_texts(&texts);
     bool is_news = add_points(wish, points) || wish->texts != hash;
@@ -250,7 +249,7 @@ bool continuations_wish(struct reload *reload, const struct definition *running,
 }
 
 void continuations_forget(struct reload *reload) {
-    map_deinit(&reload->rewritings, NULL);
+    map_clear(&reload->rewritings);
     list_deinit(&reload->session->continuations->rewritings, rewriting_destroy);
 }
 
@@ -260,10 +259,10 @@ void continuations_adopt(struct reload *reload) {
         const struct planned_unit *unit = reload->plan->units.items[i];
         const struct rewriting *rewriting = rewriting_of(reload, unit->unit->source);
         for (size_t j = 0; rewriting && j < unit->matches.count; j++) {
-            const struct definition *fresh = ((struct match *)unit->matches.items[j])->fresh;
+            const struct definition *fresh = unit->matches.items[j]->fresh;
             if (compiled_as(rewriting, fresh) && continuations_supplied(reload, unit, fresh).is_compiled)
-                map_put_number(&continuations->by_function, (uintptr_t)fresh,
-                               continuation_retain(compiled_as(rewriting, fresh)));
+                map_put(&continuations->by_function, (uintptr_t)fresh,
+                        continuation_retain(compiled_as(rewriting, fresh)));
         }
     }
     continuations_forget(reload);
@@ -282,5 +281,5 @@ void continuations_keep_wish(struct continuations *continuations, const struct d
 
 const struct continuation *continuations_find(const struct continuations *continuations,
                                               const struct definition *function) {
-    return map_get_number(&continuations->by_function, (uintptr_t)function);
+    return map_get(&continuations->by_function, (uintptr_t)function);
 }

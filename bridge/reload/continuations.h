@@ -24,7 +24,7 @@ void continuations_read_object(struct reload *reload, const struct object_file *
 
 struct supply {
     const struct continuation *continuation; /* null if the function has not been looked at */
-    const struct list *failure;              /* null, or not empty */
+    const struct diagnostic_list *failure;   /* null, or not empty */
     bool is_compiled;                        /* the plan's function is that continuation */
 };
 

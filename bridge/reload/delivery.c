@@ -40,7 +40,7 @@ static void enter(struct reload *reload, enum phase phase, uint64_t timeout_ms) 
 
 static void tell_of_debugger(struct reload *reload) {
     reload->hooks.queued(reload->hooks.user, "The debugger has stopped the game; the edit goes in on Continue.",
-                         &(struct list){0});
+                         &(struct diagnostic_list){0});
 }
 
 static void hold(struct reload *reload) {
@@ -51,8 +51,7 @@ static void hold(struct reload *reload) {
 /* Nothing of a plugin has run while the thread that loads it is waiting, so its code needs no safe point. */
 static bool is_all_newcomers(const struct reload *reload) {
     for (size_t i = 0; i < reload->plan->units.count; i++)
-        if (!list_contains(&reload->session->newcomers,
-                           ((struct planned_unit *)reload->plan->units.items[i])->unit->module))
+        if (!list_contains(&reload->session->newcomers, reload->plan->units.items[i]->unit->module))
             return false;
     return true;
 }
@@ -147,7 +146,7 @@ static void take_loaded(struct reload *reload, struct wire_loaded loaded, const 
         delivery_pass_gate(reload);
 }
 
-static void on_twins_compiled(void *user, const struct list *objects) {
+static void on_twins_compiled(void *user, const struct object_file_list *objects) {
     struct reload *reload = user;
     reload->compiling = false;
     for (size_t i = 0; i < objects->count; i++) {
@@ -157,22 +156,22 @@ static void on_twins_compiled(void *user, const struct list *objects) {
             file_read(object->path, WIRE_SIZE_LIMIT, &contents);
         plan_add_twin(reload->plan, reload->twins.items[i], &contents);
     }
-    list_deinit(&reload->twins, NULL);
+    list_clear(&reload->twins);
     reload_end_stage(reload, STAGE_COMPILE);
     request_pause(reload);
 }
 
-static void compile_twins(struct reload *reload, const struct list *twins) {
-    struct list units = {0};
+static void compile_twins(struct reload *reload, const struct planned_unit_list *twins) {
+    struct unit_list units = {0};
     for (size_t i = 0; i < twins->count; i++) {
         list_push(&reload->twins, twins->items[i]);
-        list_push(&units, ((struct planned_unit *)twins->items[i])->unit->source);
+        list_push(&units, twins->items[i]->unit->source);
     }
     reload_end_stage(reload, STAGE_APPLY);
     enter(reload, PHASE_COMPARING, 0);
     reload->compiling = true;
     project_compile(reload->session->project, &units, OBJECT_AS_BUILT, on_twins_compiled, reload);
-    list_deinit(&units, NULL);
+    list_clear(&units);
 }
 
 /* Lets the game go on, to be paused again when the call whose return address is in `slot` returns. */
@@ -201,7 +200,7 @@ static void resume(struct reload *reload, enum phase phase, uint64_t timeout_ms)
     enter(reload, phase, timeout_ms);
 }
 
-static void refuse(struct reload *reload, const struct list *errors) {
+static void refuse(struct reload *reload, const struct diagnostic_list *errors) {
     running_give_up(reload->running);
     resume(reload, PHASE_PREPARING, 0);
     diagnostics_merge(&reload->diagnostics, &running_findings(reload->running)->diagnostics);
@@ -242,7 +241,7 @@ static void send_commit(struct reload *reload, const struct pause *pause, struct
 
 static void go_ahead(struct reload *reload, const struct pause *pause) {
     struct commit commit = {0};
-    struct list errors = {0};
+    struct diagnostic_list errors = {0};
     bool returned = pause->head.place == WIRE_STOP_RETURN && reload->trapped_returns_value;
     if ((reload->migration && !migration_inspect(reload->migration, reload->session->game, pause->stacks,
                                                  pause->stack_count, running_hold_locals(reload->running),
@@ -294,12 +293,12 @@ static void retry(void *reload) {
 /* A local that gets another type is the only data that some edits change. Returns false if that is refused. */
 static bool migrate_locals(struct reload *reload) {
     struct session *session = reload->session;
-    struct list errors = {0};
+    struct diagnostic_list errors = {0};
     reload->migration = migration_require(reload->migration, session->layouts, reload->plan, &errors);
     bool is_undone = session->timeline.running < session->timeline.steps.count;
     if (is_undone || !safe_point_exists(session))
         diagnostic_add(&errors, is_undone ? DIAGNOSTIC_AFTER_UNDO : DIAGNOSTIC_NEEDS_SAFE_POINT,
-                       (struct location){.file = ((struct object_file *)reload->objects.items[0])->unit->file},
+                       (struct location){.file = reload->objects.items[0]->unit->file},
                        "This edit changes the type of a running function's local.");
     bool is_good = !diagnostics_have_error(&errors);
     if (!is_good)
@@ -324,7 +323,7 @@ static void examine(struct reload *reload, struct pause *pause) {
         enter(reload, PHASE_PREPARING, 0);
         reload_start_over(reload);
     } else if (verdict == RUNNING_REFUSED) {
-        refuse(reload, &(struct list){0});
+        refuse(reload, &(struct diagnostic_list){0});
     } else if (!findings->changes_type || migrate_locals(reload)) {
         obstacles_init(&pause->obstacles, reload->plan, reload->migration, stacks, findings);
         decide(reload, pause);
@@ -419,7 +418,7 @@ void delivery_take_loaded(struct session *session, const void *body, size_t size
 }
 
 static void tell_of_silence(struct reload *reload) {
-    struct list diagnostics = {0};
+    struct diagnostic_list diagnostics = {0};
     const struct object_file *first = reload->objects.items[0];
     diagnostic_add(&diagnostics, DIAGNOSTIC_NO_SAFE_POINT, (struct location){.file = first->unit->file},
                    "The edit is ready, but the game has not reached its safe point for %d seconds.", SILENCE_MS / 1000);

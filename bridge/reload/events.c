@@ -8,7 +8,7 @@
 
 static void tell_listeners(struct session *session, const struct event *event) {
     /* A listener may remove itself. */
-    struct list listeners = {0};
+    struct session_listener_entry_list listeners = {0};
     for (size_t i = 0; i < session->listeners.count; i++)
         list_push(&listeners, session->listeners.items[i]);
     for (size_t i = 0; i < listeners.count; i++) {
@@ -16,11 +16,11 @@ static void tell_listeners(struct session *session, const struct event *event) {
         if (list_contains(&session->listeners, entry))
             entry->call(entry->user, event);
     }
-    list_deinit(&listeners, NULL);
+    list_clear(&listeners);
 }
 
 /* Of a failed build, in `files` or in any file if that is null. */
-static void forget_build_errors(struct session *session, const struct list *files) {
+static void forget_build_errors(struct session *session, const struct string_list *files) {
     for (size_t i = session->build_errors.count; i-- > 0;) {
         struct diagnostic *error = session->build_errors.items[i];
         if (files && !list_contains_string(files, error->location.file))
@@ -31,7 +31,7 @@ static void forget_build_errors(struct session *session, const struct list *file
     }
 }
 
-static void forget_newer_notices(struct session *session, const struct list *reloaded) {
+static void forget_newer_notices(struct session *session, const struct string_list *reloaded) {
     for (size_t i = session->project_notices.count; i-- > 0;) {
         struct diagnostic *notice = session->project_notices.items[i];
         if (notice->kind != DIAGNOSTIC_SOURCE_NEWER || !list_contains_string(reloaded, notice->location.file))
@@ -88,7 +88,7 @@ void session_status_changed(struct session *session) {
     uv_timer_start(&session->status_timer, on_status_due, 0, 0);
 }
 
-void session_notice(struct session *session, struct list *diagnostics) {
+void session_notice(struct session *session, struct diagnostic_list *diagnostics) {
     if (!diagnostics->count)
         return;
     session_emit(session, &(struct event){.kind = EVENT_NOTICE, .diagnostics = *diagnostics});

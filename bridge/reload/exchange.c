@@ -49,7 +49,7 @@ bool exchange_prepare(struct session *session, unsigned generation, struct commi
     return true;
 }
 
-bool exchange_commit(struct session *session, struct commit *commit, const struct list *files) {
+bool exchange_commit(struct session *session, struct commit *commit, const struct string_list *files) {
     struct exchange *exchange = &session->exchange;
     struct buffer body = {0};
     commit_encode(commit, exchange->serial, &body);

@@ -54,8 +54,7 @@ struct answer *inquiry_ask_about(struct inquiry *inquiry, const struct definitio
     return answer;
 }
 
-void facts_destroy(void *facts) {
-    struct facts *self = facts;
+void facts_destroy(struct facts *self) {
     syntax_release(self->syntax);
     answer_release(self->destructors);
     answer_release(self->problem);
@@ -81,10 +80,10 @@ static bool learn(struct inquiry *inquiry, const struct definition *function, en
 
 struct facts *facts_of(struct inquiry *inquiry, const struct definition *function, bool with_destructors) {
     struct session *session = inquiry->session;
-    struct facts *facts = map_get_number(&session->facts, (uintptr_t)function);
+    struct facts *facts = map_get(&session->facts, (uintptr_t)function);
     const struct continuation *continuation = continuations_find(session->continuations, function);
     if (!facts) {
-        map_put_number(&session->facts, (uintptr_t)function, facts = memory_alloc(sizeof *facts));
+        map_put(&session->facts, (uintptr_t)function, facts = memory_alloc(sizeof *facts));
         facts->syntax = continuation ? syntax_retain(continuation->syntax) : NULL;
     }
     answer_release(facts->problem);

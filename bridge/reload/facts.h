@@ -31,4 +31,4 @@ struct answer *inquiry_ask_about(struct inquiry *inquiry, const struct definitio
 
 /* Null while they are awaited. They last as long as the session, unless they have a problem. */
 struct facts *facts_of(struct inquiry *inquiry, const struct definition *function, bool with_destructors);
-void facts_destroy(void *facts);
+void facts_destroy(struct facts *self);

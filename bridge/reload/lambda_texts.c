@@ -20,8 +20,7 @@ struct lambda_texts {
     struct answer *answer; /* null until it has come */
 };
 
-void lambda_texts_destroy(void *texts) {
-    struct lambda_texts *self = texts;
+void lambda_texts_destroy(struct lambda_texts *self) {
     query_cancel(self->query);
     answer_release(self->answer);
     command_release(self->command);
@@ -33,7 +32,7 @@ void lambda_texts_destroy(void *texts) {
 static struct question make_question(const struct lambda_texts *texts, struct buffer *files) {
     const struct reload *reload = texts->reload;
     for (size_t i = 0; texts->generation == reload->plan->generation && i < reload->objects.count; i++)
-        if (((struct object_file *)reload->objects.items[i])->unit == texts->unit)
+        if (reload->objects.items[i]->unit == texts->unit)
             object_file_texts(reload->objects.items[i], files);
     if (!files->size)
         project_generation_texts(texts->unit, texts->generation, files);
@@ -69,7 +68,7 @@ const struct answer *marking_lambdas(void *user, const struct live_unit *unit, c
 
 static bool lacks_answers(const struct reload *reload) {
     for (size_t i = 0; i < reload->marking.lambdas.count; i++)
-        if (!((struct lambda_texts *)reload->marking.lambdas.items[i])->answer)
+        if (!reload->marking.lambdas.items[i]->answer)
             return true;
     return false;
 }
@@ -116,10 +115,11 @@ static bool refuse_unread(struct reload *reload) {
     for (size_t i = 0; i < reload->plan->units.count; i++) {
         struct planned_unit *unit = reload->plan->units.items[i];
         for (size_t j = 0; j < unit->warnings.count; j++) {
-            if (((struct diagnostic *)unit->warnings.items[j])->severity != SEVERITY_ERROR)
+            if (unit->warnings.items[j]->severity != SEVERITY_ERROR)
                 continue;
             unit->blamed = true;
-            diagnostics_merge(&reload->diagnostics, &(struct list){.items = unit->warnings.items + j, .count = 1});
+            diagnostics_merge(&reload->diagnostics,
+                              &(struct diagnostic_list){.items = unit->warnings.items + j, .count = 1});
             reload->hooks.finished(reload->hooks.user, EVENT_REFUSED);
             return true;
         }
@@ -161,7 +161,7 @@ static bool edits_lambda(struct session *session, struct live_unit *unit, const 
     return edits;
 }
 
-void lambda_texts_expect(struct session *session, const struct list *files) {
+void lambda_texts_expect(struct session *session, const struct string_list *files) {
     for (size_t i = 0; session->ready && !session->reload && i < files->count; i++) {
         const struct unit *unit = project_unit_holding(session->project, files->items[i]);
         const struct tracked_unit *tracked = unit && project_is_cxx(unit) ? unit->user : NULL;

@@ -6,17 +6,18 @@
 
 #include <string.h>
 
-bool linking_init(struct linking *linking, struct session *session, struct plan *plan, struct list *diagnostics) {
+bool linking_init(struct linking *linking, struct session *session, struct plan *plan,
+                  struct diagnostic_list *diagnostics) {
     *linking = (struct linking){.session = session};
     bool bound = binding_init(&linking->binding, plan, game_hello(session->game)->tls_room, diagnostics);
     for (size_t i = 0; i < linking->binding.libraries.count; i++)
-        list_push(&linking->libraries, ((struct image *)linking->binding.libraries.items[i])->path);
+        list_push(&linking->libraries, linking->binding.libraries.items[i]->path);
     return bound;
 }
 
 void linking_deinit(struct linking *linking) {
     binding_deinit(&linking->binding);
-    list_deinit(&linking->libraries, NULL);
+    list_clear(&linking->libraries);
 }
 
 bool linking_find(struct linking *linking, const struct unit *user, const char *symbol, struct library_find *found) {
@@ -24,9 +25,9 @@ bool linking_find(struct linking *linking, const struct unit *user, const char *
     if (!libraries_find(session->libraries, session->program, project_compiler(user), symbol, found))
         return false;
     if (!found->member)
-        list_push_unique(&linking->libraries, (void *)found->path);
+        list_push_unique(&linking->libraries, (char *)found->path);
     if (!found->member && found->libc)
-        list_push_unique(&linking->libraries, (void *)found->libc);
+        list_push_unique(&linking->libraries, (char *)found->libc);
     return true;
 }
 
@@ -37,7 +38,7 @@ struct process *linking_start(const struct linking *linking, const char *path, e
 }
 
 void linking_describe(const struct linking *linking, struct buffer *description) {
-    const struct list *objects = &linking->binding.objects;
+    const struct buffer_list *objects = &linking->binding.objects;
     buffer_append(description, &linking->dso_handle, sizeof linking->dso_handle);
     buffer_append(description, &objects->count, sizeof objects->count);
     for (size_t i = 0; i < objects->count; i++) {

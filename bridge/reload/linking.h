@@ -12,12 +12,13 @@ struct unit;
 struct linking {
     struct session *session;
     struct binding binding;
-    struct list libraries; /* of paths */
-    uint64_t dso_handle;   /* see linker_start() */
+    struct string_list libraries; /* paths */
+    uint64_t dso_handle;          /* see linker_start() */
 };
 
 /* Binds the plan's objects. False after an error; it is to be deinited either way. */
-bool linking_init(struct linking *linking, struct session *session, struct plan *plan, struct list *diagnostics);
+bool linking_init(struct linking *linking, struct session *session, struct plan *plan,
+                  struct diagnostic_list *diagnostics);
 void linking_deinit(struct linking *linking);
 
 /* Looks for a missing symbol where `user`'s compiler would, and adds the library. A `found->member` is left to the

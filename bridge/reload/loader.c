@@ -18,14 +18,14 @@ struct loaded_file {
     bool present;
 };
 
-static void loaded_file_destroy(void *file) {
-    free(((struct loaded_file *)file)->reported);
+static void loaded_file_destroy(struct loaded_file *file) {
+    free(file->reported);
     free(file);
 }
 
 void loader_deinit(struct session *session) {
     list_deinit(&session->loaded, loaded_file_destroy);
-    list_deinit(&session->newcomers, NULL);
+    list_clear(&session->newcomers);
 }
 
 void loader_proceed(struct session *session) {
@@ -33,7 +33,7 @@ void loader_proceed(struct session *session) {
         game_send(session->game, WIRE_PROCEED, &(struct wire_request){.serial = session->images_serial},
                   sizeof(struct wire_request));
     session->images_serial = 0;
-    list_deinit(&session->newcomers, NULL);
+    list_clear(&session->newcomers);
 }
 
 /* The first page holds the program headers and the build id. */
@@ -45,7 +45,8 @@ static bool is_what_runs(struct session *session, struct image *image) {
            memcmp(running, file, sizeof running) == 0;
 }
 
-static struct image *open_image(struct session *session, const char *reported, uint64_t bias, struct list *notices) {
+static struct image *open_image(struct session *session, const char *reported, uint64_t bias,
+                                struct diagnostic_list *notices) {
     int pid = game_hello(session->game)->pid;
     char *current = system_folder_link(pid);
     char *source = !reported[0]         ? system_program_link(pid)
@@ -79,7 +80,7 @@ static struct image *open_image(struct session *session, const char *reported, u
 
 /* What tells apart the units that were compiled from one file with different flags. */
 static const char *own_symbol(struct program *program, struct live_unit *live) {
-    const struct list *definitions = &program_version(program, live)->definitions;
+    const struct definition_list *definitions = &program_version(program, live)->definitions;
     for (size_t i = 0; i < definitions->count; i++) {
         const struct definition *definition = definitions->items[i];
         if (definition->external && definition->symbol->binding == STB_GLOBAL)
@@ -91,32 +92,32 @@ static const char *own_symbol(struct program *program, struct live_unit *live) {
 /* Returns whether one of them has edits that the image lacks. */
 static bool claim_units(struct session *session, size_t first) {
     bool pending = false;
-    struct map seen = {0}, repeated = {0};
+    struct string_set seen = {0}, repeated = {0};
     for (size_t i = first; i < session->program->units.count; i++) {
         struct live_unit *live = session->program->units.items[i];
-        map_put(map_get(&seen, live->file) ? &repeated : &seen, live->file, live);
+        set_add(set_contains(&seen, live->file) ? &repeated : &seen, live->file);
     }
     for (size_t i = first; i < session->program->units.count; i++) {
         struct live_unit *live = session->program->units.items[i];
         if (live->source)
             continue;
         const struct image *image = live->module;
-        Dwarf_Die *die = &((struct version *)live->versions.items[0])->die;
+        Dwarf_Die *die = &live->versions.items[0]->die;
         const char *directory = die_string(die, DW_AT_comp_dir), *producer = die_string(die, DW_AT_producer);
         struct unit_origin origin = {live->file,
                                      directory ? directory : "",
                                      producer ? producer : "",
                                      image->path,
                                      image->built,
-                                     map_get(&repeated, live->file) ? own_symbol(session->program, live) : NULL};
+                                     set_contains(&repeated, live->file) ? own_symbol(session->program, live) : NULL};
         struct unit *source = project_claim(session->project, &origin);
         if (source) {
             modules_track(session, source, live);
             pending |= project_is_pending(session->project, source);
         }
     }
-    map_deinit(&seen, NULL);
-    map_deinit(&repeated, NULL);
+    set_clear(&seen);
+    set_clear(&repeated);
     return pending;
 }
 
@@ -125,7 +126,7 @@ void loader_claim_again(void *session) {
     session_status_changed(session);
 }
 
-void loader_dormant(void *session, const struct list *files) {
+void loader_dormant(void *session, const struct string_list *files) {
     if (((struct session *)session)->ready)
         session_emit(session,
                      &(struct event){
@@ -160,7 +161,8 @@ static void follow_moved_variables(struct session *session, struct image *image)
     }
 }
 
-static bool add_file(struct session *session, struct wire_image entry, const char *reported, struct list *notices) {
+static bool add_file(struct session *session, struct wire_image entry, const char *reported,
+                     struct diagnostic_list *notices) {
     struct loaded_file *file = memory_alloc(sizeof *file);
     *file = (struct loaded_file){string_copy(reported), entry.bias, open_image(session, reported, entry.bias, notices),
                                  true};
@@ -244,10 +246,12 @@ static struct loaded_file *find_file(struct session *session, uint64_t bias, con
     return NULL;
 }
 
+DEFINE_LIST(const_wire_image_list, const struct wire_image *);
+
 /* Marks the files that are still there, and lists the entries of those that are new. */
-static void read_report(struct session *session, const char *body, size_t size, struct list *fresh) {
+static void read_report(struct session *session, const char *body, size_t size, struct const_wire_image_list *fresh) {
     for (size_t i = 0; i < session->loaded.count; i++)
-        ((struct loaded_file *)session->loaded.items[i])->present = false;
+        session->loaded.items[i]->present = false;
     /* An earlier bridge may have left a generation that it never switched to. */
     char *sessions = path_directory(session->folder);
     for (size_t at = sizeof(struct wire_images); at + sizeof(struct wire_image) < size;) {
@@ -257,7 +261,7 @@ static void read_report(struct session *session, const char *body, size_t size, 
         if (file)
             file->present = true;
         else if (!string_starts_with(reported, sessions) || !string_starts_with(path_name(reported), "generation-"))
-            list_push(fresh, (void *)entry);
+            list_push(fresh, entry);
         at += sizeof *entry + wire_padded(entry->path_size);
     }
     free(sessions);
@@ -271,14 +275,15 @@ static bool brings_units(const struct session *session, size_t first_newcomer) {
 }
 
 void loader_receive(struct session *session, const void *body, size_t size) {
-    struct list fresh = {0}, notices = {0};
+    struct const_wire_image_list fresh = {0};
+    struct diagnostic_list notices = {0};
     if (size < sizeof(struct wire_images))
         return;
-    struct list maps = {0};
+    struct string_list maps = {0};
     if (!session->ready)
         project_prefix_maps(session->project, &maps);
     sources_take_prefix_maps(session->program->sources, &maps);
-    list_deinit(&maps, NULL);
+    list_clear(&maps);
     bool was_held = session->images_serial != 0;
     session->images_serial = ((const struct wire_images *)body)->serial;
     read_report(session, body, size, &fresh);
@@ -288,7 +293,7 @@ void loader_receive(struct session *session, const void *body, size_t size) {
         const struct wire_image *entry = fresh.items[i];
         pending |= add_file(session, *entry, (const char *)(entry + 1), &notices);
     }
-    list_deinit(&fresh, NULL);
+    list_clear(&fresh);
     safe_point_add_images(session, first, &notices);
     session_notice(session, &notices);
     session_status_changed(session);

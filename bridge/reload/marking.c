@@ -27,8 +27,8 @@ static uintptr_t unit_key(const struct marking *marking) {
 
 /* Takes over the text. */
 static void keep_text(struct marking *marking, char *text) {
-    free(map_get_number(&marking->texts, unit_key(marking)));
-    map_put_number(&marking->texts, unit_key(marking), text);
+    free(map_get(&marking->texts, unit_key(marking)));
+    map_put(&marking->texts, unit_key(marking), text);
 }
 
 static void refuse(struct reload *reload) {
@@ -47,8 +47,8 @@ static void on_compiled(void *user, struct compile_result *result) {
     struct marking *marking = &reload->marking;
     marking->compile = NULL;
     if (result->succeeded) {
-        remove_object(map_get_number(&marking->paths, unit_key(marking)));
-        map_put_number(&marking->paths, unit_key(marking), result->object);
+        remove_object(map_get(&marking->paths, unit_key(marking)));
+        map_put(&marking->paths, unit_key(marking), result->object);
         result->object = NULL;
         start_over(reload);
         return;
@@ -62,7 +62,7 @@ static void on_compiled(void *user, struct compile_result *result) {
 
 static void rewrite(struct reload *reload, const struct answer *answer) {
     struct marking *marking = &reload->marking;
-    char *text = marking->step.rewrite(reload, map_get_number(&marking->texts, unit_key(marking)), answer);
+    char *text = marking->step.rewrite(reload, map_get(&marking->texts, unit_key(marking)), answer);
     if (text) {
         keep_text(marking, text);
         marking->compile = project_compile_text(reload->session->project, marking->unit->unit->source,
@@ -90,7 +90,7 @@ static void on_answered(void *user, struct answer *answer) {
 static void ask(struct reload *reload) {
     struct marking *marking = &reload->marking;
     struct command *command = project_command(marking->unit->unit->source);
-    struct file_text file = {command->file, map_get_number(&marking->texts, unit_key(marking))};
+    struct file_text file = {command->file, map_get(&marking->texts, unit_key(marking))};
     struct question question = {
         .kind = marking->step.question, .reading = marking->step.reading, .texts = &file, .text_count = 1};
     marking->query = front_end_ask(reload->session->front_end, command, &question, on_answered, reload);
@@ -124,12 +124,11 @@ static void begin_step(struct reload *reload, struct planned_unit *unit, struct 
     reload_end_stage(reload, STAGE_BIND);
     marking->unit = unit;
     marking->step = step;
-    if (map_get_number(&marking->texts, unit_key(marking)))
+    if (map_get(&marking->texts, unit_key(marking)))
         use_text(reload);
     else
-        marking->compile =
-            project_preprocess(reload->session->project, unit->unit->source, step.optimized,
-                               map_get_number(&marking->overlays, unit_key(marking)), on_preprocessed, reload);
+        marking->compile = project_preprocess(reload->session->project, unit->unit->source, step.optimized,
+                                              map_get(&marking->overlays, unit_key(marking)), on_preprocessed, reload);
 }
 
 static char *insert_helpers(struct reload *reload, const char *text, const struct answer *classes) {
@@ -211,7 +210,7 @@ bool marking_settle(struct reload *reload) {
 }
 
 const char *marking_path(const struct marking *marking, const struct object_file *object) {
-    return map_get_number(&marking->paths, (uintptr_t)object->unit);
+    return map_get(&marking->paths, (uintptr_t)object->unit);
 }
 
 void marking_deinit(struct marking *marking) {
@@ -220,7 +219,7 @@ void marking_deinit(struct marking *marking) {
     list_deinit(&marking->lambdas, lambda_texts_destroy);
     map_deinit(&marking->paths, remove_object);
     map_deinit(&marking->texts, free);
-    map_deinit(&marking->overlays, NULL);
-    list_deinit(&marking->helped, NULL);
-    list_deinit(&marking->renamed, NULL);
+    map_clear(&marking->overlays);
+    list_clear(&marking->helped);
+    list_clear(&marking->renamed);
 }

@@ -1,6 +1,8 @@
 /* What a reload remembers, across its fresh starts, of changed texts and of the front end's answers. */
 #pragma once
 
+#include "build/compile/overlay.h"
+#include "build/project/project.h"
 #include "patch/code/plan.h"
 #include "source/answer.h"
 
@@ -20,13 +22,16 @@ struct marking_step {
     struct location location;
 };
 
+DEFINE_LIST(lambda_texts_list, struct lambda_texts *);
+
 struct marking {
-    struct map paths;    /* struct unit -> its object with marks */
-    struct map texts;    /* struct unit -> its text with marks, or with other names */
-    struct map overlays; /* struct unit -> const struct overlay: the texts that its object was compiled from */
-    struct list renamed; /* of struct unit */
-    struct list helped;  /* of struct unit: those that have been given helpers, or need none */
-    struct list lambdas; /* see lambda_texts.c */
+    struct string_by_number paths; /* struct unit -> its object with marks */
+    struct string_by_number texts; /* struct unit -> its text with marks, or with other names */
+    struct overlay_by_number
+        overlays; /* struct unit -> const struct overlay: the texts that its object was compiled from */
+    struct unit_list renamed;
+    struct unit_list helped;          /* those that have been given helpers, or need none */
+    struct lambda_texts_list lambdas; /* see lambda_texts.c */
 
     /* The step that is under way. */
     struct planned_unit *unit;
@@ -41,5 +46,5 @@ const struct answer *marking_lambdas(void *user, const struct live_unit *unit, c
 /* Asks for what the plan has lacked. If it returns false, the reload has finished, or will start over. */
 bool lambda_texts_settle(struct reload *reload);
 /* These paths have been saved, and are being compiled. */
-void lambda_texts_expect(struct session *session, const struct list *files);
-void lambda_texts_destroy(void *texts);
+void lambda_texts_expect(struct session *session, const struct string_list *files);
+void lambda_texts_destroy(struct lambda_texts *self);

@@ -7,7 +7,7 @@
 
 static struct module *find_module(const struct session *session, const char *name) {
     for (size_t i = 0; i < session->modules.count; i++)
-        if (string_equal(((struct module *)session->modules.items[i])->name, name))
+        if (string_equal(session->modules.items[i]->name, name))
             return session->modules.items[i];
     return NULL;
 }
@@ -68,11 +68,11 @@ void modules_follow_files(struct session *session) {
     }
 }
 
-void modules_find_removed(struct session *session, const struct plan *plan, const struct list *diagnostics,
-                          struct list *units) {
+void modules_find_removed(struct session *session, const struct plan *plan, const struct diagnostic_list *diagnostics,
+                          struct unit_list *units) {
     bool lacks_unit = false;
     for (size_t i = 0; i < diagnostics->count; i++) {
-        enum diagnostic_kind kind = ((const struct diagnostic *)diagnostics->items[i])->kind;
+        enum diagnostic_kind kind = diagnostics->items[i]->kind;
         lacks_unit |= kind == DIAGNOSTIC_LAYOUT_NOT_SHARED || kind == DIAGNOSTIC_STALE_CALLER;
     }
     for (size_t i = 0; lacks_unit && i < session->units.count; i++) {
@@ -91,16 +91,14 @@ bool modules_have_image(const struct session *session, const struct image *image
     return false;
 }
 
-static void tracked_unit_destroy(void *unit) {
-    struct tracked_unit *self = unit;
+static void tracked_unit_destroy(struct tracked_unit *self) {
     list_deinit(&self->warnings, diagnostic_destroy);
     list_deinit(&self->problems, diagnostic_destroy);
     free(self);
 }
 
-static void module_destroy(void *module) {
-    struct module *self = module;
-    list_deinit(&self->files, NULL);
+static void module_destroy(struct module *self) {
+    list_clear(&self->files);
     free(self->name);
     free(self);
 }
@@ -130,7 +128,7 @@ static enum module_state state_of(struct session *session, const struct tracked_
         return MODULE_COMPILING;
     if (tracked->pending)
         return round_has_failed(session->round, tracked) ? MODULE_FAILED : MODULE_WAITING;
-    const struct list *skipped = recovery_skipped(session->recovery);
+    const struct skipped_call_list *skipped = recovery_skipped(session->recovery);
     for (size_t i = 0; i < skipped->count; i++)
         if (((struct skipped_call *)skipped->items[i])->unit == tracked->live)
             return MODULE_CRASHED;
@@ -171,7 +169,7 @@ static void refresh(struct session *session) {
 
 struct session_status session_status(struct session *session) {
     refresh(session);
-    list_deinit(&session->drafted_files, NULL);
+    list_clear(&session->drafted_files);
     project_drafted_files(session->project, &session->drafted_files);
     const struct image *executable = session->program->images.count ? session->program->images.items[0] : NULL;
     return (struct session_status){.ready = session->ready,

@@ -27,7 +27,7 @@ static void warn(struct search *search, const struct frame *frame) {
     const struct definition *old = program_function_at(program, frame->site);
     const struct planned_unit *unit = plan_find(search->plan, program_unit_at(program, frame->site));
     const struct definition *fresh = old ? version_find(unit->after, old->key, old->external) : NULL;
-    struct list one = {0};
+    struct diagnostic_list one = {0};
     diagnostic_add(
         &one, DIAGNOSTIC_RUNNING_FUNCTION,
         fresh ? definition_location(fresh) : (struct location){.file = unit->unit->file},
@@ -38,7 +38,8 @@ static void warn(struct search *search, const struct frame *frame) {
     list_deinit(&one, diagnostic_destroy);
 }
 
-static bool is_in_the_way(struct search *search, const struct frame *frame, bool worth_warning, struct list *errors) {
+static bool is_in_the_way(struct search *search, const struct frame *frame, bool worth_warning,
+                          struct diagnostic_list *errors) {
     struct plan *plan = search->plan;
     struct live_unit *unit = program_unit_at(plan->program, frame->site);
     if (!unit || (!worth_warning && !search->can_conflict))
@@ -70,10 +71,10 @@ static void search_stack(struct search *search, const struct stack *stack, bool 
         const struct frame *frame = &stack->frames[i];
         /* A thread that merely happens to be inside a leaf is gone from it in a moment. */
         bool worth_warning =
-            (!frame->interrupted || i == outermost) && !map_get_number(&search->findings->explained, (uintptr_t)frame);
-        if (map_get_number(&search->findings->resumed, (uintptr_t)frame))
+            (!frame->interrupted || i == outermost) && !set_contains(&search->findings->explained, (uintptr_t)frame);
+        if (set_contains(&search->findings->resumed, (uintptr_t)frame))
             continue;
-        struct list errors = {0};
+        struct diagnostic_list errors = {0};
         if (is_in_the_way(search, frame, worth_warning, &errors) && !blocked) {
             blocked = true;
             diagnostics_merge(&obstacles->errors, &errors);
@@ -97,7 +98,7 @@ void obstacles_init(struct obstacles *obstacles, struct plan *plan, struct migra
 }
 
 void obstacles_deinit(struct obstacles *obstacles) {
-    list_deinit(&obstacles->twins, NULL);
+    list_clear(&obstacles->twins);
     list_deinit(&obstacles->errors, diagnostic_destroy);
     list_deinit(&obstacles->warnings, diagnostic_destroy);
 }

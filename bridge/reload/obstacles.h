@@ -14,9 +14,9 @@ enum obstacle_kind {
 struct obstacles {
     enum obstacle_kind kind;
     const struct frame *frame; /* for OBSTACLE_RETURNS: the outermost in the way */
-    struct list twins;         /* of struct planned_unit */
-    struct list errors;        /* that refuse the edit if the obstacle stays */
-    struct list warnings;      /* about calls that keep their old code */
+    struct planned_unit_list twins;
+    struct diagnostic_list errors;   /* that refuse the edit if the obstacle stays */
+    struct diagnostic_list warnings; /* about calls that keep their old code */
 };
 
 /* `migration` may be null. */

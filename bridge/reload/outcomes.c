@@ -2,12 +2,12 @@
  * edit that is tried again along with a later one is not heard of twice, unless it goes in. */
 #include "reload/round.h"
 
-static void add_compiler_diagnostics(const struct pending_edit *edit, struct list *diagnostics) {
+static void add_compiler_diagnostics(const struct pending_edit *edit, struct diagnostic_list *diagnostics) {
     for (size_t i = 0; i < edit->objects.count; i++)
-        diagnostics_merge(diagnostics, &((struct object_file *)edit->objects.items[i])->diagnostics);
+        diagnostics_merge(diagnostics, &edit->objects.items[i]->diagnostics);
 }
 
-void round_diagnostics(const struct round *round, struct list *diagnostics) {
+void round_diagnostics(const struct round *round, struct diagnostic_list *diagnostics) {
     for (size_t i = 0; i < round->edits.count; i++) {
         const struct pending_edit *edit = round->edits.items[i];
         add_compiler_diagnostics(edit, diagnostics);
@@ -41,14 +41,14 @@ void outcomes_tell_held_back(struct round *round) {
             any_failed |= answer(edit, &failed);
         } else if (edit->standing == STANDING_DISABLED && answer(edit, &queued)) {
             diagnostics_merge(&queued.diagnostics, &edit->waiting);
-            queued.message = ((struct diagnostic *)edit->waiting.items[0])->message;
+            queued.message = edit->waiting.items[0]->message;
         }
     }
     emit_and_deinit(round->session, &failed, any_failed);
     emit_and_deinit(round->session, &queued, queued.message != NULL);
 }
 
-void outcomes_tell_failure(struct round *round, const struct list *edits, const struct reload *reload,
+void outcomes_tell_failure(struct round *round, const struct pending_edit_list *edits, const struct reload *reload,
                            enum event_kind outcome) {
     struct event event = {.kind = outcome};
     bool told = false;
@@ -56,11 +56,11 @@ void outcomes_tell_failure(struct round *round, const struct list *edits, const 
         told |= answer(edits->items[i], &event);
     diagnostics_merge(&event.diagnostics, &reload->diagnostics);
     if (outcome == EVENT_QUEUED)
-        event.message = ((struct diagnostic *)reload->diagnostics.items[reload->diagnostics.count - 1])->message;
+        event.message = reload->diagnostics.items[reload->diagnostics.count - 1]->message;
     emit_and_deinit(round->session, &event, told);
 }
 
-void outcomes_tell_queued(void *user, const char *why, const struct list *diagnostics) {
+void outcomes_tell_queued(void *user, const char *why, const struct diagnostic_list *diagnostics) {
     struct round *round = user;
     struct event event = {.kind = EVENT_QUEUED, .message = why};
     bool is_news = false;
@@ -81,7 +81,7 @@ void outcomes_tell_queued(void *user, const char *why, const struct list *diagno
 
 static void record_applied(struct round *round, struct reload *reload, struct event *event) {
     struct session *session = round->session;
-    struct list units = {0};
+    struct live_unit_list units = {0};
     uv_timeval64_t now;
     uv_gettimeofday(&now);
     for (size_t i = 0; i < reload->objects.count; i++) {
@@ -98,12 +98,12 @@ static void record_applied(struct round *round, struct reload *reload, struct ev
         tracked->module->ms = event->ms;
     }
     recovery_reloaded(session->recovery, &units);
-    list_deinit(&units, NULL);
+    list_clear(&units);
 }
 
 static enum draft_use draft_use(const struct reload *reload) {
     for (size_t i = 0; i < reload->objects.count; i++)
-        if (!((const struct object_file *)reload->objects.items[i])->drafted)
+        if (!reload->objects.items[i]->drafted)
             return DRAFT_UNUSED;
     return reload->was_rehearsed ? DRAFT_LINKED : DRAFT_COMPILED;
 }
@@ -120,7 +120,7 @@ void outcomes_tell_applied(struct round *round, struct reload *reload) {
     }
     paths_merge(&event.files, &reload->files);
     for (size_t i = 0; i < reload->objects.count; i++)
-        diagnostics_merge(&event.diagnostics, &((struct object_file *)reload->objects.items[i])->diagnostics);
+        diagnostics_merge(&event.diagnostics, &reload->objects.items[i]->diagnostics);
     diagnostics_merge(&event.diagnostics, &reload->diagnostics);
     record_applied(round, reload, &event);
     round_prune(round);

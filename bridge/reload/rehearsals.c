@@ -36,8 +36,7 @@ static size_t object_count(const struct rehearsal *rehearsal) {
     return rehearsal->serials.size / sizeof(uint64_t);
 }
 
-static void rehearsal_destroy(void *rehearsal) {
-    struct rehearsal *self = rehearsal;
+static void rehearsal_destroy(struct rehearsal *self) {
     process_cancel(self->linker);
     if (self->path) {
         linker_clean_up(self->path, object_count(self));
@@ -53,14 +52,14 @@ void rehearsals_deinit(struct session *session) {
     list_deinit(&session->rehearsals, rehearsal_destroy);
 }
 
-static struct object_file *find_object(const struct list *objects, uint64_t serial) {
+static struct object_file *find_object(const struct object_file_list *objects, uint64_t serial) {
     for (size_t i = 0; i < objects->count; i++)
-        if (((struct object_file *)objects->items[i])->serial == serial)
+        if (objects->items[i]->serial == serial)
             return objects->items[i];
     return NULL;
 }
 
-static struct rehearsal *find(const struct session *session, const struct list *objects) {
+static struct rehearsal *find(const struct session *session, const struct object_file_list *objects) {
     for (size_t i = 0; i < session->rehearsals.count; i++) {
         struct rehearsal *rehearsal = session->rehearsals.items[i];
         bool same = object_count(rehearsal) == objects->count;
@@ -72,17 +71,17 @@ static struct rehearsal *find(const struct session *session, const struct list *
     return NULL;
 }
 
-void rehearsals_order(const struct session *session, struct list *objects) {
+void rehearsals_order(const struct session *session, struct object_file_list *objects) {
     const struct rehearsal *rehearsal = find(session, objects);
-    struct list ordered = {0};
+    struct object_file_list ordered = {0};
     for (size_t i = 0; rehearsal && i < objects->count; i++)
         list_push(&ordered, find_object(objects, ((const uint64_t *)rehearsal->serials.bytes)[i]));
     for (size_t i = 0; i < ordered.count; i++)
         objects->items[i] = ordered.items[i];
-    list_deinit(&ordered, NULL);
+    list_clear(&ordered);
 }
 
-bool rehearsals_take(struct session *session, const struct list *objects, const struct linking *linking,
+bool rehearsals_take(struct session *session, const struct object_file_list *objects, const struct linking *linking,
                      const char *path) {
     struct rehearsal *rehearsal = find(session, objects);
     if (!rehearsal)
@@ -123,7 +122,7 @@ static void on_given_up(void *user, enum event_kind outcome) {
     (void)user, (void)outcome;
 }
 
-static void rehearse(struct session *session, const struct list *objects) {
+static void rehearse(struct session *session, const struct object_file_list *objects) {
     struct rehearsal *rehearsal = memory_alloc(sizeof *rehearsal);
     *rehearsal = (struct rehearsal){.session = session,
                                     .generation = session->program->generation,
@@ -168,9 +167,9 @@ void rehearsals_advance(struct session *session) {
         return;
     drop_where(session, is_behind);
     for (size_t i = 0; i < session->rehearsals.count; i++)
-        ((struct rehearsal *)session->rehearsals.items[i])->wanted = false;
+        session->rehearsals.items[i]->wanted = false;
     for (size_t i = 0; i < project_forecast_count(session->project) && i < FORECAST_LIMIT; i++) {
-        struct list objects = {0};
+        struct object_file_list objects = {0};
         if (project_forecast(session->project, i, &objects) && objects.count <= OBJECT_LIMIT) {
             struct rehearsal *known = find(session, &objects);
             if (known)
@@ -178,7 +177,7 @@ void rehearsals_advance(struct session *session) {
             else
                 rehearse(session, &objects);
         }
-        list_deinit(&objects, NULL);
+        list_clear(&objects);
     }
     drop_where(session, is_unwanted);
 }
@@ -196,7 +195,7 @@ bool rehearsals_are_linking(const struct session *session) {
     if (continuations_are_compiling(session->continuations))
         return true;
     for (size_t i = 0; i < session->rehearsals.count; i++)
-        if (((const struct rehearsal *)session->rehearsals.items[i])->linker)
+        if (session->rehearsals.items[i]->linker)
             return true;
     return false;
 }

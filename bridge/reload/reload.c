@@ -18,7 +18,8 @@
 #include <string.h>
 #include <unistd.h>
 
-struct reload *reload_create(struct session *session, const struct list *objects, struct reload_hooks hooks) {
+struct reload *reload_create(struct session *session, const struct object_file_list *objects,
+                             struct reload_hooks hooks) {
     struct reload *reload = memory_alloc(sizeof *reload);
     *reload = (struct reload){.session = session, .hooks = hooks, .stage_started = uv_hrtime()};
     for (size_t i = 0; i < objects->count; i++)
@@ -69,7 +70,7 @@ void reload_destroy(struct reload *reload) {
         return;
     running_destroy(reload->running);
     drop_generation(reload);
-    map_deinit(&reload->rewritings, NULL);
+    map_clear(&reload->rewritings);
     if (reload->compiling)
         project_cancel_compile(reload->session->project);
     drop_plan(reload);
@@ -77,7 +78,7 @@ void reload_destroy(struct reload *reload) {
     list_deinit(&reload->objects, object_file_release);
     list_deinit(&reload->files, free);
     list_deinit(&reload->members, free);
-    list_deinit(&reload->twins, NULL);
+    list_clear(&reload->twins);
     list_deinit(&reload->cautions, diagnostic_destroy);
     buffer_deinit(&reload->summary);
     uv_close((uv_handle_t *)&reload->timer, free_reload);
@@ -113,7 +114,7 @@ void reload_fail(struct reload *reload, enum event_kind outcome, enum diagnostic
     finish(reload, outcome);
 }
 
-static void on_companions_compiled(void *user, const struct list *objects) {
+static void on_companions_compiled(void *user, const struct object_file_list *objects) {
     struct reload *reload = user;
     reload->compiling = false;
     reload_end_stage(reload, STAGE_COMPILE);
@@ -133,7 +134,7 @@ static void on_companions_compiled(void *user, const struct list *objects) {
 }
 
 /* `units` holds struct unit. One with an edit of its own was left out of this reload for a reason. */
-static void bring_along(struct reload *reload, const struct list *units) {
+static void bring_along(struct reload *reload, const struct unit_list *units) {
     if (reload_ends_as_rehearsal(reload))
         return;
     for (size_t i = 0; i < units->count; i++) {
@@ -228,35 +229,35 @@ struct member_object {
     struct library_find place;
 };
 
-static bool find_spares(struct reload *reload, const char *symbol, struct unit *user, struct list *spares) {
-    struct list found = {0};
+static bool find_spares(struct reload *reload, const char *symbol, struct unit *user, struct unit_list *spares) {
+    struct unit_list found = {0};
     bool exists = false;
     project_find_spare(reload->session->project, symbol, user, &found);
     for (size_t i = 0; i < found.count; i++) {
-        const struct tracked_unit *tracked = ((struct unit *)found.items[i])->user;
+        const struct tracked_unit *tracked = found.items[i]->user;
         /* The build's object may have had the symbol, and the source have lost it since. */
         if (!tracked || !plan_find(reload->plan, tracked->live)) {
             list_push_unique(spares, found.items[i]);
             exists = true;
         }
     }
-    list_deinit(&found, NULL);
+    list_clear(&found);
     return exists;
 }
 
 static void add_member(struct reload *reload, struct image *module, struct library_find place) {
     for (size_t i = 0; i < reload->members.count; i++)
-        if (((struct member_object *)reload->members.items[i])->place.member == place.member)
+        if (reload->members.items[i]->place.member == place.member)
             return;
     struct member_object member = {program_add_unit(reload->session->program, module, place.path), place};
     list_push(&reload->members, memory_copy(&member, sizeof member));
 }
 
 static void find_missing(struct reload *reload, const struct missing_symbol *missing, struct linking *linking,
-                         struct list *spares) {
+                         struct unit_list *spares) {
     struct session *session = reload->session;
     const struct live_unit *unit = missing->unit->unit;
-    struct unit *user = unit->source ? unit->source : ((struct object_file *)reload->objects.items[0])->unit;
+    struct unit *user = unit->source ? unit->source : reload->objects.items[0]->unit;
     /* What the game once defined and the edit removes is still in the build's libraries. */
     const struct identity *former = program_external(session->program, unit->module, missing->name);
     struct library_find found;
@@ -272,7 +273,7 @@ static void find_missing(struct reload *reload, const struct missing_symbol *mis
 }
 
 static void complete_link(struct reload *reload, struct linking *linking, bool bound) {
-    struct list spares = {0};
+    struct unit_list spares = {0};
     size_t members_before = reload->members.count;
     for (size_t i = 0; bound && i < linking->binding.missing.count; i++)
         find_missing(reload, linking->binding.missing.items[i], linking, &spares);
@@ -284,7 +285,7 @@ static void complete_link(struct reload *reload, struct linking *linking, bool b
         finish(reload, bound ? EVENT_FAILED : EVENT_REFUSED);
     else
         start_link(reload, linking);
-    list_deinit(&spares, NULL);
+    list_clear(&spares);
 }
 
 static void bind_and_link(struct reload *reload) {
@@ -348,13 +349,13 @@ static bool is_too_much_to_rehearse(struct reload *reload) {
 
 /* Before giving up, tries again without the code of removed files that are in the way. */
 static void reject(struct reload *reload, enum event_kind outcome) {
-    struct list removed = {0};
+    struct unit_list removed = {0};
     modules_find_removed(reload->session, reload->plan, &reload->diagnostics, &removed);
     if (removed.count)
         bring_along(reload, &removed);
     else
         finish(reload, outcome);
-    list_deinit(&removed, NULL);
+    list_clear(&removed);
 }
 
 void reload_start(struct reload *reload) {
@@ -362,7 +363,7 @@ void reload_start(struct reload *reload) {
     drop_plan(reload);
     reload->plan = plan_create(session->program, (struct plan_texts){read_text, reload, marking_lambdas});
     for (size_t i = 0; i < reload->objects.count; i++) {
-        const struct unit *unit = ((struct object_file *)reload->objects.items[i])->unit;
+        const struct unit *unit = reload->objects.items[i]->unit;
         if (project_is_link_time_optimized(unit)) {
             reload_fail(reload, EVENT_REFUSED, DIAGNOSTIC_LINK_TIME_OPTIMIZED,
                         "%s is built with -flto, so its code may have been copied into any other file's.",
@@ -388,16 +389,18 @@ void reload_start(struct reload *reload) {
     if (!marking_settle(reload) || is_too_much_to_rehearse(reload))
         return;
     reload->migration = migration_create(session->layouts, reload->plan, &reload->diagnostics);
-    struct list dependents = {0};
+    struct live_unit_list dependents = {0};
     if (diagnostics_have_error(&reload->diagnostics) ||
         !plan_find_dependents(reload->plan, &dependents, &reload->diagnostics)) {
         reject(reload, EVENT_REFUSED);
     } else if (dependents.count) {
+        struct unit_list units = {0};
         for (size_t i = 0; i < dependents.count; i++)
-            dependents.items[i] = ((struct live_unit *)dependents.items[i])->source;
-        bring_along(reload, &dependents);
+            list_push(&units, dependents.items[i]->source);
+        bring_along(reload, &units);
+        list_clear(&units);
     } else if (marking_add_helpers(reload)) {
         bind_and_link(reload);
     }
-    list_deinit(&dependents, NULL);
+    list_clear(&dependents);
 }

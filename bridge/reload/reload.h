@@ -3,6 +3,7 @@
 
 #include "reload/linking.h"
 #include "reload/marking.h"
+#include "reload/rewriting.h"
 #include "reload/state.h"
 
 enum phase {
@@ -20,7 +21,7 @@ enum phase {
 struct reload_hooks {
     void *user;
     /* It can't go on for now. */
-    void (*queued)(void *user, const char *why, const struct list *diagnostics);
+    void (*queued)(void *user, const char *why, const struct diagnostic_list *diagnostics);
     /* With EVENT_RELOADED, FAILED, REFUSED or QUEUED, once. The callee destroys the reload. */
     void (*finished)(void *user, enum event_kind outcome);
     /* Set for a rehearsal, which ends before reload_start() returns: here, or in `finished` if it would need more than
@@ -28,17 +29,19 @@ struct reload_hooks {
     void (*bound)(void *user, const struct linking *linking);
 };
 
+DEFINE_LIST(member_object_list, struct member_object *);
+
 struct reload {
     struct session *session;
     struct reload_hooks hooks;
     enum phase phase;
-    struct list objects; /* of retained struct object_file: the edits', then those they dragged in */
-    struct list files;   /* of paths: what was saved */
-    struct list members; /* of archives, that it brings in */
+    struct object_file_list objects;   /* retained: the edits', then those they dragged in */
+    struct string_list files;          /* paths: what was saved */
+    struct member_object_list members; /* archives, that it brings in */
     struct plan *plan;
     struct migration *migration;
-    struct list diagnostics;
-    struct list cautions; /* warnings that hold if the commit succeeds */
+    struct diagnostic_list diagnostics;
+    struct diagnostic_list cautions; /* warnings that hold if the commit succeeds */
     struct buffer summary;
     double stage_ms[STAGE_COUNT], pause_ms;
     uint64_t stage_started;
@@ -47,7 +50,7 @@ struct reload {
     struct process *linker;
     bool was_rehearsed; /* it was linked before the save */
     struct marking marking;
-    struct map rewritings; /* struct unit -> struct rewriting, which the session owns */
+    struct rewriting_by_number rewritings; /* struct unit -> struct rewriting, which the session owns */
     bool has_supply, awaits_rewriting;
     struct running *running;
     bool compiling;
@@ -58,11 +61,12 @@ struct reload {
     uint64_t go_on_at;   /* the same, once a thread has been busy with objects that change */
     bool loaded, looked_at_game, trapped_returns_value;
     Dwarf_Die trapped_result;
-    struct list twins; /* of struct planned_unit, whose twins are being compiled */
+    struct planned_unit_list twins; /* whose twins are being compiled */
 };
 
 /* reload.c */
-struct reload *reload_create(struct session *session, const struct list *objects, struct reload_hooks hooks);
+struct reload *reload_create(struct session *session, const struct object_file_list *objects,
+                             struct reload_hooks hooks);
 /* May finish before it returns. */
 void reload_start(struct reload *reload);
 /* Drops the generation that the game has loaded, and makes another. */
@@ -79,9 +83,9 @@ bool reload_ends_as_rehearsal(struct reload *reload);
 
 /* rehearsals.c */
 /* If these objects have been rehearsed, puts them in the order that they had then. */
-void rehearsals_order(const struct session *session, struct list *objects);
+void rehearsals_order(const struct session *session, struct object_file_list *objects);
 /* If they have been linked from the same input, moves the result to `path` and returns true. */
-bool rehearsals_take(struct session *session, const struct list *objects, const struct linking *linking,
+bool rehearsals_take(struct session *session, const struct object_file_list *objects, const struct linking *linking,
                      const char *path);
 
 /* marking.c */

@@ -57,21 +57,21 @@ void retirement_sweep(struct session *session) {
     bool is_undone = session->timeline.running < session->timeline.steps.count;
     if (!session->gate || now % BATCH || is_undone)
         return;
-    struct map used = {0};
+    struct image_by_number used = {0};
     struct buffer changes = {0};
     program_find_used_generations(session->program, false, &used);
     for (size_t i = 0; i < session->generations.count; i++) {
         struct image *image = session->generations.items[i];
-        if (!image->retired && !map_get_number(&used, (uintptr_t)image) && image->generation + GRACE <= now &&
+        if (!image->retired && !map_get(&used, (uintptr_t)image) && image->generation + GRACE <= now &&
             image->last_seen + GRACE <= now)
             set_retired(image, now, &changes);
     }
     send_changes(session, &changes);
-    map_deinit(&used, NULL);
+    map_clear(&used);
 }
 
 void retirement_recall(struct session *session, unsigned generation) {
-    struct map used = {0};
+    struct image_by_number used = {0};
     struct buffer changes = {0};
     timeline_model(&session->timeline, generation);
     program_find_used_generations(session->program, true, &used);
@@ -80,5 +80,5 @@ void retirement_recall(struct session *session, unsigned generation) {
     for (struct image *image; (image = map_next(&used, &cursor));)
         set_retired(image, 0, &changes);
     send_changes(session, &changes);
-    map_deinit(&used, NULL);
+    map_clear(&used);
 }

@@ -16,8 +16,8 @@
 struct rewriting_work {
     struct rewriting_request request;
     struct buffer texts;
-    struct list strings, rewritten; /* owned: what `texts` and the overlay point at */
-    struct list wishes;
+    struct string_list strings, rewritten; /* owned: what `texts` and the overlay point at */
+    struct wish_list wishes;
     size_t next_wish;
     struct query *query;
     struct compile *compile;
@@ -241,19 +241,18 @@ struct rewriting *rewriting_start(const struct rewriting_request *request) {
     return rewriting;
 }
 
-void rewriting_destroy(void *rewriting) {
-    struct rewriting *self = rewriting;
+void rewriting_destroy(struct rewriting *self) {
     query_cancel(self->work->query);
     compile_cancel(self->work->compile);
     if (self->object)
         unlink(self->object);
     free(self->object);
     list_deinit(&self->continuations, continuation_release);
-    map_deinit(&self->numbers, NULL);
+    map_clear(&self->numbers);
     list_deinit(&self->failure, diagnostic_destroy);
     list_deinit(&self->work->strings, free);
     list_deinit(&self->work->rewritten, free);
-    list_deinit(&self->work->wishes, NULL);
+    list_clear(&self->work->wishes);
     buffer_deinit(&self->work->texts);
     free(self->work);
     free(self);

@@ -16,8 +16,7 @@ struct round *round_create(struct session *session) {
     return round;
 }
 
-static void edit_destroy(void *edit) {
-    struct pending_edit *self = edit;
+static void edit_destroy(struct pending_edit *self) {
     list_deinit(&self->objects, object_file_release);
     list_deinit(&self->files, free);
     list_deinit(&self->waiting, diagnostic_destroy);
@@ -31,7 +30,7 @@ void round_destroy(struct round *round) {
 }
 
 struct tracked_unit *pending_edit_unit(const struct pending_edit *edit, size_t index) {
-    return ((struct object_file *)edit->objects.items[index])->unit->user;
+    return edit->objects.items[index]->unit->user;
 }
 
 bool pending_edit_is_awaited(const struct pending_edit *edit) {
@@ -41,7 +40,7 @@ bool pending_edit_is_awaited(const struct pending_edit *edit) {
     return false;
 }
 
-void paths_merge(struct list *files, const struct list *more) {
+void paths_merge(struct string_list *files, const struct string_list *more) {
     for (size_t i = 0; i < more->count; i++)
         if (!list_contains_string(files, more->items[i]))
             list_push(files, string_copy(more->items[i]));
@@ -49,7 +48,7 @@ void paths_merge(struct list *files, const struct list *more) {
 
 static bool compiles(const struct pending_edit *edit) {
     for (size_t i = 0; i < edit->objects.count; i++)
-        if (!((struct object_file *)edit->objects.items[i])->path)
+        if (!edit->objects.items[i]->path)
             return false;
     return true;
 }
@@ -73,7 +72,7 @@ static void note_disabled_modules(struct pending_edit *edit) {
 
 void round_prune(struct round *round) {
     for (size_t i = 0; i < round->session->units.count; i++)
-        ((struct tracked_unit *)round->session->units.items[i])->pending = false;
+        round->session->units.items[i]->pending = false;
     for (size_t i = round->edits.count; i-- > 0;) {
         struct pending_edit *edit = round->edits.items[i];
         for (size_t j = edit->objects.count; j-- > 0;) {
@@ -122,7 +121,7 @@ static void begin(struct round *round) {
     round->outdated = false;
     round_prune(round);
     for (size_t i = 0; i < round->edits.count; i++)
-        ((struct pending_edit *)round->edits.items[i])->standing = judge(round->edits.items[i]);
+        round->edits.items[i]->standing = judge(round->edits.items[i]);
     bool is_unchanged = round->says_unchanged || (round->saved.count && !is_any_awaited(round));
     /* After an undo, the saved text is not what runs. */
     bool catches_up = is_unchanged && session->timeline.running < session->timeline.steps.count;
@@ -139,7 +138,7 @@ static void begin(struct round *round) {
 static size_t count_standing(const struct round *round, enum standing standing) {
     size_t count = 0;
     for (size_t i = 0; i < round->edits.count; i++)
-        count += ((struct pending_edit *)round->edits.items[i])->standing == standing;
+        count += round->edits.items[i]->standing == standing;
     return count;
 }
 
@@ -170,7 +169,7 @@ static void take_failure(struct round *round, const struct reload *reload, enum 
         any_blamed |= edit->standing == STANDING_CANDIDATE && is_blamed(edit, reload->plan);
         any_earlier |= edit->standing == STANDING_CANDIDATE && !pending_edit_is_awaited(edit);
     }
-    struct list at_fault = {0};
+    struct pending_edit_list at_fault = {0};
     for (size_t i = 0; i < round->edits.count; i++) {
         struct pending_edit *edit = round->edits.items[i];
         if (edit->standing != STANDING_CANDIDATE ||
@@ -180,19 +179,19 @@ static void take_failure(struct round *round, const struct reload *reload, enum 
         list_push(&at_fault, edit);
     }
     outcomes_tell_failure(round, &at_fault, reload, outcome);
-    list_deinit(&at_fault, NULL);
+    list_clear(&at_fault);
 }
 
 static bool unshelve(struct round *round) {
     bool is_wanted = false;
     for (size_t i = 0; i < round->edits.count; i++)
-        is_wanted |= ((struct pending_edit *)round->edits.items[i])->standing == STANDING_CANDIDATE &&
-                     pending_edit_is_awaited(round->edits.items[i]);
+        is_wanted |=
+            round->edits.items[i]->standing == STANDING_CANDIDATE && pending_edit_is_awaited(round->edits.items[i]);
     if (!is_wanted || !count_standing(round, STANDING_SHELVED))
         return false;
     for (size_t i = 0; i < round->edits.count; i++)
-        if (((struct pending_edit *)round->edits.items[i])->standing == STANDING_SHELVED)
-            ((struct pending_edit *)round->edits.items[i])->standing = STANDING_CANDIDATE;
+        if (round->edits.items[i]->standing == STANDING_SHELVED)
+            round->edits.items[i]->standing = STANDING_CANDIDATE;
     return true;
 }
 
@@ -217,7 +216,8 @@ static void on_finished(void *user, enum event_kind outcome) {
 
 static void try_candidates(struct round *round) {
     struct session *session = round->session;
-    struct list objects = {0}, files = {0};
+    struct object_file_list objects = {0};
+    struct string_list files = {0};
     for (size_t i = 0; i < round->edits.count; i++) {
         const struct pending_edit *edit = round->edits.items[i];
         for (size_t j = 0; edit->standing == STANDING_CANDIDATE && j < edit->objects.count; j++)
@@ -232,7 +232,7 @@ static void try_candidates(struct round *round) {
     }
     struct reload *reload = session->reload =
         reload_create(session, &objects, (struct reload_hooks){round, outcomes_tell_queued, .finished = on_finished});
-    list_deinit(&objects, NULL);
+    list_clear(&objects);
     reload->files = files;
     if (round->saved_at) {
         reload->stage_ms[STAGE_DETECT] = (double)(round->compile_started_at - round->saved_at) / 1e6;
@@ -275,7 +275,7 @@ void round_expect(struct round *round) {
     session_status_changed(round->session);
 }
 
-void round_progress(void *session, const struct list *files, unsigned done, unsigned total) {
+void round_progress(void *session, const struct string_list *files, unsigned done, unsigned total) {
     struct session *self = session;
     if (!self->round->compiling)
         round_expect(self->round);
@@ -308,7 +308,7 @@ void round_settled(void *session, const struct project_round *settled) {
     round->compiling = false;
     list_deinit(&round->edits, edit_destroy);
     for (size_t i = 0; i < settled->edits.count; i++) {
-        any_fresh |= ((struct edit *)settled->edits.items[i])->fresh;
+        any_fresh |= settled->edits.items[i]->fresh;
         copy_edit(round, settled->edits.items[i]);
     }
     paths_merge(&round->saved, &settled->saved);
@@ -353,10 +353,10 @@ bool round_has_failed(const struct round *round, const struct tracked_unit *unit
     return false;
 }
 
-const char *round_find_pending_file(const struct round *round, const struct list *files) {
+const char *round_find_pending_file(const struct round *round, const struct string_list *files) {
     for (size_t i = 0; i < round->edits.count; i++)
         for (size_t j = 0; j < files->count; j++)
-            if (list_contains_string(&((struct pending_edit *)round->edits.items[i])->files, files->items[j]))
+            if (list_contains_string(&round->edits.items[i]->files, files->items[j]))
                 return files->items[j];
     return NULL;
 }

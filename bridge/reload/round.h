@@ -11,17 +11,18 @@ enum standing {
 };
 
 struct pending_edit {
-    struct list objects; /* of retained struct object_file */
-    struct list files;
-    struct list waiting; /* diagnostics that say which module it waits for */
+    struct object_file_list objects; /* retained */
+    struct string_list files;
+    struct diagnostic_list waiting; /* diagnostics that say which module it waits for */
     enum standing standing;
     bool told_of_wait;
 };
+DEFINE_LIST(pending_edit_list, struct pending_edit *);
 
 struct round {
     struct session *session;
-    struct list edits; /* of struct pending_edit */
-    struct list saved;
+    struct pending_edit_list edits;
+    struct string_list saved;
     bool compiling;
     bool outdated;       /* the edits or the modules have changed during a commit */
     bool says_unchanged; /* no edit came of the saves */
@@ -33,7 +34,7 @@ struct tracked_unit *pending_edit_unit(const struct pending_edit *edit, size_t i
 /* Whether a save is waiting to hear of it. */
 bool pending_edit_is_awaited(const struct pending_edit *edit);
 /* Adds copies of those that are not there yet. */
-void paths_merge(struct list *files, const struct list *more);
+void paths_merge(struct string_list *files, const struct string_list *more);
 /* Drops the objects that run by now, or whose plugin has gone. */
 void round_prune(struct round *round);
 
@@ -41,7 +42,7 @@ void round_prune(struct round *round);
 /* Of the edits that don't compile, or whose module is disabled. */
 void outcomes_tell_held_back(struct round *round);
 /* A reload's `queued` hook. */
-void outcomes_tell_queued(void *user, const char *why, const struct list *diagnostics);
-void outcomes_tell_failure(struct round *round, const struct list *edits, const struct reload *reload,
+void outcomes_tell_queued(void *user, const char *why, const struct diagnostic_list *diagnostics);
+void outcomes_tell_failure(struct round *round, const struct pending_edit_list *edits, const struct reload *reload,
                            enum event_kind outcome);
 void outcomes_tell_applied(struct round *round, struct reload *reload);

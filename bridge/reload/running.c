@@ -26,9 +26,9 @@ struct running *running_create(const struct running_options *options) {
     return running;
 }
 
-static void sighting_destroy(void *sighting) {
-    syntax_release(((struct sighting *)sighting)->syntax);
-    buffer_deinit(&((struct sighting *)sighting)->points);
+static void sighting_destroy(struct sighting *sighting) {
+    syntax_release(sighting->syntax);
+    buffer_deinit(&sighting->points);
     free(sighting);
 }
 
@@ -36,12 +36,12 @@ static void forget_pause(struct running *running) {
     uv_timer_stop(&running->timer);
     list_deinit(&running->transfers, transfer_destroy);
     list_deinit(&running->sightings, sighting_destroy);
-    list_deinit(&running->alive, NULL);
-    list_deinit(&running->findings.twins, NULL);
+    list_clear(&running->alive);
+    list_clear(&running->findings.twins);
     list_deinit(&running->findings.diagnostics, diagnostic_destroy);
-    map_deinit(&running->findings.resumed, NULL);
-    map_deinit(&running->findings.explained, NULL);
-    map_deinit(&running->held.frames, NULL);
+    set_clear(&running->findings.resumed);
+    set_clear(&running->findings.explained);
+    set_clear(&running->held.frames);
     buffer_deinit(&running->held.all);
     buffer_deinit(&running->traps);
     running_calls_deinit(&running->calls);
@@ -75,13 +75,13 @@ void running_need(struct running *running, enum need need) {
     running->need = need > running->need ? need : running->need;
 }
 
-static void note_frame(struct map *frames, const struct running_call *call) {
-    map_put_number(frames, (uintptr_t)call->frame, (void *)call->frame);
+static void note_frame(struct number_set *frames, const struct running_call *call) {
+    set_add(frames, (uintptr_t)call->frame);
 }
 
 void running_leave_behind(struct running *running, const struct subject *subject, struct location location,
                           const char *clause) {
-    struct list one = {0};
+    struct diagnostic_list one = {0};
     const struct running_call *call = subject->call;
     if (!location.file)
         location =
@@ -104,7 +104,7 @@ void running_note_sighting(struct running *running, const struct definition *fun
 /* One that an undo has led back to its first frame is known by that. */
 static struct activation *find_activation(const struct running *running, const struct running_call *call,
                                           uint64_t record) {
-    const struct list *all = &running->options.session->activations;
+    const struct activation_list *all = &running->options.session->activations;
     for (size_t i = 0; i < all->count; i++) {
         struct activation *activation = all->items[i];
         if (record ? activation->record == record
@@ -294,7 +294,7 @@ const struct held_locals *running_hold_locals(struct running *running) {
     return held;
 }
 
-bool running_write(struct running *running, struct commit *commit, struct list *errors) {
+bool running_write(struct running *running, struct commit *commit, struct diagnostic_list *errors) {
     struct session *session = running->options.session;
     probes_remove(&running->calls, running->pause.stacks, running->pause.stack_count, commit);
     for (size_t i = 0; i < running->transfers.count; i++) {

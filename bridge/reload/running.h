@@ -32,12 +32,12 @@ enum running_verdict {
 
 /* What it has found at the latest pause. The frames are those of that pause. */
 struct running_findings {
-    struct list twins;         /* of struct planned_unit */
-    struct list diagnostics;   /* the warnings that go with the commit, or the errors that refuse it */
-    struct map resumed;        /* the frames whose code won't run again, each under its own address */
-    struct map explained;      /* those that keep their code, and need no other warning */
-    bool changes_type;         /* of a local */
-    const char *idle_function; /* the edit changes nothing until this is called again; or null */
+    struct planned_unit_list twins;
+    struct diagnostic_list diagnostics; /* the warnings that go with the commit, or the errors that refuse it */
+    struct number_set resumed;          /* the frames whose code won't run again, each under its own address */
+    struct number_set explained;        /* those that keep their code, and need no other warning */
+    bool changes_type;                  /* of a local */
+    const char *idle_function;          /* the edit changes nothing until this is called again; or null */
 };
 
 struct running_pause {
@@ -51,7 +51,7 @@ const struct running_findings *running_findings(const struct running *running);
 
 /* After RUNNING_READY, in the same pause: the locals for a migration; then the writes, or false with an error. */
 const struct held_locals *running_hold_locals(struct running *running);
-bool running_write(struct running *running, struct commit *commit, struct list *errors);
+bool running_write(struct running *running, struct commit *commit, struct diagnostic_list *errors);
 /* The pause ends without a commit, and no other follows. */
 void running_give_up(struct running *running);
 /* The commit has gone in. For a reload, after continuations_adopt(). */

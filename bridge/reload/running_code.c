@@ -12,7 +12,7 @@
 
 static bool is_affected_by_layout(struct running *running, const struct subject *subject) {
     struct migration *migration = running->options.reload->migration;
-    struct list unused = {0};
+    struct diagnostic_list unused = {0};
     bool is_affected = migration && migration_concerns_data(migration, subject->call->frame, &unused);
     list_deinit(&unused, diagnostic_destroy);
     return is_affected;
@@ -86,7 +86,7 @@ static bool take_supply(struct running *running, struct subject *subject) {
         continuations_supplied(running->options.reload, subject->unit, subject->destination.function);
     const struct diagnostic *error = NULL;
     for (size_t i = supply.failure ? supply.failure->count : 0; i-- > 0;)
-        if (((struct diagnostic *)supply.failure->items[i])->severity == SEVERITY_ERROR)
+        if (supply.failure->items[i]->severity == SEVERITY_ERROR)
             error = supply.failure->items[i];
     if (error && error->kind != DIAGNOSTIC_COMPILE_ERROR) {
         refuse(running, subject, error->kind, error->message);

@@ -29,6 +29,7 @@ struct sighting {
     struct syntax *syntax; /* retained */
     struct buffer points;
 };
+DEFINE_LIST(sighting_list, struct sighting *);
 
 struct running {
     struct running_options options;
@@ -45,9 +46,10 @@ struct running {
     struct running_calls calls;
     struct running_findings findings;
     enum need need;
-    struct list transfers, sightings;
-    struct list alive;   /* of struct activation: those that a call has, and that no transfer replaces */
-    struct buffer traps; /* of struct wire_code_trap */
+    struct transfer_list transfers;
+    struct sighting_list sightings;
+    struct activation_list alive; /* those that a call has, and that no transfer replaces */
+    struct buffer traps;          /* of struct wire_code_trap */
     struct held_locals held;
     unsigned edited_count;
     const struct running_call *idle_call; /* if that is one of them, and nothing of its edit has an effect */

@@ -41,13 +41,13 @@ static void hook_import(struct session *session, struct image *image, const char
     struct resolution real;
     if (!image_import(image, name) || !program_resolve(session->program, image, name, &real))
         return;
-    uint64_t hook = (uintptr_t)map_get(&session->program->hooks, name);
+    uint64_t hook = map_get(&session->program->hooks, name);
     const struct symbol *symbol = image_global(real.image, name);
     if (!hook && symbol && symbol->type == STT_FUNC)
         hook = take_hook(session, image_symbol_address(real.image, symbol), NULL);
     if (!hook)
         return;
-    map_put(&session->program->hooks, name, (void *)hook);
+    map_put(&session->program->hooks, name, hook);
     size_t count;
     const struct image_slot *slots = image_slots(image, &count);
     for (size_t i = 0; i < count; i++)
@@ -96,7 +96,7 @@ static void hook_calls(struct session *session, struct image *image, const struc
         call_sites_point_at(&commit, &sites, relay);
         session->has_safe_point |= commit_write_now(&commit, session->game);
         commit_deinit(&commit);
-        map_put(&session->program->hooks, callee->name, (void *)hook);
+        map_put(&session->program->hooks, callee->name, hook);
         ++*relays;
     }
     if (hook && image->initial) { /* a plugin's code may be gone by the time that these are written */
@@ -135,8 +135,8 @@ static void hook_last_resorts(struct session *session, struct image *image) {
             hook_name(session, image, *name, &relays);
 }
 
-void safe_point_add_images(struct session *session, size_t first, struct list *notices) {
-    const struct list *images = &session->newcomers;
+void safe_point_add_images(struct session *session, size_t first, struct diagnostic_list *notices) {
+    const struct image_list *images = &session->newcomers;
     for (size_t i = first; i < images->count; i++) {
         struct image *image = images->items[i];
         session->polls |= image->dwarf && image_import(image, "graft_poll");
@@ -148,8 +148,7 @@ void safe_point_add_images(struct session *session, size_t first, struct list *n
         if (modules_have_image(session, images->items[i]))
             hook_last_resorts(session, images->items[i]);
     if (!session->ready && session->safe_point_name && !session->has_safe_point && images->count)
-        diagnostic_add(notices, DIAGNOSTIC_UNKNOWN_SAFE_POINT,
-                       (struct location){.file = ((struct image *)images->items[0])->path},
+        diagnostic_add(notices, DIAGNOSTIC_UNKNOWN_SAFE_POINT, (struct location){.file = images->items[0]->path},
                        "The game has no reloadable function `%s` to be its safe point, unless a plugin brings it.",
                        session->safe_point_name);
 }
@@ -163,10 +162,10 @@ struct location safe_point_blame(struct migration *migration) {
     }
     /* No named type changes, so it is a variable with a type of its own, such as an array. */
     for (size_t i = 0; i < changes->plan->units.count; i++) {
-        const struct list *matches = &((struct planned_unit *)changes->plan->units.items[i])->matches;
+        const struct match_list *matches = &changes->plan->units.items[i]->matches;
         for (size_t j = 0; j < matches->count; j++)
-            if (((struct match *)matches->items[j])->moves)
-                return definition_location(((struct match *)matches->items[j])->fresh);
+            if (matches->items[j]->moves)
+                return definition_location(matches->items[j]->fresh);
     }
     return (struct location){0};
 }

@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void on_project_notice(void *user, const struct list *diagnostics) {
+static void on_project_notice(void *user, const struct diagnostic_list *diagnostics) {
     struct session *session = user;
     list_deinit(&session->project_notices, diagnostic_destroy);
     diagnostics_merge(&session->project_notices, diagnostics);
@@ -31,7 +31,7 @@ static bool owns(void *session, const char *file) {
     return session_owns(session, file);
 }
 
-static void on_crashed(void *session, const struct list *diagnostics, bool recovered, bool waits) {
+static void on_crashed(void *session, const struct diagnostic_list *diagnostics, bool recovered, bool waits) {
     if (snippets_note_crash(session, diagnostics))
         return;
     session_emit(session, &(struct event){.kind = recovered ? EVENT_CRASHED : EVENT_NOTICE,
@@ -137,7 +137,7 @@ void session_destroy(struct session *session) {
     map_deinit(&session->facts, facts_destroy);
     assets_destroy(session->assets);
     rehearsals_deinit(session);
-    list_deinit(&session->drafted_files, NULL);
+    list_clear(&session->drafted_files);
     round_destroy(session->round);
     timeline_deinit(&session->timeline);
     modules_deinit(session);
@@ -155,8 +155,8 @@ void session_destroy(struct session *session) {
     list_deinit(&session->notices, diagnostic_destroy);
     list_deinit(&session->build_errors, diagnostic_destroy);
     list_deinit(&session->project_notices, diagnostic_destroy);
-    list_deinit(&session->generations, NULL);
-    list_deinit(&session->hooked, NULL);
+    list_clear(&session->generations);
+    list_clear(&session->hooked);
     commit_deinit(&session->relayed_calls);
     commit_deinit(&session->direct_calls);
     free(session->folder);
@@ -172,11 +172,11 @@ const char *session_folder(const struct session *session) {
     return session->folder;
 }
 
-void session_saving(struct session *session, const struct list *files) {
+void session_saving(struct session *session, const struct string_list *files) {
     assets_note_editor(session->assets, files, false);
 }
 
-void session_saved(struct session *session, const struct list *files) {
+void session_saved(struct session *session, const struct string_list *files) {
     assets_note_editor(session->assets, files, true);
     project_saved(session->project, files);
 }

@@ -26,7 +26,7 @@ void session_destroy(struct session *session);
 const char *session_folder(const struct session *session);
 /* Adds the "NAME=value" strings, which the caller frees, that the game must be started with. `preload` is the
  * LD_PRELOAD that it would have had, or null. */
-void session_environment(const struct session *session, const char *preload, struct list *variables);
+void session_environment(const struct session *session, const char *preload, struct string_list *variables);
 /* Whoever started the game says when it has ended. This gives EVENT_EXITED. With a status of -1, it has the one that
  * the game gave to exit(). */
 void session_game_exited(struct session *session, int status);
@@ -43,9 +43,9 @@ void session_unlisten(struct session *session, session_listener *listener, void 
 void session_report_build(struct session *session, const struct event *event);
 
 /* The editor is about to write these files. An asset among them waits for session_saved(), or two seconds. */
-void session_saving(struct session *session, const struct list *files);
+void session_saving(struct session *session, const struct string_list *files);
 /* Outcomes come as events. `files` holds paths in any form. */
-void session_saved(struct session *session, const struct list *files);
+void session_saved(struct session *session, const struct string_list *files);
 /* Applies what is pending, or with `all` every unit. Ends in reloaded, failed, refused, queued or unchanged. Returns
  * false if the session is not ready. */
 bool session_reload(struct session *session, bool all);
@@ -81,7 +81,7 @@ enum module_state {
 
 struct module {
     char *name;
-    struct list files; /* of paths: its units */
+    struct string_list files; /* paths: its units */
     bool enabled;
     bool loaded; /* false for a plugin that has been unloaded */
     enum module_state state;
@@ -89,6 +89,7 @@ struct module {
     double reloaded_at;  /* milliseconds since the epoch, or 0 */
     double ms;           /* that this reload took */
 };
+DEFINE_LIST(module_list, struct module *);
 
 /* Borrowed, until control returns to the loop. */
 struct session_status {
@@ -100,12 +101,13 @@ struct session_status {
     const char *program;
     const char *folder;
     unsigned generation;
-    const struct list *modules;     /* of struct module */
-    const struct list *skipped;     /* of struct skipped_call */
-    const struct list *diagnostics; /* all that still hold */
-    const struct list *drafts;      /* of paths: the files that have one */
-    const struct list *timeline;    /* of struct timeline_step; `generation` is below their count after an undo */
-    const struct list *generations; /* of struct image, oldest first */
+    const struct module_list *modules;
+    const struct skipped_call_list *skipped;
+    const struct diagnostic_list *diagnostics; /* all that still hold */
+    const struct string_list *drafts;          /* paths: the files that have one */
+    const struct timeline_step_list
+        *timeline;                        /* struct timeline_step; `generation` is below their count after an undo */
+    const struct image_list *generations; /* oldest first */
 };
 
 struct session_status session_status(struct session *session);

@@ -12,7 +12,7 @@ struct snippet {
     struct unit *unit;
     bool in_scope, scope_is_guessed;
     unsigned timeout_s;
-    struct list diagnostics;
+    struct diagnostic_list diagnostics;
     uint64_t started;
 
     unsigned generation; /* that it is bound to */
@@ -30,7 +30,7 @@ struct snippet {
     bool sent;
     int thread; /* that runs it, once it has begun */
     bool overran;
-    struct list crashes; /* diagnostics */
+    struct diagnostic_list crashes; /* diagnostics */
     char *value;
 };
 

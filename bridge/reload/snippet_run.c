@@ -92,8 +92,8 @@ static struct location find_own_line(const struct snippet *snippet, const struct
     if (crash && string_equal(crash->location.file, snippet->file))
         return crash->location;
     for (size_t i = 0; crash && i < crash->notes.count; i++)
-        if (string_equal(((struct diagnostic *)crash->notes.items[i])->location.file, snippet->file))
-            return ((struct diagnostic *)crash->notes.items[i])->location;
+        if (string_equal(crash->notes.items[i]->location.file, snippet->file))
+            return crash->notes.items[i]->location;
     return (struct location){.file = snippet->file};
 }
 
@@ -126,12 +126,12 @@ static void take_ran(struct snippet *snippet, const struct wire_snippet_ran *ran
     free(output);
 }
 
-bool snippets_note_crash(struct session *session, const struct list *diagnostics) {
+bool snippets_note_crash(struct session *session, const struct diagnostic_list *diagnostics) {
     struct snippet *snippet = find_sent(session);
     if (!snippet || !snippet->thread)
         return false;
     diagnostics_merge(&snippet->crashes, diagnostics);
-    return snippet->overran && ((struct diagnostic *)diagnostics->items[0])->kind == DIAGNOSTIC_ABANDONED_CALL;
+    return snippet->overran && diagnostics->items[0]->kind == DIAGNOSTIC_ABANDONED_CALL;
 }
 
 static void take_wanted(struct session *session, const char *file) {

@@ -50,8 +50,7 @@ static void reset(struct snippet *snippet) {
     buffer_deinit(&snippet->source);
 }
 
-static void snippet_destroy(void *snippet) {
-    struct snippet *self = snippet;
+static void snippet_destroy(struct snippet *self) {
     reset(self);
     free(self->file);
     free(self->text);
@@ -74,7 +73,7 @@ void snippet_finish(struct snippet *snippet, struct event event) {
         list_push(&event.files, snippet->file);
     list_remove(&session->snippets, snippet);
     session_emit(session, &event);
-    list_deinit(&event.files, NULL);
+    list_clear(&event.files);
     if (!snippet->text) {
         list_deinit(&session->snippet_diagnostics, diagnostic_destroy);
         diagnostics_merge(&session->snippet_diagnostics, &snippet->diagnostics);
@@ -101,7 +100,7 @@ static void on_linked(void *user, struct process_result *result) {
 
 /* A static that the game lacks has never changed, or is never read. One that is dissolved has a value of its own. */
 static void check_statics(struct snippet *snippet, const struct planned_unit *unit) {
-    struct list unshared = {0};
+    struct definition_list unshared = {0};
     statics_find_unshared(unit, snippet->file, &unshared);
     for (size_t i = 0; i < unshared.count; i++) {
         const struct definition *variable = unshared.items[i];
@@ -118,7 +117,7 @@ static void check_statics(struct snippet *snippet, const struct planned_unit *un
                            "with its initial value.",
                            variable->name);
     }
-    list_deinit(&unshared, NULL);
+    list_clear(&unshared);
 }
 
 static void check_scope(struct snippet *snippet, const struct planned_unit *unit) {
@@ -218,8 +217,8 @@ static void insert_marks(void *user, struct answer *globals) {
         snippet_finish(snippet, (struct event){0});
 }
 
-static void on_preprocessed(void *user, struct buffer *text, const struct list *inputs,
-                            const struct list *diagnostics) {
+static void on_preprocessed(void *user, struct buffer *text, const struct string_list *inputs,
+                            const struct diagnostic_list *diagnostics) {
     struct snippet *snippet = user;
     if (!text->size) {
         on_compiled(snippet, text, inputs, diagnostics);
@@ -242,10 +241,10 @@ static void start_marking(struct snippet *snippet) {
 
 static bool has_new_globals(const struct planned_unit *unit) {
     for (size_t i = 0; i < unit->globals.count; i++)
-        if (((const struct global *)unit->globals.items[i])->is_new)
+        if (unit->globals.items[i]->is_new)
             return true;
     for (size_t i = 0; i < unit->matches.count; i++)
-        if (((const struct match *)unit->matches.items[i])->is_new)
+        if (unit->matches.items[i]->is_new)
             return true;
     return !unit->before;
 }
@@ -285,8 +284,8 @@ static void plan_snippet(struct snippet *snippet, struct buffer *object) {
 }
 
 /* Warnings in the scope's files are no news, and those about typed text would be about what Graft has put around it. */
-static void take_messages(struct snippet *snippet, const struct list *diagnostics) {
-    struct list wanted = {0};
+static void take_messages(struct snippet *snippet, const struct diagnostic_list *diagnostics) {
+    struct diagnostic_list wanted = {0};
     for (size_t i = 0; i < diagnostics->count; i++) {
         struct diagnostic *message = diagnostics->items[i];
         if (message->severity == SEVERITY_ERROR ||
@@ -294,10 +293,11 @@ static void take_messages(struct snippet *snippet, const struct list *diagnostic
             list_push(&wanted, message);
     }
     diagnostics_merge(&snippet->diagnostics, &wanted);
-    list_deinit(&wanted, NULL);
+    list_clear(&wanted);
 }
 
-static void on_compiled(void *user, struct buffer *object, const struct list *inputs, const struct list *diagnostics) {
+static void on_compiled(void *user, struct buffer *object, const struct string_list *inputs,
+                        const struct diagnostic_list *diagnostics) {
     struct snippet *snippet = user;
     struct session *session = snippet->session;
     snippet->compile = NULL;

@@ -41,19 +41,21 @@ struct tracked_unit {
     struct unit *source;
     struct live_unit *live; /* null while its plugin is unloaded */
     struct module *module;
-    char *listed_file;    /* its entry in the module's files */
-    struct list warnings; /* about the code that runs */
-    struct list problems; /* with its pending edit */
+    char *listed_file;               /* its entry in the module's files */
+    struct diagnostic_list warnings; /* about the code that runs */
+    struct diagnostic_list problems; /* with its pending edit */
     uint64_t applied_serial;
     bool awaiting;        /* it was saved, and no outcome has been told */
     bool pending;         /* it is in one of the last round's edits that has not gone in */
     bool refused_by_game; /* trying its edit again would cost a pause */
 };
+DEFINE_LIST(tracked_unit_list, struct tracked_unit *);
 
 struct session_listener_entry {
     session_listener *call;
     void *user;
 };
+DEFINE_LIST(session_listener_entry_list, struct session_listener_entry *);
 
 /* An undo or redo that is under way. */
 struct travel {
@@ -61,7 +63,7 @@ struct travel {
     unsigned target;
     uint64_t started;
     struct running *running;
-    struct list warnings;
+    struct diagnostic_list warnings;
 };
 
 struct exchange_hooks {
@@ -81,6 +83,16 @@ struct exchange {
     bool committing;
 };
 
+DEFINE_LIST(rehearsal_list, struct rehearsal *);
+
+DEFINE_LIST(loaded_file_list, struct loaded_file *);
+
+DEFINE_LIST(held_message_list, struct held_message *);
+
+DEFINE_MAP(facts_by_number, uint64_t, struct facts *);
+
+DEFINE_LIST(snippet_list, struct snippet *);
+
 struct session {
     uv_loop_t *loop;
     char *folder, *project_folder, *program_path, *safe_point_name;
@@ -93,52 +105,55 @@ struct session {
     struct libraries *libraries;
     struct round *round;
     struct reload *reload; /* the one under way, or null */
-    struct list rehearsals, drafted_files;
+    struct rehearsal_list rehearsals;
+    struct string_list drafted_files;
     struct timeline timeline;
     struct travel travel;
     struct exchange exchange;
     struct continuations *continuations;
-    struct list activations; /* of the calls that have been resumed, as far as the latest commit saw them */
+    struct activation_list activations; /* the calls that have been resumed, as far as the latest commit saw them */
     struct storage storage;
-    struct map facts; /* facts.c's */
+    struct facts_by_number facts; /* facts.c's */
     struct assets *assets;
-    struct list snippets, snippet_diagnostics; /* the first is under way; those of the last file that was run */
+    struct snippet_list snippets;
+    struct diagnostic_list snippet_diagnostics; /* the first is under way; those of the last file that was run */
     unsigned snippet_count;
 
     bool connected, ready, exited;
     bool cut_off;        /* see session_is_cut_off() */
     bool lost_edit;      /* one was on its way when the connection ended */
     int32_t exit_status; /* as the game has announced it, or -1 */
-    struct list listeners;
+    struct session_listener_entry_list listeners;
     uv_timer_t status_timer, patience_timer, snippet_timer;
     int open_handles;
 
-    struct list loaded;                        /* loader.c's */
+    struct loaded_file_list loaded;            /* loader.c's */
     uint32_t images_serial;                    /* a report that a thread of the game is waiting on, or 0 */
-    struct list newcomers;                     /* of struct image: what that report brought */
-    struct list hooked;                        /* safe_point.c's */
+    struct image_list newcomers;               /* what that report brought */
+    struct identity_list hooked;               /* safe_point.c's */
     struct commit relayed_calls, direct_calls; /* hook and unhook the calls of a prebuilt static library */
     bool polls, has_safe_point;                /* the game calls graft_poll(); a hook is in place */
 
-    struct list units;    /* of struct tracked_unit */
-    struct list modules;  /* of struct module */
-    struct list disabled; /* of names, also of modules that are not loaded yet */
-    struct list notices, project_notices, standing, generations;
-    struct list build_errors; /* of the user's latest build */
+    struct tracked_unit_list units;
+    struct module_list modules;
+    struct string_list disabled; /* names, also of modules that are not loaded yet */
+    struct diagnostic_list notices, project_notices, standing;
+    struct image_list generations;
+    struct diagnostic_list build_errors; /* the user's latest build */
 
     bool debugger_stopped;
     void (*gate)(void *user, struct image *generation);
     void *gate_user;
     bool has_empty_library; /* retirement.c's */
     unsigned link_count, abandoned_loads;
-    struct list crash_messages; /* held while a fix is being loaded */
+    struct held_message_list crash_messages; /* held while a fix is being loaded */
 };
 
 /* events.c */
 void session_emit(struct session *session, const struct event *event);
 void session_status_changed(struct session *session);
 /* Tells of them, keeps them in the status, and leaves the list empty. */
-void session_notice(struct session *session, struct list *diagnostics);
+void session_notice(struct session *session, struct diagnostic_list *diagnostics);
 
 /* connection.c */
 /* Connects to the game with this id, or listens for one if that is 0. Returns null, with a message. */
@@ -155,7 +170,7 @@ void loader_proceed(struct session *session);
 /* The database has changed. */
 void loader_claim_again(void *session);
 /* Files were saved whose code is not loaded. */
-void loader_dormant(void *session, const struct list *files);
+void loader_dormant(void *session, const struct string_list *files);
 /* The headers of a plugin that is being loaded are known. */
 void loader_scanned(void *session);
 void loader_deinit(struct session *session);
@@ -169,7 +184,7 @@ void retirement_recall(struct session *session, unsigned generation);
 
 /* safe_point.c */
 /* Takes the newcomers from index `first` on. */
-void safe_point_add_images(struct session *session, size_t first, struct list *notices);
+void safe_point_add_images(struct session *session, size_t first, struct diagnostic_list *notices);
 /* The edit for which a migration needs a safe point. Its file is null if that is not known. */
 struct location safe_point_blame(struct migration *migration);
 /* Call it when `debugger_stopped` has changed. */
@@ -185,8 +200,8 @@ struct tracked_unit *modules_find_unit(struct session *session, struct unit *sou
 /* Takes note of the files that were renamed or removed. */
 void modules_follow_files(struct session *session);
 /* If removed files may be the cause of a refusal with these diagnostics, appends their units (struct unit). */
-void modules_find_removed(struct session *session, const struct plan *plan, const struct list *diagnostics,
-                          struct list *units);
+void modules_find_removed(struct session *session, const struct plan *plan, const struct diagnostic_list *diagnostics,
+                          struct unit_list *units);
 /* Whether any of the image's units can be reloaded. */
 bool modules_have_image(const struct session *session, const struct image *image);
 void modules_deinit(struct session *session);
@@ -203,7 +218,7 @@ void exchange_set_traps(struct session *session, const struct buffer *traps, boo
  * callbacks to run first: then `paused` is called again. */
 bool exchange_prepare(struct session *session, unsigned generation, struct commit *commit);
 /* `files` are the saved ones that go in with it. Returns false, and sends nothing, if it is too large. */
-bool exchange_commit(struct session *session, struct commit *commit, const struct list *files);
+bool exchange_commit(struct session *session, struct commit *commit, const struct string_list *files);
 /* Ends the exchange, if it is this user's. */
 void exchange_cancel(struct session *session, const void *user);
 void exchange_receive(struct session *session, uint32_t kind, const void *body, size_t size);
@@ -218,14 +233,14 @@ void assets_receive(struct assets *assets, uint32_t kind, const void *body, size
 /* Code has been written on disk. */
 void assets_note_code(void *session, const char *file);
 /* The editor is about to save these files together, or `is_done` with that. */
-void assets_note_editor(struct assets *assets, const struct list *files, bool is_done);
+void assets_note_editor(struct assets *assets, const struct string_list *files, bool is_done);
 /* Sends what is due, if no code is on its way. */
 void assets_advance(struct assets *assets);
 /* Whether a commit should wait a little for an asset that is being saved with it. */
 bool assets_are_being_written(struct assets *assets);
 /* Sends those that go with the commit of this pause, which brings in the files `going`. */
-void assets_join_commit(struct assets *assets, uint32_t pause, const struct list *going);
-void assets_diagnostics(const struct assets *assets, struct list *diagnostics);
+void assets_join_commit(struct assets *assets, uint32_t pause, const struct string_list *going);
+void assets_diagnostics(const struct assets *assets, struct diagnostic_list *diagnostics);
 
 /* travel.c */
 /* Unless its commit is under way. */
@@ -239,7 +254,7 @@ void snippets_deinit(struct session *session);
 /* snippet_run.c */
 void snippets_receive(struct session *session, uint32_t kind, const void *body, size_t size);
 /* Returns whether it is no crash, but the end of a snippet that has run for too long. */
-bool snippets_note_crash(struct session *session, const struct list *diagnostics);
+bool snippets_note_crash(struct session *session, const struct diagnostic_list *diagnostics);
 /* Whether it is that of the snippet that the game is running, which may lie anywhere. */
 bool snippets_have_file(const struct session *session, const char *file);
 /* Time at a breakpoint doesn't count against a snippet. */
@@ -259,7 +274,7 @@ void rehearsals_deinit(struct session *session);
 /* round.c */
 struct round *round_create(struct session *session);
 void round_destroy(struct round *round);
-void round_progress(void *session, const struct list *files, unsigned done, unsigned total);
+void round_progress(void *session, const struct string_list *files, unsigned done, unsigned total);
 void round_settled(void *session, const struct project_round *settled);
 /* Work has been asked for, which will end in round_settled(). */
 void round_expect(struct round *round);
@@ -270,9 +285,9 @@ void round_resume(struct round *round);
 void round_abandon(struct round *round);
 bool round_is_busy(const struct round *round);
 /* The compiler's diagnostics of the pending edits, and why they wait. */
-void round_diagnostics(const struct round *round, struct list *diagnostics);
+void round_diagnostics(const struct round *round, struct diagnostic_list *diagnostics);
 /* The first of `files` that has a pending edit, or null. */
-const char *round_find_pending_file(const struct round *round, const struct list *files);
+const char *round_find_pending_file(const struct round *round, const struct string_list *files);
 bool round_is_compiling(const struct round *round);
 /* Whether the unit's pending edit has failed or was refused, rather than waiting. */
 bool round_has_failed(const struct round *round, const struct tracked_unit *unit);

@@ -63,7 +63,7 @@ void travel_cancel(struct session *session) {
     }
 }
 
-static void refuse_with(struct session *session, const struct list *errors) {
+static void refuse_with(struct session *session, const struct diagnostic_list *errors) {
     struct event event = {.kind = EVENT_REFUSED};
     diagnostics_merge(&event.diagnostics, errors);
     travel_cancel(session);
@@ -74,7 +74,7 @@ static void refuse_with(struct session *session, const struct list *errors) {
 
 /* Takes over `why`. */
 static void refuse(struct session *session, enum diagnostic_kind kind, char *why) {
-    struct list errors = {0};
+    struct diagnostic_list errors = {0};
     diagnostic_add(&errors, kind, (struct location){.file = session->project_folder}, "%s", why);
     refuse_with(session, &errors);
     list_deinit(&errors, diagnostic_destroy);
@@ -84,14 +84,14 @@ static void refuse(struct session *session, enum diagnostic_kind kind, char *why
 static void commit_travel(struct session *session, enum running_verdict verdict) {
     const struct running_findings *findings = running_findings(session->travel.running);
     struct commit commit = {0};
-    struct list errors = {0};
+    struct diagnostic_list errors = {0};
     diagnostics_merge(&errors, &findings->diagnostics);
     list_deinit(&session->travel.warnings, diagnostic_destroy);
     diagnostics_merge(&session->travel.warnings, &findings->diagnostics);
     if (verdict != RUNNING_READY || !running_write(session->travel.running, &commit, &errors))
         refuse_with(session, &errors);
     else if (exchange_prepare(session, session->travel.target, &commit) &&
-             !exchange_commit(session, &commit, &(struct list){0}))
+             !exchange_commit(session, &commit, &(struct string_list){0}))
         refuse(session, DIAGNOSTIC_LOAD_FAILED, string_copy("The changed initial values take more than 1 GiB."));
     list_deinit(&errors, diagnostic_destroy);
     commit_deinit(&commit);
@@ -124,14 +124,14 @@ static void arrive(struct session *session, const struct wire_committed *result)
                           .ms = (double)(uv_hrtime() - session->travel.started) / 1e6,
                           .pause_ms = (double)result->paused_ns / 1e6};
     event.stage_ms[STAGE_APPLY] = event.ms;
-    struct list units = {0};
+    struct live_unit_list units = {0};
     for (unsigned i = from < to ? from : to; i < (from < to ? to : from); i++) {
         const struct timeline_step *step = timeline->steps.items[i];
         for (size_t j = 0; j < step->files.count; j++)
             if (!list_contains_string(&event.files, step->files.items[j]))
                 list_push(&event.files, step->files.items[j]);
         for (size_t j = 0; j < step->versions.count; j++)
-            list_push_unique(&units, ((struct version *)step->versions.items[j])->unit);
+            list_push_unique(&units, step->versions.items[j]->unit);
     }
     event.diagnostics = session->travel.warnings;
     running_adopt(session->travel.running);
@@ -143,8 +143,8 @@ static void arrive(struct session *session, const struct wire_committed *result)
     event.message = message;
     session_emit(session, &event);
     free(message);
-    list_deinit(&event.files, NULL);
-    list_deinit(&units, NULL);
+    list_clear(&event.files);
+    list_clear(&units);
 }
 
 static void on_committed(void *user, const struct wire_committed *result, const void *report, size_t size) {

@@ -16,7 +16,7 @@ const struct diagnostic_description *diagnostic_describe(enum diagnostic_kind ki
 }
 
 /* Takes over `message`. */
-static struct diagnostic *push(struct list *list, enum diagnostic_kind kind, enum severity severity,
+static struct diagnostic *push(struct diagnostic_list *list, enum diagnostic_kind kind, enum severity severity,
                                struct location location, char *message) {
     struct diagnostic *diagnostic = memory_alloc(sizeof *diagnostic);
     location.file = string_copy(location.file);
@@ -29,7 +29,7 @@ static struct diagnostic *push(struct list *list, enum diagnostic_kind kind, enu
     return diagnostic;
 }
 
-struct diagnostic *diagnostic_add(struct list *list, enum diagnostic_kind kind, struct location location,
+struct diagnostic *diagnostic_add(struct diagnostic_list *list, enum diagnostic_kind kind, struct location location,
                                   const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -48,8 +48,7 @@ void diagnostic_add_note(struct diagnostic *diagnostic, struct location location
     va_end(arguments);
 }
 
-void diagnostic_destroy(void *diagnostic) {
-    struct diagnostic *self = diagnostic;
+void diagnostic_destroy(struct diagnostic *self) {
     if (!self)
         return;
     list_deinit(&self->notes, diagnostic_destroy);
@@ -58,7 +57,7 @@ void diagnostic_destroy(void *diagnostic) {
     free(self);
 }
 
-static bool is_listed(const struct list *list, const struct diagnostic *wanted) {
+static bool is_listed(const struct diagnostic_list *list, const struct diagnostic *wanted) {
     for (size_t i = 0; i < list->count; i++) {
         const struct diagnostic *other = list->items[i];
         if (other->location.line == wanted->location.line && other->location.column == wanted->location.column &&
@@ -68,22 +67,22 @@ static bool is_listed(const struct list *list, const struct diagnostic *wanted) 
     return false;
 }
 
-static void push_copy(struct list *list, const struct diagnostic *original) {
+static void push_copy(struct diagnostic_list *list, const struct diagnostic *original) {
     struct diagnostic *copy =
         push(list, original->kind, original->severity, original->location, string_copy(original->message));
     for (size_t i = 0; i < original->notes.count; i++)
         push_copy(&copy->notes, original->notes.items[i]);
 }
 
-void diagnostics_merge(struct list *list, const struct list *from) {
+void diagnostics_merge(struct diagnostic_list *list, const struct diagnostic_list *from) {
     for (size_t i = 0; i < from->count; i++)
         if (!is_listed(list, from->items[i]))
             push_copy(list, from->items[i]);
 }
 
-bool diagnostics_have_error(const struct list *list) {
+bool diagnostics_have_error(const struct diagnostic_list *list) {
     for (size_t i = 0; i < list->count; i++)
-        if (((const struct diagnostic *)list->items[i])->severity == SEVERITY_ERROR)
+        if (list->items[i]->severity == SEVERITY_ERROR)
             return true;
     return false;
 }

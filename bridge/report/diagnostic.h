@@ -32,24 +32,26 @@ struct location {
     int end_line, end_column;
 };
 
+DEFINE_LIST(diagnostic_list, struct diagnostic *);
+
 struct diagnostic {
     enum diagnostic_kind kind;
     enum severity severity;
     struct location location; /* owns its file */
     char *message;
-    struct list notes; /* of struct diagnostic, with no notes of their own */
+    struct diagnostic_list notes; /* with no notes of their own */
 };
 
 const struct diagnostic_description *diagnostic_describe(enum diagnostic_kind kind);
 
 /* Adds to `list`. The message is the formatted sentence followed by the kind's remedy. A line or column of 0 is 1. */
-struct diagnostic *diagnostic_add(struct list *list, enum diagnostic_kind kind, struct location location,
+struct diagnostic *diagnostic_add(struct diagnostic_list *list, enum diagnostic_kind kind, struct location location,
                                   const char *format, ...) __attribute__((format(printf, 4, 5)));
 void diagnostic_add_note(struct diagnostic *diagnostic, struct location location, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 /* Accepts null. */
-void diagnostic_destroy(void *diagnostic);
+void diagnostic_destroy(struct diagnostic *self);
 
 /* Adds copies of those in `from` that `list` lacks: an error in a header is reported once, not once per unit. */
-void diagnostics_merge(struct list *list, const struct list *from);
-bool diagnostics_have_error(const struct list *list);
+void diagnostics_merge(struct diagnostic_list *list, const struct diagnostic_list *from);
+bool diagnostics_have_error(const struct diagnostic_list *list);

@@ -46,10 +46,10 @@ enum draft_use {
 
 struct event {
     enum event_kind kind;
-    struct list files;       /* of absolute paths: the saved files that it is about */
-    struct list diagnostics; /* of struct diagnostic */
-    const char *message;     /* why it is queued, or what a reload did to the data; may be null */
-    bool of_build;           /* what has failed is the user's build, not a save */
+    struct string_list files; /* absolute paths: the saved files that it is about */
+    struct diagnostic_list diagnostics;
+    const char *message; /* why it is queued, or what a reload did to the data; may be null */
+    bool of_build;       /* what has failed is the user's build, not a save */
     unsigned generation;
     double ms; /* from the save to the switch */
     double stage_ms[STAGE_COUNT];

@@ -16,8 +16,7 @@ struct answer *answer_retain(struct answer *answer) {
     return answer;
 }
 
-void answer_release(void *answer) {
-    struct answer *self = answer;
+void answer_release(struct answer *self) {
     if (!self || --self->references)
         return;
     for (int i = 0; i < ANSWER_TABLE_LIMIT; i++)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/list.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -57,11 +58,12 @@ struct answer {
     struct buffer tables[ANSWER_TABLE_LIMIT];
     struct buffer strings;
 };
+DEFINE_LIST(answer_list, struct answer *);
 
 struct answer *answer_create(void);
 struct answer *answer_retain(struct answer *answer);
 /* Accepts null. */
-void answer_release(void *answer);
+void answer_release(struct answer *self);
 
 /* Offset 0 is the empty string. */
 uint32_t answer_add_string(struct answer *answer, const char *string);

@@ -45,7 +45,7 @@ static bool matches(const char *word, const char *const *patterns) {
     return false;
 }
 
-static void add_flags(const struct list *flags, bool is_preprocessed, struct list *arguments) {
+static void add_flags(const struct string_list *flags, bool is_preprocessed, struct string_list *arguments) {
     for (size_t i = 0; i < flags->count; i++) {
         const char *flag = flags->items[i], *next = flags->items[i + 1];
         bool takes_value = next && matches(flag, kept_with_value);
@@ -56,18 +56,19 @@ static void add_flags(const struct list *flags, bool is_preprocessed, struct lis
 }
 
 /* A launcher such as `env` may name include folders in a variable. `prefix` is NAME=. */
-static void add_folders(const struct command *command, const char *prefix, const char *option, struct list *arguments) {
+static void add_folders(const struct command *command, const char *prefix, const char *option,
+                        struct string_list *arguments) {
     for (size_t i = 0; i < command->environment.count; i++) {
         if (!string_starts_with(command->environment.items[i], prefix))
             continue;
-        char *folders = string_copy((const char *)command->environment.items[i] + strlen(prefix));
+        char *folders = string_copy(command->environment.items[i] + strlen(prefix));
         for (char *rest = folders, *folder; (folder = strsep(&rest, ":"));)
             arguments_add(arguments, option, *folder ? folder : ".", NULL);
         free(folders);
     }
 }
 
-void arguments_for_clang(const struct command *command, bool is_preprocessed, struct list *arguments) {
+void arguments_for_clang(const struct command *command, bool is_preprocessed, struct string_list *arguments) {
     bool is_cxx = command->language == LANGUAGE_CXX;
     arguments_add(arguments, "-x", is_cxx ? "c++" : "c", "-w", "-Wno-everything", "-ferror-limit=0", NULL);
     add_flags(&command->flags, is_preprocessed, arguments);

@@ -15,7 +15,7 @@ struct digest {
     uint64_t size, hashes[2];
 };
 
-struct entry {
+struct cache_entry {
     struct digest digest;
     struct answer *answer;
 };
@@ -25,15 +25,14 @@ static struct digest digest_of(const struct buffer *request) {
     return (struct digest){request->size, {first, memory_hash(first, request->bytes, request->size)}};
 }
 
-static size_t entry_size(const struct entry *entry) {
+static size_t entry_size(const struct cache_entry *entry) {
     size_t size = entry->answer->strings.capacity;
     for (int i = 0; i < ANSWER_TABLE_LIMIT; i++)
         size += entry->answer->tables[i].capacity;
     return size;
 }
 
-static void entry_destroy(void *entry) {
-    struct entry *self = entry;
+static void entry_destroy(struct cache_entry *self) {
     answer_release(self->answer);
     free(self);
 }
@@ -41,7 +40,7 @@ static void entry_destroy(void *entry) {
 struct answer *answer_cache_find(struct answer_cache *cache, const struct buffer *request) {
     struct digest digest = digest_of(request);
     for (size_t i = cache->entries.count; i-- > 0;) {
-        struct entry *entry = cache->entries.items[i];
+        struct cache_entry *entry = cache->entries.items[i];
         if (memcmp(&entry->digest, &digest, sizeof digest) == 0) {
             list_remove(&cache->entries, entry);
             list_push(&cache->entries, entry);
@@ -53,13 +52,13 @@ struct answer *answer_cache_find(struct answer_cache *cache, const struct buffer
 
 void answer_cache_add(struct answer_cache *cache, const struct buffer *request, struct answer *answer) {
     while (cache->entries.count >= ENTRY_LIMIT || cache->bytes > BYTE_LIMIT) {
-        struct entry *oldest = cache->entries.items[0];
+        struct cache_entry *oldest = cache->entries.items[0];
         cache->bytes -= entry_size(oldest);
         list_remove(&cache->entries, oldest);
         entry_destroy(oldest);
     }
-    struct entry *entry = memory_alloc(sizeof *entry);
-    *entry = (struct entry){digest_of(request), answer_retain(answer)};
+    struct cache_entry *entry = memory_alloc(sizeof *entry);
+    *entry = (struct cache_entry){digest_of(request), answer_retain(answer)};
     cache->bytes += entry_size(entry);
     list_push(&cache->entries, entry);
 }

@@ -4,8 +4,10 @@
 #include "base/list.h"
 #include "source/answer.h"
 
+DEFINE_LIST(cache_entry_list, struct cache_entry *);
+
 struct answer_cache {
-    struct list entries; /* the least recently used first */
+    struct cache_entry_list entries; /* the least recently used first */
     size_t bytes;
 };
 

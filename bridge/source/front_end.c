@@ -27,6 +27,7 @@ struct query {
     void *user;
     bool has_crashed;
 };
+DEFINE_LIST(query_list, struct query *);
 
 struct front_end {
     uv_loop_t *loop;
@@ -36,14 +37,13 @@ struct front_end {
     struct process *helper;
     bool has_answered; /* this helper */
     struct query *current;
-    struct list waiting;
+    struct query_list waiting;
     struct answer_cache cache;
 };
 
 static void on_turn(uv_timer_t *timer);
 
-static void query_destroy(void *query) {
-    struct query *self = query;
+static void query_destroy(struct query *self) {
     if (!self)
         return;
     buffer_deinit(&self->request);
@@ -192,7 +192,7 @@ static char *path_to_parse(const struct command *command) {
 }
 
 /* clang finds the text of a file that has been removed only under the very path that it was given. */
-static void add_folders_of_removed(const struct question *question, struct list *arguments) {
+static void add_folders_of_removed(const struct question *question, struct string_list *arguments) {
     for (size_t i = 0; i < question->text_count; i++) {
         const char *path = question->texts[i].path;
         for (const char *end = access(path, F_OK) == 0 ? NULL : strchr(path + 1, '/'); end;

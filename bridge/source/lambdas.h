@@ -4,6 +4,8 @@
  * expanded in it. */
 #pragma once
 
+#include "base/list.h"
+
 #include <stdint.h>
 
 enum {
@@ -18,3 +20,4 @@ struct lambda {
     uint32_t context; /* an excerpt of its statement up to it; if a macro makes it, through the first argument */
     uint32_t body;    /* an excerpt of itself, or of the call of the macro that makes it */
 };
+DEFINE_LIST(const_lambda_list, const struct lambda *);

@@ -134,7 +134,7 @@ bool request_decode(const struct buffer *message, struct parse_request *request)
 }
 
 void request_deinit(struct parse_request *request) {
-    list_deinit(&request->arguments, NULL);
+    list_clear(&request->arguments);
     free((void *)request->question.texts);
 }
 

@@ -10,7 +10,7 @@ struct parse_request {
     const char *directory;
     const char *file;
     bool is_cxx;
-    struct list arguments; /* for clang, without the file */
+    struct string_list arguments; /* for clang, without the file */
     struct question question;
 };
 

@@ -80,18 +80,17 @@ void saves_write_c_game(struct rig *rig) {
 /* The edited unit is the database's first. */
 double saves_time_compile(struct rig *rig) {
     cJSON *database = cJSON_Parse(rig_read(rig, rig->database));
-    struct list command = {0};
+    struct string_list command = {0};
     const cJSON *argument;
     cJSON_ArrayForEach(argument, pick(database, "0.arguments")) {
         list_push(&command, argument->valuestring);
     }
     struct process_result result;
     double start = now_ms();
-    assert_true(
-        process_run(&(struct process_options){.arguments = (char **)command.items, .directory = rig->folder}, &result));
+    assert_true(process_run(&(struct process_options){.arguments = command.items, .directory = rig->folder}, &result));
     double elapsed = now_ms() - start;
     process_result_deinit(&result);
-    list_deinit(&command, NULL);
+    list_clear(&command);
     cJSON_Delete(database);
     return elapsed;
 }

@@ -18,9 +18,9 @@ static void put(const char *name, const char *bytes, size_t size) {
 }
 
 /* Words that are quoted as a shell would need them must split into the same words. */
-static void check_round_trip(const struct list *words) {
+static void check_round_trip(const struct string_list *words) {
     struct buffer line = {0};
-    struct list again = {0};
+    struct string_list again = {0};
     for (size_t i = 0; i < words->count; i++) {
         buffer_format(&line, " '");
         for (const char *at = words->items[i]; *at; at++)
@@ -39,7 +39,7 @@ static void check_round_trip(const struct list *words) {
 static void use_command(struct command *command) {
     if (!command)
         return;
-    struct list folders = {0};
+    struct string_list folders = {0};
     command_folders(command, "-I", &folders);
     command_hash(command);
     command_optimizes(command);
@@ -52,7 +52,7 @@ static void use_command(struct command *command) {
 /* It opens no file, so the slashes may stay. */
 void fuzz_command(const char *bytes, size_t size) {
     char *line = memory_copy(bytes, size), *file = path_resolve(NULL, "unit.c");
-    struct list words = {0};
+    struct string_list words = {0};
     words_split(line, QUOTING_SHELL, &words);
     check_round_trip(&words);
     use_command(command_create(&words, ".", file));
@@ -63,7 +63,7 @@ void fuzz_command(const char *bytes, size_t size) {
 
 void fuzz_response_file(const char *bytes, size_t size) {
     char *text = fuzz_confine(bytes, size);
-    struct list words = {0};
+    struct string_list words = {0};
     put("flags", text, size);
     list_push(&words, string_copy("@flags"));
     free(words_expand_response_files(&words, "."));
@@ -73,14 +73,14 @@ void fuzz_response_file(const char *bytes, size_t size) {
 
 void fuzz_dependencies(const char *bytes, size_t size) {
     char *text = memory_copy(bytes, size);
-    struct list files = {0};
+    struct string_list files = {0};
     depfile_parse(text, &files);
     list_deinit(&files, free);
     free(text);
 }
 
 void fuzz_ninja_log(const char *bytes, size_t size) {
-    struct list files = {0};
+    struct string_list files = {0};
     int64_t recorded;
     put(".ninja_deps", bytes, size);
     struct ninja_log *log = ninja_log_create(".");
@@ -91,11 +91,12 @@ void fuzz_ninja_log(const char *bytes, size_t size) {
 
 void fuzz_database(const char *bytes, size_t size) {
     char *text = fuzz_confine(bytes, size);
-    struct list diagnostics = {0}, maps = {0};
+    struct diagnostic_list diagnostics = {0};
+    struct string_list maps = {0};
     put("database.json", text, size);
     struct database *database = database_create("database.json", &diagnostics);
     for (size_t i = 0; database && i < database->entries.count; i++)
-        use_command(database_command(database, database->entries.items[i], &(struct list){0}, &diagnostics));
+        use_command(database_command(database, database->entries.items[i], &(struct string_list){0}, &diagnostics));
     if (database)
         database_prefix_maps(database, &maps);
     database_destroy(database);
@@ -105,7 +106,7 @@ void fuzz_database(const char *bytes, size_t size) {
 }
 
 /* Whatever the compiler printed, the editor must get JSON. */
-static void check_event(const struct list *diagnostics) {
+static void check_event(const struct diagnostic_list *diagnostics) {
     cJSON *event = event_to_json(&(struct event){.kind = EVENT_FAILED, .diagnostics = *diagnostics});
     char *text = json_print(event);
     cJSON *again = cJSON_Parse(text);
@@ -118,7 +119,7 @@ static void check_event(const struct list *diagnostics) {
 
 void fuzz_compiler_output(const char *bytes, size_t size) {
     char *text = fuzz_confine(bytes, size), *folder = path_resolve(NULL, "."), *file = path_resolve(NULL, "wrong.cpp");
-    struct list messages = {0}, plain = {0};
+    struct diagnostic_list messages = {0}, plain = {0};
     struct command command = {.directory = folder, .source = "wrong.cpp", .file = file};
     messages_read(text, &messages);
     messages_read(text + size / 2, &plain);

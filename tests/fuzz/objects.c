@@ -20,20 +20,20 @@ static const char *read_no_text(void *user, const char *file, unsigned generatio
     return NULL;
 }
 
-static void review_and_bind(struct plan *plan, struct list *diagnostics) {
+static void review_and_bind(struct plan *plan, struct diagnostic_list *diagnostics) {
     bool fails;
     plan_close(plan);
     if (!plan_review(plan, &fails, diagnostics))
         return;
     struct layouts *layouts = layouts_create(plan->program->sources);
     struct migration *migration = migration_create(layouts, plan, diagnostics);
-    struct list dependents = {0};
+    struct live_unit_list dependents = {0};
     struct binding binding;
     plan_find_dependents(plan, &dependents, diagnostics);
     plan_merge_initializers(plan, diagnostics);
     binding_init(&binding, plan, TLS_ROOM, diagnostics);
     binding_deinit(&binding);
-    list_deinit(&dependents, NULL);
+    list_clear(&dependents);
     migration_destroy(migration);
     layouts_destroy(layouts);
 }
@@ -50,7 +50,7 @@ void fuzz_object(const char *bytes, size_t size) {
     program_add_image(program, image);
     struct plan *plan = plan_create(program, (struct plan_texts){.read = read_no_text});
     struct buffer object = {0};
-    struct list diagnostics = {0};
+    struct diagnostic_list diagnostics = {0};
     buffer_append(&object, bytes, size);
     bool is_cxx = memmem(object.bytes, size, "unit.cpp", strlen("unit.cpp"));
     if (plan_add(plan, program->units.items[is_cxx], "unit.o", &object, &diagnostics))

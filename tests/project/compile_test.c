@@ -11,7 +11,7 @@ static const char *places_after_saving(struct desk *desk, const char *name, cons
 }
 
 static const struct diagnostic *only_diagnostic(struct desk *desk, const char *name) {
-    const struct list *diagnostics = &desk_object(desk, name)->diagnostics;
+    const struct diagnostic_list *diagnostics = &desk_object(desk, name)->diagnostics;
     assert_int_equal(diagnostics->count, 1);
     return diagnostics->items[0];
 }
@@ -151,7 +151,7 @@ GAME_TEST(a_file_can_be_deoptimized_and_optimized_again, GCC | CLANG) {
     desk_deinit(&desk);
 }
 
-static void keep_first(void *user, const struct list *objects) {
+static void keep_first(void *user, const struct object_file_list *objects) {
     *(struct object_file **)user = object_file_retain(objects->items[0]);
 }
 

@@ -31,7 +31,7 @@ static void on_settled(void *user, const struct project_round *round) {
     uv_stop(&desk->loop);
 }
 
-static void on_notice(void *user, const struct list *diagnostics) {
+static void on_notice(void *user, const struct diagnostic_list *diagnostics) {
     diagnostics_merge(&((struct desk *)user)->notices, diagnostics);
 }
 
@@ -64,13 +64,13 @@ void desk_deinit(struct desk *desk) {
     uv_close((uv_handle_t *)&desk->tick, NULL);
     uv_run(&desk->loop, UV_RUN_DEFAULT);
     assert_int_equal(uv_loop_close(&desk->loop), 0);
-    list_deinit(&desk->units, NULL);
+    list_clear(&desk->units);
     list_deinit(&desk->notices, diagnostic_destroy);
 }
 
 void desk_list(struct desk *desk, const char *files, const char *flags) {
     struct rig *rig = desk->rig;
-    struct list names = {0};
+    struct string_list names = {0};
     words_split(files, QUOTING_SHELL, &names);
     cJSON *database = cJSON_CreateArray();
     for (size_t i = 0; i < names.count; i++) {
@@ -116,7 +116,7 @@ void desk_open(struct desk *desk, const char *files) {
     struct project_hooks hooks = {
         .user = desk, .settled = on_settled, .notice = on_notice, .database_changed = on_database_changed};
     desk->project = project_create(&desk->loop, &desk->options, hooks);
-    struct list names = {0};
+    struct string_list names = {0};
     words_split(files, QUOTING_SHELL, &names);
     for (size_t i = 0; i < names.count; i++) {
         struct unit *unit = desk_claim(desk, names.items[i], "build/game");
@@ -135,11 +135,11 @@ void desk_start(struct desk *desk, const char *files, const char *flags) {
 
 void desk_save(struct desk *desk, const char *name, const char *text) {
     rig_write(desk->rig, name, text);
-    struct list files = {0};
+    struct string_list files = {0};
     list_push(&files, (char *)rig_path(desk->rig, name));
     if (!desk->options.watch)
         project_saved(desk->project, &files);
-    list_deinit(&files, NULL);
+    list_clear(&files);
 }
 
 void desk_turn(struct desk *desk) {
@@ -170,13 +170,13 @@ static int compare_strings(const void *a, const void *b) {
 }
 
 /* Empties `words`. */
-static const char *join_sorted(struct rig *rig, struct list *words) {
+static const char *join_sorted(struct rig *rig, struct string_list *words) {
     const char *joined = "";
     if (words->count)
         qsort(words->items, words->count, sizeof *words->items, compare_strings);
     for (size_t i = 0; i < words->count; i++)
-        joined = rig_format(rig, "%s%s%s", joined, i ? " " : "", (char *)words->items[i]);
-    list_deinit(words, NULL);
+        joined = rig_format(rig, "%s%s%s", joined, i ? " " : "", words->items[i]);
+    list_clear(words);
     return joined;
 }
 
@@ -185,7 +185,7 @@ void expect_round(struct desk *desk, const char *expected) {
     while (desk->rounds == desk->rounds_taken)
         desk_turn(desk);
     assert_int_equal(desk->rounds, ++desk->rounds_taken);
-    struct list edits = {0}, units = {0};
+    struct string_list edits = {0}, units = {0};
     const char *problems = "";
     for (size_t e = 0; e < desk->round->edits.count; e++) {
         const struct edit *edit = desk->round->edits.items[e];
@@ -193,7 +193,7 @@ void expect_round(struct desk *desk, const char *expected) {
             const struct object_file *object = edit->objects.items[i];
             list_push(&units, (char *)rig_format(rig, "%s%s", path_name(object->unit->file), object->path ? "" : "!"));
             if (object->diagnostics.count)
-                problems = ((struct diagnostic *)object->diagnostics.items[0])->message;
+                problems = object->diagnostics.items[0]->message;
         }
         list_push(&edits, (char *)rig_format(rig, "[%s]%s", join_sorted(rig, &units), edit->fresh ? "*" : ""));
     }
@@ -208,7 +208,7 @@ void desk_apply(struct desk *desk) {
         const struct edit *edit = desk->round->edits.items[e];
         bool compiled = true;
         for (size_t i = 0; i < edit->objects.count; i++)
-            compiled &= ((struct object_file *)edit->objects.items[i])->path != NULL;
+            compiled &= edit->objects.items[i]->path != NULL;
         for (size_t i = 0; compiled && i < edit->objects.count; i++)
             project_applied(desk->project, edit->objects.items[i], desk->generation);
     }
@@ -218,7 +218,7 @@ struct object_file *desk_object(struct desk *desk, const char *name) {
     for (size_t e = 0; e < desk->round->edits.count; e++) {
         const struct edit *edit = desk->round->edits.items[e];
         for (size_t i = 0; i < edit->objects.count; i++)
-            if (string_equal(path_name(((struct object_file *)edit->objects.items[i])->unit->file), name))
+            if (string_equal(path_name(edit->objects.items[i]->unit->file), name))
                 return edit->objects.items[i];
     }
     rig_fail(desk->rig, "the round has no object of %s", name);
@@ -238,7 +238,7 @@ int desk_commands(struct desk *desk, const char *part) {
     return count;
 }
 
-const char *desk_places(struct desk *desk, const struct list *diagnostics) {
+const char *desk_places(struct desk *desk, const struct diagnostic_list *diagnostics) {
     const char *places = "";
     size_t folder = strlen(desk->rig->folder) + 1;
     for (size_t i = 0; i < diagnostics->count; i++) {

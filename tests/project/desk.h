@@ -5,6 +5,7 @@
 #pragma once
 
 #include "build/project/project.h"
+#include "report/diagnostic.h"
 #include "support/rig.h"
 
 struct desk {
@@ -14,12 +15,12 @@ struct desk {
     uv_timer_t tick;
     struct project *project;
     struct timespec built;
-    struct list units; /* those claimed, in order */
+    struct unit_list units; /* those claimed, in order */
 
     const struct project_round *round; /* the last, until the next is awaited */
     uint64_t deadline;
     unsigned rounds, rounds_taken, generation, database_changes;
-    struct list notices;
+    struct diagnostic_list notices;
 };
 
 /* The project watches the disk, unless the variant is DAP. */
@@ -59,4 +60,4 @@ const char *desk_value(struct desk *desk, const char *name);
 /* How many logged commands contain `part`. */
 int desk_commands(struct desk *desk, const char *part);
 /* Each as "code file:line:column-line:column", on a line of its own. */
-const char *desk_places(struct desk *desk, const struct list *diagnostics);
+const char *desk_places(struct desk *desk, const struct diagnostic_list *diagnostics);

@@ -182,10 +182,10 @@ GAME_TEST(a_function_can_move_to_a_new_file, RUN | DAP) {
 }
 
 static const char *spare_for(struct desk *desk, const char *symbol) {
-    struct list units = {0};
+    struct unit_list units = {0};
     bool found = project_find_spare(desk->project, symbol, desk->units.items[0], &units);
     const struct unit *unit = found ? units.items[0] : NULL;
-    list_deinit(&units, NULL);
+    list_clear(&units);
     if (unit)
         assert_ptr_equal(unit->neighbour, desk->units.items[0]);
     return unit ? path_name(unit->file) : "";

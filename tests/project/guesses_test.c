@@ -217,10 +217,10 @@ GAME_TEST(their_size_and_number_are_limited, DAP) {
         rig_write(rig, rig_format(rig, "notes/%d.h", i), "old\n");
         assert_true(project_draft(desk.project, rig_format(rig, "notes/%d.h", i), "new\n"));
     }
-    struct list files = {0};
+    struct string_list files = {0};
     project_drafted_files(desk.project, &files);
     assert_int_equal(files.count, 16);
     assert_string_equal(files.items[0], rig_path(rig, "notes/4.h"));
-    list_deinit(&files, NULL);
+    list_clear(&files);
     desk_deinit(&desk);
 }

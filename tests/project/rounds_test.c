@@ -134,10 +134,10 @@ GAME_TEST(a_file_that_is_closed_after_its_save_was_reported_is_not_saved_again, 
     start_scanned(&desk, rig);
     int file = open(rig_path(rig, "b.c"), O_WRONLY | O_TRUNC | O_CLOEXEC);
     assert_int_equal(dprintf(file, "int b = 2;\n"), 11);
-    struct list saved = {0};
+    struct string_list saved = {0};
     list_push(&saved, (char *)rig_path(rig, "b.c"));
     project_saved(desk.project, &saved);
-    list_deinit(&saved, NULL);
+    list_clear(&saved);
     expect_round(&desk, "[b.c]*");
     desk_apply(&desk);
     close(file);

@@ -22,7 +22,7 @@ void asking_deinit(struct asking *asking) {
 }
 
 void asking_select(struct asking *asking, const char *file, const char *command_line) {
-    struct list words = {0};
+    struct string_list words = {0};
     words_split(command_line, QUOTING_SHELL, &words);
     command_release(asking->command);
     asking->command = command_create(&words, asking->rig->folder, rig_path(asking->rig, file));

@@ -9,7 +9,7 @@ struct asking {
     uv_loop_t *loop; /* not on the stack, which a failed test leaves */
     struct front_end *front_end;
     struct command *command;
-    struct list answers; /* in the order in which they came */
+    struct answer_list answers; /* in the order in which they came */
 };
 
 void asking_init(struct asking *asking, struct rig *rig, unsigned timeout_ms);

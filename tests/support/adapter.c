@@ -132,7 +132,7 @@ const cJSON *expect_dap_request(struct rig *rig, const char *command) {
 }
 
 void rig_open_adapter(struct rig *rig) {
-    struct list command = {0};
+    struct string_list command = {0};
     list_push(&command, (char *)rig->graft);
     rig_add_words(rig, &command, rig->lldb_dap ? rig_format(rig, "dap --lldb-dap '%s'", rig->lldb_dap) : "dap");
     int input[2];

@@ -29,7 +29,7 @@ const char *rig_graft(struct rig *rig, int status, const char *arguments, ...) {
     va_start(values, arguments);
     const char *words = rig_keep(rig, string_vformat(arguments, values));
     va_end(values);
-    struct list command = {0};
+    struct string_list command = {0};
     list_push(&command, (char *)rig->graft);
     rig_add_words(rig, &command, words);
     return rig_run(rig, status, &command);
@@ -67,7 +67,7 @@ const char *rig_shell(struct rig *rig, int status, const char *script, ...) {
                            "sh",
                            "-ec",
                            text};
-    struct list command = {0};
+    struct string_list command = {0};
     for (size_t i = 0; i < sizeof words / sizeof *words; i++)
         list_push(&command, (char *)words[i]);
     return rig_run(rig, status, &command);
@@ -82,7 +82,7 @@ static bool is_in_target(struct rig *rig, const struct target *target, const cha
     return string_ends_with(name, ".c") || string_ends_with(name, ".cpp");
 }
 
-static void begin_command(struct rig *rig, struct list *command, const struct target *target, bool is_cpp) {
+static void begin_command(struct rig *rig, struct string_list *command, const struct target *target, bool is_cpp) {
     list_push(command, (char *)(is_cpp ? rig->cxx : rig->cc));
     rig_add_words(rig, command, rig->state->graft_flags);
     rig_add_words(rig, command, string_ends_with(target->name, ".so") ? "-fPIC" : NULL);
@@ -93,7 +93,7 @@ static void begin_command(struct rig *rig, struct list *command, const struct ta
 
 static const char *compile(struct rig *rig, const struct target *target, const char *name, cJSON *database) {
     const char *object = rig_format(rig, "build/unit%d.o", cJSON_GetArraySize(database));
-    struct list command = {0};
+    struct string_list command = {0};
     begin_command(rig, &command, target, string_ends_with(name, ".cpp"));
     rig_add_words(rig, &command, rig_format(rig, "-o %s -c", object));
     list_push(&command, (char *)name);
@@ -108,7 +108,7 @@ static const char *compile(struct rig *rig, const struct target *target, const c
     return object;
 }
 
-static void add_libraries(struct rig *rig, struct list *command) {
+static void add_libraries(struct rig *rig, struct string_list *command) {
     for (size_t i = 0; i < rig->state->targets.count; i++) {
         const struct target *library = rig->state->targets.items[i];
         rig_add_words(rig, command, library->is_plugin ? "-rdynamic" : rig_format(rig, "build/%s", library->name));
@@ -123,8 +123,8 @@ static bool has_cpp(const struct rig *rig) {
     return false;
 }
 
-static void link_target(struct rig *rig, const struct target *target, struct list *objects) {
-    struct list command = {0};
+static void link_target(struct rig *rig, const struct target *target, struct string_list *objects) {
+    struct string_list command = {0};
     bool is_archive = string_ends_with(target->name, ".a");
     if (is_archive)
         rig_add_words(rig, &command, "ar rcs");
@@ -145,7 +145,7 @@ static void link_target(struct rig *rig, const struct target *target, struct lis
 }
 
 static void build_target(struct rig *rig, const struct target *target, cJSON *database) {
-    struct list objects = {0};
+    struct string_list objects = {0};
     for (size_t i = 0; i < rig->state->written.count; i++)
         if (is_in_target(rig, target, rig->state->written.items[i]))
             list_push(&objects, (char *)compile(rig, target, rig->state->written.items[i], database));
@@ -153,7 +153,7 @@ static void build_target(struct rig *rig, const struct target *target, cJSON *da
 }
 
 static void write_main_loop(struct rig *rig) {
-    const struct list *written = &rig->state->written;
+    const struct string_list *written = &rig->state->written;
     if (!list_contains_string(written, "frames.h"))
         rig_write(rig, "frames.h",
                   rig_format(rig, "#define RIG_SCRATCH \"%s\"\n%s", rig->state->scratch,

@@ -22,15 +22,15 @@ static void send_file(struct rig *rig, const char *name, bool modified) {
 }
 
 void rig_send_breakpoints(struct rig *rig, const char *name, bool modified) {
-    struct list sent = {0};
+    struct const_string_list sent = {0};
     for (size_t i = 0; i < rig->state->breakpoints.count; i++) {
         const struct test_breakpoint *breakpoint = rig->state->breakpoints.items[i];
         if ((name && !string_equal(breakpoint->name, name)) || list_contains_string(&sent, breakpoint->name))
             continue;
-        list_push(&sent, (char *)breakpoint->name);
+        list_push(&sent, breakpoint->name);
         send_file(rig, breakpoint->name, modified);
     }
-    list_deinit(&sent, NULL);
+    list_clear(&sent);
 }
 
 void rig_break(struct rig *rig, const char *name, const char *at, const char *fields) {
@@ -41,9 +41,9 @@ void rig_break(struct rig *rig, const char *name, const char *at, const char *fi
 }
 
 void rig_clear_breakpoints(struct rig *rig, const char *name) {
-    struct list *breakpoints = &rig->state->breakpoints;
+    struct test_breakpoint_list *breakpoints = &rig->state->breakpoints;
     for (size_t i = breakpoints->count; i-- > 0;)
-        if (string_equal(((struct test_breakpoint *)breakpoints->items[i])->name, name))
+        if (string_equal(breakpoints->items[i]->name, name))
             list_remove(breakpoints, breakpoints->items[i]);
     send_file(rig, name, false);
 }

@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
-struct edit {
+struct file_edit {
     const char *name, *text;
 };
 
@@ -45,9 +45,9 @@ void rig_write(struct rig *rig, const char *name, const char *text) {
     remember(rig, name);
 }
 
-static struct edit *find_edit(struct rig *rig, const char *name) {
+static struct file_edit *find_edit(struct rig *rig, const char *name) {
     for (size_t i = 0; i < rig->state->edits.count; i++) {
-        struct edit *edit = rig->state->edits.items[i];
+        struct file_edit *edit = rig->state->edits.items[i];
         if (string_equal(edit->name, name))
             return edit;
     }
@@ -55,7 +55,7 @@ static struct edit *find_edit(struct rig *rig, const char *name) {
 }
 
 const char *rig_read(struct rig *rig, const char *name) {
-    const struct edit *edit = find_edit(rig, name);
+    const struct file_edit *edit = find_edit(rig, name);
     if (edit)
         return edit->text;
     struct buffer text = {0};
@@ -76,7 +76,7 @@ int rig_line(struct rig *rig, const char *name, const char *text) {
 }
 
 void rig_set_text(struct rig *rig, const char *name, const char *text) {
-    struct edit *edit = find_edit(rig, name);
+    struct file_edit *edit = find_edit(rig, name);
     if (!edit) {
         edit = rig_keep(rig, memory_alloc(sizeof *edit));
         edit->name = rig_keep(rig, string_copy(name));
@@ -96,7 +96,7 @@ void rig_edit(struct rig *rig, const char *name, const char *old, const char *re
     buffer_deinit(&edited);
 }
 
-static void write_edit(struct rig *rig, const struct edit *edit, bool by_rename) {
+static void write_edit(struct rig *rig, const struct file_edit *edit, bool by_rename) {
     rig_log(rig, "save %s", edit->name);
     const char *path = rig_path(rig, edit->name);
     const char *first = by_rename ? rig_format(rig, "%s.tmp", path) : path;
@@ -106,11 +106,11 @@ static void write_edit(struct rig *rig, const struct edit *edit, bool by_rename)
     remember(rig, edit->name);
 }
 
-static void tell_adapter(struct rig *rig, const struct list *edits) {
+static void tell_adapter(struct rig *rig, const struct file_edit_list *edits) {
     cJSON *arguments = cJSON_CreateObject();
     cJSON *files = cJSON_AddArrayToObject(arguments, "files");
     for (size_t i = 0; i < edits->count; i++) {
-        const struct edit *edit = edits->items[i];
+        const struct file_edit *edit = edits->items[i];
         rig_send_breakpoints(rig, edit->name, true);
         cJSON_AddItemToArray(files, cJSON_CreateString(rig_path(rig, edit->name)));
     }
@@ -134,7 +134,7 @@ static void save(struct rig *rig, bool by_rename) {
         kill(rig->graft_pid, SIGCONT);
     if (state->adapter_input >= 0)
         tell_adapter(rig, &state->edits);
-    list_deinit(&state->edits, NULL);
+    list_clear(&state->edits);
 }
 
 void rig_save(struct rig *rig) {

@@ -8,7 +8,7 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
-static void start_in_terminal(struct rig *rig, struct list *command) {
+static void start_in_terminal(struct rig *rig, struct string_list *command) {
     list_push(command, (char *)rig->program);
     int output = rig_open_channel(rig, CHANNEL_TERMINAL);
     rig->graft_pid = rig->state->terminal_pid = rig_spawn(rig, command, (struct rig_streams){-1, output, output});
@@ -28,7 +28,7 @@ static const char *follow_event_file(struct rig *rig) {
 }
 
 static void start_under_run(struct rig *rig) {
-    struct list command = {0};
+    struct string_list command = {0};
     list_push(&command, (char *)rig->graft);
     rig_add_words(rig, &command, rig_format(rig, "run --events '%s'", follow_event_file(rig)));
     if (rig->database)
@@ -55,11 +55,11 @@ void rig_start(struct rig *rig) {
 void rig_start_alone(struct rig *rig) {
     if (!rig->state->built)
         rig_build(rig);
-    start_in_terminal(rig, &(struct list){0});
+    start_in_terminal(rig, &(struct string_list){0});
 }
 
 void rig_attach(struct rig *rig) {
-    struct list command = {0};
+    struct string_list command = {0};
     list_push(&command, (char *)rig->graft);
     rig_add_words(rig, &command,
                   rig_format(rig, "attach --events '%s' %s %d", follow_event_file(rig),

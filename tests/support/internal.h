@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/file.h"
+#include "base/json.h"
 #include "support/rig.h"
 
 /* Bytes that come from another process. */
@@ -21,16 +22,24 @@ enum channel_name {
     CHANNEL_COUNT
 };
 
+DEFINE_LIST(test_breakpoint_list, struct test_breakpoint *);
+
+DEFINE_LIST(block_list, void *);
+
+DEFINE_LIST(file_edit_list, struct file_edit *);
+
+DEFINE_LIST(target_list, struct target *);
+
 struct rig_state {
-    const char *scratch;  /* holds the project, the frames' FIFOs and the events file */
-    struct list kept;     /* freed at the end */
-    size_t kept_for_good; /* those from before the first rig_forget() */
+    const char *scratch;    /* holds the project, the frames' FIFOs and the events file */
+    struct block_list kept; /* freed at the end */
+    size_t kept_for_good;   /* those from before the first rig_forget() */
     struct buffer log;
     struct channel channels[CHANNEL_COUNT];
 
-    struct list written; /* names, in order */
-    struct list edits;   /* see files.c */
-    struct list targets; /* see build.c */
+    struct string_list written;  /* names, in order */
+    struct file_edit_list edits; /* see files.c */
+    struct target_list targets;  /* see build.c */
     const char *graft_flags, *graft_libs;
     bool built;
 
@@ -39,10 +48,10 @@ struct rig_state {
 
     cJSON *events, *messages; /* arrays of all that came */
     int events_taken;
-    struct list messages_taken;
+    struct json_list messages_taken;
     int last_request;
-    struct list breakpoints; /* see debugger.c */
-    bool told_of_saves;      /* the adapter doesn't watch files */
+    struct test_breakpoint_list breakpoints; /* see debugger.c */
+    bool told_of_saves;                      /* the adapter doesn't watch files */
 };
 
 /* rig.c */
@@ -58,12 +67,12 @@ const char *rig_print_json(struct rig *rig, const cJSON *json);
 struct rig_streams {
     int input, output, errors; /* the child's ends; input may be -1 */
 };
-void rig_add_words(struct rig *rig, struct list *arguments, const char *words);
+void rig_add_words(struct rig *rig, struct string_list *arguments, const char *words);
 /* Returns the write end of a new pipe that feeds the channel. */
 int rig_open_channel(struct rig *rig, enum channel_name name);
 /* Closes the streams and empties `arguments`. */
-pid_t rig_spawn(struct rig *rig, struct list *arguments, struct rig_streams streams);
-const char *rig_run(struct rig *rig, int status, struct list *arguments);
+pid_t rig_spawn(struct rig *rig, struct string_list *arguments, struct rig_streams streams);
+const char *rig_run(struct rig *rig, int status, struct string_list *arguments);
 /* Waits for the channel to close, then for the process. */
 int rig_reap(struct rig *rig, pid_t pid, enum channel_name name);
 uint64_t rig_deadline(void);

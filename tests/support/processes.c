@@ -28,7 +28,7 @@ uint64_t rig_deadline(void) {
     return now_ms() + 1000 * (seconds ? strtoull(seconds, NULL, 10) : DEFAULT_WAIT_S);
 }
 
-void rig_add_words(struct rig *rig, struct list *arguments, const char *words) {
+void rig_add_words(struct rig *rig, struct string_list *arguments, const char *words) {
     wordexp_t split;
     if (!words)
         return;
@@ -62,16 +62,16 @@ static _Noreturn void become(const struct rig *rig, char **arguments, struct rig
     _exit(127);
 }
 
-pid_t rig_spawn(struct rig *rig, struct list *arguments, struct rig_streams streams) {
+pid_t rig_spawn(struct rig *rig, struct string_list *arguments, struct rig_streams streams) {
     buffer_format(&rig->state->log, "* $");
     for (size_t i = 0; i < arguments->count; i++)
-        buffer_format(&rig->state->log, " %s", (char *)arguments->items[i]);
+        buffer_format(&rig->state->log, " %s", arguments->items[i]);
     buffer_format(&rig->state->log, "\n");
 
     pid_t pid = fork();
     if (pid == 0)
-        become(rig, (char **)arguments->items, streams);
-    list_deinit(arguments, NULL);
+        become(rig, arguments->items, streams);
+    list_clear(arguments);
     close(streams.input);
     close(streams.output);
     if (streams.errors != streams.output)
@@ -130,7 +130,7 @@ int rig_reap(struct rig *rig, pid_t pid, enum channel_name name) {
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-const char *rig_run(struct rig *rig, int status, struct list *arguments) {
+const char *rig_run(struct rig *rig, int status, struct string_list *arguments) {
     int output = rig_open_channel(rig, CHANNEL_COMMAND);
     int actual = rig_reap(rig, rig_spawn(rig, arguments, (struct rig_streams){-1, output, output}), CHANNEL_COMMAND);
     if (actual != status)

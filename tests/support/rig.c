@@ -87,11 +87,11 @@ void rig_destroy(struct rig *rig, bool passed) {
     close(state->event_file);
     cJSON_Delete(state->events);
     cJSON_Delete(state->messages);
-    list_deinit(&state->written, NULL);
-    list_deinit(&state->edits, NULL);
-    list_deinit(&state->targets, NULL);
-    list_deinit(&state->messages_taken, NULL);
-    list_deinit(&state->breakpoints, NULL);
+    list_clear(&state->written);
+    list_clear(&state->edits);
+    list_clear(&state->targets);
+    list_clear(&state->messages_taken);
+    list_clear(&state->breakpoints);
     list_deinit(&state->kept, free);
     buffer_deinit(&state->log);
     free(state);
@@ -112,7 +112,7 @@ void rig_forget(struct rig *rig) {
         cJSON_DeleteItemFromArray(state->events, 0);
     cJSON_Delete(state->messages);
     state->messages = cJSON_CreateArray();
-    list_deinit(&state->messages_taken, NULL);
+    list_clear(&state->messages_taken);
     if (state->log.size > LOG_KEPT)
         buffer_consume(&state->log, state->log.size - LOG_KEPT);
     state->kept_for_good = state->kept_for_good ? state->kept_for_good : state->kept.count;

@@ -16,16 +16,17 @@ struct test {
     struct rig *rig;
     bool passed;
 };
+DEFINE_LIST(test_list, struct test *);
 
-static struct list tests;
+static struct test_list tests;
 
 static void add(struct test test) {
     list_push(&tests, memory_copy(&test, sizeof test));
 }
 
-static void test_destroy(void *test) {
-    free(((struct test *)test)->name);
-    free(((struct test *)test)->lldb_dap);
+static void test_destroy(struct test *test) {
+    free(test->name);
+    free(test->lldb_dap);
     free(test);
 }
 

@@ -8,8 +8,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void count_call(void *counter) {
-    ++*(int *)counter;
+struct point {
+    int x, y;
+};
+DEFINE_LIST(point_list, struct point);
+DEFINE_LIST(counter_list, int *);
+DEFINE_MAP(counter_map, const char *, int *);
+
+static void count_call(int *counter) {
+    ++*counter;
 }
 
 TEST(an_empty_buffer_is_an_empty_string) {
@@ -45,42 +52,42 @@ TEST(appending_null_adds_zeros_even_over_old_bytes) {
 
 TEST(a_list_always_ends_in_null) {
     int items[20];
-    struct list list = {0};
+    struct counter_list list = {0};
     for (size_t i = 0; i < 20; i++) {
         list_push(&list, &items[i]);
         assert_null(list.items[i + 1]);
     }
     assert_true(list_remove(&list, &items[19]));
     assert_null(list.items[19]);
-    list_deinit(&list, NULL);
+    list_clear(&list);
 }
 
 TEST(removing_from_a_list_takes_the_first_and_keeps_the_order) {
     int a, b, absent;
-    struct list list = {0};
+    struct counter_list list = {0};
     list_push(&list, &a);
     list_push(&list, &b);
     list_push(&list, &a);
     assert_false(list_remove(&list, &absent));
     assert_true(list_remove(&list, &a));
-    assert_memory_equal(list.items, ((void *[]){&b, &a, NULL}), 3 * sizeof(void *));
-    list_deinit(&list, NULL);
+    assert_memory_equal(list.items, ((int *[]){&b, &a, NULL}), 3 * sizeof(int *));
+    list_clear(&list);
 }
 
 TEST(a_list_tells_pointers_from_strings) {
     char first[] = "same", second[] = "same";
-    struct list list = {0};
+    struct string_list list = {0};
     assert_true(list_push_unique(&list, first));
     assert_false(list_push_unique(&list, first));
     assert_false(list_contains(&list, second));
     assert_true(list_contains_string(&list, second));
     assert_false(list_contains_string(&list, "other"));
-    list_deinit(&list, NULL);
+    list_clear(&list);
 }
 
 TEST(taken_items_are_destroyed_once) {
     int calls[2] = {0};
-    struct list list = {0}, other = {0};
+    struct counter_list list = {0}, other = {0};
     list_push(&list, &calls[0]);
     list_push(&other, &calls[1]);
     list_take(&list, &other);
@@ -90,10 +97,50 @@ TEST(taken_items_are_destroyed_once) {
     assert_memory_equal(calls, ((int[]){1, 1}), sizeof calls);
 }
 
+TEST(a_list_holds_values) {
+    struct point_list points = {0};
+    for (int i = 0; i < 100; i++)
+        assert_int_equal(list_push(&points, (struct point){i, -i})->x, i);
+    list_push(&points, points.items[7]);
+    assert_int_equal(points.count, 101);
+    assert_int_equal(points.items[100].y, -7);
+    list_clear(&points);
+    assert_int_equal(points.count, 0);
+}
+
+TEST(each_argument_is_evaluated_once) {
+    int counters[5] = {0}, *counter = counters;
+    struct counter_list lists[5] = {0}, *list = lists;
+    list_push(list++, counter++);
+    assert_true(list_push_unique(list++, counter++));
+    assert_false(list_contains(list++, counter++));
+    assert_false(list_remove(list++, counter++));
+    list_take(list++, &lists[0]);
+    assert_ptr_equal(list, lists + 5);
+    assert_ptr_equal(counter, counters + 4);
+    while (list > lists)
+        list_deinit(--list, count_call);
+    assert_memory_equal(counters, ((int[]){1, 1, 0, 0, 0}), sizeof counters);
+}
+
+TEST(a_set_holds_any_number) {
+    struct number_set set = {0}, copy = {0};
+    set_add(&set, 0);
+    set_add(&set, UINT64_MAX);
+    set_add(&set, 5);
+    set_remove(&set, 5);
+    number_set_add_all(&copy, &set);
+    assert_int_equal(copy.count, 2);
+    assert_true(set_contains(&copy, 0) && set_contains(&copy, UINT64_MAX));
+    assert_false(set_contains(&copy, 5));
+    set_clear(&set);
+    set_clear(&copy);
+}
+
 TEST(a_map_finds_strings_by_their_text) {
     int first = 0, second = 0;
     char key[] = "speed";
-    struct map map = {0};
+    struct counter_map map = {0};
     assert_null(map_get(&map, "speed"));
     map_put(&map, "speed", &first);
     assert_ptr_equal(map_get(&map, key), &first);
@@ -111,14 +158,14 @@ TEST(a_map_agrees_with_an_array_through_puts_and_removals) {
         PAGE = 4096
     };
     char values[KEYS];
-    void *model[KEYS] = {0};
-    struct map map = {0};
+    char *model[KEYS] = {0};
+    struct string_by_number map = {0};
     for (uint64_t step = 0; step < 5000; step++) {
         uint64_t random = memory_hash(0, &step, sizeof step), key = random % KEYS;
         model[key] = random >> 63 ? &values[key] : NULL;
-        map_put_number(&map, key * PAGE, model[key]);
+        map_put(&map, key * PAGE, model[key]);
         for (uint64_t other = 0; other < KEYS; other++)
-            assert_ptr_equal(map_get_number(&map, other * PAGE), model[other]);
+            assert_ptr_equal(map_get(&map, other * PAGE), model[other]);
     }
     size_t cursor = 0, visited = 0;
     for (char *value; (value = map_next(&map, &cursor)); visited++) {
@@ -126,8 +173,8 @@ TEST(a_map_agrees_with_an_array_through_puts_and_removals) {
         model[value - values] = NULL;
     }
     assert_int_equal(visited, map.count);
-    assert_memory_equal(model, (void *[KEYS]){0}, sizeof model);
-    map_deinit(&map, NULL);
+    assert_memory_equal(model, (char *[KEYS]){0}, sizeof model);
+    map_clear(&map);
 }
 
 TEST(a_hash_depends_on_every_byte_the_length_and_the_seed) {

@@ -9,16 +9,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void expect_joined(const struct list *words, const char *expected) {
+static void expect_joined(const struct string_list *words, const char *expected) {
     struct buffer joined = {0};
     for (size_t i = 0; i < words->count; i++)
-        buffer_format(&joined, "%s%s", i ? "|" : "", (char *)words->items[i]);
+        buffer_format(&joined, "%s%s", i ? "|" : "", words->items[i]);
     assert_string_equal(buffer_string(&joined), expected);
     buffer_deinit(&joined);
 }
 
 static void expect_words(const char *line, enum quoting quoting, const char *expected) {
-    struct list words = {0};
+    struct string_list words = {0};
     assert_true(words_split(line, quoting, &words));
     expect_joined(&words, expected);
     list_deinit(&words, free);
@@ -29,18 +29,18 @@ TEST(a_command_is_split_as_a_shell_would_and_nothing_is_expanded) {
                  "cc|-DA=\"b c\"|-DD=\"e\\n\"|-DF=\"g\\n\"|");
     expect_words("$(id) `id` $HOME \\\n a;b", QUOTING_SHELL, "$(id)|`id`|$HOME|a;b");
     expect_words("-I\"my headers\"\r\n'a\\'b'\r\n", QUOTING_RESPONSE, "-Imy headers|a'b");
-    struct list words = {0};
+    struct string_list words = {0};
     assert_false(words_split("cc 'open", QUOTING_SHELL, &words));
     list_deinit(&words, free);
 }
 
 static const char *expand(struct rig *rig, const char *line) {
-    struct list words = {0};
+    struct string_list words = {0};
     words_split(line, QUOTING_SHELL, &words);
     char *problem = words_expand_response_files(&words, rig->folder);
     const char *result = problem ? rig_format(rig, "%s", problem) : "";
     for (size_t i = 0; !problem && i < words.count; i++)
-        result = rig_format(rig, "%s<%s>", result, (char *)words.items[i]);
+        result = rig_format(rig, "%s<%s>", result, words.items[i]);
     free(problem);
     list_deinit(&words, free);
     return result;
@@ -66,7 +66,7 @@ GAME_TEST(response_files_nest_within_limits, GCC) {
 }
 
 static struct command *parse(const char *line) {
-    struct list words = {0};
+    struct string_list words = {0};
     words_split(line, QUOTING_SHELL, &words);
     struct command *command = command_create(&words, "/game/build", "/game/build/a.c");
     list_deinit(&words, free);
@@ -133,7 +133,7 @@ TEST(the_language_follows_the_driver_and_a_borrower_keeps_its_own) {
 }
 
 TEST(a_dependency_file_gives_the_prerequisites_of_its_first_rule) {
-    struct list files = {0};
+    struct string_list files = {0};
     depfile_parse("a.o a.d: ../my\\ game/a.c \\\r\n  a\\#1.h $$5.h c:d.h back\\slash.h\\\n last.h\r\n\na\\#1.h:\n",
                   &files);
     expect_joined(&files, "../my game/a.c|a#1.h|$5.h|c:d.h|back\\slash.h|last.h");
@@ -146,7 +146,7 @@ GAME_TEST(modules_are_dropped_for_a_file_that_uses_none, GCC) {
     rig_write(rig, "plain.modmap", "$root .\n");
     rig_write(rig, "user.modmap", "$root .\nphysics CMakeFiles/game.dir/physics.gcm\n");
     for (const char *const *name = (const char *[]){"plain", "user", "missing", NULL}; *name; name++) {
-        struct list words = {0};
+        struct string_list words = {0};
         words_split(rig_format(rig, "g++ -fmodules-ts -fmodule-mapper=%s.modmap -fdeps-format=p1689r5 -c a.cpp", *name),
                     QUOTING_SHELL, &words);
         struct command *command = command_create(&words, rig->folder, rig_path(rig, "a.cpp"));

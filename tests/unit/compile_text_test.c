@@ -9,10 +9,10 @@
 #include <string.h>
 
 static struct command *create_command(void) {
-    struct list words = {0};
+    struct string_list words = {0};
     list_push(&words, "cc");
     struct command *command = command_create(&words, "/game", "/game/a.c");
-    list_deinit(&words, NULL);
+    list_clear(&words);
     return command;
 }
 
@@ -76,7 +76,7 @@ TEST(definitions_are_told_from_declarations_and_uses) {
 }
 
 static void expect_messages(const char *output, const char *expected) {
-    struct list messages = {0};
+    struct diagnostic_list messages = {0};
     struct buffer found = {0};
     messages_read(output, &messages);
     for (size_t i = 0; i < messages.count; i++) {
@@ -103,7 +103,7 @@ TEST(sarif_is_read_without_its_escapes) {
 GAME_TEST(terminal_columns_become_utf16_units, GCC) {
     rig_write(rig, "a.c", "\n\t/* é😀 */ int a = oops;\n");
     struct command *command = create_command();
-    struct list messages = {0};
+    struct diagnostic_list messages = {0};
     struct location *place = &diagnostic_add(&messages, DIAGNOSTIC_COMPILE_ERROR,
                                              (struct location){rig_path(rig, "a.c"), 2, 27, 2, 31}, "bad")
                                   ->location;
@@ -126,7 +126,7 @@ TEST(a_flood_of_warnings_is_cut_but_hides_no_error) {
     for (int i = 0; i < 2 * MESSAGE_LIMIT; i++)
         buffer_format(&output, "a.c:%d:1: warning: idle\n", i + 1);
     buffer_format(&output, "a.c:1:1: error: bad\n");
-    struct list messages = {0};
+    struct diagnostic_list messages = {0};
     messages_read(buffer_string(&output), &messages);
     assert_int_equal(messages.count, MESSAGE_LIMIT + 1);
     assert_true(diagnostics_have_error(&messages));

@@ -36,7 +36,8 @@ GAME_TEST(both_forms_are_read_however_the_file_is_saved, GCC) {
               "{\"directory\": \".\", \"file\": \"../caf\\u00e9.c\", \"command\": \"cc -DA=\xE9 -c ../café.c\"},\r\n"
               "{\"directory\": \".\", \"file\": \"b.c\", \"arguments\": [\"cc\", \"-DB=a b\", \"b.c\"]},\r\n"
               "{\"directory\": \".\", \"file\": \"b.c\", \"arguments\": [\"clang\", \"-cc1\", \"b.c\"]}\r\n]\r\n");
-    struct list problems = {0}, extra = {0};
+    struct diagnostic_list problems = {0};
+    struct string_list extra = {0};
     struct database *database = database_create(rig_path(rig, "build/db.json"), &problems);
     assert_non_null(database);
     static const char *const expected[][2] = {{"café.c", "-DA=\xE9"}, {"build/b.c", "-DB=a b"}};
@@ -53,7 +54,7 @@ GAME_TEST(both_forms_are_read_however_the_file_is_saved, GCC) {
 }
 
 static void expect_problem(struct rig *rig, const char *message) {
-    struct list problems = {0};
+    struct diagnostic_list problems = {0};
     database_destroy(database_create(rig_path(rig, "db.json"), &problems));
     assert_int_equal(problems.count, 1);
     const struct diagnostic *problem = problems.items[0];

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-static struct diagnostic *add(struct list *list, const char *file, int line, int column, const char *text) {
+static struct diagnostic *add(struct diagnostic_list *list, const char *file, int line, int column, const char *text) {
     struct location location = {.file = file, .line = line, .column = column};
     return diagnostic_add(list, DIAGNOSTIC_UNDEFINED_SYMBOL, location, "%s", text);
 }
@@ -13,7 +13,7 @@ static struct diagnostic *add(struct list *list, const char *file, int line, int
 TEST(a_message_is_the_cause_and_then_the_remedy) {
     for (int kind = 0; kind < DIAGNOSTIC_KIND_COUNT; kind++) {
         const struct diagnostic_description *description = diagnostic_describe(kind);
-        struct list list = {0};
+        struct diagnostic_list list = {0};
         const struct diagnostic *added = diagnostic_add(&list, kind, (struct location){.file = "/a.c"}, "It is %d.", 7);
         char *expected =
             description->remedy[0] ? string_format("It is 7. %s", description->remedy) : string_copy("It is 7.");
@@ -26,7 +26,7 @@ TEST(a_message_is_the_cause_and_then_the_remedy) {
 
 TEST(a_place_is_copied_and_counts_from_one) {
     char file[] = "/a.c";
-    struct list list = {0};
+    struct diagnostic_list list = {0};
     const struct diagnostic *added = add(&list, file, 0, 0, "x");
     file[1] = 'b';
     assert_string_equal(added->location.file, "/a.c");
@@ -37,7 +37,7 @@ TEST(a_place_is_copied_and_counts_from_one) {
 }
 
 TEST(merging_drops_only_exact_repeats) {
-    struct list list = {0}, from = {0};
+    struct diagnostic_list list = {0}, from = {0};
     add(&list, "/a.h", 3, 4, "x");
     add(&from, "/a.h", 3, 4, "x");
     add(&from, "/b.h", 3, 4, "x");
@@ -52,7 +52,7 @@ TEST(merging_drops_only_exact_repeats) {
 }
 
 TEST(a_merged_copy_outlives_its_original_with_its_notes_and_severity) {
-    struct list list = {0}, from = {0};
+    struct diagnostic_list list = {0}, from = {0};
     struct diagnostic *original = add(&from, "/a.c", 1, 1, "x");
     original->severity = SEVERITY_WARNING;
     diagnostic_add_note(original, (struct location){"/b.h", 5, 2, 5, 8}, "declared %s", "here");
@@ -68,7 +68,7 @@ TEST(a_merged_copy_outlives_its_original_with_its_notes_and_severity) {
 }
 
 TEST(only_an_error_counts_as_one) {
-    struct list list = {0};
+    struct diagnostic_list list = {0};
     assert_false(diagnostics_have_error(&list));
     add(&list, "/a.c", 1, 1, "x")->severity = SEVERITY_WARNING;
     assert_false(diagnostics_have_error(&list));

@@ -187,7 +187,7 @@ static char *with_extension(const char *path, const char *extension) {
 }
 
 /* What the compiler assumes where the command is silent. */
-static void fill_defaults(struct command *command, const struct list *words) {
+static void fill_defaults(struct command *command, const struct string_list *words) {
     if (!command->source)
         command->source = string_copy(command->file);
     if (!command->output) {
@@ -214,11 +214,11 @@ static bool maps_no_module(const struct command *command, const char *spelled) {
 /* From 3.28 on, CMake turns gcc's modules on for every C++20 file, and that rules a precompiled preamble out. */
 static void drop_unused_modules(struct command *command) {
     static const char mapper[] = "-fmodule-mapper=";
-    struct list *flags = &command->flags;
+    struct string_list *flags = &command->flags;
     bool is_unused = false;
     for (size_t i = 0; i < flags->count; i++)
         if (string_starts_with(flags->items[i], mapper))
-            is_unused = maps_no_module(command, (char *)flags->items[i] + strlen(mapper));
+            is_unused = maps_no_module(command, flags->items[i] + strlen(mapper));
     for (size_t i = flags->count; is_unused && i-- > 0;) {
         char *flag = flags->items[i];
         if (word_matches(flag, (const char *const[]){"-fmodules-ts", "-fmodules", "-fmodule-mapper=*", NULL})) {
@@ -228,8 +228,8 @@ static void drop_unused_modules(struct command *command) {
     }
 }
 
-struct command *command_create(const struct list *words, const char *directory, const char *file) {
-    char **word = (char **)words->items;
+struct command *command_create(const struct string_list *words, const char *directory, const char *file) {
+    char **word = words->items;
     size_t at = find_compiler(word, words->count);
     if (at == words->count)
         return NULL;
@@ -253,7 +253,7 @@ struct command *command_create(const struct list *words, const char *directory, 
     return command;
 }
 
-static void copy_strings(struct list *to, const struct list *from) {
+static void copy_strings(struct string_list *to, const struct string_list *from) {
     for (size_t i = 0; i < from->count; i++)
         list_push(to, string_copy(from->items[i]));
 }
@@ -283,8 +283,7 @@ struct command *command_retain(struct command *command) {
     return command;
 }
 
-void command_release(void *command) {
-    struct command *self = command;
+void command_release(struct command *self) {
     if (!self || --self->references)
         return;
     list_deinit(&self->environment, free);
@@ -311,7 +310,7 @@ char *command_program(const struct command *command) {
     return path;
 }
 
-static uint64_t hash_strings(uint64_t hash, const struct list *strings) {
+static uint64_t hash_strings(uint64_t hash, const struct string_list *strings) {
     for (size_t i = 0; i < strings->count; i++)
         hash = memory_hash(hash, strings->items[i], strlen(strings->items[i]));
     return memory_hash(hash, "", 0);
@@ -337,9 +336,9 @@ bool command_has_flag(const struct command *command, const char *prefix) {
     return false;
 }
 
-void command_folders(const struct command *command, const char *option, struct list *folders) {
+void command_folders(const struct command *command, const char *option, struct string_list *folders) {
     const char *value;
     for (size_t i = 0; i < command->flags.count; i++)
-        if (take_value((char **)command->flags.items + i, option, &value))
+        if (take_value(command->flags.items + i, option, &value))
             list_push(folders, path_resolve(command->directory, value));
 }

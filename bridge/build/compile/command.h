@@ -17,27 +17,28 @@ struct command {
     unsigned references;
     char *directory;
     char *compiler;
-    struct list environment; /* of NAME=VALUE, set by a launcher */
-    struct list flags;
-    struct list includes; /* the headers forced in with -include, as spelled */
-    char *precompiled;    /* the file given to -include-pch, as spelled, or null */
-    char *source;         /* as spelled, which __FILE__ shows */
-    char *file;           /* the same, resolved */
+    struct string_list environment; /* NAME=VALUE, set by a launcher */
+    struct string_list flags;
+    struct string_list includes; /* the headers forced in with -include, as spelled */
+    char *precompiled;           /* the file given to -include-pch, as spelled, or null */
+    char *source;                /* as spelled, which __FILE__ shows */
+    char *file;                  /* the same, resolved */
     enum language language;
     char *output;  /* the build's object, resolved */
     char *depfile; /* the build's list of dependencies, resolved, or null */
     bool link_time_optimized;
     bool omits_system; /* that list leaves out what -isystem finds */
 };
+DEFINE_LIST(command_list, struct command *);
 
 /* `words` is the whole command line with its response files expanded; `file` is resolved. Null if it has no compiler.
  */
-struct command *command_create(const struct list *words, const char *directory, const char *file);
+struct command *command_create(const struct string_list *words, const char *directory, const char *file);
 /* A copy for `file`, which may be another file, and has no outputs in the build. */
 struct command *command_borrow(const struct command *command, const char *file);
 struct command *command_retain(struct command *command);
 /* Accepts null. */
-void command_release(void *command);
+void command_release(struct command *self);
 
 /* The resolved file that the compiler's name leads to, which the caller frees; or null. */
 char *command_program(const struct command *command);
@@ -47,7 +48,7 @@ bool command_optimizes(const struct command *command);
 /* Whether any of its flags starts so. */
 bool command_has_flag(const struct command *command, const char *prefix);
 /* Appends the resolved folders given to `option` (-I, -iquote or -isystem). */
-void command_folders(const struct command *command, const char *option, struct list *folders);
+void command_folders(const struct command *command, const char *option, struct string_list *folders);
 
 /* Whether a program of this name runs the compiler that follows it, as ccache does. */
 bool command_is_launcher(const char *name);

@@ -38,10 +38,10 @@ struct compiler *compiler_create(uv_loop_t *loop, const struct compiler_options 
     return compiler;
 }
 
-static void cancel_all(struct list *compiles) {
+static void cancel_all(struct compile_list *compiles) {
     for (size_t i = compiles->count; i-- > 0;)
         compile_cancel(compiles->items[i]);
-    list_deinit(compiles, NULL);
+    list_clear(compiles);
 }
 
 void compiler_destroy(struct compiler *compiler) {
@@ -81,10 +81,10 @@ static bool is_preamble_of(const struct compile_request *preamble, const struct 
 
 /* The scan of a large project goes on for minutes, so what speeds up the next save comes first: the oldest draft, after
  * its own preamble, and then the newest preamble. */
-static struct compile *most_useful(const struct list *waiting) {
+static struct compile *most_useful(const struct compile_list *waiting) {
     struct compile *draft = NULL;
     for (size_t i = 0; !draft && i < waiting->count; i++)
-        if (((struct compile *)waiting->items[i])->request.overlay)
+        if (waiting->items[i]->request.overlay)
             draft = waiting->items[i];
     for (size_t i = waiting->count; i-- > 0;) {
         struct compile *compile = waiting->items[i];

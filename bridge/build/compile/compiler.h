@@ -6,6 +6,7 @@
 #include "build/compile/command.h"
 #include "build/compile/footprint.h"
 #include "build/compile/overlay.h"
+#include "report/diagnostic.h"
 
 #include <uv.h>
 
@@ -50,11 +51,11 @@ struct compile_request {
 /* The callback may take over any field, and zero it. */
 struct compile_result {
     bool succeeded;
-    bool compiler_failed;     /* the fault is not in the text, so the same compile may work next time */
-    char *object;             /* its file is the taker's to remove */
-    char *text;               /* of COMPILE_PREPROCESS */
-    struct list dependencies; /* of paths as the compiler spelled them; a failed compile may know only some */
-    struct list diagnostics;
+    bool compiler_failed;            /* the fault is not in the text, so the same compile may work next time */
+    char *object;                    /* its file is the taker's to remove */
+    char *text;                      /* of COMPILE_PREPROCESS */
+    struct string_list dependencies; /* paths as the compiler spelled them; a failed compile may know only some */
+    struct diagnostic_list diagnostics;
     int64_t started; /* stamp_now() when the compiler began to read */
     /* Of a compile with an overlay, and of a preamble. Unless `traced`, the compiler has passed the overlay by, as one
      * that is linked statically does. */
@@ -93,7 +94,7 @@ void compiler_prepare(struct compiler *compiler, struct command *command, const 
                       enum preamble_extent extent);
 /* These commands (struct command) are about to be compiled for a generation: starts on the preambles that enough of
  * them have in common. */
-void compiler_share(struct compiler *compiler, const struct list *commands);
+void compiler_share(struct compiler *compiler, const struct command_list *commands);
 /* Whether this many compiles would each have a processor. */
 bool compiler_has_room(const struct compiler *compiler, size_t compiles);
 /* Whether any preamble is still being built. */

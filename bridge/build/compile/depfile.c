@@ -46,7 +46,7 @@ static const char *read_name(const char *at, struct buffer *name) {
     }
 }
 
-void depfile_parse(const char *text, struct list *files) {
+void depfile_parse(const char *text, struct string_list *files) {
     struct buffer name = {0};
     bool past_targets = false;
     while (*text && !(*text == '\n' && past_targets)) {
@@ -65,7 +65,7 @@ void depfile_parse(const char *text, struct list *files) {
     buffer_deinit(&name);
 }
 
-bool depfile_read(const char *path, struct list *files) {
+bool depfile_read(const char *path, struct string_list *files) {
     struct buffer text = {0};
     bool found = file_read(path, DEPFILE_LIMIT, &text);
     if (found)

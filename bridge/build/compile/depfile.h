@@ -4,6 +4,6 @@
 #include "base/list.h"
 
 /* Appends the prerequisites of the first rule, as spelled, to `files`, which owns them. */
-void depfile_parse(const char *text, struct list *files);
+void depfile_parse(const char *text, struct string_list *files);
 /* Returns false if the file can't be read. */
-bool depfile_read(const char *path, struct list *files);
+bool depfile_read(const char *path, struct string_list *files);

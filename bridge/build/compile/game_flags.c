@@ -18,11 +18,11 @@ enum {
     FIRST_CLANG_THAT_KEEPS_STATICS = 17
 };
 
-void game_flags_add_include(const char *prefix, struct list *flags) {
+void game_flags_add_include(const char *prefix, struct string_list *flags) {
     list_push(flags, string_format("-I%s/include", prefix));
 }
 
-void game_flags_add_compile(const char *prefix, struct toolchain compiler, struct list *flags) {
+void game_flags_add_compile(const char *prefix, struct toolchain compiler, struct string_list *flags) {
     arguments_add(flags, "-g", "-fpatchable-function-entry=16,14", "-falign-functions=16", NULL);
     if (compiler.is_clang)
         arguments_add(flags, "-fstandalone-debug", NULL);
@@ -31,7 +31,7 @@ void game_flags_add_compile(const char *prefix, struct toolchain compiler, struc
     game_flags_add_include(prefix, flags);
 }
 
-void game_flags_add_link(const char *prefix, struct toolchain compiler, enum linker linker, struct list *flags) {
+void game_flags_add_link(const char *prefix, struct toolchain compiler, enum linker linker, struct string_list *flags) {
     arguments_add(flags, "-Wl,--push-state,--no-as-needed", NULL);
     list_push(flags, string_format("%s/lib/libgraft.so", prefix));
     arguments_add(flags, "-Wl,--pop-state", NULL);

@@ -12,11 +12,11 @@ enum linker {
     LINKER_MOLD
 };
 
-void game_flags_add_compile(const char *prefix, struct toolchain compiler, struct list *flags);
+void game_flags_add_compile(const char *prefix, struct toolchain compiler, struct string_list *flags);
 /* Of those, only what a run of the preprocessor needs. */
-void game_flags_add_include(const char *prefix, struct list *flags);
+void game_flags_add_include(const char *prefix, struct string_list *flags);
 /* The runtime is linked even where the linker sees no use for it, so these may stand before the objects. */
-void game_flags_add_link(const char *prefix, struct toolchain compiler, enum linker linker, struct list *flags);
+void game_flags_add_link(const char *prefix, struct toolchain compiler, enum linker linker, struct string_list *flags);
 
 /* The installation's folder by a path without spaces, commas or other special characters: its own, or a link in the
  * user's data folder. Null if there can be none. The caller frees it. */

@@ -33,7 +33,8 @@ static char *input_path(const struct compile *compile) {
 }
 
 /* Everything up to what the run is to make. */
-static void add_common(const struct compile *compile, enum compile_goal goal, bool structured, struct list *arguments) {
+static void add_common(const struct compile *compile, enum compile_goal goal, bool structured,
+                       struct string_list *arguments) {
     const struct command *command = compile->request.command;
     toolchain_add_command(command, arguments);
     for (const char *const *flag = compile->request.flags; flag && *flag; flag++)
@@ -66,7 +67,7 @@ static bool lacks_overlay(const struct compile *compile) {
 }
 
 static void run_compiler(struct compile *compile) {
-    struct list arguments = {0};
+    struct string_list arguments = {0};
     if (lacks_overlay(compile))
         overlay_begin(compile);
     add_common(compile, compile->request.goal, true, &arguments);
@@ -86,7 +87,7 @@ static void run_compiler(struct compile *compile) {
 }
 
 static void read_dependencies(struct compile *compile) {
-    struct list listed = {0};
+    struct string_list listed = {0};
     char *depfile = string_format("%s.d", compile->stem);
     depfile_read(depfile, &listed);
     unlink(depfile);
@@ -102,7 +103,7 @@ static void read_dependencies(struct compile *compile) {
     list_deinit(&listed, free);
 }
 
-static void place_messages(const struct compile *compile, struct list *messages) {
+static void place_messages(const struct compile *compile, struct diagnostic_list *messages) {
     struct message_origin origin = {.command = compile->request.command,
                                     .folder = compile->compiler->folder,
                                     .scratch = compile->compiler->scratch,
@@ -141,7 +142,7 @@ static void conclude(struct compile *compile) {
         read_footprint(compile);
     place_messages(compile, &result->diagnostics);
     if (compile->preamble) {
-        struct list all = {0};
+        struct diagnostic_list all = {0};
         diagnostics_merge(&all, &compile->preamble->warnings);
         diagnostics_merge(&all, &result->diagnostics);
         list_deinit(&result->diagnostics, diagnostic_destroy);
@@ -152,7 +153,7 @@ static void conclude(struct compile *compile) {
 
 static void on_explained(void *user, struct process_result *run) {
     struct compile *compile = user;
-    struct list plain = {0};
+    struct diagnostic_list plain = {0};
     compile->process = NULL;
     messages_read(buffer_string(&run->errors), &plain);
     messages_add_context(&compile->result.diagnostics, &plain);
@@ -161,13 +162,13 @@ static void on_explained(void *user, struct process_result *run) {
 }
 
 static void explain(struct compile *compile) {
-    struct list arguments = {0};
+    struct string_list arguments = {0};
     add_common(compile, COMPILE_GENERATION, false, &arguments);
     arguments_add(&arguments, "-fsyntax-only", NULL);
     job_run(compile, &arguments, on_explained);
 }
 
-static const struct diagnostic *find_error(const struct list *messages, bool placed) {
+static const struct diagnostic *find_error(const struct diagnostic_list *messages, bool placed) {
     for (size_t i = 0; i < messages->count; i++) {
         const struct diagnostic *message = messages->items[i];
         const char *file = message->location.file;
@@ -178,11 +179,11 @@ static const struct diagnostic *find_error(const struct list *messages, bool pla
 }
 
 static bool preamble_is_suspect(const struct compile *compile) {
-    const struct list *messages = &compile->result.diagnostics;
+    const struct diagnostic_list *messages = &compile->result.diagnostics;
     if (!compile->result.succeeded && !find_error(messages, true))
         return true;
     for (size_t i = 0; i < messages->count; i++)
-        if (compiler_owns(compile->compiler, ((const struct diagnostic *)messages->items[i])->message))
+        if (compiler_owns(compile->compiler, messages->items[i]->message))
             return true;
     return !compile->toolchain.is_clang && pragmas_may_explain(&compile->request, messages);
 }
@@ -202,7 +203,7 @@ static void blame_driver(struct compile *compile, const struct process_result *r
 static void on_second_opinion(void *user, struct process_result *run) {
     struct compile *compile = user;
     struct compile_result *result = &compile->result;
-    struct list messages = {0};
+    struct diagnostic_list messages = {0};
     compile->process = NULL;
     messages_read(buffer_string(&run->errors), &messages);
     bool accepted = process_succeeded(run);
@@ -220,7 +221,7 @@ static void on_second_opinion(void *user, struct process_result *run) {
 }
 
 static void ask_second_opinion(struct compile *compile) {
-    struct list arguments = {0};
+    struct string_list arguments = {0};
     leave_preamble(compile);
     add_common(compile, COMPILE_AS_BUILT, true, &arguments);
     arguments_add(&arguments, "-S", "-o", "-", NULL);
@@ -304,7 +305,7 @@ static void on_rewritten_compiled(void *user, struct process_result *run) {
 static void compile_text(struct compile *compile, const char *text) {
     const struct command *command = compile->request.command;
     char *path = string_format("%s.ii", compile->stem);
-    struct list arguments = {0};
+    struct string_list arguments = {0};
     /* The compiler tells of a file that could not be written. */
     if (!file_write(path, text, strlen(text)))
         unlink(path);
@@ -330,7 +331,7 @@ static void on_preprocessed(void *user, struct process_result *run) {
 }
 
 static void preprocess(struct compile *compile) {
-    struct list arguments = {0};
+    struct string_list arguments = {0};
     if (compile->request.overlay)
         overlay_begin(compile);
     add_common(compile, COMPILE_PREPROCESS, false, &arguments);
@@ -366,7 +367,7 @@ static uint64_t toolchain_key(const struct command *command) {
 
 static void on_identified(void *user, struct process_result *run) {
     struct compile *compile = user;
-    struct map *known = &compile->compiler->toolchains;
+    struct toolchain_by_number *known = &compile->compiler->toolchains;
     uint64_t key = toolchain_key(compile->request.command);
     compile->process = NULL;
     if (!process_succeeded(run)) {
@@ -375,8 +376,8 @@ static void on_identified(void *user, struct process_result *run) {
         return;
     }
     compile->toolchain = toolchain_identify(buffer_string(&run->output));
-    free(map_get_number(known, key));
-    map_put_number(known, key, memory_copy(&compile->toolchain, sizeof compile->toolchain));
+    free(map_get(known, key));
+    map_put(known, key, memory_copy(&compile->toolchain, sizeof compile->toolchain));
     if (compile->request.goal == COMPILE_IDENTITY)
         compile_finish(compile);
     else
@@ -385,7 +386,7 @@ static void on_identified(void *user, struct process_result *run) {
 
 /* A save right after the start takes over the question that was asked ahead of it. */
 static bool adopt_probe(struct compile *compile) {
-    const struct list *running = &compile->compiler->foreground.running;
+    const struct compile_list *running = &compile->compiler->foreground.running;
     for (size_t i = 0; i < running->count; i++) {
         struct compile *probe = running->items[i];
         if (probe->request.goal == COMPILE_IDENTITY && probe->process &&
@@ -401,8 +402,7 @@ static bool adopt_probe(struct compile *compile) {
 }
 
 void job_begin(struct compile *compile) {
-    const struct toolchain *known =
-        map_get_number(&compile->compiler->toolchains, toolchain_key(compile->request.command));
+    const struct toolchain *known = map_get(&compile->compiler->toolchains, toolchain_key(compile->request.command));
     compile->stem = compiler_new_path(compile->compiler);
     if (known && compile->request.goal != COMPILE_IDENTITY) {
         compile->toolchain = *known;
@@ -413,7 +413,7 @@ void job_begin(struct compile *compile) {
         standby_expect(compile->compiler->standby, compile->request.command);
     else if (adopt_probe(compile))
         return;
-    struct list arguments = {0};
+    struct string_list arguments = {0};
     toolchain_probe_arguments(compile->request.command, &arguments);
     job_run(compile, &arguments, on_identified);
 }

@@ -8,8 +8,10 @@
 #include "build/compile/preamble.h"
 #include "build/compile/toolchain.h"
 
+DEFINE_LIST(compile_list, struct compile *);
+
 struct lane {
-    struct list waiting, running; /* of struct compile */
+    struct compile_list waiting, running;
     size_t width;
 };
 
@@ -25,10 +27,10 @@ struct compiler {
     unsigned timeout_ms;
     struct lane foreground, background;
     struct standby *standby;
-    struct map toolchains; /* by a hash of the compiler's path */
-    struct list preambles; /* the least recently used first */
-    uint64_t names;        /* how many were given out in the scratch folder */
-    bool paused;           /* start nothing */
+    struct toolchain_by_number toolchains; /* by a hash of the compiler's path */
+    struct preamble_list preambles;        /* the least recently used first */
+    uint64_t names;                        /* how many were given out in the scratch folder */
+    bool paused;                           /* start nothing */
 };
 
 struct compile {
@@ -58,9 +60,10 @@ void job_begin(struct compile *compile);
 void job_end(struct compile *compile);
 
 /* job_run.c. Takes over `arguments`. */
-void job_run(struct compile *compile, struct list *arguments, process_callback *done);
+void job_run(struct compile *compile, struct string_list *arguments, process_callback *done);
 /* Appends NAME=VALUE for each variable of a run that has no overlay. */
-void job_add_environment(const struct compiler *compiler, const struct command *command, struct list *environment);
+void job_add_environment(const struct compiler *compiler, const struct command *command,
+                         struct string_list *environment);
 void job_blame_compiler(struct compile *compile, const struct process_result *run);
 
 /* standby.c */
@@ -70,12 +73,12 @@ void standby_destroy(struct standby *standby);
 void standby_expect(struct standby *standby, struct command *command);
 /* Gives the run to a compiler that waits, and returns its process, which still needs a callback; or null. Either way
  * one will wait for the next such run. */
-struct process *standby_take(struct standby *standby, struct command *command, const struct list *arguments);
+struct process *standby_take(struct standby *standby, struct command *command, const struct string_list *arguments);
 
 /* overlay.c. If beginning fails, the compile goes on without, and is not `traced`. */
 void overlay_begin(struct compile *compile);
 void overlay_end(struct compile *compile);
 /* Appends NAME=VALUE for the compiler's environment, whose LD_PRELOAD is `preload` so far. */
-void overlay_add_variables(const struct compile *compile, const char *preload, struct list *variables);
+void overlay_add_variables(const struct compile *compile, const char *preload, struct string_list *variables);
 /* Returns whether the trace can be trusted: above all, it shows the compiler opening `input`. */
 bool overlay_read_trace(const struct compile *compile, const char *input, struct footprint *footprint);

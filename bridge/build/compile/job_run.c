@@ -13,7 +13,7 @@ enum {
 };
 
 /* `variable` is NAME=VALUE, and is taken over. */
-static void set_variable(struct list *environment, char *variable) {
+static void set_variable(struct string_list *environment, char *variable) {
     size_t name = strcspn(variable, "=") + 1;
     for (size_t i = 0; i < environment->count; i++) {
         if (strncmp(environment->items[i], variable, name) == 0) {
@@ -25,17 +25,17 @@ static void set_variable(struct list *environment, char *variable) {
     list_push(environment, variable);
 }
 
-static void add_overlay(const struct compile *compile, struct list *environment) {
+static void add_overlay(const struct compile *compile, struct string_list *environment) {
     static const char name[] = "LD_PRELOAD=";
     const char *preload = "";
     for (size_t i = 0; i < environment->count; i++)
         if (string_starts_with(environment->items[i], name))
-            preload = (const char *)environment->items[i] + strlen(name);
-    struct list variables = {0};
+            preload = environment->items[i] + strlen(name);
+    struct string_list variables = {0};
     overlay_add_variables(compile, preload, &variables);
     for (size_t i = 0; i < variables.count; i++)
         set_variable(environment, variables.items[i]);
-    list_deinit(&variables, NULL);
+    list_clear(&variables);
 }
 
 static enum process_priority priority_of(const struct compile_request *request) {
@@ -44,7 +44,8 @@ static enum process_priority priority_of(const struct compile_request *request) 
     return request->overlay ? PRIORITY_IDLE : PRIORITY_LOW;
 }
 
-void job_add_environment(const struct compiler *compiler, const struct command *command, struct list *environment) {
+void job_add_environment(const struct compiler *compiler, const struct command *command,
+                         struct string_list *environment) {
     for (char **variable = environ; variable && *variable; variable++)
         list_push(environment, string_copy(*variable));
     for (size_t i = 0; i < command->environment.count; i++)
@@ -55,14 +56,14 @@ void job_add_environment(const struct compiler *compiler, const struct command *
     set_variable(environment, string_format("TMPDIR=%s", compiler->scratch));
 }
 
-static struct process *start(struct compile *compile, const struct list *arguments, process_callback *done) {
+static struct process *start(struct compile *compile, const struct string_list *arguments, process_callback *done) {
     const struct command *command = compile->request.command;
-    struct list environment = {0};
+    struct string_list environment = {0};
     job_add_environment(compile->compiler, command, &environment);
     add_overlay(compile, &environment);
-    struct process_options options = {.arguments = (char **)arguments->items,
+    struct process_options options = {.arguments = arguments->items,
                                       .directory = command->directory,
-                                      .environment = (char **)environment.items,
+                                      .environment = environment.items,
                                       .timeout_ms = compile->compiler->timeout_ms,
                                       .priority = priority_of(&compile->request)};
     struct process *process = process_start(compile->compiler->loop, &options, done, compile);
@@ -70,7 +71,7 @@ static struct process *start(struct compile *compile, const struct list *argumen
     return process;
 }
 
-void job_run(struct compile *compile, struct list *arguments, process_callback *done) {
+void job_run(struct compile *compile, struct string_list *arguments, process_callback *done) {
     bool is_plain = compile->toolchain.is_clang && !compile->request.background && !compile->overlay_folder;
     compile->process = is_plain ? standby_take(compile->compiler->standby, compile->request.command, arguments) : NULL;
     if (compile->process)
@@ -82,7 +83,7 @@ void job_run(struct compile *compile, struct list *arguments, process_callback *
 
 void job_blame_compiler(struct compile *compile, const struct process_result *run) {
     const struct command *command = compile->request.command;
-    struct list *diagnostics = &compile->result.diagnostics;
+    struct diagnostic_list *diagnostics = &compile->result.diagnostics;
     struct location top = {.file = command->file};
     const char *printed = buffer_string(&run->errors);
     list_deinit(diagnostics, diagnostic_destroy);

@@ -15,14 +15,14 @@ enum {
 };
 
 /* Reads all three forms. A message with no place has a null file. */
-void messages_read(const char *output, struct list *messages);
+void messages_read(const char *output, struct diagnostic_list *messages);
 
 /* g++'s JSON and SARIF leave out which uses of a template led to an error, though its plain text tells. This adds them
  * as notes, from the messages of a second run. */
-void messages_add_context(struct list *messages, const struct list *plain);
+void messages_add_context(struct diagnostic_list *messages, const struct diagnostic_list *plain);
 
 /* Whether any is of a kind that comes and goes with what the optimizer can prove. */
-bool messages_have_optimizer_warning(const struct list *messages);
+bool messages_have_optimizer_warning(const struct diagnostic_list *messages);
 
 struct message_origin {
     const struct command *command;
@@ -36,7 +36,7 @@ struct message_origin {
 
 /* Resolves files, converts columns, gives each message a range, and repeats an error inside a template or a system
  * header on the user's line that led to it. */
-void messages_place(struct list *messages, const struct message_origin *origin);
+void messages_place(struct diagnostic_list *messages, const struct message_origin *origin);
 
 /* Whether a resolved path belongs to the system or an installed library, which nobody edits during a game. */
 bool path_is_system(const char *project_folder, const char *path);

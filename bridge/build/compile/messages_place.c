@@ -21,10 +21,11 @@ struct quoted_file {
     char *path;
     struct buffer text;
 };
+DEFINE_MAP(quoted_file_map, const char *, struct quoted_file *);
 
 struct placer {
     const struct message_origin *origin;
-    struct map files; /* of struct quoted_file */
+    struct quoted_file_map files; /* struct quoted_file */
 };
 
 bool path_is_system(const char *project_folder, const char *path) {
@@ -41,8 +42,7 @@ bool path_is_system(const char *project_folder, const char *path) {
            strstr(path, "/sysroot/usr/include/");
 }
 
-static void quoted_file_destroy(void *value) {
-    struct quoted_file *file = value;
+static void quoted_file_destroy(struct quoted_file *file) {
     buffer_deinit(&file->text);
     free(file->path);
     free(file);
@@ -149,8 +149,8 @@ static bool same_line(const struct location *a, const struct location *b) {
     return a->line == b->line && string_equal(a->file, b->file);
 }
 
-static void repeat_at(struct list *repeats, const struct diagnostic *error, struct location use) {
-    struct list one = {0};
+static void repeat_at(struct diagnostic_list *repeats, const struct diagnostic *error, struct location use) {
+    struct diagnostic_list one = {0};
     struct diagnostic *repeat = diagnostic_add(&one, error->kind, use, "%s (in %s:%d, reached from here)",
                                                error->message, path_name(error->location.file), error->location.line);
     diagnostic_add_note(repeat, error->location, "%s", error->message);
@@ -159,7 +159,8 @@ static void repeat_at(struct list *repeats, const struct diagnostic *error, stru
 }
 
 /* Of a chain of uses, the nearest and the outermost of the user's are the two worth a look. */
-static void repeat_for_user(const struct placer *placer, const struct diagnostic *error, struct list *repeats) {
+static void repeat_for_user(const struct placer *placer, const struct diagnostic *error,
+                            struct diagnostic_list *repeats) {
     const char *folder = placer->origin->folder;
     const struct location *nearest = NULL, *outermost = NULL, *mentioned = NULL;
     for (size_t i = 0; i < error->notes.count; i++) {
@@ -181,7 +182,8 @@ static void repeat_for_user(const struct placer *placer, const struct diagnostic
     }
 }
 
-static const struct diagnostic *first_error(const struct list *messages, const char *folder, bool in_system) {
+static const struct diagnostic *first_error(const struct diagnostic_list *messages, const char *folder,
+                                            bool in_system) {
     for (size_t i = 0; i < messages->count; i++) {
         const struct diagnostic *message = messages->items[i];
         if (message->severity == SEVERITY_ERROR && path_is_system(folder, message->location.file) == in_system)
@@ -190,15 +192,15 @@ static const struct diagnostic *first_error(const struct list *messages, const c
     return NULL;
 }
 
-void messages_place(struct list *messages, const struct message_origin *origin) {
+void messages_place(struct diagnostic_list *messages, const struct message_origin *origin) {
     struct placer placer = {.origin = origin};
     struct location top = {.file = origin->command->file, .line = 1, .column = 1};
-    struct list repeats = {0};
+    struct diagnostic_list repeats = {0};
     for (size_t i = 0; i < messages->count; i++) {
         struct diagnostic *message = messages->items[i];
         place(&placer, &message->location, top);
         for (size_t n = 0; n < message->notes.count; n++)
-            place(&placer, &((struct diagnostic *)message->notes.items[n])->location, message->location);
+            place(&placer, &message->notes.items[n]->location, message->location);
         if (message->severity == SEVERITY_ERROR)
             repeat_for_user(&placer, message, &repeats);
     }
@@ -206,6 +208,6 @@ void messages_place(struct list *messages, const struct message_origin *origin) 
     const struct diagnostic *foreign = first_error(messages, origin->folder, true);
     if (foreign && !first_error(messages, origin->folder, false))
         repeat_at(messages, foreign, top);
-    list_deinit(&repeats, NULL);
+    list_clear(&repeats);
     map_deinit(&placer.files, quoted_file_destroy);
 }

@@ -10,7 +10,7 @@
 #include <string.h>
 
 struct reader {
-    struct list *messages;
+    struct diagnostic_list *messages;
     struct diagnostic *last;   /* that notes belong to */
     struct diagnostic context; /* holds the notes that g++ prints before their error */
 };
@@ -174,7 +174,7 @@ static void read_line(struct reader *reader, char *line) {
     }
 }
 
-void messages_read(const char *output, struct list *messages) {
+void messages_read(const char *output, struct diagnostic_list *messages) {
     struct reader reader = {.messages = messages};
     const char *finish = output + strlen(output);
     while (*output) {
@@ -203,7 +203,7 @@ static bool are_twins(const struct diagnostic *a, const struct diagnostic *b) {
                                                     string_equal(a->location.file, b->location.file));
 }
 
-void messages_add_context(struct list *messages, const struct list *plain) {
+void messages_add_context(struct diagnostic_list *messages, const struct diagnostic_list *plain) {
     /* Both runs give the same messages in the same order, except for those of the optimizer. */
     size_t next = 0;
     for (size_t i = 0; i < messages->count; i++) {
@@ -223,7 +223,7 @@ void messages_add_context(struct list *messages, const struct list *plain) {
     }
 }
 
-bool messages_have_optimizer_warning(const struct list *messages) {
+bool messages_have_optimizer_warning(const struct diagnostic_list *messages) {
     static const char *const options[] = {
         "uninitialized",     "array-bounds",      "stringop-",   "format-overflow", "format-truncation",
         "null-dereference",  "nonnull",           "restrict",    "use-after-free",  "free-nonheap",
@@ -231,7 +231,7 @@ bool messages_have_optimizer_warning(const struct list *messages) {
         "aggressive-loop",   "return-local-addr", "clobbered",   "inline",          "pass-failed",
         "suggest-attribute", "attribute-warning"};
     for (size_t i = 0; i < messages->count; i++) {
-        const char *option = strstr(((const struct diagnostic *)messages->items[i])->message, " [-W");
+        const char *option = strstr(messages->items[i]->message, " [-W");
         for (size_t o = 0; option && o < sizeof options / sizeof *options; o++)
             if (strstr(option, options[o]))
                 return true;

@@ -163,7 +163,7 @@ static char *shown_folder(const struct command *command, const char *spelled) {
     return string_copy(spelled);
 }
 
-void outline_name_flags(const struct command *command, const char *folder, struct list *flags) {
+void outline_name_flags(const struct command *command, const char *folder, struct string_list *flags) {
     char *spelled = spelled_folder(command), *absolute = absolute_folder(command);
     char *shown = shown_folder(command, spelled);
     list_push(flags, string_format("-fdebug-prefix-map=%s/=%s", folder, spelled));

@@ -30,4 +30,4 @@ const struct cut *outline_cut(const struct outline *outline, size_t index);
 /* The text with all before the cut blanked out. */
 void outline_body(const struct outline *outline, const struct command *command, size_t offset, struct buffer *body);
 /* Adds the flags that make __FILE__ and the debug info of a copy in `folder` name the original. */
-void outline_name_flags(const struct command *command, const char *folder, struct list *flags);
+void outline_name_flags(const struct command *command, const char *folder, struct string_list *flags);

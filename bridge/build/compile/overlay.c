@@ -57,7 +57,7 @@ void overlay_end(struct compile *compile) {
     compile->overlay_folder = NULL;
 }
 
-void overlay_add_variables(const struct compile *compile, const char *preload, struct list *variables) {
+void overlay_add_variables(const struct compile *compile, const char *preload, struct string_list *variables) {
     const struct overlay *overlay = compile->request.overlay;
     const char *folder = compile->overlay_folder;
     if (!folder)
@@ -73,7 +73,7 @@ static bool is_transient(const struct compiler *compiler, const char *path) {
 }
 
 static bool is_dependency(const struct compile *compile, const char *path) {
-    const struct list *listed = &compile->result.dependencies;
+    const struct string_list *listed = &compile->result.dependencies;
     for (size_t i = 0; i < listed->count; i++)
         if (string_equal(path_name(listed->items[i]), path_name(path)))
             return true;
@@ -90,7 +90,7 @@ bool overlay_read_trace(const struct compile *compile, const char *input, struct
     const struct compiler *compiler = compile->compiler;
     char *file = compile->overlay_folder ? string_format("%s/%s", compile->overlay_folder, OVERLAY_TRACE) : NULL;
     struct buffer trace = {0};
-    struct map added = {0};
+    struct string_set added = {0};
     bool is_whole = file && file_read(file, TRACE_LIMIT, &trace), has_input = false;
     for (size_t at = 0; at + 1 < trace.size; at += strlen(trace.bytes + at) + 1) {
         char kind = trace.bytes[at], *path = trace.bytes + at + 1;
@@ -98,13 +98,13 @@ bool overlay_read_trace(const struct compile *compile, const char *input, struct
             (kind == OVERLAY_OPENED || kind == OVERLAY_REPLACED) && string_equal(path_name(path), path_name(input));
         /* Unsaved text is accounted for by way of the dependencies, which lack what the assembler reads. */
         is_whole &= kind != OVERLAY_REPLACED || is_dependency(compile, path);
-        if (kind == OVERLAY_REPLACED || map_get(&added, path) || is_transient(compiler, path))
+        if (kind == OVERLAY_REPLACED || set_contains(&added, path) || is_transient(compiler, path))
             continue;
-        map_put(&added, path, path);
+        set_add(&added, path);
         footprint_add(footprint, kind_of(compiler, kind, path), path);
         is_whole &= kind != OVERLAY_OPENED || access(path, F_OK) == 0;
     }
-    map_deinit(&added, NULL);
+    set_clear(&added);
     buffer_deinit(&trace);
     free(file);
     return is_whole && has_input;

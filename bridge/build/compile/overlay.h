@@ -1,6 +1,8 @@
 /* Unsaved texts that a compile sees in place of their files. A zeroed overlay is empty. */
 #pragma once
 
+#include "base/map.h"
+
 #include <stddef.h>
 
 enum {
@@ -14,6 +16,7 @@ struct overlay {
         const char *text;
     } files[OVERLAY_LIMIT];
 };
+DEFINE_MAP(overlay_by_number, uint64_t, struct overlay *);
 
 /* Null if the file is to be read from the disk. Accepts a null overlay. */
 const char *overlay_text(const struct overlay *overlay, const char *path);

@@ -43,7 +43,7 @@ static bool tunes_warnings(const char *text) {
     return strstr(text, "GCC diagnostic") != NULL;
 }
 
-bool pragmas_may_explain(const struct compile_request *request, const struct list *diagnostics) {
+bool pragmas_may_explain(const struct compile_request *request, const struct diagnostic_list *diagnostics) {
     for (size_t i = 0; i < diagnostics->count; i++) {
         const struct diagnostic *message = diagnostics->items[i];
         const char *file = message->location.file;

@@ -40,8 +40,7 @@ static void remove_files(struct preamble *preamble) {
     preamble->folder = NULL;
 }
 
-void preamble_release(void *preamble) {
-    struct preamble *self = preamble;
+void preamble_release(struct preamble *self) {
     if (!self || --self->references)
         return;
     compile_cancel(self->build);
@@ -71,7 +70,7 @@ static void choose_folder(struct preamble *preamble) {
 }
 
 /* Releasing one may start another compile, which looks through the preambles; so all leave the list first. */
-static void forget_all(struct compiler *compiler, struct list *preambles) {
+static void forget_all(struct compiler *compiler, struct preamble_list *preambles) {
     for (size_t i = 0; i < preambles->count; i++)
         list_remove(&compiler->preambles, preambles->items[i]);
     list_deinit(preambles, preamble_release);
@@ -80,7 +79,7 @@ static void forget_all(struct compiler *compiler, struct list *preambles) {
 /* Keeps the most recently used that fit the limits, and at least one. */
 static void make_room(struct compiler *compiler) {
     int64_t size = 0;
-    struct list excess = {0};
+    struct preamble_list excess = {0};
     for (size_t i = compiler->preambles.count, seen = 0; i-- > 0; seen++) {
         struct preamble *preamble = compiler->preambles.items[i];
         size += preamble->size;
@@ -177,7 +176,7 @@ static bool changes_meaning(const struct preamble *preamble) {
     }
     /* A warning on the directives themselves would be on the wrong file for the next unit that shares them. */
     for (size_t i = 0; i < preamble->warnings.count; i++)
-        if (string_equal(((struct diagnostic *)preamble->warnings.items[i])->location.file, preamble->command->file))
+        if (string_equal(preamble->warnings.items[i]->location.file, preamble->command->file))
             return true;
     return false;
 }
@@ -238,7 +237,7 @@ void preamble_build(struct compiler *compiler, struct compile_request request, c
 
 /* A draft's directives change as they are typed, and only the last are worth finishing. */
 static void drop_unfinished(struct compiler *compiler, const struct compile_request *request) {
-    struct list unfinished = {0};
+    struct preamble_list unfinished = {0};
     for (size_t i = compiler->preambles.count; i-- > 0;) {
         struct preamble *preamble = compiler->preambles.items[i];
         if (preamble->build && preamble->build->request.background && preamble->command == request->command &&
@@ -273,7 +272,7 @@ void compiler_prepare(struct compiler *compiler, struct command *command, const 
 
 bool compiler_is_preparing(const struct compiler *compiler) {
     for (size_t i = 0; i < compiler->preambles.count; i++)
-        if (((const struct preamble *)compiler->preambles.items[i])->build)
+        if (compiler->preambles.items[i]->build)
             return true;
     return false;
 }

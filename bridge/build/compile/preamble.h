@@ -9,6 +9,7 @@
 #include "build/compile/cache.h"
 #include "build/compile/compiler.h"
 #include "build/compile/outline.h"
+#include "report/diagnostic.h"
 
 struct preamble {
     unsigned references;
@@ -22,11 +23,12 @@ struct preamble {
     bool usable;           /* else it is remembered only so as not to be tried again */
     bool traced;           /* its footprint is whole, and not only the files that the compiler has listed */
     int64_t size;
-    struct list dependencies; /* as spelled */
+    struct string_list dependencies; /* as spelled */
     struct footprint footprint;
-    struct list warnings; /* which a compile that uses it does not give again */
+    struct diagnostic_list warnings; /* which a compile that uses it does not give again */
     struct compiler *compiler;
 };
+DEFINE_LIST(preamble_list, struct preamble *);
 
 /* The longest preamble that is ready for the request's outline, retained, with the offset of its body; or null. */
 struct preamble *preamble_find(struct compiler *compiler, const struct compile_request *request,
@@ -39,7 +41,7 @@ void preamble_build(struct compiler *compiler, struct compile_request request, c
 /* The compiler has failed on it. */
 void preamble_reject(struct preamble *preamble);
 /* Accepts null. */
-void preamble_release(void *preamble);
+void preamble_release(struct preamble *self);
 
 /* preamble_store.c. These two give the preamble an entry in the cache: a new one, or the one that it was stored in. */
 bool preamble_reserve(struct preamble *preamble);
@@ -49,4 +51,4 @@ void preamble_store(const struct preamble *preamble);
 /* pragmas.c. Whether a header leaves a pragma in force for the files after it. A precompiled header would lose it. */
 bool pragmas_last_beyond(struct command *command, const char *spelled);
 /* Whether gcc may have given a message only because it forgets #pragma GCC diagnostic in a precompiled header. */
-bool pragmas_may_explain(const struct compile_request *request, const struct list *diagnostics);
+bool pragmas_may_explain(const struct compile_request *request, const struct diagnostic_list *diagnostics);

@@ -12,12 +12,13 @@ enum {
     PLENTY = 8, /* with this many users, a longer preamble is better than a shorter one with more */
 };
 
-static size_t users_of(const struct map *users, const struct cut *cut) {
-    return (uintptr_t)map_get_number(users, cut->key);
+static size_t users_of(const struct number_by_number *users, const struct cut *cut) {
+    return map_get(users, cut->key);
 }
 
 /* Each cut has at most the users of the one before it. */
-static const struct cut *choose_cut(const struct map *users, const struct outline *outline, size_t needed) {
+static const struct cut *choose_cut(const struct number_by_number *users, const struct outline *outline,
+                                    size_t needed) {
     const struct cut *best = NULL;
     for (size_t i = 0; i < outline_cut_count(outline); i++) {
         const struct cut *cut = outline_cut(outline, i);
@@ -28,7 +29,7 @@ static const struct cut *choose_cut(const struct map *users, const struct outlin
     return best;
 }
 
-static void read_outline(struct outline *outline, const struct command *command, struct map *users) {
+static void read_outline(struct outline *outline, const struct command *command, struct number_by_number *users) {
     struct buffer text = {0};
     if (file_read(command->file, SOURCE_SIZE_LIMIT, &text))
         outline_init(outline, command, buffer_string(&text));
@@ -36,24 +37,25 @@ static void read_outline(struct outline *outline, const struct command *command,
     for (size_t i = 0; i < outline_cut_count(outline); i++) {
         const struct cut *cut = outline_cut(outline, i);
         /* NOLINTNEXTLINE(performance-no-int-to-ptr): the map holds counts */
-        map_put_number(users, cut->key, (void *)(users_of(users, cut) + 1));
+        map_put(users, cut->key, (users_of(users, cut) + 1));
     }
 }
 
-void compiler_share(struct compiler *compiler, const struct list *commands) {
+void compiler_share(struct compiler *compiler, const struct command_list *commands) {
     /* It costs more than a compile, and helps none of those that start beside it. */
     size_t needed = compiler->foreground.width + 3;
     if (commands->count < needed)
         return;
     struct outline *outlines = memory_alloc(commands->count * sizeof *outlines);
-    struct map users = {0}, chosen = {0};
+    struct number_by_number users = {0};
+    struct number_set chosen = {0};
     for (size_t i = 0; i < commands->count; i++)
         read_outline(&outlines[i], commands->items[i], &users);
     bool waited = false;
     for (size_t i = 0; i < commands->count; i++) {
         const struct cut *cut = chosen.count < SHARED_LIMIT ? choose_cut(&users, &outlines[i], needed) : NULL;
-        if (cut && !map_get_number(&chosen, cut->key)) {
-            map_put_number(&chosen, cut->key, compiler);
+        if (cut && !set_contains(&chosen, cut->key)) {
+            set_add(&chosen, cut->key);
             const struct preamble *known = preamble_look_up(compiler, commands->items[i], cut->key, false);
             if (!known || known->build) {
                 /* A preamble is not trusted with a header that was saved within the tick in which it began. */
@@ -65,7 +67,7 @@ void compiler_share(struct compiler *compiler, const struct list *commands) {
         }
         outline_deinit(&outlines[i]);
     }
-    map_deinit(&chosen, NULL);
-    map_deinit(&users, NULL);
+    set_clear(&chosen);
+    map_clear(&users);
     free(outlines);
 }

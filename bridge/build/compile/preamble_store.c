@@ -19,7 +19,7 @@ static uint64_t entry_name(const struct preamble *preamble) {
     free(program);
     for (size_t i = 0; i < sizeof variables / sizeof *variables; i++)
         hash = hash_text(hash, getenv(variables[i]));
-    struct list flags = {0};
+    struct string_list flags = {0};
     toolchain_add_generation((struct toolchain){0}, preamble->command, &flags);
     for (size_t i = 0; i < flags.count; i++)
         hash = hash_text(hash, flags.items[i]);

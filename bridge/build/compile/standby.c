@@ -32,11 +32,11 @@ static bool is_clang_itself(const char *program) {
     const char *error;
     bool is_named = program && string_starts_with(path_name(program), "clang");
     struct image *image = is_named ? image_create(program, program, 0, &error) : NULL;
-    struct list libraries = image ? image_dynamic_strings(image, DT_NEEDED) : (struct list){0};
+    struct string_list libraries = image ? image_dynamic_strings(image, DT_NEEDED) : (struct string_list){0};
     bool has_driver = false;
     for (size_t i = 0; i < libraries.count; i++)
         has_driver |= string_starts_with(libraries.items[i], "libclang-cpp.so");
-    list_deinit(&libraries, NULL);
+    list_clear(&libraries);
     image_destroy(image);
     return has_driver;
 }
@@ -78,11 +78,11 @@ static void refill(struct standby *standby) {
     if (key != standby->key)
         dismiss(standby);
     standby->key = key;
-    struct list environment = {0};
+    struct string_list environment = {0};
     job_add_environment(standby->compiler, command, &environment);
     struct process_options options = {.arguments = (char *[]){command->compiler, "@/dev/stdin", NULL},
                                       .directory = command->directory,
-                                      .environment = (char **)environment.items,
+                                      .environment = environment.items,
                                       .timeout_ms = standby->compiler->timeout_ms,
                                       .awaits_input = true};
     for (size_t i = 0; i < standby->wanted; i++)
@@ -128,7 +128,7 @@ void standby_expect(struct standby *standby, struct command *command) {
     refill(standby);
 }
 
-static bool feed(struct process *process, const struct list *arguments) {
+static bool feed(struct process *process, const struct string_list *arguments) {
     struct buffer response = {0};
     bool is_whole = true;
     for (size_t i = 1; i < arguments->count; i++)
@@ -138,7 +138,7 @@ static bool feed(struct process *process, const struct list *arguments) {
     return is_fed;
 }
 
-struct process *standby_take(struct standby *standby, struct command *command, const struct list *arguments) {
+struct process *standby_take(struct standby *standby, struct command *command, const struct string_list *arguments) {
     want(standby, command);
     if (standby->compiler->foreground.running.count >= WAITING_LIMIT)
         standby->wanted = WAITING_LIMIT;

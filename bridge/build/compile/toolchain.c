@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-void arguments_add(struct list *arguments, ...) {
+void arguments_add(struct string_list *arguments, ...) {
     va_list words;
     va_start(words, arguments);
     for (const char *word; (word = va_arg(words, const char *));)
@@ -14,7 +14,7 @@ void arguments_add(struct list *arguments, ...) {
     va_end(words);
 }
 
-void toolchain_probe_arguments(const struct command *command, struct list *arguments) {
+void toolchain_probe_arguments(const struct command *command, struct string_list *arguments) {
     arguments_add(arguments, command->compiler, string_equal(path_name(command->compiler), "zig") ? "cc" : NULL, NULL);
     arguments_add(arguments, "-dM", "-E", "-x", command->language == LANGUAGE_CXX ? "c++" : "c", "/dev/null", NULL);
 }
@@ -29,13 +29,13 @@ struct toolchain toolchain_identify(const char *macros) {
     return (struct toolchain){clang != 0, clang ? clang : macro_value(macros, "#define __GNUC__ ")};
 }
 
-void toolchain_add_command(const struct command *command, struct list *arguments) {
+void toolchain_add_command(const struct command *command, struct string_list *arguments) {
     arguments_add(arguments, command->compiler, NULL);
     for (size_t i = 0; i < command->flags.count; i++)
         arguments_add(arguments, command->flags.items[i], NULL);
 }
 
-void toolchain_add_includes(struct toolchain toolchain, const struct command *command, struct list *arguments) {
+void toolchain_add_includes(struct toolchain toolchain, const struct command *command, struct string_list *arguments) {
     /* gcc takes a .gch only for the first file that is included. clang takes one only in its driver. */
     if (!toolchain.is_clang)
         arguments_add(arguments, "-include", "/dev/null", NULL);
@@ -47,14 +47,14 @@ void toolchain_add_includes(struct toolchain toolchain, const struct command *co
     }
 }
 
-void toolchain_add_as_built(struct toolchain toolchain, struct list *arguments) {
+void toolchain_add_as_built(struct toolchain toolchain, struct string_list *arguments) {
     arguments_add(arguments, "-pipe", "-g", "-gdwarf-4", "-gz=none", "-ffunction-sections", "-fdata-sections",
                   toolchain.is_clang ? "-fstandalone-debug" : NULL, NULL);
 }
 
 /* An optimizer that sees every use of a static folds it if nothing writes it, or narrows or splits it. But the live
  * variable has a past that the new text doesn't show. clang before 17 can't be told so, short of not optimizing. */
-static void keep_statics(struct toolchain toolchain, struct list *arguments) {
+static void keep_statics(struct toolchain toolchain, struct string_list *arguments) {
     if (!toolchain.is_clang)
         arguments_add(arguments, toolchain.version >= 9 ? "-fno-ipa-reference-addressable" : "-fno-toplevel-reorder",
                       "-fno-ipa-icf", NULL);
@@ -68,14 +68,15 @@ static void keep_statics(struct toolchain toolchain, struct list *arguments) {
  * build's code may be running when that function gets new code, which therefore aligns the stack itself. That takes a
  * frame pointer, which optimized code may have another use for. Arguments are stored rather than pushed, so that
  * functions still end in `leave; ret`. */
-static void keep_stack_aligned(struct toolchain toolchain, bool optimizes, struct list *arguments) {
+static void keep_stack_aligned(struct toolchain toolchain, bool optimizes, struct string_list *arguments) {
     if (toolchain.version >= 9)
         arguments_add(arguments, "-fno-ipa-stack-alignment", NULL);
     if (!optimizes)
         arguments_add(arguments, "-mincoming-stack-boundary=3", "-maccumulate-outgoing-args", NULL);
 }
 
-void toolchain_add_generation(struct toolchain toolchain, const struct command *command, struct list *arguments) {
+void toolchain_add_generation(struct toolchain toolchain, const struct command *command,
+                              struct string_list *arguments) {
     toolchain_add_as_built(toolchain, arguments);
     arguments_add(arguments, "-fno-pic", "-fno-pie", "-fplt", "-mcmodel=large", "-fno-common",
                   "-fpatchable-function-entry=16,14", "-falign-functions=16", toolchain.is_clang ? NULL : "-fno-ipa-ra",
@@ -90,7 +91,7 @@ bool toolchain_uses_sarif(struct toolchain toolchain) {
     return !toolchain.is_clang && toolchain.version >= 15;
 }
 
-void toolchain_add_messages(struct toolchain toolchain, bool structured, struct list *arguments) {
+void toolchain_add_messages(struct toolchain toolchain, bool structured, struct string_list *arguments) {
     arguments_add(arguments, "-fdiagnostics-color=never", "-fmessage-length=0", NULL);
     if (toolchain.is_clang)
         arguments_add(arguments, "-fno-caret-diagnostics", "-fdiagnostics-print-source-range-info",
@@ -110,12 +111,13 @@ char *toolchain_precompiled_path(struct toolchain toolchain, const char *header)
     return string_format("%s.%s", header, toolchain.is_clang ? "pch" : "gch");
 }
 
-void toolchain_add_preamble(struct toolchain toolchain, const char *header, struct list *arguments) {
+void toolchain_add_preamble(struct toolchain toolchain, const char *header, struct string_list *arguments) {
     arguments_add(arguments, toolchain.is_clang ? "-include-pch" : "-include", NULL);
     list_push(arguments, toolchain.is_clang ? toolchain_precompiled_path(toolchain, header) : string_copy(header));
 }
 
-void toolchain_add_input(const struct command *command, const char *path, bool is_header, struct list *arguments) {
+void toolchain_add_input(const struct command *command, const char *path, bool is_header,
+                         struct string_list *arguments) {
     if (command->language != LANGUAGE_OTHER) {
         arguments_add(arguments, "-x", NULL);
         list_push(arguments,

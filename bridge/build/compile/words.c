@@ -37,7 +37,7 @@ static const char *read_word(const char *at, enum quoting quoting, struct buffer
     return quote ? NULL : at;
 }
 
-bool words_split(const char *line, enum quoting quoting, struct list *words) {
+bool words_split(const char *line, enum quoting quoting, struct string_list *words) {
     struct buffer word = {0};
     while (line && *(line += strspn(line, blanks))) {
         if (string_starts_with(line, "\\\n")) {
@@ -56,10 +56,10 @@ struct expansion {
     const char *directory;
     size_t budget; /* bytes that may still be read */
     int files;
-    struct list words;
+    struct string_list words;
 };
 
-static char *read_response_file(struct expansion *expansion, const char *name, struct list *words) {
+static char *read_response_file(struct expansion *expansion, const char *name, struct string_list *words) {
     char *path = path_resolve(expansion->directory, name);
     struct buffer text = {0};
     char *problem = NULL;
@@ -76,7 +76,7 @@ static char *read_response_file(struct expansion *expansion, const char *name, s
     return problem;
 }
 
-static char *expand(struct expansion *expansion, const struct list *words, int depth) {
+static char *expand(struct expansion *expansion, const struct string_list *words, int depth) {
     char *problem = NULL;
     for (size_t i = 0; i < words->count && !problem; i++) {
         const char *word = words->items[i];
@@ -88,7 +88,7 @@ static char *expand(struct expansion *expansion, const struct list *words, int d
             return string_format("its response files nest more than %d deep at %s", RESPONSE_FILE_DEPTH, word);
         if (++expansion->files > RESPONSE_FILE_COUNT)
             return string_format("it reads more than %d response files", RESPONSE_FILE_COUNT);
-        struct list inner = {0};
+        struct string_list inner = {0};
         problem = read_response_file(expansion, word + 1, &inner);
         if (!problem)
             problem = expand(expansion, &inner, depth + 1);
@@ -97,7 +97,7 @@ static char *expand(struct expansion *expansion, const struct list *words, int d
     return problem;
 }
 
-char *words_expand_response_files(struct list *words, const char *directory) {
+char *words_expand_response_files(struct string_list *words, const char *directory) {
     struct expansion expansion = {.directory = directory, .budget = RESPONSE_FILE_LIMIT};
     char *problem = expand(&expansion, words, 0);
     list_deinit(words, free);

@@ -16,13 +16,13 @@ enum quoting {
 };
 
 /* Appends the words to `words`, which owns them. Returns false if a quote is not closed. */
-bool words_split(const char *line, enum quoting quoting, struct list *words);
+bool words_split(const char *line, enum quoting quoting, struct string_list *words);
 
 /* Appends the word to the text of a response file. False if it is empty, as clang would leave it out. */
 bool words_add_to_response(struct buffer *response, const char *word);
 
 /* Replaces each @FILE by the words in it. Returns null, or what is wrong, which the caller frees. */
-char *words_expand_response_files(struct list *words, const char *directory);
+char *words_expand_response_files(struct string_list *words, const char *directory);
 
 /* Whether the word fits any of these fnmatch() patterns, which end with null. */
 bool word_matches(const char *word, const char *const *patterns);

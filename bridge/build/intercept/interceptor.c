@@ -38,8 +38,8 @@ struct known_compiler {
     struct toolchain toolchain;
 };
 
-static void known_compiler_destroy(void *compiler) {
-    free(((struct known_compiler *)compiler)->path);
+static void known_compiler_destroy(struct known_compiler *compiler) {
+    free(compiler->path);
     free(compiler);
 }
 
@@ -83,7 +83,7 @@ static char *search_compiler(const struct tool_call *call, const char *name) {
     const char *search_path = "/usr/bin:/bin";
     for (size_t i = 0; i < call->variables.count; i++)
         if (string_starts_with(call->variables.items[i], "PATH="))
-            search_path = (char *)call->variables.items[i] + strlen("PATH=");
+            search_path = call->variables.items[i] + strlen("PATH=");
     char *folders = string_copy(search_path), *rest = folders, *path = NULL;
     if (strchr(name, '/'))
         path = make_absolute(call->directory, name);
@@ -131,7 +131,7 @@ static const struct known_compiler *identify(struct interceptor *interceptor, co
 
 /* ---- Keeping account ---- */
 
-static void add_variables(const struct tool_call *call, struct list *arguments) {
+static void add_variables(const struct tool_call *call, struct string_list *arguments) {
     for (size_t i = 0; i < call->variables.count; i++) {
         if (string_starts_with(call->variables.items[i], "PATH="))
             continue;
@@ -144,7 +144,7 @@ static void add_variables(const struct tool_call *call, struct list *arguments) 
 static void note_compile(struct interceptor *interceptor, const struct tool_call *call,
                          const struct known_compiler *compiler, const struct invocation *invocation,
                          const char *source) {
-    struct list arguments = {0};
+    struct string_list arguments = {0};
     add_variables(call, &arguments);
     arguments_add(&arguments, compiler->path, NULL);
     invocation_isolate(invocation, source, interceptor->prefix, compiler->toolchain, &arguments);
@@ -170,8 +170,8 @@ static void note_link(struct interceptor *interceptor, const struct invocation *
         examine_input(interceptor, invocation->directory, invocation->objects.items[i]);
     for (size_t i = 0; i < invocation->library_folders.count; i++) {
         for (size_t n = 0; n < invocation->libraries.count; n++) {
-            char *archive = string_format("%s/lib%s.a", (char *)invocation->library_folders.items[i],
-                                          (char *)invocation->libraries.items[n]);
+            char *archive =
+                string_format("%s/lib%s.a", invocation->library_folders.items[i], invocation->libraries.items[n]);
             examine_input(interceptor, invocation->directory, archive);
             free(archive);
         }
@@ -183,7 +183,7 @@ static void note_link(struct interceptor *interceptor, const struct invocation *
 }
 
 static void answer_compiler(struct interceptor *interceptor, const struct tool_call *call, const char *path,
-                            char *const *arguments, struct list *answer) {
+                            char *const *arguments, struct string_list *answer) {
     struct invocation invocation;
     const struct known_compiler *compiler =
         invocation_init(&invocation, call->directory, arguments) ? identify(interceptor, path) : NULL;
@@ -200,7 +200,7 @@ static void answer_compiler(struct interceptor *interceptor, const struct tool_c
     invocation_deinit(&invocation);
 }
 
-void interceptor_answer(struct interceptor *interceptor, const struct tool_call *call, struct list *answer) {
+void interceptor_answer(struct interceptor *interceptor, const struct tool_call *call, struct string_list *answer) {
     size_t position;
     char *compiler = strip_answer(call->arguments, answer) ? NULL : find_compiler(call, &position);
     if (!compiler)

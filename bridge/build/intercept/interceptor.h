@@ -8,17 +8,19 @@
 /* A tool that is about to run. */
 struct tool_call {
     const char *directory;
-    const char *executable; /* with links resolved */
-    const char *started_as; /* the path given to exec() */
-    struct list variables;  /* of NAME=value: those that build/preload/build.h lists */
-    char *const *arguments; /* at least one, up to a null */
+    const char *executable;       /* with links resolved */
+    const char *started_as;       /* the path given to exec() */
+    struct string_list variables; /* NAME=value: those that build/preload/build.h lists */
+    char *const *arguments;       /* at least one, up to a null */
 };
 
+DEFINE_MAP(known_compiler_map, const char *, struct known_compiler *);
+
 struct interceptor {
-    char *folder;         /* the project's */
-    char *prefix;         /* of Graft's installation */
-    struct map compilers; /* what each has turned out to be, by path */
-    struct list warnings; /* of sentences, owned */
+    char *folder;                        /* the project's */
+    char *prefix;                        /* of Graft's installation */
+    struct known_compiler_map compilers; /* what each has turned out to be, by path */
+    struct string_list warnings;         /* sentences, owned */
     struct journal journal;
     struct stale_objects stale;
     unsigned compiles, links;
@@ -29,4 +31,4 @@ bool interceptor_init(struct interceptor *interceptor, char **error);
 void interceptor_deinit(struct interceptor *interceptor);
 
 /* Appends the answer of build/preload/build.h, whose strings `answer` owns. */
-void interceptor_answer(struct interceptor *interceptor, const struct tool_call *call, struct list *answer);
+void interceptor_answer(struct interceptor *interceptor, const struct tool_call *call, struct string_list *answer);

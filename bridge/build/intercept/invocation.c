@@ -27,7 +27,7 @@ static const char *const compiler_tests[] = {"*/CMakeFiles/CMakeScratch/*",
                                              "*/conftest.*",
                                              NULL};
 
-static bool has_option(const struct list *words, const char *const *patterns) {
+static bool has_option(const struct string_list *words, const char *const *patterns) {
     for (size_t i = 0; i < words->count; i += command_option_takes_value(words->items[i]) ? 2 : 1)
         if (word_matches(words->items[i], patterns))
             return true;
@@ -57,8 +57,8 @@ static char *filter_word(const struct invocation *invocation, const char *word) 
     return drops ? NULL : string_copy(word);
 }
 
-static void filter_words(struct invocation *invocation, const struct list *words) {
-    char **word = (char **)words->items;
+static void filter_words(struct invocation *invocation, const struct string_list *words) {
+    char **word = words->items;
     for (size_t i = 0; i < words->count; i++) {
         if (!command_option_takes_value(word[i]) || !word[i + 1]) {
             char *kept = filter_word(invocation, word[i]);
@@ -125,7 +125,7 @@ static void read_option(struct invocation *invocation, struct reading *reading, 
 
 static struct reading read_words(struct invocation *invocation) {
     struct reading reading = {0};
-    char **word = (char **)invocation->words.items;
+    char **word = invocation->words.items;
     for (size_t i = 0; i < invocation->words.count; i += command_option_takes_value(word[i]) ? 2 : 1) {
         if (word[i][0] == '-' && word[i][1])
             read_option(invocation, &reading, word + i);
@@ -135,14 +135,14 @@ static struct reading read_words(struct invocation *invocation) {
     return reading;
 }
 
-static void add_all(struct list *arguments, char *const *words) {
+static void add_all(struct string_list *arguments, char *const *words) {
     for (; words && *words; words++)
         list_push(arguments, string_copy(*words));
 }
 
 bool invocation_init(struct invocation *invocation, const char *directory, char *const *arguments) {
     *invocation = (struct invocation){.directory = directory, .given = arguments};
-    struct list words = {0};
+    struct string_list words = {0};
     add_all(&words, arguments);
     /* A response file that can't be read is the compiler's to report. */
     char *problem = words_expand_response_files(&words, directory);
@@ -162,10 +162,10 @@ bool invocation_init(struct invocation *invocation, const char *directory, char 
 }
 
 void invocation_deinit(struct invocation *invocation) {
-    list_deinit(&invocation->sources, NULL);
-    list_deinit(&invocation->objects, NULL);
-    list_deinit(&invocation->libraries, NULL);
-    list_deinit(&invocation->library_folders, NULL);
+    list_clear(&invocation->sources);
+    list_clear(&invocation->objects);
+    list_clear(&invocation->libraries);
+    list_clear(&invocation->library_folders);
     list_deinit(&invocation->words, free);
 }
 
@@ -173,8 +173,8 @@ void invocation_deinit(struct invocation *invocation) {
 
 /* They follow the build's own flags, so they win over -g0 or another alignment. After a `--` they would be files. */
 static void add_compile_flags(const struct invocation *invocation, const char *prefix, struct toolchain compiler,
-                              struct list *arguments) {
-    struct list files = {0};
+                              struct string_list *arguments) {
+    struct string_list files = {0};
     for (size_t i = 0; i < arguments->count && !files.count; i++) {
         if (!string_equal(arguments->items[i], "--"))
             continue;
@@ -191,21 +191,21 @@ static void add_compile_flags(const struct invocation *invocation, const char *p
     if (invocation->compiles && has_option(&invocation->words, link_time_optimizes))
         arguments_add(arguments, "-fno-lto", NULL);
     list_take(arguments, &files);
-    list_deinit(&files, NULL);
+    list_clear(&files);
 }
 
 void invocation_rewrite(const struct invocation *invocation, const char *prefix, struct toolchain compiler,
-                        struct list *arguments) {
+                        struct string_list *arguments) {
     /* The runtime comes first, so that its frame boundaries stand in front of SDL's and GLFW's. */
     if (invocation->uses_libc)
         game_flags_add_link(prefix, compiler, LINKER_READS_SCRIPTS, arguments);
     /* A response file may hold more than a command line can, so it stays where possible. */
-    add_all(arguments, invocation->dropped_any ? (char **)invocation->words.items : invocation->given);
+    add_all(arguments, invocation->dropped_any ? invocation->words.items : invocation->given);
     add_compile_flags(invocation, prefix, compiler, arguments);
 }
 
 void invocation_isolate(const struct invocation *invocation, const char *source, const char *prefix,
-                        struct toolchain compiler, struct list *arguments) {
+                        struct toolchain compiler, struct string_list *arguments) {
     if (invocation->links)
         arguments_add(arguments, "-c", invocation->uses_libc ? "-pthread" : NULL, NULL);
     for (size_t i = 0; i < invocation->words.count; i++) {

@@ -69,7 +69,7 @@ static void append(struct journal *journal, cJSON *entry) {
 }
 
 void journal_add_compile(struct journal *journal, const char *directory, const char *file, const char *output,
-                         const struct list *arguments) {
+                         const struct string_list *arguments) {
     cJSON *entry = json_pair("directory", cJSON_CreateString(directory));
     json_set_string(entry, "file", file);
     json_set_string(entry, "output", output);
@@ -99,7 +99,7 @@ static bool replace_json(const struct journal *journal, const char *name, cJSON 
 }
 
 /* Appends the journal's entries, the newest first. */
-static void read_journal(const struct journal *journal, struct list *entries) {
+static void read_journal(const struct journal *journal, struct json_list *entries) {
     char *path = string_format("%s/%s", journal->folder, journal_name);
     struct buffer text = {0};
     file_read(path, DATABASE_SIZE_LIMIT, &text);
@@ -116,42 +116,42 @@ static void read_journal(const struct journal *journal, struct list *entries) {
 
 struct merge {
     cJSON *commands;
-    struct map taken;    /* by a hash of the file and the output */
-    struct map compiled; /* the files in the journal */
+    struct number_set taken;    /* by a hash of the file and the output */
+    struct string_set compiled; /* the files in the journal */
 };
 
 static void take_command(struct merge *merge, const cJSON *entry) {
     const char *file = json_string(entry, "file"), *output = json_string(entry, "output");
     uint64_t key = memory_hash(memory_hash(0, file, strlen(file)), output, strlen(output));
-    if (map_get_number(&merge->taken, key) || !stamp_of(file).inode)
+    if (set_contains(&merge->taken, key) || !stamp_of(file).inode)
         return;
-    map_put_number(&merge->taken, key, merge);
+    set_add(&merge->taken, key);
     cJSON_AddItemToArray(merge->commands, cJSON_Duplicate(entry, true));
 }
 
 /* An old command stays, unless its source is gone, or its output is and the source has been compiled to another. */
-static bool merge_commands(const struct journal *journal, const struct list *entries) {
+static bool merge_commands(const struct journal *journal, const struct json_list *entries) {
     struct merge merge = {.commands = cJSON_CreateArray()};
     for (size_t i = 0; i < entries->count; i++) {
         const char *file = json_string(entries->items[i], "file");
         if (file) {
             take_command(&merge, entries->items[i]);
-            map_put(&merge.compiled, file, &merge);
+            set_add(&merge.compiled, file);
         }
     }
     cJSON *old = record_read(journal->folder, RECORD_COMMANDS), *entry;
     cJSON_ArrayForEach(entry, old) {
         const char *file = json_string(entry, "file"), *output = json_string(entry, "output");
-        if (file && output && (!map_get(&merge.compiled, file) || stamp_of(output).inode))
+        if (file && output && (!set_contains(&merge.compiled, file) || stamp_of(output).inode))
             take_command(&merge, entry);
     }
     cJSON_Delete(old);
-    map_deinit(&merge.taken, NULL);
-    map_deinit(&merge.compiled, NULL);
+    set_clear(&merge.taken);
+    set_clear(&merge.compiled);
     return replace_json(journal, RECORD_COMMANDS, merge.commands);
 }
 
-static bool merge_programs(const struct journal *journal, const struct list *entries) {
+static bool merge_programs(const struct journal *journal, const struct json_list *entries) {
     cJSON *programs = record_read(journal->folder, RECORD_PROGRAMS);
     if (!cJSON_IsObject(programs)) {
         cJSON_Delete(programs);
@@ -181,7 +181,7 @@ static bool merge_times(const struct journal *journal) {
 }
 
 bool journal_merge(struct journal *journal) {
-    struct list entries = {0};
+    struct json_list entries = {0};
     flock(journal->lock, LOCK_EX);
     read_journal(journal, &entries);
     bool merged = merge_times(journal) &&
@@ -189,7 +189,7 @@ bool journal_merge(struct journal *journal) {
                                       unlinkat(journal->lock, journal_name, 0) == 0));
     int error = merged ? journal->error : errno;
     flock(journal->lock, LOCK_UN);
-    list_deinit(&entries, json_destroy);
+    list_deinit(&entries, cJSON_Delete);
     errno = error;
     return !error;
 }

@@ -22,7 +22,7 @@ void journal_deinit(struct journal *journal);
 
 /* The paths are resolved. */
 void journal_add_compile(struct journal *journal, const char *directory, const char *file, const char *output,
-                         const struct list *arguments);
+                         const struct string_list *arguments);
 void journal_add_link(struct journal *journal, const char *output);
 
 bool journal_merge(struct journal *journal);

@@ -28,7 +28,7 @@ static const char *const included[] = {"*.h", "*.hh", "*.hpp", "*.hxx", "*.inc",
 struct queue {
     uv_loop_t loop;
     const struct database *database;
-    struct list entries;
+    struct entry_list entries;
     size_t next;
 };
 
@@ -73,7 +73,7 @@ static int64_t start_of_last_build(const struct journal *journal) {
 }
 
 static bool any_is_newer(const struct entry *entry, const char *rule) {
-    struct list files = {0};
+    struct string_list files = {0};
     depfile_parse(rule, &files);
     int64_t built = stamp_of(entry->output).modified;
     bool found = false;
@@ -105,10 +105,11 @@ static void on_scanned(void *user, struct process_result *result) {
 static void scan_next(struct queue *queue) {
     struct scan scan = {.queue = queue};
     struct command *command = NULL;
-    struct list problems = {0}, arguments = {0};
+    struct diagnostic_list problems = {0};
+    struct string_list arguments = {0};
     while (!command && queue->next < queue->entries.count) {
         scan.entry = queue->entries.items[queue->next++];
-        command = database_command(queue->database, scan.entry, &(struct list){0}, &problems);
+        command = database_command(queue->database, scan.entry, &(struct string_list){0}, &problems);
     }
     list_deinit(&problems, diagnostic_destroy);
     if (!command)
@@ -116,7 +117,7 @@ static void scan_next(struct queue *queue) {
     compiler_add_arguments(command, &arguments);
     arguments_add(&arguments, "-MM", NULL);
     struct process_options options = {
-        .arguments = (char **)arguments.items, .directory = command->directory, .timeout_ms = SCAN_TIMEOUT_MS};
+        .arguments = arguments.items, .directory = command->directory, .timeout_ms = SCAN_TIMEOUT_MS};
     process_start(&queue->loop, &options, on_scanned, memory_copy(&scan, sizeof scan));
     list_deinit(&arguments, free);
     command_release(command);
@@ -138,7 +139,7 @@ static void queue_suspects(struct queue *queue, const char *project_folder, int6
 
 void outdated_mark(const char *project_folder, const struct journal *journal) {
     char *path = path_resolve(journal->folder, RECORD_COMMANDS);
-    struct list problems = {0};
+    struct diagnostic_list problems = {0};
     struct database *database = database_create(path, &problems);
     struct queue queue = {.database = database};
     if (database)
@@ -150,7 +151,7 @@ void outdated_mark(const char *project_folder, const struct journal *journal) {
         uv_run(&queue.loop, UV_RUN_DEFAULT);
         uv_loop_close(&queue.loop);
     }
-    list_deinit(&queue.entries, NULL);
+    list_clear(&queue.entries);
     list_deinit(&problems, diagnostic_destroy);
     database_destroy(database);
     free(path);

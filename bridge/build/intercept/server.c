@@ -16,8 +16,8 @@ struct intercept_server {
 };
 
 /* Returns false unless the strings are a whole question. The call points into them. */
-static bool read_call(const struct list *strings, struct tool_call *call) {
-    char **string = (char **)strings->items;
+static bool read_call(const struct string_list *strings, struct tool_call *call) {
+    char **string = strings->items;
     if (strings->count < 3)
         return false;
     *call = (struct tool_call){.directory = string[0], .executable = string[1], .started_as = string[2]};
@@ -27,7 +27,7 @@ static bool read_call(const struct list *strings, struct tool_call *call) {
     return string[0] && string[1];
 }
 
-static void write_answer(int peer, const struct list *answer) {
+static void write_answer(int peer, const struct string_list *answer) {
     struct buffer bytes = {0};
     for (size_t i = 0; i < answer->count; i++)
         buffer_append(&bytes, answer->items[i], strlen(answer->items[i]) + 1);
@@ -43,16 +43,16 @@ static void serve(struct intercept_server *server, int peer) {
     char chunk[16384];
     for (ssize_t size; (size = TEMP_FAILURE_RETRY(read(peer, chunk, sizeof chunk))) > 0;)
         buffer_append(&question, chunk, (size_t)size);
-    struct list strings = {0}, answer = {0};
+    struct string_list strings = {0}, answer = {0};
     for (size_t at = 0; at < question.size; at += strlen(question.bytes + at) + 1)
         list_push(&strings, question.bytes + at);
     struct tool_call call = {0};
     if (read_call(&strings, &call))
         interceptor_answer(server->interceptor, &call, &answer);
     write_answer(peer, &answer);
-    list_deinit(&call.variables, NULL);
+    list_clear(&call.variables);
     list_deinit(&answer, free);
-    list_deinit(&strings, NULL);
+    list_clear(&strings);
     buffer_deinit(&question);
 }
 

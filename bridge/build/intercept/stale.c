@@ -20,8 +20,7 @@ struct suspect {
     char *source; /* without its folder */
 };
 
-static void suspect_destroy(void *value) {
-    struct suspect *suspect = value;
+static void suspect_destroy(struct suspect *suspect) {
     free(suspect->name);
     free(suspect->source);
     free(suspect);
@@ -105,10 +104,11 @@ void stale_objects_examine(struct stale_objects *stale, const char *path) {
 }
 
 void stale_objects_examine_database(struct stale_objects *stale, const char *path) {
-    struct list problems = {0};
+    struct diagnostic_list problems = {0};
     struct database *database = database_create(path, &problems);
     for (size_t i = 0; database && i < database->entries.count; i++) {
-        struct command *command = database_command(database, database->entries.items[i], &(struct list){0}, &problems);
+        struct command *command =
+            database_command(database, database->entries.items[i], &(struct string_list){0}, &problems);
         if (command)
             stale_objects_examine(stale, command->output);
         command_release(command);
@@ -118,7 +118,7 @@ void stale_objects_examine_database(struct stale_objects *stale, const char *pat
 }
 
 /* Fills `found` with the names of the source files in the folder and below it, which it owns. */
-static void find_sources(const char *folder, struct map *found) {
+static void find_sources(const char *folder, struct string_map *found) {
     FTS *walk = fts_open((char *[]){(char *)folder, NULL}, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL);
     FTSENT *item;
     for (int count = 0; walk && count < FILES_SEARCHED && (item = fts_read(walk)); count++) {
@@ -133,8 +133,8 @@ static void find_sources(const char *folder, struct map *found) {
         fts_close(walk);
 }
 
-void stale_objects_list(const struct stale_objects *stale, const char *folder, struct list *names) {
-    struct map sources = {0};
+void stale_objects_list(const struct stale_objects *stale, const char *folder, struct string_list *names) {
+    struct string_map sources = {0};
     if (stale->suspects.count)
         find_sources(folder, &sources);
     for (size_t i = 0; i < stale->suspects.count; i++) {

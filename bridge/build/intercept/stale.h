@@ -7,10 +7,12 @@
 #include "base/list.h"
 #include "base/map.h"
 
+DEFINE_LIST(suspect_list, struct suspect *);
+
 /* A zeroed one has seen nothing. */
 struct stale_objects {
-    struct map seen;      /* the paths that need no further look, owned */
-    struct list suspects; /* of struct suspect */
+    struct string_map seen; /* the paths that need no further look, owned */
+    struct suspect_list suspects;
 };
 
 void stale_objects_deinit(struct stale_objects *stale);
@@ -23,4 +25,4 @@ void stale_objects_examine(struct stale_objects *stale, const char *path);
 void stale_objects_examine_database(struct stale_objects *stale, const char *path);
 
 /* Appends the names of those found whose source is in `folder`, such as "/game/libcore.a(ai.o)". They are borrowed. */
-void stale_objects_list(const struct stale_objects *stale, const char *folder, struct list *names);
+void stale_objects_list(const struct stale_objects *stale, const char *folder, struct string_list *names);

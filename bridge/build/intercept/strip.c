@@ -12,7 +12,7 @@ static const char *const strip_names[] = {"strip", "x86_64*-linux-gnu-strip", "l
 static const char *const objcopy_names[] = {"objcopy", "x86_64*-linux-gnu-objcopy", "llvm-objcopy*", NULL};
 
 /* `strip FILE` is to do nothing, and `strip -o COPY FILE` to copy. */
-static bool answer_strip(char *const *arguments, struct list *answer) {
+static bool answer_strip(char *const *arguments, struct string_list *answer) {
     static const char *const with_value[] = {
         "-[FIOKNR]", "--*target", "--remove-section", "--keep-section", "--keep-symbol", "--strip-symbol", NULL};
     const char *input = NULL, *output = NULL;
@@ -33,7 +33,7 @@ static bool answer_strip(char *const *arguments, struct list *answer) {
     return input != NULL;
 }
 
-static void answer_objcopy(char *const *arguments, struct list *answer) {
+static void answer_objcopy(char *const *arguments, struct string_list *answer) {
     static const char *const strips[] = {"-[Sgx]",           "--strip-all*",  "--strip-debug",
                                          "--strip-unneeded", "--discard-all", NULL};
     arguments_add(answer, BUILD_CONTINUE, NULL);
@@ -42,7 +42,7 @@ static void answer_objcopy(char *const *arguments, struct list *answer) {
             arguments_add(answer, *word, NULL);
 }
 
-bool strip_answer(char *const *arguments, struct list *answer) {
+bool strip_answer(char *const *arguments, struct string_list *answer) {
     const char *name = path_name(arguments[0]);
     if (!word_matches(name, objcopy_names))
         return word_matches(name, strip_names) && answer_strip(arguments, answer);

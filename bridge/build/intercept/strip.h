@@ -5,4 +5,4 @@
 
 /* `arguments` is the whole command line. If it runs `strip` or `objcopy` for this system, appends the answer of
  * build/preload/build.h, whose strings `answer` owns, and returns true. */
-bool strip_answer(char *const *arguments, struct list *answer);
+bool strip_answer(char *const *arguments, struct string_list *answer);

@@ -19,9 +19,10 @@ struct library {
     struct image *shared;
     Elf *archive;
 };
+DEFINE_LIST(library_list, struct library *);
 
 struct libraries {
-    struct list all; /* of struct library */
+    struct library_list all;
     bool listed;
     size_t system_count; /* the first so many come with the compiler or libc */
     char *folder, *libc;
@@ -33,8 +34,7 @@ struct libraries *libraries_create(const char *folder) {
     return libraries;
 }
 
-static void library_destroy(void *library) {
-    struct library *self = library;
+static void library_destroy(struct library *self) {
     image_destroy(self->shared);
     elf_end(self->archive);
     free(self->path);
@@ -81,7 +81,7 @@ static void add_compiler_support(struct libraries *libraries, const char *compil
 }
 
 static void add_mentioned(struct libraries *libraries, struct program *program, const char *system) {
-    struct list folders = {0}, paths = {0};
+    struct string_list folders = {0}, paths = {0};
     list_push(&folders, string_copy(libraries->folder));
     for (size_t i = 0; i < program->units.count; i++) {
         const struct live_unit *unit = program->units.items[i];
@@ -93,7 +93,7 @@ static void add_mentioned(struct libraries *libraries, struct program *program, 
     mentions_find_libraries(&folders, system, &paths);
     for (size_t i = 0; i < paths.count; i++)
         add(libraries, paths.items[i]);
-    list_deinit(&paths, NULL);
+    list_clear(&paths);
     list_deinit(&folders, free);
 }
 
@@ -103,8 +103,8 @@ static void list_candidates(struct libraries *libraries, struct program *program
     libraries->listed = true;
     add_compiler_support(libraries, compiler);
     for (size_t i = 0; i < program->images.count && !libraries->libc; i++)
-        if (string_equal(((struct image *)program->images.items[i])->name, "libc.so.6"))
-            libraries->libc = string_copy(((struct image *)program->images.items[i])->path);
+        if (string_equal(program->images.items[i]->name, "libc.so.6"))
+            libraries->libc = string_copy(program->images.items[i]->path);
     char *system = path_directory(libraries->libc ? libraries->libc : "/usr/lib/");
     for (size_t i = 0; i < sizeof beside_libc / sizeof *beside_libc; i++)
         add(libraries, string_format("%s/%s", system, beside_libc[i]));

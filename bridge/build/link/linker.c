@@ -31,7 +31,7 @@ static char *script_path(const char *output) {
 }
 
 /* Archive members such as atexit() expect this word of the start files. It says whose unloading runs a handler. */
-static bool define_dso_handle(const char *output, uint64_t value, struct list *arguments) {
+static bool define_dso_handle(const char *output, uint64_t value, struct string_list *arguments) {
     char *path = script_path(output);
     char *script = string_format("SECTIONS { .dso_handle ALIGN(8) : { HIDDEN(__dso_handle = .); QUAD(%#" PRIx64 ") } } "
                                  "INSERT AFTER .data;\n",
@@ -43,10 +43,10 @@ static bool define_dso_handle(const char *output, uint64_t value, struct list *a
     return written;
 }
 
-struct process *linker_start(uv_loop_t *loop, const char *output, const struct list *objects,
-                             const struct list *libraries, uint64_t dso_handle, enum process_priority priority,
+struct process *linker_start(uv_loop_t *loop, const char *output, const struct buffer_list *objects,
+                             const struct string_list *libraries, uint64_t dso_handle, enum process_priority priority,
                              process_callback *done, void *user) {
-    struct list arguments = {0};
+    struct string_list arguments = {0};
     for (size_t i = 0; i < sizeof command / sizeof *command; i++)
         list_push(&arguments, string_copy(command[i]));
     list_push(&arguments, string_format("--output=%s", output));
@@ -61,8 +61,7 @@ struct process *linker_start(uv_loop_t *loop, const char *output, const struct l
         written = define_dso_handle(output, dso_handle, &arguments);
     for (size_t i = 0; i < libraries->count; i++)
         list_push(&arguments, string_copy(libraries->items[i]));
-    struct process_options options = {
-        .arguments = (char **)arguments.items, .timeout_ms = TIMEOUT_MS, .priority = priority};
+    struct process_options options = {.arguments = arguments.items, .timeout_ms = TIMEOUT_MS, .priority = priority};
     struct process *process = written ? process_start(loop, &options, done, user) : NULL;
     list_deinit(&arguments, free);
     return process;

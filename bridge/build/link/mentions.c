@@ -16,12 +16,12 @@ enum {
 };
 
 struct mentions {
-    struct list names, folders, packages;
-    struct list *paths;
+    struct string_list names, folders, packages;
+    struct string_list *paths;
 };
 
 /* Takes over `string`. */
-static void add_once(struct list *list, char *string) {
+static void add_once(struct string_list *list, char *string) {
     if (list_contains_string(list, string))
         free(string);
     else
@@ -97,7 +97,7 @@ static void look_up(struct mentions *mentions, const char *name) {
     free(archive);
 }
 
-void mentions_find_libraries(const struct list *folders, const char *system, struct list *paths) {
+void mentions_find_libraries(const struct string_list *folders, const char *system, struct string_list *paths) {
     struct mentions mentions = {.paths = paths};
     for (size_t i = 0; i < folders->count; i++)
         read_folder(&mentions, folders->items[i]);

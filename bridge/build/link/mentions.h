@@ -5,4 +5,4 @@
 
 /* Adds the paths, which the caller frees, of the libraries named in the build files of `folders`. `system` is where
  * libc is. */
-void mentions_find_libraries(const struct list *folders, const char *system, struct list *paths);
+void mentions_find_libraries(const struct string_list *folders, const char *system, struct string_list *paths);

@@ -42,7 +42,7 @@ void ahead_plan(struct project *project) {
 }
 
 void ahead_note_open(struct project *project, const char *path) {
-    struct list holders = {0};
+    struct member_list holders = {0};
     members_holding(project, path, &holders);
     bool is_source = language_of(path) != LANGUAGE_OTHER;
     if (!project->to_prepare.count)
@@ -53,7 +53,7 @@ void ahead_note_open(struct project *project, const char *path) {
         member->has_edited_header |= !is_source;
         list_push_unique(&project->to_prepare, member);
     }
-    list_deinit(&holders, NULL);
+    list_clear(&holders);
 }
 
 void ahead_advance(struct project *project) {
@@ -77,5 +77,5 @@ void ahead_advance(struct project *project) {
             prepare(member, PREAMBLE_LIBRARIES);
     }
     compiler_pause(project->compiler, false);
-    list_deinit(&project->to_prepare, NULL);
+    list_clear(&project->to_prepare);
 }

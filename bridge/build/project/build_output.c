@@ -23,7 +23,7 @@ struct elf_file {
 
 struct build_image {
     struct elf_file file;
-    struct map contents; /* the bytes of each symbol, by a hash of its name and size */
+    struct string_by_number contents; /* the bytes of each symbol, by a hash of its name and size */
     Elf_Data *constants;
 };
 
@@ -103,8 +103,7 @@ struct build_image *build_image_create(const char *path) {
         GElf_Sym symbol;
         const char *name = defined_symbol(file, i, &symbol);
         if (name)
-            map_put_number(&image->contents, memory_hash(symbol.st_size, name, strlen(name)),
-                           symbol_bytes(file, &symbol));
+            map_put(&image->contents, memory_hash(symbol.st_size, name, strlen(name)), symbol_bytes(file, &symbol));
     }
     for (Elf_Scn *section = NULL; file->elf && (section = elf_nextscn(file->elf, section));)
         if (string_equal(section_name(file, section), ".rodata"))
@@ -112,27 +111,26 @@ struct build_image *build_image_create(const char *path) {
     return image;
 }
 
-void build_image_destroy(void *image) {
-    struct build_image *self = image;
+void build_image_destroy(struct build_image *self) {
     if (!self)
         return;
-    map_deinit(&self->contents, NULL);
+    map_clear(&self->contents);
     elf_file_deinit(&self->file);
     free(self);
 }
 
 /* For each section with relocations, by its index: a byte for each of its bytes, nonzero where the linker writes. */
-static void find_linked_bytes(const struct elf_file *file, struct map *masks) {
+static void find_linked_bytes(const struct elf_file *file, struct string_by_number *masks) {
     for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
         GElf_Shdr header;
-        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_RELA || map_get_number(masks, header.sh_info))
+        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_RELA || map_get(masks, header.sh_info))
             continue;
         Elf_Data *relocations = elf_getdata(section, NULL);
         Elf_Data *target = elf_getdata(elf_getscn(file->elf, header.sh_info), NULL);
         if (!relocations || !target || !target->d_buf)
             continue;
         char *mask = memory_alloc(target->d_size);
-        map_put_number(masks, header.sh_info, mask);
+        map_put(masks, header.sh_info, mask);
         GElf_Rela entry;
         for (int i = 0; gelf_getrela(relocations, i, &entry); i++) {
             size_t before, after;
@@ -145,7 +143,7 @@ static void find_linked_bytes(const struct elf_file *file, struct map *masks) {
 }
 
 static size_t count_different_symbols(const struct build_image *image, const struct elf_file *file) {
-    struct map masks = {0};
+    struct string_by_number masks = {0};
     find_linked_bytes(file, &masks);
     size_t count = 0;
     for (size_t i = 0; i < file->symbol_count; i++) {
@@ -153,8 +151,8 @@ static size_t count_different_symbols(const struct build_image *image, const str
         const char *name = defined_symbol(file, i, &symbol), *ours = name ? symbol_bytes(file, &symbol) : NULL;
         if (!ours || string_starts_with(name, ".L"))
             continue;
-        const char *theirs = map_get_number(&image->contents, memory_hash(symbol.st_size, name, strlen(name)));
-        const char *mask = map_get_number(&masks, symbol.st_shndx);
+        const char *theirs = map_get(&image->contents, memory_hash(symbol.st_size, name, strlen(name)));
+        const char *mask = map_get(&masks, symbol.st_shndx);
         size_t at = 0;
         while (theirs && at < symbol.st_size && (ours[at] == theirs[at] || (mask && mask[symbol.st_value + at])))
             at++;

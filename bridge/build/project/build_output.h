@@ -14,6 +14,6 @@ struct build_image;
 
 /* Never null: an image that can't be read holds nothing. */
 struct build_image *build_image_create(const char *path);
-void build_image_destroy(void *image);
+void build_image_destroy(struct build_image *self);
 /* How many of the object's functions, variables and strings the image lacks, or has otherwise. */
 size_t build_image_differences(const struct build_image *image, const char *object);

@@ -11,10 +11,10 @@
 
 static size_t differences(struct project *project, const char *image_path, const char *object) {
     uint64_t key = memory_hash(0, image_path, strlen(image_path));
-    struct build_image *image = map_get_number(&project->images, key);
+    struct build_image *image = map_get(&project->images, key);
     if (!image) {
         image = build_image_create(image_path);
-        map_put_number(&project->images, key, image);
+        map_put(&project->images, key, image);
     }
     return build_image_differences(image, object);
 }
@@ -62,17 +62,17 @@ static void weigh(struct project *project, const struct command *command, const 
     free(ours);
 }
 
-static bool has_same_flags(const struct list *commands, const struct command *command) {
+static bool has_same_flags(const struct command_list *commands, const struct command *command) {
     for (size_t i = 0; i < commands->count; i++)
         if (command_hash(commands->items[i]) == command_hash(command))
             return true;
     return false;
 }
 
-void choice_narrow(struct project *project, const struct unit_origin *origin, struct list *commands) {
+void choice_narrow(struct project *project, const struct unit_origin *origin, struct command_list *commands) {
     if (commands->count < 2)
         return;
-    struct list best = {0};
+    struct command_list best = {0};
     size_t best_score[EVIDENCE_COUNT] = {0};
     for (size_t i = 0; i < commands->count; i++) {
         size_t score[EVIDENCE_COUNT], kind = 0;
@@ -93,7 +93,7 @@ void choice_narrow(struct project *project, const struct unit_origin *origin, st
 
 /* Whether a unit of the same image, about which there is no doubt, has these flags. */
 static bool has_kin(const struct member *member, const struct command *command) {
-    const struct list *members = &member->project->members;
+    const struct member_list *members = &member->project->members;
     uint64_t flags = command_hash(command);
     for (size_t i = 0; i < members->count; i++) {
         const struct member *other = members->items[i];
@@ -120,7 +120,7 @@ void choice_settle(struct member *member) {
     list_deinit(&member->rivals, command_release);
 }
 
-bool choice_report(const struct member *member, struct list *diagnostics) {
+bool choice_report(const struct member *member, struct diagnostic_list *diagnostics) {
     if (member->rivals.count < 2)
         return true;
     /* Objects that match the image equally well show that, so far, the flags make no difference to this file. */

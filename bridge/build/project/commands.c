@@ -19,7 +19,7 @@ static void watch_folder_of(struct project *project, const char *path) {
 
 static bool is_loaded(const struct project *project, const char *path) {
     for (size_t i = 0; i < project->databases.count; i++)
-        if (string_equal(((struct database *)project->databases.items[i])->path, path))
+        if (string_equal(project->databases.items[i]->path, path))
             return true;
     return false;
 }
@@ -64,7 +64,8 @@ bool commands_concern(const struct project *project, const char *path) {
 }
 
 /* Appends the usable commands of all entries for the file. */
-static void listed_commands(struct project *project, const char *file, struct list *commands, struct list *problems) {
+static void listed_commands(struct project *project, const char *file, struct command_list *commands,
+                            struct diagnostic_list *problems) {
     for (size_t i = 0; i < project->databases.count; i++) {
         const struct database *database = project->databases.items[i];
         for (const struct entry *entry = map_get(&database->by_file, file); entry; entry = entry->next) {
@@ -76,7 +77,7 @@ static void listed_commands(struct project *project, const char *file, struct li
 }
 
 /* Releases all but one. */
-static struct command *keep_one(struct list *commands, size_t index) {
+static struct command *keep_one(struct command_list *commands, size_t index) {
     struct command *kept = index < commands->count ? command_retain(commands->items[index]) : NULL;
     list_deinit(commands, command_release);
     return kept;
@@ -85,12 +86,13 @@ static struct command *keep_one(struct list *commands, size_t index) {
 /* The listed command that writes `output`, else one of `target`; else, if `any`, the first. */
 static struct command *find_listed(struct project *project, const char *file, const char *output, const char *target,
                                    bool any) {
-    struct list commands = {0}, problems = {0};
+    struct command_list commands = {0};
+    struct diagnostic_list problems = {0};
     listed_commands(project, file, &commands, &problems);
     list_deinit(&problems, diagnostic_destroy);
     size_t best = any ? 0 : commands.count;
     for (size_t i = 0; i < commands.count; i++) {
-        if (string_equal(((struct command *)commands.items[i])->output, output))
+        if (string_equal(commands.items[i]->output, output))
             return keep_one(&commands, i);
         if (command_has_target(commands.items[i], target))
             best = i;
@@ -99,7 +101,8 @@ static struct command *find_listed(struct project *project, const char *file, co
 }
 
 struct member *commands_target_mate(struct project *project, const char *file) {
-    struct list commands = {0}, problems = {0};
+    struct command_list commands = {0};
+    struct diagnostic_list problems = {0};
     listed_commands(project, file, &commands, &problems);
     list_deinit(&problems, diagnostic_destroy);
     struct member *mate = NULL;
@@ -194,7 +197,7 @@ static struct command *fallback_command(struct project *project, const struct un
     for (size_t i = 0; i < project->fallback_flags.count; i++)
         list_push(&entry.arguments, project->fallback_flags.items[i]);
     struct command *command = database_command(NULL, &entry, &project->extra_flags, &project->notices);
-    list_deinit(&entry.arguments, NULL);
+    list_clear(&entry.arguments);
     free(include);
     /* One compiler serves both languages here; the debug info says which this unit was. */
     if (command && command->language == LANGUAGE_CXX && language_of(origin->file) == LANGUAGE_C && origin->producer &&
@@ -203,8 +206,8 @@ static struct command *fallback_command(struct project *project, const struct un
     return command;
 }
 
-void commands_choose(struct project *project, const struct unit_origin *origin, struct list *commands) {
-    struct list problems = {0};
+void commands_choose(struct project *project, const struct unit_origin *origin, struct command_list *commands) {
+    struct diagnostic_list problems = {0};
     listed_commands(project, origin->file, commands, &problems);
     /* A plugin or library may come from a build folder of its own. */
     char *(*const searches[])(const char *directory) = {record_find_above, database_find_above};

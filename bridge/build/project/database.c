@@ -1,10 +1,10 @@
 #include "build/project/database.h"
 
 #include "base/file.h"
+#include "base/json.h"
 #include "base/memory.h"
 #include "build/compile/words.h"
 #include "build/project/record.h"
-#include "base/json.h"
 #include "report/diagnostic.h"
 
 #include <cJSON.h>
@@ -78,8 +78,7 @@ char *database_find(const char *folder, const char *program) {
     return exported;
 }
 
-static void entry_destroy(void *value) {
-    struct entry *entry = value;
+static void entry_destroy(struct entry *entry) {
     list_deinit(&entry->arguments, free);
     free(entry->file);
     free(entry->directory);
@@ -135,7 +134,7 @@ static struct location place_in(const char *path, const char *text, const char *
     return location;
 }
 
-static cJSON *parse(const char *path, struct list *diagnostics) {
+static cJSON *parse(const char *path, struct diagnostic_list *diagnostics) {
     struct buffer text = {0};
     struct location top = {.file = path};
     cJSON *json = NULL;
@@ -159,7 +158,7 @@ static cJSON *parse(const char *path, struct list *diagnostics) {
     return json;
 }
 
-struct database *database_create(const char *path, struct list *diagnostics) {
+struct database *database_create(const char *path, struct diagnostic_list *diagnostics) {
     struct stamp stamp = stamp_of(path);
     cJSON *json = parse(path, diagnostics), *item;
     if (!json)
@@ -185,12 +184,11 @@ struct database *database_create(const char *path, struct list *diagnostics) {
     return database;
 }
 
-void database_destroy(void *database) {
-    struct database *self = database;
+void database_destroy(struct database *self) {
     if (!self)
         return;
-    map_deinit(&self->by_file, NULL);
-    list_deinit(&self->precompiled, NULL);
+    map_clear(&self->by_file);
+    list_clear(&self->precompiled);
     list_deinit(&self->entries, entry_destroy);
     free(self->path);
     free(self);
@@ -210,7 +208,7 @@ static const char *header_of(const struct database *database, const char *precom
 static void name_precompiled_headers(const struct database *database, struct command *command) {
     char *objects = path_directory(command->output);
     for (size_t i = 0; i < command->includes.count; i++) {
-        char *precompiled = string_format("%s/%s.gch", objects, (char *)command->includes.items[i]);
+        char *precompiled = string_format("%s/%s.gch", objects, command->includes.items[i]);
         const char *header = header_of(database, precompiled);
         if (header) {
             free(command->includes.items[i]);
@@ -225,7 +223,7 @@ static void name_precompiled_headers(const struct database *database, struct com
     const char *header = header_of(database, precompiled), *extension = strrchr(precompiled, '.');
     char *plain = memory_copy(precompiled, extension ? (size_t)(extension - precompiled) : 0);
     char *found = stamp_of(plain).inode ? path_resolve(NULL, plain) : string_copy(header);
-    struct list includes = {0};
+    struct string_list includes = {0};
     if (found)
         list_push(&includes, found);
     for (size_t i = 0; i < command->includes.count; i++) {
@@ -241,8 +239,8 @@ static void name_precompiled_headers(const struct database *database, struct com
 }
 
 struct command *database_command(const struct database *database, const struct entry *entry,
-                                 const struct list *extra_flags, struct list *diagnostics) {
-    struct list words = {0};
+                                 const struct string_list *extra_flags, struct diagnostic_list *diagnostics) {
+    struct string_list words = {0};
     for (size_t i = 0; i < entry->arguments.count; i++)
         list_push(&words, string_copy(entry->arguments.items[i]));
     bool closed = !entry->line || words_split(entry->line, QUOTING_SHELL, &words);

@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "build/compile/command.h"
 #include "build/compile/stamp.h"
+#include "report/diagnostic.h"
 
 enum {
     DATABASE_SIZE_LIMIT = 256 << 20
@@ -14,17 +15,20 @@ struct entry {
     char *directory; /* absolute, as spelled */
     char *output;    /* resolved; null unless the database has the field */
     char *line;      /* the "command", or null if it has "arguments" */
-    struct list arguments;
+    struct string_list arguments;
     struct entry *next; /* for the same file */
 };
+DEFINE_LIST(entry_list, struct entry *);
+DEFINE_MAP(entry_map, const char *, struct entry *);
 
 struct database {
     char *path;
     struct stamp stamp;
-    struct list entries;
-    struct list precompiled; /* the entries that make precompiled headers */
-    struct map by_file;      /* the first entry of each */
+    struct entry_list entries;
+    struct entry_list precompiled; /* the entries that make precompiled headers */
+    struct entry_map by_file;      /* the first entry of each */
 };
+DEFINE_LIST(database_list, struct database *);
 
 /* The path of the database that most likely belongs to `program`, or null. The caller frees it. That of `graft build`
  * comes first if it has built the program, and otherwise last. */
@@ -33,16 +37,16 @@ char *database_find(const char *folder, const char *program);
 char *database_find_above(const char *directory);
 
 /* Null, with a diagnostic, if it is missing or broken. */
-struct database *database_create(const char *path, struct list *diagnostics);
+struct database *database_create(const char *path, struct diagnostic_list *diagnostics);
 /* Accepts null. */
-void database_destroy(void *database);
+void database_destroy(struct database *self);
 
 /* The entry's command with `extra_flags` after its own. Null, with a diagnostic, if it can't be understood. */
 struct command *database_command(const struct database *database, const struct entry *entry,
-                                 const struct list *extra_flags, struct list *diagnostics);
+                                 const struct string_list *extra_flags, struct diagnostic_list *diagnostics);
 
 /* Appends OLD=NEW for each folder that its commands give another name in the debug info. The list owns them. */
-void database_prefix_maps(const struct database *database, struct list *maps);
+void database_prefix_maps(const struct database *database, struct string_list *maps);
 
 /* The build target that the path of an object names, in CMake's or Meson's way, or null. The caller frees it. */
 char *target_of_object(const char *object);

@@ -104,7 +104,7 @@ bool text_defines(const char *text, const char *name) {
     return false;
 }
 
-void text_unique_functions(const char *text, size_t limit, struct list *names) {
+void text_unique_functions(const char *text, size_t limit, struct string_list *names) {
     struct scope_walk walk = {.lexer = lexer_start(text)};
     for (struct definition definition; names->count < limit && next_definition(&walk, &definition);)
         if (definition.is_unique_function)

@@ -6,6 +6,6 @@
 
 bool text_defines(const char *text, const char *name);
 /* Appends the names, which `names` owns, of up to `limit` functions that no other file of a program can define too. */
-void text_unique_functions(const char *text, size_t limit, struct list *names);
+void text_unique_functions(const char *text, size_t limit, struct string_list *names);
 /* The last identifier in the name of a C++ symbol, or a copy of a C symbol. The caller frees it. */
 char *symbol_identifier(const char *symbol);

@@ -24,8 +24,7 @@ struct draft *draft_retain(struct draft *draft) {
     return draft;
 }
 
-void draft_release(void *draft) {
-    struct draft *self = draft;
+void draft_release(struct draft *self) {
     if (--self->references)
         return;
     text_release(self->text);
@@ -34,10 +33,10 @@ void draft_release(void *draft) {
     free(self);
 }
 
-struct text *drafts_text(const struct list *drafts, const struct source *source) {
+struct text *drafts_text(const struct draft_list *drafts, const struct source *source) {
     for (size_t i = 0; i < drafts->count; i++)
-        if (string_equal(((struct draft *)drafts->items[i])->path, source->path))
-            return ((struct draft *)drafts->items[i])->text;
+        if (string_equal(drafts->items[i]->path, source->path))
+            return drafts->items[i]->text;
     return source->text;
 }
 
@@ -95,7 +94,7 @@ bool project_draft(struct project *project, const char *file, const char *text) 
     char *path = path_resolve(project->folder, file);
     bool fits = !text || strlen(text) <= DRAFT_SIZE_LIMIT;
     for (size_t i = state->held.count; i-- > 0;)
-        if (string_equal(((struct draft *)state->held.items[i])->path, path))
+        if (string_equal(state->held.items[i]->path, path))
             drop(state, state->held.items[i]);
     if (text && fits && !path_is_system(project->folder, path)) {
         hold(project, path, text);
@@ -107,9 +106,9 @@ bool project_draft(struct project *project, const char *file, const char *text) 
     return fits;
 }
 
-void project_drafted_files(const struct project *project, struct list *files) {
+void project_drafted_files(const struct project *project, struct string_list *files) {
     for (size_t i = 0; i < project->drafts.held.count; i++)
-        list_push(files, ((struct draft *)project->drafts.held.items[i])->path);
+        list_push(files, project->drafts.held.items[i]->path);
 }
 
 /* A draft ends with a save of its file, whatever text that has. */
@@ -128,15 +127,15 @@ size_t project_forecast_count(const struct project *project) {
     return held + (held > 1);
 }
 
-static void list_forecast(const struct project *project, size_t index, struct list *drafts) {
-    const struct list *held = &project->drafts.held;
+static void list_forecast(const struct project *project, size_t index, struct draft_list *drafts) {
+    const struct draft_list *held = &project->drafts.held;
     for (size_t i = 0; index == 1 && i < held->count; i++)
         list_push(drafts, held->items[i]);
     if (index != 1)
         list_push(drafts, held->items[held->count - (index ? index : 1)]);
 }
 
-static bool would_be_pending(const struct member *member, const struct list *drafts) {
+static bool would_be_pending(const struct member *member, const struct draft_list *drafts) {
     for (size_t i = 0; i < member->running.count; i++)
         if (!text_equal(member->running.items[i].text, drafts_text(drafts, member->running.items[i].source)))
             return true;
@@ -144,19 +143,20 @@ static bool would_be_pending(const struct member *member, const struct list *dra
 }
 
 /* Returns false if they are more than can be compiled ahead. */
-static bool list_units(const struct project *project, const struct list *drafts, struct list *members) {
-    struct list holders = {0};
+static bool list_units(const struct project *project, const struct draft_list *drafts, struct member_list *members) {
+    struct member_list holders = {0};
     for (size_t i = 0; i < drafts->count; i++)
-        members_holding(project, ((struct draft *)drafts->items[i])->path, &holders);
+        members_holding(project, drafts->items[i]->path, &holders);
     for (size_t i = 0; i < holders.count && members->count <= GUESS_LIMIT; i++)
         if (would_be_pending(holders.items[i], drafts))
             list_push_unique(members, holders.items[i]);
-    list_deinit(&holders, NULL);
+    list_clear(&holders);
     return members->count <= GUESS_LIMIT;
 }
 
-bool project_forecast(const struct project *project, size_t index, struct list *objects) {
-    struct list drafts = {0}, members = {0};
+bool project_forecast(const struct project *project, size_t index, struct object_file_list *objects) {
+    struct draft_list drafts = {0};
+    struct member_list members = {0};
     list_forecast(project, index, &drafts);
     bool whole = list_units(project, &drafts, &members) && members.count;
     for (size_t i = 0; whole && i < members.count; i++) {
@@ -165,13 +165,13 @@ bool project_forecast(const struct project *project, size_t index, struct list *
         if (whole)
             list_push(objects, &guess->object->file);
     }
-    list_deinit(&members, NULL);
-    list_deinit(&drafts, NULL);
+    list_clear(&members);
+    list_clear(&drafts);
     return whole;
 }
 
 /* Marks the guess as wanted. With `starts`, makes it if there is none. */
-static void want(struct member *member, enum object_flavor flavor, const struct list *drafts, bool starts) {
+static void want(struct member *member, enum object_flavor flavor, const struct draft_list *drafts, bool starts) {
     struct guess *guess = guess_find(member, flavor, drafts);
     if (guess)
         guess->wanted = true;
@@ -181,7 +181,8 @@ static void want(struct member *member, enum object_flavor flavor, const struct 
 
 static void want_forecasts(struct project *project, bool starts) {
     for (size_t index = 0; index < project_forecast_count(project); index++) {
-        struct list drafts = {0}, members = {0};
+        struct draft_list drafts = {0};
+        struct member_list members = {0};
         list_forecast(project, index, &drafts);
         bool is_few = list_units(project, &drafts, &members);
         for (size_t i = 0; is_few && i < members.count; i++)
@@ -189,8 +190,8 @@ static void want_forecasts(struct project *project, bool starts) {
         for (size_t i = 0; is_few && i < members.count; i++)
             if (twin_is_expected(members.items[i]))
                 want(members.items[i], OBJECT_AS_BUILT, &drafts, starts);
-        list_deinit(&members, NULL);
-        list_deinit(&drafts, NULL);
+        list_clear(&members);
+        list_clear(&drafts);
     }
 }
 
@@ -210,7 +211,7 @@ void drafts_advance(struct project *project) {
     guesses_drop_unwanted(project);
     want_forecasts(project, true);
     for (size_t i = 0; i < state->guesses.count; i++)
-        ((struct guess *)state->guesses.items[i])->wanted = false;
+        state->guesses.items[i]->wanted = false;
     compiler_pause(project->compiler, false);
 }
 

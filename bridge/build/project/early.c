@@ -11,9 +11,10 @@ enum {
     EARLY_LIMIT = 256 /* files; a larger project's build lists its headers, which is as quick */
 };
 
-static void read_includes(struct project *project, const struct source *source, const struct list *folders);
+static void read_includes(struct project *project, const struct source *source, const struct string_list *folders);
 
-static bool read_header(struct project *project, const char *folder, const char *name, const struct list *folders) {
+static bool read_header(struct project *project, const char *folder, const char *name,
+                        const struct string_list *folders) {
     char *path = path_resolve(folder, name);
     bool is_known = map_get(&project->sources, path) || map_get(&project->early, path);
     struct source *source = !is_known && files_is_inside(project, path) ? source_create(path) : NULL;
@@ -25,7 +26,7 @@ static bool read_header(struct project *project, const char *folder, const char 
     return is_known || source;
 }
 
-static void read_includes(struct project *project, const struct source *source, const struct list *folders) {
+static void read_includes(struct project *project, const struct source *source, const struct string_list *folders) {
     struct lexer lexer = lexer_start(source->text->bytes);
     char *beside = path_directory(source->path);
     for (struct token token;
@@ -45,7 +46,7 @@ static void read_includes(struct project *project, const struct source *source, 
 }
 
 void early_read_headers(struct member *member) {
-    struct list folders = {0};
+    struct string_list folders = {0};
     if (member->project->members.count > EARLY_LIMIT)
         return;
     command_folders(member->command, "-iquote", &folders);

@@ -11,6 +11,7 @@ struct node {
     struct node *parent;
     struct edit *edit; /* of a root */
 };
+DEFINE_MAP(node_by_number, uint64_t, struct node *);
 
 static struct node *root_of(struct node *node) {
     while (node->parent) {
@@ -22,10 +23,10 @@ static struct node *root_of(struct node *node) {
 }
 
 /* Ties the node to the first that came with the same key. */
-static void tie(struct map *firsts, uint64_t key, struct node *node) {
-    struct node *first = map_get_number(firsts, key);
+static void tie(struct node_by_number *firsts, uint64_t key, struct node *node) {
+    struct node *first = map_get(firsts, key);
     if (!first)
-        map_put_number(firsts, key, node);
+        map_put(firsts, key, node);
     else if (root_of(first) != root_of(node))
         root_of(node)->parent = root_of(first);
 }
@@ -34,7 +35,8 @@ static bool is_changed(const struct input *running) {
     return !text_equal(running->text, running->source->text);
 }
 
-static void tie_by_files(struct map *by_source, const struct inputs *inputs, uint64_t changed, struct node *node) {
+static void tie_by_files(struct node_by_number *by_source, const struct inputs *inputs, uint64_t changed,
+                         struct node *node) {
     for (size_t i = 0; i < inputs->count; i++)
         if (inputs->items[i].source->mark == changed)
             tie(by_source, (uintptr_t)inputs->items[i].source, node);
@@ -46,7 +48,7 @@ static void tie_all(struct project *project, struct node *nodes, size_t count) {
         for (size_t i = 0; i < nodes[n].member->running.count; i++)
             if (is_changed(&nodes[n].member->running.items[i]))
                 nodes[n].member->running.items[i].source->mark = changed;
-    struct map by_source = {0}, by_batch = {0};
+    struct node_by_number by_source = {0}, by_batch = {0};
     for (size_t n = 0; n < count; n++) {
         const struct member *member = nodes[n].member;
         /* A new file that doesn't compile holds nothing back: whatever needs it fails to link. */
@@ -57,8 +59,8 @@ static void tie_all(struct project *project, struct node *nodes, size_t count) {
         tie_by_files(&by_source, &member->running, changed, &nodes[n]);
         tie_by_files(&by_source, &member->object->inputs, changed, &nodes[n]);
     }
-    map_deinit(&by_source, NULL);
-    map_deinit(&by_batch, NULL);
+    map_clear(&by_source);
+    map_clear(&by_batch);
 }
 
 static void add_files(struct edit *edit, const struct member *member) {
@@ -73,7 +75,7 @@ static void add_files(struct edit *edit, const struct member *member) {
         list_push_unique(&edit->files, member->source->path);
 }
 
-void edits_group(struct project *project, struct list *edits) {
+void edits_group(struct project *project, struct edit_list *edits) {
     size_t count = project->pending.count;
     struct node *nodes = memory_alloc(count * sizeof *nodes);
     for (size_t n = 0; n < count; n++)
@@ -92,9 +94,8 @@ void edits_group(struct project *project, struct list *edits) {
     free(nodes);
 }
 
-void edit_destroy(void *edit) {
-    struct edit *self = edit;
+void edit_destroy(struct edit *self) {
     list_deinit(&self->objects, object_file_release);
-    list_deinit(&self->files, NULL);
+    list_clear(&self->files);
     free(self);
 }

@@ -20,7 +20,7 @@ bool project_owns(const struct project *project, const char *file) {
            (files_is_inside(project, file) && !path_is_system(project->folder, file));
 }
 
-static void list_files(struct project *project, const char *folder, struct list *found) {
+static void list_files(struct project *project, const char *folder, struct string_list *found) {
     DIR *listing = opendir(folder);
     for (const struct dirent *item; listing && (item = readdir(listing));) {
         if (item->d_name[0] == '.' || (!found && language_of(item->d_name) == LANGUAGE_OTHER))
@@ -36,7 +36,7 @@ static void list_files(struct project *project, const char *folder, struct list 
         closedir(listing);
 }
 
-void files_watch(struct project *project, const char *folder, struct list *found) {
+void files_watch(struct project *project, const char *folder, struct string_list *found) {
     if (watcher_has(project->watcher, folder))
         return;
     int error = watcher_add(project->watcher, folder);
@@ -92,22 +92,23 @@ static struct source *add_link(struct project *project, const char *directory, c
 static void *look_up(struct project *project, uint64_t directory_hash, const char *directory, const char *spelled,
                      struct source **link) {
     uint64_t key = memory_hash(spelled[0] == '/' ? 0 : directory_hash, spelled, strlen(spelled));
-    void *found = map_get_number(&project->spellings, key);
+    void *found = map_get(&project->spellings, key);
     if (found)
         return found;
     char *path = path_resolve(directory, spelled);
     found = path_is_system(project->folder, path) ? (void *)project : files_add(project, path);
     *link = found && found != project ? add_link(project, directory, spelled) : NULL;
     if (!*link)
-        map_put_number(&project->spellings, key, found);
+        map_put(&project->spellings, key, found);
     free(path);
     return found;
 }
 
-bool files_resolve(struct project *project, const char *directory, const struct list *spelled, struct list *sources) {
+bool files_resolve(struct project *project, const char *directory, const struct string_list *spelled,
+                   struct source_list *sources) {
     uint64_t directory_hash = memory_hash(0, directory, strlen(directory)), listed = ++project->clock;
     for (size_t i = 0; i < sources->count; i++)
-        ((struct source *)sources->items[i])->mark = listed;
+        sources->items[i]->mark = listed;
     bool complete = true;
     for (size_t i = 0; i < spelled->count; i++) {
         struct source *link = NULL;

@@ -14,10 +14,9 @@ enum {
     HEAD_START_NS = 40 * 1000 * 1000, /* with less, a guess is not worth running beside the save's own compile */
 };
 
-void guess_destroy(void *guess) {
-    struct guess *self = guess;
+void guess_destroy(struct guess *self) {
     compile_cancel(self->compile);
-    object_file_release(self->object);
+    object_release(self->object);
     footprint_deinit(&self->footprint);
     list_deinit(&self->drafts, draft_release);
     command_release(self->command);
@@ -39,7 +38,7 @@ static bool is_settled(const struct guess *guess, const struct source *source) {
 /* Returns false if a file has changed meanwhile. */
 static bool take_result(struct guess *guess, struct compile_result *result) {
     struct member *member = guess->member;
-    struct list sources = {0};
+    struct source_list sources = {0};
     list_push(&sources, member->source);
     bool settled = files_resolve(member->project, guess->command->directory, &result->dependencies, &sources) &&
                    footprint_predates(&result->footprint, result->started);
@@ -54,7 +53,7 @@ static bool take_result(struct guess *guess, struct compile_result *result) {
         guess->object->file.drafted = true;
         footprint_merge(&guess->footprint, &result->footprint);
     }
-    list_deinit(&sources, NULL);
+    list_clear(&sources);
     return settled;
 }
 
@@ -87,7 +86,7 @@ static struct command *command_for(const struct member *member, enum object_flav
     return flavor == OBJECT_AS_BUILT ? command_retain(member->command) : generation_command(member);
 }
 
-void guess_start(struct member *member, enum object_flavor flavor, const struct list *drafts) {
+void guess_start(struct member *member, enum object_flavor flavor, const struct draft_list *drafts) {
     choice_settle(member);
     if (member->rivals.count)
         return;
@@ -116,9 +115,9 @@ static bool has_command(const struct guess *guess) {
 
 /* Whether the files of `among` read alike to the guess and with `drafts`. While it runs, only those that the unit is
  * known to use count. */
-static bool agrees(const struct guess *guess, const struct list *drafts, const struct list *among) {
+static bool agrees(const struct guess *guess, const struct draft_list *drafts, const struct draft_list *among) {
     for (size_t i = 0; i < among->count; i++) {
-        const char *path = ((struct draft *)among->items[i])->path;
+        const char *path = among->items[i]->path;
         const struct source *source = map_get(&guess->member->project->sources, path);
         if (guess->compile && (!source || !member_uses(guess->member, source)))
             continue;
@@ -129,7 +128,7 @@ static bool agrees(const struct guess *guess, const struct list *drafts, const s
     return true;
 }
 
-static bool fits(const struct guess *guess, const struct list *drafts) {
+static bool fits(const struct guess *guess, const struct draft_list *drafts) {
     if (!guess->object)
         return agrees(guess, drafts, drafts) && agrees(guess, drafts, &guess->drafts) && has_command(guess);
     const struct inputs *inputs = &guess->object->inputs;
@@ -140,11 +139,11 @@ static bool fits(const struct guess *guess, const struct list *drafts) {
 }
 
 static bool fits_saved(const struct guess *guess) {
-    return guess->member->pending && fits(guess, &(struct list){0});
+    return guess->member->pending && fits(guess, &(struct draft_list){0});
 }
 
-struct guess *guess_find(const struct member *member, enum object_flavor flavor, const struct list *drafts) {
-    const struct list *guesses = &member->project->drafts.guesses;
+struct guess *guess_find(const struct member *member, enum object_flavor flavor, const struct draft_list *drafts) {
+    const struct guess_list *guesses = &member->project->drafts.guesses;
     struct guess *found = NULL;
     for (size_t i = 0; i < guesses->count && !(found && found->object); i++) {
         struct guess *guess = guesses->items[i];
@@ -155,7 +154,7 @@ struct guess *guess_find(const struct member *member, enum object_flavor flavor,
 }
 
 struct object *guess_take(struct member *member, enum object_flavor flavor) {
-    struct guess *guess = guess_find(member, flavor, &(struct list){0});
+    struct guess *guess = guess_find(member, flavor, &(struct draft_list){0});
     if (!guess || !guess->object)
         return NULL;
     struct object *object = footprint_holds(&guess->footprint, false) ? guess->object : NULL;
@@ -168,7 +167,7 @@ struct object *guess_take(struct member *member, enum object_flavor flavor) {
 }
 
 static void drop_where(struct project *project, bool (*test)(const struct guess *guess)) {
-    struct list *guesses = &project->drafts.guesses;
+    struct guess_list *guesses = &project->drafts.guesses;
     for (size_t i = guesses->count; i-- > 0;)
         if (test(guesses->items[i]))
             drop(guesses->items[i]);

@@ -33,8 +33,8 @@ void loose_note(struct project *project, const char *path, bool is_new) {
     map_put(&project->loose, file->path, file);
 }
 
-void loose_file_destroy(void *file) {
-    free(((struct loose_file *)file)->path);
+void loose_file_destroy(struct loose_file *file) {
+    free(file->path);
     free(file);
 }
 
@@ -85,7 +85,7 @@ static bool runs_by_itself(const char *text) {
 
 /* Another program or a snippet has its own entry, and a copy of a file defines what the original does. */
 static bool is_stray(const struct project *project, const char *text) {
-    struct list names = {0};
+    struct string_list names = {0};
     text_unique_functions(text, FUNCTIONS_COMPARED, &names);
     bool stray = runs_by_itself(text);
     for (size_t m = 0; !stray && m < project->members.count; m++) {
@@ -145,7 +145,7 @@ static void adopt(struct project *project, const char *path) {
 /* A function that moves to a new file is defined twice until the old file's save arrives, so each save looks again. */
 void loose_adopt(struct project *project) {
     for (size_t i = 0; i < project->arrivals.count; i++)
-        adopt(project, ((struct loose_file *)project->arrivals.items[i])->path);
+        adopt(project, project->arrivals.items[i]->path);
 }
 
 void loose_listed(struct project *project, const char *path) {
@@ -246,7 +246,7 @@ static void consider(struct spare_search *search, const char *path, const char *
 }
 
 static void consider_listed(struct spare_search *search, const struct database *database) {
-    struct list problems = {0};
+    struct diagnostic_list problems = {0};
     for (size_t i = 0; i < database->entries.count; i++) {
         const struct entry *entry = database->entries.items[i];
         if (language_of(entry->file) == LANGUAGE_OTHER || is_held(search->project, entry->file, NULL))
@@ -260,7 +260,7 @@ static void consider_listed(struct spare_search *search, const struct database *
 }
 
 /* With --gc-sections the linker drops single functions and variables from a unit that it keeps. */
-static bool find_stripped(const struct spare_search *search, const struct member *user, struct list *units) {
+static bool find_stripped(const struct spare_search *search, const struct member *user, struct unit_list *units) {
     const char *image = ((const struct member *)(user->unit.neighbour ? user->unit.neighbour : &user->unit))->image;
     for (size_t m = 0; m < search->project->members.count; m++) {
         struct member *member = search->project->members.items[m];
@@ -274,7 +274,7 @@ static bool find_stripped(const struct spare_search *search, const struct member
     return false;
 }
 
-bool project_find_spare(struct project *project, const char *symbol, struct unit *user, struct list *units) {
+bool project_find_spare(struct project *project, const char *symbol, struct unit *user, struct unit_list *units) {
     struct spare_search search = {project, symbol, symbol_identifier(symbol), .near = user->file};
     for (size_t i = 0; i < project->databases.count; i++)
         consider_listed(&search, project->databases.items[i]);

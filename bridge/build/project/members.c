@@ -16,20 +16,19 @@ struct member *member_create(struct project *project, struct source *source, str
                               .twin = map_get(&project->members_by_file, source->path)};
     list_push(&project->members, member);
     map_put(&project->members_by_file, source->path, member);
-    map_put_number(&source->users, (uintptr_t)member, member);
+    map_put(&source->users, (uintptr_t)member, member);
     uint64_t compiler = memory_hash(0, command->compiler, strlen(command->compiler));
-    if (!map_get_number(&project->identified, compiler)) {
-        map_put_number(&project->identified, compiler, project);
+    if (!set_contains(&project->identified, compiler)) {
+        set_add(&project->identified, compiler);
         compile_start(project->compiler, &(struct compile_request){.command = command, .goal = COMPILE_IDENTITY}, NULL,
                       NULL);
     }
     return member;
 }
 
-void member_destroy(void *member) {
-    struct member *self = member;
-    object_file_release(self->object);
-    object_file_release(self->as_built.object);
+void member_destroy(struct member *self) {
+    object_release(self->object);
+    object_release(self->as_built.object);
     inputs_deinit(&self->running);
     command_release(self->command);
     list_deinit(&self->rivals, command_release);
@@ -67,7 +66,7 @@ void member_review(struct member *member) {
     if (!pending) {
         if (member->pending)
             list_remove(&member->project->pending, member);
-        object_file_release(member->object);
+        object_release(member->object);
         member->object = NULL;
         member->fresh = false;
         member->batch = 0;
@@ -81,7 +80,7 @@ static bool was_saved(const struct project *project, const struct source *source
                           : map_get(&project->reported, source->path) != NULL;
 }
 
-void member_learn(struct member *member, const struct list *sources) {
+void member_learn(struct member *member, const struct source_list *sources) {
     struct project *project = member->project;
     uint64_t known = ++project->clock;
     for (size_t i = 0; i < member->running.count; i++)
@@ -96,7 +95,7 @@ void member_learn(struct member *member, const struct list *sources) {
             saves_check(project, source); /* a plugin was built from a change that is not yet taken */
         struct text *text = source_text_at(source, member->built);
         inputs_add(&member->running, source, text);
-        map_put_number(&source->users, (uintptr_t)member, member);
+        map_put(&source->users, (uintptr_t)member, member);
         source_record_run(source, text, 0);
         if (text_equal(text, source->text))
             continue;
@@ -132,7 +131,7 @@ static struct member *find_released(struct project *project, const struct unit_o
 
 static void begin_as_built(struct member *member, int64_t built) {
     /* Until it is scanned again, the headers that it had last time are the best guess. */
-    struct list sources = {0};
+    struct source_list sources = {0};
     list_push(&sources, member->source);
     for (size_t i = 0; i < member->running.count; i++)
         list_push_unique(&sources, member->running.items[i].source);
@@ -145,12 +144,12 @@ static void begin_as_built(struct member *member, int64_t built) {
     twin_drop(member);
     member->as_built = (struct twin){0};
     member_learn(member, &sources);
-    list_deinit(&sources, NULL);
+    list_clear(&sources);
     scan_add(member);
 }
 
 struct unit *project_claim(struct project *project, const struct unit_origin *origin) {
-    struct list rivals = {0};
+    struct command_list rivals = {0};
     if (stamp_of(origin->file).inode)
         commands_choose(project, origin, &rivals);
     struct command *command = rivals.count ? command_retain(rivals.items[0]) : NULL;
@@ -224,7 +223,7 @@ void project_applied(struct project *project, struct object_file *object, unsign
         round_open(project);
     }
     own->applied = true;
-    object_file_release(object);
+    object_release(object);
 }
 
 bool project_is_gone(const struct unit *unit) {
@@ -242,7 +241,7 @@ const char *project_compiler(const struct unit *unit) {
     return ((const struct member *)unit)->command->compiler;
 }
 
-void members_holding(const struct project *project, const char *file, struct list *holders) {
+void members_holding(const struct project *project, const char *file, struct member_list *holders) {
     char *path = path_resolve(project->folder, file);
     const struct source *source = map_get(&project->sources, path);
     size_t count_before = holders->count;
@@ -258,7 +257,7 @@ void members_holding(const struct project *project, const char *file, struct lis
 }
 
 bool project_deoptimize(struct project *project, const char *file, bool enabled) {
-    struct list holders = {0};
+    struct member_list holders = {0};
     members_holding(project, file, &holders);
     for (size_t i = 0; i < holders.count; i++) {
         struct member *member = holders.items[i];
@@ -271,7 +270,7 @@ bool project_deoptimize(struct project *project, const char *file, bool enabled)
         round_open(project);
     }
     bool found = holders.count > 0;
-    list_deinit(&holders, NULL);
+    list_clear(&holders);
     return found;
 }
 

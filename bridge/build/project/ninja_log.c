@@ -25,8 +25,8 @@ static const uint32_t inputs_flag = 1U << 31;
 struct ninja_log {
     char *folder; /* resolved, with a final slash */
     struct buffer bytes;
-    struct list paths;  /* by id */
-    struct map records; /* by the output's path: where its size word is */
+    struct string_list paths;  /* by id */
+    struct string_map records; /* by the output's path: where its size word is */
 };
 
 static uint32_t word_at(const char *at) {
@@ -67,18 +67,17 @@ struct ninja_log *ninja_log_create(const char *build_folder) {
     return log;
 }
 
-void ninja_log_destroy(void *log) {
-    struct ninja_log *self = log;
+void ninja_log_destroy(struct ninja_log *self) {
     if (!self)
         return;
-    map_deinit(&self->records, NULL);
+    map_clear(&self->records);
     list_deinit(&self->paths, free);
     buffer_deinit(&self->bytes);
     free(self->folder);
     free(self);
 }
 
-bool ninja_log_find(const struct ninja_log *log, const char *object, struct list *files, int64_t *recorded) {
+bool ninja_log_find(const struct ninja_log *log, const char *object, struct string_list *files, int64_t *recorded) {
     const char *record = map_get(&log->records, object);
     if (!record && string_starts_with(object, log->folder))
         record = map_get(&log->records, object + strlen(log->folder));

@@ -23,16 +23,19 @@ struct object_file *object_file_retain(struct object_file *object) {
     return object;
 }
 
-void object_file_release(void *object) {
-    struct object *self = object;
-    if (!self || --self->references)
+void object_file_release(struct object_file *object) {
+    object_release((struct object *)object);
+}
+
+void object_release(struct object *object) {
+    if (!object || --object->references)
         return;
-    if (self->file.path)
-        unlink(self->file.path);
-    free(self->file.path);
-    list_deinit(&self->file.diagnostics, diagnostic_destroy);
-    inputs_deinit(&self->inputs);
-    free(self);
+    if (object->file.path)
+        unlink(object->file.path);
+    free(object->file.path);
+    list_deinit(&object->file.diagnostics, diagnostic_destroy);
+    inputs_deinit(&object->inputs);
+    free(object);
 }
 
 void object_file_distrust(struct object_file *object) {
@@ -47,12 +50,12 @@ const char *object_file_text(const struct object_file *object, const char *file)
     return NULL;
 }
 
-static void list_inputs(const struct inputs *inputs, struct map *paths) {
+static void list_inputs(const struct inputs *inputs, struct string_set *paths) {
     for (size_t i = 0; i < inputs->count; i++)
-        map_put(paths, inputs->items[i].source->path, inputs->items[i].source->path);
+        set_add(paths, inputs->items[i].source->path);
 }
 
-bool object_file_list_inputs(const struct object_file *object, struct map *paths) {
+bool object_file_list_inputs(const struct object_file *object, struct string_set *paths) {
     const struct member *member = (const struct member *)object->unit;
     list_inputs(&((const struct object *)object)->inputs, paths);
     list_inputs(&member->running, paths);
@@ -78,17 +81,17 @@ bool build_is_outdated(const struct build *build) {
 }
 
 /* A compile that failed may have stopped before it had read, or listed, all that it depends on. */
-static void add_likely_inputs(struct member *member, const struct compile_result *result, struct list *sources) {
+static void add_likely_inputs(struct member *member, const struct compile_result *result, struct source_list *sources) {
     struct project *project = member->project;
-    struct list paths = {0}, folders = {0};
+    struct string_list paths = {0}, folders = {0};
     for (size_t i = 0; i < member->running.count; i++)
         list_push(&paths, member->running.items[i].source->path);
     for (size_t i = 0; member->object && i < member->object->inputs.count; i++)
         list_push(&paths, member->object->inputs.items[i].source->path);
     for (size_t i = 0; i < result->diagnostics.count; i++)
-        list_push(&paths, (char *)((const struct diagnostic *)result->diagnostics.items[i])->location.file);
+        list_push(&paths, (char *)result->diagnostics.items[i]->location.file);
     files_resolve(project, project->folder, &paths, sources);
-    list_deinit(&paths, NULL);
+    list_clear(&paths);
     /* A missing header may be about to appear in any of these. */
     command_folders(member->command, "-I", &folders);
     command_folders(member->command, "-iquote", &folders);
@@ -99,14 +102,14 @@ static void add_likely_inputs(struct member *member, const struct compile_result
 }
 
 /* The first of the sources that was last written during a `graft build`, or null. */
-static const struct source *find_generated(const struct project *project, const struct list *sources) {
+static const struct source *find_generated(const struct project *project, const struct source_list *sources) {
     bool built_program;
     char *commands = record_find(project->folder, project->program, &built_program);
     char *record_folder = commands ? path_directory(commands) : NULL;
     cJSON *times = commands ? record_read(record_folder, RECORD_TIMES) : NULL;
     const struct source *generated = NULL;
     for (size_t i = 0; i < sources->count && !generated; i++)
-        if (record_spans(times, ((struct source *)sources->items[i])->stamp.modified))
+        if (record_spans(times, sources->items[i]->stamp.modified))
             generated = sources->items[i];
     cJSON_Delete(times);
     free(record_folder);
@@ -115,7 +118,8 @@ static const struct source *find_generated(const struct project *project, const 
 }
 
 /* A good edit fails if it needs what the build has yet to generate. */
-static void suggest_build(const struct member *member, const struct list *sources, struct compile_result *result) {
+static void suggest_build(const struct member *member, const struct source_list *sources,
+                          struct compile_result *result) {
     const struct source *generated = result->compiler_failed ? NULL : find_generated(member->project, sources);
     for (size_t i = 0; generated && i < result->diagnostics.count; i++) {
         const struct diagnostic *error = result->diagnostics.items[i];
@@ -127,7 +131,7 @@ static void suggest_build(const struct member *member, const struct list *source
     }
 }
 
-static bool read_settled_texts(const struct build *build, const struct list *sources, int64_t started) {
+static bool read_settled_texts(const struct build *build, const struct source_list *sources, int64_t started) {
     struct project *project = build->member->project;
     bool settled = true;
     for (size_t i = 0; i < sources->count; i++) {
@@ -140,8 +144,8 @@ static bool read_settled_texts(const struct build *build, const struct list *sou
     return settled;
 }
 
-struct object *object_from_result(struct member *member, struct compile_result *result, const struct list *sources,
-                                  const struct list *drafts) {
+struct object *object_from_result(struct member *member, struct compile_result *result,
+                                  const struct source_list *sources, const struct draft_list *drafts) {
     struct object *object = memory_alloc(sizeof *object);
     *object = (struct object){.file = {.unit = &member->unit, .serial = ++member->project->clock},
                               .references = 1,
@@ -158,16 +162,16 @@ struct object *object_from_result(struct member *member, struct compile_result *
 
 void object_enlist(const struct object *object) {
     struct member *member = (struct member *)object->file.unit;
-    struct list sources = {0};
+    struct source_list sources = {0};
     for (size_t i = 0; i < object->inputs.count; i++) {
         list_push(&sources, object->inputs.items[i].source);
-        map_put_number(&object->inputs.items[i].source->users, (uintptr_t)member, member);
+        map_put(&object->inputs.items[i].source->users, (uintptr_t)member, member);
     }
     if (object->file.path && !member->scanned) {
         scan_remove(member);
         member_learn(member, &sources);
     }
-    list_deinit(&sources, NULL);
+    list_clear(&sources);
 }
 
 static void on_compiled(void *user, struct compile_result *result) {
@@ -179,7 +183,7 @@ static void on_compiled(void *user, struct compile_result *result) {
     if (member->as_built.build == user)
         member->as_built.build = NULL;
     free(user);
-    struct list sources = {0};
+    struct source_list sources = {0};
     list_push(&sources, member->source);
     files_resolve(member->project, member->command->directory, &result->dependencies, &sources);
     if (result->succeeded && !member->scanned) {
@@ -192,13 +196,13 @@ static void on_compiled(void *user, struct compile_result *result) {
     }
     watcher_drain(member->project->watcher);
     bool settled = read_settled_texts(&build, &sources, result->started);
-    struct object *object = settled ? object_from_result(member, result, &sources, &(struct list){0}) : NULL;
+    struct object *object = settled ? object_from_result(member, result, &sources, &(struct draft_list){0}) : NULL;
     if (object) {
         object->deoptimized = build.deoptimized;
         object->is_empty = build.is_empty;
         object_enlist(object);
     }
-    list_deinit(&sources, NULL);
+    list_clear(&sources);
     build.done(build.user, object);
 }
 

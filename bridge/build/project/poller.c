@@ -23,28 +23,31 @@ struct item {
     char *path;
     struct stamp reported, seen; /* zeros if it is not there */
 };
+DEFINE_LIST(item_list, struct item *);
+DEFINE_MAP(item_map, const char *, struct item *);
 
 struct folder {
     char *path;
-    struct map items; /* by path */
+    struct item_map items; /* by path */
 };
+DEFINE_LIST(folder_list, struct folder *);
+DEFINE_MAP(folder_map, const char *, struct folder *);
 
 struct poller {
     uv_timer_t timer;
-    struct list folders;
-    struct map by_path;
+    struct folder_list folders;
+    struct folder_map by_path;
     size_t next; /* folder to look at */
     watch_callback *callback;
     void *user;
 };
 
-static void item_destroy(void *item) {
-    free(((struct item *)item)->path);
+static void item_destroy(struct item *item) {
+    free(item->path);
     free(item);
 }
 
-static void folder_destroy(void *value) {
-    struct folder *folder = value;
+static void folder_destroy(struct folder *folder) {
     map_deinit(&folder->items, item_destroy);
     free(folder->path);
     free(folder);
@@ -67,7 +70,7 @@ static struct item *open_item(struct folder *folder, const char *path) {
 }
 
 /* Appends the items that the folder has, or had at the last look. */
-static void list_items(struct folder *folder, struct list *items) {
+static void list_items(struct folder *folder, struct item_list *items) {
     DIR *listing = opendir(folder->path);
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
         char *path = string_format("%s/%s", folder->path[1] ? folder->path : "", entry->d_name);
@@ -101,11 +104,11 @@ static void on_due(uv_timer_t *timer) {
     uint64_t began = uv_hrtime(), spent_ms = 0;
     while (poller->next < poller->folders.count && spent_ms < SLICE_MS) {
         struct folder *folder = poller->folders.items[poller->next++];
-        struct list items = {0};
+        struct item_list items = {0};
         list_items(folder, &items);
         for (size_t i = 0; i < items.count; i++)
             review(poller, folder, items.items[i]);
-        list_deinit(&items, NULL);
+        list_clear(&items);
         spent_ms = (uv_hrtime() - began) / 1000000;
     }
     poller->next %= poller->folders.count;
@@ -123,7 +126,7 @@ struct poller *poller_create(uv_loop_t *loop, watch_callback *callback, void *us
 
 static void on_closed(uv_handle_t *timer) {
     struct poller *poller = timer->data;
-    map_deinit(&poller->by_path, NULL);
+    map_clear(&poller->by_path);
     list_deinit(&poller->folders, folder_destroy);
     free(poller);
 }
@@ -143,11 +146,11 @@ void poller_add(struct poller *poller, const char *path) {
     folder->path = string_copy(path);
     list_push(&poller->folders, folder);
     map_put(&poller->by_path, folder->path, folder);
-    struct list items = {0};
+    struct item_list items = {0};
     list_items(folder, &items);
     for (size_t i = 0; i < items.count; i++)
         take_as_known(items.items[i]);
-    list_deinit(&items, NULL);
+    list_clear(&items);
     if (poller->folders.count == 1)
         uv_timer_start(&poller->timer, on_due, ROUND_GAP_MS, 0);
 }

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void add_word(const struct entry *entry, const char *word, struct list *maps) {
+static void add_word(const struct entry *entry, const char *word, struct string_list *maps) {
     const char *value = string_starts_with(word, "-f") ? strchr(word, '=') : NULL;
     char *map = NULL;
     if (value && fnmatch("-f@(file|debug)-prefix-map=*=*", word, FNM_EXTMATCH) == 0)
@@ -21,20 +21,20 @@ static void add_word(const struct entry *entry, const char *word, struct list *m
         free(map);
 }
 
-void database_prefix_maps(const struct database *database, struct list *maps) {
+void database_prefix_maps(const struct database *database, struct string_list *maps) {
     for (size_t i = 0; i < database->entries.count; i++) {
         const struct entry *entry = database->entries.items[i];
-        struct list split = {0};
+        struct string_list split = {0};
         if (entry->line && (strstr(entry->line, "-prefix-map=") || strstr(entry->line, "-compilation-dir=")))
             words_split(entry->line, QUOTING_SHELL, &split);
-        const struct list *words = entry->line ? &split : &entry->arguments;
+        const struct string_list *words = entry->line ? &split : &entry->arguments;
         for (size_t j = 0; j < words->count; j++)
             add_word(entry, words->items[j], maps);
         list_deinit(&split, free);
     }
 }
 
-void project_prefix_maps(const struct project *project, struct list *maps) {
+void project_prefix_maps(const struct project *project, struct string_list *maps) {
     for (size_t i = 0; i < project->databases.count; i++)
         database_prefix_maps(project->databases.items[i], maps);
 }

@@ -9,8 +9,8 @@
 #include <stdlib.h>
 
 static void tell_notices(struct project *project) {
-    struct list notices = project->notices;
-    project->notices = (struct list){0};
+    struct diagnostic_list notices = project->notices;
+    project->notices = (struct diagnostic_list){0};
     if (notices.count && project->hooks.notice)
         project->hooks.notice(project->hooks.user, &notices);
     list_deinit(&notices, diagnostic_destroy);
@@ -24,8 +24,8 @@ static void tell_database_changed(struct project *project) {
 }
 
 static void tell_dormant(struct project *project) {
-    struct list files = project->dormant;
-    project->dormant = (struct list){0};
+    struct string_list files = project->dormant;
+    project->dormant = (struct string_list){0};
     if (files.count && project->hooks.dormant)
         project->hooks.dormant(project->hooks.user, &files);
     list_deinit(&files, free);
@@ -83,7 +83,7 @@ void project_wake(struct project *project, uint64_t delay_ms) {
         uv_timer_start(&project->turn, on_turn, delay_ms, 0);
 }
 
-static void copy_vector(char **vector, struct list *list) {
+static void copy_vector(char **vector, struct string_list *list) {
     for (; vector && *vector; vector++)
         list_push(list, string_copy(*vector));
 }
@@ -118,22 +118,22 @@ static void on_closed(uv_handle_t *handle) {
     struct project *project = handle->data;
     round_deinit(&project->round);
     list_deinit(&project->members, member_destroy);
-    map_deinit(&project->members_by_file, NULL);
-    list_deinit(&project->pending, NULL);
-    list_deinit(&project->to_prepare, NULL);
+    map_clear(&project->members_by_file);
+    list_clear(&project->pending);
+    list_clear(&project->to_prepare);
     scan_deinit(&project->scan);
-    list_deinit(&project->arrivals, NULL);
+    list_clear(&project->arrivals);
     list_deinit(&project->dormant, free);
     map_deinit(&project->loose, loose_file_destroy);
-    list_deinit(&project->writing, NULL);
+    list_clear(&project->writing);
     map_deinit(&project->reported, free);
     map_deinit(&project->written, free);
-    map_deinit(&project->spellings, NULL);
+    map_clear(&project->spellings);
     map_deinit(&project->sources, source_destroy);
     map_deinit(&project->early, source_destroy);
     map_deinit(&project->images, build_image_destroy);
     list_deinit(&project->databases, database_destroy);
-    map_deinit(&project->identified, NULL);
+    set_clear(&project->identified);
     list_deinit(&project->notices, diagnostic_destroy);
     list_deinit(&project->extra_flags, free);
     list_deinit(&project->fallback_flags, free);
@@ -151,7 +151,7 @@ void project_destroy(struct project *project) {
     compiler_pause(project->compiler, true);
     project_cancel_compile(project);
     for (size_t i = 0; i < project->members.count; i++) {
-        build_cancel(((struct member *)project->members.items[i])->build);
+        build_cancel(project->members.items[i]->build);
         twin_drop(project->members.items[i]);
     }
     drafts_deinit(&project->drafts);
@@ -162,7 +162,7 @@ void project_destroy(struct project *project) {
 
 bool project_is_preparing(const struct project *project) {
     for (size_t i = 0; i < project->drafts.guesses.count; i++)
-        if (((const struct guess *)project->drafts.guesses.items[i])->compile)
+        if (project->drafts.guesses.items[i]->compile)
             return true;
     return !scan_is_done(project) || project->to_prepare.count || project->drafts.due ||
            compiler_is_preparing(project->compiler);

@@ -8,6 +8,7 @@
 
 #include "base/list.h"
 #include "base/map.h"
+#include "report/diagnostic.h"
 
 #include <stdint.h>
 #include <time.h>
@@ -40,25 +41,28 @@ struct unit {
     struct unit *neighbour;
     void *user; /* the session's */
 };
+DEFINE_LIST(unit_list, struct unit *);
 
 /* The result of compiling a unit's saved text. Valid until the next `settled`, unless retained. */
 struct object_file {
     struct unit *unit;
-    char *path;              /* null if the compile failed */
-    uint64_t serial;         /* differs for each compile */
-    struct list diagnostics; /* the compiler's errors and warnings */
-    bool drafted;            /* it was compiled before the save */
+    char *path;                         /* null if the compile failed */
+    uint64_t serial;                    /* differs for each compile */
+    struct diagnostic_list diagnostics; /* the compiler's errors and warnings */
+    bool drafted;                       /* it was compiled before the save */
 };
+DEFINE_LIST(object_file_list, struct object_file *);
 
 struct edit {
-    struct list objects; /* of struct object_file */
-    struct list files;   /* of paths: the changed files */
-    bool fresh;          /* the saves since the last `settled` touched it */
+    struct object_file_list objects;
+    struct string_list files; /* paths: the changed files */
+    bool fresh;               /* the saves since the last `settled` touched it */
 };
+DEFINE_LIST(edit_list, struct edit *);
 
 struct project_round {
-    struct list edits; /* of struct edit: all that is pending. None is fresh if the saves changed nothing. */
-    struct list saved; /* of paths: the project's files among those saved since the last round */
+    struct edit_list edits;   /* all that is pending. None is fresh if the saves changed nothing. */
+    struct string_list saved; /* paths: the project's files among those saved since the last round */
     uint64_t saved_at, compile_started_at, compiled_at; /* uv_hrtime(); the first is of the newest save */
 };
 
@@ -66,15 +70,15 @@ struct project_round {
 struct project_hooks {
     void *user;
     /* A save has outdated the last round, or a compile has ended. `files` are the paths saved. */
-    void (*progress)(void *user, const struct list *files, unsigned done, unsigned total);
+    void (*progress)(void *user, const struct string_list *files, unsigned done, unsigned total);
     /* Every pending unit is compiled. The round is valid until the next `progress` or `settled`. */
     void (*settled)(void *user, const struct project_round *round);
     /* Problems that belong to no save: a broken database, sources newer than the game. */
-    void (*notice)(void *user, const struct list *diagnostics);
+    void (*notice)(void *user, const struct diagnostic_list *diagnostics);
     /* The database was read again, so a claim that gave null may now succeed. May be null. */
     void (*database_changed)(void *user);
     /* These paths were saved, but belong only to code that is not loaded, such as a plugin's. May be null. */
-    void (*dormant)(void *user, const struct list *files);
+    void (*dormant)(void *user, const struct string_list *files);
     /* Answers project_await_scan(). */
     void (*scanned)(void *user);
     /* Code has been written on disk, whether or not that is a save. This one may come from within a call. May be null.
@@ -119,7 +123,7 @@ bool project_is_unreported(const struct project *project, const char *file);
 bool project_is_newer(const struct project *project, const char *file);
 
 /* The editor saved these paths. If none is the project's or a new source file, nothing follows. */
-void project_saved(struct project *project, const struct list *files);
+void project_saved(struct project *project, const struct string_list *files);
 /* Starts a round in which everything pending is fresh, after looking at the disk again. With `all`, every claimed unit
  * is compiled, as one edit. Always ends in `settled`. */
 void project_reload(struct project *project, bool all);
@@ -128,11 +132,11 @@ void project_reload(struct project *project, bool all);
  * reported. Null, or the file's own text, withdraws the last. Returns false if it is over DRAFT_SIZE_LIMIT. */
 bool project_draft(struct project *project, const char *file, const char *text);
 /* Appends the paths of the files that have a draft. */
-void project_drafted_files(const struct project *project, struct list *files);
+void project_drafted_files(const struct project *project, struct string_list *files);
 /* The saves that the drafts make likely, the likeliest first. Appends the objects that one would give, which last until
  * the next turn of the loop; returns false unless all have compiled. */
 size_t project_forecast_count(const struct project *project);
-bool project_forecast(const struct project *project, size_t index, struct list *objects);
+bool project_forecast(const struct project *project, size_t index, struct object_file_list *objects);
 /* Makes the units that hold `file` pending, to be compiled without optimization, or with their own again. Returns false
  * if there is none; otherwise it ends in `settled`. */
 bool project_deoptimize(struct project *project, const char *file, bool enabled);
@@ -143,7 +147,7 @@ bool project_is_scanning(const struct project *project);
 
 /* Keeps an object, its file and the texts it was made from past the round. Returns its argument. */
 struct object_file *object_file_retain(struct object_file *object);
-void object_file_release(void *object);
+void object_file_release(struct object_file *object);
 /* It has turned out to be unusable, so the next save compiles its unit again even if no text has changed. */
 void object_file_distrust(struct object_file *object);
 /* The text of one of the project's files as it went into the object, or null. */
@@ -151,7 +155,7 @@ const char *object_file_text(const struct object_file *object, const char *file)
 
 /* Puts the paths of the project's files that went into the object, or into its unit's running code, into a map, each
  * under itself. They last as long as the project. Returns false if those of the running code are not all known. */
-bool object_file_list_inputs(const struct object_file *object, struct map *paths);
+bool object_file_list_inputs(const struct object_file *object, struct string_set *paths);
 
 /* The object's code runs now. If a newer save came meanwhile, its unit stays pending. */
 void project_applied(struct project *project, struct object_file *object, unsigned generation);
@@ -164,13 +168,13 @@ enum object_flavor {
 /* Compiles units outside a round, pending or not: those that an edit drags in. `done` gets a list of struct
  * object_file in the order of `units`, and retains what it keeps. There is one request at a time: another, or
  * project_cancel_compile(), drops the last without a callback. */
-void project_compile(struct project *project, const struct list *units, enum object_flavor flavor,
-                     void (*done)(void *user, const struct list *objects), void *user);
+void project_compile(struct project *project, const struct unit_list *units, enum object_flavor flavor,
+                     void (*done)(void *user, const struct object_file_list *objects), void *user);
 void project_cancel_compile(struct project *project);
 
 /* Adds the units that the database lists but no image holds, such as archive members that the linker dropped, whose
  * objects in the build define `symbol`. Their neighbour is `user`. Returns false if there is none. */
-bool project_find_spare(struct project *project, const char *symbol, struct unit *user, struct list *units);
+bool project_find_spare(struct project *project, const char *symbol, struct unit *user, struct unit_list *units);
 
 /* The unit in the game that is nearest to a file in the tree, or the one that holds it. Null if there is none. */
 struct unit *project_nearest_unit(const struct project *project, const char *file);
@@ -179,8 +183,8 @@ bool project_is_cxx(const struct unit *unit);
 
 /* The callback may take `object` over, which is empty after an error. `inputs` are resolved paths. */
 struct buffer;
-typedef void snippet_compiled(void *user, struct buffer *object, const struct list *inputs,
-                              const struct list *diagnostics);
+typedef void snippet_compiled(void *user, struct buffer *object, const struct string_list *inputs,
+                              const struct diagnostic_list *diagnostics);
 
 struct snippet_request {
     const char *file;      /* any */
@@ -202,7 +206,7 @@ bool project_is_gone(const struct unit *unit);
 /* Whether, besides, a header that its running code was made from may have changed. Compiled now, it defines nothing. */
 bool project_is_left_behind(const struct unit *unit);
 /* Appends OLD=NEW for each folder that the build's commands give another name in the debug info. The list owns them. */
-void project_prefix_maps(const struct project *project, struct list *maps);
+void project_prefix_maps(const struct project *project, struct string_list *maps);
 
 /* The compiler of a unit, for asking it where its libraries are. */
 const char *project_compiler(const struct unit *unit);

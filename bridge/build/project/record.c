@@ -64,12 +64,12 @@ static bool has_built(const char *commands, const char *program) {
     return listed && stamp.modified <= stamp_of(commands).modified;
 }
 
-static void add_found(struct list *found, char *commands) {
+static void add_found(struct string_list *found, char *commands) {
     if (commands)
         list_push(found, commands);
 }
 
-static void add_those_inside(struct list *found, const char *folder) {
+static void add_those_inside(struct string_list *found, const char *folder) {
     DIR *listing = opendir(folder);
     for (const struct dirent *item; listing && (item = readdir(listing));) {
         if (item->d_name[0] == '.' || item->d_type == DT_REG)
@@ -83,7 +83,7 @@ static void add_those_inside(struct list *found, const char *folder) {
 }
 
 char *record_find(const char *folder, const char *program, bool *built_program) {
-    struct list found = {0};
+    struct string_list found = {0};
     if (program)
         add_found(&found, record_find_above(program));
     add_found(&found, record_find_above(folder));

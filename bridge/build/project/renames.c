@@ -16,7 +16,7 @@ enum {
 
 static bool is_listed(const struct project *project, const char *path) {
     for (size_t i = 0; i < project->databases.count; i++)
-        if (map_get(&((struct database *)project->databases.items[i])->by_file, path))
+        if (map_get(&project->databases.items[i]->by_file, path))
             return true;
     return false;
 }
@@ -29,7 +29,7 @@ static bool may_leave(const struct member *member, bool for_listed) {
 }
 
 static struct member *find_predecessor(const struct project *project, const struct source *source) {
-    struct list names = {0};
+    struct string_list names = {0};
     text_unique_functions(source->text->bytes, FUNCTIONS_COMPARED, &names);
     bool listed = is_listed(project, source->path);
     struct member *found = NULL;
@@ -67,7 +67,7 @@ static void move(struct member *member, struct source *source, struct command *c
     scan_remove(member);
     build_cancel(member->build);
     member->build = NULL;
-    object_file_release(member->object);
+    object_release(member->object);
     member->object = NULL;
     leave_file(member);
 
@@ -86,7 +86,7 @@ static void move(struct member *member, struct source *source, struct command *c
     member->unit.file = source->path;
     member->twin = map_get(&project->members_by_file, source->path);
     map_put(&project->members_by_file, source->path, member);
-    map_put_number(&source->users, (uintptr_t)member, member);
+    map_put(&source->users, (uintptr_t)member, member);
     member_review(member);
     round_touch(member);
 }

@@ -12,7 +12,7 @@ struct slot {
 
 struct request {
     enum object_flavor flavor;
-    void (*done)(void *user, const struct list *objects);
+    void (*done)(void *user, const struct object_file_list *objects);
     void *user;
     size_t count;
     struct slot slots[];
@@ -21,7 +21,7 @@ struct request {
 static void request_destroy(struct request *request) {
     for (size_t i = 0; request && i < request->count; i++) {
         build_cancel(request->slots[i].build);
-        object_file_release(request->slots[i].object);
+        object_release(request->slots[i].object);
     }
     free(request);
 }
@@ -33,13 +33,13 @@ void project_cancel_compile(struct project *project) {
     compiler_pause(project->compiler, project->destroyed);
 }
 
-void project_compile(struct project *project, const struct list *units, enum object_flavor flavor,
-                     void (*done)(void *user, const struct list *objects), void *user) {
+void project_compile(struct project *project, const struct unit_list *units, enum object_flavor flavor,
+                     void (*done)(void *user, const struct object_file_list *objects), void *user) {
     project_cancel_compile(project);
     struct request *request = memory_alloc(sizeof *request + units->count * sizeof *request->slots);
     *request = (struct request){flavor, done, user, units->count};
     for (size_t i = 0; i < units->count; i++) {
-        struct member *member = request->slots[i].member = units->items[i];
+        struct member *member = request->slots[i].member = (struct member *)units->items[i];
         if (flavor == OBJECT_GENERATION && object_is_current(member->object))
             request->slots[i].object = (struct object *)object_file_retain(&member->object->file);
     }
@@ -69,7 +69,7 @@ void request_advance(struct project *project) {
     struct request *request = project->request;
     if (!request)
         return;
-    struct list objects = {0};
+    struct object_file_list objects = {0};
     for (size_t i = 0; i < request->count; i++) {
         struct slot *slot = &request->slots[i];
         if (!slot->object && !slot->build)
@@ -82,5 +82,5 @@ void request_advance(struct project *project) {
         request->done(request->user, &objects);
         request_destroy(request);
     }
-    list_deinit(&objects, NULL);
+    list_clear(&objects);
 }

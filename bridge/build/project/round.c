@@ -53,12 +53,12 @@ static void on_built(void *user, struct object *object) {
     struct member *member = user;
     struct project *project = member->project;
     if (object && member->pending) {
-        object_file_release(member->object);
+        object_release(member->object);
         member->object = object;
         project->round.compiled++;
         project->round.progress_due = true;
     } else {
-        object_file_release(object);
+        object_release(object);
     }
     project_wake(project, 0);
 }
@@ -85,8 +85,8 @@ static void take_guess(struct member *member) {
     on_built(member, object);
 }
 
-static void start_builds(struct project *project, const struct list *members) {
-    struct list commands = {0};
+static void start_builds(struct project *project, const struct member_list *members) {
+    struct command_list commands = {0};
     for (size_t i = 0; i < members->count; i++)
         list_push(&commands, generation_command(members->items[i]));
     compiler_share(project->compiler, &commands);
@@ -101,7 +101,7 @@ static void start_builds(struct project *project, const struct list *members) {
 static unsigned start_compiles(struct project *project) {
     bool storms = project->round.saves > STORM_SAVES && since_last_save_ms(project) < LULL_MS;
     unsigned unfinished = 0;
-    struct list unstarted = {0};
+    struct member_list unstarted = {0};
     for (size_t i = 0; i < project->pending.count; i++) {
         struct member *member = project->pending.items[i];
         take_guess(member);
@@ -118,7 +118,7 @@ static unsigned start_compiles(struct project *project) {
     start_builds(project, &unstarted);
     if (!storms && !project->writing.count && (unstarted.count || !unfinished))
         twins_start(project);
-    list_deinit(&unstarted, NULL);
+    list_clear(&unstarted);
     return unfinished;
 }
 
@@ -150,10 +150,10 @@ static bool is_still_saved(struct project *project) {
     watcher_drain(project->watcher);
     if (project->watch && saves_take_written(project))
         round_open(project);
-    struct list sources = {0};
+    struct source_list sources = {0};
     uint64_t listed = ++project->clock;
     for (size_t m = 0; m < project->pending.count; m++) {
-        const struct object *object = ((struct member *)project->pending.items[m])->object;
+        const struct object *object = project->pending.items[m]->object;
         for (size_t i = 0; object && i < object->inputs.count; i++) {
             if (object->inputs.items[i].source->mark != listed)
                 list_push(&sources, object->inputs.items[i].source);
@@ -163,7 +163,7 @@ static bool is_still_saved(struct project *project) {
     bool same = !project->round.has_new_saves;
     for (size_t i = 0; i < sources.count; i++)
         same &= !saves_check(project, sources.items[i]);
-    list_deinit(&sources, NULL);
+    list_clear(&sources);
     return same && start_compiles(project) == 0;
 }
 
@@ -190,7 +190,7 @@ static void settle(struct project *project) {
         member->fresh = member->forced = false;
         member_review(member);
     }
-    list_deinit(&project->arrivals, NULL);
+    list_clear(&project->arrivals);
     round->open = round->all = false;
     round->batch_ends = 0;
     project->hooks.settled(project->hooks.user, settled);

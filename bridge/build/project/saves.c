@@ -15,7 +15,7 @@ enum {
     NEW_FOLDER_LIMIT = 256,
 };
 
-static void remember(struct map *paths, const char *path) {
+static void remember(struct string_map *paths, const char *path) {
     if (!map_get(paths, path)) {
         char *copy = string_copy(path);
         map_put(paths, copy, copy);
@@ -31,7 +31,7 @@ static bool looks_like_code(const char *path) {
 static bool lacks_file(const struct member *member, const char *path) {
     const struct object *object = member->object;
     for (size_t i = 0; object && !object->file.path && i < object->file.diagnostics.count; i++) {
-        const char *message = ((const struct diagnostic *)object->file.diagnostics.items[i])->message;
+        const char *message = object->file.diagnostics.items[i]->message;
         const char *after = strstr(message, path_name(path));
         after = after ? after + strlen(path_name(path)) : "";
         if (strstr(after, ": No such file") || strstr(after, "' file not found"))
@@ -105,7 +105,7 @@ static bool is_dormant(const struct project *project, const struct source *sourc
         if (member->image && member_uses(member, source))
             return true;
     for (size_t i = 0; i < project->databases.count; i++)
-        if (map_get(&((struct database *)project->databases.items[i])->by_file, path))
+        if (map_get(&project->databases.items[i]->by_file, path))
             return stamp_of(path).changed > project->created;
     return false;
 }
@@ -149,15 +149,15 @@ bool saves_check(struct project *project, struct source *source) {
 }
 
 bool saves_take_written(struct project *project) {
-    struct map written = project->written;
-    project->written = (struct map){0};
+    struct string_map written = project->written;
+    project->written = (struct string_map){0};
     bool matters = false;
     size_t cursor = 0;
     for (const char *path; (path = map_next(&written, &cursor));)
         matters |= take_save(project, path);
     map_deinit(&written, free);
     cursor = 0;
-    struct list stale = {0};
+    struct string_list stale = {0};
     for (struct source *source; project->lost_events && (source = map_next(&project->sources, &cursor));)
         if (!stamp_equal(source->stamp, stamp_of(source->path)))
             list_push(&stale, source->path);
@@ -165,7 +165,7 @@ bool saves_take_written(struct project *project) {
     project->lost_events = false;
     for (size_t i = 0; i < stale.count; i++)
         matters |= take_save(project, stale.items[i]);
-    list_deinit(&stale, NULL);
+    list_clear(&stale);
     return matters;
 }
 
@@ -195,7 +195,7 @@ static void enter_folder(struct project *project, const char *folder) {
         fnmatch("@(.*|*[Bb]uild*|CMake*|*.dir|*.p|meson-*|_deps|node_modules)", path_name(folder), FNM_EXTMATCH) == 0)
         return;
     project->new_folders++;
-    struct list found = {0};
+    struct string_list found = {0};
     files_watch(project, folder, &found);
     for (size_t i = 0; i < found.count; i++) {
         struct stat status;
@@ -244,7 +244,7 @@ void saves_on_disk_event(void *user, enum watch_event event, const char *path) {
     }
 }
 
-void project_saved(struct project *project, const struct list *files) {
+void project_saved(struct project *project, const struct string_list *files) {
     watcher_drain(project->watcher);
     bool matters = false;
     for (size_t i = 0; i < files->count; i++) {

@@ -50,12 +50,12 @@ bool project_is_scanning(const struct project *project) {
 static void on_scanned(void *user, struct compile_result *result) {
     struct member *member = user;
     struct project *project = member->project;
-    struct list sources = {0};
+    struct source_list sources = {0};
     member->scan = NULL;
     scan_remove(member);
     files_resolve(project, member->command->directory, &result->dependencies, &sources);
     member_learn(member, &sources);
-    list_deinit(&sources, NULL);
+    list_clear(&sources);
     if (result->compiler_failed) {
         member->scanned = false;
         list_push(&project->scan.failed, member);
@@ -90,7 +90,7 @@ void scan_retry(struct project *project) {
     list_take(&project->scan.waiting, &project->scan.failed);
 }
 
-static bool lists_name(const struct list *files, const char *name) {
+static bool lists_name(const struct string_list *files, const char *name) {
     for (size_t i = 0; i < files->count; i++)
         if (string_equal(path_name(files->items[i]), name))
             return true;
@@ -98,7 +98,7 @@ static bool lists_name(const struct list *files, const char *name) {
 }
 
 /* gcc lists nothing of a precompiled header, not even its name. Only a unit's first include can be one. */
-static bool hides_precompiled(const struct member *member, const struct list *files) {
+static bool hides_precompiled(const struct member *member, const struct string_list *files) {
     struct lexer lexer = lexer_start(member->source->text->bytes);
     for (struct token token; (token = lexer_next(&lexer)).kind == TOKEN_DIRECTIVE;) {
         struct lexer inside = lexer_enter(token);
@@ -116,14 +116,14 @@ static bool hides_precompiled(const struct member *member, const struct list *fi
 }
 
 /* -MMD leaves out what -isystem finds, which may be the project's own third-party code. */
-static bool hides_system_folders(const struct member *member, const struct list *files) {
+static bool hides_system_folders(const struct member *member, const struct string_list *files) {
     const char *folder = member->project->folder;
     bool omits = true;
     for (size_t i = 0; omits && i < files->count; i++)
         omits = !path_is_system(folder, files->items[i]);
     if (!omits && !member->command->omits_system)
         return false;
-    struct list folders = {0};
+    struct string_list folders = {0};
     command_folders(member->command, "-isystem", &folders);
     bool hides = false;
     for (size_t i = 0; i < folders.count; i++)
@@ -133,36 +133,36 @@ static bool hides_system_folders(const struct member *member, const struct list 
 }
 
 /* A list is left over from an earlier build if one of its files was changed after it, yet before the link. */
-static bool take_list(struct member *member, struct list *files, int64_t listed) {
-    struct list sources = {0};
+static bool take_list(struct member *member, struct string_list *files, int64_t listed) {
+    struct source_list sources = {0};
     bool good = files->count && !hides_precompiled(member, files) && !hides_system_folders(member, files) &&
                 files_resolve(member->project, member->command->directory, files, &sources) &&
                 list_contains(&sources, member->source);
     for (size_t i = 0; good && i < sources.count; i++) {
-        int64_t modified = ((struct source *)sources.items[i])->first_from;
+        int64_t modified = sources.items[i]->first_from;
         good = modified <= listed || modified > member->built;
     }
     if (good)
         member_learn(member, &sources);
-    list_deinit(&sources, NULL);
+    list_clear(&sources);
     list_deinit(files, free);
     return good;
 }
 
 static bool take_depfile(struct member *member, const char *path) {
-    struct list files = {0};
+    struct string_list files = {0};
     return path && depfile_read(path, &files) && take_list(member, &files, stamp_of(path).modified);
 }
 
 static bool take_ninja_log(struct member *member) {
     const struct command *command = member->command;
-    struct map *logs = &member->project->scan.ninja_logs;
+    struct ninja_log_by_number *logs = &member->project->scan.ninja_logs;
     uint64_t key = memory_hash(0, command->directory, strlen(command->directory));
-    if (!map_get_number(logs, key))
-        map_put_number(logs, key, ninja_log_create(command->directory));
-    struct list files = {0};
+    if (!map_get(logs, key))
+        map_put(logs, key, ninja_log_create(command->directory));
+    struct string_list files = {0};
     int64_t recorded = 0;
-    if (!ninja_log_find(map_get_number(logs, key), command->output, &files, &recorded))
+    if (!ninja_log_find(map_get(logs, key), command->output, &files, &recorded))
         list_deinit(&files, free);
     return take_list(member, &files, recorded);
 }
@@ -179,7 +179,7 @@ static bool take_from_build(struct member *member) {
 }
 
 static void report_newer(struct project *project) {
-    struct list *newer = &project->scan.newer;
+    struct source_list *newer = &project->scan.newer;
     for (size_t i = 0; i < newer->count && i < NEWER_LISTED; i++) {
         const struct source *source = newer->items[i];
         struct location top = {.file = source->path};
@@ -191,7 +191,7 @@ static void report_newer(struct project *project) {
             diagnostic_add(&project->notices, DIAGNOSTIC_SOURCE_NEWER, top, "%s is newer than the running game.",
                            path_name(source->path));
     }
-    list_deinit(newer, NULL);
+    list_clear(newer);
 }
 
 void scan_advance(struct project *project) {
@@ -217,9 +217,9 @@ void scan_advance(struct project *project) {
 }
 
 void scan_deinit(struct scan_state *scan) {
-    list_deinit(&scan->waiting, NULL);
-    list_deinit(&scan->running, NULL);
-    list_deinit(&scan->failed, NULL);
-    list_deinit(&scan->newer, NULL);
+    list_clear(&scan->waiting);
+    list_clear(&scan->running);
+    list_clear(&scan->failed);
+    list_clear(&scan->newer);
     map_deinit(&scan->ninja_logs, ninja_log_destroy);
 }

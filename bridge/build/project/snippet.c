@@ -14,7 +14,7 @@ struct snippet_compile {
     struct command *command;
     struct compile *compile;
     char *sequel;
-    struct list flags;
+    struct string_list flags;
     snippet_compiled *done;
     void *user;
 };
@@ -26,10 +26,10 @@ struct unit *project_nearest_unit(const struct project *project, const char *fil
 }
 
 struct unit *project_unit_holding(const struct project *project, const char *file) {
-    struct list holders = {0};
+    struct member_list holders = {0};
     members_holding(project, file, &holders);
-    struct unit *unit = holders.count ? holders.items[0] : NULL;
-    list_deinit(&holders, NULL);
+    struct unit *unit = holders.count ? &holders.items[0]->unit : NULL;
+    list_clear(&holders);
     return unit;
 }
 
@@ -47,7 +47,7 @@ static void snippet_compile_destroy(struct snippet_compile *self) {
 static void on_compiled(void *user, struct compile_result *result) {
     struct snippet_compile *self = user;
     struct buffer object = {0}, text = {0};
-    struct list inputs = {0};
+    struct string_list inputs = {0};
     if (result->text)
         buffer_format(&object, "%s", result->text);
     else if (result->succeeded)
@@ -80,7 +80,7 @@ struct command *project_snippet_command(const struct snippet_request *request) {
     return command;
 }
 
-static void add_flags(const struct snippet_request *request, enum language language, struct list *flags) {
+static void add_flags(const struct snippet_request *request, enum language language, struct string_list *flags) {
     arguments_add(flags, "-Wno-error", "-Wno-unused", "-Wno-unused-parameter", "-Wno-missing-declarations", NULL);
     if (language == LANGUAGE_C)
         arguments_add(flags, "-Wno-missing-prototypes", "-Werror=implicit-function-declaration", NULL);

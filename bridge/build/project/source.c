@@ -62,13 +62,12 @@ struct source *source_create(const char *path) {
     return source;
 }
 
-void source_destroy(void *source) {
-    struct source *self = source;
+void source_destroy(struct source *self) {
     struct version *versions = (struct version *)self->versions.bytes;
     for (size_t i = 0; i < self->versions.size / sizeof *versions; i++)
         text_release(versions[i].text);
     buffer_deinit(&self->versions);
-    map_deinit(&self->users, NULL);
+    map_clear(&self->users);
     text_release(self->text);
     text_release(self->first);
     free(self->path);

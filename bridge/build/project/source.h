@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/list.h"
 #include "base/map.h"
 #include "build/compile/stamp.h"
 
@@ -21,6 +22,8 @@ void text_release(struct text *text);
 /* A null text is one that is not known, and is equal to none. */
 bool text_equal(const struct text *a, const struct text *b);
 
+DEFINE_MAP(member_by_number, uint64_t, struct member *);
+
 struct source {
     char *path;
     struct text *text; /* as last read. A file that is removed keeps it. */
@@ -30,13 +33,15 @@ struct source {
     struct buffer versions; /* the texts that have run */
     bool was_unknown;       /* the build has read a text that is not known */
 
-    struct map users;    /* the members that have had it among their inputs, by address */
-    uint64_t found_at;   /* on the project's clock */
-    uint64_t written_at; /* the same; when it was last seen to be written */
-    uint64_t open_until; /* in the loop's time: it is being written, unless nothing more has come by then */
-    bool saved_early;    /* the editor reported its save before closing it */
-    uint64_t mark;       /* for one pass over a set of sources */
+    struct member_by_number users; /* the members that have had it among their inputs, by address */
+    uint64_t found_at;             /* on the project's clock */
+    uint64_t written_at;           /* the same; when it was last seen to be written */
+    uint64_t open_until;           /* in the loop's time: it is being written, unless nothing more has come by then */
+    bool saved_early;              /* the editor reported its save before closing it */
+    uint64_t mark;                 /* for one pass over a set of sources */
 };
+DEFINE_LIST(source_list, struct source *);
+DEFINE_MAP(source_map, const char *, struct source *);
 
 enum refresh {
     REFRESH_SAME,
@@ -46,7 +51,7 @@ enum refresh {
 
 /* Null if the file can't be read. */
 struct source *source_create(const char *path);
-void source_destroy(void *source);
+void source_destroy(struct source *self);
 
 /* Reads the file again if its stamp has moved, or in any case if `thorough`: stamps tick only every few ms. */
 enum refresh source_refresh(struct source *source, bool thorough);

@@ -53,8 +53,8 @@ struct member {
     struct project *project;
     struct source *source;
     struct command *command;
-    struct list rivals;  /* of commands: if not empty, any of these may have built it, and `command` is the first */
-    struct member *twin; /* the next unit of the same file */
+    struct command_list rivals; /* commands: if not empty, any of these may have built it, and `command` is the first */
+    struct member *twin;        /* the next unit of the same file */
     enum role role;
     char *image; /* null if it was never claimed */
     char *link;  /* the symbolic link by which its command names its file, or named it once; else null */
@@ -75,6 +75,8 @@ struct member {
     struct object *object; /* its last compile while pending */
     struct twin as_built;
 };
+DEFINE_LIST(member_list, struct member *);
+DEFINE_MAP(member_map, const char *, struct member *);
 
 struct object {
     struct object_file file; /* first */
@@ -92,6 +94,8 @@ struct loose_file {
     char *path;
     bool is_new; /* it appeared after its folder was first watched */
 };
+DEFINE_LIST(loose_file_list, struct loose_file *);
+DEFINE_MAP(loose_file_map, const char *, struct loose_file *);
 
 struct round_state {
     bool open;         /* there are saves, or a request, that have not settled */
@@ -100,18 +104,20 @@ struct round_state {
     bool all;
     bool awaits_scan; /* a file was saved that the scan may find to be a header */
     uint64_t batch, batch_ends;
-    struct list saved; /* of paths, owned */
+    struct string_list saved; /* paths, owned */
     uint64_t saved_at, compile_started_at;
     unsigned saves, compiled;
     struct project_round settled; /* the last one */
 };
 
+DEFINE_MAP(ninja_log_by_number, uint64_t, struct ninja_log *);
+
 struct scan_state {
-    struct list waiting; /* of members whose build files are still to be looked at */
-    struct list running; /* of members that the compiler scans */
-    struct list failed;  /* of members to try again, as their compiler did not work */
-    struct map ninja_logs;
-    struct list newer; /* of sources that were newer than the game at the start, not yet reported */
+    struct member_list waiting; /* members whose build files are still to be looked at */
+    struct member_list running; /* members that the compiler scans */
+    struct member_list failed;  /* members to try again, as their compiler did not work */
+    struct ninja_log_by_number ninja_logs;
+    struct source_list newer; /* sources that were newer than the game at the start, not yet reported */
     bool urgent;
     bool awaited;     /* the `scanned` hook is due when it ends */
     bool is_end_news; /* the `prepared` hook is due when it ends */
@@ -124,13 +130,14 @@ struct draft {
     struct text *text;
     struct text *base; /* the file's, when it came */
 };
+DEFINE_LIST(draft_list, struct draft *);
 
 struct guess {
     struct member *member;
     enum object_flavor flavor;
     struct command *command;
     bool deoptimized;
-    struct list drafts; /* that it sees, retained */
+    struct draft_list drafts; /* that it sees, retained */
     struct overlay overlay;
     struct compile *compile; /* null once it has ended */
     struct object *object;   /* null until then, and if it has failed */
@@ -139,53 +146,59 @@ struct guess {
     unsigned tries;
     bool wanted; /* for one pass over the forecasts */
 };
+DEFINE_LIST(guess_list, struct guess *);
 
 struct draft_state {
-    struct list held; /* of drafts, the oldest first */
-    struct list guesses;
+    struct draft_list held; /* drafts, the oldest first */
+    struct guess_list guesses;
     bool due; /* the guesses are to be brought in line with the drafts, at `due_at` in the loop's time */
     uint64_t due_at;
     bool has_news; /* for the `prepared` hook */
 };
 
+DEFINE_MAP(pointer_by_number, uint64_t, void *);
+
+DEFINE_MAP(build_image_by_number, uint64_t, struct build_image *);
+
 struct project {
     uv_loop_t *loop;
     struct project_hooks hooks;
     char *folder, *program, *given_database, *fallback_compiler;
-    struct list extra_flags, fallback_flags;
+    struct string_list extra_flags, fallback_flags;
     bool watch, has_fallback, in_turn, destroyed;
     int64_t created; /* stamp_now() */
     uint64_t clock;  /* orders writes and compiles; also gives serials and marks */
     uv_timer_t turn; /* all hooks are called from it */
-    struct list notices;
+    struct diagnostic_list notices;
 
     struct compiler *compiler;
-    struct map identified; /* the compilers that were asked which they are */
-    struct list databases;
+    struct number_set identified; /* the compilers that were asked which they are */
+    struct database_list databases;
     bool databases_changed, databases_reread;
-    struct map images; /* opened during this turn's claims */
+    struct build_image_by_number images; /* opened during this turn's claims */
 
     struct watcher *watcher;
     bool watch_failed;
-    struct map sources;   /* by path */
-    struct map early;     /* the same, for headers that have been read ahead of the scan */
-    struct map spellings; /* by a hash of a compiler's spelling: the source, or the project for a system header */
-    struct map written;   /* the paths changed on disk and not yet taken as saved, owned */
-    struct map reported;  /* the paths that the editor has saved, owned */
-    struct list writing;  /* of sources that are open for writing */
+    struct source_map sources; /* by path */
+    struct source_map early;   /* the same, for headers that have been read ahead of the scan */
+    struct pointer_by_number
+        spellings;              /* by a hash of a compiler's spelling: the source, or the project for a system header */
+    struct string_map written;  /* the paths changed on disk and not yet taken as saved, owned */
+    struct string_map reported; /* the paths that the editor has saved, owned */
+    struct source_list writing; /* sources that are open for writing */
     bool lost_events;
-    struct map loose;
-    struct list arrivals; /* of loose files saved in this round */
-    struct list dormant;  /* of paths, owned: saved files of code that is not loaded, not yet told of */
+    struct loose_file_map loose;
+    struct loose_file_list arrivals; /* loose files saved in this round */
+    struct string_list dormant;      /* paths, owned: saved files of code that is not loaded, not yet told of */
     unsigned new_folders;
 
-    struct list members;
-    struct map members_by_file; /* the first of each */
-    struct list pending;
+    struct member_list members;
+    struct member_map members_by_file; /* the first of each */
+    struct member_list pending;
     struct scan_state scan;
     struct round_state round;
     struct request *request;
-    struct list to_prepare; /* of members whose preambles are to be built */
+    struct member_list to_prepare; /* members whose preambles are to be built */
     uint64_t prepare_at;
     struct draft_state drafts;
     bool was_preparing; /* when the hook was last called */
@@ -200,22 +213,22 @@ bool commands_concern(const struct project *project, const char *path);
 /* Reads the databases again if they changed, and gives each member its new command. */
 void commands_refresh(struct project *project);
 /* Appends the command that built a unit; or several, if the evidence can't tell them apart. */
-void commands_choose(struct project *project, const struct unit_origin *origin, struct list *commands);
+void commands_choose(struct project *project, const struct unit_origin *origin, struct command_list *commands);
 /* A claimed unit of a target for which the database lists the file, or null. */
 struct member *commands_target_mate(struct project *project, const char *file);
 /* The command of a file that is in no image: its own if it is listed, else that of `neighbour`. */
 struct command *commands_for_unclaimed(struct project *project, const char *file, const struct member *neighbour);
 
 /* choice.c. Keeps the most likely of the commands. */
-void choice_narrow(struct project *project, const struct unit_origin *origin, struct list *commands);
+void choice_narrow(struct project *project, const struct unit_origin *origin, struct command_list *commands);
 /* Decides between a member's rivals by the flags of the other units in its image, if they tell. */
 void choice_settle(struct member *member);
 /* Reports the doubt that remains. Returns false if it is too great to go on. */
-bool choice_report(const struct member *member, struct list *diagnostics);
+bool choice_report(const struct member *member, struct diagnostic_list *diagnostics);
 
 /* members.c. Takes over the command. */
 struct member *member_create(struct project *project, struct source *source, struct command *command);
-void member_destroy(void *member);
+void member_destroy(struct member *self);
 bool member_is_active(const struct member *member);
 /* Its file was removed. Its code stays as it runs, and holds no edit back. */
 bool member_is_gone(const struct member *member);
@@ -224,10 +237,10 @@ bool member_uses(const struct member *member, const struct source *source);
 /* Works out again whether it is pending, and drops what a change has outdated. */
 void member_review(struct member *member);
 /* Adds headers to what its running code was made from. */
-void member_learn(struct member *member, const struct list *sources);
+void member_learn(struct member *member, const struct source_list *sources);
 void member_retire(struct member *member);
 /* Appends the units whose own file it is, or else those that include it. */
-void members_holding(const struct project *project, const char *file, struct list *holders);
+void members_holding(const struct project *project, const char *file, struct member_list *holders);
 
 /* scan.c */
 void scan_add(struct member *member);
@@ -248,9 +261,10 @@ struct source *early_take(struct project *project, const char *path);
 /* files.c. The source at a resolved path, read and watched from now on; null if it can't be read. */
 struct source *files_add(struct project *project, const char *path);
 /* Appends the project's sources among a compiler's dependencies, each once. Returns false if one of them is missing. */
-bool files_resolve(struct project *project, const char *directory, const struct list *spelled, struct list *sources);
+bool files_resolve(struct project *project, const char *directory, const struct string_list *spelled,
+                   struct source_list *sources);
 /* Appends the files already in the folder to `found`, which owns them, unless that is null. */
-void files_watch(struct project *project, const char *folder, struct list *found);
+void files_watch(struct project *project, const char *folder, struct string_list *found);
 bool files_is_inside(const struct project *project, const char *path);
 
 /* saves.c */
@@ -272,7 +286,7 @@ void loose_listed(struct project *project, const char *path);
 void loose_adopt(struct project *project);
 struct member *loose_find_neighbour(const struct project *project, const char *path, bool *beside);
 void loose_dismiss(struct project *project);
-void loose_file_destroy(void *file);
+void loose_file_destroy(struct loose_file *file);
 
 /* renames.c. Returns whether the new file has taken the place of a unit's own. */
 bool renames_follow(struct project *project, const char *path);
@@ -290,10 +304,11 @@ struct build *build_start(struct member *member, enum object_flavor flavor, buil
 void build_cancel(struct build *build);
 bool build_is_outdated(const struct build *build);
 /* Takes over the result's file and diagnostics. Its inputs are `sources`, as they read with `drafts`. */
-struct object *object_from_result(struct member *member, struct compile_result *result, const struct list *sources,
-                                  const struct list *drafts);
+struct object *object_from_result(struct member *member, struct compile_result *result,
+                                  const struct source_list *sources, const struct draft_list *drafts);
 /* From now on, changes to the object's inputs concern its unit. */
 void object_enlist(const struct object *object);
+void object_release(struct object *object);
 bool object_is_current(const struct object *object);
 /* Its own, or the same without optimization. The caller releases it. */
 struct command *generation_command(const struct member *member);
@@ -306,8 +321,8 @@ void round_advance(struct project *project);
 void round_deinit(struct round_state *round);
 
 /* edits.c */
-void edits_group(struct project *project, struct list *edits);
-void edit_destroy(void *edit);
+void edits_group(struct project *project, struct edit_list *edits);
+void edit_destroy(struct edit *self);
 
 /* request.c */
 void request_advance(struct project *project);
@@ -320,9 +335,9 @@ void ahead_advance(struct project *project);
 
 /* drafts.c */
 struct draft *draft_retain(struct draft *draft);
-void draft_release(void *draft);
+void draft_release(struct draft *self);
 /* The source's text, if these drafts were saved. */
-struct text *drafts_text(const struct list *drafts, const struct source *source);
+struct text *drafts_text(const struct draft_list *drafts, const struct source *source);
 /* Something has happened that may call for other guesses. */
 void drafts_review(struct project *project);
 void drafts_drop_saved(struct project *project);
@@ -330,10 +345,10 @@ void drafts_advance(struct project *project);
 void drafts_deinit(struct draft_state *state);
 
 /* guesses.c */
-void guess_start(struct member *member, enum object_flavor flavor, const struct list *drafts);
-void guess_destroy(void *guess);
+void guess_start(struct member *member, enum object_flavor flavor, const struct draft_list *drafts);
+void guess_destroy(struct guess *self);
 /* One that stands for the unit as it would be if these drafts were saved, or null. It may be unfinished, or failed. */
-struct guess *guess_find(const struct member *member, enum object_flavor flavor, const struct list *drafts);
+struct guess *guess_find(const struct member *member, enum object_flavor flavor, const struct draft_list *drafts);
 /* The object that a compile of the unit would give now, if a guess has it; the caller owns it. Else null. */
 struct object *guess_take(struct member *member, enum object_flavor flavor);
 void guesses_drop_unwanted(struct project *project);

@@ -63,7 +63,7 @@ bool project_generation_texts(const struct unit *unit, unsigned generation, stru
     bool known = member->scanned;
     size_t cursor = 0;
     for (const struct source *source; (source = map_next(&member->project->sources, &cursor));) {
-        if (!map_get_number(&source->users, (uintptr_t)member) && source != member->source)
+        if (!map_get(&source->users, (uintptr_t)member) && source != member->source)
             continue;
         const struct text *text = source_text_in(source, generation);
         if (inputs_find(&member->running, source))

@@ -45,14 +45,14 @@ void twin_note_applied(struct member *member) {
 
 void twin_drop(struct member *member) {
     build_cancel(member->as_built.build);
-    object_file_release(member->as_built.object);
+    object_release(member->as_built.object);
     member->as_built.build = NULL;
     member->as_built.object = NULL;
 }
 
 static void on_built(void *user, struct object *object) {
     struct member *member = user;
-    object_file_release(member->as_built.object);
+    object_release(member->as_built.object);
     member->as_built.object = object;
     if (!member->pending || (object && !object->file.path))
         twin_drop(member);

@@ -27,9 +27,9 @@ struct watcher {
     uv_timer_t retry;
     int open_handles;
     struct poller *poller;
-    struct map folders;  /* owns their paths */
-    struct map by_watch; /* the same paths, by watch descriptor */
-    struct list absent;  /* and those that have none */
+    struct string_map folders;        /* owns their paths */
+    struct string_by_number by_watch; /* the same paths, by watch descriptor */
+    struct string_list absent;        /* and those that have none */
     watch_callback *callback;
     void *user;
 };
@@ -58,7 +58,7 @@ static bool start_watch(struct watcher *watcher, char *folder) {
         poller_add(watcher->poller, folder);
     int watch = inotify_add_watch(watcher->descriptor, folder, EVENTS | IN_ONLYDIR | IN_EXCL_UNLINK);
     if (watch >= 0)
-        map_put_number(&watcher->by_watch, (uint64_t)watch, folder);
+        map_put(&watcher->by_watch, (uint64_t)watch, folder);
     return watch >= 0;
 }
 
@@ -87,10 +87,10 @@ static void deliver(struct watcher *watcher, const struct inotify_event *event) 
         watcher->callback(watcher->user, WATCH_LOST, NULL);
         return;
     }
-    char *folder = map_get_number(&watcher->by_watch, (uint64_t)event->wd);
+    char *folder = map_get(&watcher->by_watch, (uint64_t)event->wd);
     if (folder && event->mask & (IN_IGNORED | IN_MOVE_SELF)) {
         inotify_rm_watch(watcher->descriptor, event->wd);
-        map_put_number(&watcher->by_watch, (uint64_t)event->wd, NULL);
+        map_put(&watcher->by_watch, (uint64_t)event->wd, NULL);
         mark_absent(watcher, folder);
     }
     bool removed = event->mask & (IN_MOVED_FROM | IN_DELETE);
@@ -152,8 +152,8 @@ static void on_closed(uv_handle_t *handle) {
         return;
     if (!watcher->error)
         close(watcher->descriptor);
-    list_deinit(&watcher->absent, NULL);
-    map_deinit(&watcher->by_watch, NULL);
+    list_clear(&watcher->absent);
+    map_clear(&watcher->by_watch);
     map_deinit(&watcher->folders, free);
     free(watcher);
 }

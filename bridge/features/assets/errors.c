@@ -21,7 +21,7 @@ struct diagnostic *asset_errors_add(struct asset_errors *errors, struct location
         return NULL;
     while (length && strchr("\r\n", message[length - 1]))
         length--;
-    struct list added = {0};
+    struct diagnostic_list added = {0};
     diagnostic_add(&added, DIAGNOSTIC_ASSET_ERROR, location, "%.*s", (int)length, message);
     diagnostics_merge(&errors->diagnostics, &added);
     list_deinit(&added, diagnostic_destroy);
@@ -45,7 +45,7 @@ bool asset_errors_clear(struct asset_errors *errors, const char *file) {
         }
     }
     bool any = errors->diagnostics.count < all.diagnostics.count;
-    list_deinit(&all.diagnostics, NULL);
-    list_deinit(&all.causes, NULL);
+    list_clear(&all.diagnostics);
+    list_clear(&all.causes);
     return any;
 }

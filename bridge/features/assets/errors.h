@@ -6,8 +6,8 @@
 
 /* Zeroed, it is empty. */
 struct asset_errors {
-    struct list diagnostics;
-    struct list causes; /* for each, the path of the file that was being loaded, or null */
+    struct diagnostic_list diagnostics;
+    struct string_list causes; /* for each, the path of the file that was being loaded, or null */
 };
 
 void asset_errors_deinit(struct asset_errors *errors);

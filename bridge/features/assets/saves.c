@@ -19,8 +19,7 @@ struct mention {
     char file[];
 };
 
-static void save_destroy(void *save) {
-    struct asset_save *self = save;
+static void save_destroy(struct asset_save *self) {
     list_deinit(&self->companions, free);
     free(self->file);
     free(self);
@@ -28,15 +27,15 @@ static void save_destroy(void *save) {
 
 void asset_saves_deinit(struct asset_saves *saves) {
     list_deinit(&saves->all, save_destroy);
-    map_deinit(&saves->by_file, NULL);
+    map_clear(&saves->by_file);
     list_deinit(&saves->recent_code, free);
     list_deinit(&saves->announced, free);
 }
 
 /* Takes out those that have run out, and that of `file`. */
-static void forget_mentions(struct list *mentions, const char *file, uint64_t now) {
-    struct list all = *mentions;
-    *mentions = (struct list){0};
+static void forget_mentions(struct mention_list *mentions, const char *file, uint64_t now) {
+    struct mention_list all = *mentions;
+    *mentions = (struct mention_list){0};
     for (size_t i = 0; i < all.count; i++) {
         struct mention *mention = all.items[i];
         if (mention->until < now || string_equal(mention->file, file))
@@ -44,10 +43,10 @@ static void forget_mentions(struct list *mentions, const char *file, uint64_t no
         else
             list_push(mentions, mention);
     }
-    list_deinit(&all, NULL);
+    list_clear(&all);
 }
 
-static void add_mention(struct list *mentions, const char *file, uint64_t now, unsigned ms) {
+static void add_mention(struct mention_list *mentions, const char *file, uint64_t now, unsigned ms) {
     forget_mentions(mentions, file, now);
     struct mention *mention = memory_alloc(sizeof *mention + strlen(file) + 1);
     mention->until = now + ms;
@@ -78,7 +77,7 @@ void asset_saves_note_asset(struct asset_saves *saves, const char *file, bool is
     save->told_of_wait = false;
     forget_mentions(&saves->recent_code, NULL, now);
     for (size_t i = 0; i < saves->recent_code.count; i++)
-        add_companion(save, ((struct mention *)saves->recent_code.items[i])->file);
+        add_companion(save, saves->recent_code.items[i]->file);
 }
 
 void asset_saves_note_code(struct asset_saves *saves, const char *file, uint64_t now) {
@@ -94,7 +93,7 @@ void asset_saves_announce(struct asset_saves *saves, const char *file, uint64_t 
     add_mention(&saves->announced, file, now, ANNOUNCED_MS);
 }
 
-void asset_saves_report(struct asset_saves *saves, const struct list *files, uint64_t now) {
+void asset_saves_report(struct asset_saves *saves, const struct string_list *files, uint64_t now) {
     for (size_t i = 0; i < files->count; i++) {
         forget_mentions(&saves->announced, files->items[i], now);
         struct asset_save *save = asset_saves_find(saves, files->items[i]);
@@ -138,8 +137,8 @@ enum asset_state asset_saves_state(const struct asset_saves *saves, struct asset
 }
 
 void asset_saves_drop(struct asset_saves *saves, bool (*is_over)(void *user, struct asset_save *save), void *user) {
-    struct list all = saves->all;
-    saves->all = (struct list){0};
+    struct asset_save_list all = saves->all;
+    saves->all = (struct asset_save_list){0};
     for (size_t i = 0; i < all.count; i++) {
         struct asset_save *save = all.items[i];
         if (is_over(user, save)) {
@@ -149,5 +148,5 @@ void asset_saves_drop(struct asset_saves *saves, bool (*is_over)(void *user, str
             list_push(&saves->all, save);
         }
     }
-    list_deinit(&all, NULL);
+    list_clear(&all);
 }

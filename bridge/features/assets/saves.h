@@ -23,21 +23,25 @@ enum asset_state {
 struct asset_save {
     char *file;
     uint64_t began, ended;
-    bool is_open;           /* when it was last heard of or looked at */
-    struct list companions; /* of paths */
-    bool is_sent;           /* to the game, in the batch for ... */
-    uint32_t pause;         /* ... this pause, or 0 */
-    bool is_outdated;       /* written again since it was sent */
+    bool is_open;                  /* when it was last heard of or looked at */
+    struct string_list companions; /* paths */
+    bool is_sent;                  /* to the game, in the batch for ... */
+    uint32_t pause;                /* ... this pause, or 0 */
+    bool is_outdated;              /* written again since it was sent */
     bool told_of_wait;
 };
+DEFINE_LIST(asset_save_list, struct asset_save *);
+DEFINE_MAP(asset_save_map, const char *, struct asset_save *);
+
+DEFINE_LIST(mention_list, struct mention *);
 
 /* Zeroed, it is empty. */
 struct asset_saves {
-    struct list all; /* of struct asset_save, oldest first */
+    struct asset_save_list all; /* oldest first */
 
     /* Private. */
-    struct map by_file;
-    struct list recent_code, announced;
+    struct asset_save_map by_file;
+    struct mention_list recent_code, announced;
 };
 
 void asset_saves_deinit(struct asset_saves *saves);
@@ -47,7 +51,7 @@ void asset_saves_note_code(struct asset_saves *saves, const char *file, uint64_t
 /* The editor is about to write this file, and will report it with the others of that save. */
 void asset_saves_announce(struct asset_saves *saves, const char *file, uint64_t now);
 /* The editor has saved these files together. */
-void asset_saves_report(struct asset_saves *saves, const struct list *files, uint64_t now);
+void asset_saves_report(struct asset_saves *saves, const struct string_list *files, uint64_t now);
 
 struct asset_save *asset_saves_find(const struct asset_saves *saves, const char *file);
 enum asset_state asset_saves_state(const struct asset_saves *saves, struct asset_save *save, uint64_t now);

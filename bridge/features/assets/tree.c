@@ -24,21 +24,23 @@ struct watch {
     char *path;
     bool is_limited;
 };
+DEFINE_LIST(watch_list, struct watch *);
 
 /* A file or a folder. */
 struct node {
     char *path;
     struct stamp stamp;
-    struct list places;
+    struct asset_place_list places;
 };
+DEFINE_MAP(node_map, const char *, struct node *);
 
 struct asset_tree {
     struct asset_tree_hooks hooks;
     uv_loop_t *loop;
     struct watcher *watcher; /* null until the first watch */
-    struct list watches;
-    struct map files, folders; /* of struct node */
-    struct map hinges;         /* of paths that decide the shape: links, watched folders, and what is missing */
+    struct watch_list watches;
+    struct node_map files, folders; /* struct node */
+    struct string_map hinges;       /* paths that decide the shape: links, watched folders, and what is missing */
     size_t place_count, removals;
     uv_timer_t rescan;
 };
@@ -46,9 +48,9 @@ struct asset_tree {
 struct scan {
     struct asset_tree *tree;
     struct watch *watch;
-    const struct map *before; /* the files to compare with; or null, */
-    int64_t since;            /* and then this tells which have changed */
-    struct list ancestors;    /* of the folders being read */
+    const struct node_map *before; /* the files to compare with; or null, */
+    int64_t since;                 /* and then this tells which have changed */
+    struct string_list ancestors;  /* the folders being read */
 };
 
 /* What editors, exporters and browsers leave beside a file while they save it. */
@@ -59,21 +61,20 @@ static bool is_ignored(const char *name) {
                name, FNM_EXTMATCH) == 0;
 }
 
-static void node_destroy(void *node) {
-    struct node *self = node;
+static void node_destroy(struct node *self) {
     list_deinit(&self->places, free);
     free(self->path);
     free(self);
 }
 
-static void watch_destroy(void *watch) {
-    free(((struct watch *)watch)->path);
+static void watch_destroy(struct watch *watch) {
+    free(watch->path);
     free(watch);
 }
 
 static struct watch *find_watch(const struct asset_tree *tree, uint64_t id) {
     for (size_t i = 0; i < tree->watches.count; i++)
-        if (((struct watch *)tree->watches.items[i])->id == id)
+        if (tree->watches.items[i]->id == id)
             return tree->watches.items[i];
     return NULL;
 }
@@ -88,7 +89,7 @@ static bool has_place(const struct node *node, uint64_t watch, const char *rest)
 }
 
 /* Returns null if the node had that place already. */
-static struct node *add_place(struct scan *scan, struct map *nodes, const char *path, const char *rest) {
+static struct node *add_place(struct scan *scan, struct node_map *nodes, const char *path, const char *rest) {
     struct node *node = map_get(nodes, path);
     if (has_place(node, scan->watch->id, rest))
         return NULL;
@@ -224,14 +225,14 @@ static void visit_watch(struct scan *scan) {
     }
     free(path);
     visit(scan, scan->watch->path, "");
-    list_deinit(&scan->ancestors, NULL);
+    list_clear(&scan->ancestors);
 }
 
 static void rescan(uv_timer_t *timer) {
     struct asset_tree *tree = timer->data;
     uv_timer_stop(timer);
-    struct map before = tree->files;
-    tree->files = (struct map){0};
+    struct node_map before = tree->files;
+    tree->files = (struct node_map){0};
     map_deinit(&tree->folders, node_destroy);
     map_deinit(&tree->hinges, free);
     tree->place_count = tree->removals = 0;
@@ -257,7 +258,7 @@ static void take_newcomer(struct asset_tree *tree, const struct node *folder, co
         list_push(&scan.ancestors, folder->path);
         if (scan.watch)
             visit_child(&scan, folder->path, place->rest, name);
-        list_deinit(&scan.ancestors, NULL);
+        list_clear(&scan.ancestors);
     }
 }
 
@@ -342,9 +343,9 @@ void asset_tree_check(struct asset_tree *tree, const char *file) {
         on_disk_event(tree, WATCH_WRITTEN, file);
 }
 
-void asset_tree_places(const struct asset_tree *tree, const char *file, struct list *places) {
+void asset_tree_places(const struct asset_tree *tree, const char *file, struct asset_place_list *places) {
     const struct node *node = map_get(&tree->files, file);
     for (size_t i = 0; node && i < node->places.count; i++)
-        if (find_watch(tree, ((struct asset_place *)node->places.items[i])->watch))
+        if (find_watch(tree, node->places.items[i]->watch))
             list_push(places, node->places.items[i]);
 }

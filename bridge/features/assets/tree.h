@@ -14,6 +14,7 @@ struct asset_place {
     uint64_t watch;
     char rest[]; /* the way from the watched path: "", or it starts with a slash */
 };
+DEFINE_LIST(asset_place_list, struct asset_place *);
 
 struct asset_tree_hooks {
     void *user;
@@ -34,4 +35,4 @@ void asset_tree_drain(struct asset_tree *tree);
 /* Reports a file that has changed without an event, as on a network's file system. */
 void asset_tree_check(struct asset_tree *tree, const char *file);
 /* Adds the file's places to the list. They last until the next call or turn of the loop. */
-void asset_tree_places(const struct asset_tree *tree, const char *file, struct list *places);
+void asset_tree_places(const struct asset_tree *tree, const char *file, struct asset_place_list *places);

@@ -53,7 +53,7 @@ static struct instruction *instruction_at(const struct code *code, uint64_t addr
 struct search {
     const struct code *code;
     bool *reached;
-    struct list waiting;
+    struct instruction_list waiting;
 };
 
 static void reach(struct search *search, uint64_t address) {
@@ -80,7 +80,7 @@ bool code_loops_at(const struct code *code, uint64_t site) {
         if (next->flow == FLOW_NEXT || next->flow == FLOW_CALL || next->flow == FLOW_BRANCH)
             reach(&search, next->address + next->size);
     }
-    list_deinit(&search.waiting, NULL);
+    list_clear(&search.waiting);
     free(search.reached);
     return loops;
 }

@@ -25,23 +25,24 @@ enum {
 
 struct record {
     struct diagnostic *diagnostic;
-    struct list units; /* of struct live_unit, on its stack */
-    unsigned skip_id;  /* 0 if nothing is skipped for it */
-    bool recurs;       /* the game makes the broken call again and again */
-    bool is_parked;    /* its loop waits for the next commit */
-    bool expiring;     /* it is older than the latest commit */
+    struct live_unit_list units; /* on its stack */
+    unsigned skip_id;            /* 0 if nothing is skipped for it */
+    bool recurs;                 /* the game makes the broken call again and again */
+    bool is_parked;              /* its loop waits for the next commit */
+    bool expiring;               /* it is older than the latest commit */
 };
+DEFINE_LIST(record_list, struct record *);
 
 struct recovery {
     struct program *program;
     struct game *game;
     bool unguarded;
     struct recovery_hooks hooks;
-    struct map ways;
-    struct map ways_in_loops; /* thread -> address */
+    struct number_set ways;
+    struct number_by_number ways_in_loops; /* thread -> address */
     struct skips skips;
-    struct list records;     /* of struct record */
-    struct list diagnostics; /* the records', which this list owns */
+    struct record_list records;
+    struct diagnostic_list diagnostics; /* the records', which this list owns */
     unsigned abandon_attempts;
     bool only_callback; /* is to be abandoned: if it has returned meanwhile, nothing is */
 };
@@ -58,7 +59,7 @@ static void remove_record(struct recovery *recovery, struct record *record) {
     list_remove(&recovery->records, record);
     list_remove(&recovery->diagnostics, record->diagnostic);
     diagnostic_destroy(record->diagnostic);
-    list_deinit(&record->units, NULL);
+    list_clear(&record->units);
     free(record);
 }
 
@@ -67,11 +68,11 @@ void recovery_destroy(struct recovery *recovery) {
         return;
     while (recovery->records.count)
         remove_record(recovery, recovery->records.items[0]);
-    list_deinit(&recovery->records, NULL);
-    list_deinit(&recovery->diagnostics, NULL);
+    list_clear(&recovery->records);
+    list_clear(&recovery->diagnostics);
     skips_deinit(&recovery->skips);
-    map_deinit(&recovery->ways, NULL);
-    map_deinit(&recovery->ways_in_loops, NULL);
+    set_clear(&recovery->ways);
+    map_clear(&recovery->ways_in_loops);
     free(recovery);
 }
 
@@ -173,11 +174,11 @@ static void take_note(struct recovery *recovery, const struct scene *scene, cons
         record = add_record(recovery, kind, scene, choice, &trace);
         record->skip_id = skip ? skip->call.id : 0;
         record->recurs = record->is_parked = choice->action == WIRE_PARK;
-        struct list news = {0};
+        struct diagnostic_list news = {0};
         list_push(&news, record->diagnostic);
         recovery->hooks.crashed(recovery->hooks.user, &news, !choice->obstacle,
                                 !choice->obstacle && choice_waits(choice));
-        list_deinit(&news, NULL);
+        list_clear(&news);
     }
     trace_deinit(&trace);
 }
@@ -194,7 +195,7 @@ static void send_verdict(struct recovery *recovery, const struct scene *scene, c
     }
     if (choice->action == WIRE_PARK) {
         loop_describe(scene, &choice->loop, &verdict);
-        map_put_number(&recovery->ways_in_loops, (uint64_t)scene->crash.thread.id, (void *)choice->loop.way);
+        map_put(&recovery->ways_in_loops, (uint64_t)scene->crash.thread.id, (uint64_t)choice->loop.way);
     }
     statics_find_unfinished(scene, choice, &verdict);
     game_send(recovery->game, (enum wire_kind)WIRE_VERDICT, &verdict, sizeof verdict);
@@ -262,7 +263,7 @@ void recovery_stop_callback(struct recovery *recovery, int thread) {
     tgkill(game_hello(recovery->game)->pid, thread, WIRE_ABANDON_SIGNAL);
 }
 
-void recovery_forget(struct recovery *recovery, const struct list *diagnostics) {
+void recovery_forget(struct recovery *recovery, const struct diagnostic_list *diagnostics) {
     for (size_t i = 0; i < diagnostics->count; i++) {
         const struct diagnostic *diagnostic = diagnostics->items[i];
         struct record *record = find_record(recovery, diagnostic->kind, diagnostic->location);
@@ -273,20 +274,20 @@ void recovery_forget(struct recovery *recovery, const struct list *diagnostics) 
 
 bool recovery_is_parked(const struct recovery *recovery) {
     for (size_t i = 0; i < recovery->records.count; i++)
-        if (((const struct record *)recovery->records.items[i])->is_parked)
+        if (recovery->records.items[i]->is_parked)
             return true;
     return false;
 }
 
 uint64_t recovery_way_in_loop(const struct recovery *recovery, int thread) {
-    return (uintptr_t)map_get_number(&recovery->ways_in_loops, (uint64_t)thread);
+    return map_get(&recovery->ways_in_loops, (uint64_t)thread);
 }
 
-const struct list *recovery_skipped(const struct recovery *recovery) {
+const struct skipped_call_list *recovery_skipped(const struct recovery *recovery) {
     return &recovery->skips.all;
 }
 
-const struct list *recovery_diagnostics(const struct recovery *recovery) {
+const struct diagnostic_list *recovery_diagnostics(const struct recovery *recovery) {
     return &recovery->diagnostics;
 }
 
@@ -303,7 +304,7 @@ static void forget_skip(struct recovery *recovery, struct skip *skip, bool keep_
 bool recovery_retry(struct recovery *recovery, unsigned id) {
     bool found = !id;
     for (size_t i = recovery->skips.all.count; i-- > 0;) {
-        struct skip *skip = recovery->skips.all.items[i];
+        struct skip *skip = (struct skip *)recovery->skips.all.items[i];
         if (id && skip->call.id != id)
             continue;
         skips_lift(&recovery->skips, skip);
@@ -320,10 +321,10 @@ void recovery_note_safe_point(struct recovery *recovery, const struct stack *sta
 void recovery_prepare_reload(struct recovery *recovery, struct commit *commit) {
     skips_prepare_reload(&recovery->skips, commit);
     for (size_t i = 0; i < recovery->records.count; i++)
-        ((struct record *)recovery->records.items[i])->expiring = true;
+        recovery->records.items[i]->expiring = true;
 }
 
-static bool share_an_item(const struct list *a, const struct list *b) {
+static bool share_an_item(const struct live_unit_list *a, const struct live_unit_list *b) {
     for (size_t i = 0; i < a->count; i++)
         if (list_contains(b, a->items[i]))
             return true;
@@ -331,9 +332,9 @@ static bool share_an_item(const struct list *a, const struct list *b) {
 }
 
 /* What is not expiring has happened in the new code already: in a callback, or on another thread. */
-void recovery_reloaded(struct recovery *recovery, const struct list *units) {
+void recovery_reloaded(struct recovery *recovery, const struct live_unit_list *units) {
     for (size_t i = recovery->skips.all.count; i-- > 0;) {
-        struct skip *skip = recovery->skips.all.items[i];
+        struct skip *skip = (struct skip *)recovery->skips.all.items[i];
         if (skip->expiring)
             forget_skip(recovery, skip, !skip->attempted);
     }
@@ -346,7 +347,7 @@ void recovery_reloaded(struct recovery *recovery, const struct list *units) {
 
 void recovery_forget_image(struct recovery *recovery, const struct image *image) {
     for (size_t i = recovery->skips.all.count; i-- > 0;) {
-        struct skip *skip = recovery->skips.all.items[i];
+        struct skip *skip = (struct skip *)recovery->skips.all.items[i];
         if (skip->call.unit && skip->call.unit->module == image)
             skip->call.unit = NULL;
         if (skip->function ? skip->function->module != image && skip->function->home != image
@@ -360,7 +361,7 @@ void recovery_forget_image(struct recovery *recovery, const struct image *image)
         struct record *record = recovery->records.items[i];
         bool gone = false;
         for (size_t j = 0; j < record->units.count; j++)
-            gone |= ((const struct live_unit *)record->units.items[j])->module == image;
+            gone |= record->units.items[j]->module == image;
         if (gone)
             remove_record(recovery, record);
     }

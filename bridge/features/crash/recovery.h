@@ -13,13 +13,14 @@ struct skipped_call {
     bool all_objects;
     char *reason; /* such as "Division by zero" */
 };
+DEFINE_LIST(skipped_call_list, struct skipped_call *);
 
 struct recovery_hooks {
     void *user;
     /* Whether a file is the user's own. */
     bool (*owns)(void *user, const char *file);
     /* The game is going on (`recovered`), perhaps only to wait for the fix; or it is about to die of it. */
-    void (*crashed)(void *user, const struct list *diagnostics, bool recovered, bool waits);
+    void (*crashed)(void *user, const struct diagnostic_list *diagnostics, bool recovered, bool waits);
 };
 
 struct recovery;
@@ -40,17 +41,16 @@ bool recovery_abandon(struct recovery *recovery, const struct wire_thread *threa
 /* Abandons the snippet or callback that a running thread is in, if it is in one. */
 void recovery_stop_callback(struct recovery *recovery, int thread);
 /* Drops these crashes from the diagnostics, unless a call is skipped for them. */
-void recovery_forget(struct recovery *recovery, const struct list *diagnostics);
+void recovery_forget(struct recovery *recovery, const struct diagnostic_list *diagnostics);
 
 /* Whether a loop has crashed, and waits for the next commit. */
 bool recovery_is_parked(const struct recovery *recovery);
 /* For a thread that does: an address in its frame's code on the way to the safe point, or 0. */
 uint64_t recovery_way_in_loop(const struct recovery *recovery, int thread);
 
-/* Of struct skipped_call. */
-const struct list *recovery_skipped(const struct recovery *recovery);
+const struct skipped_call_list *recovery_skipped(const struct recovery *recovery);
 /* The crashes that have not been fixed yet. */
-const struct list *recovery_diagnostics(const struct recovery *recovery);
+const struct diagnostic_list *recovery_diagnostics(const struct recovery *recovery);
 /* Tries one skipped call again, or all for id 0. False if there is no such id. */
 bool recovery_retry(struct recovery *recovery, unsigned id);
 
@@ -61,6 +61,6 @@ void recovery_note_safe_point(struct recovery *recovery, const struct stack *sta
 struct commit;
 void recovery_prepare_reload(struct recovery *recovery, struct commit *commit);
 /* It went in, with these struct live_unit: nothing is skipped any more. */
-void recovery_reloaded(struct recovery *recovery, const struct list *units);
+void recovery_reloaded(struct recovery *recovery, const struct live_unit_list *units);
 /* An image is about to be dropped from the program. */
 void recovery_forget_image(struct recovery *recovery, const struct image *image);

@@ -26,20 +26,20 @@ static bool is_overflow(const struct scene *scene) {
 }
 
 static void find_recursion(struct scene *scene) {
-    struct map counts = {0};
+    struct number_by_number counts = {0};
     const struct stack *stack = &scene->stack;
     for (size_t i = 0; i < stack->count; i++) {
-        uintptr_t count = (uintptr_t)map_get_number(&counts, stack->frames[i].site);
-        map_put_number(&counts, stack->frames[i].site, (void *)(count + 1));
+        uintptr_t count = map_get(&counts, stack->frames[i].site);
+        map_put(&counts, stack->frames[i].site, (count + 1));
     }
     for (size_t i = stack->count; i-- > 1;) {
-        if ((uintptr_t)map_get_number(&counts, stack->frames[i].site) < RECURSION_DEPTH)
+        if (map_get(&counts, stack->frames[i].site) < RECURSION_DEPTH)
             continue;
         scene->recursion_first = i;
         if (!scene->recursion_last)
             scene->recursion_last = i;
     }
-    map_deinit(&counts, NULL);
+    map_clear(&counts);
 }
 
 void scene_init(struct scene *scene) {

@@ -9,7 +9,7 @@ struct scene {
     struct program *program;
     struct game *game;
     const struct recovery_hooks *hooks;
-    const struct map *ways; /* see way_learn() */
+    const struct number_set *ways; /* see way_learn() */
     bool unguarded;
     bool is_prediction; /* a debugger holds the thread, and `crash` has only the signal and the registers */
 

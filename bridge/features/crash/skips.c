@@ -37,7 +37,7 @@ static size_t stub_of(const struct skip *skip) {
 
 struct skip *skips_find(const struct skips *skips, const struct choice *choice) {
     for (size_t i = 0; i < skips->all.count; i++) {
-        struct skip *skip = skips->all.items[i];
+        struct skip *skip = (struct skip *)skips->all.items[i];
         if (skip->function == choice->function && skip->guarded == choice->guard.function)
             return skip;
     }
@@ -57,7 +57,7 @@ struct skip *skips_add(struct skips *skips, const struct scene *scene, const str
     skip->call.all_objects = choice->function != NULL;
     skip->function = choice->function;
     skip->guarded = choice->guard.function;
-    list_push(&skips->all, skip);
+    list_push(&skips->all, &skip->call);
     if (skip->function) {
         clear_in_state(skips->game, offsetof(struct wire_crash_state, stub_attempted) + stub_of(skip));
         redirect_now(skips->game, skip->function, scene->state.stubs + stub_of(skip) * WIRE_STUB_SIZE);
@@ -83,7 +83,7 @@ void skips_prepare_reload(struct skips *skips, struct commit *commit) {
     struct wire_crash_state state;
     read_state(skips->game, &state);
     for (size_t i = 0; i < skips->all.count; i++) {
-        struct skip *skip = skips->all.items[i];
+        struct skip *skip = (struct skip *)skips->all.items[i];
         const struct wire_guard_skip *slot = slot_of(&state, skip->guarded);
         skip->expiring = true;
         skip->attempted = skip->function ? state.stub_attempted[stub_of(skip)] : slot && slot->attempted;
@@ -92,8 +92,7 @@ void skips_prepare_reload(struct skips *skips, struct commit *commit) {
     }
 }
 
-static void skip_destroy(void *item) {
-    struct skip *skip = item;
+static void skip_destroy(struct skip *skip) {
     free(skip->call.function);
     free((char *)skip->call.location.file);
     free(skip->call.reason);
@@ -101,10 +100,12 @@ static void skip_destroy(void *item) {
 }
 
 void skips_remove(struct skips *skips, struct skip *skip) {
-    list_remove(&skips->all, skip);
+    list_remove(&skips->all, &skip->call);
     skip_destroy(skip);
 }
 
 void skips_deinit(struct skips *skips) {
-    list_deinit(&skips->all, skip_destroy);
+    for (size_t i = 0; i < skips->all.count; i++)
+        skip_destroy((struct skip *)skips->all.items[i]);
+    list_clear(&skips->all);
 }

@@ -6,7 +6,7 @@
 #include "game/commit.h"
 
 struct skip {
-    struct skipped_call call;  /* first, so that a list of skips is one of skipped calls */
+    struct skipped_call call;  /* first, so that a skipped call can be cast to its skip */
     struct identity *function; /* null for a guarded call */
     uint64_t guarded;          /* the guard's function */
     bool expiring;             /* the commit that is under way brings it back */
@@ -15,7 +15,7 @@ struct skip {
 
 struct skips {
     struct game *game;
-    struct list all; /* of struct skip */
+    struct skipped_call_list all; /* each is the start of a struct skip */
     unsigned last_id;
 };
 

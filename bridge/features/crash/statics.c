@@ -55,17 +55,17 @@ void statics_find_unfinished(const struct scene *scene, const struct choice *cho
     if (choice->action != WIRE_LEAVE_GUARD && choice->action != WIRE_RETURN && choice->action != WIRE_PARK)
         return;
     struct search search = {scene->program, {.game = scene->game}, verdict->unfinished_statics, 0};
-    struct map seen = {0}; /* of sites, which a recursion repeats */
+    struct number_set seen = {0}; /* of sites, which a recursion repeats */
     for (size_t i = 0; i < scene->stack.count; i++) {
         const struct frame *frame = &scene->stack.frames[i];
         if (frame == choice->caller || frame->registers[WIRE_SP] == choice->guard_address)
             break;
-        if (frame->image && !map_get_number(&seen, frame->site) && !frame_is_in_libc(frame))
+        if (frame->image && !set_contains(&seen, frame->site) && !frame_is_in_libc(frame))
             search_function(&search, frame);
-        map_put_number(&seen, frame->site, &search);
+        set_add(&seen, frame->site);
         if (frame == choice->loop.frame)
             break;
     }
-    map_deinit(&seen, NULL);
+    set_clear(&seen);
     pages_deinit(&search.memory);
 }

@@ -58,8 +58,8 @@ static void add_frames(struct trace *trace, const struct scene *scene) {
 }
 
 void trace_init(struct trace *trace, const struct scene *scene) {
-    const struct list *images = &scene->program->images;
-    *trace = (struct trace){.program = images->count ? ((const struct image *)images->items[0])->path : "/"};
+    const struct image_list *images = &scene->program->images;
+    *trace = (struct trace){.program = images->count ? images->items[0]->path : "/"};
     add_frames(trace, scene);
     for (size_t i = 0; i < trace->lines.count && !trace->fault; i++) {
         const struct trace_line *line = trace->lines.items[i];
@@ -72,8 +72,7 @@ void trace_init(struct trace *trace, const struct scene *scene) {
         trace->unit = program_unit_at(scene->program, scene->stack.frames[trace->fault->frame].site);
 }
 
-static void line_destroy(void *item) {
-    struct trace_line *line = item;
+static void line_destroy(struct trace_line *line) {
     free((char *)line->location.file);
     free(line->function);
     free(line);
@@ -81,7 +80,7 @@ static void line_destroy(void *item) {
 
 void trace_deinit(struct trace *trace) {
     list_deinit(&trace->lines, line_destroy);
-    list_deinit(&trace->units, NULL);
+    list_clear(&trace->units);
 }
 
 struct location trace_location(const struct trace *trace) {
@@ -93,11 +92,11 @@ void trace_add_notes(const struct trace *trace, struct diagnostic *diagnostic) {
         const struct trace_line *line = trace->lines.items[i];
         /* A line with no source goes to the place from which it was called. */
         size_t placed = i;
-        while (placed < trace->lines.count && !((const struct trace_line *)trace->lines.items[placed])->location.file)
+        while (placed < trace->lines.count && !trace->lines.items[placed]->location.file)
             placed++;
         if (placed == trace->lines.count)
             return;
-        struct location location = ((const struct trace_line *)trace->lines.items[placed])->location;
+        struct location location = trace->lines.items[placed]->location;
         const char *relation = i ? "called from" : "in";
         if (line->repeats)
             diagnostic_add_note(diagnostic, location, "%s %s, %zu calls deep", relation, line->function,

@@ -9,12 +9,13 @@ struct trace_line {
     size_t frame;
     size_t repeats; /* of the same line right after it */
 };
+DEFINE_LIST(trace_line_list, struct trace_line *);
 
 struct trace {
-    struct list lines;              /* of struct trace_line, innermost first; a long stack loses its middle */
+    struct trace_line_list lines;   /* innermost first; a long stack loses its middle */
     const struct trace_line *fault; /* the innermost of the user's own, or null */
     struct live_unit *unit;         /* that holds the fault, or null */
-    struct list units;              /* of struct live_unit: those that the lines are in */
+    struct live_unit_list units;    /* those that the lines are in */
     const char *program;
 };
 

@@ -9,11 +9,11 @@
 struct walk {
     const struct scene *scene;
     struct pages memory;
-    uint64_t latest;     /* the function that called the safe point last; 0 if none has */
-    struct map seen;     /* address -> the walk */
-    struct list waiting; /* of addresses */
-    bool only_calls;     /* the addresses that a function takes don't count */
-    bool calls_pointer;  /* a call was met whose target the code doesn't tell */
+    uint64_t latest;            /* the function that called the safe point last; 0 if none has */
+    struct number_set seen;     /* address -> the walk */
+    struct number_list waiting; /* addresses */
+    bool only_calls;            /* the addresses that a function takes don't count */
+    bool calls_pointer;         /* a call was met whose target the code doesn't tell */
     bool arrived;
 };
 
@@ -27,13 +27,13 @@ static uint64_t function_key(struct program *program, uint64_t address) {
     return symbol ? symbol->address + image->bias : 0;
 }
 
-void way_remember(struct map *ways, struct program *program, uint64_t address) {
+void way_remember(struct number_set *ways, struct program *program, uint64_t address) {
     uint64_t key = function_key(program, address);
     if (key)
-        map_put_number(ways, key, program);
+        set_add(ways, key);
 }
 
-void way_learn(struct map *ways, struct program *program, const struct stack *stack) {
+void way_learn(struct number_set *ways, struct program *program, const struct stack *stack) {
     for (size_t i = 0; i < stack->count; i++) {
         struct image *image = stack->frames[i].image;
         if (image && image->dwarf && !image->is_runtime)
@@ -42,10 +42,10 @@ void way_learn(struct map *ways, struct program *program, const struct stack *st
 }
 
 static void visit(struct walk *walk, uint64_t address) {
-    if (!address || map_get_number(&walk->seen, address))
+    if (!address || set_contains(&walk->seen, address))
         return;
-    map_put_number(&walk->seen, address, walk);
-    list_push(&walk->waiting, (void *)address);
+    set_add(&walk->seen, address);
+    list_push(&walk->waiting, address);
 }
 
 /* The loader may not have bound the name yet, so what its slot holds won't do. */
@@ -109,7 +109,7 @@ static void read_address(struct walk *walk, uint64_t address) {
 
     uint64_t key = function_key(program, address);
     const struct definition *definition = program_function_at(program, address);
-    walk->arrived = key == walk->latest || map_get_number(walk->scene->ways, key) ||
+    walk->arrived = key == walk->latest || set_contains(walk->scene->ways, key) ||
                     (definition && definition->identity && definition->identity->hook);
     if (definition && definition->identity && definition->identity->current != definition)
         visit(walk, definition->identity->current->address);
@@ -137,13 +137,13 @@ static bool is_reached_from_outside(const struct scene *scene, uint64_t site, si
 
 static void walk_on(struct walk *walk) {
     for (size_t i = 0; i < walk->waiting.count && !walk->arrived; i++)
-        read_address(walk, (uint64_t)walk->waiting.items[i]);
-    list_deinit(&walk->waiting, NULL);
+        read_address(walk, walk->waiting.items[i]);
+    list_clear(&walk->waiting);
 }
 
 static bool finish_walk(struct walk *walk) {
     walk_on(walk);
-    map_deinit(&walk->seen, NULL);
+    set_clear(&walk->seen);
     pages_deinit(&walk->memory);
     return walk->arrived;
 }
@@ -151,7 +151,7 @@ static bool finish_walk(struct walk *walk) {
 /* Whether the callers get to the safe point by plain calls, without the function. */
 static bool has_way_around(const struct scene *scene, uint64_t function, size_t caller, uint64_t latest) {
     struct walk walk = {.scene = scene, .memory = {.game = scene->game}, .latest = latest, .only_calls = true};
-    map_put_number(&walk.seen, function, &walk);
+    set_add(&walk.seen, function);
     for (size_t i = caller; i < scene->stack.count; i++)
         visit(&walk, scene->stack.frames[i].site);
     return finish_walk(&walk);

@@ -5,9 +5,9 @@
 #include "features/crash/scene.h"
 
 /* Adds the function that covers an address to `ways`. */
-void way_remember(struct map *ways, struct program *program, uint64_t address);
+void way_remember(struct number_set *ways, struct program *program, uint64_t address);
 /* Adds the functions on a stack that stands at the safe point. */
-void way_learn(struct map *ways, struct program *program, const struct stack *stack);
+void way_learn(struct number_set *ways, struct program *program, const struct stack *stack);
 
 /* For the function at an address, which was called, directly or not, by the frames from `caller` on. */
 bool way_leads_through(const struct scene *scene, uint64_t function, size_t caller);

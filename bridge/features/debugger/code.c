@@ -18,7 +18,7 @@ enum {
 /* ---- Versions of a file ---- */
 
 /* Adds the files of an image's line tables; only those of one name, unless that is null. */
-static void list_files(struct image *image, const char *name, struct list *paths) {
+static void list_files(struct image *image, const char *name, struct string_list *paths) {
     Dwarf_Die unit;
     for (Dwarf_CU *cursor = NULL; image_next_unit(image, &cursor, &unit);) {
         Dwarf_Files *files;
@@ -47,7 +47,7 @@ void waiting_generation_deinit(struct waiting_generation *waiting) {
 }
 
 /* Returns the version that it has added, or null if `file` is not among the paths. */
-static cJSON *add_version(cJSON *versions, unsigned generation, const char *module, const struct list *paths,
+static cJSON *add_version(cJSON *versions, unsigned generation, const char *module, const struct string_list *paths,
                           const char *file) {
     for (size_t i = 0; i < paths->count; i++) {
         char *resolved =
@@ -77,7 +77,7 @@ static bool is_among(const cJSON *numbers, unsigned number) {
 /* A snippet's image bears the number of the next generation, but replaces no code. */
 static bool is_snippet(const struct program *program, const struct image *image) {
     for (size_t i = 0; i < program->guests.count; i++)
-        if (((const struct version *)program->guests.items[i])->loaded == image)
+        if (program->guests.items[i]->loaded == image)
             return true;
     return false;
 }
@@ -105,7 +105,7 @@ cJSON *code_versions(struct session *session, const struct waiting_generation *w
     if (is_waiting(program, waiting))
         json_set(add_version(versions, waiting->generation, waiting->path, &waiting->files, file), "waiting",
                  cJSON_CreateTrue());
-    struct map used = {0};
+    struct image_by_number used = {0};
     program_find_used_generations(program, false, &used);
     for (size_t i = program->images.count; i-- > 0;) {
         struct image *image = program->images.items[i];
@@ -113,15 +113,15 @@ cJSON *code_versions(struct session *session, const struct waiting_generation *w
             cJSON_AddItemToArray(modules, cJSON_CreateString(image->name));
         bool is_recent = !image->retired && cJSON_GetArraySize(versions) < VERSION_LIMIT;
         bool has_call = image->last_seen + 1 >= program->generation || is_among(active, image->generation);
-        if (!image->generation || !(is_recent || has_call || map_get_number(&used, (uintptr_t)image)) ||
+        if (!image->generation || !(is_recent || has_call || map_get(&used, (uintptr_t)image)) ||
             is_snippet(program, image))
             continue;
-        struct list paths = {0};
+        struct string_list paths = {0};
         list_files(image, path_name(file), &paths);
         add_version(versions, image->generation, image->path, &paths, file);
         list_deinit(&paths, free);
     }
-    map_deinit(&used, NULL);
+    map_clear(&used);
     /* As long as no generation is in the way, the build's are all modules, those that are yet to be loaded too. */
     cJSON *build = json_pair("generation", cJSON_CreateNumber(0));
     if (versions->child)

@@ -10,7 +10,7 @@
 struct waiting_generation {
     unsigned generation;
     char *path;
-    struct list files; /* as its debug info spells them */
+    struct string_list files; /* as its debug info spells them */
 };
 
 void waiting_generation_init(struct waiting_generation *waiting, struct image *image);

@@ -12,7 +12,7 @@ enum {
 };
 
 /* What is known of one type. */
-struct entry {
+struct declared_type {
     struct type *type;
     struct type *newest; /* itself, unless its name has had several layouts */
     bool changed;        /* it has, or it leads to a type that has */
@@ -23,19 +23,19 @@ struct entry {
 
 void declarations_deinit(struct declarations *declarations) {
     list_deinit(&declarations->order, free);
-    list_deinit(&declarations->unfinished, NULL);
-    map_deinit(&declarations->entries, NULL);
+    list_clear(&declarations->unfinished);
+    map_clear(&declarations->entries);
     types_deinit(&declarations->types);
     buffer_deinit(&declarations->forward);
     buffer_deinit(&declarations->text);
 }
 
-static const char *name_of(const struct entry *entry) {
+static const char *name_of(const struct declared_type *entry) {
     return entry->newest->name ? entry->newest->name : entry->name;
 }
 
-static struct entry *open_entry(struct declarations *declarations, struct type *type) {
-    struct entry *entry = map_get_number(&declarations->entries, (uintptr_t)type);
+static struct declared_type *open_entry(struct declarations *declarations, struct type *type) {
+    struct declared_type *entry = map_get(&declarations->entries, (uintptr_t)type);
     if (entry)
         return entry;
     struct type *newest = NULL;
@@ -44,17 +44,17 @@ static struct entry *open_entry(struct declarations *declarations, struct type *
             history_newest(declarations->history, declarations->program, &declarations->types, type->name,
                            type->incomplete ? NULL : location_of_die(declarations->program->sources, &type->die).file);
     entry = memory_alloc(sizeof *entry);
-    *entry = (struct entry){.type = type, .newest = newest ? newest : type, .changed = newest != NULL};
+    *entry = (struct declared_type){.type = type, .newest = newest ? newest : type, .changed = newest != NULL};
     entry->stale = newest && (type->incomplete || !type_same_layout(type, newest));
     snprintf(entry->name, sizeof entry->name, "unnamed%zu", declarations->order.count);
-    map_put_number(&declarations->entries, (uintptr_t)type, entry);
+    map_put(&declarations->entries, (uintptr_t)type, entry);
     list_push(&declarations->order, entry);
     return entry;
 }
 
 /* Returns whether the entry has learned something. */
-static bool inherit(struct declarations *declarations, struct entry *entry, struct type *part) {
-    const struct entry *other = part ? open_entry(declarations, part) : entry;
+static bool inherit(struct declarations *declarations, struct declared_type *entry, struct type *part) {
+    const struct declared_type *other = part ? open_entry(declarations, part) : entry;
     bool learns = other->changed > entry->changed || other->stale > entry->stale;
     entry->changed |= other->changed;
     entry->stale |= other->stale;
@@ -62,13 +62,13 @@ static bool inherit(struct declarations *declarations, struct entry *entry, stru
 }
 
 /* Types form cycles, so the marks are passed on until none spreads. */
-static struct entry *study(struct declarations *declarations, struct type *type) {
+static struct declared_type *study(struct declarations *declarations, struct type *type) {
     size_t first = declarations->order.count;
-    struct entry *root = open_entry(declarations, type);
+    struct declared_type *root = open_entry(declarations, type);
     for (bool spreading = true; spreading;) {
         spreading = false;
         for (size_t i = first; i < declarations->order.count; i++) {
-            struct entry *entry = declarations->order.items[i];
+            struct declared_type *entry = declarations->order.items[i];
             spreading |= inherit(declarations, entry, entry->newest);
             spreading |= inherit(declarations, entry, entry->type->target);
             for (size_t j = 0; j < entry->type->member_count; j++)
@@ -160,9 +160,9 @@ static char *definition_of(struct declarations *declarations, const struct type 
 }
 
 /* One name is declared once, though the types of several units may have it. */
-static struct entry *entry_of_name(struct declarations *declarations, struct entry *entry) {
+static struct declared_type *entry_of_name(struct declarations *declarations, struct declared_type *entry) {
     for (size_t i = 0; i < declarations->order.count; i++) {
-        struct entry *other = declarations->order.items[i];
+        struct declared_type *other = declarations->order.items[i];
         if (other->announced && string_equal(name_of(other), name_of(entry)))
             return other;
     }
@@ -173,11 +173,11 @@ static struct entry *entry_of_name(struct declarations *declarations, struct ent
 }
 
 /* What a definition holds by value is defined on the way, and so ahead of it. */
-static void define(struct declarations *declarations, struct entry *entry) {
+static void define(struct declarations *declarations, struct declared_type *entry) {
     if (entry->defined)
         return;
     entry->defined = true;
-    list_push(&declarations->unfinished, (void *)name_of(entry));
+    list_push(&declarations->unfinished, (char *)name_of(entry));
     char *definition = definition_of(declarations, entry->newest, name_of(entry));
     list_remove(&declarations->unfinished, name_of(entry));
     buffer_format(&declarations->text, "%s; ", definition);
@@ -189,7 +189,7 @@ static bool holds_unfinished(struct declarations *declarations, struct type *typ
         return holds_unfinished(declarations, type->target);
     if (!type_has_tag(type))
         return false;
-    const struct entry *entry = open_entry(declarations, type);
+    const struct declared_type *entry = open_entry(declarations, type);
     type = entry->newest;
     bool holds = list_contains_string(&declarations->unfinished, name_of(entry));
     for (size_t i = 0; i < type->member_count && !holds; i++)
@@ -203,7 +203,7 @@ static char *spell_base(struct declarations *declarations, struct type *type, bo
         return string_copy(string_equal(type->name, "_Bool") ? "bool" : type->name);
     if (!type_has_tag(type))
         return string_copy(type->kind == TYPE_VOID || pointed_at ? "void" : integer_name(type->size));
-    struct entry *entry = open_entry(declarations, type);
+    struct declared_type *entry = open_entry(declarations, type);
     if (type->name && !entry->changed)
         return string_format("%s %s", dwarf_diename(&type->die) ? keyword(type) : "", type->name);
     entry = entry_of_name(declarations, entry);
@@ -256,7 +256,7 @@ char *declarations_spell(struct declarations *declarations, struct type *type, c
     for (bool more = true; more;) {
         more = false;
         for (size_t i = 0; i < declarations->order.count; i++) {
-            struct entry *entry = declarations->order.items[i];
+            struct declared_type *entry = declarations->order.items[i];
             more |= entry->announced && !entry->defined;
             if (entry->announced)
                 define(declarations, entry);

@@ -8,14 +8,17 @@
 #include "base/buffer.h"
 #include "features/debugger/history.h"
 
+DEFINE_LIST(declared_type_list, struct declared_type *);
+DEFINE_MAP(declared_type_by_number, uint64_t, struct declared_type *);
+
 /* Fill the first two and zero the rest. */
 struct declarations {
     struct program *program;
     const struct history *history;
     struct types types; /* that callers read theirs from, too */
-    struct map entries;
-    struct list order;
-    struct list unfinished; /* the names of the types that are being written */
+    struct declared_type_by_number entries;
+    struct declared_type_list order;
+    struct string_list unfinished; /* the names of the types that are being written */
     struct buffer forward, text;
 };
 

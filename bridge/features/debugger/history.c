@@ -27,7 +27,7 @@ static bool first_child(const struct version *version, Dwarf_Die *child) {
 
 static void compare(struct history *history, const struct version *before, const struct version *after) {
     struct types types = {0};
-    struct map former = {0};
+    struct type_map former = {0};
     Dwarf_Die die;
     for (bool more = first_child(before, &die); more; more = dwarf_siblingof(&die, &die) == 0) {
         struct type *type = named_type(&types, &die);
@@ -41,15 +41,15 @@ static void compare(struct history *history, const struct version *before, const
         char *name = string_copy(dwarf_diename(&die));
         map_put(&history->changed, name, name);
     }
-    map_deinit(&former, NULL);
+    map_clear(&former);
     types_deinit(&types);
 }
 
 void history_update(struct history *history, struct program *program) {
     for (size_t i = 0; history->generation < program->generation && i < program->units.count; i++) {
-        const struct list *versions = &((struct live_unit *)program->units.items[i])->versions;
+        const struct version_list *versions = &program->units.items[i]->versions;
         for (size_t j = 1; j < versions->count; j++)
-            if (((struct version *)versions->items[j])->generation > history->generation)
+            if (versions->items[j]->generation > history->generation)
                 compare(history, versions->items[j - 1], versions->items[j]);
     }
     history->generation = program->generation;
@@ -70,7 +70,7 @@ struct type *history_newest(const struct history *history, struct program *progr
     struct type *newest = NULL;
     unsigned generation = 0;
     for (size_t i = 0; name && map_get(&history->changed, name) && i < program->units.count; i++) {
-        const struct list *versions = &((struct live_unit *)program->units.items[i])->versions;
+        const struct version_list *versions = &program->units.items[i]->versions;
         const struct version *version = versions->count ? versions->items[versions->count - 1] : NULL;
         struct type *type = version && version->generation > generation ? find_in(version, types, name, file) : NULL;
         if (type) {

@@ -7,8 +7,8 @@
 
 /* Zeroed at first. It holds no debug info, since a plugin's may go. */
 struct history {
-    unsigned generation; /* up to which it has looked */
-    struct map changed;  /* of names of structs, unions, enums and their typedefs */
+    unsigned generation;       /* up to which it has looked */
+    struct string_map changed; /* names of structs, unions, enums and their typedefs */
 };
 
 void history_update(struct history *history, struct program *program);

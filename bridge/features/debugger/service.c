@@ -17,7 +17,7 @@ struct debug_service {
     struct waiting_generation waiting;
     struct history history;
     struct detours detours;
-    struct list revealed; /* of struct image: retired generations that the debugger has been given */
+    struct image_list revealed; /* retired generations that the debugger has been given */
 };
 
 static void on_waiting(void *user, struct image *generation) {
@@ -52,7 +52,7 @@ void debug_service_destroy(struct debug_service *service) {
     waiting_generation_deinit(&service->waiting);
     history_deinit(&service->history);
     detours_deinit(&service->detours);
-    list_deinit(&service->revealed, NULL);
+    list_clear(&service->revealed);
     free(service);
 }
 

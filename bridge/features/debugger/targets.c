@@ -18,19 +18,19 @@ static bool is_standard(const char *symbol) {
     return symbol[0] == 'S' && symbol[1] && strchr("tabsiod", symbol[1]);
 }
 
-static void add_target(cJSON *modules, struct map *symbols_by_image, const struct definition *function) {
-    cJSON *symbols = map_get_number(symbols_by_image, (uintptr_t)function->image);
+static void add_target(cJSON *modules, struct json_by_number *symbols_by_image, const struct definition *function) {
+    cJSON *symbols = map_get(symbols_by_image, (uintptr_t)function->image);
     if (!symbols) {
         cJSON *module = json_pair("module", cJSON_CreateString(function->image->path));
         symbols = json_open_array(module, "symbols");
         cJSON_AddItemToArray(modules, module);
-        map_put_number(symbols_by_image, (uintptr_t)function->image, symbols);
+        map_put(symbols_by_image, (uintptr_t)function->image, symbols);
     }
     cJSON_AddItemToArray(symbols, cJSON_CreateString(function->symbol->name));
 }
 
 /* Adds the definitions that are the target of a redirection. */
-static void find_targets(struct program *program, bool standard_library, struct list *targets) {
+static void find_targets(struct program *program, bool standard_library, struct definition_list *targets) {
     for (size_t i = 0; i < program->units.count; i++) {
         struct live_unit *unit = program->units.items[i];
         const struct version *version = unit->versions.count > 1 ? program_version(program, unit) : NULL;
@@ -45,12 +45,12 @@ static void find_targets(struct program *program, bool standard_library, struct 
 }
 
 static void add_functions(cJSON *body, struct session *session, struct detours *detours, bool standard_library) {
-    struct list targets = {0};
+    struct definition_list targets = {0};
     find_targets(session_program(session), standard_library, &targets);
     struct pages memory = {.game = session_game(session)};
     uint64_t landing = targets.count > NAMED_LIMIT ? game_hello(memory.game)->landing : 0;
     cJSON *modules = json_open_array(body, "modules");
-    struct map symbols_by_image = {0};
+    struct json_by_number symbols_by_image = {0};
     for (size_t i = 0; i < targets.count; i++) {
         const struct definition *function = targets.items[i];
         if (!landing || !detours_add(detours, &memory, function->identity, landing))
@@ -60,8 +60,8 @@ static void add_functions(cJSON *body, struct session *session, struct detours *
         json_set(body, "landing", address_to_json(landing));
     pages_flush(&memory);
     pages_deinit(&memory);
-    map_deinit(&symbols_by_image, NULL);
-    list_deinit(&targets, NULL);
+    map_clear(&symbols_by_image);
+    list_clear(&targets);
 }
 
 void targets_release(struct session *session, struct detours *detours) {
@@ -81,7 +81,7 @@ cJSON *targets_list(struct session *session, struct detours *detours, bool stand
         if (guard)
             json_set(body, "guard", address_to_json(guard->address + image->bias));
     }
-    const struct list *skipped = session_status(session).skipped;
+    const struct skipped_call_list *skipped = session_status(session).skipped;
     for (size_t i = 0; skipped && i < skipped->count; i++) {
         const struct skipped_call *call = skipped->items[i];
         if (!call->object)

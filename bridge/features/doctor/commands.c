@@ -15,21 +15,22 @@ struct compiler {
     char *command;
     struct toolchain facts;
 };
+DEFINE_MAP(compiler_map, const char *, struct compiler *);
 
 struct survey {
     const struct project_options *options;
-    struct list *findings;
+    struct diagnostic_list *findings;
     struct database *database;
-    struct database *nearby; /* the last one found by a unit's own build folder */
-    struct map compilers;    /* of struct compiler, by command */
-    struct map seen;         /* the units' files */
-    struct list unlisted, incomplete, optimized, mixed, newer, without_debug_info; /* of paths */
+    struct database *nearby;       /* the last one found by a unit's own build folder */
+    struct compiler_map compilers; /* struct compiler, by command */
+    struct string_set seen;        /* the units' files */
+    struct string_list unlisted, incomplete, optimized, mixed, newer, without_debug_info; /* paths */
 };
 
 /* A session can wait for these to be mended, so it only warns of them. They stand between a build and any reload. */
-static void make_errors(struct list *findings, size_t first) {
+static void make_errors(struct diagnostic_list *findings, size_t first) {
     for (size_t i = first; i < findings->count; i++)
-        ((struct diagnostic *)findings->items[i])->severity = SEVERITY_ERROR;
+        findings->items[i]->severity = SEVERITY_ERROR;
 }
 
 static char *find_database(const struct project_options *options) {
@@ -53,18 +54,18 @@ static void open_database(struct survey *survey, struct sources *sources) {
     else if (!options->compiler)
         diagnostic_add(survey->findings, DIAGNOSTIC_DATABASE_MISSING, (struct location){.file = options->program},
                        "No compile_commands.json was found near the program or in %s.", options->folder);
-    struct list maps = {0};
+    struct string_list maps = {0};
     if (survey->database)
         database_prefix_maps(survey->database, &maps);
     else
         make_errors(survey->findings, first);
     sources_take_prefix_maps(sources, &maps);
-    list_deinit(&maps, NULL);
+    list_clear(&maps);
     free(path);
 }
 
-static void compiler_destroy(void *compiler) {
-    free(((struct compiler *)compiler)->command);
+static void compiler_destroy(struct compiler *compiler) {
+    free(compiler->command);
     free(compiler);
 }
 
@@ -93,7 +94,7 @@ static struct toolchain examine_compiler(struct survey *survey, const char *dire
 static void examine_entry(struct survey *survey, const struct database *database, const struct entry *entry,
                           const char *file) {
     size_t first = survey->findings->count;
-    struct command *command = database_command(database, entry, &(struct list){0}, survey->findings);
+    struct command *command = database_command(database, entry, &(struct string_list){0}, survey->findings);
     if (!command) {
         make_errors(survey->findings, first);
         return;
@@ -120,7 +121,7 @@ static const struct database *database_of(struct survey *survey, Dwarf_Die *unit
     const char *directory = die_string(unit, DW_AT_comp_dir);
     char *path = directory && directory[0] == '/' ? database_find_above(directory) : NULL;
     if (path && !(survey->nearby && string_equal(survey->nearby->path, path))) {
-        struct list problems = {0};
+        struct diagnostic_list problems = {0};
         database_destroy(survey->nearby);
         survey->nearby = database_create(path, &problems);
         list_deinit(&problems, diagnostic_destroy);
@@ -139,9 +140,9 @@ static void examine_units(struct survey *survey, struct image *image) {
     Dwarf_Die unit;
     for (Dwarf_CU *cursor = NULL; image_next_unit(image, &cursor, &unit);) {
         const char *file = doctor_own_source(image->sources, &unit);
-        if (!file || map_get(&survey->seen, file))
+        if (!file || set_contains(&survey->seen, file))
             continue;
-        map_put(&survey->seen, file, image);
+        set_add(&survey->seen, file);
         const struct database *database = database_of(survey, &unit, file);
         if (database)
             examine_entry(survey, database, map_get(&database->by_file, file), file);
@@ -155,8 +156,8 @@ static void examine_units(struct survey *survey, struct image *image) {
 }
 
 /* A file with no debug info leaves only its name in the image, as a symbol. */
-static struct map names_without_debug_info(struct image *image) {
-    struct map names = {0};
+static struct string_set names_without_debug_info(struct image *image) {
+    struct string_set names = {0};
     Elf_Scn *section = image->dwarf ? image_section(image, ".symtab") : NULL;
     Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
     GElf_Shdr header;
@@ -164,12 +165,12 @@ static struct map names_without_debug_info(struct image *image) {
     for (int i = 0; data && gelf_getshdr(section, &header) && gelf_getsym(data, i, &symbol); i++) {
         const char *name = elf_strptr(image->elf, header.sh_link, symbol.st_name);
         if (name && GELF_ST_TYPE(symbol.st_info) == STT_FILE)
-            map_put(&names, path_name(name), image);
+            set_add(&names, path_name(name));
     }
     Dwarf_Die unit;
     for (Dwarf_CU *cursor = NULL; image_next_unit(image, &cursor, &unit);)
         if (dwarf_diename(&unit))
-            map_put(&names, path_name(dwarf_diename(&unit)), NULL);
+            set_remove(&names, path_name(dwarf_diename(&unit)));
     return names;
 }
 
@@ -178,8 +179,8 @@ static struct map names_without_debug_info(struct image *image) {
 static bool is_empty_unit(struct survey *survey, const struct entry *entry) {
     if (survey->without_debug_info.count)
         return false;
-    struct list problems = {0};
-    struct command *command = database_command(survey->database, entry, &(struct list){0}, &problems);
+    struct diagnostic_list problems = {0};
+    struct command *command = database_command(survey->database, entry, &(struct string_list){0}, &problems);
     bool is_empty = command && compiler_finds_nothing(command);
     command_release(command);
     list_deinit(&problems, diagnostic_destroy);
@@ -187,21 +188,21 @@ static bool is_empty_unit(struct survey *survey, const struct entry *entry) {
 }
 
 static void find_files_without_debug_info(struct survey *survey, struct image *image) {
-    struct map names = names_without_debug_info(image);
+    struct string_set names = names_without_debug_info(image);
     for (size_t i = 0; survey->database && i < survey->database->entries.count; i++) {
         const struct entry *entry = survey->database->entries.items[i];
-        if (map_get(&names, path_name(entry->file)) && !map_get(&survey->seen, entry->file)) {
-            map_put(&survey->seen, entry->file, image);
+        if (set_contains(&names, path_name(entry->file)) && !set_contains(&survey->seen, entry->file)) {
+            set_add(&survey->seen, entry->file);
             if (!is_empty_unit(survey, entry))
                 list_push(&survey->without_debug_info, entry->file);
         }
     }
-    map_deinit(&names, NULL);
+    set_clear(&names);
 }
 
-static void report(struct survey *survey, enum diagnostic_kind kind, struct list *files, const char *predicate) {
+static void report(struct survey *survey, enum diagnostic_kind kind, struct string_list *files, const char *predicate) {
     doctor_report_files(survey->findings, kind, files, predicate);
-    list_deinit(files, NULL);
+    list_clear(files);
 }
 
 /* The code's own remedy is for a game that runs. */
@@ -210,12 +211,13 @@ static void report_newer(struct survey *survey) {
                                                      "changed after the program was built. Build it again.");
     if (finding)
         finding->message[strlen(finding->message) - strlen(diagnostic_describe(finding->kind)->remedy) - 1] = '\0';
-    list_deinit(&survey->newer, NULL);
+    list_clear(&survey->newer);
 }
 
-void doctor_examine_commands(const struct list *images, const struct project_options *options, struct list *findings) {
+void doctor_examine_commands(const struct image_list *images, const struct project_options *options,
+                             struct diagnostic_list *findings) {
     struct survey survey = {.options = options, .findings = findings};
-    open_database(&survey, ((struct image *)images->items[0])->sources);
+    open_database(&survey, images->items[0]->sources);
     for (size_t i = 0; i < images->count; i++)
         examine_units(&survey, images->items[i]);
     for (size_t i = 0; i < images->count; i++)
@@ -229,7 +231,7 @@ void doctor_examine_commands(const struct list *images, const struct project_opt
     report(&survey, DIAGNOSTIC_LINK_TIME_OPTIMIZED, &survey.mixed, "can't be reloaded: the build used -flto.");
     report_newer(&survey);
     report(&survey, DIAGNOSTIC_OPTIMIZED, &survey.optimized, "will reload with optimization.");
-    map_deinit(&survey.seen, NULL);
+    set_clear(&survey.seen);
     map_deinit(&survey.compilers, compiler_destroy);
     database_destroy(survey.nearby);
     database_destroy(survey.database);

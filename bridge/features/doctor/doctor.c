@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-static void examine_linker(const char *program, struct list *findings) {
+static void examine_linker(const char *program, struct diagnostic_list *findings) {
     char *linker = tool_find("ld");
     if (!linker)
         diagnostic_add(findings, DIAGNOSTIC_LINKER_MISSING, (struct location){.file = program},
@@ -14,7 +14,7 @@ static void examine_linker(const char *program, struct list *findings) {
 }
 
 /* Only a warning here, since most edits go in without it. */
-static void examine_front_end(const char *program, struct list *findings) {
+static void examine_front_end(const char *program, struct diagnostic_list *findings) {
     char *problem = front_end_check();
     if (problem)
         diagnostic_add(findings, DIAGNOSTIC_FRONT_END_MISSING, (struct location){.file = program},
@@ -23,7 +23,7 @@ static void examine_front_end(const char *program, struct list *findings) {
     free(problem);
 }
 
-void doctor_examine(const struct doctor_options *options, struct list *findings) {
+void doctor_examine(const struct doctor_options *options, struct diagnostic_list *findings) {
     const char *path = options->project.program, *error;
     examine_linker(path, findings);
     examine_front_end(path, findings);
@@ -33,22 +33,22 @@ void doctor_examine(const struct doctor_options *options, struct list *findings)
                        "The program can't be examined: %s.", error);
         return;
     }
-    struct list images = {0};
+    struct image_list images = {0};
     list_push(&images, program);
     doctor_open_libraries(&images);
     struct sources *sources = sources_create();
     for (size_t i = 0; i < images.count; i++)
-        ((struct image *)images.items[i])->sources = sources;
+        images.items[i]->sources = sources;
     /* First, since the database may say what the debug info calls the sources. */
-    struct list of_commands = {0};
+    struct diagnostic_list of_commands = {0};
     doctor_examine_commands(&images, &options->project, &of_commands);
     /* A library with no debug info at all is taken to be somebody else's. */
     for (size_t i = 0; i < images.count; i++)
-        if (i == 0 || ((struct image *)images.items[i])->dwarf)
+        if (i == 0 || images.items[i]->dwarf)
             doctor_examine_image(images.items[i], findings);
     doctor_examine_loading(&images, options->safe_point, findings);
     list_take(findings, &of_commands);
-    list_deinit(&of_commands, NULL);
+    list_clear(&of_commands);
     sources_destroy(sources);
     list_deinit(&images, image_destroy);
 }

@@ -12,11 +12,11 @@ struct doctor_options {
 
 /* All checks of the program, its own libraries, the database, the compilers, the linker and libclang. It runs the
  * compilers, and blocks until they end. */
-void doctor_examine(const struct doctor_options *options, struct list *findings);
+void doctor_examine(const struct doctor_options *options, struct diagnostic_list *findings);
 
 /* Whether any of the image's sources is on this machine, and not the system's. */
 bool doctor_has_own_sources(struct image *image);
 
 /* The part of doctor_examine() which reads one image and nothing else: whether it has debug info and was compiled with
  * Graft's flags. It is quick enough for a launch. */
-void doctor_examine_image(struct image *image, struct list *findings);
+void doctor_examine_image(struct image *image, struct diagnostic_list *findings);

@@ -31,8 +31,8 @@ bool doctor_has_own_sources(struct image *image) {
     return false;
 }
 
-struct diagnostic *doctor_report_files(struct list *findings, enum diagnostic_kind kind, const struct list *files,
-                                       const char *predicate) {
+struct diagnostic *doctor_report_files(struct diagnostic_list *findings, enum diagnostic_kind kind,
+                                       const struct string_list *files, const char *predicate) {
     if (!files->count)
         return NULL;
     size_t more = files->count - 1;
@@ -70,8 +70,8 @@ static bool lacks_room(struct image *image, Dwarf_Die *unit) {
     return tally.without_room > tally.with_room;
 }
 
-void doctor_examine_image(struct image *image, struct list *findings) {
-    struct list flagless = {0};
+void doctor_examine_image(struct image *image, struct diagnostic_list *findings) {
+    struct string_list flagless = {0};
     bool has_units = false, optimized_at_link = false;
     Dwarf_Die unit;
     for (Dwarf_CU *cursor = NULL; image_next_unit(image, &cursor, &unit);) {
@@ -91,5 +91,5 @@ void doctor_examine_image(struct image *image, struct list *findings) {
                        "%s was optimized at link time, which mixes the code of its files.", image->name);
     doctor_report_files(findings, DIAGNOSTIC_FLAGS_MISSING, &flagless,
                         "can't be reloaded: the build left no room in the functions for a jump to new code.");
-    list_deinit(&flagless, NULL);
+    list_clear(&flagless);
 }

@@ -11,7 +11,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static void add_folders(struct list *folders, const char *search_path, const char *origin) {
+static void add_folders(struct string_list *folders, const char *search_path, const char *origin) {
     char *copy = string_copy(search_path), *rest = NULL;
     for (char *folder = strtok_r(copy, ":", &rest); folder; folder = strtok_r(NULL, ":", &rest)) {
         size_t skipped = string_starts_with(folder, "$ORIGIN") ? 7 : string_starts_with(folder, "${ORIGIN}") ? 9 : 0;
@@ -20,9 +20,9 @@ static void add_folders(struct list *folders, const char *search_path, const cha
     free(copy);
 }
 
-static struct list search_folders(struct image *image) {
-    struct list folders = {0}, paths = image_dynamic_strings(image, DT_RPATH),
-                newer = image_dynamic_strings(image, DT_RUNPATH);
+static struct string_list search_folders(struct image *image) {
+    struct string_list folders = {0}, paths = image_dynamic_strings(image, DT_RPATH),
+                       newer = image_dynamic_strings(image, DT_RUNPATH);
     char *variable = getenv("LD_LIBRARY_PATH"), *origin = path_directory(image->path);
     if (variable)
         list_push(&paths, variable);
@@ -30,12 +30,12 @@ static struct list search_folders(struct image *image) {
     for (size_t i = 0; i < paths.count; i++)
         add_folders(&folders, paths.items[i], origin);
     free(origin);
-    list_deinit(&newer, NULL);
-    list_deinit(&paths, NULL);
+    list_clear(&newer);
+    list_clear(&paths);
     return folders;
 }
 
-static struct image *open_library(const struct list *folders, const char *name) {
+static struct image *open_library(const struct string_list *folders, const char *name) {
     struct image *library = NULL;
     for (size_t i = 0; i < folders->count && !library; i++) {
         char *path = path_resolve(folders->items[i], name);
@@ -46,17 +46,17 @@ static struct image *open_library(const struct list *folders, const char *name) 
     return library;
 }
 
-static bool is_wanted(const struct list *images, struct image *library) {
+static bool is_wanted(const struct image_list *images, struct image *library) {
     for (size_t i = 0; i < images->count; i++)
-        if (string_equal(((const struct image *)images->items[i])->path, library->path))
+        if (string_equal(images->items[i]->path, library->path))
             return false;
     return !string_equal(library->name, "libgraft.so") && !string_starts_with(library->path, "/usr/");
 }
 
-void doctor_open_libraries(struct list *images) {
+void doctor_open_libraries(struct image_list *images) {
     for (size_t i = 0; i < images->count; i++) {
-        struct list folders = search_folders(images->items[i]),
-                    names = image_dynamic_strings(images->items[i], DT_NEEDED);
+        struct string_list folders = search_folders(images->items[i]),
+                           names = image_dynamic_strings(images->items[i], DT_NEEDED);
         for (size_t j = 0; j < names.count; j++) {
             struct image *library = open_library(&folders, names.items[j]);
             if (library && is_wanted(images, library))
@@ -64,13 +64,13 @@ void doctor_open_libraries(struct list *images) {
             else
                 image_destroy(library);
         }
-        list_deinit(&names, NULL);
+        list_clear(&names);
         list_deinit(&folders, free);
     }
 }
 
 /* A C++ function's symbol holds its plain name, after that name's length. */
-static bool has_function(const struct list *images, const char *name) {
+static bool has_function(const struct image_list *images, const char *name) {
     char *mangled = string_format("%zu%s", strlen(name), name);
     bool found = false;
     for (size_t i = 0; i < images->count && !found; i++) {
@@ -95,14 +95,14 @@ static bool has_interpreter(struct image *program) {
     return false;
 }
 
-static bool has_usual_safe_point(const struct list *images) {
+static bool has_usual_safe_point(const struct image_list *images) {
     bool found = has_function(images, "graft_poll");
     for (const char *const *name = frame_boundary_functions; *name && !found; name++)
         found = has_function(images, *name);
     return found;
 }
 
-void doctor_examine_loading(const struct list *images, const char *safe_point, struct list *findings) {
+void doctor_examine_loading(const struct image_list *images, const char *safe_point, struct diagnostic_list *findings) {
     struct image *program = images->items[0];
     struct location whole = {.file = program->path};
     struct stat status;

@@ -41,14 +41,14 @@ char *tool_find(const char *name) {
 static bool print_macros(const char *command, struct process_result *result) {
     char *words = string_copy(command), *rest = NULL;
     const char *separators = is_program(command) ? "" : " \t";
-    struct list arguments = {0};
+    struct string_list arguments = {0};
     for (char *word = strtok_r(words, separators, &rest); word; word = strtok_r(NULL, separators, &rest))
         list_push(&arguments, word);
     for (char **word = (char *[]){"-dM", "-E", "-x", "assembler-with-cpp", "/dev/null", NULL}; *word; word++)
         list_push(&arguments, *word);
-    struct process_options options = {.arguments = (char **)arguments.items, .timeout_ms = COMPILER_TIMEOUT_MS};
+    struct process_options options = {.arguments = arguments.items, .timeout_ms = COMPILER_TIMEOUT_MS};
     bool succeeded = process_run(&options, result);
-    list_deinit(&arguments, NULL);
+    list_clear(&arguments);
     free(words);
     return succeeded;
 }
@@ -77,7 +77,7 @@ bool compiler_examine(const char *command, struct toolchain *facts, char **error
     return !*error;
 }
 
-void compiler_add_arguments(const struct command *command, struct list *arguments) {
+void compiler_add_arguments(const struct command *command, struct string_list *arguments) {
     if (command->environment.count)
         arguments_add(arguments, "env", NULL);
     for (size_t i = 0; i < command->environment.count; i++)
@@ -92,11 +92,11 @@ void compiler_add_arguments(const struct command *command, struct list *argument
 
 /* Both compilers give each symbol that they define a .type or a .comm. */
 bool compiler_finds_nothing(const struct command *command) {
-    struct list arguments = {0};
+    struct string_list arguments = {0};
     compiler_add_arguments(command, &arguments);
     arguments_add(&arguments, "-S", "-o", "-", NULL);
     struct process_options options = {
-        .arguments = (char **)arguments.items, .directory = command->directory, .timeout_ms = COMPILER_TIMEOUT_MS};
+        .arguments = arguments.items, .directory = command->directory, .timeout_ms = COMPILER_TIMEOUT_MS};
     struct process_result result;
     bool compiled = process_run(&options, &result);
     const char *assembly = buffer_string(&result.output);

@@ -10,22 +10,21 @@
 #include <uv.h>
 
 /* What one step did to one function or variable. */
-struct change {
+struct timeline_change {
     struct identity *identity;
     struct definition *before, *after;
     struct commit backward, forward; /* of a variable's initializer */
 };
 
-static void change_destroy(void *change) {
-    commit_deinit(&((struct change *)change)->backward);
-    commit_deinit(&((struct change *)change)->forward);
+static void change_destroy(struct timeline_change *change) {
+    commit_deinit(&change->backward);
+    commit_deinit(&change->forward);
     free(change);
 }
 
-static void step_destroy(void *step) {
-    struct timeline_step *self = step;
+static void step_destroy(struct timeline_step *self) {
     list_deinit(&self->files, free);
-    list_deinit(&self->versions, NULL);
+    list_clear(&self->versions);
     list_deinit(&self->changes, change_destroy);
     free(self);
 }
@@ -62,9 +61,9 @@ static bool write_initial(struct program *program, const struct definition *defi
     return known;
 }
 
-static struct change *add_change(struct timeline_step *step, const struct match *match) {
-    struct change *change = memory_alloc(sizeof *change);
-    *change = (struct change){.identity = match->live, .before = match->live->current, .after = match->fresh};
+static struct timeline_change *add_change(struct timeline_step *step, const struct match *match) {
+    struct timeline_change *change = memory_alloc(sizeof *change);
+    *change = (struct timeline_change){.identity = match->live, .before = match->live->current, .after = match->fresh};
     list_push(&step->changes, change);
     return change;
 }
@@ -72,7 +71,7 @@ static struct change *add_change(struct timeline_step *step, const struct match 
 static void record_initializers(struct timeline_step *step, const struct plan *plan) {
     for (size_t i = 0; i < plan->merges.size / sizeof(struct merge) && !step->barrier; i++) {
         struct merge merge = ((const struct merge *)plan->merges.bytes)[i];
-        struct change *change = add_change(step, merge.match);
+        struct timeline_change *change = add_change(step, merge.match);
         if (change->after->kind == DEFINITION_THREAD_LOCAL)
             step->barrier = "changed the initializer of a thread-local";
         else if (!write_initial(plan->program, change->before, merge, &change->backward) ||
@@ -81,7 +80,8 @@ static void record_initializers(struct timeline_step *step, const struct plan *p
     }
 }
 
-void timeline_record(struct timeline *timeline, const struct plan *plan, bool migrates, const struct list *files) {
+void timeline_record(struct timeline *timeline, const struct plan *plan, bool migrates,
+                     const struct string_list *files) {
     struct timeline_step *step = memory_alloc(sizeof *step);
     uv_timeval64_t now;
     uv_gettimeofday(&now);
@@ -109,9 +109,9 @@ void timeline_record(struct timeline *timeline, const struct plan *plan, bool mi
 
 void timeline_forget_module(struct timeline *timeline, const struct image *module) {
     for (size_t i = 0; i < timeline->steps.count; i++) {
-        struct list *changes = &((struct timeline_step *)timeline->steps.items[i])->changes;
+        struct timeline_change_list *changes = &timeline->steps.items[i]->changes;
         for (size_t j = changes->count; j-- > 0;) {
-            struct change *change = changes->items[j];
+            struct timeline_change *change = changes->items[j];
             if (change->identity->module == module && list_remove(changes, change))
                 change_destroy(change);
         }
@@ -120,14 +120,14 @@ void timeline_forget_module(struct timeline *timeline, const struct image *modul
 
 const struct timeline_step *timeline_barrier(const struct timeline *timeline, unsigned target) {
     for (unsigned generation = timeline->running; generation > target; generation--)
-        if (((struct timeline_step *)timeline->steps.items[generation - 1])->barrier)
+        if (timeline->steps.items[generation - 1]->barrier)
             return timeline->steps.items[generation - 1];
     return NULL;
 }
 
 static void write_step(const struct timeline_step *step, bool forward, struct commit *commit) {
     for (size_t i = 0; i < step->changes.count; i++) {
-        const struct change *change = step->changes.items[i];
+        const struct timeline_change *change = step->changes.items[i];
         const struct buffer *writes = forward ? &change->forward.writes : &change->backward.writes;
         struct identity then = *change->identity;
         then.current = forward ? change->after : change->before;
@@ -146,7 +146,7 @@ void timeline_write(const struct timeline *timeline, unsigned target, struct com
 
 static void model_step(const struct timeline_step *step, bool forward) {
     for (size_t i = 0; i < step->changes.count; i++) {
-        const struct change *change = step->changes.items[i];
+        const struct timeline_change *change = step->changes.items[i];
         change->identity->current = forward ? change->after : change->before;
     }
     for (size_t i = 0; i < step->versions.count; i++) {

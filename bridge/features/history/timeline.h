@@ -8,28 +8,32 @@
 #include "game/commit.h"
 #include "patch/code/plan.h"
 
+DEFINE_LIST(timeline_change_list, struct timeline_change *);
+
 struct timeline_step {
     unsigned generation;
-    struct list files;    /* of paths */
-    double applied_at;    /* milliseconds since the epoch */
-    const char *barrier;  /* why it can't be undone, or null */
-    struct list versions; /* of struct version: those that replaced another */
+    struct string_list files;     /* paths */
+    double applied_at;            /* milliseconds since the epoch */
+    const char *barrier;          /* why it can't be undone, or null */
+    struct version_list versions; /* those that replaced another */
 
     /* Private. */
-    struct list changes;
+    struct timeline_change_list changes;
 };
+DEFINE_LIST(timeline_step_list, struct timeline_step *);
 
 /* Zeroed, it is empty. */
 struct timeline {
-    struct list steps; /* of struct timeline_step: generation N is at N - 1 */
-    unsigned running;  /* the generation that the game runs */
-    unsigned modelled; /* the one that the program describes */
+    struct timeline_step_list steps; /* generation N is at N - 1 */
+    unsigned running;                /* the generation that the game runs */
+    unsigned modelled;               /* the one that the program describes */
 };
 
 /* Before the program is destroyed. */
 void timeline_deinit(struct timeline *timeline);
 /* Adds a plan that has been committed but not adopted yet. */
-void timeline_record(struct timeline *timeline, const struct plan *plan, bool migrates, const struct list *files);
+void timeline_record(struct timeline *timeline, const struct plan *plan, bool migrates,
+                     const struct string_list *files);
 /* A module was unloaded, and the writes for it are void. */
 void timeline_forget_module(struct timeline *timeline, const struct image *module);
 

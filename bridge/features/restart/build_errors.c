@@ -3,17 +3,17 @@
 #include "features/restart/build_errors.h"
 
 #include "base/file.h"
+#include "base/json.h"
 #include "base/memory.h"
 #include "build/compile/messages.h"
 #include "build/project/database.h"
 #include "build/project/record.h"
-#include "base/json.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* The newest commands come first, and so those of the build that has just failed. */
-static void list_directories(const cJSON *commands, struct list *directories) {
+static void list_directories(const cJSON *commands, struct string_list *directories) {
     const cJSON *entry;
     cJSON_ArrayForEach(entry, commands) {
         const char *directory = json_string(entry, "directory");
@@ -22,7 +22,7 @@ static void list_directories(const cJSON *commands, struct list *directories) {
     }
 }
 
-static char *find_directory(const struct list *directories, const char *spelled) {
+static char *find_directory(const struct string_list *directories, const char *spelled) {
     for (size_t i = 0; spelled && i < directories->count; i++) {
         char *path = path_resolve(directories->items[i], spelled);
         bool exists = stamp_of(path).inode != 0;
@@ -35,10 +35,10 @@ static char *find_directory(const struct list *directories, const char *spelled)
 
 /* Takes over the error. */
 static void place(struct diagnostic *error, char *directory, const char *folder, const char *record_folder,
-                  struct list *diagnostics) {
+                  struct diagnostic_list *diagnostics) {
     char *file = path_resolve(directory, error->location.file);
     struct command command = {.directory = directory, .file = file, .source = file};
-    struct list placed = {0};
+    struct diagnostic_list placed = {0};
     list_push(&placed, error);
     messages_place(&placed, &(struct message_origin){.command = &command, .folder = folder, .scratch = record_folder});
     diagnostics_merge(diagnostics, &placed);
@@ -55,10 +55,11 @@ static const char *skip_to_error(const char *output) {
     return at ? at : output;
 }
 
-void build_errors_read(const char *output, const char *folder, struct list *diagnostics) {
+void build_errors_read(const char *output, const char *folder, struct diagnostic_list *diagnostics) {
     char *record_folder = path_resolve(folder, RECORD_FOLDER);
     cJSON *commands = record_read(record_folder, RECORD_COMMANDS);
-    struct list directories = {0}, messages = {0};
+    struct string_list directories = {0};
+    struct diagnostic_list messages = {0};
     list_directories(commands, &directories);
     list_push(&directories, (char *)folder);
     messages_read(skip_to_error(output), &messages);
@@ -70,8 +71,8 @@ void build_errors_read(const char *output, const char *folder, struct list *diag
         else
             diagnostic_destroy(message);
     }
-    list_deinit(&messages, NULL);
-    list_deinit(&directories, NULL);
+    list_clear(&messages);
+    list_clear(&directories);
     cJSON_Delete(commands);
     free(record_folder);
 }

@@ -27,7 +27,7 @@ struct rebuild {
     struct buffer output;
 };
 
-void rebuild_add_arguments(const char *command, struct list *arguments) {
+void rebuild_add_arguments(const char *command, struct string_list *arguments) {
     list_push(arguments, path_of_own_program());
     arguments_add(arguments, "build", "--", "/bin/sh", "-c", command, NULL);
 }
@@ -146,12 +146,12 @@ static int spawn(struct rebuild *rebuild, uv_loop_t *loop) {
     if (error)
         return error;
     rebuild->pipe = ends[0];
-    struct list arguments = {0};
+    struct string_list arguments = {0};
     rebuild_add_arguments(rebuild->options.command, &arguments);
     uv_stdio_container_t output = {.flags = UV_INHERIT_FD, .data.fd = ends[1]};
     uv_process_options_t options = {.exit_cb = on_exited,
                                     .file = arguments.items[0],
-                                    .args = (char **)arguments.items,
+                                    .args = arguments.items,
                                     .cwd = rebuild->options.folder,
                                     .flags = UV_PROCESS_DETACHED,
                                     .stdio_count = 3,

@@ -21,4 +21,4 @@ struct rebuild *rebuild_start(uv_loop_t *loop, const struct rebuild_options *opt
 void rebuild_cancel(struct rebuild *rebuild);
 
 /* Appends the command line that runs `command` under `graft build`. The list owns the strings. */
-void rebuild_add_arguments(const char *command, struct list *arguments);
+void rebuild_add_arguments(const char *command, struct string_list *arguments);

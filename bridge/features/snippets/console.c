@@ -23,7 +23,7 @@ static const struct {
     {"stddef.h", "@(NULL|size_t|offsetof[(])"},
 };
 
-void console_list_names(const char *text, struct list *names) {
+void console_list_names(const char *text, struct string_list *names) {
     struct lexer lexer = lexer_start(text);
     const char *member_at = NULL;
     for (struct token token; (token = lexer_next(&lexer)).kind != TOKEN_END;) {
@@ -45,7 +45,7 @@ bool console_is_statement(const char *text) {
 }
 
 static void add_includes(struct buffer *source, const char *text) {
-    struct list names = {0};
+    struct string_list names = {0};
     console_list_names(text, &names);
     for (size_t i = 0; i < sizeof library / sizeof *library; i++) {
         bool is_needed = false;

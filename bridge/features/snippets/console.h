@@ -14,4 +14,4 @@ bool console_is_statement(const char *text);
 /* The caller frees it. */
 char *console_source(const char *text, bool as_expression, bool is_cxx);
 /* Adds the names that could be the game's own: not those of members. One that is called ends in "(". */
-void console_list_names(const char *text, struct list *names);
+void console_list_names(const char *text, struct string_list *names);

@@ -12,7 +12,7 @@
 #include <string.h>
 
 struct query {
-    struct list names;
+    struct string_list names;
     bool needs_cxx;
 };
 
@@ -37,15 +37,15 @@ static bool is_named(const struct query *query, const struct definition *definit
 /* A static can be seen from its own unit alone, so it counts for more. Of overloads and instances, one counts. */
 static unsigned score(const struct version *version, const struct query *query) {
     unsigned points = 0;
-    struct list counted = {0};
+    struct const_string_list counted = {0};
     for (size_t i = 0; i < version->definitions.count; i++) {
         const struct definition *definition = version->definitions.items[i];
         if (is_named(query, definition) && !list_contains_string(&counted, definition->name)) {
-            list_push(&counted, (void *)definition->name);
+            list_push(&counted, definition->name);
             points += definition->external ? 2 : 8;
         }
     }
-    list_deinit(&counted, NULL);
+    list_clear(&counted);
     return points;
 }
 

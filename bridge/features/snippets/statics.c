@@ -9,8 +9,8 @@
 struct walk {
     const struct planned_unit *unit;
     const char *file;
-    struct list sections; /* reached */
-    struct list *definitions;
+    struct object_section_list sections; /* reached */
+    struct definition_list *definitions;
 };
 
 static bool is_snippets(const struct walk *walk, const struct definition *definition) {
@@ -36,7 +36,7 @@ static void follow_references(struct walk *walk, const struct object_section *se
     }
 }
 
-void statics_find_unshared(const struct planned_unit *unit, const char *file, struct list *definitions) {
+void statics_find_unshared(const struct planned_unit *unit, const char *file, struct definition_list *definitions) {
     struct walk walk = {.unit = unit, .file = file, .definitions = definitions};
     for (size_t i = 0; i < unit->matches.count; i++) {
         const struct match *match = unit->matches.items[i];
@@ -45,5 +45,5 @@ void statics_find_unshared(const struct planned_unit *unit, const char *file, st
     }
     for (size_t i = 0; i < walk.sections.count; i++)
         follow_references(&walk, walk.sections.items[i]);
-    list_deinit(&walk.sections, NULL);
+    list_clear(&walk.sections);
 }

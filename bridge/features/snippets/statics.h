@@ -5,4 +5,4 @@
 #include "patch/code/plan.h"
 
 /* Adds the definitions, each from the snippet's object. `file` is the snippet's, whose own statics are none of them. */
-void statics_find_unshared(const struct planned_unit *unit, const char *file, struct list *definitions);
+void statics_find_unshared(const struct planned_unit *unit, const char *file, struct definition_list *definitions);

@@ -36,15 +36,15 @@ static void on_ended(void *user, int status) {
 }
 
 /* Like a shell, this takes an executable file with no #! line for a script. Returns 0 or an errno value. */
-static int start(struct build *build, const char *program, char **arguments, const struct list *variables) {
+static int start(struct build *build, const char *program, char **arguments, const struct string_list *variables) {
     int error = foreground_start(&build->child, program, arguments, variables, NULL);
     if (error != ENOEXEC)
         return error;
-    struct list script = {0};
+    struct string_list script = {0};
     arguments_add(&script, "sh", "--", program, NULL);
     for (char **argument = arguments + 1; *argument; argument++)
         arguments_add(&script, *argument, NULL);
-    error = foreground_start(&build->child, "/bin/sh", (char **)script.items, variables, NULL);
+    error = foreground_start(&build->child, "/bin/sh", script.items, variables, NULL);
     list_deinit(&script, free);
     return error;
 }
@@ -56,7 +56,7 @@ static int run_intercepted(struct interceptor *interceptor, const char *program,
     foreground_init(&build.child, &build.loop, on_ended, &build);
     char *problem = NULL;
     struct intercept_server *server = intercept_server_create(&build.loop, interceptor, &problem);
-    struct list variables = {0};
+    struct string_list variables = {0};
     if (server)
         list_push(&variables, intercept_server_variable(server));
     int error = server ? start(&build, program, arguments, &variables) : 0;
@@ -97,7 +97,7 @@ static const char *how_to_rebuild(char **arguments) {
     return found;
 }
 
-static void print_stale(struct terminal *terminal, const struct list *names, const char *advice) {
+static void print_stale(struct terminal *terminal, const struct string_list *names, const char *advice) {
     size_t named = names->count > OBJECTS_NAMED ? OBJECTS_NAMED - 1 : names->count;
     terminal_print(terminal, "graft: ");
     for (size_t i = 0; i < named; i++)
@@ -113,11 +113,11 @@ static void print_findings(struct interceptor *interceptor, char **arguments) {
     struct terminal terminal;
     terminal_init(&terminal, STDERR_FILENO);
     for (size_t i = 0; i < interceptor->warnings.count; i++)
-        terminal_print(&terminal, "graft: %s\n", (char *)interceptor->warnings.items[i]);
+        terminal_print(&terminal, "graft: %s\n", interceptor->warnings.items[i]);
     char *database = interceptor->links ? NULL : database_find(interceptor->folder, NULL);
     if (database)
         stale_objects_examine_database(&interceptor->stale, database);
-    struct list stale = {0};
+    struct string_list stale = {0};
     stale_objects_list(&interceptor->stale, interceptor->folder, &stale);
     if (stale.count)
         print_stale(&terminal, &stale, how_to_rebuild(arguments));
@@ -126,13 +126,13 @@ static void print_findings(struct interceptor *interceptor, char **arguments) {
                        "graft: Nothing has been compiled under Graft in this folder yet. If the game is built "
                        "already, it won't reload. %s\n",
                        how_to_rebuild(arguments));
-    list_deinit(&stale, NULL);
+    list_clear(&stale);
     free(database);
     terminal_deinit(&terminal);
 }
 
 static int build_and_record(struct interceptor *interceptor, const struct call *call, const char *program) {
-    char **arguments = (char **)call->operands.items;
+    char **arguments = call->operands.items;
     const char *output = call_value(call, "output");
     outdated_mark(interceptor->folder, &interceptor->journal);
     int status = run_intercepted(interceptor, program, arguments), own_status = EXIT_SUCCESS;

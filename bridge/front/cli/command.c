@@ -55,7 +55,7 @@ static size_t take_option(struct call *call, char **words) {
         call_reject(call, "--%s needs a value, %s.", option->name, option->value);
         return 0;
     }
-    list_push(&call->options, (void *)option);
+    list_push(&call->options, option);
     list_push(&call->values, value);
     return option->value && !equals ? 2 : 1;
 }
@@ -80,31 +80,31 @@ static int parse_and_run(struct call *call, char **words) {
     if (call->operands.count < command->least)
         return call_reject(call, "An argument is missing.");
     if (!command->takes_program && call->operands.count > command->most)
-        return call_reject(call, "The argument '%s' is one too many.", (char *)call->operands.items[command->most]);
+        return call_reject(call, "The argument '%s' is one too many.", call->operands.items[command->most]);
     return command->run(call);
 }
 
 int command_run(const struct subcommand *command, char **arguments) {
     struct call call = {.command = command};
     int status = parse_and_run(&call, arguments);
-    list_deinit(&call.options, NULL);
-    list_deinit(&call.values, NULL);
-    list_deinit(&call.operands, NULL);
+    list_clear(&call.options);
+    list_clear(&call.values);
+    list_clear(&call.operands);
     return status;
 }
 
-struct list call_values(const struct call *call, const char *option) {
-    struct list values = {0};
+struct string_list call_values(const struct call *call, const char *option) {
+    struct string_list values = {0};
     for (size_t i = 0; i < call->options.count; i++)
-        if (string_equal(((const struct command_option *)call->options.items[i])->name, option))
+        if (string_equal(call->options.items[i]->name, option))
             list_push(&values, call->values.items[i]);
     return values;
 }
 
 const char *call_value(const struct call *call, const char *option) {
-    struct list values = call_values(call, option);
+    struct string_list values = call_values(call, option);
     const char *last = values.count ? values.items[values.count - 1] : NULL;
-    list_deinit(&values, NULL);
+    list_clear(&values);
     return last;
 }
 

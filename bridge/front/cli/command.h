@@ -16,6 +16,7 @@ struct command_option {
     const char *value; /* what to call its value; null if it takes none */
     const char *help;
 };
+DEFINE_LIST(const_command_option_list, const struct command_option *);
 
 struct call;
 
@@ -33,9 +34,9 @@ struct subcommand {
 /* A command line that fits its command. All strings point into the arguments. */
 struct call {
     const struct subcommand *command;
-    struct list options; /* of struct command_option, in the order given */
-    struct list values;  /* one for each of those */
-    struct list operands;
+    struct const_command_option_list options; /* in the order given */
+    struct string_list values;                /* one for each of those */
+    struct string_list operands;
 };
 
 /* Parses the null-terminated arguments after the command's name, and runs it. Returns the exit status. */
@@ -47,7 +48,7 @@ bool call_has(const struct call *call, const char *option);
 /* The last value given, or null. */
 const char *call_value(const struct call *call, const char *option);
 /* All values given. The caller deinits the list, but not its strings. */
-struct list call_values(const struct call *call, const char *option);
+struct string_list call_values(const struct call *call, const char *option);
 /* Reads a whole number from 1 up. If it is none, says so as call_reject() does and returns 0. */
 int call_number(const struct call *call, const char *what, const char *text);
 /* Prints what is wrong, and where help is. Returns EXIT_WRONG_CALL. */

@@ -18,7 +18,7 @@ enum {
 };
 
 /* Starting it also finds one whose libraries are missing. */
-static void examine_debugger(const char *given, const char *program, struct list *findings) {
+static void examine_debugger(const char *given, const char *program, struct diagnostic_list *findings) {
     char *path = given ? tool_find(given) : dap_find_lldb_dap();
     struct location location = {.file = program};
     if (!path) {
@@ -36,7 +36,7 @@ static void examine_debugger(const char *given, const char *program, struct list
     free(path);
 }
 
-static void print_as_json(const struct list *findings) {
+static void print_as_json(const struct diagnostic_list *findings) {
     cJSON *json = cJSON_CreateObject();
     cJSON_AddItemToObject(json, "diagnostics", diagnostics_to_json(findings));
     char *text = json_print(json);
@@ -45,7 +45,7 @@ static void print_as_json(const struct list *findings) {
     cJSON_Delete(json);
 }
 
-static void print_as_text(const char *program, const struct list *findings) {
+static void print_as_text(const char *program, const struct diagnostic_list *findings) {
     struct terminal terminal;
     terminal_init(&terminal, STDOUT_FILENO);
     cJSON *json = diagnostics_to_json(findings);
@@ -73,7 +73,7 @@ static int examine(const struct call *call) {
                     .compiler = call_value(call, "compiler")},
         .safe_point = call_value(call, "safe-point"),
     };
-    struct list findings = {0};
+    struct diagnostic_list findings = {0};
     doctor_examine(&options, &findings);
     examine_debugger(call_value(call, "lldb-dap"), program, &findings);
     if (call_has(call, "json"))

@@ -69,13 +69,13 @@ static int print_flags(const struct call *call) {
         return command_fail(message);
     }
     char *prefix = printable_prefix();
-    struct list flags = {0};
+    struct string_list flags = {0};
     if (call_has(call, "libs"))
         game_flags_add_link(prefix, compiler, linker, &flags);
     else
         game_flags_add_compile(prefix, compiler, &flags);
     for (size_t i = 0; i < flags.count; i++)
-        printf("%s%c", (char *)flags.items[i], i + 1 < flags.count ? ' ' : '\n');
+        printf("%s%c", flags.items[i], i + 1 < flags.count ? ' ' : '\n');
     list_deinit(&flags, free);
     free(prefix);
     return EXIT_SUCCESS;

@@ -50,7 +50,7 @@ void foreground_deinit(struct foreground *foreground) {
     close(foreground->signals);
 }
 
-static bool sets_variable(const struct list *variables, const char *variable) {
+static bool sets_variable(const struct string_list *variables, const char *variable) {
     size_t size = strcspn(variable, "=") + 1;
     for (size_t i = 0; i < variables->count; i++)
         if (strncmp(variables->items[i], variable, size) == 0)
@@ -58,9 +58,9 @@ static bool sets_variable(const struct list *variables, const char *variable) {
     return false;
 }
 
-int foreground_start(struct foreground *foreground, const char *program, char **arguments, const struct list *variables,
-                     const char *directory) {
-    struct list environment = {0};
+int foreground_start(struct foreground *foreground, const char *program, char **arguments,
+                     const struct string_list *variables, const char *directory) {
+    struct string_list environment = {0};
     for (size_t i = 0; i < variables->count; i++)
         list_push(&environment, variables->items[i]);
     for (char **variable = environ; *variable; variable++)
@@ -74,10 +74,10 @@ int foreground_start(struct foreground *foreground, const char *program, char **
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &foreground->caller_mask);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    char **all = environment.count ? (char **)environment.items : (char *[]){NULL};
+    char **all = environment.count ? environment.items : (char *[]){NULL};
     int error = posix_spawn(&foreground->pid, program, &actions, &attributes, arguments, all);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
-    list_deinit(&environment, NULL);
+    list_clear(&environment);
     return error;
 }

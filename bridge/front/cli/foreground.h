@@ -31,5 +31,5 @@ void foreground_deinit(struct foreground *foreground);
 
 /* `variables` holds NAME=value strings that replace graft's own. `directory` is null for the current one. Returns 0 or
  * an errno value. Another program may be started once this one has ended. */
-int foreground_start(struct foreground *foreground, const char *program, char **arguments, const struct list *variables,
-                     const char *directory);
+int foreground_start(struct foreground *foreground, const char *program, char **arguments,
+                     const struct string_list *variables, const char *directory);

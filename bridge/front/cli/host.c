@@ -67,25 +67,25 @@ static struct session *create_session(struct host *host, const char *program, in
     const struct call *call = host->call;
     const char *database = call_value(call, "compile-commands");
     char *compile_commands = database ? path_resolve(NULL, database) : NULL;
-    struct list flags = call_values(call, "flag"), extra_flags = call_values(call, "extra-flag");
-    struct list disabled_modules = call_values(call, "disable-module");
+    struct string_list flags = call_values(call, "flag"), extra_flags = call_values(call, "extra-flag");
+    struct string_list disabled_modules = call_values(call, "disable-module");
     struct session_options options = {
         .project = {.folder = host->folder,
                     .program = program,
                     .compile_commands = compile_commands,
-                    .extra_flags = (char **)extra_flags.items,
+                    .extra_flags = extra_flags.items,
                     .compiler = call_value(call, "compiler"),
-                    .flags = (char **)flags.items,
+                    .flags = flags.items,
                     .watch = !call_has(call, "no-watch")},
-        .disabled_modules = (char **)disabled_modules.items,
+        .disabled_modules = disabled_modules.items,
         .no_unguarded_recovery = call_has(call, "no-recover-unguarded"),
         .safe_point = call_value(call, "safe-point"),
         .attach_pid = attach_pid,
     };
     struct session *session = session_create(&host->loop, &options, error);
-    list_deinit(&disabled_modules, NULL);
-    list_deinit(&extra_flags, NULL);
-    list_deinit(&flags, NULL);
+    list_clear(&disabled_modules);
+    list_clear(&extra_flags);
+    list_clear(&flags);
     free(compile_commands);
     return session;
 }

@@ -47,16 +47,12 @@ bool remote_init(struct remote *remote, const struct call *call) {
     return remote->client != NULL;
 }
 
-static void delete_event(void *event) {
-    cJSON_Delete(event);
-}
-
 int remote_deinit(struct remote *remote) {
     control_client_destroy(remote->client);
     uv_close((uv_handle_t *)&remote->deadline, NULL);
     uv_run(&remote->loop, UV_RUN_DEFAULT);
     uv_loop_close(&remote->loop);
-    list_deinit(&remote->events, delete_event);
+    list_deinit(&remote->events, cJSON_Delete);
     cJSON_Delete(remote->body);
     return remote->status;
 }

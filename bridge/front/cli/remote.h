@@ -2,6 +2,7 @@
  * here block. When one fails it has printed why, and `status` is the exit status to end with. */
 #pragma once
 
+#include "base/json.h"
 #include "front/cli/command.h"
 #include "front/control/client.h"
 
@@ -12,7 +13,7 @@ struct remote {
     struct control_client *client;
     int bridge_pid;
     int status;
-    struct list events; /* of cJSON: received, and not taken yet */
+    struct json_list events; /* received, and not taken yet */
     bool ended;
 
     /* The request under way. */

@@ -66,7 +66,7 @@ static char *start_program(struct run *run, const char *program, char **argument
     if (!is_open)
         return problem;
     session_listen(run->host.session, on_session_event, run);
-    struct list variables = {0};
+    struct string_list variables = {0};
     session_environment(run->host.session, getenv("LD_PRELOAD"), &variables);
     int error = foreground_start(&run->child, program, arguments, &variables, NULL);
     list_deinit(&variables, free);
@@ -74,7 +74,7 @@ static char *start_program(struct run *run, const char *program, char **argument
 }
 
 static char *start_game(struct run *run) {
-    char **arguments = (char **)run->host.call->operands.items;
+    char **arguments = run->host.call->operands.items;
     char *program = tool_find(arguments[0]);
     char *problem = program ? start_program(run, program, arguments) : explain_missing_program(arguments[0]);
     run->phase = PHASE_PLAYING;
@@ -83,10 +83,10 @@ static char *start_game(struct run *run) {
 }
 
 static char *start_build(struct run *run, const char *command) {
-    struct list arguments = {0};
+    struct string_list arguments = {0};
     rebuild_add_arguments(command, &arguments);
-    int error = foreground_start(&run->child, arguments.items[0], (char **)arguments.items, &(struct list){0},
-                                 run->host.folder);
+    int error =
+        foreground_start(&run->child, arguments.items[0], arguments.items, &(struct string_list){0}, run->host.folder);
     list_deinit(&arguments, free);
     return error ? string_format("Can't start the build: %s.", strerror(error)) : NULL;
 }

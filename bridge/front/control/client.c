@@ -1,9 +1,9 @@
 #include "front/control/client.h"
 
+#include "base/json.h"
 #include "base/memory.h"
 #include "front/control/discovery.h"
 #include "front/control/stream.h"
-#include "base/json.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -13,12 +13,13 @@ struct waiting_request {
     control_reply *reply;
     void *user;
 };
+DEFINE_LIST(waiting_request_list, struct waiting_request *);
 
 struct control_client {
     struct json_stream *stream; /* null once it has ended */
     struct control_client_hooks hooks;
-    struct list waiting; /* of struct waiting_request, oldest first */
-    uv_timer_t later;    /* fails the requests that come after the end */
+    struct waiting_request_list waiting; /* oldest first */
+    uv_timer_t later;                    /* fails the requests that come after the end */
     bool destroyed;
 };
 

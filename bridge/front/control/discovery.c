@@ -17,9 +17,10 @@ struct found_session {
     int bridge_pid, game_pid;
     char *folder;
 };
+DEFINE_LIST(found_session_list, struct found_session *);
 
-static void found_session_destroy(void *found) {
-    free(((struct found_session *)found)->folder);
+static void found_session_destroy(struct found_session *found) {
+    free(found->folder);
     free(found);
 }
 
@@ -93,7 +94,7 @@ static int pid_in_name(const char *name, const char *prefix) {
     return *end || pid <= 0 || pid > INT_MAX ? 0 : (int)pid;
 }
 
-static void read_identity(const char *session_folder, int bridge_pid, struct list *sessions) {
+static void read_identity(const char *session_folder, int bridge_pid, struct found_session_list *sessions) {
     char *path = string_format("%s/identity", session_folder);
     struct buffer text = {0};
     if (file_read(path, 2 * (size_t)PATH_MAX, &text)) {
@@ -109,7 +110,7 @@ static void read_identity(const char *session_folder, int bridge_pid, struct lis
 }
 
 /* A bridge in a container that shares /tmp has no process here, but its socket still answers. */
-static void visit(const char *root, const char *name, struct list *sessions) {
+static void visit(const char *root, const char *name, struct found_session_list *sessions) {
     char *path = string_format("%s/%s", root, name);
     int game = pid_in_name(name, "game-"), bridge = pid_in_name(name, "session-");
     int owner = bridge ? bridge : pid_in_name(name, "build-");
@@ -123,7 +124,7 @@ static void visit(const char *root, const char *name, struct list *sessions) {
 }
 
 /* Sweeps, and lists the sessions that are left unless `sessions` is null. */
-static void scan(struct list *sessions) {
+static void scan(struct found_session_list *sessions) {
     char root[WIRE_FOLDER_SIZE];
     DIR *folder = wire_folder(root) ? opendir(root) : NULL;
     if (!folder)
@@ -138,7 +139,7 @@ void discovery_sweep(void) {
 }
 
 int discovery_find_by_pid(int pid, char **error) {
-    struct list sessions = {0};
+    struct found_session_list sessions = {0};
     scan(&sessions);
     int bridge = 0;
     for (size_t i = 0; i < sessions.count && !bridge; i++) {
@@ -158,8 +159,8 @@ static bool folder_contains(const char *folder, const char *path) {
 }
 
 /* Those of `sessions` whose folder is the nearest to hold `path`. */
-static struct list nearest_sessions(const struct list *sessions, const char *path) {
-    struct list nearest = {0};
+static struct found_session_list nearest_sessions(const struct found_session_list *sessions, const char *path) {
+    struct found_session_list nearest = {0};
     size_t longest = 0;
     for (size_t i = 0; i < sessions->count; i++) {
         struct found_session *session = sessions->items[i];
@@ -167,17 +168,17 @@ static struct list nearest_sessions(const struct list *sessions, const char *pat
         if (size < longest || !folder_contains(session->folder, path) || !bridge_listens(session->bridge_pid))
             continue;
         if (size > longest)
-            list_deinit(&nearest, NULL);
+            list_clear(&nearest);
         longest = size;
         list_push(&nearest, session);
     }
     return nearest;
 }
 
-static char *describe_choice(const struct list *sessions) {
+static char *describe_choice(const struct found_session_list *sessions) {
     struct buffer text = {0};
     buffer_format(&text, "%zu games run under Graft in %s. Choose one with", sessions->count,
-                  ((const struct found_session *)sessions->items[0])->folder);
+                  sessions->items[0]->folder);
     for (size_t i = 0; i < sessions->count; i++) {
         const struct found_session *session = sessions->items[i];
         buffer_format(&text, "%s --pid %d", i ? " or" : "",
@@ -189,19 +190,19 @@ static char *describe_choice(const struct list *sessions) {
 
 int discovery_find_by_folder(const char *folder, char **error) {
     char *path = path_resolve(NULL, folder ? folder : ".");
-    struct list sessions = {0};
+    struct found_session_list sessions = {0};
     scan(&sessions);
-    struct list nearest = nearest_sessions(&sessions, path);
+    struct found_session_list nearest = nearest_sessions(&sessions, path);
     int bridge = 0;
     if (nearest.count == 1)
-        bridge = ((const struct found_session *)nearest.items[0])->bridge_pid;
+        bridge = nearest.items[0]->bridge_pid;
     else if (nearest.count)
         *error = describe_choice(&nearest);
     else
         *error = string_format("No game runs under Graft in %s or a folder above it. Start one with `graft run`, or "
                                "name one with --pid.",
                                path);
-    list_deinit(&nearest, NULL);
+    list_clear(&nearest);
     list_deinit(&sessions, found_session_destroy);
     free(path);
     return bridge;

@@ -1,9 +1,9 @@
 #include "front/control/requests.h"
 
 #include "base/buffer.h"
+#include "base/json.h"
 #include "base/memory.h"
 #include "front/control/status.h"
-#include "base/json.h"
 
 #include <stdlib.h>
 
@@ -33,9 +33,9 @@ static cJSON *perform_status(struct request *request) {
     return status_to_json(&status);
 }
 
-static cJSON *pass_files(struct request *request, void (*take)(struct session *, const struct list *)) {
+static cJSON *pass_files(struct request *request, void (*take)(struct session *, const struct string_list *)) {
     const cJSON *files = json_member(request->arguments, "files"), *file;
-    struct list paths = {0};
+    struct string_list paths = {0};
     bool valid = cJSON_IsArray(files);
     cJSON_ArrayForEach(file, files) {
         valid = valid && cJSON_IsString(file);
@@ -43,7 +43,7 @@ static cJSON *pass_files(struct request *request, void (*take)(struct session *,
     }
     if (valid)
         take(request->session, &paths);
-    list_deinit(&paths, NULL);
+    list_clear(&paths);
     return valid ? cJSON_CreateObject() : needs(request, "`files`, an array of paths");
 }
 
@@ -80,11 +80,11 @@ static cJSON *perform_restart(struct request *request) {
 }
 
 static char *describe_missing_module(struct session *session, const char *name) {
-    const struct list *modules = session_status(session).modules;
+    const struct module_list *modules = session_status(session).modules;
     struct buffer text = {0};
     buffer_format(&text, "The game has no module '%s'", name);
     for (size_t i = 0; modules && i < modules->count; i++)
-        buffer_format(&text, "%s%s", i ? ", " : ". It has: ", ((const struct module *)modules->items[i])->name);
+        buffer_format(&text, "%s%s", i ? ", " : ". It has: ", modules->items[i]->name);
     buffer_format(&text, ".");
     return buffer_release(&text);
 }

@@ -13,12 +13,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+DEFINE_LIST(connection_list, struct connection *);
+
 struct control_server {
     struct session *session;
     struct restarter *restarter;
     int socket;
     uv_poll_t listener;
-    struct list connections;
+    struct connection_list connections;
     int announced_pid; /* the game's */
 };
 
@@ -60,9 +62,9 @@ static void on_request(void *user, cJSON *request) {
     free(error);
 }
 
-static void connection_destroy(void *connection) {
-    debug_service_destroy(((struct connection *)connection)->debugging);
-    json_stream_destroy(((struct connection *)connection)->stream);
+static void connection_destroy(struct connection *connection) {
+    debug_service_destroy(connection->debugging);
+    json_stream_destroy(connection->stream);
     free(connection);
 }
 

@@ -16,8 +16,7 @@ static void add_text(cJSON *json, const char *name, const char *text) {
     cJSON_AddStringToObject(json, name, text ? text : "");
 }
 
-static cJSON *module_to_json(const void *item) {
-    const struct module *module = item;
+static cJSON *module_to_json(const struct module *module) {
     cJSON *json = cJSON_CreateObject();
     add_text(json, "name", module->name);
     cJSON_AddItemToObject(json, "files", strings_to_json(&module->files));
@@ -30,8 +29,7 @@ static cJSON *module_to_json(const void *item) {
     return json;
 }
 
-static cJSON *skipped_call_to_json(const void *item) {
-    const struct skipped_call *call = item;
+static cJSON *skipped_call_to_json(const struct skipped_call *call) {
     cJSON *json = cJSON_CreateObject();
     cJSON_AddNumberToObject(json, "id", call->id);
     add_text(json, "function", call->function);
@@ -43,12 +41,7 @@ static cJSON *skipped_call_to_json(const void *item) {
     return json;
 }
 
-static cJSON *generation_to_json(const void *image) {
-    return cJSON_CreateString(((const struct image *)image)->path);
-}
-
-static cJSON *step_to_json(const void *item) {
-    const struct timeline_step *step = item;
+static cJSON *step_to_json(const struct timeline_step *step) {
     cJSON *json = cJSON_CreateObject();
     cJSON_AddNumberToObject(json, "generation", step->generation);
     cJSON_AddItemToObject(json, "files", strings_to_json(&step->files));
@@ -59,17 +52,18 @@ static cJSON *step_to_json(const void *item) {
 }
 
 /* The status goes out after each reload, and must not grow with their number. */
-static struct list latest(const struct list *all) {
+static size_t first_to_send(size_t count) {
     const size_t limit = 50;
-    size_t skipped = all && all->count > limit ? all->count - limit : 0;
-    return all && all->count ? (struct list){.items = all->items + skipped, .count = all->count - skipped}
-                             : (struct list){0};
+    return count > limit ? count - limit : 0;
 }
 
-static void add_list(cJSON *json, const char *name, const struct list *list, cJSON *(*convert)(const void *)) {
-    cJSON *array = cJSON_AddArrayToObject(json, name);
-    for (size_t i = 0; list && i < list->count; i++)
-        cJSON_AddItemToArray(array, convert(list->items[i]));
+static void add_history(cJSON *json, const struct timeline_step_list *steps, const struct image_list *generations) {
+    cJSON_AddNumberToObject(json, "latest", steps ? (double)steps->count : 0);
+    cJSON *history = cJSON_AddArrayToObject(json, "history"), *paths = cJSON_AddArrayToObject(json, "generations");
+    for (size_t i = steps ? first_to_send(steps->count) : 0; steps && i < steps->count; i++)
+        cJSON_AddItemToArray(history, step_to_json(steps->items[i]));
+    for (size_t i = generations ? first_to_send(generations->count) : 0; generations && i < generations->count; i++)
+        cJSON_AddItemToArray(paths, cJSON_CreateString(generations->items[i]->path));
 }
 
 cJSON *status_to_json(const struct session_status *status) {
@@ -78,17 +72,18 @@ cJSON *status_to_json(const struct session_status *status) {
     cJSON_AddBoolToObject(json, "busy", status->busy);
     cJSON_AddBoolToObject(json, "preparing", status->preparing);
     cJSON_AddBoolToObject(json, "scanning", status->scanning);
-    cJSON_AddItemToObject(json, "drafts", strings_to_json(status->drafts ? status->drafts : &(struct list){0}));
+    cJSON_AddItemToObject(json, "drafts", strings_to_json(status->drafts ? status->drafts : &(struct string_list){0}));
     cJSON_AddNumberToObject(json, "pid", status->pid);
     add_text(json, "program", status->program);
     add_text(json, "folder", status->folder);
     cJSON_AddNumberToObject(json, "generation", status->generation);
-    add_list(json, "modules", status->modules, module_to_json);
-    add_list(json, "skipped", status->skipped, skipped_call_to_json);
+    cJSON *modules = cJSON_AddArrayToObject(json, "modules");
+    for (size_t i = 0; status->modules && i < status->modules->count; i++)
+        cJSON_AddItemToArray(modules, module_to_json(status->modules->items[i]));
+    cJSON *skipped = cJSON_AddArrayToObject(json, "skipped");
+    for (size_t i = 0; status->skipped && i < status->skipped->count; i++)
+        cJSON_AddItemToArray(skipped, skipped_call_to_json(status->skipped->items[i]));
     cJSON_AddItemToObject(json, "diagnostics", diagnostics_to_json(status->diagnostics));
-    struct list steps = latest(status->timeline), generations = latest(status->generations);
-    cJSON_AddNumberToObject(json, "latest", status->timeline ? (double)status->timeline->count : 0);
-    add_list(json, "history", &steps, step_to_json);
-    add_list(json, "generations", &generations, generation_to_json);
+    add_history(json, status->timeline, status->generations);
     return json;
 }

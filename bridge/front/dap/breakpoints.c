@@ -16,8 +16,7 @@ enum {
     FIRST_ID = 1000001
 };
 
-static void breakpoint_destroy(void *item) {
-    struct breakpoint *breakpoint = item;
+static void breakpoint_destroy(struct breakpoint *breakpoint) {
     list_deinit(&breakpoint->placements, placement_destroy);
     free(breakpoint->function);
     free(breakpoint->condition);
@@ -26,8 +25,7 @@ static void breakpoint_destroy(void *item) {
     free(breakpoint);
 }
 
-static void document_destroy(void *item) {
-    struct document *document = item;
+static void document_destroy(struct document *document) {
     list_deinit(&document->breakpoints, breakpoint_destroy);
     free(document->path);
     free(document->file);
@@ -46,8 +44,8 @@ void breakpoints_forget_game(struct breakpoints *breakpoints) {
             breakpoint->hits = 0;
         }
     }
-    map_deinit(&breakpoints->lldb_ids, NULL);
-    map_deinit(&breakpoints->vacated, NULL);
+    set_clear(&breakpoints->lldb_ids);
+    set_clear(&breakpoints->vacated);
     cJSON_Delete(breakpoints->active);
     *breakpoints = (struct breakpoints){.documents = breakpoints->documents, .count = breakpoints->count};
 }
@@ -142,7 +140,7 @@ static bool can_place(const struct adapter *adapter) {
 static void update_gate(struct adapter *adapter) {
     bool wanted = false;
     for (size_t i = 0; i < adapter->breakpoints.documents.count; i++)
-        wanted |= ((struct document *)adapter->breakpoints.documents.items[i])->breakpoints.count > 0;
+        wanted |= adapter->breakpoints.documents.items[i]->breakpoints.count > 0;
     if (can_place(adapter))
         host_tell(adapter->host, "debug/gate", json_pair("enabled", cJSON_CreateBool(wanted)));
 }
@@ -218,7 +216,8 @@ static bool is_same(const struct breakpoint *a, const struct breakpoint *b) {
 }
 
 /* One that is among `former` keeps its id, its count of hits and its places in lldb. */
-static struct breakpoint *take_breakpoint(struct breakpoints *breakpoints, struct list *former, const cJSON *json) {
+static struct breakpoint *take_breakpoint(struct breakpoints *breakpoints, struct breakpoint_list *former,
+                                          const cJSON *json) {
     struct breakpoint *breakpoint = memory_alloc(sizeof *breakpoint);
     *breakpoint = (struct breakpoint){.line = json_integer(json, "line"),
                                       .column = json_integer(json, "column"),
@@ -239,7 +238,7 @@ static struct breakpoint *take_breakpoint(struct breakpoints *breakpoints, struc
 }
 
 static void set_breakpoints(struct adapter *adapter, const cJSON *request, struct document *document) {
-    struct list former = {0};
+    struct breakpoint_list former = {0};
     list_take(&former, &document->breakpoints);
     const cJSON *json;
     cJSON_ArrayForEach(json, json_member(json_member(request, "arguments"), "breakpoints")) {

@@ -12,15 +12,18 @@
 
 struct adapter;
 
+DEFINE_LIST(placement_list, struct placement *);
+
 struct breakpoint {
     int id;           /* as the editor knows it */
     int line, column; /* in its document's text */
     char *function;   /* in place of a line */
     char *condition, *hit_condition, *log_message;
     unsigned long hits;
-    struct list placements;
+    struct placement_list placements;
     int reported_line; /* what the editor was last told: 0 for not verified */
 };
+DEFINE_LIST(breakpoint_list, struct breakpoint *);
 
 /* A file, the old text of one that a frame was shown with, or the place for function breakpoints. */
 struct document {
@@ -30,17 +33,18 @@ struct document {
     char *text;
     char *saved; /* what was on disk when `text` was taken */
     char *draft; /* the editor's unsaved text, if it has sent one since then */
-    struct list breakpoints;
+    struct breakpoint_list breakpoints;
 };
+DEFINE_LIST(document_list, struct document *);
 
 /* Zeroed at first. */
 struct breakpoints {
-    struct list documents;
-    int count;           /* of ids given out */
-    struct map lldb_ids; /* of every lldb breakpoint that was ever the adapter's */
-    struct map vacated;  /* the addresses from which it has taken one */
-    cJSON *active;       /* the numbers of the generations that were seen on a stack */
-    uint64_t modules;    /* a hash of which are loaded */
+    struct document_list documents;
+    int count;                  /* of ids given out */
+    struct number_set lldb_ids; /* of every lldb breakpoint that was ever the adapter's */
+    struct number_set vacated;  /* the addresses from which it has taken one */
+    cJSON *active;              /* the numbers of the generations that were seen on a stack */
+    uint64_t modules;           /* a hash of which are loaded */
 };
 
 void breakpoints_deinit(struct breakpoints *breakpoints);

@@ -36,7 +36,7 @@ void configuration_prepare(cJSON *arguments) {
 }
 
 /* From an object, or from an array of "NAME=value". */
-static void read_environment(const cJSON *given, struct list *variables) {
+static void read_environment(const cJSON *given, struct string_list *variables) {
     const cJSON *item;
     cJSON_ArrayForEach(item, given) {
         if (cJSON_IsNull(item))
@@ -58,7 +58,7 @@ static bool checks_for_leaks(const char *program) {
 
 void configuration_add_environment(cJSON *arguments, const struct host *host) {
     static const char name[] = "LD_PRELOAD=";
-    struct list users = {0}, grafts = {0};
+    struct string_list users = {0}, grafts = {0};
     read_environment(json_member(arguments, "env"), &users);
     const char *preload = getenv("LD_PRELOAD");
     bool has_leak_options = getenv("LSAN_OPTIONS") != NULL;

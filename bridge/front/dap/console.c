@@ -7,7 +7,7 @@
 #include <string.h>
 
 void console_deinit(struct console *console) {
-    map_deinit(&console->waiting, json_destroy);
+    map_deinit(&console->waiting, cJSON_Delete);
 }
 
 bool console_take_request(struct adapter *adapter, const cJSON *request) {
@@ -19,7 +19,7 @@ bool console_take_request(struct adapter *adapter, const cJSON *request) {
     char *error = NULL;
     cJSON *reply = host_ask(adapter->host, "eval", json_pair("text", cJSON_CreateString(line)), &error);
     if (reply)
-        map_put_number(&adapter->console.waiting, (uint64_t)json_integer(reply, "id"), cJSON_Duplicate(request, true));
+        map_put(&adapter->console.waiting, (uint64_t)json_integer(reply, "id"), cJSON_Duplicate(request, true));
     else
         editor_refuse(&adapter->editor, request, "%s", error);
     cJSON_Delete(reply);
@@ -40,7 +40,7 @@ void console_take_event(struct adapter *adapter, const cJSON *event) {
     if (!string_equal(json_string(event, "event"), "evaluated"))
         return;
     uint64_t id = (uint64_t)json_integer(event, "id");
-    cJSON *request = map_get_number(&adapter->console.waiting, id);
+    cJSON *request = map_get(&adapter->console.waiting, id);
     const char *output = json_string(event, "output"), *value = json_string(event, "value");
     if (output && output[0])
         editor_say(&adapter->editor, "stdout", "%.*s", (int)strlen(output) - string_ends_with(output, "\n"), output);
@@ -62,6 +62,6 @@ void console_take_event(struct adapter *adapter, const cJSON *event) {
         editor_refuse(&adapter->editor, request, "%s", buffer_string(&errors));
     }
     buffer_deinit(&errors);
-    map_put_number(&adapter->console.waiting, id, NULL);
+    map_put(&adapter->console.waiting, id, NULL);
     cJSON_Delete(request);
 }

@@ -1,6 +1,7 @@
 /* The debug console while the game runs. lldb can only evaluate in a stopped game, so the line becomes a snippet. */
 #pragma once
 
+#include "base/json.h"
 #include "base/map.h"
 
 #include <cJSON.h>
@@ -10,7 +11,7 @@ struct adapter;
 
 /* Zeroed at first. */
 struct console {
-    struct map waiting; /* a snippet's id -> a copy of the request */
+    struct json_by_number waiting; /* a snippet's id -> a copy of the request */
 };
 
 void console_deinit(struct console *console);

@@ -18,14 +18,14 @@ struct crash {
     char *text;
 };
 
-void crash_destroy(void *crash) {
-    free(((struct crash *)crash)->text);
+void crash_destroy(struct crash *crash) {
+    free(crash->text);
     free(crash);
 }
 
 static const struct crash *find(const struct adapter *adapter, int thread) {
     for (size_t i = 0; i < adapter->stops.crashes.count; i++)
-        if (((struct crash *)adapter->stops.crashes.items[i])->thread == thread)
+        if (adapter->stops.crashes.items[i]->thread == thread)
             return adapter->stops.crashes.items[i];
     return NULL;
 }

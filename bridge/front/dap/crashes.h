@@ -6,8 +6,9 @@
 #include <stdbool.h>
 
 struct adapter;
+struct crash;
 
-void crash_destroy(void *crash);
+void crash_destroy(struct crash *crash);
 
 /* The signal that a `stopped` event is about, or 0. */
 int crashes_signal(const cJSON *body);

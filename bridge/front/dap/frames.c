@@ -16,14 +16,13 @@ enum {
     FIRST_REFERENCE = 1 << 30
 };
 
-static void old_text_destroy(void *item) {
-    struct old_text *old = item;
+static void old_text_destroy(struct old_text *old) {
     free(old->file);
     free(old->text);
     free(old);
 }
 
-static void passages_destroy(void *passages) {
+static void passages_destroy(struct buffer *passages) {
     buffer_deinit(passages);
     free(passages);
 }
@@ -304,9 +303,9 @@ static cJSON *ask_for_page(struct adapter *adapter, const cJSON *wanted, struct 
 void frames_trace(struct adapter *adapter, const cJSON *request) {
     const cJSON *arguments = json_member(request, "arguments");
     int thread = json_integer(arguments, "threadId"), hidden = crashes_hidden_frames(adapter, thread);
-    struct buffer *passages = map_get_number(&adapter->frames.passages, (uint64_t)thread + 1);
+    struct buffer *passages = map_get(&adapter->frames.passages, (uint64_t)thread + 1);
     if (!passages)
-        map_put_number(&adapter->frames.passages, (uint64_t)thread + 1, passages = memory_alloc(sizeof *passages));
+        map_put(&adapter->frames.passages, (uint64_t)thread + 1, passages = memory_alloc(sizeof *passages));
     cJSON *response = ask_for_page(adapter, arguments, passages, json_integer(arguments, "startFrame") + hidden),
           *frame;
     cJSON *body = cJSON_GetObjectItemCaseSensitive(response, "body");

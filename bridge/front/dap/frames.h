@@ -14,11 +14,14 @@ struct adapter;
 struct old_text {
     char *file, *text;
 };
+DEFINE_LIST(old_text_list, struct old_text *);
+
+DEFINE_MAP(buffer_by_number, uint64_t, struct buffer *);
 
 /* Zeroed at first. */
 struct frames {
-    struct list old_texts;
-    struct map
+    struct old_text_list old_texts;
+    struct buffer_by_number
         passages; /* thread -> struct buffer of int: the indexes of the frames that the editor has not been shown */
 };
 
@@ -36,6 +39,7 @@ struct spot {
     uint64_t pc;
     int line;
 };
+DEFINE_MAP(spot_by_number, uint64_t, struct spot *);
 
 void frames_deinit(struct frames *frames);
 

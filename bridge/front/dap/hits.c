@@ -80,7 +80,7 @@ static bool condition_holds(struct adapter *adapter, const struct spot *spot, co
     return holds;
 }
 
-static void find_at(const struct breakpoints *breakpoints, uint64_t address, struct list *found) {
+static void find_at(const struct breakpoints *breakpoints, uint64_t address, struct breakpoint_list *found) {
     for (size_t i = 0; i < breakpoints->documents.count; i++) {
         const struct document *document = breakpoints->documents.items[i];
         for (size_t j = 0; j < document->breakpoints.count; j++)
@@ -90,7 +90,7 @@ static void find_at(const struct breakpoints *breakpoints, uint64_t address, str
 }
 
 cJSON *hits_take(struct adapter *adapter, const struct spot *spot, bool stepping) {
-    struct list found = {0};
+    struct breakpoint_list found = {0};
     find_at(&adapter->breakpoints, spot->pc, &found);
     if (!found.count && !stepping) {
         /* lldb has found the place in a library that was loaded a moment ago. */
@@ -112,6 +112,6 @@ cJSON *hits_take(struct adapter *adapter, const struct spot *spot, bool stepping
         else if (met)
             cJSON_AddItemToArray(ids, cJSON_CreateNumber(breakpoint->id));
     }
-    list_deinit(&found, NULL);
+    list_clear(&found);
     return ids;
 }

@@ -117,12 +117,12 @@ static struct host *subscribe(struct host *host, int bridge, char **error) {
 
 /* ---- The launch arguments that are Graft's ---- */
 
-static char **borrow_strings(const cJSON *arguments, const char *name, struct list *strings) {
+static char **borrow_strings(const cJSON *arguments, const char *name, struct string_list *strings) {
     const cJSON *item;
     cJSON_ArrayForEach(item, json_member(arguments, name)) {
         list_push(strings, item->valuestring);
     }
-    return (char **)strings->items;
+    return strings->items;
 }
 
 static bool is_array_of_strings(const cJSON *value) {
@@ -184,7 +184,7 @@ char *host_folder(const cJSON *arguments) {
 struct host *host_create(uv_loop_t *loop, struct inbox *inbox, const cJSON *arguments, char **error) {
     if (!check_settings(arguments, error))
         return NULL;
-    struct list extra_flags = {0}, flags = {0}, disabled = {0};
+    struct string_list extra_flags = {0}, flags = {0}, disabled = {0};
     const char *given_program = host_text_setting(arguments, "program");
     char *folder = host_folder(arguments);
     char *program = given_program ? path_resolve(NULL, given_program) : NULL;
@@ -206,9 +206,9 @@ struct host *host_create(uv_loop_t *loop, struct inbox *inbox, const cJSON *argu
         host->restarter = restarter_create(loop, host->session, host_text_setting(arguments, "build"), true);
         host->server = control_server_create(loop, host->session, host->restarter, error);
     }
-    list_deinit(&extra_flags, NULL);
-    list_deinit(&flags, NULL);
-    list_deinit(&disabled, NULL);
+    list_clear(&extra_flags);
+    list_clear(&flags);
+    list_clear(&disabled);
     free(program);
     free(folder);
     return subscribe(host, host->server ? getpid() : 0, error);
@@ -216,7 +216,7 @@ struct host *host_create(uv_loop_t *loop, struct inbox *inbox, const cJSON *argu
 
 /* ---- A bridge of its own for a game that has none ---- */
 
-static void add_option(struct list *command, const char *option, const cJSON *value) {
+static void add_option(struct string_list *command, const char *option, const cJSON *value) {
     if (cJSON_IsFalse(value))
         list_push(command, string_copy(option));
     if (cJSON_IsString(value) && *value->valuestring) {
@@ -229,7 +229,7 @@ static void add_option(struct list *command, const char *option, const cJSON *va
     }
 }
 
-static void attach_command(const cJSON *arguments, int pid, struct list *command) {
+static void attach_command(const cJSON *arguments, int pid, struct string_list *command) {
     static const char *const start[] = {"attach", "--quiet", "--ready-fd", "3"};
     list_push(command, path_of_own_program());
     for (size_t i = 0; i < sizeof start / sizeof *start; i++)
@@ -245,13 +245,13 @@ static void free_handle(uv_handle_t *handle) {
 
 /* It outlives the debug session, and with it what has been reloaded. Returns its process id, or 0. */
 static int start_bridge(uv_loop_t *loop, const cJSON *arguments, int pid, char **error) {
-    struct list command = {0};
+    struct string_list command = {0};
     attach_command(arguments, pid, &command);
     uv_file ready[2] = {-1, -1};
     uv_pipe(ready, 0, 0);
     uv_stdio_container_t streams[4] = {[3] = {.flags = UV_INHERIT_FD, .data.fd = ready[1]}};
     uv_process_options_t options = {.file = command.items[0],
-                                    .args = (char **)command.items,
+                                    .args = command.items,
                                     .flags = UV_PROCESS_DETACHED,
                                     .stdio_count = 4,
                                     .stdio = streams};
@@ -312,7 +312,7 @@ char *host_restart(struct host *host, const cJSON *arguments) {
     return error;
 }
 
-void host_environment(const struct host *host, const char *preload, struct list *variables) {
+void host_environment(const struct host *host, const char *preload, struct string_list *variables) {
     session_environment(host->session, preload, variables);
 }
 

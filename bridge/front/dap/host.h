@@ -25,7 +25,7 @@ char *host_folder(const cJSON *arguments);
  * null, or why not in a sentence that the caller frees. */
 char *host_restart(struct host *host, const cJSON *arguments);
 /* After host_create(): see session_environment(). */
-void host_environment(const struct host *host, const char *preload, struct list *variables);
+void host_environment(const struct host *host, const char *preload, struct string_list *variables);
 /* The game has ended. When this returns, the inbox has all events up to then. Accepts null. */
 void host_game_exited(struct host *host, int status);
 

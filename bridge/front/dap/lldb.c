@@ -30,8 +30,8 @@ struct lldb {
     struct buffer last_words; /* from its standard error */
 
     int sequence;
-    struct map forwarded; /* our number -> {seq, command, forwardedAs} of the editor's request */
-    struct map reversed;  /* the editor's number -> lldb-dap's, as a cJSON */
+    struct json_by_number forwarded; /* our number -> {seq, command, forwardedAs} of the editor's request */
+    struct json_by_number reversed;  /* the editor's number -> lldb-dap's, as a cJSON */
     int awaited;
     cJSON *answer;
 };
@@ -45,10 +45,10 @@ static void on_message(void *user, cJSON *message) {
             lldb->answer = cJSON_Duplicate(message, true);
             return;
         }
-        cJSON *request = map_get_number(&lldb->forwarded, (uint64_t)sequence);
+        cJSON *request = map_get(&lldb->forwarded, (uint64_t)sequence);
         if (!request)
             return;
-        map_put_number(&lldb->forwarded, (uint64_t)sequence, NULL);
+        map_put(&lldb->forwarded, (uint64_t)sequence, NULL);
         json_set_number(message, "request_seq", json_number(request, "seq"));
         cJSON_Delete(request);
     }
@@ -70,7 +70,7 @@ static void on_ended(void *user, const char *error) {
     size_t cursor = 0;
     for (const cJSON *request; (request = map_next(&lldb->forwarded, &cursor));)
         fail_request(lldb, request);
-    map_deinit(&lldb->forwarded, json_destroy);
+    map_deinit(&lldb->forwarded, cJSON_Delete);
 }
 
 static void on_exited(uv_process_t *process, int64_t status, int signal) {
@@ -93,8 +93,8 @@ static void on_closed(uv_handle_t *handle) {
     struct lldb *lldb = handle->data;
     if (--lldb->open_handles)
         return;
-    map_deinit(&lldb->forwarded, json_destroy);
-    map_deinit(&lldb->reversed, json_destroy);
+    map_deinit(&lldb->forwarded, cJSON_Delete);
+    map_deinit(&lldb->reversed, cJSON_Delete);
     buffer_deinit(&lldb->last_words);
     free(lldb->prefix);
     free(lldb->path);
@@ -222,19 +222,19 @@ void lldb_forward(struct lldb *lldb, const cJSON *request) {
     cJSON_DeleteItemFromObjectCaseSensitive(copy, "arguments");
     json_set_number(copy, "seq", json_number(request, "seq"));
     json_set_number(copy, "forwardedAs", lldb->sequence);
-    map_put_number(&lldb->forwarded, (uint64_t)lldb->sequence, copy);
+    map_put(&lldb->forwarded, (uint64_t)lldb->sequence, copy);
 }
 
 void lldb_expect_answer(struct lldb *lldb, int sequence, int editor_sequence) {
-    map_put_number(&lldb->reversed, (uint64_t)editor_sequence, cJSON_CreateNumber(sequence));
+    map_put(&lldb->reversed, (uint64_t)editor_sequence, cJSON_CreateNumber(sequence));
 }
 
 void lldb_answer(struct lldb *lldb, cJSON *response) {
     uint64_t editor_sequence = (uint64_t)json_integer(response, "request_seq");
-    cJSON *sequence = map_get_number(&lldb->reversed, editor_sequence);
+    cJSON *sequence = map_get(&lldb->reversed, editor_sequence);
     if (!sequence)
         return;
-    map_put_number(&lldb->reversed, editor_sequence, NULL);
+    map_put(&lldb->reversed, editor_sequence, NULL);
     json_set(response, "request_seq", sequence);
     json_set_number(response, "seq", ++lldb->sequence);
     json_stream_send(lldb->stream, response);

@@ -20,6 +20,7 @@ struct site {
     bool reviewed, disabled;
     int substitute; /* the id of the lldb breakpoint that stands in for it */
 };
+DEFINE_LIST(site_list, struct site *);
 
 struct placement {
     int generation;
@@ -28,12 +29,12 @@ struct placement {
     int id;      /* lldb's; 0 if there is none */
     bool by_base_name;
     bool is_early; /* its generation may have been loaded since its sites were read */
-    struct list sites;
+    struct site_list sites;
     int stops_at; /* in the document's text; 0 if nowhere */
 };
 
 /* One version of a document, while its placements are being updated. */
-struct version {
+struct document_version {
     struct adapter *adapter;
     const struct document *document;
     int generation;
@@ -44,13 +45,12 @@ struct version {
     struct line_map forth, back; /* from the document's text, and to it */
 };
 
-static void site_destroy(void *site) {
-    free(((struct site *)site)->file);
+static void site_destroy(struct site *site) {
+    free(site->file);
     free(site);
 }
 
-void placement_destroy(void *item) {
-    struct placement *placement = item;
+void placement_destroy(struct placement *placement) {
     list_deinit(&placement->sites, site_destroy);
     free(placement->scope);
     free(placement);
@@ -63,7 +63,7 @@ int placement_create_in_lldb(struct adapter *adapter, const char *options) {
     const char *found = strstr(output, start);
     int id = found ? (int)strtol(found + sizeof start - 1, NULL, 10) : 0;
     if (id)
-        map_put_number(&adapter->breakpoints.lldb_ids, (uint64_t)id, adapter);
+        set_add(&adapter->breakpoints.lldb_ids, (uint64_t)id);
     free(output);
     return id;
 }
@@ -71,7 +71,7 @@ int placement_create_in_lldb(struct adapter *adapter, const char *options) {
 static void clear(struct adapter *adapter, struct placement *placement) {
     for (size_t i = 0; i < placement->sites.count; i++) {
         const struct site *site = placement->sites.items[i];
-        map_put_number(&adapter->breakpoints.vacated, site->address, adapter);
+        set_add(&adapter->breakpoints.vacated, site->address);
         if (site->substitute)
             lldb_run(adapter->lldb, "breakpoint delete %d", site->substitute);
     }
@@ -98,7 +98,7 @@ void placements_remove(struct adapter *adapter, struct breakpoint *breakpoint) {
 
 static struct site *open_site(struct placement *placement, int number) {
     for (size_t i = 0; i < placement->sites.count; i++)
-        if (((struct site *)placement->sites.items[i])->number == number)
+        if (placement->sites.items[i]->number == number)
             return placement->sites.items[i];
     struct site *site = memory_alloc(sizeof *site);
     site->number = number;
@@ -157,7 +157,7 @@ static void add_condition(struct buffer *options, const struct breakpoint *break
 }
 
 static void disable(struct adapter *adapter, const struct placement *placement, struct site *site) {
-    map_put_number(&adapter->breakpoints.vacated, site->address, adapter);
+    set_add(&adapter->breakpoints.vacated, site->address);
     lldb_run(adapter->lldb, "breakpoint disable %d.%d", placement->id, site->number);
     stops_note_disturbance(adapter);
     site->reviewed = true;
@@ -189,7 +189,7 @@ static bool is_in_file(const struct site *site, const char *file) {
 }
 
 /* From a line with no code, lldb moves on to the next that has some, which the document may no longer have. */
-static void review(struct version *version, const struct breakpoint *breakpoint, struct placement *placement) {
+static void review(struct document_version *version, const struct breakpoint *breakpoint, struct placement *placement) {
     placement->stops_at = 0;
     for (size_t i = 0; i < placement->sites.count; i++) {
         struct site *site = placement->sites.items[i];
@@ -207,8 +207,8 @@ static void review(struct version *version, const struct breakpoint *breakpoint,
 
 /* ---- Making one ---- */
 
-static void try_spelling(struct version *version, const struct breakpoint *breakpoint, struct placement *placement,
-                         const char *spelling) {
+static void try_spelling(struct document_version *version, const struct breakpoint *breakpoint,
+                         struct placement *placement, const char *spelling) {
     clear(version->adapter, placement);
     struct buffer options = {0};
     if (breakpoint->function) {
@@ -231,7 +231,7 @@ static void try_spelling(struct version *version, const struct breakpoint *break
 
 /* lldb compares paths as text, but the build and the editor may reach a file through different links. If no spelling
  * finds code, the editor's stays, for a plugin that is yet to be loaded. */
-static void create(struct version *version, const struct breakpoint *breakpoint, struct placement *placement) {
+static void create(struct document_version *version, const struct breakpoint *breakpoint, struct placement *placement) {
     const struct document *document = version->document;
     try_spelling(version, breakpoint, placement, version->spelling ? version->spelling : document->path);
     if (placement->sites.count || version->spelling || breakpoint->function)
@@ -242,7 +242,7 @@ static void create(struct version *version, const struct breakpoint *breakpoint,
 }
 
 /* A generation that waits to be applied was compiled from what is on disk. */
-static void map_lines(struct version *version) {
+static void map_lines(struct document_version *version) {
     const struct document *document = version->document;
     if (version->mapped)
         return;
@@ -259,12 +259,12 @@ static void map_lines(struct version *version) {
 
 static struct placement *find(const struct breakpoint *breakpoint, int generation) {
     for (size_t i = 0; i < breakpoint->placements.count; i++)
-        if (((struct placement *)breakpoint->placements.items[i])->generation == generation)
+        if (breakpoint->placements.items[i]->generation == generation)
             return breakpoint->placements.items[i];
     return NULL;
 }
 
-static void update(struct version *version, struct breakpoint *breakpoint, enum placement_depth depth) {
+static void update(struct document_version *version, struct breakpoint *breakpoint, enum placement_depth depth) {
     struct placement *former = find(breakpoint, version->generation);
     bool same_scope = former && string_equal(former->scope, buffer_string(&version->scope));
     if (same_scope && depth == PLACE_MISSING && !breakpoint->function && !former->is_early)
@@ -293,11 +293,11 @@ static void update(struct version *version, struct breakpoint *breakpoint, enum 
 
 static void update_version(struct adapter *adapter, const struct document *document, const cJSON *json,
                            enum placement_depth depth) {
-    struct version version = {.adapter = adapter,
-                              .document = document,
-                              .generation = json_integer(json, "generation"),
-                              .applied = !json_is_true(json, "waiting"),
-                              .spelling = json_string(json, "spelling")};
+    struct document_version version = {.adapter = adapter,
+                                       .document = document,
+                                       .generation = json_integer(json, "generation"),
+                                       .applied = !json_is_true(json, "waiting"),
+                                       .spelling = json_string(json, "spelling")};
     const cJSON *module;
     cJSON_ArrayForEach(module, json_member(json, "modules")) {
         lldb_add_option(&version.scope, "--shlib", module->valuestring);

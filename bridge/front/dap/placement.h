@@ -21,7 +21,7 @@ enum placement_depth {
 void placements_update(struct adapter *adapter, struct document *document, enum placement_depth depth);
 /* Takes them out of lldb. */
 void placements_remove(struct adapter *adapter, struct breakpoint *breakpoint);
-void placement_destroy(void *item);
+void placement_destroy(struct placement *placement);
 
 /* The line of its document on which it stops, or 0 if it stops nowhere. */
 int placements_line(const struct breakpoint *breakpoint);

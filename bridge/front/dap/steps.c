@@ -159,17 +159,17 @@ static void trap_detoured_function(struct adapter *adapter) {
 
 /* The recovery ends by returning to one of the frames that are on the stack now. */
 static void trap_callers(struct adapter *adapter, const cJSON *frames) {
-    struct map seen = {0};
+    struct number_set seen = {0};
     const cJSON *frame;
     cJSON_ArrayForEach(frame, frames) {
         uint64_t address = frames_address(frame);
-        if (address == frames_address(frames->child) || map_get_number(&seen, address) || seen.count == CALLER_LIMIT)
+        if (address == frames_address(frames->child) || set_contains(&seen, address) || seen.count == CALLER_LIMIT)
             continue;
-        map_put_number(&seen, address, adapter);
+        set_add(&seen, address);
         if (frames_locate(adapter, address).known)
             trap_address(adapter, address);
     }
-    map_deinit(&seen, NULL);
+    set_clear(&seen);
 }
 
 /* A caller that is to go on in new code never gets back to where lldb waits for it. */

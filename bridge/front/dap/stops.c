@@ -10,7 +10,7 @@
 #include <string.h>
 
 void stops_deinit(struct stops *stops) {
-    list_deinit(&stops->gathered, json_destroy);
+    list_deinit(&stops->gathered, cJSON_Delete);
     list_deinit(&stops->crashes, crash_destroy);
     *stops = (struct stops){0};
 }
@@ -111,7 +111,7 @@ static bool is_at_our_breakpoint(const struct adapter *adapter, const cJSON *bod
     const cJSON *ids = json_member(body, "hitBreakpointIds");
     int id = ids && ids->child ? ids->child->valueint : 0;
     return ids && !string_equal(json_string(body, "reason"), "data breakpoint") &&
-           (id <= 0 || map_get_number(&adapter->breakpoints.lldb_ids, (uint64_t)id));
+           (id <= 0 || set_contains(&adapter->breakpoints.lldb_ids, (uint64_t)id));
 }
 
 static bool judge_breakpoint(struct adapter *adapter, cJSON *body, const struct spot *spot) {
@@ -162,7 +162,7 @@ static bool judge(struct adapter *adapter, cJSON *body) {
     if (signal == SIGTRAP) {
         /* A thread that has reached a breakpoint just as it was taken away. */
         struct spot spot = frames_top(adapter, thread);
-        if (map_get_number(&adapter->breakpoints.vacated, spot.pc))
+        if (set_contains(&adapter->breakpoints.vacated, spot.pc))
             return judge_breakpoint(adapter, body, &spot);
     }
     if (signal)
@@ -190,7 +190,7 @@ static cJSON *make_pause(struct adapter *adapter, int stopped) {
     return body;
 }
 
-static void show(struct adapter *adapter, struct list *bodies) {
+static void show(struct adapter *adapter, struct json_list *bodies) {
     struct stops *stops = &adapter->stops;
     stops_hold(adapter, true);
     step_end(adapter);
@@ -210,17 +210,17 @@ static void settle(struct adapter *adapter) {
         return;
     stops->resuming = false;
     leave_stop(adapter);
-    struct list visible = {0};
+    struct json_list visible = {0};
     for (size_t i = 0; i < stops->gathered.count; i++)
         if (judge(adapter, stops->gathered.items[i]))
             list_push(&visible, cJSON_Duplicate(stops->gathered.items[i], true));
     int thread = json_integer(stops->gathered.items[0], "threadId");
-    list_deinit(&stops->gathered, json_destroy);
+    list_deinit(&stops->gathered, cJSON_Delete);
     if (!visible.count && (stops->pause_wanted || !step_go_on(adapter, thread)))
         list_push(&visible, make_pause(adapter, thread));
     if (visible.count)
         show(adapter, &visible);
-    list_deinit(&visible, NULL);
+    list_clear(&visible);
 }
 
 void stops_gather(struct adapter *adapter, const cJSON *body) {

@@ -6,6 +6,7 @@
  * a comment among those marks the end. */
 #pragma once
 
+#include "base/json.h"
 #include "base/list.h"
 
 #include <cJSON.h>
@@ -15,14 +16,16 @@
 
 struct adapter;
 
+DEFINE_LIST(crash_list, struct crash *);
+
 /* Zeroed at first. */
 struct stops {
-    struct list gathered; /* the bodies of this stop's events */
-    struct list crashes;  /* of struct crash, at the stop that is shown */
-    bool shown;           /* the editor sees the game stopped */
-    bool holding;         /* good edits are queued */
-    bool resuming;        /* lldb was told to go on, and has not yet said that it does */
-    bool from_console;    /* one of lldb's commands has made the game go on */
+    struct json_list gathered; /* the bodies of this stop's events */
+    struct crash_list crashes; /* at the stop that is shown */
+    bool shown;                /* the editor sees the game stopped */
+    bool holding;              /* good edits are queued */
+    bool resuming;             /* lldb was told to go on, and has not yet said that it does */
+    bool from_console;         /* one of lldb's commands has made the game go on */
     bool pause_wanted;
     bool interrupting;     /* a SIGSTOP is on its way, which another stop may overtake */
     uint64_t disturbed_at; /* see stops_note_disturbance() */

@@ -12,16 +12,16 @@ void values_deinit(struct values *values) {
 }
 
 void values_note_frame(struct values *values, int frame, uint64_t pc) {
-    struct spot *spot = map_get_number(&values->frames, (uint64_t)frame);
+    struct spot *spot = map_get(&values->frames, (uint64_t)frame);
     if (!spot) {
         spot = memory_alloc(sizeof *spot);
-        map_put_number(&values->frames, (uint64_t)frame, spot);
+        map_put(&values->frames, (uint64_t)frame, spot);
     }
     *spot = (struct spot){.frame = frame, .pc = pc};
 }
 
 static struct spot *find_frame(const struct adapter *adapter, const cJSON *arguments) {
-    return map_get_number(&adapter->values.frames, (uint64_t)json_integer(arguments, "frameId"));
+    return map_get(&adapter->values.frames, (uint64_t)json_integer(arguments, "frameId"));
 }
 
 /* Returns lldb-dap's response, or null if the expression needs no rewriting. Not all of C++ can be declared anew,
@@ -87,7 +87,7 @@ char *values_text(struct adapter *adapter, const struct spot *spot, const char *
 
 /* ---- The variables view ---- */
 
-struct scope {
+struct variable_scope {
     const struct spot *spot;
     int locals; /* the reference of the same frame's Locals, which may be this scope's own */
 };
@@ -98,20 +98,20 @@ void values_scopes(struct adapter *adapter, const cJSON *request) {
     const cJSON *scopes = json_member(json_member(response, "body"), "scopes");
     cJSON_ArrayForEach(json, scopes) {
         uint64_t reference = (uint64_t)json_integer(json, "variablesReference");
-        struct scope scope = {.spot = spot, .locals = json_integer(scopes->child, "variablesReference")};
+        struct variable_scope scope = {.spot = spot, .locals = json_integer(scopes->child, "variablesReference")};
         bool is_ours = spot && !string_equal(json_string(json, "presentationHint"), "registers");
-        free(map_get_number(&adapter->values.scopes, reference));
-        map_put_number(&adapter->values.scopes, reference, is_ours ? memory_copy(&scope, sizeof scope) : NULL);
+        free(map_get(&adapter->values.scopes, reference));
+        map_put(&adapter->values.scopes, reference, is_ours ? memory_copy(&scope, sizeof scope) : NULL);
         cJSON_DeleteItemFromObjectCaseSensitive(json, "namedVariables");
     }
     editor_relay(&adapter->editor, request, response);
 }
 
-static const struct scope *find_scope(const struct adapter *adapter, const cJSON *arguments) {
-    return map_get_number(&adapter->values.scopes, (uint64_t)json_integer(arguments, "variablesReference"));
+static const struct variable_scope *find_scope(const struct adapter *adapter, const cJSON *arguments) {
+    return map_get(&adapter->values.scopes, (uint64_t)json_integer(arguments, "variablesReference"));
 }
 
-static cJSON *fetch_statics(struct adapter *adapter, const struct scope *scope) {
+static cJSON *fetch_statics(struct adapter *adapter, const struct variable_scope *scope) {
     return host_ask(adapter->host, "debug/statics", json_pair("address", address_to_json(scope->spot->pc)), NULL);
 }
 
@@ -142,7 +142,7 @@ static cJSON *variables_in(cJSON *response) {
 }
 
 /* A variable that was added after the frame began has only its name so far. */
-static cJSON *fetch_scope(struct adapter *adapter, const cJSON *request, const struct scope *scope) {
+static cJSON *fetch_scope(struct adapter *adapter, const cJSON *request, const struct variable_scope *scope) {
     const cJSON *arguments = json_member(request, "arguments");
     cJSON *response = lldb_ask_for(adapter->lldb, request), *statics = fetch_statics(adapter, scope);
     bool has_statics = json_is_true(response, "success") && cJSON_GetArraySize(json_member(statics, "names"));
@@ -181,7 +181,7 @@ static void take_result(cJSON *variable, const cJSON *result) {
 
 void values_variables(struct adapter *adapter, const cJSON *request) {
     const cJSON *arguments = json_member(request, "arguments");
-    const struct scope *scope = find_scope(adapter, arguments);
+    const struct variable_scope *scope = find_scope(adapter, arguments);
     if (!scope) {
         lldb_forward(adapter->lldb, request);
         return;
@@ -203,7 +203,7 @@ void values_variables(struct adapter *adapter, const cJSON *request) {
 /* To lldb, a static of a generation is still among the locals. */
 void values_forward_named(struct adapter *adapter, const cJSON *request) {
     cJSON *copy = cJSON_Duplicate(request, true), *arguments = json_open_object(copy, "arguments");
-    const struct scope *scope = find_scope(adapter, arguments);
+    const struct variable_scope *scope = find_scope(adapter, arguments);
     cJSON *statics = scope ? fetch_statics(adapter, scope) : NULL;
     if (scope && is_static(statics, json_string(arguments, "name")))
         json_set_number(arguments, "variablesReference", scope->locals);
@@ -214,7 +214,7 @@ void values_forward_named(struct adapter *adapter, const cJSON *request) {
 
 void values_set_variable(struct adapter *adapter, const cJSON *request) {
     const cJSON *arguments = json_member(request, "arguments");
-    const struct scope *scope = find_scope(adapter, arguments);
+    const struct variable_scope *scope = find_scope(adapter, arguments);
     const char *name = plain_name(json_string(arguments, "name")), *value = json_string(arguments, "value");
     char *assignment = scope && name && value ? string_format("%s = %s", name, value) : NULL;
     cJSON *response = assignment ? evaluate_rewritten(adapter, scope->spot, assignment, NULL) : NULL;

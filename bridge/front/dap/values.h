@@ -9,10 +9,12 @@
 #include "base/map.h"
 #include "front/dap/frames.h"
 
+DEFINE_MAP(variable_scope_by_number, uint64_t, struct variable_scope *);
+
 /* Zeroed at first. It lasts for one stop. */
 struct values {
-    struct map frames; /* lldb-dap's id -> struct spot */
-    struct map scopes; /* variablesReference -> struct scope */
+    struct spot_by_number frames;           /* by lldb-dap's id */
+    struct variable_scope_by_number scopes; /* by variablesReference */
 };
 
 void values_deinit(struct values *values);

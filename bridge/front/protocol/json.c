@@ -36,7 +36,7 @@ static cJSON *place_to_json(const struct diagnostic *diagnostic) {
     return json;
 }
 
-cJSON *diagnostics_to_json(const struct list *diagnostics) {
+cJSON *diagnostics_to_json(const struct diagnostic_list *diagnostics) {
     cJSON *array = cJSON_CreateArray();
     for (size_t i = 0; diagnostics && i < diagnostics->count; i++) {
         const struct diagnostic *diagnostic = diagnostics->items[i];

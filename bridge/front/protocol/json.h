@@ -7,4 +7,4 @@
 
 /* For EVENT_STATUS this is only the name; see status_to_json(). */
 cJSON *event_to_json(const struct event *event);
-cJSON *diagnostics_to_json(const struct list *diagnostics);
+cJSON *diagnostics_to_json(const struct diagnostic_list *diagnostics);

@@ -52,7 +52,7 @@ static bool is_same_data(struct plan *plan, const struct match *label, const Elf
     return has_same_bytes(plan, label, room);
 }
 
-void assembly_check(struct plan *plan, const struct match *match, struct list *diagnostics) {
+void assembly_check(struct plan *plan, const struct match *match, struct diagnostic_list *diagnostics) {
     const struct symbol *symbol = match->fresh->symbol;
     const struct object *object = match->unit->object;
     const struct object_section *section = object_section_of(object, &object->symbols[match->symbol_index]);

@@ -4,4 +4,4 @@
 
 #include "patch/code/plan.h"
 
-void assembly_check(struct plan *plan, const struct match *match, struct list *diagnostics);
+void assembly_check(struct plan *plan, const struct match *match, struct diagnostic_list *diagnostics);

@@ -13,13 +13,14 @@ struct missing_symbol {
     struct planned_unit *unit;
     struct location location; /* of its first use */
 };
+DEFINE_LIST(missing_symbol_list, struct missing_symbol *);
 
 struct binding {
-    struct list objects;   /* of struct buffer: one for each unit, ready to link */
-    struct list missing;   /* of struct missing_symbol */
-    struct list libraries; /* of struct image: those that the generation has to name for the dynamic linker */
+    struct buffer_list objects; /* one for each unit, ready to link */
+    struct missing_symbol_list missing;
+    struct image_list libraries; /* those that the generation has to name for the dynamic linker */
 };
 
 /* `tls_room` is the offset of the runtime's spare thread-local bytes. False after an error. */
-bool binding_init(struct binding *binding, struct plan *plan, int64_t tls_room, struct list *diagnostics);
+bool binding_init(struct binding *binding, struct plan *plan, int64_t tls_room, struct diagnostic_list *diagnostics);
 void binding_deinit(struct binding *binding);

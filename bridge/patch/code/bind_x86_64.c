@@ -37,7 +37,7 @@ struct binder {
     struct planned_unit *unit;
     struct rewrite rewrite;
     struct destination *undefined; /* by symbol index */
-    struct list *diagnostics;
+    struct diagnostic_list *diagnostics;
     bool failed;
 };
 
@@ -52,9 +52,9 @@ static struct destination destination_of_match(const struct binder *binder, cons
 
 static bool is_removed(const struct plan *plan, uint64_t address) {
     for (size_t i = 0; i < plan->units.count; i++) {
-        const struct list *removed = &((struct planned_unit *)plan->units.items[i])->removed;
+        const struct identity_list *removed = &plan->units.items[i]->removed;
         for (size_t j = 0; j < removed->count; j++)
-            if (((struct identity *)removed->items[j])->address == address)
+            if (removed->items[j]->address == address)
                 return true;
     }
     return false;
@@ -67,7 +67,7 @@ static struct destination find_undefined(struct binder *binder, const Elf64_Sym 
     struct resolution live;
     if (!match && program_resolve(binder->plan->program, module, name, &live) &&
         !is_removed(binder->plan, live.address)) {
-        match = map_get_number(&binder->plan->moving, live.address);
+        match = map_get(&binder->plan->moving, live.address);
         if (live.chosen_at_runtime && !live.image->initial)
             list_push_unique(&binder->binding->libraries, live.image);
         if (!match)
@@ -111,7 +111,7 @@ static bool relax_thread_local(unsigned char *field, uint64_t offset_in_section)
 
 static void refuse(struct binder *binder, enum diagnostic_kind kind, struct location location, const char *name,
                    const char *problem) {
-    struct list one = {0};
+    struct diagnostic_list one = {0};
     diagnostic_add(&one, kind, location, "`%s` %s.", name, problem);
     diagnostics_merge(binder->diagnostics, &one);
     list_deinit(&one, diagnostic_destroy);
@@ -212,9 +212,9 @@ static void bind_section(struct binder *binder, const struct object_section *sec
 /* Two modules may each have their own `entry`. In one generation, all but the first get a number. A new static of
  * an inline function or a template is the same variable in all of them. */
 static void give_link_name(struct binder *binder, size_t symbol, const struct match *match) {
-    const struct list *same = map_get(&binder->plan->externals, match->fresh->key);
+    const struct match_list *same = map_get(&binder->plan->externals, match->fresh->key);
     size_t first = 0;
-    while (((struct match *)same->items[first])->unit->unit->module != match->unit->unit->module)
+    while (same->items[first]->unit->unit->module != match->unit->unit->module)
         first++;
     bool is_common = match->fresh->kind == DEFINITION_VARIABLE && definition_is_shared(match->fresh) &&
                      !match->fresh->symbol->hidden && !match->live;
@@ -268,7 +268,7 @@ static void add_table(struct binder *binder) {
 static bool spans_modules(const struct plan *plan) {
     const struct planned_unit *first = plan->units.items[0];
     for (size_t i = 1; i < plan->units.count; i++)
-        if (((struct planned_unit *)plan->units.items[i])->unit->module != first->unit->module)
+        if (plan->units.items[i]->unit->module != first->unit->module)
             return true;
     return false;
 }
@@ -311,7 +311,7 @@ static void place_thread_local(struct binder *binder, struct match *match, int64
                "doesn't fit the 4 KiB that a running game has for new thread-locals");
 }
 
-bool binding_init(struct binding *binding, struct plan *plan, int64_t tls_room, struct list *diagnostics) {
+bool binding_init(struct binding *binding, struct plan *plan, int64_t tls_room, struct diagnostic_list *diagnostics) {
     *binding = (struct binding){0};
     struct binder binder = {.binding = binding, .plan = plan, .diagnostics = diagnostics};
     for (size_t i = 0; i < plan->units.count; i++) {
@@ -319,7 +319,7 @@ bool binding_init(struct binding *binding, struct plan *plan, int64_t tls_room, 
         for (size_t j = 0; j < binder.unit->matches.count; j++) {
             struct match *match = binder.unit->matches.items[j];
             if (match->moves)
-                map_put_number(&plan->moving, match->live->address, match);
+                map_put(&plan->moving, match->live->address, match);
             if (match->fresh->kind == DEFINITION_THREAD_LOCAL)
                 place_thread_local(&binder, match, tls_room);
         }
@@ -331,7 +331,7 @@ bool binding_init(struct binding *binding, struct plan *plan, int64_t tls_room, 
     return !binder.failed;
 }
 
-static void destroy_buffer(void *buffer) {
+static void destroy_buffer(struct buffer *buffer) {
     buffer_deinit(buffer);
     free(buffer);
 }
@@ -339,5 +339,5 @@ static void destroy_buffer(void *buffer) {
 void binding_deinit(struct binding *binding) {
     list_deinit(&binding->objects, destroy_buffer);
     list_deinit(&binding->missing, free);
-    list_deinit(&binding->libraries, NULL);
+    list_clear(&binding->libraries);
 }

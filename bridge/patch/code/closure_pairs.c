@@ -10,7 +10,7 @@
 #include <string.h>
 
 struct pairing {
-    const struct list *olds, *news;
+    const struct closure_list *olds, *news;
     struct types types;
 };
 
@@ -65,7 +65,7 @@ struct standing {
     size_t gap, alike_in_gap, index_in_gap;
 };
 
-static struct standing find_standing(const struct list *all, const struct closure *closure, likeness *is_like) {
+static struct standing find_standing(const struct closure_list *all, const struct closure *closure, likeness *is_like) {
     struct standing standing = {0};
     bool passed = false, left_gap = false;
     for (size_t i = 0; i < all->count; i++) {
@@ -116,16 +116,16 @@ static void pair_by(struct pairing *pairing, likeness *is_like, enum demand dema
     }
 }
 
-static bool all_with_text_are_paired(const struct list *closures) {
+static bool all_with_text_are_paired(const struct closure_list *closures) {
     for (size_t i = 0; i < closures->count; i++)
-        if (((struct closure *)closures->items[i])->body && !((struct closure *)closures->items[i])->partner)
+        if (closures->items[i]->body && !closures->items[i]->partner)
             return false;
     return true;
 }
 
 /* Succeeds if there are as many as before, and the edit has passed the first line of each by. */
 static bool pair_by_place(const struct plan *plan, struct pairing *pairing) {
-    const struct list *olds = pairing->olds, *news = pairing->news;
+    const struct closure_list *olds = pairing->olds, *news = pairing->news;
     bool all_stay = olds->count == news->count;
     for (size_t i = 0; all_stay && i < olds->count; i++)
         all_stay = closure_keeps_place(plan, olds->items[i], news->items[i]) &&
@@ -142,14 +142,14 @@ static void pair_by_text(struct pairing *pairing) {
     pair_by(pairing, same_text, ANY);
     pair_by(pairing, same_body, UNIQUE);
     pair_by(pairing, same_context, IN_PLACE);
-    if (pairing->olds->count == 1 && !((struct closure *)pairing->olds->items[0])->body)
+    if (pairing->olds->count == 1 && !pairing->olds->items[0]->body)
         pair_by(pairing, are_lambdas, UNIQUE);
     if (all_with_text_are_paired(pairing->olds) && all_with_text_are_paired(pairing->news))
         pair_by(pairing, both_lack_text, IN_PLACE);
 }
 
-void closures_pair(const struct plan *plan, const struct list *olds, const struct list *news,
-                   struct list *diagnostics) {
+void closures_pair(const struct plan *plan, const struct closure_list *olds, const struct closure_list *news,
+                   struct diagnostic_list *diagnostics) {
     struct pairing pairing = {.olds = olds, .news = news};
     if (olds->count && !pair_by_place(plan, &pairing)) {
         closures_read_texts(plan, news, diagnostics);

@@ -50,7 +50,7 @@ struct row {
     bool in_order;
 };
 
-static struct row find_row(const struct list *scope, const struct closure *closure) {
+static struct row find_row(const struct closure_list *scope, const struct closure *closure) {
     struct row row = {.in_order = true};
     for (size_t i = 0; i < scope->count; i++) {
         const struct closure *other = scope->items[i];
@@ -65,18 +65,19 @@ static struct row find_row(const struct list *scope, const struct closure *closu
     return row;
 }
 
-static void list_candidates(const struct answer *answer, const struct closure *closure, struct list *candidates) {
+static void list_candidates(const struct answer *answer, const struct closure *closure,
+                            struct const_lambda_list *candidates) {
     const struct lambda *lambdas = (const struct lambda *)answer->tables[TABLE_LAMBDAS].bytes;
     for (size_t i = 0; i < answer->tables[TABLE_LAMBDAS].size / sizeof *lambdas; i++)
         if (lambdas[i].line == (uint32_t)closure->location.line && lambdas[i].depth == closure->depth &&
             string_equal(answer_string(answer, lambdas[i].file), closure->location.file))
-            list_push(candidates, (void *)&lambdas[i]);
+            list_push(candidates, &lambdas[i]);
 }
 
 /* Where the two don't agree, as when the optimizer has dropped a lambda, the closure is known only by its whole line.
  */
 static void read_text(const struct plan *plan, const struct answer *answer, struct row row, struct closure *closure) {
-    struct list candidates = {0};
+    struct const_lambda_list candidates = {0};
     if (answer)
         list_candidates(answer, closure, &candidates);
     if (row.in_order && candidates.count == row.count && row.index < candidates.count) {
@@ -90,10 +91,11 @@ static void read_text(const struct plan *plan, const struct answer *answer, stru
         const struct lambda *first = row.in_order && candidates.count ? candidates.items[0] : NULL;
         closure->context = string_copy(first ? answer_string(answer, first->context) : closure->body);
     }
-    list_deinit(&candidates, NULL);
+    list_clear(&candidates);
 }
 
-void closures_read_texts(const struct plan *plan, const struct list *scope, struct list *diagnostics) {
+void closures_read_texts(const struct plan *plan, const struct closure_list *scope,
+                         struct diagnostic_list *diagnostics) {
     for (size_t i = 0; i < scope->count; i++) {
         struct closure *closure = scope->items[i];
         if (closure->body || !has_source(plan, closure))

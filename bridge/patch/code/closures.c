@@ -19,13 +19,12 @@ enum {
 struct reader {
     const struct plan *plan;
     const struct version *version;
-    struct map by_name;
-    struct list found;
+    struct closure_map by_name;
+    struct closure_list found;
 };
 
-void closure_destroy(void *closure) {
-    struct closure *self = closure;
-    list_deinit(&self->instances, NULL);
+void closure_destroy(struct closure *self) {
+    list_clear(&self->instances);
     free(self->name);
     free(self->scope);
     free(self->form);
@@ -223,7 +222,7 @@ static void read_definition(struct reader *reader, struct definition *definition
 static void describe_by_instances(const struct reader *reader, struct closure *closure) {
     for (size_t i = 0; i < closure->instances.count && !closure->is_known; i++) {
         struct callee callee = {0};
-        find_argument(((struct definition *)closure->instances.items[i])->die, &callee);
+        find_argument(closure->instances.items[i]->die, &callee);
         if (callee.count)
             describe(reader, closure, callee);
     }
@@ -246,10 +245,10 @@ static void find_depth(const struct reader *reader, struct closure *closure) {
     }
 }
 
-void closures_read(const struct plan *plan, const struct version *version, struct list *closures) {
+void closures_read(const struct plan *plan, const struct version *version, struct closure_list *closures) {
     struct reader reader = {.plan = plan, .version = version};
     for (size_t i = 0; i < closures->count; i++)
-        map_put(&reader.by_name, ((struct closure *)closures->items[i])->name, closures->items[i]);
+        map_put(&reader.by_name, closures->items[i]->name, closures->items[i]);
     for (size_t i = 0; version && i < version->definitions.count; i++) {
         struct definition *definition = version->definitions.items[i];
         char *name = closure_may_be_in(definition->symbol->name) ? demangle(definition->symbol->name) : NULL;
@@ -264,6 +263,6 @@ void closures_read(const struct plan *plan, const struct version *version, struc
     for (size_t i = 0; i < reader.found.count; i++)
         find_depth(&reader, reader.found.items[i]);
     list_take(closures, &reader.found);
-    list_deinit(&reader.found, NULL);
-    map_deinit(&reader.by_name, NULL);
+    list_clear(&reader.found);
+    map_clear(&reader.by_name);
 }

@@ -8,7 +8,7 @@ struct closure {
     char *form;         /* its own part without the number */
     unsigned long number;
     const struct definition *witness; /* one whose symbol mentions it */
-    struct list instances;            /* of struct definition: functions that mention no other closure */
+    struct definition_list instances; /* functions that mention no other closure */
     bool may_be_stored;
 
     bool is_known; /* the debug info has shown the rest */
@@ -24,10 +24,12 @@ struct closure {
     unsigned long new_number;
     bool settled;
 };
+DEFINE_LIST(closure_list, struct closure *);
+DEFINE_MAP(closure_map, const char *, struct closure *);
 
 /* Adds those that the list lacks, as struct closure. Those of a scope are in the order of the text. */
-void closures_read(const struct plan *plan, const struct version *version, struct list *closures);
-void closure_destroy(void *closure);
+void closures_read(const struct plan *plan, const struct version *version, struct closure_list *closures);
+void closure_destroy(struct closure *self);
 bool closure_is_type(Dwarf_Die *type);
 
 /* closure_texts.c */
@@ -37,8 +39,10 @@ bool closure_keeps_place(const struct plan *plan, const struct closure *old, con
 /* Whether that would not hold if its file had this text. */
 bool closure_is_in_edit(const struct plan *plan, const struct closure *closure, const char *text);
 /* Sets `context` and `body` in those of one scope. Adds an error if the front end has a problem. */
-void closures_read_texts(const struct plan *plan, const struct list *scope, struct list *diagnostics);
+void closures_read_texts(const struct plan *plan, const struct closure_list *scope,
+                         struct diagnostic_list *diagnostics);
 
 /* closure_pairs.c */
 /* Sets `partner` in the lambdas of one scope that are the same, edited or not, and have the same captures. */
-void closures_pair(const struct plan *plan, const struct list *olds, const struct list *news, struct list *diagnostics);
+void closures_pair(const struct plan *plan, const struct closure_list *olds, const struct closure_list *news,
+                   struct diagnostic_list *diagnostics);

@@ -8,7 +8,7 @@ struct comparison {
     const struct plan *plan;
     const struct planned_unit *unit;
     struct image *image;
-    struct map visited; /* made-up address -> the address in the image that it is being compared with */
+    struct number_by_number visited; /* made-up address -> the address in the image that it is being compared with */
     unsigned depth;
 };
 

@@ -12,7 +12,7 @@ enum {
 };
 
 void comparison_deinit(struct comparison *comparison) {
-    map_deinit(&comparison->visited, NULL);
+    map_clear(&comparison->visited);
 }
 
 static bool is_named(struct comparison *comparison, struct target target, struct image_slot old) {
@@ -152,7 +152,7 @@ static bool gains_no_null(struct comparison *comparison, const struct range *ran
 }
 
 bool compare_range(struct comparison *comparison, uint64_t fresh, uint64_t old, uint64_t size) {
-    if (!size || (old && map_get_number(&comparison->visited, fresh) == (void *)old))
+    if (!size || (old && map_get(&comparison->visited, fresh) == old))
         return true;
     struct range range = {.section = object_section_at(comparison->unit->object, fresh), .size = size, .old = old};
     if (!range.section || comparison->depth == DEPTH_LIMIT)
@@ -160,11 +160,11 @@ bool compare_range(struct comparison *comparison, uint64_t fresh, uint64_t old, 
     range.offset = fresh - range.section->header->sh_addr;
     if (size > range.section->header->sh_size - range.offset)
         return false;
-    map_put_number(&comparison->visited, fresh, (void *)old);
+    map_put(&comparison->visited, fresh, old);
     comparison->depth++;
     bool same = gains_no_null(comparison, &range) && compare_contents(comparison, &range);
     if (--comparison->depth == 0)
-        map_deinit(&comparison->visited, NULL);
+        map_clear(&comparison->visited);
     return same;
 }
 

@@ -16,9 +16,9 @@ const char *running_function_name(struct program *program, uint64_t address) {
 
 bool plan_can_conflict(const struct plan *plan) {
     for (size_t i = 0; i < plan->units.count; i++) {
-        const struct list *matches = &((struct planned_unit *)plan->units.items[i])->matches;
+        const struct match_list *matches = &plan->units.items[i]->matches;
         for (size_t j = 0; j < matches->count; j++)
-            if (((struct match *)matches->items[j])->moves || ((struct match *)matches->items[j])->signature_changes)
+            if (matches->items[j]->moves || matches->items[j]->signature_changes)
                 return true;
     }
     return false;
@@ -54,10 +54,10 @@ static bool conflicts(const struct plan *plan, const struct match *match, struct
            (refers || (!is_itself && may_call_through_pointer(version, match->live->current)));
 }
 
-bool plan_conflicts_with(const struct plan *plan, uint64_t address, struct list *diagnostics) {
+bool plan_conflicts_with(const struct plan *plan, uint64_t address, struct diagnostic_list *diagnostics) {
     struct version *version = program_version_at(plan->program, address);
     for (size_t i = 0; version && i < plan->units.count; i++) {
-        const struct list *matches = &((struct planned_unit *)plan->units.items[i])->matches;
+        const struct match_list *matches = &plan->units.items[i]->matches;
         for (size_t j = 0; j < matches->count; j++) {
             const struct match *match = matches->items[j];
             if (!conflicts(plan, match, version, address))

@@ -16,14 +16,15 @@
 static const char *const inseparable = "is new, but its construction can't be separated from that of the live globals";
 
 static enum construction refuse(struct planned_unit *unit, struct location location, const char *name,
-                                const char *problem, struct list *diagnostics) {
+                                const char *problem, struct diagnostic_list *diagnostics) {
     location.file = location.file ? location.file : unit->unit->file;
     diagnostic_add(diagnostics, DIAGNOSTIC_CANNOT_CONSTRUCT, location, "`%s` %s.", name, problem);
     unit->blamed = true;
     return CONSTRUCTION_REFUSED;
 }
 
-static enum construction refuse_match(const struct match *match, const char *problem, struct list *diagnostics) {
+static enum construction refuse_match(const struct match *match, const char *problem,
+                                      struct diagnostic_list *diagnostics) {
     return refuse(match->unit, definition_location(match->fresh), match->fresh->name, problem, diagnostics);
 }
 
@@ -57,7 +58,7 @@ static bool was_dropped(const struct match *match) {
 }
 
 static enum construction check_variable(const struct planned_unit *unit, struct match *match,
-                                        struct list *diagnostics) {
+                                        struct diagnostic_list *diagnostics) {
     const struct definition *guard = unit->before ? version_find(unit->before, "__tls_guard", false) : NULL;
     if (match->fresh->kind == DEFINITION_THREAD_LOCAL)
         return match->is_new && guard ? refuse_match(match,
@@ -104,7 +105,8 @@ struct location construction_location(const struct plan *plan, const struct plan
     return global && global->location.file ? global->location : (struct location){.file = unit->unit->file};
 }
 
-enum construction construction_plan(const struct plan *plan, struct planned_unit *unit, struct list *diagnostics) {
+enum construction construction_plan(const struct plan *plan, struct planned_unit *unit,
+                                    struct diagnostic_list *diagnostics) {
     struct census census = {0};
     for (size_t i = 0; i < unit->matches.count; i++) {
         struct match *match = unit->matches.items[i];
@@ -127,8 +129,8 @@ enum construction construction_plan(const struct plan *plan, struct planned_unit
 }
 
 char *construction_mark(const struct plan *plan, struct planned_unit *unit, const char *text,
-                        const struct answer *globals, struct list *diagnostics) {
-    struct list wanted = {0}, unwanted = {0};
+                        const struct answer *globals, struct diagnostic_list *diagnostics) {
+    struct global_list wanted = {0}, unwanted = {0};
     for (size_t i = 0; i < unit->globals.count; i++) {
         struct global *global = unit->globals.items[i];
         const struct match *match = global_match(unit, global);
@@ -145,7 +147,7 @@ char *construction_mark(const struct plan *plan, struct planned_unit *unit, cons
     char *marked = marks_insert(text, globals, &wanted, &unwanted, &obstacle);
     if (obstacle)
         refuse(unit, obstacle->location, obstacle->name, inseparable, diagnostics);
-    list_deinit(&wanted, NULL);
-    list_deinit(&unwanted, NULL);
+    list_clear(&wanted);
+    list_clear(&unwanted);
     return marked;
 }

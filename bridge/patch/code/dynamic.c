@@ -32,7 +32,7 @@ static bool is_computed_temporary_of(const struct match *temporary, const struct
 }
 
 static bool has_computed_temporary(const struct match *variable, bool that_moves) {
-    const struct list *matches = &variable->unit->matches;
+    const struct match_list *matches = &variable->unit->matches;
     for (size_t i = 0; i < matches->count; i++) {
         const struct match *other = matches->items[i];
         if ((other->moves || !that_moves) && is_computed_temporary_of(other, variable))
@@ -78,7 +78,7 @@ static bool hold_the_same(const struct type *a, const struct type *b) {
     return type_same_layout(a, b) && (one && other ? hold_the_same(one, other) : one == other);
 }
 
-void dynamic_check_type(const struct match *match, struct types *types, struct list *diagnostics) {
+void dynamic_check_type(const struct match *match, struct types *types, struct diagnostic_list *diagnostics) {
     struct definition *fresh = match->fresh, *old = match->live->current;
     const struct match *guard = match_guard_of(match);
     if (!fresh->has_die || !old->has_die || !(guard ? guard->live || match->at_startup : match->at_startup))
@@ -96,7 +96,7 @@ void dynamic_check_type(const struct match *match, struct types *types, struct l
     free(then);
 }
 
-void dynamic_check_temporaries(const struct match *match, struct list *diagnostics) {
+void dynamic_check_temporaries(const struct match *match, struct diagnostic_list *diagnostics) {
     if (match->fresh->has_die && has_computed_temporary(match, true))
         diagnostic_add(diagnostics, DIAGNOSTIC_GLOBAL_CHANGES_CLASS, definition_location(match->fresh),
                        "What `%s` refers to changes size, but a live variable is never constructed again.",

@@ -17,6 +17,6 @@ struct initializer_edit dynamic_examine(const struct plan *plan, const struct ma
 /* Whether it is a class such as std::string, whose bytes only its own code may write. */
 bool dynamic_is_library_object(const struct plan *plan, const struct type *type);
 /* Adds an error if the variable would be taken for an object that was never constructed. */
-void dynamic_check_type(const struct match *match, struct types *types, struct list *diagnostics);
+void dynamic_check_type(const struct match *match, struct types *types, struct diagnostic_list *diagnostics);
 /* Adds an error if a temporary that the variable keeps alive has to move, though code gives it its value. */
-void dynamic_check_temporaries(const struct match *match, struct list *diagnostics);
+void dynamic_check_temporaries(const struct match *match, struct diagnostic_list *diagnostics);

@@ -18,8 +18,8 @@ enum {
     NESTING_LIMIT = 256
 };
 
-static void collect(struct sources *sources, Dwarf_Die *parent, const struct map *definitions, int depth,
-                    struct list *globals) {
+static void collect(struct sources *sources, Dwarf_Die *parent, const struct definition_by_number *definitions,
+                    int depth, struct global_list *globals) {
     Dwarf_Die die;
     for (int end = depth > NESTING_LIMIT || dwarf_child(parent, &die); !end; end = dwarf_siblingof(&die, &die)) {
         if (dwarf_tag(&die) == DW_TAG_namespace)
@@ -30,21 +30,21 @@ static void collect(struct sources *sources, Dwarf_Die *parent, const struct map
         struct global global = {.die = die,
                                 .name = dwarf_diename(&die),
                                 .location = location_of_die(sources, &die),
-                                .definition = map_get_number(definitions, (uintptr_t)die.addr)};
+                                .definition = map_get(definitions, (uintptr_t)die.addr)};
         list_push(globals, memory_copy(&global, sizeof global));
     }
 }
 
-static void list_globals(struct version *version, struct list *globals) {
-    struct map definitions = {0};
+static void list_globals(struct version *version, struct global_list *globals) {
+    struct definition_by_number definitions = {0};
     for (size_t i = 0; version && i < version->definitions.count; i++) {
         struct definition *definition = version->definitions.items[i];
         if (definition->has_die && definition->kind != DEFINITION_FUNCTION)
-            map_put_number(&definitions, (uintptr_t)definition->die.addr, definition);
+            map_put(&definitions, (uintptr_t)definition->die.addr, definition);
     }
     if (version && version->die.addr)
         collect(version->image->sources, &version->die, &definitions, 0, globals);
-    map_deinit(&definitions, NULL);
+    map_clear(&definitions);
 }
 
 /* The name of the class or namespace that it is in, which the caller frees; or null. */
@@ -80,7 +80,7 @@ char *global_initializer(const struct plan *plan, const struct version *version,
 }
 
 struct match *global_match(const struct planned_unit *unit, const struct global *global) {
-    return global->definition ? map_get_number(&unit->by_address, global->definition->symbol->address) : NULL;
+    return global->definition ? map_get(&unit->by_address, global->definition->symbol->address) : NULL;
 }
 
 static void pair_numbered(struct planned_unit *unit, struct global *fresh, struct global *old) {
@@ -107,14 +107,14 @@ static void set_apart(const struct plan *plan, struct planned_unit *unit, struct
     match->moves = false;
 }
 
-static struct global *find_named(const struct list *globals, const char *name) {
+static struct global *find_named(const struct global_list *globals, const char *name) {
     for (size_t i = 0; name && i < globals->count; i++)
-        if (string_equal(((struct global *)globals->items[i])->name, name))
+        if (string_equal(globals->items[i]->name, name))
             return globals->items[i];
     return NULL;
 }
 
-static void match_numbered(const struct plan *plan, struct planned_unit *unit, const struct list *olds) {
+static void match_numbered(const struct plan *plan, struct planned_unit *unit, const struct global_list *olds) {
     for (size_t i = 0; i < unit->numbered.count; i++) {
         const struct numbered *numbered = unit->numbered.items[i];
         struct global *fresh = numbered->is_variable ? find_named(&unit->globals, numbered->name) : NULL;
@@ -128,7 +128,8 @@ static void match_numbered(const struct plan *plan, struct planned_unit *unit, c
 }
 
 /* The old global that a live one is; for any other, one of its name that only one version has kept. */
-static struct global *find_old(const struct list *olds, const struct global *fresh, const struct identity *live) {
+static struct global *find_old(const struct global_list *olds, const struct global *fresh,
+                               const struct identity *live) {
     for (size_t i = 0; i < olds->count; i++) {
         struct global *old = olds->items[i];
         if (!old->paired && (live ? old->definition && old->definition->identity == live
@@ -138,7 +139,7 @@ static struct global *find_old(const struct list *olds, const struct global *fre
     return NULL;
 }
 
-static void match_named(struct planned_unit *unit, const struct list *olds, bool live_ones) {
+static void match_named(struct planned_unit *unit, const struct global_list *olds, bool live_ones) {
     for (size_t i = 0; i < unit->globals.count; i++) {
         struct global *fresh = unit->globals.items[i];
         const struct match *match = global_match(unit, fresh);
@@ -165,14 +166,14 @@ static void note_new_matches(struct planned_unit *unit) {
     for (size_t i = 0; i < unit->globals.count; i++) {
         struct match *match = global_match(unit, unit->globals.items[i]);
         if (match)
-            match->is_new = ((struct global *)unit->globals.items[i])->is_new;
+            match->is_new = unit->globals.items[i]->is_new;
     }
 }
 
 void globals_read(const struct plan *plan, struct planned_unit *unit) {
     if (!startup_read(unit))
         return;
-    struct list olds = {0};
+    struct global_list olds = {0};
     list_globals(unit->before, &olds);
     list_globals(unit->after, &unit->globals);
     match_numbered(plan, unit, &olds);

@@ -261,7 +261,7 @@ static void merge_typed(struct merger *merger, struct types *types) {
 }
 
 static void merge_variable(struct plan *plan, struct types *types, const struct match *match,
-                           struct list *diagnostics) {
+                           struct diagnostic_list *diagnostics) {
     struct definition *fresh = match->fresh, *old = match->live->current;
     const struct object *object = match->unit->object;
     struct merger merger = {.plan = plan,
@@ -282,7 +282,7 @@ static void merge_variable(struct plan *plan, struct types *types, const struct 
         merge_words(&merger);
     comparison_deinit(&merger.comparison);
     if (merger.edit.edited && (merger.held_back || (merger.edit.is_dynamic && !merger.took))) {
-        struct list one = {0};
+        struct diagnostic_list one = {0};
         diagnostic_add(&one, DIAGNOSTIC_INITIALIZER_NOT_RERUN, definition_location(fresh),
                        "The initializer of `%s` won't run again, so the variable keeps its live value.", fresh->name);
         diagnostics_merge(diagnostics, &one);
@@ -290,7 +290,7 @@ static void merge_variable(struct plan *plan, struct types *types, const struct 
     }
 }
 
-void plan_merge_initializers(struct plan *plan, struct list *diagnostics) {
+void plan_merge_initializers(struct plan *plan, struct diagnostic_list *diagnostics) {
     struct types types = {0};
     for (size_t i = 0; i < plan->units.count; i++) {
         const struct planned_unit *unit = plan->units.items[i];

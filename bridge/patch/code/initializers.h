@@ -11,4 +11,4 @@ struct merge {
 };
 
 /* Fills plan->merges with struct merge. `moves` must be settled. */
-void plan_merge_initializers(struct plan *plan, struct list *diagnostics);
+void plan_merge_initializers(struct plan *plan, struct diagnostic_list *diagnostics);

@@ -20,8 +20,8 @@ enum {
 struct numbering {
     const struct plan *plan;
     struct planned_unit *unit;
-    struct list olds, news;
-    struct map by_name; /* the new ones */
+    struct closure_list olds, news;
+    struct closure_map by_name; /* the new ones */
     bool changes;
 };
 
@@ -30,9 +30,9 @@ static unsigned long number_of(void *user, const char *name, unsigned long numbe
     return closure && closure->settled ? closure->new_number : number;
 }
 
-static void select_scope(const struct list *closures, const char *scope, struct list *selected) {
+static void select_scope(const struct closure_list *closures, const char *scope, struct closure_list *selected) {
     for (size_t i = 0; i < closures->count; i++)
-        if (string_equal(((struct closure *)closures->items[i])->scope, scope))
+        if (string_equal(closures->items[i]->scope, scope))
             list_push(selected, closures->items[i]);
 }
 
@@ -48,7 +48,7 @@ static const struct identity *find_namesake(struct numbering *numbering, const s
 
 /* The lambdas of an inline function that is new to this unit may be live in another. Returns whether a name is taken.
  */
-static bool read_other_units(struct numbering *numbering, const struct list *news) {
+static bool read_other_units(struct numbering *numbering, const struct closure_list *news) {
     for (size_t i = 0; i < news->count; i++) {
         const struct identity *live = find_namesake(numbering, news->items[i]);
         if (!live)
@@ -58,8 +58,7 @@ static bool read_other_units(struct numbering *numbering, const struct list *new
         if (version && version->unit != numbering->unit->unit)
             closures_read(numbering->plan, program_version(numbering->plan->program, version->unit), &numbering->olds);
         for (; own < numbering->olds.count; own++)
-            ((struct closure *)numbering->olds.items[own])->may_be_stored =
-                false; /* that is the other unit's concern */
+            numbering->olds.items[own]->may_be_stored = false; /* that is the other unit's concern */
         return version != NULL;
     }
     return false;
@@ -70,7 +69,7 @@ static bool is_from_library(const struct closure *closure) {
 }
 
 static void settle_scope(struct numbering *numbering, const char *scope) {
-    struct list olds = {0}, news = {0};
+    struct closure_list olds = {0}, news = {0};
     char *old_scope = closure_renumber_name(scope, number_of, numbering);
     select_scope(&numbering->news, scope, &news);
     select_scope(&numbering->olds, old_scope, &olds);
@@ -86,13 +85,13 @@ static void settle_scope(struct numbering *numbering, const char *scope) {
         fresh->settled = true;
         numbering->changes |= fresh->new_number != fresh->number;
     }
-    list_deinit(&olds, NULL);
-    list_deinit(&news, NULL);
+    list_clear(&olds);
+    list_clear(&news);
     free(old_scope);
 }
 
 /* A lambda's name is a part of the names of those inside it, so the shortest scope comes first. */
-static const struct closure *find_unsettled(const struct list *closures) {
+static const struct closure *find_unsettled(const struct closure_list *closures) {
     const struct closure *found = NULL;
     for (size_t i = 0; i < closures->count; i++) {
         const struct closure *closure = closures->items[i];
@@ -144,7 +143,7 @@ bool lambdas_renumber(const struct plan *plan, struct planned_unit *unit, struct
     closures_read(plan, unit->before, &numbering.olds);
     closures_read(plan, unit->after, &numbering.news);
     for (size_t i = 0; i < numbering.news.count; i++)
-        map_put(&numbering.by_name, ((struct closure *)numbering.news.items[i])->name, numbering.news.items[i]);
+        map_put(&numbering.by_name, numbering.news.items[i]->name, numbering.news.items[i]);
     for (const struct closure *next; (next = find_unsettled(&numbering.news));)
         settle_scope(&numbering, next->scope);
     for (size_t i = 0; i < numbering.olds.count; i++) {
@@ -154,14 +153,14 @@ bool lambdas_renumber(const struct plan *plan, struct planned_unit *unit, struct
     }
     if (numbering.changes)
         rename_symbols(&numbering, renamed);
-    map_deinit(&numbering.by_name, NULL);
+    map_clear(&numbering.by_name);
     list_deinit(&numbering.olds, closure_destroy);
     list_deinit(&numbering.news, closure_destroy);
     return numbering.changes;
 }
 
 bool lambdas_are_in_edit(const struct plan *plan, struct live_unit *unit, const char *file, const char *text) {
-    struct list closures = {0};
+    struct closure_list closures = {0};
     bool found = false;
     closures_read(plan, program_version(plan->program, unit), &closures);
     for (size_t i = 0; i < closures.count && !found; i++) {

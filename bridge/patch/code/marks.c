@@ -10,8 +10,8 @@
 
 struct marker {
     const struct answer *answer;
-    const struct list *wanted, *unwanted;
-    struct list missing; /* of the wanted ones */
+    const struct global_list *wanted, *unwanted;
+    struct global_list missing; /* the wanted ones */
     const struct global *obstacle;
 };
 
@@ -69,8 +69,8 @@ static void write_marked(struct marker *marker, const char *text, struct buffer 
     buffer_append(result, text + copied, strlen(text + copied));
 }
 
-char *marks_insert(const char *text, const struct answer *globals, const struct list *wanted,
-                   const struct list *unwanted, const struct global **obstacle) {
+char *marks_insert(const char *text, const struct answer *globals, const struct global_list *wanted,
+                   const struct global_list *unwanted, const struct global **obstacle) {
     struct marker marker = {.answer = globals, .wanted = wanted, .unwanted = unwanted};
     struct buffer result = {0};
     for (size_t i = 0; i < wanted->count; i++)
@@ -81,7 +81,7 @@ char *marks_insert(const char *text, const struct answer *globals, const struct 
         if (!global->definition || !global_is_instance(global->definition))
             marker.obstacle = global;
     }
-    list_deinit(&marker.missing, NULL);
+    list_clear(&marker.missing);
     if ((*obstacle = marker.obstacle))
         buffer_deinit(&result);
     return marker.obstacle ? NULL : buffer_release(&result);

@@ -18,5 +18,5 @@ enum mark_kind {
 /* Returns the preprocessed text with a mark before each declaration, and one at the end. `globals` is the front end's
  * answer about it. `wanted` and `unwanted` hold struct global. Returns null, and one of `wanted` in *obstacle, if it
  * can't be set apart. */
-char *marks_insert(const char *text, const struct answer *globals, const struct list *wanted,
-                   const struct list *unwanted, const struct global **obstacle);
+char *marks_insert(const char *text, const struct answer *globals, const struct global_list *wanted,
+                   const struct global_list *unwanted, const struct global **obstacle);

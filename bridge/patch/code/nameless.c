@@ -45,7 +45,7 @@ static bool is_used_by_code(const struct object *object, const struct symbol *li
     return false;
 }
 
-void nameless_check(const struct match *match, struct types *types, struct list *diagnostics) {
+void nameless_check(const struct match *match, struct types *types, struct diagnostic_list *diagnostics) {
     struct definition *fresh = match->fresh;
     const struct object *object = match->unit->object;
     struct object_section *section = object_section_of(object, &object->symbols[match->symbol_index]);

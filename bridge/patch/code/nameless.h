@@ -5,4 +5,4 @@
 #include "patch/code/plan.h"
 
 /* Adds an error if that would happen to a live variable, or to a compound literal that it points at. */
-void nameless_check(const struct match *match, struct types *types, struct list *diagnostics);
+void nameless_check(const struct match *match, struct types *types, struct diagnostic_list *diagnostics);

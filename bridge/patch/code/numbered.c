@@ -29,12 +29,11 @@ enum {
 struct reader {
     const struct plan *plan;
     unsigned generation;
-    struct list *found;
-    struct map by_name;
+    struct numbered_list *found;
+    struct numbered_map by_name;
 };
 
-void numbered_destroy(void *numbered) {
-    struct numbered *self = numbered;
+void numbered_destroy(struct numbered *self) {
     for (size_t i = 0; i < LABEL_COUNT; i++)
         free(self->labels[i]);
     free(self->name);
@@ -115,18 +114,18 @@ static int compare_names(const void *left, const void *right) {
     return strverscmp((*(struct numbered *const *)left)->name, (*(struct numbered *const *)right)->name);
 }
 
-static void read_version(const struct plan *plan, struct version *version, struct list *found) {
+static void read_version(const struct plan *plan, struct version *version, struct numbered_list *found) {
     struct reader reader = {plan, version->generation, found, {0}};
     if (version->die.addr)
         read_scope(&reader, &version->die, 0);
     if (found->count)
         qsort((void *)found->items, found->count, sizeof *found->items, compare_names);
-    map_deinit(&reader.by_name, NULL);
+    map_clear(&reader.by_name);
 }
 
 /* ---- Pairing ---- */
 
-static size_t count_unpaired(const struct list *all, enum label label, const char *text) {
+static size_t count_unpaired(const struct numbered_list *all, enum label label, const char *text) {
     size_t count = 0;
     for (size_t i = 0; i < all->count; i++) {
         const struct numbered *numbered = all->items[i];
@@ -148,7 +147,7 @@ static bool are_partners(const struct numbered *old, const struct numbered *fres
     return string_equal(old->labels[label], fresh->labels[label]) && (label == WHOLE || !is_by_name(old, fresh));
 }
 
-static void pair_by(const struct list *olds, const struct list *news, enum label label) {
+static void pair_by(const struct numbered_list *olds, const struct numbered_list *news, enum label label) {
     for (size_t i = 0; i < news->count; i++) {
         struct numbered *fresh = news->items[i];
         if (fresh->paired ||
@@ -165,9 +164,9 @@ static void pair_by(const struct list *olds, const struct list *news, enum label
     }
 }
 
-static struct numbered *find(const struct list *all, const char *name) {
+static struct numbered *find(const struct numbered_list *all, const char *name) {
     for (size_t i = 0; i < all->count; i++)
-        if (string_equal(((struct numbered *)all->items[i])->name, name))
+        if (string_equal(all->items[i]->name, name))
             return all->items[i];
     return NULL;
 }
@@ -175,7 +174,7 @@ static struct numbered *find(const struct list *all, const char *name) {
 /* What has been removed lives on, under its name. */
 static void find_taken_names(const struct plan *plan, struct planned_unit *unit) {
     for (size_t i = 0; i < unit->unit->versions.count; i++) {
-        struct list olds = {0};
+        struct numbered_list olds = {0};
         read_version(plan, unit->unit->versions.items[i], &olds);
         for (size_t j = 0; j < unit->numbered.count; j++) {
             struct numbered *fresh = unit->numbered.items[j];
@@ -186,7 +185,7 @@ static void find_taken_names(const struct plan *plan, struct planned_unit *unit)
 }
 
 void numbered_read(const struct plan *plan, struct planned_unit *unit) {
-    struct list olds = {0};
+    struct numbered_list olds = {0};
     if (!unit->before)
         return;
     read_version(plan, unit->after, &unit->numbered);
@@ -199,7 +198,7 @@ void numbered_read(const struct plan *plan, struct planned_unit *unit) {
     list_deinit(&olds, numbered_destroy);
     bool any_new = false;
     for (size_t i = 0; i < unit->numbered.count; i++)
-        any_new |= !((struct numbered *)unit->numbered.items[i])->paired;
+        any_new |= !unit->numbered.items[i]->paired;
     if (any_new)
         find_taken_names(plan, unit);
 }
@@ -229,12 +228,13 @@ bool numbered_need_renaming(const struct planned_unit *unit) {
 }
 
 char *numbered_rename(const struct plan *plan, const struct planned_unit *unit, const char *text) {
-    struct map by_name = {0}, taken = {0};
+    struct numbered_map by_name = {0};
+    struct string_set taken = {0};
     for (size_t i = 0; i < unit->numbered.count; i++) {
         struct numbered *fresh = unit->numbered.items[i];
         map_put(&by_name, fresh->name, fresh);
         if (fresh->live_name || fresh->is_taken)
-            map_put(&taken, fresh->live_name ? fresh->live_name : fresh->name, fresh);
+            set_add(&taken, fresh->live_name ? fresh->live_name : fresh->name);
     }
     struct buffer result = {0}, word = {0};
     struct lexer lexer = lexer_start(text);
@@ -244,7 +244,7 @@ char *numbered_rename(const struct plan *plan, const struct planned_unit *unit, 
         word.size = 0;
         buffer_append(&word, token.start, token.length);
         const struct numbered *fresh = map_get(&by_name, word.bytes);
-        if (!(fresh && fresh->live_name) && !map_get(&taken, word.bytes))
+        if (!(fresh && fresh->live_name) && !set_contains(&taken, word.bytes))
             continue;
         buffer_append(&result, text, (size_t)(token.start - text));
         if (fresh && fresh->live_name)
@@ -255,7 +255,7 @@ char *numbered_rename(const struct plan *plan, const struct planned_unit *unit, 
     }
     buffer_append(&result, text, strlen(text));
     buffer_deinit(&word);
-    map_deinit(&by_name, NULL);
-    map_deinit(&taken, NULL);
+    map_clear(&by_name);
+    set_clear(&taken);
     return buffer_release(&result);
 }

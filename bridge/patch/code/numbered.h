@@ -12,10 +12,11 @@ struct numbered {
     char *labels[3];
     bool is_variable, shows_number, is_taken, paired;
 };
+DEFINE_MAP(numbered_map, const char *, struct numbered *);
 
 /* Fills unit->numbered. */
 void numbered_read(const struct plan *plan, struct planned_unit *unit);
-void numbered_destroy(void *numbered);
+void numbered_destroy(struct numbered *self);
 /* Whether the object is of no use as it is, since its names would be matched with the wrong ones. */
 bool numbered_need_renaming(const struct planned_unit *unit);
 /* Takes the unit's preprocessed text, and gives it with the names that the game knows. The caller frees it. */

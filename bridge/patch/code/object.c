@@ -161,10 +161,10 @@ void object_destroy(struct object *object) {
     if (!object)
         return;
     for (size_t i = 0; i < object->section_count; i++)
-        list_deinit(&object->sections[i].by_offset, NULL);
+        list_clear(&object->sections[i].by_offset);
     buffer_deinit(&object->file);
     buffer_deinit(&object->targets);
-    list_deinit(&object->placed, NULL);
+    list_clear(&object->placed);
     free(object->sections);
     free(object);
 }
@@ -196,7 +196,7 @@ struct object_section *object_section_at(const struct object *object, uint64_t a
     size_t low = 0, high = object->placed.count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (((struct object_section *)object->placed.items[middle])->header->sh_addr <= address)
+        if (object->placed.items[middle]->header->sh_addr <= address)
             low = middle + 1;
         else
             high = middle;
@@ -216,11 +216,11 @@ static int compare_offsets(const void *left, const void *right) {
     return (a->r_offset > b->r_offset) - (a->r_offset < b->r_offset);
 }
 
-static size_t count_before(const struct list *relocations, uint64_t offset) {
+static size_t count_before(const struct const_relocation_list *relocations, uint64_t offset) {
     size_t low = 0, high = relocations->count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (((const Elf64_Rela *)relocations->items[middle])->r_offset < offset)
+        if (relocations->items[middle]->r_offset < offset)
             low = middle + 1;
         else
             high = middle;
@@ -230,18 +230,18 @@ static size_t count_before(const struct list *relocations, uint64_t offset) {
 
 const Elf64_Rela *const *object_relocations(struct object_section *section, uint64_t offset, uint64_t end,
                                             size_t *count) {
-    struct list *sorted = &section->by_offset;
+    struct const_relocation_list *sorted = &section->by_offset;
     *count = 0;
     if (!section->relocation_count)
         return NULL;
     if (!sorted->count) {
         for (size_t i = 0; i < section->relocation_count; i++)
-            list_push(sorted, (void *)&section->relocations[i]);
+            list_push(sorted, &section->relocations[i]);
         qsort((void *)sorted->items, sorted->count, sizeof *sorted->items, compare_offsets);
     }
     size_t first = count_before(sorted, offset);
     *count = count_before(sorted, end) - first;
-    return (const Elf64_Rela *const *)sorted->items + first;
+    return sorted->items + first;
 }
 
 uint64_t object_target(const struct object *object, const struct object_section *section,

@@ -12,14 +12,17 @@ enum {
     OBJECT_SIZE_LIMIT = 1 << 30
 };
 
+DEFINE_LIST(const_relocation_list, const Elf64_Rela *);
+
 struct object_section {
     const Elf64_Shdr *header; /* with its made-up address */
     const char *name;
     const Elf64_Rela *relocations; /* that apply to it */
     size_t relocation_count;
     size_t relocation_section;
-    struct list by_offset; /* private */
+    struct const_relocation_list by_offset; /* private */
 };
+DEFINE_LIST(object_section_list, struct object_section *);
 
 struct object {
     struct buffer file;  /* as the compiler wrote it */
@@ -29,8 +32,8 @@ struct object {
     const Elf64_Sym *symbols;
     size_t symbol_count, symbol_section;
     const char *names;
-    struct buffer targets; /* private */
-    struct list placed;    /* private: the sections that have addresses, in their order */
+    struct buffer targets;             /* private */
+    struct object_section_list placed; /* private: the sections that have addresses, in their order */
 };
 
 /* Takes over `file`. Returns null with the reason in *error. */

@@ -17,8 +17,8 @@ struct plan *plan_create(struct program *program, struct plan_texts texts) {
     return plan;
 }
 
-static void destroy_match_list(void *list) {
-    list_deinit(list, NULL);
+static void destroy_match_list(struct match_list *list) {
+    list_clear(list);
     free(list);
 }
 
@@ -26,9 +26,9 @@ void plan_destroy(struct plan *plan) {
     if (!plan)
         return;
     for (size_t i = 0; plan->applied && i < plan->units.count; i++)
-        ((struct planned_unit *)plan->units.items[i])->after = NULL;
+        plan->units.items[i]->after = NULL;
     map_deinit(&plan->externals, destroy_match_list);
-    map_deinit(&plan->moving, NULL);
+    map_clear(&plan->moving);
     list_deinit(&plan->units, planned_unit_destroy);
     buffer_deinit(&plan->merges);
     if (!plan->applied)
@@ -37,7 +37,7 @@ void plan_destroy(struct plan *plan) {
 }
 
 bool plan_add(struct plan *plan, struct live_unit *unit, const char *path, struct buffer *object,
-              struct list *diagnostics) {
+              struct diagnostic_list *diagnostics) {
     const char *error = NULL;
     struct planned_unit *planned = planned_unit_create(plan, unit, path, object, &error);
     if (!planned) {
@@ -51,15 +51,15 @@ bool plan_add(struct plan *plan, struct live_unit *unit, const char *path, struc
 
 static void for_each_external(struct plan *plan, void (*visit)(struct plan *, struct match *)) {
     for (size_t i = 0; i < plan->units.count; i++) {
-        const struct list *matches = &((struct planned_unit *)plan->units.items[i])->matches;
+        const struct match_list *matches = &plan->units.items[i]->matches;
         for (size_t j = matches->count; j-- > 0;)
-            if (((struct match *)matches->items[j])->fresh->external)
+            if (matches->items[j]->fresh->external)
                 visit(plan, matches->items[j]);
     }
 }
 
 static void index_external(struct plan *plan, struct match *match) {
-    struct list *same = map_get(&plan->externals, match->fresh->symbol->name);
+    struct match_list *same = map_get(&plan->externals, match->fresh->symbol->name);
     if (!same)
         map_put(&plan->externals, match->fresh->symbol->name, same = memory_alloc(sizeof *same));
     list_push(same, match);
@@ -86,7 +86,7 @@ static void drop_if_overridden(struct plan *plan, struct match *match) {
 
 /* Only the units that had an inline function before can tell what its statics were called then. */
 static void share_former_static(struct plan *plan, struct match *match) {
-    const struct list *same = map_get(&plan->externals, match->fresh->symbol->name);
+    const struct match_list *same = map_get(&plan->externals, match->fresh->symbol->name);
     for (size_t i = 0; !match->live && match->fresh->kind != DEFINITION_FUNCTION && i < same->count; i++) {
         const struct match *other = same->items[i];
         if (other->live && other->unit->unit->module == match->unit->unit->module &&
@@ -105,7 +105,7 @@ void plan_close(struct plan *plan) {
 
 struct planned_unit *plan_find(const struct plan *plan, const struct live_unit *unit) {
     for (size_t i = 0; i < plan->units.count; i++)
-        if (((struct planned_unit *)plan->units.items[i])->unit == unit)
+        if (plan->units.items[i]->unit == unit)
             return plan->units.items[i];
     return NULL;
 }
@@ -129,7 +129,7 @@ bool plan_locate(struct plan *plan, struct image *generation) {
             ((struct starter *)unit->starters.bytes)[j].address = address ? generation->bias + address : 0;
         }
         for (size_t j = 0; j < unit->matches.count; j++, at += sizeof address) {
-            struct definition *fresh = ((struct match *)unit->matches.items[j])->fresh;
+            struct definition *fresh = unit->matches.items[j]->fresh;
             memcpy(&address, (const char *)table->d_buf + at, sizeof address);
             fresh->image = generation;
             if (fresh->kind == DEFINITION_THREAD_LOCAL)
@@ -142,7 +142,7 @@ bool plan_locate(struct plan *plan, struct image *generation) {
 }
 
 void plan_adopt(struct plan *plan) {
-    struct list versions = {0};
+    struct version_list versions = {0};
     for (size_t i = 0; i < plan->units.count; i++) {
         const struct planned_unit *unit = plan->units.items[i];
         list_push(&versions, unit->after);
@@ -160,5 +160,5 @@ void plan_adopt(struct plan *plan) {
     program_add_generation(plan->program, plan->image, &versions);
     plan->program->tls_used = plan->tls_used;
     plan->applied = true;
-    list_deinit(&versions, NULL);
+    list_clear(&versions);
 }

@@ -20,30 +20,37 @@ struct match {
     bool is_new;     /* and one that the game has never constructed */
     bool by_itself; /* only its own generation may use it, like a function whose convention the optimizer has changed */
 };
+DEFINE_MAP(match_by_number, uint64_t, struct match *);
+DEFINE_LIST(match_list, struct match *);
+DEFINE_MAP(match_map, const char *, struct match *);
+
+DEFINE_LIST(global_list, struct global *);
+DEFINE_LIST(numbered_list, struct numbered *);
 
 struct planned_unit {
     struct live_unit *unit;
     struct version *before; /* null for a new file */
     struct version *after;
-    struct list matches; /* of struct match, one for each definition of `after` */
-    bool blamed;         /* an error is this unit's doing */
+    struct match_list matches; /* one for each definition of `after` */
+    bool blamed;               /* an error is this unit's doing */
 
     /* Private to plan/. */
     struct object *object;
-    struct match **by_symbol; /* for a section's symbol, the match that is alone in it */
-    struct map by_address;    /* made-up address -> match */
-    struct map by_key;        /* -> match */
-    struct list globals;      /* of struct global */
-    struct list numbered;     /* of struct numbered */
-    struct buffer starters;   /* of struct starter */
-    struct buffer jumps;      /* see startup_x86_64.c */
-    struct list warnings;     /* that the review passes on */
+    struct match **by_symbol;          /* for a section's symbol, the match that is alone in it */
+    struct match_by_number by_address; /* by made-up address */
+    struct match_map by_key;
+    struct global_list globals;
+    struct numbered_list numbered;
+    struct buffer starters;          /* of struct starter */
+    struct buffer jumps;             /* see startup_x86_64.c */
+    struct diagnostic_list warnings; /* that the review passes on */
     bool is_marked;
     struct planned_unit *twin; /* the same text, compiled as the build does it */
     bool twin_tried;
-    struct buffer compared; /* of struct compared */
-    struct list removed;    /* of struct identity: externals that nothing defines any more */
+    struct buffer compared;       /* of struct compared */
+    struct identity_list removed; /* externals that nothing defines any more */
 };
+DEFINE_LIST(planned_unit_list, struct planned_unit *);
 
 /* Gives the text of a project's file as it ran in a generation, or as it was compiled for the plan's own. Null for any
  * other file. */
@@ -55,17 +62,19 @@ struct plan_texts {
     const struct answer *(*lambdas)(void *user, const struct live_unit *unit, const char *file, unsigned generation);
 };
 
+DEFINE_MAP(match_list_map, const char *, struct match_list *);
+
 struct plan {
     struct program *program;
     struct plan_texts texts;
     unsigned generation;
-    struct list units;   /* of struct planned_unit */
+    struct planned_unit_list units;
     struct image *image; /* the generation, once it is loaded; then each `fresh` definition has its address */
 
     /* Private to plan/. */
-    struct map externals; /* key -> list of matches */
-    struct map moving;    /* live address -> match */
-    struct buffer merges; /* see initializers.c */
+    struct match_list_map externals; /* by key */
+    struct match_by_number moving;   /* by live address */
+    struct buffer merges;            /* see initializers.c */
     uint64_t tls_used;
     bool applied;
 };
@@ -75,7 +84,7 @@ void plan_destroy(struct plan *plan);
 
 /* Takes over the contents of a unit's new object, and matches its definitions. False after an error. */
 bool plan_add(struct plan *plan, struct live_unit *unit, const char *path, struct buffer *object,
-              struct list *diagnostics);
+              struct diagnostic_list *diagnostics);
 /* All units are in: settles which definition each external name has. */
 void plan_close(struct plan *plan);
 /* Null if the unit is not in the plan. */

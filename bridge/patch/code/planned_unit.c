@@ -83,15 +83,15 @@ static void index_lone_variables(struct planned_unit *unit) {
 }
 
 static void match_definitions(struct program *program, struct planned_unit *unit) {
-    struct map by_name = {0};
+    struct match_map by_name = {0};
     for (size_t i = 0; i < unit->after->definitions.count; i++) {
         struct match *match = memory_alloc(sizeof *match);
         *match = (struct match){.fresh = unit->after->definitions.items[i], .unit = unit};
         find_live(program, match);
         list_push(&unit->matches, match);
         map_put(&by_name, match->fresh->symbol->name, match);
-        if (!map_get_number(&unit->by_address, match->fresh->symbol->address))
-            map_put_number(&unit->by_address, match->fresh->symbol->address, match);
+        if (!map_get(&unit->by_address, match->fresh->symbol->address))
+            map_put(&unit->by_address, match->fresh->symbol->address, match);
     }
     const struct object *object = unit->object;
     unit->by_symbol = memory_alloc(object->symbol_count * sizeof(struct match *));
@@ -103,7 +103,7 @@ static void match_definitions(struct program *program, struct planned_unit *unit
             match->symbol_index = i;
         }
     }
-    map_deinit(&by_name, NULL);
+    map_clear(&by_name);
     index_lone_variables(unit);
 }
 
@@ -179,21 +179,20 @@ struct planned_unit *planned_unit_create(const struct plan *plan, struct live_un
     numbered_read(plan, planned);
     globals_read(plan, planned);
     for (size_t i = planned->matches.count; i-- > 0;)
-        map_put(&planned->by_key, ((struct match *)planned->matches.items[i])->fresh->key, planned->matches.items[i]);
+        map_put(&planned->by_key, planned->matches.items[i]->fresh->key, planned->matches.items[i]);
     set_label_tables_apart(planned);
     return planned;
 }
 
-void planned_unit_destroy(void *unit) {
-    struct planned_unit *self = unit;
+void planned_unit_destroy(struct planned_unit *self) {
     if (!self)
         return;
     planned_unit_destroy(self->twin);
     list_deinit(&self->matches, free);
-    list_deinit(&self->removed, NULL);
+    list_clear(&self->removed);
     buffer_deinit(&self->compared);
-    map_deinit(&self->by_address, NULL);
-    map_deinit(&self->by_key, NULL);
+    map_clear(&self->by_address);
+    map_clear(&self->by_key);
     list_deinit(&self->globals, free);
     list_deinit(&self->numbered, numbered_destroy);
     list_deinit(&self->warnings, diagnostic_destroy);
@@ -208,8 +207,8 @@ void planned_unit_destroy(void *unit) {
 void planned_unit_drop(struct planned_unit *unit, struct match *match) {
     for (size_t i = 0; i < unit->object->symbol_count; i++)
         unit->by_symbol[i] = unit->by_symbol[i] == match ? NULL : unit->by_symbol[i];
-    if (map_get_number(&unit->by_address, match->fresh->symbol->address) == match)
-        map_put_number(&unit->by_address, match->fresh->symbol->address, NULL);
+    if (map_get(&unit->by_address, match->fresh->symbol->address) == match)
+        map_put(&unit->by_address, match->fresh->symbol->address, NULL);
     map_put(&unit->by_key, match->fresh->key, NULL);
     for (size_t i = 0; i < unit->globals.count; i++) {
         struct global *global = unit->globals.items[i];

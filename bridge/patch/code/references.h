@@ -6,4 +6,4 @@
 /* Whether the code from `start` to `end`, in `image`, does. */
 bool code_refers_to(struct image *image, uint64_t start, uint64_t end, const struct identity *identity);
 /* Adds the units whose current code does, as struct live_unit. For a variable it errs on the side of too many. */
-void find_referring_units(struct program *program, const struct identity *identity, struct list *units);
+void find_referring_units(struct program *program, const struct identity *identity, struct live_unit_list *units);

@@ -105,7 +105,7 @@ static bool version_refers_to(const struct wanted *wanted, struct version *versi
     return false;
 }
 
-void find_referring_units(struct program *program, const struct identity *identity, struct list *units) {
+void find_referring_units(struct program *program, const struct identity *identity, struct live_unit_list *units) {
     /* The optimizer folds `table[i - 1]` and `table + count` into addresses just outside. */
     const uint64_t margin = 64;
     struct wanted wanted = {0};

@@ -17,8 +17,8 @@ struct review {
     struct plan *plan;
     struct planned_unit *unit;
     struct types types;
-    struct map entries; /* canonical address -> match */
-    struct list *diagnostics;
+    struct match_by_number entries; /* by canonical address */
+    struct diagnostic_list *diagnostics;
     bool fails;
 };
 
@@ -46,7 +46,7 @@ static const struct definition *find_rival(struct review *review, const struct m
     if (!fresh->external || definition_is_shared(fresh) ||
         (review->unit->before && version_find(review->unit->before, fresh->key, true)))
         return NULL;
-    const struct list *same = map_get(&review->plan->externals, fresh->key);
+    const struct match_list *same = map_get(&review->plan->externals, fresh->key);
     for (size_t i = 0; i < same->count; i++) {
         const struct match *other = same->items[i];
         if (other != match && other->unit->unit->module == review->unit->unit->module &&
@@ -72,7 +72,7 @@ static void check_rivals(struct review *review, const struct match *match) {
 
 /* A caller that sees the declaration in a header is in the plan already. This one has its own, which is now wrong. */
 static void check_callers(struct review *review, const struct match *match) {
-    struct list callers = {0};
+    struct live_unit_list callers = {0};
     if (match->live->current->external)
         find_referring_units(review->plan->program, match->live, &callers);
     for (size_t i = 0; i < callers.count; i++) {
@@ -82,13 +82,13 @@ static void check_callers(struct review *review, const struct match *match) {
                            "The parameters or result of `%s` change, but %s would still call it the old way.",
                            match->fresh->name, path_name(caller->file));
     }
-    list_deinit(&callers, NULL);
+    list_clear(&callers);
 }
 
 static void check_function(struct review *review, struct match *match) {
     struct definition *old = match->live->current;
-    const struct match *alias = map_get_number(&review->entries, match->live->address);
-    map_put_number(&review->entries, match->live->address, match);
+    const struct match *alias = map_get(&review->entries, match->live->address);
+    map_put(&review->entries, match->live->address, match);
     if (!redirect_is_possible(match->live)) {
         diagnostic_add(review->diagnostics, DIAGNOSTIC_NOT_PATCHABLE, definition_location(match->fresh),
                        "`%s` was built without room for a redirection.", match->fresh->name);
@@ -119,7 +119,7 @@ static void check_section(struct review *review, const struct match *match) {
 static size_t count_twins(const struct version *version, const char *key) {
     size_t count = 0, length = strcspn(key, "#") + 1;
     for (size_t i = 0; i < version->definitions.count; i++)
-        count += strncmp(((struct definition *)version->definitions.items[i])->key, key, length) == 0;
+        count += strncmp(version->definitions.items[i]->key, key, length) == 0;
     return count;
 }
 
@@ -190,8 +190,8 @@ static void review_unit(struct review *review) {
     }
 }
 
-bool plan_review(struct plan *plan, bool *fails, struct list *diagnostics) {
-    struct list found = {0};
+bool plan_review(struct plan *plan, bool *fails, struct diagnostic_list *diagnostics) {
+    struct diagnostic_list found = {0};
     struct review review = {.plan = plan, .diagnostics = &found};
     bool good = true;
     for (size_t i = 0; i < plan->units.count; i++) {
@@ -205,17 +205,17 @@ bool plan_review(struct plan *plan, bool *fails, struct list *diagnostics) {
         list_deinit(&found, diagnostic_destroy);
     }
     types_deinit(&review.types);
-    map_deinit(&review.entries, NULL);
+    map_clear(&review.entries);
     *fails = review.fails;
     return good;
 }
 
-static bool is_beyond_reach(struct plan *plan, const struct match *match, const struct list *users,
-                            struct list *diagnostics) {
+static bool is_beyond_reach(struct plan *plan, const struct match *match, const struct live_unit_list *users,
+                            struct diagnostic_list *diagnostics) {
     const char *obstacle = NULL;
     for (size_t i = 0; i < users->count; i++)
-        if (!((struct live_unit *)users->items[i])->source)
-            obstacle = path_name(((struct live_unit *)users->items[i])->file);
+        if (!users->items[i]->source)
+            obstacle = path_name(users->items[i]->file);
     for (size_t i = 0; match->live->exported && i < plan->program->images.count; i++) {
         struct image *image = plan->program->images.items[i];
         if (!image->dwarf && image_import(image, match->fresh->key))
@@ -228,18 +228,18 @@ static bool is_beyond_reach(struct plan *plan, const struct match *match, const 
     return obstacle != NULL;
 }
 
-static void keep_outsiders(struct plan *plan, struct list *users, struct list *units) {
+static void keep_outsiders(struct plan *plan, struct live_unit_list *users, struct live_unit_list *units) {
     for (size_t i = 0; i < users->count; i++)
-        if (((struct live_unit *)users->items[i])->source && !plan_find(plan, users->items[i]))
+        if (users->items[i]->source && !plan_find(plan, users->items[i]))
             list_push_unique(units, users->items[i]);
-    list_deinit(users, NULL);
+    list_clear(users);
 }
 
-bool plan_find_dependents(struct plan *plan, struct list *units, struct list *diagnostics) {
+bool plan_find_dependents(struct plan *plan, struct live_unit_list *units, struct diagnostic_list *diagnostics) {
     bool good = true;
     for (size_t i = 0; i < plan->units.count; i++) {
         struct planned_unit *unit = plan->units.items[i];
-        struct list users = {0};
+        struct live_unit_list users = {0};
         for (size_t j = 0; j < unit->matches.count; j++) {
             const struct match *match = unit->matches.items[j];
             if (!match->moves || !match->live->current->external)

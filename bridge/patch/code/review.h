@@ -5,8 +5,8 @@
 
 /* Refuses what can't be applied whatever the game is doing, and notes which signatures change. Returns false after an
  * error; *fails says whether the real build would fail too. */
-bool plan_review(struct plan *plan, bool *fails, struct list *diagnostics);
+bool plan_review(struct plan *plan, bool *fails, struct diagnostic_list *diagnostics);
 
 /* Adds, as struct live_unit, the units outside the plan that refer to a variable that moves, or to something that is
  * removed. They have to join it. Returns false, with an error, if code that can't be compiled is in the way. */
-bool plan_find_dependents(struct plan *plan, struct list *units, struct list *diagnostics);
+bool plan_find_dependents(struct plan *plan, struct live_unit_list *units, struct diagnostic_list *diagnostics);

@@ -30,9 +30,7 @@ struct target target_of(const struct planned_unit *unit, const struct object_sec
         bool is_code = home->header->sh_flags & SHF_EXECINSTR;
         bool is_section = ELF64_ST_TYPE(symbol->st_info) == STT_SECTION;
         const struct symbol *covering = is_code || !is_section ? NULL : image_symbol_at(object->image, address);
-        match = map_get_number(&unit->by_address, covering     ? covering->address
-                                                  : is_section ? address
-                                                               : symbol->st_value);
+        match = map_get(&unit->by_address, covering ? covering->address : is_section ? address : symbol->st_value);
         /* A label of no size, such as one that ends some data in assembly, only shares its address with a literal. */
         if (match && is_section && !is_code && !match->fresh->size && !match->fresh->has_die)
             match = NULL;
@@ -42,7 +40,7 @@ struct target target_of(const struct planned_unit *unit, const struct object_sec
 }
 
 struct match *plan_external(const struct plan *plan, const struct image *module, const char *name, bool anywhere) {
-    const struct list *all = map_get(&plan->externals, name);
+    const struct match_list *all = map_get(&plan->externals, name);
     struct match *found = NULL;
     for (size_t i = 0; all && i < all->count; i++) {
         struct match *match = all->items[i];
@@ -80,6 +78,6 @@ struct location location_of_relocation(const struct planned_unit *unit, const st
     if (location.file && location.line)
         return location;
     const struct symbol *holder = image_symbol_at(unit->object->image, address);
-    const struct match *match = holder ? map_get_number(&unit->by_address, holder->address) : NULL;
+    const struct match *match = holder ? map_get(&unit->by_address, holder->address) : NULL;
     return match ? definition_location(match->fresh) : (struct location){.file = unit->unit->file};
 }

@@ -10,6 +10,7 @@ struct target {
     int64_t offset;        /* from the start of the match or the name */
     uint64_t address;      /* made-up, unless it is undefined */
 };
+DEFINE_LIST(target_list, struct target *);
 
 struct target target_of(const struct planned_unit *unit, const struct object_section *section,
                         const Elf64_Rela *relocation);

@@ -39,7 +39,7 @@ static struct entry *add_entry(struct catalog *catalog, Dwarf_Die *die, const st
     entry->die = *die;
     entry->catalog = catalog;
     entry->in_library = name->in_library;
-    map_put_number(&catalog->owner->by_die, (uintptr_t)die->addr, entry);
+    map_put(&catalog->owner->by_die, (uintptr_t)die->addr, entry);
     list_push(entry->is_declaration ? &catalog->declarations : &catalog->entries, entry);
     if (!entry->is_declaration)
         map_put(&catalog->by_key, entry->key, entry);
@@ -91,7 +91,7 @@ static void take_declared_name(const struct catalog *catalog, Dwarf_Die *die, st
     Dwarf_Die declaration;
     if (!dwarf_formref_die(dwarf_attr(die, DW_AT_specification, &attribute), &declaration))
         return;
-    const struct entry *declared = map_get_number(&catalog->owner->by_die, (uintptr_t)declaration.addr);
+    const struct entry *declared = map_get(&catalog->owner->by_die, (uintptr_t)declaration.addr);
     if (declared && die_is_in_type_unit(die)) {
         name->name = declared->key;
         name->in_library = declared->in_library;
@@ -136,7 +136,7 @@ static void index_die(struct catalog *catalog, Dwarf_Die *die, const struct scop
     if (is_keyed(tag))
         take_declared_name(catalog, die, &inner);
     if (names_its_type || is_keyed(tag)) {
-        if ((!inner.name && !names_its_type) || map_get_number(&catalog->owner->by_die, (uintptr_t)type.addr))
+        if ((!inner.name && !names_its_type) || map_get(&catalog->owner->by_die, (uintptr_t)type.addr))
             return;
         inner.name = inner.name ? inner.name : "(unnamed)";
         add_entry(catalog, &type, &inner)->is_named_by_typedef = tag == DW_TAG_typedef;
@@ -158,7 +158,7 @@ static void index_scope(struct catalog *catalog, Dwarf_Die *parent, const struct
 
 /* A type has one entry, so a type unit counts as a part of the first compile unit that is found to use it. */
 static void index_unit(struct catalog *catalog) {
-    struct list shared = {0};
+    struct die_pointer_list shared = {0};
     index_scope(catalog, &catalog->unit, &(struct scope_name){0});
     type_units_find(&catalog->unit, &catalog->owner->type_units, &shared);
     for (size_t i = 0; i < shared.count; i++)
@@ -167,13 +167,13 @@ static void index_unit(struct catalog *catalog) {
 }
 
 struct catalog *catalogs_get(struct catalogs *catalogs, Dwarf_Die *unit) {
-    struct catalog *catalog = map_get_number(&catalogs->by_unit, (uintptr_t)unit->addr);
+    struct catalog *catalog = map_get(&catalogs->by_unit, (uintptr_t)unit->addr);
     if (catalog)
         return catalog;
     catalog = memory_alloc(sizeof *catalog);
     catalog->owner = catalogs;
     catalog->unit = *unit;
-    map_put_number(&catalogs->by_unit, (uintptr_t)unit->addr, catalog);
+    map_put(&catalogs->by_unit, (uintptr_t)unit->addr, catalog);
     if (unit->addr)
         index_unit(catalog);
     return catalog;
@@ -183,22 +183,20 @@ struct entry *catalogs_entry(struct catalogs *catalogs, struct type *type) {
     Dwarf_Die unit;
     if (type->kind != TYPE_STRUCT && type->kind != TYPE_UNION && type->kind != TYPE_ENUM)
         return NULL;
-    if (map_get_number(&catalogs->types.by_die, (uintptr_t)type->die.addr) != type)
+    if (map_get(&catalogs->types.by_die, (uintptr_t)type->die.addr) != type)
         return NULL;
     if (dwarf_diecu(&type->die, &unit, NULL, NULL) && dwarf_tag(&unit) != DW_TAG_type_unit)
         catalogs_get(catalogs, &unit);
-    return map_get_number(&catalogs->by_die, (uintptr_t)type->die.addr);
+    return map_get(&catalogs->by_die, (uintptr_t)type->die.addr);
 }
 
-static void entry_destroy(void *item) {
-    struct entry *entry = item;
+static void entry_destroy(struct entry *entry) {
     free(entry->key);
     free(entry);
 }
 
-static void catalog_destroy(void *item) {
-    struct catalog *catalog = item;
-    map_deinit(&catalog->by_key, NULL);
+static void catalog_destroy(struct catalog *catalog) {
+    map_clear(&catalog->by_key);
     list_deinit(&catalog->entries, entry_destroy);
     list_deinit(&catalog->declarations, entry_destroy);
     free(catalog);
@@ -210,8 +208,8 @@ char *catalogs_describe(struct catalogs *catalogs, struct type *type) {
 }
 
 void catalogs_deinit(struct catalogs *catalogs) {
-    map_deinit(&catalogs->by_die, NULL);
-    map_deinit(&catalogs->type_units, NULL);
+    map_clear(&catalogs->by_die);
+    seen_type_units_deinit(&catalogs->type_units);
     list_deinit(&catalogs->atomics, free);
     map_deinit(&catalogs->by_unit, catalog_destroy);
     types_deinit(&catalogs->types);

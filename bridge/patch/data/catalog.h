@@ -5,6 +5,7 @@
 
 #include "binary/program.h"
 #include "binary/type.h"
+#include "binary/type_units.h"
 
 struct entry {
     char *key;
@@ -18,24 +19,29 @@ struct entry {
 
     const char *file; /* private */
 };
+DEFINE_MAP(entry_by_number, uint64_t, struct entry *);
+DEFINE_LIST(entry_list, struct entry *);
+DEFINE_MAP(entry_map, const char *, struct entry *);
 
 struct catalog {
     struct catalogs *owner;
     Dwarf_Die unit;
-    struct list entries;
-    struct map by_key;
+    struct entry_list entries;
+    struct entry_map by_key;
     struct version *version; /* for whoever knows it */
 
-    struct list declarations; /* private */
+    struct entry_list declarations; /* private */
 };
+DEFINE_MAP(catalog_by_number, uint64_t, struct catalog *);
 
 /* With only `sources` set, it is empty. It must not outlive the debug info. */
 struct catalogs {
     struct sources *sources;
     struct types types;
-    struct map by_unit, by_die;
-    struct list atomics;   /* of Dwarf_Die: clang's _Atomic types, which only DWARF 5 shows */
-    struct map type_units; /* private */
+    struct catalog_by_number by_unit;
+    struct entry_by_number by_die;
+    struct die_pointer_list atomics;   /* clang's _Atomic types, which only DWARF 5 shows */
+    struct seen_type_units type_units; /* private */
 };
 
 struct catalog *catalogs_get(struct catalogs *catalogs, Dwarf_Die *unit);

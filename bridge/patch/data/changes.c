@@ -50,7 +50,7 @@ struct type *changes_new_type(struct changes *changes, Dwarf_Die *variable) {
 }
 
 struct type *changes_type_beside(struct changes *changes, const struct type *near, Dwarf_Die *die) {
-    bool is_new = map_get_number(&changes->fresh.types.by_die, (uintptr_t)near->die.addr) == near;
+    bool is_new = map_get(&changes->fresh.types.by_die, (uintptr_t)near->die.addr) == near;
     return is_new ? changes_new_type(changes, die) : changes_old_type(changes, die);
 }
 
@@ -97,7 +97,7 @@ bool changes_init(struct changes *changes, struct layouts *layouts, struct plan 
             layouts_learn(layouts, unit);
     }
     for (size_t i = 0; i < plan->units.count; i++)
-        layouts_learn(layouts, ((struct planned_unit *)plan->units.items[i])->unit);
+        layouts_learn(layouts, plan->units.items[i]->unit);
     for (size_t i = 0; i < plan->units.count; i++)
         if (any_type_differs(changes, plan->units.items[i]) || any_variable_differs(changes, plan->units.items[i]))
             return true;
@@ -105,9 +105,9 @@ bool changes_init(struct changes *changes, struct layouts *layouts, struct plan 
 }
 
 void changes_deinit(struct changes *changes) {
-    map_deinit(&changes->live, NULL);
-    map_deinit(&changes->successors, NULL);
-    map_deinit(&changes->predecessors, NULL);
+    map_clear(&changes->live);
+    map_clear(&changes->successors);
+    map_clear(&changes->predecessors);
     list_deinit(&changes->changed, free);
     catalogs_deinit(&changes->fresh);
 }
@@ -115,16 +115,16 @@ void changes_deinit(struct changes *changes) {
 struct type *changes_live(struct changes *changes, struct type *old) {
     if (!type_has_tag(old))
         return old;
-    struct type *live = map_get_number(&changes->live, (uintptr_t)old);
+    struct type *live = map_get(&changes->live, (uintptr_t)old);
     if (!live) {
         live = layouts_live(changes->layouts, changes->plan->program, old);
-        map_put_number(&changes->live, (uintptr_t)old, live);
+        map_put(&changes->live, (uintptr_t)old, live);
     }
     return live;
 }
 
 static struct type *kind_of(struct changes *changes, struct type *type) {
-    struct type *predecessor = map_get_number(&changes->predecessors, (uintptr_t)type);
+    struct type *predecessor = map_get(&changes->predecessors, (uintptr_t)type);
     struct entry *declared = !predecessor && type->incomplete ? catalogs_entry(&changes->fresh, type) : NULL;
     struct entry *defined =
         declared ? layouts_definition(changes->layouts, changes->plan->program, declared->key) : NULL;
@@ -135,7 +135,7 @@ static struct type *kind_of(struct changes *changes, struct type *type) {
 
 struct type *changes_after(struct changes *changes, struct type *type) {
     struct type *live = kind_of(changes, type);
-    struct type *successor = map_get_number(&changes->successors, (uintptr_t)live);
+    struct type *successor = map_get(&changes->successors, (uintptr_t)live);
     return successor ? successor : live;
 }
 
@@ -182,10 +182,10 @@ static struct planned_unit *planned(const struct changes *changes, const struct 
 
 /* Only a header that some unit is known to include has a path that can be compared. */
 static bool does_not_include(const struct changes *changes, const struct live_unit *unit, const char *header) {
-    if (!unit->inputs.count || unit->has_unknown_inputs || map_get(&unit->inputs, header))
+    if (!unit->inputs.count || unit->has_unknown_inputs || set_contains(&unit->inputs, header))
         return false;
     for (size_t i = 0; i < changes->plan->units.count; i++)
-        if (map_get(&((struct planned_unit *)changes->plan->units.items[i])->unit->inputs, header))
+        if (set_contains(&changes->plan->units.items[i]->unit->inputs, header))
             return true;
     return false;
 }
@@ -197,7 +197,7 @@ bool changes_may_reach(const struct changes *changes, const struct change *chang
     const char *file = entry_file(change->entry);
     if (string_equal(file, unit->file) || (!planned(changes, NULL, file) && !does_not_include(changes, unit, file)))
         return true;
-    const struct catalog *after = map_get_number(&changes->fresh.by_unit, (uintptr_t)reloaded->after->die.addr);
+    const struct catalog *after = map_get(&changes->fresh.by_unit, (uintptr_t)reloaded->after->die.addr);
     struct entry *same = map_get(&after->by_key, change->entry->key);
     return same && string_equal(entry_file(same), file);
 }
@@ -205,10 +205,10 @@ bool changes_may_reach(const struct changes *changes, const struct change *chang
 /* ---- The whole game ---- */
 
 static bool succeed(struct changes *changes, struct entry *old, struct entry *entry, const struct live_unit *unit,
-                    struct list *diagnostics) {
+                    struct diagnostic_list *diagnostics) {
     struct type *live = changes_live(changes, entry_type(old)), *new = entry_type(entry);
-    struct type *rival = map_get_number(&changes->successors, (uintptr_t)live);
-    map_put_number(&changes->predecessors, (uintptr_t) new, live);
+    struct type *rival = map_get(&changes->successors, (uintptr_t)live);
+    map_put(&changes->predecessors, (uintptr_t) new, live);
     if (rival && !type_same_layout(rival, new) && !entry->in_library) {
         diagnostic_add(diagnostics, DIAGNOSTIC_LAYOUT_NOT_SHARED, location_of_die(changes->fresh.sources, &entry->die),
                        "%s would have one layout in %s, and another elsewhere.", entry->key, unit->file);
@@ -216,7 +216,7 @@ static bool succeed(struct changes *changes, struct entry *old, struct entry *en
     }
     if (rival)
         return true;
-    map_put_number(&changes->successors, (uintptr_t)live, new);
+    map_put(&changes->successors, (uintptr_t)live, new);
     if (changes_between(live, new) || entry->in_library) {
         struct change *change = memory_alloc(sizeof *change);
         *change = (struct change){live, new, entry};
@@ -226,7 +226,8 @@ static bool succeed(struct changes *changes, struct entry *old, struct entry *en
 }
 
 /* Code that isn't recompiled would go on using the old layout. */
-static bool check_left_behind(struct changes *changes, const struct change *change, struct list *diagnostics) {
+static bool check_left_behind(struct changes *changes, const struct change *change,
+                              struct diagnostic_list *diagnostics) {
     struct entry *old = catalogs_entry(&changes->layouts->catalogs, change->old);
     if (!old || old->in_library ||
         (type_same_layout(change->old, change->new) && type_same_virtuals(change->old, change->new)))
@@ -245,7 +246,7 @@ static bool check_left_behind(struct changes *changes, const struct change *chan
     return true;
 }
 
-bool changes_complete(struct changes *changes, struct list *diagnostics) {
+bool changes_complete(struct changes *changes, struct diagnostic_list *diagnostics) {
     struct plan *plan = changes->plan;
     for (size_t i = 0; i < plan->program->units.count; i++) {
         struct live_unit *unit = plan->program->units.items[i];

@@ -8,21 +8,22 @@ struct change {
     struct type *old, *new;
     struct entry *entry; /* of the new one */
 };
+DEFINE_LIST(change_list, struct change *);
 
 struct changes {
     struct layouts *layouts;
     struct plan *plan;
-    struct catalogs fresh; /* of the plan's new versions */
-    struct list changed;   /* of struct change: those that differ, and the C++ library's, which may hold one unseen */
+    struct catalogs fresh;      /* of the plan's new versions */
+    struct change_list changed; /* those that differ, and the C++ library's, which may hold one unseen */
 
     /* Private. */
-    struct map live, successors, predecessors;
+    struct type_by_number live, successors, predecessors;
 };
 
 /* Whether any type or variable differs. This is all that runs for most edits. */
 bool changes_init(struct changes *changes, struct layouts *layouts, struct plan *plan);
 /* Studies the whole game. Returns false, with an error, if the units would not agree on a layout afterwards. */
-bool changes_complete(struct changes *changes, struct list *diagnostics);
+bool changes_complete(struct changes *changes, struct diagnostic_list *diagnostics);
 void changes_deinit(struct changes *changes);
 
 /* The type of a variable of the game, and of one in the plan. */

@@ -8,9 +8,9 @@
 
 struct finder {
     struct changes *changes;
-    struct map classes; /* a manager's declaration -> the entry of its class */
-    struct map indexed; /* catalogs */
-    struct map matches; /* identity -> its new definition */
+    struct entry_by_number classes;      /* a manager's declaration -> the entry of its class */
+    struct number_set indexed;           /* catalogs */
+    struct definition_by_number matches; /* identity -> its new definition */
 };
 
 bool erased_is_lambda(const struct type *type) {
@@ -24,16 +24,16 @@ static bool is_manager(const struct definition *definition) {
 }
 
 static void index_classes(struct finder *finder, struct catalog *catalog) {
-    if (map_get_number(&finder->indexed, (uintptr_t)catalog))
+    if (set_contains(&finder->indexed, (uintptr_t)catalog))
         return;
-    map_put_number(&finder->indexed, (uintptr_t)catalog, catalog);
+    set_add(&finder->indexed, (uintptr_t)catalog);
     for (size_t i = 0; i < catalog->entries.count; i++) {
         struct entry *entry = catalog->entries.items[i];
         bool is_any = string_starts_with(entry->key, "std::any::_Manager_");
         Dwarf_Die method;
         if ((is_any || string_starts_with(entry->key, "std::_Function_")) &&
             type_declares(&(struct type){.die = entry->die}, is_any ? "_S_manage" : "_M_manager", &method))
-            map_put_number(&finder->classes, (uintptr_t)method.addr, entry);
+            map_put(&finder->classes, (uintptr_t)method.addr, entry);
     }
 }
 
@@ -43,7 +43,7 @@ static struct type *class_of(struct finder *finder, struct catalogs *catalogs, s
     index_classes(finder, catalogs_get(catalogs, &manager->version->die));
     dwarf_formref_die(dwarf_attr(&die, DW_AT_abstract_origin, &attribute), &die);
     dwarf_formref_die(dwarf_attr(&die, DW_AT_specification, &attribute), &die);
-    struct entry *entry = map_get_number(&finder->classes, (uintptr_t)die.addr);
+    struct entry *entry = map_get(&finder->classes, (uintptr_t)die.addr);
     return entry ? entry_type(entry) : NULL;
 }
 
@@ -70,14 +70,14 @@ static bool read_manager(struct finder *finder, struct catalogs *catalogs, struc
     return is_known;
 }
 
-static void add_manager(struct finder *finder, struct definition *manager, struct list *all) {
+static void add_manager(struct finder *finder, struct definition *manager, struct erased_list *all) {
     struct changes *changes = finder->changes;
     struct erased erased, successor;
     if (!manager->identity || manager->identity->current != manager ||
         !read_manager(finder, &changes->layouts->catalogs, manager, &erased))
         return;
     struct live_unit *unit = manager->version->unit;
-    struct definition *fresh = map_get_number(&finder->matches, (uintptr_t)manager->identity);
+    struct definition *fresh = map_get(&finder->matches, (uintptr_t)manager->identity);
     erased.manager = manager->identity->address;
     erased.is_outdated =
         !fresh && (plan_find(changes->plan, unit) || manager->version != program_version(changes->plan->program, unit));
@@ -87,34 +87,34 @@ static void add_manager(struct finder *finder, struct definition *manager, struc
 }
 
 static void index_matches(struct finder *finder) {
-    const struct list *units = &finder->changes->plan->units;
+    const struct planned_unit_list *units = &finder->changes->plan->units;
     for (size_t i = 0; i < units->count; i++) {
-        const struct list *matches = &((struct planned_unit *)units->items[i])->matches;
+        const struct match_list *matches = &units->items[i]->matches;
         for (size_t j = 0; j < matches->count; j++) {
             const struct match *match = matches->items[j];
             if (match->live && is_manager(match->fresh))
-                map_put_number(&finder->matches, (uintptr_t)match->live, match->fresh);
+                map_put(&finder->matches, (uintptr_t)match->live, match->fresh);
         }
     }
 }
 
-void erased_find(struct changes *changes, struct list *all) {
+void erased_find(struct changes *changes, struct erased_list *all) {
     struct finder finder = {.changes = changes};
     struct program *program = changes->plan->program;
-    struct list variables = {0};
+    struct identity_list variables = {0};
     program_variables(program, &variables); /* reads every unit's definitions */
-    list_deinit(&variables, NULL);
+    list_clear(&variables);
     index_matches(&finder);
     for (size_t i = 0; i < program->units.count; i++) {
-        const struct list *versions = &((struct live_unit *)program->units.items[i])->versions;
+        const struct version_list *versions = &program->units.items[i]->versions;
         for (size_t j = 0; j < versions->count; j++) {
-            const struct list *definitions = &((struct version *)versions->items[j])->definitions;
+            const struct definition_list *definitions = &versions->items[j]->definitions;
             for (size_t k = 0; k < definitions->count; k++)
                 if (is_manager(definitions->items[k]))
                     add_manager(&finder, definitions->items[k], all);
         }
     }
-    map_deinit(&finder.classes, NULL);
-    map_deinit(&finder.indexed, NULL);
-    map_deinit(&finder.matches, NULL);
+    map_clear(&finder.classes);
+    set_clear(&finder.indexed);
+    map_clear(&finder.matches);
 }

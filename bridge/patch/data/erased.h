@@ -13,7 +13,8 @@ struct erased {
     bool is_outdated;   /* the code that was made for it stays as it is, though its unit doesn't */
     bool changes_place; /* the new code would look for it in the other of those two places */
 };
+DEFINE_LIST(erased_list, struct erased *);
 
 /* Adds a struct erased, to be freed, for each manager in the game. */
-void erased_find(struct changes *changes, struct list *all);
+void erased_find(struct changes *changes, struct erased_list *all);
 bool erased_is_lambda(const struct type *type);

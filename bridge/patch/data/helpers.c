@@ -19,13 +19,14 @@ struct insertion {
     const char *at;
     char *code;
 };
+DEFINE_LIST(insertion_list, struct insertion *);
 
 struct writer {
     struct changes *changes;
     const char *text;
     const struct answer *classes;
-    struct list insertions;
-    struct list *diagnostics;
+    struct insertion_list insertions;
+    struct diagnostic_list *diagnostics;
 };
 
 bool needs_constructor(const struct type *type) {
@@ -281,7 +282,7 @@ static const char *add_placement_new(const struct writer *writer, struct buffer 
 }
 
 char *helpers_insert(struct changes *changes, const struct planned_unit *unit, const char *text,
-                     const struct answer *classes, struct list *diagnostics) {
+                     const struct answer *classes, struct diagnostic_list *diagnostics) {
     struct writer writer = {changes, text, classes, {0}, diagnostics};
     for (size_t i = 0; i < changes->changed.count; i++)
         if (is_for(changes->changed.items[i], unit))

@@ -16,7 +16,7 @@ struct helper_needs helpers_survey(struct changes *changes, const struct planned
 /* The preprocessed text with them, to be freed. `classes` is the answer to QUESTION_CLASSES about it, or null unless
  * members are added. Null if none is needed; also, with an error, if a member can't be found in it. */
 char *helpers_insert(struct changes *changes, const struct planned_unit *unit, const char *text,
-                     const struct answer *classes, struct list *diagnostics);
+                     const struct answer *classes, struct diagnostic_list *diagnostics);
 
 /* What a helper is known by: an added member's class and name, or a removed member's type. */
 uint64_t helper_key(uint64_t class_id, const char *member);

@@ -18,7 +18,7 @@ struct layouts *layouts_create(struct sources *sources) {
 }
 
 void layouts_forget(struct layouts *layouts) {
-    map_deinit(&layouts->chains, NULL);
+    map_clear(&layouts->chains);
     catalogs_deinit(&layouts->catalogs);
 }
 

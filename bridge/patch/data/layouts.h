@@ -5,7 +5,7 @@
 
 struct layouts {
     struct catalogs catalogs; /* of everything that is loaded */
-    struct map chains;        /* key -> entry, linked by `next`, newest generation first */
+    struct entry_map chains;  /* key -> entry, linked by `next`, newest generation first */
 };
 
 /* Makes all versions of a unit known, and returns the catalog of the one that runs. Null if it has none. */

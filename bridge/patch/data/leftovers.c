@@ -14,15 +14,15 @@
 struct search {
     struct roots *roots;
     struct catalogs catalogs;
-    struct map changed; /* a changed type's key -> its pair */
+    struct pair_map changed; /* a changed type's key -> its pair */
     const struct version *snippet;
     const struct pair *known; /* a changed type that the snippet describes, and so may cast a void * to */
-    struct map seen;          /* types and functions */
+    struct number_set seen;   /* types and functions */
 };
 
 static bool is_first_visit(struct search *search, const void *item) {
-    bool is_first = !map_get_number(&search->seen, (uintptr_t)item);
-    map_put_number(&search->seen, (uintptr_t)item, search);
+    bool is_first = !set_contains(&search->seen, (uintptr_t)item);
+    set_add(&search->seen, (uintptr_t)item);
     return is_first;
 }
 
@@ -101,12 +101,12 @@ static bool is_callback(const struct version *snippet, const struct definition *
 }
 
 static void begin_snippet(struct search *search, struct version *snippet) {
-    const struct list *entries = &catalogs_get(&search->catalogs, &snippet->die)->entries;
+    const struct entry_list *entries = &catalogs_get(&search->catalogs, &snippet->die)->entries;
     search->snippet = snippet;
     search->known = NULL;
-    map_deinit(&search->seen, NULL);
+    set_clear(&search->seen);
     for (size_t i = 0; !search->known && i < entries->count; i++)
-        search->known = map_get(&search->changed, ((struct entry *)entries->items[i])->key);
+        search->known = map_get(&search->changed, entries->items[i]->key);
 }
 
 static bool find_caller(const struct version *snippet, const struct match *callee, struct old_code *code) {
@@ -123,9 +123,9 @@ static bool find_caller(const struct version *snippet, const struct match *calle
 
 static bool find_stale_call(const struct plan *plan, const struct version *snippet, struct old_code *code) {
     for (size_t i = 0; i < plan->units.count; i++) {
-        const struct list *matches = &((struct planned_unit *)plan->units.items[i])->matches;
+        const struct match_list *matches = &plan->units.items[i]->matches;
         for (size_t j = 0; j < matches->count; j++)
-            if (((struct match *)matches->items[j])->signature_changes && find_caller(snippet, matches->items[j], code))
+            if (matches->items[j]->signature_changes && find_caller(snippet, matches->items[j], code))
                 return true;
     }
     return false;
@@ -139,7 +139,7 @@ bool leftovers_have_stale_call(const struct plan *plan) {
 }
 
 /* The address that the game holds may be that of a thunk or of a std::function's manager, so all count. */
-static void weigh_snippet(struct search *search, struct version *snippet, struct list *all) {
+static void weigh_snippet(struct search *search, struct version *snippet, struct old_code_list *all) {
     struct old_code code = {0};
     for (size_t i = 0; !code.cause && i < snippet->definitions.count; i++) {
         struct definition *function = snippet->definitions.items[i];
@@ -163,7 +163,7 @@ static void weigh_snippet(struct search *search, struct version *snippet, struct
     }
 }
 
-void leftovers_find(struct roots *roots, struct list *all) {
+void leftovers_find(struct roots *roots, struct old_code_list *all) {
     const struct changes *changes = roots->pairs->changes;
     const struct program *program = changes->plan->program;
     struct search search = {.roots = roots, .catalogs.sources = program->sources};
@@ -175,7 +175,7 @@ void leftovers_find(struct roots *roots, struct list *all) {
     }
     for (size_t i = 0; i < program->guests.count; i++)
         weigh_snippet(&search, program->guests.items[i], all);
-    map_deinit(&search.changed, NULL);
-    map_deinit(&search.seen, NULL);
+    map_clear(&search.changed);
+    set_clear(&search.seen);
     catalogs_deinit(&search.catalogs);
 }

@@ -103,13 +103,14 @@ static void retire_if_needless(struct changes *changes, struct definition *funct
 
 static void retire_destructors(struct changes *changes, struct commit *commit) {
     for (size_t i = 0; i < changes->plan->units.count; i++) {
-        const struct version *before = ((struct planned_unit *)changes->plan->units.items[i])->before;
+        const struct version *before = changes->plan->units.items[i]->before;
         for (size_t j = 0; before && j < before->definitions.count; j++)
             retire_if_needless(changes, before->definitions.items[j], commit);
     }
 }
 
-bool lifetimes_carry_over(struct roots *roots, struct game *game, struct commit *commit, struct list *diagnostics) {
+bool lifetimes_carry_over(struct roots *roots, struct game *game, struct commit *commit,
+                          struct diagnostic_list *diagnostics) {
     struct changes *changes = roots->pairs->changes;
     struct root *all = (struct root *)roots->all.bytes;
     for (struct root *root = all; root < all + roots->all.size / sizeof *all; root++) {

@@ -6,4 +6,5 @@
 
 /* Once the roots are located: notes those that are not constructed yet, and adds the writes that guards and exit
  * handlers need. Returns false, with an error, to refuse. */
-bool lifetimes_carry_over(struct roots *roots, struct game *game, struct commit *commit, struct list *diagnostics);
+bool lifetimes_carry_over(struct roots *roots, struct game *game, struct commit *commit,
+                          struct diagnostic_list *diagnostics);

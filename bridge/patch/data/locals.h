@@ -22,8 +22,8 @@ struct held_local {
 
 /* What the frames that are being resumed hold. */
 struct held_locals {
-    struct buffer all; /* of struct held_local */
-    struct map frames; /* those frames, each under its own address */
+    struct buffer all;        /* of struct held_local */
+    struct number_set frames; /* those frames, each under its own address */
     void *user;
     uint64_t (*allocate)(void *user, uint64_t size, uint64_t alignment); /* zeros in the game, or 0 */
 };

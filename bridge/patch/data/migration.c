@@ -32,11 +32,11 @@ struct migration {
     struct roots roots;
     struct sites sites;
     struct vtables vtables;
-    struct list old_code;
+    struct old_code_list old_code;
     bool has_work; /* otherwise only names have changed */
 };
 
-static void add_error(struct migration *migration, struct list *diagnostics, enum diagnostic_kind kind,
+static void add_error(struct migration *migration, struct diagnostic_list *diagnostics, enum diagnostic_kind kind,
                       const struct pair *pair, const struct frame *frame, char *obstacle) {
     struct cause cause = cause_of(&migration->roots, pair);
     struct diagnostic *error = diagnostic_add(diagnostics, kind, cause.location, "%s, but %s.", cause.text, obstacle);
@@ -52,7 +52,7 @@ static struct pair *pair_of(struct migration *migration, size_t change_index) {
     return pairs_get(&migration->pairs, change->old, change->new);
 }
 
-static void check_thread_locals(struct migration *migration, struct list *diagnostics) {
+static void check_thread_locals(struct migration *migration, struct diagnostic_list *diagnostics) {
     for (size_t i = 0; i < migration->roots.statics.count; i++) {
         const struct root *root = migration->roots.statics.items[i];
         if (root->identity->current->kind == DEFINITION_THREAD_LOCAL && root_is_rebuilt(root) &&
@@ -69,7 +69,7 @@ static void prepare_search(struct migration *migration) {
     old_code_find(&migration->roots, &migration->old_code);
 }
 
-static void prepare(struct migration *migration, struct list *diagnostics) {
+static void prepare(struct migration *migration, struct diagnostic_list *diagnostics) {
     roots_init(&migration->roots, &migration->pairs);
     for (size_t i = 0; i < migration->changes.changed.count; i++) {
         struct pair *pair = pair_of(migration, i);
@@ -94,7 +94,8 @@ static void prepare(struct migration *migration, struct list *diagnostics) {
         prepare_search(migration);
 }
 
-static struct migration *create(struct layouts *layouts, struct plan *plan, bool has_work, struct list *diagnostics) {
+static struct migration *create(struct layouts *layouts, struct plan *plan, bool has_work,
+                                struct diagnostic_list *diagnostics) {
     struct migration *migration = memory_alloc(sizeof *migration);
     migration->has_work = has_work || leftovers_have_stale_call(plan) || orphans_have_stale_call(plan);
     bool differs = changes_init(&migration->changes, layouts, plan);
@@ -107,12 +108,12 @@ static struct migration *create(struct layouts *layouts, struct plan *plan, bool
     return migration;
 }
 
-struct migration *migration_create(struct layouts *layouts, struct plan *plan, struct list *diagnostics) {
+struct migration *migration_create(struct layouts *layouts, struct plan *plan, struct diagnostic_list *diagnostics) {
     return create(layouts, plan, false, diagnostics);
 }
 
 struct migration *migration_require(struct migration *migration, struct layouts *layouts, struct plan *plan,
-                                    struct list *diagnostics) {
+                                    struct diagnostic_list *diagnostics) {
     if (!migration)
         return create(layouts, plan, true, diagnostics);
     if (!migration->has_work)
@@ -139,7 +140,8 @@ void migration_destroy(struct migration *migration) {
 
 /* ---- Frames ---- */
 
-bool migration_concerns_code(struct migration *migration, const struct frame *frame, struct list *diagnostics) {
+bool migration_concerns_code(struct migration *migration, const struct frame *frame,
+                             struct diagnostic_list *diagnostics) {
     const struct live_unit *unit = program_unit_at(migration->changes.plan->program, frame->site);
     const struct pair *pair = unit && migration->has_work ? old_code_change_seen_by(&migration->roots, unit) : NULL;
     if (pair)
@@ -175,7 +177,8 @@ static struct changed_local find_changed_local(struct migration *migration, cons
     return changed;
 }
 
-bool migration_concerns_data(struct migration *migration, const struct frame *frame, struct list *diagnostics) {
+bool migration_concerns_data(struct migration *migration, const struct frame *frame,
+                             struct diagnostic_list *diagnostics) {
     struct changed_local local = find_changed_local(migration, frame, false);
     if (local.pair)
         add_error(migration, diagnostics, DIAGNOSTIC_LAYOUT_IN_FRAME, local.pair, frame,
@@ -198,8 +201,8 @@ static void add_table(struct buffer *plan, enum wire_table table, const struct b
     buffer_append(plan, NULL, wire_padded(rows->size) - rows->size);
 }
 
-static uint64_t address_in(const struct map *definitions, uint64_t id) {
-    const struct definition *definition = map_get_number(definitions, id);
+static uint64_t address_in(const struct definition_by_number *definitions, uint64_t id) {
+    const struct definition *definition = map_get(definitions, id);
     return definition ? definition->address : 0;
 }
 
@@ -210,7 +213,7 @@ static void write_plan(const struct migration *migration, struct buffer *plan) {
     for (size_t i = 0; i < fields.size / sizeof *field; i++)
         field[i].helper = field[i].helper ? address_in(&pairs->helpers, field[i].helper) : 0;
     for (size_t i = 0; i < pairs->all.count; i++) {
-        struct wire_type row = ((const struct pair *)pairs->all.items[i])->row;
+        struct wire_type row = pairs->all.items[i]->row;
         row.defaults = address_in(&pairs->defaults, row.new.id);
         row.callback = address_in(&pairs->callbacks, row.new.id);
         buffer_append(&types, &row, sizeof row);
@@ -252,7 +255,7 @@ static void write_templates(const struct migration *migration, struct game *game
 
 bool migration_inspect(struct migration *migration, struct game *game, const struct stack *stacks, size_t stack_count,
                        const struct held_locals *held, Dwarf_Die *return_type, struct commit *commit,
-                       struct list *diagnostics) {
+                       struct diagnostic_list *diagnostics) {
     if (!migration->has_work)
         return true;
     struct type *result = return_type ? types_read(&migration->changes.layouts->catalogs.types, return_type) : NULL;
@@ -276,7 +279,7 @@ bool migration_inspect(struct migration *migration, struct game *game, const str
 }
 
 void migration_finish(struct migration *migration, bool applied, const void *report, size_t size,
-                      struct buffer *summary, struct list *diagnostics) {
+                      struct buffer *summary, struct diagnostic_list *diagnostics) {
     struct wire_migration_report header = {.refusal = WIRE_REFUSED_BAD_PLAN, .object.root = -1, .holder.root = -1};
     size_t count = 0;
     if (size >= sizeof header) {

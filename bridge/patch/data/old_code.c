@@ -38,11 +38,11 @@ const struct pair *old_code_change_seen_by(struct roots *roots, const struct liv
     return NULL;
 }
 
-static void add(struct list *all, struct old_code code) {
+static void add(struct old_code_list *all, struct old_code code) {
     list_push(all, memory_copy(&code, sizeof code));
 }
 
-static void weigh_erased(struct roots *roots, struct erased *erased, struct list *all) {
+static void weigh_erased(struct roots *roots, struct erased *erased, struct old_code_list *all) {
     const struct pair *own = pairs_get_erased(roots->pairs, erased->type);
     const char *holder = erased->is_in_any ? "std::any" : "std::function";
     struct old_code code = {.address = erased->manager};
@@ -73,7 +73,7 @@ const struct pair *old_code_moved_variable(const struct roots *roots, struct ima
 }
 
 /* g++ calls the function that resumes one NAME.actor, and clang NAME.resume. */
-static void weigh_coroutines(struct roots *roots, struct image *image, struct list *all) {
+static void weigh_coroutines(struct roots *roots, struct image *image, struct old_code_list *all) {
     size_t count;
     const struct symbol *symbols = image_symbols(image, &count);
     for (const struct symbol *symbol = symbols; symbol < symbols + count; symbol++) {
@@ -92,18 +92,18 @@ static void weigh_coroutines(struct roots *roots, struct image *image, struct li
     }
 }
 
-void old_code_find(struct roots *roots, struct list *all) {
-    const struct list *images = &roots->pairs->changes->plan->program->images;
+void old_code_find(struct roots *roots, struct old_code_list *all) {
+    const struct image_list *images = &roots->pairs->changes->plan->program->images;
     for (size_t i = 0; i < roots->pairs->erased.count; i++)
         weigh_erased(roots, roots->pairs->erased.items[i], all);
     for (size_t i = 0; i < images->count; i++)
-        if (((struct image *)images->items[i])->dwarf)
+        if (images->items[i]->dwarf)
             weigh_coroutines(roots, images->items[i], all);
     leftovers_find(roots, all);
     orphans_find(roots, all);
 }
 
-void old_code_destroy(void *code) {
-    free(((struct old_code *)code)->text);
+void old_code_destroy(struct old_code *code) {
+    free(code->text);
     free(code);
 }

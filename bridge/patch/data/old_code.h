@@ -12,10 +12,11 @@ struct old_code {
     const struct definition *callee; /* in place of a cause: a function that it calls, whose signature changes */
     bool is_pointer;                 /* the game holds it as a plain pointer, which it can clear */
 };
+DEFINE_LIST(old_code_list, struct old_code *);
 
 /* Adds a struct old_code for each. */
-void old_code_find(struct roots *roots, struct list *all);
-void old_code_destroy(void *code);
+void old_code_find(struct roots *roots, struct old_code_list *all);
+void old_code_destroy(struct old_code *code);
 /* A change that a unit's code may depend on, or null. A variable that moves is not one: referring to it is checked
  * exactly. */
 const struct pair *old_code_change_seen_by(struct roots *roots, const struct live_unit *unit);

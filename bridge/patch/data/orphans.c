@@ -9,13 +9,13 @@
 #include <string.h>
 
 /* Notes the identities that some unit defines once the edit is in. */
-static void note_kept(const struct plan *plan, struct live_unit *unit, struct map *kept) {
+static void note_kept(const struct plan *plan, struct live_unit *unit, struct number_set *kept) {
     const struct planned_unit *planned = plan_find(plan, unit);
     const struct version *running = planned || unit->gone ? NULL : program_version(plan->program, unit);
     for (size_t i = 0; planned && i < planned->matches.count; i++)
-        map_put_number(kept, (uintptr_t)((struct match *)planned->matches.items[i])->live, unit);
+        set_add(kept, (uintptr_t)planned->matches.items[i]->live);
     for (size_t i = 0; running && i < running->definitions.count; i++)
-        map_put_number(kept, (uintptr_t)((struct definition *)running->definitions.items[i])->identity, unit);
+        set_add(kept, (uintptr_t)running->definitions.items[i]->identity);
 }
 
 /* What the C++ library makes for a std::function or a std::any is judged by the type that it serves. */
@@ -30,27 +30,27 @@ static bool has_history(const struct plan *plan, const struct live_unit *unit) {
 
 /* Those of one unit follow each other. Unless it is `thorough`, which reads every unit, it may also list an inline
  * function that another unit still has. */
-static struct list list_orphans(const struct plan *plan, bool thorough) {
-    const struct list *units = &plan->program->units;
-    struct list orphans = {0};
-    struct map kept = {0};
+static struct definition_list list_orphans(const struct plan *plan, bool thorough) {
+    const struct live_unit_list *units = &plan->program->units;
+    struct definition_list orphans = {0};
+    struct number_set kept = {0};
     for (size_t i = 0; i < units->count; i++)
         if (thorough || has_history(plan, units->items[i]))
             note_kept(plan, units->items[i], &kept);
     for (size_t i = 0; i < units->count; i++) {
         const struct live_unit *unit = units->items[i];
         for (size_t j = 0; has_history(plan, unit) && j < unit->versions.count; j++) {
-            const struct list *definitions = &((struct version *)unit->versions.items[j])->definitions;
+            const struct definition_list *definitions = &unit->versions.items[j]->definitions;
             for (size_t k = 0; k < definitions->count; k++) {
                 struct definition *function = definitions->items[k];
                 if (function->kind == DEFINITION_FUNCTION && function->has_die && function->identity &&
-                    function->identity->current == function && !map_get_number(&kept, (uintptr_t)function->identity) &&
+                    function->identity->current == function && !set_contains(&kept, (uintptr_t)function->identity) &&
                     is_the_games(plan, function))
                     list_push(&orphans, function);
             }
         }
     }
-    map_deinit(&kept, NULL);
+    set_clear(&kept);
     return orphans;
 }
 
@@ -91,7 +91,7 @@ static const struct definition *find_stale_call(const struct plan *plan, struct 
 
 static bool has_other_signatures(const struct plan *plan) {
     for (size_t i = 0; i < plan->units.count; i++) {
-        const struct list *matches = &((struct planned_unit *)plan->units.items[i])->matches;
+        const struct match_list *matches = &plan->units.items[i]->matches;
         for (size_t j = 0; j < matches->count; j++) {
             const struct match *match = matches->items[j];
             if (match->signature_changes || (!match->live && match->fresh->kind == DEFINITION_FUNCTION))
@@ -102,17 +102,18 @@ static bool has_other_signatures(const struct plan *plan) {
 }
 
 bool orphans_have_stale_call(const struct plan *plan) {
-    struct list orphans = has_other_signatures(plan) ? list_orphans(plan, false) : (struct list){0};
+    struct definition_list orphans =
+        has_other_signatures(plan) ? list_orphans(plan, false) : (struct definition_list){0};
     bool found = false;
     for (size_t i = 0; i < orphans.count && !found; i++)
         found = find_stale_call(plan, orphans.items[i]) != NULL;
-    list_deinit(&orphans, NULL);
+    list_clear(&orphans);
     return found;
 }
 
 /* One orphan may call another, so what any of a unit's depends on counts for all. They start at index `first`. */
-static const struct pair *find_cause(struct roots *roots, const struct list *orphans, size_t first) {
-    const struct live_unit *unit = ((struct definition *)orphans->items[first])->version->unit;
+static const struct pair *find_cause(struct roots *roots, const struct definition_list *orphans, size_t first) {
+    const struct live_unit *unit = orphans->items[first]->version->unit;
     const struct pair *cause = old_code_change_seen_by(roots, unit);
     for (size_t i = first; !cause && i < orphans->count; i++) {
         const struct definition *function = orphans->items[i];
@@ -124,7 +125,7 @@ static const struct pair *find_cause(struct roots *roots, const struct list *orp
 }
 
 /* The new initializer can't name a function that is gone. */
-static void note_replaced_slots(struct roots *roots, const struct root *root, const struct map *addresses) {
+static void note_replaced_slots(struct roots *roots, const struct root *root, const struct number_set *addresses) {
     struct program *program = roots->pairs->changes->plan->program;
     const struct identity *variable = root->identity;
     const struct definition *old = variable->current;
@@ -134,7 +135,7 @@ static void note_replaced_slots(struct roots *roots, const struct root *root, co
         struct image_slot slot = image_pointer(old->image, old->initial + at);
         const struct identity *named = slot.name ? program_external(program, variable->module, slot.name) : NULL;
         struct wire_range range = {variable->address + at, variable->address + at + sizeof at, WIRE_RANGE_REPLACED};
-        if (map_get_number(addresses, named ? named->address : slot.value))
+        if (set_contains(addresses, named ? named->address : slot.value))
             buffer_append(&roots->replaced, &range, sizeof range);
     }
 }
@@ -147,14 +148,14 @@ static char *describe(const struct definition *orphan, const struct definition *
                                                                : "has been removed or renamed");
 }
 
-void orphans_find(struct roots *roots, struct list *all) {
+void orphans_find(struct roots *roots, struct old_code_list *all) {
     const struct plan *plan = roots->pairs->changes->plan;
-    struct list orphans = list_orphans(plan, true);
-    struct map addresses = {0};
+    struct definition_list orphans = list_orphans(plan, true);
+    struct number_set addresses = {0};
     const struct pair *cause = NULL;
     for (size_t i = 0; i < orphans.count; i++) {
         struct definition *function = orphans.items[i];
-        if (!i || function->version->unit != ((struct definition *)orphans.items[i - 1])->version->unit)
+        if (!i || function->version->unit != orphans.items[i - 1]->version->unit)
             cause = find_cause(roots, &orphans, i);
         struct old_code code = {.address = program_pointer_to(plan->program, function->identity),
                                 .callee = find_stale_call(plan, function),
@@ -164,10 +165,10 @@ void orphans_find(struct roots *roots, struct list *all) {
             continue;
         code.text = describe(function, code.callee);
         list_push(all, memory_copy(&code, sizeof code));
-        map_put_number(&addresses, function->identity->address, function);
+        set_add(&addresses, function->identity->address);
     }
     for (size_t i = 0; addresses.count && i < roots->statics.count; i++)
         note_replaced_slots(roots, roots->statics.items[i], &addresses);
-    map_deinit(&addresses, NULL);
-    list_deinit(&orphans, NULL);
+    set_clear(&addresses);
+    list_clear(&orphans);
 }

@@ -16,7 +16,7 @@ static struct pair *start_pair(struct pairs *pairs, struct type *old, struct typ
     pair->row = (struct wire_type){.old = {.size = old->size, .id = changes_identify(pairs->changes, old)},
                                    .new = {.size = new->size, .id = changes_identify(pairs->changes, new)},
                                    .alignment = (uint32_t) new->alignment};
-    if (map_get_number(&pairs->defaults, pair->row.new.id))
+    if (map_get(&pairs->defaults, pair->row.new.id))
         pair->row.flags |= WIRE_DEFAULTS;
     return pair;
 }
@@ -43,11 +43,11 @@ void pairs_deinit(struct pairs *pairs) {
     buffer_deinit(&pairs->fields);
     buffer_deinit(&pairs->values);
     buffer_deinit(&pairs->names);
-    map_deinit(&pairs->defaults, NULL);
-    map_deinit(&pairs->callbacks, NULL);
-    map_deinit(&pairs->helpers, NULL);
-    map_deinit(&pairs->by_old, NULL);
-    map_deinit(&pairs->blanks, NULL);
+    map_clear(&pairs->defaults);
+    map_clear(&pairs->callbacks);
+    map_clear(&pairs->helpers);
+    map_clear(&pairs->by_old);
+    map_clear(&pairs->blanks);
 }
 
 /* ---- Numbers ---- */
@@ -249,7 +249,7 @@ static void weigh_zeros(struct pair *pair) {
 }
 
 static struct pair *get_exactly(struct pairs *pairs, struct type *old, struct type *new) {
-    struct pair *pair = map_get_number(&pairs->by_old, (uintptr_t)old);
+    struct pair *pair = map_get(&pairs->by_old, (uintptr_t)old);
     while (pair && pair->new != new)
         pair = pair->sibling;
     if (pair)
@@ -262,8 +262,8 @@ static struct pair *get_exactly(struct pairs *pairs, struct type *old, struct ty
     pairs->depth--;
     weigh_atomic(pairs, pair);
     weigh_zeros(pair);
-    pair->sibling = map_get_number(&pairs->by_old, (uintptr_t)old);
-    map_put_number(&pairs->by_old, (uintptr_t)old, pair);
+    pair->sibling = map_get(&pairs->by_old, (uintptr_t)old);
+    map_put(&pairs->by_old, (uintptr_t)old, pair);
     return add_pair(pairs, pair);
 }
 
@@ -315,7 +315,7 @@ struct pair *pairs_get_raw(struct pairs *pairs, struct type *type, uint64_t size
 }
 
 struct pair *pairs_get_blank(struct pairs *pairs, struct type *type) {
-    struct pair *pair = map_get_number(&pairs->blanks, (uintptr_t)type);
+    struct pair *pair = map_get(&pairs->blanks, (uintptr_t)type);
     if (pair)
         return pair;
     pair = start_pair(pairs, type, type);
@@ -328,6 +328,6 @@ struct pair *pairs_get_blank(struct pairs *pairs, struct type *type) {
     } else if (type->kind == TYPE_STRUCT) {
         pairs_describe_blank_struct(pairs, pair);
     }
-    map_put_number(&pairs->blanks, (uintptr_t)type, pair);
+    map_put(&pairs->blanks, (uintptr_t)type, pair);
     return add_pair(pairs, pair);
 }

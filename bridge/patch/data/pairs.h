@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "patch/data/erased.h"
 #include "patch/data/parts.h"
 #include "wire/migration.h"
 
@@ -18,17 +19,21 @@ struct pair {
     struct pair *sibling; /* another pair with the same old type */
     bool keeps_target;    /* a pointer to a lambda, whose type goes with its code and not with its name */
 };
+DEFINE_MAP(pair_by_number, uint64_t, struct pair *);
+DEFINE_LIST(pair_list, struct pair *);
+DEFINE_MAP(pair_map, const char *, struct pair *);
 
 struct pairs {
     struct changes *changes;
-    struct list all; /* in the table's order */
+    struct pair_list all; /* in the table's order */
     struct buffer fields, values, names;
-    struct map defaults, callbacks; /* changes_identify() -> the definition that GRAFT_DEFAULTS or GRAFT_CONVERT made */
-    struct map helpers;             /* helper_key() -> the definition that constructs or destroys a member */
-    struct list erased;             /* of struct erased */
+    struct definition_by_number defaults,
+        callbacks; /* changes_identify() -> the definition that GRAFT_DEFAULTS or GRAFT_CONVERT made */
+    struct definition_by_number helpers; /* helper_key() -> the definition that constructs or destroys a member */
+    struct erased_list erased;
 
     /* Private. */
-    struct map by_old, blanks;
+    struct pair_by_number by_old, blanks;
     size_t resolved;
     unsigned depth;
 };

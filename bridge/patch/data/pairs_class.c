@@ -6,7 +6,7 @@
 #include "patch/data/helpers.h"
 
 static bool choose_helper(const struct pairs *pairs, struct wire_field *field, uint64_t key) {
-    const struct definition *helper = map_get_number(&pairs->helpers, key);
+    const struct definition *helper = map_get(&pairs->helpers, key);
     field->helper = helper ? key : 0;
     field->hints |= helper && helper_is_literal(helper) ? WIRE_HINT_LITERAL : 0;
     return helper != NULL;

@@ -179,7 +179,7 @@ static const struct pair *changed_pair(const struct pairs *pairs, const struct p
 }
 
 static void explain_old_code(const struct roots *roots, const struct old_code *code, const struct wire_object *holder,
-                             struct list *diagnostics) {
+                             struct diagnostic_list *diagnostics) {
     struct cause cause =
         code->cause
             ? cause_of(roots, code->cause)
@@ -195,15 +195,15 @@ static void explain_old_code(const struct roots *roots, const struct old_code *c
     free(cause.text);
 }
 
-void explain_refusal(const struct roots *roots, const struct list *old_code, const struct wire_migration_report *report,
-                     struct list *diagnostics) {
+void explain_refusal(const struct roots *roots, const struct old_code_list *old_code,
+                     const struct wire_migration_report *report, struct diagnostic_list *diagnostics) {
     for (size_t i = 0; report->refusal == WIRE_REFUSED_OLD_CODE && i < old_code->count; i++) {
-        if (((const struct old_code *)old_code->items[i])->address == (uint64_t)report->value) {
+        if (old_code->items[i]->address == (uint64_t)report->value) {
             explain_old_code(roots, old_code->items[i], &report->object, diagnostics);
             return;
         }
     }
-    const struct list *pairs = &roots->pairs->all;
+    const struct pair_list *pairs = &roots->pairs->all;
     const struct pair *pair = pairs->items[report->type < pairs->count ? report->type : WIRE_NO_TYPE];
     struct subject subjects[] = {describe(roots, &report->object), describe(roots, &report->holder)};
     struct cause cause = cause_of(roots, changed_pair(roots->pairs, pair));

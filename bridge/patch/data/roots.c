@@ -22,19 +22,18 @@ static void note_declaration(struct pairs *pairs, struct types *types, struct de
     if (!definition->has_die || !definition->name)
         return;
     if (definition->kind == DEFINITION_VARIABLE && string_starts_with(definition->name, "graft_defaults_")) {
-        map_put_number(&pairs->defaults, changes_identify(pairs->changes, types_of(types, &definition->die)),
-                       definition);
+        map_put(&pairs->defaults, changes_identify(pairs->changes, types_of(types, &definition->die)), definition);
     } else if (definition->kind == DEFINITION_FUNCTION && string_starts_with(definition->name, "graft_convert_")) {
         const struct type *signature = types_read(types, &definition->die);
         if (signature->member_count == 2 && signature->members[0].type->kind == TYPE_POINTER)
-            map_put_number(&pairs->callbacks, changes_identify(pairs->changes, signature->members[0].type->target),
-                           definition);
+            map_put(&pairs->callbacks, changes_identify(pairs->changes, signature->members[0].type->target),
+                    definition);
     }
 }
 
 static bool is_planned(const struct plan *plan, const struct version *version) {
     for (size_t i = 0; i < plan->units.count; i++)
-        if (version && ((struct planned_unit *)plan->units.items[i])->unit == version->unit)
+        if (version && plan->units.items[i]->unit == version->unit)
             return true;
     return false;
 }
@@ -116,24 +115,26 @@ static void note_fresh_declaration(void *context, struct match *match) {
     note_declaration(pairs, &pairs->changes->fresh.types, match->fresh);
     uint64_t key = helper_key_of_definition(pairs->changes, match->fresh);
     if (key)
-        map_put_number(&pairs->helpers, key, match->fresh);
+        map_put(&pairs->helpers, key, match->fresh);
 }
 
 /* Several units may define one inline variable. The first stands for all. */
 static void index_match(void *context, struct match *match) {
-    if (match->live && match->fresh->has_die && !map_get_number(context, (uintptr_t)match->live))
-        map_put_number(context, (uintptr_t)match->live, match);
+    struct match_by_number *matches = context;
+    if (match->live && match->fresh->has_die && !map_get(matches, (uintptr_t)match->live))
+        map_put(matches, (uintptr_t)match->live, match);
 }
 
 static void follow_first_match(void *context, struct match *match) {
-    const struct match *first = map_get_number(context, (uintptr_t)match->live);
+    const struct match_by_number *matches = context;
+    const struct match *first = map_get(matches, (uintptr_t)match->live);
     match->moves |= first && first->moves;
 }
 
 void roots_init(struct roots *roots, struct pairs *pairs) {
     struct plan *plan = pairs->changes->plan;
-    struct list identities = {0};
-    struct map matches = {0};
+    struct identity_list identities = {0};
+    struct match_by_number matches = {0};
     *roots = (struct roots){.pairs = pairs};
     program_variables(plan->program, &identities);
     for (size_t i = 0; i < identities.count; i++) {
@@ -146,12 +147,12 @@ void roots_init(struct roots *roots, struct pairs *pairs) {
 
     for_each_match(plan, index_match, &matches);
     for (size_t i = 0; i < identities.count; i++)
-        add_static(roots, identities.items[i], map_get_number(&matches, (uintptr_t)identities.items[i]));
+        add_static(roots, identities.items[i], map_get(&matches, (uintptr_t)identities.items[i]));
     for_each_match(plan, follow_first_match, &matches);
     for (size_t i = 0; i < plan->program->units.count; i++)
         add_anchors(roots, plan->program->units.items[i]);
-    map_deinit(&matches, NULL);
-    list_deinit(&identities, NULL);
+    map_clear(&matches);
+    list_clear(&identities);
 }
 
 void roots_deinit(struct roots *roots) {
@@ -258,7 +259,7 @@ static void locate_thread(struct roots *roots, const struct stack *stack, bool i
                           struct pages *memory) {
     const struct wire_thread *thread = stack->thread;
     for (size_t i = 0; i < stack->count; i++)
-        if (!map_get_number(&held->frames, (uintptr_t)&stack->frames[i]))
+        if (!set_contains(&held->frames, (uintptr_t)&stack->frames[i]))
             locate_frame(roots, &stack->frames[i], !is_first && thread->id, memory);
     for (size_t i = 0; i < WIRE_REGISTER_COUNT; i++)
         if (thread->saved_at[i] && i != WIRE_PC && i != WIRE_SP)
@@ -300,7 +301,7 @@ void roots_locate(struct roots *roots, struct game *game, const struct stack *st
     roots->all.size = roots->ranges.size = 0;
     buffer_append(&roots->ranges, roots->replaced.bytes, roots->replaced.size);
     for (size_t i = 0; i < roots->statics.count; i++)
-        locate_static(roots, *(struct root *)roots->statics.items[i], stacks, stack_count);
+        locate_static(roots, *roots->statics.items[i], stacks, stack_count);
     for (size_t i = 0; i < stack_count; i++)
         locate_thread(roots, &stacks[i], i == 0, held, &memory);
     for (size_t i = 0; i < held->all.size / sizeof(struct held_local); i++)

@@ -14,10 +14,11 @@ struct root {
     struct match *match;       /* null unless the plan defines it */
     struct wire_root row;
 };
+DEFINE_LIST(root_list, struct root *);
 
 struct roots {
     struct pairs *pairs;
-    struct list statics; /* of struct root, thread-locals too */
+    struct root_list statics; /* thread-locals too */
     struct buffer anchors;
     struct buffer replaced; /* of struct wire_range: see orphans.h */
 

@@ -211,15 +211,14 @@ static int compare_sites(const void *left, const void *right) {
 
 void sites_init(struct sites *sites, struct pairs *pairs) {
     struct program *program = pairs->changes->plan->program;
-    struct map versions = {0};
+    struct version_by_number versions = {0};
     bool has_cpp = false; /* if not, only libraries call operator new, such as a graphics driver */
     for (size_t i = 0; i < program->units.count; i++) {
         const struct live_unit *unit = program->units.items[i];
         for (size_t j = 0; j < unit->versions.count; j++) {
             struct version *version = unit->versions.items[j];
-            map_put_number(&versions,
-                           (uintptr_t)(version->loaded_die.addr ? version->loaded_die.addr : version->die.addr),
-                           version);
+            map_put(&versions, (uintptr_t)(version->loaded_die.addr ? version->loaded_die.addr : version->die.addr),
+                    version);
             has_cpp |= version_is_cpp(version);
         }
     }
@@ -235,12 +234,12 @@ void sites_init(struct sites *sites, struct pairs *pairs) {
             add_generic(sites, survey.image->start, survey.image->end);
         else if (!is_cpp_library)
             for (Dwarf_CU *cursor = NULL; !survey.image->is_runtime && image_next_unit(survey.image, &cursor, &unit);)
-                survey_unit(&survey, &unit, map_get_number(&versions, (uintptr_t)unit.addr));
+                survey_unit(&survey, &unit, map_get(&versions, (uintptr_t)unit.addr));
         if (survey.image->dwarf && !survey.image->is_runtime && !survey.image->generation && !is_cpp_library)
             add_library_allocators(sites, program, survey.image);
     }
     qsort(sites->rows.bytes, sites->rows.size / sizeof(struct wire_site), sizeof(struct wire_site), compare_sites);
-    map_deinit(&versions, NULL);
+    map_clear(&versions);
 }
 
 void sites_deinit(struct sites *sites) {

@@ -130,7 +130,7 @@ static bool find_retyped_field(const struct roots *roots, const struct pair *hol
 /* The type itself was not edited: some variable or field has been given another. */
 static struct cause find_retyping(const struct roots *roots, const struct pair *pair) {
     struct cause cause = {0};
-    const struct list *changed = &roots->pairs->changes->changed;
+    const struct change_list *changed = &roots->pairs->changes->changed;
     for (size_t i = 0; i < changed->count; i++) {
         const struct change *change = changed->items[i];
         const struct pair *holder = pairs_get(roots->pairs, change->old, change->new);
@@ -215,7 +215,7 @@ static uint64_t count_objects(const struct pairs *pairs, const struct pair *pair
                               size_t count_count) {
     uint64_t count = 0;
     for (size_t i = 0; i < count_count; i++)
-        if (((const struct pair *)pairs->all.items[i])->row.old.id == pair->row.old.id)
+        if (pairs->all.items[i]->row.old.id == pair->row.old.id)
             count += counts[i];
     return count;
 }
@@ -234,12 +234,12 @@ static bool has_written_constructor(const struct type *type) {
 
 /* A number or a pointer that is left to a constructor. An empty string or container is no surprise. */
 static void note_if_unset(const struct roots *roots, const struct pair *pair, struct edit *edit,
-                          struct list *diagnostics) {
+                          struct diagnostic_list *diagnostics) {
     const struct member *member = type_member(pair->new, edit->name);
-    if (!member || pair->row.flags & WIRE_DEFAULTS || map_get_number(&roots->pairs->callbacks, pair->row.new.id) ||
+    if (!member || pair->row.flags & WIRE_DEFAULTS || map_get(&roots->pairs->callbacks, pair->row.new.id) ||
         !has_written_constructor(pair->new))
         return;
-    const struct definition *helper = map_get_number(&roots->pairs->helpers, helper_key(pair->row.new.id, edit->name));
+    const struct definition *helper = map_get(&roots->pairs->helpers, helper_key(pair->row.new.id, edit->name));
     bool is_smart = type_is_named(member->type, "unique_ptr<") || type_is_named(member->type, "shared_ptr<");
     if (helper ? is_smart && helper_only_clears(helper) : member->type->kind != TYPE_STRUCT && !part_is_vptr(member))
         diagnostic_add(diagnostics, DIAGNOSTIC_MEMBER_UNSET, place_of(roots, &edit->die),
@@ -259,7 +259,7 @@ static void write_objects(struct buffer *text, const struct pair *pair, uint64_t
 }
 
 static char *describe_change(const struct roots *roots, const struct pair *pair, const uint64_t *counts,
-                             size_t count_count, struct list *diagnostics) {
+                             size_t count_count, struct diagnostic_list *diagnostics) {
     struct buffer found = {0}, text = {0};
     list_edits(roots, pair, &found);
     struct edit *edits = (struct edit *)found.bytes;
@@ -290,9 +290,9 @@ static char *describe_change(const struct roots *roots, const struct pair *pair,
 }
 
 void summarize(const struct roots *roots, const uint64_t *counts, size_t count_count, struct buffer *summary,
-               struct list *diagnostics) {
-    struct list sentences = {0};
-    const struct list *changed = &roots->pairs->changes->changed;
+               struct diagnostic_list *diagnostics) {
+    struct string_list sentences = {0};
+    const struct change_list *changed = &roots->pairs->changes->changed;
     for (size_t i = 0; i < changed->count; i++) {
         const struct change *change = changed->items[i];
         const struct pair *pair = pairs_get(roots->pairs, change->old, change->new);
@@ -307,7 +307,7 @@ void summarize(const struct roots *roots, const uint64_t *counts, size_t count_c
             list_push(&sentences, retyping(roots, root->name, root->pair, root->die).text);
     }
     for (size_t i = 0; i < sentences.count && i < SENTENCES_SHOWN; i++)
-        buffer_format(summary, "%s%s", summary->size ? ". " : "", (const char *)sentences.items[i]);
+        buffer_format(summary, "%s%s", summary->size ? ". " : "", sentences.items[i]);
     if (sentences.count > SENTENCES_SHOWN)
         buffer_format(summary, ". %zu more changes", sentences.count - SENTENCES_SHOWN);
     list_deinit(&sentences, free);

@@ -68,7 +68,7 @@ static char *key_of_vtable(const char *symbol) {
 /* The compile that is sure to describe the class: its own unit's, or that of the snippet which has it. */
 static const struct version *find_home(const struct program *program, const struct vtable *vtable) {
     for (size_t i = 0; i < program->guests.count; i++)
-        if (((const struct version *)program->guests.items[i])->loaded == vtable->image)
+        if (program->guests.items[i]->loaded == vtable->image)
             return program->guests.items[i];
     return vtable->match ? vtable->match->live->current->version : NULL;
 }
@@ -99,15 +99,15 @@ static void add_vtable(struct vtables *vtables, struct vtable vtable) {
 
 void vtables_init(struct vtables *vtables, struct pairs *pairs) {
     const struct plan *plan = pairs->changes->plan;
-    struct map matches = {0};
+    struct match_by_number matches = {0};
     *vtables = (struct vtables){.pairs = pairs};
     for (size_t i = 0; i < plan->units.count; i++) {
-        const struct list *all = &((struct planned_unit *)plan->units.items[i])->matches;
+        const struct match_list *all = &plan->units.items[i]->matches;
         for (size_t j = 0; j < all->count; j++) {
             struct match *match = all->items[j];
             if (!match->live || !is_vtable(match->fresh->key))
                 continue;
-            map_put_number(&matches, match->live->address, match);
+            map_put(&matches, match->live->address, match);
             vtables->any_moves |= match->moves;
         }
     }
@@ -120,10 +120,10 @@ void vtables_init(struct vtables *vtables, struct pairs *pairs) {
             /* The rest are copies that only gave their contents, or places that a vtable has left. */
             if (is_vtable(symbols[j].name) && symbols[j].size &&
                 program_follow_moves(plan->program, address) == address)
-                add_vtable(vtables, (struct vtable){image, &symbols[j], map_get_number(&matches, address), NULL});
+                add_vtable(vtables, (struct vtable){image, &symbols[j], map_get(&matches, address), NULL});
         }
     }
-    map_deinit(&matches, NULL);
+    map_clear(&matches);
 }
 
 void vtables_deinit(struct vtables *vtables) {
@@ -229,7 +229,7 @@ static const struct match *find_new_vtable(const struct vtables *vtables, const 
 /* Without a vptr, an object that only pointers to this class lead to may really be of a derived class. */
 static bool is_ambiguous(struct changes *changes, const struct pair *pair) {
     for (size_t i = 0; !pair->old->dynamic && i < changes->changed.count; i++) {
-        struct type *other = ((const struct change *)changes->changed.items[i])->old;
+        struct type *other = changes->changed.items[i]->old;
         if (other->size == pair->old->size && changes_identify(changes, other) != pair->row.old.id &&
             changes_derives_from(changes, other, pair->row.old.id))
             return true;
@@ -275,15 +275,15 @@ static int compare_rows(const void *left, const void *right) {
     return (a->old_value > b->old_value) - (a->old_value < b->old_value);
 }
 
-bool vtables_locate(struct vtables *vtables, const struct list *old_code, struct game *game, struct commit *commit,
-                    struct list *diagnostics) {
-    const struct list *units = &vtables->pairs->changes->plan->units;
+bool vtables_locate(struct vtables *vtables, const struct old_code_list *old_code, struct game *game,
+                    struct commit *commit, struct diagnostic_list *diagnostics) {
+    const struct planned_unit_list *units = &vtables->pairs->changes->plan->units;
     vtables->rows.size = 0;
     for (size_t i = 0; i < vtables->all.count; i++) {
         const struct vtable *vtable = vtables->all.items[i];
         if (add_rows(vtables, vtable, game))
             continue;
-        struct location location = {.file = ((struct planned_unit *)units->items[0])->unit->file};
+        struct location location = {.file = units->items[0]->unit->file};
         diagnostic_add(
             diagnostics, DIAGNOSTIC_LAYOUT_OF_CLASS,
             vtable->pair ? location_of_die(vtables->pairs->changes->fresh.sources, &vtable->pair->new->die) : location,
@@ -291,17 +291,17 @@ bool vtables_locate(struct vtables *vtables, const struct list *old_code, struct
         return false;
     }
     for (size_t i = 0; i < vtables->pairs->all.count; i++)
-        if (((struct pair *)vtables->pairs->all.items[i])->row.flags & WIRE_NEEDS_VPTRS)
+        if (vtables->pairs->all.items[i]->row.flags & WIRE_NEEDS_VPTRS)
             list_new_vptrs(vtables, vtables->pairs->all.items[i], game);
     for (size_t i = 0; i < old_code->count; i++) {
-        struct wire_vptr row = {.old_value = ((struct old_code *)old_code->items[i])->address, .offset = WIRE_OLD_CODE};
+        struct wire_vptr row = {.old_value = old_code->items[i]->address, .offset = WIRE_OLD_CODE};
         buffer_append(&vtables->rows, &row, sizeof row);
     }
     if (vtables->rows.size)
         qsort(vtables->rows.bytes, vtables->rows.size / sizeof(struct wire_vptr), sizeof(struct wire_vptr),
               compare_rows);
     for (size_t i = 0; i < units->count; i++) {
-        const struct list *matches = &((struct planned_unit *)units->items[i])->matches;
+        const struct match_list *matches = &units->items[i]->matches;
         for (size_t j = 0; j < matches->count; j++)
             rewrite_table(matches->items[j], game, commit);
     }

@@ -3,20 +3,23 @@
 
 #include "game/commit.h"
 #include "game/game.h"
+#include "patch/data/old_code.h"
 #include "patch/data/pairs.h"
+
+DEFINE_LIST(vtable_list, struct vtable *);
 
 struct vtables {
     struct pairs *pairs;
     bool any_moves;
     struct buffer rows; /* of struct wire_vptr, at the latest pause */
 
-    struct list all; /* private */
+    struct vtable_list all; /* private */
 };
 
 /* Finds the game's vtables, and pairs their classes. */
 void vtables_init(struct vtables *vtables, struct pairs *pairs);
 /* Fills `rows`, with one for each struct old_code too, and brings the tables that stay in place up to date. The plan's
  * definitions must have their addresses. Returns false, with an error, to refuse. */
-bool vtables_locate(struct vtables *vtables, const struct list *old_code, struct game *game, struct commit *commit,
-                    struct list *diagnostics);
+bool vtables_locate(struct vtables *vtables, const struct old_code_list *old_code, struct game *game,
+                    struct commit *commit, struct diagnostic_list *diagnostics);
 void vtables_deinit(struct vtables *vtables);

@@ -5,8 +5,7 @@
 
 #include <stdlib.h>
 
-void activation_destroy(void *activation) {
-    struct activation *self = activation;
+void activation_destroy(struct activation *self) {
     if (!self)
         return;
     syntax_release(self->syntax);
@@ -28,11 +27,13 @@ static void note_unfinished(struct activation *activation, struct game *game) {
     const struct syntax *syntax = activation->syntax;
     uint8_t *done = memory_alloc((size_t)syntax->statement_count);
     game_read(game, activation->wire.set_up.done, done, (size_t)syntax->statement_count);
+    struct setup_record *record = &activation->setup.record;
     const struct setup_task *tasks = (const struct setup_task *)activation->setup.tasks.bytes;
     for (size_t i = 0; i < activation->setup.tasks.size / sizeof *tasks; i++) {
-        void *key = tasks[i].is_direct ? NULL : (void *)tasks[i].key;
-        map_put_number(&activation->setup.record.not_run, tasks[i].key, done[tasks[i].statement] ? NULL : key);
-        map_put_number(&activation->setup.record.on_trial, tasks[i].key, done[tasks[i].statement] ? key : NULL);
+        set_remove(&record->not_run, tasks[i].key);
+        set_remove(&record->on_trial, tasks[i].key);
+        if (!tasks[i].is_direct)
+            set_add(done[tasks[i].statement] ? &record->on_trial : &record->not_run, tasks[i].key);
     }
     free(done);
 }
@@ -56,7 +57,7 @@ void activation_refresh(struct activation *activation, struct game *game) {
             activation->places[i].is_unset = is_unconstructed(activation, game, i);
     }
     if (activation->wire.set_up.progress == WIRE_SET_UP_DONE)
-        map_deinit(&activation->setup.record.on_trial, NULL);
+        set_clear(&activation->setup.record.on_trial);
     uint64_t row = activation->wire.removed;
     for (size_t i = 0; i < activation_removed_count(activation); i++) {
         struct removed_local *local = activation_removed(activation, i);

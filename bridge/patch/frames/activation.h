@@ -46,9 +46,10 @@ struct activation {
     struct setup setup;
     struct first_frame first;
 };
+DEFINE_LIST(activation_list, struct activation *);
 
 /* Accepts null. */
-void activation_destroy(void *activation);
+void activation_destroy(struct activation *self);
 void first_frame_copy(struct first_frame *copy, const struct first_frame *first);
 
 static inline size_t activation_removed_count(const struct activation *activation) {

@@ -34,8 +34,7 @@ struct continuation *continuation_retain(struct continuation *continuation) {
     return continuation;
 }
 
-void continuation_release(void *continuation) {
-    struct continuation *self = continuation;
+void continuation_release(struct continuation *self) {
     if (!self || --self->references)
         return;
     syntax_release(self->syntax);

@@ -2,6 +2,7 @@
  * the function, for fresh calls too. runtime/include/graft_resume.h has the macros that it is given. */
 #pragma once
 
+#include "base/map.h"
 #include "patch/frames/edits.h"
 #include "patch/frames/point.h"
 
@@ -10,11 +11,13 @@ struct continuation {
     struct syntax *syntax;
     struct buffer points; /* of struct point */
 };
+DEFINE_MAP(continuation_by_number, uint64_t, struct continuation *);
+DEFINE_LIST(continuation_list, struct continuation *);
 
 struct continuation *continuation_create(struct syntax *syntax);
 struct continuation *continuation_retain(struct continuation *continuation);
 /* Accepts null. */
-void continuation_release(void *continuation);
+void continuation_release(struct continuation *self);
 
 /* Does nothing if no call can be resumed there. */
 void continuation_add(struct continuation *continuation, struct point point);

@@ -25,7 +25,7 @@ struct patcher {
     struct object *object;
     const struct object_section *info;
     unsigned char *file; /* the object's contents, which are changed */
-    struct map *numbers;
+    struct number_by_number *numbers;
     bool has_failed;
 };
 
@@ -40,8 +40,8 @@ struct entry {
 };
 
 struct function {
-    Dwarf_Block slots;        /* the location of the table */
-    struct map shown_by_slot; /* the parameters that have been given theirs */
+    Dwarf_Block slots;               /* the location of the table */
+    struct number_set shown_by_slot; /* the parameters that have been given theirs */
 };
 
 static bool is_variable(Dwarf_Die *die) {
@@ -156,12 +156,12 @@ static void weigh_glue(struct function *function, struct entry *entries, size_t 
     entries[glue].is_dropped = true;
     if ((entry = claim(entries, glue, GLUE_VARIABLE, &slot))) {
         entry->slot = slot;
-        map_put_number(&function->shown_by_slot, (uint64_t)slot + 1, function);
+        set_add(&function->shown_by_slot, (uint64_t)slot + 1);
     } else if ((entry = claim(entries, glue, GLUE_REFERENCE, &slot))) {
         entry->slot = slot;
         entry->is_alias = true;
     } else if ((entry = claim(entries, glue, GLUE_PARAMETER, &slot))) {
-        entry->is_dropped = map_get_number(&function->shown_by_slot, (uint64_t)slot + 1) != NULL;
+        entry->is_dropped = set_contains(&function->shown_by_slot, (uint64_t)slot + 1);
     }
     if (entry && !entry->is_dropped && entry->run != entries[glue].run) {
         entry->has_moved = true;
@@ -250,9 +250,9 @@ static void patch_function(struct patcher *patcher, Dwarf_Die *die) {
         !find_location(&table, &attribute, &function.slots) || !find_glue(die, GLUE_FUNCTION, &number, 0))
         return;
     uintptr_t index = strtoul(dwarf_diename(&number) + strlen(GLUE_FUNCTION), NULL, 10);
-    map_put_number(patcher->numbers, dwarf_dieoffset(die), (void *)(index + 1));
+    map_put(patcher->numbers, dwarf_dieoffset(die), (index + 1));
     patch_scope(patcher, &function, die, 0);
-    map_deinit(&function.shown_by_slot, NULL);
+    set_clear(&function.shown_by_slot);
 }
 
 static void patch_functions(struct patcher *patcher, Dwarf_Die *parent, unsigned depth) {
@@ -288,7 +288,7 @@ static void add_filler(const struct object *object, const struct object_section 
     memcpy(file->bytes + place, &header, sizeof header);
 }
 
-bool debug_info_restore_locals(const char *path, struct buffer *contents, struct map *numbers) {
+bool debug_info_restore_locals(const char *path, struct buffer *contents, struct number_by_number *numbers) {
     struct buffer copy = {0};
     const char *error;
     buffer_append(&copy, contents->bytes, contents->size);

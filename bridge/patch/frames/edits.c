@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct edit {
+struct text_edit {
     struct span span;
     size_t order;
     char *pattern;
@@ -14,13 +14,13 @@ struct edit {
 
 struct writer {
     const struct syntax *syntax;
-    const struct list *edits;
+    const struct text_edit_list *edits;
     struct buffer text;
     bool is_placed; /* what is written next stands where it is meant to */
 };
 
 static void add(struct edits *edits, struct span span, char *pattern, bool is_token) {
-    struct edit edit = {span, edits->all.count, pattern, is_token};
+    struct text_edit edit = {span, edits->all.count, pattern, is_token};
     list_push(&edits->all, memory_copy(&edit, sizeof edit));
 }
 
@@ -35,14 +35,14 @@ void edits_replace_token(struct edits *edits, struct span span, char *text) {
     add(edits, span, text, true);
 }
 
-static void edit_destroy(void *edit) {
-    free(((struct edit *)edit)->pattern);
+static void edit_destroy(struct text_edit *edit) {
+    free(edit->pattern);
     free(edit);
 }
 
 /* An empty span comes ahead of what begins there. */
 static int compare_edits(const void *left, const void *right) {
-    const struct edit *a = *(struct edit *const *)left, *b = *(struct edit *const *)right;
+    const struct text_edit *a = *(struct text_edit *const *)left, *b = *(struct text_edit *const *)right;
     uint32_t a_end = a->span.end == a->span.start ? UINT32_MAX : a->span.end;
     uint32_t b_end = b->span.end == b->span.start ? UINT32_MAX : b->span.end;
     if (a->span.start != b->span.start)
@@ -68,7 +68,7 @@ static void write_edit(struct writer *writer, size_t index);
 static void copy(struct writer *writer, struct span span, size_t first) {
     uint32_t at = span.start;
     for (size_t i = first; i < writer->edits->count; i++) {
-        const struct edit *edit = writer->edits->items[i];
+        const struct text_edit *edit = writer->edits->items[i];
         if (edit->span.start > span.end)
             break;
         if (edit->span.start < at || edit->span.end > span.end)
@@ -84,7 +84,7 @@ static void copy(struct writer *writer, struct span span, size_t first) {
 }
 
 static void write_edit(struct writer *writer, size_t index) {
-    const struct edit *edit = writer->edits->items[index];
+    const struct text_edit *edit = writer->edits->items[index];
     bool has_line = false;
     for (char *at = edit->pattern; *at;) {
         size_t length = strcspn(at, SAME "\2\3");

@@ -14,9 +14,11 @@
 #define AT "\3%u;"
 #define NO_LINE "\0020,0;"
 
+DEFINE_LIST(text_edit_list, struct text_edit *);
+
 /* Zeroed, there are none. */
 struct edits {
-    struct list all;
+    struct text_edit_list all;
 };
 
 void edits_add(struct edits *edits, struct span span, const char *pattern, ...) __attribute__((format(printf, 3, 4)));

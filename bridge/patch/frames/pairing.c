@@ -21,23 +21,23 @@ static bool is_leaf(const struct syntax *syntax, int32_t statement) {
 
 /* The share of their statements that both have, whatever the constants, and more for the same condition. */
 static double likeness(const struct pairing *pairing, int32_t old, int32_t new) {
-    struct map shapes = {0};
+    struct number_by_number shapes = {0};
     unsigned shared = 0, all = 0;
     for (int32_t i = old + 1; i < pairing->old->statements[old].end; i++) {
         all += is_leaf(pairing->old, i);
         uint64_t shape = pairing->old->statements[i].shape;
-        map_put_number(&shapes, shape, (void *)((uintptr_t)map_get_number(&shapes, shape) + 1));
+        map_put(&shapes, shape, (map_get(&shapes, shape) + 1));
     }
     for (int32_t i = new + 1; i < pairing->new->statements[new].end; i++) {
         all += is_leaf(pairing->new, i);
         uint64_t shape = pairing->new->statements[i].shape;
-        uintptr_t left = is_leaf(pairing->new, i) ? (uintptr_t)map_get_number(&shapes, shape) : 0;
+        uintptr_t left = is_leaf(pairing->new, i) ? map_get(&shapes, shape) : 0;
         if (left) {
             shared++;
-            map_put_number(&shapes, shape, (void *)(left - 1));
+            map_put(&shapes, shape, (left - 1));
         }
     }
-    map_deinit(&shapes, NULL);
+    map_clear(&shapes);
     uint64_t condition = tree_of_child(pairing->old, old, ROLE_CONDITION);
     return (all ? 2.0 * shared / all : 0) +
            (condition && condition == tree_of_child(pairing->new, new, ROLE_CONDITION) ? 0.5 : 0);
@@ -227,16 +227,16 @@ struct variables {
 
 /* A closure holds what its body names, in that order. */
 static uint64_t hash_captures(const struct syntax *syntax, int32_t statement) {
-    struct map seen = {0};
+    struct string_set seen = {0};
     uint64_t hash = syntax->statements[statement].tree;
     for (const struct use *use = syntax->uses; use < syntax->uses + syntax->use_count; use++) {
         const char *name = syntax_variable_name(syntax, use->variable);
-        if (use->statement == statement && !map_get(&seen, name)) {
-            map_put(&seen, name, (void *)use);
+        if (use->statement == statement && !set_contains(&seen, name)) {
+            set_add(&seen, name);
             hash = memory_hash(hash, name, strlen(name) + 1);
         }
     }
-    map_deinit(&seen, NULL);
+    set_clear(&seen);
     return hash;
 }
 

@@ -8,17 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void copy_set(struct map *copy, const struct map *set) {
-    size_t cursor = 0;
-    for (void *key; (key = map_next(set, &cursor));)
-        map_put_number(copy, (uintptr_t)key, key);
-}
-
 void setup_record_deinit(struct setup_record *record) {
-    map_deinit(&record->made, NULL);
-    map_deinit(&record->unmade, NULL);
-    map_deinit(&record->not_run, NULL);
-    map_deinit(&record->on_trial, NULL);
+    set_clear(&record->made);
+    set_clear(&record->unmade);
+    set_clear(&record->not_run);
+    set_clear(&record->on_trial);
 }
 
 static bool declares_new_variable(const struct planner *planner, const struct setup_item *item) {
@@ -43,7 +37,7 @@ static int32_t find_edited_part(const struct planner *planner, const struct setu
 
 static void tell(struct planner *planner, const struct setup_item *item, enum diagnostic_kind kind, const char *format,
                  const char *detail) {
-    struct list one = {0};
+    struct diagnostic_list one = {0};
     const struct statement *top = &planner->syntax->statements[item->top];
     uint32_t at =
         item->store && item->span.end ? item->span.start : planner->syntax->statements[item->statement].span.start;
@@ -372,8 +366,8 @@ static void plan_statements(struct planner *planner) {
 void setup_init(struct setup *setup, const struct setup_request *request) {
     const struct syntax *syntax = request->new->syntax;
     *setup = (struct setup){.steps = memory_alloc((size_t)syntax->statement_count)};
-    copy_set(&setup->record.made, &request->record->made);
-    copy_set(&setup->record.on_trial, &request->record->on_trial);
+    number_set_add_all(&setup->record.made, &request->record->made);
+    number_set_add_all(&setup->record.on_trial, &request->record->on_trial);
     uint64_t *old_names = name_variables(request->old), *new_names = name_variables(request->new);
     carry_names(request, old_names, new_names);
     struct planner planner = {.request = request,

@@ -9,10 +9,10 @@
 
 /* How a call's past differs from its function's text. Each holds setup_item_key() under itself. Zeroed, it is empty. */
 struct setup_record {
-    struct map made;     /* calls that the text no longer has */
-    struct map unmade;   /* edits that have not taken effect */
-    struct map not_run;  /* new statements, the same */
-    struct map on_trial; /* what has run in a set-up that was then cut short, and so may be the fault */
+    struct number_set made;     /* calls that the text no longer has */
+    struct number_set unmade;   /* edits that have not taken effect */
+    struct number_set not_run;  /* new statements, the same */
+    struct number_set on_trial; /* what has run in a set-up that was then cut short, and so may be the fault */
 };
 
 void setup_record_deinit(struct setup_record *record);
@@ -42,8 +42,8 @@ struct setup {
     struct buffer merges; /* of struct wire_merge */
     struct buffer tasks;  /* of struct setup_task */
     struct setup_record record;
-    struct list diagnostics; /* an error refuses the edit */
-    bool has_effect;         /* on the game, now or when a loop comes round */
+    struct diagnostic_list diagnostics; /* an error refuses the edit */
+    bool has_effect;                    /* on the game, now or when a loop comes round */
 };
 
 void setup_init(struct setup *setup, const struct setup_request *request);

@@ -54,11 +54,11 @@ void setup_pair_items(struct setup_items *old, struct setup_items *new, const in
 
 /* ---- Items without partners ---- */
 
-static void add_callees(const struct syntax *syntax, uint64_t caller, struct map *reached) {
+static void add_callees(const struct syntax *syntax, uint64_t caller, struct number_set *reached) {
     for (const struct call_edge *edge = syntax->call_edges; edge < syntax->call_edges + syntax->call_edge_count;
          edge++) {
-        if (edge->caller == caller && !map_get_number(reached, edge->callee)) {
-            map_put_number(reached, edge->callee, reached);
+        if (edge->caller == caller && !set_contains(reached, edge->callee)) {
+            set_add(reached, edge->callee);
             add_callees(syntax, edge->callee, reached);
         }
     }
@@ -71,7 +71,7 @@ static bool is_declaration(const struct setup_items *items, const struct setup_i
 /* A new variable may well come from the function that a removed one came from, with other arguments. */
 static bool shares_call(const struct sides *sides, const struct setup_item *old, const struct setup_item *new) {
     const struct syntax *before = sides->old->syntax, *after = sides->new->syntax;
-    struct map reached = {0};
+    struct number_set reached = {0};
     bool shares = false;
     for (const struct effect *call = after->effects; call < after->effects + after->effect_count; call++) {
         if (!call->callee || !setup_item_has_effect(sides->new, new, call))
@@ -84,10 +84,10 @@ static bool shares_call(const struct sides *sides, const struct setup_item *old,
             bool needs_same_text = is_declaration(sides->new, new) || (new->store && old->store);
             shares |= needs_same_text ? made->tree == call->tree && (!is_other_variable || old->is_orphan)
                                       : made->callee == call->callee;
-            shares |= !is_other_variable && made->callee != call->callee && map_get_number(&reached, made->callee);
+            shares |= !is_other_variable && made->callee != call->callee && set_contains(&reached, made->callee);
         }
     }
-    map_deinit(&reached, NULL);
+    set_clear(&reached);
     return shares;
 }
 
@@ -156,7 +156,7 @@ static bool drives_loop(const struct syntax *syntax, const struct effect *call, 
 
 bool setup_item_has_game_loop(const struct setup_items *items, const struct setup_item *item, struct point point) {
     const struct syntax *syntax = items->syntax;
-    struct map reached = {0};
+    struct number_set reached = {0};
     bool has_one = false;
     for (const struct effect *call = syntax->effects; call < syntax->effects + syntax->effect_count; call++) {
         if (!call->callee || !setup_item_has_effect(items, item, call))
@@ -164,12 +164,12 @@ bool setup_item_has_game_loop(const struct setup_items *items, const struct setu
         add_callees(syntax, call->callee, &reached);
         int32_t loop = syntax_loop_around(syntax, call->statement);
         if (syntax_contains(syntax, item->statement, loop))
-            map_put_number(&reached, call->callee, &reached);
+            set_add(&reached, call->callee);
     }
     for (const struct effect *call = syntax->effects; call < syntax->effects + syntax->effect_count; call++)
         has_one |=
-            drives_loop(syntax, call, point_loop(syntax, point), point.call) && map_get_number(&reached, call->callee);
-    map_deinit(&reached, NULL);
+            drives_loop(syntax, call, point_loop(syntax, point), point.call) && set_contains(&reached, call->callee);
+    set_clear(&reached);
     return has_one;
 }
 

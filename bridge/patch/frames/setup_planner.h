@@ -18,12 +18,15 @@ struct planner {
     int32_t pass; /* the loop whose pass is under way, or NONE */
 };
 
-static inline bool has_key(const struct map *set, const struct setup_item *item) {
-    return map_get_number(set, setup_item_key(item)) != NULL;
+static inline bool has_key(const struct number_set *set, const struct setup_item *item) {
+    return set_contains(set, setup_item_key(item));
 }
 
-static inline void put_key(struct map *set, const struct setup_item *item, bool is_member) {
-    map_put_number(set, setup_item_key(item), is_member ? (void *)setup_item_key(item) : NULL);
+static inline void put_key(struct number_set *set, const struct setup_item *item, bool is_member) {
+    if (is_member)
+        set_add(set, setup_item_key(item));
+    else
+        set_remove(set, setup_item_key(item));
 }
 
 /* Returns a clause that says why it can't, or null. A store that is made again must find what it reads unchanged. */

@@ -47,8 +47,7 @@ struct syntax *syntax_retain(struct syntax *syntax) {
     return syntax;
 }
 
-void syntax_release(void *syntax) {
-    struct syntax *self = syntax;
+void syntax_release(struct syntax *self) {
     if (!self || --self->references)
         return;
     answer_release(self->answer);

@@ -27,7 +27,7 @@ struct syntax {
 struct syntax *syntax_create(struct answer *answer, const char *file, const char *text);
 struct syntax *syntax_retain(struct syntax *syntax);
 /* Accepts null. */
-void syntax_release(void *syntax);
+void syntax_release(struct syntax *self);
 
 const char *syntax_string(const struct syntax *syntax, uint32_t offset);
 const char *syntax_name(const struct syntax *syntax);

@@ -296,8 +296,7 @@ struct transfer *transfer_create(const struct transfer_request *request) {
     return transfer;
 }
 
-void transfer_destroy(void *transfer) {
-    struct transfer *self = transfer;
+void transfer_destroy(struct transfer *self) {
     activation_destroy(self->next);
     free(self->hindrance);
     free(self->old_places);

@@ -50,12 +50,13 @@ struct transfer {
     int32_t *partners;
     bool *has_slot;
 };
+DEFINE_LIST(transfer_list, struct transfer *);
 
 /* Where the destination's code goes on from a point, if it has no continuation. Otherwise 0. */
 uint64_t transfer_jump_address(const struct transfer_request *request, struct point point);
 
 struct transfer *transfer_create(const struct transfer_request *request);
-void transfer_destroy(void *transfer);
+void transfer_destroy(struct transfer *self);
 /* Appends a struct held_local for each that is kept. A migration may give them other addresses. */
 void transfer_hold_locals(struct transfer *transfer, struct buffer *held);
 /* Adds its writes. False if there is no room, or no return trap. */

@@ -13,7 +13,7 @@ struct lister {
     struct answer *answer;
     CXTranslationUnit unit;
     struct file_tokens tokens;
-    struct map listed; /* by the offset of the body */
+    struct number_set listed; /* by the offset of the body */
 };
 
 /* A literal with a suffix of the program's own calls a function. */
@@ -97,9 +97,9 @@ static uint32_t count_members(const struct lister *lister) {
 static void add_class(struct lister *lister, CXCursor cursor) {
     const struct file_tokens *tokens = &lister->tokens;
     size_t brace = find_body(tokens, cursor);
-    if (!brace || map_get_number(&lister->listed, brace))
+    if (!brace || set_contains(&lister->listed, brace))
         return;
-    map_put_number(&lister->listed, brace, lister);
+    set_add(&lister->listed, brace);
     struct class_definition class = {.body = tokens->items[brace].end, .first_member = count_members(lister)};
     CXString file;
     clang_getPresumedLocation(clang_getCursorLocation(cursor), &file, NULL, NULL);
@@ -140,6 +140,6 @@ void answer_classes(struct parse *parse, const struct question *question, struct
     uint32_t start = lister.tokens.count ? lister.tokens.items[0].start : 0;
     buffer_append(&answer->tables[TABLE_CLASSES_START], &start, sizeof start);
     clang_visitChildren(clang_getTranslationUnitCursor(parse->unit), visit_any, &lister);
-    map_deinit(&lister.listed, NULL);
+    set_clear(&lister.listed);
     file_tokens_deinit(&lister.tokens);
 }

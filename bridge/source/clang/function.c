@@ -114,7 +114,7 @@ void function_reader_deinit(struct function_reader *reader) {
     buffer_deinit(&reader->tokens);
     buffer_deinit(&reader->macros);
     buffer_deinit(&reader->declarations);
-    map_deinit(&reader->followed, NULL);
+    set_clear(&reader->followed);
 }
 
 void function_reader_obstruct(struct function_reader *reader, uint32_t at, const char *clause) {

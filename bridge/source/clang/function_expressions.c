@@ -17,7 +17,7 @@ struct walk {
     struct function_reader *reader;
     int32_t statement;
     CXCursor root;
-    struct list strings; /* the literals that macros have made, perhaps of their arguments */
+    struct string_list strings; /* the literals that macros have made, perhaps of their arguments */
 };
 
 bool expression_is_assignment(CXCursor cursor) {
@@ -182,9 +182,9 @@ static enum CXChildVisitResult add_edge(CXCursor cursor, CXCursor parent, CXClie
 
 static void follow_calls(struct function_reader *reader, CXCursor call) {
     struct caller caller = {reader, hash_callee(call)};
-    if (map_get_number(&reader->followed, caller.name) || reader->followed.count == FOLLOWED_LIMIT)
+    if (set_contains(&reader->followed, caller.name) || reader->followed.count == FOLLOWED_LIMIT)
         return;
-    map_put_number(&reader->followed, caller.name, reader);
+    set_add(&reader->followed, caller.name);
     CXCursor definition = clang_getCursorDefinition(clang_getCursorReferenced(call));
     if (!clang_Cursor_isNull(definition) && !clang_Location_isInSystemHeader(clang_getCursorLocation(definition)))
         clang_visitChildren(definition, add_edge, &caller);

@@ -31,7 +31,7 @@ struct function_reader {
     struct buffer tokens;       /* of struct source_token, without comments */
     struct buffer macros;       /* of struct span: the outermost calls */
     struct buffer declarations; /* of CXCursor: one for each variable */
-    struct map followed;        /* the hashes of the functions whose calls are in the table */
+    struct number_set followed; /* the hashes of the functions whose calls are in the table */
 };
 
 #define READER_TABLE(reader, table, type) ((type *)(reader)->answer->tables[table].bytes)

@@ -15,11 +15,12 @@ struct found_lambda {
     size_t order;
     struct lambda record;
 };
+DEFINE_LIST(found_lambda_list, struct found_lambda *);
 
 struct search {
     struct answer *answer;
-    struct map paths; /* by file_key() */
-    struct list found;
+    struct string_by_number paths; /* by file_key() */
+    struct found_lambda_list found;
     const struct found_lambda *enclosing;
 };
 
@@ -32,13 +33,13 @@ static uint64_t file_key(CXFile file) {
 /* Null if it is none of the question's files. */
 static const char *path_at(const struct search *search, CXSourceLocation location, CXFile *file, unsigned *line) {
     clang_getExpansionLocation(location, file, line, NULL, NULL);
-    return *file ? map_get_number(&search->paths, file_key(*file)) : NULL;
+    return *file ? map_get(&search->paths, file_key(*file)) : NULL;
 }
 
 /* The walk comes past some expressions more than once. */
 static bool is_found(const struct search *search, CXSourceRange extent) {
     for (size_t i = search->found.count; i-- > 0;)
-        if (clang_equalRanges(((struct found_lambda *)search->found.items[i])->extent, extent))
+        if (clang_equalRanges(search->found.items[i]->extent, extent))
             return true;
     return false;
 }
@@ -126,7 +127,7 @@ void answer_lambdas(struct parse *parse, const struct question *question, struct
     for (size_t i = 0; i < question->text_count; i++) {
         CXFile file = clang_getFile(parse->unit, question->texts[i].path);
         if (file)
-            map_put_number(&search.paths, file_key(file), (char *)question->texts[i].path);
+            map_put(&search.paths, file_key(file), (char *)question->texts[i].path);
     }
     clang_visitChildren(clang_getTranslationUnitCursor(parse->unit), visit_code, &search);
     if (search.found.count)
@@ -143,5 +144,5 @@ void answer_lambdas(struct parse *parse, const struct question *question, struct
     }
     file_tokens_deinit(&tokens);
     list_deinit(&search.found, free);
-    map_deinit(&search.paths, NULL);
+    map_clear(&search.paths);
 }

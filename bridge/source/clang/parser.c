@@ -16,11 +16,12 @@ struct kept_unit {
     char *file;
     CXTranslationUnit unit;
 };
+DEFINE_LIST(kept_unit_list, struct kept_unit *);
 
 struct parser {
     CXIndex index;
     const char *resources;
-    struct list units; /* the one in use last */
+    struct kept_unit_list units; /* the one in use last */
 };
 
 struct parser *parser_create(const struct helper_setup *setup) {
@@ -62,7 +63,7 @@ bool parser_forget(struct parser *parser) {
 void parser_destroy(struct parser *parser) {
     while (parser_forget(parser))
         continue;
-    list_deinit(&parser->units, NULL);
+    list_clear(&parser->units);
     clang_disposeIndex(parser->index);
     free(parser);
 }
@@ -120,19 +121,18 @@ static unsigned options_for(enum reading reading) {
 
 /* A processor that only the game's compiler knows would keep clang from starting, so it can be left out. */
 static CXTranslationUnit parse_anew(struct parser *parser, const struct parse_request *request, bool names_processor) {
-    struct list arguments = {0};
+    struct const_string_list arguments = {0};
     list_push(&arguments, "-resource-dir");
-    list_push(&arguments, (char *)parser->resources);
+    list_push(&arguments, parser->resources);
     for (size_t i = 0; i < request->arguments.count; i++)
         if (names_processor || !string_starts_with(request->arguments.items[i], "-march="))
             list_push(&arguments, request->arguments.items[i]);
     struct unsaved_files files = list_unsaved(request->file, &request->question, (struct file_text){0});
     CXTranslationUnit unit = NULL;
-    clang_parseTranslationUnit2(parser->index, request->file, (const char *const *)arguments.items,
-                                (int)arguments.count, files.items, files.count, options_for(request->question.reading),
-                                &unit);
+    clang_parseTranslationUnit2(parser->index, request->file, arguments.items, (int)arguments.count, files.items,
+                                files.count, options_for(request->question.reading), &unit);
     free(files.items);
-    list_deinit(&arguments, NULL);
+    list_clear(&arguments);
     return unit;
 }
 
@@ -152,7 +152,7 @@ static char *key_of(const struct parse_request *request) {
     struct buffer key = {0};
     buffer_format(&key, "%s\n%s", request->directory, request->file);
     for (size_t i = 0; i < request->arguments.count; i++)
-        buffer_format(&key, "\n%s", (const char *)request->arguments.items[i]);
+        buffer_format(&key, "\n%s", request->arguments.items[i]);
     return buffer_release(&key);
 }
 
