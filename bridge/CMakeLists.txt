@@ -11,6 +11,8 @@ add_library(graft_bridge STATIC ${sources})
 target_include_directories(graft_bridge PUBLIC . ../runtime)
 target_compile_definitions(graft_bridge PUBLIC _GNU_SOURCE GRAFT_VERSION="${PROJECT_VERSION}")
 target_compile_options(graft_bridge PRIVATE ${GRAFT_WARNINGS})
+# assert() is live in every build type: a bridge that stops leaves the game running, and one that goes on may corrupt it.
+target_compile_options(graft_bridge PRIVATE -UNDEBUG)
 target_link_libraries(graft_bridge PUBLIC PkgConfig::GRAFT_LIBRARIES m -l:libstdc++.so.6)
 if(GRAFT_SANITIZE)
   target_compile_options(graft_bridge PUBLIC -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -34,7 +36,7 @@ foreach(name overlay build)
 endforeach()
 
 add_executable(graft_cli main.c)
-target_compile_options(graft_cli PRIVATE ${GRAFT_WARNINGS})
+target_compile_options(graft_cli PRIVATE ${GRAFT_WARNINGS} -UNDEBUG)
 target_link_libraries(graft_cli PRIVATE graft_bridge)
 set_target_properties(graft_cli PROPERTIES OUTPUT_NAME graft RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_dependencies(graft_cli graft_runtime graft_overlay graft_build)
@@ -61,7 +63,7 @@ if(has_libclang)
   target_include_directories(graft_source PRIVATE . ${GRAFT_LIBRARIES_INCLUDE_DIRS})
   target_include_directories(graft_source SYSTEM PRIVATE "${libclang_include}")
   target_compile_definitions(graft_source PRIVATE _GNU_SOURCE)
-  target_compile_options(graft_source PRIVATE ${GRAFT_WARNINGS} -fvisibility=hidden
+  target_compile_options(graft_source PRIVATE ${GRAFT_WARNINGS} -UNDEBUG -fvisibility=hidden
                                               $<TARGET_PROPERTY:graft_bridge,INTERFACE_COMPILE_OPTIONS>)
   target_link_options(graft_source PRIVATE $<TARGET_PROPERTY:graft_bridge,INTERFACE_LINK_OPTIONS> LINKER:-z,undefs)
   set_target_properties(graft_source PROPERTIES OUTPUT_NAME graft-source

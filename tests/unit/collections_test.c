@@ -3,6 +3,7 @@
 #include "base/list.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "base/process.h"
 #include "support/test.h"
 
 #include <stdlib.h>
@@ -175,6 +176,53 @@ TEST(a_map_agrees_with_an_array_through_puts_and_removals) {
     assert_int_equal(visited, map.count);
     assert_memory_equal(model, (char *[KEYS]){0}, sizeof model);
     map_clear(&map);
+}
+
+/* Compiles one statement with no warning flags, so that only an error fails it. */
+static bool compiles(char *compiler, const char *statement) {
+    char *definition = string_format("-DSTATEMENT=%s", statement);
+    char *arguments[] = {compiler,
+                         "-fsyntax-only",
+                         "-I" GRAFT_SOURCE_FOLDER "/bridge",
+                         definition,
+                         GRAFT_SOURCE_FOLDER "/tests/unit/fixtures/container_use.c",
+                         NULL};
+    struct process_result result;
+    bool succeeded = process_run(&(struct process_options){.arguments = arguments}, &result);
+    assert_int_equal(result.error, 0);
+    process_result_deinit(&result);
+    free(definition);
+    return succeeded;
+}
+
+TEST(a_wrong_type_does_not_compile) {
+    static const struct {
+        const char *right, *wrong;
+    } statements[] = {
+        {"list_push(cats, cat)", "list_push(cats, dog)"},
+        {"list_push(cats, NULL)", "list_push(cats, 1)"},
+        {"list_push(cat_values, *cat)", "list_push(cat_values, 1)"},
+        {"list_push_unique(cats, cat)", "list_push_unique(cats, dog)"},
+        {"list_contains(const_cats, cat)", "list_contains(const_cats, dog)"},
+        {"list_remove(cats, cat)", "list_remove(const_cats, cat)"},
+        {"list_take(cats, cats)", "list_take(cats, cat_values)"},
+        {"list_deinit(cats, cat_destroy)", "list_deinit(cats, dog_destroy)"},
+        {"cat = cats->items[0]", "dog = cats->items[0]"},
+        {"map_put(by_name, \"tom\", cat)", "map_put(by_name, \"tom\", dog)"},
+        {"cat = map_get(by_name, \"tom\")", "dog = map_get(by_name, \"tom\")"},
+        {"map_put(by_number, 1, cat)", "map_put(by_name, 1, cat)"},
+        {"cat = map_get(by_number, 1)", "cat = map_get(by_number, \"tom\")"},
+        {"map_deinit(by_name, cat_destroy)", "map_deinit(by_name, dog_destroy)"},
+    };
+    char *compilers[] = {"gcc", "clang"};
+    for (size_t i = 0; i < sizeof statements / sizeof *statements; i++) {
+        for (size_t j = 0; j < sizeof compilers / sizeof *compilers; j++) {
+            if (!compiles(compilers[j], statements[i].right))
+                fail_msg("%s rejects %s", compilers[j], statements[i].right);
+            if (compiles(compilers[j], statements[i].wrong))
+                fail_msg("%s accepts %s", compilers[j], statements[i].wrong);
+        }
+    }
 }
 
 TEST(a_hash_depends_on_every_byte_the_length_and_the_seed) {

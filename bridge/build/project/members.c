@@ -223,7 +223,7 @@ void project_applied(struct project *project, struct object_file *object, unsign
         round_open(project);
     }
     own->applied = true;
-    object_release(object);
+    object_file_release(object);
 }
 
 bool project_is_gone(const struct unit *unit) {
