@@ -39,6 +39,7 @@ struct image {
     struct sources *sources; /* set by its owner, before any location is asked for */
     struct timespec built;
     unsigned generation; /* 0 unless Graft made it */
+    uint32_t load_mark;  /* tells one load of a plugin from the next, also to another bridge; 0 for other images */
     bool is_runtime;     /* libgraft.so */
     bool initial;        /* loaded before main(), so that every image sees its symbols */
 

@@ -17,11 +17,13 @@ DEFINE_MAP(scope_by_number, uint64_t, struct scope *);
 struct program_index {
     struct scope_by_number scopes;     /* by image */
     struct version_by_number versions; /* by the address of a loaded image's compile unit DIE */
+    struct version_by_number numbered; /* by version_number() */
     struct identity_by_number moves;   /* by a former address */
     struct live_unit_list unloaded_units;
     struct image_list unloaded_images;
 };
 
+uint64_t version_number(const struct image *module, uint64_t generation, uint64_t index);
 struct scope *program_scope(struct program *program, struct image *module);
 /* Reads a version of the build, if need be, and gives its definitions their identities. */
 struct version *program_read(struct program *program, struct version *version);

@@ -35,6 +35,7 @@ void program_destroy(struct program *program) {
     map_deinit(&program->index->scopes, scope_destroy);
     map_clear(&program->index->versions);
     map_clear(&program->index->moves);
+    map_clear(&program->index->numbered);
     list_clear(&program->guests);
     list_deinit(&program->units, unit_destroy);
     list_deinit(&program->images, image_destroy);
@@ -59,7 +60,19 @@ static void add_version(struct program *program, struct version *version, struct
     map_put(&program->index->versions, (uintptr_t)die->addr, version);
 }
 
+uint64_t version_number(const struct image *module, uint64_t generation, uint64_t index) {
+    return memory_hash(0, (uint64_t[]){(uintptr_t)module, generation, index}, 3 * sizeof(uint64_t));
+}
+
+static void add_numbered_version(struct program *program, struct version *version, struct image *image,
+                                 const Dwarf_Die *die) {
+    add_version(program, version, image, die);
+    map_put(&program->index->numbered,
+                   version_number(version->unit->module, version->generation, version->index), version);
+}
+
 void program_add_image(struct program *program, struct image *image) {
+    unsigned count = 0;
     list_push(&program->images, image);
     image->sources = program->sources;
     if (image->dwarf)
@@ -67,8 +80,11 @@ void program_add_image(struct program *program, struct image *image) {
     Dwarf_Die die;
     for (Dwarf_CU *cursor = NULL; !image->is_runtime && image_next_unit(image, &cursor, &die);) {
         const char *file = location_of_die(program->sources, &die).file;
-        if (file)
-            add_version(program, version_create(program_add_unit(program, image, file), image, &die, 0), image, &die);
+        if (!file)
+            continue;
+        struct version *version = version_create(program_add_unit(program, image, file), image, &die, 0);
+        version->index = count++;
+        add_numbered_version(program, version, image, &die);
     }
 }
 
@@ -108,11 +124,16 @@ void program_add_generation(struct program *program, struct image *generation, c
     program->generation = generation->generation;
     Dwarf_CU *cursor = NULL;
     for (size_t i = 0; i < versions->count; i++) {
-        struct version *version = versions->items[i], *before = program_version(program, version->unit);
+        struct version *version = versions->items[i];
         Dwarf_Die loaded = version->die;
         if (version->die.addr)
             image_next_unit(generation, &cursor, &loaded);
-        add_version(program, version, generation, &loaded);
+        if (!version->unit) {
+            version_destroy(version);
+            continue;
+        }
+        const struct version *before = program_version(program, version->unit);
+        add_numbered_version(program, version, generation, &loaded);
         for (size_t j = 0; j < version->definitions.count; j++)
             program_adopt(program, version->definitions.items[j]);
         mark_removed(before);

@@ -53,6 +53,7 @@ struct version {
     struct image *image; /* whose debug info holds `die`: a loaded image, or the object of a generation */
     Dwarf_Die die;       /* the compile unit */
     unsigned generation;
+    unsigned index;          /* among the versions of its generation, or for the build's among those of its module */
     struct definition_list definitions; /* read by program_version(); use that to get at a version */
     bool read, owns_image;
     bool is_marked;           /* it was compiled with marks in its startup code, and so without optimization */
@@ -139,7 +140,7 @@ uint64_t program_pointer_to(struct program *program, const struct identity *iden
 uint64_t program_follow_moves(const struct program *program, uint64_t address);
 
 /* Takes over a generation that has been applied, and its versions in the order they were linked. Their definitions
- * have addresses; those that are new have no identity yet. */
+ * have addresses; those that are new have no identity yet. A version without a unit is destroyed. */
 void program_add_generation(struct program *program, struct image *generation, const struct version_list *versions);
 /* The build's debug info describes an overridden weak variable at the address of the one that won. If another unit
  * describes it too, it is taken to be that one's. */

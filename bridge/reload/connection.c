@@ -76,11 +76,17 @@ static void on_connected(void *user) {
     struct session *session = user;
     uv_timer_stop(&session->patience_timer);
     list_deinit(&session->notices, diagnostic_destroy);
-    session->cut_off = game_hello(session->game)->commits != 0;
-    session->connected = !session->cut_off;
-    if (session->cut_off)
-        notice_about_game(session, DIAGNOSTIC_OUT_OF_STEP,
-                          "This game has been reloaded by a Graft that has since ended", "");
+    const struct wire_hello *hello = game_hello(session->game);
+    session->journal = journal_open(hello->pid, !hello->earlier_bridges, session->folder);
+    session->commit_count = hello->commits;
+    session->connected = true;
+}
+
+void connection_give_up(struct session *session) {
+    session->cut_off = true;
+    session->connected = false;
+    notice_about_game(session, DIAGNOSTIC_OUT_OF_STEP, "This game has been reloaded by a Graft that has since ended",
+                      ", and the record of those reloads is missing or doesn't match the game's files");
 }
 
 static void on_still_running(uv_timer_t *timer) {

@@ -1,9 +1,11 @@
 #include "reload/continuations.h"
 
 #include "base/memory.h"
+#include "binary/program_encoding.h"
 #include "binary/version.h"
 #include "build/project/texts.h"
 #include "patch/frames/debug_info.h"
+#include "patch/frames/frames_encoding.h"
 #include "patch/frames/sites.h"
 #include "reload/reload.h"
 
@@ -271,6 +273,33 @@ void continuations_adopt(struct reload *reload) {
         const struct tracked_unit *tracked = wish->unit->user;
         if ((!tracked->live || plan_find(reload->plan, tracked->live)) && list_remove(&continuations->wishes, wish))
             wish_destroy(wish);
+    }
+}
+
+void continuations_encode(struct encoder *encoder, const struct reload *reload) {
+    for (size_t i = 0; i < reload->plan->units.count; i++) {
+        const struct planned_unit *unit = reload->plan->units.items[i];
+        const struct rewriting *rewriting = rewriting_of(reload, unit->unit->source);
+        for (size_t j = 0; rewriting && j < unit->matches.count; j++) {
+            const struct definition *fresh = unit->matches.items[j]->fresh;
+            if (!compiled_as(rewriting, fresh) || !continuations_supplied(reload, unit, fresh).is_compiled)
+                continue;
+            encode_number(encoder, true);
+            program_encode_definition(encoder, fresh);
+            continuation_encode(encoder, compiled_as(rewriting, fresh));
+        }
+    }
+    encode_number(encoder, false);
+}
+
+void continuations_decode(struct decoder *decoder, struct continuations *continuations) {
+    while (decode_number(decoder)) {
+        const struct definition *function = program_decode_definition(decoder, continuations->session->program);
+        struct continuation *continuation = continuation_decode(decoder);
+        if (function)
+            map_put(&continuations->by_function, (uintptr_t)function, continuation);
+        else
+            continuation_release(continuation);
     }
 }
 

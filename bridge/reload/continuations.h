@@ -43,6 +43,9 @@ void continuations_forget(struct reload *reload);
 void continuations_adopt(struct reload *reload);
 void continuations_keep_wish(struct continuations *continuations, const struct definition *function,
                              struct syntax *syntax, const struct buffer *points);
+/* Encodes what continuations_adopt() will keep, for a bridge that takes over the game. */
+void continuations_encode(struct encoder *encoder, const struct reload *reload);
+void continuations_decode(struct decoder *decoder, struct continuations *continuations);
 /* Null unless that copy of a function is one. */
 const struct continuation *continuations_find(const struct continuations *continuations,
                                               const struct definition *function);

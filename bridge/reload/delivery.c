@@ -9,6 +9,7 @@
 #include "patch/code/switch.h"
 #include "reload/continuations.h"
 #include "reload/obstacles.h"
+#include "reload/takeover.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
@@ -139,6 +140,7 @@ static void take_loaded(struct reload *reload, struct wire_loaded loaded, const 
                     image ? "the linker has dropped its table of addresses" : error);
         return;
     }
+    takeover_record_generation(reload);
     enter(reload, PHASE_GATED, GATE_MS);
     if (session->gate)
         session->gate(session->gate_user, image);
@@ -224,6 +226,7 @@ static void send_commit(struct reload *reload, const struct pause *pause, struct
     struct session *session = reload->session;
     struct switch_setting setting = {pause->threads, pause->head.thread_count, read_game, session->game};
     bool is_read = plan_switch(reload->plan, &setting, commit);
+    takeover_record_commit(session, reload, reload->running, reload->plan->generation);
     if (is_read && exchange_commit(session, commit, &reload->files)) {
         list_deinit(&reload->cautions, diagnostic_destroy);
         diagnostics_merge(&reload->cautions, &running_findings(reload->running)->diagnostics);

@@ -88,6 +88,7 @@ static void take_committed(struct session *session, const struct wire_committed 
     if (!exchange.hooks.user || result->serial != exchange.serial || (!is_missed && !exchange.committing))
         return;
     session->exchange = (struct exchange){.serial = exchange.serial};
+    session->commit_count += result->outcome == WIRE_APPLIED;
     if (is_missed)
         exchange.hooks.missed(exchange.hooks.user);
     else

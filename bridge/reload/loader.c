@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/system.h"
 #include "features/doctor/doctor.h"
+#include "reload/takeover.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
@@ -36,13 +37,13 @@ void loader_proceed(struct session *session) {
     list_clear(&session->newcomers);
 }
 
-/* The first page holds the program headers and the build id. */
+/* The first page holds the program headers and the build id. It may differ in a plugin's load mark. */
 static bool is_what_runs(struct session *session, struct image *image) {
     char running[1024];
     size_t size = 0;
     const char *file = elf_rawfile(image->elf, &size);
     return size < sizeof running || !game_read(session->game, image->start, running, sizeof running) ||
-           memcmp(running, file, sizeof running) == 0;
+           memcmp(running + EI_NIDENT, file + EI_NIDENT, sizeof running - EI_NIDENT) == 0;
 }
 
 static struct image *open_image(struct session *session, const char *reported, uint64_t bias,
@@ -161,8 +162,17 @@ static void follow_moved_variables(struct session *session, struct image *image)
     }
 }
 
-static bool add_file(struct session *session, struct wire_image entry, const char *reported,
-                     struct diagnostic_list *notices) {
+/* A plugin that is unloaded and loaded again mostly gets the same address, but has lost its reloads. To tell the two
+ * loads apart, a bridge leaves a number in the padding of the ELF header in the game's memory. */
+static void mark_load(struct session *session, struct image *plugin) {
+    uint64_t place = plugin->start + EI_PAD;
+    if (game_read(session->game, place, &plugin->load_mark, sizeof plugin->load_mark) && plugin->load_mark)
+        return;
+    plugin->load_mark = (uint32_t)uv_hrtime() | 1;
+    game_write(session->game, place, &plugin->load_mark, sizeof plugin->load_mark);
+}
+
+static bool add_file(struct session *session, struct wire_image entry, const char *reported, struct diagnostic_list *notices) {
     struct loaded_file *file = memory_alloc(sizeof *file);
     *file = (struct loaded_file){string_copy(reported), entry.bias, open_image(session, reported, entry.bias, notices),
                                  true};
@@ -174,6 +184,8 @@ static bool add_file(struct session *session, struct wire_image entry, const cha
     image->is_runtime = runtime >= image->start && runtime < image->end;
     image->initial = entry.initial;
     image->tls_offset = entry.tls_offset;
+    if (!image->initial && image->dwarf)
+        mark_load(session, image);
     size_t first = session->program->units.count;
     program_add_image(session->program, image);
     list_push(&session->newcomers, image);
@@ -252,7 +264,7 @@ DEFINE_LIST(const_wire_image_list, const struct wire_image *);
 static void read_report(struct session *session, const char *body, size_t size, struct const_wire_image_list *fresh) {
     for (size_t i = 0; i < session->loaded.count; i++)
         session->loaded.items[i]->present = false;
-    /* An earlier bridge may have left a generation that it never switched to. */
+    /* Generations are known from the reloads that made them, or from the journal. */
     char *sessions = path_directory(session->folder);
     for (size_t at = sizeof(struct wire_images); at + sizeof(struct wire_image) < size;) {
         const struct wire_image *entry = (const struct wire_image *)(body + at);
@@ -272,6 +284,20 @@ static bool brings_units(const struct session *session, size_t first_newcomer) {
         if (modules_have_image(session, session->newcomers.items[i]))
             return true;
     return false;
+}
+
+/* Returns false if the game's earlier reloads can't be known. */
+static bool take_over(struct session *session) {
+    if (!takeover_restore(session)) {
+        loader_proceed(session);
+        connection_give_up(session);
+        return false;
+    }
+    for (size_t i = 0; session->commit_count && i < session->newcomers.count; i++)
+        if (!session->newcomers.items[i]->initial)
+            follow_moved_variables(session, session->newcomers.items[i]);
+    retirement_recall_all(session);
+    return true;
 }
 
 void loader_receive(struct session *session, const void *body, size_t size) {
@@ -294,14 +320,22 @@ void loader_receive(struct session *session, const void *body, size_t size) {
         pending |= add_file(session, *entry, (const char *)(entry + 1), &notices);
     }
     list_clear(&fresh);
+    if (!session->ready && !take_over(session)) {
+        list_deinit(&notices, diagnostic_destroy);
+        return;
+    }
     safe_point_add_images(session, first, &notices);
+    if (!session->ready)
+        recovery_take_over(session->recovery);
     session_notice(session, &notices);
     session_status_changed(session);
     if (!session->ready) {
         session->ready = true;
         session_emit(session, &(struct event){.kind = EVENT_READY});
         loader_proceed(session);
-    } else if (pending) {
+        return;
+    }
+    if (pending) {
         session_reload(session, false);
     } else if (lost_units) {
         round_reconsider(session->round);

@@ -113,7 +113,7 @@ static void on_bound(void *user, const struct linking *linking) {
         buffer_deinit(&rehearsal->input);
         return;
     }
-    rehearsal->path = string_format("%s/draft-%u.so", session->folder, ++session->link_count);
+    rehearsal->path = string_format("%s/draft-%u.so", journal_folder(session->journal), ++session->link_count);
     rehearsal->linker = linking_start(linking, rehearsal->path, PRIORITY_IDLE, on_linked, rehearsal);
 }
 

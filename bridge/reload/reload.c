@@ -208,8 +208,8 @@ static void start_link(struct reload *reload, struct linking *linking) {
         return;
     }
     /* The loader and the debugger tell libraries apart by name, and a generation may take several tries. */
-    reload->path =
-        string_format("%s/generation-%u.%u.so", session->folder, reload->plan->generation, ++session->link_count);
+    reload->path = string_format("%s/generation-%u.%d.%u.so", journal_folder(session->journal),
+                                 reload->plan->generation, getpid(), ++session->link_count);
     reload_end_stage(reload, STAGE_BIND);
     reload->was_rehearsed = rehearsals_take(session, &reload->objects, linking, reload->path);
     if (reload->was_rehearsed) {

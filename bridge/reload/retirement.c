@@ -32,7 +32,7 @@ void retirement_note_stack(struct session *session, const struct stack *stack) {
 /* Takes over `changes`, which holds struct wire_visibility. */
 static void send_changes(struct session *session, struct buffer *changes) {
     struct wire_set_visibility head = {.count = changes->size / sizeof(struct wire_visibility)};
-    char *path = string_format("%s/generation-none.so", session->folder);
+    char *path = string_format("%s/generation-none.so", journal_folder(session->journal));
     struct buffer body = {0};
     buffer_append(&body, &head, sizeof head);
     buffer_append(&body, changes->bytes, changes->size);
@@ -68,6 +68,13 @@ void retirement_sweep(struct session *session) {
     }
     send_changes(session, &changes);
     map_clear(&used);
+}
+
+void retirement_recall_all(struct session *session) {
+    struct buffer changes = {0};
+    for (size_t i = 0; session->generations.count >= GRACE && i < session->generations.count; i++)
+        set_retired(session->generations.items[i], 0, &changes);
+    send_changes(session, &changes);
 }
 
 void retirement_recall(struct session *session, unsigned generation) {

@@ -310,11 +310,16 @@ bool running_write(struct running *running, struct commit *commit, struct diagno
     return true;
 }
 
-/* A migration leaves the pointers in a plain removed local as they were, so it can't come back after one. */
-static void forget_plain_locals(struct activation *activation) {
-    for (size_t i = 0; i < activation_removed_count(activation); i++)
-        if (!activation_removed(activation, i)->destructor)
-            activation_removed(activation, i)->place.address = 0;
+void running_list_activations(const struct running *running, struct activation_list *activations) {
+    const struct activation_list *before = &running->options.session->activations;
+    for (size_t i = 0; i < before->count; i++)
+        if (list_contains(&running->alive, before->items[i]) && !is_replaced(running, before->items[i]))
+            list_push(activations, before->items[i]);
+    for (size_t i = 0; i < running->transfers.count; i++) {
+        struct transfer *transfer = running->transfers.items[i];
+        if (!transfer->stays)
+            list_push(activations, transfer->next);
+    }
 }
 
 void running_adopt(struct running *running) {
@@ -332,7 +337,7 @@ void running_adopt(struct running *running) {
         transfer->next = transfer->stays ? transfer->next : NULL;
     }
     for (size_t i = 0; running->has_migration && i < session->activations.count; i++)
-        forget_plain_locals(session->activations.items[i]);
+        activation_forget_plain_locals(session->activations.items[i]);
     for (size_t i = 0; running->options.reload && i < running->sightings.count; i++) {
         const struct sighting *sighting = running->sightings.items[i];
         continuations_keep_wish(session->continuations, sighting->function, sighting->syntax, &sighting->points);

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/system.h"
 #include "build/link/libraries.h"
 #include "reload/continuations.h"
 #include "reload/facts.h"
@@ -148,6 +149,7 @@ void session_destroy(struct session *session) {
     program_destroy(session->program);
     front_end_destroy(session->front_end);
     project_destroy(session->project);
+    journal_close(session->journal, session->exited || system_has_ended(game_hello(session->game)->pid));
     game_destroy(session->game);
     folder_remove(session->folder);
     list_deinit(&session->listeners, free);

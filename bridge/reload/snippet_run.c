@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "features/snippets/value.h"
 #include "patch/code/startup.h"
+#include "reload/takeover.h"
 #include "wire/snippet.h"
 
 #include <stdlib.h>
@@ -54,6 +55,7 @@ static void take_loaded(struct snippet *snippet, const struct wire_loaded *loade
     struct planned_unit *unit = plan->units.items[0];
     image_destroy(plan->image);
     plan_locate(plan, image);
+    takeover_record_snippet(snippet->session, plan);
     program_add_guest_code(plan->program, program_add_guest(plan->program, unit->unit->module, snippet->file), image,
                            unit->after);
     plan->program->tls_used = plan->tls_used;

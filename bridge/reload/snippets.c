@@ -143,7 +143,8 @@ static void bind_and_link(struct snippet *snippet) {
             diagnostic_add(&snippet->diagnostics, DIAGNOSTIC_SNIPPET_UNDEFINED, missing->location,
                            "The running game has no `%s`.", missing->name);
     }
-    snippet->path = string_format("%s/generation-snippet-%u.so", session->folder, ++session->link_count);
+    snippet->path = string_format("%s/generation-snippet-%d.%u.so", journal_folder(session->journal), getpid(),
+                                  ++session->link_count);
     if (diagnostics_have_error(&snippet->diagnostics))
         snippet_finish(snippet, (struct event){0});
     else if (!(snippet->linker = linking_start(&linking, snippet->path, PRIORITY_NORMAL, on_linked, snippet)))

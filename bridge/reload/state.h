@@ -33,6 +33,7 @@
 #include "features/history/timeline.h"
 #include "patch/data/migration.h"
 #include "patch/frames/activation.h"
+#include "reload/journal.h"
 #include "reload/session.h"
 #include "source/front_end.h"
 
@@ -100,6 +101,8 @@ struct session {
     struct front_end *front_end;
     struct program *program;
     struct game *game;
+    struct journal *journal; /* null until the game has connected */
+    uint32_t commit_count;   /* that have gone in, earlier bridges' too */
     struct recovery *recovery;
     struct layouts *layouts;
     struct libraries *libraries;
@@ -158,6 +161,8 @@ void session_notice(struct session *session, struct diagnostic_list *diagnostics
 /* connection.c */
 /* Connects to the game with this id, or listens for one if that is 0. Returns null, with a message. */
 struct game *connection_open(struct session *session, int pid, char **error);
+/* The game has had reloads that this bridge can't know. */
+void connection_give_up(struct session *session);
 /* Has the user told if no game connects in time. */
 void connection_await(struct session *session);
 /* Hands crashes that were held back to the recovery. */
@@ -179,6 +184,8 @@ void loader_deinit(struct session *session);
 void retirement_note_stack(struct session *session, const struct stack *stack);
 /* Before a generation is loaded. */
 void retirement_sweep(struct session *session);
+/* Brings back all that an earlier bridge may have retired. */
+void retirement_recall_all(struct session *session);
 /* Before the game goes back or forth to that generation. */
 void retirement_recall(struct session *session, unsigned generation);
 

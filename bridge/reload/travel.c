@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "reload/running.h"
+#include "reload/takeover.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -88,11 +89,13 @@ static void commit_travel(struct session *session, enum running_verdict verdict)
     diagnostics_merge(&errors, &findings->diagnostics);
     list_deinit(&session->travel.warnings, diagnostic_destroy);
     diagnostics_merge(&session->travel.warnings, &findings->diagnostics);
-    if (verdict != RUNNING_READY || !running_write(session->travel.running, &commit, &errors))
+    if (verdict != RUNNING_READY || !running_write(session->travel.running, &commit, &errors)) {
         refuse_with(session, &errors);
-    else if (exchange_prepare(session, session->travel.target, &commit) &&
-             !exchange_commit(session, &commit, &(struct string_list){0}))
-        refuse(session, DIAGNOSTIC_LOAD_FAILED, string_copy("The changed initial values take more than 1 GiB."));
+    } else if (exchange_prepare(session, session->travel.target, &commit)) {
+        takeover_record_commit(session, NULL, session->travel.running, session->travel.target);
+        if (!exchange_commit(session, &commit, &(struct string_list){0}))
+            refuse(session, DIAGNOSTIC_LOAD_FAILED, string_copy("The changed initial values take more than 1 GiB."));
+    }
     list_deinit(&errors, diagnostic_destroy);
     commit_deinit(&commit);
 }

@@ -107,8 +107,10 @@ void callbacks_forget(const uint64_t *addresses, size_t count);
 /* On the service thread: takes over a PREPARE, COMMIT or RESUME. */
 void exchange_deliver(struct message *message);
 void exchange_cancel(void);
-/* How many commits have changed the game, or may be about to. */
+/* How many commits have changed the game. */
 uint32_t exchange_commit_count(void);
+/* Whether a commit has arrived that may yet fail. */
+bool exchange_is_committing(void);
 /* threads_pause(), for one that has no use for their registers. */
 void exchange_stop_others(int32_t *stuck);
 /* Where the bridge wants the next pause, if not at the safe point. */

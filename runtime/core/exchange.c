@@ -14,6 +14,7 @@ static _Atomic uint32_t awaited_serial; /* taken by whichever comes first: the a
 static _Atomic uint32_t resumed_serial; /* RESUME may overtake the pause that it ends */
 static struct message *_Atomic answer;
 static _Atomic uint32_t doorbell, commit_count;
+static _Atomic bool is_committing;
 static struct wire_thread threads[WIRE_THREAD_LIMIT + 1];
 
 /* ThreadSanitizer doesn't see the runtime's atomics, and would report the answer's handover as a race in the game. */
@@ -49,7 +50,7 @@ void exchange_deliver(struct message *message) {
         resumed_serial = order.serial > resumed_serial ? order.serial : resumed_serial;
         message_destroy(message);
     } else if (take_wait(order.serial)) {
-        commit_count += message->header.kind == WIRE_COMMIT;
+        is_committing = message->header.kind == WIRE_COMMIT;
         if (__tsan_release)
             __tsan_release(message);
         answer = message;
@@ -68,6 +69,10 @@ void exchange_cancel(void) {
 
 uint32_t exchange_commit_count(void) {
     return commit_count;
+}
+
+bool exchange_is_committing(void) {
+    return is_committing;
 }
 
 void exchange_stop_others(int32_t *stuck) {
@@ -139,8 +144,8 @@ static bool commit(const struct message *message, uint64_t paused_since) {
         result.outcome = WIRE_APPLIED;
     if (result.outcome == WIRE_APPLIED)
         crash_reloaded();
-    else
-        commit_count--;
+    commit_count += result.outcome == WIRE_APPLIED;
+    is_committing = false;
     if (result.outcome == WIRE_APPLIED && migrates) {
         coroutines_rehash();
         migration_settle();

@@ -32,10 +32,12 @@ uint64_t service_thread_pointer(void) {
 }
 
 static void greet(int socket) {
+    static uint32_t bridge_count;
     channel_open(socket);
     struct wire_hello hello = {.version = WIRE_VERSION,
                                .pid = getpid(),
                                .commits = exchange_commit_count(),
+                               .earlier_bridges = bridge_count++,
                                .runtime_code = (uintptr_t)greet,
                                .crash_state = crash_state(),
                                .resume_state = resume_state()};
@@ -46,7 +48,7 @@ static void greet(int socket) {
 /* That bridge ends after the game unless it is killed, and then nobody else can tell the user. */
 static void tell_of_lost_bridge(void) {
     char remedy[64] = "Restart it to reload again", line[160];
-    if (!exchange_commit_count() && listener >= 0)
+    if (listener >= 0)
         snprintf(remedy, sizeof remedy, "Run `graft attach %d` to reload again", getpid());
     int size = snprintf(line, sizeof line, "graft: Graft has ended, and the game runs on without it. %s.\n", remedy);
     ssize_t ignored = write(STDERR_FILENO, line, (size_t)size);
@@ -159,7 +161,8 @@ static void *serve(void *unused) {
     thread_pointer = (uint64_t)pthread_self();
     thread_id = gettid();
     for (;;) {
-        if (turn(IDLE_MS, true) || safe_point_is_occupied())
+        /* A new bridge has to know whether a commit of the last one has gone in. */
+        if (turn(IDLE_MS, !exchange_is_committing()) || safe_point_is_occupied())
             continue;
         if (is_last_thread())
             exit(0);

@@ -86,16 +86,16 @@ struct wire_thread {
 struct wire_hello {
     uint32_t version;
     int32_t pid;
-    uint32_t commits;      /* that earlier bridges have changed the game with */
-    uint32_t reserved;     /* zero */
-    uint64_t runtime_code; /* an address in libgraft.so */
-    uint64_t crash_state;  /* crash_state(): where the bridge finds what wire/crash.h describes */
-    uint64_t resume_state; /* the same for wire/resume.h */
-    uint64_t safe_point;   /* the address of a uint64_t: the return address of the latest call of the safe point */
-    uint64_t hooks;        /* hook N, at hooks + N * WIRE_HOOK_SIZE, is a safe point that then jumps to ... */
-    uint64_t hook_targets; /* ... the address in this array */
-    int64_t tls_room;      /* WIRE_TLS_ROOM spare thread-local bytes: their offset from the thread pointer */
-    uint64_t landing;      /* a function that only returns, and that nothing calls: a place for a breakpoint */
+    uint32_t commits;         /* that earlier bridges have changed the game with */
+    uint32_t earlier_bridges; /* that have been connected to it */
+    uint64_t runtime_code;    /* an address in libgraft.so */
+    uint64_t crash_state;     /* crash_state(): where the bridge finds what wire/crash.h describes */
+    uint64_t resume_state;    /* the same for wire/resume.h */
+    uint64_t safe_point;      /* the address of a uint64_t: the return address of the latest call of the safe point */
+    uint64_t hooks;           /* hook N, at hooks + N * WIRE_HOOK_SIZE, is a safe point that then jumps to ... */
+    uint64_t hook_targets;    /* ... the address in this array */
+    int64_t tls_room;         /* WIRE_TLS_ROOM spare thread-local bytes: their offset from the thread pointer */
+    uint64_t landing;         /* a function that only returns, and that nothing calls: a place for a breakpoint */
 };
 
 /* RELIST: hides generations from debuggers, or shows them again. The entries follow, then the path of an empty library.

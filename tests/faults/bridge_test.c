@@ -76,22 +76,31 @@ static void expect_restart_needed(struct rig *rig) {
     expect_only(rig, "out-of-step", "Restart the game");
 }
 
-GAME_TEST(a_commit_that_has_begun_goes_in_whole_and_then_a_restart_is_needed, GCC) {
+GAME_TEST(a_commit_that_has_begun_goes_in_whole_and_a_new_bridge_knows_it, GCC) {
     scene_start(rig);
     kill_bridge_at(rig, "committing");
     expect_version(rig, 1, 2);
-    expect_terminal(rig, "the game runs on without it. Restart it");
+    take_over(rig);
+    kill_bridge_at(rig, "committed");
+    expect_version(rig, 2, 3);
+    take_over(rig);
+    kill_bridge_at(rig, "prepared");
+    expect_version(rig, 2, 4);
+    take_over(rig);
+    expect_reload_and_clean_end(rig, 4, 5);
+}
+
+static void cut_off_journal(struct rig *rig) {
+    rig_shell(rig, 0, "truncate -s -1 /tmp/graft-$(id -u)/generations-%d/journal", rig_game_pid(rig));
+}
+
+GAME_TEST(without_the_record_of_a_reload_a_restart_is_needed, GCC) {
+    scene_start(rig);
+    kill_bridge_at(rig, "committed");
+    cut_off_journal(rig);
     rig_attach(rig);
     expect_restart_needed(rig);
     assert_int_equal(rig_reap(rig, rig->graft_pid, CHANNEL_ADAPTER_ERRORS), 1);
-    expect_version(rig, 1, 3);
-    scene_quit(rig);
-    expect_nothing_left(rig);
-}
-
-GAME_TEST(a_debugger_that_attaches_after_a_lost_commit_is_told_to_restart, RUN) {
-    scene_start(rig);
-    kill_bridge_at(rig, "committed");
     expect_version(rig, 1, 2);
     rig_open_adapter(rig);
     rig_send(rig, "attach", "'pid': %d", rig_game_pid(rig));

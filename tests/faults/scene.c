@@ -161,4 +161,5 @@ void expect_nothing_left(struct rig *rig) {
         rig_fail(rig, "a process is left");
     assert_false(scene_has_entry(rig, "session", rig->graft_pid));
     assert_false(scene_has_entry(rig, "game", game));
+    assert_false(scene_has_entry(rig, "generations", game));
 }

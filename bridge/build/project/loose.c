@@ -123,6 +123,13 @@ static struct member *enlist(struct project *project, const char *path, struct m
     return member;
 }
 
+struct member *loose_enlist_nearest(struct project *project, const char *path) {
+    bool beside = false;
+    struct member *mate = commands_target_mate(project, path);
+    struct member *neighbour = mate ? mate : loose_find_neighbour(project, path, &beside);
+    return neighbour ? enlist(project, path, neighbour) : NULL;
+}
+
 static void adopt(struct project *project, const char *path) {
     bool beside = false;
     if (is_held(project, path, NULL) || renames_follow(project, path))

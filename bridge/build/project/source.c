@@ -97,6 +97,16 @@ struct text *source_text_at(const struct source *source, int64_t built) {
     return source->stamp.inode && source->stamp.changed <= built ? source->text : NULL;
 }
 
+void source_learn_first(struct source *source, struct text *text, int64_t from, int64_t until) {
+    if (from > source->first_from)
+        return;
+    text_retain(text);
+    text_release(source->first);
+    source->first = text;
+    source->first_from = from;
+    source->first_until = until == INT64_MAX && !text_equal(text, source->text) ? source->stamp.changed : until;
+}
+
 void source_record_run(struct source *source, struct text *text, unsigned generation) {
     struct version *versions = (struct version *)source->versions.bytes;
     size_t count = source->versions.size / sizeof *versions;

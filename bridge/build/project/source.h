@@ -10,6 +10,7 @@
 struct text {
     unsigned references;
     size_t size;
+    uint64_t encoded_at; /* see encode_shared_block() */
     char bytes[];
 };
 
@@ -57,6 +58,9 @@ void source_destroy(struct source *self);
 enum refresh source_refresh(struct source *source, bool thorough);
 /* The text that a build which ended at `built` has read, or null if that is not known. */
 struct text *source_text_at(const struct source *source, int64_t built);
+
+/* An earlier bridge has seen the file with this text, between these two times. Keeps the earliest that is known. */
+void source_learn_first(struct source *source, struct text *text, int64_t from, int64_t until);
 
 void source_record_run(struct source *source, struct text *text, unsigned generation);
 const struct text *source_text_in(const struct source *source, unsigned generation);

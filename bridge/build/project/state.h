@@ -285,6 +285,8 @@ void loose_listed(struct project *project, const char *path);
 /* Makes units of the new files of this round, and unmakes those that turn out to be none. */
 void loose_adopt(struct project *project);
 struct member *loose_find_neighbour(const struct project *project, const char *path, bool *beside);
+/* Makes a unit of a file that is in no image, with the flags of the nearest unit. Null if there is none. */
+struct member *loose_enlist_nearest(struct project *project, const char *path);
 void loose_dismiss(struct project *project);
 void loose_file_destroy(struct loose_file *file);
 

@@ -76,6 +76,10 @@ void recovery_destroy(struct recovery *recovery) {
     free(recovery);
 }
 
+void recovery_take_over(struct recovery *recovery) {
+    skips_lift_inherited(&recovery->skips, recovery->program);
+}
+
 static void open_scene(struct scene *scene, struct recovery *recovery, const struct wire_crash *crash) {
     *scene = (struct scene){.program = recovery->program,
                             .game = recovery->game,

@@ -60,6 +60,10 @@ struct skip *skips_add(struct skips *skips, const struct scene *scene, const str
     list_push(&skips->all, &skip->call);
     if (skip->function) {
         clear_in_state(skips->game, offsetof(struct wire_crash_state, stub_attempted) + stub_of(skip));
+        game_write(skips->game,
+                   game_hello(skips->game)->crash_state + offsetof(struct wire_crash_state, stub_function) +
+                       stub_of(skip) * sizeof(uint64_t),
+                   &skip->function->address, sizeof(uint64_t));
         redirect_now(skips->game, skip->function, scene->state.stubs + stub_of(skip) * WIRE_STUB_SIZE);
     }
     return skip;
@@ -75,6 +79,21 @@ void skips_lift(struct skips *skips, const struct skip *skip) {
     const struct wire_guard_skip *slot = slot_of(&state, skip->guarded);
     if (slot)
         clear_in_state(skips->game, (size_t)((const char *)&slot->in_use - (const char *)&state));
+}
+
+void skips_lift_inherited(struct skips *skips, struct program *program) {
+    struct wire_crash_state state;
+    read_state(skips->game, &state);
+    for (size_t i = 0; i < WIRE_STUB_COUNT; i++) {
+        const struct definition *function =
+            state.stub_function[i] ? program_function_at(program, state.stub_function[i]) : NULL;
+        uint64_t target;
+        if (function && game_read(skips->game, redirect_slot(function->identity), &target, sizeof target) &&
+            target == state.stubs + i * WIRE_STUB_SIZE)
+            redirect_now(skips->game, function->identity, redirect_body(function->identity));
+    }
+    for (size_t i = 0; i < state.skip_count && i < WIRE_GUARD_SKIP_LIMIT; i++)
+        clear_in_state(skips->game, (size_t)((const char *)&state.skips[i].in_use - (const char *)&state));
 }
 
 void skips_prepare_reload(struct skips *skips, struct commit *commit) {

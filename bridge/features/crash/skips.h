@@ -32,4 +32,6 @@ void skips_lift(struct skips *skips, const struct skip *skip);
 void skips_prepare_reload(struct skips *skips, struct commit *commit);
 /* Forgets a skip without touching the game. */
 void skips_remove(struct skips *skips, struct skip *skip);
+/* Lifts all that an earlier bridge has left in the game. */
+void skips_lift_inherited(struct skips *skips, struct program *program);
 void skips_deinit(struct skips *skips);

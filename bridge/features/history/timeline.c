@@ -1,6 +1,7 @@
 #include "features/history/timeline.h"
 
 #include "base/memory.h"
+#include "binary/program_encoding.h"
 #include "patch/code/initializers.h"
 #include "patch/code/redirect.h"
 #include "patch/code/target.h"
@@ -8,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <uv.h>
+
+static const char migration_barrier[] = "changed the layout of data";
 
 /* What one step did to one function or variable. */
 struct timeline_change {
@@ -26,6 +29,7 @@ static void step_destroy(struct timeline_step *self) {
     list_deinit(&self->files, free);
     list_clear(&self->versions);
     list_deinit(&self->changes, change_destroy);
+    free(self->barrier);
     free(self);
 }
 
@@ -73,21 +77,20 @@ static void record_initializers(struct timeline_step *step, const struct plan *p
         struct merge merge = ((const struct merge *)plan->merges.bytes)[i];
         struct timeline_change *change = add_change(step, merge.match);
         if (change->after->kind == DEFINITION_THREAD_LOCAL)
-            step->barrier = "changed the initializer of a thread-local";
+            step->barrier = string_copy("changed the initializer of a thread-local");
         else if (!write_initial(plan->program, change->before, merge, &change->backward) ||
                  !write_initial(plan->program, change->after, merge, &change->forward))
-            step->barrier = "changed an initializer that only the dynamic linker can compute";
+            step->barrier = string_copy("changed an initializer that only the dynamic linker can compute");
     }
 }
 
-void timeline_record(struct timeline *timeline, const struct plan *plan, bool migrates,
-                     const struct string_list *files) {
+static struct timeline_step *step_create(const struct plan *plan, bool migrates, const struct string_list *files) {
     struct timeline_step *step = memory_alloc(sizeof *step);
     uv_timeval64_t now;
     uv_gettimeofday(&now);
     *step = (struct timeline_step){.generation = plan->generation,
                                    .applied_at = (double)now.tv_sec * 1e3 + now.tv_usec / 1e3,
-                                   .barrier = migrates ? "changed the layout of data" : NULL};
+                                   .barrier = migrates ? string_copy(migration_barrier) : NULL};
     for (size_t i = 0; i < files->count; i++)
         list_push(&step->files, string_copy(files->items[i]));
     for (size_t i = 0; i < plan->units.count; i++) {
@@ -97,14 +100,75 @@ void timeline_record(struct timeline *timeline, const struct plan *plan, bool mi
         for (size_t j = 0; j < unit->matches.count; j++) {
             const struct match *match = unit->matches.items[j];
             if (!step->barrier && (match->moves || match->signature_changes))
-                step->barrier = match->moves ? "moved a variable" : "changed a function's parameters or result";
+                step->barrier =
+                    string_copy(match->moves ? "moved a variable" : "changed a function's parameters or result");
             if (match->fresh->kind == DEFINITION_FUNCTION && match_is_bound(match))
                 add_change(step, match);
         }
     }
     record_initializers(step, plan);
+    return step;
+}
+
+static void add_step(struct timeline *timeline, struct timeline_step *step) {
     list_push(&timeline->steps, step);
-    timeline->running = timeline->modelled = plan->generation;
+    timeline->running = timeline->modelled = step->generation;
+}
+
+void timeline_record(struct timeline *timeline, const struct plan *plan, bool migrates, const struct string_list *files) {
+    add_step(timeline, step_create(plan, migrates, files));
+}
+
+void timeline_encode_step(struct encoder *encoder, const struct plan *plan, bool migrates, const struct string_list *files) {
+    struct timeline_step *step = step_create(plan, migrates, files);
+    encode_block(encoder, &step->applied_at, sizeof step->applied_at);
+    encode_string(encoder, step->barrier);
+    encode_number(encoder, files->count);
+    for (size_t i = 0; i < files->count; i++)
+        encode_string(encoder, files->items[i]);
+    encode_number(encoder, step->versions.count);
+    for (size_t i = 0; i < step->versions.count; i++)
+        program_encode_version(encoder, step->versions.items[i]);
+    encode_number(encoder, step->changes.count);
+    for (size_t i = 0; i < step->changes.count; i++) {
+        const struct change *change = step->changes.items[i];
+        program_encode_definition(encoder, change->before);
+        program_encode_definition(encoder, change->after);
+        encode_block(encoder, change->backward.writes.bytes, change->backward.writes.size);
+        encode_block(encoder, change->forward.writes.bytes, change->forward.writes.size);
+    }
+    step_destroy(step);
+}
+
+static void decode_change(struct decoder *decoder, struct timeline_step *step, struct program *program) {
+    struct change *change = memory_alloc(sizeof *change);
+    change->before = program_decode_definition(decoder, program);
+    change->after = program_decode_definition(decoder, program);
+    decode_buffer(decoder, &change->backward.writes);
+    decode_buffer(decoder, &change->forward.writes);
+    change->identity = change->after ? change->after->identity : NULL;
+    if (change->before && change->after) /* else its plugin has been unloaded */
+        list_push(&step->changes, change);
+    else
+        change_destroy(change);
+}
+
+void timeline_decode_step(struct decoder *decoder, struct timeline *timeline, struct program *program, bool migrates) {
+    struct timeline_step *step = memory_alloc(sizeof *step);
+    step->generation = program->generation;
+    decode_into(decoder, &step->applied_at, sizeof step->applied_at);
+    const char *barrier = decode_string(decoder);
+    step->barrier = string_copy(migrates ? migration_barrier : barrier[0] ? barrier : NULL);
+    for (size_t left = decode_count(decoder); left > 0; left--)
+        list_push(&step->files, string_copy(decode_string(decoder)));
+    for (size_t left = decode_count(decoder); left > 0; left--) {
+        struct version *version = program_decode_version(decoder, program);
+        if (version)
+            list_push(&step->versions, version);
+    }
+    for (size_t left = decode_count(decoder); left > 0; left--)
+        decode_change(decoder, step, program);
+    add_step(timeline, step);
 }
 
 void timeline_forget_module(struct timeline *timeline, const struct image *module) {

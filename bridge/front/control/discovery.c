@@ -113,7 +113,7 @@ static void read_identity(const char *session_folder, int bridge_pid, struct fou
 static void visit(const char *root, const char *name, struct found_session_list *sessions) {
     char *path = string_format("%s/%s", root, name);
     int game = pid_in_name(name, "game-"), bridge = pid_in_name(name, "session-");
-    int owner = bridge ? bridge : pid_in_name(name, "build-");
+    int owner = bridge + pid_in_name(name, "build-") + pid_in_name(name, "generations-");
     if (game && system_has_ended(game))
         unlink(path);
     else if (owner && system_has_ended(owner) && !is_answered(connect_in(path)))

@@ -45,6 +45,7 @@ bool plan_add(struct plan *plan, struct live_unit *unit, const char *path, struc
                        "The compiler's output for this file can't be used: %s.", error);
         return false;
     }
+    planned->after->index = (unsigned)plan->units.count;
     list_push(&plan->units, planned);
     return true;
 }

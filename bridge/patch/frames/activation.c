@@ -87,6 +87,12 @@ void activation_hold_locals(struct activation *activation, bool is_pending, stru
     route_deinit(&route);
 }
 
+void activation_forget_plain_locals(struct activation *activation) {
+    for (size_t i = 0; i < activation_removed_count(activation); i++)
+        if (!activation_removed(activation, i)->destructor)
+            activation_removed(activation, i)->place.address = 0;
+}
+
 uint64_t storage_take(struct storage *storage, uint64_t size, uint64_t alignment) {
     alignment = alignment < 16 ? 16 : alignment;
     uint64_t start = (storage->used + alignment - 1) / alignment * alignment;

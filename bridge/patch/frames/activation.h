@@ -66,6 +66,9 @@ void activation_refresh(struct activation *activation, struct game *game);
  * of them. */
 void activation_hold_locals(struct activation *activation, bool is_pending, struct buffer *held);
 
+/* After a migration. That leaves the pointers in a plain removed local as they were, so the local can't come back. */
+void activation_forget_plain_locals(struct activation *activation);
+
 /* The part of the game's memory that the bridge hands out. It is never taken back, as pointers may lead there. */
 struct storage {
     uint64_t start, used;

@@ -19,6 +19,7 @@ struct syntax {
     int32_t statement_count, variable_count, use_count, effect_count, call_edge_count, access_count, store_count,
         term_count;
 
+    uint64_t encoded_at;       /* see encode_shared_block() */
     struct answer *answer;     /* private */
     struct buffer line_starts; /* private */
 };

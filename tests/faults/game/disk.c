@@ -14,7 +14,7 @@
 
 static int fault_of(const char *path) {
     char text[64] = "", *part;
-    if (!strstr(path, "/session-") || readlink(SWITCH, text, sizeof text - 1) < 0)
+    if (!strstr(path, "/tmp/graft-") || readlink(SWITCH, text, sizeof text - 1) < 0)
         return 0;
     int fault = (int)strtol(text, &part, 10);
     return strstr(path, part) ? fault : 0;
