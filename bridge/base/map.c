@@ -101,6 +101,13 @@ void untyped_map_clear(void *map) {
     *self = (struct untyped_map){0};
 }
 
+void number_set_list(const struct number_set *set, struct number_list *numbers) {
+    const struct untyped_map *map = (const struct untyped_map *)set;
+    for (size_t i = 0; i < map->capacity; i++)
+        if (map->slots[i].value)
+            list_push(numbers, map->slots[i].hash);
+}
+
 void number_set_add_all(struct number_set *set, const struct number_set *from) {
     const struct untyped_map *source = (const struct untyped_map *)from;
     for (size_t i = 0; i < source->capacity; i++)

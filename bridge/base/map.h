@@ -59,6 +59,8 @@ DEFINE_MAP(number_set, uint64_t, struct set_member *);
 #define set_remove(set, key) map_put(set, key, (struct set_member *)NULL)
 #define set_contains(set, key) (map_get(set, key) == &set_member)
 #define set_clear(set) map_clear(set)
+/* Appends its numbers, in no particular order. */
+void number_set_list(const struct number_set *set, struct number_list *numbers);
 void number_set_add_all(struct number_set *set, const struct number_set *from);
 
 /* The rest is for the macros above. */

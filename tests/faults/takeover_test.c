@@ -66,6 +66,7 @@ GAME_TEST(going_back_to_the_text_of_the_build_is_an_edit, GCC) {
     rig_edit(rig, "name.h", "\"a\"", "\"c\"");
     rig_save(rig);
     rig_attach(rig);
+    expect_event(rig, "ready");
     expect_event(rig, "notice");
     expect_diagnostic(rig, .code = "source-newer", .file = "name.h");
     rig_graft(rig, 0, "reload");
@@ -99,7 +100,8 @@ GAME_TEST(a_resumed_loop_goes_on_with_its_locals, GCC | CLANG) {
     replace_bridge(rig);
     expect_step(rig, "undo", "b -xxx 4");
     replace_bridge(rig);
-    expect_edit(rig, "main.cpp", "int count", "long count", "c -xxxx 5");
+    expect_step(rig, "redo", "c -xxxx 5");
+    expect_edit(rig, "main.cpp", "int count", "long count", "c -xxxxx 6");
 }
 
 static void start_with_plugin(struct rig *rig) {

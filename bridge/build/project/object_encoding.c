@@ -78,6 +78,6 @@ struct object_file *object_file_decode(struct decoder *decoder, struct project *
         member->deoptimized = object->deoptimized;
         return &object->file;
     }
-    object_file_release(object);
+    object_file_release(&object->file);
     return NULL;
 }

@@ -115,11 +115,13 @@ static void add_step(struct timeline *timeline, struct timeline_step *step) {
     timeline->running = timeline->modelled = step->generation;
 }
 
-void timeline_record(struct timeline *timeline, const struct plan *plan, bool migrates, const struct string_list *files) {
+void timeline_record(struct timeline *timeline, const struct plan *plan, bool migrates,
+                     const struct string_list *files) {
     add_step(timeline, step_create(plan, migrates, files));
 }
 
-void timeline_encode_step(struct encoder *encoder, const struct plan *plan, bool migrates, const struct string_list *files) {
+void timeline_encode_step(struct encoder *encoder, const struct plan *plan, bool migrates,
+                          const struct string_list *files) {
     struct timeline_step *step = step_create(plan, migrates, files);
     encode_block(encoder, &step->applied_at, sizeof step->applied_at);
     encode_string(encoder, step->barrier);
@@ -131,7 +133,7 @@ void timeline_encode_step(struct encoder *encoder, const struct plan *plan, bool
         program_encode_version(encoder, step->versions.items[i]);
     encode_number(encoder, step->changes.count);
     for (size_t i = 0; i < step->changes.count; i++) {
-        const struct change *change = step->changes.items[i];
+        const struct timeline_change *change = step->changes.items[i];
         program_encode_definition(encoder, change->before);
         program_encode_definition(encoder, change->after);
         encode_block(encoder, change->backward.writes.bytes, change->backward.writes.size);
@@ -141,7 +143,7 @@ void timeline_encode_step(struct encoder *encoder, const struct plan *plan, bool
 }
 
 static void decode_change(struct decoder *decoder, struct timeline_step *step, struct program *program) {
-    struct change *change = memory_alloc(sizeof *change);
+    struct timeline_change *change = memory_alloc(sizeof *change);
     change->before = program_decode_definition(decoder, program);
     change->after = program_decode_definition(decoder, program);
     decode_buffer(decoder, &change->backward.writes);

@@ -55,16 +55,18 @@ struct continuation *continuation_decode(struct decoder *decoder) {
 
 /* ---- What an activation's set-up has done ---- */
 
-static void encode_keys(struct encoder *encoder, const struct map *keys) {
-    size_t cursor = 0;
-    for (const void *key; (key = map_next(keys, &cursor));)
-        encode_number(encoder, (uintptr_t)key);
-    encode_number(encoder, 0);
+static void encode_keys(struct encoder *encoder, const struct number_set *keys) {
+    struct number_list all = {0};
+    number_set_list(keys, &all);
+    encode_number(encoder, all.count);
+    for (size_t i = 0; i < all.count; i++)
+        encode_number(encoder, all.items[i]);
+    list_clear(&all);
 }
 
-static void decode_keys(struct decoder *decoder, struct map *keys) {
-    for (uint64_t key; (key = decode_number(decoder));)
-        map_put(keys, key, (void *)key);
+static void decode_keys(struct decoder *decoder, struct number_set *keys) {
+    for (size_t left = decode_count(decoder); left > 0; left--)
+        set_add(keys, decode_number(decoder));
 }
 
 static void encode_setup(struct encoder *encoder, const struct setup *setup, const struct syntax *syntax) {
