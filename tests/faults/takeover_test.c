@@ -101,7 +101,7 @@ GAME_TEST(a_resumed_loop_goes_on_with_its_locals, GCC | CLANG) {
     expect_step(rig, "undo", "b -xxx 4");
     replace_bridge(rig);
     expect_step(rig, "redo", "c -xxxx 5");
-    expect_edit(rig, "main.cpp", "int count", "long count", "c -xxxxx 6");
+    expect_edit(rig, "main.cpp", "int count", "short count", "c -xxxxx 6");
 }
 
 static void start_with_plugin(struct rig *rig) {
