@@ -9,8 +9,7 @@ static void save_together(struct rig *rig, const char *text, const char *seen) {
     fputs(text, asset);
     fflush(asset);
     expect_load_of(rig, "art/marker.txt", "seen"); /* and so has the write before it */
-    rig_save(rig);
-    expect_event(rig, seen);
+    expect_save(rig, seen);
     fclose(asset);
 }
 
@@ -34,9 +33,7 @@ GAME_TEST(it_waits_with_failed_code_and_is_loaded_in_the_safe_point_of_the_fix, 
     /* The callback's argument follows its object to a new layout. */
     rig_edit(rig, "game.c", "oops", "shelf.count++");
     rig_edit(rig, "game.c", "int count;", "double more[99]; int count;");
-    rig_edit(rig, "game.c", "@v1", "@v2");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "art/shader.txt=b@v2");
+    expect_applied(rig, "game.c", "@v1", "@v2", "art/shader.txt=b@v2");
 }
 
 GAME_TEST(it_goes_alone_when_the_edit_is_taken_back, GCC | RUN) {
@@ -44,8 +41,7 @@ GAME_TEST(it_goes_alone_when_the_edit_is_taken_back, GCC | RUN) {
     rig_edit(rig, "game.c", "shelf.count++", "oops");
     save_together(rig, "b", "failed");
     expect_held(rig);
-    rig_edit(rig, "game.c", "oops", "shelf.count++");
-    expect_save(rig, "unchanged");
+    expect_edit(rig, "game.c", "oops", "shelf.count++", "unchanged");
     expect_loads(rig, "art/shader.txt=b@v1");
 }
 
@@ -77,8 +73,7 @@ GAME_TEST(it_waits_for_code_that_the_editor_has_not_reported, GCC | DAP) {
 GAME_TEST(at_a_breakpoint_it_waits_for_continue, GCC | DAP) {
     start(rig);
     rig_break(rig, "game.c", "/* shown */", NULL);
-    rig_begin_frame(rig);
-    expect_stop(rig, "game.c", "/* shown */");
+    run_to_stop(rig, "game.c", "/* shown */");
     rig_clear_breakpoints(rig, "game.c");
     rig_write(rig, "art/shader.txt", "b");
     expect_contains(rig, pick_text(expect_event(rig, "queued"), "message"), "Continue");

@@ -32,8 +32,7 @@ GAME_TEST(an_error_at_the_start_is_shown_and_can_be_taken_back, GCC | RUN) {
 GAME_TEST(a_crash_in_the_callback_harms_nothing, GCC | CLANG | RUN) {
     asset_game_start(rig, "WATCH(\"a.txt\");");
     rig_write(rig, "a.txt", "crash");
-    expect_event(rig, "crashed");
-    expect_diagnostic(rig, .file = "game.c", .at = "volatile");
+    expect_crash(rig, .file = "game.c", .at = "volatile");
     expect_loads(rig, "none");
     expect_load_of(rig, "a.txt", "good");
 }

@@ -10,23 +10,19 @@ static void expect_open(struct rig *rig, const char *file, const char *at, int c
 }
 
 GAME_TEST(a_function_is_found_in_the_newest_saved_text, GCC | CLANG | RUN) {
-    rig_write(rig, "game.c",
-              "#include <graft.h>\n#include <stdio.h>\n"
-              "static int hunt(float speed);\n"
-              "static int (*behaviour)(float) = hunt;\n"
-              "/* \xc3\xa9 */ static int hunt(float speed) { return speed > 1; }\n"
-              "void frame(void) { printf(\"%d\", GRAFT_OPEN_FUNCTION(behaviour)); }\n");
-    rig_start(rig);
+    rig_start_c(rig, "#include <graft.h>\n"
+                     "static int hunt(float speed);\n"
+                     "static int (*behaviour)(float) = hunt;\n"
+                     "/* \xc3\xa9 */ static int hunt(float speed) { return speed > 1; }\n"
+                     "void frame(void) { printf(\"%d\", GRAFT_OPEN_FUNCTION(behaviour)); }\n");
     expect_open(rig, "game.c", "speed > 1", 20, "hunt");
     expect_terminal(rig, "hunt is at game.c:5:20");
 
     rig_edit(rig, "game.c", "static int (*", "static int evade(float fear) { return fear > 2; }\nstatic int (*");
-    rig_edit(rig, "game.c", "= hunt", "= evade");
-    expect_save(rig, "reloaded");
+    expect_edit(rig, "game.c", "= hunt", "= evade", "reloaded");
     expect_open(rig, "game.c", "fear > 2", 12, "evade");
 
-    rig_edit(rig, "game.c", "<stdio.h>\n", "<stdio.h>\n\n\noops\n");
-    expect_save(rig, "failed");
+    expect_edit(rig, "game.c", "<stdio.h>\n", "<stdio.h>\n\n\noops\n", "failed");
     expect_open(rig, "game.c", "fear > 2", 12, "evade");
 }
 
@@ -44,19 +40,16 @@ GAME_TEST(a_library_function_is_found_through_the_plt, GCC | RUN) {
 GAME_TEST(a_cpp_function_is_found_at_its_definition, GCC | CLANG | DAP) {
     rig->flags = "-Wall -Wextra -Wcast-function-type -Werror";
     rig_write(rig, "cell.h", "struct Cell {\n    static int hunt(float speed);\n};\n");
-    rig_write(rig, "game.cpp",
-              "#include \"cell.h\"\n#include <cstdio>\n#include <graft.h>\n"
-              "int Cell::hunt(float speed) { return speed > 1; }\n"
-              "extern \"C\" void frame() { std::printf(\"%d\", GRAFT_OPEN_FUNCTION(Cell::hunt)); }\n");
-    rig_start(rig);
+    rig_start_with(rig, "game.cpp",
+                   "#include \"cell.h\"\n#include <cstdio>\n#include <graft.h>\n"
+                   "int Cell::hunt(float speed) { return speed > 1; }\n"
+                   "extern \"C\" void frame() { std::printf(\"%d\", GRAFT_OPEN_FUNCTION(Cell::hunt)); }\n");
     expect_open(rig, "game.cpp", "Cell::hunt(", 11, "hunt");
 }
 
 GAME_TEST(what_has_no_source_is_told_of, GCC | RUN) {
-    rig_write(rig, "game.c",
-              "#include <graft.h>\n#include <stdio.h>\n"
-              "void frame(void) { printf(\"%d %d\", GRAFT_OPEN_FUNCTION(0), GRAFT_OPEN_FUNCTION(8)); }\n");
-    rig_start(rig);
+    rig_start_c(rig, "#include <graft.h>\n"
+                     "void frame(void) { printf(\"%d %d\", GRAFT_OPEN_FUNCTION(0), GRAFT_OPEN_FUNCTION(8)); }\n");
     expect_frame(rig, "0 1");
     expect_event(rig, "notice");
     expect_diagnostic(rig, .code = "no-source");

@@ -36,8 +36,7 @@ GAME_TEST(each_request_is_answered_even_after_the_end, GCC) {
         {"retry", "{\"id\": -1}", "needs `id`"},
         {"status", "{}", "accepted"},
     };
-    rig_write(rig, "game.c", game);
-    rig_start(rig);
+    rig_start_with(rig, "game.c", game);
     uv_loop_t loop;
     uv_loop_init(&loop);
     char *error = NULL;
@@ -55,8 +54,7 @@ GAME_TEST(each_request_is_answered_even_after_the_end, GCC) {
 }
 
 GAME_TEST(a_client_that_breaks_the_framing_is_told_and_dropped, GCC) {
-    rig_write(rig, "game.c", game);
-    rig_start(rig);
+    rig_start_with(rig, "game.c", game);
     static const char input[] = "Content-Length: 1000000000\r\n\r\n";
     struct pollfd socket = {.fd = discovery_connect(rig->graft_pid), .events = POLLIN};
     assert_int_equal(write(socket.fd, input, strlen(input)), strlen(input));
@@ -65,8 +63,6 @@ GAME_TEST(a_client_that_breaks_the_framing_is_told_and_dropped, GCC) {
     assert_true(read(socket.fd, reply, sizeof reply - 1) > 0);
     close(socket.fd);
     expect_contains(rig, reply, "longer than the limit");
-    rig_edit(rig, "game.c", "old", "new");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "new");
+    expect_applied(rig, "game.c", "old", "new", "new");
     rig_quit(rig);
 }

@@ -11,8 +11,7 @@ static void edit_on_disk(struct rig *rig, const char *old, const char *replaceme
 }
 
 GAME_TEST(status_finds_the_game_by_folder_or_by_either_pid, RUN | DAP) {
-    rig_write(rig, "game.c", game);
-    rig_start(rig);
+    rig_start_with(rig, "game.c", game);
     const char *status = rig_graft(rig, 0, "status");
     expect_contains(rig, status, rig_format(rig, "build/game (pid %d) runs generation 0\n", rig_game_pid(rig)));
     expect_contains(rig, status, "\ngame    live       enabled       2");
@@ -27,8 +26,7 @@ GAME_TEST(status_finds_the_game_by_folder_or_by_either_pid, RUN | DAP) {
 }
 
 GAME_TEST(two_games_in_one_folder_need_a_pid, GCC) {
-    rig_write(rig, "game.c", game);
-    rig_start(rig);
+    rig_start_with(rig, "game.c", game);
     const char *output = rig_shell(rig, 1, "\"$GRAFT\" run --quiet -- sh -c '\"$GRAFT\" status'");
     expect_contains(rig, output, "2 games run under Graft");
     expect_contains(rig, output, rig_format(rig, "--pid %d", rig_game_pid(rig)));
@@ -69,8 +67,7 @@ GAME_TEST(a_module_is_turned_off_and_on, GCC) {
     rig_write(rig, "game.c", game);
     rig->run_options = "--disable-module game";
     rig_start(rig);
-    rig_edit(rig, "game.c", "old", "new");
-    expect_save(rig, "queued");
+    expect_edit(rig, "game.c", "old", "new", "queued");
     expect_contains(rig, rig_graft(rig, 0, "module list"), "\ngame    waiting    disabled");
     expect_contains(rig, rig_graft(rig, 1, "module enable gmae"), "no module 'gmae'. It has: game.");
     rig_graft(rig, 0, "module enable game");
@@ -82,13 +79,10 @@ GAME_TEST(a_module_is_turned_off_and_on, GCC) {
 }
 
 GAME_TEST(a_skipped_call_is_listed_and_retried, GCC) {
-    rig_write(rig, "game.c",
-              "#include <graft.h>\n"
-              "#include <stdio.h>\n"
-              "static int tries;\n"
-              "static void divide(void *result) { *(int *)result = 6 / tries++; }\n"
-              "void frame(void) { static int result; graft_guard(divide, &result); printf(\"%d\", result); }\n");
-    rig_start(rig);
+    rig_start_c(rig, "#include <graft.h>\n"
+                     "static int tries;\n"
+                     "static void divide(void *result) { *(int *)result = 6 / tries++; }\n"
+                     "void frame(void) { static int result; graft_guard(divide, &result); printf(\"%d\", result); }\n");
     expect_frame(rig, "0");
     expect_event(rig, "crashed");
     expect_terminal(rig, "game.c:4:");

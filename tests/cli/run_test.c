@@ -54,8 +54,7 @@ GAME_TEST(long_work_shows_its_progress, GCC) {
 }
 
 GAME_TEST(a_signal_for_graft_goes_to_the_game, GCC) {
-    rig_write(rig, "game.c", game);
-    rig_start(rig);
+    rig_start_with(rig, "game.c", game);
     assert_int_equal(getpgid(rig_game_pid(rig)), getpgid(rig->graft_pid));
     kill(rig->graft_pid, SIGTERM);
     assert_int_equal(pick_number(expect_event(rig, "exited"), "status"), 128 + SIGTERM);
@@ -71,14 +70,11 @@ GAME_TEST(the_game_inherits_which_signals_are_ignored, GCC) {
 }
 
 GAME_TEST(each_outcome_is_printed_plainly_to_a_pipe, GCC) {
-    rig_write(rig, "game.c", game);
-    rig_start(rig);
-    rig_edit(rig, "game.c", "\"old\"", "oops");
-    expect_save(rig, "failed");
+    rig_start_with(rig, "game.c", game);
+    expect_edit(rig, "game.c", "\"old\"", "oops", "failed");
     expect_terminal(rig, "graft: failed game.c; the old code runs on\n");
     expect_terminal(rig, "game.c:3:12: error: ");
-    rig_edit(rig, "game.c", "oops", "\"new\"");
-    expect_save(rig, "reloaded");
+    expect_edit(rig, "game.c", "oops", "\"new\"", "reloaded");
     assert_null(strchr(expect_terminal(rig, "graft: reloaded game.c in "), '\033'));
     rig_quit(rig);
 }
@@ -103,8 +99,6 @@ GAME_TEST(flags_can_be_given_for_a_project_with_no_database, GCC) {
     rig->database = NULL;
     rig->run_options = "--compiler gcc --flag -DBASE=1 --extra-flag=-DEXTRA=2";
     rig_start(rig);
-    rig_edit(rig, "game.c", "old", "new");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "new 1 2");
+    expect_applied(rig, "game.c", "old", "new", "new 1 2");
     rig_quit(rig);
 }

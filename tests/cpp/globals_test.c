@@ -1,5 +1,5 @@
 /* Each C++ global is constructed once and destroyed once, whenever it joins the game. */
-#include "cpp/game.h"
+#include "support/rig.h"
 
 /* Constructions spell a word, which a frame prints. Destructions print at the end. */
 static void start_spelling(struct rig *rig, const char *flags, const char *globals) {
@@ -14,7 +14,7 @@ static void start_spelling(struct rig *rig, const char *flags, const char *globa
               "Letter::Letter(char letter) : letter(letter) { spell(letter); }\n"
               "Letter::~Letter() { printf(\"~%c\\n\", letter); }\n"
               "extern \"C\" void frame() { printf(\"%s\", word); }\n");
-    start_with(rig, rig_format(rig, "#include \"spell.h\"\n%s", globals));
+    rig_start_cpp(rig, rig_format(rig, "#include \"spell.h\"\n%s", globals));
 }
 
 static void add_all_kinds(struct rig *rig, const char *flags) {
@@ -28,12 +28,11 @@ static void add_all_kinds(struct rig *rig, const char *flags) {
     expect_frame(rig, "abcd");
     rig_edit(rig, "game.cpp", "/* 1 */", "static bool second = spell('E');\nLetter row[1] = {'F'};");
     rig_edit(rig, "game.cpp", "/* 2 */", "struct Empty { Empty() { spell('G'); } } empty;");
-    reload_with(rig, "/* 3 */", "ADD(Rat, 'H')\nint (*pick)(char) = spell('I') ? spell : nullptr;\n/* 3 */");
-    expect_frame(rig, "abcdEFGHI");
+    expect_applied(rig, "game.cpp", "/* 3 */",
+                   "ADD(Rat, 'H')\nint (*pick)(char) = spell('I') ? spell : nullptr;\n/* 3 */", "abcdEFGHI");
     expect_no_diagnostic(rig, .code = NULL);
-    reload_with(rig, "/* 3 */", "int more() { return 1; }\n/* 3 */");
-    reload_with(rig, "/* 3 */", "const Letter &kept = Letter('J');");
-    expect_frame(rig, "abcdEFGHIJ");
+    expect_edit(rig, "game.cpp", "/* 3 */", "int more() { return 1; }\n/* 3 */", "reloaded");
+    expect_applied(rig, "game.cpp", "/* 3 */", "const Letter &kept = Letter('J');", "abcdEFGHIJ");
     rig_quit(rig);
     for (const char *letter = "JFcb"; *letter; letter++)
         expect_line(rig, rig_format(rig, "~%c", *letter));
@@ -54,10 +53,8 @@ GAME_TEST(inline_variables_and_members_of_templates_are_constructed_once, GCC | 
                    "int use() { return Kind<'a'>::id; }\n"
                    "struct Host { static inline int one = spell('a'); /* 1 */ };\n");
     expect_frame(rig, "aa");
-    reload_with(rig, "Kind<'a'>::id", "Kind<'a'>::id + Kind<'B'>::id");
-    expect_frame(rig, "aaB");
-    reload_with(rig, "/* 1 */", "static inline int two = spell('C');");
-    expect_frame(rig, "aaBC");
+    expect_applied(rig, "game.cpp", "Kind<'a'>::id", "Kind<'a'>::id + Kind<'B'>::id", "aaB");
+    expect_applied(rig, "game.cpp", "/* 1 */", "static inline int two = spell('C');", "aaBC");
 }
 
 GAME_TEST(a_template_s_member_without_a_guard_is_not_constructed_again, GCC | CLANG) {
@@ -66,8 +63,7 @@ GAME_TEST(a_template_s_member_without_a_guard_is_not_constructed_again, GCC | CL
                    "template <char C> int Kind<C>::id = spell(C); }\n"
                    "int use() { return Kind<'a'>::id; }\n"
                    "/* 1 */\n");
-    reload_with(rig, "/* 1 */", "int added = spell('B');");
-    expect_frame(rig, "aB");
+    expect_applied(rig, "game.cpp", "/* 1 */", "int added = spell('B');", "aB");
 }
 
 GAME_TEST(globals_that_a_macro_numbers_are_known_by_its_call, GCC | CLANG) {
@@ -75,44 +71,38 @@ GAME_TEST(globals_that_a_macro_numbers_are_known_by_its_call, GCC | CLANG) {
                    "#define JOIN(a, b) a##b\n#define NAME(line) JOIN(entry, line)\n"
                    "#define ADD(letter) static Letter NAME(__LINE__)(letter)\n"
                    "ADD('a');\nADD('b');\n");
-    reload_with(rig, "ADD('a');", "ADD('C');\nADD('a');");
-    expect_frame(rig, "abC");
-    reload_with(rig, "ADD('C');", "\nADD('C');");
-    expect_frame(rig, "abC");
+    expect_applied(rig, "game.cpp", "ADD('a');", "ADD('C');\nADD('a');", "abC");
+    expect_applied(rig, "game.cpp", "ADD('C');", "\nADD('C');", "abC");
 }
 
 GAME_TEST(numbered_functions_and_classes_keep_their_code_and_their_state, GCC | CLANG) {
-    start_with(rig,
-               "int (*steps[9])(), count;\n"
-               "#define JOIN(a, b) a##b\n"
-               "#define STEP_AS(n) namespace { struct JOIN(Step, n) { static int run(); }; } \\\n"
-               "    static int (*JOIN(added, n))() = steps[count++] = JOIN(Step, n)::run; int JOIN(Step, n)::run()\n"
-               "#define STEP() STEP_AS(__COUNTER__)\n"
-               "/* first */\n"
-               "STEP() {\n    static int calls;\n    return 10 + calls++;\n}\n"
-               "STEP() {\n    return 20;\n}\n"
-               "void frame() { for (int i = 0; i < count; i++) printf(\"%d.\", steps[i]()); }\n");
+    rig_start_cpp(rig,
+                  "int (*steps[9])(), count;\n"
+                  "#define JOIN(a, b) a##b\n"
+                  "#define STEP_AS(n) namespace { struct JOIN(Step, n) { static int run(); }; } \\\n"
+                  "    static int (*JOIN(added, n))() = steps[count++] = JOIN(Step, n)::run; int JOIN(Step, n)::run()\n"
+                  "#define STEP() STEP_AS(__COUNTER__)\n"
+                  "/* first */\n"
+                  "STEP() {\n    static int calls;\n    return 10 + calls++;\n}\n"
+                  "STEP() {\n    return 20;\n}\n"
+                  "void frame() { for (int i = 0; i < count; i++) printf(\"%d.\", steps[i]()); }\n");
     expect_frame(rig, "10.20.");
-    reload_with(rig, "/* first */", "STEP() {\n    return 30;\n}");
-    expect_frame(rig, "11.20.30.");
-    reload_with(rig, "return 20", "return 21");
-    expect_frame(rig, "12.21.30.");
+    expect_applied(rig, "game.cpp", "/* first */", "STEP() {\n    return 30;\n}", "11.20.30.");
+    expect_applied(rig, "game.cpp", "return 20", "return 21", "12.21.30.");
 }
 
 GAME_TEST(and_so_do_numbered_functions_in_c, GCC) {
-    rig_write(rig, "game.c",
-              "#include <stdio.h>\nint (*steps[9])(void), count;\n"
-              "#define JOIN(a, b) a##b\n"
-              "#define STEP_AS(n) static int JOIN(step, n)(void); __attribute__((constructor)) \\\n"
-              "    static void JOIN(add, n)(void) { steps[count++] = JOIN(step, n); } static int JOIN(step, n)(void)\n"
-              "#define STEP(name) STEP_AS(__LINE__)\n"
-              "STEP(jump) { return 1; }\nSTEP(duck) { return 2; }\n"
-              "void frame(void) { for (int i = 0; i < count; i++) printf(\"%d.\", steps[i]()); }\n");
-    rig_start(rig);
+    rig_start_c(
+        rig, "int (*steps[9])(void), count;\n"
+             "#define JOIN(a, b) a##b\n"
+             "#define STEP_AS(n) static int JOIN(step, n)(void); __attribute__((constructor)) \\\n"
+             "    static void JOIN(add, n)(void) { steps[count++] = JOIN(step, n); } static int JOIN(step, n)(void)\n"
+             "#define STEP(name) STEP_AS(__LINE__)\n"
+             "STEP(jump) { return 1; }\nSTEP(duck) { return 2; }\n"
+             "void frame(void) { for (int i = 0; i < count; i++) printf(\"%d.\", steps[i]()); }\n");
     expect_frame(rig, "1.2.");
-    rig_edit(rig, "game.c", "STEP(jump) { return 1; }", "STEP(run) { return 3; }\nSTEP(jump) { return 4; }");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "4.2.3.");
+    expect_applied(rig, "game.c", "STEP(jump) { return 1; }", "STEP(run) { return 3; }\nSTEP(jump) { return 4; }",
+                   "4.2.3.");
 }
 
 GAME_TEST(a_new_file_s_globals_are_constructed, GCC | CLANG) {
@@ -121,20 +111,18 @@ GAME_TEST(a_new_file_s_globals_are_constructed, GCC | CLANG) {
     expect_save(rig, "reloaded");
     expect_frame(rig, "aBC");
     rig_set_text(rig, "newer.cpp", "#include \"spell.h\"\nLetter moved('a');\nLetter three('D');\n");
-    reload_with(rig, "Letter moved('a');", "");
-    expect_frame(rig, "aBCD");
+    expect_applied(rig, "game.cpp", "Letter moved('a');", "", "aBCD");
 }
 
 GAME_TEST(an_archive_member_s_globals_are_constructed_when_it_is_first_used, GCC | CLANG) {
     rig_write(rig, "spare.cpp", "#include \"spell.h\"\nstatic Letter own('B');\nint spare() { return own.letter; }\n");
     rig_library(rig, "libspare.a", "spare.cpp", NULL);
     start_spelling(rig, "", "Letter first('a');\n/* 1 */\n");
-    reload_with(rig, "/* 1 */", "int spare();\nint use() { return spare(); }");
-    expect_frame(rig, "aB");
+    expect_applied(rig, "game.cpp", "/* 1 */", "int spare();\nint use() { return spare(); }", "aB");
 }
 
 GAME_TEST(a_new_class_registers_itself, GCC | CLANG) {
-    start_with(
+    rig_start_cpp(
         rig, "#include <map>\n#include <string>\n/* includes */\n"
              "struct Part { virtual ~Part() = default; virtual int size() = 0; };\n"
              "static std::map<std::string, Part *(*)()> makers;\n"
@@ -143,7 +131,7 @@ GAME_TEST(a_new_class_registers_itself, GCC | CLANG) {
              "PART(Wheel, 1)\n"
              "void frame() { for (auto &[name, make] : makers) printf(\"%s %d \", name.c_str(), make()->size()); }\n");
     rig_edit(rig, "game.cpp", "/* includes */", "#include <iostream>");
-    reload_with(rig, "PART(Wheel, 1)", "PART(Axle,\n2)\nPART(Wheel, 3)");
+    expect_edit(rig, "game.cpp", "PART(Wheel, 1)", "PART(Axle,\n2)\nPART(Wheel, 3)", "reloaded");
     expect_no_diagnostic(rig, .code = "stale-lambda");
     expect_frame(rig, "Axle 2 Wheel 3");
 }
@@ -156,53 +144,48 @@ GAME_TEST(what_can_t_be_constructed_is_refused_by_name, GCC | CLANG) {
                               {"int old = spell('a')", "Letter old('a')", "`old`"}};
     for (size_t i = 0; i < sizeof edits / sizeof *edits; i++) {
         rig_set_text(rig, "game.cpp", text);
-        rig_edit(rig, "game.cpp", edits[i][0], edits[i][1]);
-        expect_save(rig, "refused");
+        expect_edit(rig, "game.cpp", edits[i][0], edits[i][1], "refused");
         expect_diagnostic(rig, .severity = "error", .file = "game.cpp", .message = edits[i][2]);
     }
     expect_frame(rig, "a");
 }
 
 GAME_TEST(a_file_s_first_dynamic_thread_local_is_constructed_in_each_thread, GCC | CLANG) {
-    start_with(rig, "int next() { static int n; return ++n; }\nvoid frame() { printf(\"%d\", 0); }\n");
-    reload_with(rig, "void frame() { printf(\"%d\", 0)",
-                "thread_local int mine = next() * 10;\nvoid frame() { printf(\"%d\", mine++)");
-    expect_frame(rig, "10");
-    reload_with(rig, "mine++", "++mine");
-    expect_frame(rig, "12");
+    rig_start_cpp(rig, "int next() { static int n; return ++n; }\nvoid frame() { printf(\"%d\", 0); }\n");
+    expect_applied(rig, "game.cpp", "void frame() { printf(\"%d\", 0)",
+                   "thread_local int mine = next() * 10;\nvoid frame() { printf(\"%d\", mine++)", "10");
+    expect_applied(rig, "game.cpp", "mine++", "++mine", "12");
 }
 
 static void edit_initializers(struct rig *rig, const char *flags) {
     rig->flags = flags;
     rig_write(rig, "other.cpp", "int twice(int n) { return 2 * n; }\n");
-    start_with(rig,
-               "#include <string>\n"
-               "int twice(int n);\n"
-               "struct Spot { Spot(int x) : x(x) {} int x; };\n"
-               "std::string name = \"abc\";\n"
-               "int base = 4;\n"
-               "int derived = twice(base);\n"
-               "int plain = 5;\n"
-               "Spot spot(7);\n"
-               "/* more */\n"
-               "void frame() {\n"
-               "    static int local = twice(10);\n"
-               "    printf(\"%s %d %d %d %d %d\", (name += \"!\").c_str(), base, derived, plain, ++local, ++spot.x);\n"
-               "}\n");
+    rig_start_cpp(
+        rig, "#include <string>\n"
+             "int twice(int n);\n"
+             "struct Spot { Spot(int x) : x(x) {} int x; };\n"
+             "std::string name = \"abc\";\n"
+             "int base = 4;\n"
+             "int derived = twice(base);\n"
+             "int plain = 5;\n"
+             "Spot spot(7);\n"
+             "/* more */\n"
+             "void frame() {\n"
+             "    static int local = twice(10);\n"
+             "    printf(\"%s %d %d %d %d %d\", (name += \"!\").c_str(), base, derived, plain, ++local, ++spot.x);\n"
+             "}\n");
     expect_frame(rig, "abc! 4 8 5 21 8");
     rig_edit(rig, "game.cpp", "\"abc\"", "\"wxyz\"");
     rig_edit(rig, "game.cpp", "base = 4", "base = 0");
     rig_edit(rig, "game.cpp", "twice(10)", "twice(30)");
-    reload_with(rig, "plain = 5", "plain = twice(50)");
+    expect_edit(rig, "game.cpp", "plain = 5", "plain = twice(50)", "reloaded");
     for (const char *const *name = (const char *const[]){"name =", "plain =", "local =", NULL}; *name; name++)
         expect_diagnostic(rig, .code = "initializer-not-rerun", .file = "game.cpp", .at = *name);
     expect_no_diagnostic(rig, .message = "`base`");
     expect_no_diagnostic(rig, .message = "`derived`");
     expect_frame(rig, "abc!! 0 8 5 22 9");
-    reload_with(rig, "/* more */", "std::string added = name + \"?\";");
-    expect_frame(rig, "abc!!! 0 8 5 23 10");
-    reload_with(rig, "(name += \"!\")", "added");
-    expect_frame(rig, "abc!!? 0 8 5 24 11");
+    expect_applied(rig, "game.cpp", "/* more */", "std::string added = name + \"?\";", "abc!!! 0 8 5 23 10");
+    expect_applied(rig, "game.cpp", "(name += \"!\")", "added", "abc!!? 0 8 5 24 11");
 }
 
 GAME_TEST(an_edited_dynamic_initializer_warns_and_changes_nothing, GCC | CLANG) {
@@ -217,26 +200,22 @@ GAME_TEST(local_statics_outlive_a_change_of_their_function_s_parameters, GCC | C
     rig_write(rig, "ui.h",
               "#include <string>\nstruct Ui { int draw() { static std::string log; return (log += 'x').size(); } };\n");
     rig_write(rig, "other.cpp", "#include \"ui.h\"\nint other() { return 0; }\n");
-    start_with(rig, "#include \"ui.h\"\nint other();\n"
-                    "int step() { static int count; return ++count; }\n"
-                    "void frame() { other(); printf(\"%d %d\", Ui().draw(), step()); }\n");
+    rig_start_cpp(rig, "#include \"ui.h\"\nint other();\n"
+                       "int step() { static int count; return ++count; }\n"
+                       "void frame() { other(); printf(\"%d %d\", Ui().draw(), step()); }\n");
     expect_frame(rig, "1 1");
     rig_edit(rig, "ui.h", "draw()", "draw(int scale = 1) const");
     rig_edit(rig, "other.cpp", "return 0", "return Ui().draw()");
-    reload_with(rig, "int step() {", "\nint step(int by = 1) {");
-    expect_frame(rig, "3 2");
-    reload_with(rig, "int step(int by = 1) {",
-                "int step() { static int count; return count += 100; }\nint step(int by) {");
-    expect_frame(rig, "5 100");
-    reload_with(rig, "step());", "step(1));");
-    expect_frame(rig, "7 3");
+    expect_applied(rig, "game.cpp", "int step() {", "\nint step(int by = 1) {", "3 2");
+    expect_applied(rig, "game.cpp", "int step(int by = 1) {",
+                   "int step() { static int count; return count += 100; }\nint step(int by) {", "5 100");
+    expect_applied(rig, "game.cpp", "step());", "step(1));", "7 3");
 }
 
 GAME_TEST(the_statics_of_overloads_stay_apart, GCC | CLANG) {
-    start_with(rig, "inline int next(int) { static int count; return ++count; }\n"
-                    "inline int next(float) { static int count; return ++count; }\n"
-                    "void frame() { printf(\"%d\", next(0)); }\n");
+    rig_start_cpp(rig, "inline int next(int) { static int count; return ++count; }\n"
+                       "inline int next(float) { static int count; return ++count; }\n"
+                       "void frame() { printf(\"%d\", next(0)); }\n");
     expect_frame(rig, "1");
-    reload_with(rig, "next(0)", "next(0.f)");
-    expect_frame(rig, "1");
+    expect_applied(rig, "game.cpp", "next(0)", "next(0.f)", "1");
 }

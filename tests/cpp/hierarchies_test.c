@@ -1,7 +1,7 @@
 /* Random class hierarchies gain and lose members and virtual functions. After each save, whether it went in or was
  * refused, every object has the values and the overrides that the model says, through a pointer to each of its bases.
  */
-#include "cpp/game.h"
+#include "support/rig.h"
 
 #include "base/buffer.h"
 
@@ -116,13 +116,12 @@ static void run_rounds(struct rig *rig, uint64_t seed) {
     struct model live = make_model(&seed);
     int reloads = 0;
     rig->flags = "-w";
-    rig_write(rig, "game.cpp", write_game(rig, &live));
-    rig_start(rig);
+    rig_start_with(rig, "game.cpp", write_game(rig, &live));
     expect_frame(rig, "right");
     for (int frame = 2; frame < 2 + ROUNDS; frame++) {
         struct model edited = edit(live, &seed, frame);
         rig_set_text(rig, "game.cpp", write_game(rig, &edited));
-        if (string_equal(pick_text(expect_save(rig, "reloaded|refused"), "event"), "reloaded")) {
+        if (is_save_applied(rig)) {
             live = edited;
             reloads++;
         }

@@ -1,5 +1,5 @@
 /* A stored lambda runs its own newest code, or else its old code, but never another's. */
-#include "cpp/game.h"
+#include "support/rig.h"
 
 /* The first frame stores the lambdas. Each frame calls those, and then fresh ones. */
 static void start_storing(struct rig *rig, const char *flags, const char *lambdas) {
@@ -14,7 +14,7 @@ static void start_storing(struct rig *rig, const char *flags, const char *lambda
               "    count = stored, fill(200);\n"
               "    for (int i = 0; i < count; i++) printf(\"%s%d \", i == stored ? \"| \" : \"\", slots[i]());\n"
               "}\n");
-    start_with(rig, rig_format(rig, "#include \"slots.h\"\nvoid fill(int base) {\n%s}\n", lambdas));
+    rig_start_cpp(rig, rig_format(rig, "#include \"slots.h\"\nvoid fill(int base) {\n%s}\n", lambdas));
 }
 
 static void shuffle(struct rig *rig, const char *flags) {
@@ -22,13 +22,12 @@ static void shuffle(struct rig *rig, const char *flags) {
     start_storing(rig, flags,
                   rig_format(rig, "%sput([base] { static int calls; return base + 10 * ++calls; });\n", first));
     expect_frame(rig, "101 110 | 201 220");
-    reload_with(rig, first, rig_format(rig, "put([base] { return -base; });\n%s", first));
+    expect_edit(rig, "game.cpp", first, rig_format(rig, "put([base] { return -base; });\n%s", first), "reloaded");
     expect_no_diagnostic(rig, .code = NULL);
     expect_frame(rig, "101 130 | -200 201 240");
-    reload_with(rig, "base + 1;", "base + 2;");
-    expect_frame(rig, "102 150 | -200 202 260");
+    expect_applied(rig, "game.cpp", "base + 1;", "base + 2;", "102 150 | -200 202 260");
     rig_edit(rig, "game.cpp", "put([base] { return base + 2; });\n", "");
-    reload_with(rig, "++calls; });\n", "++calls; });\nput([base] { return 7 + 0 * base; });\n");
+    expect_edit(rig, "game.cpp", "++calls; });\n", "++calls; });\nput([base] { return 7 + 0 * base; });\n", "reloaded");
     expect_diagnostic(rig, .code = "stale-lambda", .file = "game.cpp", .message = "fill(int)");
     expect_frame(rig, "102 170 | -200 280 7");
 }
@@ -44,15 +43,14 @@ GAME_TEST(so_do_optimized_ones, GCC | CLANG) {
 GAME_TEST(so_do_those_that_are_optimized_down_to_a_constant, GCC | CLANG) {
     start_storing(rig, "-O2", "put([] { return 1; });\nput([] { return 2; });\n");
     expect_frame(rig, "1 2 | 1 2");
-    reload_with(rig, "put([] { return 1;", "put([] { return 0; });\nput([] { return 1;");
-    reload_with(rig, "return 2", "return 3");
-    expect_frame(rig, "1 3 | 0 1 3");
+    expect_edit(rig, "game.cpp", "put([] { return 1;", "put([] { return 0; });\nput([] { return 1;", "reloaded");
+    expect_applied(rig, "game.cpp", "return 2", "return 3", "1 3 | 0 1 3");
 }
 
 GAME_TEST(a_lambda_with_other_captures_keeps_its_old_code_and_says_so, GCC | CLANG) {
     start_storing(rig, "", "int more = 5;\nput([=] { return base; });\n");
     expect_frame(rig, "100 | 200");
-    reload_with(rig, "return base;", "return more + base;");
+    expect_edit(rig, "game.cpp", "return base;", "return more + base;", "reloaded");
     expect_diagnostic(rig, .code = "stale-lambda", .file = "game.cpp", .at = "more + base");
     expect_frame(rig, "100 | 205");
 }
@@ -62,8 +60,8 @@ GAME_TEST(lambdas_are_known_by_their_statements_when_all_are_edited, GCC | CLANG
                   "int (*a)() = [] { return 1; }; auto b = [] { return [] { return 2; }; };\n"
                   "put(a), put(b());\n");
     expect_frame(rig, "1 2 | 1 2");
-    reload_with(rig, "int (*a)() = [] { return 1; }; auto b = [] { return [] { return 2; }; };",
-                "auto b = [] { return [] { return 4; }; }; int (*a)() = [] { return 3; };");
+    expect_edit(rig, "game.cpp", "int (*a)() = [] { return 1; }; auto b = [] { return [] { return 2; }; };",
+                "auto b = [] { return [] { return 4; }; }; int (*a)() = [] { return 3; };", "reloaded");
     expect_no_diagnostic(rig, .code = NULL);
     expect_frame(rig, "3 4 | 3 4");
 }
@@ -71,23 +69,19 @@ GAME_TEST(lambdas_are_known_by_their_statements_when_all_are_edited, GCC | CLANG
 GAME_TEST(an_inline_function_s_lambda_has_one_static_in_all_files, GCC | CLANG) {
     rig_write(rig, "count.h", "inline int count() {\n/* more */\nreturn [] { static int n; return ++n; }();\n}\n");
     rig_write(rig, "other.cpp", "#include \"count.h\"\nint other() { return 0; }\n");
-    start_with(rig, "#include \"count.h\"\nint other();\n"
-                    "void frame() { int mine = count(); printf(\"%d %d\", mine, other()); }\n");
+    rig_start_cpp(rig, "#include \"count.h\"\nint other();\n"
+                       "void frame() { int mine = count(); printf(\"%d %d\", mine, other()); }\n");
     expect_frame(rig, "1 0");
-    reload_with(rig, "int mine", "const int mine"); /* Graft has read the header by then */
-    rig_edit(rig, "count.h", "/* more */", "[] { static int n; n += 100; }();");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "2 0");
-    rig_edit(rig, "other.cpp", "return 0", "return count()");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "3 4");
+    /* Graft has read the header by then */
+    expect_edit(rig, "game.cpp", "int mine", "const int mine", "reloaded");
+    expect_applied(rig, "count.h", "/* more */", "[] { static int n; n += 100; }();", "2 0");
+    expect_applied(rig, "other.cpp", "return 0", "return count()", "3 4");
 }
 
 GAME_TEST(a_variable_that_is_a_lambda_can_t_gain_a_capture, GCC | CLANG) {
-    start_with(
+    rig_start_cpp(
         rig, "void frame() {\nint a = 1, b = 2;\nstatic auto kept = [=] { return a; };\nprintf(\"%d\", kept());\n}\n");
     expect_frame(rig, "1");
-    rig_edit(rig, "game.cpp", "return a;", "return a + b;");
-    expect_save(rig, "refused");
+    expect_edit(rig, "game.cpp", "return a;", "return a + b;", "refused");
     expect_diagnostic(rig, .file = "game.cpp", .message = "`kept`");
 }

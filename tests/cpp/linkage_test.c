@@ -1,27 +1,24 @@
 /* What the C++ ABI adds to functions: exceptions, thunks, constructors' aliases and shared inline functions. */
-#include "cpp/game.h"
+#include "support/rig.h"
 
 GAME_TEST(exceptions_cross_generations_both_ways, GCC | CLANG) {
     rig_write(rig, "error.h", "struct Error { int code; };\nvoid raise(int code);\nint shield(void (*call)());\n");
     rig_write(rig, "built.cpp",
               "#include \"error.h\"\nvoid raise(int code) { throw Error{code}; }\n"
               "int shield(void (*call)()) { try { call(); } catch (Error &e) { return e.code; } return 0; }\n");
-    start_with(rig, "#include \"error.h\"\n"
-                    "namespace { struct Scope { ~Scope() { printf(\"~\"); } }; }\n"
-                    "static void thrower() { Scope scope; throw Error{100}; }\n"
-                    "void frame() {\n"
-                    "    printf(\"%d\", shield(thrower));\n"
-                    "    try { Scope scope; raise(100 + 1); } catch (Error &e) { printf(\"%d\", e.code); }\n"
-                    "}\n");
-    reload_with(rig, "100", "200");
-    expect_frame(rig, "~200~201");
-    rig_edit(rig, "built.cpp", "Error{code}", "Error{code + 1}");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "~200~202");
+    rig_start_cpp(rig, "#include \"error.h\"\n"
+                       "namespace { struct Scope { ~Scope() { printf(\"~\"); } }; }\n"
+                       "static void thrower() { Scope scope; throw Error{100}; }\n"
+                       "void frame() {\n"
+                       "    printf(\"%d\", shield(thrower));\n"
+                       "    try { Scope scope; raise(100 + 1); } catch (Error &e) { printf(\"%d\", e.code); }\n"
+                       "}\n");
+    expect_applied(rig, "game.cpp", "100", "200", "~200~201");
+    expect_applied(rig, "built.cpp", "Error{code}", "Error{code + 1}", "~200~202");
 }
 
 GAME_TEST(an_uncaught_exception_is_a_crash_with_its_message, GCC | CLANG) {
-    start_with(
+    rig_start_cpp(
         rig,
         "#include <graft.h>\n#include <stdexcept>\n"
         "struct Tag { virtual ~Tag() {} };\n"
@@ -29,12 +26,9 @@ GAME_TEST(an_uncaught_exception_is_a_crash_with_its_message, GCC | CLANG) {
         "static void act(void *) { throw Lost(\"no map\"); }\n"
         "void frame() { int done = graft_guard(act, nullptr); printf(\"%d%d\", done, !std::current_exception()); }\n");
     expect_frame(rig, "01");
-    expect_event(rig, "crashed");
-    expect_diagnostic(rig, .file = "game.cpp", .at = "throw Lost", .message = "Uncaught exception Lost (\"no map\")");
-    reload_with(rig, "no map", "no key");
-    expect_frame(rig, "01");
-    expect_event(rig, "crashed");
-    expect_diagnostic(rig, .file = "game.cpp", .message = "no key");
+    expect_crash(rig, .file = "game.cpp", .at = "throw Lost", .message = "Uncaught exception Lost (\"no map\")");
+    expect_applied(rig, "game.cpp", "no map", "no key", "01");
+    expect_crash(rig, .file = "game.cpp", .message = "no key");
 }
 
 static void edit_hierarchy(struct rig *rig, const char *flags) {
@@ -51,16 +45,15 @@ static void edit_hierarchy(struct rig *rig, const char *flags) {
               "Right *Right::self() { return this; }\nLeft::Left() : made(100) {}\nBoth::Both() { root = 100 + 1; }\n"
               "int Both::depth() { return 100 + 2; }\nint Both::right() { return 100 + 3; }\n"
               "Both *Both::self() { made = 100 + 4; return this; }\n");
-    start_with(rig, "#include \"shapes.h\"\nBoth kept;\nRoot *root = &kept;\nRight *right = &kept;\n"
-                    "void frame() {\n"
-                    "    right->self();\n"
-                    "    printf(\"%d %d %d %d %d %d\", Left().made, Both().made, Both().root, root->depth(), "
-                    "right->right(), kept.made);\n"
-                    "}\n");
+    rig_start_cpp(rig, "#include \"shapes.h\"\nBoth kept;\nRoot *root = &kept;\nRight *right = &kept;\n"
+                       "void frame() {\n"
+                       "    right->self();\n"
+                       "    printf(\"%d %d %d %d %d %d\", Left().made, Both().made, Both().root, root->depth(), "
+                       "right->right(), kept.made);\n"
+                       "}\n");
     for (int base = 200; base <= 300; base += 100) {
-        rig_edit(rig, "shapes.cpp", rig_format(rig, "%d", base - 100), rig_format(rig, "%d", base));
-        expect_save(rig, "reloaded");
-        expect_frame(rig, rig_format(rig, "%d %d %d %d %d %d", base, base, base + 1, base + 2, base + 3, base + 4));
+        expect_applied(rig, "shapes.cpp", rig_format(rig, "%d", base - 100), rig_format(rig, "%d", base),
+                       rig_format(rig, "%d %d %d %d %d %d", base, base, base + 1, base + 2, base + 3, base + 4));
     }
 }
 
@@ -78,24 +71,18 @@ GAME_TEST(an_inline_function_keeps_one_static_across_modules, GCC | CLANG) {
               "template <class T> int tock() { static T n; return n += 1; }\n");
     rig_write(rig, "lib.cpp", "#include \"tick.h\"\nint from_library() { return tick() + 0; }\n");
     rig_library(rig, "libtick.so", "lib.cpp", "");
-    start_with(rig, "#include \"tick.h\"\nint from_library();\n"
-                    "void frame() { int mine = tick() + 0; printf(\"%d %d\", mine, from_library()); }\n");
+    rig_start_cpp(rig, "#include \"tick.h\"\nint from_library();\n"
+                       "void frame() { int mine = tick() + 0; printf(\"%d %d\", mine, from_library()); }\n");
     expect_frame(rig, "1 2");
-    rig_edit(rig, "tick.h", "+= 1", "+= 10");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "12 22");
+    expect_applied(rig, "tick.h", "+= 1", "+= 10", "12 22");
     rig_edit(rig, "lib.cpp", "tick() + 0", "tock<int>()");
-    reload_with(rig, "tick() + 0", "tock<int>()");
-    expect_frame(rig, "10 20");
-    rig_edit(rig, "lib.cpp", "tock<int>()", "tock<long>()");
-    expect_save(rig, "reloaded");
-    reload_with(rig, "tock<int>()", "tock<long>()");
-    expect_frame(rig, "10 20");
+    expect_applied(rig, "game.cpp", "tick() + 0", "tock<int>()", "10 20");
+    expect_edit(rig, "lib.cpp", "tock<int>()", "tock<long>()", "reloaded");
+    expect_applied(rig, "game.cpp", "tock<int>()", "tock<long>()", "10 20");
 }
 
 GAME_TEST(messages_name_what_the_source_names, GCC) {
-    start_with(rig, "namespace maps { int load(const char *name); }\nvoid frame() {}\n");
-    rig_edit(rig, "game.cpp", "{}", "{ maps::load(\"a\"); }");
-    expect_save(rig, "failed");
+    rig_start_cpp(rig, "namespace maps { int load(const char *name); }\nvoid frame() {}\n");
+    expect_edit(rig, "game.cpp", "{}", "{ maps::load(\"a\"); }", "failed");
     expect_diagnostic(rig, .message = "`maps::load(char const*)`");
 }

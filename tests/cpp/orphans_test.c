@@ -1,13 +1,12 @@
 /* Stored pointers to inline functions, methods and overloads that the new code doesn't have. */
-#include "cpp/game.h"
+#include "support/rig.h"
 
 static void expect_rename_holds_layout(struct rig *rig, const char *text) {
-    start_with(rig, text);
+    rig_start_cpp(rig, text);
     expect_frame(rig, "5");
     rig_edit(rig, "game.cpp", "int idle(", "int rest(");
-    reload_with(rig, "idle;", "rest;");
-    rig_edit(rig, "game.cpp", "int hp = 5;", "int xp = 1, hp = 5;");
-    expect_save(rig, "refused");
+    expect_edit(rig, "game.cpp", "idle;", "rest;", "reloaded");
+    expect_edit(rig, "game.cpp", "int hp = 5;", "int xp = 1, hp = 5;", "refused");
     expect_diagnostic(rig, .code = "layout-pointed-at", .message = "idle()");
     expect_frame(rig, "5");
 }
@@ -33,9 +32,9 @@ static void add_parameter(struct rig *rig) {
 }
 
 GAME_TEST(a_stored_callback_can_not_gain_a_parameter, GCC | CLANG) {
-    start_with(rig, "int hit(int damage) { return damage; }\n"
-                    "struct Mob { int (*on_hit)(int); } mob;\n"
-                    "void frame() { if (!mob.on_hit) mob.on_hit = hit; printf(\"%d\", mob.on_hit(5)); }\n");
+    rig_start_cpp(rig, "int hit(int damage) { return damage; }\n"
+                       "struct Mob { int (*on_hit)(int); } mob;\n"
+                       "void frame() { if (!mob.on_hit) mob.on_hit = hit; printf(\"%d\", mob.on_hit(5)); }\n");
     expect_frame(rig, "5");
     add_parameter(rig);
     expect_save(rig, "refused");
@@ -44,9 +43,9 @@ GAME_TEST(a_stored_callback_can_not_gain_a_parameter, GCC | CLANG) {
 }
 
 GAME_TEST(one_in_a_table_can, GCC | CLANG) {
-    start_with(rig, "int hit(int damage) { return damage; }\n"
-                    "struct Kind { int (*on_hit)(int); } orc = {hit}, *kind = &orc;\n"
-                    "void frame() { printf(\"%d\", kind->on_hit(5)); }\n");
+    rig_start_cpp(rig, "int hit(int damage) { return damage; }\n"
+                       "struct Kind { int (*on_hit)(int); } orc = {hit}, *kind = &orc;\n"
+                       "void frame() { printf(\"%d\", kind->on_hit(5)); }\n");
     add_parameter(rig);
     expect_save(rig, "reloaded");
     expect_frame(rig, "5");

@@ -69,16 +69,13 @@ GAME_TEST(so_does_one_installed_before_the_runtime_starts, GCC) {
              "static void early(void) { signal(SIGSEGV, own); }\n"
              "__attribute__((section(\".preinit_array\"), used)) static void (*run_early)(void) = early;\n"
              "int main(void) {");
-    rig_write(rig, "main.c", rig_read(rig, "main.c"));
-    rig_start(rig);
+    rig_start_with(rig, "main.c", rig_read(rig, "main.c"));
     expect_handler_gets_the_rest(rig);
 }
 
 GAME_TEST(a_signal_from_another_process_is_no_crash, GCC) {
-    rig_write(rig, "game.c",
-              "#include <stdio.h>\n#include <unistd.h>\n"
-              "void frame(void) { puts(\"waiting\"), fflush(stdout), pause(); }\n");
-    rig_start(rig);
+    rig_start_c(rig, "#include <unistd.h>\n"
+                     "void frame(void) { puts(\"waiting\"), fflush(stdout), pause(); }\n");
     expect_frame(rig, "waiting");
     kill(rig_game_pid(rig), SIGABRT);
     expect_exit(rig, 128 + SIGABRT);
@@ -86,19 +83,18 @@ GAME_TEST(a_signal_from_another_process_is_no_crash, GCC) {
 
 GAME_TEST(address_sanitizer_keeps_working, GCC | CLANG) {
     rig->flags = "-fsanitize=address";
-    rig_write(rig, "game.c",
-              "#include <graft.h>\n#include <pthread.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n"
-              "static int frames, *volatile null;\n"
-              "static void act(void *unused) { char name[40]; sprintf(name, \"%d\", frames); *null = name[0]; }\n"
-              "static void reuse(void) { memset(__builtin_alloca(frames * 2000), 0, frames * 2000); }\n"
-              "static void *worker(void *unused) { graft_guard(act, &frames), reuse(); return NULL; }\n"
-              "void frame(void) {\n"
-              "    if (++frames == 2) ((char *)malloc(1))[frames] = 0;\n"
-              "    pthread_t thread;\n"
-              "    pthread_create(&thread, NULL, worker, NULL), pthread_join(thread, NULL);\n"
-              "    printf(\"%d\", graft_guard(act, NULL)), reuse();\n"
-              "}\n");
-    rig_start(rig);
+    rig_start_c(rig,
+                "#include <graft.h>\n#include <pthread.h>\n#include <stdlib.h>\n#include <string.h>\n"
+                "static int frames, *volatile null;\n"
+                "static void act(void *unused) { char name[40]; sprintf(name, \"%d\", frames); *null = name[0]; }\n"
+                "static void reuse(void) { memset(__builtin_alloca(frames * 2000), 0, frames * 2000); }\n"
+                "static void *worker(void *unused) { graft_guard(act, &frames), reuse(); return NULL; }\n"
+                "void frame(void) {\n"
+                "    if (++frames == 2) ((char *)malloc(1))[frames] = 0;\n"
+                "    pthread_t thread;\n"
+                "    pthread_create(&thread, NULL, worker, NULL), pthread_join(thread, NULL);\n"
+                "    printf(\"%d\", graft_guard(act, NULL)), reuse();\n"
+                "}\n");
     expect_frame(rig, "0");
     rig_begin_frame(rig);
     expect_terminal(rig, "heap-buffer-overflow");

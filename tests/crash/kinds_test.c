@@ -81,17 +81,16 @@ GAME_TEST(a_guard_recovers_from_each_kind_with_no_bridge, GCC) {
 
 GAME_TEST(a_crash_in_an_inlined_library_function_is_on_the_line_of_its_call, GCC | CLANG) {
     rig->flags = "-O2";
-    rig_write(rig, "game.cpp",
-              "#include <cstdio>\n#include <graft.h>\n#include <vector>\n"
-              "namespace world {\n"
-              "std::vector<int> *volatile none;\n"
-              "int count;\n"
-              "void act(void *) {\n"
-              "    count = (int)none->size();\n"
-              "}\n"
-              "}\n"
-              "extern \"C\" void frame() { printf(\"%d\", graft_guard(world::act, nullptr)); }\n");
-    rig_start(rig);
+    rig_start_with(rig, "game.cpp",
+                   "#include <cstdio>\n#include <graft.h>\n#include <vector>\n"
+                   "namespace world {\n"
+                   "std::vector<int> *volatile none;\n"
+                   "int count;\n"
+                   "void act(void *) {\n"
+                   "    count = (int)none->size();\n"
+                   "}\n"
+                   "}\n"
+                   "extern \"C\" void frame() { printf(\"%d\", graft_guard(world::act, nullptr)); }\n");
     expect_frame(rig, "0");
     expect_event(rig, "crashed");
     expect_note(rig, expect_diagnostic(rig, .file = "game.cpp", .at = "none->size"), .message = "size()");
@@ -99,13 +98,11 @@ GAME_TEST(a_crash_in_an_inlined_library_function_is_on_the_line_of_its_call, GCC
 }
 
 GAME_TEST(a_crash_in_a_signal_handler_leaves_only_the_handler, GCC) {
-    rig_write(rig, "game.c",
-              "#include <graft.h>\n#include <signal.h>\n#include <stdio.h>\n"
-              "static int *target;\n"
-              "static void tick(int number) { ++*target; }\n"
-              "static void act(void *unused) { signal(SIGUSR1, tick), raise(SIGUSR1); }\n"
-              "void frame(void) { printf(\"%d\", graft_guard(act, NULL)); }\n");
-    rig_start(rig);
+    rig_start_c(rig, "#include <graft.h>\n#include <signal.h>\n"
+                     "static int *target;\n"
+                     "static void tick(int number) { ++*target; }\n"
+                     "static void act(void *unused) { signal(SIGUSR1, tick), raise(SIGUSR1); }\n"
+                     "void frame(void) { printf(\"%d\", graft_guard(act, NULL)); }\n");
     expect_frame(rig, "1");
     expect_event(rig, "crashed");
     expect_note(rig, expect_diagnostic(rig, .message = "tick() is skipped"), .file = "game.c", .at = "void frame");
@@ -114,26 +111,21 @@ GAME_TEST(a_crash_in_a_signal_handler_leaves_only_the_handler, GCC) {
 }
 
 GAME_TEST(an_uncaught_exception_is_a_crash, GCC) {
-    rig_write(rig, "game.cpp",
-              "#include <cstdio>\n#include <graft.h>\n"
-              "static void act(void *) { throw 1; }\n"
-              "extern \"C\" void frame() { printf(\"%d\", graft_guard(act, nullptr)); }\n");
-    rig_start(rig);
+    rig_start_with(rig, "game.cpp",
+                   "#include <cstdio>\n#include <graft.h>\n"
+                   "static void act(void *) { throw 1; }\n"
+                   "extern \"C\" void frame() { printf(\"%d\", graft_guard(act, nullptr)); }\n");
     expect_frame(rig, "0");
-    expect_event(rig, "crashed");
-    expect_diagnostic(rig, .file = "game.cpp", .at = "throw 1", .message = "Uncaught exception");
+    expect_crash(rig, .file = "game.cpp", .at = "throw 1", .message = "Uncaught exception");
     rig_quit(rig);
 }
 
 GAME_TEST(a_guard_recovers_from_an_overwritten_return_address, GCC | CLANG) {
-    rig_write(rig, "game.c",
-              "#include <graft.h>\n#include <stdio.h>\n"
-              "static void smash(void) { ((long *)__builtin_frame_address(0))[1] = 0x41414141; }\n"
-              "static void act(void *unused) { smash(); }\n"
-              "void frame(void) { printf(\"%d\", graft_guard(act, NULL)); }\n");
-    rig_start(rig);
+    rig_start_c(rig, "#include <graft.h>\n"
+                     "static void smash(void) { ((long *)__builtin_frame_address(0))[1] = 0x41414141; }\n"
+                     "static void act(void *unused) { smash(); }\n"
+                     "void frame(void) { printf(\"%d\", graft_guard(act, NULL)); }\n");
     expect_frame(rig, "0");
-    expect_event(rig, "crashed");
-    expect_diagnostic(rig, .code = "crash", .message = "act() is skipped");
+    expect_crash(rig, .code = "crash", .message = "act() is skipped");
     rig_quit(rig);
 }

@@ -17,8 +17,7 @@ static void start_game(struct rig *rig, const char *condition) {
                          "static void fire(void) { printf(\"firing \"); ++*find(); }\n"
                          "void frame(void) { static int frames; if (%s) fire(); printf(\"%%d\", ++frames); }\n",
                          condition));
-    rig_write(rig, "find.c", "int health;\nint *find(void) { return 0; }\n");
-    rig_start(rig);
+    rig_start_with(rig, "find.c", "int health;\nint *find(void) { return 0; }\n");
     expect_frame(rig, "firing 1");
     expect_event(rig, "crashed");
     expect_frame(rig, "2");
@@ -27,28 +26,23 @@ static void start_game(struct rig *rig, const char *condition) {
 
 GAME_TEST(a_rare_crash_stands_until_a_unit_on_its_stack_is_edited, GCC) {
     start_game(rig, "!frames");
-    rig_edit(rig, "find.c", "int health;", "int health, armor;");
-    expect_save(rig, "reloaded");
+    expect_edit(rig, "find.c", "int health;", "int health, armor;", "reloaded");
     expect_standing(rig, true);
-    rig_edit(rig, "game.c", "++*find();", "");
-    expect_save(rig, "reloaded");
+    expect_edit(rig, "game.c", "++*find();", "", "reloaded");
     expect_standing(rig, false);
     rig_quit(rig);
 }
 
 GAME_TEST(a_fix_elsewhere_clears_the_crash_of_a_frequent_call, GCC) {
     start_game(rig, "1");
-    rig_edit(rig, "find.c", "return 0", "return &health");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "firing 3");
+    expect_applied(rig, "find.c", "return 0", "return &health", "firing 3");
     expect_standing(rig, false);
     rig_quit(rig);
 }
 
 GAME_TEST(a_failed_edit_keeps_the_call_skipped_and_retry_brings_it_back, GCC) {
     start_game(rig, "1");
-    rig_edit(rig, "game.c", "++*find();", "oops;");
-    expect_save(rig, "failed");
+    expect_edit(rig, "game.c", "++*find();", "oops;", "failed");
     expect_frame(rig, "3");
     rig_graft(rig, 0, "retry");
     expect_frame(rig, "firing 4");
@@ -58,37 +52,32 @@ GAME_TEST(a_failed_edit_keeps_the_call_skipped_and_retry_brings_it_back, GCC) {
 }
 
 GAME_TEST(the_callback_after_a_crash_runs_once_at_the_safe_point, GCC) {
-    rig_write(rig, "game.c",
-              "#include <graft.h>\n#include <stdio.h>\n"
-              "static int level = 1, restores, *target;\n"
-              "static void restore(void *unused) { level = 1, restores++, ++*target; }\n"
-              "static void play(void) { level = 99, ++*target; }\n"
-              "void frame(void) { graft_after_crash(restore, NULL), play(), printf(\"%d %d\", level, restores); }\n");
-    rig_start(rig);
+    rig_start_c(rig,
+                "#include <graft.h>\n"
+                "static int level = 1, restores, *target;\n"
+                "static void restore(void *unused) { level = 1, restores++, ++*target; }\n"
+                "static void play(void) { level = 99, ++*target; }\n"
+                "void frame(void) { graft_after_crash(restore, NULL), play(), printf(\"%d %d\", level, restores); }\n");
     expect_frame(rig, "99 0");
     expect_event(rig, "crashed");
-    expect_event(rig, "crashed");
-    expect_diagnostic(rig, .file = "game.c", .at = "void restore");
+    expect_crash(rig, .file = "game.c", .at = "void restore");
     expect_frame(rig, "1 1");
     expect_frame(rig, "1 1");
     rig_quit(rig);
 }
 
 GAME_TEST(a_crash_in_a_reload_callback_loses_nothing, GCC | CLANG) {
-    rig_write(rig, "game.c",
-              "#include <graft.h>\n#include <stdio.h>\n"
-              "static int frames, calls, *target;\n"
-              "static void broken(void *unused) { calls += 1, ++*target; }\n"
-              "static void sound(void *unused) { calls += 10; }\n"
-              "void frame(void) {\n"
-              "    graft_before_reload(broken, NULL), graft_before_reload(sound, NULL);\n"
-              "    graft_after_reload(broken, NULL), graft_after_reload(sound, NULL);\n"
-              "    printf(\"old %d %d\", ++frames, calls);\n"
-              "}\n");
-    rig_start(rig);
+    rig_start_c(rig, "#include <graft.h>\n"
+                     "static int frames, calls, *target;\n"
+                     "static void broken(void *unused) { calls += 1, ++*target; }\n"
+                     "static void sound(void *unused) { calls += 10; }\n"
+                     "void frame(void) {\n"
+                     "    graft_before_reload(broken, NULL), graft_before_reload(sound, NULL);\n"
+                     "    graft_after_reload(broken, NULL), graft_after_reload(sound, NULL);\n"
+                     "    printf(\"old %d %d\", ++frames, calls);\n"
+                     "}\n");
     expect_frame(rig, "old 1 0");
-    rig_edit(rig, "game.c", "old", "new");
-    expect_save(rig, "crashed");
+    expect_edit(rig, "game.c", "old", "new", "crashed");
     expect_diagnostic(rig, .file = "game.c", .at = "void broken", .message = "other callbacks go on");
     expect_event(rig, "reloaded|crashed");
     expect_event(rig, "reloaded|crashed");

@@ -21,12 +21,9 @@ static void write_game(struct rig *rig, const char *rest) {
 static void expect_fix_goes_in(struct rig *rig) {
     rig_start(rig);
     expect_frame(rig, "frame");
-    expect_event(rig, "crashed");
-    expect_diagnostic(rig, .code = "crash", .message = "leads to the safe point");
+    expect_crash(rig, .code = "crash", .message = "leads to the safe point");
     expect_frame(rig, "frame");
-    rig_edit(rig, "work.c", "return *target", "return 0");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "frame");
+    expect_applied(rig, "work.c", "return *target", "return 0", "frame");
     rig_quit(rig);
 }
 
@@ -75,15 +72,11 @@ GAME_TEST(a_frame_that_polls_through_a_pointer, GCC) {
                     "static struct { void (*pump)(void); } platform = {pump}, *current = &platform;\n"
                     "static void frame(void) { step(); current->pump(); }\n"
                     "int main(void) { for (;;) frame(); }\n");
-    rig_write(rig, "work.c", "int *target;\nint work(void) { return 0; }\n");
-    rig_start(rig);
+    rig_start_with(rig, "work.c", "int *target;\nint work(void) { return 0; }\n");
     expect_frame(rig, "frame");
-    rig_edit(rig, "work.c", "return 0", "return *target");
-    expect_save(rig, "reloaded");
-    expect_event(rig, "crashed");
-    expect_diagnostic(rig, .message = "leads to the safe point");
-    rig_edit(rig, "work.c", "return *target", "return 1");
-    expect_save(rig, "reloaded");
+    expect_edit(rig, "work.c", "return 0", "return *target", "reloaded");
+    expect_crash(rig, .message = "leads to the safe point");
+    expect_edit(rig, "work.c", "return *target", "return 1", "reloaded");
     rig_quit(rig);
 }
 
@@ -99,16 +92,14 @@ GAME_TEST(a_function_that_polls_is_skipped_if_the_main_loop_does_too, GCC) {
               "#include <graft.h>\n"
               "int *target, loading;\n"
               "void frame(void) { if (loading) graft_poll(); ++*target; }\n");
-    rig_write(rig, "main.c",
-              "#include <graft.h>\n#include \"frames.h\"\nvoid frame(void);\n"
-              "int main(void) {\n"
-              "    for (enum frame_request request; graft_poll(), (request = frame_request()) != FRAME_QUIT;)\n"
-              "        if (request == FRAME_RUN) frame();\n"
-              "}\n");
-    rig_start(rig);
+    rig_start_main(rig,
+                   "void frame(void);\n"
+                   "int main(void) {\n"
+                   "    for (enum frame_request request; graft_poll(), (request = frame_request()) != FRAME_QUIT;)\n"
+                   "        if (request == FRAME_RUN) frame();\n"
+                   "}\n");
     expect_frame(rig, "");
-    expect_event(rig, "crashed");
-    expect_diagnostic(rig, .message = "frame() is skipped");
+    expect_crash(rig, .message = "frame() is skipped");
     rig_quit(rig);
 }
 
@@ -119,10 +110,8 @@ GAME_TEST(the_main_loop_is_not_left_but_waits, GCC | CLANG) {
     write_game(rig, loop_in_run);
     rig_start(rig);
     rig_begin_frame(rig);
-    expect_event(rig, "crashed");
-    expect_diagnostic(rig, .code = "crash", .message = "The loop in run() waits");
-    rig_edit(rig, "work.c", "return *target", "return 0");
-    expect_save(rig, "reloaded");
+    expect_crash(rig, .code = "crash", .message = "The loop in run() waits");
+    expect_edit(rig, "work.c", "return *target", "return 0", "reloaded");
     expect_line(rig, "frame");
     expect_frame(rig, "frame");
     rig_quit(rig);

@@ -37,9 +37,10 @@ static void check_undeclared(struct rig *rig, const char *memory, const char *wo
 
 static void check_declared(struct rig *rig, const char *memory) {
     start_arena_game(rig, memory, true);
-    expect_migration(rig, "int hp;", "long armor; int hp;", "1 2 1 cave 48");
-    expect_migration(rig, "long armor;", "long armor, speed[5];", "1 2 1 cave 48");
-    expect_migration(rig, "printf(", "printf(\"%d \", graft_forget_block(first) == arena.base); return; printf(", "1");
+    expect_applied(rig, "game.c", "int hp;", "long armor; int hp;", "1 2 1 cave 48");
+    expect_applied(rig, "game.c", "long armor;", "long armor, speed[5];", "1 2 1 cave 48");
+    expect_applied(rig, "game.c", "printf(",
+                   "printf(\"%d \", graft_forget_block(first) == arena.base); return; printf(", "1");
 }
 
 #define MAPPED "mmap(0, 1L << 32, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)"
@@ -81,8 +82,8 @@ GAME_TEST(a_declared_block_from_malloc_needs_no_typed_pointer, GCC | CLANG) {
                "    printf(\"%d\", ((struct enemy *)items)[2].hp);\n"
                "}",
                "6");
-    expect_migration(rig, "int hp;", "long armor; int hp;", "6");
-    expect_migration(rig, "long armor;", "long armor, speed;", "6");
+    expect_applied(rig, "game.c", "int hp;", "long armor; int hp;", "6");
+    expect_applied(rig, "game.c", "long armor;", "long armor, speed;", "6");
 }
 
 GAME_TEST(a_declaration_keeps_its_type_when_another_is_put_before_it, GCC | CLANG) {
@@ -95,8 +96,8 @@ GAME_TEST(a_declaration_keeps_its_type_when_another_is_put_before_it, GCC | CLAN
                "}\n"
                "static void show(void) { printf(\"%d\", ((struct enemy *)items)->hp); }",
                "6");
-    expect_migration(rig, "    items = ", "    GRAFT_BLOCK(struct shot, NULL, 1);\n    items = ", "6");
-    expect_migration(rig, "int hp;", "long armor; int hp;", "6");
+    expect_applied(rig, "game.c", "    items = ", "    GRAFT_BLOCK(struct shot, NULL, 1);\n    items = ", "6");
+    expect_applied(rig, "game.c", "int hp;", "long armor; int hp;", "6");
 }
 
 GAME_TEST(a_forgotten_block_is_left_alone, GCC) {
@@ -110,21 +111,17 @@ GAME_TEST(a_forgotten_block_is_left_alone, GCC) {
                "}\n"
                "static void show(void) { printf(\"%s\", arena + 16); }",
                "12345678");
-    expect_migration(rig, "int hp, mana;", "int mana, hp;", "12345678");
+    expect_applied(rig, "game.c", "int hp, mana;", "int mana, hp;", "12345678");
 }
 
 GAME_TEST(an_untyped_block_is_not_taken_for_a_type_without_a_name, GCC | CLANG | RUN) {
-    rig_write(rig, "game.c",
-              "#include <stdio.h>\n#include <stdlib.h>\n"
-              "static struct { int left, top, right, bottom; } clip;\n"
-              "static void *script;\n"
-              "static void *allocate(size_t size) { return calloc(1, size); }\n"
-              "void frame(void) { script = script ? script : allocate(16); printf(\"%d\", ++clip.top); }\n");
-    rig_start(rig);
+    rig_start_c(rig, "#include <stdlib.h>\n"
+                     "static struct { int left, top, right, bottom; } clip;\n"
+                     "static void *script;\n"
+                     "static void *allocate(size_t size) { return calloc(1, size); }\n"
+                     "void frame(void) { script = script ? script : allocate(16); printf(\"%d\", ++clip.top); }\n");
     expect_frame(rig, "1");
-    rig_edit(rig, "game.c", "int left,", "long changes; int left,");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "2");
+    expect_applied(rig, "game.c", "int left,", "long changes; int left,", "2");
 }
 
 /* No pointer to the state outlives the function that casts the memory. */
@@ -174,6 +171,6 @@ GAME_TEST(raw_memory_does_not_hold_back_types_that_live_elsewhere, GCC | CLANG) 
                "    printf(\"%d\", first ? first->x : nearest->x + tiles[9]);\n"
                "}",
                "3");
-    expect_migration(rig, "hit { int x;", "hit { int y, x;", "3");
-    expect_migration(rig, "shot { int x;", "shot { int y, x;", "3");
+    expect_applied(rig, "game.c", "hit { int x;", "hit { int y, x;", "3");
+    expect_applied(rig, "game.c", "shot { int x;", "shot { int y, x;", "3");
 }

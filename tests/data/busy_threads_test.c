@@ -13,43 +13,39 @@ static void start_with_job(struct rig *rig, const char *source, bool stays) {
                          "%s\n"
                          "void show(void) { printf(\"%%d %%d\", current->level, current->score); }\n",
                          source));
-    rig_write(rig, "main.c",
-              rig_format(rig,
-                         "#define _GNU_SOURCE\n#include <graft.h>\n#include <pthread.h>\n#include <stdlib.h>\n"
-                         "#include <sys/resource.h>\n#include \"frames.h\"\n"
-                         "void job(void), show(void); static _Atomic int arrived, released;\n"
-                         "void linger(void) { for (arrived = 1; !released;) {} }\n"
-                         "void *allocate(size_t size) { void *block = calloc(1, size); linger(); return block; }\n"
-                         "static void *work(void *unused) { job(); return 0; }\n"
-                         "static long sleeps(void) {\n"
-                         "    struct rusage usage; getrusage(RUSAGE_THREAD, &usage); return usage.ru_nvcsw;\n"
-                         "}\n"
-                         "int main(void) {\n"
-                         "    pthread_t worker;\n"
-                         "    int frames = 0;\n"
-                         "    for (enum frame_request request; (request = frame_request()) != FRAME_QUIT;) {\n"
-                         "        if (request == FRAME_RUN && ++frames == 2)\n"
-                         "            for (pthread_create(&worker, 0, work, 0); !arrived;) {}\n"
-                         "        if (request == FRAME_RUN) { show(); continue; }\n"
-                         "        long before = sleeps();\n"
-                         "        graft_poll();\n"
-                         "        if (!%d && arrived && sleeps() != before && !released++) pthread_join(worker, 0);\n"
-                         "    }\n"
-                         "}\n",
-                         stays));
-    rig_start(rig);
+    rig_start_with(
+        rig, "main.c",
+        rig_format(rig,
+                   "#define _GNU_SOURCE\n#include <graft.h>\n#include <pthread.h>\n#include <stdlib.h>\n"
+                   "#include <sys/resource.h>\n#include \"frames.h\"\n"
+                   "void job(void), show(void); static _Atomic int arrived, released;\n"
+                   "void linger(void) { for (arrived = 1; !released;) {} }\n"
+                   "void *allocate(size_t size) { void *block = calloc(1, size); linger(); return block; }\n"
+                   "static void *work(void *unused) { job(); return 0; }\n"
+                   "static long sleeps(void) {\n"
+                   "    struct rusage usage; getrusage(RUSAGE_THREAD, &usage); return usage.ru_nvcsw;\n"
+                   "}\n"
+                   "int main(void) {\n"
+                   "    pthread_t worker;\n"
+                   "    int frames = 0;\n"
+                   "    for (enum frame_request request; (request = frame_request()) != FRAME_QUIT;) {\n"
+                   "        if (request == FRAME_RUN && ++frames == 2)\n"
+                   "            for (pthread_create(&worker, 0, work, 0); !arrived;) {}\n"
+                   "        if (request == FRAME_RUN) { show(); continue; }\n"
+                   "        long before = sleeps();\n"
+                   "        graft_poll();\n"
+                   "        if (!%d && arrived && sleeps() != before && !released++) pthread_join(worker, 0);\n"
+                   "    }\n"
+                   "}\n",
+                   stays));
     expect_frame(rig, "3 7");
     /* The worker starts in a generation, since the build's own code would take one more pause, to be compared. */
-    rig_edit(rig, "game.c", "%d %d", "%d, %d");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "3, 7");
+    expect_applied(rig, "game.c", "%d %d", "%d, %d", "3, 7");
 }
 
 static void expect_reordering(struct rig *rig) {
     rig_edit(rig, "game.c", "int level; int score;", "int score; int level;");
-    rig_edit(rig, "game.c", "{3, 7}", "{7, 3}");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "3, 7");
+    expect_applied(rig, "game.c", "{3, 7}", "{7, 3}", "3, 7");
     rig_quit(rig);
 }
 

@@ -28,14 +28,12 @@ static const char scene[] = "APART void scene(struct hero *h) { play(h), yield()
                             "static void script(void) { struct hero *h = create(); for (scene(h);; yield()) play(h); }";
 
 static void start_game(struct rig *rig, const char *script, const char *frame) {
-    rig_write(rig, "game.c", rig_format(rig, "%s%s\n%s\n", game, script, frame));
-    rig_start(rig);
+    rig_start_with(rig, "game.c", rig_format(rig, "%s%s\n%s\n", game, script, frame));
     expect_frame(rig, "3 1");
 }
 
 static void change_hero(struct rig *rig, const char *outcome) {
-    rig_edit(rig, "game.c", "{ int level;", "{ long seed; int level;");
-    expect_save(rig, outcome);
+    expect_edit(rig, "game.c", "{ int level;", "{ long seed; int level;", outcome);
 }
 
 GAME_TEST(a_suspended_call_that_knows_the_layout_is_in_the_way_until_it_returns, GCC | CLANG) {
@@ -53,11 +51,8 @@ GAME_TEST(what_a_coroutine_alone_holds_follows_and_so_does_its_context, GCC | CL
     start_game(rig, "static void script(void) { for (struct hero *h = create();; yield()) play(h); }", resumes);
     rig_edit(rig, "game.c", "{ int number;", "{ char name[40]; int number;");
     change_hero(rig, "reloaded");
-    rig_edit(rig, "game.c", "long seed;", "char title[24];");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "3 2");
-    rig_edit(rig, "game.c", "yield()) play(h);", "yield()) play(h), play(h);");
-    expect_save(rig, "reloaded");
+    expect_applied(rig, "game.c", "long seed;", "char title[24];", "3 2");
+    expect_edit(rig, "game.c", "yield()) play(h);", "yield()) play(h), play(h);", "reloaded");
     expect_diagnostic(rig, .code = "running-function", .message = "`script`");
     expect_frame(rig, "3 3");
 }
@@ -113,8 +108,7 @@ GAME_TEST(past_the_limit_code_reloads_and_layouts_are_refused, GCC) {
                "    for (int i = 0; i < 4100; i++) start(), swapcontext(&host, &task->context);\n"
                "    play(create());\n"
                "}");
-    rig_edit(rig, "game.c", "level = 3", "level = 4");
-    expect_save(rig, "reloaded");
+    expect_edit(rig, "game.c", "level = 3", "level = 4", "reloaded");
     change_hero(rig, "refused");
     expect_diagnostic(rig, .code = "too-many-coroutines");
     expect_frame(rig, "4 1");

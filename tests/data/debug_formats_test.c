@@ -17,7 +17,7 @@ static void expect_class_migrates_with(struct rig *rig, const char *flags) {
     rig_write(rig, "unit.cpp",
               "#include \"unit.h\"\n"
               "int army::Unit::rank() { static thread_local int promotions = 1; return level + promotions++; }\n");
-    rig_write(
+    rig_start_with(
         rig, "game.cpp",
         "#include \"unit.h\"\n#include <stdio.h>\n"
         "army::Unit leader, *unit;\n"
@@ -29,12 +29,9 @@ static void expect_class_migrates_with(struct rig *rig, const char *flags) {
         "    try { throw 1; } catch (int) { report(); }\n"
         "    printf(\" %d\", unit->next == &leader);\n"
         "}\n");
-    rig_start(rig);
     expect_frame(rig, "4 -2 123456789 -100 1");
     rig_edit(rig, "unit.h", "/* more */", "double place[3];");
-    rig_edit(rig, "unit.h", "/* bits */", "unsigned mode : 3;");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "5 -2 123456789 -100 1");
+    expect_applied(rig, "unit.h", "/* bits */", "unsigned mode : 3;", "5 -2 123456789 -100 1");
 }
 
 GAME_TEST(classes_in_type_units, GCC | CLANG) {
@@ -54,34 +51,25 @@ GAME_TEST(an_unnamed_struct_in_a_type_unit_of_dwarf_4, GCC) {
     rig_write(rig, "cell.h",
               "typedef struct { /* more */ int age; } Cell;\nstruct dish { /* again */ Cell *cell; };\n");
     rig_write(rig, "grow.c", "#include \"cell.h\"\nint grow(struct dish *dish) { return ++dish->cell->age; }\n");
-    rig_write(rig, "game.c",
-              "#include \"cell.h\"\n#include <stdio.h>\n#include <stdlib.h>\n"
-              "int grow(struct dish *dish);\n"
-              "static struct dish *dish;\n"
-              "void frame(void) {\n"
-              "    if (!dish) dish = malloc(sizeof *dish), dish->cell = calloc(1, sizeof(Cell));\n"
-              "    printf(\"%d\", grow(dish));\n"
-              "}\n");
-    rig_start(rig);
+    rig_start_with(rig, "game.c",
+                   "#include \"cell.h\"\n#include <stdio.h>\n#include <stdlib.h>\n"
+                   "int grow(struct dish *dish);\n"
+                   "static struct dish *dish;\n"
+                   "void frame(void) {\n"
+                   "    if (!dish) dish = malloc(sizeof *dish), dish->cell = calloc(1, sizeof(Cell));\n"
+                   "    printf(\"%d\", grow(dish));\n"
+                   "}\n");
     expect_frame(rig, "1");
-    rig_edit(rig, "grow.c", "++dish->cell->age", "dish->cell->age += 10");
-    expect_save(rig, "reloaded");
-    rig_edit(rig, "cell.h", "/* more */", "long size;");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "11");
-    rig_edit(rig, "cell.h", "/* again */", "long width;");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "21");
+    expect_edit(rig, "grow.c", "++dish->cell->age", "dish->cell->age += 10", "reloaded");
+    expect_applied(rig, "cell.h", "/* more */", "long size;", "11");
+    expect_applied(rig, "cell.h", "/* again */", "long width;", "21");
 }
 
 GAME_TEST(a_build_with_only_line_tables_is_refused, GCC | CLANG) {
     rig->flags = "-g1";
-    rig_write(rig, "game.c",
-              "#include <stdio.h>\nvoid frame(void) { static int count; printf(\"old %d\", ++count); }\n");
-    rig_start(rig);
+    rig_start_c(rig, "void frame(void) { static int count; printf(\"old %d\", ++count); }\n");
     expect_frame(rig, "old 1");
-    rig_edit(rig, "game.c", "old", "new");
-    expect_save(rig, "refused");
+    expect_edit(rig, "game.c", "old", "new", "refused");
     expect_diagnostic(rig, .code = "debug-info-missing", .message = "-g1");
     expect_frame(rig, "old 2");
 }
@@ -89,25 +77,16 @@ GAME_TEST(a_build_with_only_line_tables_is_refused, GCC | CLANG) {
 /* The rules for unwinding are then in .debug_frame. */
 GAME_TEST(a_running_call_is_found_and_resumed_without_unwind_tables, GCC | CLANG) {
     rig->flags = "-fno-asynchronous-unwind-tables";
-    rig_write(rig, "main.c",
-              "#include <graft.h>\n#include \"frames.h\"\n"
-              "static struct { /* more */ int score; } state;\n"
-              "int main(void) { while (next_frame()) printf(\"%d\", ++state.score); }\n");
-    rig_start(rig);
+    rig_start_main(rig, "static struct { /* more */ int score; } state;\n"
+                        "int main(void) { while (next_frame()) printf(\"%d\", ++state.score); }\n");
     expect_frame(rig, "1");
-    rig_edit(rig, "main.c", "/* more */", "int lives;");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "2");
+    expect_applied(rig, "main.c", "/* more */", "int lives;", "2");
 }
 
 static void expect_split_file_unreadable(struct rig *rig, const char *flags) {
     rig->flags = flags;
-    rig_write(
-        rig, "game.c",
-        "#include <stdio.h>\nstruct { int count; } state;\nvoid frame(void) { printf(\"old %d\", ++state.count); }\n");
-    rig_start(rig);
-    rig_edit(rig, "game.c", "old", "new");
-    expect_save(rig, "refused");
+    rig_start_c(rig, "struct { int count; } state;\nvoid frame(void) { printf(\"old %d\", ++state.count); }\n");
+    expect_edit(rig, "game.c", "old", "new", "refused");
     expect_diagnostic(rig, .code = "debug-info-missing", .message = "-fdebug-types-section");
     expect_frame(rig, "old 1");
 }

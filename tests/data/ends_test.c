@@ -11,7 +11,7 @@ GAME_TEST(a_literal_is_not_the_end_of_the_constant_before_it, GCC | CLANG) {
                "    printf(\"%d %.4s %d %td\", mode == title_end, mode, user == mode, title_end - title);\n"
                "}",
                "1 easy 1 4");
-    expect_migration(rig, "abc", "abcdefghij", "0 easy 1 4");
+    expect_applied(rig, "game.c", "abc", "abcdefghij", "0 easy 1 4");
 }
 
 GAME_TEST(a_compound_literal_is_not_the_end_of_the_table_before_it, GCC | CLANG) {
@@ -22,7 +22,7 @@ GAME_TEST(a_compound_literal_is_not_the_end_of_the_table_before_it, GCC | CLANG)
                "static void start(void) { kept = gains; }\n"
                "static void show(void) { printf(\"%d %d\", (uintptr_t)kept == (uintptr_t)costs + 8, *kept); }",
                "1 7");
-    expect_migration(rig, "{1, 2}", "{1, 2, 3}", "0 7");
+    expect_applied(rig, "game.c", "{1, 2}", "{1, 2, 3}", "0 7");
 }
 
 GAME_TEST(a_cursor_stays_at_the_end_of_a_table_that_a_literal_follows, GCC | CLANG) {
@@ -32,7 +32,7 @@ GAME_TEST(a_cursor_stays_at_the_end_of_a_table_that_a_literal_follows, GCC | CLA
                "static void start(void) { mode = \"easy\", next = script + 3; }\n"
                "static void show(void) { printf(\"%d %td\", (const void *)mode == next, next - script); }",
                "1 3");
-    expect_migration(rig, "{1, 2, 3}", "{1, 2, 3, 4}", "0 3");
+    expect_applied(rig, "game.c", "{1, 2, 3}", "{1, 2, 3, 4}", "0 3");
 }
 
 GAME_TEST(a_wide_literal_is_not_the_end_of_the_text_before_it, GCC | CLANG) {
@@ -42,7 +42,7 @@ GAME_TEST(a_wide_literal_is_not_the_end_of_the_text_before_it, GCC | CLANG) {
                "static void start(void) { mode = L\"easy\"; }\n"
                "static void show(void) { printf(\"%d %.4ls\", (uintptr_t)mode == (uintptr_t)title + 16, mode); }",
                "1 easy");
-    expect_migration(rig, "abc", "abcdefghij", "0 easy");
+    expect_applied(rig, "game.c", "abc", "abcdefghij", "0 easy");
 }
 
 GAME_TEST(nor_is_a_variable_without_debug_info, GCC) {
@@ -54,7 +54,7 @@ GAME_TEST(nor_is_a_variable_without_debug_info, GCC) {
                "static void start(void) { kept = &gain; }\n"
                "static void show(void) { printf(\"%d %d\", (uintptr_t)kept == (uintptr_t)costs + 8, *kept); }",
                "1 7");
-    expect_migration(rig, "{1, 2}", "{1, 2, 3}", "0 7");
+    expect_applied(rig, "game.c", "{1, 2}", "{1, 2, 3}", "0 7");
 }
 
 GAME_TEST(not_every_name_with_its_letters_means_the_end, GCC | CLANG) {
@@ -67,7 +67,7 @@ GAME_TEST(not_every_name_with_its_letters_means_the_end, GCC | CLANG) {
                "left, buflimit - left);\n"
                "}",
                "1 555 44");
-    expect_migration(rig, "left[4]", "left[8]", "0 555 44");
+    expect_applied(rig, "game.c", "left[4]", "left[8]", "0 555 44");
 }
 
 GAME_TEST(a_field_can_not_come_between_an_array_s_end_and_the_next_member, GCC | CLANG) {
@@ -79,7 +79,7 @@ GAME_TEST(a_field_can_not_come_between_an_array_s_end_and_the_next_member, GCC |
                "    printf(\"%td %d %d\", stack_end - vm.stack, score == &vm.score, range_end == &vm.to);\n"
                "}",
                "2 1 1");
-    expect_migration(rig, "int from;", "int from; int step;", "2 1 1");
+    expect_applied(rig, "game.c", "int from;", "int from; int step;", "2 1 1");
     expect_refusal(rig, "int score;", "int lives; int score;", "layout-pointed-at", "stack_end may mean", "2 1 1");
 }
 

@@ -8,25 +8,20 @@ static void start_with_main(struct rig *rig, const char *header, const char *mai
               "#include <stdio.h>\n#include <stdlib.h>\n#include \"world.h\"\n"
               "struct world *create(void) { struct world *w = calloc(1, sizeof *w); w->level = 3; return w; }\n"
               "void play(struct world *world) { printf(\"%d %d\", world->level, ++world->score); }\n");
-    rig_write(rig, "main.c",
-              rig_format(rig, "#include <graft.h>\n#include \"frames.h\"\n#include \"api.h\"\n%s\n%s\n", header, main));
-    rig_start(rig);
+    rig_start_with(
+        rig, "main.c",
+        rig_format(rig, "#include <graft.h>\n#include \"frames.h\"\n#include \"api.h\"\n%s\n%s\n", header, main));
     expect_frame(rig, "3 1");
 }
 
 static void expect_two_migrations(struct rig *rig) {
-    rig_edit(rig, "world.h", "int level;", "long seed; int level;");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "3 2");
-    rig_edit(rig, "world.h", "long seed;", "char name[40];");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "3 3");
+    expect_applied(rig, "world.h", "int level;", "long seed; int level;", "3 2");
+    expect_applied(rig, "world.h", "long seed;", "char name[40];", "3 3");
     rig_quit(rig);
 }
 
 static void expect_refusal(struct rig *rig, const char *words) {
-    rig_edit(rig, "world.h", "int level;", "long seed; int level;");
-    expect_save(rig, "refused");
+    expect_edit(rig, "world.h", "int level;", "long seed; int level;", "refused");
     expect_diagnostic(rig, .code = "layout-in-frame", .file = "world.h", .at = "seed", .message = words);
     expect_frame(rig, "3 2");
 }
@@ -89,16 +84,14 @@ GAME_TEST(but_a_local_that_points_into_a_mapping_of_the_games_is_in_the_way, GCC
         "    struct world *mapped = mmap(0, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);\n"
         "    while (next_frame()) play(world);\n"
         "}");
-    rig_edit(rig, "world.h", "int level;", "long seed; int level;");
-    expect_save(rig, "refused");
+    expect_edit(rig, "world.h", "int level;", "long seed; int level;", "refused");
     expect_note(rig, expect_diagnostic(rig, .code = "layout-untyped"), .file = "main.c", .at = "*mapped",
                 .message = "initialize it");
     expect_frame(rig, "3 2");
 }
 
 static void expect_untyped_refusal(struct rig *rig) {
-    rig_edit(rig, "world.h", "int level;", "long seed; int level;");
-    expect_save(rig, "refused");
+    expect_edit(rig, "world.h", "int level;", "long seed; int level;", "refused");
     expect_diagnostic(rig, .code = "layout-untyped", .file = "world.h", .at = "seed");
     expect_frame(rig, "3 2");
 }
@@ -182,8 +175,7 @@ GAME_TEST(such_a_main_that_uses_a_field_through_an_extern_pointer_is_refused, GC
 GAME_TEST(once_edited_it_is_in_the_way_only_if_it_includes_the_header, GCC | CLANG) {
     start_with_main(rig, "", STUCK_MAIN "struct world *world = create(); while (next_frame()) play(world); }");
     rig_edit(rig, "main.c", "play(world);", "play(world), puts(\"later\");");
-    rig_edit(rig, "world.h", "int level;", "long seed; int level;");
-    expect_save(rig, "reloaded");
+    expect_edit(rig, "world.h", "int level;", "long seed; int level;", "reloaded");
     expect_diagnostic(rig, .code = "running-function", .file = "main.c");
     expect_frame(rig, "3 2");
 }
@@ -204,8 +196,7 @@ GAME_TEST(a_unit_that_cannot_be_recompiled_is_refused, GCC) {
               "        \\\"command\\\": \\\"$CC $FLAGS -c game.c\\\"}]\" > build/compile_commands.json\n");
     rig_write(rig, "vendor.c", "#include \"world.h\"\nint level_of(struct world *world) { return world->level; }\n");
     start_with_main(rig, "", owner);
-    rig_edit(rig, "world.h", "int level;", "long seed; int level;");
-    expect_save(rig, "refused");
+    expect_edit(rig, "world.h", "int level;", "long seed; int level;", "refused");
     expect_diagnostic(rig, .code = "layout-not-shared", .message = "vendor.c");
     expect_frame(rig, "3 2");
 }
@@ -215,26 +206,23 @@ GAME_TEST(each_thread_keeps_its_own_copy_of_a_thread_local, GCC | CLANG) {
               "#include <stdio.h>\n"
               "static _Thread_local struct { int calls; } mine = {.calls = 10};\n"
               "void count(int step) { printf(\"%d \", mine.calls += step); }\n");
-    rig_write(rig, "main.c",
-              "#include <graft.h>\n#include <pthread.h>\n#include <semaphore.h>\n#include \"frames.h\"\n"
-              "void count(int step); static sem_t go, done;\n"
-              "static void *stay(void *unused) { for (;; sem_post(&done)) { while (sem_wait(&go)) {} count(2); } }\n"
-              "static void *visit(void *unused) { count(3); return 0; }\n"
-              "int main(void) {\n"
-              "    pthread_t thread;\n"
-              "    sem_init(&go, 0, 0), sem_init(&done, 0, 0), pthread_create(&thread, 0, stay, 0);\n"
-              "    while (next_frame()) {\n"
-              "        count(1), sem_post(&go);\n"
-              "        while (sem_wait(&done)) {}\n"
-              "        pthread_create(&thread, 0, visit, 0), pthread_join(thread, 0);\n"
-              "    }\n"
-              "}\n");
-    rig_start(rig);
+    rig_start_main(
+        rig, "#include <pthread.h>\n#include <semaphore.h>\n"
+             "void count(int step); static sem_t go, done;\n"
+             "static void *stay(void *unused) { for (;; sem_post(&done)) { while (sem_wait(&go)) {} count(2); } }\n"
+             "static void *visit(void *unused) { count(3); return 0; }\n"
+             "int main(void) {\n"
+             "    pthread_t thread;\n"
+             "    sem_init(&go, 0, 0), sem_init(&done, 0, 0), pthread_create(&thread, 0, stay, 0);\n"
+             "    while (next_frame()) {\n"
+             "        count(1), sem_post(&go);\n"
+             "        while (sem_wait(&done)) {}\n"
+             "        pthread_create(&thread, 0, visit, 0), pthread_join(thread, 0);\n"
+             "    }\n"
+             "}\n");
     expect_frame(rig, "11 12 13");
     rig_edit(rig, "game.c", "int calls; } mine = {", "long bonus; int calls; } mine = {.bonus = 100, ");
-    rig_edit(rig, "game.c", "mine.calls += step", "(int)mine.bonus + (mine.calls += step)");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "112 114 113");
+    expect_applied(rig, "game.c", "mine.calls += step", "(int)mine.bonus + (mine.calls += step)", "112 114 113");
 }
 
 GAME_TEST(what_lies_in_a_local_that_a_worker_has_yet_to_set_is_no_object, GCC | CLANG) {

@@ -25,15 +25,15 @@ GAME_TEST(a_renamed_callback_holds_a_layout_until_it_is_replaced, GCC | CLANG) {
     expect_save(rig, "reloaded");
     expect_growth_refused(rig);
     rig_edit(rig, "game.c", "int id, hp;", "int hp;");
-    expect_migration(rig, "/* fix */", "mob->think = rest;", "5");
-    expect_migration(rig, "int hp;", "int id, hp;", "5");
+    expect_applied(rig, "game.c", "/* fix */", "mob->think = rest;", "5");
+    expect_applied(rig, "game.c", "int hp;", "int id, hp;", "5");
 }
 
 GAME_TEST(also_when_it_is_renamed_in_the_same_save, GCC | CLANG) {
     start_thinking(rig);
     expect_growth_refused(rig);
     rig_edit(rig, "game.c", "int rest(", "int idle(");
-    expect_migration(rig, "= rest", "= idle", "5");
+    expect_applied(rig, "game.c", "= rest", "= idle", "5");
 }
 
 GAME_TEST(a_slot_that_the_edit_replaces_is_not_in_the_way, GCC | CLANG) {
@@ -47,7 +47,7 @@ GAME_TEST(a_slot_that_the_edit_replaces_is_not_in_the_way, GCC | CLANG) {
     rig_edit(rig, "game.c", "{idle}", "{rest}");
     rig_edit(rig, "game.c", "= idle;", "= rest;");
     rig_edit(rig, "game.c", "= idle}", "= rest}");
-    expect_migration(rig, "int hp;", "int id, hp;", "666");
+    expect_applied(rig, "game.c", "int hp;", "int id, hp;", "666");
 }
 
 GAME_TEST(a_removed_function_holds_a_variable_in_its_place, GCC | CLANG) {
@@ -58,7 +58,7 @@ GAME_TEST(a_removed_function_holds_a_variable_in_its_place, GCC | CLANG) {
                "static void show(void) { hook(), printf(\"%d\", scores[0]); }",
                "1");
     rig_edit(rig, "game.c", "int bump(void) { return ++scores[0]; }", "");
-    expect_migration(rig, "hook = bump;", "", "2");
+    expect_applied(rig, "game.c", "hook = bump;", "", "2");
     expect_refusal(rig, "scores[2]", "scores[4]", "layout-pointed-at", "bump()", "3");
 }
 
@@ -70,7 +70,7 @@ GAME_TEST(and_the_parameters_of_a_function_that_it_calls, GCC | CLANG) {
                "static void show(void) { printf(\"%d\", think()); }",
                "5");
     rig_edit(rig, "game.c", "int idle(", "int rest(");
-    expect_migration(rig, "= idle", "= rest", "5");
+    expect_applied(rig, "game.c", "= idle", "= rest", "5");
     rig_edit(rig, "game.c", "scale(5)", "scale(0, 5)");
     expect_refusal(rig, "scale(int value)", "scale(int kind, int value)", "layout-pointed-at", "idle()", "5");
 }

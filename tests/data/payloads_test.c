@@ -56,7 +56,7 @@ GAME_TEST(an_array_with_other_sums_nearby_migrates, GCC | CLANG) {
                "}\n"
                "static void show(void) { printf(\"%d\", all[2].mana); }",
                "7");
-    expect_migration(rig, "int hp;", "long id; int hp;", "7");
+    expect_applied(rig, "game.c", "int hp;", "long id; int hp;", "7");
 }
 
 GAME_TEST(an_array_may_have_another_behind_it, GCC | CLANG) {
@@ -70,8 +70,7 @@ GAME_TEST(bytes_that_grow_with_a_struct_may_hold_one, GCC | CLANG) {
                "static void start(void) { now.gold = 9, memcpy(saved, &now, sizeof now); }\n"
                "static void show(void) { memcpy(&now, saved, sizeof now), printf(\"%d\", now.gold); }",
                "9");
-    rig_edit(rig, "game.c", "int hp;", "int xp, hp;");
-    expect_save(rig, "refused");
+    expect_edit(rig, "game.c", "int hp;", "int xp, hp;", "refused");
     expect_diagnostic(rig, .code = "layout-untyped", .message = "saved has bytes that may be a state");
     expect_frame(rig, "9");
 }
@@ -83,5 +82,5 @@ GAME_TEST(bytes_that_share_a_bound_with_a_struct_grow, GCC | CLANG) {
                "static void start(void) { row.heights[3] = 1, seen[3][3] = 2, tiles[3] = 3; }\n"
                "static void show(void) { printf(\"%d%d%d\", row.heights[3], seen[3][3], tiles[3]); }",
                "123");
-    expect_migration(rig, "WIDTH 4", "WIDTH 8", "123");
+    expect_applied(rig, "game.c", "WIDTH 4", "WIDTH 8", "123");
 }

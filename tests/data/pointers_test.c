@@ -4,7 +4,7 @@
 #define ENEMY "struct enemy {\n    int hp;\n    int mana;\n    long id;\n};\n"
 
 static void expect_growth(struct rig *rig, const char *expected) {
-    expect_migration(rig, "int hp;", "double armor[3]; int hp;", expected);
+    expect_applied(rig, "game.c", "int hp;", "double armor[3]; int hp;", expected);
 }
 
 static void expect_growth_refused(struct rig *rig, const char *code, const char *words, const char *expected) {
@@ -91,9 +91,7 @@ GAME_TEST(constants_that_point_at_a_moved_variable_follow, GCC | CLANG) {
                "static void start(void) { boss.mana = 3; }\n"
                "static void show(void) { printf(\"%d %d\", *boss_mana, boss_mana == &boss.mana); }",
                "3 1");
-    rig_edit(rig, "enemy.h", "int hp;", "long armor; int hp;");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "3 1");
+    expect_applied(rig, "enemy.h", "int hp;", "long armor; int hp;", "3 1");
 }
 
 GAME_TEST(a_pointer_to_a_removed_field_is_refused, GCC | CLANG) {
@@ -103,8 +101,7 @@ GAME_TEST(a_pointer_to_a_removed_field_is_refused, GCC | CLANG) {
                      "static void show(void) { printf(\"%d\", *gauge); }",
                "3");
     expect_refusal(rig, "int mana;", "float mana;", "layout-pointed-at", "the variable gauge", "3");
-    rig_edit(rig, "game.c", "float mana;", "");
-    expect_save(rig, "refused");
+    expect_edit(rig, "game.c", "float mana;", "", "refused");
     expect_diagnostic(rig, .code = "layout-pointed-at", .message = "enemy.mana is removed");
     expect_frame(rig, "3");
 }
@@ -256,7 +253,7 @@ GAME_TEST(migration_works_without_pie, GCC | CLANG) {
 }
 
 GAME_TEST(structs_migrate_in_a_vector_and_in_a_list, GCC | CLANG) {
-    rig_write(
+    rig_start_with(
         rig, "game.cpp",
         "#include <cstdio>\n#include <list>\n#include <string>\n#include <vector>\n"
         "struct Spark { int life; };\n"
@@ -268,16 +265,10 @@ GAME_TEST(structs_migrate_in_a_vector_and_in_a_list, GCC | CLANG) {
         "coins.back().worth = 2;\n"
         "    std::printf(\"%zu %d %s %d\", sparks.size(), sparks[2].life, hero->name.c_str(), coins.back().worth);\n"
         "}\n");
-    rig_start(rig);
     expect_frame(rig, "3 7 ann 2");
-    rig_edit(rig, "game.cpp", "int life;", "double x, y; int life;");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "3 7 ann 2");
-    rig_edit(rig, "game.cpp", "std::string name;", "std::string name; int level;");
-    expect_save(rig, "reloaded");
-    rig_edit(rig, "game.cpp", "int worth;", "short shine, worth;");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "3 7 ann 2");
+    expect_applied(rig, "game.cpp", "int life;", "double x, y; int life;", "3 7 ann 2");
+    expect_edit(rig, "game.cpp", "std::string name;", "std::string name; int level;", "reloaded");
+    expect_applied(rig, "game.cpp", "int worth;", "short shine, worth;", "3 7 ann 2");
 }
 
 GAME_TEST(an_object_behind_a_byte_pointer_is_refused, GCC) {
@@ -322,5 +313,5 @@ GAME_TEST(what_a_library_in_cxx_allocates_is_no_object_of_a_game_in_c, GCC) {
                "static void start(void) { mob = calloc(1, sizeof *mob), mob->hp = 5; }\n"
                "static void show(void) { printf(\"%d\", mob->hp + draw()); }",
                "5");
-    expect_migration(rig, "int x,", "int id, x,", "5");
+    expect_applied(rig, "game.c", "int x,", "int id, x,", "5");
 }

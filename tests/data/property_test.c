@@ -32,8 +32,7 @@ static bool set_game(struct rig *rig, const struct world *world, bool is_new, bo
 }
 
 static const char *check_frame(struct rig *rig, const struct world *world) {
-    rig_begin_frame(rig);
-    const char *line = rig_take_line(rig);
+    const char *line = rig_run_frame(rig);
     if (strncmp(line, "ok ", 3) != 0)
         rig_fail(rig, "the world of seed %d differs from its model: %s", world->serial, line);
     return line;
@@ -74,8 +73,7 @@ GAME_TEST(a_migration_is_right_or_changes_nothing, GCC | CLANG) {
     int rounds = setting("GRAFT_PROPERTY_ROUNDS", 40);
     int serial = setting("GRAFT_PROPERTY_SEED", 1) + (rig->compiler == CLANG ? rounds / EDITS_PER_WORLD : 0);
     struct tally tally = {0};
-    rig_write(rig, "game.c", "void frame(void) {}\n");
-    rig_start(rig);
+    rig_start_with(rig, "game.c", "void frame(void) {}\n");
     while (tally.rounds < rounds)
         play_world(rig, serial++, &tally);
     rig_quit(rig);

@@ -48,7 +48,8 @@ static const char edited_source[] = "void yield(void), fail(void);\n"
 
 static void reload_up_to(struct rig *rig, int first, int last) {
     for (int i = first; i <= last; i++)
-        reload(rig, "value.c", rig_format(rig, "number = %d;", i - 1), rig_format(rig, "number = %d;", i));
+        expect_edit(rig, "value.c", rig_format(rig, "number = %d;", i - 1), rig_format(rig, "number = %d;", i),
+                    "reloaded");
 }
 
 static size_t count_descriptors(struct rig *rig) {
@@ -65,8 +66,7 @@ static bool lldb_knows(struct rig *rig, int generation) {
 }
 
 static void stop_in_value(struct rig *rig, const char *expected) {
-    rig_begin_frame(rig);
-    expect_stop(rig, NULL, NULL);
+    run_to_stop(rig, NULL, NULL);
     expect_contains(rig, pick_text(rig_stack(rig), "0.name"), "value");
     expect_watch(rig, "number", expected);
 }
@@ -74,8 +74,7 @@ static void stop_in_value(struct rig *rig, const char *expected) {
 /* The fiber has been waiting in the first generation. */
 static void throw_through_retired_code(struct rig *rig) {
     rig_break(rig, "fiber.cpp", "throw 7", NULL);
-    rig_begin_frame(rig);
-    expect_stop(rig, "fiber.cpp", "throw 7");
+    run_to_stop(rig, "fiber.cpp", "throw 7");
     assert_false(lldb_knows(rig, 2));
     assert_string_equal(pick_text(rig_stack(rig), "1.name"), "work [old code]");
     assert_string_equal(pick_text(evaluate(rig, 1, "watch", "mine"), "result"), "1");
@@ -91,8 +90,7 @@ static void go_to(struct rig *rig, int generation) {
 GAME_TEST(retired_generations_come_back_when_they_are_needed, EACH_LLDB) {
     rig_write(rig, "fiber.cpp", fiber_source);
     rig_write(rig, "switch.c", switch_source);
-    rig_write(rig, "value.c", edited_source);
-    rig_start(rig);
+    rig_start_with(rig, "value.c", edited_source);
     reload_up_to(rig, 1, 1);
     expect_frame(rig, "1");
     size_t descriptors = count_descriptors(rig);

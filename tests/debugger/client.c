@@ -2,16 +2,6 @@
 
 #include <string.h>
 
-void reload(struct rig *rig, const char *name, const char *old, const char *replacement) {
-    rig_edit(rig, name, old, replacement);
-    expect_save(rig, "reloaded");
-}
-
-const cJSON *resume_to(struct rig *rig, const char *command, const char *name, const char *at) {
-    rig_resume(rig, command);
-    return expect_stop(rig, name, at);
-}
-
 void finish_frame(struct rig *rig, const char *expected) {
     int stops = count_events(rig, "stopped");
     rig_resume(rig, "continue");
@@ -47,11 +37,6 @@ const cJSON *child_variable(struct rig *rig, const cJSON *parent, const char *na
 const cJSON *scope_variable(struct rig *rig, int depth, const char *scope, const char *name) {
     const cJSON *body = rig_request(rig, "scopes", "'frameId': %.0f", frame_id(rig, depth));
     return child_variable(rig, find_named(rig, pick(body, "scopes"), scope), name);
-}
-
-void expect_console(struct rig *rig, const char *text) {
-    while (!strstr(pick_text(expect_dap_event(rig, "output"), "output"), text))
-        continue;
 }
 
 int count_events(struct rig *rig, const char *name) {

@@ -3,10 +3,6 @@
 
 #include "support/rig.h"
 
-/* Replaces a text and saves, which must reload. */
-void reload(struct rig *rig, const char *name, const char *old, const char *replacement);
-/* Steps or continues, which must end on the line that holds `at`. Returns the stop. */
-const cJSON *resume_to(struct rig *rig, const char *command, const char *name, const char *at);
 /* Continues, and the frame must print `expected` with no further stop. */
 void finish_frame(struct rig *rig, const char *expected);
 /* Evaluates in the frame at `depth`, and returns the response's body. */
@@ -14,8 +10,6 @@ const cJSON *evaluate(struct rig *rig, int depth, const char *context, const cha
 /* The variable of that name in a scope ("Locals", "Globals") of the frame at `depth`, or among another's children. */
 const cJSON *scope_variable(struct rig *rig, int depth, const char *scope, const char *name);
 const cJSON *child_variable(struct rig *rig, const cJSON *parent, const char *name);
-/* Waits until the debug console has shown `text`. */
-void expect_console(struct rig *rig, const char *text);
 int count_events(struct rig *rig, const char *name);
 /* Sends a request, which must fail, and returns the reason. */
 const char *expect_refusal(struct rig *rig, int request);

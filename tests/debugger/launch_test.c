@@ -9,15 +9,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static void write_game(struct rig *rig) {
-    rig_write(rig, "game.c",
-              "#include <stdio.h>\n"
-              "#include <stdlib.h>\n"
-              "static int count;\n"
-              "void frame(void) {\n"
-              "    printf(\"old %d%s\", ++count, getenv(\"LEVEL\") ? getenv(\"LEVEL\") : \"\");\n"
-              "}\n");
-}
+static const char game[] = "#include <stdio.h>\n"
+                           "#include <stdlib.h>\n"
+                           "static int count;\n"
+                           "void frame(void) {\n"
+                           "    printf(\"old %d%s\", ++count, getenv(\"LEVEL\") ? getenv(\"LEVEL\") : \"\");\n"
+                           "}\n";
 
 static void configure(struct rig *rig, int start) {
     expect_dap_event(rig, "initialized");
@@ -35,10 +32,9 @@ static void attach(struct rig *rig, pid_t game) {
 
 GAME_TEST(a_launch_passes_the_environment_and_the_exit_status, EACH_LLDB) {
     rig->launch_fields = "'env': {'LEVEL': ' a=b'}";
-    write_game(rig);
-    rig_start(rig);
+    rig_start_with(rig, "game.c", game);
     expect_frame(rig, "old 1 a=b");
-    reload(rig, "game.c", "printf(\"old", "exit(11);\n    printf(\"new");
+    expect_edit(rig, "game.c", "printf(\"old", "exit(11);\n    printf(\"new", "reloaded");
     rig_begin_frame(rig);
     assert_int_equal(pick_number(expect_event(rig, "exited"), "status"), 11);
     expect_dap_event(rig, "terminated");
@@ -47,11 +43,9 @@ GAME_TEST(a_launch_passes_the_environment_and_the_exit_status, EACH_LLDB) {
 
 GAME_TEST(nothing_of_graft_shows, EACH_LLDB) {
     rig->launch_fields = "'stopCommands': ['version']";
-    write_game(rig);
-    rig_start(rig);
-    reload(rig, "game.c", "old", "new");
-    rig_request(rig, "pause", "'threadId': %d", rig_game_pid(rig));
-    assert_string_equal(pick_text(expect_stop(rig, NULL, NULL), "reason"), "pause");
+    rig_start_with(rig, "game.c", game);
+    expect_edit(rig, "game.c", "old", "new", "reloaded");
+    assert_string_equal(pick_text(rig_pause(rig), "reason"), "pause");
     assert_int_equal(rig->thread, rig_game_pid(rig));
     expect_console(rig, "lldb version");
     assert_int_equal(cJSON_GetArraySize(pick(rig_request(rig, "threads", NULL), "threads")), 1);
@@ -70,41 +64,36 @@ GAME_TEST(nothing_of_graft_shows, EACH_LLDB) {
 
 GAME_TEST(the_game_can_stop_on_entry, EACH_LLDB) {
     rig->launch_fields = "'stopOnEntry': true";
-    write_game(rig);
+    rig_write(rig, "game.c", game);
     rig_launch(rig);
     assert_string_equal(pick_text(expect_stop(rig, NULL, NULL), "reason"), "entry");
     rig_resume(rig, "continue");
     expect_event(rig, "ready");
-    reload(rig, "game.c", "old", "new");
-    expect_frame(rig, "new 1");
+    expect_applied(rig, "game.c", "old", "new", "new 1");
 }
 
 GAME_TEST(continue_in_the_console_releases_a_queued_edit, EACH_LLDB) {
     rig->launch_fields = "'commandEscapePrefix': '%%'";
-    write_game(rig);
+    rig_write(rig, "game.c", game);
     rig_break(rig, "game.c", "printf", NULL);
     rig_start(rig);
-    rig_begin_frame(rig);
-    expect_stop(rig, "game.c", "printf");
-    rig_edit(rig, "game.c", "old", "new");
-    expect_save(rig, "queued");
+    run_to_stop(rig, "game.c", "printf");
+    expect_edit(rig, "game.c", "old", "new", "queued");
     evaluate(rig, 0, "repl", "continue");
     expect_line(rig, "old 1");
     expect_event(rig, "reloaded");
 }
 
 GAME_TEST(a_restart_starts_the_new_build_with_the_breakpoints, EACH_LLDB) {
-    write_game(rig);
-    rig_start(rig);
+    rig_start_with(rig, "game.c", game);
     expect_frame(rig, "old 1");
-    reload(rig, "game.c", "static int count;", "\nstatic int count, other;");
+    expect_edit(rig, "game.c", "static int count;", "\nstatic int count, other;", "reloaded");
     rig_break(rig, "game.c", "printf", NULL);
     rig_build(rig);
     rig_request(rig, "restart", NULL);
     expect_event(rig, "restarting");
     expect_event(rig, "ready");
-    rig_begin_frame(rig);
-    expect_stop(rig, "game.c", "printf");
+    run_to_stop(rig, "game.c", "printf");
     finish_frame(rig, "old 1");
     assert_int_equal(count_events(rig, "terminated"), 0);
 }
@@ -139,24 +128,20 @@ GAME_TEST(the_game_can_run_in_the_editors_terminal, EACH_LLDB) {
     configure(rig, launch);
     expect_event(rig, "ready");
     expect_frame(rig, "old");
-    reload(rig, "main.c", "old", "new");
-    expect_frame(rig, "new");
+    expect_applied(rig, "main.c", "old", "new", "new");
     rig_request(rig, "disconnect", NULL);
     assert_int_equal(count_events(rig, "stopped"), 0);
 }
 
 GAME_TEST(attach_joins_a_game_under_graft_run, EACH_LLDB) {
     rig->driver = RUN;
-    write_game(rig);
-    rig_start(rig);
-    reload(rig, "game.c", "void frame(void) {", "\n\nvoid frame(void) {\n    count += 10;");
+    rig_start_with(rig, "game.c", game);
+    expect_edit(rig, "game.c", "void frame(void) {", "\n\nvoid frame(void) {\n    count += 10;", "reloaded");
     attach(rig, rig_game_pid(rig));
     rig_break(rig, "game.c", "printf", NULL);
-    rig_begin_frame(rig);
-    expect_stop(rig, "game.c", "printf");
+    run_to_stop(rig, "game.c", "printf");
     expect_watch(rig, "count", "10");
-    rig_edit(rig, "game.c", "old", "new");
-    expect_save(rig, "queued");
+    expect_edit(rig, "game.c", "old", "new", "queued");
     rig_request(rig, "disconnect", NULL);
     expect_line(rig, "old 11");
     rig->driver = RUN;
@@ -166,27 +151,25 @@ GAME_TEST(attach_joins_a_game_under_graft_run, EACH_LLDB) {
 
 GAME_TEST(an_attached_debugger_outlives_graft_run, DAP) {
     rig->driver = RUN;
-    write_game(rig);
-    rig_start(rig);
+    rig_start_with(rig, "game.c", game);
     pid_t bridge = rig->graft_pid;
     attach(rig, rig_game_pid(rig));
     kill(bridge, SIGKILL);
-    while (!strstr(pick_text(expect_dap_event(rig, "output"), "output"), "has ended"))
-        continue;
+    expect_console(rig, "has ended");
     for (int i = 0; i < 2; i++)
         expect_contains(rig, expect_refusal(rig, rig_send(rig, "graft/status", NULL)), "session has ended");
     rig_request(rig, "disconnect", "'terminateDebuggee': true");
 }
 
 GAME_TEST(a_game_that_links_the_runtime_keeps_its_reloads_between_attaches, EACH_LLDB) {
-    write_game(rig);
+    rig_write(rig, "game.c", game);
     rig_start_alone(rig);
     attach(rig, rig_game_pid(rig));
-    reload(rig, "game.c", "old", "first");
+    expect_edit(rig, "game.c", "old", "first", "reloaded");
     rig_request(rig, "disconnect", NULL);
     expect_frame(rig, "first 1");
     attach(rig, rig_game_pid(rig));
-    reload(rig, "game.c", "first", "second");
+    expect_edit(rig, "game.c", "first", "second", "reloaded");
     assert_int_equal(pick_number(rig->event, "generation"), 2);
     expect_frame(rig, "second 2");
     rig_quit(rig);
@@ -221,8 +204,7 @@ GAME_TEST(bad_requests_are_refused_with_the_reason, EACH_LLDB) {
 }
 
 GAME_TEST(a_request_that_lldb_dap_would_die_of_leaves_the_game_running, EACH_LLDB) {
-    write_game(rig);
-    rig_start(rig);
+    rig_start_with(rig, "game.c", game);
     expect_frame(rig, "old 1");
     expect_contains(rig, expect_refusal(rig, rig_send(rig, "loadedSources", NULL)), "no request 'loadedSources'");
     int unknown = rig_send(rig, "dance", NULL);
@@ -276,7 +258,7 @@ GAME_TEST(a_missing_or_broken_lldb_dap_is_explained, DAP) {
 }
 
 GAME_TEST(an_lldb_dap_that_dies_ends_the_session_with_a_message, DAP) {
-    write_game(rig);
+    rig_write(rig, "game.c", game);
     char *real = dap_find_lldb_dap();
     rig_write(rig, "debugger", rig_format(rig, "#!/bin/sh\necho $$ >debugger.pid\nexec '%s'\n", real));
     free(real);
@@ -288,8 +270,7 @@ GAME_TEST(an_lldb_dap_that_dies_ends_the_session_with_a_message, DAP) {
 }
 
 GAME_TEST(a_launched_game_ends_with_the_editors_process_group, EACH_LLDB) {
-    write_game(rig);
-    rig_start(rig);
+    rig_start_with(rig, "game.c", game);
     struct pollfd game = {.fd = (int)syscall(SYS_pidfd_open, rig_game_pid(rig), 0), .events = POLLIN};
     assert_int_equal(kill(-rig->graft_pid, SIGTERM), 0);
     assert_int_equal(poll(&game, 1, 60000), 1);

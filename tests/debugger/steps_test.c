@@ -19,10 +19,10 @@ static void write_game(struct rig *rig, const char *call) {
 }
 
 static void reload_twice_and_stop(struct rig *rig) {
-    reload(rig, "hit.c", "-= 1", "-= 2");
-    reload(rig, "hit.c", "    *(int *)health -= 2;", "    int damage = 3;\n    *(int *)health -= damage;");
-    rig_begin_frame(rig);
-    expect_stop(rig, "game.c", "/* call */");
+    expect_edit(rig, "hit.c", "-= 1", "-= 2", "reloaded");
+    expect_edit(rig, "hit.c", "    *(int *)health -= 2;", "    int damage = 3;\n    *(int *)health -= damage;",
+                "reloaded");
+    run_to_stop(rig, "game.c", "/* call */");
 }
 
 GAME_TEST(step_into_follows_a_pointer_to_the_newest_code, GCC | CLANG | EACH_LLDB) {
@@ -50,12 +50,10 @@ GAME_TEST(step_over_and_out_pass_a_redirected_call, EACH_LLDB) {
 GAME_TEST(steps_pass_through_a_guard, GCC | CLANG | EACH_LLDB) {
     write_game(rig, "graft_guard(hit, &health);");
     rig_start(rig);
-    rig_begin_frame(rig);
-    expect_stop(rig, "game.c", "/* call */");
+    run_to_stop(rig, "game.c", "/* call */");
     resume_to(rig, "stepIn", "hit.c", "-= 1");
     assert_null(pick(rig_stack(rig), "1.source"));
-    rig_resume(rig, "stepOut");
-    expect_stop(rig, NULL, NULL);
+    resume_to(rig, "stepOut", NULL, NULL);
     assert_string_equal(pick_text(rig_stack(rig), "0.name"), "frame");
     finish_frame(rig, "9");
 
@@ -63,8 +61,7 @@ GAME_TEST(steps_pass_through_a_guard, GCC | CLANG | EACH_LLDB) {
     resume_to(rig, "stepIn", "hit.c", "int damage");
     resume_to(rig, "next", "hit.c", "-= damage");
     resume_to(rig, "next", "hit.c", "/* end */");
-    rig_resume(rig, "next");
-    expect_stop(rig, NULL, NULL);
+    resume_to(rig, "next", NULL, NULL);
     assert_string_equal(pick_text(rig_stack(rig), "0.name"), "frame");
     finish_frame(rig, "7");
 }
@@ -72,8 +69,7 @@ GAME_TEST(steps_pass_through_a_guard, GCC | CLANG | EACH_LLDB) {
 GAME_TEST(step_into_never_enters_the_runtime, EACH_LLDB) {
     write_game(rig, "free(malloc(8)), graft_poll();");
     rig_start(rig);
-    rig_begin_frame(rig);
-    expect_stop(rig, "game.c", "/* call */");
+    run_to_stop(rig, "game.c", "/* call */");
     resume_to(rig, "stepIn", "game.c", "printf");
     finish_frame(rig, "10");
 }
@@ -114,12 +110,10 @@ GAME_TEST(a_breakpoint_ends_a_step_for_good, EACH_LLDB) {
 GAME_TEST(step_into_steps_over_a_function_that_is_skipped, EACH_LLDB) {
     write_game(rig, "hit(NULL);");
     rig_start(rig);
-    rig_begin_frame(rig);
-    expect_stop(rig, "game.c", "/* call */");
+    run_to_stop(rig, "game.c", "/* call */");
     resume_to(rig, "continue", "hit.c", "-= 1");
     finish_frame(rig, "10");
-    rig_begin_frame(rig);
-    expect_stop(rig, "game.c", "/* call */");
+    run_to_stop(rig, "game.c", "/* call */");
     resume_to(rig, "stepIn", "game.c", "printf");
     finish_frame(rig, "10");
 }
@@ -139,9 +133,8 @@ GAME_TEST(step_into_passes_over_the_standard_library_in_new_code, GCC | CLANG | 
               "}\n");
     rig_break(rig, "game.cpp", "printf", NULL);
     rig_start(rig);
-    reload(rig, "game.cpp", "* 2", "* 3");
-    rig_begin_frame(rig);
-    expect_stop(rig, "game.cpp", "printf");
+    expect_edit(rig, "game.cpp", "* 2", "* 3", "reloaded");
+    run_to_stop(rig, "game.cpp", "printf");
     resume_to(rig, "stepIn", "game.cpp", "* 3");
     finish_frame(rig, "12");
 }
@@ -159,8 +152,7 @@ GAME_TEST(a_step_over_the_main_loop_does_not_hold_saves, DAP) {
     rig_start(rig);
     expect_stop(rig, "main.c", "play();");
     rig_resume(rig, "next");
-    reload(rig, "main.c", "old", "new");
-    expect_frame(rig, "new");
+    expect_applied(rig, "main.c", "old", "new", "new");
 }
 
 /* With this many reloaded functions, a step doesn't give each a breakpoint. */
@@ -185,15 +177,12 @@ GAME_TEST(step_into_finds_one_of_many_reloaded_functions, GCC | CLANG | EACH_LLD
     finish_frame(rig, "11");
 
     rig_clear_breakpoints(rig, "game.c");
-    reload(rig, "hit.c", "damage = 3", "damage = 4");
-    expect_frame(rig, "9");
+    expect_applied(rig, "hit.c", "damage = 3", "damage = 4", "9");
     rig_request(rig, "graft/undo", NULL);
     expect_event(rig, "reloaded");
     rig_break(rig, "game.c", "/* call */", NULL);
-    rig_begin_frame(rig);
-    expect_stop(rig, "game.c", "/* call */");
-    rig_resume(rig, "stepIn");
-    expect_stop(rig, NULL, NULL);
+    run_to_stop(rig, "game.c", "/* call */");
+    resume_to(rig, "stepIn", NULL, NULL);
     expect_contains(rig, pick_text(rig_stack(rig), "0.name"), "hit");
     finish_frame(rig, "11");
 }
@@ -204,11 +193,9 @@ GAME_TEST(step_into_finds_one_of_many_optimized_functions, GCC | CLANG | EACH_LL
     add_many_functions(rig);
     rig_library(rig, "libhit.so", "hit.c", "-O2");
     rig_start(rig);
-    reload(rig, "hit.c", "-= 1", "-= 2");
-    rig_begin_frame(rig);
-    expect_stop(rig, "game.c", "/* call */");
-    rig_resume(rig, "stepIn");
-    expect_stop(rig, NULL, NULL);
+    expect_edit(rig, "hit.c", "-= 1", "-= 2", "reloaded");
+    run_to_stop(rig, "game.c", "/* call */");
+    resume_to(rig, "stepIn", NULL, NULL);
     assert_string_equal(pick_text(rig_stack(rig), "0.name"), "hit");
     finish_frame(rig, "8");
 }

@@ -19,16 +19,13 @@ GAME_TEST(statics_are_the_live_ones, GCC | CLANG | EACH_LLDB) {
               "    score += 10, frames++, calls += 2;\n"
               "    show(score);\n"
               "}\n");
-    rig_write(rig, "show.c", "#include <stdio.h>\nvoid show(int value) {\n    printf(\"%d\", value);\n}\n");
-    rig_start(rig);
+    rig_start_with(rig, "show.c", "#include <stdio.h>\nvoid show(int value) {\n    printf(\"%d\", value);\n}\n");
     expect_frame(rig, "10");
     rig_edit(rig, "game.c", "int score;", "int score, bonus = 5;");
-    reload(rig, "game.c", "frames++", "frames++, bonus++");
-    expect_frame(rig, "20");
-    reload(rig, "game.c", "+= 10", "+= 100");
+    expect_applied(rig, "game.c", "frames++", "frames++, bonus++", "20");
+    expect_edit(rig, "game.c", "+= 10", "+= 100", "reloaded");
     rig_break(rig, "show.c", "printf", NULL);
-    rig_begin_frame(rig);
-    expect_stop(rig, "show.c", "printf");
+    run_to_stop(rig, "show.c", "printf");
     expect_result(rig, 0, "watch", "score + bonus + frames", "130");
     expect_result(rig, 1, "hover", "frames", "3");
     expect_result(rig, 1, "hover", "calls", "6");
@@ -49,24 +46,19 @@ GAME_TEST(statics_are_the_live_ones, GCC | CLANG | EACH_LLDB) {
 }
 
 GAME_TEST(an_old_frame_sees_statics_that_were_added_or_have_moved, GCC | CLANG | EACH_LLDB) {
-    rig_write(rig, "main.c",
-              "#include <graft.h>\n"
-              "#include \"frames.h\"\n"
-              "static struct { int x; union { int y; float z; }; enum { IDLE, BUSY } mood; } state = {.mood = BUSY};\n"
-              "static int update(void) { return ++state.y; }\n"
-              "int main(void) {\n"
-              "    while (next_frame())\n"
-              "        printf(\"%d\", update());\n"
-              "}\n");
-    rig_start(rig);
+    rig_start_main(
+        rig, "static struct { int x; union { int y; float z; }; enum { IDLE, BUSY } mood; } state = {.mood = BUSY};\n"
+             "static int update(void) { return ++state.y; }\n"
+             "int main(void) {\n"
+             "    while (next_frame())\n"
+             "        printf(\"%d\", update());\n"
+             "}\n");
     expect_frame(rig, "1");
     rig_edit(rig, "main.c", "int x;", "long w, x;");
-    reload(rig, "main.c", "static int update(void) { return",
-           "static int lives = 3;\nstatic int update(void) { return --lives +");
-    expect_frame(rig, "4");
+    expect_applied(rig, "main.c", "static int update(void) { return",
+                   "static int lives = 3;\nstatic int update(void) { return --lives +", "4");
     rig_break(rig, "main.c", "printf", NULL);
-    rig_begin_frame(rig);
-    expect_stop(rig, "main.c", "printf");
+    run_to_stop(rig, "main.c", "printf");
     expect_result(rig, 0, "hover", "lives", "2");
     expect_result(rig, 0, "hover", "state.y", "2");
     assert_string_equal(pick_text(scope_variable(rig, 0, "Globals", "lives"), "value"), "2");
@@ -75,26 +67,20 @@ GAME_TEST(an_old_frame_sees_statics_that_were_added_or_have_moved, GCC | CLANG |
 }
 
 GAME_TEST(the_console_calls_the_newest_body, GCC | CLANG | EACH_LLDB) {
-    rig_write(rig, "main.c",
-              "#include <graft.h>\n"
-              "#include \"frames.h\"\n"
-              "int level(void) { return 1; }\n"
-              "void play(void) {\n"
-              "    graft_poll();\n"
-              "    while (next_frame())\n"
-              "        printf(\"%d\", level());\n"
-              "}\n"
-              "int main(void) {\n"
-              "    next_frame();\n"
-              "    play();\n"
-              "}\n");
-    rig_start(rig);
-    reload(rig, "main.c", "return 1", "return 22");
-    expect_frame(rig, "");
-    reload(rig, "main.c", "return 22", "return 333");
+    rig_start_main(rig, "int level(void) { return 1; }\n"
+                        "void play(void) {\n"
+                        "    graft_poll();\n"
+                        "    while (next_frame())\n"
+                        "        printf(\"%d\", level());\n"
+                        "}\n"
+                        "int main(void) {\n"
+                        "    next_frame();\n"
+                        "    play();\n"
+                        "}\n");
+    expect_applied(rig, "main.c", "return 1", "return 22", "");
+    expect_edit(rig, "main.c", "return 22", "return 333", "reloaded");
     rig_break(rig, "main.c", "printf", NULL);
-    rig_begin_frame(rig);
-    expect_stop(rig, "main.c", "printf");
+    run_to_stop(rig, "main.c", "printf");
     expect_result(rig, 0, "repl", "level()", "333");
     expect_result(rig, 1, "repl", "level()", "333");
     finish_frame(rig, "333");
@@ -120,28 +106,26 @@ static void start_with_enemies(struct rig *rig) {
               "    show(++enemies[1].health + world->first->health);\n"
               "}\n");
     rig_write(rig, "show.c", "#include <stdio.h>\nvoid show(int value) {\n    printf(\"%d\", value);\n}\n");
-    rig_write(rig, "main.c",
-              "#include <graft.h>\n"
-              "#include <stdlib.h>\n"
-              "#include \"enemy.h\"\n"
-              "#include \"frames.h\"\n"
-              "static struct world *make(void) {\n"
-              "    struct world *made = malloc(sizeof *made);\n"
-              "    made->first = malloc(sizeof(Enemy));\n"
-              "    *made->first = (Enemy){.health = 100, .friend = &enemies[1]};\n"
-              "    return made;\n"
-              "}\n"
-              "int main(void) {\n"
-              "    struct world *world = make();\n"
-              "    while (next_frame())\n"
-              "        frame(world);\n"
-              "}\n");
-    rig_start(rig);
+    rig_start_with(rig, "main.c",
+                   "#include <graft.h>\n"
+                   "#include <stdlib.h>\n"
+                   "#include \"enemy.h\"\n"
+                   "#include \"frames.h\"\n"
+                   "static struct world *make(void) {\n"
+                   "    struct world *made = malloc(sizeof *made);\n"
+                   "    made->first = malloc(sizeof(Enemy));\n"
+                   "    *made->first = (Enemy){.health = 100, .friend = &enemies[1]};\n"
+                   "    return made;\n"
+                   "}\n"
+                   "int main(void) {\n"
+                   "    struct world *world = make();\n"
+                   "    while (next_frame())\n"
+                   "        frame(world);\n"
+                   "}\n");
     expect_frame(rig, "141");
-    reload(rig, "enemy.h", "    int health;", "    double armor;\n    int health;");
+    expect_edit(rig, "enemy.h", "    int health;", "    double armor;\n    int health;", "reloaded");
     rig_break(rig, "show.c", "printf", NULL);
-    rig_begin_frame(rig);
-    expect_stop(rig, "show.c", "printf");
+    run_to_stop(rig, "show.c", "printf");
 }
 
 GAME_TEST(watches_show_the_new_layout_from_every_frame, GCC | CLANG | EACH_LLDB) {
@@ -178,10 +162,8 @@ GAME_TEST(a_line_that_was_edited_is_shown_in_its_old_text, EACH_LLDB) {
     rig_write(rig, "game.c", text);
     rig_break(rig, "game.c", "int speed", NULL);
     rig_start(rig);
-    rig_begin_frame(rig);
-    expect_stop(rig, "game.c", "int speed");
-    rig_edit(rig, "game.c", "    int speed = 1;", "\n\n    int speed = 2;");
-    expect_save(rig, "queued");
+    run_to_stop(rig, "game.c", "int speed");
+    expect_edit(rig, "game.c", "    int speed = 1;", "\n\n    int speed = 2;", "queued");
     const cJSON *top = pick(rig_stack(rig), "0");
     assert_string_equal(pick_text(top, "name"), "frame [old code]");
     assert_int_equal(pick_number(top, "line"), 3);

@@ -119,9 +119,7 @@ GAME_TEST(a_new_bridge_may_choose_another_safe_point, GCC) {
     rig->run_options = "--safe-point two";
     take_over(rig);
     expect_frame(rig, "1 2 3");
-    rig_edit(rig, "game.c", "return 3", "return 4");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "1 2 4");
+    expect_applied(rig, "game.c", "return 3", "return 4", "1 2 4");
 }
 
 GAME_TEST(a_command_that_waits_for_a_killed_bridge_says_so, GCC) {

@@ -15,7 +15,7 @@ static void end_game_at(struct rig *rig, const char *stage, int signal) {
     if (signal)
         kill(rig_game_pid(rig), signal);
     else
-        scene_quit(rig);
+        rig_ask_to_quit(rig);
     assert_int_equal(pick_number(expect_event(rig, "exited"), "status"), status);
     expect_contains(rig, pick_text(rig->event, "message"), "edit was still on its way");
     expect_terminal(rig, rig_format(rig, "the game ended with status %d", status));

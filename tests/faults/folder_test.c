@@ -9,9 +9,7 @@
 static void preload_disk(struct rig *rig) {
     rig_shell(rig, 0, "gcc -D_GNU_SOURCE -DSWITCH=\"\\\"$ROOT/fault\\\"\" -shared -fPIC -o disk.so '%s' -ldl",
               GRAFT_SOURCE_FOLDER "/tests/faults/game/disk.c");
-    rig_write(rig, "tools/preload",
-              rig_format(rig, "#!/bin/sh\nLD_PRELOAD='%s/disk.so' exec '%s' \"$@\"\n", rig->folder, rig->graft));
-    rig->graft = rig_path(rig, "tools/preload");
+    rig_wrap_graft(rig, "tools/preload", rig_format(rig, "LD_PRELOAD='%s/disk.so'", rig->folder));
 }
 
 static void set_fault(struct rig *rig, int error, const char *part) {

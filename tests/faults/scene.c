@@ -48,9 +48,7 @@ void scene_write(struct rig *rig) {
                "        test -n \"$made\" && grep -qs 'int added' \"$file\")",
                rig->cc);
     write_tool(rig, "ld", "link", "true", "ld");
-    rig_write(rig, "tools/graft",
-              rig_format(rig, "#!/bin/sh\nPATH='%s/tools':$PATH exec '%s' \"$@\"\n", rig->folder, rig->graft));
-    rig->graft = rig_path(rig, "tools/graft");
+    rig_wrap_graft(rig, "tools/graft", rig_format(rig, "PATH='%s/tools':$PATH", rig->folder));
     rig->flags = "-D_GNU_SOURCE -I'" GRAFT_SOURCE_FOLDER "/runtime' -pthread";
     rig_shell(rig, 0, "mkdir asked; mkfifo release");
     rig->cc = rig_path(rig, "tools/cc");
@@ -124,15 +122,11 @@ void scene_kill_bridge(struct rig *rig) {
 }
 
 void expect_clean_end(struct rig *rig) {
-    scene_quit(rig);
+    rig_ask_to_quit(rig);
     assert_int_equal(pick_number(expect_event(rig, "exited"), "status"), 0);
     if (rig->driver == DAP)
         rig_request(rig, "disconnect", NULL);
     expect_nothing_left(rig);
-}
-
-void scene_quit(struct rig *rig) {
-    assert_int_equal(write(rig->state->frame_requests, "q", 1), 1);
 }
 
 bool scene_has_entry(struct rig *rig, const char *kind, pid_t pid) {

@@ -34,12 +34,10 @@ void expect_only(struct rig *rig, const char *code, const char *message);
 void expect_end(struct rig *rig, pid_t pid);
 /* Kills `graft_pid`, and waits until it is dead. */
 void scene_kill_bridge(struct rig *rig);
-/* Asks the game to end, without waiting for it. */
-void scene_quit(struct rig *rig);
 /* Waits until all processes that stem from the test have ended. Then the folder of the session `graft_pid` and the
  * game's socket must be gone. */
 void expect_nothing_left(struct rig *rig);
-/* scene_quit(), the `exited` event, and that. */
+/* rig_ask_to_quit(), the `exited` event, and that. */
 void expect_clean_end(struct rig *rig);
 /* Whether the user's private folder has the entry "KIND-PID". */
 bool scene_has_entry(struct rig *rig, const char *kind, pid_t pid);

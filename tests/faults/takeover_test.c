@@ -10,8 +10,7 @@ static void replace_bridge(struct rig *rig) {
 }
 
 static void expect_edit(struct rig *rig, const char *file, const char *old, const char *new, const char *frame) {
-    rig_edit(rig, file, old, new);
-    expect_save(rig, "reloaded");
+    expect_edit(rig, file, old, new, "reloaded");
     expect_no_diagnostic(rig, .severity = "warning");
     expect_frame(rig, frame);
 }
@@ -23,12 +22,9 @@ static void expect_step(struct rig *rig, const char *command, const char *frame)
 }
 
 GAME_TEST(new_and_moved_variables_keep_their_values, GCC | CLANG) {
-    rig_write(rig, "game.c",
-              "#include <stdio.h>\n"
-              "static struct { int count; } world;\n"
-              "/* more */\n"
-              "void frame(void) { printf(\"a %d\", ++world.count); }\n");
-    rig_start(rig);
+    rig_start_c(rig, "static struct { int count; } world;\n"
+                     "/* more */\n"
+                     "void frame(void) { printf(\"a %d\", ++world.count); }\n");
     expect_frame(rig, "a 1");
     expect_edit(rig, "game.c", "int count;", "long wide[4]; int count;", "a 2");
     rig_edit(rig, "game.c", "/* more */", "static int added = 10; _Thread_local int own = 20; /* more */");
@@ -42,8 +38,7 @@ GAME_TEST(new_and_moved_variables_keep_their_values, GCC | CLANG) {
 }
 
 GAME_TEST(undo_and_redo_reach_the_earlier_bridges_generations, GCC) {
-    rig_write(rig, "game.c", "#include <stdio.h>\nint speed = 1;\nvoid frame(void) { printf(\"a %d\", speed); }\n");
-    rig_start(rig);
+    rig_start_c(rig, "int speed = 1;\nvoid frame(void) { printf(\"a %d\", speed); }\n");
     expect_edit(rig, "game.c", "\"a ", "\"b ", "b 1");
     expect_edit(rig, "game.c", "speed = 1", "speed = 2", "b 2");
     expect_step(rig, "undo", "b 1");
@@ -55,8 +50,7 @@ GAME_TEST(undo_and_redo_reach_the_earlier_bridges_generations, GCC) {
 
 GAME_TEST(going_back_to_the_text_of_the_build_is_an_edit, GCC) {
     rig_write(rig, "name.h", "#define NAME \"a\"\n");
-    rig_write(rig, "game.c", "#include \"name.h\"\n#include <stdio.h>\nvoid frame(void) { printf(NAME); }\n");
-    rig_start(rig);
+    rig_start_with(rig, "game.c", "#include \"name.h\"\n#include <stdio.h>\nvoid frame(void) { printf(NAME); }\n");
     expect_edit(rig, "name.h", "\"a\"", "\"b\"", "b");
     replace_bridge(rig);
     rig_graft(rig, 0, "reload");
@@ -74,8 +68,7 @@ GAME_TEST(going_back_to_the_text_of_the_build_is_an_edit, GCC) {
 }
 
 GAME_TEST(a_file_that_was_added_goes_on_reloading, GCC) {
-    rig_write(rig, "game.c", "#include <stdio.h>\nint next(void);\nvoid frame(void) { printf(\"%d\", 0); }\n");
-    rig_start(rig);
+    rig_start_c(rig, "int next(void);\nvoid frame(void) { printf(\"%d\", 0); }\n");
     rig_set_text(rig, "more.c", "int next(void) { static int count; return count += 1; }\n");
     expect_edit(rig, "game.c", ", 0)", ", next())", "1");
     replace_bridge(rig);
@@ -83,15 +76,14 @@ GAME_TEST(a_file_that_was_added_goes_on_reloading, GCC) {
 }
 
 GAME_TEST(a_resumed_loop_goes_on_with_its_locals, GCC | CLANG) {
-    rig_write(rig, "main.cpp",
-              "#include <graft.h>\n#include \"frames.h\"\n#include <stdio.h>\n#include <string>\n"
-              "int main() {\n"
-              "    int count = 0;\n"
-              "    /* more */\n"
-              "    while (next_frame())\n"
-              "        printf(\"a %d\", ++count);\n"
-              "}\n");
-    rig_start(rig);
+    rig_start_with(rig, "main.cpp",
+                   "#include <graft.h>\n#include \"frames.h\"\n#include <stdio.h>\n#include <string>\n"
+                   "int main() {\n"
+                   "    int count = 0;\n"
+                   "    /* more */\n"
+                   "    while (next_frame())\n"
+                   "        printf(\"a %d\", ++count);\n"
+                   "}\n");
     expect_frame(rig, "a 1");
     rig_edit(rig, "main.cpp", "/* more */", "std::string text = \"-\";");
     expect_edit(rig, "main.cpp", "a %d\", ", "b %s %d\", (text += 'x').c_str(), ", "b -x 2");
@@ -107,16 +99,14 @@ GAME_TEST(a_resumed_loop_goes_on_with_its_locals, GCC | CLANG) {
 static void start_with_plugin(struct rig *rig) {
     rig_write(rig, "plugin.c", "int next(void) { static int count; return count += 1; }\n");
     rig_plugin(rig, "plugin.so", "plugin.c", "");
-    rig_write(rig, "game.c",
-              "#include <dlfcn.h>\n#include <stdio.h>\n#include <unistd.h>\n"
-              "void frame(void) {\n"
-              "    static void *plugin;\n"
-              "    if (plugin && unlink(\"again\") == 0)\n"
-              "        dlclose(plugin), plugin = NULL;\n"
-              "    plugin = plugin ? plugin : dlopen(\"build/plugin.so\", RTLD_NOW);\n"
-              "    printf(\"a %d\", ((int (*)(void))dlsym(plugin, \"next\"))());\n"
-              "}\n");
-    rig_start(rig);
+    rig_start_c(rig, "#include <dlfcn.h>\n#include <unistd.h>\n"
+                     "void frame(void) {\n"
+                     "    static void *plugin;\n"
+                     "    if (plugin && unlink(\"again\") == 0)\n"
+                     "        dlclose(plugin), plugin = NULL;\n"
+                     "    plugin = plugin ? plugin : dlopen(\"build/plugin.so\", RTLD_NOW);\n"
+                     "    printf(\"a %d\", ((int (*)(void))dlsym(plugin, \"next\"))());\n"
+                     "}\n");
     expect_frame(rig, "a 1");
     rig_edit(rig, "game.c", "\"a ", "\"b ");
     expect_edit(rig, "plugin.c", "return count += 1", "static int more; more += 10; return more + ++count", "b 12");
@@ -140,18 +130,14 @@ GAME_TEST(a_plugin_that_was_loaded_again_meanwhile_has_lost_them, GCC) {
 }
 
 GAME_TEST(a_skipped_call_is_tried_again_and_reported, GCC) {
-    rig_write(rig, "game.c",
-              "#include <stdio.h>\n"
-              "int *target;\n"
-              "void hit(void) { /* fault */ }\n"
-              "void frame(void) { hit(); printf(\"a\"); }\n");
-    rig_start(rig);
+    rig_start_c(rig, "int *target;\n"
+                     "void hit(void) { /* fault */ }\n"
+                     "void frame(void) { hit(); printf(\"a\"); }\n");
     expect_edit(rig, "game.c", "/* fault */", "*target = 1;", "a");
     expect_event(rig, "crashed");
     replace_bridge(rig);
     expect_frame(rig, "a");
-    expect_event(rig, "crashed");
-    expect_diagnostic(rig, .code = "crash", .file = "game.c", .at = "*target = 1");
+    expect_crash(rig, .code = "crash", .file = "game.c", .at = "*target = 1");
     expect_edit(rig, "game.c", "*target = 1;", "printf(\"hit \");", "hit a");
 }
 
@@ -160,11 +146,10 @@ GAME_TEST(a_snippets_thread_locals_keep_their_room, GCC) {
               "#include <stdio.h>\n"
               "int (*callback)(void);\n"
               "void frame(void) { printf(\"%d\", callback()); }\n");
-    rig_write(rig, "a.snippet.c",
-              "extern int (*callback)(void);\n"
-              "static int next(void) { static _Thread_local int count; return ++count; }\n"
-              "void snippet(void *unused) { callback = next; }\n");
-    rig_start(rig);
+    rig_start_with(rig, "a.snippet.c",
+                   "extern int (*callback)(void);\n"
+                   "static int next(void) { static _Thread_local int count; return ++count; }\n"
+                   "void snippet(void *unused) { callback = next; }\n");
     rig_graft(rig, 0, "eval a.snippet.c");
     expect_event(rig, "evaluated");
     expect_frame(rig, "1");
@@ -173,8 +158,7 @@ GAME_TEST(a_snippets_thread_locals_keep_their_room, GCC) {
 }
 
 GAME_TEST(a_debugger_stops_in_the_code_of_an_earlier_bridge, RUN) {
-    rig_write(rig, "game.c", "#include <stdio.h>\nvoid frame(void) {\n    printf(\"a\");\n}\n");
-    rig_start(rig);
+    rig_start_c(rig, "void frame(void) {\n    printf(\"a\");\n}\n");
     expect_edit(rig, "game.c", "printf(\"a\");", "int added = 5;\n    printf(\"%d\", added);", "5");
     scene_kill_bridge(rig);
     rig_open_adapter(rig);
@@ -184,7 +168,6 @@ GAME_TEST(a_debugger_stops_in_the_code_of_an_earlier_bridge, RUN) {
     rig_request(rig, "configurationDone", NULL);
     expect_event(rig, "ready");
     rig_break(rig, "game.c", "printf", NULL);
-    rig_begin_frame(rig);
-    expect_stop(rig, "game.c", "printf");
+    run_to_stop(rig, "game.c", "printf");
     expect_watch(rig, "added", "5");
 }

@@ -14,9 +14,7 @@
 static const char counter[] = "#include <stdio.h>\nvoid frame(void) { static int n; printf(\"%d\", ++n); }\n";
 
 static void cap(struct rig *rig) {
-    rig_write(rig, "capped",
-              rig_format(rig, "#!/bin/sh\n" CAP_MEMORY "\nulimit -t 10\nexec '%s' \"$@\"\n", rig->graft));
-    rig->graft = rig_path(rig, "capped");
+    rig_wrap_graft(rig, "capped", "" CAP_MEMORY "\nulimit -t 10\n");
 }
 
 GAME_TEST(a_message_that_is_too_long_or_too_deep_ends_the_adapter, GCC) {
@@ -83,24 +81,18 @@ static void start_nested(struct rig *rig, int depth) {
 
 GAME_TEST(types_nested_up_to_the_limit_migrate, GCC) {
     start_nested(rig, 60);
-    rig_edit(rig, "game.c", "int count;", "int added, count;");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "old 2");
+    expect_applied(rig, "game.c", "int count;", "int added, count;", "old 2");
 }
 
 static void expect_layout_fixed(struct rig *rig, int depth) {
     start_nested(rig, depth);
     rig_edit(rig, "game.c", "old", "new");
-    rig_edit(rig, "game.c", "int count;", "int count, other;");
-    expect_save(rig, "refused");
+    expect_edit(rig, "game.c", "int count;", "int count, other;", "refused");
     expect_diagnostic(rig, .message = "nest more than 64 deep");
     expect_frame(rig, "old 2");
-    rig_edit(rig, "game.c", "int count, other;", "float count;");
-    expect_save(rig, "refused");
+    expect_edit(rig, "game.c", "int count, other;", "float count;", "refused");
     expect_diagnostic(rig, .message = "nest more than 64 deep");
-    rig_edit(rig, "game.c", "float count;", "int count;");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "new 3");
+    expect_applied(rig, "game.c", "float count;", "int count;", "new 3");
 }
 
 GAME_TEST(past_the_limit_code_reloads_and_layouts_are_refused, GCC | CLANG) {

@@ -26,11 +26,8 @@ void install_graft(struct rig *rig) {
 void expect_reloads(struct rig *rig) {
     rig_start(rig);
     expect_frame(rig, "old 2 10");
-    rig_edit(rig, "game.cpp", "old", "new");
-    expect_save(rig, "reloaded");
-    rig_edit(rig, "engine/engine.cpp", "5", "6");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "new 4 12");
+    expect_edit(rig, "game.cpp", "old", "new", "reloaded");
+    expect_applied(rig, "engine/engine.cpp", "5", "6", "new 4 12");
     rig_quit(rig);
 }
 

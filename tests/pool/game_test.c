@@ -78,20 +78,16 @@ static void change_the_type(struct rig *rig, const char *name) {
     rig_start(rig);
     expect_frame(rig, "1:1:3:4 3:1:3:4 4:1:3:4 skipped 0 gone 1");
 
-    rig_edit(rig, "enemy.h", "int id;", "double armor[3]; int id;");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "1:2:3:4 3:2:3:4 4:2:3:4 skipped 0 gone 1");
+    expect_applied(rig, "enemy.h", "int id;", "double armor[3]; int id;", "1:2:3:4 3:2:3:4 4:2:3:4 skipped 0 gone 1");
 
-    rig_edit(rig, "enemy.h", "double armor[3]; int id; int health;", "short health; short id;");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "1:3:3:4 3:3:3:4 4:3:3:4 skipped 0 gone 1");
+    expect_applied(rig, "enemy.h", "double armor[3]; int id; int health;", "short health; short id;",
+                   "1:3:3:4 3:3:3:4 4:3:3:4 skipped 0 gone 1");
 
-    rig_edit(rig, name, "/* more */",
-             "struct enemy *added;\n"
-             "while ((added = enemy_pool_add(pool))) printf(\" +%d\", (int)(added - pool->items));\n"
-             "enemy_pool_deinit(pool); free(pool); pool = NULL;");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "1:4:3:4 3:4:3:4 4:4:3:4 skipped 0 gone 1 +1 +4");
+    expect_applied(rig, name, "/* more */",
+                   "struct enemy *added;\n"
+                   "while ((added = enemy_pool_add(pool))) printf(\" +%d\", (int)(added - pool->items));\n"
+                   "enemy_pool_deinit(pool); free(pool); pool = NULL;",
+                   "1:4:3:4 3:4:3:4 4:4:3:4 skipped 0 gone 1 +1 +4");
     expect_frame(rig, "1:1:3:4 3:1:3:4 4:1:3:4 skipped 0 gone 1 +1 +4");
     rig_quit(rig);
 }
@@ -109,14 +105,10 @@ GAME_TEST(a_crash_skips_one_object_until_it_is_fixed, GCC | CLANG) {
     rig_start(rig);
     expect_frame(rig, "1:1:3:4 3:1:3:4 4:1:3:4 skipped 0 gone 1");
 
-    rig_edit(rig, "game.c", "enemy->ally)->id", "enemy->id == 3 ? gone : enemy->ally)->id");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "1:2:3:4 4:2:3:4 skipped 1 gone 1");
-    expect_event(rig, "crashed");
-    expect_diagnostic(rig, .file = "game.c", .at = "? gone");
+    expect_applied(rig, "game.c", "enemy->ally)->id", "enemy->id == 3 ? gone : enemy->ally)->id",
+                   "1:2:3:4 4:2:3:4 skipped 1 gone 1");
+    expect_crash(rig, .file = "game.c", .at = "? gone");
     expect_frame(rig, "1:3:3:4 4:3:3:4 skipped 1 gone 1");
 
-    rig_edit(rig, "game.c", "enemy->id == 3 ? gone : ", "");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "1:4:3:4 3:2:3:4 4:4:3:4 skipped 0 gone 1");
+    expect_applied(rig, "game.c", "enemy->id == 3 ? gone : ", "", "1:4:3:4 3:2:3:4 4:4:3:4 skipped 0 gone 1");
 }

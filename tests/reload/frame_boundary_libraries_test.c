@@ -60,14 +60,9 @@ static void play(struct rig *rig, struct library library) {
     rig_start(rig);
     expect_frame(rig, "old 1 1");
     rig_edit(rig, "game.c", "int count;", "double extra; int count;");
-    rig_edit(rig, "game.c", "old", "new");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "new 2 1");
-    rig_edit(rig, window, "version = 1", "version = 2");
-    expect_save(rig, "reloaded");
-    rig_edit(rig, "game.c", "double extra;", "double extra, more;");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "new 3 2");
+    expect_applied(rig, "game.c", "old", "new", "new 2 1");
+    expect_edit(rig, window, "version = 1", "version = 2", "reloaded");
+    expect_applied(rig, "game.c", "double extra;", "double extra, more;", "new 3 2");
     rig_quit(rig);
 }
 

@@ -24,9 +24,7 @@ static void expect_safe_point(struct rig *rig) {
     rig_start(rig);
     expect_frame(rig, "old 1");
     rig_edit(rig, "game.c", "int count;", "double extra; int count;");
-    rig_edit(rig, "game.c", "old", "new");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "new 2");
+    expect_applied(rig, "game.c", "old", "new", "new 2");
 }
 
 GAME_TEST(sdl2_event_polling_is_a_safe_point, GCC | CLANG | RUN | DAP) {
@@ -53,11 +51,8 @@ GAME_TEST(the_boundary_still_counts_when_reloaded_code_calls_it, GCC | RUN) {
     rig_write(rig, "input.c", "void glfwPollEvents(void);\nvoid input(void) { glfwPollEvents(); }\n");
     write_game(rig, "void input(void);", "input()");
     rig_start(rig);
-    rig_edit(rig, "input.c", "void input", "\nvoid input");
-    expect_save(rig, "reloaded");
-    rig_edit(rig, "game.c", "old", "new");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "new 1");
+    expect_edit(rig, "input.c", "void input", "\nvoid input", "reloaded");
+    expect_applied(rig, "game.c", "old", "new", "new 1");
 }
 
 GAME_TEST(a_named_function_is_the_safe_point_and_keeps_its_arguments, GCC | CLANG | RUN) {
@@ -67,11 +62,8 @@ GAME_TEST(a_named_function_is_the_safe_point_and_keeps_its_arguments, GCC | CLAN
               "double tick(int a, double b) { if (a != 3 || b != 0.5) abort(); return b * 2; }\n");
     write_game(rig, "#include <stdlib.h>\ndouble tick(int, double);", "if (tick(3, 0.5) != 1) abort()");
     expect_safe_point(rig);
-    rig_edit(rig, "tick.c", "b * 2", "b + b");
-    expect_save(rig, "reloaded");
-    rig_edit(rig, "game.c", "double extra;", "double extra, more;");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "new 3");
+    expect_edit(rig, "tick.c", "b * 2", "b + b", "reloaded");
+    expect_applied(rig, "game.c", "double extra;", "double extra, more;", "new 3");
 }
 
 GAME_TEST(an_unknown_safe_point_is_named, GCC | RUN) {
@@ -85,11 +77,8 @@ GAME_TEST(an_unknown_safe_point_is_named, GCC | RUN) {
 GAME_TEST(with_no_safe_point_code_reloads_and_layouts_are_refused, GCC | CLANG | RUN) {
     write_game(rig, "", "");
     rig_start(rig);
-    rig_edit(rig, "game.c", "old", "new");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "new 1");
-    rig_edit(rig, "game.c", "int count;", "double extra; int count;");
-    expect_save(rig, "refused");
+    expect_applied(rig, "game.c", "old", "new", "new 1");
+    expect_edit(rig, "game.c", "int count;", "double extra; int count;", "refused");
     expect_diagnostic(rig, .code = "needs-safe-point", .file = "game.c", .at = "double extra");
     expect_frame(rig, "new 2");
 }
@@ -98,8 +87,7 @@ GAME_TEST(a_safe_point_that_does_not_come_is_told_of, GCC | RUN) {
     rig->libs = "-lglfw";
     write_game(rig, "void glfwPollEvents(void);", "if (request == FRAME_RUN) glfwPollEvents()");
     rig_start(rig);
-    rig_edit(rig, "game.c", "old", "new");
-    expect_save(rig, "queued");
+    expect_edit(rig, "game.c", "old", "new", "queued");
     expect_diagnostic(rig, .code = "no-safe-point");
     expect_frame(rig, "new 1");
     expect_event(rig, "reloaded");
@@ -110,9 +98,7 @@ GAME_TEST(a_script_may_start_the_game, GCC | RUN) {
     rig_write(rig, "start", "#!/bin/sh\nenv true && exec build/game\n");
     rig->program = "./start";
     rig_start(rig);
-    rig_edit(rig, "game.c", "old", "new");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "new 1");
+    expect_applied(rig, "game.c", "old", "new", "new 1");
 }
 
 /* As a package manager gives it: optimized, and with neither Graft's flags nor debug info. */
@@ -128,11 +114,8 @@ GAME_TEST(a_prebuilt_static_library_has_its_boundary_too, GCC | CLANG | RUN | DA
               "void draw(void) { int before = drawn; EndDrawing(); if (drawn != before + 1) abort(); }\n");
     write_game(rig, "void draw(void);", "draw()");
     expect_safe_point(rig);
-    rig_edit(rig, "draw.c", "before + 1", "1 + before");
-    expect_save(rig, "reloaded");
-    rig_edit(rig, "game.c", "double extra;", "double extra, more;");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "new 3");
+    expect_edit(rig, "draw.c", "before + 1", "1 + before", "reloaded");
+    expect_applied(rig, "game.c", "double extra;", "double extra, more;", "new 3");
 }
 
 GAME_TEST(a_prebuilt_function_may_be_named_and_reached_by_a_tail_call, GCC | CLANG | RUN) {
@@ -155,8 +138,7 @@ GAME_TEST(a_debugger_steps_over_a_prebuilt_boundary, GCC | EACH_LLDB) {
     rig_break(rig, "draw.c", "    EndDrawing", NULL);
     for (const char *const *step = (const char *[]){"next", "stepIn", NULL}; *step; step++) {
         expect_stop(rig, "draw.c", "    EndDrawing");
-        rig_resume(rig, *step);
-        expect_stop(rig, "draw.c", "after");
+        resume_to(rig, *step, "draw.c", "after");
         rig_resume(rig, "continue");
     }
 }
@@ -178,7 +160,6 @@ GAME_TEST(a_plain_present_gives_way_to_the_games_own_boundary, GCC | RUN) {
     write_game(rig, "void eglSwapBuffers(void), EndDrawing(void);",
                "eglSwapBuffers(); if (request == FRAME_RUN) EndDrawing()");
     rig_start(rig);
-    rig_edit(rig, "game.c", "old", "new");
-    expect_save(rig, "queued");
+    expect_edit(rig, "game.c", "old", "new", "queued");
     expect_frame(rig, "new 1");
 }

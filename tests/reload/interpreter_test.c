@@ -3,32 +3,30 @@
 
 /* The safe point is inside the interpreter, which goes on dispatching through its table after the reload. */
 static void check_dispatch(struct rig *rig, const char *table, const char *jump) {
-    rig_write(rig, "game.c",
-              rig_format(rig,
-                         "#include <graft.h>\n#include <stdio.h>\n"
-                         "static int waits;\n"
-                         "static int run(void) {\n"
-                         "    %s;\n"
-                         "    int sum = 0, step = 0;\n"
-                         "wait:\n"
-                         "    while (waits && !graft_poll()) {}\n"
-                         "    %s;\n"
-                         "add:\n"
-                         "    sum += 5; step = 1;\n"
-                         "    %s;\n"
-                         "done:\n"
-                         "    return sum;\n"
-                         "}\n"
-                         "void frame(void) {\n"
-                         "    static int frames;\n"
-                         "    if ((waits = frames++ == 0)) { puts(\"waiting\"); fflush(stdout); }\n"
-                         "    printf(\"%%d\", run());\n"
-                         "}\n",
-                         table, jump, jump));
-    rig_start(rig);
+    rig_start_with(rig, "game.c",
+                   rig_format(rig,
+                              "#include <graft.h>\n#include <stdio.h>\n"
+                              "static int waits;\n"
+                              "static int run(void) {\n"
+                              "    %s;\n"
+                              "    int sum = 0, step = 0;\n"
+                              "wait:\n"
+                              "    while (waits && !graft_poll()) {}\n"
+                              "    %s;\n"
+                              "add:\n"
+                              "    sum += 5; step = 1;\n"
+                              "    %s;\n"
+                              "done:\n"
+                              "    return sum;\n"
+                              "}\n"
+                              "void frame(void) {\n"
+                              "    static int frames;\n"
+                              "    if ((waits = frames++ == 0)) { puts(\"waiting\"); fflush(stdout); }\n"
+                              "    printf(\"%%d\", run());\n"
+                              "}\n",
+                              table, jump, jump));
     expect_frame(rig, "waiting");
-    rig_edit(rig, "game.c", "sum += 5;", "volatile long pad[9] = {7}; sum += pad[0];");
-    expect_save(rig, "reloaded");
+    expect_edit(rig, "game.c", "sum += 5;", "volatile long pad[9] = {7}; sum += pad[0];", "reloaded");
     expect_line(rig, "5");
     expect_frame(rig, "7");
 }

@@ -21,12 +21,8 @@ GAME_TEST(a_shared_library_that_was_not_needed_is_loaded, GCC | CLANG | RUN) {
     write_build(rig, "$CC -shared -fPIC ../dice.c -o vendor/libdice.so", "-ldice");
     rig_start(rig);
     expect_frame(rig, "a 0");
-    rig_edit(rig, "game.c", ", 0", ", roll()");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "a 3");
-    rig_edit(rig, "game.c", "\"a", "\"b");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "b 6");
+    expect_applied(rig, "game.c", ", 0", ", roll()", "a 3");
+    expect_applied(rig, "game.c", "\"a", "\"b", "b 6");
 }
 
 GAME_TEST(a_member_of_a_prebuilt_archive_shares_the_state_of_those_linked, GCC | CLANG | RUN) {
@@ -43,10 +39,6 @@ GAME_TEST(a_member_of_a_prebuilt_archive_shares_the_state_of_those_linked, GCC |
                 "-lparts");
     rig_start(rig);
     expect_frame(rig, "a 1");
-    rig_edit(rig, "game.c", ", used()", ", spare()");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "a 211");
-    rig_edit(rig, "game.c", "\"a", "\"b");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "b 312");
+    expect_applied(rig, "game.c", ", used()", ", spare()", "a 211");
+    expect_applied(rig, "game.c", "\"a", "\"b", "b 312");
 }

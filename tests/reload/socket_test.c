@@ -1,5 +1,5 @@
 /* Whoever can reach a game's socket can run code in it, so only its user can; and the game outlives its bridge. */
-#include "reload/game.h"
+#include "support/rig.h"
 #include "wire/folder.h"
 #include "wire/wire.h"
 
@@ -54,23 +54,19 @@ GAME_TEST(the_game_survives_malformed_messages, GCC) {
 }
 
 GAME_TEST(reloaded_code_runs_on_when_the_bridge_is_killed, GCC) {
-    rig_write(rig, "game.c", counter);
-    rig_start(rig);
+    rig_start_with(rig, "game.c", counter);
     expect_frame(rig, "1");
-    reload_with(rig, "++n", "n += 10");
+    expect_edit(rig, "game.c", "++n", "n += 10", "reloaded");
     assert_return_code(kill(rig->graft_pid, SIGKILL), 0);
     expect_frame(rig, "11");
     expect_frame(rig, "21");
 }
 
 GAME_TEST(a_game_that_closes_the_socket_gets_a_refusal_not_silence, RUN) {
-    rig_write(rig, "game.c",
-              "#include <stdio.h>\n#include <unistd.h>\n"
-              "void frame(void) { for (int i = 100; i < 1024; i++) close(i); printf(\"old\"); }\n");
-    rig_start(rig);
+    rig_start_c(rig, "#include <unistd.h>\n"
+                     "void frame(void) { for (int i = 100; i < 1024; i++) close(i); printf(\"old\"); }\n");
     expect_frame(rig, "old");
-    rig_edit(rig, "game.c", "old", "new");
-    expect_save(rig, "refused");
+    expect_edit(rig, "game.c", "old", "new", "refused");
     expect_terminal(rig, "runs on without its connection");
     expect_frame(rig, "old");
 }

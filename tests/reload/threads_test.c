@@ -1,30 +1,31 @@
 /* Other threads are paused for a reload, and notice nothing but the new code. */
-#include "reload/game.h"
+#include "support/rig.h"
 
 GAME_TEST(busy_threads_switch_to_a_whole_generation, GCC | CLANG | RUN | DAP) {
-    start_with(rig, "#include <pthread.h>\n"
-                    "#include <sched.h>\n"
-                    "static _Atomic int seen[2], backwards;\n"
-                    "static int first(void) { return 100; }\n"
-                    "static int second(void) { return 100; }\n"
-                    "static void *work(void *slot) {\n"
-                    "    for (;; sched_yield())\n"
-                    "        for (int i = 0; i < 10000; i++) {\n"
-                    "            int a = first(), b = second(), c = first();\n"
-                    "            backwards += b < a || c < b;\n"
-                    "            *(_Atomic int *)slot = c;\n"
-                    "        }\n"
-                    "}\n"
-                    "void frame(void) {\n"
-                    "    static pthread_t threads[2];\n"
-                    "    for (int i = 0; i < 2; i++) if (!threads[i]) pthread_create(&threads[i], 0, work, &seen[i]);\n"
-                    "    while (seen[0] != first() || seen[1] != first()) sched_yield();\n"
-                    "    printf(\"%d %d\", seen[0], backwards);\n"
-                    "}\n");
+    rig_start_c(rig,
+                "#include <pthread.h>\n"
+                "#include <sched.h>\n"
+                "static _Atomic int seen[2], backwards;\n"
+                "static int first(void) { return 100; }\n"
+                "static int second(void) { return 100; }\n"
+                "static void *work(void *slot) {\n"
+                "    for (;; sched_yield())\n"
+                "        for (int i = 0; i < 10000; i++) {\n"
+                "            int a = first(), b = second(), c = first();\n"
+                "            backwards += b < a || c < b;\n"
+                "            *(_Atomic int *)slot = c;\n"
+                "        }\n"
+                "}\n"
+                "void frame(void) {\n"
+                "    static pthread_t threads[2];\n"
+                "    for (int i = 0; i < 2; i++) if (!threads[i]) pthread_create(&threads[i], 0, work, &seen[i]);\n"
+                "    while (seen[0] != first() || seen[1] != first()) sched_yield();\n"
+                "    printf(\"%d %d\", seen[0], backwards);\n"
+                "}\n");
     expect_frame(rig, "100 0");
     for (int i = 100; i < 103; i++) {
-        reload_with(rig, rig_format(rig, "return %d", i), rig_format(rig, "return %d", i + 1));
-        expect_frame(rig, rig_format(rig, "%d 0", i + 1));
+        expect_applied(rig, "game.c", rig_format(rig, "return %d", i), rig_format(rig, "return %d", i + 1),
+                       rig_format(rig, "%d 0", i + 1));
     }
     rig_quit(rig);
 }
@@ -83,35 +84,32 @@ GAME_TEST(a_reload_does_not_interrupt_blocked_calls, RUN | DAP) {
     /* lldb stops the process as each library loads, and Linux ends the last two kinds of call after any stop. */
     rig->flags = rig->driver == DAP ? "-DKINDS=8" : "-DKINDS=10";
     rig_write(rig, "sleepers.c", sleepers);
-    start_with(rig, "void report_woken(void);\n"
-                    "int speed = 1;\n"
-                    "void frame(void) { printf(\"old, woken:\"); report_woken(); }\n");
+    rig_start_c(rig, "void report_woken(void);\n"
+                     "int speed = 1;\n"
+                     "void frame(void) { printf(\"old, woken:\"); report_woken(); }\n");
     expect_frame(rig, "old, woken:");
-    reload_with(rig, "old", "new");
-    expect_frame(rig, "new, woken:");
-    reload_with(rig, "speed = 1", "speed = 2");
-    expect_frame(rig, "new, woken:");
+    expect_applied(rig, "game.c", "old", "new", "new, woken:");
+    expect_applied(rig, "game.c", "speed = 1", "speed = 2", "new, woken:");
     rig_quit(rig);
 }
 
 GAME_TEST(a_thread_that_blocks_all_signals_does_not_hold_up_a_reload, GCC) {
-    start_with(rig, "#include <pthread.h>\n"
-                    "#include <signal.h>\n"
-                    "#include <unistd.h>\n"
-                    "static _Atomic int seen;\n"
-                    "static int value(void) { return 100; }\n"
-                    "static void *work(void *all) {\n"
-                    "    for (pthread_sigmask(SIG_BLOCK, all, 0);; usleep(100)) seen = value();\n"
-                    "}\n"
-                    "void frame(void) {\n"
-                    "    static sigset_t all;\n"
-                    "    if (!seen) sigfillset(&all), pthread_create(&(pthread_t){0}, 0, work, &all);\n"
-                    "    while (seen != value()) usleep(100);\n"
-                    "    printf(\"%d\", seen);\n"
-                    "}\n");
+    rig_start_c(rig, "#include <pthread.h>\n"
+                     "#include <signal.h>\n"
+                     "#include <unistd.h>\n"
+                     "static _Atomic int seen;\n"
+                     "static int value(void) { return 100; }\n"
+                     "static void *work(void *all) {\n"
+                     "    for (pthread_sigmask(SIG_BLOCK, all, 0);; usleep(100)) seen = value();\n"
+                     "}\n"
+                     "void frame(void) {\n"
+                     "    static sigset_t all;\n"
+                     "    if (!seen) sigfillset(&all), pthread_create(&(pthread_t){0}, 0, work, &all);\n"
+                     "    while (seen != value()) usleep(100);\n"
+                     "    printf(\"%d\", seen);\n"
+                     "}\n");
     expect_frame(rig, "100");
-    reload_with(rig, "return 100", "return 200");
-    expect_frame(rig, "200");
+    expect_applied(rig, "game.c", "return 100", "return 200", "200");
 }
 
 /* Each waits for all signals in its own way, with the only pointer to its world in a local. */
@@ -156,15 +154,14 @@ static const char signal_waiters[] =
 
 GAME_TEST(threads_that_wait_for_signals_are_paused_like_any_other, GCC) {
     rig_write(rig, "waiters.c", signal_waiters);
-    start_with(rig, "#include <stdlib.h>\n"
-                    "struct world { int score; };\n"
-                    "struct world *create(void) { struct world *world = calloc(1, sizeof *world); return world; }\n"
-                    "int play(struct world *world) { return ++world->score; }\n"
-                    "void wake_each(void);\n"
-                    "void frame(void) { wake_each(); }\n");
+    rig_start_c(rig, "#include <stdlib.h>\n"
+                     "struct world { int score; };\n"
+                     "struct world *create(void) { struct world *world = calloc(1, sizeof *world); return world; }\n"
+                     "int play(struct world *world) { return ++world->score; }\n"
+                     "void wake_each(void);\n"
+                     "void frame(void) { wake_each(); }\n");
     expect_frame(rig, "1 1 1 1 1");
-    reload_with(rig, "int score;", "char name[400]; int score;");
-    expect_frame(rig, "2 2 2 2 2");
+    expect_applied(rig, "game.c", "int score;", "char name[400]; int score;", "2 2 2 2 2");
 }
 
 static const char masked_sleeper[] =
@@ -197,36 +194,36 @@ static const char masked_sleeper[] =
 /* It is woken from inside the migration, and either runs on or comes to wait in the runtime. */
 GAME_TEST(a_thread_that_slept_through_the_signal_waits_if_it_wakes, GCC) {
     rig_write(rig, "sleeper.c", masked_sleeper);
-    start_with(rig, "#include <graft.h>\n"
-                    "int start(void), wake(void), finish(void);\n"
-                    "static struct world { int ran; } world;\n"
-                    "GRAFT_CONVERT(struct world, converted, old) { converted->ran = 10 + wake(); }\n"
-                    "void frame(void) { printf(\"%d\", start()); }\n");
+    rig_start_c(rig, "#include <graft.h>\n"
+                     "int start(void), wake(void), finish(void);\n"
+                     "static struct world { int ran; } world;\n"
+                     "GRAFT_CONVERT(struct world, converted, old) { converted->ran = 10 + wake(); }\n"
+                     "void frame(void) { printf(\"%d\", start()); }\n");
     expect_frame(rig, "0");
     rig_edit(rig, "game.c", "printf(\"%d\", start())", "printf(\"%d %d\", world.ran, finish())");
-    reload_with(rig, "int ran;", "long added; int ran;");
-    expect_frame(rig, "10 1");
+    expect_applied(rig, "game.c", "int ran;", "long added; int ran;", "10 1");
 }
 
 GAME_TEST(threads_may_come_and_go_during_reloads, GCC) {
-    start_with(rig,
-               "#include <pthread.h>\n"
-               "#include <sched.h>\n"
-               "#include <stdlib.h>\n"
-               "static _Atomic int seen;\n"
-               "static int value(void) { return 0; }\n"
-               "static void *job(void *block) { free(block); seen = value() + 1; return 0; }\n"
-               "static void *spawn(void *unused) {\n"
-               "    for (pthread_t thread;; pthread_join(thread, 0)) pthread_create(&thread, 0, job, malloc(100));\n"
-               "}\n"
-               "void frame(void) {\n"
-               "    if (!seen) pthread_create(&(pthread_t){0}, 0, spawn, 0);\n"
-               "    while (seen != value() + 1) sched_yield();\n"
-               "    printf(\"%d\", value());\n"
-               "}\n");
+    rig_start_c(rig,
+                "#include <pthread.h>\n"
+                "#include <sched.h>\n"
+                "#include <stdlib.h>\n"
+                "static _Atomic int seen;\n"
+                "static int value(void) { return 0; }\n"
+                "static void *job(void *block) { free(block); seen = value() + 1; return 0; }\n"
+                "static void *spawn(void *unused) {\n"
+                "    for (pthread_t thread;; pthread_join(thread, 0)) pthread_create(&thread, 0, job, malloc(100));\n"
+                "}\n"
+                "void frame(void) {\n"
+                "    if (!seen) pthread_create(&(pthread_t){0}, 0, spawn, 0);\n"
+                "    while (seen != value() + 1) sched_yield();\n"
+                "    printf(\"%d\", value());\n"
+                "}\n");
     for (int i = 0; i < 6; i++) {
         expect_frame(rig, rig_format(rig, "%d", i));
-        reload_with(rig, rig_format(rig, "(void) { return %d", i), rig_format(rig, "(void) { return %d", i + 1));
+        expect_edit(rig, "game.c", rig_format(rig, "(void) { return %d", i),
+                    rig_format(rig, "(void) { return %d", i + 1), "reloaded");
     }
     rig_quit(rig);
 }
@@ -240,42 +237,39 @@ GAME_TEST(the_safe_point_may_be_on_another_thread, GCC) {
         "void frame(void);\n"
         "static void *loop(void *unused) { while (next_frame()) frame(); return unused; }\n"
         "int main(void) { pthread_t thread; pthread_create(&thread, 0, loop, 0); return pthread_join(thread, 0); }\n");
-    start_with(rig, "void frame(void) { static int n; printf(\"old %d\", ++n); }\n");
+    rig_start_c(rig, "void frame(void) { static int n; printf(\"old %d\", ++n); }\n");
     expect_frame(rig, "old 1");
-    reload_with(rig, "old", "new");
-    expect_frame(rig, "new 2");
+    expect_applied(rig, "game.c", "old", "new", "new 2");
     rig_quit(rig);
 }
 
 GAME_TEST(the_game_s_own_signals_stay_its_own, GCC) {
-    start_with(rig,
-               "#include <signal.h>\n"
-               "#include <unistd.h>\n"
-               "static volatile int caught;\n"
-               "static void on_signal(int number) { caught += 1; }\n"
-               "void frame(void) {\n"
-               "    if (!caught) signal(SIGUSR1, on_signal), signal(SIGUSR2, on_signal), signal(SIGRTMIN, on_signal);\n"
-               "    kill(getpid(), SIGUSR1), kill(getpid(), SIGUSR2), kill(getpid(), SIGRTMIN);\n"
-               "    printf(\"%d\", caught);\n"
-               "}\n");
+    rig_start_c(
+        rig, "#include <signal.h>\n"
+             "#include <unistd.h>\n"
+             "static volatile int caught;\n"
+             "static void on_signal(int number) { caught += 1; }\n"
+             "void frame(void) {\n"
+             "    if (!caught) signal(SIGUSR1, on_signal), signal(SIGUSR2, on_signal), signal(SIGRTMIN, on_signal);\n"
+             "    kill(getpid(), SIGUSR1), kill(getpid(), SIGUSR2), kill(getpid(), SIGRTMIN);\n"
+             "    printf(\"%d\", caught);\n"
+             "}\n");
     expect_frame(rig, "3");
-    reload_with(rig, "+= 1", "+= 10");
-    expect_frame(rig, "33");
+    expect_applied(rig, "game.c", "+= 1", "+= 10", "33");
 }
 
 GAME_TEST(a_forked_child_leaves_the_parent_s_reloads_alone, GCC) {
-    start_with(rig, "#include <graft.h>\n"
-                    "#include <stdlib.h>\n"
-                    "#include <sys/wait.h>\n"
-                    "#include <unistd.h>\n"
-                    "void frame(void) {\n"
-                    "    int status;\n"
-                    "    if (!fork()) exit(graft_poll() + 7);\n"
-                    "    wait(&status);\n"
-                    "    printf(\"old %d %d\", WEXITSTATUS(status), system(\"true\"));\n"
-                    "}\n");
+    rig_start_c(rig, "#include <graft.h>\n"
+                     "#include <stdlib.h>\n"
+                     "#include <sys/wait.h>\n"
+                     "#include <unistd.h>\n"
+                     "void frame(void) {\n"
+                     "    int status;\n"
+                     "    if (!fork()) exit(graft_poll() + 7);\n"
+                     "    wait(&status);\n"
+                     "    printf(\"old %d %d\", WEXITSTATUS(status), system(\"true\"));\n"
+                     "}\n");
     expect_frame(rig, "old 7 0");
-    reload_with(rig, "old", "new");
-    expect_frame(rig, "new 7 0");
+    expect_applied(rig, "game.c", "old", "new", "new 7 0");
     rig_quit(rig);
 }

@@ -5,15 +5,11 @@ static void start_with_two_edits(struct rig *rig) {
               "#include <stdio.h>\n"
               "static struct { int count; int step; const char *name; } world = {.step = 1, .name = \"one\"};\n"
               "void frame(void) { printf(\"a %s %d\", world.name, world.count += world.step); }\n");
-    rig_write(rig, "other.c", "int other(void) { return 1; }\n");
-    rig_start(rig);
+    rig_start_with(rig, "other.c", "int other(void) { return 1; }\n");
     expect_frame(rig, "a one 1");
-    rig_edit(rig, "game.c", "\"a ", "\"b ");
-    expect_save(rig, "reloaded");
+    expect_edit(rig, "game.c", "\"a ", "\"b ", "reloaded");
     rig_edit(rig, "game.c", "\"b ", "\"c ");
-    rig_edit(rig, "game.c", "= 1, .name = \"one\"", "= 10, .name = \"ten\"");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "c ten 11");
+    expect_applied(rig, "game.c", "= 1, .name = \"one\"", "= 10, .name = \"ten\"", "c ten 11");
 }
 
 static void travel(struct rig *rig, const char *command, int generation) {
@@ -38,8 +34,7 @@ GAME_TEST(code_and_initializers_go_back_and_forth_and_the_state_stays, GCC | CLA
 GAME_TEST(a_good_save_comes_forward_and_a_bad_one_does_not, GCC | RUN) {
     start_with_two_edits(rig);
     travel(rig, "undo", 1);
-    rig_edit(rig, "other.c", "return 1", "int nowhere(void); return nowhere()");
-    expect_save(rig, "failed");
+    expect_edit(rig, "other.c", "return 1", "int nowhere(void); return nowhere()", "failed");
     expect_frame(rig, "b one 12");
     rig_edit(rig, "other.c", "return nowhere()", "return 2");
     assert_int_equal(pick_number(expect_save(rig, "reloaded"), "generation"), 3);
@@ -49,21 +44,17 @@ GAME_TEST(a_good_save_comes_forward_and_a_bad_one_does_not, GCC | RUN) {
 GAME_TEST(saving_the_same_text_comes_forward, GCC | RUN) {
     start_with_two_edits(rig);
     travel(rig, "undo", 1);
-    rig_edit(rig, "game.c", "world", "world");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "c ten 21");
+    expect_applied(rig, "game.c", "world", "world", "c ten 21");
 }
 
 GAME_TEST(a_layout_change_is_not_crossed, GCC | RUN) {
     start_with_two_edits(rig);
     travel(rig, "undo", 1);
-    rig_edit(rig, "game.c", "int count;", "double extra; int count;");
-    expect_save(rig, "refused");
+    expect_edit(rig, "game.c", "int count;", "double extra; int count;", "refused");
     expect_diagnostic(rig, .code = "after-undo");
     expect_frame(rig, "b one 12");
     travel(rig, "redo", 2);
-    rig_edit(rig, "game.c", "extra", "more");
-    expect_save(rig, "reloaded");
+    expect_edit(rig, "game.c", "extra", "more", "reloaded");
     expect_contains(rig, rig_graft(rig, 1, "undo"), "layout");
     expect_frame(rig, "c ten 22");
 }
@@ -73,45 +64,36 @@ GAME_TEST(a_breakpoint_is_hit_in_the_generation_that_runs, GCC | DAP) {
     rig_request(rig, "graft/goTo", "'generation': 1");
     expect_event(rig, "reloaded");
     rig_break(rig, "game.c", "void frame", NULL);
-    rig_begin_frame(rig);
-    expect_stop(rig, NULL, NULL);
+    run_to_stop(rig, NULL, NULL);
     expect_watch(rig, "world.step", "1");
     rig_resume(rig, "continue");
     expect_line(rig, "b one 12");
 }
 
 GAME_TEST(a_breakpoint_follows_its_line_into_undone_code_and_back, GCC | DAP) {
-    rig_write(rig, "game.c",
-              "#include <stdio.h>\nstatic int count;\nvoid frame(void) {\n    count++;\n    printf(\"old\");\n}\n");
-    rig_start(rig);
+    rig_start_c(rig, "static int count;\nvoid frame(void) {\n    count++;\n    printf(\"old\");\n}\n");
     rig_edit(rig, "game.c", "    count++;", "    count += 10;\n    count += 100;\n    count++;");
     rig_edit(rig, "game.c", "old", "new");
     rig_break(rig, "game.c", "count++", NULL);
     expect_save(rig, "reloaded");
     travel(rig, "undo", 0);
-    rig_begin_frame(rig);
-    expect_stop(rig, "game.c", "count++");
+    run_to_stop(rig, "game.c", "count++");
     expect_watch(rig, "count", "0");
     rig_resume(rig, "continue");
     expect_line(rig, "old");
     travel(rig, "redo", 1);
-    rig_begin_frame(rig);
-    expect_stop(rig, "game.c", "count++");
+    run_to_stop(rig, "game.c", "count++");
     expect_watch(rig, "count", "111");
     rig_resume(rig, "continue");
     expect_line(rig, "new");
 }
 
 GAME_TEST(what_an_undone_edit_added_keeps_its_state, GCC | CLANG | RUN) {
-    rig_write(rig, "game.c",
-              "#include <stdio.h>\nstatic int walk(void) { return 1; }\n/* more */\n"
-              "static int (*move)(void) = walk;\nvoid frame(void) { printf(\"%d\", move()); }\n");
-    rig_start(rig);
+    rig_start_c(rig, "static int walk(void) { return 1; }\n/* more */\n"
+                     "static int (*move)(void) = walk;\nvoid frame(void) { printf(\"%d\", move()); }\n");
     rig_edit(rig, "game.c", "/* more */", "static int speed = 20;\nstatic int run(void) { return speed++; }");
     rig_edit(rig, "game.c", "= walk", "= run");
-    rig_edit(rig, "game.c", "return 1;", "return 2;");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "20");
+    expect_applied(rig, "game.c", "return 1;", "return 2;", "20");
     travel(rig, "undo", 0);
     expect_frame(rig, "1");
     assert_string_equal(rig_graft(rig, 0, "eval -e 'walk() + run()'"), "22\n");
@@ -119,23 +101,18 @@ GAME_TEST(what_an_undone_edit_added_keeps_its_state, GCC | CLANG | RUN) {
     travel(rig, "redo", 1);
     expect_frame(rig, "22");
     travel(rig, "undo", 0);
-    rig_edit(rig, "game.c", "speed++", "-speed");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "-23");
+    expect_applied(rig, "game.c", "speed++", "-speed", "-23");
 }
 
 GAME_TEST(a_virtual_and_a_lambda_go_back_and_a_new_global_is_constructed_once, GCC | CLANG | RUN) {
-    rig_write(rig, "game.cpp",
-              "#include <cstdio>\nint made;\n/* more */\n"
-              "struct Base { virtual int id() { return 1; } };\nstruct Ship : Base { /* override */ };\n"
-              "static Base *ship = new Ship;\nstatic int (*stored)() = [] { return 5; };\n"
-              "extern \"C\" void frame() { std::printf(\"%d %d %d\", ship->id(), stored(), made); }\n");
-    rig_start(rig);
+    rig_start_with(rig, "game.cpp",
+                   "#include <cstdio>\nint made;\n/* more */\n"
+                   "struct Base { virtual int id() { return 1; } };\nstruct Ship : Base { /* override */ };\n"
+                   "static Base *ship = new Ship;\nstatic int (*stored)() = [] { return 5; };\n"
+                   "extern \"C\" void frame() { std::printf(\"%d %d %d\", ship->id(), stored(), made); }\n");
     rig_edit(rig, "game.cpp", "/* override */", "int id() override { return 2; }");
     rig_edit(rig, "game.cpp", "/* more */", "static int first = ++made;");
-    rig_edit(rig, "game.cpp", "return 5", "return 6");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "2 6 1");
+    expect_applied(rig, "game.cpp", "return 5", "return 6", "2 6 1");
     travel(rig, "undo", 0);
     expect_frame(rig, "1 5 1");
     travel(rig, "redo", 1);
@@ -143,14 +120,10 @@ GAME_TEST(a_virtual_and_a_lambda_go_back_and_a_new_global_is_constructed_once, G
 }
 
 GAME_TEST(an_undo_lifts_a_crashs_skip, GCC | RUN) {
-    rig_write(rig, "game.c",
-              "#include <graft.h>\n#include <stdio.h>\nstatic int *target, count;\n"
-              "static void step(void *unused) { count++; }\n"
-              "void frame(void) { graft_guard(step, 0); printf(\"%d\", count); }\n");
-    rig_start(rig);
-    rig_edit(rig, "game.c", "count++", "++*target");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "0");
+    rig_start_c(rig, "#include <graft.h>\nstatic int *target, count;\n"
+                     "static void step(void *unused) { count++; }\n"
+                     "void frame(void) { graft_guard(step, 0); printf(\"%d\", count); }\n");
+    expect_applied(rig, "game.c", "count++", "++*target", "0");
     expect_event(rig, "crashed");
     travel(rig, "undo", 0);
     expect_frame(rig, "1");
@@ -159,8 +132,7 @@ GAME_TEST(an_undo_lifts_a_crashs_skip, GCC | RUN) {
 GAME_TEST(the_console_finds_a_function_that_an_undone_edit_moved, GCC | RUN) {
     start_with_two_edits(rig);
     rig_edit(rig, "other.c", "int other(void) { return 1; }", "int spare;");
-    rig_edit(rig, "game.c", "void frame", "int other(void) { return 2; }\nvoid frame");
-    expect_save(rig, "reloaded");
+    expect_edit(rig, "game.c", "void frame", "int other(void) { return 2; }\nvoid frame", "reloaded");
     travel(rig, "undo", 2);
     assert_string_equal(rig_graft(rig, 0, "eval -e 'other()'"), "1\n");
 }

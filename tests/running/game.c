@@ -24,18 +24,18 @@ void write_main(struct rig *rig, const char *name, const char *text) {
     rig_write(rig, name, rig_format(rig, "#include \"window.h\"\n%s", text));
 }
 
-void expect_step(struct rig *rig, const char *command) {
+void expect_undo_or_redo(struct rig *rig, const char *command) {
     rig_graft(rig, 0, "%s", command);
     expect_event(rig, "reloaded");
     expect_no_diagnostic(rig, .severity = "warning");
 }
 
-void start_c(struct rig *rig, const char *text) {
+void start_c_loop(struct rig *rig, const char *text) {
     write_main(rig, "main.c", text);
     rig_start(rig);
 }
 
-void start_cxx(struct rig *rig, const char *text) {
+void start_cpp_loop(struct rig *rig, const char *text) {
     write_main(rig, "main.cpp", text);
     rig_start(rig);
 }
@@ -44,14 +44,14 @@ void edit_main(struct rig *rig, const char *old, const char *replacement) {
     rig_edit(rig, main_name(rig), old, replacement);
 }
 
-void expect_whole_reload(struct rig *rig) {
+void expect_reload_without_warning(struct rig *rig) {
     expect_save(rig, "reloaded");
     expect_no_diagnostic(rig, .severity = "warning");
 }
 
-void expect_edit(struct rig *rig, const char *old, const char *replacement, const char *frame) {
+void expect_main_edit(struct rig *rig, const char *old, const char *replacement, const char *frame) {
     edit_main(rig, old, replacement);
-    expect_whole_reload(rig);
+    expect_reload_without_warning(rig);
     expect_frame(rig, frame);
 }
 

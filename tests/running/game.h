@@ -7,16 +7,16 @@
  */
 void write_main(struct rig *rig, const char *name, const char *text);
 /* The same, and starts the game. */
-void start_c(struct rig *rig, const char *text);
-void start_cxx(struct rig *rig, const char *text);
+void start_c_loop(struct rig *rig, const char *text);
+void start_cpp_loop(struct rig *rig, const char *text);
 
 const char *main_name(struct rig *rig);
 void edit_main(struct rig *rig, const char *old, const char *replacement);
 /* Saves, and expects a reload that has nothing to say. */
-void expect_whole_reload(struct rig *rig);
+void expect_reload_without_warning(struct rig *rig);
 /* One edit, that, and a frame. */
-void expect_edit(struct rig *rig, const char *old, const char *replacement, const char *frame);
+void expect_main_edit(struct rig *rig, const char *old, const char *replacement, const char *frame);
 /* "undo" or "redo". */
-void expect_step(struct rig *rig, const char *command);
+void expect_undo_or_redo(struct rig *rig, const char *command);
 /* Ends the loop, and expects a last line and the status. */
 void expect_ending(struct rig *rig, const char *line, int status);

@@ -2,30 +2,28 @@
 #include "game.h"
 
 static void start_with(struct rig *rig, const char *setup) {
-    start_c(rig, rig_format(rig,
-                            "#include <alloca.h>\n#include <setjmp.h>\n"
-                            "static const char *label(void) { return \"one\"; }\n"
-                            "int main(int argc, char **argv) {\n"
-                            "    volatile int count = 0;\n"
-                            "    %s\n"
-                            "    while (is_open())\n"
-                            "        if (is_due())\n"
-                            "            printf(\"old %%s %%d\", label(), ++count);\n"
-                            "}\n",
-                            setup));
+    start_c_loop(rig, rig_format(rig,
+                                 "#include <alloca.h>\n#include <setjmp.h>\n"
+                                 "static const char *label(void) { return \"one\"; }\n"
+                                 "int main(int argc, char **argv) {\n"
+                                 "    volatile int count = 0;\n"
+                                 "    %s\n"
+                                 "    while (is_open())\n"
+                                 "        if (is_due())\n"
+                                 "            printf(\"old %%s %%d\", label(), ++count);\n"
+                                 "}\n",
+                                 setup));
     expect_frame(rig, "old one 1");
 }
 
 static void expect_obstacle(struct rig *rig, const char *at, const char *words) {
-    edit_main(rig, "old", "new");
-    expect_save(rig, "refused");
+    expect_edit(rig, "main.c", "old", "new", "refused");
     expect_diagnostic(rig, .code = "running-function", .file = "main.c", .at = at, .message = words);
     expect_frame(rig, "old one 2");
 }
 
 static void expect_the_rest_to_go_in(struct rig *rig, const char *at) {
-    edit_main(rig, "one", "two");
-    expect_save(rig, "reloaded");
+    expect_edit(rig, "main.c", "one", "two", "reloaded");
     expect_diagnostic(rig, .code = "running-function", .file = "main.c", .at = at);
     expect_frame(rig, "old two 3");
     rig_quit(rig);
@@ -51,12 +49,10 @@ GAME_TEST(an_optimized_frame_is_told_the_flag, GCC | CLANG) {
 }
 
 GAME_TEST(without_libclang_only_edits_to_running_functions_are_refused, GCC) {
-    rig_write(rig, "graft", rig_format(rig, "#!/bin/sh\nGRAFT_LIBCLANG=absent.so exec '%s' \"$@\"\n", rig->graft));
-    rig->graft = rig_path(rig, "graft");
+    rig_wrap_graft(rig, "graft", "GRAFT_LIBCLANG=absent.so");
     start_with(rig, "");
-    expect_edit(rig, "one", "two", "old two 2");
-    edit_main(rig, "old", "new");
-    expect_save(rig, "refused");
+    expect_main_edit(rig, "one", "two", "old two 2");
+    expect_edit(rig, "main.c", "old", "new", "refused");
     expect_diagnostic(rig, .code = "front-end-missing", .file = "main.c", .at = "int main");
     expect_frame(rig, "old two 3");
     rig_quit(rig);
@@ -64,11 +60,10 @@ GAME_TEST(without_libclang_only_edits_to_running_functions_are_refused, GCC) {
 
 GAME_TEST(an_error_in_the_loop_is_reported_on_its_own_line, GCC | CLANG) {
     start_with(rig, "");
-    expect_edit(rig, "old", "new", "new one 2");
-    edit_main(rig, "++count", "++cuont");
-    expect_save(rig, "failed");
+    expect_main_edit(rig, "old", "new", "new one 2");
+    expect_edit(rig, "main.c", "++count", "++cuont", "failed");
     expect_diagnostic(rig, .code = "compile-error", .file = "main.c", .at = "cuont");
     expect_no_diagnostic(rig, .message = "graft__");
-    expect_edit(rig, "++cuont", "count += 10", "new one 12");
+    expect_main_edit(rig, "++cuont", "count += 10", "new one 12");
     rig_quit(rig);
 }

@@ -27,8 +27,8 @@ static void expect_key_spawns_wave(struct rig *rig) {
 
 static void expect_crash_restores(struct rig *rig, const char *places) {
     assert_string_not_equal(pulse_field(rig, "places"), places);
-    rig_edit(rig, "hud.c", "    struct canvas *canvas = world->canvas;", "    struct canvas *canvas = *(void **)8;");
-    expect_save(rig, "reloaded");
+    expect_edit(rig, "hud.c", "    struct canvas *canvas = world->canvas;", "    struct canvas *canvas = *(void **)8;",
+                "reloaded");
     expect_event(rig, "crashed");
     assert_string_equal(pulse_field(rig, "restores"), "1");
     assert_string_equal(pulse_field(rig, "virus"), "7");

@@ -29,8 +29,7 @@ GAME_TEST(minimal_goes_on_counting_with_its_new_look, GCC | CLANG) {
     build_sample(rig, "minimal", WITH_GRAFT);
     rig_start(rig);
     expect_terminal(rig, "    2 |  o ");
-    rig_edit(rig, "samples/minimal/main.c", "\"o\"", "\"(@)\"");
-    expect_save(rig, "reloaded");
+    expect_edit(rig, "samples/minimal/main.c", "\"o\"", "\"(@)\"", "reloaded");
     const char *output = expect_terminal(rig, "(@)");
     assert_null(strstr(strstr(output, "    2 |") + 1, "    1 |"));
 }
@@ -70,18 +69,17 @@ static void start_breakout(struct rig *rig) {
     rig_write(rig, "start", "#!/bin/sh\nSDL_VIDEODRIVER=dummy exec out/breakout\n");
     rig->program = "./start";
     rig_start(rig);
-    rig_edit(
+    expect_edit(
         rig, breakout, "SDL_Delay(16);",
         "if (y > 400)\n"
         "    fprintf(stderr, \"speed=%g width=%d size=%zu scored=%d rich=%d\\n\", speed, paddle.w, sizeof *bricks,\n"
-        "            score > 0, score > 1000);");
-    expect_save(rig, "reloaded");
+        "            score > 0, score > 1000);",
+        "reloaded");
     expect_terminal(rig, "speed=5 width=90 size=24 scored=1 rich=0");
 }
 
 static void save_breakout(struct rig *rig, const char *old, const char *replacement) {
-    rig_edit(rig, breakout, old, replacement);
-    expect_save(rig, "reloaded");
+    expect_edit(rig, breakout, old, replacement, "reloaded");
     expect_no_diagnostic(rig, .severity = "warning");
 }
 
@@ -106,8 +104,7 @@ GAME_TEST(breakout_takes_the_edits_that_its_readme_suggests, GCC | CLANG) {
     save_breakout(rig, "combo / steering;", "combo;");
     expect_terminal(rig, "mended=9 width=200 size=28 scored=1 rich=1");
 
-    rig_edit(rig, breakout, "\"Breakout\"", "\"Bricks\"");
-    expect_save(rig, "reloaded|refused");
+    expect_edit(rig, breakout, "\"Breakout\"", "\"Bricks\"", "reloaded|refused");
     expect_diagnostic(rig, .code = "setup-not-rerun", .file = breakout, .at = "SDL_CreateWindow");
 }
 
@@ -125,8 +122,7 @@ GAME_TEST(pulse_keeps_its_cells_when_every_unit_is_reloaded, GCC | DAP) {
     checkout_copy(rig);
     build_sample(rig, "pulse", WITH_GRAFT);
     rig->launch_fields = "'args': ['--pause-at', '5', '--report', 'status'], 'env': ['SDL_VIDEODRIVER=dummy']";
-    rig_write(rig, "status", "");
-    rig_start(rig);
+    rig_start_with(rig, "status", "");
     const char *next_places = "tail -n 0 -f status | sed -n 's/.*places=//;2{p;q}'";
     const char *before = rig_shell(rig, 0, "%s", next_places);
 
@@ -144,8 +140,7 @@ GAME_TEST(pulse_keeps_its_cells_when_they_gain_a_field, GCC | CLANG | DAP) {
     checkout_copy(rig);
     build_sample(rig, "pulse", WITH_GRAFT);
     rig->launch_fields = "'args': ['--pause-at', '5', '--report', 'status'], 'env': ['SDL_VIDEODRIVER=dummy']";
-    rig_write(rig, "status", "");
-    rig_start(rig);
+    rig_start_with(rig, "status", "");
     const char *next_cells = "tail -n 0 -f status | sed -n 's/.*cell_bytes=//;2{p;q}'";
     const char *before = rig_shell(rig, 0, "%s", next_cells);
 
@@ -156,8 +151,7 @@ GAME_TEST(pulse_keeps_its_cells_when_they_gain_a_field, GCC | CLANG | DAP) {
 }
 
 static void save_asset(struct rig *rig, const char *name, const char *old, const char *replacement) {
-    rig_edit(rig, rig_format(rig, "samples/engine/assets/%s", name), old, replacement);
-    expect_save(rig, "assets");
+    expect_edit(rig, rig_format(rig, "samples/engine/assets/%s", name), old, replacement, "assets");
 }
 
 static void expect_dependents_to_reload(struct rig *rig) {
@@ -181,9 +175,8 @@ GAME_TEST(the_components_of_engine_gain_a_member_and_a_virtual_and_its_assets_re
              "    virtual int charm() const { return int(nickname.size()); }\n"
              "    virtual ~Moving() = default;\n"
              "    std::string nickname = \"five!\";\n");
-    rig_edit(rig, "samples/engine/engine.h", "std::to_string(sizeof(Component))",
-             "std::to_string(sizeof(Component)) + \"/\" + std::to_string(components.back().charm())");
-    expect_save(rig, "reloaded");
+    expect_edit(rig, "samples/engine/engine.h", "std::to_string(sizeof(Component))",
+                "std::to_string(sizeof(Component)) + \"/\" + std::to_string(components.back().charm())", "reloaded");
     expect_terminal(rig, "drops=200x64/5 planets=7x72/5");
     expect_dependents_to_reload(rig);
 }

@@ -107,8 +107,7 @@ static void crash_and_continue(struct reader *reader) {
     struct rig *rig = reader->rig;
     save_edit(reader);
     for (int virus = 0; virus < 2; virus++) {
-        expect_event(rig, "crashed");
-        expect_diagnostic(rig, .file = "plugins/evade.c", .at = "hunter->x");
+        expect_crash(rig, .file = "plugins/evade.c", .at = "hunter->x");
     }
     assert_string_not_equal(pulse_field(rig, "restores"), "0");
     expect_contains(rig, rig_graft(rig, 0, "status"), "live()");

@@ -10,14 +10,10 @@ static const char game[] = "#include <stdio.h>\n"
                            "void frame(void) { printf(\"%d\", world.frames += *(volatile const int *)&step); }\n";
 
 static void reload_code_constant_and_layout(struct rig *rig) {
-    rig_write(rig, "game.c", game);
-    rig_start(rig);
+    rig_start_with(rig, "game.c", game);
     expect_frame(rig, "1");
-    rig_edit(rig, "game.c", "step = 1", "step = 10");
-    expect_save(rig, "reloaded");
-    rig_edit(rig, "game.c", "int frames;", "long added; int frames;");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "11");
+    expect_edit(rig, "game.c", "step = 1", "step = 10", "reloaded");
+    expect_applied(rig, "game.c", "int frames;", "long added; int frames;", "11");
 }
 
 GAME_TEST(no_page_is_left_writable_and_executable, GCC | CLANG) {
@@ -33,10 +29,9 @@ GAME_TEST(no_page_is_left_writable_and_executable, GCC | CLANG) {
 GAME_TEST(generations_and_caches_are_private_whatever_the_umask, GCC | CLANG) {
     char folder[WIRE_FOLDER_SIZE];
     assert_true(wire_folder(folder));
-    rig_write(rig, "careless",
-              rig_format(rig, "#!/bin/sh\numask 0\nTMPDIR='%s/temporary' XDG_CACHE_HOME='%s/cache' exec '%s' \"$@\"\n",
-                         rig->folder, rig->folder, rig->graft));
-    rig->graft = rig_path(rig, "careless");
+    rig_wrap_graft(
+        rig, "careless",
+        rig_format(rig, "umask 0\nTMPDIR='%s/temporary' XDG_CACHE_HOME='%s/cache'", rig->folder, rig->folder));
     rig_shell(rig, 0, "mkdir temporary cache");
     reload_code_constant_and_layout(rig);
     rig_await_prepared(rig);

@@ -21,9 +21,7 @@ static const char counter[] = "#include <stdio.h>\nvoid frame(void) { static int
 static void preload_stranger(struct rig *rig) {
     rig_shell(rig, 0, "gcc -D_GNU_SOURCE -DSWITCH=\"\\\"$ROOT/strangers\\\"\" -shared -fPIC -o stranger.so '%s'",
               GRAFT_SOURCE_FOLDER "/tests/security/game/stranger.c");
-    rig_write(rig, "preload",
-              rig_format(rig, "#!/bin/sh\nLD_PRELOAD='%s/stranger.so' exec '%s' \"$@\"\n", rig->folder, rig->graft));
-    rig->graft = rig_path(rig, "preload");
+    rig_wrap_graft(rig, "preload", rig_format(rig, "LD_PRELOAD='%s/stranger.so'", rig->folder));
 }
 
 static struct sockaddr_un address_of(struct rig *rig, const char *kind, pid_t pid, const char *rest) {
@@ -186,10 +184,8 @@ static long parent_of(struct rig *rig, long pid) {
 
 /* Under the debugger, lldb-server and lldb-dap stand between the game and the bridge. */
 GAME_TEST(nothing_listens_on_the_network, RUN | EACH_LLDB) {
-    rig_write(rig, "game.c", counter);
-    rig_start(rig);
-    rig_edit(rig, "game.c", "++n", "n += 2");
-    expect_save(rig, "reloaded");
+    rig_start_with(rig, "game.c", counter);
+    expect_edit(rig, "game.c", "++n", "n += 2", "reloaded");
     assert_true(count_sockets(rig, rig->graft_pid) > 0);
     assert_true(count_sockets(rig, rig_game_pid(rig)) > 0);
     for (long pid = parent_of(rig, rig_game_pid(rig)); pid != rig->graft_pid; pid = parent_of(rig, pid)) {

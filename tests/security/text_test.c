@@ -20,8 +20,7 @@ static const char source[] = "#include \"-step $(touch ran).h\"\n"
 static void start(struct rig *rig) {
     rig_name_folder(rig, "-" SHELL_TEXT);
     rig_write(rig, "-step $(touch ran).h", "#define STEP 1\n");
-    rig_write(rig, SOURCE, source);
-    rig_start(rig);
+    rig_start_with(rig, SOURCE, source);
     expect_frame(rig, "old 1");
 }
 
@@ -31,17 +30,11 @@ static void expect_nothing_ran(struct rig *rig) {
 
 GAME_TEST(files_with_such_names_reload_and_are_reported_as_they_are, GCC | CLANG) {
     start(rig);
-    rig_edit(rig, "-step $(touch ran).h", "1", "10");
-    expect_save(rig, "reloaded");
-    rig_edit(rig, SOURCE, "\"old %d\", count", "\"new %d\", oops");
-    expect_save(rig, "failed");
+    expect_edit(rig, "-step $(touch ran).h", "1", "10", "reloaded");
+    expect_edit(rig, SOURCE, "\"old %d\", count", "\"new %d\", oops", "failed");
     expect_diagnostic(rig, .file = SOURCE, .at = "oops", .code = "compile-error");
-    rig_edit(rig, SOURCE, "oops", "count");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "new 11");
-    rig_edit(rig, "-step $(touch ran).h", "10", "100");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "new 111");
+    expect_applied(rig, SOURCE, "oops", "count", "new 11");
+    expect_applied(rig, "-step $(touch ran).h", "10", "100", "new 111");
     rig_write(rig, "-`touch ran`.c", "#include <stdio.h>\nvoid snippet(void *c) { puts(\"$(touch ran)\"); }\n");
     expect_contains(rig, rig_graft(rig, 0, "eval -- '-`touch ran`.c'"), "$(touch ran)");
     expect_nothing_ran(rig);
@@ -50,14 +43,11 @@ GAME_TEST(files_with_such_names_reload_and_are_reported_as_they_are, GCC | CLANG
 /* lldb would evaluate what is between backticks, and so reset the count. */
 GAME_TEST(they_stay_text_in_lldbs_commands, EACH_LLDB) {
     start(rig);
-    rig_edit(rig, SOURCE, "old", "new");
-    expect_save(rig, "reloaded");
+    expect_edit(rig, SOURCE, "old", "new", "reloaded");
     rig_break(rig, SOURCE, "    advance();",
               "'condition': 'sizeof \\u0022`count = 0` \\\\\\u0022 -x\\u0022 == 17\\n&& count'");
-    rig_begin_frame(rig);
-    expect_stop(rig, SOURCE, "    advance();");
-    rig_resume(rig, "stepIn");
-    expect_stop(rig, SOURCE, "count += STEP");
+    run_to_stop(rig, SOURCE, "    advance();");
+    resume_to(rig, "stepIn", SOURCE, "count += STEP");
     rig_request(rig, "setFunctionBreakpoints", "'breakpoints': [{'name': '-`count = 0`\\nshell touch ran'}]");
     rig_clear_breakpoints(rig, SOURCE);
     rig_resume(rig, "continue");
@@ -77,8 +67,6 @@ GAME_TEST(a_databases_command_and_a_users_flags_are_not_expanded, GCC) {
                          rig->folder));
     rig->run_options = "--extra-flag '-DTWO=$(touch ran);$HOME'";
     rig_start(rig);
-    rig_edit(rig, "game.c", "old", "new");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "new $(touch ran) $(touch ran);$HOME");
+    expect_applied(rig, "game.c", "old", "new", "new $(touch ran) $(touch ran);$HOME");
     expect_nothing_ran(rig);
 }

@@ -7,18 +7,16 @@ static void start(struct rig *rig) {
               "enum mood { CALM, ANGRY };\n"
               "struct boss { const char *name; float at[2]; enum mood mood; unsigned armor : 3; };\n"
               "extern int enemies;\nextern void (*each_frame)(void);\nvoid spawn(int count);\n");
-    rig_write(rig, "game.c",
-              "#include <graft.h>\n#include <stdio.h>\n#include \"game.h\"\n"
-              "int enemies;\nvoid (*each_frame)(void);\n"
-              "static struct boss boss = {\"Ada\", {1.5f, 2}, ANGRY, 5};\n"
-              "void spawn(int count) { enemies += count; }\n"
-              "void frame(void) {\n"
-              "    graft_set_context(&boss);\n"
-              "    if (enemies == 77) graft_run_snippet(\"wave.snippet.c\");\n"
-              "    if (each_frame) each_frame();\n"
-              "    printf(\"%d %s\", enemies, boss.name);\n"
-              "}\n");
-    rig_start(rig);
+    rig_start_c(rig, "#include <graft.h>\n#include \"game.h\"\n"
+                     "int enemies;\nvoid (*each_frame)(void);\n"
+                     "static struct boss boss = {\"Ada\", {1.5f, 2}, ANGRY, 5};\n"
+                     "void spawn(int count) { enemies += count; }\n"
+                     "void frame(void) {\n"
+                     "    graft_set_context(&boss);\n"
+                     "    if (enemies == 77) graft_run_snippet(\"wave.snippet.c\");\n"
+                     "    if (each_frame) each_frame();\n"
+                     "    printf(\"%d %s\", enemies, boss.name);\n"
+                     "}\n");
     expect_frame(rig, "0 Ada");
 }
 
@@ -46,9 +44,7 @@ GAME_TEST(what_it_leaves_behind_stays_valid, GCC | CLANG | RUN) {
     expect_frame(rig, "1 Bob");
     rig_edit(rig, "game.c", "+= count", "+= 10 * count");
     rig_edit(rig, "game.h", "const char *name;", "long id; const char *name;");
-    rig_edit(rig, "game.c", "{\"Ada\"", "{0, \"Ada\"");
-    expect_save(rig, "reloaded");
-    expect_frame(rig, "11 Bob");
+    expect_applied(rig, "game.c", "{\"Ada\"", "{0, \"Ada\"", "11 Bob");
 }
 
 GAME_TEST(a_callback_that_knows_a_layout_keeps_it_from_changing, GCC | CLANG | RUN) {
@@ -57,8 +53,7 @@ GAME_TEST(a_callback_that_knows_a_layout_keeps_it_from_changing, GCC | CLANG | R
         "static void calm(void) { boss.mood = CALM; }\nstatic void tick(void) { calm(); }\n"
         "void snippet(void *context) { each_frame = tick; }");
     rig_edit(rig, "game.h", "const char *name;", "long id; const char *name;");
-    rig_edit(rig, "game.c", "{\"Ada\"", "{0, \"Ada\"");
-    expect_save(rig, "refused");
+    expect_edit(rig, "game.c", "{\"Ada\"", "{0, \"Ada\"", "refused");
     expect_diagnostic(rig, .severity = "error", .message = "snippet's callback");
     expect_frame(rig, "0 Ada");
     rig_write(rig, "out.snippet.c",
@@ -122,8 +117,7 @@ GAME_TEST(in_a_scope_it_has_its_own_lines_with_a_preamble_too, GCC | CLANG | DAP
     expect_diagnostic(rig, .file = "wave.snippet.c", .at = "oops", .severity = "error");
     expect_no_diagnostic(rig, .file = "game.c", .severity = "error");
     assert_string_equal(run(rig, 0, "--scope game.c", "void snippet(void *context) { puts(boss.name); }"), "Ada\n");
-    rig_edit(rig, "game.c", "enemies += count", "oops");
-    expect_save(rig, "failed");
+    expect_edit(rig, "game.c", "enemies += count", "oops", "failed");
     run(rig, 1, "--scope game.c", "void snippet(void *context) {}");
     expect_diagnostic(rig, .code = "snippet-stale", .message = "game.c");
 }
@@ -131,8 +125,7 @@ GAME_TEST(in_a_scope_it_has_its_own_lines_with_a_preamble_too, GCC | CLANG | DAP
 GAME_TEST(it_is_not_compiled_against_an_edit_that_has_not_gone_in, GCC | RUN) {
     start(rig);
     rig_edit(rig, "game.h", "const char *name;", "long id; const char *name;");
-    rig_edit(rig, "game.c", "enemies += count", "oops");
-    expect_save(rig, "failed");
+    expect_edit(rig, "game.c", "enemies += count", "oops", "failed");
     run(rig, 1, "", "#include \"game.h\"\nvoid snippet(void *context) { ((struct boss *)context)->name = 0; }");
     expect_diagnostic(rig, .code = "snippet-stale", .message = "game.h");
 }
@@ -154,8 +147,7 @@ GAME_TEST(the_debugger_stops_in_one_at_a_breakpoint_and_at_a_crash, GCC | DAP) {
                 rig_path(rig, "game.c"));
     expect_stop(rig, "wave.snippet.c", "enemies =");
     expect_watch(rig, "seven", "7");
-    rig_resume(rig, "continue");
-    expect_stop(rig, "wave.snippet.c", "volatile");
+    resume_to(rig, "continue", "wave.snippet.c", "volatile");
     rig_resume(rig, "continue");
     expect_event(rig, "crashed");
     assert_false(cJSON_IsTrue(pick(expect_event(rig, "evaluated"), "ran")));
@@ -170,10 +162,9 @@ GAME_TEST(the_debug_console_works_while_the_game_runs, GCC | DAP) {
 }
 
 GAME_TEST(a_cpp_snippets_globals_are_constructed_and_the_scopes_are_not, GCC | CLANG | RUN) {
-    rig_write(rig, "game.cpp",
-              "#include <cstdio>\nint made;\nnamespace { struct Ship { int hull = 3 + made++; } ship; }\n"
-              "extern \"C\" void frame() { std::printf(\"%d %d\", ship.hull, made); }\n");
-    rig_start(rig);
+    rig_start_with(rig, "game.cpp",
+                   "#include <cstdio>\nint made;\nnamespace { struct Ship { int hull = 3 + made++; } ship; }\n"
+                   "extern \"C\" void frame() { std::printf(\"%d %d\", ship.hull, made); }\n");
     rig_write(rig, "fix.snippet.cpp", "void snippet(void *) { ship.hull += 4; }\n");
     rig_graft(rig, 0, "eval --scope game.cpp fix.snippet.cpp");
     expect_frame(rig, "7 1");
@@ -198,21 +189,19 @@ GAME_TEST(a_cpp_snippet_can_use_its_library_in_a_c_game, GCC | CLANG | RUN) {
 }
 
 GAME_TEST(its_exception_does_not_reach_a_handler_around_the_safe_point, GCC | CLANG | RUN) {
-    rig_write(rig, "main.cpp",
-              "#include <graft.h>\n#include \"frames.h\"\n"
-              "int main() {\n    try {\n        while (frame_request() != FRAME_QUIT) graft_poll();\n"
-              "    } catch (int) {\n        return 3;\n    }\n}\n");
-    rig_start(rig);
+    rig_start_with(rig, "main.cpp",
+                   "#include <graft.h>\n#include \"frames.h\"\n"
+                   "int main() {\n    try {\n        while (frame_request() != FRAME_QUIT) graft_poll();\n"
+                   "    } catch (int) {\n        return 3;\n    }\n}\n");
     expect_contains(rig, rig_graft(rig, 1, "eval -e 'throw 1;'"), "Uncaught exception int in snippet()");
     assert_string_equal(rig_graft(rig, 0, "eval -e 1+1"), "2\n");
 }
 
 GAME_TEST(it_is_told_of_a_static_that_the_optimizer_has_dropped, GCC | RUN | DAP) {
     rig->flags = "-O2";
-    rig_write(rig, "game.c",
-              "#include <stdio.h>\nstatic int speed = 2;\nstatic int distance;\n"
-              "static int move(void) { return distance += speed; }\nvoid frame(void) { printf(\"%d\", move()); }\n");
-    rig_start(rig);
+    rig_start_c(rig,
+                "static int speed = 2;\nstatic int distance;\n"
+                "static int move(void) { return distance += speed; }\nvoid frame(void) { printf(\"%d\", move()); }\n");
     assert_string_equal(
         run(rig, 0, "--scope game.c", "static int far = 40;\nvoid snippet(void *c) { distance = far; }"), "");
     run(rig, 0, "--scope game.c", "void snippet(void *context) { move(); }");
@@ -222,10 +211,8 @@ GAME_TEST(it_is_told_of_a_static_that_the_optimizer_has_dropped, GCC | RUN | DAP
 
 GAME_TEST(it_is_refused_a_static_that_the_optimizer_has_narrowed, CLANG | RUN) {
     rig->flags = "-O2 -fno-keep-persistent-storage-variables";
-    rig_write(rig, "game.c",
-              "#include <stdio.h>\nstatic int mode;\nint frames;\n"
-              "void frame(void) { printf(\"%d\", mode); mode = 5; frames++; }\n");
-    rig_start(rig);
+    rig_start_c(rig, "static int mode;\nint frames;\n"
+                     "void frame(void) { printf(\"%d\", mode); mode = 5; frames++; }\n");
     expect_frame(rig, "0");
     expect_contains(rig, rig_graft(rig, 1, "eval -e mode"), "[optimized-variable]");
     assert_string_equal(rig_graft(rig, 0, "eval -e frames"), "1\n");
@@ -235,8 +222,7 @@ GAME_TEST(a_callback_keeps_the_function_that_it_calls_from_changing_its_paramete
     start(rig);
     run(rig, 0, "--scope game.c", "static void tick(void) { spawn(1); }\nvoid snippet(void *c) { each_frame = tick; }");
     rig_edit(rig, "game.h", "int count", "int *count");
-    rig_edit(rig, "game.c", "int count) { enemies += count", "int *count) { enemies += *count");
-    expect_save(rig, "refused");
+    expect_edit(rig, "game.c", "int count) { enemies += count", "int *count) { enemies += *count", "refused");
     expect_diagnostic(rig, .file = "game.c", .at = "void spawn", .message = "snippet's callback");
     expect_frame(rig, "1 Ada");
     rig_write(rig, "out.snippet.c", "extern void (*each_frame)(void);\nvoid snippet(void *c) { each_frame = 0; }\n");
@@ -246,15 +232,13 @@ GAME_TEST(a_callback_keeps_the_function_that_it_calls_from_changing_its_paramete
 }
 
 GAME_TEST(an_object_of_its_own_class_keeps_the_virtuals_of_the_base_in_place, GCC | CLANG | RUN) {
-    rig_write(rig, "game.cpp",
-              "#include <cstdio>\nstruct Ship { virtual int id() { return 1; } };\nShip *ship = new Ship;\n"
-              "extern \"C\" void frame() { std::printf(\"%d\", ship->id()); }\n");
-    rig_start(rig);
+    rig_start_with(rig, "game.cpp",
+                   "#include <cstdio>\nstruct Ship { virtual int id() { return 1; } };\nShip *ship = new Ship;\n"
+                   "extern \"C\" void frame() { std::printf(\"%d\", ship->id()); }\n");
     rig_write(rig, "own.snippet.cpp",
               "struct Own : Ship { int id() override { return 2; } };\nvoid snippet(void *) { ship = new Own; }\n");
     rig_graft(rig, 0, "eval --scope game.cpp own.snippet.cpp");
     expect_event(rig, "evaluated");
-    rig_edit(rig, "game.cpp", "virtual int id", "virtual int first() { return 7; } virtual int id");
-    expect_save(rig, "refused");
+    expect_edit(rig, "game.cpp", "virtual int id", "virtual int first() { return 7; } virtual int id", "refused");
     expect_frame(rig, "2");
 }

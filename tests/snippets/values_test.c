@@ -14,13 +14,12 @@ static void expect_printed(struct rig *rig, const char *text, const char *expect
 GAME_TEST(c_values_print_by_their_type, GCC | CLANG | RUN) {
     rig->flags = "-std=c99 -Wall -Wextra -Wpedantic -Werror";
     rig_write(rig, "other.c", "static int armor, at;\nint other(void);\nint other(void) { return armor++ + at++; }\n");
-    rig_write(rig, "game.c",
-              "enum mood { CALM, ANGRY };\n"
-              "struct boss { const char *name; float at[2]; enum mood mood; unsigned armor : 3; char key; }\n"
-              "    boss = {\"A\\\"da\\n\", {1.5f, 2}, ANGRY, 5, 'k'};\n"
-              "static int y1, index[40];\n"
-              "void frame(void);\nvoid frame(void) { y1 += index[0]; }\n");
-    rig_start(rig);
+    rig_start_with(rig, "game.c",
+                   "enum mood { CALM, ANGRY };\n"
+                   "struct boss { const char *name; float at[2]; enum mood mood; unsigned armor : 3; char key; }\n"
+                   "    boss = {\"A\\\"da\\n\", {1.5f, 2}, ANGRY, 5, 'k'};\n"
+                   "static int y1, index[40];\n"
+                   "void frame(void);\nvoid frame(void) { y1 += index[0]; }\n");
     expect_printed(rig, "&boss",
                    "0x* <boss> -> {.name = \"A\\\"da\\n\", .at = {1.5, 2}, .mood = ANGRY, .armor = 5, .key = 107 'k'}");
     expect_printed(rig, "boss.at", "{1.5, 2}");
@@ -45,26 +44,26 @@ GAME_TEST(cpp_values_print_by_their_type, GCC | CLANG | RUN) {
               "class Ship : public Body { ~Ship() override; int hull = 3; };\n");
     rig_write(rig, "ship.cpp",
               "#include \"ship.h\"\nBody::~Body() {}\nShip::~Ship() {}\nShip *make() { return new Ship; }\n");
-    rig_write(rig, "game.cpp",
-              "#include \"ship.h\"\n#include <array>\n#include <deque>\n#include <list>\n#include <map>\n"
-              "#include <memory>\n#include <optional>\n#include <string>\n#include <unordered_map>\n#include <vector>\n"
-              "Ship *make();\nstatic Ship *ship = make();\n"
-              "enum class Side { red, blue };\n"
-              "static struct {\n"
-              "    std::vector<std::string> names{\"a\", \"b\"};\n"
-              "    std::vector<bool> flags{true, false};\n"
-              "    std::map<int, Side> sides{{3, Side::red}, {1, Side::blue}, {2, Side::red}, {4, Side::red}};\n"
-              "    std::unordered_map<int, double> odds{{1, 0.5}};\n"
-              "    std::list<int> line{4, 5};\n"
-              "    std::deque<int> queue{6, 7};\n"
-              "    std::array<int, 2> two{8, 9};\n"
-              "    std::optional<int> some = 1, none;\n"
-              "    std::unique_ptr<int> owner;\n"
-              "    std::vector<int> empty;\n"
-              "} all;\n"
-              "std::string title() { return \"longer than a small string\"; }\n"
-              "extern \"C\" void frame() {}\n");
-    rig_start(rig);
+    rig_start_with(
+        rig, "game.cpp",
+        "#include \"ship.h\"\n#include <array>\n#include <deque>\n#include <list>\n#include <map>\n"
+        "#include <memory>\n#include <optional>\n#include <string>\n#include <unordered_map>\n#include <vector>\n"
+        "Ship *make();\nstatic Ship *ship = make();\n"
+        "enum class Side { red, blue };\n"
+        "static struct {\n"
+        "    std::vector<std::string> names{\"a\", \"b\"};\n"
+        "    std::vector<bool> flags{true, false};\n"
+        "    std::map<int, Side> sides{{3, Side::red}, {1, Side::blue}, {2, Side::red}, {4, Side::red}};\n"
+        "    std::unordered_map<int, double> odds{{1, 0.5}};\n"
+        "    std::list<int> line{4, 5};\n"
+        "    std::deque<int> queue{6, 7};\n"
+        "    std::array<int, 2> two{8, 9};\n"
+        "    std::optional<int> some = 1, none;\n"
+        "    std::unique_ptr<int> owner;\n"
+        "    std::vector<int> empty;\n"
+        "} all;\n"
+        "std::string title() { return \"longer than a small string\"; }\n"
+        "extern \"C\" void frame() {}\n");
     expect_printed(
         rig, "all",
         "{.names = {\"a\", \"b\"}, .flags = {true, false}, .sides = {{1, blue}, {2, red}, {3, red}, {4, red}}, "
@@ -92,10 +91,9 @@ GAME_TEST(a_static_that_two_files_have_brings_a_warning, GCC | CLANG | RUN) {
 GAME_TEST(a_scope_is_found_by_a_type_an_inlined_function_or_the_language, GCC | CLANG | RUN) {
     rig->flags = "-O2";
     rig_write(rig, "ship.cpp", "#include <algorithm>\nint launch() { return 1; }\n");
-    rig_write(rig, "game.c",
-              "struct pair { int a, b; } pairs[2];\nstatic int twice(int n) { return 2 * n; }\n"
-              "void frame(void) { pairs[0].a = twice(pairs[1].b); }\n");
-    rig_start(rig);
+    rig_start_with(rig, "game.c",
+                   "struct pair { int a, b; } pairs[2];\nstatic int twice(int n) { return 2 * n; }\n"
+                   "void frame(void) { pairs[0].a = twice(pairs[1].b); }\n");
     expect_printed(rig, "twice(4)", "8");
     expect_printed(rig, "sizeof(struct pair)", "8");
     expect_printed(rig, "std::min(3, 4)", "3");
@@ -105,6 +103,5 @@ GAME_TEST(the_debug_console_shows_a_warning, GCC | DAP) {
     write_two_counts(rig);
     rig_start(rig);
     rig_request(rig, "evaluate", "'expression': 'count', 'context': 'repl'");
-    while (!strstr(pick_text(expect_dap_event(rig, "output"), "output"), "has one too"))
-        continue;
+    expect_console(rig, "has one too");
 }

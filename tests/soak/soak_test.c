@@ -147,8 +147,7 @@ static void check_frame(struct soak *soak, bool mend) {
         rig_resume(rig, "continue");
     }
     for (int i = 0; i < crashes; i++, soak->crashes++) {
-        expect_event(rig, "crashed");
-        expect_diagnostic(rig, .code = "crash", .file = "hazards.c");
+        expect_crash(rig, .code = "crash", .file = "hazards.c");
     }
     expect_model_line(soak);
 }
@@ -157,8 +156,7 @@ static void check_frame_at_breakpoint(struct soak *soak) {
     struct rig *rig = soak->rig;
     const char *place = "print_number(\" cursor=\"";
     rig_break(rig, "entities.c", place, NULL);
-    rig_begin_frame(rig);
-    expect_stop(rig, "entities.c", place);
+    run_to_stop(rig, "entities.c", place);
     expect_watch(rig, "head->next->next->next->id", "3");
     expect_watch(rig, rig_format(rig, "(int)array[1].field%d", soak->model.running.fields[0].name),
                  rig_format(rig, "%d", soak->model.values[1][0]));

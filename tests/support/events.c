@@ -53,11 +53,6 @@ const cJSON *rig_poll_event(struct rig *rig) {
     return event;
 }
 
-const cJSON *expect_save(struct rig *rig, const char *kind) {
-    rig_save(rig);
-    return expect_event(rig, kind);
-}
-
 static bool matches(struct rig *rig, const cJSON *diagnostic, struct wanted wanted) {
     if (wanted.file) {
         const char *file = rig_keep(rig, path_resolve(rig->folder, wanted.file));

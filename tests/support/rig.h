@@ -1,14 +1,12 @@
 /* A rig is a temporary project with a small real game in it, which a test builds, starts under Graft and edits:
  *
  *     GAME_TEST(a_static_keeps_its_value, GCC | CLANG | RUN | DAP) {
- *         rig_write(rig, "game.c", "#include <stdio.h>\n"
- *                                  "static int count;\n"
- *                                  "void frame(void) { printf(\"old %d\", ++count); }\n");
- *         rig_start(rig);
+ *         rig_start_c(rig, "static int count;\n"
+ *                          "void frame(void) { printf(\"old %d\", ++count); }\n");
  *         expect_frame(rig, "old 1");
- *         rig_edit(rig, "game.c", "old", "new");
- *         expect_save(rig, "reloaded");
- *         expect_frame(rig, "new 2");
+ *         expect_applied(rig, "game.c", "old", "new", "new 2");
+ *         expect_edit(rig, "game.c", "++count", "oops", "failed");
+ *         expect_diagnostic(rig, .code = "compile-error", .file = "game.c", .at = "oops");
  *     }
  *
  * Unless the test writes a main.c or main.cpp, the main loop is game/main.c: it reaches graft_poll() every millisecond,
@@ -93,12 +91,21 @@ void rig_build(struct rig *rig);
 const char *rig_graft(struct rig *rig, int status, const char *arguments, ...) FORMATTED(3);
 /* The script sees $GRAFT, $CC, $CXX, $FLAGS and $LIBS (from `graft flags`), and $ROOT (the project). */
 const char *rig_shell(struct rig *rig, int status, const char *script, ...) FORMATTED(3);
+/* From now on, starts graft through the script `name`, in which `prefix` comes before "exec graft": "LANG=C". */
+void rig_wrap_graft(struct rig *rig, const char *name, const char *prefix);
 
 /* The game */
 
 /* Builds, starts the game under the variant's driver, and takes the `ready` event. */
 void rig_start(struct rig *rig);
-/* The same without waiting for `ready`. */
+/* Writes one file, and then calls rig_start(). */
+void rig_start_with(struct rig *rig, const char *name, const char *text);
+/* These three do that for a usual file, and put a few lines ahead of `text`. game.c gets stdio.h. game.cpp gets stdio.h
+ * and a declaration of frame() as extern "C". main.c gets graft.h and frames.h. */
+void rig_start_c(struct rig *rig, const char *text);
+void rig_start_cpp(struct rig *rig, const char *text);
+void rig_start_main(struct rig *rig, const char *text);
+/* Builds and starts the game, without waiting for `ready`. */
 void rig_launch(struct rig *rig);
 /* Builds, and starts the game with no Graft around it. */
 void rig_start_alone(struct rig *rig);
@@ -113,6 +120,8 @@ void rig_begin_frame(struct rig *rig);
 void expect_line(struct rig *rig, const char *expected);
 /* The next line that the game prints, whatever it is. */
 const char *rig_take_line(struct rig *rig);
+/* Runs one frame, and returns what it prints. */
+const char *rig_run_frame(struct rig *rig);
 /* Ends the main loop; the game must end with status 0. */
 void rig_quit(struct rig *rig);
 /* The two halves of that, for a game that prints more or has another status. */
@@ -132,6 +141,12 @@ const cJSON *expect_event(struct rig *rig, const char *kind);
 const cJSON *rig_poll_event(struct rig *rig);
 /* rig_save(), then expect_event(). */
 const cJSON *expect_save(struct rig *rig, const char *kind);
+/* Saves an edit that Graft may either apply or refuse, and tells which it did. */
+bool is_save_applied(struct rig *rig);
+/* rig_edit(), then expect_save(). Earlier edits that are not saved yet go into the same save. */
+const cJSON *expect_edit(struct rig *rig, const char *name, const char *old, const char *replacement, const char *kind);
+/* Edits and saves, which must reload. The next frame must print `frame`. */
+void expect_applied(struct rig *rig, const char *name, const char *old, const char *replacement, const char *frame);
 
 /* What is left out matches anything. */
 struct wanted {
@@ -145,6 +160,9 @@ struct wanted {
 #define expect_diagnostic(rig, ...) expect_listed(rig, pick((rig)->event, "diagnostics"), (struct wanted){__VA_ARGS__})
 #define expect_no_diagnostic(rig, ...)                                                                                 \
     expect_unlisted(rig, pick((rig)->event, "diagnostics"), (struct wanted){__VA_ARGS__})
+/* Takes a `crashed` event, which must have such a diagnostic. */
+#define expect_crash(rig, ...) (expect_event(rig, "crashed"), expect_diagnostic(rig, __VA_ARGS__))
+/* One of a diagnostic's notes is like this. */
 #define expect_note(rig, diagnostic, ...) expect_listed(rig, pick(diagnostic, "notes"), (struct wanted){__VA_ARGS__})
 const cJSON *expect_listed(struct rig *rig, const cJSON *diagnostics, struct wanted wanted);
 void expect_unlisted(struct rig *rig, const cJSON *diagnostics, struct wanted wanted);
@@ -178,6 +196,12 @@ const cJSON *rig_stack(struct rig *rig);
 void expect_watch(struct rig *rig, const char *expression, const char *expected);
 /* "continue", "next", "stepIn" or "stepOut", on the stopped thread. */
 void rig_resume(struct rig *rig, const char *command);
+/* These three begin a frame, resume the game, or pause it, and then call expect_stop(). */
+const cJSON *run_to_stop(struct rig *rig, const char *name, const char *at);
+const cJSON *resume_to(struct rig *rig, const char *command, const char *name, const char *at);
+const cJSON *rig_pause(struct rig *rig);
+/* Waits until the debug console has shown `text`. */
+void expect_console(struct rig *rig, const char *text);
 
 /* Odds and ends */
 
