@@ -23,7 +23,7 @@ static void expect_held(struct rig *rig) {
     expect_diagnostic(rig, .code = "asset-waits", .file = "art/shader.txt", .message = "game.c");
 }
 
-GAME_TEST(it_waits_with_failed_code_and_is_loaded_in_the_safe_point_of_the_fix, GCC | CLANG | RUN | DAP) {
+GAME_TEST(an_asset_waits_with_failed_code_and_is_loaded_in_the_safe_point_of_the_fix, GCC | CLANG | RUN | DAP) {
     start(rig);
     rig_edit(rig, "game.c", "shelf.count++", "oops");
     save_together(rig, "b", "failed");
@@ -36,7 +36,7 @@ GAME_TEST(it_waits_with_failed_code_and_is_loaded_in_the_safe_point_of_the_fix, 
     expect_applied(rig, "game.c", "@v1", "@v2", "art/shader.txt=b@v2");
 }
 
-GAME_TEST(it_goes_alone_when_the_edit_is_taken_back, GCC | RUN) {
+GAME_TEST(an_asset_is_loaded_alone_when_the_edit_is_taken_back, GCC | RUN) {
     start(rig);
     rig_edit(rig, "game.c", "shelf.count++", "oops");
     save_together(rig, "b", "failed");
@@ -45,7 +45,7 @@ GAME_TEST(it_goes_alone_when_the_edit_is_taken_back, GCC | RUN) {
     expect_loads(rig, "art/shader.txt=b@v1");
 }
 
-GAME_TEST(it_waits_with_code_whose_module_is_disabled, GCC | RUN) {
+GAME_TEST(an_asset_waits_with_code_whose_module_is_disabled, GCC | RUN) {
     start(rig);
     rig_graft(rig, 0, "module disable game");
     rig_edit(rig, "game.c", "@v1", "@v2");
@@ -56,7 +56,7 @@ GAME_TEST(it_waits_with_code_whose_module_is_disabled, GCC | RUN) {
     expect_frame(rig, "art/shader.txt=b@v2");
 }
 
-GAME_TEST(it_waits_for_code_that_the_editor_has_not_reported, GCC | DAP) {
+GAME_TEST(an_asset_waits_for_code_that_the_editor_has_not_reported, GCC | DAP) {
     start(rig);
     FILE *asset = fopen(rig_path(rig, "art/shader.txt"), "we");
     fputs("b", asset);
@@ -70,7 +70,7 @@ GAME_TEST(it_waits_for_code_that_the_editor_has_not_reported, GCC | DAP) {
     expect_frame(rig, "art/shader.txt=b@v2");
 }
 
-GAME_TEST(at_a_breakpoint_it_waits_for_continue, GCC | DAP) {
+GAME_TEST(at_a_breakpoint_an_asset_waits_for_continue, GCC | DAP) {
     start(rig);
     rig_break(rig, "game.c", "/* shown */", NULL);
     run_to_stop(rig, "game.c", "/* shown */");
@@ -82,7 +82,7 @@ GAME_TEST(at_a_breakpoint_it_waits_for_continue, GCC | DAP) {
     expect_loads(rig, "art/shader.txt=b@v1");
 }
 
-GAME_TEST(it_waits_with_code_that_is_refused, GCC | RUN) {
+GAME_TEST(an_asset_waits_with_code_that_is_refused, GCC | RUN) {
     start(rig);
     rig_edit(rig, "game.c", "int count;", "char *count;");
     save_together(rig, "b", "refused");

@@ -15,7 +15,7 @@ GAME_TEST(a_saved_file_is_loaded_once, GCC | RUN | DAP) {
     expect_loads(rig, "l\xc3\xa9vel one.txt=c@v1");
 }
 
-GAME_TEST(a_folder_covers_what_appears_in_it_but_not_an_editors_litter, GCC | RUN) {
+GAME_TEST(a_folder_covers_what_appears_in_it_but_not_an_editors_temporary_files, GCC | RUN) {
     rig_write(rig, "art/deep/a.txt", "a");
     asset_game_start(rig, "WATCH(\"art/\");");
     rig_shell(rig, 0,

@@ -7,7 +7,7 @@
  * its line 2, "blame" gives one in other.txt, and "crash" crashes. Each load shows as "FILE=TEXT@VERSION", with the
  * version of the code that did it. */
 void asset_game_write(struct rig *rig, const char *setup);
-/* Writes it, starts it and runs the first frame. */
+/* Writes the game, starts it and runs the first frame. */
 void asset_game_start(struct rig *rig, const char *setup);
 /* Takes an `assets` event, and runs a frame that must show these loads. */
 void expect_loads(struct rig *rig, const char *loads);

@@ -1,3 +1,4 @@
+/* GRAFT_OPEN_FUNCTION() finds the source of a function, for the editor to open. */
 #include "support/rig.h"
 
 static void expect_open(struct rig *rig, const char *file, const char *at, int column, const char *function) {

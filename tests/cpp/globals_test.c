@@ -42,7 +42,7 @@ GAME_TEST(new_globals_are_constructed_in_order_and_live_ones_are_not, GCC | CLAN
     add_all_kinds(rig, "");
 }
 
-GAME_TEST(the_same_goes_for_globals_that_the_optimizer_drops, GCC | CLANG) {
+GAME_TEST(globals_that_the_optimizer_drops_are_constructed_once_and_in_order, GCC | CLANG) {
     add_all_kinds(rig, "-O2");
 }
 
@@ -91,7 +91,7 @@ GAME_TEST(numbered_functions_and_classes_keep_their_code_and_their_state, GCC | 
     expect_applied(rig, "game.cpp", "return 20", "return 21", "12.21.30.");
 }
 
-GAME_TEST(and_so_do_numbered_functions_in_c, GCC) {
+GAME_TEST(numbered_functions_in_c_keep_their_code, GCC) {
     rig_start_c(
         rig, "int (*steps[9])(void), count;\n"
              "#define JOIN(a, b) a##b\n"
@@ -139,7 +139,7 @@ GAME_TEST(a_new_class_registers_itself, GCC | CLANG) {
 GAME_TEST(what_can_t_be_constructed_is_refused_by_name, GCC | CLANG) {
     start_spelling(rig, "", "int old = spell('a');\nthread_local int mine = spell('t');\n");
     const char *text = rig_read(rig, "game.cpp");
-    const char *edits[][3] = {{"spell('a');", "spell('a'), twin = spell('b');", "`twin`"},
+    const char *edits[][3] = {{"spell('a');", "spell('a'), fresh = spell('b');", "`fresh`"},
                               {"spell('t');", "spell('t');\nthread_local int yours = spell('u');", "`yours`"},
                               {"int old = spell('a')", "Letter old('a')", "`old`"}};
     for (size_t i = 0; i < sizeof edits / sizeof *edits; i++) {
@@ -192,7 +192,7 @@ GAME_TEST(an_edited_dynamic_initializer_warns_and_changes_nothing, GCC | CLANG) 
     edit_initializers(rig, "");
 }
 
-GAME_TEST(so_does_one_that_the_optimizer_has_worked_out, CLANG) {
+GAME_TEST(an_edited_dynamic_initializer_that_the_optimizer_has_folded_warns, CLANG) {
     edit_initializers(rig, "-O2");
 }
 

@@ -134,10 +134,10 @@ GAME_TEST(an_edit_to_a_hierarchy_is_right_or_changes_nothing, GCC | CLANG) {
     run_rounds(rig, 2);
 }
 
-GAME_TEST(and_to_a_second, GCC | CLANG) {
+GAME_TEST(an_edit_to_a_second_hierarchy_is_right_or_changes_nothing, GCC | CLANG) {
     run_rounds(rig, 5);
 }
 
-GAME_TEST(and_to_a_third, GCC | CLANG) {
+GAME_TEST(an_edit_to_a_third_hierarchy_is_right_or_changes_nothing, GCC | CLANG) {
     run_rounds(rig, 9);
 }

@@ -36,11 +36,11 @@ GAME_TEST(stored_lambdas_follow_their_text_when_others_come_and_go, GCC | CLANG)
     shuffle(rig, "");
 }
 
-GAME_TEST(so_do_optimized_ones, GCC | CLANG) {
+GAME_TEST(optimized_lambdas_follow_their_text, GCC | CLANG) {
     shuffle(rig, "-O2");
 }
 
-GAME_TEST(so_do_those_that_are_optimized_down_to_a_constant, GCC | CLANG) {
+GAME_TEST(lambdas_that_are_optimized_down_to_a_constant_follow_their_text, GCC | CLANG) {
     start_storing(rig, "-O2", "put([] { return 1; });\nput([] { return 2; });\n");
     expect_frame(rig, "1 2 | 1 2");
     expect_edit(rig, "game.cpp", "put([] { return 1;", "put([] { return 0; });\nput([] { return 1;", "reloaded");

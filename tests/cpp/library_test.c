@@ -85,7 +85,7 @@ GAME_TEST(objects_that_only_a_function_or_an_any_leads_to_migrate, GCC | CLANG) 
     grow_behind_functions(rig);
 }
 
-GAME_TEST(and_so_they_do_with_the_optimizer, GCC | CLANG) {
+GAME_TEST(objects_behind_a_function_or_an_any_migrate_in_optimized_code, GCC | CLANG) {
     rig->flags = "-O2";
     grow_behind_functions(rig);
 }

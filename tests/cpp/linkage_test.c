@@ -61,7 +61,7 @@ GAME_TEST(thunks_and_all_forms_of_a_constructor_reload, GCC | CLANG) {
     edit_hierarchy(rig, "");
 }
 
-GAME_TEST(so_do_thunks_that_have_their_function_inlined, GCC | CLANG) {
+GAME_TEST(thunks_that_have_their_function_inlined_reload, GCC | CLANG) {
     edit_hierarchy(rig, "-O2");
 }
 

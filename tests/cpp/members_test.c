@@ -33,7 +33,7 @@ GAME_TEST(new_members_are_constructed_wherever_the_objects_are, GCC | CLANG) {
     grow_in_containers(rig);
 }
 
-GAME_TEST(and_so_they_are_with_the_optimizer, GCC | CLANG) {
+GAME_TEST(new_members_are_constructed_in_optimized_code, GCC | CLANG) {
     rig->flags = "-O2";
     grow_in_containers(rig);
 }

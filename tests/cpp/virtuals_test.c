@@ -28,7 +28,7 @@ GAME_TEST(virtuals_come_and_go_under_virtual_inheritance, GCC | CLANG) {
     reshape_a_diamond(rig);
 }
 
-GAME_TEST(and_so_they_do_with_the_optimizer, GCC | CLANG) {
+GAME_TEST(virtuals_come_and_go_in_optimized_code, GCC | CLANG) {
     rig->flags = "-O2";
     reshape_a_diamond(rig);
 }

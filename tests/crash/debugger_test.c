@@ -75,15 +75,15 @@ GAME_TEST(an_endless_loop_is_abandoned, GCC | CLANG | EACH_LLDB) {
     expect_loop_is_abandoned(rig, "");
 }
 
-GAME_TEST(so_is_one_that_allocates, DAP) {
+GAME_TEST(an_endless_loop_that_allocates_is_abandoned, DAP) {
     expect_loop_is_abandoned(rig, "free(malloc(5000))");
 }
 
-GAME_TEST(so_is_one_that_reads_the_clock, DAP) {
+GAME_TEST(an_endless_loop_that_reads_the_clock_is_abandoned, DAP) {
     expect_loop_is_abandoned(rig, "struct timespec now; clock_gettime(CLOCK_MONOTONIC, &now)");
 }
 
-GAME_TEST(so_is_one_that_sleeps, DAP) {
+GAME_TEST(an_endless_loop_that_sleeps_is_abandoned, DAP) {
     expect_loop_is_abandoned(rig, "sleep(1000)");
 }
 

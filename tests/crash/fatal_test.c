@@ -56,14 +56,14 @@ GAME_TEST(the_games_handler_gets_what_graft_does_not_catch, GCC) {
     expect_handler_gets_the_rest(rig);
 }
 
-GAME_TEST(so_does_one_installed_by_strict_c_with_no_bridge, GCC) {
+GAME_TEST(a_handler_installed_by_strict_c_with_no_bridge_gets_what_is_not_caught, GCC) {
     rig->flags = "-std=c11";
     write_game_with_handler(rig, "signal(SIGSEGV, own)");
     rig_start_alone(rig);
     expect_handler_gets_the_rest(rig);
 }
 
-GAME_TEST(so_does_one_installed_before_the_runtime_starts, GCC) {
+GAME_TEST(a_handler_installed_before_the_runtime_starts_gets_what_is_not_caught, GCC) {
     write_game_with_handler(rig, "");
     rig_edit(rig, "main.c", "int main(void) {",
              "static void early(void) { signal(SIGSEGV, own); }\n"

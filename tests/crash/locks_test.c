@@ -20,7 +20,7 @@ GAME_TEST(a_static_whose_constructor_crashed_is_constructed_again, GCC | CLANG) 
     expect_static_constructed_after_a_fix(rig, "show(0)");
 }
 
-GAME_TEST(so_is_one_in_optimized_and_guarded_code, GCC) {
+GAME_TEST(a_static_is_constructed_again_in_optimized_and_guarded_code, GCC) {
     rig->flags = "-O2 -fPIC";
     expect_static_constructed_after_a_fix(rig, "graft_guard(show, 0)");
 }

@@ -32,7 +32,7 @@ GAME_TEST(threads_crash_at_once_and_overflow_their_stacks, GCC | CLANG) {
     crash_at_once_and_overflow(rig);
 }
 
-GAME_TEST(and_so_they_do_under_address_sanitizer, GCC | CLANG) {
+GAME_TEST(threads_crash_and_overflow_under_address_sanitizer, GCC | CLANG) {
     rig->flags = "-fsanitize=address";
     crash_at_once_and_overflow(rig);
 }

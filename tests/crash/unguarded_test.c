@@ -71,7 +71,7 @@ GAME_TEST(a_noreturn_function_is_not_returned_from, GCC | CLANG) {
     rig_quit(rig);
 }
 
-GAME_TEST(nor_is_one_that_the_optimizer_has_seen_never_return, GCC | CLANG) {
+GAME_TEST(a_function_that_the_optimizer_has_seen_never_return_is_not_returned_from, GCC | CLANG) {
     rig->flags = "-O2";
     start_with_update(rig, "update.c",
                       "#include <stdio.h>\n#include <stdlib.h>\n"
@@ -158,7 +158,7 @@ GAME_TEST(all_of_a_runaway_recursion_is_left, GCC | CLANG) {
     rig_quit(rig);
 }
 
-GAME_TEST(so_is_one_that_allocates_and_formats, GCC) {
+GAME_TEST(a_runaway_recursion_that_allocates_and_formats_is_left, GCC) {
     start_with_update(
         rig, "update.c",
         "#include <stdio.h>\n#include <stdlib.h>\n"
@@ -182,7 +182,7 @@ GAME_TEST(a_crash_in_a_library_is_skipped_there, GCC) {
     rig_quit(rig);
 }
 
-GAME_TEST(the_setting_turns_it_off, GCC) {
+GAME_TEST(the_setting_turns_recovery_off, GCC) {
     rig->run_options = "--no-recover-unguarded";
     rig_start_with(rig, "game.c", "int *target;\nvoid frame(void) { ++*target; }\n");
     rig_begin_frame(rig);

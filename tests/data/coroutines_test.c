@@ -23,7 +23,7 @@ static const char game[] = "#include <graft.h>\n#include <stdio.h>\n#include <st
 
 static const char resumes[] = "void frame(void) { if (!task) start(); swapcontext(&host, &task->context); }";
 
-/* It uses the hero's fields before and after a yield. */
+/* This script uses the hero's fields before and after a yield. */
 static const char scene[] = "APART void scene(struct hero *h) { play(h), yield(); printf(\"%d \", h->level); }\n"
                             "static void script(void) { struct hero *h = create(); for (scene(h);; yield()) play(h); }";
 
@@ -57,7 +57,7 @@ GAME_TEST(what_a_coroutine_alone_holds_follows_and_so_does_its_context, GCC | CL
     expect_frame(rig, "3 3");
 }
 
-GAME_TEST(also_if_its_stack_and_its_context_are_statics, GCC | CLANG) {
+GAME_TEST(a_pointer_follows_in_a_coroutine_whose_stack_and_context_are_statics, GCC | CLANG) {
     rig->flags = rig->compiler == GCC ? "-O2" : "-O0";
     start_game(rig, "static void script(void) { for (struct hero *h = create();; yield()) play(h); }",
                "void frame(void) {\n"
@@ -82,7 +82,7 @@ GAME_TEST(a_coroutine_whose_stack_is_freed_is_in_nobody_s_way, GCC) {
 }
 
 /* The room keeps later calls from overwriting the return address of swapcontext(). */
-GAME_TEST(nor_is_a_call_that_the_end_of_a_coroutine_has_resumed, GCC) {
+GAME_TEST(a_call_that_the_end_of_a_coroutine_has_resumed_blocks_no_layout_change, GCC) {
     start_game(rig, "static struct hero one = {.level = 3};\nstatic void script(void) { play(&one); }",
                "static void run(struct hero *h) { volatile char room[200000]; swapcontext(&host, &task->context); "
                "h->score++; }\n"

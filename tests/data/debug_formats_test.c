@@ -74,7 +74,7 @@ GAME_TEST(a_build_with_only_line_tables_is_refused, GCC | CLANG) {
     expect_frame(rig, "old 2");
 }
 
-/* The rules for unwinding are then in .debug_frame. */
+/* Without unwind tables, the rules for unwinding are in .debug_frame. */
 GAME_TEST(a_running_call_is_found_and_resumed_without_unwind_tables, GCC | CLANG) {
     rig->flags = "-fno-asynchronous-unwind-tables";
     rig_start_main(rig, "static struct { /* more */ int score; } state;\n"
@@ -95,6 +95,6 @@ GAME_TEST(type_units_in_split_files_are_refused, GCC) {
     expect_split_file_unreadable(rig, "-gsplit-dwarf -fdebug-types-section");
 }
 
-GAME_TEST(and_so_they_are_in_dwarf_4, GCC) {
+GAME_TEST(type_units_in_split_files_of_dwarf_4_are_refused, GCC) {
     expect_split_file_unreadable(rig, "-gdwarf-4 -gsplit-dwarf -fdebug-types-section");
 }

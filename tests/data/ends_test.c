@@ -45,7 +45,7 @@ GAME_TEST(a_wide_literal_is_not_the_end_of_the_text_before_it, GCC | CLANG) {
     expect_applied(rig, "game.c", "abc", "abcdefghij", "0 easy");
 }
 
-GAME_TEST(nor_is_a_variable_without_debug_info, GCC) {
+GAME_TEST(a_variable_without_debug_info_is_not_the_end_of_the_table_before_it, GCC) {
     rig->flags = "-fno-toplevel-reorder";
     start_game(rig,
                "int costs[] = {1, 2};\n"
@@ -57,7 +57,7 @@ GAME_TEST(nor_is_a_variable_without_debug_info, GCC) {
     expect_applied(rig, "game.c", "{1, 2}", "{1, 2, 3}", "0 7");
 }
 
-GAME_TEST(not_every_name_with_its_letters_means_the_end, GCC | CLANG) {
+GAME_TEST(a_name_that_merely_contains_end_or_cap_does_not_mean_the_end, GCC | CLANG) {
     start_game(rig,
                "int left[4] = {1}, right[4] = {5};\n"
                "static int *defender, *captain, *best_friend, *endpos, *buflimit;\n"

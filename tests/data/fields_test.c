@@ -135,25 +135,25 @@ GAME_TEST(new_fields_take_initializers_and_defaults, GCC | CLANG) {
                    "50 8 1 02 3;0 5 1 02 3;0 5 1 02 3;");
 }
 
-static const char *const turret = "struct turret { int degrees; struct turret *twin; };\n"
+static const char *const turret = "struct turret { int degrees; struct turret *mate; };\n"
                                   "static struct turret *turret;\n"
                                   "static void start(void) {\n"
                                   "    turret = malloc(sizeof *turret);\n"
                                   "    *turret = (struct turret){90, calloc(1, sizeof *turret)};\n"
-                                  "    *(int *)turret->twin = 180;\n"
+                                  "    *(int *)turret->mate = 180;\n"
                                   "}\n"
                                   "static void show(void) { printf(\"%d\", turret->degrees); }";
 
 GAME_TEST(a_callback_converts_what_names_cannot, GCC | CLANG) {
     start_game(rig, turret, "90");
-    rig_edit(rig, "game.c", "int degrees; struct turret *twin; };",
+    rig_edit(rig, "game.c", "int degrees; struct turret *mate; };",
              "double turns; struct turret *links[2]; };\n"
              "GRAFT_CONVERT(struct turret, it, old) {\n"
              "    double degrees;\n"
              "    if (graft_old_number(old, \"degrees\", &degrees)) it->turns = degrees / 360;\n"
-             "    if (graft_old_field(old, \"twin\", NULL)) it->links[1] = graft_old_pointer(old, \"twin\");\n"
+             "    if (graft_old_field(old, \"mate\", NULL)) it->links[1] = graft_old_pointer(old, \"mate\");\n"
              "}");
-    rig_edit(rig, "game.c", "{90, calloc(1, sizeof *turret)};\n    *(int *)turret->twin = 180;", "{0};");
+    rig_edit(rig, "game.c", "{90, calloc(1, sizeof *turret)};\n    *(int *)turret->mate = 180;", "{0};");
     expect_applied(rig, "game.c", "\"%d\", turret->degrees", "\"%g %g\", turret->turns, turret->links[1]->turns",
                    "0.25 0.5");
     expect_applied(rig, "game.c", "double turns;", "long id; double turns;", "0.25 0.5");
@@ -161,8 +161,8 @@ GAME_TEST(a_callback_converts_what_names_cannot, GCC | CLANG) {
 
 GAME_TEST(a_crash_in_a_callback_changes_nothing, GCC) {
     start_game(rig, turret, "90");
-    rig_edit(rig, "game.c", "*twin; };",
-             "*twin; int ammo; };\nGRAFT_CONVERT(struct turret, it, old) { it->ammo = *(volatile int *)8; }");
+    rig_edit(rig, "game.c", "*mate; };",
+             "*mate; int ammo; };\nGRAFT_CONVERT(struct turret, it, old) { it->ammo = *(volatile int *)8; }");
     rig_save(rig);
     while (!string_equal(pick_text(expect_event(rig, "refused|crashed"), "event"), "refused"))
         continue;
@@ -216,7 +216,7 @@ GAME_TEST(the_debugger_shows_the_new_layout, GCC | CLANG | DAP) {
     expect_watch(rig, "grunt->armor + grunt->hp", "8");
 }
 
-/* clang pads them to a power of two, and gcc doesn't. */
+/* clang pads atomic structs to a power of two, and gcc doesn't. */
 GAME_TEST(atomic_structs_of_odd_sizes_never_get_a_wrong_stride, GCC | CLANG) {
     rig_start_c(rig, "#include <stdlib.h>\n"
                      "typedef struct { char r, g, b; } color;\n"

@@ -57,26 +57,27 @@ GAME_TEST(locals_that_hold_nothing_yet_are_ignored, GCC | CLANG) {
     expect_two_migrations(rig);
 }
 
-/* What an unset local holds depends on the machine, so these are given each kind of value that calls leave behind. */
-GAME_TEST(so_are_those_that_hold_what_earlier_calls_left, GCC | CLANG | RUN | DAP) {
+/* What an uninitialized local holds depends on the machine, so this game fills locals with each kind of value that
+ * calls leave behind. */
+GAME_TEST(uninitialized_locals_that_hold_what_earlier_calls_left_are_ignored, GCC | CLANG | RUN | DAP) {
     start_with_main(
         rig,
         "#include <errno.h>\n#include <link.h>\n#include <pthread.h>\n#include <stdio.h>\n#include \"world.h\"\n"
         "struct scene { struct world *worlds[8]; };",
         "int main(void) {\n"
-        "    struct world *world = create(), *litter[256] = {(void *)&errno, (void *)main, (void *)puts, (void "
+        "    struct world *world = create(), *unset[256] = {(void *)&errno, (void *)main, (void *)puts, (void "
         "*)stdout,\n"
         "        (void *)graft_poll, (void *)_DYNAMIC, (void *)pthread_self(), (void *)_r_debug.r_map};\n"
         "    struct scene *scene = (void *)stdout;\n"
         "    int count = 8;\n"
         "    for (struct link_map *map = _r_debug.r_map; map; map = map->l_next)\n"
-        "        litter[count++] = (void *)map, litter[count++] = (void *)map->l_ld;\n"
+        "        unset[count++] = (void *)map, unset[count++] = (void *)map->l_ld;\n"
         "    while (next_frame()) play(world);\n"
         "}");
     expect_two_migrations(rig);
 }
 
-GAME_TEST(but_a_local_that_points_into_a_mapping_of_the_games_is_in_the_way, GCC | CLANG) {
+GAME_TEST(a_local_that_points_into_a_mapping_of_the_game_s_is_refused, GCC | CLANG) {
     start_with_main(
         rig, "#include <sys/mman.h>\n#include \"world.h\"",
         "int main(void) {\n"
@@ -97,7 +98,7 @@ static void expect_untyped_refusal(struct rig *rig) {
 }
 
 /* libz stands for an engine that is installed without debug info. */
-GAME_TEST(as_is_one_that_points_at_the_data_of_an_installed_library, GCC | CLANG) {
+GAME_TEST(a_local_that_points_at_the_data_of_an_installed_library_is_refused, GCC | CLANG) {
     start_with_main(
         rig, "#include <dlfcn.h>\n#include \"world.h\"",
         "int main(void) {\n"
@@ -108,7 +109,7 @@ GAME_TEST(as_is_one_that_points_at_the_data_of_an_installed_library, GCC | CLANG
     expect_untyped_refusal(rig);
 }
 
-GAME_TEST(and_one_that_points_beside_a_record_of_the_dynamic_linker_in_the_games_own_heap, GCC | CLANG) {
+GAME_TEST(a_local_that_points_beside_the_dynamic_linker_s_data_in_a_custom_heap_is_refused, GCC | CLANG) {
     rig_write(
         rig, "heap.c",
         "#include <string.h>\n#include <sys/mman.h>\n"
@@ -159,20 +160,20 @@ GAME_TEST(an_object_on_the_stack_of_main_follows, GCC | CLANG) {
     expect_two_migrations(rig);
 }
 
-GAME_TEST(unless_main_keeps_its_old_code, GCC | CLANG) {
+GAME_TEST(an_object_on_the_stack_of_a_main_that_keeps_its_old_code_is_refused, GCC | CLANG) {
     start_with_main(rig, "#include \"world.h\"",
                     STUCK_MAIN "    struct world world = {.level = 3};\n    while (next_frame()) play(&world);\n}");
     expect_refusal(rig, "main() holds world by value");
 }
 
-GAME_TEST(such_a_main_that_uses_a_field_through_an_extern_pointer_is_refused, GCC | CLANG) {
+GAME_TEST(an_old_main_that_uses_a_field_through_an_extern_pointer_is_refused, GCC | CLANG) {
     rig_write(rig, "globals.c", "#include \"world.h\"\nstruct world *shared;\n");
     start_with_main(rig, "#include \"world.h\"\nextern struct world *shared;",
                     STUCK_MAIN "shared = create(); while (next_frame() && shared->level) play(shared); }");
     expect_refusal(rig, "main() is running code");
 }
 
-GAME_TEST(once_edited_it_is_in_the_way_only_if_it_includes_the_header, GCC | CLANG) {
+GAME_TEST(an_edited_old_main_that_does_not_include_the_header_blocks_nothing, GCC | CLANG) {
     start_with_main(rig, "", STUCK_MAIN "struct world *world = create(); while (next_frame()) play(world); }");
     rig_edit(rig, "main.c", "play(world);", "play(world), puts(\"later\");");
     expect_edit(rig, "world.h", "int level;", "long seed; int level;", "reloaded");
@@ -180,7 +181,7 @@ GAME_TEST(once_edited_it_is_in_the_way_only_if_it_includes_the_header, GCC | CLA
     expect_frame(rig, "3 2");
 }
 
-GAME_TEST(or_did_when_it_was_called, GCC | CLANG) {
+GAME_TEST(an_old_main_that_included_the_header_when_it_was_called_is_refused, GCC | CLANG) {
     start_with_main(rig, "#include \"world.h\"",
                     STUCK_MAIN "struct world *w = create(); while (next_frame() && w->level) play(w); }");
     rig_await_prepared(rig);

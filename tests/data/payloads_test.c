@@ -25,19 +25,19 @@ GAME_TEST(a_header_is_known_by_a_global_that_points_at_it, GCC | CLANG) {
     expect_payload_refused(rig, "title = malloc(sizeof *title + 16)");
 }
 
-GAME_TEST(or_by_a_local_through_a_wrapper, GCC | CLANG) {
+GAME_TEST(a_header_is_known_by_a_local_through_a_wrapper, GCC | CLANG) {
     expect_payload_refused(rig, "Text *made; size_t size = 16 + sizeof(made[0]); title = made = xmalloc(size)");
 }
 
-GAME_TEST(or_by_a_member, GCC | CLANG) {
+GAME_TEST(a_header_is_known_by_a_member, GCC | CLANG) {
     expect_payload_refused(rig, "title = hero.name = calloc(1, sizeof *hero.name + 8)");
 }
 
-GAME_TEST(or_by_its_name, GCC | CLANG) {
+GAME_TEST(a_header_is_known_by_its_type_s_name, GCC | CLANG) {
     expect_payload_refused(rig, "title = malloc(sizeof(Text) + 2 * sizeof(int))");
 }
 
-GAME_TEST(also_in_a_block_of_an_odd_size, GCC | CLANG) {
+GAME_TEST(a_header_is_known_in_a_block_of_an_odd_size, GCC | CLANG) {
     expect_payload_refused(rig, "title = malloc(sizeof(struct text) + 6)");
 }
 

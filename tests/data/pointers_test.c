@@ -1,4 +1,4 @@
-/* Pointers of every kind follow their objects, stale ones do no harm, and doubt is refused. */
+/* Pointers of every kind follow their objects, stale ones do no harm, and a block of uncertain type is refused. */
 #include "game.h"
 
 #define ENEMY "struct enemy {\n    int hp;\n    int mana;\n    long id;\n};\n"

@@ -77,7 +77,8 @@ GAME_TEST(a_migration_is_right_or_changes_nothing, GCC | CLANG) {
     while (tally.rounds < rounds)
         play_world(rig, serial++, &tally);
     rig_quit(rig);
-    print_message("%d rounds, %.1f%% refused; of the %d with no dangling or stale pointer and no orphaned block, %d\n",
-                  tally.rounds, 100.0 * tally.refused / tally.rounds, tally.ordinary, tally.ordinary_refused);
+    print_message(
+        "%d rounds, %.1f%% refused; of the %d with no dangling or stale pointer and no unreachable block, %d\n",
+        tally.rounds, 100.0 * tally.refused / tally.rounds, tally.ordinary, tally.ordinary_refused);
     assert_true(tally.ordinary_refused * 20 <= tally.ordinary);
 }

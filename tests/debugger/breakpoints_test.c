@@ -1,3 +1,4 @@
+/* Breakpoints, conditions and logpoints follow their lines into reloaded code. */
 #include "client.h"
 
 static const char game[] = "#include <stdio.h>\n"
@@ -25,7 +26,7 @@ GAME_TEST(a_breakpoint_follows_its_line_and_is_hit_once, GCC | CLANG | EACH_LLDB
     }
 }
 
-GAME_TEST(it_follows_without_being_sent_again, EACH_LLDB) {
+GAME_TEST(a_breakpoint_follows_without_being_sent_again, EACH_LLDB) {
     rig_start_with(rig, "game.c", game);
     const cJSON *breakpoint = set_line(rig, "game.c", 5, "");
     assert_true(cJSON_IsTrue(pick(breakpoint, "verified")));
@@ -79,7 +80,7 @@ GAME_TEST(a_logpoint_logs_once_and_never_stops, EACH_LLDB) {
     assert_int_equal(count_events(rig, "stopped") + count_events(rig, "continued"), 0);
 }
 
-/* At -O2 lldb puts these on the very bytes that a reload overwrites. */
+/* At -O2 lldb puts function breakpoints on the very bytes that a reload overwrites. */
 GAME_TEST(a_function_breakpoint_is_hit_once_in_optimized_code, GCC | CLANG | EACH_LLDB) {
     rig->flags = rig->compiler == GCC ? "-O2" : "-O2 -fcf-protection";
     rig_write(rig, "game.c", "#include <stdio.h>\nint roll(int);\nvoid frame(void) { printf(\"%d\", roll(1)); }\n");
@@ -134,7 +135,7 @@ GAME_TEST(busy_threads_log_through_reloads_and_a_pause, EACH_LLDB) {
     assert_int_equal(count_events(rig, "stopped"), 4);
 }
 
-GAME_TEST(while_an_edit_fails_it_stops_on_the_same_code, EACH_LLDB) {
+GAME_TEST(while_an_edit_fails_a_breakpoint_stops_on_the_same_code, EACH_LLDB) {
     rig_start_with(rig, "game.c", game);
     expect_edit(rig, "game.c", "    int step = 1;\n", "    typo;\n    int step = 1;\n", "failed");
     rig_break(rig, "game.c", "typo", NULL);
@@ -144,7 +145,7 @@ GAME_TEST(while_an_edit_fails_it_stops_on_the_same_code, EACH_LLDB) {
     finish_frame(rig, "1");
 }
 
-GAME_TEST(one_set_while_an_edit_is_queued_is_in_the_new_code, EACH_LLDB) {
+GAME_TEST(a_breakpoint_set_while_an_edit_is_queued_is_in_the_new_code, EACH_LLDB) {
     rig_write(rig, "game.c", game);
     rig_break(rig, "game.c", "int step", NULL);
     rig_start(rig);
@@ -158,7 +159,7 @@ GAME_TEST(one_set_while_an_edit_is_queued_is_in_the_new_code, EACH_LLDB) {
     finish_frame(rig, "11");
 }
 
-GAME_TEST(one_set_in_unsaved_text_counts_in_that_text, DAP) {
+GAME_TEST(a_breakpoint_set_in_unsaved_text_counts_in_that_text, DAP) {
     rig_start_with(rig, "game.c", game);
     rig_edit(rig, "game.c", "    int step = 1;\n", "    int step = 1;\n    step += 4;\n");
     set_line(rig, "game.c", 5, "");

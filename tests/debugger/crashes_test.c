@@ -1,3 +1,4 @@
+/* What the editor is shown when the game crashes under the debugger, and how the game goes on. */
 #include "client.h"
 
 #include <signal.h>

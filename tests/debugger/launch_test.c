@@ -1,3 +1,4 @@
+/* Launching, attaching, restarting and ending under `graft dap`, and its answers to bad requests. */
 #include "client.h"
 #include "front/dap/configuration.h"
 #include "front/dap/dap.h"
@@ -22,10 +23,10 @@ static void configure(struct rig *rig, int start) {
     assert_true(cJSON_IsTrue(pick(rig_response(rig, start), "success")));
 }
 
-static void attach(struct rig *rig, pid_t game) {
+static void attach(struct rig *rig, pid_t pid) {
     rig->driver = DAP;
     rig_open_adapter(rig);
-    configure(rig, rig_send(rig, "attach", "'pid': '%d', 'watch': false, 'compileCommands': '%s'", game,
+    configure(rig, rig_send(rig, "attach", "'pid': '%d', 'watch': false, 'compileCommands': '%s'", pid,
                             rig_path(rig, "build")));
     expect_event(rig, "ready");
 }
@@ -271,8 +272,8 @@ GAME_TEST(an_lldb_dap_that_dies_ends_the_session_with_a_message, DAP) {
 
 GAME_TEST(a_launched_game_ends_with_the_editors_process_group, EACH_LLDB) {
     rig_start_with(rig, "game.c", game);
-    struct pollfd game = {.fd = (int)syscall(SYS_pidfd_open, rig_game_pid(rig), 0), .events = POLLIN};
+    struct pollfd ending = {.fd = (int)syscall(SYS_pidfd_open, rig_game_pid(rig), 0), .events = POLLIN};
     assert_int_equal(kill(-rig->graft_pid, SIGTERM), 0);
-    assert_int_equal(poll(&game, 1, 60000), 1);
-    close(game.fd);
+    assert_int_equal(poll(&ending, 1, 60000), 1);
+    close(ending.fd);
 }

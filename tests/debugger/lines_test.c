@@ -1,3 +1,4 @@
+/* How a line of one text is found in an edited text. */
 #include "base/lines.h"
 #include "support/test.h"
 

@@ -1,3 +1,4 @@
+/* Steps pass through redirected calls and guards, and never show Graft's own code. */
 #include "client.h"
 
 static void write_game(struct rig *rig, const char *call) {

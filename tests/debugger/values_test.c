@@ -1,3 +1,4 @@
+/* Watches, hovers and the variables view show the live variables, in their newest layout. */
 #include "client.h"
 
 static void expect_result(struct rig *rig, int depth, const char *context, const char *expression, const char *value) {

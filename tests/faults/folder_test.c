@@ -29,7 +29,7 @@ static void expect_same_save_to_work(struct rig *rig, int version) {
     expect_version(rig, version, 2 * version + 1);
 }
 
-GAME_TEST(it_is_full_or_read_only_for_each_file_in_turn, GCC | CLANG) {
+GAME_TEST(the_folder_is_full_or_read_only_for_each_file_in_turn, GCC | CLANG) {
     static const struct {
         int error;
         const char *part;
@@ -47,7 +47,7 @@ GAME_TEST(it_is_full_or_read_only_for_each_file_in_turn, GCC | CLANG) {
     expect_clean_end(rig);
 }
 
-GAME_TEST(it_fills_up_while_ld_runs, GCC) {
+GAME_TEST(the_folder_fills_up_while_ld_runs, GCC) {
     scene_write(rig);
     preload_disk(rig);
     rig_start(rig);
@@ -62,7 +62,7 @@ GAME_TEST(it_fills_up_while_ld_runs, GCC) {
     expect_same_save_to_work(rig, 1);
 }
 
-GAME_TEST(it_is_full_from_the_start, GCC) {
+GAME_TEST(the_folder_is_full_from_the_start, GCC) {
     preload_disk(rig);
     set_fault(rig, ENOSPC, "/");
     const char *said = rig_graft(rig, 1, "run -- true");

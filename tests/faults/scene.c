@@ -25,7 +25,8 @@ static const char source[] = "#include \"stages.h\"\n"
                              "    printf(\"version %d, frame %d\", 0 /* version */, ++world->frames);\n"
                              "}\n";
 
-/* It waits in a child, as a compiler's driver waits for the compiler proper. The release ends that child's wait. */
+/* Writes a script that stands in front of a real tool. When asked to hold, the script waits in a child process, as a
+ * compiler's driver waits for the compiler proper. scene_release() ends that child's wait. */
 static void write_tool(struct rig *rig, const char *name, const char *stage, const char *condition, const char *real) {
     rig_write(rig, rig_format(rig, "tools/%s", name),
               rig_format(rig,
@@ -135,7 +136,7 @@ bool scene_has_entry(struct rig *rig, const char *kind, pid_t pid) {
     return access(rig_format(rig, "%s/%s-%d", folder, kind, pid), F_OK) == 0;
 }
 
-/* The rig has made the test the parent of all orphans. */
+/* The rig has made the test a subreaper, so a process whose parent has ended is the test's child. */
 static bool reap_all(uint64_t deadline) {
     sigset_t child, before;
     sigemptyset(&child);

@@ -20,7 +20,7 @@ void scene_edit(struct rig *rig);
 /* Runs a frame, which must be that of this version (the build's is 0), with the count at `frames`. */
 void expect_version(struct rig *rig, int version, int frames);
 
-/* The next time that the game or a tool comes to a place of this name, it acts. */
+/* Arms a stage, or another hook that the game checks with is_asked_for(), for the next time that it is reached. */
 void scene_ask_for(struct rig *rig, const char *name);
 /* Waits until something is held at the stage, and returns the id of its process. */
 pid_t expect_held(struct rig *rig, const char *stage);
@@ -37,7 +37,7 @@ void scene_kill_bridge(struct rig *rig);
 /* Waits until all processes that stem from the test have ended. Then the folder of the session `graft_pid` and the
  * game's socket must be gone. */
 void expect_nothing_left(struct rig *rig);
-/* rig_ask_to_quit(), the `exited` event, and that. */
+/* rig_ask_to_quit(), the `exited` event, and expect_nothing_left(). */
 void expect_clean_end(struct rig *rig);
 /* Whether the user's private folder has the entry "KIND-PID". */
 bool scene_has_entry(struct rig *rig, const char *kind, pid_t pid);

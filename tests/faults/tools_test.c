@@ -16,7 +16,7 @@ static void expect_failure(struct rig *rig, const char *code, const char *messag
     expect_only(rig, code, message);
 }
 
-/* Its child lives on, and keeps its output open. */
+/* The compiler's child lives on, and keeps the compiler's output open. */
 GAME_TEST(the_compiler_is_killed, RUN | DAP) {
     scene_start(rig);
     scene_edit(rig);

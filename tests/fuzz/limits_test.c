@@ -14,7 +14,7 @@
 static const char counter[] = "#include <stdio.h>\nvoid frame(void) { static int n; printf(\"%d\", ++n); }\n";
 
 static void cap(struct rig *rig) {
-    rig_wrap_graft(rig, "capped", "" CAP_MEMORY "\nulimit -t 10\n");
+    rig_wrap_graft(rig, "capped", CAP_MEMORY "\nulimit -t 10\n");
 }
 
 GAME_TEST(a_message_that_is_too_long_or_too_deep_ends_the_adapter, GCC) {
@@ -99,6 +99,6 @@ GAME_TEST(past_the_limit_code_reloads_and_layouts_are_refused, GCC | CLANG) {
     expect_layout_fixed(rig, 70);
 }
 
-GAME_TEST(the_same_holds_far_past_it, GCC) {
+GAME_TEST(far_past_the_limit_code_reloads_and_layouts_are_refused, GCC) {
     expect_layout_fixed(rig, 1000);
 }

@@ -79,9 +79,9 @@ GAME_TEST(the_deb_names_its_needs_and_its_files_work, GCC) {
     for (const char *const *name = (const char *[]){"binutils", "libuv1", "libcjson1", "libdw1", NULL}; *name; name++)
         expect_contains(rig, needs, *name);
     rig_shell(rig, 0, "test ! -e tools/usr/lib/graft; test -f tools/usr/lib/cmake/Graft/GraftConfig.cmake");
-    const char *wishes = rig_shell(rig, 0, "tools/usr/bin/graft front-end; dpkg-deb --field deb/*.deb Recommends");
-    expect_contains(rig, wishes, "libclang1-19 | libclang1-20");
-    expect_contains(rig, wishes, "libclang-common-19-dev | libclang-common-20-dev");
+    const char *recommended = rig_shell(rig, 0, "tools/usr/bin/graft front-end; dpkg-deb --field deb/*.deb Recommends");
+    expect_contains(rig, recommended, "libclang1-19 | libclang1-20");
+    expect_contains(rig, recommended, "libclang-common-19-dev | libclang-common-20-dev");
     rig->graft = rig_path(rig, "tools/usr/bin/graft");
     write_build_script_with_graft_flags(rig);
     expect_reloads(rig);

@@ -43,7 +43,7 @@ static void write_game(struct rig *rig, const char *name) {
     rig_write(rig, name, game);
 }
 
-GAME_TEST(it_is_strict_c99_and_cpp11, GCC | CLANG) {
+GAME_TEST(the_header_is_strict_c99_and_cpp11, GCC | CLANG) {
     write_game(rig, "game.c");
     rig_shell(rig, 0,
               "for mode in -UGRAFT_DISABLED -DGRAFT_DISABLED; do\n"
@@ -96,7 +96,7 @@ GAME_TEST(objects_handles_and_free_slots_follow_a_new_layout, GCC | CLANG) {
     change_the_type(rig, "game.c");
 }
 
-GAME_TEST(they_follow_in_cpp_too, GCC | CLANG) {
+GAME_TEST(objects_handles_and_free_slots_follow_in_cpp, GCC | CLANG) {
     change_the_type(rig, "game.cpp");
 }
 

@@ -34,7 +34,7 @@ GAME_TEST(heap_objects_get_the_alignment_of_a_new_member, GCC | CLANG) {
     expect_applied(rig, "game.c", "/* more */", "_Alignas(64) float matrix[16];", "2 0");
 }
 
-/* Its symbol has the address of a resolver, which neither a jump nor a call may go to. */
+/* The function's symbol has the address of a resolver, which neither a jump nor a call may go to. */
 GAME_TEST(a_function_with_target_clones_is_called_but_not_reloaded, GCC | CLANG) {
     rig->libs = "-rdynamic";
     rig_write(rig, "other.c", "int speed(void);\nint twice(void) { return 2 * speed(); }\n");

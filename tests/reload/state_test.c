@@ -75,7 +75,7 @@ GAME_TEST(local_statics_of_one_name_stay_with_their_functions, GCC | CLANG) {
     expect_applied(rig, "game.c", "\"%d %d %d\", red()", "\"%d %d %d %d\", green(), red()", "31 12 22 502");
 }
 
-GAME_TEST(twins_in_one_function_go_by_their_order, GCC | CLANG) {
+GAME_TEST(statics_of_one_name_in_one_function_go_by_their_order, GCC | CLANG) {
     rig_start_c(rig, "void frame(void) {\n"
                      "    { static int n; printf(\"old %d\", n += 1); }\n"
                      "    { static int n; printf(\" %d\", n += 10); }\n"
@@ -182,7 +182,7 @@ GAME_TEST(a_name_passes_between_a_function_and_a_variable, GCC | CLANG) {
     expect_applied(rig, "game.c", "speed++", "speed()", "2");
 }
 
-GAME_TEST(a_twin_that_comes_first_is_warned_of, GCC | CLANG) {
+GAME_TEST(a_new_static_ahead_of_one_of_the_same_name_is_warned_of, GCC | CLANG) {
     rig_start_c(rig, "void frame(void) {\n"
                      "    /* more */\n"
                      "    { static int n; printf(\"%d\", ++n); }\n"

@@ -1,3 +1,4 @@
+/* Thread-local variables keep each thread's value through a reload. */
 #include "support/rig.h"
 
 static void start(struct rig *rig) {
@@ -35,7 +36,7 @@ GAME_TEST(an_initializer_can_be_added, GCC | CLANG | RUN) {
         expect_frame(rig, "502 501");
 }
 
-GAME_TEST(a_new_one_starts_as_initialized_and_then_lives_on, GCC | CLANG | RUN) {
+GAME_TEST(a_new_thread_local_starts_as_initialized_and_then_lives_on, GCC | CLANG | RUN) {
     start(rig);
     expect_applied(rig, "game.c", "static int bump(void) { return",
                    "static _Thread_local long fresh = 7000;\nstatic int bump(void) { return (fresh += 1000) +",
@@ -43,7 +44,7 @@ GAME_TEST(a_new_one_starts_as_initialized_and_then_lives_on, GCC | CLANG | RUN) 
     expect_applied(rig, "game.c", "+= 1000", "+= 2000", "10503 9501");
 }
 
-GAME_TEST(one_that_is_too_large_is_refused_by_name, GCC | RUN) {
+GAME_TEST(a_thread_local_that_is_too_large_is_refused_by_name, GCC | RUN) {
     start(rig);
     expect_edit(rig, "game.c", "static int bump", "_Thread_local char scratch[100000];\nstatic int bump", "refused");
     expect_diagnostic(rig, .code = "thread-local-room", .message = "scratch");

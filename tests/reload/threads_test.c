@@ -112,7 +112,7 @@ GAME_TEST(a_thread_that_blocks_all_signals_does_not_hold_up_a_reload, GCC) {
     expect_applied(rig, "game.c", "return 100", "return 200", "200");
 }
 
-/* Each waits for all signals in its own way, with the only pointer to its world in a local. */
+/* Each thread waits for all signals in its own way, with the only pointer to its world in a local. */
 static const char signal_waiters[] =
     "#define _GNU_SOURCE\n"
     "#include <pthread.h>\n"
@@ -191,7 +191,7 @@ static const char masked_sleeper[] =
     "int wake(void) { write(ends[1], \"\", 1); return has_woken_before(SYS_futex); }\n"
     "int finish(void) { return has_woken_before(-9); }\n";
 
-/* It is woken from inside the migration, and either runs on or comes to wait in the runtime. */
+/* The thread is woken from inside the migration, and either runs on or comes to wait in the runtime. */
 GAME_TEST(a_thread_that_slept_through_the_signal_waits_if_it_wakes, GCC) {
     rig_write(rig, "sleeper.c", masked_sleeper);
     rig_start_c(rig, "#include <graft.h>\n"

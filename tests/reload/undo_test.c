@@ -1,3 +1,4 @@
+/* Undo and redo move the game between generations, and leave its state alone. */
 #include "support/rig.h"
 
 static void start_with_two_edits(struct rig *rig) {
@@ -12,28 +13,28 @@ static void start_with_two_edits(struct rig *rig) {
     expect_applied(rig, "game.c", "= 1, .name = \"one\"", "= 10, .name = \"ten\"", "c ten 11");
 }
 
-static void travel(struct rig *rig, const char *command, int generation) {
+static void undo_or_redo(struct rig *rig, const char *command, int generation) {
     rig_graft(rig, 0, "%s", command);
     assert_int_equal(pick_number(expect_event(rig, "reloaded"), "generation"), generation);
 }
 
 GAME_TEST(code_and_initializers_go_back_and_forth_and_the_state_stays, GCC | CLANG | RUN | DAP) {
     start_with_two_edits(rig);
-    travel(rig, "undo", 1);
+    undo_or_redo(rig, "undo", 1);
     expect_frame(rig, "b one 12");
-    travel(rig, "undo", 0);
+    undo_or_redo(rig, "undo", 0);
     expect_frame(rig, "a one 13");
     expect_contains(rig, rig_graft(rig, 0, "status"), "not the saved code");
     expect_contains(rig, rig_graft(rig, 1, "undo"), "nothing to undo");
-    travel(rig, "redo", 1);
-    travel(rig, "redo", 2);
+    undo_or_redo(rig, "redo", 1);
+    undo_or_redo(rig, "redo", 2);
     expect_frame(rig, "c ten 23");
     expect_contains(rig, rig_graft(rig, 1, "redo"), "nothing to redo");
 }
 
 GAME_TEST(a_good_save_comes_forward_and_a_bad_one_does_not, GCC | RUN) {
     start_with_two_edits(rig);
-    travel(rig, "undo", 1);
+    undo_or_redo(rig, "undo", 1);
     expect_edit(rig, "other.c", "return 1", "int nowhere(void); return nowhere()", "failed");
     expect_frame(rig, "b one 12");
     rig_edit(rig, "other.c", "return nowhere()", "return 2");
@@ -43,17 +44,17 @@ GAME_TEST(a_good_save_comes_forward_and_a_bad_one_does_not, GCC | RUN) {
 
 GAME_TEST(saving_the_same_text_comes_forward, GCC | RUN) {
     start_with_two_edits(rig);
-    travel(rig, "undo", 1);
+    undo_or_redo(rig, "undo", 1);
     expect_applied(rig, "game.c", "world", "world", "c ten 21");
 }
 
 GAME_TEST(a_layout_change_is_not_crossed, GCC | RUN) {
     start_with_two_edits(rig);
-    travel(rig, "undo", 1);
+    undo_or_redo(rig, "undo", 1);
     expect_edit(rig, "game.c", "int count;", "double extra; int count;", "refused");
     expect_diagnostic(rig, .code = "after-undo");
     expect_frame(rig, "b one 12");
-    travel(rig, "redo", 2);
+    undo_or_redo(rig, "redo", 2);
     expect_edit(rig, "game.c", "extra", "more", "reloaded");
     expect_contains(rig, rig_graft(rig, 1, "undo"), "layout");
     expect_frame(rig, "c ten 22");
@@ -76,12 +77,12 @@ GAME_TEST(a_breakpoint_follows_its_line_into_undone_code_and_back, GCC | DAP) {
     rig_edit(rig, "game.c", "old", "new");
     rig_break(rig, "game.c", "count++", NULL);
     expect_save(rig, "reloaded");
-    travel(rig, "undo", 0);
+    undo_or_redo(rig, "undo", 0);
     run_to_stop(rig, "game.c", "count++");
     expect_watch(rig, "count", "0");
     rig_resume(rig, "continue");
     expect_line(rig, "old");
-    travel(rig, "redo", 1);
+    undo_or_redo(rig, "redo", 1);
     run_to_stop(rig, "game.c", "count++");
     expect_watch(rig, "count", "111");
     rig_resume(rig, "continue");
@@ -94,13 +95,13 @@ GAME_TEST(what_an_undone_edit_added_keeps_its_state, GCC | CLANG | RUN) {
     rig_edit(rig, "game.c", "/* more */", "static int speed = 20;\nstatic int run(void) { return speed++; }");
     rig_edit(rig, "game.c", "= walk", "= run");
     expect_applied(rig, "game.c", "return 1;", "return 2;", "20");
-    travel(rig, "undo", 0);
+    undo_or_redo(rig, "undo", 0);
     expect_frame(rig, "1");
     assert_string_equal(rig_graft(rig, 0, "eval -e 'walk() + run()'"), "22\n");
     expect_event(rig, "evaluated");
-    travel(rig, "redo", 1);
+    undo_or_redo(rig, "redo", 1);
     expect_frame(rig, "22");
-    travel(rig, "undo", 0);
+    undo_or_redo(rig, "undo", 0);
     expect_applied(rig, "game.c", "speed++", "-speed", "-23");
 }
 
@@ -113,9 +114,9 @@ GAME_TEST(a_virtual_and_a_lambda_go_back_and_a_new_global_is_constructed_once, G
     rig_edit(rig, "game.cpp", "/* override */", "int id() override { return 2; }");
     rig_edit(rig, "game.cpp", "/* more */", "static int first = ++made;");
     expect_applied(rig, "game.cpp", "return 5", "return 6", "2 6 1");
-    travel(rig, "undo", 0);
+    undo_or_redo(rig, "undo", 0);
     expect_frame(rig, "1 5 1");
-    travel(rig, "redo", 1);
+    undo_or_redo(rig, "redo", 1);
     expect_frame(rig, "2 6 1");
 }
 
@@ -125,7 +126,7 @@ GAME_TEST(an_undo_lifts_a_crashs_skip, GCC | RUN) {
                      "void frame(void) { graft_guard(step, 0); printf(\"%d\", count); }\n");
     expect_applied(rig, "game.c", "count++", "++*target", "0");
     expect_event(rig, "crashed");
-    travel(rig, "undo", 0);
+    undo_or_redo(rig, "undo", 0);
     expect_frame(rig, "1");
 }
 
@@ -133,6 +134,6 @@ GAME_TEST(the_console_finds_a_function_that_an_undone_edit_moved, GCC | RUN) {
     start_with_two_edits(rig);
     rig_edit(rig, "other.c", "int other(void) { return 1; }", "int spare;");
     expect_edit(rig, "game.c", "void frame", "int other(void) { return 2; }\nvoid frame", "reloaded");
-    travel(rig, "undo", 2);
+    undo_or_redo(rig, "undo", 2);
     assert_string_equal(rig_graft(rig, 0, "eval -e 'other()'"), "1\n");
 }

@@ -1,7 +1,7 @@
 /* The locals of a running C++ function. */
 #include "game.h"
 
-/* Each of them says its name when it is destroyed. */
+/* Each Part prints its name when it is destroyed. */
 static void start_with_parts(struct rig *rig, const char *text) {
     start_cpp_loop(rig, rig_format(rig,
                                    "struct Part {\n"

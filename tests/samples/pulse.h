@@ -3,7 +3,7 @@
 
 #include "support/rig.h"
 
-/* Builds it and starts it under `graft run`, with these options of its own. */
+/* Builds pulse and starts it under `graft run`. `options` are pulse's own. */
 void pulse_start(struct rig *rig, const char *options);
 /* A field of a status line that the game began after now. */
 const char *pulse_field(struct rig *rig, const char *name);

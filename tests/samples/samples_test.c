@@ -62,7 +62,7 @@ GAME_TEST(a_release_of_breakout_needs_no_graft_and_holds_no_trace, GCC) {
 
 static const char breakout[] = "samples/breakout/main.c";
 
-/* Its first edit makes it print its state when the ball is low, and play as fast as it can. */
+/* The first edit makes breakout print its state when the ball is low, and play as fast as it can. */
 static void start_breakout(struct rig *rig) {
     checkout_copy(rig);
     build_sample(rig, "breakout", WITH_GRAFT);

@@ -17,7 +17,7 @@ enum {
 
 static const char counter[] = "#include <stdio.h>\nvoid frame(void) { static int n; printf(\"%d\", ++n); }\n";
 
-/* It counts for the game too, which inherits the variable. */
+/* Preloads game/stranger.c into Graft, and so into the game too, which inherits LD_PRELOAD. */
 static void preload_stranger(struct rig *rig) {
     rig_shell(rig, 0, "gcc -D_GNU_SOURCE -DSWITCH=\"\\\"$ROOT/strangers\\\"\" -shared -fPIC -o stranger.so '%s'",
               GRAFT_SOURCE_FOLDER "/tests/security/game/stranger.c");

@@ -28,7 +28,7 @@ static void expect_nothing_ran(struct rig *rig) {
     assert_string_equal(rig_shell(rig, 0, "find .. -name ran"), "");
 }
 
-GAME_TEST(files_with_such_names_reload_and_are_reported_as_they_are, GCC | CLANG) {
+GAME_TEST(files_with_shell_text_in_their_names_reload_and_are_reported_as_they_are, GCC | CLANG) {
     start(rig);
     expect_edit(rig, "-step $(touch ran).h", "1", "10", "reloaded");
     expect_edit(rig, SOURCE, "\"old %d\", count", "\"new %d\", oops", "failed");
@@ -41,7 +41,7 @@ GAME_TEST(files_with_such_names_reload_and_are_reported_as_they_are, GCC | CLANG
 }
 
 /* lldb would evaluate what is between backticks, and so reset the count. */
-GAME_TEST(they_stay_text_in_lldbs_commands, EACH_LLDB) {
+GAME_TEST(names_and_conditions_stay_text_in_lldbs_commands, EACH_LLDB) {
     start(rig);
     expect_edit(rig, SOURCE, "old", "new", "reloaded");
     rig_break(rig, SOURCE, "    advance();",

@@ -1,3 +1,4 @@
+/* A snippet is a file of code that `graft eval` runs once inside the game. */
 #include "support/rig.h"
 
 #include <string.h>
@@ -36,7 +37,7 @@ GAME_TEST(a_snippet_runs_once_and_its_output_comes_back, GCC | CLANG | RUN | DAP
     expect_frame(rig, "10 Ada");
 }
 
-GAME_TEST(what_it_leaves_behind_stays_valid, GCC | CLANG | RUN) {
+GAME_TEST(what_a_snippet_leaves_behind_stays_valid, GCC | CLANG | RUN) {
     start(rig);
     run(rig, 0, "--scope game.c",
         "static void tick(void) { spawn(1); }\nvoid snippet(void *context) { each_frame = tick; boss.name = \"Bob\"; "
@@ -76,7 +77,7 @@ GAME_TEST(a_crash_in_the_games_code_is_shown_on_the_snippets_line, GCC | RUN) {
     expect_note(rig, crash, .file = "hurt.c");
 }
 
-GAME_TEST(its_errors_are_on_its_own_lines, GCC | CLANG | RUN) {
+GAME_TEST(a_snippet_s_errors_are_on_its_own_lines, GCC | CLANG | RUN) {
     start(rig);
     run(rig, 1, "", "void snippet(void *context) {\n oops;\n}");
     expect_diagnostic(rig, .file = "wave.snippet.c", .at = "oops", .severity = "error");
@@ -89,7 +90,7 @@ GAME_TEST(its_errors_are_on_its_own_lines, GCC | CLANG | RUN) {
     expect_frame(rig, "0 Ada");
 }
 
-GAME_TEST(its_crash_harms_nothing, GCC | CLANG | RUN) {
+GAME_TEST(a_snippet_s_crash_harms_nothing, GCC | CLANG | RUN) {
     start(rig);
     rig_write(rig, "crash.snippet.c", "void snippet(void *context) {\n *(volatile int *)0 = 1;\n}\n");
     expect_contains(rig, rig_graft(rig, 1, "eval crash.snippet.c"), "crash.snippet.c:2");
@@ -100,7 +101,7 @@ GAME_TEST(its_crash_harms_nothing, GCC | CLANG | RUN) {
     assert_null(strstr(rig_graft(rig, 0, "status"), "null pointer"));
 }
 
-GAME_TEST(an_endless_one_is_stopped, GCC | RUN | DAP) {
+GAME_TEST(an_endless_snippet_is_stopped, GCC | RUN | DAP) {
     start(rig);
     run(rig, 1, "--timeout 1", "void snippet(void *context) {\n for (;;) continue;\n}");
     expect_diagnostic(rig, .code = "snippet-timeout", .file = "wave.snippet.c");
@@ -109,7 +110,7 @@ GAME_TEST(an_endless_one_is_stopped, GCC | RUN | DAP) {
     expect_frame(rig, "0 Ada");
 }
 
-GAME_TEST(in_a_scope_it_has_its_own_lines_with_a_preamble_too, GCC | CLANG | DAP) {
+GAME_TEST(a_snippet_in_a_scope_has_its_own_lines_with_a_preamble_too, GCC | CLANG | DAP) {
     start(rig);
     run(rig, 0, "--scope game.c", "void snippet(void *context) {}");
     rig_await_prepared(rig);
@@ -122,7 +123,7 @@ GAME_TEST(in_a_scope_it_has_its_own_lines_with_a_preamble_too, GCC | CLANG | DAP
     expect_diagnostic(rig, .code = "snippet-stale", .message = "game.c");
 }
 
-GAME_TEST(it_is_not_compiled_against_an_edit_that_has_not_gone_in, GCC | RUN) {
+GAME_TEST(a_snippet_is_not_compiled_against_an_edit_that_has_not_gone_in, GCC | RUN) {
     start(rig);
     rig_edit(rig, "game.h", "const char *name;", "long id; const char *name;");
     expect_edit(rig, "game.c", "enemies += count", "oops", "failed");
@@ -130,7 +131,7 @@ GAME_TEST(it_is_not_compiled_against_an_edit_that_has_not_gone_in, GCC | RUN) {
     expect_diagnostic(rig, .code = "snippet-stale", .message = "game.h");
 }
 
-GAME_TEST(the_game_can_ask_for_one, GCC | RUN) {
+GAME_TEST(the_game_can_ask_for_a_snippet, GCC | RUN) {
     start(rig);
     run(rig, 0, "", "#include \"game.h\"\nvoid snippet(void *context) { spawn(77); }");
     expect_frame(rig, "77 Ada");
@@ -138,7 +139,7 @@ GAME_TEST(the_game_can_ask_for_one, GCC | RUN) {
     expect_frame(rig, "154 Ada");
 }
 
-GAME_TEST(the_debugger_stops_in_one_at_a_breakpoint_and_at_a_crash, GCC | DAP) {
+GAME_TEST(the_debugger_stops_in_a_snippet_at_a_breakpoint_and_at_a_crash, GCC | DAP) {
     start(rig);
     rig_write(rig, "wave.snippet.c",
               "void snippet(void *context) {\n int seven = 7;\n enemies = seven;\n *(volatile int *)0 = 1;\n}\n");
@@ -188,7 +189,7 @@ GAME_TEST(a_cpp_snippet_can_use_its_library_in_a_c_game, GCC | CLANG | RUN) {
     expect_contains(rig, rig_graft(rig, 1, "eval --scope game.c say.snippet.cpp"), "game.c is C");
 }
 
-GAME_TEST(its_exception_does_not_reach_a_handler_around_the_safe_point, GCC | CLANG | RUN) {
+GAME_TEST(a_snippet_s_exception_does_not_reach_a_handler_around_the_safe_point, GCC | CLANG | RUN) {
     rig_start_with(rig, "main.cpp",
                    "#include <graft.h>\n#include \"frames.h\"\n"
                    "int main() {\n    try {\n        while (frame_request() != FRAME_QUIT) graft_poll();\n"
@@ -197,7 +198,7 @@ GAME_TEST(its_exception_does_not_reach_a_handler_around_the_safe_point, GCC | CL
     assert_string_equal(rig_graft(rig, 0, "eval -e 1+1"), "2\n");
 }
 
-GAME_TEST(it_is_told_of_a_static_that_the_optimizer_has_dropped, GCC | RUN | DAP) {
+GAME_TEST(a_snippet_is_told_of_a_static_that_the_optimizer_has_dropped, GCC | RUN | DAP) {
     rig->flags = "-O2";
     rig_start_c(rig,
                 "static int speed = 2;\nstatic int distance;\n"
@@ -209,7 +210,7 @@ GAME_TEST(it_is_told_of_a_static_that_the_optimizer_has_dropped, GCC | RUN | DAP
     expect_frame(rig, "44");
 }
 
-GAME_TEST(it_is_refused_a_static_that_the_optimizer_has_narrowed, CLANG | RUN) {
+GAME_TEST(a_snippet_is_refused_a_static_that_the_optimizer_has_narrowed, CLANG | RUN) {
     rig->flags = "-O2 -fno-keep-persistent-storage-variables";
     rig_start_c(rig, "static int mode;\nint frames;\n"
                      "void frame(void) { printf(\"%d\", mode); mode = 5; frames++; }\n");
@@ -231,7 +232,7 @@ GAME_TEST(a_callback_keeps_the_function_that_it_calls_from_changing_its_paramete
     assert_string_equal(rig_graft(rig, 0, "eval -e 'spawn(&enemies), enemies'"), "2\n");
 }
 
-GAME_TEST(an_object_of_its_own_class_keeps_the_virtuals_of_the_base_in_place, GCC | CLANG | RUN) {
+GAME_TEST(an_object_of_a_snippet_s_class_keeps_the_virtuals_of_the_base_in_place, GCC | CLANG | RUN) {
     rig_start_with(rig, "game.cpp",
                    "#include <cstdio>\nstruct Ship { virtual int id() { return 1; } };\nShip *ship = new Ship;\n"
                    "extern \"C\" void frame() { std::printf(\"%d\", ship->id()); }\n");

@@ -20,7 +20,7 @@ static void expect_growth_refused(struct rig *rig) {
                    "5");
 }
 
-GAME_TEST(a_renamed_callback_holds_a_layout_until_it_is_replaced, GCC | CLANG) {
+GAME_TEST(a_renamed_callback_blocks_a_layout_change_until_it_is_replaced, GCC | CLANG) {
     start_thinking(rig);
     expect_save(rig, "reloaded");
     expect_growth_refused(rig);
@@ -29,7 +29,7 @@ GAME_TEST(a_renamed_callback_holds_a_layout_until_it_is_replaced, GCC | CLANG) {
     expect_applied(rig, "game.c", "int hp;", "int id, hp;", "5");
 }
 
-GAME_TEST(also_when_it_is_renamed_in_the_same_save, GCC | CLANG) {
+GAME_TEST(a_callback_renamed_in_the_same_save_blocks_a_layout_change, GCC | CLANG) {
     start_thinking(rig);
     expect_growth_refused(rig);
     rig_edit(rig, "game.c", "int rest(", "int idle(");
@@ -38,10 +38,10 @@ GAME_TEST(also_when_it_is_renamed_in_the_same_save, GCC | CLANG) {
 
 GAME_TEST(a_slot_that_the_edit_replaces_is_not_in_the_way, GCC | CLANG) {
     start_game(rig,
-               MOB IDLE "int (*const fixed[])(struct mob *) = {idle}, (*loose)(struct mob *) = idle;\n"
+               MOB IDLE "int (*const fixed[])(struct mob *) = {idle}, (*slot)(struct mob *) = idle;\n"
                         "static struct mob mob = {.think = idle};\n"
                         "static void start(void) { mob.hp = 5; }\n"
-                        "static void show(void) { printf(\"%d%d%d\", mob.think(&mob), fixed[0](&mob), loose(&mob)); }",
+                        "static void show(void) { printf(\"%d%d%d\", mob.think(&mob), fixed[0](&mob), slot(&mob)); }",
                "555");
     rig_edit(rig, "game.c", "idle(struct mob *mob) { return mob->hp", "rest(struct mob *mob) { return 1 + mob->hp");
     rig_edit(rig, "game.c", "{idle}", "{rest}");
@@ -62,7 +62,7 @@ GAME_TEST(a_removed_function_holds_a_variable_in_its_place, GCC | CLANG) {
     expect_refusal(rig, "scores[2]", "scores[4]", "layout-pointed-at", "bump()", "3");
 }
 
-GAME_TEST(and_the_parameters_of_a_function_that_it_calls, GCC | CLANG) {
+GAME_TEST(a_removed_function_keeps_its_callee_s_parameters_from_changing, GCC | CLANG) {
     start_game(rig,
                "static int scale(int value) { return value; }\nstatic int idle(void) { return scale(5); }\n"
                "static int (*think)(void);\n"

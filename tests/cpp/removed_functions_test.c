@@ -11,14 +11,14 @@ static void expect_rename_holds_layout(struct rig *rig, const char *text) {
     expect_frame(rig, "5");
 }
 
-GAME_TEST(a_renamed_inline_function_holds_a_layout, GCC | CLANG) {
+GAME_TEST(a_renamed_inline_function_blocks_a_layout_change, GCC | CLANG) {
     expect_rename_holds_layout(rig, "#include <functional>\nstruct Mob { int hp = 5; } mob;\n"
                                     "inline int idle(Mob &mob) { return mob.hp; }\n"
                                     "std::function<int(Mob &)> think;\n"
                                     "void frame() { if (!think) think = idle; printf(\"%d\", think(mob)); }\n");
 }
 
-GAME_TEST(so_does_a_renamed_method, GCC | CLANG) {
+GAME_TEST(a_renamed_method_blocks_a_layout_change, GCC | CLANG) {
     expect_rename_holds_layout(rig,
                                "struct Mob { int hp = 5; int idle() { return hp; } } mob;\n"
                                "int (Mob::*think)();\n"
@@ -42,7 +42,7 @@ GAME_TEST(a_stored_callback_can_not_gain_a_parameter, GCC | CLANG) {
     expect_frame(rig, "5");
 }
 
-GAME_TEST(one_in_a_table_can, GCC | CLANG) {
+GAME_TEST(a_callback_in_an_initialized_table_can_gain_a_parameter, GCC | CLANG) {
     rig_start_cpp(rig, "int hit(int damage) { return damage; }\n"
                        "struct Kind { int (*on_hit)(int); } orc = {hit}, *kind = &orc;\n"
                        "void frame() { printf(\"%d\", kind->on_hit(5)); }\n");
