@@ -151,6 +151,48 @@ GAME_TEST(an_edited_header_is_built_though_no_rule_names_it, GCC | CLANG) {
     expect_contains(rig, rig_graft(rig, 0, "build -- make"), "Nothing to be done");
 }
 
+GAME_TEST(so_is_a_source_that_another_includes, GCC) {
+    rig_write(rig, "speed.c", "int speed(void) { return 1; }\n");
+    rig_write(rig, "start.c", "#include \"speed.c\"\nint main(void) { return speed(); }\n");
+    rig_write(rig, "Makefile", "game: start.c\n\t$(CC) $< -o $@\n");
+    rig_graft(rig, 0, "build -- make");
+    rig_write(rig, "speed.c", "int speed(void) { return 2; }\n");
+    rig_graft(rig, 0, "build -- make");
+    rig_shell(rig, 2, "./game");
+    expect_contains(rig, rig_graft(rig, 0, "build -- make"), "up to date");
+}
+
+GAME_TEST(an_old_object_is_named_however_its_archive_is_linked, GCC) {
+    rig_write(rig, "engine.c", "int engine(void) { return 0; }\n");
+    rig_write(rig, "game.c", "int engine(void);\nint main(void) { return engine(); }\n");
+    rig_shell(rig, 0, "mkdir lib; cc -c engine.c; ar rc lib/libengine.a engine.o; ar rcT lib/libthin.a engine.o");
+    const char *ways[] = {"lib/libthin.a", "-Llib -l:libengine.a",
+                          "-Wl,--whole-archive,lib/libengine.a,--no-whole-archive"};
+    for (size_t i = 0; i < sizeof ways / sizeof *ways; i++)
+        expect_contains(rig, rig_graft(rig, 0, "build -- cc game.c %s", ways[i]), "was built without Graft");
+}
+
+GAME_TEST(a_build_program_may_clear_its_environment_before_it_starts_a_shell, GCC) {
+    rig_write(rig, "game.c", "#include <graft.h>\nint main(void) { return graft_poll(); }\n");
+    rig_write(rig, "make.c",
+              "#include <stdio.h>\n#include <stdlib.h>\n"
+              "static void clear(void) { clearenv(), setenv(\"PATH\", \"/usr/bin:/bin\", 1); }\n"
+              "int main(void) {\n"
+              "    return (clear(), system(\"cc -c game.c\")) || (clear(), pclose(popen(\"cc game.o\", \"r\")));\n"
+              "}\n");
+    expect_silence(rig, rig_shell(rig, 0, "cc make.c -o make && \"$GRAFT\" build -- ./make && ./a.out"));
+}
+
+/* The signal goes to the script's whole process group, as Ctrl-C does. */
+GAME_TEST(an_interrupt_stops_the_script_around_it_and_loses_no_command, GCC) {
+    write_project(rig, "\"$GRAFT\" build -- make\n");
+    rig_write(rig, "play.sh", "\"$GRAFT\" build -- sh -c 'make src/game.o; kill -INT 0'\ntouch went-on\n");
+    rig_shell(rig, 128 + 2, "env --default-signal=INT setsid --wait bash play.sh");
+    rig_shell(rig, 1, "test -e went-on");
+    rig_shell(rig, 0, "grep src/game.c .graft/compile_commands.json");
+    expect_reloads(rig);
+}
+
 GAME_TEST(a_prebuilt_library_is_no_finding, GCC) {
     rig_write(rig, "vendor.c", "int vendor(void) { return 0; }\n");
     rig_write(rig, "game.c", "int vendor(void);\nint main(void) { return vendor(); }\n");

@@ -164,14 +164,27 @@ static void examine_input(struct interceptor *interceptor, const char *directory
     free(path);
 }
 
+/* As in -Wl,--whole-archive,libengine.a. */
+static void examine_linker_inputs(struct interceptor *interceptor, const char *directory, const char *option) {
+    char *parts = string_copy(option);
+    for (char *rest = parts, *part; (part = strsep(&rest, ","));)
+        if (word_matches(part, (const char *const[]){"[!-]*.[ao]", NULL}))
+            examine_input(interceptor, directory, part);
+    free(parts);
+}
+
 /* The inputs are looked at now, since a script may delete them after the link. */
 static void note_link(struct interceptor *interceptor, const struct invocation *invocation) {
     for (size_t i = 0; i < invocation->objects.count; i++)
         examine_input(interceptor, invocation->directory, invocation->objects.items[i]);
+    for (size_t i = 0; i < invocation->words.count; i++)
+        if (string_starts_with(invocation->words.items[i], "-Wl,"))
+            examine_linker_inputs(interceptor, invocation->directory, invocation->words.items[i]);
     for (size_t i = 0; i < invocation->library_folders.count; i++) {
         for (size_t n = 0; n < invocation->libraries.count; n++) {
+            const char *folder = invocation->library_folders.items[i], *name = invocation->libraries.items[n];
             char *archive =
-                string_format("%s/lib%s.a", invocation->library_folders.items[i], invocation->libraries.items[n]);
+                name[0] == ':' ? string_format("%s/%s", folder, name + 1) : string_format("%s/lib%s.a", folder, name);
             examine_input(interceptor, invocation->directory, archive);
             free(archive);
         }

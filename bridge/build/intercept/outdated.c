@@ -45,15 +45,21 @@ static bool lists_its_headers(const struct entry *entry) {
     return false;
 }
 
+/* A source that no command compiles may be a part of another, as in a unity build. */
+static bool may_be_included(const struct database *database, const FTSENT *item) {
+    return word_matches(item->fts_name, included) ||
+           (language_of(item->fts_name) != LANGUAGE_OTHER && !map_get(&database->by_file, item->fts_path));
+}
+
 /* The latest modification time among the headers that have changed since `since`, or 0. */
-static int64_t newest_header(const char *folder, int64_t since) {
+static int64_t newest_header(const struct database *database, const char *folder, int64_t since) {
     int64_t newest = 0;
     FTS *walk = fts_open((char *[]){(char *)folder, NULL}, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL);
     FTSENT *item;
     for (int count = 0; walk && count < FILES_SEARCHED && (item = fts_read(walk)); count++) {
         if (item->fts_level && item->fts_name[0] == '.') {
             fts_set(walk, item, FTS_SKIP);
-        } else if (word_matches(item->fts_name, included)) {
+        } else if (may_be_included(database, item)) {
             struct stamp stamp = stamp_of(item->fts_path);
             newest = stamp.changed >= since && stamp.modified > newest ? stamp.modified : newest;
         }
@@ -130,7 +136,7 @@ static void queue_suspects(struct queue *queue, const char *project_folder, int6
         struct entry *entry = queue->database->entries.items[i];
         if (!entry->output || lists_its_headers(entry))
             continue;
-        newest = newest < 0 ? newest_header(project_folder, since) : newest;
+        newest = newest < 0 ? newest_header(queue->database, project_folder, since) : newest;
         struct stamp output = stamp_of(entry->output), source = stamp_of(entry->file);
         if (output.inode && source.inode && output.modified < newest && output.modified >= source.modified)
             list_push(&queue->entries, entry);

@@ -5,10 +5,12 @@
 #include "build/project/database.h"
 #include "report/diagnostic.h"
 
+#include <ar.h>
 #include <fcntl.h>
 #include <fts.h>
 #include <gelf.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -88,6 +90,38 @@ static void examine_archive(struct stale_objects *stale, int descriptor, Elf *ar
     }
 }
 
+/* Such an archive, which Meson makes and libelf can't read, only names its members. Each has a header and no contents,
+ * and the member called // holds the names, each followed by a slash and a line break. */
+static void examine_thin_archive(struct stale_objects *stale, const char *bytes, size_t size, const char *path) {
+    char *folder = path_directory(path);
+    for (size_t at = SARMAG, length; at + sizeof(struct ar_hdr) <= size; at += length + length % 2) {
+        const struct ar_hdr *header = (const struct ar_hdr *)(bytes + at);
+        char digits[sizeof header->ar_size + 1] = "";
+        length = strtoul(memcpy(digits, header->ar_size, sizeof header->ar_size), NULL, 10);
+        at += sizeof *header;
+        if (length > size - at)
+            break;
+        if (memcmp(header->ar_name, "// ", 3) != 0)
+            continue;
+        for (const char *name = bytes + at, *end; (end = memmem(name, bytes + at + length - name, "/\n", 2));
+             name = end + 2) {
+            char *spelled = string_format("%.*s", (int)(end - name), name), *member = path_resolve(folder, spelled);
+            stale_objects_examine(stale, member);
+            free(member);
+            free(spelled);
+        }
+        break;
+    }
+    free(folder);
+}
+
+static void examine_unknown(struct stale_objects *stale, Elf *file, const char *path) {
+    size_t size = 0;
+    const char *bytes = elf_rawfile(file, &size);
+    if (bytes && size >= SARMAG && memcmp(bytes, "!<thin>\n", SARMAG) == 0)
+        examine_thin_archive(stale, bytes, size, path);
+}
+
 void stale_objects_examine(struct stale_objects *stale, const char *path) {
     int descriptor = map_get(&stale->seen, path) || !stamp_of(path).inode ? -1 : open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
@@ -97,8 +131,10 @@ void stale_objects_examine(struct stale_objects *stale, const char *path) {
     Elf *elf = elf_begin(descriptor, ELF_C_READ, NULL);
     if (elf_kind(elf) == ELF_K_AR)
         examine_archive(stale, descriptor, elf, path);
-    else if (elf)
+    else if (elf_kind(elf) == ELF_K_ELF)
         examine_object(stale, elf, path, NULL);
+    else if (elf)
+        examine_unknown(stale, elf, path);
     elf_end(elf);
     close(descriptor);
 }

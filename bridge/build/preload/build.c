@@ -4,7 +4,7 @@
  * inside the tool, so it doesn't matter how the build found it, and no second process has to start.
  *
  * In all other programs, it puts itself back into the environment of their children, which a build may have cleared.
- * Those functions may run after vfork(), so they allocate only on the stack. */
+ * The exec functions may run after vfork(), so they allocate only on the stack. */
 #include "build/preload/build.h"
 
 #include <dlfcn.h>
@@ -149,6 +149,30 @@ static int spawn_name(pid_t *pid, const char *name, const posix_spawn_file_actio
     return start_preloaded((struct start){NULL, &self.spawnp, name, arguments, pid, actions, attributes}, environment);
 }
 
+/* system() and popen() start their shell by a way inside libc, with the program's own environment. */
+static void return_to_environment(void) {
+    find_functions();
+    const char *others = getenv("LD_PRELOAD");
+    char *preload;
+    if (!self.path || (others && strstr(others, BUILD_LIBRARY)) ||
+        asprintf(&preload, "%s%s%s", others ? others : "", others ? ":" : "", self.path) < 0)
+        return;
+    setenv("LD_PRELOAD", preload, true);
+    free(preload);
+}
+
+static int run_shell(const char *line) {
+    return_to_environment();
+    return ((int (*)(const char *))dlsym(RTLD_NEXT, "system"))(line);
+}
+
+static FILE *open_shell(const char *line, const char *mode) {
+    return_to_environment();
+    return ((FILE * (*)(const char *, const char *)) dlsym(RTLD_NEXT, "popen"))(line, mode);
+}
+
+EXPORT(run_shell, system);
+EXPORT(open_shell, popen);
 EXPORT(exec_path, execve);
 EXPORT(exec_name, execvpe);
 EXPORT(exec_path_inheriting, execv);

@@ -147,6 +147,15 @@ static int build_and_record(struct interceptor *interceptor, const struct call *
     return status ? status : own_status;
 }
 
+/* A shell stops its script after Ctrl-C only if the command has died of that signal. */
+static void end_by_interrupt(void) {
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGINT);
+    raise(SIGINT);
+    sigprocmask(SIG_UNBLOCK, &set, NULL);
+}
+
 static int build(const struct call *call) {
     const char *name = call->operands.items[0];
     char *program = tool_find(name), *error = NULL;
@@ -161,6 +170,8 @@ static int build(const struct call *call) {
         interceptor_init(&interceptor, &error) ? build_and_record(&interceptor, call, program) : command_fail(error);
     interceptor_deinit(&interceptor);
     free(program);
+    if (status == 128 + SIGINT)
+        end_by_interrupt();
     return status;
 }
 
