@@ -24,6 +24,7 @@ struct game {
     struct buffer incoming, outgoing;
     struct wire_hello hello;
     int memory;
+    struct target_memory target;
 };
 
 static void free_endpoint(uv_handle_t *handle) {
@@ -140,6 +141,10 @@ static void on_listener_ready(uv_poll_t *poll, int status, int events) {
     game->connection = endpoint_create(game, descriptor, on_connection_ready);
 }
 
+static bool read_target(void *game, uint64_t address, void *bytes, size_t size) {
+    return game_read(game, address, bytes, size);
+}
+
 static struct game *open_socket(uv_loop_t *loop, const char *path, bool listens, struct game_hooks hooks) {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     snprintf(address.sun_path, sizeof address.sun_path, "%s", path);
@@ -155,7 +160,7 @@ static struct game *open_socket(uv_loop_t *loop, const char *path, bool listens,
         return NULL;
     }
     struct game *game = memory_alloc(sizeof *game);
-    *game = (struct game){.loop = loop, .hooks = hooks, .memory = -1};
+    *game = (struct game){.loop = loop, .hooks = hooks, .memory = -1, .target = {game, read_target}};
     if (listens)
         game->listener = endpoint_create(game, descriptor, on_listener_ready);
     else
@@ -218,6 +223,28 @@ bool game_write(struct game *game, uint64_t address, const void *bytes, size_t s
         game_send(game, WIRE_WRITE, body.bytes, body.size);
     buffer_deinit(&body);
     return is_possible;
+}
+
+bool game_apply_now(struct game *game, const struct commit *commit) {
+    bool good = true;
+    for (size_t at = 0; at < commit->writes.size && good;) {
+        const struct wire_write *write = (const struct wire_write *)(commit->writes.bytes + at);
+        good = game_write(game, write->address, write + 1, write->size);
+        at += sizeof *write + wire_padded(write->size);
+    }
+    return good;
+}
+
+static void write_page(void *game, uint64_t address, const void *bytes, size_t size) {
+    game_write(game, address, bytes, size);
+}
+
+void game_write_pages(struct game *game, struct pages *pages) {
+    pages_flush(pages, write_page, game);
+}
+
+const struct target_memory *game_memory(struct game *game) {
+    return &game->target;
 }
 
 const struct wire_hello *game_hello(const struct game *game) {

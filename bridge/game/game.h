@@ -1,6 +1,8 @@
 /* The bridge's end of the socket to the runtime. */
 #pragma once
 
+#include "binary/pages.h"
+#include "patch/commit.h"
 #include "wire/wire.h"
 
 #include <stdbool.h>
@@ -34,4 +36,10 @@ void game_send(struct game *game, enum wire_kind kind, const void *body, size_t 
 bool game_read(struct game *game, uint64_t address, void *bytes, size_t size);
 /* Writes it at once, whatever its protection. For what is safe while the game runs, or while a debugger holds it. */
 bool game_write(struct game *game, uint64_t address, const void *bytes, size_t size);
+/* Makes the commit's writes at once and in order, while the game runs. Stops at the first that fails. */
+bool game_apply_now(struct game *game, const struct commit *commit);
+/* Writes the pages that pages_write() has changed. */
+void game_write_pages(struct game *game, struct pages *pages);
+/* game_read() for code that only looks at the game. It lasts as long as `game`. */
+const struct target_memory *game_memory(struct game *game);
 const struct wire_hello *game_hello(const struct game *game);

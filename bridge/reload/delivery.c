@@ -360,7 +360,7 @@ static void take_paused(struct reload *reload, struct pause *pause) {
     }
     pause->stacks = memory_alloc(count * sizeof *pause->stacks);
     for (size_t i = 0; i < count; i++)
-        stack_init(&pause->stacks[i], session->program, session->game, &pause->threads[i]);
+        stack_init(&pause->stacks[i], session->program, game_memory(session->game), &pause->threads[i]);
     if (at_safe_point && count)
         recovery_note_safe_point(session->recovery, &pause->stacks[0]);
     for (size_t i = 0; i < count; i++)

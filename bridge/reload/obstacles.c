@@ -106,7 +106,7 @@ void obstacles_deinit(struct obstacles *obstacles) {
 bool obstacles_have_busy_thread(struct migration *migration, struct game *game, const struct stack *stacks,
                                 size_t count) {
     for (const struct stack *stack = stacks; stack < stacks + count; stack++) {
-        if (!stack->count || !stack->frames[0].interrupted || frame_is_at_system_call(stack->frames, game))
+        if (!stack->count || !stack->frames[0].interrupted || frame_is_at_system_call(stack->frames, game_memory(game)))
             continue;
         for (size_t i = 0; i < stack->count; i++)
             if (migration_is_pointed_at(migration, &stack->frames[i]))

@@ -125,7 +125,7 @@ static struct subject subject_of(struct running *running, const struct running_c
     else
         subject.previous = find_activation(running, call, call->entered);
     if (subject.previous) {
-        activation_refresh(subject.previous, running->options.session->game);
+        activation_refresh(subject.previous, game_memory(running->options.session->game));
         list_push(&running->alive, subject.previous);
     }
     return subject;
@@ -196,7 +196,8 @@ static void examine_calls(struct running *running) {
 static void on_timer(uv_timer_t *timer) {
     struct running *running = timer->data;
     struct session *session = running->options.session;
-    if (uv_now(session->loop) < running->probing_until && !probes_have_returned(&running->probes, session->game))
+    if (uv_now(session->loop) < running->probing_until &&
+        !probes_have_returned(&running->probes, game_memory(session->game)))
         uv_timer_start(timer, on_timer, LOOK_MS, 0);
     else
         running->options.retry(running->options.user);
@@ -251,7 +252,7 @@ enum running_verdict running_examine(struct running *running, struct running_pau
 void running_give_up(struct running *running) {
     struct commit commit = {0};
     probes_remove(&running->calls, running->pause.stacks, running->pause.stack_count, &commit);
-    commit_write_now(&commit, running->options.session->game);
+    game_apply_now(running->options.session->game, &commit);
     commit_deinit(&commit);
 }
 
@@ -299,7 +300,7 @@ bool running_write(struct running *running, struct commit *commit, struct diagno
     probes_remove(&running->calls, running->pause.stacks, running->pause.stack_count, commit);
     for (size_t i = 0; i < running->transfers.count; i++) {
         struct transfer *transfer = running->transfers.items[i];
-        if (transfer_write(transfer, &running->calls, session->game, &session->storage, commit))
+        if (transfer_write(transfer, &running->calls, game_memory(session->game), &session->storage, commit))
             continue;
         diagnostic_add(
             errors, DIAGNOSTIC_FRAME_IN_THE_WAY, definition_location(transfer->next->function),

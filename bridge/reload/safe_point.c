@@ -76,7 +76,7 @@ static bool hook_function(struct session *session, struct identity *function) {
         return false;
     struct commit commit = {0};
     redirect_function(&commit, function, hook);
-    bool written = commit_write_now(&commit, session->game);
+    bool written = game_apply_now(session->game, &commit);
     commit_deinit(&commit);
     if (written)
         function->hook = hook_word(session, session->hooked.count - 1);
@@ -94,7 +94,7 @@ static void hook_calls(struct session *session, struct image *image, const struc
         struct commit commit = {0};
         call_sites_write_relay(&commit, relay, hook);
         call_sites_point_at(&commit, &sites, relay);
-        session->has_safe_point |= commit_write_now(&commit, session->game);
+        session->has_safe_point |= game_apply_now(session->game, &commit);
         commit_deinit(&commit);
         map_put(&session->program->hooks, callee->name, hook);
         ++*relays;
@@ -172,7 +172,7 @@ struct location safe_point_blame(struct migration *migration) {
 
 /* A relay has no unwind information, so a step into it would lose its way. No edit goes in during a step anyway. */
 void safe_point_follow_debugger(struct session *session) {
-    commit_write_now(session->debugger_stopped ? &session->direct_calls : &session->relayed_calls, session->game);
+    game_apply_now(session->game, session->debugger_stopped ? &session->direct_calls : &session->relayed_calls);
 }
 
 bool safe_point_exists(struct session *session) {

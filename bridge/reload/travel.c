@@ -109,7 +109,7 @@ static void on_paused(void *user, const struct wire_paused *paused, const struct
     size_t count = session->activations.count || recovery_is_parked(session->recovery) ? paused->thread_count : 0;
     struct stack *stacks = memory_alloc((count + 1) * sizeof *stacks);
     for (size_t i = 0; i < count; i++)
-        stack_init(&stacks[i], session->program, session->game, &threads[i]);
+        stack_init(&stacks[i], session->program, game_memory(session->game), &threads[i]);
     enum running_verdict verdict = running_examine(
         session->travel.running, (struct running_pause){stacks, count, paused->place != WIRE_STOP_ANYWHERE});
     if (verdict != RUNNING_WAITS)

@@ -1,4 +1,4 @@
-#include "game/expression.h"
+#include "binary/expression.h"
 #include "support/test.h"
 
 #include <dwarf.h>

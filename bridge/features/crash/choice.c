@@ -3,10 +3,10 @@
 #include "features/crash/choice.h"
 
 #include "base/memory.h"
+#include "binary/code.h"
+#include "binary/scopes.h"
 #include "binary/version.h"
-#include "features/crash/code.h"
 #include "features/crash/hazard.h"
-#include "features/crash/scopes.h"
 #include "features/crash/way.h"
 #include "patch/code/redirect.h"
 

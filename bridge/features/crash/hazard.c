@@ -78,5 +78,5 @@ bool hazard_is_mid_library(const struct scene *scene) {
     const struct frame *top = &scene->stack.frames[0];
     if (top->image && !top->image->is_runtime && !frame_is_in_libc(top) && program_unit_at(scene->program, top->site))
         return false;
-    return !frame_is_at_system_call(top, scene->game);
+    return !frame_is_at_system_call(top, game_memory(scene->game));
 }

@@ -46,7 +46,7 @@ void scene_init(struct scene *scene) {
     game_read(scene->game, game_hello(scene->game)->crash_state, &scene->state, sizeof scene->state);
     game_read(scene->game, game_hello(scene->game)->resume_state + offsetof(struct wire_resume_state, code_start),
               scene->resume_code, sizeof scene->resume_code);
-    stack_init(&scene->stack, scene->program, scene->game, &scene->crash.thread);
+    stack_init(&scene->stack, scene->program, game_memory(scene->game), &scene->crash.thread);
     scene->overflowed = is_overflow(scene);
     if (scene->overflowed)
         find_recursion(scene);

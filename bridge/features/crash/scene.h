@@ -1,8 +1,8 @@
 /* A crash, with all that is needed to judge it. The files of crash/ each answer one question about it. */
 #pragma once
 
+#include "binary/stack.h"
 #include "features/crash/recovery.h"
-#include "game/stack.h"
 #include "wire/crash.h"
 
 struct scene {

@@ -11,7 +11,7 @@
 static void redirect_now(struct game *game, const struct identity *function, uint64_t target) {
     struct commit commit = {0};
     redirect_function(&commit, function, target);
-    commit_write_now(&commit, game);
+    game_apply_now(game, &commit);
     commit_deinit(&commit);
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "features/crash/choice.h"
-#include "game/commit.h"
+#include "patch/commit.h"
 
 struct skip {
     struct skipped_call call;  /* first, so that a skipped call can be cast to its skip */

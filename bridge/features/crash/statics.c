@@ -5,8 +5,8 @@
 #include "features/crash/statics.h"
 
 #include "base/memory.h"
-#include "features/crash/code.h"
-#include "game/pages.h"
+#include "binary/code.h"
+#include "binary/pages.h"
 
 struct search {
     struct program *program;
@@ -54,7 +54,7 @@ static void search_function(struct search *search, const struct frame *frame) {
 void statics_find_unfinished(const struct scene *scene, const struct choice *choice, struct wire_verdict *verdict) {
     if (choice->action != WIRE_LEAVE_GUARD && choice->action != WIRE_RETURN && choice->action != WIRE_PARK)
         return;
-    struct search search = {scene->program, {.game = scene->game}, verdict->unfinished_statics, 0};
+    struct search search = {scene->program, {.target = game_memory(scene->game)}, verdict->unfinished_statics, 0};
     struct number_set seen = {0}; /* of sites, which a recursion repeats */
     for (size_t i = 0; i < scene->stack.count; i++) {
         const struct frame *frame = &scene->stack.frames[i];

@@ -3,8 +3,8 @@
  * function pointers, and the second works before the game has reached the safe point at all. */
 #include "features/crash/way.h"
 
-#include "features/crash/code.h"
-#include "game/pages.h"
+#include "binary/code.h"
+#include "binary/pages.h"
 
 struct walk {
     const struct scene *scene;
@@ -150,7 +150,8 @@ static bool finish_walk(struct walk *walk) {
 
 /* Whether the callers get to the safe point by plain calls, without the function. */
 static bool has_way_around(const struct scene *scene, uint64_t function, size_t caller, uint64_t latest) {
-    struct walk walk = {.scene = scene, .memory = {.game = scene->game}, .latest = latest, .only_calls = true};
+    struct walk walk = {
+        .scene = scene, .memory = {.target = game_memory(scene->game)}, .latest = latest, .only_calls = true};
     set_add(&walk.seen, function);
     for (size_t i = caller; i < scene->stack.count; i++)
         visit(&walk, scene->stack.frames[i].site);
@@ -166,7 +167,7 @@ bool way_leads_through(const struct scene *scene, uint64_t function, size_t call
     if (latest && is_reached_from_outside(scene, latest - 1, caller))
         return false;
 
-    struct walk walk = {.scene = scene, .memory = {.game = scene->game}};
+    struct walk walk = {.scene = scene, .memory = {.target = game_memory(scene->game)}};
     walk.latest = latest ? function_key(scene->program, latest - 1) : 0;
     visit(&walk, function);
     if (finish_walk(&walk))
@@ -182,7 +183,7 @@ uint64_t way_find_in(const struct scene *scene, const struct code *code, uint64_
     game_read(scene->game, game_hello(scene->game)->safe_point, &latest, sizeof latest);
     if (latest - 1 - start < end - start)
         return latest - 1;
-    struct walk walk = {.scene = scene, .memory = {.game = scene->game}};
+    struct walk walk = {.scene = scene, .memory = {.target = game_memory(scene->game)}};
     walk.latest = latest ? function_key(scene->program, latest - 1) : 0;
     for (const struct instruction *next = code->instructions; next < code->instructions + code->count && !found;
          next++) {

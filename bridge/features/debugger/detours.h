@@ -6,8 +6,8 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "binary/pages.h"
 #include "binary/program.h"
-#include "game/pages.h"
 
 /* Zeroed, there are none. */
 struct detours {

@@ -47,8 +47,8 @@ static void find_targets(struct program *program, bool standard_library, struct 
 static void add_functions(cJSON *body, struct session *session, struct detours *detours, bool standard_library) {
     struct definition_list targets = {0};
     find_targets(session_program(session), standard_library, &targets);
-    struct pages memory = {.game = session_game(session)};
-    uint64_t landing = targets.count > NAMED_LIMIT ? game_hello(memory.game)->landing : 0;
+    struct pages memory = {.target = game_memory(session_game(session))};
+    uint64_t landing = targets.count > NAMED_LIMIT ? game_hello(session_game(session))->landing : 0;
     cJSON *modules = json_open_array(body, "modules");
     struct json_by_number symbols_by_image = {0};
     for (size_t i = 0; i < targets.count; i++) {
@@ -58,16 +58,16 @@ static void add_functions(cJSON *body, struct session *session, struct detours *
     }
     if (landing)
         json_set(body, "landing", address_to_json(landing));
-    pages_flush(&memory);
+    game_write_pages(session_game(session), &memory);
     pages_deinit(&memory);
     map_clear(&symbols_by_image);
     list_clear(&targets);
 }
 
 void targets_release(struct session *session, struct detours *detours) {
-    struct pages memory = {.game = session_game(session)};
+    struct pages memory = {.target = game_memory(session_game(session))};
     detours_remove(detours, &memory);
-    pages_flush(&memory);
+    game_write_pages(session_game(session), &memory);
     pages_deinit(&memory);
 }
 

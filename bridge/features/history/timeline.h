@@ -6,16 +6,16 @@
 #pragma once
 
 #include "base/encoding.h"
-#include "game/commit.h"
 #include "patch/code/plan.h"
+#include "patch/commit.h"
 
 DEFINE_LIST(timeline_change_list, struct timeline_change *);
 
 struct timeline_step {
     unsigned generation;
-    struct string_list files;    /* paths */
-    double applied_at;    /* milliseconds since the epoch */
-    char *barrier;        /* why it can't be undone, or null */
+    struct string_list files;     /* paths */
+    double applied_at;            /* milliseconds since the epoch */
+    char *barrier;                /* why it can't be undone, or null */
     struct version_list versions; /* those that replaced another */
 
     /* Private. */
@@ -33,9 +33,11 @@ struct timeline {
 /* Before the program is destroyed. */
 void timeline_deinit(struct timeline *timeline);
 /* Adds a plan that has been committed but not adopted yet. */
-void timeline_record(struct timeline *timeline, const struct plan *plan, bool migrates, const struct string_list *files);
+void timeline_record(struct timeline *timeline, const struct plan *plan, bool migrates,
+                     const struct string_list *files);
 /* Encodes the step that timeline_record() would add, for a bridge that takes over the game. */
-void timeline_encode_step(struct encoder *encoder, const struct plan *plan, bool migrates, const struct string_list *files);
+void timeline_encode_step(struct encoder *encoder, const struct plan *plan, bool migrates,
+                          const struct string_list *files);
 /* Adds an encoded step, whose generation the program has adopted. `migrates` is what its commit turned out to do. */
 void timeline_decode_step(struct decoder *decoder, struct timeline *timeline, struct program *program, bool migrates);
 /* A module was unloaded, and the writes for it are void. */

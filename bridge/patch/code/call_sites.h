@@ -3,7 +3,7 @@
 #pragma once
 
 #include "binary/image.h"
-#include "game/commit.h"
+#include "patch/commit.h"
 
 /* Appends the address (uint64_t) at which each direct call of `callee` ends, in the functions that have Graft's flags.
  */

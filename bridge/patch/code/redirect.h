@@ -2,7 +2,7 @@
 #pragma once
 
 #include "binary/program.h"
-#include "game/commit.h"
+#include "patch/commit.h"
 
 enum {
     REDIRECT_ROOM = 14 /* bytes before a function's entry */

@@ -1,8 +1,8 @@
 /* The writes that make the game run a loaded generation. */
 #pragma once
 
-#include "game/commit.h"
 #include "patch/code/plan.h"
+#include "patch/commit.h"
 #include "wire/wire.h"
 
 struct switch_setting {

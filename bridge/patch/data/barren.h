@@ -3,7 +3,7 @@
 
 #include "base/buffer.h"
 #include "binary/program.h"
-#include "game/stack.h"
+#include "binary/stack.h"
 
 /* Appends a struct wire_range for each part. */
 void barren_locate(struct program *program, const struct stack *stacks, size_t stack_count, struct buffer *ranges);

@@ -33,13 +33,14 @@ static bool keeps_its_class(const struct pair *pair) {
     return pair->old->kind == TYPE_STRUCT && pair->row.old.id == pair->row.new.id;
 }
 
-static void carry_guard(struct program *program, struct root *root, struct game *game, struct commit *commit) {
+static void carry_guard(struct program *program, struct root *root, const struct target_memory *memory,
+                        struct commit *commit) {
     const struct identity *old = find_live_guard(program, root->identity);
     const struct match *new = string_starts_with(root->match->fresh->key, "_ZZ") ? match_guard_of(root->match) : NULL;
     uint64_t thread_pointer = root->row.address - root->identity->address; /* 0 unless it is a thread-local */
     unsigned char is_constructed = 1;
     if (old)
-        game_read(game, thread_pointer + old->address, &is_constructed, 1);
+        target_read(memory, thread_pointer + old->address, &is_constructed, 1);
     root->row.unconstructed = !is_constructed;
     if (new && !old && keeps_its_class(root->pair))
         commit_write(commit, thread_pointer + (new->live ? new->live->address : new->fresh->address), &is_constructed,
@@ -109,14 +110,14 @@ static void retire_destructors(struct changes *changes, struct commit *commit) {
     }
 }
 
-bool lifetimes_carry_over(struct roots *roots, struct game *game, struct commit *commit,
+bool lifetimes_carry_over(struct roots *roots, const struct target_memory *memory, struct commit *commit,
                           struct diagnostic_list *diagnostics) {
     struct changes *changes = roots->pairs->changes;
     struct root *all = (struct root *)roots->all.bytes;
     for (struct root *root = all; root < all + roots->all.size / sizeof *all; root++) {
         if (!root_is_rebuilt(root))
             continue;
-        carry_guard(changes->plan->program, root, game, commit);
+        carry_guard(changes->plan->program, root, memory, commit);
         if (root->match->moves && root->pair->old->kind == TYPE_ARRAY && root->pair->old->managed &&
             root->row.kind == WIRE_ROOT_STATIC && !carry_array(root, commit)) {
             diagnostic_add(diagnostics, DIAGNOSTIC_LAYOUT_OF_CLASS, definition_location(root->match->fresh),

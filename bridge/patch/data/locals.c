@@ -1,7 +1,7 @@
 #include "patch/data/locals.h"
 
-#include "features/crash/scopes.h"
-#include "game/expression.h"
+#include "binary/expression.h"
+#include "binary/scopes.h"
 
 #include <dwarf.h>
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "game/pages.h"
-#include "game/stack.h"
+#include "binary/pages.h"
+#include "binary/stack.h"
 
 struct local {
     Dwarf_Die die;

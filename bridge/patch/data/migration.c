@@ -267,10 +267,10 @@ bool migration_inspect(struct migration *migration, struct game *game, const str
                   string_format("%s() has just been returned one by value", frame ? locals_function_name(frame) : "?"));
         return false;
     }
-    if (!vtables_locate(&migration->vtables, &migration->old_code, game, commit, diagnostics))
+    if (!vtables_locate(&migration->vtables, &migration->old_code, game_memory(game), commit, diagnostics))
         return false;
-    roots_locate(&migration->roots, game, stacks, stack_count, held, return_type);
-    if (!lifetimes_carry_over(&migration->roots, game, commit, diagnostics))
+    roots_locate(&migration->roots, game_memory(game), stacks, stack_count, held, return_type);
+    if (!lifetimes_carry_over(&migration->roots, game_memory(game), commit, diagnostics))
         return false;
     pairs_resolve(&migration->pairs);
     write_plan(migration, &commit->migration);

@@ -2,9 +2,10 @@
  * migration_create() with more units, or from migration_inspect() at another pause. */
 #pragma once
 
-#include "game/commit.h"
-#include "game/stack.h"
+#include "binary/stack.h"
+#include "game/game.h"
 #include "patch/code/plan.h"
+#include "patch/commit.h"
 #include "patch/data/locals.h"
 
 /* What migrations remember from one reload to the next. */

@@ -294,10 +294,10 @@ static void locate_image(struct roots *roots, struct image *image) {
     }
 }
 
-void roots_locate(struct roots *roots, struct game *game, const struct stack *stacks, size_t stack_count,
-                  const struct held_locals *held, Dwarf_Die *return_type) {
+void roots_locate(struct roots *roots, const struct target_memory *target, const struct stack *stacks,
+                  size_t stack_count, const struct held_locals *held, Dwarf_Die *return_type) {
     struct changes *changes = roots->pairs->changes;
-    struct pages memory = {.game = game};
+    struct pages memory = {.target = target};
     roots->all.size = roots->ranges.size = 0;
     buffer_append(&roots->ranges, roots->replaced.bytes, roots->replaced.size);
     for (size_t i = 0; i < roots->statics.count; i++)

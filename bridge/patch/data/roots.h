@@ -1,7 +1,8 @@
 /* Where the runtime's search for objects starts: the game's variables, and the memory that has no types. */
 #pragma once
 
-#include "game/stack.h"
+#include "binary/stack.h"
+#include "binary/target_memory.h"
 #include "patch/data/locals.h"
 #include "patch/data/pairs.h"
 
@@ -30,8 +31,8 @@ struct roots {
 /* Pairs the types of all static variables, and marks the matches that must move. */
 void roots_init(struct roots *roots, struct pairs *pairs);
 /* Fills `all` and `ranges`. The plan's definitions must have their addresses. */
-void roots_locate(struct roots *roots, struct game *game, const struct stack *stacks, size_t stack_count,
-                  const struct held_locals *held, Dwarf_Die *return_type);
+void roots_locate(struct roots *roots, const struct target_memory *target, const struct stack *stacks,
+                  size_t stack_count, const struct held_locals *held, Dwarf_Die *return_type);
 void roots_deinit(struct roots *roots);
 
 /* Whether the variable is converted, or copied to a new place. */

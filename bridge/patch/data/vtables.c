@@ -134,9 +134,9 @@ void vtables_deinit(struct vtables *vtables) {
 /* ---- At a pause ---- */
 
 /* Null if they can't be read. */
-static uint64_t *read_words(struct game *game, uint64_t address, uint64_t size) {
+static uint64_t *read_words(const struct target_memory *memory, uint64_t address, uint64_t size) {
     uint64_t *words = memory_alloc(size + sizeof *words);
-    if (game_read(game, address, words, size))
+    if (target_read(memory, address, words, size))
         return words;
     free(words);
     return NULL;
@@ -155,9 +155,9 @@ static uint64_t find_type_info(const struct plan *plan, const uint64_t *words, s
 }
 
 /* Appends a row for each address point. With -fno-rtti, virtual bases leave no telling where they are. */
-static bool find_points(const struct vtables *vtables, const struct vtable *vtable, struct game *game, uint64_t address,
-                        uint64_t size, struct buffer *points) {
-    uint64_t *words = read_words(game, address, size);
+static bool find_points(const struct vtables *vtables, const struct vtable *vtable, const struct target_memory *memory,
+                        uint64_t address, uint64_t size, struct buffer *points) {
+    uint64_t *words = read_words(memory, address, size);
     size_t count = words ? size / sizeof *words : 0;
     uint64_t type_info = find_type_info(vtables->pairs->changes->plan, words, count);
     const struct type *type = vtable->pair ? vtable->pair->old : NULL;
@@ -180,14 +180,14 @@ static bool is_outdated(const struct vtables *vtables, const struct vtable *vtab
             (pair_is_changed(vtable->pair) || changes_shift_virtuals(vtables->pairs->changes, vtable->pair->old)));
 }
 
-static bool add_rows(struct vtables *vtables, const struct vtable *vtable, struct game *game) {
+static bool add_rows(struct vtables *vtables, const struct vtable *vtable, const struct target_memory *memory) {
     struct buffer before = {0}, after = {0};
     const struct match *match = vtable->match;
     uint64_t address = vtable->image->bias + vtable->symbol->address;
     bool outdated = is_outdated(vtables, vtable);
-    bool good = find_points(vtables, vtable, game, address, vtable->symbol->size, &before) || !outdated;
+    bool good = find_points(vtables, vtable, memory, address, vtable->symbol->size, &before) || !outdated;
     if (match)
-        find_points(vtables, vtable, game, match->fresh->address, match->fresh->size, &after);
+        find_points(vtables, vtable, memory, match->fresh->address, match->fresh->size, &after);
     struct wire_vptr *old = (struct wire_vptr *)before.bytes;
     const struct wire_vptr *new = (const struct wire_vptr *)after.bytes;
     for (size_t i = 0; i < before.size / sizeof *old; i++) {
@@ -237,12 +237,12 @@ static bool is_ambiguous(struct changes *changes, const struct pair *pair) {
     return false;
 }
 
-static void list_new_vptrs(struct vtables *vtables, struct pair *pair, struct game *game) {
+static void list_new_vptrs(struct vtables *vtables, struct pair *pair, const struct target_memory *memory) {
     struct pairs *pairs = vtables->pairs;
     const struct match *match = is_ambiguous(pairs->changes, pair) ? NULL : find_new_vtable(vtables, pair);
     struct buffer found = {0};
     if (match)
-        find_points(vtables, &(struct vtable){.pair = pair}, game, match->fresh->address, match->fresh->size, &found);
+        find_points(vtables, &(struct vtable){.pair = pair}, memory, match->fresh->address, match->fresh->size, &found);
     const struct wire_vptr *points = (const struct wire_vptr *)found.bytes;
     uint64_t shift = match && match->live && !match->moves ? match->live->address - match->fresh->address : 0;
     pair->row.vptrs.first = (uint32_t)(pairs->values.size / sizeof(struct wire_value));
@@ -257,13 +257,14 @@ static void list_new_vptrs(struct vtables *vtables, struct pair *pair, struct ga
 /* ---- All of them ---- */
 
 /* The ABI's tables point into each other, and what keeps its name may have moved. */
-static void rewrite_table(const struct match *match, struct game *game, struct commit *commit) {
+static void rewrite_table(const struct match *match, const struct target_memory *memory, struct commit *commit) {
     const char *key = match->fresh->key;
     if (!match->live || match->moves ||
         !(is_vtable(key) || string_starts_with(key, "_ZTT") || string_starts_with(key, "_ZTI")))
         return;
     uint64_t size = match->fresh->size;
-    uint64_t *old = read_words(game, match->live->address, size), *new = read_words(game, match->fresh->address, size);
+    uint64_t *old = read_words(memory, match->live->address, size),
+             *new = read_words(memory, match->fresh->address, size);
     if (old && new &&memcmp(old, new, size) != 0)
         commit_write(commit, match->live->address, new, size);
     free(old);
@@ -275,13 +276,13 @@ static int compare_rows(const void *left, const void *right) {
     return (a->old_value > b->old_value) - (a->old_value < b->old_value);
 }
 
-bool vtables_locate(struct vtables *vtables, const struct old_code_list *old_code, struct game *game,
+bool vtables_locate(struct vtables *vtables, const struct old_code_list *old_code, const struct target_memory *memory,
                     struct commit *commit, struct diagnostic_list *diagnostics) {
     const struct planned_unit_list *units = &vtables->pairs->changes->plan->units;
     vtables->rows.size = 0;
     for (size_t i = 0; i < vtables->all.count; i++) {
         const struct vtable *vtable = vtables->all.items[i];
-        if (add_rows(vtables, vtable, game))
+        if (add_rows(vtables, vtable, memory))
             continue;
         struct location location = {.file = units->items[0]->unit->file};
         diagnostic_add(
@@ -292,7 +293,7 @@ bool vtables_locate(struct vtables *vtables, const struct old_code_list *old_cod
     }
     for (size_t i = 0; i < vtables->pairs->all.count; i++)
         if (vtables->pairs->all.items[i]->row.flags & WIRE_NEEDS_VPTRS)
-            list_new_vptrs(vtables, vtables->pairs->all.items[i], game);
+            list_new_vptrs(vtables, vtables->pairs->all.items[i], memory);
     for (size_t i = 0; i < old_code->count; i++) {
         struct wire_vptr row = {.old_value = old_code->items[i]->address, .offset = WIRE_OLD_CODE};
         buffer_append(&vtables->rows, &row, sizeof row);
@@ -303,7 +304,7 @@ bool vtables_locate(struct vtables *vtables, const struct old_code_list *old_cod
     for (size_t i = 0; i < units->count; i++) {
         const struct match_list *matches = &units->items[i]->matches;
         for (size_t j = 0; j < matches->count; j++)
-            rewrite_table(matches->items[j], game, commit);
+            rewrite_table(matches->items[j], memory, commit);
     }
     return true;
 }

@@ -1,8 +1,8 @@
 /* Tells the runtime which words are vptrs, of which class, and what they become. */
 #pragma once
 
-#include "game/commit.h"
-#include "game/game.h"
+#include "binary/target_memory.h"
+#include "patch/commit.h"
 #include "patch/data/old_code.h"
 #include "patch/data/pairs.h"
 
@@ -20,6 +20,6 @@ struct vtables {
 void vtables_init(struct vtables *vtables, struct pairs *pairs);
 /* Fills `rows`, with one for each struct old_code too, and brings the tables that stay in place up to date. The plan's
  * definitions must have their addresses. Returns false, with an error, to refuse. */
-bool vtables_locate(struct vtables *vtables, const struct old_code_list *old_code, struct game *game,
+bool vtables_locate(struct vtables *vtables, const struct old_code_list *old_code, const struct target_memory *memory,
                     struct commit *commit, struct diagnostic_list *diagnostics);
 void vtables_deinit(struct vtables *vtables);

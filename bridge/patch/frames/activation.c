@@ -1,7 +1,7 @@
 #include "patch/frames/activation.h"
 
 #include "base/memory.h"
-#include "game/commit.h"
+#include "patch/commit.h"
 
 #include <stdlib.h>
 
@@ -23,10 +23,10 @@ void first_frame_copy(struct first_frame *copy, const struct first_frame *first)
     copy->places = memory_copy(first->places, (size_t)first->syntax->variable_count * sizeof *first->places);
 }
 
-static void note_unfinished(struct activation *activation, struct game *game) {
+static void note_unfinished(struct activation *activation, const struct target_memory *memory) {
     const struct syntax *syntax = activation->syntax;
     uint8_t *done = memory_alloc((size_t)syntax->statement_count);
-    game_read(game, activation->wire.set_up.done, done, (size_t)syntax->statement_count);
+    target_read(memory, activation->wire.set_up.done, done, (size_t)syntax->statement_count);
     struct setup_record *record = &activation->setup.record;
     const struct setup_task *tasks = (const struct setup_task *)activation->setup.tasks.bytes;
     for (size_t i = 0; i < activation->setup.tasks.size / sizeof *tasks; i++) {
@@ -38,23 +38,24 @@ static void note_unfinished(struct activation *activation, struct game *game) {
     free(done);
 }
 
-static bool is_unconstructed(const struct activation *activation, struct game *game, int32_t variable) {
+static bool is_unconstructed(const struct activation *activation, const struct target_memory *memory,
+                             int32_t variable) {
     int32_t statement = activation->syntax->variables[variable].statement;
     uint8_t done = true;
     if (activation->wire.set_up.progress != WIRE_SET_UP_DONE && statement != NONE &&
         activation->setup.steps[statement] == WIRE_STEP_RUN)
-        game_read(game, activation->wire.set_up.done + (uint64_t)statement, &done, sizeof done);
+        target_read(memory, activation->wire.set_up.done + (uint64_t)statement, &done, sizeof done);
     return !done;
 }
 
-void activation_refresh(struct activation *activation, struct game *game) {
+void activation_refresh(struct activation *activation, const struct target_memory *memory) {
     uint32_t before = activation->wire.set_up.progress;
-    game_read(game, activation->record + offsetof(struct wire_activation, set_up.progress),
-              &activation->wire.set_up.progress, sizeof activation->wire.set_up.progress);
+    target_read(memory, activation->record + offsetof(struct wire_activation, set_up.progress),
+                &activation->wire.set_up.progress, sizeof activation->wire.set_up.progress);
     if (before != WIRE_SET_UP_DONE) {
-        note_unfinished(activation, game);
+        note_unfinished(activation, memory);
         for (int32_t i = 0; i < activation->syntax->variable_count; i++)
-            activation->places[i].is_unset = is_unconstructed(activation, game, i);
+            activation->places[i].is_unset = is_unconstructed(activation, memory, i);
     }
     if (activation->wire.set_up.progress == WIRE_SET_UP_DONE)
         set_clear(&activation->setup.record.on_trial);
@@ -62,7 +63,7 @@ void activation_refresh(struct activation *activation, struct game *game) {
     for (size_t i = 0; i < activation_removed_count(activation); i++) {
         struct removed_local *local = activation_removed(activation, i);
         if (local->destructor)
-            game_read(game, row, &local->place.address, sizeof local->place.address);
+            target_read(memory, row, &local->place.address, sizeof local->place.address);
         row += local->destructor ? sizeof(struct wire_removed_local) : 0;
     }
 }

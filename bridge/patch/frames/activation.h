@@ -2,6 +2,7 @@
  * Each edit makes a new one from the last. wire/resume.h has the game's side. */
 #pragma once
 
+#include "binary/target_memory.h"
 #include "patch/data/locals.h"
 #include "patch/frames/calls.h"
 #include "patch/frames/setup.h"
@@ -61,7 +62,7 @@ static inline struct removed_local *activation_removed(const struct activation *
 }
 
 /* Reads what the game has done with it since: which steps have not run, and which removed locals are gone. */
-void activation_refresh(struct activation *activation, struct game *game);
+void activation_refresh(struct activation *activation, const struct target_memory *memory);
 /* Appends a struct held_local for each local that its frame's debug info doesn't show. While it is pending, that is all
  * of them. */
 void activation_hold_locals(struct activation *activation, bool is_pending, struct buffer *held);
@@ -81,5 +82,6 @@ bool activation_write(struct activation *activation, struct storage *storage, st
 
 /* The DIE of each of a function's variables, and with a frame of it their addresses. The caller frees the result. */
 struct local_place *places_find(const struct syntax *syntax, const struct definition *function,
-                                const struct frame *frame, struct game *game);
-struct local_place places_find_self(const struct definition *function, const struct frame *frame, struct game *game);
+                                const struct frame *frame, const struct target_memory *target);
+struct local_place places_find_self(const struct definition *function, const struct frame *frame,
+                                    const struct target_memory *target);

@@ -4,7 +4,7 @@
 #include "patch/frames/calls.h"
 
 #include "base/memory.h"
-#include "game/commit.h"
+#include "patch/commit.h"
 
 #include <stdlib.h>
 
@@ -94,11 +94,11 @@ void running_calls_deinit(struct running_calls *calls) {
 }
 
 /* A longjmp() or the end of a thread may have passed one by. */
-int running_calls_take_trap(struct running_calls *calls, struct game *game) {
+int running_calls_take_trap(struct running_calls *calls, const struct target_memory *memory) {
     for (int i = 0; i < WIRE_RETURN_TRAP_COUNT; i++) {
         uint64_t slot = calls->state.traps[i].slot, held = 0;
         if (!calls->is_taken[i] &&
-            (!slot || !game_read(game, slot, &held, sizeof held) || held != trap_address(calls, i))) {
+            (!slot || !target_read(memory, slot, &held, sizeof held) || held != trap_address(calls, i))) {
             calls->is_taken[i] = true;
             return i;
         }

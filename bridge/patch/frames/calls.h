@@ -1,7 +1,8 @@
 /* The calls of reloadable functions that are under way in a paused game, with what earlier edits have done to them. */
 #pragma once
 
-#include "game/stack.h"
+#include "binary/stack.h"
+#include "game/game.h"
 #include "source/function.h"
 #include "wire/resume.h"
 
@@ -41,7 +42,7 @@ void running_calls_deinit(struct running_calls *calls);
 /* The return trap at an address, or NONE. */
 int running_calls_trap_at(const struct running_calls *calls, uint64_t address);
 /* One that is free, or NONE. */
-int running_calls_take_trap(struct running_calls *calls, struct game *game);
+int running_calls_take_trap(struct running_calls *calls, const struct target_memory *memory);
 /* Where its struct wire_return_trap is in the game. */
 uint64_t running_calls_trap_record(const struct running_calls *calls, int trap);
 

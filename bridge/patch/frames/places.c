@@ -47,9 +47,9 @@ static void search_scope(const struct search *search, Dwarf_Die *scope, unsigned
 }
 
 struct local_place *places_find(const struct syntax *syntax, const struct definition *function,
-                                const struct frame *frame, struct game *game) {
+                                const struct frame *frame, const struct target_memory *target) {
     struct local_place *places = memory_alloc(((size_t)syntax->variable_count + 1) * sizeof *places);
-    struct pages memory = {.game = game};
+    struct pages memory = {.target = target};
     search_scope(&(struct search){syntax, places}, (Dwarf_Die *)&function->die, 0);
     for (int32_t i = 0; frame && i < syntax->variable_count; i++)
         if (places[i].die.addr)
@@ -59,9 +59,10 @@ struct local_place *places_find(const struct syntax *syntax, const struct defini
 }
 
 /* It is the one parameter that the compiler has added. */
-struct local_place places_find_self(const struct definition *function, const struct frame *frame, struct game *game) {
+struct local_place places_find_self(const struct definition *function, const struct frame *frame,
+                                    const struct target_memory *target) {
     struct local_place self = {0};
-    struct pages memory = {.game = game};
+    struct pages memory = {.target = target};
     Dwarf_Die die;
     for (int end = dwarf_child((Dwarf_Die *)&function->die, &die); !end && !self.address;
          end = dwarf_siblingof(&die, &die))

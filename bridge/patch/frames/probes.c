@@ -1,6 +1,6 @@
 #include "patch/frames/probes.h"
 
-#include "game/commit.h"
+#include "patch/commit.h"
 
 /* A slow frame may pass the safe point several times. */
 enum {
@@ -33,10 +33,10 @@ static bool set_probe(struct probes *probes, struct running_calls *calls, const 
                       struct game *game, uint64_t now) {
     uint64_t slot = call->frame->return_slot;
     int trap = call->caller ? running_calls_trap_at(calls, call->caller->pc) : NONE;
-    if (trap == NONE && slot && call->caller && (trap = running_calls_take_trap(calls, game)) != NONE) {
+    if (trap == NONE && slot && call->caller && (trap = running_calls_take_trap(calls, game_memory(game))) != NONE) {
         struct commit commit = {0};
         running_calls_set_trap(calls, trap, (struct wire_return_trap){call->caller->pc, slot, 0}, &commit);
-        commit_write_now(&commit, game);
+        game_apply_now(game, &commit);
         commit_deinit(&commit);
     }
     if (trap == NONE)
@@ -64,10 +64,10 @@ enum probe_result probes_ask(struct probes *probes, struct running_calls *calls,
     return own->stays ? PROBE_STAYS : PROBE_WAITING;
 }
 
-bool probes_have_returned(const struct probes *probes, struct game *game) {
+bool probes_have_returned(const struct probes *probes, const struct target_memory *memory) {
     for (const struct probe *probe = (const struct probe *)probes->all.bytes; probe < probes_end(probes); probe++) {
         struct wire_return_trap trap;
-        if (!probe->has_returned && !probe->stays && game_read(game, probe->record, &trap, sizeof trap) &&
+        if (!probe->has_returned && !probe->stays && target_read(memory, probe->record, &trap, sizeof trap) &&
             trap.slot == probe->slot)
             return false;
     }

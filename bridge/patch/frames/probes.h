@@ -21,7 +21,7 @@ void probes_update(struct probes *probes, const struct running_calls *calls);
 enum probe_result probes_ask(struct probes *probes, struct running_calls *calls, const struct running_call *call,
                              struct game *game, uint64_t now);
 /* While the game runs: whether all that were waited for have returned. */
-bool probes_have_returned(const struct probes *probes, struct game *game);
+bool probes_have_returned(const struct probes *probes, const struct target_memory *memory);
 /* The writes that take out all probes on the stacks, also those of a reload that was cut short. */
 void probes_remove(const struct running_calls *calls, const struct stack *stacks, size_t stack_count,
                    struct commit *commit);

@@ -55,7 +55,8 @@ static struct local_place *find_old_places(const struct planner *planner) {
     size_t count = (size_t)request->syntax->variable_count;
     if (planner->is_pending)
         return memory_copy(request->previous->places, (count + 1) * sizeof(struct local_place));
-    struct local_place *places = places_find(request->syntax, request->function, request->call->frame, request->game);
+    struct local_place *places =
+        places_find(request->syntax, request->function, request->call->frame, game_memory(request->game));
     for (size_t i = 0; request->call->entered && request->previous && i < count; i++)
         if (request->previous->places[i].address)
             places[i].address = request->previous->places[i].address;
@@ -130,7 +131,7 @@ static void plan_locals(struct planner *planner) {
     transfer_settle_removed(transfer, request, &planner->old, &planner->new);
     planner->next->self = planner->is_pending
                               ? request->previous->self
-                              : places_find_self(request->function, request->call->frame, request->game);
+                              : places_find_self(request->function, request->call->frame, game_memory(request->game));
     struct setup_record none = {0};
     setup_init(&planner->next->setup,
                &(struct setup_request){&planner->old, &planner->new, transfer->partners,
@@ -390,10 +391,10 @@ static void write_constants(const struct activation *next, struct commit *commit
     }
 }
 
-bool transfer_write(struct transfer *transfer, struct running_calls *calls, struct game *game, struct storage *storage,
-                    struct commit *commit) {
+bool transfer_write(struct transfer *transfer, struct running_calls *calls, const struct target_memory *memory,
+                    struct storage *storage, struct commit *commit) {
     const struct running_call *call = transfer->call;
-    int trap = call->trap == NONE ? running_calls_take_trap(calls, game) : call->trap;
+    int trap = call->trap == NONE ? running_calls_take_trap(calls, memory) : call->trap;
     if (trap == NONE || !give_slots(transfer, storage) || !activation_write(transfer->next, storage, commit))
         return false;
     write_constants(transfer->next, commit);

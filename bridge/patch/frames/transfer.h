@@ -1,7 +1,7 @@
 /* Plans how one call goes from the code that it runs to other code, at a point that both have. */
 #pragma once
 
-#include "game/commit.h"
+#include "patch/commit.h"
 #include "patch/frames/activation.h"
 #include "patch/frames/continuation.h"
 #include "patch/frames/pairing.h"
@@ -60,8 +60,8 @@ void transfer_destroy(struct transfer *self);
 /* Appends a struct held_local for each that is kept. A migration may give them other addresses. */
 void transfer_hold_locals(struct transfer *transfer, struct buffer *held);
 /* Adds its writes. False if there is no room, or no return trap. */
-bool transfer_write(struct transfer *transfer, struct running_calls *calls, struct game *game, struct storage *storage,
-                    struct commit *commit);
+bool transfer_write(struct transfer *transfer, struct running_calls *calls, const struct target_memory *memory,
+                    struct storage *storage, struct commit *commit);
 
 /* ---- For transfer.c ---- */
 

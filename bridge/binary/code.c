@@ -1,4 +1,4 @@
-#include "features/crash/code.h"
+#include "binary/code.h"
 
 #include "base/buffer.h"
 #include "base/memory.h"

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "binary/program.h"
-#include "game/game.h"
+#include "binary/target_memory.h"
+#include "wire/wire.h"
 
 struct frame {
     uint64_t pc;          /* where it goes on */
@@ -23,7 +24,8 @@ struct stack {
     bool complete; /* it reaches the thread's first frame */
 };
 
-void stack_init(struct stack *stack, struct program *program, struct game *game, const struct wire_thread *thread);
+void stack_init(struct stack *stack, struct program *program, const struct target_memory *target,
+                const struct wire_thread *thread);
 void stack_deinit(struct stack *stack);
 /* Whether an interrupted thread is just after a system call, or at one to repeat it. */
-bool frame_is_at_system_call(const struct frame *top, struct game *game);
+bool frame_is_at_system_call(const struct frame *top, const struct target_memory *target);

@@ -1,6 +1,6 @@
-#include "game/commit.h"
+#include "patch/commit.h"
 
-#include "game/game.h"
+#include "wire/wire.h"
 
 static void add_write(struct commit *commit, struct wire_write write, const void *bytes) {
     buffer_append(&commit->writes, &write, sizeof write);
@@ -14,16 +14,6 @@ void commit_write(struct commit *commit, uint64_t address, const void *bytes, si
 
 void commit_write_bits(struct commit *commit, uint64_t address, uint8_t byte, uint8_t mask) {
     add_write(commit, (struct wire_write){.address = address, .size = 1, .keep = (uint8_t)~mask}, &byte);
-}
-
-bool commit_write_now(const struct commit *commit, struct game *game) {
-    bool good = true;
-    for (size_t at = 0; at < commit->writes.size && good;) {
-        const struct wire_write *write = (const struct wire_write *)(commit->writes.bytes + at);
-        good = game_write(game, write->address, write + 1, write->size);
-        at += sizeof *write + wire_padded(write->size);
-    }
-    return good;
 }
 
 void commit_encode(const struct commit *commit, uint32_t serial, struct buffer *body) {

@@ -2,11 +2,11 @@
  * stack pointer before the call), the others say where the caller's registers are. Applying the row to a frame gives
  * its caller, until a row says that there is no return address. A signal handler's caller is a stub in libc whose row
  * points into the context that the kernel saved, so the same step crosses it. */
-#include "game/stack.h"
+#include "binary/stack.h"
 
 #include "base/memory.h"
 #include "binary/arch/instruction.h"
-#include "game/expression.h"
+#include "binary/expression.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -187,9 +187,10 @@ static bool step(struct unwinder *unwinder, struct frame *frame, struct frame *c
     return caller->registers[WIRE_SP] + may_be_empty > frame->registers[WIRE_SP];
 }
 
-void stack_init(struct stack *stack, struct program *program, struct game *game, const struct wire_thread *thread) {
+void stack_init(struct stack *stack, struct program *program, const struct target_memory *target,
+                const struct wire_thread *thread) {
     *stack = (struct stack){.thread = thread};
-    struct unwinder unwinder = {.program = program, .memory = {.game = game}};
+    struct unwinder unwinder = {.program = program, .memory = {.target = target}};
     struct frame next = {.interrupted = thread->interrupted};
     for (int i = 0; i < WIRE_REGISTER_COUNT; i++)
         set_register(&next, i, thread->registers[i], thread->saved_at[i]);
@@ -218,8 +219,8 @@ void stack_deinit(struct stack *stack) {
     *stack = (struct stack){0};
 }
 
-bool frame_is_at_system_call(const struct frame *top, struct game *game) {
+bool frame_is_at_system_call(const struct frame *top, const struct target_memory *target) {
     unsigned char code[2][INSTRUCTION_SYSTEM_CALL_SIZE] = {0};
-    game_read(game, top->pc - sizeof code[0], code, sizeof code);
+    target_read(target, top->pc - sizeof code[0], code, sizeof code);
     return instruction_is_system_call(code[0]) || instruction_is_system_call(code[1]);
 }

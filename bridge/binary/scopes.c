@@ -1,4 +1,4 @@
-#include "features/crash/scopes.h"
+#include "binary/scopes.h"
 
 #include "base/file.h"
 

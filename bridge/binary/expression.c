@@ -1,4 +1,6 @@
-#include "game/expression.h"
+#include "binary/expression.h"
+
+#include "wire/wire.h"
 
 #include <dwarf.h>
 

@@ -15,9 +15,6 @@ struct commit {
 void commit_write(struct commit *commit, uint64_t address, const void *bytes, size_t size);
 /* Writes those bits of one byte that are set in `mask`. */
 void commit_write_bits(struct commit *commit, uint64_t address, uint8_t byte, uint8_t mask);
-/* Makes the writes at once and in order, while the game runs. */
-struct game;
-bool commit_write_now(const struct commit *commit, struct game *game);
 /* The body of WIRE_COMMIT. */
 void commit_encode(const struct commit *commit, uint32_t serial, struct buffer *body);
 void commit_deinit(struct commit *commit);

@@ -1,7 +1,7 @@
 /* Evaluates DWARF expressions: the small stack programs that say where a frame keeps a register or a variable. */
 #pragma once
 
-#include "game/pages.h"
+#include "binary/pages.h"
 
 #include <elfutils/libdw.h>
 

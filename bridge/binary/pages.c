@@ -1,4 +1,4 @@
-#include "game/pages.h"
+#include "binary/pages.h"
 
 #include "base/memory.h"
 
@@ -21,7 +21,7 @@ static struct page *find_page(struct pages *pages, uint64_t number) {
         return page;
     page = memory_alloc(sizeof *page);
     page->number = number;
-    if (!game_read(pages->game, number * PAGE_BYTES, page->bytes, PAGE_BYTES)) {
+    if (!target_read(pages->target, number * PAGE_BYTES, page->bytes, PAGE_BYTES)) {
         free(page);
         return NULL;
     }
@@ -54,11 +54,12 @@ void pages_write(struct pages *pages, uint64_t address, const void *bytes, size_
     }
 }
 
-void pages_flush(struct pages *pages) {
+void pages_flush(struct pages *pages, void (*write)(void *user, uint64_t address, const void *bytes, size_t size),
+                 void *user) {
     size_t cursor = 0;
     for (struct page *page; (page = map_next(&pages->copies, &cursor)); page->changed = false)
         if (page->changed)
-            game_write(pages->game, page->number * PAGE_BYTES, page->bytes, PAGE_BYTES);
+            write(user, page->number * PAGE_BYTES, page->bytes, PAGE_BYTES);
 }
 
 void pages_deinit(struct pages *pages) {
