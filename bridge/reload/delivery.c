@@ -246,7 +246,7 @@ static void go_ahead(struct reload *reload, const struct pause *pause) {
     struct commit commit = {0};
     struct diagnostic_list errors = {0};
     bool returned = pause->head.place == WIRE_STOP_RETURN && reload->trapped_returns_value;
-    if ((reload->migration && !migration_inspect(reload->migration, reload->session->game, pause->stacks,
+    if ((reload->migration && !migration_inspect(reload->migration, game_memory(reload->session->game), pause->stacks,
                                                  pause->stack_count, running_hold_locals(reload->running),
                                                  returned ? &reload->trapped_result : NULL, &commit, &errors)) ||
         !running_write(reload->running, &commit, &errors))

@@ -137,8 +137,11 @@ static bool does_not_return(struct running *running, const struct subject *subje
     if (call->is_outermost || subject->previous || subject->has_inner_loop || call->stand == CALL_PARKED ||
         call->stand == CALL_AT_TRAP)
         return true;
+    struct commit writes = {0};
     enum probe_result result =
-        probes_ask(&running->probes, &running->calls, call, session->game, uv_now(session->loop));
+        probes_ask(&running->probes, &running->calls, call, game_memory(session->game), uv_now(session->loop), &writes);
+    game_apply_now(session->game, &writes);
+    commit_deinit(&writes);
     if (result == PROBE_WAITING)
         running_need(running, NEED_PROBE);
     if (result == PROBE_RETURNS)
@@ -223,7 +226,8 @@ enum running_verdict running_examine(struct running *running, struct running_pau
     uv_update_time(session->loop);
     running->pause = pause;
     running->probing_until = 0;
-    running_calls_init(&running->calls, session->program, session->game, pause.stacks, pause.stack_count);
+    running_calls_init(&running->calls, session->program, game_memory(session->game),
+                       game_hello(session->game)->resume_state, pause.stacks, pause.stack_count);
     session->storage.start = running->calls.state.storage;
     probes_update(&running->probes, &running->calls);
     examine_calls(running);

@@ -3,6 +3,7 @@
 #include "reload/running_state.h"
 
 #include "base/memory.h"
+#include "game/stack_room.h"
 #include "patch/frames/sites.h"
 
 #include <stdlib.h>
@@ -251,7 +252,9 @@ void running_find_point(struct running *running, struct subject *subject) {
     struct session *session = running->options.session;
     struct search search = {running, subject, .syntax = subject->facts->syntax, .statement = NONE};
     search.request = (struct transfer_request){.program = session->program,
-                                               .game = session->game,
+                                               .memory = game_memory(session->game),
+                                               .make_stack_room = stack_room_make,
+                                               .user = session->game,
                                                .call = call,
                                                .previous = subject->previous,
                                                .function = subject->function,

@@ -2,7 +2,6 @@
  * what it means in the declaration. A removed member's type gets a plain function at the end of the text. */
 #include "patch/data/helpers.h"
 
-#include "base/file.h"
 #include "base/memory.h"
 #include "patch/data/matching.h"
 #include "source/classes.h"
@@ -104,7 +103,7 @@ static bool is_defined_at(const struct answer *classes, const struct class_defin
     const char *name = answer_string(classes, class->name);
     return (int)class->line <= location.line && location.line <= (int)class->last_line &&
            strlen(name) == strcspn(tag, "<") && string_starts_with(tag, name) &&
-           string_equal(answer_string(classes, class->file), path_name(location.file));
+           string_equal(answer_string(classes, class->file), basename(location.file));
 }
 
 /* Zeros unless exactly one class of the owner's name and line has such a member. */

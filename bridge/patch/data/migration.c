@@ -238,24 +238,28 @@ static void write_plan(const struct migration *migration, struct buffer *plan) {
 }
 
 /* A thread-local moves to the runtime's room, whose template gives later threads their initial values. */
-static void write_templates(const struct migration *migration, struct game *game, struct commit *commit) {
-    struct image *runtime = program_image_at(migration->changes.plan->program, game_hello(game)->runtime_code);
+static void write_templates(const struct migration *migration, const struct target_memory *memory,
+                            struct commit *commit) {
+    const struct image_list *images = &migration->changes.plan->program->images;
+    struct image *runtime = NULL;
+    for (size_t i = 0; !runtime && i < images->count; i++)
+        runtime = images->items[i]->is_runtime ? images->items[i] : NULL;
     for (size_t i = 0; runtime && i < migration->roots.statics.count; i++) {
         const struct root *root = migration->roots.statics.items[i];
         const struct definition *fresh = root_is_rebuilt(root) ? root->match->fresh : NULL;
         if (!fresh || fresh->kind != DEFINITION_THREAD_LOCAL || !fresh->initial)
             continue;
         void *bytes = memory_alloc(fresh->size);
-        if (game_read(game, fresh->initial, bytes, fresh->size))
+        if (target_read(memory, fresh->initial, bytes, fresh->size))
             commit_write(commit, image_tls_template(runtime, fresh->address - (uint64_t)runtime->tls_offset), bytes,
                          fresh->size);
         free(bytes);
     }
 }
 
-bool migration_inspect(struct migration *migration, struct game *game, const struct stack *stacks, size_t stack_count,
-                       const struct held_locals *held, Dwarf_Die *return_type, struct commit *commit,
-                       struct diagnostic_list *diagnostics) {
+bool migration_inspect(struct migration *migration, const struct target_memory *memory, const struct stack *stacks,
+                       size_t stack_count, const struct held_locals *held, Dwarf_Die *return_type,
+                       struct commit *commit, struct diagnostic_list *diagnostics) {
     if (!migration->has_work)
         return true;
     struct type *result = return_type ? types_read(&migration->changes.layouts->catalogs.types, return_type) : NULL;
@@ -267,14 +271,14 @@ bool migration_inspect(struct migration *migration, struct game *game, const str
                   string_format("%s() has just been returned one by value", frame ? locals_function_name(frame) : "?"));
         return false;
     }
-    if (!vtables_locate(&migration->vtables, &migration->old_code, game_memory(game), commit, diagnostics))
+    if (!vtables_locate(&migration->vtables, &migration->old_code, memory, commit, diagnostics))
         return false;
-    roots_locate(&migration->roots, game_memory(game), stacks, stack_count, held, return_type);
-    if (!lifetimes_carry_over(&migration->roots, game_memory(game), commit, diagnostics))
+    roots_locate(&migration->roots, memory, stacks, stack_count, held, return_type);
+    if (!lifetimes_carry_over(&migration->roots, memory, commit, diagnostics))
         return false;
     pairs_resolve(&migration->pairs);
     write_plan(migration, &commit->migration);
-    write_templates(migration, game, commit);
+    write_templates(migration, memory, commit);
     return true;
 }
 

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "binary/stack.h"
-#include "game/game.h"
 #include "patch/code/plan.h"
 #include "patch/commit.h"
 #include "patch/data/locals.h"
@@ -43,9 +42,9 @@ bool migration_is_pointed_at(struct migration *migration, const struct frame *fr
  * moves is built in its new copy, whose new fields and elements keep their initializers. Returns false, with an error,
  * to refuse. `return_type`, unless null, is the type of a value that stacks[0]'s first frame has just been returned in
  * the result registers. */
-bool migration_inspect(struct migration *migration, struct game *game, const struct stack *stacks, size_t stack_count,
-                       const struct held_locals *held, Dwarf_Die *return_type, struct commit *commit,
-                       struct diagnostic_list *diagnostics);
+bool migration_inspect(struct migration *migration, const struct target_memory *memory, const struct stack *stacks,
+                       size_t stack_count, const struct held_locals *held, Dwarf_Die *return_type,
+                       struct commit *commit, struct diagnostic_list *diagnostics);
 
 /* Takes the runtime's report. After success, records the new layouts and adds to `summary` what happened; otherwise
  * adds the error. Called while the plan's matches still describe the old variables. */

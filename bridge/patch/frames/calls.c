@@ -40,10 +40,11 @@ static void find_stand(const struct running_calls *calls, struct running_call *c
                                                           : CALL_INTERRUPTED;
 }
 
-static void find_caller(const struct running_calls *calls, struct game *game, struct running_call *call) {
+static void find_caller(const struct running_calls *calls, const struct target_memory *memory,
+                        struct running_call *call) {
     const struct frame *caller = call->frame + 1, *end = call->stack->frames + call->stack->count;
     if (caller < end && caller->pc == calls->state.continuation_return) {
-        game_read(game, caller->registers[WIRE_SP] + sizeof(uint64_t), &call->entered, sizeof call->entered);
+        target_read(memory, caller->registers[WIRE_SP] + sizeof(uint64_t), &call->entered, sizeof call->entered);
         caller++;
     }
     call->caller = caller < end ? caller : NULL;
@@ -58,7 +59,7 @@ static bool is_outermost(const struct running_call *call) {
     return call->stack->complete;
 }
 
-static void add_stack(const struct running_calls *calls, struct program *program, struct game *game,
+static void add_stack(const struct running_calls *calls, struct program *program, const struct target_memory *memory,
                       const struct stack *stack, struct buffer *found) {
     size_t before = found->size;
     for (const struct frame *frame = stack->frames; frame < stack->frames + stack->count; frame++) {
@@ -68,7 +69,7 @@ static void add_stack(const struct running_calls *calls, struct program *program
             continue;
         struct running_call call = {.stack = stack, .frame = frame, .function = function};
         find_stand(calls, &call);
-        find_caller(calls, game, &call);
+        find_caller(calls, memory, &call);
         buffer_append(found, &call, sizeof call);
     }
     struct running_call *last = (struct running_call *)(found->bytes + found->size) - 1;
@@ -76,13 +77,13 @@ static void add_stack(const struct running_calls *calls, struct program *program
         last->is_outermost = is_outermost(last);
 }
 
-void running_calls_init(struct running_calls *calls, struct program *program, struct game *game,
-                        const struct stack *stacks, size_t stack_count) {
+void running_calls_init(struct running_calls *calls, struct program *program, const struct target_memory *memory,
+                        uint64_t resume_state, const struct stack *stacks, size_t stack_count) {
     struct buffer found = {0};
-    *calls = (struct running_calls){.state_address = game_hello(game)->resume_state};
-    game_read(game, calls->state_address, &calls->state, sizeof calls->state);
+    *calls = (struct running_calls){.state_address = resume_state};
+    target_read(memory, calls->state_address, &calls->state, sizeof calls->state);
     for (size_t i = 0; i < stack_count && stacks[i].thread->id; i++)
-        add_stack(calls, program, game, &stacks[i], &found);
+        add_stack(calls, program, memory, &stacks[i], &found);
     calls->all = (struct running_call *)found.bytes;
     calls->count = found.size / sizeof *calls->all;
 }

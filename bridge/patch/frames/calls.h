@@ -2,7 +2,6 @@
 #pragma once
 
 #include "binary/stack.h"
-#include "game/game.h"
 #include "source/function.h"
 #include "wire/resume.h"
 
@@ -34,9 +33,9 @@ struct running_calls {
     bool is_taken[WIRE_RETURN_TRAP_COUNT]; /* private */
 };
 
-/* Coroutines are left out. */
-void running_calls_init(struct running_calls *calls, struct program *program, struct game *game,
-                        const struct stack *stacks, size_t stack_count);
+/* `resume_state` is the address of the runtime's struct wire_resume_state. Coroutines are left out. */
+void running_calls_init(struct running_calls *calls, struct program *program, const struct target_memory *memory,
+                        uint64_t resume_state, const struct stack *stacks, size_t stack_count);
 void running_calls_deinit(struct running_calls *calls);
 
 /* The return trap at an address, or NONE. */

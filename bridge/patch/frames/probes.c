@@ -30,15 +30,11 @@ void probes_update(struct probes *probes, const struct running_calls *calls) {
 
 /* The caller may have a trap there already, which serves as well. */
 static bool set_probe(struct probes *probes, struct running_calls *calls, const struct running_call *call,
-                      struct game *game, uint64_t now) {
+                      const struct target_memory *memory, uint64_t now, struct commit *writes) {
     uint64_t slot = call->frame->return_slot;
     int trap = call->caller ? running_calls_trap_at(calls, call->caller->pc) : NONE;
-    if (trap == NONE && slot && call->caller && (trap = running_calls_take_trap(calls, game_memory(game))) != NONE) {
-        struct commit commit = {0};
-        running_calls_set_trap(calls, trap, (struct wire_return_trap){call->caller->pc, slot, 0}, &commit);
-        game_apply_now(game, &commit);
-        commit_deinit(&commit);
-    }
+    if (trap == NONE && slot && call->caller && (trap = running_calls_take_trap(calls, memory)) != NONE)
+        running_calls_set_trap(calls, trap, (struct wire_return_trap){call->caller->pc, slot, 0}, writes);
     if (trap == NONE)
         return false;
     struct probe probe = {call->function, call->stack->thread->id, trap,       running_calls_trap_record(calls, trap),
@@ -48,7 +44,7 @@ static bool set_probe(struct probes *probes, struct running_calls *calls, const 
 }
 
 enum probe_result probes_ask(struct probes *probes, struct running_calls *calls, const struct running_call *call,
-                             struct game *game, uint64_t now) {
+                             const struct target_memory *memory, uint64_t now, struct commit *writes) {
     struct probe *own = NULL;
     for (struct probe *probe = (struct probe *)probes->all.bytes; probe < probes_end(probes); probe++) {
         if (probe->function != call->function || probe->thread != call->stack->thread->id)
@@ -59,7 +55,7 @@ enum probe_result probes_ask(struct probes *probes, struct running_calls *calls,
             return PROBE_RETURNS;
     }
     if (!own)
-        return set_probe(probes, calls, call, game, now) ? PROBE_WAITING : PROBE_STAYS;
+        return set_probe(probes, calls, call, memory, now, writes) ? PROBE_WAITING : PROBE_STAYS;
     own->stays |= own->pauses >= PATIENCE_PAUSES && now - own->set_at >= PATIENCE_MS;
     return own->stays ? PROBE_STAYS : PROBE_WAITING;
 }

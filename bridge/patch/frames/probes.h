@@ -17,9 +17,10 @@ enum probe_result {
 
 /* At each pause, before any is asked. */
 void probes_update(struct probes *probes, const struct running_calls *calls);
-/* Sets one if there is none yet. `now` is in milliseconds. */
+/* Tells whether the call has returned since an earlier pause. If it has no probe yet, adds the writes that set one to
+ * `writes`, which the caller must make before the game goes on. `now` is in milliseconds. */
 enum probe_result probes_ask(struct probes *probes, struct running_calls *calls, const struct running_call *call,
-                             struct game *game, uint64_t now);
+                             const struct target_memory *memory, uint64_t now, struct commit *writes);
 /* While the game runs: whether all that were waited for have returned. */
 bool probes_have_returned(const struct probes *probes, const struct target_memory *memory);
 /* The writes that take out all probes on the stacks, also those of a reload that was cut short. */

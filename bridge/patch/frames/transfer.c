@@ -4,7 +4,6 @@
 #include "patch/data/changes.h"
 #include "patch/frames/setup_order.h"
 #include "patch/frames/sites.h"
-#include "patch/frames/stack_room.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -55,8 +54,7 @@ static struct local_place *find_old_places(const struct planner *planner) {
     size_t count = (size_t)request->syntax->variable_count;
     if (planner->is_pending)
         return memory_copy(request->previous->places, (count + 1) * sizeof(struct local_place));
-    struct local_place *places =
-        places_find(request->syntax, request->function, request->call->frame, game_memory(request->game));
+    struct local_place *places = places_find(request->syntax, request->function, request->call->frame, request->memory);
     for (size_t i = 0; request->call->entered && request->previous && i < count; i++)
         if (request->previous->places[i].address)
             places[i].address = request->previous->places[i].address;
@@ -114,7 +112,7 @@ static bool read_parameter(const void *user, int32_t variable, int64_t *value) {
     const struct planner *planner = user;
     int32_t number;
     bool is_read =
-        game_read(planner->request->game, planner->transfer->old_places[variable].address, &number, sizeof number);
+        target_read(planner->request->memory, planner->transfer->old_places[variable].address, &number, sizeof number);
     *value = is_read ? number : 0;
     return is_read;
 }
@@ -131,7 +129,7 @@ static void plan_locals(struct planner *planner) {
     transfer_settle_removed(transfer, request, &planner->old, &planner->new);
     planner->next->self = planner->is_pending
                               ? request->previous->self
-                              : places_find_self(request->function, request->call->frame, game_memory(request->game));
+                              : places_find_self(request->function, request->call->frame, request->memory);
     struct setup_record none = {0};
     setup_init(&planner->next->setup,
                &(struct setup_request){&planner->old, &planner->new, transfer->partners,
@@ -165,7 +163,7 @@ static void check_room(struct planner *planner) {
         size += variable->size;
         largest = variable->size > largest->size ? variable : largest;
     }
-    if (!stack_room_make(planner->request->game, planner->next->wire.stack, size))
+    if (!planner->request->make_stack_room(planner->request->user, planner->next->wire.stack, size))
         transfer_hinder(
             planner->transfer, syntax, largest->name_span.start,
             string_copy("its thread's stack has no room for a second frame with this local. Make it static"));

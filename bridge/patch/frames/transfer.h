@@ -17,7 +17,7 @@ struct destination_code {
 
 struct transfer_request {
     struct program *program;
-    struct game *game;
+    const struct target_memory *memory;
     const struct running_call *call;
     struct activation *previous; /* null at the call's first edit */
     struct definition *function; /* and the code that the call is in, or is about to enter */
@@ -28,6 +28,9 @@ struct transfer_request {
     const struct pairing *pairing;
     const struct answer *destructors; /* of `syntax`; null if they have not been asked for */
     unsigned generation;
+    /* Whether a frame of `size` bytes fits on a thread's stack below `address`. See game/stack_room.h. */
+    bool (*make_stack_room)(void *user, uint64_t address, uint64_t size);
+    void *user;
 };
 
 enum transfer_outcome {

@@ -1,4 +1,4 @@
-#include "patch/frames/stack_room.h"
+#include "game/stack_room.h"
 
 #include "base/file.h"
 #include "base/memory.h"
@@ -37,7 +37,7 @@ static struct mapping find_mapping(pid_t pid, uint64_t address) {
     return mapping;
 }
 
-bool stack_room_make(struct game *game, uint64_t address, uint64_t size) {
+bool stack_room_make(void *game, uint64_t address, uint64_t size) {
     if (size < SMALL_FRAME)
         return true;
     pid_t pid = game_hello(game)->pid;

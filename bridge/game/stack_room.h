@@ -5,5 +5,6 @@
 #include "game/game.h"
 
 /* Whether a frame of that size fits below `address`, with room left for its callees. The main thread's stack grows on
- * demand, so there its limit is raised as far as it takes. */
-bool stack_room_make(struct game *game, uint64_t address, uint64_t size);
+ * demand, so there its limit is raised as far as it takes. `game` is a struct game, so that this can be
+ * the `make_stack_room` of a struct transfer_request. */
+bool stack_room_make(void *game, uint64_t address, uint64_t size);
