@@ -1,12 +1,16 @@
 /* The game's watches on assets. The bridge looks at the disk and sends batches of saved files; their callbacks run
  * here, at the safe point. A batch that goes with a commit runs only if that commit has just gone in. */
-#include "core/core.h"
+#include "core/assets.h"
+
+#include "core/safe_point.h"
+#include "crash/guard.h"
 #include "wire/asset.h"
 
 #include <dlfcn.h>
 #include <graft.h>
 #include <limits.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,7 +24,7 @@ struct watch {
     asset_function *function;
     void *user;
     char *path;   /* absolute */
-    size_t given; /* where the path that the game gave begins in it */
+    size_t given; /* the offset in `path` of the path as the game gave it */
 };
 
 struct call {
@@ -33,10 +37,10 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct watch watches[WIRE_ASSET_WATCH_LIMIT]; /* not on the heap, so that a migration updates each `user` */
 static size_t watch_count;
 static uint64_t last_id;
-static struct message *_Atomic batches[2]; /* for any safe point, and for a commit */
+static struct message *_Atomic batches[2]; /* [0] for any safe point, [1] for a commit */
 static _Thread_local bool in_callback;
 
-/* Returns where `path` begins in the result, or -1. */
+/* Returns the offset of `path` in `absolute`, or -1 on failure. */
 static int make_absolute(const char *path, char absolute[PATH_MAX]) {
     absolute[0] = '\0';
     if (!path || !path[0] || (path[0] != '/' && !getcwd(absolute, PATH_MAX)))
@@ -51,13 +55,13 @@ static void announce(struct watch *watch) {
                  (struct iovec[]){{&watch->head, sizeof watch->head}, {watch->path, strlen(watch->path) + 1}}, 2);
 }
 
-static bool is_like(const struct watch *watch, const char *path, asset_function *function, void *user) {
+static bool matches(const struct watch *watch, const char *path, asset_function *function, void *user) {
     return watch->function == function && watch->user == user && (!path || strcmp(watch->path, path) == 0);
 }
 
 static bool add(struct watch watch, const char *path) {
     for (size_t i = 0; i < watch_count; i++)
-        if (is_like(&watches[i], path, watch.function, watch.user))
+        if (matches(&watches[i], path, watch.function, watch.user))
             return true;
     if (watch_count == WIRE_ASSET_WATCH_LIMIT || !(watch.path = strdup(path)))
         return false;
@@ -92,7 +96,7 @@ void graft_unwatch(const char *path, void (*fn)(const char *file, void *user), v
         return;
     pthread_mutex_lock(&lock);
     for (size_t i = watch_count; i-- > 0;)
-        if (is_like(&watches[i], path ? absolute : NULL, fn, user))
+        if (matches(&watches[i], path ? absolute : NULL, fn, user))
             drop(i);
     pthread_mutex_unlock(&lock);
 }
@@ -123,7 +127,7 @@ void assets_announce(void) {
     pthread_mutex_unlock(&lock);
 }
 
-void assets_forget(const uint64_t *addresses, size_t count) {
+void assets_drop(const uint64_t *addresses, size_t count) {
     pthread_mutex_lock(&lock);
     for (size_t j = 0; j < count; j++)
         for (size_t i = watch_count; i-- > 0;)
@@ -132,7 +136,7 @@ void assets_forget(const uint64_t *addresses, size_t count) {
     pthread_mutex_unlock(&lock);
 }
 
-/* The function of the first watch after the one with *id, which becomes its own; or 0. */
+/* Finds the first watch whose id is above *id, stores its id there, and returns its function. Returns 0 at the end. */
 static uint64_t next_function(uint64_t *id) {
     uint64_t function = 0;
     pthread_mutex_lock(&lock);
@@ -146,12 +150,13 @@ static uint64_t next_function(uint64_t *id) {
     return function;
 }
 
-/* dladdr() takes the loader's lock, whose holder may be a constructor that calls graft_watch(). */
+/* Calls dladdr() without `lock`. It takes the dynamic linker's lock, whose holder may be a constructor that is calling
+ * graft_watch(). */
 void assets_drop_unloaded(void) {
     Dl_info place;
     for (uint64_t id = 0, function; (function = next_function(&id));)
         if (!dladdr((void *)function, &place))
-            assets_forget(&function, 1);
+            assets_drop(&function, 1);
 }
 
 static void finish(struct message *batch) {
@@ -166,8 +171,8 @@ void assets_take(struct message *batch) {
     safe_point_note_assets();
 }
 
-/* Names the file as the game has named its watch, unless the game has since left the folder that this was relative to.
- */
+/* Spells the file's path as the game spelled the watch's. The path is absolute if the game's was relative, but the
+ * working directory has changed since. */
 static bool name_file(const struct watch *watch, const char *rest, char file[PATH_MAX]) {
     const char *path = watch->path + watch->given;
     if (make_absolute(path, file) < 0 || strcmp(file, watch->path) != 0)
@@ -203,17 +208,17 @@ static bool is_as_stamped(const char *path, const struct wire_asset_stamp *expec
 static void run_batch(const struct message *batch) {
     const char *loading = "", *end = batch->body + batch->header.size;
     for (const char *at = batch->body + sizeof(struct wire_asset_batch); at < end;) {
-        const struct wire_asset_call *order = (const struct wire_asset_call *)at;
-        const char *path = (const char *)(order + 1);
-        at = path + order->size;
+        const struct wire_asset_call *saved = (const struct wire_asset_call *)at;
+        const char *path = (const char *)(saved + 1);
+        at = path + saved->size;
         struct call call;
-        if (!is_as_stamped(path, &order->stamp) || !prepare(&call, order->watch, path + strlen(path) + 1))
+        if (!is_as_stamped(path, &saved->stamp) || !prepare(&call, saved->watch, path + strlen(path) + 1))
             continue;
         if (strcmp(path, loading) != 0)
             channel_send(WIRE_ASSET_LOADING, &(struct iovec){(void *)path, strlen(path) + 1}, 1);
         loading = path;
         in_callback = true;
-        crash_call_guarded(make_call, &call);
+        guard_call_callback(make_call, &call);
         in_callback = false;
     }
 }

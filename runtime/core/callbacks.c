@@ -1,5 +1,9 @@
-/* The game's callbacks around reloads and after crashes. */
-#include "core/core.h"
+/* Keeps the game's reload and crash callbacks. They are in static variables, so that a migration updates each `user`
+ * pointer. A callback runs without the lock, from a copy of the list, and so may add or remove callbacks. */
+#include "core/callbacks.h"
+
+#include "core/assets.h"
+#include "crash/guard.h"
 
 #include <dlfcn.h>
 #include <graft.h>
@@ -89,9 +93,9 @@ bool callbacks_exist(enum callback_kind kind) {
 void callbacks_run(enum callback_kind kind) {
     struct callbacks due = copy_of(kind);
     for (size_t i = 0; i < due.count; i++) {
-        struct callbacks still = copy_of(kind); /* an earlier one may have removed it */
+        struct callbacks still = copy_of(kind); /* an earlier callback may have removed this one */
         if (find(&still, due.items[i]) < still.count)
-            crash_call_guarded(due.items[i].function, due.items[i].user);
+            guard_call_callback(due.items[i].function, due.items[i].user);
     }
 }
 
@@ -106,8 +110,8 @@ void callbacks_drop_unloaded(void) {
     }
 }
 
-void callbacks_forget(const uint64_t *addresses, size_t count) {
-    assets_forget(addresses, count);
+void callbacks_drop(const uint64_t *addresses, size_t count) {
+    assets_drop(addresses, count);
     for (int kind = 0; kind < CALLBACK_KIND_COUNT; kind++) {
         struct callbacks all = copy_of(kind);
         for (size_t i = 0; i < all.count; i++)

@@ -1,36 +1,31 @@
-/* The socket to the bridge. Any thread may send, also from a signal handler; only the service thread receives. */
-#include "core/core.h"
+/* Sends and receives messages on the socket to the bridge. Senders share a spin lock, since a mutex can't be used in a
+ * signal handler. */
+#include "core/channel.h"
+
+#include "system/process.h"
+#include "system/signals.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sched.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
     PART_LIMIT = 8,
-    FIRST_DESCRIPTOR = 200,
+
     STALL_SECONDS = 10
 };
 
 static _Atomic int bridge = -1;
 static atomic_flag sending = ATOMIC_FLAG_INIT;
 
-int descriptor_set_aside(int descriptor) {
-    int moved = descriptor < 0 ? -1 : fcntl(descriptor, F_DUPFD_CLOEXEC, FIRST_DESCRIPTOR);
-    if (moved < 0)
-        return descriptor;
-    close(descriptor);
-    return moved;
-}
-
 void channel_open(int socket) {
     /* A bridge that has stopped reading must not hang the game. */
-    struct timeval patience = {.tv_sec = STALL_SECONDS};
-    setsockopt(socket, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+    struct timeval timeout = {.tv_sec = STALL_SECONDS};
+    setsockopt(socket, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
     bridge = descriptor_set_aside(socket);
 }
 
@@ -81,13 +76,13 @@ static bool send_message(uint32_t kind, const struct iovec *parts, int count, st
 
     /* With all signals blocked, the holder of the lock can be neither paused nor re-entered. */
     int saved_errno = errno;
-    uint64_t everything = ~(uint64_t)0, before = 0;
-    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &everything, &before, sizeof before);
+    sigset_t mask;
+    signals_block_all(&mask);
     while (atomic_flag_test_and_set(&sending))
         sched_yield();
     bool sent = send_whole(bridge, &message);
     atomic_flag_clear(&sending);
-    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof before);
+    signals_set_mask(&mask, NULL);
     errno = saved_errno;
     return sent;
 }
@@ -115,7 +110,8 @@ static bool receive_whole(void *bytes, size_t size) {
     return true;
 }
 
-/* There is always room for a struct wire_request or wire_commit, and a NUL after the body. */
+/* The zeroed bytes after the body end any string in it, and let a reader take a struct wire_request or wire_commit from
+ * a message that is too short. */
 static size_t mapping_size(struct wire_header header) {
     return sizeof(struct message) + header.size + sizeof(struct wire_request);
 }

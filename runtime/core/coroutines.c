@@ -1,32 +1,38 @@
-/* Keeps a list of the suspended coroutines, whose calls are under way just as those of threads are.
+/* Keeps a table of the suspended coroutines, so that a pause can show the bridge their stacks.
  *
- * swapcontext() puts the context that it saves on the list, and it and setcontext() take off the one that they resume.
- * Both then jump to the real function and leave no frame, as a game may copy a coroutine's stack or resume it twice. So
- * nothing tells when a coroutine is dropped, or is resumed by the end of another: an entry counts only while its
- * memory still looks the part. The list is a hash table without a lock, in which a context is near its first slot. */
-#include "core/core.h"
-#include "core/libc_functions.h"
-#include "core/machine_x86_64.h"
+ * The wrapper of swapcontext() adds the context that it saves. It and the wrapper of setcontext() remove the context
+ * that they resume. Both then jump to the real function and leave no frame behind, because a game may copy a
+ * coroutine's stack or resume it twice. So nothing reports that a coroutine was dropped, or was resumed by the end of
+ * another. An entry therefore counts only while its memory still looks like a suspended coroutine.
+ *
+ * The table is a lock-free hash table, keyed by the context's address, with a bounded linear probe. */
+#include "core/coroutines.h"
+
+#include "heap/allocator.h"
+#include "system/libc_functions.h"
+#include "system/library.h"
+#include "system/machine.h"
+#include "system/memory.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <link.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
 
 enum {
     SLOT_BITS = 14,
     SLOT_COUNT = 1 << SLOT_BITS,
-    NEAR = 32
+    PROBE_LIMIT = 32
 };
 
-struct facts {
-    uint64_t block; /* its stack, if that is a block from malloc() */
-    stack_t linked; /* the stack of the coroutine that it switched to, if the end of that one resumes it */
+struct stacks {
+    uint64_t block; /* the coroutine's own stack, if that is a block from malloc() */
+    stack_t linked; /* the stack that it switched to, if that coroutine's uc_link leads back here */
 };
 
 struct table {
-    ucontext_t *_Atomic contexts[SLOT_COUNT + NEAR];
-    struct facts facts[SLOT_COUNT + NEAR];
+    ucontext_t *_Atomic contexts[SLOT_COUNT + PROBE_LIMIT];
+    struct stacks stacks[SLOT_COUNT + PROBE_LIMIT];
 };
 
 struct function {
@@ -34,11 +40,8 @@ struct function {
     size_t size;
 };
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names
-extern __attribute__((visibility("hidden"))) const char __ehdr_start[], _end[];
-
 static struct table *_Atomic table;
-static atomic_bool has_lost_one;
+static atomic_bool has_overflowed;
 static struct function real_make, real_swap, real_set;
 
 static struct function find_function(enum libc_name name) {
@@ -56,11 +59,6 @@ __attribute__((constructor)) static void find_real_functions(void) {
     real_set = find_function(LIBC_SETCONTEXT);
 }
 
-static void *reserve(size_t size) {
-    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return memory == MAP_FAILED ? NULL : memory;
-}
-
 static uint64_t stack_pointer_of(ucontext_t *context) {
     return (uint64_t)*context_register(context, WIRE_SP);
 }
@@ -72,59 +70,60 @@ static bool stack_holds(stack_t stack, uint64_t address) {
 /* A suspended call still has its return address on top of its stack. */
 static bool looks_suspended(size_t slot) {
     ucontext_t *context = table->contexts[slot];
-    uint64_t block = table->facts[slot].block;
-    if (!context || (block && !allocator_has_block(block)) || !libc_can_read((uint64_t)context, sizeof *context))
+    uint64_t block = table->stacks[slot].block;
+    if (!context || (block && !allocator_has_block(block)) || !memory_can_read((uint64_t)context, sizeof *context))
         return false;
-    const greg_t *top = (const greg_t *)stack_pointer_of(context) - 1;
-    return libc_can_read((uint64_t)top, sizeof *top) && *top == *context_register(context, WIRE_PC);
+    const greg_t *top = (const greg_t *)return_slot_below(stack_pointer_of(context));
+    return memory_can_read((uint64_t)top, sizeof *top) && *top == *context_register(context, WIRE_PC);
 }
 
-/* ---- At a switch ---- */
+/* ---- At a switch. entries_x86_64.S calls each coroutines_route_*(), and jumps to the function that it returns.
+ * ---- */
 
 static size_t first_slot(const ucontext_t *context) {
     return (uint64_t)context * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SLOT_BITS);
 }
 
-static void take_off(const ucontext_t *context) {
-    for (size_t slot = first_slot(context), end = slot + NEAR; table && slot < end; slot++)
+static void remove_context(const ucontext_t *context) {
+    for (size_t slot = first_slot(context), end = slot + PROBE_LIMIT; table && slot < end; slot++)
         if (table->contexts[slot] == context)
             table->contexts[slot] = NULL;
 }
 
-static void put_on(ucontext_t *context, struct facts facts) {
-    for (size_t tries = 0; tries < (size_t)2 * NEAR; tries++) {
-        size_t slot = first_slot(context) + tries % NEAR;
+/* The first round of the probe looks for an empty slot. The second also takes one whose entry is stale. */
+static void insert_context(ucontext_t *context, struct stacks stacks) {
+    for (size_t tries = 0; tries < (size_t)2 * PROBE_LIMIT; tries++) {
+        size_t slot = first_slot(context) + tries % PROBE_LIMIT;
         ucontext_t *other = table->contexts[slot];
-        bool is_free = !other || (tries >= NEAR && !looks_suspended(slot));
+        bool is_free = !other || (tries >= PROBE_LIMIT && !looks_suspended(slot));
         if (is_free && atomic_compare_exchange_strong(&table->contexts[slot], &other, context)) {
-            table->facts[slot] = facts;
+            table->stacks[slot] = stacks;
             return;
         }
     }
-    has_lost_one = true;
+    has_overflowed = true;
 }
 
 static bool make_table(void) {
-    int saved_errno = errno;
-    struct table *fresh = table ? NULL : reserve(sizeof *fresh), *none = NULL;
-    if (fresh && !atomic_compare_exchange_strong(&table, &none, fresh))
-        munmap(fresh, sizeof *fresh);
-    errno = saved_errno;
+    struct table *created = table ? NULL : memory_reserve(sizeof *created), *none = NULL;
+    if (created && !atomic_compare_exchange_strong(&table, &none, created))
+        munmap(created, sizeof *created);
     return table != NULL;
 }
 
-/* Left as the game's own, a stack would be a block of unknown type, which might hold objects of any. */
+/* Records the stack as allocated by makecontext(). As the game's own block it would be of unknown type, and a migration
+ * would have to suspect it of holding objects of a changed type. */
 void *coroutines_route_make(const ucontext_t *context) {
     if (!real_make.start)
         find_real_functions();
-    allocator_hand_over((uint64_t)context->uc_stack.ss_sp, context->uc_stack.ss_size, (uint64_t)real_make.start + 1);
+    allocator_set_site((uint64_t)context->uc_stack.ss_sp, context->uc_stack.ss_size, (uint64_t)real_make.start + 1);
     return real_make.start;
 }
 
 void *coroutines_route_set(const ucontext_t *to) {
     if (!real_set.start)
         find_real_functions();
-    take_off(to);
+    remove_context(to);
     return real_set.start;
 }
 
@@ -132,15 +131,15 @@ void *coroutines_route_swap(ucontext_t *from, const ucontext_t *to) {
     if (!real_swap.start)
         find_real_functions();
     if (!make_table()) {
-        has_lost_one = true;
+        has_overflowed = true;
         return real_swap.start;
     }
-    struct facts facts = {.linked = to->uc_link == from ? to->uc_stack : (stack_t){0}};
-    if (stack_holds(from->uc_stack, (uint64_t)&facts) && allocator_has_block((uint64_t)from->uc_stack.ss_sp))
-        facts.block = (uint64_t)from->uc_stack.ss_sp;
-    take_off(from);
-    put_on(from, facts);
-    take_off(to);
+    struct stacks stacks = {.linked = to->uc_link == from ? to->uc_stack : (stack_t){0}};
+    if (stack_holds(from->uc_stack, (uint64_t)&stacks) && allocator_has_block((uint64_t)from->uc_stack.ss_sp))
+        stacks.block = (uint64_t)from->uc_stack.ss_sp;
+    remove_context(from);
+    insert_context(from, stacks);
+    remove_context(to);
     return real_swap.start;
 }
 
@@ -148,7 +147,7 @@ void *coroutines_route_swap(ucontext_t *from, const ucontext_t *to) {
 
 bool coroutines_may_be_switching(uint64_t pc) {
     return table && (pc - (uint64_t)real_swap.start < real_swap.size || pc - (uint64_t)real_set.start < real_set.size ||
-                     (pc >= (uint64_t)__ehdr_start && pc < (uint64_t)_end));
+                     library_contains(pc));
 }
 
 static bool is_in_use(stack_t stack, const struct wire_thread *users, size_t count) {
@@ -158,7 +157,8 @@ static bool is_in_use(stack_t stack, const struct wire_thread *users, size_t cou
     return false;
 }
 
-/* The slot passes for the home of a register, so that a migration keeps it pointing at the context. */
+/* The table's slot is reported as the place of a saved register, so that a migration updates it if the context
+ * moves. */
 static void describe(struct wire_thread *coroutine, size_t slot) {
     ucontext_t *context = table->contexts[slot];
     *coroutine = (struct wire_thread){.saved_at[WIRE_SCRATCH] = (uint64_t)&table->contexts[slot]};
@@ -173,11 +173,12 @@ static size_t slot_of(const struct wire_thread *coroutine) {
     return (size_t)((ucontext_t * _Atomic *)coroutine->saved_at[WIRE_SCRATCH] - table->contexts);
 }
 
-/* If nothing is on the stack of a linked coroutine any more, it has ended, and so has resumed this one. */
+/* A coroutine that ends resumes its uc_link without a call of a wrapper. If no thread or coroutine is on its stack any
+ * more, that has happened. */
 static void drop_resumed(struct coroutines *found, const struct wire_thread *threads, size_t thread_count) {
     for (size_t i = found->count; i-- > 0;) {
         size_t slot = slot_of(&found->all[i]);
-        stack_t linked = table->facts[slot].linked;
+        stack_t linked = table->stacks[slot].linked;
         if (linked.ss_size && !is_in_use(linked, threads, thread_count) &&
             !is_in_use(linked, found->all, found->count)) {
             table->contexts[slot] = NULL;
@@ -187,9 +188,9 @@ static void drop_resumed(struct coroutines *found, const struct wire_thread *thr
 }
 
 void coroutines_init(struct coroutines *found, const struct wire_thread *threads, size_t thread_count) {
-    *found = (struct coroutines){.all = table ? reserve(WIRE_COROUTINE_LIMIT * sizeof *found->all) : NULL};
-    found->some_unseen = has_lost_one || (table && !found->all);
-    for (size_t slot = 0; found->all && slot < SLOT_COUNT + NEAR; slot++) {
+    *found = (struct coroutines){.all = table ? memory_reserve(WIRE_COROUTINE_LIMIT * sizeof *found->all) : NULL};
+    found->some_unseen = has_overflowed || (table && !found->all);
+    for (size_t slot = 0; found->all && slot < SLOT_COUNT + PROBE_LIMIT; slot++) {
         if (!table->contexts[slot])
             continue;
         if (!looks_suspended(slot))
@@ -209,11 +210,11 @@ void coroutines_deinit(struct coroutines *found) {
 }
 
 void coroutines_rehash(void) {
-    for (size_t slot = 0; table && slot < SLOT_COUNT + NEAR; slot++) {
+    for (size_t slot = 0; table && slot < SLOT_COUNT + PROBE_LIMIT; slot++) {
         ucontext_t *context = table->contexts[slot];
-        if (context && slot - first_slot(context) >= NEAR) {
+        if (context && slot - first_slot(context) >= PROBE_LIMIT) {
             table->contexts[slot] = NULL;
-            put_on(context, table->facts[slot]);
+            insert_context(context, table->stacks[slot]);
         }
     }
 }

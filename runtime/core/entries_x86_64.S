@@ -1,6 +1,7 @@
-/* The entries that have to see, or to keep, their caller's registers. */
+/* The entry points through which the game comes to the safe point, and the wrappers of libc functions that must leave
+ * no frame of their own. They are in assembly because they have to see, or to keep, their caller's registers. */
 
-#include "core/registers_x86_64.inc"
+#include "system/registers_x86_64.inc"
 
 #define PLACE_POLL 0 /* enum wire_stop */
 #define PLACE_HOOK 1
@@ -19,17 +20,17 @@ begin graft_poll
     test %eax, %eax
     jnz 1f
     ret
-1:  visit safe_point_enter, PLACE_POLL, has_result=1
+1:  call_with_registers safe_point_enter, PLACE_POLL, has_result=1
     ret
 end graft_poll
 
-    .hidden safe_point_visit
-begin safe_point_visit
-    visit safe_point_enter, PLACE_WAIT, has_result=1
+    .hidden safe_point_call
+begin safe_point_call
+    call_with_registers safe_point_enter, PLACE_WAIT, has_result=1
     ret
-end safe_point_visit
+end safe_point_call
 
-/* See bridge/features/debugger/detours.h. */
+/* Nothing calls this. The bridge gives a debugger its address for a breakpoint: see wire_hello.landing. */
     .hidden step_landing
 begin step_landing
     ret
@@ -50,12 +51,13 @@ begin safe_point_hooks
     cmpl $0, safe_point_work(%rip)
     jne 2f
     jmp *(%r11)
-2:  visit safe_point_enter, PLACE_HOOK
+2:  call_with_registers safe_point_enter, PLACE_HOOK
     jmp *(%r11)
 end safe_point_hooks
 
-/* Takes the place of a return address. Unwinders get past it: its frame information finds the real one by way of the
- * word before it, and gives it a frame address of its own, by which C++ exceptions tell frames apart. */
+/* This label takes the place of a return address on the stack, so unwinders have to get past it. The word before it
+ * holds the distance to the real return address, which the call frame information reads. The frame also gets a frame
+ * address of its own, because C++ exceptions tell frames apart by that. */
     .quad safe_point_trapped_return - safe_point_return_trap
     .cfi_startproc
     .cfi_def_cfa %rsp, 8
@@ -68,11 +70,12 @@ safe_point_return_trap:
     push safe_point_trapped_return(%rip)
     .cfi_endproc
     .cfi_startproc
-    visit safe_point_enter, PLACE_RETURN
+    call_with_registers safe_point_enter, PLACE_RETURN
     ret
     .cfi_endproc
 
-/* Lets `router` see the arguments, and jumps to the function that it returns. */
+/* Defines a wrapper that calls `router` with its own arguments, and then jumps to the function that `router`
+ * returns. */
 .macro route name, router
 begin \name
     .irp saved, rdi, rsi, rdx, rcx, r8, r9, rax

@@ -1,10 +1,17 @@
-/* Keeps the bridge told of what is loaded, and loads generations.
+/* Tells the bridge which images are loaded, and loads generations.
  *
- * dlopen() is wrapped so that a plugin gets its pending edits before the game can call it. A name without a slash is
- * looked up along the caller's own run path, so that call has to reach the loader with the caller's return address;
- * such a plugin is reported at the next safe point instead. */
-#include "core/core.h"
-#include "core/libc_functions.h"
+ * dlopen() is wrapped so that a plugin gets its pending edits before the game can call it. The dynamic linker looks up
+ * a name without a slash along the caller's own run path, and finds the caller by its return address. Such a call has
+ * to go straight to the real dlopen(), so its plugin is reported at the next safe point instead. */
+#include "core/images.h"
+
+#include "core/callbacks.h"
+#include "core/channel.h"
+#include "core/safe_point.h"
+#include "system/libc_functions.h"
+#include "system/library.h"
+#include "system/memory.h"
+#include "system/wait.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -16,7 +23,7 @@
 
 enum {
     REPORT_ROOM = 64 << 20, /* address space; only what is used takes memory */
-    PATIENCE_MS = 20000
+    TIMEOUT_MS = 20000
 };
 
 struct report {
@@ -32,9 +39,10 @@ static uint64_t reported_changes;
 static uint32_t reported_serial;
 static _Atomic uint32_t answered_serial;
 static uint32_t initial_count;
-static _Atomic uint32_t own_changes;
+static _Atomic uint32_t own_changes; /* the loads and unloads that the bridge has asked for */
 static void *last_generation;
-/* The runtime is preloaded through a link in its first bridge's folder, which a later bridge finds gone. */
+/* The runtime is preloaded through a symbolic link in its first bridge's folder. The link is gone when a later bridge
+ * attaches, so the list gives the real path. */
 static const char *own_link;
 static char own_path[PATH_MAX];
 
@@ -83,8 +91,8 @@ static int add_image(struct dl_phdr_info *info, size_t size, void *user) {
 
 static void send_report(void) {
     struct report report = {.head.serial = reported_serial + 1};
-    report.bytes = mmap(NULL, REPORT_ROOM, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (report.bytes == MAP_FAILED)
+    report.bytes = memory_reserve(REPORT_ROOM);
+    if (!report.bytes)
         return;
     dl_iterate_phdr(add_image, &report);
     reported_serial++;
@@ -100,7 +108,7 @@ uint32_t images_report(bool always) {
     dl_iterate_phdr(read_changes, &changes);
     if (always)
         answered_serial = reported_serial;
-    /* The bridge knows of its own generations. */
+    /* The bridge's own loads and unloads are no news to it. */
     if (always || changes - own_changes != reported_changes)
         send_report();
     reported_changes = changes - own_changes;
@@ -111,7 +119,7 @@ uint32_t images_report(bool always) {
 
 void images_await(uint32_t serial) {
     for (uint32_t answered; (answered = answered_serial) < serial && channel_is_connected();)
-        if (!wait_while(&answered_serial, answered, PATIENCE_MS))
+        if (!wait_while(&answered_serial, answered, TIMEOUT_MS))
             return;
 }
 
@@ -129,7 +137,7 @@ void *images_load_own(uint32_t kind, const char *path, uint64_t *bias) {
         *bias = loaded.bias = map->l_addr;
         own_changes++;
     }
-    images_report(false); /* it may have brought libraries along */
+    images_report(false); /* the image may have brought libraries along */
     channel_send(kind, (struct iovec[]){{&loaded, sizeof loaded}, {(void *)error, strlen(error) + 1}}, 2);
     return handle;
 }
@@ -150,30 +158,32 @@ void images_unload_generation(void) {
     images_report(false);
 }
 
-struct relisting {
-    const struct wire_set_visibility *order;
+struct renaming {
+    const struct wire_set_visibility *request;
     bool hiding;
 };
 
-/* The name is the loader's own copy, and a generation's path is absolute. */
+/* A debugger ignores an image with an empty name, so this changes the name's first byte. The string is the dynamic
+ * linker's own copy. A generation's path is absolute, so the byte to restore is a slash. */
 static int rename_image(struct dl_phdr_info *info, size_t size, void *user) {
     (void)size;
-    const struct relisting *relisting = user;
-    const struct wire_visibility *entries = (const struct wire_visibility *)(relisting->order + 1);
-    for (uint64_t i = 0; i < relisting->order->count; i++)
-        if (entries[i].bias == info->dlpi_addr && entries[i].hidden == relisting->hiding)
-            *(char *)info->dlpi_name = relisting->hiding ? '\0' : '/';
+    const struct renaming *renaming = user;
+    const struct wire_visibility *entries = (const struct wire_visibility *)(renaming->request + 1);
+    for (uint64_t i = 0; i < renaming->request->count; i++)
+        if (entries[i].bias == info->dlpi_addr && entries[i].hidden == renaming->hiding)
+            *(char *)info->dlpi_name = renaming->hiding ? '\0' : '/';
     return 0;
 }
 
-/* A debugger looks for new names only after a load, and for missing ones only after an unload. */
-void images_relist(const struct wire_set_visibility *order) {
-    const char *empty_library = (const char *)((const struct wire_visibility *)(order + 1) + order->count);
-    dl_iterate_phdr(rename_image, &(struct relisting){order, false});
+/* A debugger looks for new names only after a load, and for missing ones only after an unload. Loading and unloading an
+ * empty library makes it do both. */
+void images_set_visibility(const struct wire_set_visibility *request) {
+    const char *empty_library = (const char *)((const struct wire_visibility *)(request + 1) + request->count);
+    dl_iterate_phdr(rename_image, &(struct renaming){request, false});
     void *handle = next_dlopen()(empty_library, RTLD_NOW | RTLD_LOCAL);
     if (!handle)
         return;
-    dl_iterate_phdr(rename_image, &(struct relisting){order, true});
+    dl_iterate_phdr(rename_image, &(struct renaming){request, true});
     next_dlclose(handle);
     own_changes += 2;
 }
@@ -183,13 +193,14 @@ static _Thread_local int loader_depth;
 static void *open_and_report(const char *path, int mode) {
     loader_depth++;
     void *handle = next_dlopen()(path, mode);
-    /* In a constructor of an outer dlopen() the loader is locked, and no generation could be loaded. */
+    /* Inside a constructor that an outer dlopen() runs, the dynamic linker is locked, so the service thread could load
+     * no generation. */
     if (--loader_depth == 0 && handle)
         images_await(images_report(false));
     return handle;
 }
 
-/* dlopen(), in entries_x86_64.S, jumps to what this returns. */
+/* The dlopen() in entries_x86_64.S jumps to the function that this returns. */
 dlopen_function *images_route_dlopen(const char *path);
 dlopen_function *images_route_dlopen(const char *path) {
     if (channel_is_connected() && path && strchr(path, '/') && !strchr(path, '$'))

@@ -1,8 +1,22 @@
-/* The places at which a reload may go in: graft_poll(), a hook on the game's frame boundary, and the return of a call
- * that was in the way. entries_x86_64.S has their fast paths, and saves the registers for safe_point_enter(). */
-#include "core/core.h"
+/* A reload may be applied at three kinds of place: in graft_poll(), in a hook on a function that marks the game's frame
+ * boundary, and at the return of a call that was in the way. For the last, the call's return address is replaced by
+ * that of a trap.
+ *
+ * entries_x86_64.S has the fast paths, which only test safe_point_work. If there is work, they save the registers and
+ * call safe_point_enter(). One thread at a time does the work. */
+#include "core/safe_point.h"
+
+#include "core/assets.h"
+#include "core/callbacks.h"
+#include "core/images.h"
+#include "core/pause.h"
+#include "core/snippet.h"
+#include "core/threads.h"
+#include "system/machine.h"
+#include "system/memory.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
 enum work {
@@ -10,26 +24,29 @@ enum work {
     WORK_AFTER_CRASH = 2,
     WORK_IMAGES = 4,
     WORK_REMOVE_TRAP = 8,
-    WORK_SNIPPET = 32,
-    WORK_ASSETS = 64,
-    WORK_ANNOUNCE = 16 /* the next graft_poll() tells of a reload that went in at a return */
+    WORK_SNIPPET = 16,
+    WORK_ASSETS = 32,
+    WORK_ANNOUNCE = 64 /* the next graft_poll() tells of a reload that went in at a return */
 };
 
 /* Shared with entries_x86_64.S. */
 _Atomic uint32_t safe_point_work;
-uint64_t safe_point_latest;
+uint64_t safe_point_latest; /* the return address of the latest call of a safe point */
 uint64_t safe_point_hook_targets[WIRE_HOOK_COUNT];
-uint64_t safe_point_trapped_return;
+uint64_t safe_point_trapped_return; /* the return address that the trap has replaced */
 extern const char safe_point_hooks[], safe_point_return_trap[], step_landing[];
 int safe_point_enter(uint64_t registers[WIRE_REGISTER_COUNT], enum wire_stop place);
 
-/* A reload gives new thread-locals room here. It is initialized, so that it has an image that new threads copy. */
+/* The bridge places the thread-locals that edits add in this space. It is in .tdata, so that it has an initial image,
+ * which new threads copy. */
 static _Thread_local _Alignas(WIRE_TLS_ALIGNMENT) char tls_room[WIRE_TLS_ROOM] __attribute__((section(".tdata")));
 
+/* The serial of the pause that is wanted at a safe point, at the return trap, and at a code trap; 0 for none. */
 static _Atomic uint32_t requested_serial, trap_serial, code_trap_serial;
 static _Atomic int unannounced_reload;
 static atomic_bool occupied;
-/* There is one trap, on whichever thread. Any that comes to a safe point may remove it. */
+/* The stack slot that holds the trap's address. There is one trap for all threads, and any thread that comes to a safe
+ * point may remove it. */
 static _Atomic uint64_t *_Atomic trapped_slot;
 
 void safe_point_describe(struct wire_hello *hello) {
@@ -76,7 +93,7 @@ void safe_point_request(uint32_t serial, bool now) {
     if (earlier)
         atomic_compare_exchange_strong(&trap_serial, &earlier, serial);
     if (now && !atomic_exchange(&occupied, true)) {
-        exchange_run(serial, WIRE_STOP_ANYWHERE, NULL, &(struct next_pause){0});
+        pause_run(serial, WIRE_STOP_ANYWHERE, NULL, &(struct next_pause){0});
         occupied = false;
         return;
     }
@@ -88,17 +105,17 @@ bool safe_point_is_wanted(void) {
     return requested_serial != 0;
 }
 
-void safe_point_visit_trap(void) {
+void safe_point_call_at_code_trap(void) {
     uint32_t serial = atomic_exchange(&code_trap_serial, 0), none = 0;
     atomic_compare_exchange_strong(&requested_serial, &none, serial);
-    safe_point_visit();
+    safe_point_call();
 }
 
 bool safe_point_run_alone(void (*function)(void)) {
     if (atomic_exchange(&occupied, true))
         return false;
     int32_t stuck;
-    exchange_stop_others(&stuck);
+    pause_stop_others(&stuck);
     if (!stuck)
         function();
     threads_resume();
@@ -117,7 +134,7 @@ static void set_trap(_Atomic uint64_t *slot, uint32_t serial) {
 static void remove_trap(void) {
     _Atomic uint64_t *slot = atomic_exchange(&trapped_slot, NULL);
     uint64_t trap = (uintptr_t)safe_point_return_trap;
-    if (slot && libc_can_read((uintptr_t)slot, sizeof *slot))
+    if (slot && memory_can_read((uintptr_t)slot, sizeof *slot))
         atomic_compare_exchange_strong(slot, &trap, safe_point_trapped_return);
 }
 
@@ -128,7 +145,7 @@ static bool pause_here(uint32_t serial, uint64_t registers[WIRE_REGISTER_COUNT],
         self.saved_at[i] = i == WIRE_SP || i == WIRE_PC ? 0 : (uintptr_t)&registers[i];
     }
     struct next_pause next;
-    bool applied = exchange_run(serial, place, &self, &next);
+    bool applied = pause_run(serial, place, &self, &next);
     if (next.return_slot)
         set_trap((_Atomic uint64_t *)next.return_slot, serial + 1);
     if (next.at_code_trap)
@@ -151,19 +168,19 @@ static bool do_work(uint64_t registers[WIRE_REGISTER_COUNT], enum wire_stop plac
         trap_serial = 0;
     if (!trap_serial) {
         remove_trap();
-        registers[WIRE_PC] = ((const uint64_t *)registers[WIRE_SP])[-1];
+        registers[WIRE_PC] = *return_slot_below(registers[WIRE_SP]); /* it may have been the trap's address */
     }
     if (work & WORK_AFTER_CRASH)
         callbacks_run(CALLBACK_AFTER_CRASH);
     assets_run(0);
-    snippet_run(); /* before the pause: it is bound to the code that runs now */
+    snippet_run(); /* before the pause, since the snippet is bound to the code that runs now */
     return serial && pause_here(serial, registers, place);
 }
 
 int safe_point_enter(uint64_t registers[WIRE_REGISTER_COUNT], enum wire_stop place) {
-    _Atomic uint64_t *own_slot = (_Atomic uint64_t *)registers[WIRE_SP] - 1;
+    _Atomic uint64_t *own_slot = (_Atomic uint64_t *)return_slot_below(registers[WIRE_SP]);
     if (place == WIRE_STOP_RETURN && !atomic_compare_exchange_strong(&trapped_slot, &own_slot, NULL))
-        return 0; /* another thread has removed it just too late */
+        return 0; /* another thread removed the trap just as this one returned into it */
     int saved_errno = errno;
     if (atomic_fetch_and(&safe_point_work, ~(uint32_t)WORK_IMAGES) & WORK_IMAGES)
         images_await(images_report(false));

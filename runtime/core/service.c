@@ -1,17 +1,33 @@
-/* The runtime's one thread. It waits for a bridge, reads its messages, and loads generations, so that the game's own
- * threads stop only for the switch itself. */
-#include "core/core.h"
+/* The service thread waits for a bridge, reads its messages and loads generations, so that the game's own threads stop
+ * only for the commit itself. Work that must run on the game's thread is handed to the safe point. */
+#include "core/service.h"
+
+#include "core/assets.h"
+#include "core/callbacks.h"
+#include "core/channel.h"
+#include "core/fork.h"
+#include "core/images.h"
+#include "core/pause.h"
+#include "core/safe_point.h"
+#include "core/snippet.h"
+#include "crash/guard.h"
+#include "crash/verdict.h"
+#include "resume/return_traps.h"
+#include "system/patch.h"
+#include "system/process.h"
+#include "system/signals.h"
 #include "wire/asset.h"
+#include "wire/crash.h"
 #include "wire/folder.h"
 #include "wire/snippet.h"
 
 #include <poll.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <sys/un.h>
+#include <unistd.h>
 
 enum {
     IDLE_MS = 250
@@ -21,7 +37,7 @@ static struct sockaddr_un own_address;
 static int listener = -1;
 static _Atomic int thread_id;
 static _Atomic uint64_t thread_pointer;
-static bool has_first_bridge; /* the one that started the game */
+static bool has_first_bridge; /* still connected to the bridge that started the game */
 
 int service_thread(void) {
     return thread_id;
@@ -31,21 +47,22 @@ uint64_t service_thread_pointer(void) {
     return thread_pointer;
 }
 
-static void greet(int socket) {
+static void send_hello(int socket) {
     static uint32_t bridge_count;
     channel_open(socket);
     struct wire_hello hello = {.version = WIRE_VERSION,
                                .pid = getpid(),
-                               .commits = exchange_commit_count(),
+                               .commits = pause_commit_count(),
                                .earlier_bridges = bridge_count++,
-                               .runtime_code = (uintptr_t)greet,
-                               .crash_state = crash_state(),
-                               .resume_state = resume_state()};
+                               .runtime_code = (uintptr_t)send_hello,
+                               .crash_state = (uintptr_t)&shared_crash_state,
+                               .resume_state = (uintptr_t)&shared_resume_state};
     safe_point_describe(&hello);
     channel_send_hello(&hello, patch_descriptor());
 }
 
-/* That bridge ends after the game unless it is killed, and then nobody else can tell the user. */
+/* The bridge that started the game outlives it, unless that bridge is killed. Then only the runtime can tell the
+ * user. */
 static void tell_of_lost_bridge(void) {
     char remedy[64] = "Restart it to reload again", line[160];
     if (listener >= 0)
@@ -60,10 +77,10 @@ static void lose_bridge(void) {
     poll(&end, 1, 0);
     channel_close();
     safe_point_withdraw(UINT32_MAX);
-    exchange_cancel();
+    pause_cancel();
     images_proceed(UINT32_MAX);
     snippet_note_seen();
-    crash_bridge_lost();
+    verdict_cancel();
     if (has_first_bridge && (end.revents & POLLHUP))
         tell_of_lost_bridge();
     has_first_bridge = false;
@@ -77,52 +94,75 @@ static void accept_bridge(void) {
         close(socket);
         return;
     }
-    greet(socket);
+    send_hello(socket);
     forks_hold();
     images_report(true);
     forks_release();
     assets_announce();
 }
 
-static void handle(struct message *message) {
-    struct wire_request order;
-    memcpy(&order, message->body, sizeof order);
-    uint32_t kind = message->header.kind;
-    if (kind == WIRE_PREPARE || kind == WIRE_COMMIT || kind == WIRE_RESUME) {
-        exchange_deliver(message);
-        return;
-    }
-    if (kind == WIRE_ASSET_BATCH || kind == WIRE_SNIPPET_RUN) {
-        (kind == WIRE_ASSET_BATCH ? assets_take : snippet_load)(message);
-        return;
-    }
-    if (kind == WIRE_LOAD || kind == WIRE_UNLOAD || kind == WIRE_SNIPPET_RUN)
-        forks_hold();
-    if (kind == WIRE_PROCEED)
-        images_proceed(order.serial);
-    else if (kind == WIRE_LOAD)
+/* Returns whether another module has taken the message over, and will destroy it. */
+static bool dispatch(struct message *message) {
+    struct wire_request request;
+    memcpy(&request, message->body, sizeof request);
+    switch (message->header.kind) {
+    case WIRE_PREPARE:
+    case WIRE_COMMIT:
+    case WIRE_RESUME:
+        pause_deliver(message);
+        return true;
+    case WIRE_ASSET_BATCH:
+        assets_take(message);
+        return true;
+    case WIRE_SNIPPET_RUN:
+        snippet_load(message);
+        return true;
+    case WIRE_PROCEED:
+        images_proceed(request.serial);
+        break;
+    case WIRE_LOAD:
         images_load_generation(message->body);
-    else if (kind == WIRE_SET_VISIBILITY)
-        images_relist((const struct wire_set_visibility *)message->body);
-    else if (kind == WIRE_RESERVE_STORAGE)
-        resume_reserve();
-    else if (kind == WIRE_UNLOAD)
+        break;
+    case WIRE_UNLOAD:
         images_unload_generation();
-    else if (kind == WIRE_WRITE)
+        break;
+    case WIRE_SET_VISIBILITY:
+        images_set_visibility((const struct wire_set_visibility *)message->body);
+        break;
+    case WIRE_RESERVE_STORAGE:
+        resume_reserve_storage();
+        break;
+    case WIRE_WRITE:
         patch_apply(message->body, message->header.size);
-    else if (kind == WIRE_DROP_CALLBACKS)
-        callbacks_forget((const uint64_t *)message->body, message->header.size / sizeof(uint64_t));
-    else if (kind == WIRE_SNIPPET_SEEN)
+        break;
+    case WIRE_DROP_CALLBACKS:
+        callbacks_drop((const uint64_t *)message->body, message->header.size / sizeof(uint64_t));
+        break;
+    case WIRE_SNIPPET_SEEN:
         snippet_note_seen();
-    else if (kind == WIRE_PAUSE)
-        safe_point_request(order.serial, order.now);
-    else if (kind >= WIRE_CRASH_FIRST && kind <= WIRE_CRASH_LAST)
-        crash_receive(kind, message->body, message->header.size);
-    forks_release();
-    message_destroy(message);
+        break;
+    case WIRE_PAUSE:
+        safe_point_request(request.serial, request.now);
+        break;
+    case WIRE_VERDICT:
+        verdict_receive(message->body, message->header.size);
+        break;
+    }
+    return false;
 }
 
-static bool turn(int ms, bool accepting) {
+static void handle(struct message *message) {
+    uint32_t kind = message->header.kind;
+    bool uses_dynamic_linker =
+        kind == WIRE_LOAD || kind == WIRE_UNLOAD || kind == WIRE_SNIPPET_RUN || kind == WIRE_SET_VISIBILITY;
+    if (uses_dynamic_linker)
+        forks_hold();
+    if (!dispatch(message))
+        message_destroy(message);
+    forks_release();
+}
+
+static bool poll_sockets(int ms, bool accepting) {
     struct pollfd sockets[] = {{.fd = channel_socket(), .events = POLLIN},
                                {.fd = accepting ? listener : -1, .events = POLLIN}};
     if (poll(sockets, 2, ms) <= 0)
@@ -141,30 +181,21 @@ static bool turn(int ms, bool accepting) {
     return true;
 }
 
-void service_turn(int ms) {
-    turn(ms, false);
-}
-
-/* A game that leaves main() through pthread_exit() ends with its last thread, which this one must not prevent. The
- * ended main thread stays listed, without an executable. */
-static bool is_last_thread(void) {
-    struct stat status;
-    char byte;
-    return readlink("/proc/self/exe", &byte, 1) < 0 && stat("/proc/self/task", &status) == 0 && status.st_nlink == 4;
+void service_handle_one(int ms) {
+    poll_sockets(ms, false);
 }
 
 static void *serve(void *unused) {
-    uint64_t everything = ~(uint64_t)0, for_libc = (uint64_t)3 << 31; /* signals 32 and 33 */
-    everything &= ~for_libc;
-    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &everything, NULL, sizeof everything);
-    prctl(PR_SET_NAME, "graft");
+    signals_block_all_but_libcs();
+    process_name_thread("graft");
     thread_pointer = (uint64_t)pthread_self();
     thread_id = gettid();
     for (;;) {
         /* A new bridge has to know whether a commit of the last one has gone in. */
-        if (turn(IDLE_MS, !exchange_is_committing()) || safe_point_is_occupied())
+        if (poll_sockets(IDLE_MS, !pause_is_committing()) || safe_point_is_occupied())
             continue;
-        if (is_last_thread())
+        /* After pthread_exit() in main(), the game ends with its last thread. This one must not keep it alive. */
+        if (process_is_last_thread())
             exit(0);
         if (forks_try_hold())
             images_report(false);
@@ -194,12 +225,11 @@ static void connect_to(const char *bridge) {
     if (connection < 0)
         return;
     if (wire_connect(connection, &address))
-        greet(connection);
+        send_hello(connection);
     else
         close(connection);
 }
 
-/* Returns whether the game is connected to the bridge that started it. */
 bool service_start(const char *bridge) {
     listen_for_bridges();
     if (bridge)
@@ -207,20 +237,20 @@ bool service_start(const char *bridge) {
     bool connected = has_first_bridge = channel_is_connected();
     pthread_t thread;
     if (pthread_create(&thread, NULL, serve, NULL) != 0) {
-        service_stop();
-        service_forget();
+        service_unlink_socket();
+        service_close_sockets();
         return false;
     }
     pthread_detach(thread);
     return connected;
 }
 
-void service_stop(void) {
+void service_unlink_socket(void) {
     if (listener >= 0)
         unlink(own_address.sun_path);
 }
 
-void service_forget(void) {
+void service_close_sockets(void) {
     if (listener >= 0)
         close(listener);
     listener = -1;

@@ -1,12 +1,14 @@
 /* Keeps the runtime's signals out of the sets that the game blocks or waits for. Audio and driver threads block all
  * signals, and many programs have a thread that waits for all. Such a thread could not be paused, or would be handed
  * the signal that was to pause it. */
-#include "core/libc_functions.h"
-#include "core/runtime.h"
+#include "crash/handlers.h"
+#include "system/libc_functions.h"
+#include "system/library.h"
+#include "system/signals.h"
 
 #include <sys/signalfd.h>
 
-/* Returns `rest`, or null for null. */
+/* Copies `set` to `rest` without the runtime's signals, and returns `rest`. Returns null for a null set. */
 static const sigset_t *without_own(const sigset_t *set, sigset_t *rest) {
     if (!set)
         return NULL;

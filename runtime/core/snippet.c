@@ -1,9 +1,18 @@
-/* Runs a snippet. While it does, standard output and error go to a file in memory, for whoever asked. */
+/* Loads a snippet on the service thread, and runs it under a guard at the safe point. Meanwhile standard output and
+ * standard error go to a file in memory, whose text is then sent to the bridge. */
+#include "core/snippet.h"
+
+#include "core/images.h"
+#include "core/safe_point.h"
+#include "crash/guard.h"
+#include "system/library.h"
+#include "system/process.h"
+#include "system/wait.h"
 #include "wire/snippet.h"
-#include "core/core.h"
 
 #include <graft.h>
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
@@ -17,7 +26,7 @@ enum {
     SHOW_MS = 10000 /* for the bridge to read a value */
 };
 
-static struct message *_Atomic due; /* the order, with the addresses of its calls as they are in the game */
+static struct message *_Atomic due; /* a SNIPPET_RUN, with the load bias added to its addresses */
 static _Atomic uint32_t values_seen;
 static void *_Atomic snippet_context;
 
@@ -31,21 +40,21 @@ bool graft_run_snippet(const char *path) {
            channel_send(WIRE_SNIPPET_WANTED, &(struct iovec){resolved, strlen(resolved) + 1}, 1);
 }
 
-static uint64_t *calls_of(struct message *order, uint64_t *count) {
-    struct wire_snippet_run *head = (struct wire_snippet_run *)order->body;
+static uint64_t *calls_of(struct message *request, uint64_t *count) {
+    struct wire_snippet_run *head = (struct wire_snippet_run *)request->body;
     *count = head->call_count;
     return (uint64_t *)(head + 1);
 }
 
-void snippet_load(struct message *order) {
-    uint64_t bias = 0, count, *calls = calls_of(order, &count);
+void snippet_load(struct message *request) {
+    uint64_t bias = 0, count, *calls = calls_of(request, &count);
     if (!images_load_own(WIRE_SNIPPET_LOADED, (const char *)(calls + count), &bias)) {
-        message_destroy(order);
+        message_destroy(request);
         return;
     }
     for (uint64_t i = 0; i < count; i++)
         calls[i] += bias;
-    message_destroy(atomic_exchange(&due, order));
+    message_destroy(atomic_exchange(&due, request));
     safe_point_note_snippet();
 }
 
@@ -61,12 +70,12 @@ void snippet_note_seen(void) {
     wake_all(&values_seen);
 }
 
-static bool make_calls(struct message *order) {
+static bool make_calls(struct message *request) {
     int32_t thread = gettid();
     channel_send(WIRE_SNIPPET_STARTED, &(struct iovec){&thread, sizeof thread}, 1);
-    uint64_t count, *calls = calls_of(order, &count);
+    uint64_t count, *calls = calls_of(request, &count);
     for (uint64_t i = 0; i < count; i++)
-        if (!crash_call_guarded((snippet_function *)calls[i], snippet_context))
+        if (!guard_call_callback((snippet_function *)calls[i], snippet_context))
             return false;
     return true;
 }
@@ -88,10 +97,11 @@ static void report(bool returned, int output) {
 }
 
 void snippet_run(void) {
-    struct message *order = atomic_exchange(&due, NULL);
-    if (!order)
+    struct message *request = atomic_exchange(&due, NULL);
+    if (!request)
         return;
-    /* stdio settles on a kind of buffering at the first write, which must not be that for a file in memory. */
+    /* stdio chooses a stream's buffering at the first write. A terminal must not be left with the buffering for a
+     * file. */
     if (!__fbufsize(stdout) && isatty(STDOUT_FILENO))
         setvbuf(stdout, NULL, _IOLBF, 0);
     flush_streams();
@@ -101,8 +111,8 @@ void snippet_run(void) {
         if (saved[i] >= 0)
             dup2(output, STDOUT_FILENO + i);
     }
-    bool returned = make_calls(order);
-    message_destroy(order);
+    bool returned = make_calls(request);
+    message_destroy(request);
     flush_streams();
     for (int i = 0; i < 2; i++) {
         if (saved[i] >= 0) {

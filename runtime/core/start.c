@@ -1,20 +1,16 @@
 /* Starts the runtime before main(), whether the game links it or a bridge has preloaded it. */
-#include "core/core.h"
+#include "core/channel.h"
+#include "core/fork.h"
+#include "core/images.h"
+#include "core/service.h"
+#include "core/threads.h"
+#include "crash/handlers.h"
+#include "system/library.h"
+#include "system/patch.h"
+#include "system/process.h"
+#include "wire/wire.h"
 
-#include <limits.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/auxv.h>
-#include <unistd.h>
-
-/* A game may be started through a script, through env or taskset, or by lldb-dap in a terminal. Such a program hands
- * Graft's variables on. */
-static bool is_launcher(void) {
-    char path[PATH_MAX] = {0};
-    return readlink("/proc/self/exe", path, sizeof path - 1) > 0 &&
-           (strncmp(path, "/usr/bin/", 9) == 0 || strncmp(path, "/bin/", 5) == 0 ||
-            strncmp(basename(path), "lldb-dap", 8) == 0);
-}
 
 static void restore_environment(void) {
     const char *preload = getenv(WIRE_PRELOAD_VARIABLE);
@@ -26,7 +22,8 @@ static void restore_environment(void) {
     unsetenv(WIRE_BRIDGE_VARIABLE);
 }
 
-/* Only a game's parent can wait for its status, and lldb may lose it when several threads end at once. */
+/* Tells the bridge the exit status. Only the game's parent can wait for it, and lldb may lose it when several threads
+ * end at once. */
 static void report_exit(int status, void *unused) {
     (void)unused;
     int32_t low_byte = status & 0xff;
@@ -34,7 +31,8 @@ static void report_exit(int status, void *unused) {
 }
 
 __attribute__((constructor)) static void start(void) {
-    if (getauxval(AT_SECURE) || is_launcher())
+    /* A launcher keeps Graft's variables in its environment, and hands them on to the game. */
+    if (process_is_privileged() || process_is_launcher())
         return;
     images_init();
     patch_init();
@@ -43,17 +41,17 @@ __attribute__((constructor)) static void start(void) {
     bool connected = service_start(getenv(WIRE_BRIDGE_VARIABLE));
     restore_environment();
     threads_init();
-    crash_init();
+    crash_handlers_init();
     if (connected)
         images_await(images_report(false));
 }
 
 __attribute__((destructor)) static void stop(void) {
-    service_stop();
+    service_unlink_socket();
 }
 
-/* gcc's AddressSanitizer refuses to start unless it is the first library. It needn't be: the runtime's wrappers, of
- * malloc() and the rest, call on to it. */
-RUNTIME_EXPORT const char *__asan_default_options(void) { // NOLINT(bugprone-reserved-identifier): its name for this
+/* gcc's AddressSanitizer refuses to start unless it is the first library. That check can be turned off, because the
+ * runtime's wrappers of malloc() and the rest call on to the sanitizer's. */
+RUNTIME_EXPORT const char *__asan_default_options(void) {
     return "verify_asan_link_order=0";
 }

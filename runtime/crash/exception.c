@@ -1,12 +1,12 @@
-/* The C++ exception that a crashing thread is handling. std::terminate() runs as a handler of the one that nothing has
- * caught. All names here are the C++ ABI's, and are null in a game without a shared C++ library. */
-#include "crash/internal.h"
+/* Reads the C++ exception that a crashing thread is handling. An uncaught exception counts as being handled while
+ * std::terminate() runs. The symbols here are those of the Itanium C++ ABI. They are weak, and so null in a game
+ * without a shared C++ library. */
+#include "crash/exception.h"
 
-#include <limits.h>
-#include <linux/futex.h>
+#include "system/wait.h"
+
+#include <stdbool.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 /* Places in the vtables of std::type_info and std::exception, in libstdc++ and libc++ alike. */
 enum {
@@ -33,7 +33,8 @@ static void copy_text(char *field, size_t size, const char *text) {
         memcpy(field, text, strnlen(text, size - 1));
 }
 
-/* The reference that this takes is never given back, so no destructor runs in the signal handler. */
+/* std::current_exception() takes a reference that is never given back, so that no destructor runs in the signal
+ * handler. */
 void exception_describe(struct wire_crash *crash) {
     const struct type_info *type = current_type && current_exception && &exception_type ? current_type() : NULL;
     void *object = NULL;
@@ -47,12 +48,13 @@ void exception_describe(struct wire_crash *crash) {
                   ((const struct exception *)object)->methods[SLOT_WHAT](object));
 }
 
-/* What __cxa_guard_abort() does when a constructor throws. A game with a static C++ library doesn't export that. */
+/* Does what __cxa_guard_abort() does when a constructor throws. A game with a static C++ library doesn't export that
+ * function. */
 void exception_reset_statics(const struct wire_verdict *verdict) {
     for (size_t i = 0; i < WIRE_UNFINISHED_LIMIT && verdict->unfinished_statics[i]; i++) {
         _Atomic uint32_t *guard = (_Atomic uint32_t *)verdict->unfinished_statics[i];
         *guard = 0;
-        syscall(SYS_futex, guard, FUTEX_WAKE, INT_MAX);
+        wake_static_guard(guard);
     }
 }
 

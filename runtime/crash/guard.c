@@ -1,37 +1,41 @@
-/* graft_guard(), and the calls that it skips.
+/* graft_guard(), and the table of calls that it skips after a crash.
  *
- * The bridge finds a thread's guards by unwinding its stack. For when there is no bridge, or the stack is damaged, each
- * thread also keeps them in a chain. A C++ exception or a longjmp() leaves a guard without running its end, so both are
- * watched for here; and since a coroutine can leave the chain pointing anywhere, a link is checked before it is used.
- */
-#undef _FORTIFY_SOURCE /* which would rename longjmp() */
+ * The bridge finds a thread's guards by unwinding its stack. Each thread also keeps its guards in a linked list, for
+ * when there is no bridge or the stack is damaged. A C++ exception or a longjmp() leaves a guard without unlinking it,
+ * so both are intercepted here. A switch of coroutines can still leave the list pointing anywhere, so each link is
+ * checked before it is used. */
+#undef _FORTIFY_SOURCE /* it would rename longjmp() */
 
-#include "core/machine_x86_64.h"
-#include "crash/internal.h"
+#include "crash/guard.h"
+
+#include "system/libc_functions.h"
+#include "system/library.h"
+#include "system/machine.h"
+#include "system/memory.h"
 
 #include <graft.h>
 #include <setjmp.h>
 #include <stdatomic.h>
+#include <stddef.h>
 #include <unwind.h>
 
 _Static_assert(sizeof(struct wire_guard) == 40 && offsetof(struct wire_crash_state, stub_attempted) == 32 &&
                    WIRE_STUB_COUNT == 256 && WIRE_STUB_SIZE == 8,
-               "entry_x86_64.S has these numbers too");
+               "guard_frame_x86_64.S has these numbers too");
 
-/* Both are used by entry_x86_64.S. */
+/* Defined in guard_frame_x86_64.S. */
+bool guard_call(void (*function)(void *), void *object, bool is_callback);
+extern const char guard_return[], guard_end[], skip_stubs[];
+
 _Thread_local uint64_t guard_chain;
-struct wire_crash_state shared_state = {.guard_start = (uint64_t)guard_call,
-                                        .guard_end = (uint64_t)guard_end,
-                                        .guard_return = (uint64_t)guard_return,
-                                        .stubs = (uint64_t)skip_stubs};
-
-uint64_t crash_state(void) {
-    return (uint64_t)&shared_state;
-}
+struct wire_crash_state shared_crash_state = {.guard_start = (uint64_t)guard_call,
+                                              .guard_end = (uint64_t)guard_end,
+                                              .guard_return = (uint64_t)guard_return,
+                                              .stubs = (uint64_t)skip_stubs};
 
 bool graft_guard(void (*fn)(void *), void *arg) {
-    for (uint64_t i = 0, count = shared_state.skip_count; i < count; i++) {
-        struct wire_guard_skip *skip = &shared_state.skips[i];
+    for (uint64_t i = 0, count = shared_crash_state.skip_count; i < count; i++) {
+        struct wire_guard_skip *skip = &shared_crash_state.skips[i];
         if (skip->in_use && skip->function == (uint64_t)fn && (skip->all_objects || skip->object == (uint64_t)arg)) {
             atomic_store_explicit(&skip->attempted, true, memory_order_relaxed);
             return false;
@@ -41,10 +45,10 @@ bool graft_guard(void (*fn)(void *), void *arg) {
 }
 
 void guard_skip(const struct wire_guard *guard) {
-    uint64_t count = shared_state.skip_count;
+    uint64_t count = shared_crash_state.skip_count;
     uint64_t slot = count;
     for (uint64_t i = 0; i < count; i++) {
-        struct wire_guard_skip *skip = &shared_state.skips[i];
+        struct wire_guard_skip *skip = &shared_crash_state.skips[i];
         if (skip->in_use && skip->function == guard->function) {
             if (skip->object != guard->object)
                 skip->all_objects = true;
@@ -55,54 +59,55 @@ void guard_skip(const struct wire_guard *guard) {
     }
     if (slot == WIRE_GUARD_SKIP_LIMIT)
         return;
-    struct wire_guard_skip *skip = &shared_state.skips[slot];
+    struct wire_guard_skip *skip = &shared_crash_state.skips[slot];
     skip->function = guard->function;
     skip->object = guard->object;
     skip->all_objects = false;
     skip->attempted = false;
     skip->in_use = true;
     if (slot == count)
-        shared_state.skip_count = count + 1;
+        shared_crash_state.skip_count = count + 1;
 }
 
-void crash_reloaded(void) {
-    shared_state.skip_count = 0;
+void guard_clear_skips(void) {
+    shared_crash_state.skip_count = 0;
 }
 
-static const struct wire_guard *checked(uint64_t address) {
+static const struct wire_guard *checked_guard(uint64_t address) {
     const struct wire_guard *guard = (const struct wire_guard *)address;
-    return address && libc_can_read(address, sizeof *guard) && guard->canary == ~address ? guard : NULL;
+    return address && memory_can_read(address, sizeof *guard) && guard->canary == ~address ? guard : NULL;
 }
 
 static uint64_t first_above(uint64_t stack_pointer) {
     uint64_t address = guard_chain;
     while (address && address < stack_pointer) {
-        const struct wire_guard *guard = checked(address);
+        const struct wire_guard *guard = checked_guard(address);
         address = guard && guard->parent > address ? guard->parent : 0;
     }
     return address;
 }
 
 const struct wire_guard *guard_innermost(uint64_t stack_pointer) {
-    return checked(first_above(stack_pointer));
+    return checked_guard(first_above(stack_pointer));
 }
 
 void guard_forget_below(uint64_t stack_pointer) {
     guard_chain = first_above(stack_pointer);
 }
 
-/* The C++ unwinder calls this for a guard's frame: once when it looks for a handler, once when it drops the frame. */
+/* The personality routine of a guard's frame. The C++ unwinder calls it once while it looks for a handler, and once
+ * when it drops the frame. */
 _Unwind_Reason_Code guard_personality(int version, _Unwind_Action actions) {
     (void)version;
     if (actions & _UA_CLEANUP_PHASE) {
-        const struct wire_guard *guard = checked(guard_chain);
+        const struct wire_guard *guard = checked_guard(guard_chain);
         guard_chain = guard ? guard->parent : 0;
     }
     return _URC_CONTINUE_UNWIND;
 }
 
-/* And this for the frame of crash_call_guarded(). A handler beyond it would leave the safe point half done, so the
- * search ends there, and the exception is an uncaught one inside the guard. */
+/* The personality routine of guard_call_callback(). A handler further out would leave the safe point's work half done.
+ * So the search ends here, and the exception counts as uncaught inside the guard. */
 _Unwind_Reason_Code callback_personality(int version, _Unwind_Action actions) {
     (void)version;
     return actions & _UA_SEARCH_PHASE ? _URC_FATAL_PHASE1_ERROR : _URC_CONTINUE_UNWIND;

@@ -1,10 +1,17 @@
-/* Unlocks the mutexes that a call had locked when it crashed. Otherwise the next to want one would wait forever.
+/* Unlocks the mutexes that a call had locked when it crashed. Otherwise the next thread to want one would wait forever.
  *
- * Each thread lists the mutexes it holds, with what it takes to tell later whether a frame was on the stack when one
- * was locked. The stack pointer alone can't: a caller may have locked through a helper that has since returned. So the
- * list also has the innermost guard, and what the places of return addresses held: a copy of the top of the stack, and
- * further up the words that frame pointers lead to. Code without frame pointers only makes those useless, not wrong. */
-#include "crash/internal.h"
+ * The locking functions are wrapped, and each thread lists the mutexes that it holds. Recovery has to know whether a
+ * mutex was locked inside the call that it drops. The stack pointer at the time can't tell, since a caller may have
+ * locked through a helper that has returned. So each entry also records the innermost guard and the return addresses on
+ * the stack: a copy of the top of the stack, and beyond that the slots that frame pointers lead to. In code without
+ * frame pointers those slots are useless, but never misleading. */
+#include "crash/mutexes.h"
+
+#include "crash/guard.h"
+#include "system/libc_functions.h"
+#include "system/library.h"
+#include "system/machine.h"
+#include "system/memory.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -15,7 +22,6 @@ enum {
     HELD_LIMIT = 8,
     COPIED_WORDS = 24, /* more than the frames of std::unique_lock without optimization */
     FOLLOWED_FRAMES = 8,
-    PAGE_BYTES = 4096
 };
 
 struct held {
@@ -26,21 +32,21 @@ struct held {
     struct {
         const uint64_t *slot; /* null after the last */
         uint64_t word;
-    } further[FOLLOWED_FRAMES + 1];
+    } outer_frames[FOLLOWED_FRAMES + 1];
 };
 
 static _Thread_local struct held held[HELD_LIMIT];
 static _Thread_local size_t held_count;
 
-/* The word may lie in the next page, and that may be past the end of the stack. */
-static bool can_reach(const uint64_t *stack, const uint64_t *word) {
+/* `word` may lie in the page after that of `stack`, which may be past the end of the stack. */
+static bool is_readable(const uint64_t *stack, const uint64_t *word) {
     static _Thread_local uintptr_t checked_page;
     uintptr_t last = (uintptr_t)word;
-    if (last / PAGE_BYTES == (uintptr_t)stack / PAGE_BYTES || last / PAGE_BYTES == checked_page)
+    if (last / MACHINE_PAGE_SIZE == (uintptr_t)stack / MACHINE_PAGE_SIZE || last / MACHINE_PAGE_SIZE == checked_page)
         return true;
-    if (!libc_can_read(last, sizeof *stack))
+    if (!memory_can_read(last, sizeof *stack))
         return false;
-    checked_page = last / PAGE_BYTES;
+    checked_page = last / MACHINE_PAGE_SIZE;
     return true;
 }
 
@@ -48,19 +54,19 @@ static void follow_frames(struct held *entry, const uint64_t *frame) {
     size_t count = 0;
     for (; count < FOLLOWED_FRAMES; count++) {
         const uint64_t *outer = (const uint64_t *)frame[0];
-        if (outer <= frame || (uintptr_t)outer - (uintptr_t)entry->stack >= PAGE_BYTES - sizeof *outer ||
-            (uintptr_t)outer % sizeof *outer || !can_reach(entry->stack, outer + 1))
+        if (outer <= frame || (uintptr_t)outer - (uintptr_t)entry->stack >= MACHINE_PAGE_SIZE - sizeof *outer ||
+            (uintptr_t)outer % sizeof *outer || !is_readable(entry->stack, outer + 1))
             break;
         frame = outer;
-        entry->further[count].slot = &frame[1];
-        entry->further[count].word = frame[1];
+        entry->outer_frames[count].slot = &frame[1];
+        entry->outer_frames[count].word = frame[1];
     }
-    entry->further[count].slot = NULL;
+    entry->outer_frames[count].slot = NULL;
 }
 
 /* Inlined, since a tail call would give up the frame. */
 __attribute__((always_inline)) static inline int note_locked(void *mutex, int result, const uint64_t *frame) {
-    if (result != 0 || held_count == HELD_LIMIT || !can_reach(frame + 1, frame + COPIED_WORDS))
+    if (result != 0 || held_count == HELD_LIMIT || !is_readable(frame + 1, frame + COPIED_WORDS))
         return result;
     struct held *entry = &held[held_count++];
     entry->mutex = mutex;
@@ -110,8 +116,9 @@ RUNTIME_EXPORT int mtx_unlock(mtx_t *mutex) {
     return call_real(LIBC_MTX_UNLOCK, mutex);
 }
 
-/* Whether a call that the frame has made, and that has stored this return address, is one that the verdict leaves. */
-static bool is_left(const struct wire_verdict *verdict, uint64_t return_address, bool is_direct) {
+/* Whether the call with this return address, made by the frame that goes on, is one that the verdict drops: the call
+ * that crashed, or one in the abandoned pass of a loop. `is_direct` says that it called the locking function itself. */
+static bool is_dropped_call(const struct wire_verdict *verdict, uint64_t return_address, bool is_direct) {
     bool is_in_pass = return_address > verdict->loop_start && return_address <= verdict->loop_end;
     return return_address == verdict->registers[WIRE_PC] || (is_in_pass && (is_direct || !verdict->has_destructors));
 }
@@ -119,14 +126,14 @@ static bool is_left(const struct wire_verdict *verdict, uint64_t return_address,
 static bool was_locked_inside(const struct held *entry, const struct wire_verdict *verdict) {
     if (verdict->action == WIRE_LEAVE_GUARD)
         return entry->guard && entry->guard <= verdict->guard;
-    const uint64_t *return_slot = (const uint64_t *)verdict->registers[WIRE_SP] - 1;
+    const uint64_t *return_slot = return_slot_below(verdict->registers[WIRE_SP]);
     if (entry->stack > return_slot)
         return false;
-    for (size_t i = 0; entry->further[i].slot; i++)
-        if (entry->further[i].slot == return_slot)
-            return is_left(verdict, entry->further[i].word, false);
+    for (size_t i = 0; entry->outer_frames[i].slot; i++)
+        if (entry->outer_frames[i].slot == return_slot)
+            return is_dropped_call(verdict, entry->outer_frames[i].word, false);
     size_t index = (size_t)(return_slot - entry->stack);
-    return index >= COPIED_WORDS || is_left(verdict, entry->words[index], index == 0);
+    return index >= COPIED_WORDS || is_dropped_call(verdict, entry->words[index], index == 0);
 }
 
 void mutexes_release(const struct wire_verdict *verdict) {
@@ -134,7 +141,7 @@ void mutexes_release(const struct wire_verdict *verdict) {
         size_t last = held_count - 1;
         pthread_mutex_t *mutex = held[last].mutex;
         /* Another thread may have unlocked it, or freed it. */
-        if (libc_can_read((uint64_t)mutex, sizeof(pthread_mutex_t)) && mutex->__data.__owner == gettid())
+        if (memory_can_read((uint64_t)mutex, sizeof(pthread_mutex_t)) && mutex->__data.__owner == gettid())
             pthread_mutex_unlock(mutex);
         held_count = last;
     }

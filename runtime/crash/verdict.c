@@ -1,16 +1,25 @@
-/* Gets a decision on a crash. The runtime knows nothing of the game's functions, so the crashed thread sends its
- * registers to the bridge and waits; the service thread puts the answer in a mailbox. With no bridge, or none that
- * answers, only a guard can help. */
-#include "crash/internal.h"
+/* The runtime knows nothing of the game's functions, so a crashed thread sends its registers to the bridge and waits.
+ * The service thread puts the answer in a mailbox. If no bridge answers, the thread leaves its innermost guard, or else
+ * the crash takes its normal course. */
+#include "crash/verdict.h"
+
+#include "core/channel.h"
+#include "core/threads.h"
+#include "crash/exception.h"
+#include "crash/guard.h"
+#include "crash/recover.h"
+#include "heap/allocator.h"
+#include "system/signals.h"
+#include "system/wait.h"
+#include "wire/crash.h"
 
 #include <execinfo.h>
 #include <stdatomic.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
-/* The wait is counted in slices, so that the time for which a debugger holds the game counts as one. */
+/* The wait is counted in slices, so that a long stop in a debugger uses up only one. */
 enum {
     SLICE_MS = 100,
     SLICE_LIMIT = 200,
@@ -24,25 +33,26 @@ enum mailbox_state {
     MAILBOX_FULL
 };
 
-static _Atomic uint32_t asking_process; /* the lock on all below; one that a forked child inherited counts as free */
+/* The lock on the variables below: the id of the process, or 0. So a lock that a forked child has inherited is free. */
+static _Atomic uint32_t asking_process;
 static _Atomic uint32_t mailbox_state;
 static _Atomic uint32_t ticket;
 static _Atomic int asking_thread;
 static struct wire_verdict mailbox;
 
-static _Atomic uint32_t begun_count, settled_count;
+static _Atomic uint32_t asked_count, settled_count;
 
-uint32_t crash_count_begun(void) {
-    return begun_count;
+uint32_t verdict_count_asked(void) {
+    return asked_count;
 }
 
-uint32_t crash_count_settled(void) {
+uint32_t verdict_count_settled(void) {
     return settled_count;
 }
 
 static void take_turn(void) {
     uint32_t self = (uint32_t)getpid();
-    begun_count++;
+    asked_count++;
     while (atomic_exchange(&asking_process, self) == self)
         wait_while(&asking_process, self, SLICE_MS);
 }
@@ -71,9 +81,9 @@ static bool ask_bridge(struct wire_crash *crash, struct wire_verdict *verdict) {
     return change_mailbox(MAILBOX_FULL, MAILBOX_EMPTY) && verdict->ticket == crash->ticket;
 }
 
-void crash_receive(uint32_t kind, const void *body, size_t size) {
+void verdict_receive(const void *body, size_t size) {
     struct wire_verdict verdict;
-    if (kind != WIRE_VERDICT || size != sizeof verdict)
+    if (size != sizeof verdict)
         return;
     memcpy(&verdict, body, sizeof verdict);
     int thread = asking_thread;
@@ -84,11 +94,11 @@ void crash_receive(uint32_t kind, const void *body, size_t size) {
     wake_all(&mailbox_state);
     if (verdict.action == WIRE_ASK_AGAIN) {
         nanosleep(&(struct timespec){.tv_nsec = ASK_AGAIN_NS}, NULL);
-        syscall(SYS_tgkill, getpid(), thread, WIRE_ABANDON_SIGNAL);
+        signals_send(thread, WIRE_ABANDON_SIGNAL);
     }
 }
 
-void crash_bridge_lost(void) {
+void verdict_cancel(void) {
     change_mailbox(MAILBOX_AWAITED, MAILBOX_EMPTY);
     wake_all(&mailbox_state);
 }
@@ -150,7 +160,7 @@ bool verdict_settle(int signal, const siginfo_t *info, ucontext_t *context) {
         exception_end();
     exception_reset_statics(&verdict);
     if (recovers)
-        resume(context, &verdict);
+        crash_recover(context, &verdict);
     end_turn();
     return recovers;
 }

@@ -1,8 +1,10 @@
 /* Runs a game's GRAFT_CONVERT() callback, and gives it the old object's fields by name. */
-#include "core/runtime.h"
+#include "crash/guard.h"
 #include "data/number.h"
 #include "data/run.h"
-#include "graft.h"
+#include "wire/migration.h"
+
+#include <graft.h>
 
 struct graft_old {
     struct run *run;
@@ -78,7 +80,7 @@ static void call(void *argument) {
 void callback_run(struct run *run, const struct wire_type *type, uint64_t to, uint64_t from) {
     struct graft_old old = {run, type, from, to, false};
     run->lenient = true; /* refuse() must not jump out of the guard */
-    crash_call_guarded(call, &old);
+    guard_call_callback(call, &old);
     run->lenient = false;
     if (!old.returned)
         refuse(run, WIRE_REFUSED_CALLBACK_CRASHED, type, run->current);

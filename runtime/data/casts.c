@@ -2,7 +2,11 @@
  *
  * Some function has a pointer to such a type, so it has objects at times. Yet no variable or block leads to it, and no
  * function holds one by value. If the game has raw memory with something in it, the objects may be there. */
+#include "data/mappings.h"
+#include "data/pile.h"
+#include "data/regions.h"
 #include "data/run.h"
+#include "wire/migration.h"
 
 enum {
     SEARCH_LIMIT = 1 << 20 /* memory that begins with this many zeros counts as unused */

@@ -1,7 +1,9 @@
 /* Goes through the nodes of a C++ list, tree or hash table. The container may have been destroyed, or a thread may be
  * paused halfway through changing it, so a link counts only if it leads to a block of just the node's size that links
  * back. Whatever that misses stays without a type, and is doubted like any such block. */
+#include "data/regions.h"
 #include "data/run.h"
+#include "wire/migration.h"
 
 enum {
     PREVIOUS = 8,

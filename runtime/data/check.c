@@ -1,6 +1,8 @@
 /* Checks a plan before anything relies on it: every index is inside its table, every part inside its whole, and types
  * nest to a limited depth. The other steps can then walk and write without checking. */
+#include "data/pile.h"
 #include "data/run.h"
+#include "wire/migration.h"
 
 #define SIZE_LIMIT (UINT64_C(1) << 46)
 

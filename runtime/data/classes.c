@@ -1,8 +1,11 @@
 /* What C++ adds to a migration. A word that equals an address point of a vtable is a vptr: it tells the type of the
  * complete object, and it follows its vtable. Members that come or go are constructed or destroyed by helpers that the
  * compiler made, which run once the migration is stored and the new code is in. */
-#include "core/runtime.h"
+#include "crash/guard.h"
+#include "data/mappings.h"
+#include "data/regions.h"
 #include "data/run.h"
+#include "wire/migration.h"
 
 enum {
     FUNCTION_SIZE = 32
@@ -163,5 +166,5 @@ void run_helpers(struct run *run, enum call_time time) {
     struct call *calls = run->calls.items;
     for (size_t i = 0; i < run->calls.count; i++)
         if (calls[i].time == time)
-            crash_call_guarded(make_call, &calls[i]);
+            guard_call_callback(make_call, &calls[i]);
 }

@@ -1,14 +1,16 @@
 /* Lists the regions: the plan's variables, the blocks in the shadow, and the declared blocks. */
-#include "data/allocator.h"
-#include "data/declared.h"
+#include "data/mappings.h"
+#include "data/pile.h"
+#include "data/regions.h"
 #include "data/run.h"
+#include "heap/declared.h"
+#include "heap/shadow.h"
+#include "system/library.h"
+#include "wire/migration.h"
 
 enum {
     SMALL_BLOCK = 1 << 16 /* malloc() gives no block this small a mapping of its own */
 };
-
-// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names
-extern __attribute__((visibility("hidden"))) const char __ehdr_start[], _end[];
 
 static void index_regions(struct run *run, struct regions *regions) {
     if (!regions_index(regions))
@@ -71,8 +73,7 @@ static uint32_t site_at(const struct run *run, uint64_t address) {
 
 static bool is_own(const struct run *run, const struct block *block) {
     uint64_t site = block->origin & ORIGIN_ADDRESS;
-    return (site >= (uint64_t)__ehdr_start && site < (uint64_t)_end) ||
-           (uint64_t)run->plan - block->start < block->size;
+    return library_contains(site) || (uint64_t)run->plan - block->start < block->size;
 }
 
 static uint64_t collect_blocks_in(struct run *run, struct mapping *mapping, uint64_t from) {
@@ -134,10 +135,10 @@ static void collect_declaration(struct run *run, const struct declaration *decla
                            .size = declaration->count * declaration->size,
                            .flags = REGION_DECLARED,
                            .fresh = declaration->serial,
-                           .type = anchor_type(run, declaration->anchor)};
+                           .type = anchor_type(run, declaration->type_marker)};
     if (!guest.size || type_of(run, &guest)->old.size != declaration->size)
         return;
-    if (declaration->address == declaration->home) {
+    if (declaration->address == declaration->original) {
         struct region *host = host_at(run, guest.start);
         if (has_outlived_its_memory(run, &guest, host) || is_redundant(run, &guest, host)) {
             *(uint64_t *)run_add(run, &run->dropped, sizeof(uint64_t)) = guest.start;

@@ -4,6 +4,7 @@
  * struct that has some, and those of the structs within. */
 #include "data/number.h"
 #include "data/run.h"
+#include "wire/migration.h"
 
 /* One object on its way. */
 struct move {

@@ -4,7 +4,11 @@
  * at once. Others wait until nothing else is left, and then go largest type first: a pointer to a first member would
  * otherwise pass the block off as an array of that member. An object that no claim covers, such as one in an arena, is
  * walked alone, as a view, for the sake of what it points at. */
+#include "data/mappings.h"
+#include "data/pile.h"
+#include "data/regions.h"
 #include "data/run.h"
+#include "wire/migration.h"
 
 static inline void enqueue(struct run *run, struct region *region) {
     if (region->type != WIRE_NO_TYPE && type_of(run, region)->flags & (WIRE_HAS_POINTERS | WIRE_FLEXIBLE))

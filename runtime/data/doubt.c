@@ -1,11 +1,14 @@
 /* Weighs the evidence on blocks whose pointers don't settle their type. A block has a size and a call site, and the
  * bridge says of each site which changed types its unit defines, and which types its function has pointers to. A block
  * that may be of a changed type, and that something still points at, stops the migration. */
+#include "data/mappings.h"
+#include "data/regions.h"
 #include "data/run.h"
+#include "system/machine.h"
+#include "wire/migration.h"
 
 enum {
     NEARBY = 32,
-    PAGE = 4096
 };
 
 static bool lists(const struct run *run, uint32_t first, uint32_t count, const struct wire_type *type) {
@@ -83,7 +86,8 @@ static bool may_be_mistaken(const struct run *run, const struct region *block, c
 bool is_beside_a_stride(const struct run *run, uint64_t slot) {
     for (uint64_t at = slot - NEARBY; at <= slot + NEARBY; at += sizeof(uint32_t)) {
         uint32_t number = 0;
-        if (at / PAGE == slot / PAGE && (at + 3) / PAGE == slot / PAGE)
+        if (at / MACHINE_PAGE_SIZE == slot / MACHINE_PAGE_SIZE &&
+            (at + 3) / MACHINE_PAGE_SIZE == slot / MACHINE_PAGE_SIZE)
             memcpy(&number, (const void *)at, sizeof number);
         for (size_t i = 0; i < run->candidates.count; i++)
             if (number == candidate(run, i)->old.size)

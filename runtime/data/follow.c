@@ -3,8 +3,12 @@
  * A typed pointer leads to the object of its type that starts at its address, or else to the end of the one that stops
  * there. One that finds neither is stale and stays as it is, unless it may be a cast into an arena or the like, whose
  * other contents Graft can't know; that is refused. A pointer without a type leads to whatever starts there. */
-#include "data/allocator.h"
+#include "data/mappings.h"
+#include "data/regions.h"
 #include "data/run.h"
+#include "heap/allocator.h"
+#include "heap/shadow.h"
+#include "wire/migration.h"
 
 #define SMALL_NUMBERS (UINT64_C(1) << 32) /* a program that isn't position-independent has its data among them */
 

@@ -1,12 +1,15 @@
 /* A local that the game has not set holds what earlier calls left on the stack: mostly addresses of code, of the
  * system's libraries, and of the records of the dynamic linker and of threads. None of the game's objects lie there. */
-#include "core/runtime.h"
+#include "core/service.h"
+#include "data/mappings.h"
+#include "data/regions.h"
 #include "data/run.h"
+#include "system/machine.h"
+#include "wire/migration.h"
 
 #include <link.h>
 
 enum {
-    PAGE = 4096,
     LINK_MAP_SIZE = 1024 /* at least, with glibc's private fields */
 };
 
@@ -25,7 +28,8 @@ static bool is_dynamic_linkers(const struct run *run, uint64_t address) {
         return false;
     for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
         uint64_t start = (uint64_t)map;
-        if (address / PAGE >= start / PAGE && address / PAGE <= (start + LINK_MAP_SIZE) / PAGE)
+        if (address / MACHINE_PAGE_SIZE >= start / MACHINE_PAGE_SIZE &&
+            address / MACHINE_PAGE_SIZE <= (start + LINK_MAP_SIZE) / MACHINE_PAGE_SIZE)
             return !region_at(run, start);
     }
     return false;
@@ -35,7 +39,7 @@ static bool is_dynamic_linkers(const struct run *run, uint64_t address) {
 static bool is_service_threads(const struct run *run, uint64_t address) {
     uint64_t record = service_thread_pointer();
     const struct mapping *stack = mappings_find(&run->mappings, record);
-    return stack && address >= stack->start && address / PAGE <= record / PAGE;
+    return stack && address >= stack->start && address / MACHINE_PAGE_SIZE <= record / MACHINE_PAGE_SIZE;
 }
 
 bool is_stack_litter(const struct run *run, uint64_t address) {

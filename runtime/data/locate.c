@@ -1,7 +1,9 @@
 /* Questions about what lies where inside a type. An offset alone is ambiguous, since a struct, its first member and
  * that member's first element all start at 0, and the edit may part them. The type of the pointer tells which is
  * meant; without one, it is the outermost. */
+#include "data/regions.h"
 #include "data/run.h"
+#include "wire/migration.h"
 
 struct search {
     const struct run *run;

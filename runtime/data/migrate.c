@@ -1,9 +1,17 @@
 /* Runs a migration's steps, which run.h describes, and stores their results or throws them away. */
-#include "core/runtime.h"
-#include "data/allocator.h"
-#include "data/declared.h"
+#include "data/migrate.h"
+
+#include "data/mappings.h"
+#include "data/pile.h"
+#include "data/regions.h"
 #include "data/run.h"
-#include "data/sanitizer.h"
+#include "heap/allocator.h"
+#include "heap/declared.h"
+#include "heap/sanitizer.h"
+#include "heap/shadow.h"
+#include "system/patch.h"
+#include "wire/migration.h"
+#include "wire/wire.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -127,15 +135,15 @@ static void free_unused(struct run *run, struct region *region) {
         sanitizer_free((void *)(region->start - lead_of(region)));
 }
 
-void migration_settle(void) {
+void migrate_construct_literals(void) {
     run_helpers(latest, CALL_DURING_PAUSE);
 }
 
-void migration_construct(void) {
+void migrate_construct(void) {
     run_helpers(latest, CALL_AFTER_PAUSE);
 }
 
-void migration_clean_up(void) {
+void migrate_clean_up(void) {
     struct run *run = latest;
     if (!run)
         return;
@@ -153,7 +161,7 @@ void migration_clean_up(void) {
 }
 
 static void forget_latest(void) {
-    migration_clean_up();
+    migrate_clean_up();
     if (latest) {
         pile_deinit(&latest->report);
         munmap(latest, sizeof *latest);
@@ -168,7 +176,7 @@ static bool give_up(enum wire_refusal why, struct migration_report *report) {
     return false;
 }
 
-bool migration_run(const void *plan, size_t size, struct migration_report *report) {
+bool migrate_run(const void *plan, size_t size, struct migration_report *report) {
     forget_latest();
     /* The mappings are read before the run has memory of its own, so that none of it passes for the game's. */
     struct run start = {.tracked = allocator_is_tracked()};

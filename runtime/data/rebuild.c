@@ -1,12 +1,12 @@
 /* Gives each region of a changed type its new storage, and then builds it there. All storage comes first, since any
  * object may point at any other. A region whose size stays is built aside and copied back, so it keeps its address. */
-#include "data/allocator.h"
+#include "data/mappings.h"
+#include "data/regions.h"
 #include "data/run.h"
-
-enum {
-
-    PAGE = 4096
-};
+#include "heap/allocator.h"
+#include "heap/shadow.h"
+#include "system/machine.h"
+#include "wire/migration.h"
 
 static void allocate(struct run *run, struct region *region, uint64_t size, uint64_t alignment, uint64_t origin) {
     uint64_t lead = lead_of(region);
@@ -55,7 +55,7 @@ static void place_block(struct run *run, struct region *region) {
     }
     uint64_t origin = region->flags & REGION_GUEST ? ORIGIN_UNKNOWN : shadow_origin(region->start - lead_of(region));
     if (origin & ORIGIN_ALIGNED) {
-        uint64_t had = (region->start | PAGE) & -(region->start | PAGE);
+        uint64_t had = (region->start | MACHINE_PAGE_SIZE) & -(region->start | MACHINE_PAGE_SIZE);
         alignment = had > alignment ? had : alignment;
     }
     allocate(run, region, size, alignment, origin);

@@ -3,17 +3,12 @@
  * Where there are types, they tell the pointers. Elsewhere, as on a stack, in a library's variables or in a block that
  * nothing has claimed, any aligned word that holds the address of something that moves is taken for a pointer. Patches
  * from a slot's type come after those from its value, so that where it has both, the typed one is stored last. */
+#include "data/mappings.h"
+#include "data/regions.h"
 #include "data/run.h"
-
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/sysinfo.h>
-#include <unistd.h>
-
-enum {
-    PAGE = 4096,
-    PAGES_AT_ONCE = 4096
-};
+#include "system/machine.h"
+#include "system/memory.h"
+#include "wire/migration.h"
 
 static void patch(struct run *run, uint64_t slot, uint64_t value) {
     *(struct patch *)run_add(run, &run->patches, sizeof(struct patch)) = (struct patch){slot, value};
@@ -83,42 +78,9 @@ static void relink_range(struct run *run, const struct wire_range *range) {
     }
 }
 
-/* Sets bit 0 for each page that is in memory or in swap space: bits 63 and 62 of its entry in /proc/self/pagemap. Where
- * that can't be read, any page may be in use. */
-static void ask_page_map(int page_map, uint64_t start, uint64_t pages, unsigned char *in_use) {
-    static uint64_t entries[PAGES_AT_ONCE]; /* too much for a coroutine's stack */
-    size_t size = pages * sizeof *entries;
-    bool is_known = pread(page_map, entries, size, (off_t)(start / PAGE * sizeof *entries)) == (ssize_t)size;
-    for (uint64_t i = 0; i < pages; i++) {
-        in_use[i] = !is_known || entries[i] >> 62 != 0;
-        entries[i] = 0; /* so that no search takes it for a pointer */
-    }
-}
-
-/* Memory that the game mapped for itself may be a vast reservation, so only the pages in use are read. mincore() is the
- * quickest to tell, but takes a page that has been swapped out for one that was never used. */
-static void for_each_page(struct run *run, const struct mapping *mapping,
-                          void (*visit)(struct run *run, uint64_t start)) {
-    struct sysinfo system;
-    bool may_swap = sysinfo(&system) != 0 || system.totalswap;
-    int page_map = may_swap ? open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC) : -1;
-    unsigned char in_use[PAGES_AT_ONCE];
-    for (uint64_t start = mapping->start; start < mapping->end; start += sizeof in_use * PAGE) {
-        uint64_t pages = (mapping->end - start) / PAGE < sizeof in_use ? (mapping->end - start) / PAGE : sizeof in_use;
-        if (may_swap)
-            ask_page_map(page_map, start, pages, in_use);
-        else if (mincore((void *)start, pages * PAGE, in_use) != 0)
-            break;
-        for (uint64_t i = 0; i < pages; i++)
-            if (in_use[i] & 1)
-                visit(run, start + i * PAGE);
-    }
-    if (page_map >= 0)
-        close(page_map);
-}
-
-static void relink_page(struct run *run, uint64_t start) {
-    relink_between(run, start, start + PAGE, HELD_BY_WORD);
+static void relink_page(void *user, uint64_t start) {
+    struct run *run = user;
+    relink_between(run, start, start + MACHINE_PAGE_SIZE, HELD_BY_WORD);
 }
 
 static void relink_vptrs_in(struct run *run, struct region *region) {
@@ -135,8 +97,9 @@ static void relink_vptrs_in(struct run *run, struct region *region) {
 
 /* A vtable that is rewritten in place gives new vptrs the values of old ones. The plan and the variables' new copies
  * hold those too, so one that is dropped counts only in memory that the game points into. */
-static void relink_vptrs_on_page(struct run *run, uint64_t start) {
-    for (uint64_t slot = start; slot < start + PAGE; slot += 8) {
+static void relink_vptrs_on_page(void *user, uint64_t start) {
+    struct run *run = user;
+    for (uint64_t slot = start; slot < start + MACHINE_PAGE_SIZE; slot += 8) {
         const struct wire_vptr *vptr = vptr_find(run, load_word(slot));
         if (vptr && !region_at(run, slot) &&
             slot - (uint64_t)run->vptrs >= run->plan->tables[WIRE_VPTRS].count * sizeof *run->vptrs &&
@@ -155,7 +118,7 @@ static void relink_vptrs(struct run *run) {
     const struct mapping *mappings = run->mappings.items;
     for (const struct mapping *mapping = mappings; mapping < mappings + run->mappings.count; mapping++)
         if (mapping->anonymous && mapping->writable && !mapping->heap && !mapping->stack)
-            for_each_page(run, mapping, relink_vptrs_on_page);
+            memory_each_used_page(mapping->start, mapping->end, relink_vptrs_on_page, run);
     for_each_staying(run, relink_vptrs_in);
 }
 
@@ -228,7 +191,7 @@ void relink(struct run *run) {
     const struct mapping *mappings = run->mappings.items;
     for (const struct mapping *mapping = mappings; mapping < mappings + run->mappings.count; mapping++)
         if (mapping->stack ? !mapping->searched : mapping->reached && mapping->anonymous && mapping->writable)
-            for_each_page(run, mapping, relink_page);
+            memory_each_used_page(mapping->start, mapping->end, relink_page, run);
     relink_vptrs(run);
     for_each_staying(run, relink_doubtful);
     for_each_staying(run, relink_region);

@@ -12,7 +12,7 @@
  * Until the last step nothing of the game's is written, so any step may give up by calling refuse(). */
 #pragma once
 
-#include "data/mappings.h"
+#include "data/pile.h"
 #include "data/regions.h"
 #include "wire/migration.h"
 

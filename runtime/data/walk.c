@@ -1,5 +1,6 @@
 /* Visits the pointers of objects in their old layout. */
 #include "data/run.h"
+#include "wire/migration.h"
 
 static void walk_struct(struct run *run, const struct visitor *visitor, const struct wire_type *type, uint64_t start,
                         unsigned hints);

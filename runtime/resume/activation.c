@@ -1,7 +1,11 @@
 /* The runtime's half of graft_resume.h. A continuation is called twice for each edit. The first call runs the new and
- * edited statements of the set-up, under a guard, and is cut off at the point. The second passes over all of them, and
- * goes on from there. */
-#include "resume/internal.h"
+ * edited statements of the set-up, under a guard, and jumps back here when it arrives at the resume point. The second
+ * call skips all of the set-up, and goes on from the resume point. */
+#include "resume/activation.h"
+
+#include "crash/guard.h"
+#include "resume/entries.h"
+#include "system/sanitizers.h"
 
 #pragma GCC visibility push(default)
 #include <graft_resume.h>
@@ -10,30 +14,27 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* AddressSanitizer's; null in a game that has none. */
-void __asan_handle_no_return(void) __attribute__((weak));
-
-/* The call that is about to begin. */
+/* Tells a continuation how it is being entered. It has the signature of the game's function, so this can't be an
+ * argument. */
 struct entry {
     struct wire_activation *activation;
     void *exception;
-    void **set_up_end; /* for the first of the two */
+    void **set_up_end; /* in the first of the two calls: where to jump at the resume point */
 };
 
 static _Thread_local struct entry next_entry, current_entry;
-_Thread_local uint64_t callee_result[4];
 _Thread_local volatile bool is_in_transit;
 
 static uint64_t self_of(const struct wire_activation *activation) {
     return activation->self ? *(const uint64_t *)activation->self : 0;
 }
 
-static void forget_frames(void) {
+static void unpoison_stack(void) {
     if (__asan_handle_no_return)
         __asan_handle_no_return();
 }
 
-/* The bridge knows these two by their names. */
+/* The bridge recognizes this function and run_set_up() on a crashed stack by their names. */
 __attribute__((noinline)) static void set_up_has_returned(void) {
     abort();
 }
@@ -50,10 +51,11 @@ __attribute__((noinline)) static void run_set_up(void *activation) {
 
 void activation_set_up(struct wire_activation *activation) {
     activation->set_up.progress = WIRE_SET_UP_FAILED;
-    if (crash_call_guarded(run_set_up, activation))
+    if (guard_call_callback(run_set_up, activation))
         activation->set_up.progress = WIRE_SET_UP_DONE;
 }
 
+/* Destroys the removed locals that have this anchor, the last one first. Each is destroyed only once. */
 static void destroy_removed(const struct wire_activation *activation, int64_t anchor) {
     struct wire_removed_local *locals = (struct wire_removed_local *)activation->removed;
     for (uint64_t i = activation->removed_count; i-- > 0;) {
@@ -65,19 +67,19 @@ static void destroy_removed(const struct wire_activation *activation, int64_t an
     }
 }
 
-static void destroy_left_behind(void *activation) {
+static void destroy_at_resume(void *activation) {
     destroy_removed(activation, WIRE_DESTROY_AT_RESUME);
 }
 
 void activation_enter(struct wire_activation *activation, const uint64_t *registers, void *exception) {
     uint64_t restored[WIRE_REGISTER_COUNT];
     if (activation->removed_count)
-        crash_call_guarded(destroy_left_behind, activation);
+        guard_call_callback(destroy_at_resume, activation);
     for (int i = 0; i < WIRE_REGISTER_COUNT; i++)
         restored[i] = activation->saved_at[i]           ? *(const uint64_t *)activation->saved_at[i]
                       : registers && !activation->jumps ? registers[i]
                                                         : activation->values[i];
-    forget_frames();
+    unpoison_stack();
     if (activation->jumps)
         continuation_jump(activation, restored);
     next_entry = (struct entry){.activation = activation, .exception = exception};
@@ -136,7 +138,7 @@ void graft_resume_done(struct graft__frame *frame, unsigned statement) {
 
 void *graft_resume_arrive(struct graft__frame *frame) {
     if (current_entry.set_up_end) {
-        forget_frames();
+        unpoison_stack();
         __builtin_longjmp(current_entry.set_up_end, 1);
     }
     frame->point = 0;

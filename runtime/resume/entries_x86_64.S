@@ -1,7 +1,7 @@
-/* The ways out of an old frame, and into its continuation. Each has the call frame information that lets debuggers and
- * C++ exceptions see the stack as the source has it. */
+/* The code that leads a thread out of an old frame and into its continuation. Each piece has call frame information
+ * that lets debuggers and C++ exceptions see the stack as the source has it. */
 
-#include "core/registers_x86_64.inc"
+#include "system/registers_x86_64.inc"
 
 #define TRAP_COUNT 512 /* WIRE_RETURN_TRAP_COUNT, each of WIRE_RETURN_TRAP_SIZE bytes */
 #define TRAPS 56       /* in struct wire_resume_state */
@@ -12,17 +12,12 @@
 #define STACK 8
 #define FRAME_ADDRESS 16
 
-.macro hidden_label name
-    .globl \name
-    .hidden \name
-\name:
-.endm
-
     .text
     .p2align 4
 hidden_label resume_code_start
 
-/* Each takes the place of a return address. The word before it leads to the real one, as for safe_point_return_trap. */
+/* The return traps. Each takes the place of a return address on the stack. The word before a trap holds the distance to
+ * the real return address, for unwinders, as with safe_point_return_trap. */
     .cfi_startproc
     .cfi_personality 0x1b, return_trap_personality
     .cfi_def_cfa %rsp, 8
@@ -45,18 +40,19 @@ hidden_label return_traps
 .Lreturn_trap_entry:
     .cfi_startproc
     subq $5, (%rsp) /* the trap's own address, so that the stack is as it was before the return */
-    visit return_trap_reached, 0
+    call_with_registers return_trap_reached, 0
     ret
     .cfi_endproc
 
-/* These two are entered as if by a call from one byte into an instruction, and below the caller's red zone. */
+/* Defines an entry that interrupts the game's code. It is entered below that code's red zone, with a return address
+ * that is one byte into the interrupted instruction. */
 .macro interruption name, function, after
     .hidden \name, \after
     .globl \after
 begin \name
     .cfi_def_cfa_offset RED_ZONE + 8
     .cfi_offset %rip, -RED_ZONE - 8
-    visit \function, 0, after=\after
+    call_with_registers \function, 0, after=\after
     decq (%rsp)
     push %rax
     mov is_in_transit@gottpoff(%rip), %rax
@@ -84,7 +80,8 @@ interruption parking_entry, parking_reached, parked_return
     .endr
 .endm
 
-/* Its frame begins where the old one does, and so hides it. The caller's rbp and the activation are at its end. */
+/* This frame has the frame address of the old frame, so unwinders skip the old one. The caller's rbp and the activation
+ * are at its stack pointer. */
     .hidden continuation_call
 begin continuation_call
     .cfi_undefined %rip

@@ -1,15 +1,18 @@
-/* Where a call leaves its old code: at the return of its callee, or when an exception comes out of that. */
-#include "resume/internal.h"
+/* A running call leaves its old code when its callee returns, or when an exception comes out of the callee. The bridge
+ * has replaced the callee's return address by that of a trap, whose code in entries_x86_64.S leads here in either
+ * case. */
+#include "resume/return_traps.h"
+
+#include "resume/activation.h"
+#include "resume/code_traps.h"
+#include "resume/entries.h"
+#include "resume/parking.h"
+#include "system/machine.h"
+#include "system/memory.h"
 
 #include <stddef.h>
-#include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 #include <unwind.h>
-
-_Static_assert(offsetof(struct wire_resume_state, traps) == 56 && sizeof(struct wire_return_trap) == 24 &&
-                   WIRE_RETURN_TRAP_COUNT == 512 && offsetof(struct wire_activation, frame_address) == 16,
-               "entries_x86_64.S has these numbers too");
 
 struct wire_resume_state shared_resume_state = {.code_start = (uint64_t)resume_code_start,
                                                 .code_end = (uint64_t)resume_code_end,
@@ -18,22 +21,16 @@ struct wire_resume_state shared_resume_state = {.code_start = (uint64_t)resume_c
                                                 .code_trap_return = (uint64_t)code_trap_return,
                                                 .parked_return = (uint64_t)parked_return};
 
-uint64_t resume_state(void) {
-    return (uint64_t)&shared_resume_state;
-}
-
-/* Only the pages that are used take memory. */
-void resume_reserve(void) {
-    void *storage = shared_resume_state.storage ? MAP_FAILED
-                                                : mmap(NULL, WIRE_STORAGE_SIZE, PROT_READ | PROT_WRITE,
-                                                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (storage != MAP_FAILED)
+void resume_reserve_storage(void) {
+    void *storage = shared_resume_state.storage ? NULL : memory_reserve(WIRE_STORAGE_SIZE);
+    if (storage)
         shared_resume_state.storage = (uint64_t)storage;
 }
 
-/* From the start of a trap, the flag can't be set in time; a trap's own address is a good place to be paused. */
+/* The first instructions of a trap run before the flag can be set, so they are known by their addresses. A thread at
+ * the trap's very first byte has not begun yet, and may be paused. */
 bool resume_is_in_transit(uint64_t pc) {
-    return is_in_transit || code_traps_hold(pc) ||
+    return is_in_transit || code_traps_contain(pc) ||
            (pc >= (uint64_t)resume_code_start && pc < (uint64_t)resume_code_end && !return_trap_at(pc));
 }
 
@@ -47,8 +44,8 @@ static struct wire_activation *activation_of(const struct wire_return_trap *trap
     return trap->slot ? (struct wire_activation *)trap->activation : NULL;
 }
 
-/* The outermost call comes first, as its set-up once did. */
-void resume_set_up(void) {
+/* The outermost call goes first, in the order in which the original set-ups ran. */
+void return_traps_run_set_ups(void) {
     for (int self = gettid();;) {
         struct wire_activation *next = NULL;
         for (size_t i = 0; i < WIRE_RETURN_TRAP_COUNT; i++) {
@@ -63,11 +60,11 @@ void resume_set_up(void) {
     }
 }
 
-/* While it waits, the bridge may give the trap another activation. */
-void return_trap_spring(struct wire_return_trap *trap, uint64_t *registers) {
+/* The activation is looked up anew each time: while the thread waits, the bridge may give the trap another. */
+void return_trap_take(struct wire_return_trap *trap, uint64_t *registers) {
     for (unsigned waited = 0;;) {
         is_in_transit = true;
-        resume_set_up();
+        return_traps_run_set_ups();
         if (activation_of(trap)->set_up.progress == WIRE_SET_UP_DONE)
             break;
         is_in_transit = false;
@@ -78,18 +75,16 @@ void return_trap_spring(struct wire_return_trap *trap, uint64_t *registers) {
     activation_enter(activation, registers, NULL);
 }
 
-/* For entries_x86_64.S. The two numbers are still in the registers that the callee has returned them in. */
+/* Called by entries_x86_64.S. `first` and `second` pick up the registers in which the callee has returned
+ * floating-point values. A trap without an activation only frees itself, and lets the return go on. */
 void return_trap_reached(uint64_t *registers, int unused, double first, double second) {
     (void)unused;
     is_in_transit = true;
-    uint64_t *slot = (uint64_t *)registers[WIRE_SP] - 1;
+    uint64_t *slot = return_slot_below(registers[WIRE_SP]);
     struct wire_return_trap *trap = return_trap_at(*slot);
     if (trap && trap->activation) {
-        callee_result[0] = registers[WIRE_RAX];
-        callee_result[1] = registers[WIRE_RDX];
-        memcpy(&callee_result[2], &first, sizeof first);
-        memcpy(&callee_result[3], &second, sizeof second);
-        return_trap_spring(trap, registers);
+        callee_result_save(registers, first, second);
+        return_trap_take(trap, registers);
     }
     if (trap) {
         *slot = trap->return_address;
@@ -98,19 +93,21 @@ void return_trap_reached(uint64_t *registers, int unused, double first, double s
     is_in_transit = false;
 }
 
-/* The unwinder has left the frames below, and those of the traps that it has passed, so this one is the nearest. */
+/* The trap that an exception has come to. The unwinder has freed each trap that it has passed, so this is the innermost
+ * one that is still on the stack. */
 static struct wire_return_trap *nearest_trap(void) {
     struct wire_return_trap *nearest = NULL;
     for (size_t i = 0; i < WIRE_RETURN_TRAP_COUNT; i++) {
         struct wire_return_trap *trap = &shared_resume_state.traps[i];
         if (trap->slot > (uint64_t)__builtin_frame_address(0) && (!nearest || trap->slot < nearest->slot) &&
-            libc_can_read(trap->slot, sizeof(uint64_t)) && return_trap_at(*(const uint64_t *)trap->slot) == trap)
+            memory_can_read(trap->slot, sizeof(uint64_t)) && return_trap_at(*(const uint64_t *)trap->slot) == trap)
             nearest = trap;
     }
     return nearest;
 }
 
-/* The old code would destroy the locals as it knew them, so the exception is thrown on in the continuation. */
+/* The personality routine of the traps. The old code would destroy the locals as it knew them, so the exception is
+ * rethrown in the continuation. */
 _Unwind_Reason_Code return_trap_personality(int version, _Unwind_Action actions, uint64_t kind,
                                             struct _Unwind_Exception *exception) {
     (void)version, (void)kind;
@@ -118,9 +115,9 @@ _Unwind_Reason_Code return_trap_personality(int version, _Unwind_Action actions,
     if (!trap)
         return _URC_CONTINUE_UNWIND;
     is_in_transit = true;
-    resume_set_up();
+    return_traps_run_set_ups();
     struct wire_activation *activation = activation_of(trap);
-    trap->slot = 0; /* the unwinder has yet to read its return address, which stays */
+    trap->slot = 0; /* return_address stays, since the unwinder has yet to read it */
     if (activation && activation->throw_point && activation->set_up.progress == WIRE_SET_UP_DONE)
         activation_enter(activation, NULL, exception);
     is_in_transit = false;

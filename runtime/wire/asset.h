@@ -34,13 +34,14 @@ struct wire_asset_watch {
     int64_t since; /* when the game asked, in nanoseconds on the clock of the files' times */
 };
 
-/* Its calls follow, those for one file together. */
+/* Each struct wire_asset_call of the batch follows, those for one file together. */
 struct wire_asset_batch {
     uint32_t pause; /* the serial of the pause whose commit it goes with; 0 for any safe point */
     uint32_t reserved;
 };
 
-/* A file as the bridge found it whole. If it differs at the safe point, another save has begun. */
+/* Identifies the version of a file that the bridge found complete. If the file differs at the safe point, another save
+ * has begun. */
 struct wire_asset_stamp {
     uint64_t inode;
     int64_t size, modified;

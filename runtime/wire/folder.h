@@ -17,14 +17,14 @@ enum {
     WIRE_FOLDER_SIZE = 32
 };
 
-/* False if it is a link, belongs to someone else or is open to others. */
+/* False if the folder is a link, belongs to someone else or is open to others. */
 static inline bool wire_folder_is_private(const char *path) {
     struct stat status;
     return lstat(path, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
            !(status.st_mode & 077);
 }
 
-/* Creates it if need be. False unless it is private; `path` is filled either way. */
+/* Creates the folder if need be, and returns whether it is private. `path` is filled either way. */
 static inline bool wire_folder(char path[static WIRE_FOLDER_SIZE]) {
     snprintf(path, WIRE_FOLDER_SIZE, "/tmp/graft-%u", (unsigned)geteuid());
     mkdir(path, 0700);

@@ -1,8 +1,8 @@
-/* A migration as the bridge sends it, and the runtime's report.
+/* The plan of a migration as the bridge sends it, and the runtime's report.
  *
- * The plan is a header followed by tables. Each of its types describes one type twice, as the live data has it ("old")
- * and as the edit wants it ("new"), so walking live data and converting it read the same table. A type's parts come
- * before it in the table; only pointers refer forwards. */
+ * The plan is a header followed by tables. Each struct wire_type describes one type twice, as the live data has it
+ * ("old") and as the edit wants it ("new"), so walking live data and converting it read the same table. The types of a
+ * type's fields and elements come before it in the table; only pointers refer forwards. */
 #pragma once
 
 #include <stdint.h>
@@ -54,19 +54,19 @@ enum wire_type_flag {
     WIRE_CHANGED = 1 << 0,           /* copying its bytes is not enough */
     WIRE_HAS_POINTERS = 1 << 1,      /* it holds pointers, or bytes that may hide one */
     WIRE_MAY_HIDE_POINTERS = 1 << 2, /* any aligned word in it may be a pointer: a union, a wide integer or raw bytes */
-    WIRE_BYTE = 1 << 3,              /* char and its kin */
+    WIRE_BYTE = 1 << 3,              /* char, or another type of one byte that serves as raw memory */
     WIRE_FLEXIBLE = 1 << 4,          /* an array with no bound, or a struct that ends in one */
     WIRE_OPEN_ENDED = 1 << 5,        /* a struct that ends in an array of one, which may stand for more */
-    WIRE_ONLY_IF_ZERO = 1 << 6,      /* there is no way to convert it, so it must hold nothing */
-    WIRE_UNCONVERTIBLE = 1 << 7,     /* not even then */
+    WIRE_ONLY_IF_ZERO = 1 << 6,      /* it has no conversion, so all of its bytes must be zero */
+    WIRE_UNCONVERTIBLE = 1 << 7,     /* it has no conversion, even if it is zero */
     WIRE_CANDIDATE = 1 << 8,         /* a changed type that a block of unknown type might have */
     WIRE_FLAG_SET = 1 << 9,          /* an enum whose values are single bits, which may be combined */
     WIRE_DEFAULTS = 1 << 10,         /* it, or a part of it, has defaults */
     WIRE_TEXT = 1 << 11,             /* an array of char, which keeps its terminator when it is cut short */
-    WIRE_SIMPLE = 1 << 12,         /* a struct whose kept fields are all runs and pointers, and that has no defaults */
-    WIRE_DYNAMIC = 1 << 13,        /* a class that begins with a vptr */
-    WIRE_DESTROYS = 1 << 14,       /* it, or a part of it, loses a member that has to be destroyed where it is */
-    WIRE_MEMBER_POINTER = 1 << 15, /* a pointer to a member of a class whose offsets or virtual functions change */
+    WIRE_SIMPLE = 1 << 12,           /* a struct without defaults, whose kept fields are all runs or pointers */
+    WIRE_DYNAMIC = 1 << 13,          /* a class that begins with a vptr */
+    WIRE_DESTROYS = 1 << 14,         /* it, or a part of it, loses a member that has to be destroyed where it is */
+    WIRE_MEMBER_POINTER = 1 << 15,   /* a pointer to a member of a class whose offsets or virtual functions change */
     WIRE_SHARED_PTR_BLOCK =
         1 << 16,                  /* make_shared()'s block, whose object is gone once the count after the vptr is 0 */
     WIRE_HELD_BY_LOCAL = 1 << 17, /* a candidate that some function holds by value */
@@ -74,19 +74,20 @@ enum wire_type_flag {
     WIRE_PARTLY_KNOWN = 1 << 19,        /* a class with a member that the debug info doesn't describe */
     WIRE_NODE_LINKS = 1 << 20,          /* the base of a container's nodes, and its head */
     WIRE_DROPS_VPTRS = 1 << 21,         /* a class whose vptrs, if it has any, have no counterparts */
-    WIRE_NEEDS_VPTRS = 1 << 22,         /* and whose complete objects get new ones */
-    WIRE_HAD_DESTRUCTOR = 1 << 23,      /* so new[] has put the number of elements before an array of it */
+    WIRE_NEEDS_VPTRS = 1 << 22,         /* such a class, whose complete objects get new vptrs */
+    WIRE_HAD_DESTRUCTOR = 1 << 23,      /* so new[] has put a cookie (the element count) before an array of it */
     WIRE_HAS_DESTRUCTOR = 1 << 24,
-    WIRE_NO_STORAGE = 1 << 25,  /* a union of the C++ library's, such as a string's, that the game can't cast into */
+    WIRE_NO_STORAGE = 1 << 25,  /* a union of the C++ library's, such as a string's: never an arena */
     WIRE_CHARACTER = 1 << 26,   /* a number of the kind that string literals are made of */
     WIRE_HAS_PAYLOAD = 1 << 27, /* the game allocates it with other data behind it */
 };
 
-/* How the nodes of a C++ container are linked. Their links only have the type of a base that all such nodes share. */
+/* How the nodes of a C++ container are linked. The links point at a base class that all such nodes share, so their type
+ * doesn't tell what a node holds. */
 enum wire_container_kind {
     WIRE_CONTAINER_NONE,
     WIRE_CONTAINER_FORWARD_LIST, /* the head and each node begin with a pointer to the next; the last is null */
-    WIRE_CONTAINER_LIST,         /* they begin with pointers to the next and to the previous */
+    WIRE_CONTAINER_LIST,         /* the head and each node begin with pointers to the next and the previous */
     WIRE_CONTAINER_TREE, /* a color, then pointers to the parent and two children; the head's parent is the root */
 };
 
@@ -127,12 +128,12 @@ enum wire_field_state {
     WIRE_FIELD_ADDED,
 };
 
-/* What the name and the surroundings of a pointer suggest. */
+/* What a field's or a variable's name and surroundings suggest. */
 enum wire_hint {
     WIRE_HINT_END = 1 << 0,        /* where one array ends and another begins, it means the end */
     WIRE_HINT_STORAGE = 1 << 1,    /* though a char *, it holds a generic container's elements */
     WIRE_HINT_VECTOR_END = 1 << 2, /* where a std::vector's elements end; the word before it says where they begin */
-    /* Of other fields. */
+    /* The rest are for fields of any type. */
     WIRE_HINT_BASE = 1 << 3,           /* a base class, whose padding and virtual bases are not its own */
     WIRE_HINT_VIRTUAL_BASE = 1 << 4,   /* it is at this offset only in a complete object */
     WIRE_HINT_LITERAL = 1 << 5,        /* its helper runs none of the game's code, so it may run during the pause */
@@ -144,8 +145,8 @@ struct wire_field {
     uint64_t old_offset, new_offset; /* an added field's old one is the new offset of the class that declares it */
     uint64_t helper; /* or 0: constructs an added member, given its object; or destroys a removed one, given itself */
     uint64_t tag;
-    uint64_t run_size;  /* unless 0, copying this many bytes carries over this field and the next ones... */
-    uint32_t run_count; /* ...this many in all */
+    uint64_t run_size;  /* a run: unless this is 0, copying this many bytes carries over several fields */
+    uint32_t run_count; /* how many fields the run covers, starting with this one */
     uint32_t type;
     uint32_t name;
     uint8_t state, hints;
@@ -154,6 +155,7 @@ struct wire_field {
     uint8_t reserved[5];
 };
 
+/* An enumerator, before and after the edit. */
 struct wire_value {
     int64_t old_value, new_value;
     uint64_t removed;
@@ -166,27 +168,27 @@ enum wire_root_kind {
     WIRE_ROOT_REMOVED, /* the source no longer has it, so nothing has kept its pointers from going stale */
 };
 
-/* A variable. */
+/* A variable: global, static, thread-local or local. The search for objects starts from these. */
 struct wire_root {
     uint64_t address, size;
-    uint64_t new_copy, new_copy_size; /* its new copy, which holds the new initializer; 0 unless it is rebuilt */
+    uint64_t new_copy, new_copy_size; /* holds the new initializer; 0 unless the variable is rebuilt */
     uint64_t initial;        /* for a thread-local, whose new copy is still zeroed: where the initializer is, or 0 */
     uint64_t neighbour_size; /* of an object without debug info that begins where this one ends, or 0 */
     uint32_t type;
     uint8_t kind, hints;
 
     uint8_t moves;            /* the new copy becomes the variable; otherwise the result is written back */
-    uint8_t unconstructed;    /* a static's guard says so, and the new copy stays as it is; a local may be */
+    uint8_t unconstructed;    /* known of a static, whose new copy stays as it is; possible for a local */
     uint8_t may_precede_text; /* a string literal may begin where it ends */
-    uint8_t character_size;   /* if it is itself text of wide characters, which C takes for plain numbers */
+    uint8_t character_size;   /* if it is an array of wide characters, which C types as plain numbers */
     uint8_t reserved[6];
 };
 
 enum wire_range_kind {
     WIRE_RANGE_UNTYPED,    /* any word may be a pointer, as in a library's variables */
-    WIRE_RANGE_STACK,      /* the same, as far as its mapping goes */
-    WIRE_RANGE_LIBC,       /* it knows the variables to destroy at exit, but its blocks must stay */
-    WIRE_RANGE_NO_OBJECTS, /* no object of the game's lies there; it may overlap the others */
+    WIRE_RANGE_STACK,      /* likewise, but only as far as the stack's mapping goes */
+    WIRE_RANGE_LIBC,       /* libc's variables: only its pointers to variables to destroy at exit are updated */
+    WIRE_RANGE_NO_OBJECTS, /* holds none of the game's objects; it may overlap other ranges */
     WIRE_RANGE_REPLACED,   /* a slot of a variable that the edit gives a new value, so it may hold old code */
 };
 
@@ -196,8 +198,8 @@ struct wire_range {
     uint64_t kind;
 };
 
-/* A value that vptrs have: an address point in a vtable. Or, with an offset of WIRE_OLD_CODE, the address of a function
- * that can't go on with the new layouts, so that no object may hold it. Sorted. */
+/* A value that vptrs have: an address point in a vtable. A row whose offset is WIRE_OLD_CODE is instead the address of
+ * a function that can't run with the new layouts, so no object may hold it. The rows are sorted by old_value. */
 #define WIRE_OLD_CODE UINT64_MAX
 struct wire_vptr {
     uint64_t old_value;
@@ -206,7 +208,8 @@ struct wire_vptr {
     uint64_t type;      /* of the complete object, if that is known */
 };
 
-/* The variable that GRAFT_BLOCK() passes, and the type that it stands for. */
+/* A type marker is the static variable whose address GRAFT_BLOCK() passes. Its debug info tells the bridge the block's
+ * type. */
 struct wire_type_marker {
     uint64_t address;
     uint64_t type;
@@ -214,11 +217,12 @@ struct wire_type_marker {
 
 enum wire_site_kind {
     WIRE_SITE_FOREIGN, /* code without debug info */
-    WIRE_SITE_GENERIC, /* it allocates for its callers */
-    WIRE_SITE_PLAIN,
+    WIRE_SITE_GENERIC, /* a wrapper or a container, which allocates for its callers */
+    WIRE_SITE_PLAIN,   /* it allocates for its own use */
 };
 
-/* A function that may have called malloc(). Sorted; the first is empty, and stands for all other code. */
+/* An allocation site: a function that may have called malloc(). The rows are sorted. The first is empty, and stands for
+ * all other code. */
 struct wire_site {
     uint64_t start, end;
     uint32_t kind;
@@ -254,7 +258,7 @@ enum wire_refusal {
     WIRE_REFUSED_PAYLOAD,           /* a block may be one `type` with other data behind it */
 };
 
-/* Where something is. */
+/* The variable or block that a refusal is about. */
 struct wire_object {
     uint64_t address, size; /* of the whole variable or block; 0 if unknown */
     uint64_t site;          /* the return address of the call that allocated a block */
@@ -267,5 +271,5 @@ struct wire_migration_report {
     uint32_t type;
     int64_t value;
     struct wire_object object; /* what is in the way */
-    struct wire_object holder; /* of the pointer to it */
+    struct wire_object holder; /* what holds the pointer to that */
 };

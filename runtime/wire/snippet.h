@@ -30,14 +30,14 @@ enum {
 /* The runtime's function that an expression's snippet calls with the address of its value. */
 #define WIRE_SNIPPET_SHOW "graft_internal_show"
 
-/* The addresses (uint64_t) in the file of the functions to call follow: those that construct its globals, then its
- * entry. Then comes the path, with its NUL. */
+/* The functions to call follow, as addresses (uint64_t) before relocation: those that construct the snippet's globals,
+ * then its entry. Then comes the path, with its NUL. */
 struct wire_snippet_run {
     uint64_t call_count;
 };
 
-/* What it printed follows, up to the limit. */
+/* What the snippet has printed follows, up to the limit. */
 struct wire_snippet_ran {
     uint32_t returned; /* rather than crashed */
-    uint32_t cut;      /* it printed more */
+    uint32_t cut;      /* the output was longer than the limit */
 };

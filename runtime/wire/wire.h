@@ -43,11 +43,10 @@ enum wire_kind {
     WIRE_RESUME,
     WIRE_EXITING,        /* an int32_t: the status that the game has called exit() with */
     WIRE_UNLOAD,         /* the generation that was loaded last, which will not be used */
-    WIRE_DROP_CALLBACKS, /* the addresses (uint64_t) of the functions that generations hold for a plugin that has gone
-                          */
+    WIRE_DROP_CALLBACKS, /* the addresses (uint64_t) of an unloaded plugin's functions in generations */
     WIRE_OPEN_SOURCE,    /* the address (uint64_t) of a function whose source the game wants shown */
     WIRE_SET_VISIBILITY,
-    WIRE_WRITE,           /* a struct wire_write with its bytes, which the kernel has not let the bridge make itself */
+    WIRE_WRITE,           /* a struct wire_write that the kernel has not let the bridge make itself */
     WIRE_RESERVE_STORAGE, /* the storage that wire/resume.h describes */
 
     /* Defined in wire/crash.h. */
@@ -71,8 +70,8 @@ struct wire_header {
 /* A suspended coroutine is described as a thread whose id and thread pointer are 0. */
 struct wire_thread {
     int32_t id;              /* the kernel's */
-    uint32_t interrupted;    /* stopped by a signal; otherwise RIP is a return address */
-    uint64_t thread_pointer; /* %fs:0 */
+    uint32_t interrupted;    /* stopped by a signal; otherwise the PC is a return address */
+    uint64_t thread_pointer; /* the base of its thread-local storage */
     uint64_t registers[WIRE_REGISTER_COUNT];
     uint64_t saved_at[WIRE_REGISTER_COUNT]; /* where each is restored from when the thread goes on; 0 if nowhere */
 };
@@ -86,11 +85,11 @@ struct wire_thread {
 struct wire_hello {
     uint32_t version;
     int32_t pid;
-    uint32_t commits;         /* that earlier bridges have changed the game with */
-    uint32_t earlier_bridges; /* that have been connected to it */
+    uint32_t commits;         /* how many commits earlier bridges have changed the game with */
+    uint32_t earlier_bridges; /* how many bridges have been connected before */
     uint64_t runtime_code;    /* an address in libgraft.so */
-    uint64_t crash_state;     /* crash_state(): where the bridge finds what wire/crash.h describes */
-    uint64_t resume_state;    /* the same for wire/resume.h */
+    uint64_t crash_state;     /* the address of a struct wire_crash_state */
+    uint64_t resume_state;    /* the address of a struct wire_resume_state */
     uint64_t safe_point;      /* the address of a uint64_t: the return address of the latest call of the safe point */
     uint64_t hooks;           /* hook N, at hooks + N * WIRE_HOOK_SIZE, is a safe point that then jumps to ... */
     uint64_t hook_targets;    /* ... the address in this array */
@@ -98,8 +97,8 @@ struct wire_hello {
     uint64_t landing;         /* a function that only returns, and that nothing calls: a place for a breakpoint */
 };
 
-/* RELIST: hides generations from debuggers, or shows them again. The entries follow, then the path of an empty library.
- */
+/* SET_VISIBILITY hides generations from debuggers, or shows them again. The entries follow, then the path of an empty
+ * library. */
 struct wire_set_visibility {
     uint64_t count; /* of struct wire_visibility */
 };
@@ -109,7 +108,7 @@ struct wire_visibility {
     uint64_t hidden;
 };
 
-/* IMAGES: all that are loaded. The thread that loaded one waits for a PROCEED with this serial. */
+/* IMAGES lists all loaded images. The thread that has loaded one waits for a PROCEED with this serial. */
 struct wire_images {
     uint32_t serial;
     uint32_t count; /* of struct wire_image */
@@ -130,13 +129,14 @@ struct wire_loaded {
     uint32_t reserved;
 };
 
-/* The body of PROCEED, PAUSE, PREPARE and RESUME. Code traps may follow the last: see wire/resume.h. */
+/* The body of PROCEED, PAUSE, PREPARE and RESUME. Code traps may follow a RESUME: see wire/resume.h. */
 struct wire_request {
     uint32_t serial;      /* of the IMAGES, or of the pause */
     uint32_t now;         /* PAUSE: wherever the threads are, rather than at a safe point */
     uint64_t return_slot; /* RESUME: unless 0, pause again, with the next serial, on the return through this slot */
 };
 
+/* The kind of place at which the game has paused. */
 enum wire_stop {
     WIRE_STOP_POLL,
     WIRE_STOP_HOOK,
@@ -145,7 +145,8 @@ enum wire_stop {
     WIRE_STOP_WAIT /* the thread is at a code trap, or waits for the fix of a crash */
 };
 
-/* The threads follow: first the one at the safe point, unless the place is ANYWHERE. Then the coroutines do. */
+/* The threads follow, starting with the one at the safe point unless the place is ANYWHERE. The coroutines come after
+ * them. */
 struct wire_paused {
     uint32_t serial;
     uint32_t place;
@@ -153,7 +154,7 @@ struct wire_paused {
     int32_t stuck_thread; /* one that would not stop, or 0. If there is one, only RESUME may follow. */
     uint32_t unprepared;  /* there are callbacks that PREPARE would run */
     uint16_t coroutine_count;
-    uint16_t coroutines_unseen; /* there may be more than those */
+    uint16_t coroutines_unseen; /* there may be more coroutines than are listed */
 };
 
 /* The migration, the writes and the calls follow, each padded to a multiple of 8. */

@@ -79,3 +79,15 @@ GAME_TEST(the_game_forks_while_the_runtime_holds_the_dynamic_linker, GCC) {
     rig_save(rig);
     expect_parent_unharmed(rig, 3);
 }
+
+GAME_TEST(the_game_forks_while_a_snippet_is_loaded, GCC) {
+    start_forking_game(rig, "if (world->frames == 1) graft_run_snippet(\"idle.snippet.c\");"
+                            "if (world->frames == 2) { pthread_atfork(release, 0, 0); spawn(0); end_child(0); }");
+    rig_write(rig, "idle.snippet.c", "void snippet(void *context) {}\n");
+    scene_ask_for(rig, "snippet");
+    expect_version(rig, 0, 2);
+    expect_held(rig, "snippet");
+    scene_ask_for(rig, "fork");
+    expect_frame(rig, "the child saw 2");
+    expect_line(rig, "version 0, frame 3");
+}

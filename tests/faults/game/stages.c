@@ -11,7 +11,7 @@
 #include <stdio.h>
 #include <sys/socket.h>
 #include <unistd.h>
-#include <wire/wire.h>
+#include <wire/snippet.h>
 
 #define NEXT(name) ((__typeof__(&(name)))dlsym(RTLD_NEXT, #name))
 
@@ -37,6 +37,12 @@ void hold(const char *stage) {
     close(release);
 }
 
+static int hold_loader(struct dl_phdr_info *image, size_t size, void *stage) {
+    (void)image, (void)size;
+    hold(stage);
+    return 1;
+}
+
 /* The runtime's first call comes before main(). Later ones may find another thread paused inside dlsym(). */
 ssize_t sendmsg(int socket, const struct msghdr *message, int flags) {
     if (!next_sendmsg) {
@@ -46,6 +52,8 @@ ssize_t sendmsg(int socket, const struct msghdr *message, int flags) {
     uint32_t kind = ((const struct wire_header *)message->msg_iov[0].iov_base)->kind;
     if (kind == WIRE_LOADED)
         hold("loaded");
+    if (kind == WIRE_SNIPPET_LOADED)
+        NEXT(dl_iterate_phdr)(hold_loader, "snippet");
     if (kind == WIRE_PAUSED)
         hold(((const struct wire_paused *)message->msg_iov[1].iov_base)->unprepared ? "paused" : "prepared");
     if (kind == WIRE_COMMITTED)
@@ -58,18 +66,12 @@ ssize_t pwrite(int descriptor, const void *bytes, size_t size, off_t offset) {
     return next_pwrite(descriptor, bytes, size, offset);
 }
 
-static int hold_loader(struct dl_phdr_info *image, size_t size, void *unused) {
-    (void)image, (void)size, (void)unused;
-    hold("listing");
-    return 1;
-}
-
 /* The runtime looks at what is loaded a few times a second, with the dynamic linker's lock. */
 int dl_iterate_phdr(int (*visit)(struct dl_phdr_info *, size_t, void *), void *user) {
     static __typeof__(&dl_iterate_phdr) next;
     if (!next)
         next = NEXT(dl_iterate_phdr);
-    next(hold_loader, NULL);
+    next(hold_loader, "listing");
     return next(visit, user);
 }
 
