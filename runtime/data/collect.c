@@ -1,25 +1,26 @@
-/* Lists the regions: the plan's variables, the blocks in the shadow, and the declared blocks. */
-#include "data/mappings.h"
-#include "data/pile.h"
-#include "data/regions.h"
-#include "data/run.h"
+/* Lists the regions: the plan's variables, the blocks in the shadow, and the blocks declared with GRAFT_BLOCK().
+ * Variables and declared blocks have their types from the start. The other blocks get theirs in discover.c. */
+#include "data/collect.h"
+
+#include "data/locate.h"
+#include "data/sites.h"
 #include "heap/declared.h"
 #include "heap/shadow.h"
 #include "system/library.h"
-#include "wire/migration.h"
+#include "system/machine.h"
 
 enum {
     SMALL_BLOCK = 1 << 16 /* malloc() gives no block this small a mapping of its own */
 };
 
-static void index_regions(struct run *run, struct regions *regions) {
-    if (!regions_index(regions))
-        refuse(run, WIRE_REFUSED_NO_MEMORY, NULL, NULL);
+static void index_regions(struct migration *migration, struct regions *regions) {
+    if (!regions_index(regions, &migration->scratch))
+        refuse(migration, WIRE_REFUSED_NO_MEMORY, NULL, NULL);
 }
 
-/* Sorts the regions, and of two that overlap keeps the one with the higher `fresh`, which is then cleared. */
-static void separate(struct run *run, struct regions *regions) {
-    pile_sort(&regions->all, sizeof(struct region));
+/* Sorts and indexes the regions. Of two that overlap, the one with the higher priority stays. */
+static void remove_overlaps(struct migration *migration, struct regions *regions) {
+    ARRAY_SORT(&regions->all);
     struct region *all = regions->all.items;
     size_t kept = 0;
     for (size_t i = 0; i < regions->all.count; i++) {
@@ -28,146 +29,148 @@ static void separate(struct run *run, struct regions *regions) {
             all[kept++] = all[i];
             continue;
         }
-        bool replaces = all[i].fresh > last->fresh;
-        if (regions == &run->declared)
-            *(uint64_t *)run_add(run, &run->dropped, sizeof(uint64_t)) = replaces ? last->start : all[i].start;
+        bool replaces = all[i].priority > last->priority;
+        if (regions == &migration->inventory.declared)
+            *MIGRATION_PUSH(migration, &migration->inventory.stale_declarations) =
+                replaces ? last->start : all[i].start;
         if (replaces)
             *last = all[i];
     }
     regions->all.count = kept;
     for (size_t i = 0; i < kept; i++)
-        all[i].fresh = 0;
-    index_regions(run, regions);
+        all[i].priority = 0;
+    index_regions(migration, regions);
 }
 
-static void collect_variables(struct run *run) {
-    for (uint32_t i = 0; i < run->plan->tables[WIRE_ROOTS].count; i++) {
-        const struct wire_root *root = &run->roots[i];
-        if (!root->size || !mappings_cover(&run->mappings, root->address, root->size, false))
+static void collect_variables(struct migration *migration) {
+    for (uint32_t i = 0; i < plan_count(&migration->plan, WIRE_ROOTS); i++) {
+        const struct wire_root *root = &migration->plan.roots[i];
+        if (!root->size || !mappings_cover(&migration->inventory.mappings, root->address, root->size, false))
             continue;
-        *(struct region *)run_add(run, &run->variables.all, sizeof(struct region)) = (struct region){
+        *MIGRATION_PUSH(migration, &migration->inventory.variables.all) = (struct region){
             .start = root->address,
             .size = root->size,
             .flags = REGION_VARIABLE | (root->kind < WIRE_ROOT_LOCAL || root->new_copy ? 0 : REGION_FIXED),
-            .fresh = root->new_copy ? UINT64_MAX : root->size,
+            .priority = root->new_copy ? UINT64_MAX : root->size,
             .type = root->type,
             .origin = i,
         };
     }
-    separate(run, &run->variables);
+    remove_overlaps(migration, &migration->inventory.variables);
 }
 
-static uint32_t anchor_type(const struct run *run, uint64_t anchor) {
-    for (size_t i = 0; i < run->plan->tables[WIRE_TYPE_MARKERS].count; i++)
-        if (run->anchors[i].address == anchor)
-            return (uint32_t)run->anchors[i].type;
+static uint32_t marked_type(const struct plan *plan, uint64_t marker) {
+    for (size_t i = 0; i < plan_count(plan, WIRE_TYPE_MARKERS); i++)
+        if (plan->type_markers[i].address == marker)
+            return (uint32_t)plan->type_markers[i].type;
     return WIRE_NO_TYPE;
 }
 
-static uint32_t site_at(const struct run *run, uint64_t address) {
-    const struct wire_site *site = run->sites;
-    for (size_t count = run->plan->tables[WIRE_SITES].count; count > 1; count -= count / 2)
-        site += site[count / 2].start < address ? count / 2 : 0;
-    return address > site->start && address <= site->end ? (uint32_t)(site - run->sites) : 0;
-}
-
-static bool is_own(const struct run *run, const struct block *block) {
+/* Whether the runtime has allocated the block, or the plan lies in it. */
+static bool is_own(const struct migration *migration, const struct block *block) {
     uint64_t site = block->origin & ORIGIN_ADDRESS;
-    return library_contains(site) || (uint64_t)run->plan - block->start < block->size;
+    return library_contains(site) || (uint64_t)migration->plan.header - block->start < block->size;
 }
 
-static uint64_t collect_blocks_in(struct run *run, struct mapping *mapping, uint64_t from) {
+/* Adds the blocks that start in a mapping at `from` or later. Returns where the last one ends, which may be in the next
+ * mapping. */
+static uint64_t collect_blocks_in(struct migration *migration, struct mapping *mapping, uint64_t from) {
     uint64_t last_origin = 0;
-    struct region like = {0};
+    struct region previous = {0};
     for (struct block block; shadow_next(from, mapping->end, &block);) {
         from = block.start + (block.size < SHADOW_GRANULE ? SHADOW_GRANULE : block.size);
         mapping->heap |= block.size < SMALL_BLOCK;
         if (!block.size)
             continue;
-        if (block.start + block.size > mapping->end && !mappings_cover(&run->mappings, block.start, block.size, false))
+        if (block.start + block.size > mapping->end &&
+            !mappings_cover(&migration->inventory.mappings, block.start, block.size, false))
             continue;
         if (block.origin != last_origin) {
             last_origin = block.origin;
-            like.type = block.origin & ORIGIN_DECLARED ? anchor_type(run, block.origin & ORIGIN_ADDRESS) : 0;
-            like.origin = site_at(run, block.origin & ORIGIN_ADDRESS);
+            previous.type =
+                block.origin & ORIGIN_DECLARED ? marked_type(&migration->plan, block.origin & ORIGIN_ADDRESS) : 0;
+            previous.origin = site_at(&migration->plan, block.origin & ORIGIN_ADDRESS);
         }
-        struct region *region = run_add(run, &run->blocks.all, sizeof *region);
-        *region = (struct region){.start = block.start, .size = block.size, .origin = like.origin};
-        if (is_own(run, &block)) {
+        struct region *region = MIGRATION_PUSH(migration, &migration->inventory.blocks.all);
+        *region = (struct region){.start = block.start, .size = block.size, .origin = previous.origin};
+        if (is_own(migration, &block)) {
             region->flags = REGION_OWN | REGION_DECLARED;
-        } else if (like.type && type_fits(run, &run->types[like.type], block.size)) {
-            region->type = like.type;
+        } else if (previous.type && type_fits(&migration->plan, &migration->plan.types[previous.type], block.size)) {
+            region->type = previous.type;
             region->flags = REGION_DECLARED;
         }
     }
     return from;
 }
 
-static void collect_blocks(struct run *run) {
-    struct mapping *mappings = run->mappings.items;
+static void collect_blocks(struct migration *migration) {
+    struct mapping *mappings = migration->inventory.mappings.items;
     uint64_t from = 0;
-    for (size_t i = 0; i < run->mappings.count; i++) {
-        if (!run->tracked)
+    for (size_t i = 0; i < migration->inventory.mappings.count; i++) {
+        if (!migration->inventory.tracked)
             mappings[i].heap = false;
         else if (mappings[i].writable)
-            from = collect_blocks_in(run, &mappings[i], from > mappings[i].start ? from : mappings[i].start);
+            from = collect_blocks_in(migration, &mappings[i], from > mappings[i].start ? from : mappings[i].start);
     }
-    index_regions(run, &run->blocks);
+    index_regions(migration, &migration->inventory.blocks);
 }
 
-static bool has_outlived_its_memory(const struct run *run, const struct region *guest, const struct region *host) {
-    if (host)
-        return guest->start + guest->size > host->start + host->size;
-    return !mappings_cover(&run->mappings, guest->start, guest->size, true) ||
-           mappings_find(&run->mappings, guest->start)->heap;
+/* Whether the memory of a declared block has been freed or unmapped since. */
+static bool is_stale(const struct migration *migration, const struct region *declared_block,
+                     const struct region *arena) {
+    if (arena)
+        return declared_block->start + declared_block->size > arena->start + arena->size;
+    return !mappings_cover(&migration->inventory.mappings, declared_block->start, declared_block->size, true) ||
+           mappings_find(&migration->inventory.mappings, declared_block->start)->heap;
 }
 
-/* A variable's own type may say the same already. */
-static bool is_redundant(const struct run *run, const struct region *guest, const struct region *host) {
+/* Whether the declared block lies in a variable whose own type has such objects there already. */
+static bool is_redundant(const struct migration *migration, const struct region *declared_block,
+                         const struct region *arena) {
     uint64_t ignored;
-    return host && host->flags & REGION_VARIABLE &&
-           locate(run, type_of(run, host), host->size, guest->start - host->start, type_of(run, guest), &ignored) <
-               FOUND_RAW;
+    return arena && arena->flags & REGION_VARIABLE &&
+           locate(&migration->plan, type_of(migration, arena), arena->size, declared_block->start - arena->start,
+                  type_of(migration, declared_block), &ignored) < FOUND_RAW;
 }
 
-static void collect_declaration(struct run *run, const struct declaration *declaration) {
-    struct region guest = {.start = declaration->address,
-                           .size = declaration->count * declaration->size,
-                           .flags = REGION_DECLARED,
-                           .fresh = declaration->serial,
-                           .type = anchor_type(run, declaration->type_marker)};
-    if (!guest.size || type_of(run, &guest)->old.size != declaration->size)
+static void collect_declaration(struct migration *migration, const struct declaration *declaration) {
+    struct region declared_block = {.start = declaration->address,
+                                    .size = declaration->count * declaration->size,
+                                    .flags = REGION_DECLARED,
+                                    .priority = declaration->serial,
+                                    .type = marked_type(&migration->plan, declaration->type_marker)};
+    if (!declared_block.size || type_of(migration, &declared_block)->old.size != declaration->size)
         return;
     if (declaration->address == declaration->original) {
-        struct region *host = host_at(run, guest.start);
-        if (has_outlived_its_memory(run, &guest, host) || is_redundant(run, &guest, host)) {
-            *(uint64_t *)run_add(run, &run->dropped, sizeof(uint64_t)) = guest.start;
+        struct region *arena = variable_or_block_at(&migration->inventory, declared_block.start);
+        if (is_stale(migration, &declared_block, arena) || is_redundant(migration, &declared_block, arena)) {
+            *MIGRATION_PUSH(migration, &migration->inventory.stale_declarations) = declared_block.start;
             return;
         }
-        bool first = host ? host->start == guest.start : guest.start % 4096 == 0;
-        guest.flags |= REGION_GUEST | (first ? REGION_FIRST_GUEST : 0);
-        if (host)
-            host->flags |= REGION_HOST;
+        bool first = arena ? arena->start == declared_block.start : declared_block.start % MACHINE_PAGE_SIZE == 0;
+        declared_block.flags |= REGION_IN_ARENA | (first ? REGION_STARTS_ARENA : 0);
+        if (arena)
+            arena->flags |= REGION_IS_ARENA;
     }
-    *(struct region *)run_add(run, &run->declared.all, sizeof guest) = guest;
+    *MIGRATION_PUSH(migration, &migration->inventory.declared.all) = declared_block;
 }
 
-void collect(struct run *run) {
-    collect_variables(run);
-    collect_blocks(run);
+void collect(struct migration *migration) {
+    collect_variables(migration);
+    collect_blocks(migration);
     size_t count;
     const struct declaration *declarations = declared_slots(&count);
     for (size_t i = 0; i < count; i++)
         if (declarations[i].address)
-            collect_declaration(run, &declarations[i]);
-    separate(run, &run->declared);
+            collect_declaration(migration, &declarations[i]);
+    remove_overlaps(migration, &migration->inventory.declared);
 
-    for (uint32_t i = 0; i < run->plan->tables[WIRE_TYPES].count; i++)
-        if (run->types[i].flags & WIRE_CANDIDATE)
-            *(uint32_t *)run_add(run, &run->candidates, sizeof i) = i;
-    for (size_t i = 0; i < run->plan->tables[WIRE_RANGES].count; i++) {
-        struct mapping *mapping = mappings_find(&run->mappings, run->ranges[i].start);
-        if (mapping && run->ranges[i].kind == WIRE_RANGE_STACK && !mapping->heap)
+    for (uint32_t i = 0; i < plan_count(&migration->plan, WIRE_TYPES); i++)
+        if (migration->plan.types[i].flags & WIRE_CANDIDATE)
+            *MIGRATION_PUSH(migration, &migration->inventory.candidates) = &migration->plan.types[i];
+    for (size_t i = 0; i < plan_count(&migration->plan, WIRE_RANGES); i++) {
+        struct mapping *mapping = mappings_find(&migration->inventory.mappings, migration->plan.ranges[i].start);
+        if (mapping && migration->plan.ranges[i].kind == WIRE_RANGE_STACK && !mapping->heap)
             mapping->stack = true;
     }
 }

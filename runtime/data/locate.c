@@ -1,22 +1,20 @@
-/* Questions about what lies where inside a type. An offset alone is ambiguous, since a struct, its first member and
- * that member's first element all start at 0, and the edit may part them. The type of the pointer tells which is
- * meant; without one, it is the outermost. */
-#include "data/regions.h"
-#include "data/run.h"
-#include "wire/migration.h"
+/* An offset alone is ambiguous: a struct, its first member and that member's first element all start at 0, and the edit
+ * may move them apart. The type of the pointer tells which of them is meant. A pointer without a type means the
+ * outermost. */
+#include "data/locate.h"
 
 struct search {
-    const struct run *run;
+    const struct plan *plan;
     const struct wire_type *wanted;
     uint64_t new_offset;
     unsigned hints;   /* of the field that is being searched */
-    uint64_t address; /* that is looked for, or 0 if the question is about the type alone */
+    uint64_t address; /* the live address that is looked up, or 0 if the question is about the type alone */
     bool *is_last;    /* may be null; set if what is found is the last of several elements */
 };
 
 static enum finding search_object(struct search *search, const struct wire_type *type, uint64_t size, uint64_t offset);
 
-static bool has_tail(const struct wire_type *type) {
+static bool has_flexible_array(const struct wire_type *type) {
     return type->kind == WIRE_TYPE_STRUCT && type->flags & WIRE_FLEXIBLE;
 }
 
@@ -42,25 +40,26 @@ static enum finding search_elements(struct search *search, const struct wire_typ
     return finding;
 }
 
-/* The alternative that the object holds, or null if any will do. */
-static const struct wire_field *find_chosen(const struct search *search, const struct wire_type *type,
-                                            uint64_t offset) {
-    const struct wire_field *field = &search->run->fields[type->first], *end = field + type->count;
+/* The alternative that the live object holds, or null if that is not known. */
+static const struct wire_field *find_active_alternative(const struct search *search, const struct wire_type *type,
+                                                        uint64_t offset) {
+    const struct wire_field *field = &search->plan->fields[type->first], *end = field + type->count;
     for (; type->tag.size && search->address && field < end; field++)
-        if (field->hints & WIRE_HINT_ALTERNATIVE && !is_not_chosen(type, field, search->address - offset))
+        if (field->hints & WIRE_HINT_ALTERNATIVE && !is_inactive_alternative(type, field, search->address - offset))
             return field;
     return NULL;
 }
 
 static enum finding search_fields(struct search *search, const struct wire_type *type, uint64_t size, uint64_t offset) {
-    const struct wire_field *fields = search->run->fields, *chosen = find_chosen(search, type, offset);
+    const struct wire_field *fields = search->plan->fields, *active = find_active_alternative(search, type, offset);
     const struct search whole = *search;
     for (uint32_t i = type->first; i < type->first + type->count; i++) {
         const struct wire_field *field = &fields[i];
-        const struct wire_type *part = &search->run->types[field->type];
-        uint64_t extent = has_tail(type) && i == type->target ? size - field->old_offset : part->old.size;
+        const struct wire_type *part = &search->plan->types[field->type];
+        uint64_t extent = has_flexible_array(type) && i == type->target ? size - field->old_offset : part->old.size;
         if (field->state == WIRE_FIELD_ADDED || field->old_bits || offset - field->old_offset >= extent ||
-            is_elsewhere(field, whole.hints) || (chosen && field != chosen && field->hints & WIRE_HINT_ALTERNATIVE))
+            is_absent_virtual_base(field, whole.hints) ||
+            (active && field != active && field->hints & WIRE_HINT_ALTERNATIVE))
             continue;
         if (field->hints & WIRE_HINT_FLATTENED_BASE &&
             (offset != field->old_offset || (search->wanted && search->wanted->old.id != part->old.id)))
@@ -68,7 +67,8 @@ static enum finding search_fields(struct search *search, const struct wire_type 
         search->new_offset = whole.new_offset + field->new_offset;
         search->hints = field->hints;
         enum finding finding = search_object(search, part, extent, offset - field->old_offset);
-        if (finding == NOT_FOUND && field->hints & (WIRE_HINT_BASE | WIRE_HINT_ALTERNATIVE)) /* others overlap it */
+        if (finding == NOT_FOUND &&
+            field->hints & (WIRE_HINT_BASE | WIRE_HINT_ALTERNATIVE)) /* other fields overlap it */
             continue;
         if (finding == FOUND && field->new_bits)
             return FOUND_RETYPED;
@@ -81,8 +81,8 @@ static enum finding search_object(struct search *search, const struct wire_type 
     const struct wire_type *wanted = search->wanted;
     if (offset == 0 && (!wanted || wanted->old.id == type->old.id))
         return !wanted || wanted->new.id == type->new.id ? FOUND : FOUND_RETYPED;
-    bool is_whole = type->kind == WIRE_TYPE_NUMBER || type->kind == WIRE_TYPE_POINTER;
-    if (is_whole)
+    bool is_scalar = type->kind == WIRE_TYPE_NUMBER || type->kind == WIRE_TYPE_POINTER;
+    if (is_scalar)
         return NOT_FOUND;
     if (type->kind == WIRE_TYPE_UNION || type->kind == WIRE_TYPE_OPAQUE) {
         search->new_offset += offset;
@@ -94,89 +94,90 @@ static enum finding search_object(struct search *search, const struct wire_type 
     if (type->kind == WIRE_TYPE_STRUCT)
         finding = search_fields(search, type, size, offset);
     else
-        finding = search_elements(search, &search->run->types[type->target], size, offset,
+        finding = search_elements(search, &search->plan->types[type->target], size, offset,
                                   type->flags & WIRE_FLEXIBLE ? UINT64_MAX : type->new.count);
     return finding == FOUND && type->flags & WIRE_ONLY_IF_ZERO ? FOUND_RETYPED : finding;
 }
 
 static enum finding search_whole(struct search search, const struct wire_type *type, uint64_t size, uint64_t offset,
                                  uint64_t *new_offset) {
-    enum finding finding = has_tail(type) ? search_object(&search, type, size, offset)
-                                          : search_elements(&search, type, size, offset, UINT64_MAX);
+    enum finding finding = has_flexible_array(type) ? search_object(&search, type, size, offset)
+                                                    : search_elements(&search, type, size, offset, UINT64_MAX);
     *new_offset = search.new_offset;
     return finding;
 }
 
-enum finding locate(const struct run *run, const struct wire_type *type, uint64_t size, uint64_t offset,
+enum finding locate(const struct plan *plan, const struct wire_type *type, uint64_t size, uint64_t offset,
                     const struct wire_type *wanted, uint64_t *new_offset) {
-    return search_whole((struct search){.run = run, .wanted = wanted}, type, size, offset, new_offset);
+    return search_whole((struct search){.plan = plan, .wanted = wanted}, type, size, offset, new_offset);
 }
 
-enum finding locate_live(const struct run *run, const struct region *region, uint64_t address,
+enum finding locate_live(const struct plan *plan, const struct region *region, uint64_t address,
                          const struct wire_type *wanted, uint64_t *new_offset) {
     uint64_t offset = address - region->start;
-    struct search search = {.run = run, .wanted = wanted, .address = offset < region->size ? address : 0};
-    return search_whole(search, type_of(run, region), region->size, offset, new_offset);
+    struct search search = {.plan = plan, .wanted = wanted, .address = offset < region->size ? address : 0};
+    return search_whole(search, &plan->types[region->type], region->size, offset, new_offset);
 }
 
-bool ends_an_array(const struct run *run, const struct region *region, uint64_t address,
+bool ends_an_array(const struct plan *plan, const struct region *region, uint64_t address,
                    const struct wire_type *element) {
     bool is_last = false;
     uint64_t last = address - element->old.size, ignored;
     if (region->type != WIRE_NO_TYPE && element->old.size && element->old.size <= address - region->start)
-        search_whole((struct search){.run = run, .wanted = element, .address = last, .is_last = &is_last},
-                     type_of(run, region), region->size, last - region->start, &ignored);
+        search_whole((struct search){.plan = plan, .wanted = element, .address = last, .is_last = &is_last},
+                     &plan->types[region->type], region->size, last - region->start, &ignored);
     return is_last;
 }
 
-bool has_room_for(const struct run *run, const struct region *region, uint64_t address, const struct wire_type *type) {
+bool has_room_for(const struct plan *plan, const struct region *region, uint64_t address,
+                  const struct wire_type *type) {
     uint64_t ignored;
-    return region->type == WIRE_NO_TYPE || type_of(run, region)->kind == WIRE_TYPE_UNION ||
-           locate_live(run, region, address, type, &ignored) == FOUND_RAW;
+    return region->type == WIRE_NO_TYPE || plan->types[region->type].kind == WIRE_TYPE_UNION ||
+           locate_live(plan, region, address, type, &ignored) == FOUND_RAW;
 }
 
-static bool shares_first_fields(const struct run *run, const struct wire_type *whole, const struct wire_type *part) {
+static bool shares_first_fields(const struct plan *plan, const struct wire_type *whole, const struct wire_type *part) {
     if (whole->kind != WIRE_TYPE_STRUCT || part->kind != WIRE_TYPE_STRUCT)
         return false;
     uint32_t shared = 0;
-    for (; shared < part->count && run->fields[part->first + shared].state != WIRE_FIELD_ADDED; shared++) {
+    for (; shared < part->count && plan->fields[part->first + shared].state != WIRE_FIELD_ADDED; shared++) {
         if (shared >= whole->count)
             return false;
-        const struct wire_field *a = &run->fields[whole->first + shared], *b = &run->fields[part->first + shared];
-        if (a->old_offset != b->old_offset || strcmp(run->names + a->name, run->names + b->name) != 0)
+        const struct wire_field *a = &plan->fields[whole->first + shared], *b = &plan->fields[part->first + shared];
+        if (a->old_offset != b->old_offset || strcmp(plan->names + a->name, plan->names + b->name) != 0)
             return false;
     }
-    return shared > 0 && shared < whole->count && run->fields[whole->first + shared].state != WIRE_FIELD_ADDED;
+    return shared > 0 && shared < whole->count && plan->fields[whole->first + shared].state != WIRE_FIELD_ADDED;
 }
 
-bool begins_with(const struct run *run, const struct wire_type *whole, const struct wire_type *part) {
+bool begins_with(const struct plan *plan, const struct wire_type *whole, const struct wire_type *part) {
     uint64_t ignored;
-    return part->old.size <= whole->old.size && (locate(run, whole, whole->old.size, 0, part, &ignored) < FOUND_RAW ||
-                                                 shares_first_fields(run, whole, part));
+    return part->old.size <= whole->old.size && (locate(plan, whole, whole->old.size, 0, part, &ignored) < FOUND_RAW ||
+                                                 shares_first_fields(plan, whole, part));
 }
 
-static const struct wire_type *tail_element(const struct run *run, const struct wire_type *type) {
-    return &run->types[run->types[run->fields[type->target].type].target];
+static const struct wire_type *flexible_element(const struct plan *plan, const struct wire_type *type) {
+    return &plan->types[plan->types[plan->fields[type->target].type].target];
 }
 
-bool type_fits(const struct run *run, const struct wire_type *type, uint64_t size) {
+bool type_fits(const struct plan *plan, const struct wire_type *type, uint64_t size) {
     if (size == type->old.size)
         return true;
     if (size < type->old.size || type->flags & WIRE_OPEN_ENDED)
         return false;
-    if (!has_tail(type))
+    if (!has_flexible_array(type))
         return type->old.size && size % type->old.size == 0;
-    uint64_t stride = tail_element(run, type)->old.size;
-    return (size - type->old.size) % stride == 0 || (size - run->fields[type->target].old_offset) % stride == 0;
+    uint64_t stride = flexible_element(plan, type)->old.size;
+    return (size - type->old.size) % stride == 0 || (size - plan->fields[type->target].old_offset) % stride == 0;
 }
 
-uint64_t new_size_of(const struct run *run, const struct wire_type *type, uint64_t size) {
-    if (size == type->old.size && !has_tail(type))
+uint64_t new_size_of(const struct plan *plan, const struct wire_type *type, uint64_t size) {
+    if (size == type->old.size && !has_flexible_array(type))
         return type->new.size;
-    if (!has_tail(type))
+    if (!has_flexible_array(type))
         return type->old.size ? size / type->old.size * type->new.size : type->new.size;
-    const struct wire_field *tail = &run->fields[type->target];
-    const struct wire_type *element = tail_element(run, type);
+    const struct wire_field *tail = &plan->fields[type->target];
+    const struct wire_type *element = flexible_element(plan, type);
     if (tail->state == WIRE_FIELD_REMOVED)
         return type->new.size;
     return type->new.size + (size - tail->old_offset) / element->old.size * element->new.size;

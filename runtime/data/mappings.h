@@ -1,7 +1,7 @@
-/* The process's address space, which tells what lies outside every variable and block. */
+/* A snapshot of the process's address space. It tells what kind of memory lies outside every variable and block. */
 #pragma once
 
-#include "data/pile.h"
+#include "data/scratch.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -10,14 +10,17 @@ struct mapping {
     uint64_t start, end;
     bool writable;
     bool anonymous;
-    bool heap;  /* malloc() carves it up, so what is not a block in it has been freed */
-    bool stack; /* so what is not a local in it is dead */
-    bool searched;
-    bool reached; /* the game's data points into it */
+    bool heap;     /* malloc() manages it, so whatever is not a block in it has been freed */
+    bool stack;    /* a thread's stack, so whatever is not a local in it is dead */
+    bool searched; /* a stack whose live part has been searched for pointers */
+    bool reached;  /* the game's data points into it */
 };
 
-/* Fills the pile with the readable mappings, in order. */
-bool mappings_read(struct pile *mappings);
-struct mapping *mappings_find(const struct pile *mappings, uint64_t address);
+typedef ARRAY_OF(struct mapping) mapping_array;
+
+/* Lists the readable mappings, sorted by address. */
+bool mappings_read(mapping_array *mappings, struct scratch *scratch);
+/* Null if the address is in no readable mapping. */
+struct mapping *mappings_find(const mapping_array *mappings, uint64_t address);
 /* Whether all of these bytes can be read, and written if that is asked. */
-bool mappings_cover(const struct pile *mappings, uint64_t address, uint64_t size, bool writable);
+bool mappings_cover(const mapping_array *mappings, uint64_t address, uint64_t size, bool writable);

@@ -13,13 +13,15 @@ enum {
     THREAD_HEAP_ALIGNMENT = 1 << 26 /* glibc's */
 };
 
-static bool read_text(struct pile *text) {
+typedef ARRAY_OF(char) text_array;
+
+static bool read_text(text_array *text, struct scratch *scratch) {
     int descriptor = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return false;
     ssize_t size;
     do {
-        char *room = pile_add(text, CHUNK, 1);
+        char *room = ARRAY_ADD(scratch, text, CHUNK);
         size = room ? read(descriptor, room, CHUNK) : -1;
         if (room)
             text->count -= CHUNK - (size > 0 ? (size_t)size : 0);
@@ -28,8 +30,8 @@ static bool read_text(struct pile *text) {
     return size == 0;
 }
 
-/* Any large mapping may be aligned like one by chance. glibc's begins with its arena, the previous heap, the size in
- * use and the size that is writable. */
+/* Whether the mapping is the heap of one of glibc's malloc arenas. Any large mapping may have that alignment by chance,
+ * so the header is checked too: the arena, the previous heap, the size in use and the writable size. */
 static bool is_thread_heap(const struct mapping *mapping) {
     const uint64_t *header = (const uint64_t *)mapping->start;
     return mapping->anonymous && mapping->start % THREAD_HEAP_ALIGNMENT == 0 && header[0] && header[2] <= header[3] &&
@@ -54,41 +56,43 @@ static bool parse(char *line, struct mapping *mapping) {
     return strncmp(line, "[v", 2) != 0; /* parts of [vvar] fault when read */
 }
 
-static bool add_part(struct pile *mappings, struct mapping mapping, uint64_t start, uint64_t end) {
+/* Adds the part of the mapping that lies between `start` and `end`, if there is one. */
+static bool add_part(mapping_array *mappings, struct scratch *scratch, struct mapping mapping, uint64_t start,
+                     uint64_t end) {
     mapping.start = mapping.start > start ? mapping.start : start;
     mapping.end = mapping.end < end ? mapping.end : end;
     if (mapping.start >= mapping.end)
         return true;
-    struct mapping *added = pile_add(mappings, 1, sizeof *added);
+    struct mapping *added = ARRAY_ADD(scratch, mappings, 1);
     if (added)
         *added = mapping;
     return added != NULL;
 }
 
-bool mappings_read(struct pile *mappings) {
-    /* The text's own memory is listed in it, but won't last. It is reserved at once, so that it is in one place. */
-    struct pile text = {0};
-    bool good = pile_add(&text, TEXT_ROOM, 1);
-    text.count = 0;
-    good = good && read_text(&text);
+bool mappings_read(mapping_array *mappings, struct scratch *scratch) {
+    /* The text lists its own buffer, which is about to be freed and so is left out. The buffer is reserved at its full
+     * size, so that it doesn't move during the read. */
+    text_array text = {0};
+    bool good = array_reserve(scratch, &text.raw, TEXT_ROOM, 1) && read_text(&text, scratch);
     uint64_t own = (uint64_t)text.items;
     for (char *rest = text.items, *line; good && (line = strsep(&rest, "\n")) && *line;) {
         struct mapping mapping = {0};
         if (parse(line, &mapping))
-            good = add_part(mappings, mapping, 0, own) && add_part(mappings, mapping, own + text.capacity, UINT64_MAX);
+            good = add_part(mappings, scratch, mapping, 0, own) &&
+                   add_part(mappings, scratch, mapping, own + text.capacity, UINT64_MAX);
     }
-    pile_deinit(&text);
+    array_deinit(scratch, &text.raw);
     return good;
 }
 
-struct mapping *mappings_find(const struct pile *mappings, uint64_t address) {
+struct mapping *mappings_find(const mapping_array *mappings, uint64_t address) {
     struct mapping *mapping = mappings->items;
     for (size_t count = mappings->count; count > 1; count -= count / 2)
         mapping += mapping[count / 2].start <= address ? count / 2 : 0;
     return mappings->count && address >= mapping->start && address < mapping->end ? mapping : NULL;
 }
 
-bool mappings_cover(const struct pile *mappings, uint64_t address, uint64_t size, bool writable) {
+bool mappings_cover(const mapping_array *mappings, uint64_t address, uint64_t size, bool writable) {
     for (uint64_t at = address; at - address < size;) {
         const struct mapping *mapping = mappings_find(mappings, at);
         if (!mapping || (writable && !mapping->writable))

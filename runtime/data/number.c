@@ -1,5 +1,7 @@
+/* Loads and stores numbers by their format. The processor is assumed to be little-endian. */
 #include "data/number.h"
 
+#include "system/machine.h"
 #include "wire/migration.h"
 
 #include <string.h>
@@ -13,14 +15,14 @@ static unsigned width_of(struct number_format format) {
 
 static long double load_real(const void *bytes, unsigned size) {
     union {
-        float single;
-        double twice;
-        long double extended;
+        float as_float;
+        double as_double;
+        long double as_long_double;
     } real;
     memcpy(&real, bytes, size);
-    if (size == sizeof real.single)
-        return real.single;
-    return size == sizeof real.twice ? real.twice : real.extended;
+    if (size == sizeof real.as_float)
+        return real.as_float;
+    return size == sizeof real.as_double ? real.as_double : real.as_long_double;
 }
 
 struct number number_load(uint64_t address, struct number_format format) {
@@ -44,14 +46,14 @@ long double number_real(struct number number) {
 }
 
 static void store_real(void *bytes, unsigned size, long double value) {
-    float single = (float)value;
-    double twice = (double)value;
-    if (size == sizeof single)
-        memcpy(bytes, &single, size);
-    else if (size == sizeof twice)
-        memcpy(bytes, &twice, size);
+    float as_float = (float)value;
+    double as_double = (double)value;
+    if (size == sizeof as_float)
+        memcpy(bytes, &as_float, size);
+    else if (size == sizeof as_double)
+        memcpy(bytes, &as_double, size);
     else
-        memcpy(bytes, &value, 10); /* the rest is padding */
+        memcpy(bytes, &value, MACHINE_LONG_DOUBLE_BYTES);
 }
 
 static uint64_t nearest_integer(long double real, struct number_format format) {

@@ -228,8 +228,7 @@ struct wire_site {
     uint32_t kind;
     uint32_t first_known, known_count;         /* the candidates that its unit defines */
     uint32_t first_mentioned, mentioned_count; /* what its locals and its result point at */
-    uint32_t
-        serves_the_game; /* it is foreign, but a part of an allocator that the game can call, such as SDL_malloc() */
+    uint32_t serves_the_game; /* a foreign site inside an allocator that the game can call, such as SDL_malloc() */
 };
 
 enum wire_refusal {

@@ -174,3 +174,21 @@ GAME_TEST(raw_memory_does_not_hold_back_types_that_live_elsewhere, GCC | CLANG) 
     expect_applied(rig, "game.c", "hit { int x;", "hit { int y, x;", "3");
     expect_applied(rig, "game.c", "shot { int x;", "shot { int y, x;", "3");
 }
+
+/* The block behind the integer is first seen when the object in shared memory is walked, late in the migration. */
+GAME_TEST(an_integer_in_shared_memory_may_be_the_only_way_to_a_block, GCC) {
+    start_game(rig,
+               "#include <sys/mman.h>\n"
+               "struct shot { int x; char name[3000]; };\n"
+               "static struct shot *shots[8];\n"
+               "static struct board { struct shot *first; long samples; } *board;\n"
+               "static void start(void) {\n"
+               "    board = mmap(0, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);\n"
+               "    board->samples = (long)calloc(1, 2999) + 64;\n"
+               "    for (int i = 0; i < 8; i++) (shots[i] = calloc(1, sizeof **shots))->x = i + 1;\n"
+               "    board->first = shots[0];\n"
+               "}\n"
+               "static void show(void) { struct shot *first = board->first; printf(\"%d\", first->x); }",
+               "1");
+    expect_migration(rig, "shot { int x;", "shot { long y; int x;", "1");
+}

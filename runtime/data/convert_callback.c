@@ -1,23 +1,24 @@
 /* Runs a game's GRAFT_CONVERT() callback, and gives it the old object's fields by name. */
+#include "data/convert_callback.h"
+
 #include "crash/guard.h"
+#include "data/follow.h"
 #include "data/number.h"
-#include "data/run.h"
-#include "wire/migration.h"
 
 #include <graft.h>
 
 struct graft_old {
-    struct run *run;
+    struct migration *migration;
     const struct wire_type *type;
     uint64_t from, to;
     volatile bool returned;
 };
 
-static const struct wire_field *find_member(const struct run *run, const struct wire_type *type, const char *name,
-                                            size_t length) {
+static const struct wire_field *find_member(const struct migration *migration, const struct wire_type *type,
+                                            const char *name, size_t length) {
     for (uint32_t i = 0; type->kind == WIRE_TYPE_STRUCT && i < type->count; i++) {
-        const struct wire_field *field = &run->fields[type->first + i];
-        const char *own = run->names + field->name;
+        const struct wire_field *field = &migration->plan.fields[type->first + i];
+        const char *own = migration->plan.names + field->name;
         if (field->state != WIRE_FIELD_ADDED && strncmp(own, name, length) == 0 && !own[length])
             return field;
     }
@@ -29,13 +30,13 @@ static const struct wire_field *find_field(const struct graft_old *old, const ch
     *address = old->from;
     for (;;) {
         size_t length = strcspn(path, ".");
-        const struct wire_field *field = find_member(old->run, type, path, length);
+        const struct wire_field *field = find_member(old->migration, type, path, length);
         if (!field)
             return NULL;
         *address += field->old_offset;
         if (!path[length])
             return field;
-        type = &old->run->types[field->type];
+        type = &old->migration->plan.types[field->type];
         path += length + 1;
     }
 }
@@ -43,7 +44,7 @@ static const struct wire_field *find_field(const struct graft_old *old, const ch
 bool graft_old_number(const struct graft_old *old, const char *field, double *value) {
     uint64_t address;
     const struct wire_field *found = find_field(old, field, &address);
-    const struct wire_type *type = &old->run->types[found ? found->type : WIRE_NO_TYPE];
+    const struct wire_type *type = &old->migration->plan.types[found ? found->type : WIRE_NO_TYPE];
     *value = 0;
     if (!found || type->kind != WIRE_TYPE_NUMBER || type->old.number == WIRE_NUMBER_NONE)
         return false;
@@ -55,16 +56,16 @@ bool graft_old_number(const struct graft_old *old, const char *field, double *va
 void *graft_old_pointer(const struct graft_old *old, const char *field) {
     uint64_t address;
     const struct wire_field *found = find_field(old, field, &address);
-    const struct wire_type *types = old->run->types;
+    const struct wire_type *types = old->migration->plan.types;
     if (!found || types[found->type].kind != WIRE_TYPE_POINTER)
         return NULL;
-    return (void *)follow_pointer(old->run, address, &types[types[found->type].target], found->hints);
+    return (void *)follow_pointer(old->migration, address, &types[types[found->type].target], found->hints);
 }
 
 const void *graft_old_field(const struct graft_old *old, const char *field, size_t *size) {
     uint64_t address = old->from;
     const struct wire_field *found = *field ? find_field(old, field, &address) : NULL;
-    const struct wire_type *type = found ? &old->run->types[found->type] : old->type;
+    const struct wire_type *type = found ? &old->migration->plan.types[found->type] : old->type;
     bool exists = found ? !found->old_bits : !*field;
     if (size)
         *size = exists ? type->old.size : 0;
@@ -77,11 +78,11 @@ static void call(void *argument) {
     old->returned = true;
 }
 
-void callback_run(struct run *run, const struct wire_type *type, uint64_t to, uint64_t from) {
-    struct graft_old old = {run, type, from, to, false};
-    run->lenient = true; /* refuse() must not jump out of the guard */
+void convert_callback_run(struct migration *migration, const struct wire_type *type, uint64_t to, uint64_t from) {
+    struct graft_old old = {migration, type, from, to, false};
+    migration->lenient = true; /* refuse() must not jump out of the guard */
     guard_call_callback(call, &old);
-    run->lenient = false;
+    migration->lenient = false;
     if (!old.returned)
-        refuse(run, WIRE_REFUSED_CALLBACK_CRASHED, type, run->current);
+        refuse(migration, WIRE_REFUSED_CALLBACK_CRASHED, type, migration->current);
 }
