@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "binary/program_encoding.h"
 #include "binary/version.h"
-#include "build/project/texts.h"
+#include "build/units/texts.h"
 #include "patch/frames/debug_info.h"
 #include "patch/frames/frames_encoding.h"
 #include "patch/frames/sites.h"
@@ -82,7 +82,7 @@ static void on_rewritten(void *user) {
 
 /* Null if no wish concerns the unit. */
 static struct rewriting *start_rewriting(struct continuations *continuations, struct unit *unit,
-                                         const struct buffer *texts, bool background) {
+                                         const struct file_text_list *texts, bool background) {
     struct wish_list wishes = {0};
     for (size_t i = 0; i < continuations->wishes.count; i++)
         if (concerns(continuations->session, continuations->wishes.items[i], unit))
@@ -101,14 +101,14 @@ static struct rewriting *start_rewriting(struct continuations *continuations, st
 void continuations_expect(struct continuations *continuations) {
     for (size_t i = 0; !continuations->session->reload && i < continuations->wishes.count; i++) {
         struct unit *unit = continuations->wishes.items[i]->unit;
-        struct buffer texts = {0};
-        project_saved_texts(unit, &texts);
+        struct file_text_list texts = {0};
+        unit_saved_texts(unit, &texts);
         struct rewriting *known = find_rewriting(continuations, unit, rewriting_hash_texts(&texts));
         if (known)
             rewriting_hurry(known);
-        else if (project_is_pending(continuations->session->project, unit))
+        else if (unit_is_pending(unit))
             start_rewriting(continuations, unit, &texts, false);
-        buffer_deinit(&texts);
+        list_clear(&texts);
     }
 }
 
@@ -122,7 +122,7 @@ bool continuations_are_compiling(const struct continuations *continuations) {
 /* One that was made beside another compile of the same texts may have read other headers of the system. */
 static struct rewriting *rewriting_for(struct reload *reload, const struct object_file *object) {
     struct continuations *continuations = reload->session->continuations;
-    struct buffer texts = {0};
+    struct file_text_list texts = {0};
     object_file_texts(object, &texts);
     struct rewriting *rewriting = find_rewriting(continuations, object->unit, rewriting_hash_texts(&texts));
     bool is_stale =
@@ -134,7 +134,7 @@ static struct rewriting *rewriting_for(struct reload *reload, const struct objec
         rewriting = start_rewriting(continuations, object->unit, &texts, reload->hooks.bound != NULL);
     if (rewriting)
         rewriting->serial = object->serial;
-    buffer_deinit(&texts);
+    list_clear(&texts);
     return rewriting;
 }
 
@@ -238,7 +238,7 @@ static struct wish *wish_for(struct continuations *continuations, const struct d
 bool continuations_wish(struct reload *reload, const struct definition *running, struct syntax *syntax,
                         const struct buffer *points, const struct definition *fresh) {
     struct wish *wish = wish_for(reload->session->continuations, running, syntax);
-    struct buffer texts = {0};
+    struct file_text_list texts = {0};
     for (size_t i = 0; i < reload->objects.count; i++)
         if (reload->objects.items[i]->unit == wish->unit)
             object_file_texts(reload->objects.items[i], &texts);
@@ -246,7 +246,7 @@ bool continuations_wish(struct reload *reload, const struct definition *running,
     bool is_news = add_points(wish, points) || wish->texts != hash;
     wish->range = site_range(fresh);
     wish->texts = wish->range.file ? hash : 0;
-    buffer_deinit(&texts);
+    list_clear(&texts);
     return is_news && wish->range.file;
 }
 

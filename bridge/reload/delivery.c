@@ -172,7 +172,7 @@ static void compile_twins(struct reload *reload, const struct planned_unit_list 
     reload_end_stage(reload, STAGE_APPLY);
     enter(reload, PHASE_COMPARING, 0);
     reload->compiling = true;
-    project_compile(reload->session->project, &units, OBJECT_AS_BUILT, on_twins_compiled, reload);
+    project_compile(reload->session->project, &units, OBJECT_BASELINE, on_twins_compiled, reload);
     list_clear(&units);
 }
 

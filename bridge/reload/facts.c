@@ -1,7 +1,7 @@
 #include "reload/facts.h"
 
 #include "base/memory.h"
-#include "build/project/texts.h"
+#include "build/units/texts.h"
 #include "patch/frames/sites.h"
 #include "reload/continuations.h"
 
@@ -23,9 +23,9 @@ static void on_answered(void *user, struct answer *answer) {
 
 /* The front end remembers good answers, and this the last one, which may have a problem. */
 struct answer *inquiry_ask(struct inquiry *inquiry, struct unit *unit, const struct question *question) {
-    struct command *command = project_command(unit);
+    struct command *command = unit_generation_command(unit);
     struct answer *answer = front_end_recall(inquiry->session->front_end, command, question);
-    struct buffer texts = {(char *)question->texts, question->text_count * sizeof *question->texts, 0};
+    struct file_text_list texts = {(struct file_text *)question->texts, question->text_count, 0};
     uint64_t asked[] = {rewriting_hash_texts(&texts), question->kind, (uint64_t)question->range.line};
     if (!answer && inquiry->answer && inquiry->asked == memory_hash(0, asked, sizeof asked)) {
         answer = inquiry->answer;
@@ -41,16 +41,15 @@ struct answer *inquiry_ask(struct inquiry *inquiry, struct unit *unit, const str
 struct answer *inquiry_ask_about(struct inquiry *inquiry, const struct definition *function, enum question_kind kind,
                                  bool *is_known) {
     struct unit *unit = function->version->unit->source;
-    struct buffer texts = {0};
-    *is_known =
-        project_generation_texts(unit, function->version->generation, &texts) ||
-        (!function->version->generation && !project_is_pending(inquiry->session->project, unit)); /* not scanned yet */
+    struct file_text_list texts = {0};
+    *is_known = unit_generation_texts(unit, function->version->generation, &texts) ||
+                (!function->version->generation && !unit_is_pending(unit)); /* not scanned yet */
     struct question question = texts_question(&texts, kind);
     question.range = site_range(function);
     *is_known &= question.range.file &&
                  project_text(inquiry->session->project, question.range.file, function->version->generation);
     struct answer *answer = *is_known ? inquiry_ask(inquiry, unit, &question) : NULL;
-    buffer_deinit(&texts);
+    list_clear(&texts);
     return answer;
 }
 

@@ -4,7 +4,7 @@
 #include "reload/reload.h"
 
 #include "base/memory.h"
-#include "build/project/texts.h"
+#include "build/units/texts.h"
 #include "patch/code/lambdas.h"
 
 #include <stdlib.h>
@@ -29,13 +29,13 @@ void lambda_texts_destroy(struct lambda_texts *self) {
 }
 
 /* These are the user's own texts, not the marking's overlays: what Graft inserts must not count as an edit. */
-static struct question make_question(const struct lambda_texts *texts, struct buffer *files) {
+static struct question make_question(const struct lambda_texts *texts, struct file_text_list *files) {
     const struct reload *reload = texts->reload;
     for (size_t i = 0; texts->generation == reload->plan->generation && i < reload->objects.count; i++)
         if (reload->objects.items[i]->unit == texts->unit)
             object_file_texts(reload->objects.items[i], files);
-    if (!files->size)
-        project_generation_texts(texts->unit, texts->generation, files);
+    if (!files->count)
+        unit_generation_texts(texts->unit, texts->generation, files);
     return texts_question(files, QUESTION_LAMBDAS);
 }
 
@@ -56,13 +56,13 @@ const struct answer *marking_lambdas(void *user, const struct live_unit *unit, c
     if (texts || !unit->source)
         return texts ? texts->answer : NULL;
     texts = memory_alloc(sizeof *texts);
-    *texts = (struct lambda_texts){reload, string_copy(file), generation, project_command(unit->source),
+    *texts = (struct lambda_texts){reload, string_copy(file), generation, unit_generation_command(unit->source),
                                    .unit = unit->source};
     list_push(&reload->marking.lambdas, texts);
-    struct buffer files = {0};
+    struct file_text_list files = {0};
     struct question question = make_question(texts, &files);
     struct answer *known = front_end_recall(reload->session->front_end, texts->command, &question);
-    buffer_deinit(&files);
+    list_clear(&files);
     return texts->answer = known ? answer_retain(known) : NULL;
 }
 
@@ -101,13 +101,13 @@ static void on_answered_for_draft(void *user, struct answer *answer) {
 
 static void ask(struct lambda_texts *texts) {
     struct session *session = texts->reload->session;
-    struct buffer files = {0};
+    struct file_text_list files = {0};
     struct question question = make_question(texts, &files);
     if (texts->reload->hooks.bound)
         front_end_ask(session->front_end, texts->command, &question, on_answered_for_draft, session);
     else
         texts->query = front_end_ask(session->front_end, texts->command, &question, on_answered, texts);
-    buffer_deinit(&files);
+    list_clear(&files);
 }
 
 /* Among a unit's warnings, the only error is a problem of the front end. */
@@ -144,12 +144,12 @@ static const char *read_running_text(void *project, const char *file, unsigned g
     return project_owns(project, file) ? project_text(project, file, generation) : NULL;
 }
 
-static void ask_early(struct session *session, const struct unit *unit, struct buffer *files) {
-    struct command *command = project_command(unit);
+static void ask_early(struct session *session, const struct unit *unit, struct file_text_list *files) {
+    struct command *command = unit_generation_command(unit);
     struct question question = texts_question(files, QUESTION_LAMBDAS);
     front_end_ask(session->front_end, command, &question, on_answered_early, session);
     command_release(command);
-    buffer_deinit(files);
+    list_clear(files);
 }
 
 static bool edits_lambda(struct session *session, struct live_unit *unit, const char *file) {
@@ -164,13 +164,13 @@ static bool edits_lambda(struct session *session, struct live_unit *unit, const 
 void lambda_texts_expect(struct session *session, const struct string_list *files) {
     for (size_t i = 0; session->ready && !session->reload && i < files->count; i++) {
         const struct unit *unit = project_unit_holding(session->project, files->items[i]);
-        const struct tracked_unit *tracked = unit && project_is_cxx(unit) ? unit->user : NULL;
+        const struct tracked_unit *tracked = unit && unit_is_cxx(unit) ? unit->user : NULL;
         if (!tracked || !tracked->live || !edits_lambda(session, tracked->live, files->items[i]))
             continue;
-        struct buffer texts = {0};
-        project_running_texts(unit, &texts);
+        struct file_text_list texts = {0};
+        unit_running_texts(unit, &texts);
         ask_early(session, unit, &texts);
-        project_saved_texts(unit, &texts);
+        unit_saved_texts(unit, &texts);
         ask_early(session, unit, &texts);
     }
 }

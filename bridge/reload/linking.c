@@ -22,7 +22,7 @@ void linking_deinit(struct linking *linking) {
 
 bool linking_find(struct linking *linking, const struct unit *user, const char *symbol, struct library_find *found) {
     struct session *session = linking->session;
-    if (!libraries_find(session->libraries, session->program, project_compiler(user), symbol, found))
+    if (!libraries_find(session->libraries, session->program, unit_compiler(user), symbol, found))
         return false;
     if (!found->member)
         list_push_unique(&linking->libraries, (char *)found->path);

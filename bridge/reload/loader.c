@@ -114,7 +114,7 @@ static bool claim_units(struct session *session, size_t first) {
         struct unit *source = project_claim(session->project, &origin);
         if (source) {
             modules_track(session, source, live);
-            pending |= project_is_pending(session->project, source);
+            pending |= unit_is_pending(source);
         }
     }
     set_clear(&seen);
@@ -142,7 +142,7 @@ void loader_scanned(void *session) {
     for (size_t i = 0; i < self->units.count; i++) {
         const struct tracked_unit *tracked = self->units.items[i];
         if (tracked->live && list_contains(&self->newcomers, tracked->live->module) &&
-            project_is_pending(self->project, tracked->source) && round_is_busy(self->round))
+            unit_is_pending(tracked->source) && round_is_busy(self->round))
             return;
     }
     loader_proceed(self);
@@ -172,7 +172,8 @@ static void mark_load(struct session *session, struct image *plugin) {
     game_write(session->game, place, &plugin->load_mark, sizeof plugin->load_mark);
 }
 
-static bool add_file(struct session *session, struct wire_image entry, const char *reported, struct diagnostic_list *notices) {
+static bool add_file(struct session *session, struct wire_image entry, const char *reported,
+                     struct diagnostic_list *notices) {
     struct loaded_file *file = memory_alloc(sizeof *file);
     *file = (struct loaded_file){string_copy(reported), entry.bias, open_image(session, reported, entry.bias, notices),
                                  true};

@@ -7,7 +7,7 @@
 
 #include "base/memory.h"
 #include "build/project/rewritten.h"
-#include "build/project/texts.h"
+#include "build/units/texts.h"
 #include "patch/code/construction.h"
 #include "patch/code/numbered.h"
 #include "patch/data/helpers.h"
@@ -65,8 +65,8 @@ static void rewrite(struct reload *reload, const struct answer *answer) {
     char *text = marking->step.rewrite(reload, map_get(&marking->texts, unit_key(marking)), answer);
     if (text) {
         keep_text(marking, text);
-        marking->compile = project_compile_text(reload->session->project, marking->unit->unit->source,
-                                                marking->step.optimized, text, on_compiled, reload);
+        marking->compile =
+            unit_compile_text(marking->unit->unit->source, marking->step.optimized, text, on_compiled, reload);
     } else if (diagnostics_have_error(&reload->diagnostics)) {
         refuse(reload);
     } else {
@@ -89,7 +89,7 @@ static void on_answered(void *user, struct answer *answer) {
 
 static void ask(struct reload *reload) {
     struct marking *marking = &reload->marking;
-    struct command *command = project_command(marking->unit->unit->source);
+    struct command *command = unit_generation_command(marking->unit->unit->source);
     struct file_text file = {command->file, map_get(&marking->texts, unit_key(marking))};
     struct question question = {
         .kind = marking->step.question, .reading = marking->step.reading, .texts = &file, .text_count = 1};
@@ -127,8 +127,8 @@ static void begin_step(struct reload *reload, struct planned_unit *unit, struct 
     if (map_get(&marking->texts, unit_key(marking)))
         use_text(reload);
     else
-        marking->compile = project_preprocess(reload->session->project, unit->unit->source, step.optimized,
-                                              map_get(&marking->overlays, unit_key(marking)), on_preprocessed, reload);
+        marking->compile = unit_preprocess(unit->unit->source, step.optimized,
+                                           map_get(&marking->overlays, unit_key(marking)), on_preprocessed, reload);
 }
 
 static char *insert_helpers(struct reload *reload, const char *text, const struct answer *classes) {

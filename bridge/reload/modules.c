@@ -58,7 +58,7 @@ void modules_follow_files(struct session *session) {
         struct tracked_unit *tracked = session->units.items[i];
         if (!tracked->live)
             continue;
-        tracked->live->gone = project_is_gone(tracked->source);
+        tracked->live->gone = unit_is_gone(tracked->source);
         if (tracked->listed_file == tracked->source->file)
             continue;
         list_remove(&tracked->module->files, tracked->listed_file);
@@ -77,7 +77,7 @@ void modules_find_removed(struct session *session, const struct plan *plan, cons
     }
     for (size_t i = 0; lacks_unit && i < session->units.count; i++) {
         const struct tracked_unit *tracked = session->units.items[i];
-        if (tracked->live && project_is_left_behind(tracked->source) && !plan_find(plan, tracked->live))
+        if (tracked->live && unit_is_left_behind(tracked->source) && !plan_find(plan, tracked->live))
             list_push(units, tracked->source);
     }
 }
@@ -121,8 +121,7 @@ bool session_enable_module(struct session *session, const char *name, bool enabl
 }
 
 static enum module_state state_of(struct session *session, const struct tracked_unit *tracked) {
-    bool is_worked_on = tracked->awaiting ||
-                        (!tracked->pending && project_is_pending(session->project, tracked->source)) ||
+    bool is_worked_on = tracked->awaiting || (!tracked->pending && unit_is_pending(tracked->source)) ||
                         (tracked->pending && round_is_compiling(session->round));
     if (round_is_busy(session->round) && is_worked_on)
         return MODULE_COMPILING;

@@ -364,7 +364,7 @@ void reload_start(struct reload *reload) {
     reload->plan = plan_create(session->program, (struct plan_texts){read_text, reload, marking_lambdas});
     for (size_t i = 0; i < reload->objects.count; i++) {
         const struct unit *unit = reload->objects.items[i]->unit;
-        if (project_is_link_time_optimized(unit)) {
+        if (unit_is_link_time_optimized(unit)) {
             reload_fail(reload, EVENT_REFUSED, DIAGNOSTIC_LINK_TIME_OPTIMIZED,
                         "%s is built with -flto, so its code may have been copied into any other file's.",
                         path_name(unit->file));

@@ -6,7 +6,7 @@
 #include "base/lines.h"
 #include "base/memory.h"
 #include "build/project/rewritten.h"
-#include "build/project/texts.h"
+#include "build/units/texts.h"
 #include "patch/frames/pairing.h"
 
 #include <stdlib.h>
@@ -15,7 +15,7 @@
 
 struct rewriting_work {
     struct rewriting_request request;
-    struct buffer texts;
+    struct file_text_list texts;
     struct string_list strings, rewritten; /* owned: what `texts` and the overlay point at */
     struct wish_list wishes;
     size_t next_wish;
@@ -24,18 +24,18 @@ struct rewriting_work {
     bool has_started;
 };
 
-uint64_t rewriting_hash_texts(const struct buffer *texts) {
+uint64_t rewriting_hash_texts(const struct file_text_list *texts) {
     uint64_t hash = 0;
-    const struct file_text *files = (const struct file_text *)texts->bytes;
-    for (size_t i = 0; i < texts->size / sizeof *files; i++)
+    const struct file_text *files = texts->items;
+    for (size_t i = 0; i < texts->count; i++)
         hash =
             memory_hash(memory_hash(hash, files[i].path, strlen(files[i].path)), files[i].text, strlen(files[i].text));
     return hash;
 }
 
 static const char *text_of(const struct rewriting_work *work, const char *path) {
-    const struct file_text *files = (const struct file_text *)work->texts.bytes;
-    for (size_t i = 0; i < work->texts.size / sizeof *files; i++)
+    const struct file_text *files = work->texts.items;
+    for (size_t i = 0; i < work->texts.count; i++)
         if (string_equal(files[i].path, path))
             return files[i].text;
     return NULL;
@@ -85,8 +85,8 @@ static bool write_overlay(struct rewriting *rewriting) {
         fits &=
             add_file(&rewriting->overlay, continuation->syntax->file, work->rewritten.items[work->rewritten.count - 1]);
     }
-    const struct file_text *files = (const struct file_text *)work->texts.bytes;
-    for (size_t i = 0; i < work->texts.size / sizeof *files; i++)
+    const struct file_text *files = work->texts.items;
+    for (size_t i = 0; i < work->texts.count; i++)
         if (!string_equal(project_saved_text(work->request.session->project, files[i].path), files[i].text))
             fits &= add_file(&rewriting->overlay, files[i].path, files[i].text);
     return work->rewritten.count && fits;
@@ -120,8 +120,8 @@ static void on_compiled(void *user, struct compile_result *result) {
 static void compile(struct rewriting *rewriting) {
     struct rewriting_work *work = rewriting->work;
     if (write_overlay(rewriting))
-        work->compile = project_compile_overlaid(work->request.session->project, rewriting->unit, &rewriting->overlay,
-                                                 work->request.background, on_compiled, rewriting);
+        work->compile = unit_compile_overlaid(rewriting->unit, &rewriting->overlay, work->request.background,
+                                              on_compiled, rewriting);
     else
         finish(rewriting);
 }
@@ -195,7 +195,7 @@ static void on_answered(void *rewriting, struct answer *answer);
 static void ask_next(struct rewriting *rewriting) {
     struct rewriting_work *work = rewriting->work;
     struct front_end *front_end = work->request.session->front_end;
-    struct command *command = project_command(rewriting->unit);
+    struct command *command = unit_generation_command(rewriting->unit);
     bool is_optimized = command_optimizes(command);
     while (!work->query && !is_optimized && work->next_wish < work->wishes.count) {
         struct question question = question_for(rewriting, work->wishes.items[work->next_wish]);
@@ -226,10 +226,10 @@ struct rewriting *rewriting_start(const struct rewriting_request *request) {
     struct rewriting_work *work = memory_alloc(sizeof *work);
     *rewriting = (struct rewriting){.unit = request->unit, .texts = rewriting_hash_texts(request->texts), .work = work};
     work->request = *request;
-    const struct file_text *files = (const struct file_text *)request->texts->bytes;
-    for (size_t i = 0; i < request->texts->size / sizeof *files; i++) {
+    const struct file_text *files = request->texts->items;
+    for (size_t i = 0; i < request->texts->count; i++) {
         struct file_text copy = {keep_string(work, files[i].path), keep_string(work, files[i].text)};
-        buffer_append(&work->texts, &copy, sizeof copy);
+        list_push(&work->texts, copy);
     }
     for (size_t i = 0; i < request->wishes->count; i++) {
         const struct wish *wish = request->wishes->items[i];
@@ -253,7 +253,7 @@ void rewriting_destroy(struct rewriting *self) {
     list_deinit(&self->work->strings, free);
     list_deinit(&self->work->rewritten, free);
     list_clear(&self->work->wishes);
-    buffer_deinit(&self->work->texts);
+    list_clear(&self->work->texts);
     free(self->work);
     free(self);
 }

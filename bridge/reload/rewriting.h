@@ -21,7 +21,7 @@ DEFINE_LIST(wish_list, struct wish *);
 struct rewriting_request {
     struct session *session;
     struct unit *unit;
-    const struct buffer *texts;     /* of struct file_text */
+    const struct file_text_list *texts;
     const struct wish_list *wishes; /* those that concern the unit */
     bool background;
     void (*done)(void *user); /* from the loop; `is_done` may also be set from the start */
@@ -44,7 +44,7 @@ struct rewriting {
 DEFINE_MAP(rewriting_by_number, uint64_t, struct rewriting *);
 DEFINE_LIST(rewriting_list, struct rewriting *);
 
-uint64_t rewriting_hash_texts(const struct buffer *texts);
+uint64_t rewriting_hash_texts(const struct file_text_list *texts);
 /* The request is copied, except for the wishes, which must stay as they are. */
 struct rewriting *rewriting_start(const struct rewriting_request *request);
 void rewriting_destroy(struct rewriting *self);

@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "binary/version.h"
-#include "build/project/texts.h"
+#include "build/units/texts.h"
 #include "patch/code/planned_unit.h"
 #include "patch/frames/sites.h"
 #include "reload/reload.h"
@@ -54,12 +54,12 @@ static bool compare_surroundings(struct running *running, const struct planned_u
     *same = false;
     if (!fingerprint)
         return before || !is_known;
-    struct buffer texts = {0};
+    struct file_text_list texts = {0};
     object_file_texts(running->options.reload->objects.items[0], &texts);
     struct question question = texts_question(&texts, QUESTION_SURROUNDINGS);
     question.range = site_range(fresh);
     const struct answer *after = inquiry_ask(&running->inquiry, unit->unit->source, &question);
-    buffer_deinit(&texts);
+    list_clear(&texts);
     *same = after && fingerprint_in(after) == fingerprint;
     return after != NULL;
 }

@@ -8,7 +8,8 @@
 #include "binary/version.h"
 #include "build/compile/compiler.h"
 #include "build/link/linker.h"
-#include "build/project/texts.h"
+#include "build/project/snippet.h"
+#include "build/units/texts.h"
 #include "features/snippets/console.h"
 #include "features/snippets/scope.h"
 #include "features/snippets/statics.h"
@@ -29,7 +30,7 @@ enum {
 };
 
 static void reset(struct snippet *snippet) {
-    project_cancel_snippet(snippet->compile);
+    snippet_compile_cancel(snippet->compile);
     query_cancel(snippet->query);
     free(snippet->preprocessed);
     process_cancel(snippet->linker);
@@ -196,7 +197,7 @@ static struct snippet_request make_request(const struct snippet *snippet) {
 static void start_compile(struct snippet *snippet, const char *rewritten) {
     struct snippet_request request = make_request(snippet);
     request.rewritten = rewritten;
-    snippet->compile = project_compile_snippet(snippet->session->project, &request, on_compiled, snippet);
+    snippet->compile = snippet_compile_start(&request, on_compiled, snippet);
 }
 
 static void insert_marks(void *user, struct answer *globals) {
@@ -226,7 +227,7 @@ static void on_preprocessed(void *user, struct buffer *text, const struct string
         return;
     }
     struct snippet_request request = make_request(snippet);
-    struct command *command = project_snippet_command(&request);
+    struct command *command = snippet_command(&request);
     struct file_text file = {command->file, snippet->preprocessed = buffer_release(text)};
     struct question question = {QUESTION_GLOBALS, &file, 1, .reading = READING_PREPROCESSED_DECLARATIONS};
     snippet->compile = NULL;
@@ -237,7 +238,7 @@ static void on_preprocessed(void *user, struct buffer *text, const struct string
 static void start_marking(struct snippet *snippet) {
     struct snippet_request request = make_request(snippet);
     request.preprocesses = snippet->is_marked = true;
-    snippet->compile = project_compile_snippet(snippet->session->project, &request, on_preprocessed, snippet);
+    snippet->compile = snippet_compile_start(&request, on_preprocessed, snippet);
 }
 
 static bool has_new_globals(const struct planned_unit *unit) {
@@ -327,7 +328,7 @@ static void on_compiled(void *user, struct buffer *object, const struct string_l
 
 static void compile(struct snippet *snippet) {
     char *source =
-        snippet->text ? console_source(snippet->text, snippet->as_expression, project_is_cxx(snippet->unit)) : NULL;
+        snippet->text ? console_source(snippet->text, snippet->as_expression, unit_is_cxx(snippet->unit)) : NULL;
     bool is_there = (!source || file_write(snippet->file, source, strlen(source))) &&
                     file_read(snippet->file, SOURCE_SIZE_LIMIT, &snippet->source);
     free(source);
@@ -381,7 +382,7 @@ static char *find_objection(struct session *session, const struct unit *unit, co
     if (!unit)
         return scope ? string_format("%s is not a file of the running game, so it can't be a snippet's scope.", scope)
                      : string_copy("The game has no reloadable file whose flags a snippet could use.");
-    if (file && scope && language_of(file) == LANGUAGE_CXX && !project_is_cxx(unit))
+    if (file && scope && language_of(file) == LANGUAGE_CXX && !unit_is_cxx(unit))
         return string_format("%s is C, so it can't be the scope of a C++ snippet.", path_name(unit->file));
     if (!safe_point_exists(session))
         return string_copy("A snippet runs at the safe point, and the game has none. Call graft_poll() once a frame.");

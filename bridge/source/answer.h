@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/list.h"
+#include "build/compile/file_text.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -15,12 +16,6 @@ enum question_kind {
     QUESTION_FUNCTION,     /* see source/function.h */
     QUESTION_SURROUNDINGS, /* the same */
     QUESTION_DESTRUCTORS,  /* the same */
-};
-
-/* A file as the parser is to see it, whatever is on the disk. */
-struct file_text {
-    const char *path; /* resolved */
-    const char *text;
 };
 
 /* A stretch of a file. Both ends count from 1; a column counts bytes, and 0 is anywhere on its line. */
@@ -45,6 +40,11 @@ struct question {
     struct text_range range; /* what it is about, if not the whole unit */
     enum reading reading;
 };
+
+/* A question about the whole unit. It borrows the texts. */
+static inline struct question texts_question(const struct file_text_list *texts, enum question_kind kind) {
+    return (struct question){.kind = kind, .texts = texts->items, .text_count = texts->count};
+}
 
 enum {
     ANSWER_TABLE_LIMIT = 12

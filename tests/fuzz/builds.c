@@ -1,11 +1,11 @@
 /* The targets for what builds and compilers write. */
 #include "base/file.h"
 #include "base/memory.h"
+#include "build/commands/database.h"
 #include "build/compile/depfile.h"
 #include "build/compile/messages.h"
 #include "build/compile/words.h"
-#include "build/project/database.h"
-#include "build/project/ninja_log.h"
+#include "build/units/ninja_log.h"
 #include "front/protocol/json.h"
 #include "fuzz/targets.h"
 

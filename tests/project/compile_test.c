@@ -161,7 +161,7 @@ GAME_TEST(a_unit_can_be_compiled_as_it_was_built, GCC | CLANG) {
     rig_write(rig, "a.c", "int a;\nint value(void) { return a; }\n");
     desk_start(&desk, "a.c", "-fPIC");
     struct object_file *object = NULL;
-    project_compile(desk.project, &desk.units, OBJECT_AS_BUILT, keep_first, &object);
+    project_compile(desk.project, &desk.units, OBJECT_BASELINE, keep_first, &object);
     while (!object)
         desk_turn(&desk);
     const char *relocations = rig_shell(rig, 0, "readelf -rW '%s'", object->path);

@@ -29,7 +29,7 @@ GAME_TEST(a_header_reaches_all_its_users, GCC | CLANG | RUN | DAP) {
     expect_round(&desk, "[a.c b.c]*");
     assert_string_equal(desk_value(&desk, "a.c"), "7");
     desk_apply(&desk);
-    assert_false(project_is_pending(desk.project, desk.units.items[0]));
+    assert_false(unit_is_pending(desk.units.items[0]));
     assert_string_equal(project_text(desk.project, rig_path(rig, "include/inner.h"), 0), "#define SPEED 1\n");
     assert_string_equal(project_text(desk.project, rig_path(rig, "include/inner.h"), 1), "#define SPEED 7\n");
     desk_deinit(&desk);
@@ -152,10 +152,10 @@ GAME_TEST(without_watching_a_change_on_disk_joins_the_next_save, DAP) {
     start_scanned(&desk, rig);
     rig_write(rig, "b.c", "int b = 2;\n");
     desk_rest(&desk);
-    assert_false(project_is_pending(desk.project, desk.units.items[1]));
+    assert_false(unit_is_pending(desk.units.items[1]));
     desk_save(&desk, "notes.txt", "not the project's\n");
     desk_rest(&desk);
-    assert_false(project_is_pending(desk.project, desk.units.items[1]));
+    assert_false(unit_is_pending(desk.units.items[1]));
     desk_save(&desk, "c.c", "int c = 2;\n");
     expect_round(&desk, "[b.c c.c]*");
     desk_deinit(&desk);
@@ -216,7 +216,7 @@ GAME_TEST(sources_newer_than_the_game_are_noticed_and_reload_on_request, RUN) {
     desk_apply(&desk);
     project_reload(desk.project, true);
     expect_round(&desk, "[a.c b.c c.c]*");
-    assert_false(project_is_pending(desk.project, desk.units.items[2]));
+    assert_false(unit_is_pending(desk.units.items[2]));
     desk_deinit(&desk);
 }
 
@@ -227,9 +227,9 @@ GAME_TEST(a_unit_that_is_loaded_again_is_pending_again, RUN | DAP) {
     expect_round(&desk, "[a.c b.c]*");
     desk_apply(&desk);
     project_release(desk.project, desk.units.items[0]);
-    assert_false(project_is_pending(desk.project, desk.units.items[0]));
+    assert_false(unit_is_pending(desk.units.items[0]));
     assert_ptr_equal(desk_claim(&desk, "a.c", "build/game"), desk.units.items[0]);
-    assert_true(project_is_pending(desk.project, desk.units.items[0]));
+    assert_true(unit_is_pending(desk.units.items[0]));
     expect_round(&desk, "[a.c]*");
     desk_deinit(&desk);
 }

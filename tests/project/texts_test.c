@@ -3,23 +3,22 @@
 
 #include "base/file.h"
 #include "build/project/rewritten.h"
-#include "build/project/texts.h"
+#include "build/units/texts.h"
 
 #include <stdlib.h>
 
 /* Empties the buffer. */
-static const char *describe(struct rig *rig, struct buffer *texts) {
-    struct question question = texts_question(texts, QUESTION_ERRORS);
+static const char *describe(struct rig *rig, struct file_text_list *texts) {
     const char *all = "";
-    for (size_t i = 0; i < question.text_count; i++)
-        all = rig_format(rig, "%s%s: %s", all, path_name(question.texts[i].path), question.texts[i].text);
-    buffer_deinit(texts);
+    for (size_t i = 0; i < texts->count; i++)
+        all = rig_format(rig, "%s%s: %s", all, path_name(texts->items[i].path), texts->items[i].text);
+    list_clear(texts);
     return all;
 }
 
 GAME_TEST(each_generation_has_the_headers_that_it_was_made_from, GCC) {
     struct desk desk;
-    struct buffer texts = {0};
+    struct file_text_list texts = {0};
     desk_init(&desk, rig);
     rig_write(rig, "old.h", "int one;\n");
     rig_write(rig, "a.c", "#include \"old.h\"\n");
@@ -32,16 +31,16 @@ GAME_TEST(each_generation_has_the_headers_that_it_was_made_from, GCC) {
                *saved = "a.c: #include \"new.h\"\nnew.h: int two;\n";
     object_file_texts(desk_object(&desk, "a.c"), &texts);
     assert_string_equal(describe(rig, &texts), saved);
-    assert_true(project_running_texts(unit, &texts));
+    assert_true(unit_running_texts(unit, &texts));
     assert_string_equal(describe(rig, &texts), built);
 
     desk_apply(&desk);
     desk_save(&desk, "old.h", "int three;\n");
     project_drain(desk.project);
     desk_rest(&desk);
-    assert_true(project_generation_texts(unit, 1, &texts));
+    assert_true(unit_generation_texts(unit, 1, &texts));
     expect_contains(rig, describe(rig, &texts), saved);
-    assert_true(project_generation_texts(unit, 0, &texts));
+    assert_true(unit_generation_texts(unit, 0, &texts));
     assert_string_equal(describe(rig, &texts), built);
     desk_deinit(&desk);
 }
@@ -60,7 +59,7 @@ GAME_TEST(a_unit_is_preprocessed_from_its_overlay, GCC | CLANG) {
                               {{rig_path(rig, "a.c"), "#include \"a.h\"\nint in_overlay = VALUE;\n"},
                                {rig_path(rig, "a.h"), "#define VALUE 2\n"}}};
     char *text = NULL;
-    project_preprocess(desk.project, desk.units.items[0], false, &overlay, keep_text, (void *)&text);
+    unit_preprocess(desk.units.items[0], false, &overlay, keep_text, (void *)&text);
     while (!text)
         desk_turn(&desk);
     expect_contains(rig, text, "int in_overlay = 2;");

@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "build/compile/messages.h"
 #include "build/compile/outline.h"
-#include "build/project/definitions.h"
+#include "build/new_files/definitions.h"
 #include "support/rig.h"
 
 #include <stdlib.h>

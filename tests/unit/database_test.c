@@ -1,6 +1,6 @@
 /* Finding and reading compile_commands.json. */
 #include "base/file.h"
-#include "build/project/database.h"
+#include "build/commands/database.h"
 #include "report/diagnostic.h"
 #include "support/rig.h"
 

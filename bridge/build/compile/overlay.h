@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "build/compile/file_text.h"
 
 #include <stddef.h>
 
@@ -11,10 +12,7 @@ enum {
 
 struct overlay {
     size_t count;
-    struct {
-        const char *path; /* resolved */
-        const char *text;
-    } files[OVERLAY_LIMIT];
+    struct file_text files[OVERLAY_LIMIT];
 };
 DEFINE_MAP(overlay_by_number, uint64_t, struct overlay *);
 

@@ -5,11 +5,11 @@
 #include "build/compile/game_flags.h"
 #include "build/compile/messages.h"
 #include "build/compile/stamp.h"
+#include "build/compile/tools.h"
 #include "build/compile/words.h"
 #include "build/intercept/invocation.h"
 #include "build/intercept/strip.h"
 #include "build/preload/build.h"
-#include "features/doctor/tools.h"
 
 #include <errno.h>
 #include <stdlib.h>

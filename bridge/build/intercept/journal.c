@@ -3,8 +3,8 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/memory.h"
-#include "build/project/database.h"
-#include "build/project/record.h"
+#include "build/commands/database.h"
+#include "build/commands/record.h"
 
 #include <errno.h>
 #include <fcntl.h>

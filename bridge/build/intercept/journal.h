@@ -1,4 +1,4 @@
-/* Writes the record that build/project/record.h describes.
+/* Writes the record that build/commands/record.h describes.
  *
  * Each compile and link is appended to a journal as it starts, so a build that is killed loses none. At the end of a
  * build the journal is merged into the record. Both happen under a lock, so builds may run side by side in one folder.

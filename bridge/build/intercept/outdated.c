@@ -3,11 +3,11 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/process.h"
+#include "build/commands/database.h"
+#include "build/commands/record.h"
 #include "build/compile/depfile.h"
+#include "build/compile/tools.h"
 #include "build/compile/words.h"
-#include "build/project/database.h"
-#include "build/project/record.h"
-#include "features/doctor/tools.h"
 #include "report/diagnostic.h"
 
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "build/project/database.h"
+#include "build/commands/database.h"
 #include "report/diagnostic.h"
 
 #include <ar.h>

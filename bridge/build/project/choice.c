@@ -2,7 +2,7 @@
  * object went into which image. So the commands are ranked by the evidence at hand, each kind outranking the next. */
 #include "base/file.h"
 #include "base/memory.h"
-#include "build/project/build_output.h"
+#include "build/commands/build_output.h"
 #include "build/project/state.h"
 #include "report/diagnostic.h"
 

@@ -1,7 +1,7 @@
 /* Keeps the databases current, and gives each unit its command. */
 #include "base/file.h"
 #include "base/memory.h"
-#include "build/project/record.h"
+#include "build/commands/record.h"
 #include "build/project/state.h"
 #include "report/diagnostic.h"
 

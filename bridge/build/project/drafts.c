@@ -189,7 +189,7 @@ static void want_forecasts(struct project *project, bool starts) {
             want(members.items[i], OBJECT_GENERATION, &drafts, starts);
         for (size_t i = 0; is_few && i < members.count; i++)
             if (twin_is_expected(members.items[i]))
-                want(members.items[i], OBJECT_AS_BUILT, &drafts, starts);
+                want(members.items[i], OBJECT_BASELINE, &drafts, starts);
         list_clear(&members);
         list_clear(&drafts);
     }

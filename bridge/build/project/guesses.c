@@ -62,7 +62,7 @@ static void on_compiled(void *user, struct compile_result *result);
 static void compile(struct guess *guess) {
     struct project *project = guess->member->project;
     struct compile_request request = {.command = guess->command,
-                                      .goal = guess->flavor == OBJECT_AS_BUILT ? COMPILE_AS_BUILT : COMPILE_GENERATION,
+                                      .goal = guess->flavor == OBJECT_BASELINE ? COMPILE_AS_BUILT : COMPILE_GENERATION,
                                       .background = true,
                                       .overlay = &guess->overlay};
     guess->tries++;
@@ -83,7 +83,7 @@ static void on_compiled(void *user, struct compile_result *result) {
 }
 
 static struct command *command_for(const struct member *member, enum object_flavor flavor) {
-    return flavor == OBJECT_AS_BUILT ? command_retain(member->command) : generation_command(member);
+    return flavor == OBJECT_BASELINE ? command_retain(member->command) : generation_command(member);
 }
 
 void guess_start(struct member *member, enum object_flavor flavor, const struct draft_list *drafts) {

@@ -6,8 +6,8 @@
  * defines. */
 #include "base/file.h"
 #include "base/memory.h"
-#include "build/project/build_output.h"
-#include "build/project/definitions.h"
+#include "build/commands/build_output.h"
+#include "build/new_files/definitions.h"
 #include "build/project/state.h"
 #include "report/diagnostic.h"
 

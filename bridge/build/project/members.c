@@ -193,8 +193,7 @@ void project_release(struct project *project, struct unit *unit) {
     }
 }
 
-bool project_is_pending(const struct project *project, const struct unit *unit) {
-    (void)project;
+bool unit_is_pending(const struct unit *unit) {
     return ((const struct member *)unit)->pending;
 }
 
@@ -226,18 +225,18 @@ void project_applied(struct project *project, struct object_file *object, unsign
     object_file_release(object);
 }
 
-bool project_is_gone(const struct unit *unit) {
+bool unit_is_gone(const struct unit *unit) {
     return !((const struct member *)unit)->source->stamp.inode;
 }
 
-bool project_is_left_behind(const struct unit *unit) {
+bool unit_is_left_behind(const struct unit *unit) {
     const struct member *member = (const struct member *)unit;
     /* It may have been removed before its headers were known. */
     bool is_outdated = member->running.count <= 1 || !inputs_are_current(&member->running);
-    return project_is_gone(unit) && is_outdated;
+    return unit_is_gone(unit) && is_outdated;
 }
 
-const char *project_compiler(const struct unit *unit) {
+const char *unit_compiler(const struct unit *unit) {
     return ((const struct member *)unit)->command->compiler;
 }
 
@@ -274,6 +273,6 @@ bool project_deoptimize(struct project *project, const char *file, bool enabled)
     return found;
 }
 
-bool project_is_link_time_optimized(const struct unit *unit) {
+bool unit_is_link_time_optimized(const struct unit *unit) {
     return ((const struct member *)unit)->command->link_time_optimized;
 }

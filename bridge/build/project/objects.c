@@ -2,7 +2,7 @@
  * written while the compiler ran, nobody knows which text it read, and the result is thrown away. */
 #include "base/file.h"
 #include "base/memory.h"
-#include "build/project/record.h"
+#include "build/commands/record.h"
 #include "build/project/state.h"
 #include "report/diagnostic.h"
 
@@ -225,18 +225,18 @@ static struct command *empty_command(const struct member *member) {
 }
 
 static struct command *choose_command(const struct member *member, enum object_flavor flavor) {
-    if (project_is_gone(&member->unit))
+    if (unit_is_gone(&member->unit))
         return empty_command(member);
-    return flavor == OBJECT_AS_BUILT ? command_retain(member->command) : generation_command(member);
+    return flavor == OBJECT_BASELINE ? command_retain(member->command) : generation_command(member);
 }
 
 struct build *build_start(struct member *member, enum object_flavor flavor, build_callback *done, void *user) {
     struct build *build = memory_alloc(sizeof *build);
-    *build = (struct build){member, NULL, ++member->project->clock, member->deoptimized, project_is_gone(&member->unit),
+    *build = (struct build){member, NULL, ++member->project->clock, member->deoptimized, unit_is_gone(&member->unit),
                             done,   user};
     choice_settle(member);
     struct compile_request request = {.command = choose_command(member, flavor),
-                                      .goal = flavor == OBJECT_AS_BUILT ? COMPILE_AS_BUILT : COMPILE_GENERATION};
+                                      .goal = flavor == OBJECT_BASELINE ? COMPILE_AS_BUILT : COMPILE_GENERATION};
     build->compile = compile_start(member->project->compiler, &request, on_compiled, build);
     command_release(request.command);
     return build;

@@ -2,7 +2,7 @@
  * what is due. So many changes that arrive at once are handled once, and no hook is called from within a call. */
 #include "base/file.h"
 #include "base/memory.h"
-#include "build/project/build_output.h"
+#include "build/commands/build_output.h"
 #include "build/project/state.h"
 #include "report/diagnostic.h"
 

@@ -110,7 +110,7 @@ struct unit *project_claim(struct project *project, const struct unit_origin *or
 /* Its image was unloaded. */
 void project_release(struct project *project, struct unit *unit);
 /* Whether the unit's files differ from what runs. */
-bool project_is_pending(const struct project *project, const struct unit *unit);
+bool unit_is_pending(const struct unit *unit);
 /* Hurries to learn the headers of all claimed units, without which a unit may not know that it is pending. */
 void project_await_scan(struct project *project);
 
@@ -162,7 +162,7 @@ void project_applied(struct project *project, struct object_file *object, unsign
 
 enum object_flavor {
     OBJECT_GENERATION, /* as for a save */
-    OBJECT_AS_BUILT,   /* with the build's own code model plus -ffunction-sections, to compare with the image */
+    OBJECT_BASELINE,   /* with the build's own code model plus -ffunction-sections, to compare with the image */
 };
 
 /* Compiles units outside a round, pending or not: those that an edit drags in. `done` gets a list of struct
@@ -179,39 +179,19 @@ bool project_find_spare(struct project *project, const char *symbol, struct unit
 /* The unit in the game that is nearest to a file in the tree, or the one that holds it. Null if there is none. */
 struct unit *project_nearest_unit(const struct project *project, const char *file);
 struct unit *project_unit_holding(const struct project *project, const char *file);
-bool project_is_cxx(const struct unit *unit);
-
-/* The callback may take `object` over, which is empty after an error. `inputs` are resolved paths. */
-struct buffer;
-typedef void snippet_compiled(void *user, struct buffer *object, const struct string_list *inputs,
-                              const struct diagnostic_list *diagnostics);
-
-struct snippet_request {
-    const char *file;      /* any */
-    struct unit *unit;     /* whose flags it takes */
-    bool in_scope;         /* as if it followed the unit's text */
-    bool sees_private;     /* members of classes */
-    bool preprocesses;     /* only: the text comes in place of the object */
-    const char *rewritten; /* what has been made of that, to compile in its place; or null. Lasts until the end. */
-};
-
-/* Calls back once, from the loop. */
-struct snippet_compile *project_compile_snippet(struct project *project, const struct snippet_request *request,
-                                                snippet_compiled *done, void *user);
-/* Accepts null. */
-void project_cancel_snippet(struct snippet_compile *compile);
+bool unit_is_cxx(const struct unit *unit);
 
 /* Whether its file has been removed. */
-bool project_is_gone(const struct unit *unit);
+bool unit_is_gone(const struct unit *unit);
 /* Whether, besides, a header that its running code was made from may have changed. Compiled now, it defines nothing. */
-bool project_is_left_behind(const struct unit *unit);
+bool unit_is_left_behind(const struct unit *unit);
 /* Appends OLD=NEW for each folder that the build's commands give another name in the debug info. The list owns them. */
 void project_prefix_maps(const struct project *project, struct string_list *maps);
 
 /* The compiler of a unit, for asking it where its libraries are. */
-const char *project_compiler(const struct unit *unit);
+const char *unit_compiler(const struct unit *unit);
 /* Whether the build compiles it with -flto, so that its code may have been inlined into any other unit. */
-bool project_is_link_time_optimized(const struct unit *unit);
+bool unit_is_link_time_optimized(const struct unit *unit);
 /* The text of a file as it ran in `generation` (0 is the build), or null if that is not known. */
 const char *project_text(const struct project *project, const char *file, unsigned generation);
 /* Whether the file is a source or header of the project, rather than of the system. */

@@ -4,7 +4,7 @@
  * A unit also moves when the build names its file by a symbolic link, and the link is replaced. */
 #include "base/file.h"
 #include "base/memory.h"
-#include "build/project/definitions.h"
+#include "build/new_files/definitions.h"
 #include "build/project/state.h"
 
 #include <stdlib.h>

@@ -57,11 +57,11 @@ static void on_built(void *user, struct object *object) {
 /* A twin may have been begun already. */
 static void fill(struct slot *slot, enum object_flavor flavor) {
     struct twin *twin = &slot->member->as_built;
-    struct object *ready = flavor == OBJECT_AS_BUILT ? twin_find(slot->member) : NULL;
-    twin->asked |= flavor == OBJECT_AS_BUILT;
+    struct object *ready = flavor == OBJECT_BASELINE ? twin_find(slot->member) : NULL;
+    twin->asked |= flavor == OBJECT_BASELINE;
     if (ready)
         slot->object = (struct object *)object_file_retain(&ready->file);
-    else if (flavor != OBJECT_AS_BUILT || !twin->build)
+    else if (flavor != OBJECT_BASELINE || !twin->build)
         slot->build = build_start(slot->member, flavor, on_built, slot);
 }
 

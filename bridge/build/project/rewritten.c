@@ -3,31 +3,30 @@
 #include "build/compile/toolchain.h"
 #include "build/project/state.h"
 
-static struct compile *start(struct project *project, struct unit *unit, bool optimized, struct compile_request request,
-                             compile_callback *done, void *user) {
+static struct compile *start(struct unit *unit, bool optimized, struct compile_request request, compile_callback *done,
+                             void *user) {
     request.command = command_borrow(((struct member *)unit)->command, unit->file);
     arguments_add(&request.command->flags, "-w", "-Wno-narrowing", "-fno-access-control", NULL);
     if (!optimized)
         arguments_add(&request.command->flags, "-O0", "-fno-omit-frame-pointer", NULL);
-    struct compile *compile = compile_start(project->compiler, &request, done, user);
+    struct compile *compile = compile_start(((struct member *)unit)->project->compiler, &request, done, user);
     command_release(request.command);
     return compile;
 }
 
-struct compile *project_preprocess(struct project *project, struct unit *unit, bool optimized,
-                                   const struct overlay *overlay, compile_callback *done, void *user) {
+struct compile *unit_preprocess(struct unit *unit, bool optimized, const struct overlay *overlay,
+                                compile_callback *done, void *user) {
     struct compile_request request = {.goal = COMPILE_PREPROCESS, .overlay = overlay};
-    return start(project, unit, optimized, request, done, user);
+    return start(unit, optimized, request, done, user);
 }
 
-struct compile *project_compile_text(struct project *project, struct unit *unit, bool optimized, const char *text,
-                                     compile_callback *done, void *user) {
-    return start(project, unit, optimized, (struct compile_request){.goal = COMPILE_REWRITTEN, .text = text}, done,
-                 user);
+struct compile *unit_compile_text(struct unit *unit, bool optimized, const char *text, compile_callback *done,
+                                  void *user) {
+    return start(unit, optimized, (struct compile_request){.goal = COMPILE_REWRITTEN, .text = text}, done, user);
 }
 
-struct compile *project_compile_overlaid(struct project *project, struct unit *unit, const struct overlay *overlay,
-                                         bool background, compile_callback *done, void *user) {
+struct compile *unit_compile_overlaid(struct unit *unit, const struct overlay *overlay, bool background,
+                                      compile_callback *done, void *user) {
     static const char *const flags[] = {"-w", "-Wno-narrowing", NULL};
     struct compile_request request = {.command = generation_command((struct member *)unit),
                                       .goal = COMPILE_GENERATION,
@@ -35,7 +34,7 @@ struct compile *project_compile_overlaid(struct project *project, struct unit *u
                                       .flags = flags,
                                       .overlay = overlay,
                                       .needs_no_footprint = true};
-    struct compile *compile = compile_start(project->compiler, &request, done, user);
+    struct compile *compile = compile_start(((struct member *)unit)->project->compiler, &request, done, user);
     command_release(request.command);
     return compile;
 }

@@ -7,8 +7,8 @@
 #include "build/compile/depfile.h"
 #include "build/compile/lexer.h"
 #include "build/compile/messages.h"
-#include "build/project/ninja_log.h"
 #include "build/project/state.h"
+#include "build/units/ninja_log.h"
 #include "report/diagnostic.h"
 
 #include <stdlib.h>

@@ -1,10 +1,11 @@
 /* Compiles a file that is no unit with the flags of one. In a unit's scope, it is that unit which is compiled, with the
  * snippet for a sequel: so the preamble that makes the unit's saves quick serves its snippets too. */
+#include "build/project/snippet.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "build/compile/toolchain.h"
 #include "build/project/state.h"
-#include "build/project/texts.h"
+#include "build/units/texts.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -33,7 +34,7 @@ struct unit *project_unit_holding(const struct project *project, const char *fil
     return unit;
 }
 
-bool project_is_cxx(const struct unit *unit) {
+bool unit_is_cxx(const struct unit *unit) {
     return ((const struct member *)unit)->command->language == LANGUAGE_CXX;
 }
 
@@ -65,7 +66,7 @@ static void on_compiled(void *user, struct compile_result *result) {
     snippet_compile_destroy(self);
 }
 
-struct command *project_snippet_command(const struct snippet_request *request) {
+struct command *snippet_command(const struct snippet_request *request) {
     const struct unit *unit = request->unit;
     struct command *own = ((const struct member *)unit)->command;
     struct command *command = command_borrow(own, request->in_scope ? unit->file : request->file);
@@ -92,11 +93,12 @@ static void add_flags(const struct snippet_request *request, enum language langu
     }
 }
 
-struct snippet_compile *project_compile_snippet(struct project *project, const struct snippet_request *request,
-                                                snippet_compiled *done, void *user) {
+struct snippet_compile *snippet_compile_start(const struct snippet_request *request, snippet_compiled *done,
+                                              void *user) {
+    struct project *project = ((struct member *)request->unit)->project;
     struct snippet_compile *self = memory_alloc(sizeof *self);
     *self = (struct snippet_compile){.project = project,
-                                     .command = project_snippet_command(request),
+                                     .command = snippet_command(request),
                                      .sequel = request->in_scope ? string_copy(request->file) : NULL,
                                      .done = done,
                                      .user = user};
@@ -112,7 +114,7 @@ struct snippet_compile *project_compile_snippet(struct project *project, const s
     return self;
 }
 
-void project_cancel_snippet(struct snippet_compile *compile) {
+void snippet_compile_cancel(struct snippet_compile *compile) {
     if (!compile)
         return;
     compile_cancel(compile->compile);

@@ -27,11 +27,11 @@
  *     twins.c        the compiles that the session is about to ask for */
 #pragma once
 
+#include "build/commands/database.h"
 #include "build/compile/compiler.h"
-#include "build/project/database.h"
+#include "build/files/source_file.h"
+#include "build/files/watcher.h"
 #include "build/project/project.h"
-#include "build/project/source.h"
-#include "build/project/watcher.h"
 
 enum role {
     ROLE_IDLE,    /* not in the game: released, or a spare whose code has not been applied */

@@ -61,7 +61,7 @@ static void on_built(void *user, struct object *object) {
 
 struct object *twin_find(struct member *member) {
     struct twin *twin = &member->as_built;
-    struct object *guessed = object_is_current(twin->object) ? NULL : guess_take(member, OBJECT_AS_BUILT);
+    struct object *guessed = object_is_current(twin->object) ? NULL : guess_take(member, OBJECT_BASELINE);
     if (guessed) {
         twin_drop(member);
         twin->object = guessed;
@@ -79,6 +79,6 @@ void twins_start(struct project *project) {
             continue;
         started++;
         if (!member->as_built.build)
-            member->as_built.build = build_start(member, OBJECT_AS_BUILT, on_built, member);
+            member->as_built.build = build_start(member, OBJECT_BASELINE, on_built, member);
     }
 }

@@ -4,7 +4,7 @@
 #include "base/map.h"
 #include "base/memory.h"
 #include "build/compile/stamp.h"
-#include "build/project/watcher.h"
+#include "build/files/watcher.h"
 
 #include <dirent.h>
 #include <fnmatch.h>

@@ -3,8 +3,8 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "build/project/database.h"
-#include "features/doctor/tools.h"
+#include "build/commands/database.h"
+#include "build/compile/tools.h"
 
 #include <dwarf.h>
 #include <stdlib.h>

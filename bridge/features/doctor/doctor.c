@@ -1,6 +1,6 @@
 #include "features/doctor/checks.h"
 
-#include "features/doctor/tools.h"
+#include "build/compile/tools.h"
 #include "source/front_end.h"
 
 #include <stdlib.h>

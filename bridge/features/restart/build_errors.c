@@ -5,9 +5,9 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/memory.h"
+#include "build/commands/database.h"
+#include "build/commands/record.h"
 #include "build/compile/messages.h"
-#include "build/project/database.h"
-#include "build/project/record.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -69,7 +69,7 @@ static unsigned score_without_definitions(const struct version *version, const s
     Dwarf_Die unit = version->die;
     unsigned points = 1 + (version_find(version, "main", true) != NULL);
     if (unit.addr)
-        points += 4 * count_mentions(&unit, query) + 2 * (query->needs_cxx && project_is_cxx(version->unit->source));
+        points += 4 * count_mentions(&unit, query) + 2 * (query->needs_cxx && unit_is_cxx(version->unit->source));
     return points;
 }
 

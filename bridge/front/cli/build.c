@@ -4,11 +4,11 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "build/commands/database.h"
 #include "build/compile/toolchain.h"
+#include "build/compile/tools.h"
 #include "build/intercept/outdated.h"
 #include "build/intercept/server.h"
-#include "build/project/database.h"
-#include "features/doctor/tools.h"
 #include "front/cli/foreground.h"
 #include "front/protocol/terminal.h"
 

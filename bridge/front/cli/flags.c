@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "build/compile/game_flags.h"
-#include "features/doctor/tools.h"
+#include "build/compile/tools.h"
 
 #include <stdio.h>
 

@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "features/doctor/tools.h"
+#include "build/compile/tools.h"
 #include "features/restart/rebuild.h"
 #include "front/cli/foreground.h"
 #include "front/cli/host.h"

@@ -1,9 +1,9 @@
-#include "build/project/record.h"
+#include "build/commands/record.h"
 
 #include "base/file.h"
 #include "base/list.h"
 #include "base/memory.h"
-#include "build/project/database.h"
+#include "build/commands/database.h"
 
 #include <dirent.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
-#include "build/project/database.h"
+#include "build/commands/database.h"
 
 #include "base/file.h"
 #include "base/json.h"
 #include "base/memory.h"
+#include "build/commands/record.h"
 #include "build/compile/words.h"
-#include "build/project/record.h"
 #include "report/diagnostic.h"
 
 #include <cJSON.h>

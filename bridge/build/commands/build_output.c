@@ -1,4 +1,4 @@
-#include "build/project/build_output.h"
+#include "build/commands/build_output.h"
 
 #include "base/map.h"
 #include "base/memory.h"

@@ -1,4 +1,4 @@
-#include "build/project/source.h"
+#include "build/files/source_file.h"
 
 #include "base/file.h"
 #include "base/memory.h"

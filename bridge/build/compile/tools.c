@@ -1,4 +1,4 @@
-#include "features/doctor/tools.h"
+#include "build/compile/tools.h"
 
 #include "base/list.h"
 #include "base/memory.h"

@@ -1,4 +1,4 @@
-#include "build/project/texts.h"
+#include "build/units/texts.h"
 
 #include "base/memory.h"
 #include "build/project/state.h"
@@ -6,30 +6,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct command *project_command(const struct unit *unit) {
+struct command *unit_generation_command(const struct unit *unit) {
     return generation_command((const struct member *)unit);
-}
-
-static size_t count_texts(const struct buffer *texts) {
-    return texts->size / sizeof(struct file_text);
 }
 
 static int compare_paths(const void *a, const void *b) {
     return strcmp(((const struct file_text *)a)->path, ((const struct file_text *)b)->path);
 }
 
-static void sort_texts(struct buffer *texts) {
-    if (texts->size)
-        qsort(texts->bytes, count_texts(texts), sizeof(struct file_text), compare_paths);
+static void sort_texts(struct file_text_list *texts) {
+    if (texts->count)
+        qsort(texts->items, texts->count, sizeof(struct file_text), compare_paths);
 }
 
-static bool add_text(struct buffer *texts, const struct source *source, const struct text *text) {
+static bool add_text(struct file_text_list *texts, const struct source *source, const struct text *text) {
     if (text)
-        buffer_append(texts, &(struct file_text){source->path, text->bytes}, sizeof(struct file_text));
+        list_push(texts, (struct file_text){source->path, text->bytes});
     return text != NULL;
 }
 
-static bool add_inputs(struct buffer *texts, const struct inputs *inputs) {
+static bool add_inputs(struct file_text_list *texts, const struct inputs *inputs) {
     bool known = true;
     for (size_t i = 0; i < inputs->count; i++)
         known &= add_text(texts, inputs->items[i].source, inputs->items[i].text);
@@ -37,16 +33,16 @@ static bool add_inputs(struct buffer *texts, const struct inputs *inputs) {
     return known;
 }
 
-void object_file_texts(const struct object_file *object, struct buffer *texts) {
+void object_file_texts(const struct object_file *object, struct file_text_list *texts) {
     add_inputs(texts, &((const struct object *)object)->inputs);
 }
 
-bool project_running_texts(const struct unit *unit, struct buffer *texts) {
+bool unit_running_texts(const struct unit *unit, struct file_text_list *texts) {
     const struct member *member = (const struct member *)unit;
     return add_inputs(texts, &member->running) && member->scanned;
 }
 
-void project_saved_texts(const struct unit *unit, struct buffer *texts) {
+void unit_saved_texts(const struct unit *unit, struct file_text_list *texts) {
     const struct inputs *inputs = &((const struct member *)unit)->running;
     for (size_t i = 0; i < inputs->count; i++)
         add_text(texts, inputs->items[i].source, inputs->items[i].source->text);
@@ -58,7 +54,7 @@ const char *project_saved_text(const struct project *project, const char *file) 
     return source && source->text ? source->text->bytes : NULL;
 }
 
-bool project_generation_texts(const struct unit *unit, unsigned generation, struct buffer *texts) {
+bool unit_generation_texts(const struct unit *unit, unsigned generation, struct file_text_list *texts) {
     const struct member *member = (const struct member *)unit;
     bool known = member->scanned;
     size_t cursor = 0;
@@ -76,9 +72,4 @@ bool project_generation_texts(const struct unit *unit, unsigned generation, stru
         add_text(texts, source, map_get(&member->project->sources, source->path) ? NULL : source->text);
     sort_texts(texts);
     return known;
-}
-
-struct question texts_question(const struct buffer *texts, enum question_kind kind) {
-    return (struct question){
-        .kind = kind, .texts = (const struct file_text *)texts->bytes, .text_count = count_texts(texts)};
 }

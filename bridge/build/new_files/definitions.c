@@ -1,4 +1,4 @@
-#include "build/project/definitions.h"
+#include "build/new_files/definitions.h"
 
 #include "base/memory.h"
 #include "build/compile/lexer.h"

@@ -1,11 +1,11 @@
 /* With inotify: libuv's file events don't say when a file is closed. inotify knows only what this kernel
  * does to a file, so folders that others may write to as well are also polled. */
-#include "build/project/watcher.h"
+#include "build/files/watcher.h"
 
 #include "base/list.h"
 #include "base/map.h"
 #include "base/memory.h"
-#include "build/project/poller.h"
+#include "build/files/poller.h"
 
 #include <errno.h>
 #include <stdalign.h>

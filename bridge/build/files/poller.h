@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "build/project/watcher.h"
+#include "build/files/watcher.h"
 
 struct poller;
 

@@ -1,4 +1,4 @@
-#include "build/project/poller.h"
+#include "build/files/poller.h"
 
 #include "base/file.h"
 #include "base/list.h"

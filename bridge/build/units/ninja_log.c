@@ -4,7 +4,7 @@
  *     with the top bit:    the id of an output, its 64-bit modification time, and the ids of its inputs
  *
  * A later record for an output replaces an earlier one. A build that was interrupted may leave half a record. */
-#include "build/project/ninja_log.h"
+#include "build/units/ninja_log.h"
 
 #include "base/file.h"
 #include "base/map.h"
