@@ -42,7 +42,7 @@ GAME_TEST(both_forms_are_read_however_the_file_is_saved, GCC) {
     assert_non_null(database);
     static const char *const expected[][2] = {{"café.c", "-DA=\xE9"}, {"build/b.c", "-DB=a b"}};
     for (size_t i = 0; i < 2; i++) {
-        const struct entry *entry = map_get(&database->by_file, rig_path(rig, expected[i][0]));
+        const struct database_entry *entry = map_get(&database->by_file, rig_path(rig, expected[i][0]));
         assert_non_null(entry);
         assert_null(entry->next);
         struct command *command = database_command(database, entry, &extra, &problems);

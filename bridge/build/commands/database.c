@@ -78,7 +78,7 @@ char *database_find(const char *folder, const char *program) {
     return exported;
 }
 
-static void entry_destroy(struct entry *entry) {
+static void entry_destroy(struct database_entry *entry) {
     list_deinit(&entry->arguments, free);
     free(entry->file);
     free(entry->directory);
@@ -87,13 +87,13 @@ static void entry_destroy(struct entry *entry) {
     free(entry);
 }
 
-static struct entry *read_entry(const cJSON *item, const char *base) {
+static struct database_entry *read_entry(const cJSON *item, const char *base) {
     const char *directory = json_string(item, "directory"), *file = json_string(item, "file");
     const char *line = json_string(item, "command"), *output = json_string(item, "output");
     const cJSON *arguments = cJSON_GetObjectItemCaseSensitive(item, "arguments"), *argument;
     if (!file || (!line && !cJSON_IsArray(arguments)))
         return NULL;
-    struct entry *entry = memory_alloc(sizeof *entry);
+    struct database_entry *entry = memory_alloc(sizeof *entry);
     entry->directory =
         directory && directory[0] == '/' ? string_copy(directory) : path_resolve(base, directory ? directory : ".");
     entry->file = path_resolve(entry->directory, file);
@@ -106,7 +106,7 @@ static struct entry *read_entry(const cJSON *item, const char *base) {
     return entry;
 }
 
-static void add_entry(struct database *database, struct entry *entry) {
+static void add_entry(struct database *database, struct database_entry *entry) {
     enum {
         ENTRIES_PER_FILE_LIMIT = 64
     };
@@ -116,7 +116,7 @@ static void add_entry(struct database *database, struct entry *entry) {
         return;
     if (entry->output && (string_ends_with(entry->output, ".gch") || string_ends_with(entry->output, ".pch")))
         list_push(&database->precompiled, entry);
-    struct entry *last = map_get(&database->by_file, entry->file);
+    struct database_entry *last = map_get(&database->by_file, entry->file);
     if (!last) {
         map_put(&database->by_file, entry->file, entry);
         return;
@@ -168,7 +168,7 @@ struct database *database_create(const char *path, struct diagnostic_list *diagn
     char *base = path_directory(path);
     size_t number = 0, first_bad = 0;
     cJSON_ArrayForEach(item, json) {
-        struct entry *entry = read_entry(item, base);
+        struct database_entry *entry = read_entry(item, base);
         number++;
         if (entry)
             add_entry(database, entry);
@@ -197,7 +197,7 @@ void database_destroy(struct database *self) {
 /* The header from which the build made `precompiled`, or null. */
 static const char *header_of(const struct database *database, const char *precompiled) {
     for (size_t i = 0; i < database->precompiled.count; i++) {
-        const struct entry *entry = database->precompiled.items[i];
+        const struct database_entry *entry = database->precompiled.items[i];
         if (string_equal(entry->output, precompiled))
             return entry->file;
     }
@@ -238,7 +238,7 @@ static void name_precompiled_headers(const struct database *database, struct com
     free(precompiled);
 }
 
-struct command *database_command(const struct database *database, const struct entry *entry,
+struct command *database_command(const struct database *database, const struct database_entry *entry,
                                  const struct string_list *extra_flags, struct diagnostic_list *diagnostics) {
     struct string_list words = {0};
     for (size_t i = 0; i < entry->arguments.count; i++)

@@ -10,23 +10,23 @@ enum {
     DATABASE_SIZE_LIMIT = 256 << 20
 };
 
-struct entry {
+struct database_entry {
     char *file;      /* resolved */
     char *directory; /* absolute, as spelled */
     char *output;    /* resolved; null unless the database has the field */
     char *line;      /* the "command", or null if it has "arguments" */
     struct string_list arguments;
-    struct entry *next; /* for the same file */
+    struct database_entry *next; /* for the same file */
 };
-DEFINE_LIST(entry_list, struct entry *);
-DEFINE_MAP(entry_map, const char *, struct entry *);
+DEFINE_LIST(database_entry_list, struct database_entry *);
+DEFINE_MAP(database_entry_map, const char *, struct database_entry *);
 
 struct database {
     char *path;
     struct stamp stamp;
-    struct entry_list entries;
-    struct entry_list precompiled; /* the entries that make precompiled headers */
-    struct entry_map by_file;      /* the first entry of each */
+    struct database_entry_list entries;
+    struct database_entry_list precompiled; /* the entries that make precompiled headers */
+    struct database_entry_map by_file;      /* the first entry of each */
 };
 DEFINE_LIST(database_list, struct database *);
 
@@ -42,7 +42,7 @@ struct database *database_create(const char *path, struct diagnostic_list *diagn
 void database_destroy(struct database *self);
 
 /* The entry's command with `extra_flags` after its own. Null, with a diagnostic, if it can't be understood. */
-struct command *database_command(const struct database *database, const struct entry *entry,
+struct command *database_command(const struct database *database, const struct database_entry *entry,
                                  const struct string_list *extra_flags, struct diagnostic_list *diagnostics);
 
 /* Appends OLD=NEW for each folder that its commands give another name in the debug info. The list owns them. */

@@ -68,7 +68,7 @@ static void listed_commands(struct project *project, const char *file, struct co
                             struct diagnostic_list *problems) {
     for (size_t i = 0; i < project->databases.count; i++) {
         const struct database *database = project->databases.items[i];
-        for (const struct entry *entry = map_get(&database->by_file, file); entry; entry = entry->next) {
+        for (const struct database_entry *entry = map_get(&database->by_file, file); entry; entry = entry->next) {
             struct command *command = database_command(database, entry, &project->extra_flags, problems);
             if (command)
                 list_push(commands, command);
@@ -160,7 +160,7 @@ static bool reread(struct project *project, size_t index) {
         return false;
     project->databases.items[index] = database;
     for (size_t i = 0; old->entries.count && i < database->entries.count; i++) {
-        const struct entry *entry = database->entries.items[i];
+        const struct database_entry *entry = database->entries.items[i];
         if (!map_get(&old->by_file, entry->file))
             loose_listed(project, entry->file);
     }
@@ -187,7 +187,7 @@ void commands_refresh(struct project *project) {
 
 static struct command *fallback_command(struct project *project, const struct unit_origin *origin) {
     const char *compiler = project->fallback_compiler ? project->fallback_compiler : "cc";
-    struct entry entry = {.file = (char *)origin->file, .directory = project->folder};
+    struct database_entry entry = {.file = (char *)origin->file, .directory = project->folder};
     list_push(&entry.arguments, (char *)compiler);
     /* What `graft flags` gave the build. */
     char *include = path_in_installation("include");

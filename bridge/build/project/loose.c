@@ -255,7 +255,7 @@ static void consider(struct spare_search *search, const char *path, const char *
 static void consider_listed(struct spare_search *search, const struct database *database) {
     struct diagnostic_list problems = {0};
     for (size_t i = 0; i < database->entries.count; i++) {
-        const struct entry *entry = database->entries.items[i];
+        const struct database_entry *entry = database->entries.items[i];
         if (language_of(entry->file) == LANGUAGE_OTHER || is_held(search->project, entry->file, NULL))
             continue;
         struct command *command = database_command(database, entry, &search->project->extra_flags, &problems);

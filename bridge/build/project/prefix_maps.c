@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void add_word(const struct entry *entry, const char *word, struct string_list *maps) {
+static void add_word(const struct database_entry *entry, const char *word, struct string_list *maps) {
     const char *value = string_starts_with(word, "-f") ? strchr(word, '=') : NULL;
     char *map = NULL;
     if (value && fnmatch("-f@(file|debug)-prefix-map=*=*", word, FNM_EXTMATCH) == 0)
@@ -23,7 +23,7 @@ static void add_word(const struct entry *entry, const char *word, struct string_
 
 void database_prefix_maps(const struct database *database, struct string_list *maps) {
     for (size_t i = 0; i < database->entries.count; i++) {
-        const struct entry *entry = database->entries.items[i];
+        const struct database_entry *entry = database->entries.items[i];
         struct string_list split = {0};
         if (entry->line && (strstr(entry->line, "-prefix-map=") || strstr(entry->line, "-compilation-dir=")))
             words_split(entry->line, QUOTING_SHELL, &split);

@@ -91,7 +91,7 @@ static struct toolchain examine_compiler(struct survey *survey, const char *dire
     return compiler->facts;
 }
 
-static void examine_entry(struct survey *survey, const struct database *database, const struct entry *entry,
+static void examine_entry(struct survey *survey, const struct database *database, const struct database_entry *entry,
                           const char *file) {
     size_t first = survey->findings->count;
     struct command *command = database_command(database, entry, &(struct string_list){0}, survey->findings);
@@ -176,7 +176,7 @@ static struct string_set names_without_debug_info(struct image *image) {
 
 /* An empty unit gets no debug info either. Telling takes a compile, so once there is a finding the rest just join it.
  */
-static bool is_empty_unit(struct survey *survey, const struct entry *entry) {
+static bool is_empty_unit(struct survey *survey, const struct database_entry *entry) {
     if (survey->without_debug_info.count)
         return false;
     struct diagnostic_list problems = {0};
@@ -190,7 +190,7 @@ static bool is_empty_unit(struct survey *survey, const struct entry *entry) {
 static void find_files_without_debug_info(struct survey *survey, struct image *image) {
     struct string_set names = names_without_debug_info(image);
     for (size_t i = 0; survey->database && i < survey->database->entries.count; i++) {
-        const struct entry *entry = survey->database->entries.items[i];
+        const struct database_entry *entry = survey->database->entries.items[i];
         if (set_contains(&names, path_name(entry->file)) && !set_contains(&survey->seen, entry->file)) {
             set_add(&survey->seen, entry->file);
             if (!is_empty_unit(survey, entry))
