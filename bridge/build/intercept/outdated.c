@@ -28,16 +28,16 @@ static const char *const included[] = {"*.h", "*.hh", "*.hpp", "*.hxx", "*.inc",
 struct queue {
     uv_loop_t loop;
     const struct database *database;
-    struct entry_list entries;
+    struct database_entry_list entries;
     size_t next;
 };
 
 struct scan {
     struct queue *queue;
-    const struct entry *entry;
+    const struct database_entry *entry;
 };
 
-static bool lists_its_headers(const struct entry *entry) {
+static bool lists_its_headers(const struct database_entry *entry) {
     static const char *const options[] = {"-MD", "-MMD", "-Wp,-MD,*", "-Wp,-MMD,*", NULL};
     for (size_t i = 0; i < entry->arguments.count; i++)
         if (word_matches(entry->arguments.items[i], options))
@@ -78,7 +78,7 @@ static int64_t start_of_last_build(const struct journal *journal) {
     return seconds > 0 && seconds < (double)INT64_MAX / SECOND ? (int64_t)(seconds * SECOND) : 0;
 }
 
-static bool any_is_newer(const struct entry *entry, const char *rule) {
+static bool any_is_newer(const struct database_entry *entry, const char *rule) {
     struct string_list files = {0};
     depfile_parse(rule, &files);
     int64_t built = stamp_of(entry->output).modified;
@@ -92,7 +92,7 @@ static bool any_is_newer(const struct entry *entry, const char *rule) {
     return found;
 }
 
-static void date_back(const struct entry *entry) {
+static void date_back(const struct database_entry *entry) {
     struct timespec times[] = {{.tv_nsec = UTIME_OMIT}, {.tv_sec = stamp_of(entry->file).modified / SECOND - 1}};
     utimensat(AT_FDCWD, entry->output, times, 0);
 }
@@ -133,7 +133,7 @@ static void scan_next(struct queue *queue) {
 static void queue_suspects(struct queue *queue, const char *project_folder, int64_t since) {
     int64_t newest = -1;
     for (size_t i = 0; i < queue->database->entries.count; i++) {
-        struct entry *entry = queue->database->entries.items[i];
+        struct database_entry *entry = queue->database->entries.items[i];
         if (!entry->output || lists_its_headers(entry))
             continue;
         newest = newest < 0 ? newest_header(queue->database, project_folder, since) : newest;
