@@ -190,5 +190,5 @@ GAME_TEST(an_integer_in_shared_memory_may_be_the_only_way_to_a_block, GCC) {
                "}\n"
                "static void show(void) { struct shot *first = board->first; printf(\"%d\", first->x); }",
                "1");
-    expect_migration(rig, "shot { int x;", "shot { long y; int x;", "1");
+    expect_applied(rig, "game.c", "shot { int x;", "shot { long y; int x;", "1");
 }
