@@ -1,6 +1,6 @@
 /* The bridge is killed. The game goes on with its state, and a new bridge takes over or says why it can't. */
 #include "faults/scene.h"
-#include "support/internal.h"
+#include "support/processes.h"
 
 #include <string.h>
 

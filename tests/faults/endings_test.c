@@ -1,11 +1,11 @@
 /* The game, the editor or lldb-dap goes away in the middle of a reload. Everything else ends too, and says why. */
 #include "faults/scene.h"
 #include "front/dap/dap.h"
-#include "support/internal.h"
+#include "support/adapter.h"
+#include "support/processes.h"
 
 #include <signal.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 static void end_game_at(struct rig *rig, const char *stage, int signal) {
     int status = signal ? 128 + signal : 0;
@@ -54,8 +54,7 @@ static void close_editor_at(struct rig *rig, const char *stage) {
     scene_start(rig);
     scene_edit(rig);
     scene_save_until(rig, stage);
-    close(rig->state->adapter_input);
-    rig->state->adapter_input = -1;
+    rig_close_adapter(rig);
     assert_int_equal(rig_reap(rig, rig->graft_pid, CHANNEL_ADAPTER), 0);
     expect_nothing_left(rig);
 }

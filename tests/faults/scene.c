@@ -1,7 +1,8 @@
 #include "faults/scene.h"
 
+#include "base/file.h"
 #include "base/system.h"
-#include "support/internal.h"
+#include "support/processes.h"
 #include "wire/folder.h"
 
 #include <errno.h>
@@ -36,7 +37,7 @@ static void write_tool(struct rig *rig, const char *name, const char *stage, con
                          "    (exec 4<> \"$root/release\"; echo %s $$ > '%s/frames'; read -r line <&4)\n"
                          "fi\n"
                          "PATH=${PATH#\"$root/tools:\"} exec %s \"$@\"\n",
-                         rig->folder, stage, condition, stage, stage, rig->state->scratch, real));
+                         rig->folder, stage, condition, stage, stage, rig->parts->scratch, real));
 }
 
 void scene_write(struct rig *rig) {

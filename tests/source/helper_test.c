@@ -2,7 +2,7 @@
 #include "source/asking.h"
 
 #include "base/system.h"
-#include "support/internal.h"
+#include "support/processes.h"
 
 #include <poll.h>
 #include <signal.h>

@@ -1,6 +1,11 @@
 /* The editor's end of `graft dap`. Every message that arrives is kept, so a test can ask for events and responses in
  * any order. */
-#include "support/internal.h"
+#include "support/adapter.h"
+
+#include "base/json.h"
+#include "support/debugger.h"
+#include "support/events.h"
+#include "support/processes.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -9,8 +14,44 @@
 
 static const char length_header[] = "Content-Length: ";
 
-static void file_message(struct rig *rig, cJSON *message) {
-    cJSON_AddItemToArray(rig->state->messages, message);
+struct rig_adapter {
+    int input;              /* the adapter's stdin, or -1 */
+    cJSON *messages;        /* an array of all that came */
+    struct json_list taken; /* the events and reverse requests that the test has seen */
+    int last_request;
+    bool told_of_saves;
+};
+
+void rig_adapter_init(struct rig *rig) {
+    rig->parts->adapter = rig_keep(rig, memory_alloc(sizeof *rig->parts->adapter));
+    *rig->parts->adapter = (struct rig_adapter){.input = -1, .messages = cJSON_CreateArray()};
+}
+
+void rig_adapter_deinit(struct rig *rig) {
+    cJSON_Delete(rig->parts->adapter->messages);
+    list_clear(&rig->parts->adapter->taken);
+}
+
+bool rig_has_adapter(const struct rig *rig) {
+    return rig->parts->adapter->input >= 0;
+}
+
+bool rig_adapter_is_told_of_saves(const struct rig *rig) {
+    return rig->parts->adapter->told_of_saves;
+}
+
+void rig_close_adapter(struct rig *rig) {
+    close(rig->parts->adapter->input);
+    rig->parts->adapter->input = -1;
+}
+
+void rig_forget_messages(struct rig *rig) {
+    rig_adapter_deinit(rig);
+    rig->parts->adapter->messages = cJSON_CreateArray();
+}
+
+static void store_message(struct rig *rig, cJSON *message) {
+    cJSON_AddItemToArray(rig->parts->adapter->messages, message);
     if (string_equal(pick_text(message, "event"), "graft"))
         rig_add_event(rig, cJSON_Duplicate(pick(message, "body"), true));
     else
@@ -18,7 +59,7 @@ static void file_message(struct rig *rig, cJSON *message) {
 }
 
 void rig_read_messages(struct rig *rig) {
-    struct buffer *unread = &rig->state->channels[CHANNEL_ADAPTER].unread;
+    struct buffer *unread = &rig_channel(rig, CHANNEL_ADAPTER)->unread;
     for (const char *gap; (gap = strstr(buffer_string(unread), "\r\n\r\n"));) {
         if (!string_starts_with(unread->bytes, length_header))
             rig_fail(rig, "the adapter printed what is not DAP: %s", unread->bytes);
@@ -29,16 +70,16 @@ void rig_read_messages(struct rig *rig) {
         cJSON *message = cJSON_ParseWithLength(unread->bytes + start, length);
         if (!message)
             rig_fail(rig, "a DAP message is not JSON: %s", unread->bytes);
-        file_message(rig, message);
+        store_message(rig, message);
         buffer_consume(unread, start + length);
     }
 }
 
 const cJSON *rig_dap_messages(struct rig *rig) {
-    return rig->state->messages;
+    return rig->parts->adapter->messages;
 }
 
-/* Only the format's quotes are turned, not those in the values. */
+/* Each ' in the format becomes a ", but not those in the values. */
 static cJSON *parse_fields(struct rig *rig, const char *fields, va_list values) {
     char *format = rig_keep(rig, string_format("{%s}", fields ? fields : ""));
     for (char *quote = format; (quote = strchr(quote, '\''));)
@@ -59,20 +100,20 @@ cJSON *rig_parse_fields(struct rig *rig, const char *fields, ...) {
 }
 
 int rig_send_message(struct rig *rig, cJSON *message) {
-    cJSON_AddNumberToObject(message, "seq", ++rig->state->last_request);
+    cJSON_AddNumberToObject(message, "seq", ++rig->parts->adapter->last_request);
     const char *text = rig_print_json(rig, message);
     cJSON_Delete(message);
     rig_log(rig, "-> %.600s", text);
     const char *framed = rig_format(rig, "%s%zu\r\n\r\n%s", length_header, strlen(text), text);
-    if (write(rig->state->adapter_input, framed, strlen(framed)) < 0)
+    if (write(rig->parts->adapter->input, framed, strlen(framed)) < 0)
         rig_fail(rig, "the adapter is not running");
-    return rig->state->last_request;
+    return rig->parts->adapter->last_request;
 }
 
 int rig_send_arguments(struct rig *rig, const char *command, cJSON *arguments) {
     cJSON *request = rig_parse_fields(rig, "'type': 'request', 'command': '%s'", command);
     if (string_equal(command, "launch") || string_equal(command, "attach"))
-        rig->state->told_of_saves = cJSON_IsFalse(pick(arguments, "watch"));
+        rig->parts->adapter->told_of_saves = cJSON_IsFalse(pick(arguments, "watch"));
     cJSON_AddItemToObject(request, "arguments", arguments);
     return rig_send_message(rig, request);
 }
@@ -88,7 +129,7 @@ int rig_send(struct rig *rig, const char *command, const char *fields, ...) {
 const cJSON *rig_response(struct rig *rig, int request) {
     for (uint64_t deadline = rig_deadline();;) {
         const cJSON *message;
-        cJSON_ArrayForEach(message, rig->state->messages) {
+        cJSON_ArrayForEach(message, rig->parts->adapter->messages) {
             if (pick_number(message, "request_seq") == request)
                 return message;
         }
@@ -114,9 +155,9 @@ const cJSON *rig_request(struct rig *rig, const char *command, const char *field
 static const cJSON *take_message(struct rig *rig, const char *type, const char *field, const char *name) {
     for (uint64_t deadline = rig_deadline();;) {
         cJSON *message;
-        cJSON_ArrayForEach(message, rig->state->messages) {
+        cJSON_ArrayForEach(message, rig->parts->adapter->messages) {
             if (string_equal(pick_text(message, "type"), type) && string_equal(pick_text(message, field), name) &&
-                list_push_unique(&rig->state->messages_taken, message))
+                list_push_unique(&rig->parts->adapter->taken, message))
                 return message;
         }
         rig_pump(rig, deadline, rig_format(rig, "the DAP %s %s", type, name));
@@ -137,8 +178,8 @@ void rig_open_adapter(struct rig *rig) {
     rig_add_words(rig, &command, rig->lldb_dap ? rig_format(rig, "dap --lldb-dap '%s'", rig->lldb_dap) : "dap");
     int input[2];
     assert_return_code(pipe2(input, O_CLOEXEC), 0);
-    close(rig->state->adapter_input);
-    rig->state->adapter_input = input[1];
+    close(rig->parts->adapter->input);
+    rig->parts->adapter->input = input[1];
     struct rig_streams streams = {input[0], rig_open_channel(rig, CHANNEL_ADAPTER),
                                   rig_open_channel(rig, CHANNEL_ADAPTER_ERRORS)};
     rig->graft_pid = rig_spawn(rig, &command, streams);

@@ -1,5 +1,8 @@
 /* Builds the game as a user's build would: with the flags that `graft flags` prints, leaving a compile database. */
-#include "support/internal.h"
+#include "support/build.h"
+
+#include "support/files.h"
+#include "support/processes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,9 +14,25 @@ struct target {
     bool is_plugin;
 };
 
+DEFINE_LIST(target_list, struct target *);
+
+struct rig_build {
+    struct target_list targets;           /* the libraries and plugins */
+    const char *graft_flags, *graft_libs; /* what `graft flags` prints; null until it is first asked */
+    bool built;
+};
+
+void rig_build_init(struct rig *rig) {
+    rig->parts->build = rig_keep(rig, memory_alloc(sizeof *rig->parts->build));
+}
+
+void rig_build_deinit(struct rig *rig) {
+    list_clear(&rig->parts->build->targets);
+}
+
 static void add_target(struct rig *rig, struct target target) {
     target.sources = rig_format(rig, " %s ", target.sources);
-    list_push(&rig->state->targets, rig_keep(rig, memory_copy(&target, sizeof target)));
+    list_push(&rig->parts->build->targets, rig_keep(rig, memory_copy(&target, sizeof target)));
 }
 
 void rig_library(struct rig *rig, const char *name, const char *sources, const char *flags) {
@@ -35,20 +54,26 @@ const char *rig_graft(struct rig *rig, int status, const char *arguments, ...) {
     return rig_run(rig, status, &command);
 }
 
-static const char *first_line(struct rig *rig, const char *text) {
-    return rig_format(rig, "%.*s", (int)strcspn(text, "\n"), text);
+/* The line that `graft flags` prints. That command runs the compiler, so the tests of one executable share answers. */
+static const char *graft_flags(struct rig *rig, const char *options) {
+    static struct string_list commands, answers;
+    const char *command = rig_format(rig, "%s %s", rig->graft, options);
+    for (size_t i = 0; i < commands.count; i++)
+        if (string_equal(commands.items[i], command))
+            return answers.items[i];
+    const char *output = rig_graft(rig, 0, "flags %s", options);
+    list_push(&commands, string_copy(command));
+    return *list_push(&answers, string_format("%.*s", (int)strcspn(output, "\n"), output));
 }
 
 static void ask_for_flags(struct rig *rig) {
-    struct rig_state *state = rig->state;
-    if (state->graft_flags)
+    struct rig_build *build = rig->parts->build;
+    if (build->graft_flags)
         return;
     const char *linker = rig->linker ? rig_format(rig, "--linker %s", rig->linker) : "";
-    state->graft_flags =
-        rig->without_graft_flags ? "" : first_line(rig, rig_graft(rig, 0, "flags --compiler %s", rig->cc));
-    state->graft_libs = rig->without_graft_libs
-                            ? ""
-                            : first_line(rig, rig_graft(rig, 0, "flags --libs --compiler %s %s", rig->cc, linker));
+    build->graft_flags = rig->without_graft_flags ? "" : graft_flags(rig, rig_format(rig, "--compiler %s", rig->cc));
+    build->graft_libs =
+        rig->without_graft_libs ? "" : graft_flags(rig, rig_format(rig, "--libs --compiler %s %s", rig->cc, linker));
 }
 
 const char *rig_shell(struct rig *rig, int status, const char *script, ...) {
@@ -61,8 +86,8 @@ const char *rig_shell(struct rig *rig, int status, const char *script, ...) {
                            rig_format(rig, "GRAFT=%s", rig->graft),
                            rig_format(rig, "CC=%s", rig->cc),
                            rig_format(rig, "CXX=%s", rig->cxx),
-                           rig_format(rig, "FLAGS=%s", rig->state->graft_flags),
-                           rig_format(rig, "LIBS=%s", rig->state->graft_libs),
+                           rig_format(rig, "FLAGS=%s", rig->parts->build->graft_flags),
+                           rig_format(rig, "LIBS=%s", rig->parts->build->graft_libs),
                            rig_format(rig, "ROOT=%s", rig->folder),
                            "sh",
                            "-ec",
@@ -76,15 +101,15 @@ const char *rig_shell(struct rig *rig, int status, const char *script, ...) {
 static bool is_in_target(struct rig *rig, const struct target *target, const char *name) {
     if (target->sources)
         return strstr(target->sources, rig_format(rig, " %s ", name));
-    for (size_t i = 0; i < rig->state->targets.count; i++)
-        if (is_in_target(rig, rig->state->targets.items[i], name))
+    for (size_t i = 0; i < rig->parts->build->targets.count; i++)
+        if (is_in_target(rig, rig->parts->build->targets.items[i], name))
             return false;
     return string_ends_with(name, ".c") || string_ends_with(name, ".cpp");
 }
 
 static void begin_command(struct rig *rig, struct string_list *command, const struct target *target, bool is_cpp) {
     list_push(command, (char *)(is_cpp ? rig->cxx : rig->cc));
-    rig_add_words(rig, command, rig->state->graft_flags);
+    rig_add_words(rig, command, rig->parts->build->graft_flags);
     rig_add_words(rig, command, string_ends_with(target->name, ".so") ? "-fPIC" : NULL);
     rig_add_words(rig, command, rig->flags);
     rig_add_words(rig, command, target->flags);
@@ -109,16 +134,16 @@ static const char *compile(struct rig *rig, const struct target *target, const c
 }
 
 static void add_libraries(struct rig *rig, struct string_list *command) {
-    for (size_t i = 0; i < rig->state->targets.count; i++) {
-        const struct target *library = rig->state->targets.items[i];
+    for (size_t i = 0; i < rig->parts->build->targets.count; i++) {
+        const struct target *library = rig->parts->build->targets.items[i];
         rig_add_words(rig, command, library->is_plugin ? "-rdynamic" : rig_format(rig, "build/%s", library->name));
     }
     rig_add_words(rig, command, "'-Wl,-rpath,$ORIGIN'");
 }
 
 static bool has_cpp(const struct rig *rig) {
-    for (size_t i = 0; i < rig->state->written.count; i++)
-        if (string_ends_with(rig->state->written.items[i], ".cpp"))
+    for (size_t i = 0; i < rig_written_files(rig)->count; i++)
+        if (string_ends_with(rig_written_files(rig)->items[i], ".cpp"))
             return true;
     return false;
 }
@@ -138,7 +163,7 @@ static void link_target(struct rig *rig, const struct target *target, struct str
         rig_add_words(rig, &command, rig_format(rig, "-shared -Wl,-soname,%s", target->name));
     if (!is_archive) {
         rig_add_words(rig, &command, rig->linker ? rig_format(rig, "-fuse-ld=%s", rig->linker) : NULL);
-        rig_add_words(rig, &command, rig->state->graft_libs);
+        rig_add_words(rig, &command, rig->parts->build->graft_libs);
         rig_add_words(rig, &command, target->sources ? NULL : rig->libs);
     }
     rig_run(rig, 0, &command);
@@ -146,34 +171,39 @@ static void link_target(struct rig *rig, const struct target *target, struct str
 
 static void build_target(struct rig *rig, const struct target *target, cJSON *database) {
     struct string_list objects = {0};
-    for (size_t i = 0; i < rig->state->written.count; i++)
-        if (is_in_target(rig, target, rig->state->written.items[i]))
-            list_push(&objects, (char *)compile(rig, target, rig->state->written.items[i], database));
+    for (size_t i = 0; i < rig_written_files(rig)->count; i++)
+        if (is_in_target(rig, target, rig_written_files(rig)->items[i]))
+            list_push(&objects, (char *)compile(rig, target, rig_written_files(rig)->items[i], database));
     link_target(rig, target, &objects);
 }
 
 static void write_main_loop(struct rig *rig) {
-    const struct string_list *written = &rig->state->written;
+    const struct string_list *written = rig_written_files(rig);
     if (!list_contains_string(written, "frames.h"))
         rig_write(rig, "frames.h",
-                  rig_format(rig, "#define RIG_SCRATCH \"%s\"\n%s", rig->state->scratch,
+                  rig_format(rig, "#define RIG_SCRATCH \"%s\"\n%s", rig->parts->scratch,
                              rig_read(rig, GRAFT_SOURCE_FOLDER "/tests/support/game/frames.h")));
     if (!list_contains_string(written, "main.c") && !list_contains_string(written, "main.cpp"))
         rig_write(rig, "main.c", rig_read(rig, GRAFT_SOURCE_FOLDER "/tests/support/game/main.c"));
 }
 
 void rig_build(struct rig *rig) {
-    rig->state->built = true;
+    rig->parts->build->built = true;
     write_main_loop(rig);
     ask_for_flags(rig);
-    if (list_contains_string(&rig->state->written, "build.sh")) {
+    if (list_contains_string(rig_written_files(rig), "build.sh")) {
         rig_shell(rig, 0, ". ./build.sh");
         return;
     }
     cJSON *database = cJSON_CreateArray();
-    for (size_t i = 0; i < rig->state->targets.count; i++)
-        build_target(rig, rig->state->targets.items[i], database);
+    for (size_t i = 0; i < rig->parts->build->targets.count; i++)
+        build_target(rig, rig->parts->build->targets.items[i], database);
     build_target(rig, &(struct target){.name = "game"}, database);
     rig_write(rig, "build/compile_commands.json", rig_print_json(rig, database));
     cJSON_Delete(database);
+}
+
+void rig_build_unless_built(struct rig *rig) {
+    if (!rig->parts->build->built)
+        rig_build(rig);
 }

@@ -1,17 +1,34 @@
 /* Breakpoints, stops and watches. A breakpoint is kept as a text on its line, so it follows edits as in an editor. */
-#include "support/internal.h"
+#include "support/debugger.h"
+
+#include "base/file.h"
+#include "support/adapter.h"
 
 struct test_breakpoint {
     const char *name, *at, *fields;
 };
+
+DEFINE_LIST(test_breakpoint_list, struct test_breakpoint *);
+
+struct rig_debugger {
+    struct test_breakpoint_list breakpoints;
+};
+
+void rig_debugger_init(struct rig *rig) {
+    rig->parts->debugger = rig_keep(rig, memory_alloc(sizeof *rig->parts->debugger));
+}
+
+void rig_debugger_deinit(struct rig *rig) {
+    list_clear(&rig->parts->debugger->breakpoints);
+}
 
 static void send_file(struct rig *rig, const char *name, bool modified) {
     cJSON *arguments = cJSON_CreateObject();
     cJSON_AddStringToObject(cJSON_AddObjectToObject(arguments, "source"), "path", rig_path(rig, name));
     cJSON_AddBoolToObject(arguments, "sourceModified", modified);
     cJSON *lines = cJSON_AddArrayToObject(arguments, "breakpoints");
-    for (size_t i = 0; i < rig->state->breakpoints.count; i++) {
-        const struct test_breakpoint *breakpoint = rig->state->breakpoints.items[i];
+    for (size_t i = 0; i < rig->parts->debugger->breakpoints.count; i++) {
+        const struct test_breakpoint *breakpoint = rig->parts->debugger->breakpoints.items[i];
         if (!string_equal(breakpoint->name, name))
             continue;
         cJSON *line = rig_parse_fields(rig, breakpoint->fields);
@@ -23,8 +40,8 @@ static void send_file(struct rig *rig, const char *name, bool modified) {
 
 void rig_send_breakpoints(struct rig *rig, const char *name, bool modified) {
     struct const_string_list sent = {0};
-    for (size_t i = 0; i < rig->state->breakpoints.count; i++) {
-        const struct test_breakpoint *breakpoint = rig->state->breakpoints.items[i];
+    for (size_t i = 0; i < rig->parts->debugger->breakpoints.count; i++) {
+        const struct test_breakpoint *breakpoint = rig->parts->debugger->breakpoints.items[i];
         if ((name && !string_equal(breakpoint->name, name)) || list_contains_string(&sent, breakpoint->name))
             continue;
         list_push(&sent, breakpoint->name);
@@ -35,13 +52,13 @@ void rig_send_breakpoints(struct rig *rig, const char *name, bool modified) {
 
 void rig_break(struct rig *rig, const char *name, const char *at, const char *fields) {
     struct test_breakpoint breakpoint = {name, at, fields};
-    list_push(&rig->state->breakpoints, rig_keep(rig, memory_copy(&breakpoint, sizeof breakpoint)));
-    if (rig->state->adapter_input >= 0)
+    list_push(&rig->parts->debugger->breakpoints, rig_keep(rig, memory_copy(&breakpoint, sizeof breakpoint)));
+    if (rig_has_adapter(rig))
         send_file(rig, name, false);
 }
 
 void rig_clear_breakpoints(struct rig *rig, const char *name) {
-    struct test_breakpoint_list *breakpoints = &rig->state->breakpoints;
+    struct test_breakpoint_list *breakpoints = &rig->parts->debugger->breakpoints;
     for (size_t i = breakpoints->count; i-- > 0;)
         if (string_equal(breakpoints->items[i]->name, name))
             list_remove(breakpoints, breakpoints->items[i]);

@@ -1,5 +1,7 @@
 /* Drafts, and waiting for Graft's work in the background. */
-#include "support/internal.h"
+#include "support/adapter.h"
+#include "support/events.h"
+#include "support/processes.h"
 
 #include <unistd.h>
 #include <uv.h>
@@ -15,13 +17,13 @@ static bool is_preparing(struct rig *rig) {
 
 void rig_await_prepared(struct rig *rig) {
     for (uint64_t deadline = rig_deadline();;) {
-        int known = cJSON_GetArraySize(rig->state->events);
+        int known = rig_event_count(rig);
         if (!is_preparing(rig))
             return;
         /* A status event follows each change, but the events file has none. */
         if (rig->driver != DAP)
             usleep(20000);
-        while (rig->driver == DAP && known == cJSON_GetArraySize(rig->state->events))
+        while (rig->driver == DAP && known == rig_event_count(rig))
             rig_pump(rig, deadline, "the end of Graft's preparing");
         if (uv_hrtime() / 1000000 > deadline)
             rig_fail(rig, "Graft does not finish preparing");

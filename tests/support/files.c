@@ -1,5 +1,9 @@
 /* The project's files. Edits gather in memory, as in an editor, until a save writes them all. */
-#include "support/internal.h"
+#include "support/files.h"
+
+#include "base/file.h"
+#include "support/adapter.h"
+#include "support/debugger.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -13,13 +17,34 @@ struct file_edit {
     const char *name, *text;
 };
 
+DEFINE_LIST(file_edit_list, struct file_edit *);
+
+struct rig_files {
+    struct string_list written;
+    struct file_edit_list edits; /* not saved yet */
+};
+
+void rig_files_init(struct rig *rig) {
+    rig->parts->files = rig_keep(rig, memory_alloc(sizeof *rig->parts->files));
+    rig_name_folder(rig, "project");
+}
+
+void rig_files_deinit(struct rig *rig) {
+    list_clear(&rig->parts->files->written);
+    list_clear(&rig->parts->files->edits);
+}
+
+const struct string_list *rig_written_files(const struct rig *rig) {
+    return &rig->parts->files->written;
+}
+
 static void create_folders(struct rig *rig, const char *file) {
     for (const char *slash = file; (slash = strchr(slash + 1, '/'));)
         mkdir(rig_keep(rig, memory_copy(file, (size_t)(slash - file))), 0700);
 }
 
 void rig_name_folder(struct rig *rig, const char *name) {
-    rig->folder = rig_format(rig, "%s/%s", rig->state->scratch, name);
+    rig->folder = rig_format(rig, "%s/%s", rig->parts->scratch, name);
     create_folders(rig, rig_path(rig, "build/"));
 }
 
@@ -36,8 +61,8 @@ static void write_text(struct rig *rig, const char *path, const char *text) {
 }
 
 static void remember(struct rig *rig, const char *name) {
-    if (!list_contains_string(&rig->state->written, name))
-        list_push(&rig->state->written, rig_keep(rig, string_copy(name)));
+    if (!list_contains_string(&rig->parts->files->written, name))
+        list_push(&rig->parts->files->written, rig_keep(rig, string_copy(name)));
 }
 
 void rig_write(struct rig *rig, const char *name, const char *text) {
@@ -46,8 +71,8 @@ void rig_write(struct rig *rig, const char *name, const char *text) {
 }
 
 static struct file_edit *find_edit(struct rig *rig, const char *name) {
-    for (size_t i = 0; i < rig->state->edits.count; i++) {
-        struct file_edit *edit = rig->state->edits.items[i];
+    for (size_t i = 0; i < rig->parts->files->edits.count; i++) {
+        struct file_edit *edit = rig->parts->files->edits.items[i];
         if (string_equal(edit->name, name))
             return edit;
     }
@@ -80,7 +105,7 @@ void rig_set_text(struct rig *rig, const char *name, const char *text) {
     if (!edit) {
         edit = rig_keep(rig, memory_alloc(sizeof *edit));
         edit->name = rig_keep(rig, string_copy(name));
-        list_push(&rig->state->edits, edit);
+        list_push(&rig->parts->files->edits, edit);
     }
     edit->text = rig_keep(rig, string_copy(text));
 }
@@ -114,27 +139,26 @@ static void tell_adapter(struct rig *rig, const struct file_edit_list *edits) {
         rig_send_breakpoints(rig, edit->name, true);
         cJSON_AddItemToArray(files, cJSON_CreateString(rig_path(rig, edit->name)));
     }
-    if (rig->state->told_of_saves)
+    if (rig_adapter_is_told_of_saves(rig))
         rig_successful_body(rig, rig_send_arguments(rig, "graft/saved", arguments));
     else
         cJSON_Delete(arguments);
 }
 
-/* A watching Graft is held still while several files are written, so that they are saved together however busy the
- * machine is. */
+/* If Graft watches the files, it is stopped with SIGSTOP while several are written, so that it sees them as one save
+ * however busy the machine is. */
 static void save(struct rig *rig, bool by_rename) {
-    struct rig_state *state = rig->state;
-    bool hold = state->edits.count > 1 && rig->graft_pid && !state->told_of_saves;
+    bool hold = rig->parts->files->edits.count > 1 && rig->graft_pid && !rig_adapter_is_told_of_saves(rig);
     siginfo_t info;
     if (hold && kill(rig->graft_pid, SIGSTOP) == 0)
         waitid(P_PID, (id_t)rig->graft_pid, &info, WSTOPPED | WEXITED | WNOWAIT);
-    for (size_t i = 0; i < state->edits.count; i++)
-        write_edit(rig, state->edits.items[i], by_rename);
+    for (size_t i = 0; i < rig->parts->files->edits.count; i++)
+        write_edit(rig, rig->parts->files->edits.items[i], by_rename);
     if (hold)
         kill(rig->graft_pid, SIGCONT);
-    if (state->adapter_input >= 0)
-        tell_adapter(rig, &state->edits);
-    list_clear(&state->edits);
+    if (rig_has_adapter(rig))
+        tell_adapter(rig, &rig->parts->files->edits);
+    list_clear(&rig->parts->files->edits);
 }
 
 void rig_save(struct rig *rig) {

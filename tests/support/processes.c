@@ -1,6 +1,10 @@
-/* Starts, hears and ends a rig's processes. There are no threads: whatever a test waits for, rig_pump() reads all
+/* Starts, reads from and ends a rig's processes. There are no threads: whatever a test waits for, rig_pump() reads all
  * channels, so that no process blocks on a full pipe and the log keeps the order of things. */
-#include "support/internal.h"
+#include "support/processes.h"
+
+#include "base/file.h"
+#include "support/adapter.h"
+#include "support/events.h"
 #include "wire/folder.h"
 
 #include <dirent.h>
@@ -18,6 +22,23 @@ enum {
     DEFAULT_WAIT_S = 60,
     GRACE_MS = 3000
 };
+
+struct rig_processes {
+    struct channel channels[CHANNEL_COUNT];
+};
+
+void rig_processes_init(struct rig *rig) {
+    /* A process whose parent ends becomes a child of the test, which can then kill and reap it. */
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    signal(SIGPIPE, SIG_IGN);
+    rig->parts->processes = rig_keep(rig, memory_alloc(sizeof *rig->parts->processes));
+    for (int i = 0; i < CHANNEL_COUNT; i++)
+        rig_channel(rig, i)->descriptor = -1;
+}
+
+struct channel *rig_channel(struct rig *rig, enum channel_name name) {
+    return &rig->parts->processes->channels[name];
+}
 
 static uint64_t now_ms(void) {
     return uv_hrtime() / 1000000;
@@ -40,7 +61,7 @@ void rig_add_words(struct rig *rig, struct string_list *arguments, const char *w
 }
 
 int rig_open_channel(struct rig *rig, enum channel_name name) {
-    struct channel *channel = &rig->state->channels[name];
+    struct channel *channel = &rig->parts->processes->channels[name];
     int ends[2];
     assert_return_code(pipe2(ends, O_CLOEXEC), 0);
     close(channel->descriptor);
@@ -49,7 +70,7 @@ int rig_open_channel(struct rig *rig, enum channel_name name) {
     return ends[1];
 }
 
-static _Noreturn void become(const struct rig *rig, char **arguments, struct rig_streams streams) {
+static _Noreturn void exec_in_child(const struct rig *rig, char **arguments, struct rig_streams streams) {
     setsid();
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     signal(SIGPIPE, SIG_DFL);
@@ -63,14 +84,14 @@ static _Noreturn void become(const struct rig *rig, char **arguments, struct rig
 }
 
 pid_t rig_spawn(struct rig *rig, struct string_list *arguments, struct rig_streams streams) {
-    buffer_format(&rig->state->log, "* $");
+    buffer_format(&rig->parts->log, "* $");
     for (size_t i = 0; i < arguments->count; i++)
-        buffer_format(&rig->state->log, " %s", arguments->items[i]);
-    buffer_format(&rig->state->log, "\n");
+        buffer_format(&rig->parts->log, " %s", arguments->items[i]);
+    buffer_format(&rig->parts->log, "\n");
 
     pid_t pid = fork();
     if (pid == 0)
-        become(rig, arguments->items, streams);
+        exec_in_child(rig, arguments->items, streams);
     list_clear(arguments);
     close(streams.input);
     close(streams.output);
@@ -82,7 +103,7 @@ pid_t rig_spawn(struct rig *rig, struct string_list *arguments, struct rig_strea
 }
 
 static void receive(struct rig *rig, enum channel_name name) {
-    struct channel *channel = &rig->state->channels[name];
+    struct channel *channel = &rig->parts->processes->channels[name];
     char bytes[65536];
     ssize_t size = read(channel->descriptor, bytes, sizeof bytes);
     if (size <= 0) {
@@ -93,13 +114,13 @@ static void receive(struct rig *rig, enum channel_name name) {
     if (name != CHANNEL_EVENT_WATCH)
         buffer_append(&channel->unread, bytes, (size_t)size);
     if (name == CHANNEL_TERMINAL || name == CHANNEL_ADAPTER_ERRORS || name == CHANNEL_COMMAND)
-        buffer_append(&rig->state->log, bytes, (size_t)size);
+        buffer_append(&rig->parts->log, bytes, (size_t)size);
 }
 
 static bool receive_any(struct rig *rig, uint64_t deadline) {
     struct pollfd waits[CHANNEL_COUNT];
     for (int i = 0; i < CHANNEL_COUNT; i++)
-        waits[i] = (struct pollfd){.fd = rig->state->channels[i].descriptor, .events = POLLIN};
+        waits[i] = (struct pollfd){.fd = rig->parts->processes->channels[i].descriptor, .events = POLLIN};
     uint64_t now = now_ms();
     if (now >= deadline || poll(waits, CHANNEL_COUNT, (int)(deadline - now)) == 0)
         return false;
@@ -110,7 +131,7 @@ static bool receive_any(struct rig *rig, uint64_t deadline) {
 }
 
 static bool is_open(const struct rig *rig, enum channel_name name) {
-    return rig->state->channels[name].descriptor >= 0;
+    return rig->parts->processes->channels[name].descriptor >= 0;
 }
 
 void rig_pump(struct rig *rig, uint64_t deadline, const char *awaited) {
@@ -135,10 +156,10 @@ const char *rig_run(struct rig *rig, int status, struct string_list *arguments) 
     int actual = rig_reap(rig, rig_spawn(rig, arguments, (struct rig_streams){-1, output, output}), CHANNEL_COMMAND);
     if (actual != status)
         rig_fail(rig, "the command ended with status %d, not %d", actual, status);
-    return rig_keep(rig, buffer_release(&rig->state->channels[CHANNEL_COMMAND].unread));
+    return rig_keep(rig, buffer_release(&rig->parts->processes->channels[CHANNEL_COMMAND].unread));
 }
 
-static bool is_child(pid_t pid) {
+bool rig_is_child(pid_t pid) {
     siginfo_t info;
     return pid > 0 && waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
 }
@@ -152,7 +173,7 @@ static void remove_sockets(struct rig *rig, pid_t pid) {
     folder_remove(rig_format(rig, "%s/session-%d", folder, pid));
 }
 
-/* All are killed before any is awaited, because a traced process can't be reaped while its debugger lives. */
+/* All children are killed before any is awaited, because a traced process can't be reaped while its debugger lives. */
 static bool kill_children(struct rig *rig) {
     DIR *processes = opendir("/proc");
     if (!processes)
@@ -160,7 +181,7 @@ static bool kill_children(struct rig *rig) {
     bool found = false;
     for (struct dirent *entry; (entry = readdir(processes));) {
         pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (is_child(pid)) {
+        if (rig_is_child(pid)) {
             kill(pid, SIGKILL);
             found = true;
         }
@@ -172,15 +193,14 @@ static bool kill_children(struct rig *rig) {
     return found;
 }
 
-void rig_end_processes(struct rig *rig) {
-    struct rig_state *state = rig->state;
-    close(state->adapter_input);
-    state->adapter_input = -1;
-    if (is_child(state->terminal_pid))
-        kill(-state->terminal_pid, SIGTERM);
+void rig_processes_deinit(struct rig *rig) {
     uint64_t deadline = now_ms() + GRACE_MS;
     while ((is_open(rig, CHANNEL_TERMINAL) || is_open(rig, CHANNEL_ADAPTER)) && receive_any(rig, deadline))
         continue;
     while (kill_children(rig))
         continue;
+    for (int i = 0; i < CHANNEL_COUNT; i++) {
+        close(rig_channel(rig, i)->descriptor);
+        buffer_deinit(&rig_channel(rig, i)->unread);
+    }
 }

@@ -1,16 +1,26 @@
 /* A rig's life: its folder, its log, and how it fails. A failure leaves the test by longjmp, so everything that the rig
- * allocates hangs on the rig, and cmocka's teardown destroys that. */
-#include "support/internal.h"
+ * allocates is owned by the rig, which cmocka's teardown destroys. */
+#include "base/file.h"
+#include "support/adapter.h"
+#include "support/build.h"
+#include "support/debugger.h"
+#include "support/events.h"
+#include "support/files.h"
+#include "support/launch.h"
+#include "support/processes.h"
 
-#include <fcntl.h>
 #include <math.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/stat.h>
 #include <unistd.h>
+
+DEFINE_LIST(block_list, void *);
+
+struct rig_memory {
+    struct block_list blocks; /* freed when the test ends */
+    size_t permanent;         /* how many of them are older than the first rig_forget(), which spares them */
+};
 
 static bool is_in_path(const char *program) {
     bool found = false;
@@ -30,76 +40,60 @@ static void choose_compilers(struct rig *rig) {
     rig->cxx = rig->compiler == GCC ? "g++" : numbered ? "clang++-19" : "clang++";
 }
 
-/* Open for both directions, a FIFO neither blocks the opening nor ends when a game does. */
-static int open_fifo(struct rig *rig, const char *name) {
-    const char *path = rig_format(rig, "%s/%s", rig->state->scratch, name);
-    assert_return_code(mkfifo(path, 0600), 0);
-    return open(path, O_RDWR | O_CLOEXEC);
-}
-
 struct rig *rig_create(enum variant compiler, enum variant driver) {
-    /* Orphans become children of the test, which can then end them. */
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
-    signal(SIGPIPE, SIG_IGN);
-
     struct rig *rig = memory_alloc(sizeof *rig);
-    struct rig_state *state = memory_alloc(sizeof *state);
     *rig = (struct rig){.graft = GRAFT_BUILD_FOLDER "/bin/graft",
                         .program = "build/game",
                         .database = "build/compile_commands.json",
-
                         .compiler = compiler,
                         .driver = driver,
-                        .state = state};
+                        .parts = memory_alloc(sizeof *rig->parts)};
+    rig->parts->memory = memory_alloc(sizeof *rig->parts->memory);
     choose_compilers(rig);
-    for (int i = 0; i < CHANNEL_COUNT; i++)
-        state->channels[i].descriptor = -1;
-    state->adapter_input = state->event_file = -1;
-    state->events = cJSON_CreateArray();
-    state->messages = cJSON_CreateArray();
 
     char scratch[] = "/tmp/graft-test-XXXXXX";
     assert_non_null(mkdtemp(scratch));
-    state->scratch = rig_keep(rig, path_resolve(NULL, scratch));
-    state->frame_requests = open_fifo(rig, "requests");
-    state->channels[CHANNEL_FRAMES].descriptor = open_fifo(rig, "frames");
-    setenv("XDG_CACHE_HOME", rig_format(rig, "%s/cache", state->scratch), 1);
-    rig_name_folder(rig, "project");
+    rig->parts->scratch = rig_keep(rig, path_resolve(NULL, scratch));
+    setenv("XDG_CACHE_HOME", rig_format(rig, "%s/cache", rig->parts->scratch), 1);
+
+    rig_processes_init(rig);
+    rig_files_init(rig);
+    rig_build_init(rig);
+    rig_launch_init(rig);
+    rig_events_init(rig);
+    rig_adapter_init(rig);
+    rig_debugger_init(rig);
     return rig;
 }
 
 void rig_destroy(struct rig *rig, bool passed) {
     if (!rig)
         return;
-    struct rig_state *state = rig->state;
+    struct rig_parts *parts = rig->parts;
     rig_log(rig, "end of the test");
-    rig_end_processes(rig);
+    rig_close_adapter(rig);
+    rig_terminate_game(rig);
+    rig_processes_deinit(rig);
     if (!passed || getenv("GRAFT_TEST_LOG"))
-        fprintf(stderr, "---- the log of %s\n%s----\n", rig->folder, buffer_string(&state->log));
+        fprintf(stderr, "---- the log of %s\n%s----\n", rig->folder, buffer_string(&parts->log));
     if (!getenv("GRAFT_TEST_KEEP"))
-        folder_remove(state->scratch);
+        folder_remove(parts->scratch);
 
-    for (int i = 0; i < CHANNEL_COUNT; i++) {
-        close(state->channels[i].descriptor);
-        buffer_deinit(&state->channels[i].unread);
-    }
-    close(state->frame_requests);
-    close(state->event_file);
-    cJSON_Delete(state->events);
-    cJSON_Delete(state->messages);
-    list_clear(&state->written);
-    list_clear(&state->edits);
-    list_clear(&state->targets);
-    list_clear(&state->messages_taken);
-    list_clear(&state->breakpoints);
-    list_deinit(&state->kept, free);
-    buffer_deinit(&state->log);
-    free(state);
+    rig_files_deinit(rig);
+    rig_build_deinit(rig);
+    rig_launch_deinit(rig);
+    rig_events_deinit(rig);
+    rig_adapter_deinit(rig);
+    rig_debugger_deinit(rig);
+    list_deinit(&parts->memory->blocks, free);
+    buffer_deinit(&parts->log);
+    free(parts->memory);
+    free(parts);
     free(rig);
 }
 
 void *rig_keep(struct rig *rig, void *block) {
-    list_push(&rig->state->kept, block);
+    list_push(&rig->parts->memory->blocks, block);
     return block;
 }
 
@@ -107,17 +101,15 @@ void rig_forget(struct rig *rig) {
     enum {
         LOG_KEPT = 100000
     };
-    struct rig_state *state = rig->state;
-    for (rig->event = NULL; state->events_taken; state->events_taken--)
-        cJSON_DeleteItemFromArray(state->events, 0);
-    cJSON_Delete(state->messages);
-    state->messages = cJSON_CreateArray();
-    list_clear(&state->messages_taken);
-    if (state->log.size > LOG_KEPT)
-        buffer_consume(&state->log, state->log.size - LOG_KEPT);
-    state->kept_for_good = state->kept_for_good ? state->kept_for_good : state->kept.count;
-    while (state->kept.count > state->kept_for_good)
-        free(state->kept.items[--state->kept.count]);
+    struct buffer *log = &rig->parts->log;
+    struct rig_memory *memory = rig->parts->memory;
+    rig_forget_taken_events(rig);
+    rig_forget_messages(rig);
+    if (log->size > LOG_KEPT)
+        buffer_consume(log, log->size - LOG_KEPT);
+    memory->permanent = memory->permanent ? memory->permanent : memory->blocks.count;
+    while (memory->blocks.count > memory->permanent)
+        free(memory->blocks.items[--memory->blocks.count]);
 }
 
 const char *rig_format(struct rig *rig, const char *format, ...) {
@@ -133,7 +125,7 @@ void rig_log(struct rig *rig, const char *format, ...) {
     va_start(arguments, format);
     char *text = string_vformat(format, arguments);
     va_end(arguments);
-    buffer_format(&rig->state->log, "* %.2000s\n", text);
+    buffer_format(&rig->parts->log, "* %.2000s\n", text);
     free(text);
 }
 

@@ -15,8 +15,8 @@
  * File names are relative to the project. What a function returns lasts until the test ends. Whatever goes wrong fails
  * the test and prints the log of all steps and output. Processes and the folder are always cleaned up.
  *
- * In the environment, GRAFT_TEST_WAIT_S changes how long a wait may take
- * (60), GRAFT_TEST_KEEP keeps the folders and GRAFT_TEST_LOG prints the log of passing tests too. */
+ * In the environment, GRAFT_TEST_WAIT_S changes how many seconds a wait may take (60), GRAFT_TEST_KEEP keeps the
+ * folders, and GRAFT_TEST_LOG prints the log of passing tests too. */
 #pragma once
 
 #include "base/list.h"
@@ -50,13 +50,14 @@ struct rig {
     int thread;         /* of the last stop taken */
     pid_t graft_pid;    /* of the last process started by rig_start(), rig_start_alone() or rig_open_adapter() */
 
-    struct rig_state *state;
+    struct rig_parts *parts; /* see parts.h */
 };
 
 /* Files */
 
-/* Gives the project's folder another name. Call it first. */
+/* Gives the project's folder another name. Call this before writing any file. */
 void rig_name_folder(struct rig *rig, const char *name);
+/* The absolute path of a file of the project. */
 const char *rig_path(struct rig *rig, const char *name);
 /* Writes at once, creating folders; a text that starts with #! is executable. Under DAP, Graft is not told. */
 void rig_write(struct rig *rig, const char *name, const char *text);
@@ -70,17 +71,20 @@ void rig_edit(struct rig *rig, const char *name, const char *old, const char *re
 void rig_set_text(struct rig *rig, const char *name, const char *text);
 /* Saves all edited files together. Under DAP it sends their breakpoints again and graft/saved, as an editor does. */
 void rig_save(struct rig *rig);
+/* Saves as editors do that write a temporary file and rename it. */
 void rig_save_by_rename(struct rig *rig);
 /* Under DAP: sends the text that the next save would write as a draft, and waits until Graft has nothing left to
- * prepare. The second does only the latter, under either driver. Each rig has an XDG_CACHE_HOME of its own. */
+ * prepare. */
 void rig_draft(struct rig *rig, const char *name);
+/* Waits until Graft has no work left in the background, under either driver. Each rig has its own XDG_CACHE_HOME. */
 void rig_await_prepared(struct rig *rig);
 
 /* Building */
 
 /* Puts `sources` ("a.c b.c") into build/NAME, not into the executable, which links it. NAME ends in .a or .so. */
 void rig_library(struct rig *rig, const char *name, const char *sources, const char *flags);
-/* The same for a shared object that the game is to dlopen("build/NAME") itself. The executable exports its symbols. */
+/* Puts `sources` into a shared object that the game opens with dlopen("build/NAME"). The executable exports its
+ * symbols. */
 void rig_plugin(struct rig *rig, const char *name, const char *sources, const char *flags);
 /* Builds build/game and the database from all .c and .cpp files written so far; or runs build.sh, if one was written,
  * as rig_shell() does. rig_start() builds unless this was called. */
@@ -115,7 +119,7 @@ void rig_attach(struct rig *rig);
 pid_t rig_game_pid(struct rig *rig);
 /* Runs one frame, which must print `expected`, give or take spaces at the end. */
 void expect_frame(struct rig *rig, const char *expected);
-/* The two halves of that, for a frame that stops or blocks. */
+/* The two halves of expect_frame(), for a frame that stops or blocks. */
 void rig_begin_frame(struct rig *rig);
 void expect_line(struct rig *rig, const char *expected);
 /* The next line that the game prints, whatever it is. */
@@ -124,7 +128,7 @@ const char *rig_take_line(struct rig *rig);
 const char *rig_run_frame(struct rig *rig);
 /* Ends the main loop; the game must end with status 0. */
 void rig_quit(struct rig *rig);
-/* The two halves of that, for a game that prints more or has another status. */
+/* The two halves of rig_quit(), for a game that prints more or has another status. */
 void rig_ask_to_quit(struct rig *rig);
 void expect_game_end(struct rig *rig, int status);
 /* Waits until `graft run`, or the game by itself, ends with `status` (128 + N after signal N). */
@@ -148,7 +152,7 @@ const cJSON *expect_edit(struct rig *rig, const char *name, const char *old, con
 /* Edits and saves, which must reload. The next frame must print `frame`. */
 void expect_applied(struct rig *rig, const char *name, const char *old, const char *replacement, const char *frame);
 
-/* What is left out matches anything. */
+/* Describes a diagnostic. A field that is left out matches anything. */
 struct wanted {
     const char *code, *severity;
     const char *file;
@@ -164,6 +168,7 @@ struct wanted {
 #define expect_crash(rig, ...) (expect_event(rig, "crashed"), expect_diagnostic(rig, __VA_ARGS__))
 /* One of a diagnostic's notes is like this. */
 #define expect_note(rig, diagnostic, ...) expect_listed(rig, pick(diagnostic, "notes"), (struct wanted){__VA_ARGS__})
+/* The macros above, for any array of diagnostics. */
 const cJSON *expect_listed(struct rig *rig, const cJSON *diagnostics, struct wanted wanted);
 void expect_unlisted(struct rig *rig, const cJSON *diagnostics, struct wanted wanted);
 
@@ -173,7 +178,7 @@ void expect_unlisted(struct rig *rig, const cJSON *diagnostics, struct wanted wa
 void rig_open_adapter(struct rig *rig);
 /* Sends a request, which must succeed, and returns the response's body. */
 const cJSON *rig_request(struct rig *rig, const char *command, const char *fields, ...);
-/* The two halves of that: the request's number, and its whole response, successful or not. */
+/* The two halves of rig_request(): the request's number, and its whole response, successful or not. */
 int rig_send(struct rig *rig, const char *command, const char *fields, ...);
 const cJSON *rig_response(struct rig *rig, int request);
 /* Sends any message, such as a response to a reverse request, adding its seq. Takes over `message`. */
@@ -203,7 +208,7 @@ const cJSON *rig_pause(struct rig *rig);
 /* Waits until the debug console has shown `text`. */
 void expect_console(struct rig *rig, const char *text);
 
-/* Odds and ends */
+/* JSON, text and failure */
 
 /* The value at a path such as "stackFrames.0.line", or null; as text, or ""; as a number, or NaN. */
 const cJSON *pick(const cJSON *json, const char *path);
@@ -215,5 +220,6 @@ double pick_number(const cJSON *json, const char *path);
 void rig_forget(struct rig *rig);
 
 void expect_contains(struct rig *rig, const char *text, const char *part);
+/* Formats a string that lasts until the test ends. */
 const char *rig_format(struct rig *rig, const char *format, ...) FORMATTED(2);
 _Noreturn void rig_fail(struct rig *rig, const char *format, ...) FORMATTED(2);

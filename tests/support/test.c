@@ -1,7 +1,8 @@
 /* Keeps the list of declared tests, and hands the chosen ones to cmocka. */
 #include "support/test.h"
 
-#include "support/internal.h"
+#include "base/file.h"
+#include "support/parts.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
