@@ -101,6 +101,8 @@ GAME_TEST(without_the_record_of_a_reload_a_restart_is_needed, GCC) {
     rig_attach(rig);
     expect_restart_needed(rig);
     assert_int_equal(rig_reap(rig, rig->graft_pid, CHANNEL_ADAPTER_ERRORS), 1);
+    while (rig_poll_event(rig)) /* that bridge may have noticed the newer source before it ended */
+        continue;
     expect_version(rig, 1, 2);
     rig_open_adapter(rig);
     rig_send(rig, "attach", "'pid': %d", rig_game_pid(rig));
