@@ -1,5 +1,6 @@
 #include "binary/expression.h"
 #include "support/test.h"
+#include "wire/registers_x86_64.h"
 
 #include <dwarf.h>
 
