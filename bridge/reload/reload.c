@@ -370,6 +370,12 @@ void reload_start(struct reload *reload) {
                         path_name(unit->file));
             return;
         }
+        if (unit_is_module_interface(unit)) {
+            reload_fail(reload, EVENT_REFUSED, DIAGNOSTIC_MODULE_INTERFACE,
+                        "%s exports a C++20 module, and the files that import it would keep the old one.",
+                        path_name(unit->file));
+            return;
+        }
     }
     if (!continuations_supply(reload))
         return;

@@ -79,3 +79,21 @@ GAME_TEST(a_static_pointer_that_was_replaced_by_its_block_does_not_start_over, C
     expect_diagnostic(rig, .code = "optimized-variable", .message = "`block`");
     expect_frame(rig, "old 2");
 }
+
+GAME_TEST(a_file_that_imports_a_module_reloads_and_the_interface_is_refused, GCC) {
+    rig_write(rig, "tuning.cpp", "export module tuning;\nexport enum level { speed = 1 };\n");
+    rig_write(rig, "game.cpp",
+              "#include <stdio.h>\nimport tuning;\nextern \"C\" void frame() { printf(\"old %d\", speed); }\n");
+    rig_write(rig, "build.sh",
+              "mkdir -p build; \"$GRAFT\" build -- sh -c '$CC -c main.c &&\n"
+              "    $CXX -std=c++20 -fmodules-ts -c tuning.cpp game.cpp && $CXX *.o -o build/game'");
+    rig->database = NULL;
+    rig_start(rig);
+    rig_edit(rig, "game.cpp", "old", "new");
+    expect_save(rig, "reloaded");
+    expect_frame(rig, "new 1");
+    rig_edit(rig, "tuning.cpp", "= 1", "= 2");
+    expect_save(rig, "refused");
+    expect_diagnostic(rig, .code = "module-interface");
+    expect_frame(rig, "new 1");
+}

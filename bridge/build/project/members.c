@@ -1,7 +1,9 @@
 /* The units of the game. A unit is pending when a file that went into its running code now reads differently. */
 #include "base/file.h"
 #include "base/memory.h"
+#include "build/compile/lexer.h"
 #include "build/project/state.h"
+#include "build/units/texts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -271,6 +273,17 @@ bool project_deoptimize(struct project *project, const char *file, bool enabled)
     bool found = holders.count > 0;
     list_clear(&holders);
     return found;
+}
+
+bool unit_is_module_interface(const struct unit *unit) {
+    const struct member *member = (const struct member *)unit;
+    const char *text =
+        member->command->language == LANGUAGE_CXX ? project_saved_text(member->project, unit->file) : NULL;
+    struct lexer lexer = lexer_start(text && strstr(text, "export") ? text : "");
+    for (struct token last = {0}, token; (token = lexer_next(&lexer)).kind != TOKEN_END; last = token)
+        if (last.kind == TOKEN_WORD && token_is(last, "export") && token_is(token, "module"))
+            return true;
+    return false;
 }
 
 bool unit_is_link_time_optimized(const struct unit *unit) {

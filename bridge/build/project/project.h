@@ -192,6 +192,8 @@ void project_prefix_maps(const struct project *project, struct string_list *maps
 const char *unit_compiler(const struct unit *unit);
 /* Whether the build compiles it with -flto, so that its code may have been inlined into any other unit. */
 bool unit_is_link_time_optimized(const struct unit *unit);
+/* Whether its saved text exports a C++20 module. */
+bool unit_is_module_interface(const struct unit *unit);
 /* The text of a file as it ran in `generation` (0 is the build), or null if that is not known. */
 const char *project_text(const struct project *project, const char *file, unsigned generation);
 /* Whether the file is a source or header of the project, rather than of the system. */

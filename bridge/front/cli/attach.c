@@ -69,9 +69,10 @@ static char *find_obstacle(int pid) {
     if (bridge)
         return string_format("Process %d runs under Graft already. Use it with `graft status --pid %d`.", pid, pid);
     if (!discovery_game_listens(pid))
-        return string_format("Process %d does not have Graft's runtime in it, or is another user's. Build the game with "
-                             "`graft build -- COMMAND`, or start it with `graft run`.",
-                             pid);
+        return string_format(
+            "Process %d does not have Graft's runtime in it, or is another user's. Build the game with "
+            "`graft build -- COMMAND`, or start it with `graft run`.",
+            pid);
     return NULL;
 }
 
