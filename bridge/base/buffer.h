@@ -1,4 +1,4 @@
-/* Growing bytes: text, a message, or an array of structs. A zeroed buffer is empty. */
+/* Growing bytes: text, a file's contents or a message. Arrays are lists (list.h). A zeroed buffer is empty. */
 #pragma once
 
 #include "base/list.h"

@@ -88,3 +88,11 @@ void decode_buffer(struct decoder *decoder, struct buffer *buffer) {
     if (size)
         buffer_append(buffer, bytes, size);
 }
+
+void decode_untyped_list(struct decoder *decoder, void *list, size_t element_size) {
+    size_t size;
+    const char *bytes = decode_block(decoder, &size);
+    decoder->failed |= size % element_size != 0;
+    if (size && !decoder->failed)
+        untyped_list_extend(list, element_size, bytes, size / element_size);
+}

@@ -41,3 +41,6 @@ const char *decode_shared_block(struct decoder *decoder, uint64_t *position, siz
 void decode_into(struct decoder *decoder, void *value, size_t size);
 /* Appends a block to the buffer. */
 void decode_buffer(struct decoder *decoder, struct buffer *buffer);
+/* Appends a block of whole elements to a list of values. */
+#define decode_list(decoder, list) decode_untyped_list((decoder), LIST_WRITABLE(list), LIST_ELEMENT_SIZE(list))
+void decode_untyped_list(struct decoder *decoder, void *list, size_t element_size);

@@ -34,6 +34,19 @@ void untyped_list_take(void *list, size_t element_size, void *from) {
     untyped_list_clear(from);
 }
 
+void untyped_list_sort(void *list, size_t element_size, int (*compare)(const void *, const void *)) {
+    struct untyped_list *self = list;
+    if (self->count)
+        qsort(self->items, self->count, element_size, compare);
+}
+
+void *untyped_list_release(void *list, size_t element_size) {
+    struct untyped_list *self = list;
+    void *items = self->items ? self->items : memory_alloc(element_size);
+    *self = (struct untyped_list){0};
+    return items;
+}
+
 void untyped_list_clear(void *list) {
     struct untyped_list *self = list;
     free(self->items);

@@ -31,6 +31,8 @@
 DEFINE_LIST(string_list, char *);
 DEFINE_LIST(const_string_list, const char *);
 DEFINE_LIST(number_list, uint64_t);
+DEFINE_LIST(int32_list, int32_t);
+DEFINE_LIST(uint32_list, uint32_t);
 
 /* Adds an element at the end. Returns its address, which is valid until the list next changes. */
 #define list_push(list, ...)                                                                                           \
@@ -41,9 +43,23 @@ DEFINE_LIST(number_list, uint64_t);
         slot_;                                                                                                         \
     })
 
+/* Adds copies of `count` elements of an array, which must not be the list's own. */
+#define list_append(list, array, count)                                                                                \
+    untyped_list_extend(LIST_WRITABLE(list), LIST_ELEMENT_SIZE(list), (const LIST_ELEMENT(list) *){(array)}, (count))
+
 /* Moves all the elements of `from` to the end of `list`. */
 #define list_take(list, from)                                                                                          \
     untyped_list_take(LIST_WRITABLE(list), LIST_ELEMENT_SIZE(list), (__typeof__(list)){(from)})
+
+/* The size of the elements in bytes. */
+#define list_size(list) ((list)->count * LIST_ELEMENT_SIZE(list))
+
+/* Sorts with qsort(). `compare` takes two pointers to const elements. */
+#define list_sort(list, compare)                                                                                       \
+    untyped_list_sort(LIST_WRITABLE(list), LIST_ELEMENT_SIZE(list), LIST_COMPARISON(list, compare))
+
+/* Hands the array over to the caller, who frees it, and leaves the list empty. Never null. */
+#define list_release(list) ((LIST_ELEMENT(list) *)untyped_list_release(LIST_WRITABLE(list), LIST_ELEMENT_SIZE(list)))
 
 /* Frees the array and leaves the list empty and usable. What the elements point to is left alone. */
 #define list_clear(list) untyped_list_clear(LIST_WRITABLE(list))
@@ -76,11 +92,15 @@ DEFINE_LIST(number_list, uint64_t);
 #define LIST_WRITABLE(list) _Generic(&(list)->capacity, size_t * : (list))
 /* The item, which must point to what the list's elements point to. */
 #define LIST_POINTER(list, item) ((const __typeof__(**(list)->items) *){(item)})
+#define LIST_COMPARISON(list, compare)                                                                                 \
+    ((int (*)(const void *, const void *))(int (*)(const LIST_ELEMENT(list) *, const LIST_ELEMENT(list) *)){(compare)})
 
 /* Adds `count` elements, which are zeroed if `items` is null. Returns the address of the first. */
 void *untyped_list_extend(void *list, size_t element_size, const void *items, size_t count)
     __attribute__((returns_nonnull));
 void untyped_list_take(void *list, size_t element_size, void *from);
+void untyped_list_sort(void *list, size_t element_size, int (*compare)(const void *, const void *));
+void *untyped_list_release(void *list, size_t element_size) __attribute__((returns_nonnull));
 void untyped_list_clear(void *list);
 bool untyped_list_contains(const void *list, const void *item);
 bool untyped_list_contains_string(const void *list, const char *string);

@@ -1,6 +1,6 @@
 #include "binary/code.h"
 
-#include "base/buffer.h"
+#include "base/list.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
@@ -14,13 +14,13 @@ void code_init(struct code *code, struct image *image, uint64_t address) {
     code->start = symbol->address + image->bias;
     code->end = code->start + symbol->size;
     const unsigned char *bytes = image_bytes(image, code->start, symbol->size);
-    struct buffer decoded = {0};
+    struct instruction_value_list decoded = {0};
     struct instruction next;
     for (size_t at = 0; bytes && instruction_decode(&next, bytes + at, symbol->size - at, code->start + at);
          at += next.size)
-        buffer_append(&decoded, &next, sizeof next);
-    code->instructions = (struct instruction *)decoded.bytes;
-    code->count = decoded.size / sizeof next;
+        list_push(&decoded, next);
+    code->instructions = decoded.items;
+    code->count = decoded.count;
 }
 
 void code_deinit(struct code *code) {

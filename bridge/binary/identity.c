@@ -264,7 +264,7 @@ void program_move(struct program *program, struct identity *identity, const stru
     if (identity->address == definition->address)
         return;
     map_put(&program->index->moves, identity->address, identity);
-    buffer_append(&program_scope(program, identity->module)->former_addresses, &identity->address, sizeof(uint64_t));
+    list_push(&program_scope(program, identity->module)->former_addresses, identity->address);
     identity->address = definition->address;
     identity->home = definition->image;
 }

@@ -22,6 +22,7 @@ struct symbol {
     unsigned file;                     /* local symbols from one object share this number, */
     const struct symbol *next_in_file; /* and are chained by address */
 };
+DEFINE_LIST(symbol_value_list, struct symbol);
 DEFINE_MAP(symbol_by_number, uint64_t, struct symbol *);
 DEFINE_LIST(symbol_list, struct symbol *);
 DEFINE_MAP(symbol_map, const char *, struct symbol *);
@@ -114,6 +115,7 @@ struct image_slot {
     uint64_t value;   /* the address in the game; with a name, what is added to the symbol's */
     bool in_table;    /* it is an entry of the GOT, rather than a part of a variable or of code */
 };
+DEFINE_LIST(image_slot_list, struct image_slot);
 
 /* By address. */
 const struct image_slot *image_slots(struct image *image, size_t *count);
@@ -130,6 +132,8 @@ Dwarf_CFI *image_frames(struct image *image);
 bool image_next_unit(struct image *image, Dwarf_CU **cursor, Dwarf_Die *unit);
 /* The unit whose code covers an address in the game. Works without .debug_aranges, which clang leaves out. */
 bool image_unit_at(struct image *image, uint64_t address, Dwarf_Die *unit);
+
+DEFINE_LIST(die_list, Dwarf_Die);
 
 /* A string attribute, also if it is in the declaration that the DIE completes. Null if absent. */
 const char *die_string(Dwarf_Die *die, unsigned name);

@@ -1,7 +1,7 @@
 /* The words of an image that the dynamic linker fills in: what they point at is in its relocations, not its bytes. */
 #include "binary/image.h"
 
-#include "base/buffer.h"
+#include "base/list.h"
 #include "binary/arch/instruction.h"
 #include "binary/arch/relocation.h"
 
@@ -17,7 +17,7 @@ static const char *symbol_name(struct image *image, size_t table, size_t index) 
     return elf_strptr(image->elf, header.sh_link, symbol.st_name);
 }
 
-static void read_explicit(struct image *image, Elf_Scn *section, size_t table, struct buffer *found) {
+static void read_explicit(struct image *image, Elf_Scn *section, size_t table, struct image_slot_list *found) {
     Elf_Data *data = elf_getdata(section, NULL);
     GElf_Rela entry;
     for (int i = 0; data && gelf_getrela(data, i, &entry); i++) {
@@ -31,7 +31,7 @@ static void read_explicit(struct image *image, Elf_Scn *section, size_t table, s
             slot.name = symbol_name(image, table, GELF_R_SYM(entry.r_info));
         else
             continue;
-        buffer_append(found, &slot, sizeof slot);
+        list_push(found, slot);
     }
 }
 
@@ -44,7 +44,7 @@ static uint64_t stored_word(struct image *image, uint64_t address) {
 }
 
 /* SHT_RELR: an even word is an address, and an odd one is a bitmap of the 63 words that follow the last. */
-static void read_packed(struct image *image, Elf_Scn *section, struct buffer *found) {
+static void read_packed(struct image *image, Elf_Scn *section, struct image_slot_list *found) {
     Elf_Data *data = elf_rawdata(section, NULL);
     uint64_t next = 0;
     for (size_t at = 0; data && at + sizeof next <= data->d_size; at += sizeof next) {
@@ -55,7 +55,7 @@ static void read_packed(struct image *image, Elf_Scn *section, struct buffer *fo
         for (; bits; bits >>= 1, address += sizeof word) {
             struct image_slot slot = {.address = address, .value = image->bias + stored_word(image, address)};
             if (bits & 1)
-                buffer_append(found, &slot, sizeof slot);
+                list_push(found, slot);
         }
     }
 }
@@ -68,7 +68,7 @@ static int compare_slots(const void *left, const void *right) {
 const struct image_slot *image_slots(struct image *image, size_t *count) {
     const GElf_Word packed = 19; /* SHT_RELR, which glibc's elf.h lacks before 2.36 */
     if (!image->slots) {
-        struct buffer found = {0};
+        struct image_slot_list found = {0};
         for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));) {
             GElf_Shdr header;
             if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_ALLOC))
@@ -78,8 +78,8 @@ const struct image_slot *image_slots(struct image *image, size_t *count) {
             else if (header.sh_type == packed)
                 read_packed(image, section, &found);
         }
-        image->slot_count = found.size / sizeof *image->slots;
-        image->slots = (struct image_slot *)buffer_release(&found);
+        image->slot_count = found.count;
+        image->slots = list_release(&found);
         qsort(image->slots, image->slot_count, sizeof *image->slots, compare_slots);
     }
     *count = image->slot_count;

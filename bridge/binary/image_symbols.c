@@ -5,8 +5,8 @@
  * several versions of one name: new code gets the default one, as it would from the linker. */
 #include "binary/image.h"
 
-#include "base/buffer.h"
 #include "base/file.h"
+#include "base/list.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
@@ -51,7 +51,7 @@ static bool read_symbol(struct image *image, const struct table *table, size_t i
     return symbol->name != NULL;
 }
 
-static void read_full_table(struct image *image, struct buffer *found) {
+static void read_full_table(struct image *image, struct symbol_value_list *found) {
     struct table table = find_table(image, SHT_SYMTAB);
     bool nameless_file = false;
     for (size_t i = 1; i < table.count; i++) {
@@ -69,12 +69,12 @@ static void read_full_table(struct image *image, struct buffer *found) {
             symbol.hidden = GELF_ST_VISIBILITY(entry.st_other) == STV_HIDDEN;
             const char *version = strchr(symbol.name, '@'); /* a copied variable, such as stdout@GLIBC_2.2.5 */
             if (!version)
-                buffer_append(found, &symbol, sizeof symbol);
+                list_push(found, symbol);
         }
     }
 }
 
-static void read_dynamic_table(struct image *image, struct buffer *found) {
+static void read_dynamic_table(struct image *image, struct symbol_value_list *found) {
     struct table table = find_table(image, SHT_DYNSYM);
     for (size_t i = 1; i < table.count; i++) {
         GElf_Sym entry;
@@ -88,7 +88,7 @@ static void read_dynamic_table(struct image *image, struct buffer *found) {
         if (entry.st_shndx == SHN_UNDEF)
             list_push(&image->imports, memory_copy(&symbol, sizeof symbol));
         else if (!(version & VERSION_HIDDEN) && entry.st_shndx != SHN_ABS)
-            buffer_append(found, &symbol, sizeof symbol);
+            list_push(found, symbol);
     }
 }
 
@@ -128,11 +128,11 @@ static void index_symbols(struct image *image) {
     if (image->indexed)
         return;
     image->indexed = true;
-    struct buffer found = {0};
+    struct symbol_value_list found = {0};
     read_full_table(image, &found);
     read_dynamic_table(image, &found);
-    size_t count = found.size / sizeof(struct symbol);
-    struct symbol *symbols = image->symbols = (struct symbol *)buffer_release(&found);
+    size_t count = found.count;
+    struct symbol *symbols = image->symbols = list_release(&found);
     qsort(symbols, count, sizeof *symbols, compare_symbols);
     for (size_t i = 0; i < count; i++) {
         const struct symbol *last = image->symbol_count ? &symbols[image->symbol_count - 1] : NULL;

@@ -1,15 +1,15 @@
 /* What program.c and identity.c share. */
 #pragma once
 
-#include "base/buffer.h"
+#include "base/list.h"
 #include "binary/program.h"
 
 /* The names that one executable or library defines for its units to share. */
 struct scope {
-    struct identity_map externals;   /* by key */
-    struct identity_list identities; /* owns those of the module, statics too */
-    struct definition_list bare;     /* those that belong to no version */
-    struct buffer former_addresses;  /* of uint64_t: its keys in `moves` */
+    struct identity_map externals;       /* by key */
+    struct identity_list identities;     /* owns those of the module, statics too */
+    struct definition_list bare;         /* those that belong to no version */
+    struct number_list former_addresses; /* its keys in `moves` */
     bool all_read;
 };
 DEFINE_MAP(scope_by_number, uint64_t, struct scope *);

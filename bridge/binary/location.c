@@ -1,7 +1,7 @@
 /* From addresses to compile units, and from those and DIEs to places in the source. */
 #include "binary/image.h"
 
-#include "base/buffer.h"
+#include "base/list.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
@@ -14,6 +14,7 @@ struct unit_range {
     uint64_t start, end;
     Dwarf_Die unit;
 };
+DEFINE_LIST(unit_range_list, struct unit_range);
 
 static int compare_ranges(const void *left, const void *right) {
     const struct unit_range *a = left, *b = right;
@@ -38,16 +39,16 @@ bool image_next_unit(struct image *image, Dwarf_CU **cursor, Dwarf_Die *unit) {
 }
 
 static void index_ranges(struct image *image) {
-    struct buffer found = {0};
+    struct unit_range_list found = {0};
     struct unit_range range;
     for (Dwarf_CU *cursor = NULL; image_next_unit(image, &cursor, &range.unit);) {
         Dwarf_Addr base;
         for (ptrdiff_t at = 0; (at = dwarf_ranges(&range.unit, at, &base, &range.start, &range.end)) > 0;)
             if (range.start > 1 && range.start < range.end) /* 0 and 1 mark code that the linker discarded */
-                buffer_append(&found, &range, sizeof range);
+                list_push(&found, range);
     }
-    image->range_count = found.size / sizeof range;
-    image->ranges = (struct unit_range *)buffer_release(&found);
+    image->range_count = found.count;
+    image->ranges = list_release(&found);
     qsort(image->ranges, image->range_count, sizeof range, compare_ranges);
 }
 

@@ -24,7 +24,7 @@ static void scope_destroy(struct scope *self) {
     map_clear(&self->externals);
     list_deinit(&self->identities, free);
     list_deinit(&self->bare, definition_destroy);
-    buffer_deinit(&self->former_addresses);
+    list_clear(&self->former_addresses);
     free(self);
 }
 
@@ -89,8 +89,8 @@ void program_add_image(struct program *program, struct image *image) {
 }
 
 static void forget_moves(struct program *program, const struct scope *scope) {
-    for (size_t i = 0; i < scope->former_addresses.size / sizeof(uint64_t); i++)
-        map_put(&program->index->moves, ((const uint64_t *)scope->former_addresses.bytes)[i], NULL);
+    for (size_t i = 0; i < scope->former_addresses.count; i++)
+        map_put(&program->index->moves, scope->former_addresses.items[i], NULL);
 }
 
 void program_remove_image(struct program *program, struct image *image) {

@@ -24,16 +24,14 @@ struct source_name {
 };
 DEFINE_LIST(source_name_list, struct source_name *);
 DEFINE_MAP(source_name_map, const char *, struct source_name *);
-
 DEFINE_MAP(name_table_by_number, uint64_t, struct source_name_list *);
-
 DEFINE_LIST(dwarf_list, Dwarf *);
 
 struct sources {
     struct string_list prefix_maps;
     struct source_name_map names;       /* by spelling */
     struct dwarf_list large;            /* Dwarf */
-    struct name_table_by_number tables; /* the address of one of their units -> list of struct source_name */
+    struct name_table_by_number tables; /* by the address of one of their units */
     Dwarf *handle;
     unsigned handle_uses;
 };

@@ -2,7 +2,7 @@
  * queued and read afterwards, so that cycles and long chains of pointers need no recursion. */
 #include "binary/type.h"
 
-#include "base/buffer.h"
+#include "base/list.h"
 #include "base/memory.h"
 
 #include <dwarf.h>
@@ -106,7 +106,8 @@ static void place_bits(struct member *member) {
     member->bit_offset = bit % 8;
 }
 
-static void read_member(struct types *types, struct type *type, Dwarf_Die *die, unsigned depth, struct buffer *found) {
+static void read_member(struct types *types, struct type *type, Dwarf_Die *die, unsigned depth,
+                        struct member_value_list *found) {
     struct member member = {.die = *die, .is_base = dwarf_tag(die) == DW_TAG_inheritance};
     if (dwarf_hasattr(die, DW_AT_declaration))
         return;
@@ -124,7 +125,7 @@ static void read_member(struct types *types, struct type *type, Dwarf_Die *die, 
     type->dynamic |= member.is_virtual || (member.is_base && (member.type->dynamic || is_elsewhere)) ||
                      (member.name && string_starts_with(member.name, "_vptr"));
     type->managed |= type->dynamic || is_elsewhere;
-    buffer_append(found, &member, sizeof member);
+    list_push(found, member);
 }
 
 static bool takes_own_reference(Dwarf_Die *method, Dwarf_Die *owner) {
@@ -152,7 +153,7 @@ static void read_method(struct type *type, Dwarf_Die *method) {
 }
 
 static void read_struct(struct types *types, struct type *type, unsigned depth) {
-    struct buffer members = {0};
+    struct member_value_list members = {0};
     Dwarf_Die child;
     for (int end = dwarf_child(&type->die, &child); !end; end = dwarf_siblingof(&child, &child)) {
         int tag = dwarf_tag(&child);
@@ -165,9 +166,9 @@ static void read_struct(struct types *types, struct type *type, unsigned depth) 
     }
     type->kind = dwarf_tag(&type->die) == DW_TAG_union_type ? TYPE_UNION : TYPE_STRUCT;
     type->incomplete = dwarf_hasattr(&type->die, DW_AT_declaration);
-    type->member_count = members.size / sizeof *type->members;
-    type->members = members.size ? memory_copy(members.bytes, members.size) : NULL;
-    buffer_deinit(&members);
+    type->member_count = members.count;
+    type->members = members.count ? memory_copy(members.items, list_size(&members)) : NULL;
+    list_clear(&members);
     /* clang doesn't mark what is `= default`, but it says when copying and destroying are trivial. */
     if (number_of(&type->die, DW_AT_calling_convention, 0) == DW_CC_pass_by_value)
         type->managed = type->has_destructor = false;
@@ -194,15 +195,15 @@ static void read_enum(struct types *types, struct type *type, unsigned depth) {
     type->kind = TYPE_ENUM;
     type->encoding = is_signed ? DW_ATE_signed : DW_ATE_unsigned;
     type->incomplete = dwarf_hasattr(&type->die, DW_AT_declaration);
-    struct buffer found = {0};
+    struct enumerator_list found = {0};
     Dwarf_Die child;
     for (int end = dwarf_child(&type->die, &child); !end; end = dwarf_siblingof(&child, &child)) {
         struct enumerator enumerator = {dwarf_diename(&child), read_enumerator(&child, type), child};
         if (enumerator.name && dwarf_tag(&child) == DW_TAG_enumerator)
-            buffer_append(&found, &enumerator, sizeof enumerator);
+            list_push(&found, enumerator);
     }
-    type->enumerator_count = found.size / sizeof *type->enumerators;
-    type->enumerators = (struct enumerator *)found.bytes;
+    type->enumerator_count = found.count;
+    type->enumerators = found.items;
 }
 
 static void read_function(struct types *types, struct type *type) {
@@ -211,17 +212,17 @@ static void read_function(struct types *types, struct type *type) {
     Dwarf_Die origin = type->die;
     if (dwarf_attr(&type->die, DW_AT_abstract_origin, &attribute))
         dwarf_formref_die(&attribute, &origin);
-    struct buffer found = {0};
+    struct member_value_list found = {0};
     Dwarf_Die child;
     for (int end = dwarf_child(&origin, &child); !end; end = dwarf_siblingof(&child, &child)) {
         type->variadic |= dwarf_tag(&child) == DW_TAG_unspecified_parameters;
         if (dwarf_tag(&child) != DW_TAG_formal_parameter)
             continue;
         struct member parameter = {.name = dwarf_diename(&child), .type = read_type_of(types, &child, 0), .die = child};
-        buffer_append(&found, &parameter, sizeof parameter);
+        list_push(&found, parameter);
     }
-    type->member_count = found.size / sizeof *type->members;
-    type->members = (struct member *)found.bytes;
+    type->member_count = found.count;
+    type->members = found.items;
     type->target = read_type_of(types, &type->die, 0);
 }
 

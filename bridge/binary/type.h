@@ -35,12 +35,14 @@ struct member {
     bool is_virtual; /* a virtual base, direct or not: `offset` holds only in a complete object */
     Dwarf_Die die;
 };
+DEFINE_LIST(member_value_list, struct member);
 
 struct enumerator {
     const char *name;
     int64_t value;
     Dwarf_Die die;
 };
+DEFINE_LIST(enumerator_list, struct enumerator);
 
 struct type {
     enum type_kind kind;

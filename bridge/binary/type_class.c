@@ -5,7 +5,7 @@
  * only if they add up to the class's size. */
 #include "binary/type.h"
 
-#include "base/buffer.h"
+#include "base/list.h"
 #include "base/memory.h"
 
 #include <dwarf.h>
@@ -28,14 +28,13 @@ static uint64_t end_of_data(const struct type *type, bool padded) {
     return end && padded && !type->dynamic ? type->size : end;
 }
 
-static void list_virtual_bases(const struct type *type, struct buffer *found) {
+static void list_virtual_bases(const struct type *type, struct member_value_list *found) {
     for (const struct member *base = type->members; base < type->members + type->member_count; base++) {
         bool is_new = base->is_virtual;
-        for (size_t i = 0; i < found->size / sizeof *base; i++)
-            is_new &=
-                !((struct member *)found->bytes)[i].is_virtual || ((struct member *)found->bytes)[i].type != base->type;
+        for (size_t i = 0; i < found->count; i++)
+            is_new &= !found->items[i].is_virtual || found->items[i].type != base->type;
         if (is_new)
-            buffer_append(found, base, sizeof *base);
+            list_push(found, *base);
         if (base->is_base && (is_new || !base->is_virtual))
             list_virtual_bases(base->type, found);
     }
@@ -102,15 +101,15 @@ static bool place_shared(const struct type *type, struct member *shared) {
 }
 
 void type_place_virtual_bases(struct type *type) {
-    struct buffer all = {0};
+    struct member_value_list all = {0};
     for (size_t i = 0; i < type->member_count; i++)
         if (!type->members[i].is_virtual)
-            buffer_append(&all, &type->members[i], sizeof *type->members);
-    size_t first = all.size / sizeof *type->members;
+            list_push(&all, type->members[i]);
+    size_t first = all.count;
     list_virtual_bases(type, &all);
     free(type->members);
-    type->members = (struct member *)all.bytes;
-    type->member_count = all.size / sizeof *type->members;
+    type->members = all.items;
+    type->member_count = all.count;
 
     uint64_t tight = end_of_data(type, false), loose = end_of_data(type, true);
     bool is_sure = true;

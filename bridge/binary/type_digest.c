@@ -3,15 +3,16 @@
  */
 #include "binary/type.h"
 
-#include "base/buffer.h"
+#include "base/list.h"
 #include "base/memory.h"
+#include "binary/image.h"
 
 #include <dwarf.h>
 #include <string.h>
 
 struct digest {
     uint64_t hash;
-    struct buffer queue; /* of Dwarf_Die */
+    struct die_list queue;
     struct number_set queued;
 };
 
@@ -39,7 +40,7 @@ static void add_type_of(struct digest *digest, Dwarf_Die *holder) {
     if (set_contains(&digest->queued, (uintptr_t)type.addr))
         return;
     set_add(&digest->queued, (uintptr_t)type.addr);
-    buffer_append(&digest->queue, &type, sizeof type);
+    list_push(&digest->queue, type);
 }
 
 static void add_parts(struct digest *digest, Dwarf_Die *type) {
@@ -58,12 +59,12 @@ static void add_parts(struct digest *digest, Dwarf_Die *type) {
 
 uint64_t type_digest(const Dwarf_Die *die) {
     struct digest digest = {0};
-    buffer_append(&digest.queue, die, sizeof *die);
-    for (size_t i = 0; i < digest.queue.size / sizeof *die; i++) {
-        Dwarf_Die type = ((const Dwarf_Die *)digest.queue.bytes)[i];
+    list_push(&digest.queue, *die);
+    for (size_t i = 0; i < digest.queue.count; i++) {
+        Dwarf_Die type = digest.queue.items[i];
         add_parts(&digest, &type);
     }
-    buffer_deinit(&digest.queue);
+    list_clear(&digest.queue);
     set_clear(&digest.queued);
     return digest.hash | 1;
 }

@@ -6,7 +6,7 @@
  * f.isra.0, f.cold) is no definition: each generation uses its own, since the same name may mean other contents. */
 #include "binary/version.h"
 
-#include "base/buffer.h"
+#include "base/list.h"
 #include "base/memory.h"
 #include "binary/constants.h"
 
@@ -23,13 +23,14 @@ struct misnamed {
     const struct symbol *symbol;
     Dwarf_Die die;
 };
+DEFINE_LIST(misnamed_list, struct misnamed);
 
 struct reader {
     struct version *version;
     struct number_set taken;       /* symbol -> definition */
     struct definition_list locals; /* local statics, whose keys lack their order yet */
-    struct buffer placeless;       /* of Dwarf_Die: variables with no location */
-    struct buffer misnamed;        /* of struct misnamed */
+    struct die_list placeless;     /* variables with no location */
+    struct misnamed_list misnamed;
     struct constants constants;
     unsigned file; /* the number of the unit's local symbols */
 };
@@ -234,7 +235,7 @@ static void read_variable(struct reader *reader, Dwarf_Die *die, Dwarf_Die *func
     uint64_t address;
     const char *name = dwarf_diename(die);
     if (name && !dwarf_hasattr(die, DW_AT_location) && !dwarf_hasattr(die, DW_AT_declaration))
-        buffer_append(&reader->placeless, die, sizeof *die);
+        list_push(&reader->placeless, *die);
     if (!name || !dwarf_attr(die, DW_AT_location, &location) ||
         dwarf_getlocation(&location, &operations, &count) != 0 || !count || has_flag(die, DW_AT_artificial))
         return;
@@ -262,7 +263,7 @@ static void read_variable(struct reader *reader, Dwarf_Die *die, Dwarf_Die *func
         if (definition && is_numbered && !definition->external)
             key_local_static(reader, definition, dwarf_diename(function));
         if (!fits && count == 1 && symbol->type == STT_OBJECT && !symbol->external && !strchr(symbol->name, '.'))
-            buffer_append(&reader->misnamed, &(struct misnamed){symbol, *die}, sizeof(struct misnamed));
+            list_push(&reader->misnamed, (struct misnamed){symbol, *die});
     }
 }
 
@@ -326,9 +327,9 @@ static void number_twins(const struct definition_list *locals) {
 
 /* clang replaces a static pointer that gets one block from malloc() by the block itself, and calls that NAME.body. */
 static void note_if_replaced(struct reader *reader, const struct symbol *symbol) {
-    const char *end = reader->placeless.size ? strstr(symbol->name, ".body") : NULL;
-    Dwarf_Die *dies = (Dwarf_Die *)reader->placeless.bytes;
-    for (size_t i = 0; end && i < reader->placeless.size / sizeof *dies; i++) {
+    const char *end = reader->placeless.count ? strstr(symbol->name, ".body") : NULL;
+    Dwarf_Die *dies = reader->placeless.items;
+    for (size_t i = 0; end && i < reader->placeless.count; i++) {
         const char *name = dwarf_diename(&dies[i]);
         size_t length = strlen(name);
         if (length <= (size_t)(end - symbol->name) && strncmp(end - length, name, length) == 0 &&
@@ -342,8 +343,8 @@ static void note_if_replaced(struct reader *reader, const struct symbol *symbol)
 /* See constants.h. */
 static void read_external_constants(struct reader *reader) {
     struct image *image = reader->version->image;
-    Dwarf_Die *dies = (Dwarf_Die *)reader->placeless.bytes;
-    for (size_t i = 0; i < reader->placeless.size / sizeof *dies; i++) {
+    Dwarf_Die *dies = reader->placeless.items;
+    for (size_t i = 0; i < reader->placeless.count; i++) {
         if (!dwarf_hasattr(&dies[i], DW_AT_specification) || !dwarf_hasattr_integrate(&dies[i], DW_AT_const_value))
             continue;
         const char *name = die_string(&dies[i], DW_AT_linkage_name);
@@ -376,7 +377,7 @@ static void read_symbols_without_dies(struct reader *reader) {
         for (const struct symbol *local = image_first_in_file(image, reader->file); local; local = local->next_in_file)
             read_own_symbol(reader, local);
     } else {
-        for (size_t i = 0; reader->placeless.size && i < count; i++)
+        for (size_t i = 0; reader->placeless.count && i < count; i++)
             note_if_replaced(reader, &symbols[i]);
     }
 }
@@ -416,16 +417,16 @@ void version_read(struct version *version) {
     version->read = true;
     if (version->die.addr)
         read_children(&reader, &version->die, NULL, 0);
-    struct misnamed *misnamed = (struct misnamed *)reader.misnamed.bytes;
-    for (size_t i = 0; i < reader.misnamed.size / sizeof *misnamed; i++)
+    struct misnamed *misnamed = reader.misnamed.items;
+    for (size_t i = 0; i < reader.misnamed.count; i++)
         if (!string_starts_with(misnamed[i].symbol->name, "_Z"))
             add(&reader, misnamed[i].symbol, &misnamed[i].die);
     number_twins(&reader.locals);
     read_external_constants(&reader);
     read_symbols_without_dies(&reader);
     list_clear(&reader.locals);
-    buffer_deinit(&reader.placeless);
-    buffer_deinit(&reader.misnamed);
+    list_clear(&reader.placeless);
+    list_clear(&reader.misnamed);
     constants_deinit(&reader.constants);
     set_clear(&reader.taken);
 }

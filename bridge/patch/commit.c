@@ -20,16 +20,16 @@ void commit_encode(const struct commit *commit, uint32_t serial, struct buffer *
     struct wire_commit head = {.serial = serial,
                                .migration_size = (uint32_t)commit->migration.size,
                                .writes_size = (uint32_t)commit->writes.size,
-                               .calls_size = (uint32_t)commit->calls.size};
+                               .calls_size = (uint32_t)list_size(&commit->calls)};
     buffer_append(body, &head, sizeof head);
     buffer_append(body, commit->migration.bytes, commit->migration.size);
     buffer_append(body, NULL, wire_padded(commit->migration.size) - commit->migration.size);
     buffer_append(body, commit->writes.bytes, commit->writes.size);
-    buffer_append(body, commit->calls.bytes, commit->calls.size);
+    buffer_append(body, commit->calls.items, list_size(&commit->calls));
 }
 
 void commit_deinit(struct commit *commit) {
     buffer_deinit(&commit->migration);
     buffer_deinit(&commit->writes);
-    buffer_deinit(&commit->calls);
+    list_clear(&commit->calls);
 }

@@ -7,9 +7,9 @@
 #include <stdint.h>
 
 struct commit {
-    struct buffer migration; /* for runtime/data; runs first, and may still refuse */
-    struct buffer writes;    /* of struct wire_write, each followed by its bytes padded to 8 */
-    struct buffer calls;     /* of uint64_t: void functions to run once the other threads go on */
+    struct buffer migration;  /* for runtime/data; runs first, and may still refuse */
+    struct buffer writes;     /* of struct wire_write, each followed by its bytes padded to 8 */
+    struct number_list calls; /* the addresses of void functions to run once the other threads go on */
 };
 
 void commit_write(struct commit *commit, uint64_t address, const void *bytes, size_t size);

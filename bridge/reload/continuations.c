@@ -31,7 +31,7 @@ struct continuations *continuations_create(struct session *session) {
 
 static void wish_destroy(struct wish *self) {
     syntax_release(self->syntax);
-    buffer_deinit(&self->points);
+    list_clear(&self->points);
     free(self->key);
     free(self);
 }
@@ -209,17 +209,16 @@ struct supply continuations_supplied(const struct reload *reload, const struct p
 
 /* ---- Wishes ---- */
 
-static bool add_points(struct wish *wish, const struct buffer *points) {
-    size_t before = wish->points.size;
-    for (const struct point *point = (const struct point *)points->bytes;
-         (const char *)point < points->bytes + points->size; point++) {
+static bool add_points(struct wish *wish, const struct point_list *points) {
+    size_t before = wish->points.count;
+    for (const struct point *point = points->items; point < points->items + points->count; point++) {
         bool is_known = !point_exists(*point);
-        for (size_t i = 0; i < wish->points.size / sizeof *point; i++)
-            is_known |= point_equal(((const struct point *)wish->points.bytes)[i], *point);
+        for (size_t i = 0; i < wish->points.count; i++)
+            is_known |= point_equal(wish->points.items[i], *point);
         if (!is_known)
-            buffer_append(&wish->points, point, sizeof *point);
+            list_push(&wish->points, *point);
     }
-    return wish->points.size > before;
+    return wish->points.count > before;
 }
 
 static struct wish *wish_for(struct continuations *continuations, const struct definition *function,
@@ -236,7 +235,7 @@ static struct wish *wish_for(struct continuations *continuations, const struct d
 }
 
 bool continuations_wish(struct reload *reload, const struct definition *running, struct syntax *syntax,
-                        const struct buffer *points, const struct definition *fresh) {
+                        const struct point_list *points, const struct definition *fresh) {
     struct wish *wish = wish_for(reload->session->continuations, running, syntax);
     struct file_text_list texts = {0};
     for (size_t i = 0; i < reload->objects.count; i++)
@@ -304,7 +303,7 @@ void continuations_decode(struct decoder *decoder, struct continuations *continu
 }
 
 void continuations_keep_wish(struct continuations *continuations, const struct definition *function,
-                             struct syntax *syntax, const struct buffer *points) {
+                             struct syntax *syntax, const struct point_list *points) {
     add_points(wish_for(continuations, function, syntax), points);
 }
 

@@ -33,7 +33,7 @@ struct supply continuations_supplied(const struct reload *reload, const struct p
                                      const struct definition *fresh);
 /* The reload is to start over, with these points of a running function too. False if that has been tried. */
 bool continuations_wish(struct reload *reload, const struct definition *running, struct syntax *syntax,
-                        const struct buffer *points, const struct definition *fresh);
+                        const struct point_list *points, const struct definition *fresh);
 
 /* Before it does. */
 void continuations_forget(struct reload *reload);
@@ -42,7 +42,7 @@ void continuations_forget(struct reload *reload);
  * made again with continuations_keep_wish(). */
 void continuations_adopt(struct reload *reload);
 void continuations_keep_wish(struct continuations *continuations, const struct definition *function,
-                             struct syntax *syntax, const struct buffer *points);
+                             struct syntax *syntax, const struct point_list *points);
 /* Encodes what continuations_adopt() will keep, for a bridge that takes over the game. */
 void continuations_encode(struct encoder *encoder, const struct reload *reload);
 void continuations_decode(struct decoder *decoder, struct continuations *continuations);

@@ -23,10 +23,10 @@ void exchange_resume(struct session *session, uint64_t return_slot) {
     session->exchange.serial += return_slot != 0;
 }
 
-void exchange_set_traps(struct session *session, const struct buffer *traps, bool pauses) {
+void exchange_set_traps(struct session *session, const struct wire_code_trap_list *traps, bool pauses) {
     struct buffer body = {0};
     buffer_append(&body, &(struct wire_request){.serial = session->exchange.serial}, sizeof(struct wire_request));
-    buffer_append(&body, traps->bytes, traps->size);
+    buffer_append(&body, traps->items, list_size(traps));
     game_send(session->game, WIRE_RESUME, body.bytes, body.size);
     session->exchange.serial += pauses;
     buffer_deinit(&body);

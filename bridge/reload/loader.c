@@ -200,7 +200,7 @@ static bool add_file(struct session *session, struct wire_image entry, const cha
 
 /* Generations outlive a plugin, so the runtime can't tell by itself that a callback in one was the plugin's. */
 static void forget_callbacks(struct session *session, const struct image *image) {
-    struct buffer addresses = {0};
+    struct number_list addresses = {0};
     for (size_t u = 0; u < session->program->units.count; u++) {
         const struct live_unit *unit = session->program->units.items[u];
         for (size_t v = 0; unit->module == image && v < unit->versions.count; v++) {
@@ -208,13 +208,13 @@ static void forget_callbacks(struct session *session, const struct image *image)
             for (size_t d = 0; version->generation && d < version->definitions.count; d++) {
                 const struct definition *definition = version->definitions.items[d];
                 if (definition->kind == DEFINITION_FUNCTION)
-                    buffer_append(&addresses, &definition->address, sizeof definition->address);
+                    list_push(&addresses, definition->address);
             }
         }
     }
-    if (addresses.size)
-        game_send(session->game, WIRE_DROP_CALLBACKS, addresses.bytes, addresses.size);
-    buffer_deinit(&addresses);
+    if (addresses.count)
+        game_send(session->game, WIRE_DROP_CALLBACKS, addresses.items, list_size(&addresses));
+    list_clear(&addresses);
 }
 
 static bool drop_image(struct session *session, struct image *image) {

@@ -23,17 +23,17 @@ enum {
 
 struct rehearsal {
     struct session *session;
-    struct buffer serials; /* of uint64_t: its objects', in the order of the link */
-    unsigned generation;   /* the program's latest, */
-    size_t image_count;    /* and how many images it had */
-    struct buffer input;   /* see linking_describe() */
+    struct number_list serials; /* its objects', in the order of the link */
+    unsigned generation;        /* the program's latest, */
+    size_t image_count;         /* and how many images it had */
+    struct buffer input;        /* see linking_describe() */
     char *path;
     struct process *linker;
     bool linked, wanted;
 };
 
 static size_t object_count(const struct rehearsal *rehearsal) {
-    return rehearsal->serials.size / sizeof(uint64_t);
+    return rehearsal->serials.count;
 }
 
 static void rehearsal_destroy(struct rehearsal *self) {
@@ -42,7 +42,7 @@ static void rehearsal_destroy(struct rehearsal *self) {
         linker_clean_up(self->path, object_count(self));
         unlink(self->path);
     }
-    buffer_deinit(&self->serials);
+    list_clear(&self->serials);
     buffer_deinit(&self->input);
     free(self->path);
     free(self);
@@ -64,7 +64,7 @@ static struct rehearsal *find(const struct session *session, const struct object
         struct rehearsal *rehearsal = session->rehearsals.items[i];
         bool same = object_count(rehearsal) == objects->count;
         for (size_t j = 0; same && j < objects->count; j++)
-            same = find_object(objects, ((const uint64_t *)rehearsal->serials.bytes)[j]) != NULL;
+            same = find_object(objects, rehearsal->serials.items[j]) != NULL;
         if (same)
             return rehearsal;
     }
@@ -75,7 +75,7 @@ void rehearsals_order(const struct session *session, struct object_file_list *ob
     const struct rehearsal *rehearsal = find(session, objects);
     struct object_file_list ordered = {0};
     for (size_t i = 0; rehearsal && i < objects->count; i++)
-        list_push(&ordered, find_object(objects, ((const uint64_t *)rehearsal->serials.bytes)[i]));
+        list_push(&ordered, find_object(objects, rehearsal->serials.items[i]));
     for (size_t i = 0; i < ordered.count; i++)
         objects->items[i] = ordered.items[i];
     list_clear(&ordered);
@@ -132,7 +132,7 @@ static void rehearse(struct session *session, const struct object_file_list *obj
     for (size_t i = 0; i < objects->count; i++) {
         const struct object_file *object = objects->items[i];
         const struct tracked_unit *tracked = object->unit->user;
-        buffer_append(&rehearsal->serials, &object->serial, sizeof object->serial);
+        list_push(&rehearsal->serials, object->serial);
         are_loaded &= tracked && tracked->live;
     }
     list_push(&session->rehearsals, rehearsal);

@@ -29,27 +29,28 @@ void retirement_note_stack(struct session *session, const struct stack *stack) {
             stack->frames[i].image->last_seen = session->program->generation;
 }
 
-/* Takes over `changes`, which holds struct wire_visibility. */
-static void send_changes(struct session *session, struct buffer *changes) {
-    struct wire_set_visibility head = {.count = changes->size / sizeof(struct wire_visibility)};
+DEFINE_LIST(wire_visibility_list, struct wire_visibility);
+
+/* Takes over `changes`. */
+static void send_changes(struct session *session, struct wire_visibility_list *changes) {
+    struct wire_set_visibility head = {.count = changes->count};
     char *path = string_format("%s/generation-none.so", journal_folder(session->journal));
     struct buffer body = {0};
     buffer_append(&body, &head, sizeof head);
-    buffer_append(&body, changes->bytes, changes->size);
+    buffer_append(&body, changes->items, list_size(changes));
     buffer_append(&body, path, strlen(path) + 1);
     if (head.count) {
         session->has_empty_library = session->has_empty_library || empty_library_write(path);
         game_send(session->game, WIRE_SET_VISIBILITY, body.bytes, body.size);
     }
     buffer_deinit(&body);
-    buffer_deinit(changes);
+    list_clear(changes);
     free(path);
 }
 
-static void set_retired(struct image *generation, unsigned retired, struct buffer *changes) {
+static void set_retired(struct image *generation, unsigned retired, struct wire_visibility_list *changes) {
     generation->retired = retired;
-    buffer_append(changes, &(struct wire_visibility){.bias = generation->bias, .hidden = retired != 0},
-                  sizeof(struct wire_visibility));
+    list_push(changes, (struct wire_visibility){.bias = generation->bias, .hidden = retired != 0});
 }
 
 void retirement_sweep(struct session *session) {
@@ -58,7 +59,7 @@ void retirement_sweep(struct session *session) {
     if (!session->gate || now % BATCH || is_undone)
         return;
     struct image_by_number used = {0};
-    struct buffer changes = {0};
+    struct wire_visibility_list changes = {0};
     program_find_used_generations(session->program, false, &used);
     for (size_t i = 0; i < session->generations.count; i++) {
         struct image *image = session->generations.items[i];
@@ -71,7 +72,7 @@ void retirement_sweep(struct session *session) {
 }
 
 void retirement_recall_all(struct session *session) {
-    struct buffer changes = {0};
+    struct wire_visibility_list changes = {0};
     for (size_t i = 0; session->generations.count >= GRACE && i < session->generations.count; i++)
         set_retired(session->generations.items[i], 0, &changes);
     send_changes(session, &changes);
@@ -79,7 +80,7 @@ void retirement_recall_all(struct session *session) {
 
 void retirement_recall(struct session *session, unsigned generation) {
     struct image_by_number used = {0};
-    struct buffer changes = {0};
+    struct wire_visibility_list changes = {0};
     timeline_model(&session->timeline, generation);
     program_find_used_generations(session->program, true, &used);
     timeline_model(&session->timeline, session->timeline.running);

@@ -64,7 +64,7 @@ static char *rewrite_file(const struct rewriting *rewriting, const struct syntax
     struct edits edits = {0};
     for (size_t i = 0; i < rewriting->continuations.count; i++) {
         const struct continuation *continuation = rewriting->continuations.items[i];
-        if (continuation->points.size && string_equal(continuation->syntax->file, syntax->file))
+        if (continuation->points.count && string_equal(continuation->syntax->file, syntax->file))
             continuation_write(continuation, header, i, &edits);
     }
     free(header);
@@ -79,7 +79,7 @@ static bool write_overlay(struct rewriting *rewriting) {
     list_deinit(&work->rewritten, free);
     for (size_t i = 0; i < rewriting->continuations.count; i++) {
         const struct continuation *continuation = rewriting->continuations.items[i];
-        if (!continuation->points.size || overlay_text(&rewriting->overlay, continuation->syntax->file))
+        if (!continuation->points.count || overlay_text(&rewriting->overlay, continuation->syntax->file))
             continue;
         list_push(&work->rewritten, rewrite_file(rewriting, continuation->syntax));
         fits &=
@@ -142,8 +142,8 @@ void rewriting_hurry(struct rewriting *rewriting) {
 static struct text_range look_for(const struct wish *wish, const char *text) {
     const struct syntax *syntax = wish->syntax;
     uint32_t first = syntax->statements[0].span.start, last = first;
-    if (wish->points.size)
-        last = syntax->statements[((const struct point *)wish->points.bytes)->statement].span.start;
+    if (wish->points.count)
+        last = syntax->statements[wish->points.items->statement].span.start;
     struct line_map map;
     line_map_init(&map, syntax->text, text);
     struct text_range range = {syntax->file, line_map_nearest(&map, syntax_line(syntax, first)), 0,
@@ -184,8 +184,8 @@ static void take_answer(struct rewriting *rewriting, struct answer *answer) {
     struct continuation *continuation = continuation_for(rewriting, syntax);
     struct pairing pairing;
     pairing_init(&pairing, wish->syntax, continuation->syntax);
-    for (size_t i = 0; i < wish->points.size / sizeof(struct point); i++)
-        continuation_add(continuation, pairing_point(&pairing, ((const struct point *)wish->points.bytes)[i]));
+    for (size_t i = 0; i < wish->points.count; i++)
+        continuation_add(continuation, pairing_point(&pairing, wish->points.items[i]));
     pairing_deinit(&pairing);
     syntax_release(syntax);
 }

@@ -11,7 +11,7 @@ struct wish {
     struct unit *unit;
     char *key; /* of the function */
     struct syntax *syntax;
-    struct buffer points; /* of struct point */
+    struct point_list points;
     /* Where the function is in the texts with that hash, as their object has shown. In others, it is looked for. */
     struct text_range range;
     uint64_t texts;

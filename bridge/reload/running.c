@@ -28,7 +28,7 @@ struct running *running_create(const struct running_options *options) {
 
 static void sighting_destroy(struct sighting *sighting) {
     syntax_release(sighting->syntax);
-    buffer_deinit(&sighting->points);
+    list_clear(&sighting->points);
     free(sighting);
 }
 
@@ -42,8 +42,8 @@ static void forget_pause(struct running *running) {
     set_clear(&running->findings.resumed);
     set_clear(&running->findings.explained);
     set_clear(&running->held.frames);
-    buffer_deinit(&running->held.all);
-    buffer_deinit(&running->traps);
+    list_clear(&running->held.all);
+    list_clear(&running->traps);
     running_calls_deinit(&running->calls);
     running->findings.changes_type = false;
     running->findings.idle_function = NULL;
@@ -208,12 +208,12 @@ static void on_timer(uv_timer_t *timer) {
 
 /* The threads that have to wait at their traps come first, so that the one at the safe point doesn't wait for them. */
 static void wait_for_traps(struct running *running) {
-    struct wire_code_trap *traps = (struct wire_code_trap *)running->traps.bytes;
+    struct wire_code_trap *traps = running->traps.items;
     size_t kept = 0;
-    for (size_t i = 0; i < running->traps.size / sizeof *traps; i++)
+    for (size_t i = 0; i < running->traps.count; i++)
         if (running->need == NEED_OWN_TRAP || !traps[i].pauses)
             traps[kept++] = traps[i];
-    running->traps.size = kept * sizeof *traps;
+    running->traps.count = kept;
     if (!running->trap_pauses++)
         running->trapping_since = uv_now(running->options.session->loop);
     exchange_set_traps(running->options.session, &running->traps, running->need == NEED_OWN_TRAP);

@@ -141,15 +141,15 @@ bool running_can_wish(const struct subject *subject, const struct pairing *pairi
 }
 
 /* Says what is in the way at the first of the points that the new text has. Returns false if one of them is free. */
-static bool explain(struct running *running, const struct subject *subject, const struct buffer *points,
+static bool explain(struct running *running, const struct subject *subject, const struct point_list *points,
                     uint32_t offset) {
     const struct syntax *old = subject->facts->syntax, *new = subject->destination.syntax;
     struct hindrance first = {0};
     struct pairing pairing;
     bool has_free = false, has_any = false;
     pairing_init(&pairing, old, new);
-    for (size_t i = points->size / sizeof(struct point); i-- > 0 && !has_free;) {
-        struct point wanted = ((const struct point *)points->bytes)[i], point = pairing_point(&pairing, wanted);
+    for (size_t i = points->count; i-- > 0 && !has_free;) {
+        struct point wanted = points->items[i], point = pairing_point(&pairing, wanted);
         has_free = running_can_wish(subject, &pairing, wanted);
         has_any |= point_exists(point);
         first = first.clause || !point_exists(point) ? first : point_find_hindrance(new, point);
@@ -168,7 +168,7 @@ static bool explain(struct running *running, const struct subject *subject, cons
     return !has_free;
 }
 
-void running_ask_for_points(struct running *running, const struct subject *subject, const struct buffer *points,
+void running_ask_for_points(struct running *running, const struct subject *subject, const struct point_list *points,
                             uint32_t offset) {
     if (subject->destination.syntax && explain(running, subject, points, offset))
         return;

@@ -31,15 +31,16 @@ struct search {
     int32_t statement; /* and in which statement */
 };
 
-void running_list_points(const struct syntax *syntax, struct point point, int32_t statement, struct buffer *points) {
+void running_list_points(const struct syntax *syntax, struct point point, int32_t statement,
+                         struct point_list *points) {
     if (point_exists(point))
-        buffer_append(points, &point, sizeof point);
+        list_push(points, point);
     int32_t loop =
         statement == NONE || syntax_is_loop(syntax, statement) ? statement : syntax_loop_around(syntax, statement);
     for (; loop != NONE; loop = syntax_loop_around(syntax, loop)) {
         struct point all[] = {point_at_head(syntax, loop), point_at_body(syntax, loop, false),
                               point_at_body(syntax, loop, true)};
-        buffer_append(points, all, sizeof all);
+        list_append(points, all, sizeof all / sizeof *all);
     }
 }
 
@@ -70,10 +71,10 @@ static void warn_if_late(struct search *search, const struct transfer *transfer)
     struct running *running = search->running;
     const struct transfer *inner =
         running->transfers.count ? running->transfers.items[running->transfers.count - 1] : NULL;
-    if (!next->setup.tasks.size || (running->pause.at_safe_point && transfer->call->stack == running->pause.stacks) ||
+    if (!next->setup.tasks.count || (running->pause.at_safe_point && transfer->call->stack == running->pause.stacks) ||
         point_loop(next->syntax, next->point) != NONE || (inner && inner->call->stack == transfer->call->stack))
         return;
-    int32_t statement = ((const struct setup_task *)next->setup.tasks.bytes)->statement;
+    int32_t statement = next->setup.tasks.items->statement;
     diagnostic_add(&running->findings.diagnostics, DIAGNOSTIC_SETUP_NOT_RERUN,
                    syntax_location(next->syntax, next->syntax->statements[statement].span.start),
                    "%s() is waiting for a call on another thread, and runs this only when that returns.",
@@ -112,24 +113,24 @@ static void take(struct search *search, struct point point) {
 }
 
 static void ask_for_points(struct search *search, struct point point) {
-    struct buffer points = {0};
+    struct point_list points = {0};
     running_list_points(search->syntax, point, search->statement, &points);
     struct hindrance hindrance = {0};
-    if (points.size)
-        hindrance = point_find_hindrance(search->syntax, ((const struct point *)(points.bytes + points.size))[-1]);
+    if (points.count)
+        hindrance = point_find_hindrance(search->syntax, points.items[points.count - 1]);
     else if (search->syntax->head->obstacle)
         hindrance.clause = string_copy(syntax_string(search->syntax, search->syntax->head->obstacle));
     /* While the new text has it too, the warning can stand on its line there. */
-    if (hindrance.clause && (search->subject->destination.continuation || !points.size))
+    if (hindrance.clause && (search->subject->destination.continuation || !points.count))
         running_leave_behind(search->running, search->subject, (struct location){0}, hindrance.clause);
-    else if (points.size)
+    else if (points.count)
         running_ask_for_points(search->running, search->subject, &points, search->offset);
     else
         running_leave_behind(search->running, search->subject, syntax_location(search->syntax, search->offset),
                              "it is inside a statement that can't be entered in the middle, such as a range-for or a "
                              "macro, and no plain loop is around that");
     free(hindrance.clause);
-    buffer_deinit(&points);
+    list_clear(&points);
 }
 
 /* ---- Traps ---- */
@@ -153,23 +154,22 @@ static bool add_trap(struct search *search, uint64_t address, bool overwrites) {
     game_read(running->options.session->game, address, live, sizeof live);
     if (is_in_use(running, address) || (!overwrites && memcmp(live, trap.bytes, sizeof live) != 0))
         return false;
-    struct wire_code_trap *known = (struct wire_code_trap *)running->traps.bytes;
-    for (; (char *)known < running->traps.bytes + running->traps.size; known++) {
+    struct wire_code_trap *known = running->traps.items;
+    for (; known < running->traps.items + running->traps.count; known++) {
         if (known->address == address) {
             known->pauses |= trap.pauses;
             return true;
         }
     }
-    buffer_append(&running->traps, &trap, sizeof trap);
+    list_push(&running->traps, trap);
     return true;
 }
 
-static bool set_traps(struct search *search, const struct buffer *sites, enum fit least) {
+static bool set_traps(struct search *search, const struct site_value_list *sites, enum fit least) {
     struct running *running = search->running;
     bool is_set = false;
     for (int overwrites = 0; overwrites < 2 && !is_set; overwrites++)
-        for (const struct site *site = (const struct site *)sites->bytes;
-             (const char *)site < sites->bytes + sites->size; site++)
+        for (const struct site *site = sites->items; site < sites->items + sites->count; site++)
             is_set |= judge(search, site->point) >= least && add_trap(search, site->address, overwrites);
     bool is_own = running->pause.at_safe_point && search->subject->call->stack == running->pause.stacks;
     if (is_set)
@@ -185,10 +185,9 @@ static bool has_waited(const struct running *running, unsigned times) {
 /* ---- By where the call stands ---- */
 
 /* It stays there for the next pause, in case the commit has to wait for others. */
-static bool take_at_trap(struct search *search, const struct buffer *sites) {
+static bool take_at_trap(struct search *search, const struct site_value_list *sites) {
     const struct running_call *call = search->subject->call;
-    for (const struct site *site = (const struct site *)sites->bytes; (const char *)site < sites->bytes + sites->size;
-         site++) {
+    for (const struct site *site = sites->items; site < sites->items + sites->count; site++) {
         enum fit fit = site->address == call->frame->site ? judge(search, site->point) : FIT_NONE;
         if (fit == FIT_EXACT || (fit == FIT_INEXACT && search->running->trap_pauses)) {
             take(search, site->point);
@@ -210,7 +209,7 @@ static void find_for_busy_call(struct search *search) {
         take(search, waiting);
         return;
     }
-    struct buffer sites = {0};
+    struct site_value_list sites = {0};
     if (!subject->has_inner_loop)
         sites_find(search->syntax, call->function, search->statement, &sites);
     bool is_settled = (call->stand == CALL_AT_TRAP && take_at_trap(search, &sites)) ||
@@ -220,7 +219,7 @@ static void find_for_busy_call(struct search *search) {
     else if (!is_settled && (has_waited(search->running, 4) || running_can_wish(subject, &search->pairing, waiting) ||
                              !set_traps(search, &sites, FIT_INEXACT)))
         ask_for_points(search, waiting);
-    buffer_deinit(&sites);
+    list_clear(&sites);
 }
 
 /* The loop that goes on is the one with the way to the safe point in it, or on a thread without one the outermost. */

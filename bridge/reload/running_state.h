@@ -27,7 +27,7 @@ enum need {
 struct sighting {
     const struct definition *function;
     struct syntax *syntax; /* retained */
-    struct buffer points;
+    struct point_list points;
 };
 DEFINE_LIST(sighting_list, struct sighting *);
 
@@ -49,7 +49,7 @@ struct running {
     struct transfer_list transfers;
     struct sighting_list sightings;
     struct activation_list alive; /* those that a call has, and that no transfer replaces */
-    struct buffer traps;          /* of struct wire_code_trap */
+    struct wire_code_trap_list traps;
     struct held_locals held;
     unsigned edited_count;
     const struct running_call *idle_call; /* if that is one of them, and nothing of its edit has an effect */
@@ -83,14 +83,14 @@ bool running_find_code(struct running *running, struct subject *subject);
 /* Whether the destination lacks a point that it could be given. */
 bool running_can_wish(const struct subject *subject, const struct pairing *pairing, struct point point);
 /* For a call whose destination lacks a continuation for these points. Has one made, or else leaves the call behind. */
-void running_ask_for_points(struct running *running, const struct subject *subject, const struct buffer *points,
+void running_ask_for_points(struct running *running, const struct subject *subject, const struct point_list *points,
                             uint32_t offset);
 
 /* running_point.c */
 /* Adds a transfer, or the traps that lead to one. */
 void running_find_point(struct running *running, struct subject *subject);
 /* Appends the point, and those of the loops around the statement. */
-void running_list_points(const struct syntax *syntax, struct point point, int32_t statement, struct buffer *points);
+void running_list_points(const struct syntax *syntax, struct point point, int32_t statement, struct point_list *points);
 
 /* running_effect.c */
 /* Whether the new text differs from the old only in statements that the call has been through. */

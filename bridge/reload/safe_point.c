@@ -87,9 +87,9 @@ static bool hook_function(struct session *session, struct identity *function) {
 /* `relays` counts those that the image has been given. */
 static void hook_calls(struct session *session, struct image *image, const struct symbol *callee, size_t *relays) {
     uint64_t address = image_symbol_address(image, callee), relay = call_sites_find_relay(image, *relays);
-    struct buffer sites = {0};
+    struct number_list sites = {0};
     call_sites_find(image, address, &sites);
-    uint64_t hook = sites.size && relay ? take_hook(session, address, NULL) : 0;
+    uint64_t hook = sites.count && relay ? take_hook(session, address, NULL) : 0;
     if (hook) {
         struct commit commit = {0};
         call_sites_write_relay(&commit, relay, hook);
@@ -103,7 +103,7 @@ static void hook_calls(struct session *session, struct image *image, const struc
         call_sites_point_at(&session->relayed_calls, &sites, relay);
         call_sites_point_at(&session->direct_calls, &sites, address);
     }
-    buffer_deinit(&sites);
+    list_clear(&sites);
 }
 
 /* A library may be shared, built into the game from source, or linked in as it came. */

@@ -32,12 +32,13 @@ void snippet_send(struct snippet *snippet) {
         snippet_fail(snippet, DIAGNOSTIC_LOAD_FAILED, string_format("The snippet can't be loaded: %s.", error));
         return;
     }
+    struct number_list calls = {0};
+    startup_list_calls(snippet->plan->units.items[0], &calls);
+    list_push(&calls, snippet->entry->address);
     struct buffer body = {0};
-    buffer_append(&body, NULL, sizeof(struct wire_snippet_run));
-    startup_list_calls(snippet->plan->units.items[0], &body);
-    buffer_append(&body, &snippet->entry->address, sizeof(uint64_t));
-    ((struct wire_snippet_run *)body.bytes)->call_count =
-        (body.size - sizeof(struct wire_snippet_run)) / sizeof(uint64_t);
+    buffer_append(&body, &(struct wire_snippet_run){.call_count = calls.count}, sizeof(struct wire_snippet_run));
+    buffer_append(&body, calls.items, list_size(&calls));
+    list_clear(&calls);
     buffer_append(&body, snippet->path, strlen(snippet->path) + 1);
     game_send(snippet->session->game, (enum wire_kind)WIRE_SNIPPET_RUN, body.bytes, body.size);
     buffer_deinit(&body);

@@ -85,13 +85,9 @@ struct exchange {
 };
 
 DEFINE_LIST(rehearsal_list, struct rehearsal *);
-
 DEFINE_LIST(loaded_file_list, struct loaded_file *);
-
 DEFINE_LIST(held_message_list, struct held_message *);
-
 DEFINE_MAP(facts_by_number, uint64_t, struct facts *);
-
 DEFINE_LIST(snippet_list, struct snippet *);
 
 struct session {
@@ -213,6 +209,8 @@ void modules_find_removed(struct session *session, const struct plan *plan, cons
 bool modules_have_image(const struct session *session, const struct image *image);
 void modules_deinit(struct session *session);
 
+DEFINE_LIST(wire_code_trap_list, struct wire_code_trap);
+
 /* exchange.c */
 /* Asks for a pause at the safe point, or `now` wherever the threads are. It replaces an earlier request. */
 void exchange_request(struct session *session, struct exchange_hooks hooks, bool now);
@@ -220,7 +218,7 @@ void exchange_request(struct session *session, struct exchange_hooks hooks, bool
 void exchange_resume(struct session *session, uint64_t return_slot);
 /* Lets it go on with these struct wire_code_trap set; with `pauses`, only until the thread at the safe point is at one.
  */
-void exchange_set_traps(struct session *session, const struct buffer *traps, bool pauses);
+void exchange_set_traps(struct session *session, const struct wire_code_trap_list *traps, bool pauses);
 /* Adds the writes that every commit has, and those that take the game to `generation`. Returns false if the game has
  * callbacks to run first: then `paused` is called again. */
 bool exchange_prepare(struct session *session, unsigned generation, struct commit *commit);

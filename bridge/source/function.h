@@ -15,6 +15,7 @@ enum {
 struct span {
     uint32_t start, end;
 };
+DEFINE_LIST(span_list, struct span);
 
 /* ---- Statements, in the order of the text. The first is the function's body. ---- */
 
@@ -206,6 +207,7 @@ struct destructor {
     uint32_t symbol, base_symbol; /* a compiler may let the second serve for the first */
     uint64_t count;               /* of elements */
 };
+DEFINE_LIST(destructor_list, struct destructor);
 
 /* So is QUESTION_SURROUNDINGS. Its first table is one uint64_t: the fingerprint of all else that the project's files
  * declare in the unit. */

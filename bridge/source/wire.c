@@ -122,14 +122,14 @@ bool request_decode(const struct buffer *message, struct parse_request *request)
     request->is_cxx = take_number(&reader);
     for (uint64_t left = take_number(&reader); left && !reader.failed; left--)
         list_push(&request->arguments, (char *)take_string(&reader));
-    struct buffer texts = {0};
+    struct file_text_list texts = {0};
     for (uint64_t left = take_number(&reader); left && !reader.failed; left--) {
         struct file_text file = {.path = take_string(&reader)};
         file.text = take_string(&reader);
-        buffer_append(&texts, &file, sizeof file);
+        list_push(&texts, file);
     }
-    request->question.texts = (struct file_text *)texts.bytes;
-    request->question.text_count = texts.size / sizeof(struct file_text);
+    request->question.texts = texts.items;
+    request->question.text_count = texts.count;
     return !reader.failed;
 }
 

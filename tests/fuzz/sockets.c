@@ -1,6 +1,6 @@
 /* The targets for what arrives on the bridge's sockets. The fuzzer is the other end: the editor, the game or a client.
  */
-#include "base/buffer.h"
+#include "base/list.h"
 #include "base/memory.h"
 #include "features/debugger/service.h"
 #include "front/control/requests.h"

@@ -109,6 +109,23 @@ TEST(a_list_holds_values) {
     assert_int_equal(points.count, 0);
 }
 
+static int compare_x(const struct point *a, const struct point *b) {
+    return a->x - b->x;
+}
+
+TEST(a_list_is_appended_to_sorted_and_released) {
+    const struct point unsorted[] = {{3, 0}, {1, 1}, {2, 2}};
+    struct point_list points = {0};
+    list_sort(&points, compare_x);
+    list_append(&points, unsorted, 3);
+    assert_int_equal(list_size(&points), sizeof unsorted);
+    list_sort(&points, compare_x);
+    struct point *sorted = list_release(&points);
+    assert_memory_equal(sorted, ((struct point[]){{1, 1}, {2, 2}, {3, 0}}), sizeof unsorted);
+    assert_null(points.items);
+    free(sorted);
+}
+
 TEST(each_argument_is_evaluated_once) {
     int counters[5] = {0}, *counter = counters;
     struct counter_list lists[5] = {0}, *list = lists;
@@ -207,6 +224,8 @@ TEST(a_wrong_type_does_not_compile) {
         {"list_remove(cats, cat)", "list_remove(const_cats, cat)"},
         {"list_take(cats, cats)", "list_take(cats, cat_values)"},
         {"list_deinit(cats, cat_destroy)", "list_deinit(cats, dog_destroy)"},
+        {"list_append(cat_values, cat, 1)", "list_append(cats, cat, 1)"},
+        {"list_sort(cat_values, cat_compare)", "list_sort(cats, cat_compare)"},
         {"cat = cats->items[0]", "dog = cats->items[0]"},
         {"map_put(by_name, \"tom\", cat)", "map_put(by_name, \"tom\", dog)"},
         {"cat = map_get(by_name, \"tom\")", "dog = map_get(by_name, \"tom\")"},

@@ -25,6 +25,7 @@ struct instruction {
     uint64_t operand;      /* the address that an operand relative to the instruction names; otherwise 0 */
     size_t immediate_size; /* of the constant that ends a load of one into a register; otherwise 0 */
 };
+DEFINE_LIST(instruction_value_list, struct instruction);
 DEFINE_LIST(instruction_list, struct instruction *);
 
 /* False if `size` bytes don't hold a whole one. */

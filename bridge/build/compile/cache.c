@@ -157,6 +157,7 @@ struct stored {
     char *folder;
     int64_t used_at, size;
 };
+DEFINE_LIST(stored_list, struct stored);
 
 static struct stored measure(const char *cache, const char *name) {
     struct stored stored = {.folder = string_format("%s/%s", cache, name)};
@@ -172,27 +173,26 @@ static struct stored measure(const char *cache, const char *name) {
     return stored;
 }
 
-static int compare_newest_first(const void *a, const void *b) {
-    int64_t first = ((const struct stored *)a)->used_at, second = ((const struct stored *)b)->used_at;
+static int compare_newest_first(const struct stored *a, const struct stored *b) {
+    int64_t first = a->used_at, second = b->used_at;
     return (first < second) - (first > second);
 }
 
 static void make_room(const char *cache) {
-    struct buffer all = {0};
+    struct stored_list all = {0};
     DIR *listing = opendir(cache);
     for (const struct dirent *item; listing && (item = readdir(listing));) {
         if (item->d_name[0] == '.')
             continue;
         struct stored stored = measure(cache, item->d_name);
-        buffer_append(&all, &stored, sizeof stored);
+        list_push(&all, stored);
     }
     if (listing)
         closedir(listing);
-    struct stored *entries = (struct stored *)all.bytes;
-    size_t count = all.size / sizeof *entries, kept = 0;
+    struct stored *entries = all.items;
+    size_t count = all.count, kept = 0;
     int64_t size = 0;
-    if (count)
-        qsort(entries, count, sizeof *entries, compare_newest_first);
+    list_sort(&all, compare_newest_first);
     for (size_t i = 0; i < count; i++) {
         bool fits = kept < CACHE_ENTRY_LIMIT && size + entries[i].size <= CACHE_SIZE_LIMIT;
         if (fits || !remove_unless_held(entries[i].folder)) {
@@ -201,7 +201,7 @@ static void make_room(const char *cache) {
         }
         free(entries[i].folder);
     }
-    buffer_deinit(&all);
+    list_clear(&all);
 }
 
 bool cache_publish(const struct cache_entry *entry, const struct buffer *notes) {

@@ -89,7 +89,7 @@ static bool read_directive(struct walk *walk, struct token directive) {
         walk->cut.key = memory_hash(walk->cut.key, text->bytes + start, text->size - start);
     if (walk->leading && walk->included && !walk->depth && strchr("\r\n", text->bytes[text->size - 1])) {
         walk->cut.offset = text->size;
-        buffer_append(&walk->outline->cuts, &walk->cut, sizeof walk->cut);
+        list_push(&walk->outline->cuts, walk->cut);
         walk->included = false;
     }
     return true;
@@ -111,7 +111,7 @@ void outline_init(struct outline *outline, const struct command *command, const 
                    !command_has_flag(command, "-Weverything") && !command_has_flag(command, "-fmodules") &&
                    !command_has_flag(command, "-finput-charset") && command->language != LANGUAGE_OTHER;
     if (command->includes.count)
-        buffer_append(&outline->cuts, &walk.cut, sizeof walk.cut);
+        list_push(&outline->cuts, walk.cut);
     for (struct token token; movable && (token = lexer_next(&lexer)).kind != TOKEN_END;) {
         walk.leading &= token.kind == TOKEN_DIRECTIVE && outline->text.size < LEADING_LIMIT;
         if (token.kind == TOKEN_DIRECTIVE)
@@ -119,22 +119,22 @@ void outline_init(struct outline *outline, const struct command *command, const 
     }
     copy_up_to(&walk, lexer.at);
     if (!movable)
-        buffer_deinit(&outline->cuts);
+        list_clear(&outline->cuts);
     free(walk.folder);
 }
 
 void outline_deinit(struct outline *outline) {
     buffer_deinit(&outline->text);
     footprint_deinit(&outline->absent);
-    buffer_deinit(&outline->cuts);
+    list_clear(&outline->cuts);
 }
 
 size_t outline_cut_count(const struct outline *outline) {
-    return outline->cuts.size / sizeof(struct cut);
+    return outline->cuts.count;
 }
 
 const struct cut *outline_cut(const struct outline *outline, size_t index) {
-    return (const struct cut *)outline->cuts.bytes + index;
+    return outline->cuts.items + index;
 }
 
 void outline_body(const struct outline *outline, const struct command *command, size_t offset, struct buffer *body) {

@@ -15,10 +15,11 @@ struct cut {
     uint64_t key;     /* equal for the units that can share this preamble */
     bool only_angles; /* every #include before it has the form <x> */
 };
+DEFINE_LIST(cut_list, struct cut);
 
 struct outline {
     struct buffer text;
-    struct buffer cuts;      /* of struct cut, in the order of the text */
+    struct cut_list cuts;    /* in the order of the text */
     struct footprint absent; /* where a header would have been taken from, had it been beside the file */
 };
 

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct version {
+struct source_version {
     unsigned generation;
     struct text *text;
 };
@@ -63,10 +63,10 @@ struct source *source_create(const char *path) {
 }
 
 void source_destroy(struct source *self) {
-    struct version *versions = (struct version *)self->versions.bytes;
-    for (size_t i = 0; i < self->versions.size / sizeof *versions; i++)
+    struct source_version *versions = self->versions.items;
+    for (size_t i = 0; i < self->versions.count; i++)
         text_release(versions[i].text);
-    buffer_deinit(&self->versions);
+    list_clear(&self->versions);
     map_clear(&self->users);
     text_release(self->text);
     text_release(self->first);
@@ -108,18 +108,18 @@ void source_learn_first(struct source *source, struct text *text, int64_t from, 
 }
 
 void source_record_run(struct source *source, struct text *text, unsigned generation) {
-    struct version *versions = (struct version *)source->versions.bytes;
-    size_t count = source->versions.size / sizeof *versions;
+    struct source_version *versions = source->versions.items;
+    size_t count = source->versions.count;
     source->was_unknown |= !text && !count;
     if (!text || (count && (generation == 0 || text_equal(versions[count - 1].text, text))))
         return;
-    struct version version = {generation, text_retain(text)};
-    buffer_append(&source->versions, &version, sizeof version);
+    struct source_version version = {generation, text_retain(text)};
+    list_push(&source->versions, version);
 }
 
 const struct text *source_text_in(const struct source *source, unsigned generation) {
-    const struct version *versions = (const struct version *)source->versions.bytes;
-    for (size_t i = source->versions.size / sizeof *versions; i-- > 0;)
+    const struct source_version *versions = source->versions.items;
+    for (size_t i = source->versions.count; i-- > 0;)
         if (versions[i].generation <= generation)
             return versions[i].text;
     return NULL;

@@ -2,7 +2,6 @@
  * or a running unit can say exactly what it was made from: its inputs. */
 #pragma once
 
-#include "base/buffer.h"
 #include "base/list.h"
 #include "base/map.h"
 #include "build/compile/stamp.h"
@@ -24,6 +23,7 @@ void text_release(struct text *text);
 bool text_equal(const struct text *a, const struct text *b);
 
 DEFINE_MAP(member_by_number, uint64_t, struct member *);
+DEFINE_LIST(source_version_list, struct source_version);
 
 struct source {
     char *path;
@@ -31,8 +31,8 @@ struct source {
     struct stamp stamp;
     struct text *first; /* as first read; it was the file's text from `first_from` until `first_until` */
     int64_t first_from, first_until;
-    struct buffer versions; /* the texts that have run */
-    bool was_unknown;       /* the build has read a text that is not known */
+    struct source_version_list versions; /* the texts that have run */
+    bool was_unknown;                    /* the build has read a text that is not known */
 
     struct member_by_number users; /* the members that have had it among their inputs, by address */
     uint64_t found_at;             /* on the project's clock */

@@ -1,7 +1,6 @@
 /* Finds the library for a symbol that the game has never used, and that its linker therefore left out. */
 #pragma once
 
-#include "base/buffer.h"
 #include "binary/program.h"
 
 struct libraries;

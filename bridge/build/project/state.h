@@ -157,7 +157,6 @@ struct draft_state {
 };
 
 DEFINE_MAP(pointer_by_number, uint64_t, void *);
-
 DEFINE_MAP(build_image_by_number, uint64_t, struct build_image *);
 
 struct project {

@@ -10,13 +10,8 @@ struct command *unit_generation_command(const struct unit *unit) {
     return generation_command((const struct member *)unit);
 }
 
-static int compare_paths(const void *a, const void *b) {
-    return strcmp(((const struct file_text *)a)->path, ((const struct file_text *)b)->path);
-}
-
-static void sort_texts(struct file_text_list *texts) {
-    if (texts->count)
-        qsort(texts->items, texts->count, sizeof(struct file_text), compare_paths);
+static int compare_paths(const struct file_text *a, const struct file_text *b) {
+    return strcmp(a->path, b->path);
 }
 
 static bool add_text(struct file_text_list *texts, const struct source *source, const struct text *text) {
@@ -29,7 +24,7 @@ static bool add_inputs(struct file_text_list *texts, const struct inputs *inputs
     bool known = true;
     for (size_t i = 0; i < inputs->count; i++)
         known &= add_text(texts, inputs->items[i].source, inputs->items[i].text);
-    sort_texts(texts);
+    list_sort(texts, compare_paths);
     return known;
 }
 
@@ -46,7 +41,7 @@ void unit_saved_texts(const struct unit *unit, struct file_text_list *texts) {
     const struct inputs *inputs = &((const struct member *)unit)->running;
     for (size_t i = 0; i < inputs->count; i++)
         add_text(texts, inputs->items[i].source, inputs->items[i].source->text);
-    sort_texts(texts);
+    list_sort(texts, compare_paths);
 }
 
 const char *project_saved_text(const struct project *project, const char *file) {
@@ -70,6 +65,6 @@ bool unit_generation_texts(const struct unit *unit, unsigned generation, struct 
     cursor = 0; /* so may one that was dropped before the scan came to the unit */
     for (const struct source *source; !generation && (source = map_next(&member->project->early, &cursor));)
         add_text(texts, source, map_get(&member->project->sources, source->path) ? NULL : source->text);
-    sort_texts(texts);
+    list_sort(texts, compare_paths);
     return known;
 }

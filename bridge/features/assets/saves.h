@@ -32,7 +32,6 @@ struct asset_save {
 };
 DEFINE_LIST(asset_save_list, struct asset_save *);
 DEFINE_MAP(asset_save_map, const char *, struct asset_save *);
-
 DEFINE_LIST(mention_list, struct mention *);
 
 /* Zeroed, it is empty. */

@@ -30,14 +30,14 @@ bool detours_add(struct detours *detours, struct pages *memory, const struct ide
         return false;
     pages_write(memory, detour.room, call, sizeof call);
     pages_write(memory, detour.slot, &detour.during, sizeof detour.during);
-    buffer_append(&detours->made, &detour, sizeof detour);
+    list_push(&detours->made, detour);
     return true;
 }
 
 /* A thread that has just jumped into the room finds no-ops there. */
 void detours_remove(struct detours *detours, struct pages *memory) {
-    const struct detour *made = (const struct detour *)detours->made.bytes;
-    for (size_t i = 0; i < detours->made.size / sizeof *made; i++) {
+    const struct detour *made = detours->made.items;
+    for (size_t i = 0; i < detours->made.count; i++) {
         uint64_t target;
         if (!pages_read(memory, made[i].slot, &target, sizeof target) || target != made[i].during)
             continue;
@@ -48,5 +48,5 @@ void detours_remove(struct detours *detours, struct pages *memory) {
 }
 
 void detours_deinit(struct detours *detours) {
-    buffer_deinit(&detours->made);
+    list_clear(&detours->made);
 }

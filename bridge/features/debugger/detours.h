@@ -5,13 +5,15 @@
  * as its return address. All other threads run as ever. */
 #pragma once
 
-#include "base/buffer.h"
+#include "base/list.h"
 #include "binary/pages.h"
 #include "binary/program.h"
 
+DEFINE_LIST(detour_list, struct detour);
+
 /* Zeroed, there are none. */
 struct detours {
-    struct buffer made; /* private */
+    struct detour_list made; /* private */
 };
 
 /* These write to the pages of a game that stands still. The first returns false if the function can't have one. */

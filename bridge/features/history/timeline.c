@@ -73,8 +73,8 @@ static struct timeline_change *add_change(struct timeline_step *step, const stru
 }
 
 static void record_initializers(struct timeline_step *step, const struct plan *plan) {
-    for (size_t i = 0; i < plan->merges.size / sizeof(struct merge) && !step->barrier; i++) {
-        struct merge merge = ((const struct merge *)plan->merges.bytes)[i];
+    for (size_t i = 0; i < plan->merges.count && !step->barrier; i++) {
+        struct merge merge = plan->merges.items[i];
         struct timeline_change *change = add_change(step, merge.match);
         if (change->after->kind == DEFINITION_THREAD_LOCAL)
             step->barrier = string_copy("changed the initializer of a thread-local");

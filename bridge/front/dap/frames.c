@@ -22,8 +22,8 @@ static void old_text_destroy(struct old_text *old) {
     free(old);
 }
 
-static void passages_destroy(struct buffer *passages) {
-    buffer_deinit(passages);
+static void passages_destroy(struct int32_list *passages) {
+    list_clear(passages);
     free(passages);
 }
 
@@ -267,16 +267,16 @@ static void show_frame(struct adapter *adapter, cJSON *frame, struct origin orig
 
 /* The editor asks for a stack page by page, and counts only the frames that it has been shown. Returns the index in
  * lldb's stack at which a page begins, and forgets the passages from there on. */
-static int find_page(struct buffer *passages, int start) {
+static int find_page(struct int32_list *passages, int start) {
     size_t before = 0;
-    for (; before < passages->size / sizeof(int) && ((const int *)passages->bytes)[before] < start; before++)
+    for (; before < passages->count && passages->items[before] < start; before++)
         start++;
-    passages->size = before * sizeof(int);
+    passages->count = before;
     return start;
 }
 
 /* Returns lldb's response, with a whole page of frames that are no passages. */
-static cJSON *ask_for_page(struct adapter *adapter, const cJSON *wanted, struct buffer *passages, int start) {
+static cJSON *ask_for_page(struct adapter *adapter, const cJSON *wanted, struct int32_list *passages, int start) {
     int levels = json_integer(wanted, "levels");
     for (int asked = levels;;) {
         cJSON *arguments = cJSON_Duplicate(wanted, true);
@@ -289,7 +289,7 @@ static cJSON *ask_for_page(struct adapter *adapter, const cJSON *wanted, struct 
             next = frame->next;
             if (!index || !frames_is_passage(adapter, frame))
                 continue;
-            buffer_append(passages, &index, sizeof index);
+            list_push(passages, index);
             cJSON_Delete(cJSON_DetachItemViaPointer(frames, frame));
             dropped++;
         }
@@ -303,13 +303,13 @@ static cJSON *ask_for_page(struct adapter *adapter, const cJSON *wanted, struct 
 void frames_trace(struct adapter *adapter, const cJSON *request) {
     const cJSON *arguments = json_member(request, "arguments");
     int thread = json_integer(arguments, "threadId"), hidden = crashes_hidden_frames(adapter, thread);
-    struct buffer *passages = map_get(&adapter->frames.passages, (uint64_t)thread + 1);
+    struct int32_list *passages = map_get(&adapter->frames.passages, (uint64_t)thread + 1);
     if (!passages)
         map_put(&adapter->frames.passages, (uint64_t)thread + 1, passages = memory_alloc(sizeof *passages));
     cJSON *response = ask_for_page(adapter, arguments, passages, json_integer(arguments, "startFrame") + hidden),
           *frame;
     cJSON *body = cJSON_GetObjectItemCaseSensitive(response, "body");
-    hidden += (int)(passages->size / sizeof(int));
+    hidden += (int)passages->count;
     if (hidden && json_integer(body, "totalFrames") > hidden)
         json_set_number(body, "totalFrames", json_integer(body, "totalFrames") - hidden);
 

@@ -15,14 +15,12 @@ struct old_text {
     char *file, *text;
 };
 DEFINE_LIST(old_text_list, struct old_text *);
-
-DEFINE_MAP(buffer_by_number, uint64_t, struct buffer *);
+DEFINE_MAP(int32_list_by_number, uint64_t, struct int32_list *);
 
 /* Zeroed at first. */
 struct frames {
     struct old_text_list old_texts;
-    struct buffer_by_number
-        passages; /* thread -> struct buffer of int: the indexes of the frames that the editor has not been shown */
+    struct int32_list_by_number passages; /* by thread: the indexes of the frames that the editor has not been shown */
 };
 
 /* What the session knows of an address. All false without a session. */

@@ -246,23 +246,23 @@ static void settle_symbols(struct binder *binder) {
 }
 
 static void add_table(struct binder *binder) {
-    struct buffer relocations = {0};
-    size_t first = binder->unit->starters.size / sizeof(struct starter);
+    struct relocation_list relocations = {0};
+    size_t first = binder->unit->starters.count;
     for (size_t i = 0; i < first; i++) {
-        Elf64_Rela entry = *((const struct starter *)binder->unit->starters.bytes)[i].entry;
+        Elf64_Rela entry = *binder->unit->starters.items[i].entry;
         entry.r_offset = i * sizeof(uint64_t);
-        buffer_append(&relocations, &entry, sizeof entry);
+        list_push(&relocations, entry);
     }
     for (size_t i = 0; i < binder->unit->matches.count; i++) {
         const struct match *match = binder->unit->matches.items[i];
         unsigned type = match->fresh->kind == DEFINITION_THREAD_LOCAL ? R_X86_64_DTPOFF64 : R_X86_64_64;
         Elf64_Rela entry = {.r_offset = (first + i) * sizeof(uint64_t),
                             .r_info = ELF64_R_INFO(match->symbol_index, type)};
-        buffer_append(&relocations, &entry, sizeof entry);
+        list_push(&relocations, entry);
     }
     rewrite_add_section(&binder->rewrite, BIND_TABLE_SECTION, (first + binder->unit->matches.count) * sizeof(uint64_t),
                         &relocations);
-    buffer_deinit(&relocations);
+    list_clear(&relocations);
 }
 
 static bool spans_modules(const struct plan *plan) {

@@ -25,16 +25,16 @@ static bool may_call(const unsigned char *code, uint64_t start, uint64_t size, u
 
 /* A jump counts too, as the optimizer makes one of a call at a function's end. */
 static void find_in_function(const unsigned char *code, uint64_t start, uint64_t size, uint64_t callee,
-                             struct buffer *sites) {
+                             struct number_list *sites) {
     struct instruction instruction;
     for (uint64_t at = 0; at < size && instruction_decode(&instruction, code + at, size - at, start + at);) {
         at += instruction.size;
         if (instruction.target == callee && instruction.size > DISTANCE_SIZE)
-            buffer_append(sites, &(uint64_t){start + at}, sizeof(uint64_t));
+            list_push(sites, (uint64_t){start + at});
     }
 }
 
-void call_sites_find(struct image *image, uint64_t callee, struct buffer *sites) {
+void call_sites_find(struct image *image, uint64_t callee, struct number_list *sites) {
     size_t count;
     const struct symbol *symbols = image_symbols(image, &count);
     for (const struct symbol *symbol = symbols; symbol < symbols + count; symbol++) {
@@ -63,8 +63,8 @@ void call_sites_write_relay(struct commit *commit, uint64_t relay, uint64_t targ
     commit_write(commit, relay, jump, sizeof jump);
 }
 
-void call_sites_point_at(struct commit *commit, const struct buffer *sites, uint64_t callee) {
-    const uint64_t *ends = (const uint64_t *)sites->bytes;
-    for (size_t i = 0; i < sites->size / sizeof *ends; i++)
+void call_sites_point_at(struct commit *commit, const struct number_list *sites, uint64_t callee) {
+    const uint64_t *ends = sites->items;
+    for (size_t i = 0; i < sites->count; i++)
         commit_write(commit, ends[i] - DISTANCE_SIZE, &(int32_t){(int32_t)(callee - ends[i])}, DISTANCE_SIZE);
 }

@@ -2,6 +2,7 @@
  * shows whether it was one, and whose. */
 #include "patch/code/closure_names.h"
 
+#include "base/buffer.h"
 #include "base/demangle.h"
 #include "base/memory.h"
 
@@ -47,7 +48,7 @@ static size_t find_opening(const char *name, size_t closing) {
     return closing;
 }
 
-size_t closure_find_mentions(const char *name, struct buffer *mentions) {
+size_t closure_find_mentions(const char *name, struct mention_value_list *mentions) {
     size_t count = 0;
     for (size_t at = 2; name[0] && name[1] && name[at]; at++) {
         bool is_short = string_starts_with(name + at - 2, "$_");
@@ -58,7 +59,7 @@ size_t closure_find_mentions(const char *name, struct buffer *mentions) {
         mention.start = find_start(name, mention.own);
         mention.end = at + strspn(name + at, DIGITS);
         mention.end += !is_short && name[mention.end];
-        buffer_append(mentions, &mention, sizeof mention);
+        list_push(mentions, mention);
         count++;
     }
     return count;
@@ -72,16 +73,17 @@ static unsigned long ask(const char *name, struct mention mention, closure_numbe
 }
 
 char *closure_renumber_name(const char *name, closure_numbering *numbering, void *user) {
-    struct buffer mentions = {0}, result = {0};
+    struct mention_value_list mentions = {0};
+    struct buffer result = {0};
     size_t copied = 0;
     for (size_t i = 0, count = closure_find_mentions(name, &mentions); i < count; i++) {
-        struct mention mention = ((struct mention *)mentions.bytes)[i];
+        struct mention mention = mentions.items[i];
         buffer_format(&result, "%.*s%lu", (int)(mention.digits - copied), name + copied,
                       ask(name, mention, numbering, user));
         copied = mention.digits + strspn(name + mention.digits, DIGITS);
     }
     buffer_format(&result, "%s", name + copied);
-    buffer_deinit(&mentions);
+    list_clear(&mentions);
     return buffer_release(&result);
 }
 
@@ -119,19 +121,21 @@ static void write_field(struct buffer *symbol, struct field field, unsigned long
 }
 
 /* The mention whose number the field is, or null. */
-static const struct mention *try_field(const char *symbol, struct field field, const struct buffer *mentions) {
-    struct buffer trial = {0}, changed = {0};
+static const struct mention *try_field(const char *symbol, struct field field,
+                                       const struct mention_value_list *mentions) {
+    struct buffer trial = {0};
+    struct mention_value_list changed = {0};
     buffer_append(&trial, symbol, field.start);
     write_field(&trial, field, field.number + 1);
     buffer_format(&trial, "%s", symbol + field.end);
     char *name = demangle(trial.bytes);
     size_t count = name ? closure_find_mentions(name, &changed) : 0;
-    const struct mention *all = (const struct mention *)mentions->bytes, *found = NULL;
-    for (size_t i = 0; changed.size == mentions->size && i < count && !found; i++)
-        found = ((struct mention *)changed.bytes)[i].number != all[i].number ? &all[i] : NULL;
+    const struct mention *all = mentions->items, *found = NULL;
+    for (size_t i = 0; changed.count == mentions->count && i < count && !found; i++)
+        found = changed.items[i].number != all[i].number ? &all[i] : NULL;
     free(name);
     buffer_deinit(&trial);
-    buffer_deinit(&changed);
+    list_clear(&changed);
     return found;
 }
 
@@ -139,11 +143,12 @@ char *closure_renumber_symbol(const char *symbol, closure_numbering *numbering, 
     char *name = demangle(symbol);
     if (!name)
         return NULL;
-    struct buffer mentions = {0}, result = {0};
+    struct mention_value_list mentions = {0};
+    struct buffer result = {0};
     size_t copied = 0;
     bool changes = false;
     for (size_t i = 0, count = closure_find_mentions(name, &mentions); i < count; i++) {
-        struct mention mention = ((struct mention *)mentions.bytes)[i];
+        struct mention mention = mentions.items[i];
         changes |= ask(name, mention, numbering, user) != mention.number;
     }
     for (size_t at = 0; changes && symbol[at]; at++) {
@@ -157,7 +162,7 @@ char *closure_renumber_symbol(const char *symbol, closure_numbering *numbering, 
         copied = field.end;
     }
     buffer_format(&result, "%s", symbol + copied);
-    buffer_deinit(&mentions);
+    list_clear(&mentions);
     free(name);
     return buffer_release(&result);
 }

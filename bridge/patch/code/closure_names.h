@@ -2,7 +2,7 @@
  * or `make(int)::$_1`. Such a name is a part of the symbol of everything that is made for the closure. */
 #pragma once
 
-#include "base/buffer.h"
+#include "base/list.h"
 
 #include <stdbool.h>
 
@@ -11,11 +11,12 @@ struct mention {
     size_t start, own, digits, end; /* of the whole name, of the part after its scope, of its number; and past it all */
     unsigned long number;
 };
+DEFINE_LIST(mention_value_list, struct mention);
 
 /* A quick test of a mangled name, which errs on the side of yes. */
 bool closure_may_be_in(const char *symbol);
 /* Appends a struct mention for each closure, in the order of their numbers in the text. Returns how many. */
-size_t closure_find_mentions(const char *name, struct buffer *mentions);
+size_t closure_find_mentions(const char *name, struct mention_value_list *mentions);
 
 /* Gets a closure's demangled name and its number, and gives the number that it is to have. */
 typedef unsigned long closure_numbering(void *user, const char *name, unsigned long number);

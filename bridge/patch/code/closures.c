@@ -183,11 +183,11 @@ static bool may_store(const char *name) {
 }
 
 static void read_definition(struct reader *reader, struct definition *definition, const char *name) {
-    struct buffer mentions = {0};
+    struct mention_value_list mentions = {0};
     struct closure *subject = NULL, *last = NULL; /* the one that it belongs to, and the last that is no scope */
     bool is_one = true;
     for (size_t i = 0, count = closure_find_mentions(name, &mentions); i < count; i++) {
-        struct mention mention = ((struct mention *)mentions.bytes)[i];
+        struct mention mention = mentions.items[i];
         struct closure *closure = intern(reader, name, mention, definition);
         bool is_outermost = mention.start < 2 || (name[mention.start - 1] == ' ' && name[mention.start - 2] != ',');
         if (string_starts_with(name + mention.end, "::operator()")) {
@@ -199,7 +199,7 @@ static void read_definition(struct reader *reader, struct definition *definition
         is_one &= !last || last == closure;
         last = closure;
     }
-    buffer_deinit(&mentions);
+    list_clear(&mentions);
     struct callee callee = {.call = definition->die, .code = definition->die};
     if (!definition->has_die)
         return;
@@ -228,8 +228,8 @@ static void describe_by_instances(const struct reader *reader, struct closure *c
     }
 }
 
-static int compare_places(const void *left, const void *right) {
-    const struct closure *a = *(struct closure *const *)left, *b = *(struct closure *const *)right;
+static int compare_places(struct closure *const *left, struct closure *const *right) {
+    const struct closure *a = *left, *b = *right;
     if (a->location.line != b->location.line)
         return a->location.line - b->location.line;
     return a->rank != b->rank ? (a->rank > b->rank) - (a->rank < b->rank)
@@ -258,8 +258,7 @@ void closures_read(const struct plan *plan, const struct version *version, struc
     }
     for (size_t i = 0; i < reader.found.count; i++)
         describe_by_instances(&reader, reader.found.items[i]);
-    if (reader.found.count)
-        qsort((void *)reader.found.items, reader.found.count, sizeof *reader.found.items, compare_places);
+    list_sort(&reader.found, compare_places);
     for (size_t i = 0; i < reader.found.count; i++)
         find_depth(&reader, reader.found.items[i]);
     list_take(closures, &reader.found);

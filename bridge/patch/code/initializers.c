@@ -30,12 +30,12 @@ struct part {
 };
 
 static void take_bytes(struct merger *merger, uint64_t offset, uint64_t size, uint8_t mask) {
-    struct buffer *merges = &merger->plan->merges;
-    struct merge *last = merges->size ? (struct merge *)(merges->bytes + merges->size) - 1 : NULL;
+    struct merge_list *merges = &merger->plan->merges;
+    struct merge *last = merges->count ? &merges->items[merges->count - 1] : NULL;
     if (last && last->match == merger->match && !last->mask && !mask && last->offset + last->size == offset)
         last->size += size;
     else
-        buffer_append(merges, &(struct merge){merger->match, offset, size, mask}, sizeof(struct merge));
+        list_push(merges, (struct merge){merger->match, offset, size, mask});
 }
 
 static void take(struct merger *merger, struct part fresh) {

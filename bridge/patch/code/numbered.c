@@ -110,16 +110,15 @@ static void read_scope(struct reader *reader, Dwarf_Die *scope, int depth) {
 }
 
 /* Those with the same text are numbered in its order. */
-static int compare_names(const void *left, const void *right) {
-    return strverscmp((*(struct numbered *const *)left)->name, (*(struct numbered *const *)right)->name);
+static int compare_names(struct numbered *const *left, struct numbered *const *right) {
+    return strverscmp((*left)->name, (*right)->name);
 }
 
 static void read_version(const struct plan *plan, struct version *version, struct numbered_list *found) {
     struct reader reader = {plan, version->generation, found, {0}};
     if (version->die.addr)
         read_scope(&reader, &version->die, 0);
-    if (found->count)
-        qsort((void *)found->items, found->count, sizeof *found->items, compare_names);
+    list_sort(found, compare_names);
     map_clear(&reader.by_name);
 }
 

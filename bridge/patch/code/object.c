@@ -163,7 +163,7 @@ void object_destroy(struct object *object) {
     for (size_t i = 0; i < object->section_count; i++)
         list_clear(&object->sections[i].by_offset);
     buffer_deinit(&object->file);
-    buffer_deinit(&object->targets);
+    list_clear(&object->targets);
     list_clear(&object->placed);
     free(object->sections);
     free(object);
@@ -211,8 +211,8 @@ const unsigned char *object_bytes(const struct object *object, const struct obje
                : (const unsigned char *)object->image->contents + section->header->sh_offset;
 }
 
-static int compare_offsets(const void *left, const void *right) {
-    const Elf64_Rela *a = *(const Elf64_Rela *const *)left, *b = *(const Elf64_Rela *const *)right;
+static int compare_offsets(const Elf64_Rela *const *left, const Elf64_Rela *const *right) {
+    const Elf64_Rela *a = *left, *b = *right;
     return (a->r_offset > b->r_offset) - (a->r_offset < b->r_offset);
 }
 
@@ -237,7 +237,7 @@ const Elf64_Rela *const *object_relocations(struct object_section *section, uint
     if (!sorted->count) {
         for (size_t i = 0; i < section->relocation_count; i++)
             list_push(sorted, &section->relocations[i]);
-        qsort((void *)sorted->items, sorted->count, sizeof *sorted->items, compare_offsets);
+        list_sort(sorted, compare_offsets);
     }
     size_t first = count_before(sorted, offset);
     *count = count_before(sorted, end) - first;
@@ -257,8 +257,7 @@ static void collect_targets(struct object *object) {
     for (size_t i = 0; i < object->section_count; i++) {
         const struct object_section *section = &object->sections[i];
         for (size_t j = 0; section->header->sh_addr && j < section->relocation_count; j++)
-            buffer_append(&object->targets, &(uint64_t){object_target(object, section, &section->relocations[j])},
-                          sizeof(uint64_t));
+            list_push(&object->targets, (uint64_t){object_target(object, section, &section->relocations[j])});
     }
 }
 
@@ -276,10 +275,10 @@ uint64_t object_extent(struct object *object, uint64_t address) {
             at += width;
         return (at + width < end ? at + width : end) - start;
     }
-    if (!object->targets.size)
+    if (!object->targets.count)
         collect_targets(object);
-    for (size_t i = 0; i < object->targets.size / sizeof(uint64_t); i++) {
-        uint64_t other = ((const uint64_t *)object->targets.bytes)[i] - header->sh_addr;
+    for (size_t i = 0; i < object->targets.count; i++) {
+        uint64_t other = object->targets.items[i] - header->sh_addr;
         end = other > start && other < end ? other : end;
     }
     /* Padding up to the next item may be shorter elsewhere. It is less than that item's alignment, and one zero stays,

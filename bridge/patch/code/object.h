@@ -32,7 +32,7 @@ struct object {
     const Elf64_Sym *symbols;
     size_t symbol_count, symbol_section;
     const char *names;
-    struct buffer targets;             /* private */
+    struct number_list targets;        /* private */
     struct object_section_list placed; /* private: the sections that have addresses, in their order */
 };
 

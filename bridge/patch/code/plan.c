@@ -30,7 +30,7 @@ void plan_destroy(struct plan *plan) {
     map_deinit(&plan->externals, destroy_match_list);
     map_clear(&plan->moving);
     list_deinit(&plan->units, planned_unit_destroy);
-    buffer_deinit(&plan->merges);
+    list_clear(&plan->merges);
     if (!plan->applied)
         image_destroy(plan->image);
     free(plan);
@@ -119,7 +119,7 @@ bool plan_locate(struct plan *plan, struct image *generation) {
     size_t at = 0;
     for (size_t i = 0; i < plan->units.count; i++) {
         const struct planned_unit *unit = plan->units.items[i];
-        size_t starter_count = unit->starters.size / sizeof(struct starter);
+        size_t starter_count = unit->starters.count;
         uint64_t address;
         if (!unit->matches.count && !starter_count)
             continue;
@@ -127,7 +127,7 @@ bool plan_locate(struct plan *plan, struct image *generation) {
             return false;
         for (size_t j = 0; j < starter_count; j++, at += sizeof address) {
             memcpy(&address, (const char *)table->d_buf + at, sizeof address);
-            ((struct starter *)unit->starters.bytes)[j].address = address ? generation->bias + address : 0;
+            unit->starters.items[j].address = address ? generation->bias + address : 0;
         }
         for (size_t j = 0; j < unit->matches.count; j++, at += sizeof address) {
             struct definition *fresh = unit->matches.items[j]->fresh;
@@ -153,8 +153,8 @@ void plan_adopt(struct plan *plan) {
             if (match->moves)
                 program_move(plan->program, match->live, match->fresh);
         }
-        for (size_t j = 0; j < unit->compared.size / sizeof(struct compared); j++) {
-            const struct compared *compared = (const struct compared *)unit->compared.bytes + j;
+        for (size_t j = 0; j < unit->compared.count; j++) {
+            const struct compared *compared = unit->compared.items + j;
             *(compared->same ? &compared->built->alike : &compared->built->unlike) = compared->fresh;
         }
     }

@@ -23,9 +23,11 @@ struct match {
 DEFINE_MAP(match_by_number, uint64_t, struct match *);
 DEFINE_LIST(match_list, struct match *);
 DEFINE_MAP(match_map, const char *, struct match *);
-
 DEFINE_LIST(global_list, struct global *);
 DEFINE_LIST(numbered_list, struct numbered *);
+DEFINE_LIST(starter_list, struct starter);
+DEFINE_LIST(jump_list, struct jump);
+DEFINE_LIST(compared_list, struct compared);
 
 struct planned_unit {
     struct live_unit *unit;
@@ -41,13 +43,13 @@ struct planned_unit {
     struct match_map by_key;
     struct global_list globals;
     struct numbered_list numbered;
-    struct buffer starters;          /* of struct starter */
-    struct buffer jumps;             /* see startup_x86_64.c */
+    struct starter_list starters;
+    struct jump_list jumps;          /* see startup_x86_64.c */
     struct diagnostic_list warnings; /* that the review passes on */
     bool is_marked;
     struct planned_unit *twin; /* the same text, compiled as the build does it */
     bool twin_tried;
-    struct buffer compared;       /* of struct compared */
+    struct compared_list compared;
     struct identity_list removed; /* externals that nothing defines any more */
 };
 DEFINE_LIST(planned_unit_list, struct planned_unit *);
@@ -63,6 +65,7 @@ struct plan_texts {
 };
 
 DEFINE_MAP(match_list_map, const char *, struct match_list *);
+DEFINE_LIST(merge_list, struct merge);
 
 struct plan {
     struct program *program;
@@ -74,7 +77,7 @@ struct plan {
     /* Private to plan/. */
     struct match_list_map externals; /* by key */
     struct match_by_number moving;   /* by live address */
-    struct buffer merges;            /* see initializers.c */
+    struct merge_list merges;        /* see initializers.c */
     uint64_t tls_used;
     bool applied;
 };

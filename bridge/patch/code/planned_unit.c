@@ -190,14 +190,14 @@ void planned_unit_destroy(struct planned_unit *self) {
     planned_unit_destroy(self->twin);
     list_deinit(&self->matches, free);
     list_clear(&self->removed);
-    buffer_deinit(&self->compared);
+    list_clear(&self->compared);
     map_clear(&self->by_address);
     map_clear(&self->by_key);
     list_deinit(&self->globals, free);
     list_deinit(&self->numbered, numbered_destroy);
     list_deinit(&self->warnings, diagnostic_destroy);
-    buffer_deinit(&self->starters);
-    buffer_deinit(&self->jumps);
+    list_clear(&self->starters);
+    list_clear(&self->jumps);
     free((void *)self->by_symbol);
     object_destroy(self->object);
     version_destroy(self->after);

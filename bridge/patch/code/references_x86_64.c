@@ -4,7 +4,7 @@
  * one unit more, or wait for one frame more. */
 #include "patch/code/references.h"
 
-#include "base/buffer.h"
+#include "base/list.h"
 #include "base/memory.h"
 
 #include <string.h>
@@ -13,7 +13,7 @@ struct wanted {
     struct image *image;
     const struct identity *identity;
     uint64_t start, size;
-    struct buffer slots; /* of uint64_t: words that the dynamic linker points at it */
+    struct number_list slots; /* words that the dynamic linker points at it */
 };
 
 static void wanted_init(struct wanted *wanted, struct image *image, const struct identity *identity, uint64_t margin) {
@@ -26,12 +26,12 @@ static void wanted_init(struct wanted *wanted, struct image *image, const struct
     for (const struct image_slot *slot = slots; slot < slots + count; slot++)
         if (slot->name ? identity->current->external && string_equal(slot->name, identity->current->key)
                        : slot->value - wanted->start < wanted->size)
-            buffer_append(&wanted->slots, &slot->address, sizeof slot->address);
+            list_push(&wanted->slots, slot->address);
 }
 
 static bool is_slot(const struct wanted *wanted, uint64_t address) {
-    for (size_t i = 0; i < wanted->slots.size / sizeof address; i++)
-        if (((const uint64_t *)wanted->slots.bytes)[i] == address)
+    for (size_t i = 0; i < wanted->slots.count; i++)
+        if (wanted->slots.items[i] == address)
             return true;
     return false;
 }
@@ -47,7 +47,7 @@ static bool is_table_entry(const struct wanted *wanted, uint64_t address) {
 }
 
 static bool is_stub(const struct wanted *wanted, uint64_t address) {
-    return wanted->slots.size && wanted->identity->current->kind == DEFINITION_FUNCTION && address % 8 == 0 &&
+    return wanted->slots.count && wanted->identity->current->kind == DEFINITION_FUNCTION && address % 8 == 0 &&
            string_equal(image_stub_target(wanted->image, address), wanted->identity->current->key);
 }
 
@@ -91,7 +91,7 @@ bool code_refers_to(struct image *image, uint64_t start, uint64_t end, const str
     struct wanted wanted;
     wanted_init(&wanted, image, identity, 0);
     bool found = search(&wanted, start, end);
-    buffer_deinit(&wanted.slots);
+    list_clear(&wanted.slots);
     return found;
 }
 
@@ -116,11 +116,11 @@ void find_referring_units(struct program *program, const struct identity *identi
             !(unit->module == identity->module || identity->exported || version->generation))
             continue;
         if (wanted.image != version->loaded) {
-            buffer_deinit(&wanted.slots);
+            list_clear(&wanted.slots);
             wanted_init(&wanted, version->loaded, identity, margin);
         }
         if (version_refers_to(&wanted, version))
             list_push_unique(units, unit);
     }
-    buffer_deinit(&wanted.slots);
+    list_clear(&wanted.slots);
 }

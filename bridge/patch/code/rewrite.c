@@ -11,11 +11,11 @@ static Elf64_Ehdr *file_header(struct rewrite *rewrite) {
 }
 
 static Elf64_Shdr *header_at(struct rewrite *rewrite, size_t index) {
-    return (Elf64_Shdr *)rewrite->headers.bytes + index;
+    return rewrite->headers.items + index;
 }
 
 static size_t next_section(const struct rewrite *rewrite) {
-    return rewrite->headers.size / sizeof(Elf64_Shdr);
+    return rewrite->headers.count;
 }
 
 static size_t symbol_names_index(struct rewrite *rewrite) {
@@ -56,8 +56,8 @@ static void use_plain_names(struct rewrite *rewrite) {
 void rewrite_init(struct rewrite *rewrite, const struct object *object) {
     *rewrite = (struct rewrite){.object = object};
     buffer_append(&rewrite->file, object->file.bytes, object->file.size);
-    buffer_append(&rewrite->headers, object->file.bytes + file_header(rewrite)->e_shoff,
-                  object->section_count * sizeof(Elf64_Shdr));
+    list_append(&rewrite->headers, (const Elf64_Shdr *)(object->file.bytes + file_header(rewrite)->e_shoff),
+                object->section_count);
     copy_section(rewrite, symbol_names_index(rewrite), &rewrite->symbol_names);
     if (section_names(rewrite) == &rewrite->section_names)
         copy_section(rewrite, file_header(rewrite)->e_shstrndx, &rewrite->section_names);
@@ -79,11 +79,11 @@ void rewrite_finish(struct rewrite *rewrite, struct buffer *file) {
     replace_section(rewrite, symbol_names_index(rewrite), &rewrite->symbol_names);
     if (rewrite->section_names.size)
         replace_section(rewrite, file_header(rewrite)->e_shstrndx, &rewrite->section_names);
-    uint64_t headers = append_aligned(rewrite, rewrite->headers.bytes, rewrite->headers.size);
+    uint64_t headers = append_aligned(rewrite, rewrite->headers.items, list_size(&rewrite->headers));
     file_header(rewrite)->e_shoff = headers;
     file_header(rewrite)->e_shnum = (Elf64_Half)next_section(rewrite);
     *file = rewrite->file;
-    buffer_deinit(&rewrite->headers);
+    list_clear(&rewrite->headers);
     buffer_deinit(&rewrite->symbol_names);
     buffer_deinit(&rewrite->section_names);
 }
@@ -111,7 +111,7 @@ void rewrite_define(struct rewrite *rewrite, size_t symbol, const void *code, si
     const char *name = object_symbol_name(rewrite->object, &rewrite->object->symbols[symbol]);
     entry->st_name = add_name(&rewrite->symbol_names, "live.", name);
     entry->st_shndx = (Elf64_Section)next_section(rewrite);
-    buffer_append(&rewrite->headers, &header, sizeof header);
+    list_push(&rewrite->headers, header);
 }
 
 Elf64_Rela *rewrite_relocation(struct rewrite *rewrite, const struct object_section *section, size_t index) {
@@ -135,20 +135,21 @@ void rewrite_keep_groups(struct rewrite *rewrite) {
     }
 }
 
-void rewrite_add_section(struct rewrite *rewrite, const char *name, size_t size, const struct buffer *relocations) {
+void rewrite_add_section(struct rewrite *rewrite, const char *name, size_t size,
+                         const struct relocation_list *relocations) {
     Elf64_Shdr headers[] = {{.sh_name = add_name(section_names(rewrite), "", name),
                              .sh_type = SHT_PROGBITS,
                              .sh_size = size,
                              .sh_addralign = 8},
                             {.sh_type = SHT_RELA,
                              .sh_flags = SHF_INFO_LINK,
-                             .sh_size = relocations->size,
+                             .sh_size = list_size(relocations),
                              .sh_link = (Elf64_Word)rewrite->object->symbol_section,
                              .sh_info = (Elf64_Word)next_section(rewrite),
                              .sh_addralign = 8,
                              .sh_entsize = sizeof(Elf64_Rela)}};
     headers[1].sh_name = add_name(section_names(rewrite), ".rela", name);
     headers[0].sh_offset = append_aligned(rewrite, NULL, size);
-    headers[1].sh_offset = append_aligned(rewrite, relocations->bytes, relocations->size);
-    buffer_append(&rewrite->headers, headers, sizeof headers);
+    headers[1].sh_offset = append_aligned(rewrite, relocations->items, list_size(relocations));
+    list_append(&rewrite->headers, headers, sizeof headers / sizeof *headers);
 }

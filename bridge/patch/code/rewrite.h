@@ -4,16 +4,20 @@
 
 #include "patch/code/object.h"
 
+DEFINE_LIST(section_header_list, Elf64_Shdr);
+
 struct rewrite {
     const struct object *object;
     struct buffer file;
-    struct buffer headers; /* of Elf64_Shdr */
+    struct section_header_list headers;
     struct buffer symbol_names, section_names;
 };
 
 void rewrite_init(struct rewrite *rewrite, const struct object *object);
 /* Hands the new file over, and releases the rest. */
 void rewrite_finish(struct rewrite *rewrite, struct buffer *file);
+
+DEFINE_LIST(relocation_list, Elf64_Rela);
 
 unsigned char *rewrite_contents(struct rewrite *rewrite, const struct object_section *section);
 Elf64_Sym *rewrite_symbol(struct rewrite *rewrite, size_t index);
@@ -28,4 +32,5 @@ void rewrite_drop(struct rewrite *rewrite, const struct object_section *section)
 /* Stops the linker from discarding a COMDAT group in favour of another object's. */
 void rewrite_keep_groups(struct rewrite *rewrite);
 /* Adds a section of zeros that is not loaded. */
-void rewrite_add_section(struct rewrite *rewrite, const char *name, size_t size, const struct buffer *relocations);
+void rewrite_add_section(struct rewrite *rewrite, const char *name, size_t size,
+                         const struct relocation_list *relocations);

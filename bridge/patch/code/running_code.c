@@ -55,7 +55,7 @@ enum sameness plan_compare_code(const struct plan *plan, uint64_t address) {
     if (!old)
         return sameness(is_like_clone(plan, unit->twin, version->loaded, address));
     struct compared compared = {old, match->fresh, is_like(plan, unit->twin, old)};
-    buffer_append(&unit->compared, &compared, sizeof compared);
+    list_push(&unit->compared, compared);
     return sameness(compared.same);
 }
 

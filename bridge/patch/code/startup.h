@@ -26,4 +26,4 @@ const struct match *startup_run_marked(struct planned_unit *unit);
 /* Writes the jumps over all the rest. */
 void startup_rewrite(const struct planned_unit *unit, struct rewrite *rewrite);
 /* Once the plan is located: appends the addresses (uint64_t) of the functions to call. */
-void startup_list_calls(const struct planned_unit *unit, struct buffer *calls);
+void startup_list_calls(const struct planned_unit *unit, struct number_list *calls);

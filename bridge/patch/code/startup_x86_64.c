@@ -116,8 +116,8 @@ bool startup_named(struct program *program, const struct version *version, const
 static void add_starter(struct planned_unit *unit, const struct object_section *section, const Elf64_Rela *entry) {
     const char *number = strchr(section->name + 1, '.');
     struct starter added = {entry, number ? strtol(number + 1, NULL, 10) : DEFAULT_PRIORITY, 0};
-    struct starter *at = buffer_append(&unit->starters, NULL, sizeof added);
-    for (; at > (struct starter *)unit->starters.bytes && at[-1].priority > added.priority; at--)
+    struct starter *at = list_push(&unit->starters, added);
+    for (; at > unit->starters.items && at[-1].priority > added.priority; at--)
         at[0] = at[-1];
     *at = added;
 }
@@ -185,13 +185,13 @@ static bool add_jumps(struct choice *choice, struct code code, int depth) {
             continue;
         struct jump jump = {code.section, code.relocations[start], code.relocations[i]};
         if (kind && !is_to_run(choice, kind, find_instances(unit, code, start, i)))
-            buffer_append(&unit->jumps, &jump, sizeof jump);
+            list_push(&unit->jumps, jump);
         kind = next;
         start = i;
     }
     struct instances last = find_instances(unit, code, start, code.count);
     if (kind && !is_to_run(choice, kind, last) && last.unguarded)
-        buffer_append(&unit->jumps, &(struct jump){code.section, code.relocations[start], NULL}, sizeof(struct jump));
+        list_push(&unit->jumps, (struct jump){code.section, code.relocations[start], NULL});
     return kind != MARK_NONE;
 }
 
@@ -223,8 +223,8 @@ const struct match *startup_run_marked(struct planned_unit *unit) {
 }
 
 void startup_rewrite(const struct planned_unit *unit, struct rewrite *rewrite) {
-    for (size_t i = 0; i < unit->jumps.size / sizeof(struct jump); i++) {
-        const struct jump *jump = (const struct jump *)unit->jumps.bytes + i;
+    for (size_t i = 0; i < unit->jumps.count; i++) {
+        const struct jump *jump = unit->jumps.items + i;
         unsigned char *load = rewrite_contents(rewrite, jump->section) + jump->from->r_offset - LOAD_OPCODE_SIZE;
         if (jump->to) {
             int32_t distance = (int32_t)(jump->to->r_offset - jump->from->r_offset) - JUMP_SIZE;
@@ -239,10 +239,10 @@ void startup_rewrite(const struct planned_unit *unit, struct rewrite *rewrite) {
     }
 }
 
-void startup_list_calls(const struct planned_unit *unit, struct buffer *calls) {
-    for (size_t i = 0; i < unit->starters.size / sizeof(struct starter); i++) {
-        const struct starter *starter = (const struct starter *)unit->starters.bytes + i;
+void startup_list_calls(const struct planned_unit *unit, struct number_list *calls) {
+    for (size_t i = 0; i < unit->starters.count; i++) {
+        const struct starter *starter = unit->starters.items + i;
         if (starter->address)
-            buffer_append(calls, &starter->address, sizeof starter->address);
+            list_push(calls, starter->address);
     }
 }

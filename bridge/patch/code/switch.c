@@ -77,7 +77,7 @@ static void add_constructors(const struct writer *writer, const struct planned_u
         for (size_t j = 0; section->header->sh_type == SHT_INIT_ARRAY && j < section->relocation_count; j++) {
             const struct match *match = target_of(unit, section, &section->relocations[j]).match;
             if (match && !match->live)
-                buffer_append(&writer->commit->calls, &match->fresh->address, sizeof match->fresh->address);
+                list_push(&writer->commit->calls, match->fresh->address);
         }
     }
 }
@@ -108,7 +108,7 @@ bool plan_switch(const struct plan *plan, const struct switch_setting *setting, 
         add_constructors(&writer, unit);
         startup_list_calls(unit, &commit->calls);
     }
-    for (size_t i = 0; i < plan->merges.size / sizeof(struct merge); i++)
-        good &= write_initializer(&writer, ((const struct merge *)plan->merges.bytes)[i]);
+    for (size_t i = 0; i < plan->merges.count; i++)
+        good &= write_initializer(&writer, plan->merges.items[i]);
     return good;
 }

@@ -7,9 +7,9 @@ enum {
     THREAD_RECORD_SIZE = 0x900 /* glibc's */
 };
 
-static void add(struct buffer *ranges, uint64_t start, uint64_t size) {
+static void add(struct wire_range_list *ranges, uint64_t start, uint64_t size) {
     struct wire_range range = {start, start + size, WIRE_RANGE_NO_OBJECTS};
-    buffer_append(ranges, &range, sizeof range);
+    list_push(ranges, range);
 }
 
 static bool starts_with_any(const char *text, const char *const *prefixes) {
@@ -28,7 +28,8 @@ static bool is_foreign(const struct image *image) {
     return image->is_runtime || (starts_with_any(image->path, folders) && starts_with_any(image->name, names));
 }
 
-static void add_whole(struct buffer *ranges, struct image *image, const struct stack *stacks, size_t stack_count) {
+static void add_whole(struct wire_range_list *ranges, struct image *image, const struct stack *stacks,
+                      size_t stack_count) {
     add(ranges, image->start, image->end - image->start);
     GElf_Phdr segment;
     for (int i = 0; image->tls_offset && gelf_getphdr(image->elf, i, &segment); i++)
@@ -36,7 +37,7 @@ static void add_whole(struct buffer *ranges, struct image *image, const struct s
             add(ranges, stacks[j].thread->thread_pointer + (uint64_t)image->tls_offset, segment.p_memsz);
 }
 
-static void add_all_but_data(struct buffer *ranges, struct image *image) {
+static void add_all_but_data(struct wire_range_list *ranges, struct image *image) {
     GElf_Shdr header;
     const Elf_Scn *table = image_section(image, ".got"), *lazy_table = image_section(image, ".got.plt");
     for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section)) && gelf_getshdr(section, &header);) {
@@ -47,7 +48,8 @@ static void add_all_but_data(struct buffer *ranges, struct image *image) {
     }
 }
 
-void barren_locate(struct program *program, const struct stack *stacks, size_t stack_count, struct buffer *ranges) {
+void barren_locate(struct program *program, const struct stack *stacks, size_t stack_count,
+                   struct wire_range_list *ranges) {
     for (size_t i = 0; i < stack_count && stacks[i].thread->id; i++)
         add(ranges, stacks[i].thread->thread_pointer, THREAD_RECORD_SIZE);
     for (size_t i = 0; i < program->images.count; i++) {

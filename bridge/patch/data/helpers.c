@@ -266,8 +266,8 @@ static void add_helpers(struct writer *writer, const struct change *change) {
     matching_deinit(&matching);
 }
 
-static int compare_insertions(const void *left, const void *right) {
-    const struct insertion *a = *(void *const *)left, *b = *(void *const *)right;
+static int compare_insertions(struct insertion *const *left, struct insertion *const *right) {
+    const struct insertion *a = *left, *b = *right;
     return (a->at > b->at) - (a->at < b->at);
 }
 
@@ -288,7 +288,7 @@ char *helpers_insert(struct changes *changes, const struct planned_unit *unit, c
             add_helpers(&writer, changes->changed.items[i]);
     if (!writer.insertions.count)
         return NULL;
-    qsort((void *)writer.insertions.items, writer.insertions.count, sizeof(void *), compare_insertions);
+    list_sort(&writer.insertions, compare_insertions);
     struct buffer result = {0};
     const char *at = classes ? add_placement_new(&writer, &result) : text;
     for (size_t i = 0; i < writer.insertions.count; i++) {

@@ -113,8 +113,8 @@ static void retire_destructors(struct changes *changes, struct commit *commit) {
 bool lifetimes_carry_over(struct roots *roots, const struct target_memory *memory, struct commit *commit,
                           struct diagnostic_list *diagnostics) {
     struct changes *changes = roots->pairs->changes;
-    struct root *all = (struct root *)roots->all.bytes;
-    for (struct root *root = all; root < all + roots->all.size / sizeof *all; root++) {
+    struct root *all = roots->all.items;
+    for (struct root *root = all; root < all + roots->all.count; root++) {
         if (!root_is_rebuilt(root))
             continue;
         carry_guard(changes->plan->program, root, memory, commit);

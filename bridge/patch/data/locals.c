@@ -10,7 +10,7 @@ struct search {
     Dwarf_Addr pc; /* in the file */
     int line;      /* 0 inside an inlined function, whose lines say nothing about its caller's */
     struct expression_context context;
-    struct buffer *locals;
+    struct local_list *locals;
 };
 
 static bool find_expression(const struct search *search, Dwarf_Attribute *attribute, Dwarf_Op **operations,
@@ -65,7 +65,7 @@ static void add_local(struct search *search, Dwarf_Die *die) {
         local.address = place.number;
     else if (local.in_register && place.number < WIRE_REGISTER_COUNT)
         local.address = search->frame->saved_at[place.number];
-    buffer_append(search->locals, &local, sizeof local);
+    list_push(search->locals, local);
 }
 
 static void search_scope(struct search *search, Dwarf_Die *scope, unsigned depth) {
@@ -80,7 +80,7 @@ static void search_scope(struct search *search, Dwarf_Die *scope, unsigned depth
     }
 }
 
-void locals_find(const struct frame *frame, struct pages *memory, struct buffer *locals) {
+void locals_find(const struct frame *frame, struct pages *memory, struct local_list *locals) {
     struct scopes scopes;
     if (!frame->image || frame->image->is_runtime || !scopes_find(&scopes, frame->image, frame->site))
         return;
@@ -96,16 +96,16 @@ void locals_find(const struct frame *frame, struct pages *memory, struct buffer 
 }
 
 uint64_t locals_address(const struct frame *frame, struct pages *memory, Dwarf_Die *function, Dwarf_Die *variable) {
-    struct buffer found = {0};
+    struct local_list found = {0};
     struct search search = {.frame = frame,
                             .pc = frame->site - frame->image->bias,
                             .context = {memory, frame->registers, frame->known, frame->cfa, .bias = frame->image->bias},
                             .locals = &found};
     find_frame_base(&search, function);
     add_local(&search, variable);
-    const struct local *local = (const struct local *)found.bytes;
-    uint64_t address = found.size && !local->in_register ? local->address : 0;
-    buffer_deinit(&found);
+    const struct local *local = found.items;
+    uint64_t address = found.count && !local->in_register ? local->address : 0;
+    list_clear(&found);
     return address;
 }
 

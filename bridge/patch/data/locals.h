@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/list.h"
 #include "binary/pages.h"
 #include "binary/stack.h"
 
@@ -11,6 +12,7 @@ struct local {
     bool in_register;
     bool may_be_unset; /* the frame has not passed the line that declares it */
 };
+DEFINE_LIST(local_list, struct local);
 
 /* A local of a call that goes on in new code, which its frame's debug info no longer stands for. */
 struct held_local {
@@ -19,17 +21,18 @@ struct held_local {
     uint64_t *address, *size; /* which change if it moves. Only one that `old` may be out of date for has a size. */
     bool can_move;
 };
+DEFINE_LIST(held_local_list, struct held_local);
 
 /* What the frames that are being resumed hold. */
 struct held_locals {
-    struct buffer all;        /* of struct held_local */
+    struct held_local_list all;
     struct number_set frames; /* those frames, each under its own address */
     void *user;
     uint64_t (*allocate)(void *user, uint64_t size, uint64_t alignment); /* zeros in the game, or 0 */
 };
 
 /* Appends a struct local for each. Without `memory`, their addresses may be 0. */
-void locals_find(const struct frame *frame, struct pages *memory, struct buffer *locals);
+void locals_find(const struct frame *frame, struct pages *memory, struct local_list *locals);
 /* Where an unoptimized frame of `function` has a variable, in scope or not; 0 if nowhere. */
 uint64_t locals_address(const struct frame *frame, struct pages *memory, Dwarf_Die *function, Dwarf_Die *variable);
 /* The function that has the frame; "?" if it is unknown. */

@@ -8,10 +8,10 @@
 /* Returns their number. */
 static size_t list_parts(struct changes *regrouping, struct type *type, bool is_new, struct part **members,
                          const char ***names, size_t **links) {
-    struct buffer found = {0};
+    struct part_list found = {0};
     parts_list(regrouping, type, is_new, &found);
-    *members = (struct part *)found.bytes;
-    size_t count = type->kind == TYPE_ENUM ? type->enumerator_count : found.size / sizeof **members;
+    *members = found.items;
+    size_t count = type->kind == TYPE_ENUM ? type->enumerator_count : found.count;
     *names = memory_alloc((count + 1) * sizeof **names);
     *links = memory_alloc((count + 1) * sizeof **links);
     for (size_t i = 0; i < count; i++) {

@@ -159,12 +159,12 @@ struct changed_local {
 /* The frame's first local whose type changes, or with `by_pointer` the first that points at such a type. */
 static struct changed_local find_changed_local(struct migration *migration, const struct frame *frame,
                                                bool by_pointer) {
-    struct buffer found = {0};
+    struct local_list found = {0};
     if (migration->has_work)
         locals_find(frame, NULL, &found);
-    struct local *locals = (struct local *)found.bytes;
+    struct local *locals = found.items;
     struct changed_local changed = {0};
-    for (size_t i = 0; !changed.pair && i < found.size / sizeof *locals; i++) {
+    for (size_t i = 0; !changed.pair && i < found.count; i++) {
         struct type *type = changes_old_type(&migration->changes, &locals[i].die);
         if (by_pointer && type->kind != TYPE_POINTER)
             continue;
@@ -173,7 +173,7 @@ static struct changed_local find_changed_local(struct migration *migration, cons
         if (pair_is_changed(pair))
             changed = (struct changed_local){pair, dwarf_diename(&locals[i].die)};
     }
-    buffer_deinit(&found);
+    list_clear(&found);
     return changed;
 }
 
@@ -193,12 +193,12 @@ bool migration_is_pointed_at(struct migration *migration, const struct frame *fr
 
 /* ---- The runtime's plan ---- */
 
-static void add_table(struct buffer *plan, enum wire_table table, const struct buffer *rows, size_t row_size) {
+static void add_table(struct buffer *plan, enum wire_table table, const void *rows, size_t count, size_t row_size) {
     struct wire_migration *header = (struct wire_migration *)plan->bytes;
     header->tables[table].offset = plan->size;
-    header->tables[table].count = rows->size / row_size;
-    buffer_append(plan, rows->bytes, rows->size);
-    buffer_append(plan, NULL, wire_padded(rows->size) - rows->size);
+    header->tables[table].count = count;
+    buffer_append(plan, rows, count * row_size);
+    buffer_append(plan, NULL, wire_padded(count * row_size) - count * row_size);
 }
 
 static uint64_t address_in(const struct definition_by_number *definitions, uint64_t id) {
@@ -206,35 +206,45 @@ static uint64_t address_in(const struct definition_by_number *definitions, uint6
     return definition ? definition->address : 0;
 }
 
+DEFINE_LIST(wire_type_list, struct wire_type);
+DEFINE_LIST(wire_root_list, struct wire_root);
+
 static void write_plan(const struct migration *migration, struct buffer *plan) {
     const struct pairs *pairs = &migration->pairs;
-    struct buffer types = {0}, roots = {0}, fields = {0};
-    struct wire_field *field = buffer_append(&fields, pairs->fields.bytes, pairs->fields.size);
-    for (size_t i = 0; i < fields.size / sizeof *field; i++)
+    struct wire_type_list types = {0};
+    struct wire_root_list roots = {0};
+    struct wire_field_list fields = {0};
+    struct wire_field *field = list_append(&fields, pairs->fields.items, pairs->fields.count);
+    for (size_t i = 0; i < fields.count; i++)
         field[i].helper = field[i].helper ? address_in(&pairs->helpers, field[i].helper) : 0;
     for (size_t i = 0; i < pairs->all.count; i++) {
         struct wire_type row = pairs->all.items[i]->row;
         row.defaults = address_in(&pairs->defaults, row.new.id);
         row.callback = address_in(&pairs->callbacks, row.new.id);
-        buffer_append(&types, &row, sizeof row);
+        list_push(&types, row);
     }
-    for (size_t i = 0; i < migration->roots.all.size / sizeof(struct root); i++)
-        buffer_append(&roots, &((const struct root *)migration->roots.all.bytes)[i].row, sizeof(struct wire_root));
+    for (size_t i = 0; i < migration->roots.all.count; i++)
+        list_push(&roots, migration->roots.all.items[i].row);
     plan->size = 0;
     buffer_append(plan, NULL, sizeof(struct wire_migration));
-    add_table(plan, WIRE_TYPES, &types, sizeof(struct wire_type));
-    add_table(plan, WIRE_FIELDS, &fields, sizeof(struct wire_field));
-    add_table(plan, WIRE_VALUES, &pairs->values, sizeof(struct wire_value));
-    add_table(plan, WIRE_ROOTS, &roots, sizeof(struct wire_root));
-    add_table(plan, WIRE_RANGES, &migration->roots.ranges, sizeof(struct wire_range));
-    add_table(plan, WIRE_TYPE_MARKERS, &migration->roots.anchors, sizeof(struct wire_type_marker));
-    add_table(plan, WIRE_SITES, &migration->sites.rows, sizeof(struct wire_site));
-    add_table(plan, WIRE_VPTRS, &migration->vtables.rows, sizeof(struct wire_vptr));
-    add_table(plan, WIRE_TYPE_LISTS, &migration->sites.lists, sizeof(uint32_t));
-    add_table(plan, WIRE_NAMES, &pairs->names, 1);
-    buffer_deinit(&types);
-    buffer_deinit(&roots);
-    buffer_deinit(&fields);
+    add_table(plan, WIRE_TYPES, types.items, types.count, sizeof *types.items);
+    add_table(plan, WIRE_FIELDS, fields.items, fields.count, sizeof *fields.items);
+    add_table(plan, WIRE_VALUES, pairs->values.items, pairs->values.count, sizeof *pairs->values.items);
+    add_table(plan, WIRE_ROOTS, roots.items, roots.count, sizeof *roots.items);
+    add_table(plan, WIRE_RANGES, migration->roots.ranges.items, migration->roots.ranges.count,
+              sizeof *migration->roots.ranges.items);
+    add_table(plan, WIRE_TYPE_MARKERS, migration->roots.anchors.items, migration->roots.anchors.count,
+              sizeof *migration->roots.anchors.items);
+    add_table(plan, WIRE_SITES, migration->sites.rows.items, migration->sites.rows.count,
+              sizeof *migration->sites.rows.items);
+    add_table(plan, WIRE_VPTRS, migration->vtables.rows.items, migration->vtables.rows.count,
+              sizeof *migration->vtables.rows.items);
+    add_table(plan, WIRE_TYPE_LISTS, migration->sites.lists.items, migration->sites.lists.count,
+              sizeof *migration->sites.lists.items);
+    add_table(plan, WIRE_NAMES, pairs->names.bytes, pairs->names.size, 1);
+    list_clear(&types);
+    list_clear(&roots);
+    list_clear(&fields);
 }
 
 /* A thread-local moves to the runtime's room, whose template gives later threads their initial values. */

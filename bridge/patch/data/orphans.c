@@ -136,7 +136,7 @@ static void note_replaced_slots(struct roots *roots, const struct root *root, co
         const struct identity *named = slot.name ? program_external(program, variable->module, slot.name) : NULL;
         struct wire_range range = {variable->address + at, variable->address + at + sizeof at, WIRE_RANGE_REPLACED};
         if (set_contains(addresses, named ? named->address : slot.value))
-            buffer_append(&roots->replaced, &range, sizeof range);
+            list_push(&roots->replaced, range);
     }
 }
 

@@ -40,8 +40,8 @@ void pairs_init(struct pairs *pairs, struct changes *changes) {
 void pairs_deinit(struct pairs *pairs) {
     list_deinit(&pairs->all, free);
     list_deinit(&pairs->erased, free);
-    buffer_deinit(&pairs->fields);
-    buffer_deinit(&pairs->values);
+    list_clear(&pairs->fields);
+    list_clear(&pairs->values);
     buffer_deinit(&pairs->names);
     map_clear(&pairs->defaults);
     map_clear(&pairs->callbacks);
@@ -93,14 +93,14 @@ static bool is_flag_set(const struct type *type) {
 static void add_values(struct pairs *pairs, struct pair *pair) {
     struct matching matching;
     matching_init(&matching, pairs->changes, pair->old, pair->new);
-    pair->row.first = (uint32_t)(pairs->values.size / sizeof(struct wire_value));
+    pair->row.first = (uint32_t)pairs->values.count;
     for (uint64_t removed = 0; removed <= 1; removed++) {
         for (size_t i = 0; i < matching.old_count; i++) {
             if ((matching.successor[i] == MATCH_NONE) != removed)
                 continue;
             struct wire_value value = {pair->old->enumerators[i].value,
                                        removed ? 0 : pair->new->enumerators[matching.successor[i]].value, removed};
-            buffer_append(&pairs->values, &value, sizeof value);
+            list_push(&pairs->values, value);
             pair->row.count++;
         }
     }

@@ -22,11 +22,15 @@ struct pair {
 DEFINE_MAP(pair_by_number, uint64_t, struct pair *);
 DEFINE_LIST(pair_list, struct pair *);
 DEFINE_MAP(pair_map, const char *, struct pair *);
+DEFINE_LIST(wire_value_list, struct wire_value);
+DEFINE_LIST(wire_field_list, struct wire_field);
 
 struct pairs {
     struct changes *changes;
     struct pair_list all; /* in the table's order */
-    struct buffer fields, values, names;
+    struct wire_field_list fields;
+    struct wire_value_list values;
+    struct buffer names;
     struct definition_by_number defaults,
         callbacks; /* changes_identify() -> the definition that GRAFT_DEFAULTS or GRAFT_CONVERT made */
     struct definition_by_number helpers; /* helper_key() -> the definition that constructs or destroys a member */
@@ -68,9 +72,9 @@ void pairs_weigh_member(struct pairs *pairs, struct pair *pair, const struct par
 void pairs_weigh_class(struct pairs *pairs, struct pair *pair, bool is_regrouped);
 void pairs_describe_member_pointer(struct pairs *pairs, struct pair *pair);
 /* Makes the pair a struct of these fields, and releases them. */
-void pairs_store_fields(struct pairs *pairs, struct pair *pair, struct buffer *fields);
+void pairs_store_fields(struct pairs *pairs, struct pair *pair, struct wire_field_list *fields);
 /* Appends a field that is kept, and gives the pair the flags that follow from it. */
-void pairs_keep_field(struct pairs *pairs, struct pair *pair, struct wire_field field, struct buffer *fields);
+void pairs_keep_field(struct pairs *pairs, struct pair *pair, struct wire_field field, struct wire_field_list *fields);
 /* False unless it is a class of the C++ library that holds an object in a union or in raw bytes. */
 bool pairs_describe_wrapper(struct pairs *pairs, struct pair *pair);
 /* Once the fields are known. */

@@ -70,12 +70,12 @@ static bool has_virtual_base(const struct type *type) {
 }
 
 static const struct pair *pair_of_field(const struct pairs *pairs, const struct pair *pair, uint32_t index) {
-    return pairs->all.items[((const struct wire_field *)pairs->fields.bytes)[pair->row.first + index].type];
+    return pairs->all.items[pairs->fields.items[pair->row.first + index].type];
 }
 
 /* Whether some bytes belong to a base or a member whose size is not known. */
 static bool has_unknown_part(const struct pairs *pairs, const struct pair *pair) {
-    const struct wire_field *fields = (const struct wire_field *)pairs->fields.bytes;
+    const struct wire_field *fields = pairs->fields.items;
     for (uint32_t i = 0; i < pair->row.count; i++) {
         const struct wire_field *field = &fields[pair->row.first + i];
         const struct pair *part = pair_of_field(pairs, pair, i);
@@ -93,7 +93,7 @@ static bool has_unknown_part(const struct pairs *pairs, const struct pair *pair)
 
 /* The old vtable's parts no longer correspond to the new one's, so an object gets all its vptrs anew. */
 static bool drops_vptrs(const struct pairs *pairs, const struct pair *pair, bool is_regrouped) {
-    const struct wire_field *fields = (const struct wire_field *)pairs->fields.bytes;
+    const struct wire_field *fields = pairs->fields.items;
     for (uint32_t i = 0; i < pair->row.count; i++)
         if (fields[pair->row.first + i].hints & WIRE_HINT_BASE &&
             pair_of_field(pairs, pair, i)->row.flags & WIRE_DROPS_VPTRS)

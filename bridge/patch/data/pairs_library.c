@@ -35,20 +35,20 @@ static bool describe_raw_storage(struct pairs *pairs, struct pair *pair) {
     const struct pair *element = pairs_get(pairs, pair->old->argument, pair->new->argument);
     if (element->row.old.size != pair->old->size || element->row.new.size != pair->new->size)
         return false;
-    struct buffer fields = {0};
+    struct wire_field_list fields = {0};
     pairs_keep_field(pairs, pair, (struct wire_field){.type = element->index}, &fields);
     pairs_store_fields(pairs, pair, &fields);
     return true;
 }
 
 static void keep_member(struct pairs *pairs, struct pair *pair, const struct member *old, const struct member *new,
-                        struct buffer *fields) {
+                        struct wire_field_list *fields) {
     struct wire_field field = {
         .type = pairs_get(pairs, old->type, new->type)->index, .old_offset = old->offset, .new_offset = new->offset};
     pairs_keep_field(pairs, pair, field, fields);
 }
 
-static bool keep_tag(struct pairs *pairs, struct pair *pair, const char *name, struct buffer *fields) {
+static bool keep_tag(struct pairs *pairs, struct pair *pair, const char *name, struct wire_field_list *fields) {
     struct member old, new;
     if (!find_part(pair->old, name, &old) || !find_part(pair->new, name, &new) || old.type->size > sizeof(uint64_t))
         return false;
@@ -79,7 +79,7 @@ static struct type *value_of_optional(const struct type *type) {
                : NULL;
 }
 
-static bool list_optional(struct pairs *pairs, struct pair *pair, struct buffer *fields) {
+static bool list_optional(struct pairs *pairs, struct pair *pair, struct wire_field_list *fields) {
     struct type *old = value_of_optional(pair->old), *new = value_of_optional(pair->new);
     if (!old || !new || !keep_tag(pairs, pair, "_M_engaged", fields))
         return false;
@@ -93,7 +93,7 @@ static struct type *first_alternative(const struct type *alternatives) {
     return type && type_is_named(type, "__aligned_") && type->argument ? type->argument : type;
 }
 
-static bool list_variant(struct pairs *pairs, struct pair *pair, struct buffer *fields) {
+static bool list_variant(struct pairs *pairs, struct pair *pair, struct wire_field_list *fields) {
     struct member old, new;
     if (!find_part(pair->old, "_M_u", &old) || !find_part(pair->new, "_M_u", &new) || !first_alternative(old.type) ||
         !keep_tag(pairs, pair, "_M_index", fields))
@@ -114,7 +114,7 @@ static bool list_variant(struct pairs *pairs, struct pair *pair, struct buffer *
 
 /* The union stays, for the objects whose types are not known. An object that lies in the union itself can't change,
  * which old_code_find() sees to. */
-static bool list_erased(struct pairs *pairs, struct pair *pair, bool is_any, struct buffer *fields) {
+static bool list_erased(struct pairs *pairs, struct pair *pair, bool is_any, struct wire_field_list *fields) {
     const struct member *storage = type_member(pair->old, is_any ? "_M_storage" : "_M_functor");
     if (!storage || pair->old->member_count != 2 || pair->old->size != pair->new->size ||
         !keep_tag(pairs, pair, "_M_manager", fields))
@@ -136,7 +136,7 @@ bool pairs_describe_wrapper(struct pairs *pairs, struct pair *pair) {
     const struct type *old = pair->old;
     if (type_is_named(old, "__aligned_"))
         return describe_raw_storage(pairs, pair);
-    struct buffer fields = {0};
+    struct wire_field_list fields = {0};
     bool is_any = string_equal(old->name, "any");
     bool is_wrapper =
         (type_is_named(old, "optional<") && list_optional(pairs, pair, &fields)) ||
@@ -208,7 +208,7 @@ static bool is_moved(struct changes *changes, struct type *type, bool derived_to
 }
 
 static bool keeps_order(const struct pairs *pairs, const struct wire_type *number) {
-    const struct wire_value *values = (const struct wire_value *)pairs->values.bytes;
+    const struct wire_value *values = pairs->values.items;
     for (uint32_t i = number->first; i < number->first + number->count; i++)
         for (uint32_t j = number->first; j < number->first + number->count; j++)
             if (!values[i].removed && !values[j].removed && values[i].old_value < values[j].old_value &&
@@ -223,7 +223,7 @@ static bool is_upset(const struct pairs *pairs, const struct pair *key, bool is_
         return false;
     if (key->row.kind == WIRE_TYPE_NUMBER)
         return !is_tree || !keeps_order(pairs, &key->row);
-    const struct wire_field *fields = (const struct wire_field *)pairs->fields.bytes;
+    const struct wire_field *fields = pairs->fields.items;
     for (uint32_t i = key->row.first; key->row.kind == WIRE_TYPE_STRUCT && i < key->row.first + key->row.count; i++)
         if (fields[i].state == WIRE_FIELD_REMOVED || is_upset(pairs, pairs->all.items[fields[i].type], is_tree))
             return true;

@@ -72,7 +72,7 @@ static void find_runs(const struct pairs *pairs, struct wire_field *fields, size
 }
 
 static bool is_simple(const struct pairs *pairs, const struct pair *pair) {
-    const struct wire_field *field = (const struct wire_field *)pairs->fields.bytes + pair->row.first;
+    const struct wire_field *field = pairs->fields.items + pair->row.first;
     for (uint32_t i = 0; i < pair->row.count; i += field[i].run_count ? field[i].run_count : 1) {
         const struct pair *part = part_of(pairs, &field[i]);
         bool is_word = part->row.kind == WIRE_TYPE_NUMBER && part->row.flags & WIRE_MAY_HIDE_POINTERS &&
@@ -87,25 +87,25 @@ static bool is_simple(const struct pairs *pairs, const struct pair *pair) {
              (WIRE_DEFAULTS | WIRE_PARTLY_KNOWN | WIRE_DROPS_VPTRS | WIRE_UNCONVERTIBLE | WIRE_ONLY_IF_ZERO));
 }
 
-void pairs_store_fields(struct pairs *pairs, struct pair *pair, struct buffer *fields) {
+void pairs_store_fields(struct pairs *pairs, struct pair *pair, struct wire_field_list *fields) {
     pair->row.kind = WIRE_TYPE_STRUCT;
-    pair->row.first = (uint32_t)(pairs->fields.size / sizeof(struct wire_field));
-    pair->row.count = (uint32_t)(fields->size / sizeof(struct wire_field));
+    pair->row.first = (uint32_t)pairs->fields.count;
+    pair->row.count = (uint32_t)fields->count;
     for (uint32_t i = 0; i < pair->row.count; i++) {
-        const struct wire_field *field = (struct wire_field *)fields->bytes + i;
+        const struct wire_field *field = fields->items + i;
         if (field->state != WIRE_FIELD_REMOVED)
             pair->row.flags |= part_of(pairs, field)->row.flags & WIRE_DEFAULTS;
     }
-    buffer_append(&pairs->fields, fields->bytes, fields->size);
-    buffer_deinit(fields);
+    list_append(&pairs->fields, fields->items, fields->count);
+    list_clear(fields);
 }
 
 void pairs_describe_blank_struct(struct pairs *pairs, struct pair *pair) {
-    struct buffer fields = {0};
+    struct wire_field_list fields = {0};
     for (size_t i = 0; i < pair->new->member_count; i++) {
         struct wire_field field = added_field(pairs, &pair->new->members[i]);
         if (!pair->new->members[i].is_virtual && part_of(pairs, &field)->row.flags &WIRE_DEFAULTS)
-            buffer_append(&fields, &field, sizeof field);
+            list_push(&fields, field);
     }
     pairs_store_fields(pairs, pair, &fields);
 }
@@ -127,9 +127,9 @@ static void weigh_field(struct pairs *pairs, struct pair *pair, struct wire_fiel
         pair->row.flags |= part->row.flags & WIRE_DESTROYS;
 }
 
-void pairs_keep_field(struct pairs *pairs, struct pair *pair, struct wire_field field, struct buffer *fields) {
+void pairs_keep_field(struct pairs *pairs, struct pair *pair, struct wire_field field, struct wire_field_list *fields) {
     weigh_field(pairs, pair, &field);
-    buffer_append(fields, &field, sizeof field);
+    list_push(fields, field);
 }
 
 static void weigh_last_field(const struct pairs *pairs, struct pair *pair, const struct wire_field *field,
@@ -165,7 +165,7 @@ void pairs_describe_struct(struct pairs *pairs, struct pair *pair) {
         return;
     struct matching matching;
     matching_init(&matching, pairs->changes, pair->old, pair->new);
-    struct buffer fields = {0};
+    struct wire_field_list fields = {0};
     bool any_kept = !matching.old_count;
     size_t old_count = 0;
     for (size_t i = 0; i < matching.old_count + matching.new_count; i++) {
@@ -179,13 +179,12 @@ void pairs_describe_struct(struct pairs *pairs, struct pair *pair) {
         any_kept |= field.state == WIRE_FIELD_KEPT;
         weigh_field(pairs, pair, &field);
         pairs_weigh_member(pairs, pair, part, &field);
-        buffer_append(&fields, &field, sizeof field);
+        list_push(&fields, field);
     }
-    struct wire_field *all = (struct wire_field *)fields.bytes;
-    find_runs(pairs, all, fields.size / sizeof *all);
+    struct wire_field *all = fields.items;
+    find_runs(pairs, all, fields.count);
     if (old_count)
-        weigh_last_field(pairs, pair, &all[old_count - 1],
-                         (uint32_t)(pairs->fields.size / sizeof *all + old_count - 1));
+        weigh_last_field(pairs, pair, &all[old_count - 1], (uint32_t)(pairs->fields.count + old_count - 1));
     pairs_store_fields(pairs, pair, &fields);
     bool is_regrouped = matching.is_regrouped;
     matching_deinit(&matching);

@@ -91,7 +91,7 @@ bool parts_are_regrouped(struct changes *changes, struct type *old, struct type 
 struct lister {
     struct changes *changes;
     bool is_new;
-    struct buffer *parts;
+    struct part_list *parts;
 };
 
 static uint64_t room_of(const struct type *type, const struct member *member) {
@@ -118,13 +118,13 @@ static void list_members(const struct lister *lister, struct type *type, uint64_
         if (!member->name && member->type->kind == TYPE_STRUCT && type->kind == TYPE_STRUCT)
             list_members(lister, member->type, member->offset, around);
         else if ((member->name || !member->bit_size) && !(lister->changes && part_is_vptr(member)))
-            buffer_append(lister->parts, &part, sizeof part);
+            list_push(lister->parts, part);
         if (part.is_outline)
             list_members(lister, member->type, member->offset,
                          (struct part){.owner = member->type, .owner_offset = member->offset});
     }
 }
 
-void parts_list(struct changes *changes, struct type *type, bool is_new, struct buffer *parts) {
+void parts_list(struct changes *changes, struct type *type, bool is_new, struct part_list *parts) {
     list_members(&(struct lister){changes, is_new, parts}, type, 0, (struct part){.owner = type});
 }

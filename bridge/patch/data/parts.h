@@ -10,13 +10,14 @@ struct part {
     bool is_outline;       /* a base whose members follow it, as parts of their own */
     uint64_t room;         /* up to the next member or the owner's end; 0 if that is not known */
 };
+DEFINE_LIST(part_list, struct part);
 
 /* Whether a C++ class gains, loses or reorders bases or a vptr, or a member moves between it and a base. Then its bases
  * can't be converted one by one. False for the C++ library's classes, and for those with virtual bases. */
 bool parts_are_regrouped(struct changes *changes, struct type *old, struct type *new);
 /* Appends a struct part for each member, and for each member of an anonymous struct. With `changes`, the same goes for
  * the members of bases, and vptrs are left out. */
-void parts_list(struct changes *changes, struct type *type, bool is_new, struct buffer *parts);
+void parts_list(struct changes *changes, struct type *type, bool is_new, struct part_list *parts);
 /* Its one byte may be shared with another member. */
 bool part_is_empty_class(const struct type *type);
 bool part_is_vptr(const struct member *member);

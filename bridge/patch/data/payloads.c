@@ -71,13 +71,15 @@ struct term {
     struct operand operand;
     bool is_product, is_added; /* it is multiplied; a plus is next to it */
 };
+DEFINE_LIST(term_list, struct term);
+DEFINE_LIST(header_list, struct header);
 
 /* A function's text, read one expression at a time. */
 struct body {
-    struct buffer terms;   /* of the expression */
-    struct token assigned; /* the variable that the expression is for */
-    bool allocates;        /* the statement has come to a call of an allocator */
-    struct buffer headers; /* of struct header */
+    struct term_list terms; /* of the expression */
+    struct token assigned;  /* the variable that the expression is for */
+    bool allocates;         /* the statement has come to a call of an allocator */
+    struct header_list headers;
 };
 
 struct header {
@@ -104,23 +106,22 @@ static const struct term *find_header(const struct term *terms, size_t count) {
 }
 
 static void end_expression(struct body *body) {
-    const struct term *term = find_header((struct term *)body->terms.bytes, body->terms.size / sizeof *term);
+    const struct term *term = find_header(body->terms.items, body->terms.count);
     if (term)
-        buffer_append(&body->headers, &(struct header){term->operand, body->assigned, body->allocates},
-                      sizeof(struct header));
-    body->terms.size = 0;
+        list_push(&body->headers, (struct header){term->operand, body->assigned, body->allocates});
+    body->terms.count = 0;
 }
 
 static void read_token(struct body *body, struct token token, struct token word) {
-    struct term *terms = (struct term *)body->terms.bytes;
+    struct term *terms = body->terms.items;
     if (token_is_any(token, ",;"))
         end_expression(body);
-    else if (token_is(token, "+") && body->terms.size && terms[0].is_product)
+    else if (token_is(token, "+") && body->terms.count && terms[0].is_product)
         terms[0].is_added = true;
     else if (token_is(token, "="))
         body->assigned = word;
-    struct header *headers = (struct header *)body->headers.bytes;
-    for (size_t i = 0; headers && body->allocates && i < body->headers.size / sizeof *headers; i++)
+    struct header *headers = body->headers.items;
+    for (size_t i = 0; headers && body->allocates && i < body->headers.count; i++)
         headers[i].is_allocated |= same_word(headers[i].size, token);
     if (token.kind == TOKEN_WORD &&
         (token_holds(token, "lloc") || token_holds(token, "LLOC") || token_is(token, "new")))
@@ -137,7 +138,7 @@ static void read_body(struct body *body, const char *text) {
             struct term term = {.operand = read_operand(&lexer, &token)};
             term.is_product = token_is_any(last, "*/") || token_is_any(token, "*/");
             term.is_added = !term.is_product && (token_is(last, "+") || token_is(token, "+"));
-            buffer_append(&body->terms, &term, sizeof term);
+            list_push(&body->terms, term);
             continue;
         }
         depth += token_is(token, "{") - token_is(token, "}");
@@ -154,12 +155,12 @@ static void survey_function(const struct survey *survey, Dwarf_Die *function) {
     struct body body = {0};
     if (text)
         read_body(&body, text);
-    const struct header *headers = (const struct header *)body.headers.bytes;
-    for (size_t i = 0; i < body.headers.size / sizeof *headers; i++)
+    const struct header *headers = body.headers.items;
+    for (size_t i = 0; i < body.headers.count; i++)
         if (headers[i].is_allocated && !mark_named(survey->pairs, function, headers[i].operand, 0))
             mark_named(survey->pairs, survey->unit, headers[i].operand, 0);
-    buffer_deinit(&body.terms);
-    buffer_deinit(&body.headers);
+    list_clear(&body.terms);
+    list_clear(&body.headers);
 }
 
 static void survey_scope(const struct survey *survey, Dwarf_Die *scope, unsigned depth) {

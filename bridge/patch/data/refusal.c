@@ -45,9 +45,8 @@ static struct subject describe_block(struct program *program, const struct wire_
 }
 
 static struct subject describe(const struct roots *roots, const struct wire_object *object) {
-    if (object->root >= 0 && (uint64_t)object->root < roots->all.size / sizeof(struct root))
-        return describe_variable(roots->pairs->changes->fresh.sources,
-                                 (const struct root *)roots->all.bytes + object->root);
+    if (object->root >= 0 && (uint64_t)object->root < roots->all.count)
+        return describe_variable(roots->pairs->changes->fresh.sources, roots->all.items + object->root);
     if (object->size)
         return describe_block(roots->pairs->changes->plan->program, object);
     return (struct subject){.text = object->address ? string_format("memory at 0x%" PRIx64, object->address) : NULL};

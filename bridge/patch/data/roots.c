@@ -51,7 +51,7 @@ static void add_anchors(struct roots *roots, const struct live_unit *unit) {
                 continue;
             struct wire_type_marker anchor = {definition->address,
                                               pairs_get_target(roots->pairs, type->target, type->target)->index};
-            buffer_append(&roots->anchors, &anchor, sizeof anchor);
+            list_push(&roots->anchors, anchor);
         }
     }
 }
@@ -157,10 +157,10 @@ void roots_init(struct roots *roots, struct pairs *pairs) {
 
 void roots_deinit(struct roots *roots) {
     list_deinit(&roots->statics, free);
-    buffer_deinit(&roots->anchors);
-    buffer_deinit(&roots->replaced);
-    buffer_deinit(&roots->all);
-    buffer_deinit(&roots->ranges);
+    list_clear(&roots->anchors);
+    list_clear(&roots->replaced);
+    list_clear(&roots->all);
+    list_clear(&roots->ranges);
 }
 
 /* ---- At a pause ---- */
@@ -168,12 +168,12 @@ void roots_deinit(struct roots *roots) {
 static void add_root(struct roots *roots, struct root root) {
     if (root.row.size < root.pair->row.old.size) /* the optimizer has narrowed it */
         return;
-    buffer_append(&roots->all, &root, sizeof root);
+    list_push(&roots->all, root);
 }
 
 static void add_range(struct roots *roots, uint64_t start, uint64_t end, enum wire_range_kind kind) {
     struct wire_range range = {start, end, kind};
-    buffer_append(&roots->ranges, &range, sizeof range);
+    list_push(&roots->ranges, range);
 }
 
 static void locate_thread_local(struct roots *roots, struct root root, uint64_t thread_pointer) {
@@ -214,11 +214,11 @@ static void add_local(struct roots *roots, struct root root, struct type *type, 
 
 /* Another thread may stand anywhere, also between the declaration of a local and its first value. */
 static void locate_frame(struct roots *roots, const struct frame *frame, bool is_by_chance, struct pages *memory) {
-    struct buffer found = {0};
+    struct local_list found = {0};
     locals_find(frame, memory, &found);
-    const char *function = found.size ? locals_function_name(frame) : NULL;
-    struct local *locals = (struct local *)found.bytes;
-    for (size_t i = 0; i < found.size / sizeof *locals; i++) {
+    const char *function = found.count ? locals_function_name(frame) : NULL;
+    struct local *locals = found.items;
+    for (size_t i = 0; i < found.count; i++) {
         struct type *type = changes_old_type(roots->pairs->changes, &locals[i].die);
         struct root root = {.name = dwarf_diename(&locals[i].die), .function = function, .die = locals[i].die};
         root.row.unconstructed = is_by_chance && locals[i].may_be_unset;
@@ -226,7 +226,7 @@ static void locate_frame(struct roots *roots, const struct frame *frame, bool is
         if (locals[i].address && (!locals[i].in_register || (type->size == 8 && type->kind != TYPE_SCALAR)))
             add_local(roots, root, type, locals[i].address);
     }
-    buffer_deinit(&found);
+    list_clear(&found);
 }
 
 /* One whose type changes is rebuilt as a static is. Without storage for that it stays fixed, which refuses the edit. */
@@ -298,14 +298,14 @@ void roots_locate(struct roots *roots, const struct target_memory *target, const
                   size_t stack_count, const struct held_locals *held, Dwarf_Die *return_type) {
     struct changes *changes = roots->pairs->changes;
     struct pages memory = {.target = target};
-    roots->all.size = roots->ranges.size = 0;
-    buffer_append(&roots->ranges, roots->replaced.bytes, roots->replaced.size);
+    roots->all.count = roots->ranges.count = 0;
+    list_append(&roots->ranges, roots->replaced.items, roots->replaced.count);
     for (size_t i = 0; i < roots->statics.count; i++)
         locate_static(roots, *roots->statics.items[i], stacks, stack_count);
     for (size_t i = 0; i < stack_count; i++)
         locate_thread(roots, &stacks[i], i == 0, held, &memory);
-    for (size_t i = 0; i < held->all.size / sizeof(struct held_local); i++)
-        locate_held(roots, held, ((const struct held_local *)held->all.bytes)[i]);
+    for (size_t i = 0; i < held->all.count; i++)
+        locate_held(roots, held, held->all.items[i]);
     for (size_t i = 0; i < changes->plan->program->images.count; i++)
         locate_image(roots, changes->plan->program->images.items[i]);
     barren_locate(changes->plan->program, stacks, stack_count, &roots->ranges);

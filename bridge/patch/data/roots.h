@@ -3,6 +3,7 @@
 
 #include "binary/stack.h"
 #include "binary/target_memory.h"
+#include "patch/data/barren.h"
 #include "patch/data/locals.h"
 #include "patch/data/pairs.h"
 
@@ -15,17 +16,19 @@ struct root {
     struct match *match;       /* null unless the plan defines it */
     struct wire_root row;
 };
+DEFINE_LIST(root_value_list, struct root);
 DEFINE_LIST(root_list, struct root *);
+DEFINE_LIST(wire_type_marker_list, struct wire_type_marker);
 
 struct roots {
     struct pairs *pairs;
     struct root_list statics; /* thread-locals too */
-    struct buffer anchors;
-    struct buffer replaced; /* of struct wire_range: see orphans.h */
+    struct wire_type_marker_list anchors;
+    struct wire_range_list replaced; /* see orphans.h */
 
     /* At the latest pause. */
-    struct buffer all; /* of struct root, in the order of the runtime's table */
-    struct buffer ranges;
+    struct root_value_list all; /* in the order of the runtime's table */
+    struct wire_range_list ranges;
 };
 
 /* Pairs the types of all static variables, and marks the matches that must move. */

@@ -20,14 +20,14 @@ struct survey {
 };
 
 static uint32_t list_end(const struct sites *sites) {
-    return (uint32_t)(sites->lists.size / sizeof(uint32_t));
+    return (uint32_t)sites->lists.count;
 }
 
 static void add_to_list(struct sites *sites, uint32_t first, uint32_t type) {
     for (uint32_t i = first; i < list_end(sites); i++)
-        if (((const uint32_t *)sites->lists.bytes)[i] == type)
+        if (sites->lists.items[i] == type)
             return;
-    buffer_append(&sites->lists, &type, sizeof type);
+    list_push(&sites->lists, type);
 }
 
 static bool peel_type_of(Dwarf_Die *die, Dwarf_Die *type) {
@@ -128,7 +128,7 @@ static void survey_function(struct survey *survey, Dwarf_Die *function) {
         site->start = survey->image->bias + start;
         site->end = survey->image->bias + end;
         if (start > 1 && start < end) /* 0 and 1 mark code that the linker discarded */
-            buffer_append(&survey->sites->rows, site, sizeof *site);
+            list_push(&survey->sites->rows, *site);
     }
 }
 
@@ -167,7 +167,7 @@ static void survey_unit(struct survey *survey, Dwarf_Die *unit, struct version *
 
 static void add_generic(struct sites *sites, uint64_t start, uint64_t end) {
     struct wire_site site = {.start = start, .end = end, .kind = WIRE_SITE_GENERIC};
-    buffer_append(&sites->rows, &site, sizeof site);
+    list_push(&sites->rows, site);
 }
 
 /* Names that begin with an underscore belong to the C and C++ libraries, or are mangled. */
@@ -177,7 +177,7 @@ static bool names_an_allocator(const char *name) {
 
 static void add_library_allocator(struct sites *sites, uint64_t start, uint64_t end) {
     struct wire_site site = {.start = start, .end = end, .kind = WIRE_SITE_FOREIGN, .serves_the_game = true};
-    buffer_append(&sites->rows, &site, sizeof site);
+    list_push(&sites->rows, site);
 }
 
 /* Those that a module of the game can call, in libraries without debug info. A shared library counts as a whole, since
@@ -200,8 +200,7 @@ static void add_library_allocators(struct sites *sites, struct program *program,
     }
 }
 
-static int compare_sites(const void *left, const void *right) {
-    const struct wire_site *a = left, *b = right;
+static int compare_sites(const struct wire_site *a, const struct wire_site *b) {
     if (a->start != b->start)
         return a->start > b->start ? 1 : -1;
     if (a->end != b->end)
@@ -223,7 +222,7 @@ void sites_init(struct sites *sites, struct pairs *pairs) {
         }
     }
     *sites = (struct sites){0};
-    buffer_append(&sites->rows, NULL, sizeof(struct wire_site));
+    list_push(&sites->rows, (struct wire_site){0});
     add_generic(sites, 0, 1); /* a sanitizer's hooks don't tell the site */
     for (size_t i = 0; i < program->images.count; i++) {
         struct survey survey = {sites, pairs, program->images.items[i], {0}, false};
@@ -238,11 +237,11 @@ void sites_init(struct sites *sites, struct pairs *pairs) {
         if (survey.image->dwarf && !survey.image->is_runtime && !survey.image->generation && !is_cpp_library)
             add_library_allocators(sites, program, survey.image);
     }
-    qsort(sites->rows.bytes, sites->rows.size / sizeof(struct wire_site), sizeof(struct wire_site), compare_sites);
+    list_sort(&sites->rows, compare_sites);
     map_clear(&versions);
 }
 
 void sites_deinit(struct sites *sites) {
-    buffer_deinit(&sites->rows);
-    buffer_deinit(&sites->lists);
+    list_clear(&sites->rows);
+    list_clear(&sites->lists);
 }

@@ -3,9 +3,11 @@
 
 #include "patch/data/pairs.h"
 
+DEFINE_LIST(wire_site_list, struct wire_site);
+
 struct sites {
-    struct buffer rows;  /* of struct wire_site, sorted */
-    struct buffer lists; /* of uint32_t */
+    struct wire_site_list rows; /* sorted */
+    struct uint32_list lists;
 };
 
 /* The pairs' candidates must be marked. */

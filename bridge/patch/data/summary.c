@@ -32,10 +32,11 @@ struct edit {
     const char *name, *old_name;
     Dwarf_Die die;
 };
+DEFINE_LIST(edit_list, struct edit);
 
-static void add_edit(struct buffer *edits, enum verb verb, const char *name, const char *old_name, Dwarf_Die die) {
+static void add_edit(struct edit_list *edits, enum verb verb, const char *name, const char *old_name, Dwarf_Die die) {
     struct edit edit = {verb, *name ? name : "(unnamed)", old_name, die};
-    buffer_append(edits, &edit, sizeof edit);
+    list_push(edits, edit);
 }
 
 static bool is_retyped(const struct member *old, const struct member *new) {
@@ -47,7 +48,7 @@ static bool is_retyped(const struct member *old, const struct member *new) {
     return retyped;
 }
 
-static void list_edits(const struct roots *roots, const struct pair *pair, struct buffer *edits) {
+static void list_edits(const struct roots *roots, const struct pair *pair, struct edit_list *edits) {
     struct type *old = pair->old, *new = pair->new;
     bool is_enum = old->kind == TYPE_ENUM;
     if (old->kind != new->kind || !(is_enum || old->kind == TYPE_STRUCT || old->kind == TYPE_UNION))
@@ -150,11 +151,11 @@ static struct cause find_retyping(const struct roots *roots, const struct pair *
 }
 
 static struct cause find_cause(const struct roots *roots, const struct pair *pair) {
-    struct buffer found = {0};
+    struct edit_list found = {0};
     if (pair->row.old.id == pair->row.new.id)
         list_edits(roots, pair, &found);
-    struct edit *edits = (struct edit *)found.bytes, *first = NULL;
-    for (size_t i = 0; i < found.size / sizeof *edits; i++)
+    struct edit *edits = found.items, *first = NULL;
+    for (size_t i = 0; i < found.count; i++)
         if (edits[i].verb != RENAMED && (!first || edits[i].verb < first->verb))
             first = &edits[i];
     struct cause cause;
@@ -169,7 +170,7 @@ static struct cause find_cause(const struct roots *roots, const struct pair *pai
     } else {
         cause = pair->culprit ? find_cause(roots, pair->culprit) : find_retyping(roots, pair);
     }
-    buffer_deinit(&found);
+    list_clear(&found);
     return cause;
 }
 
@@ -260,10 +261,11 @@ static void write_objects(struct buffer *text, const struct pair *pair, uint64_t
 
 static char *describe_change(const struct roots *roots, const struct pair *pair, const uint64_t *counts,
                              size_t count_count, struct diagnostic_list *diagnostics) {
-    struct buffer found = {0}, text = {0};
+    struct edit_list found = {0};
+    struct buffer text = {0};
     list_edits(roots, pair, &found);
-    struct edit *edits = (struct edit *)found.bytes;
-    size_t count = found.size / sizeof *edits;
+    struct edit *edits = found.items;
+    size_t count = found.count;
     bool same_virtuals = type_same_virtuals(pair->old, pair->new);
     if (!count && same_virtuals && (pair->culprit || !pair_is_changed(pair)))
         return NULL;
@@ -285,7 +287,7 @@ static char *describe_change(const struct roots *roots, const struct pair *pair,
         buffer_format(&text, "%s virtual functions changed", count ? ";" : ":");
     if (pair_is_changed(pair))
         write_objects(&text, pair, objects);
-    buffer_deinit(&found);
+    list_clear(&found);
     return buffer_release(&text);
 }
 

@@ -128,7 +128,7 @@ void vtables_init(struct vtables *vtables, struct pairs *pairs) {
 
 void vtables_deinit(struct vtables *vtables) {
     list_deinit(&vtables->all, free);
-    buffer_deinit(&vtables->rows);
+    list_clear(&vtables->rows);
 }
 
 /* ---- At a pause ---- */
@@ -156,7 +156,7 @@ static uint64_t find_type_info(const struct plan *plan, const uint64_t *words, s
 
 /* Appends a row for each address point. With -fno-rtti, virtual bases leave no telling where they are. */
 static bool find_points(const struct vtables *vtables, const struct vtable *vtable, const struct target_memory *memory,
-                        uint64_t address, uint64_t size, struct buffer *points) {
+                        uint64_t address, uint64_t size, struct wire_vptr_list *points) {
     uint64_t *words = read_words(memory, address, size);
     size_t count = words ? size / sizeof *words : 0;
     uint64_t type_info = find_type_info(vtables->pairs->changes->plan, words, count);
@@ -168,7 +168,7 @@ static bool find_points(const struct vtables *vtables, const struct vtable *vtab
                                   .offset = -words[i - 1],
                                   .type = vtable->pair ? vtable->pair->index : WIRE_NO_TYPE};
         if (words[i] == type_info && (type_info || i == 1 || (int64_t)words[i - 1] < 0))
-            buffer_append(points, &point, sizeof point);
+            list_push(points, point);
     }
     free(words);
     return is_known;
@@ -181,24 +181,24 @@ static bool is_outdated(const struct vtables *vtables, const struct vtable *vtab
 }
 
 static bool add_rows(struct vtables *vtables, const struct vtable *vtable, const struct target_memory *memory) {
-    struct buffer before = {0}, after = {0};
+    struct wire_vptr_list before = {0}, after = {0};
     const struct match *match = vtable->match;
     uint64_t address = vtable->image->bias + vtable->symbol->address;
     bool outdated = is_outdated(vtables, vtable);
     bool good = find_points(vtables, vtable, memory, address, vtable->symbol->size, &before) || !outdated;
     if (match)
         find_points(vtables, vtable, memory, match->fresh->address, match->fresh->size, &after);
-    struct wire_vptr *old = (struct wire_vptr *)before.bytes;
-    const struct wire_vptr *new = (const struct wire_vptr *)after.bytes;
-    for (size_t i = 0; i < before.size / sizeof *old; i++) {
-        if (match && before.size == after.size && !(vtable->pair && vtable->pair->row.flags & WIRE_DROPS_VPTRS))
+    struct wire_vptr *old = before.items;
+    const struct wire_vptr *new = after.items;
+    for (size_t i = 0; i < before.count; i++) {
+        if (match && before.count == after.count && !(vtable->pair && vtable->pair->row.flags & WIRE_DROPS_VPTRS))
             old[i].new_value = new[i].old_value + (match->moves ? 0 : address - match->fresh->address);
         else if (!match && !outdated)
             old[i].new_value = old[i].old_value;
     }
-    buffer_append(&vtables->rows, before.bytes, before.size);
-    buffer_deinit(&before);
-    buffer_deinit(&after);
+    list_append(&vtables->rows, before.items, before.count);
+    list_clear(&before);
+    list_clear(&after);
     return good;
 }
 
@@ -240,18 +240,18 @@ static bool is_ambiguous(struct changes *changes, const struct pair *pair) {
 static void list_new_vptrs(struct vtables *vtables, struct pair *pair, const struct target_memory *memory) {
     struct pairs *pairs = vtables->pairs;
     const struct match *match = is_ambiguous(pairs->changes, pair) ? NULL : find_new_vtable(vtables, pair);
-    struct buffer found = {0};
+    struct wire_vptr_list found = {0};
     if (match)
         find_points(vtables, &(struct vtable){.pair = pair}, memory, match->fresh->address, match->fresh->size, &found);
-    const struct wire_vptr *points = (const struct wire_vptr *)found.bytes;
+    const struct wire_vptr *points = found.items;
     uint64_t shift = match && match->live && !match->moves ? match->live->address - match->fresh->address : 0;
-    pair->row.vptrs.first = (uint32_t)(pairs->values.size / sizeof(struct wire_value));
-    pair->row.vptrs.count = (uint32_t)(found.size / sizeof *points);
+    pair->row.vptrs.first = (uint32_t)pairs->values.count;
+    pair->row.vptrs.count = (uint32_t)found.count;
     for (uint32_t i = 0; i < pair->row.vptrs.count; i++) {
         struct wire_value vptr = {(int64_t)points[i].offset, (int64_t)(points[i].old_value + shift), 0};
-        buffer_append(&pairs->values, &vptr, sizeof vptr);
+        list_push(&pairs->values, vptr);
     }
-    buffer_deinit(&found);
+    list_clear(&found);
 }
 
 /* ---- All of them ---- */
@@ -271,15 +271,14 @@ static void rewrite_table(const struct match *match, const struct target_memory 
     free(new);
 }
 
-static int compare_rows(const void *left, const void *right) {
-    const struct wire_vptr *a = left, *b = right;
+static int compare_rows(const struct wire_vptr *a, const struct wire_vptr *b) {
     return (a->old_value > b->old_value) - (a->old_value < b->old_value);
 }
 
 bool vtables_locate(struct vtables *vtables, const struct old_code_list *old_code, const struct target_memory *memory,
                     struct commit *commit, struct diagnostic_list *diagnostics) {
     const struct planned_unit_list *units = &vtables->pairs->changes->plan->units;
-    vtables->rows.size = 0;
+    vtables->rows.count = 0;
     for (size_t i = 0; i < vtables->all.count; i++) {
         const struct vtable *vtable = vtables->all.items[i];
         if (add_rows(vtables, vtable, memory))
@@ -296,11 +295,9 @@ bool vtables_locate(struct vtables *vtables, const struct old_code_list *old_cod
             list_new_vptrs(vtables, vtables->pairs->all.items[i], memory);
     for (size_t i = 0; i < old_code->count; i++) {
         struct wire_vptr row = {.old_value = old_code->items[i]->address, .offset = WIRE_OLD_CODE};
-        buffer_append(&vtables->rows, &row, sizeof row);
+        list_push(&vtables->rows, row);
     }
-    if (vtables->rows.size)
-        qsort(vtables->rows.bytes, vtables->rows.size / sizeof(struct wire_vptr), sizeof(struct wire_vptr),
-              compare_rows);
+    list_sort(&vtables->rows, compare_rows);
     for (size_t i = 0; i < units->count; i++) {
         const struct match_list *matches = &units->items[i]->matches;
         for (size_t j = 0; j < matches->count; j++)

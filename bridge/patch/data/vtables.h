@@ -7,11 +7,12 @@
 #include "patch/data/pairs.h"
 
 DEFINE_LIST(vtable_list, struct vtable *);
+DEFINE_LIST(wire_vptr_list, struct wire_vptr);
 
 struct vtables {
     struct pairs *pairs;
     bool any_moves;
-    struct buffer rows; /* of struct wire_vptr, at the latest pause */
+    struct wire_vptr_list rows; /* at the latest pause */
 
     struct vtable_list all; /* private */
 };

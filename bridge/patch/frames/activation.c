@@ -11,7 +11,7 @@ void activation_destroy(struct activation *self) {
     syntax_release(self->syntax);
     syntax_release(self->first.syntax);
     setup_deinit(&self->setup);
-    buffer_deinit(&self->removed);
+    list_clear(&self->removed);
     free(self->places);
     free(self->first.places);
     free(self);
@@ -28,8 +28,8 @@ static void note_unfinished(struct activation *activation, const struct target_m
     uint8_t *done = memory_alloc((size_t)syntax->statement_count);
     target_read(memory, activation->wire.set_up.done, done, (size_t)syntax->statement_count);
     struct setup_record *record = &activation->setup.record;
-    const struct setup_task *tasks = (const struct setup_task *)activation->setup.tasks.bytes;
-    for (size_t i = 0; i < activation->setup.tasks.size / sizeof *tasks; i++) {
+    const struct setup_task *tasks = activation->setup.tasks.items;
+    for (size_t i = 0; i < activation->setup.tasks.count; i++) {
         set_remove(&record->not_run, tasks[i].key);
         set_remove(&record->on_trial, tasks[i].key);
         if (!tasks[i].is_direct)
@@ -68,13 +68,14 @@ void activation_refresh(struct activation *activation, const struct target_memor
     }
 }
 
-static void hold(const struct activation *activation, struct local_place *place, uint64_t *size, struct buffer *held) {
+static void hold(const struct activation *activation, struct local_place *place, uint64_t *size,
+                 struct held_local_list *held) {
     struct held_local local = {syntax_name(activation->syntax), place->die, .address = &place->address, .size = size};
     if (place->address && place->die.addr && !place->is_unset)
-        buffer_append(held, &local, sizeof local);
+        list_push(held, local);
 }
 
-void activation_hold_locals(struct activation *activation, bool is_pending, struct buffer *held) {
+void activation_hold_locals(struct activation *activation, bool is_pending, struct held_local_list *held) {
     for (size_t i = 0; i < activation_removed_count(activation); i++)
         if (activation_removed(activation, i)->destructor)
             hold(activation, &activation_removed(activation, i)->place, &activation_removed(activation, i)->size, held);
@@ -118,30 +119,31 @@ static uint64_t place(struct writer *writer, const void *bytes, size_t size) {
     return address;
 }
 
+DEFINE_LIST(wire_removed_local_list, struct wire_removed_local);
+
 bool activation_write(struct activation *activation, struct storage *storage, struct commit *commit) {
     struct writer writer = {storage, commit, true};
     struct wire_activation *wire = &activation->wire;
-    struct buffer slots = {0}, removed = {0};
+    struct number_list slots = {0};
+    struct wire_removed_local_list removed = {0};
     for (int32_t i = 0; i <= activation->syntax->variable_count; i++)
-        buffer_append(&slots, &activation->places[i].address, sizeof(uint64_t));
+        list_push(&slots, activation->places[i].address);
     for (size_t i = 0; i < activation_removed_count(activation); i++) {
         const struct removed_local *local = activation_removed(activation, i);
         if (local->destructor)
-            buffer_append(&removed,
-                          &(struct wire_removed_local){local->place.address, local->destructor, local->count,
-                                                       local->size / local->count, local->anchor},
-                          sizeof(struct wire_removed_local));
+            list_push(&removed, (struct wire_removed_local){local->place.address, local->destructor, local->count,
+                                                            local->size / local->count, local->anchor});
     }
     wire->self = activation->self.address;
-    wire->slots = place(&writer, slots.bytes, slots.size);
+    wire->slots = place(&writer, slots.items, list_size(&slots));
     wire->set_up.steps = place(&writer, activation->setup.steps, (size_t)activation->syntax->statement_count);
     wire->set_up.done = place(&writer, NULL, (size_t)activation->syntax->statement_count);
-    wire->set_up.merges = place(&writer, activation->setup.merges.bytes, activation->setup.merges.size);
-    wire->set_up.merge_count = activation->setup.merges.size / sizeof(struct wire_merge);
-    wire->removed = place(&writer, removed.bytes, removed.size);
-    wire->removed_count = removed.size / sizeof(struct wire_removed_local);
+    wire->set_up.merges = place(&writer, activation->setup.merges.items, list_size(&activation->setup.merges));
+    wire->set_up.merge_count = activation->setup.merges.count;
+    wire->removed = place(&writer, removed.items, list_size(&removed));
+    wire->removed_count = removed.count;
     activation->record = place(&writer, wire, sizeof *wire);
-    buffer_deinit(&slots);
-    buffer_deinit(&removed);
+    list_clear(&slots);
+    list_clear(&removed);
     return writer.has_room;
 }

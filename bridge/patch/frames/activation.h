@@ -23,6 +23,7 @@ struct removed_local {
     uint64_t destructor, count; /* 0 for a plain one */
     int32_t anchor;             /* a variable, or a WIRE_DESTROY_AT_* */
 };
+DEFINE_LIST(removed_local_list, struct removed_local);
 
 /* The frame that the call began with, to which an undo can lead back. */
 struct first_frame {
@@ -43,7 +44,7 @@ struct activation {
     struct point point;
     struct local_place *places;
     struct local_place self; /* `this`, in the frame that it leaves */
-    struct buffer removed;   /* of struct removed_local */
+    struct removed_local_list removed;
     struct setup setup;
     struct first_frame first;
 };
@@ -54,18 +55,18 @@ void activation_destroy(struct activation *self);
 void first_frame_copy(struct first_frame *copy, const struct first_frame *first);
 
 static inline size_t activation_removed_count(const struct activation *activation) {
-    return activation->removed.size / sizeof(struct removed_local);
+    return activation->removed.count;
 }
 
 static inline struct removed_local *activation_removed(const struct activation *activation, size_t index) {
-    return (struct removed_local *)activation->removed.bytes + index;
+    return activation->removed.items + index;
 }
 
 /* Reads what the game has done with it since: which steps have not run, and which removed locals are gone. */
 void activation_refresh(struct activation *activation, const struct target_memory *memory);
 /* Appends a struct held_local for each local that its frame's debug info doesn't show. While it is pending, that is all
  * of them. */
-void activation_hold_locals(struct activation *activation, bool is_pending, struct buffer *held);
+void activation_hold_locals(struct activation *activation, bool is_pending, struct held_local_list *held);
 
 /* After a migration. That leaves the pointers in a plain removed local as they were, so the local can't come back. */
 void activation_forget_plain_locals(struct activation *activation);

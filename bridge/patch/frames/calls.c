@@ -60,8 +60,8 @@ static bool is_outermost(const struct running_call *call) {
 }
 
 static void add_stack(const struct running_calls *calls, struct program *program, const struct target_memory *memory,
-                      const struct stack *stack, struct buffer *found) {
-    size_t before = found->size;
+                      const struct stack *stack, struct running_call_list *found) {
+    size_t before = found->count;
     for (const struct frame *frame = stack->frames; frame < stack->frames + stack->count; frame++) {
         const struct live_unit *unit = program_unit_at(program, frame->site);
         struct definition *function = unit && unit->source ? program_function_at(program, frame->site) : NULL;
@@ -70,22 +70,23 @@ static void add_stack(const struct running_calls *calls, struct program *program
         struct running_call call = {.stack = stack, .frame = frame, .function = function};
         find_stand(calls, &call);
         find_caller(calls, memory, &call);
-        buffer_append(found, &call, sizeof call);
+        list_push(found, call);
     }
-    struct running_call *last = (struct running_call *)(found->bytes + found->size) - 1;
-    if (found->size > before)
+    if (found->count > before) {
+        struct running_call *last = &found->items[found->count - 1];
         last->is_outermost = is_outermost(last);
+    }
 }
 
 void running_calls_init(struct running_calls *calls, struct program *program, const struct target_memory *memory,
                         uint64_t resume_state, const struct stack *stacks, size_t stack_count) {
-    struct buffer found = {0};
+    struct running_call_list found = {0};
     *calls = (struct running_calls){.state_address = resume_state};
     target_read(memory, calls->state_address, &calls->state, sizeof calls->state);
     for (size_t i = 0; i < stack_count && stacks[i].thread->id; i++)
         add_stack(calls, program, memory, &stacks[i], &found);
-    calls->all = (struct running_call *)found.bytes;
-    calls->count = found.size / sizeof *calls->all;
+    calls->all = found.items;
+    calls->count = found.count;
 }
 
 void running_calls_deinit(struct running_calls *calls) {

@@ -24,6 +24,7 @@ struct running_call {
     uint64_t pending;  /* the one that waits for it at `trap`, or 0 */
     bool is_outermost; /* main(), or what a thread was started with */
 };
+DEFINE_LIST(running_call_list, struct running_call);
 
 struct running_calls {
     struct running_call *all; /* thread by thread, the innermost first */

@@ -38,16 +38,16 @@ void continuation_release(struct continuation *self) {
     if (!self || --self->references)
         return;
     syntax_release(self->syntax);
-    buffer_deinit(&self->points);
+    list_clear(&self->points);
     free(self);
 }
 
 static size_t count_points(const struct continuation *continuation) {
-    return continuation->points.size / sizeof(struct point);
+    return continuation->points.count;
 }
 
 static struct point point_at(const struct continuation *continuation, size_t index) {
-    return ((const struct point *)continuation->points.bytes)[index];
+    return continuation->points.items[index];
 }
 
 bool continuation_has(const struct continuation *continuation, struct point point) {
@@ -62,7 +62,7 @@ void continuation_add(struct continuation *continuation, struct point point) {
         return;
     struct hindrance hindrance = point_find_hindrance(continuation->syntax, point);
     if (!hindrance.clause)
-        buffer_append(&continuation->points, &point, sizeof point);
+        list_push(&continuation->points, point);
     free(hindrance.clause);
 }
 
@@ -72,9 +72,9 @@ bool continuation_keep_to_loops(struct continuation *continuation) {
         struct point point = point_at(continuation, i);
         int32_t loop = point_loop(continuation->syntax, point);
         if (loop == NONE || (point.call == NONE && syntax_loop_around(continuation->syntax, loop) == NONE))
-            ((struct point *)continuation->points.bytes)[kept++] = point;
+            continuation->points.items[kept++] = point;
     }
-    continuation->points.size = kept * sizeof(struct point);
+    continuation->points.count = kept;
     return kept && kept < count;
 }
 

@@ -9,7 +9,7 @@
 struct continuation {
     unsigned references;
     struct syntax *syntax;
-    struct buffer points; /* of struct point */
+    struct point_list points;
 };
 DEFINE_MAP(continuation_by_number, uint64_t, struct continuation *);
 DEFINE_LIST(continuation_list, struct continuation *);

@@ -38,6 +38,7 @@ struct entry {
     struct entry *guest; /* a variable of another run that takes the place of this glue */
     bool is_dropped, is_alias, has_moved;
 };
+DEFINE_LIST(entry_list, struct entry);
 
 struct function {
     Dwarf_Block slots;               /* the location of the table */
@@ -203,26 +204,26 @@ static uint64_t end_of(Dwarf_Die *die) {
 }
 
 static void patch_scope(struct patcher *patcher, struct function *function, Dwarf_Die *scope, unsigned depth) {
-    struct buffer found = {0};
+    struct entry_list found = {0};
     Dwarf_Die die;
     unsigned run = 0;
     for (int end = dwarf_child(scope, &die); !end; end = dwarf_siblingof(&die, &die)) {
         struct entry entry = {die, dwarf_dieoffset(&die), .name = dwarf_diename(&die), .run = run, .slot = -1};
         if (is_variable(&die)) {
             entry.end = end_of(&die);
-            buffer_append(&found, &entry, sizeof entry);
+            list_push(&found, entry);
         } else {
             run++;
         }
     }
-    struct entry *entries = (struct entry *)found.bytes;
-    size_t count = found.size / sizeof *entries;
+    struct entry *entries = found.items;
+    size_t count = found.count;
     for (size_t i = 0; i < count; i++)
         if (is_glue(entries[i].name))
             weigh_glue(function, entries, i);
     for (struct entry *entry = entries; count && entry < entries + count;)
         entry = rewrite_run(patcher, function, entry, entries + count);
-    buffer_deinit(&found);
+    list_clear(&found);
     for (int end = depth > DEPTH_LIMIT || dwarf_child(scope, &die); !end; end = dwarf_siblingof(&die, &die))
         if (dwarf_tag(&die) == DW_TAG_lexical_block)
             patch_scope(patcher, function, &die, depth + 1);

@@ -41,8 +41,8 @@ static void edit_destroy(struct text_edit *edit) {
 }
 
 /* An empty span comes ahead of what begins there. */
-static int compare_edits(const void *left, const void *right) {
-    const struct text_edit *a = *(struct text_edit *const *)left, *b = *(struct text_edit *const *)right;
+static int compare_edits(struct text_edit *const *left, struct text_edit *const *right) {
+    const struct text_edit *a = *left, *b = *right;
     uint32_t a_end = a->span.end == a->span.start ? UINT32_MAX : a->span.end;
     uint32_t b_end = b->span.end == b->span.start ? UINT32_MAX : b->span.end;
     if (a->span.start != b->span.start)
@@ -112,8 +112,7 @@ static void write_edit(struct writer *writer, size_t index) {
 
 char *edits_apply(struct edits *edits, const struct syntax *syntax) {
     struct writer writer = {.syntax = syntax, .edits = &edits->all, .is_placed = true};
-    if (edits->all.count)
-        qsort((void *)edits->all.items, edits->all.count, sizeof(void *), compare_edits);
+    list_sort(&edits->all, compare_edits);
     copy(&writer, (struct span){0, (uint32_t)strlen(syntax->text)}, 0);
     list_deinit(&edits->all, edit_destroy);
     return buffer_release(&writer.text);

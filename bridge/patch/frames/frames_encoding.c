@@ -40,7 +40,7 @@ static struct syntax *decode_syntax(struct decoder *decoder) {
 
 void continuation_encode(struct encoder *encoder, const struct continuation *continuation) {
     encode_syntax(encoder, continuation->syntax);
-    encode_block(encoder, continuation->points.bytes, continuation->points.size);
+    encode_block(encoder, continuation->points.items, list_size(&continuation->points));
 }
 
 struct continuation *continuation_decode(struct decoder *decoder) {
@@ -48,7 +48,7 @@ struct continuation *continuation_decode(struct decoder *decoder) {
     if (!syntax)
         return NULL;
     struct continuation *continuation = continuation_create(syntax);
-    decode_buffer(decoder, &continuation->points);
+    decode_list(decoder, &continuation->points);
     syntax_release(syntax);
     return continuation;
 }
@@ -71,7 +71,7 @@ static void decode_keys(struct decoder *decoder, struct number_set *keys) {
 
 static void encode_setup(struct encoder *encoder, const struct setup *setup, const struct syntax *syntax) {
     encode_block(encoder, setup->steps, (size_t)syntax->statement_count);
-    encode_block(encoder, setup->tasks.bytes, setup->tasks.size);
+    encode_block(encoder, setup->tasks.items, list_size(&setup->tasks));
     encode_keys(encoder, &setup->record.made);
     encode_keys(encoder, &setup->record.unmade);
     encode_keys(encoder, &setup->record.not_run);
@@ -81,10 +81,10 @@ static void encode_setup(struct encoder *encoder, const struct setup *setup, con
 static void decode_setup(struct decoder *decoder, struct setup *setup, const struct syntax *syntax) {
     setup->steps = memory_alloc((size_t)syntax->statement_count);
     decode_into(decoder, setup->steps, (size_t)syntax->statement_count);
-    decode_buffer(decoder, &setup->tasks);
+    decode_list(decoder, &setup->tasks);
     /* A task's store is a pointer of the earlier bridge, which only planning the commit needed. */
-    for (size_t i = 0; i < setup->tasks.size / sizeof(struct setup_task); i++)
-        ((struct setup_task *)setup->tasks.bytes)[i].store = NULL;
+    for (size_t i = 0; i < setup->tasks.count; i++)
+        setup->tasks.items[i].store = NULL;
     decode_keys(decoder, &setup->record.made);
     decode_keys(decoder, &setup->record.unmade);
     decode_keys(decoder, &setup->record.not_run);
@@ -148,7 +148,7 @@ static void decode_removed(struct decoder *decoder, struct program *program, str
     struct removed_local local;
     decode_into(decoder, &local, sizeof local);
     local.place = decode_place(decoder, program);
-    buffer_append(&activation->removed, &local, sizeof local);
+    list_push(&activation->removed, local);
 }
 
 void activation_encode(struct encoder *encoder, const struct activation *activation, const struct program *program,

@@ -47,32 +47,30 @@ struct candidate {
     int32_t old, new;
     double likeness;
 };
+DEFINE_LIST(candidate_list, struct candidate);
 
-static int compare_candidates(const void *left, const void *right) {
-    const struct candidate *a = left, *b = right;
+static int compare_candidates(const struct candidate *a, const struct candidate *b) {
     if (a->likeness != b->likeness)
         return a->likeness < b->likeness ? 1 : -1;
     return a->old != b->old ? a->old - b->old : a->new - b->new;
 }
 
 static void pair_alike_loops(struct pairing *pairing, bool *is_taken) {
-    struct buffer found = {0};
+    struct candidate_list found = {0};
     for (int32_t old = 0; old < pairing->old->statement_count; old++)
         for (int32_t new = 0; syntax_is_loop(pairing->old, old) && new < pairing->new->statement_count; ++new)
             if (syntax_is_loop(pairing->new, new))
-                buffer_append(&found, &(struct candidate){old, new, likeness(pairing, old, new)},
-                              sizeof(struct candidate));
-    struct candidate *all = (struct candidate *)found.bytes;
-    size_t count = found.size / sizeof *all;
-    if (count)
-        qsort(all, count, sizeof *all, compare_candidates);
+                list_push(&found, (struct candidate){old, new, likeness(pairing, old, new)});
+    struct candidate *all = found.items;
+    size_t count = found.count;
+    list_sort(&found, compare_candidates);
     for (size_t i = 0; i < count && all[i].likeness >= LEAST_LIKENESS; i++) {
         if (pairing->loops[all[i].old] == NONE && !is_taken[all[i].new]) {
             pairing->loops[all[i].old] = all[i].new;
             is_taken[all[i].new] = true;
         }
     }
-    buffer_deinit(&found);
+    list_clear(&found);
 }
 
 static int32_t partner_of_loop(const struct pairing *pairing, int32_t old) {
@@ -119,13 +117,13 @@ void pairing_deinit(struct pairing *pairing) {
 
 /* The calls of one function in one loop, or only those that read the same. Returns how many there are. */
 static size_t list_calls(const struct syntax *syntax, int32_t loop, const struct effect *like, bool is_same,
-                         struct buffer *calls) {
-    calls->size = 0;
+                         struct int32_list *calls) {
+    calls->count = 0;
     for (int32_t i = 0; i < syntax->effect_count; i++) {
         const struct effect *call = &syntax->effects[i];
         if (call->callee == like->callee && (!is_same || call->tree == like->tree) &&
             syntax_loop_around(syntax, call->statement) == loop)
-            buffer_append(calls, &i, sizeof i);
+            list_push(calls, i);
     }
     return indexes_count(calls);
 }
@@ -133,7 +131,7 @@ static size_t list_calls(const struct syntax *syntax, int32_t loop, const struct
 static int32_t pair_call(const struct pairing *pairing, int32_t old) {
     const struct effect *call = &pairing->old->effects[old];
     int32_t loop = syntax_loop_around(pairing->old, call->statement), found = NONE;
-    struct buffer olds = {0}, news = {0};
+    struct int32_list olds = {0}, news = {0};
     for (int is_same = 1; is_same >= 0 && found == NONE && (loop == NONE || pairing->loops[loop] != NONE); is_same--) {
         size_t count = list_calls(pairing->old, loop, call, is_same, &olds);
         if (list_calls(pairing->new, partner_of_loop(pairing, loop), call, is_same, &news) != count)
@@ -141,8 +139,8 @@ static int32_t pair_call(const struct pairing *pairing, int32_t old) {
         for (size_t i = 0; i < count; i++)
             found = indexes_get(&olds, i) == old ? indexes_get(&news, i) : found;
     }
-    buffer_deinit(&olds);
-    buffer_deinit(&news);
+    list_clear(&olds);
+    list_clear(&news);
     return found;
 }
 

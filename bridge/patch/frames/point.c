@@ -96,9 +96,9 @@ static void pass(struct route *route, int32_t index) {
     }
     int32_t variable = statement->kind == STATEMENT_VARIABLE ? syntax_declared(route->syntax, index) : NONE;
     if (variable != NONE)
-        buffer_append(&route->scope, &variable, sizeof variable);
+        list_push(&route->scope, variable);
     if (statement->kind != STATEMENT_LABEL && statement->kind != STATEMENT_INERT)
-        buffer_append(&route->passed, &index, sizeof index);
+        list_push(&route->passed, index);
 }
 
 static bool is_switch_body(const struct syntax *syntax, int32_t block) {
@@ -124,7 +124,7 @@ static void pass_siblings_before(struct route *route, int32_t child) {
 void route_init(struct route *route, const struct syntax *syntax, struct point point) {
     *route = (struct route){.syntax = syntax, .point = point};
     for (int32_t i = 0; i < syntax->variable_count && syntax->variables[i].statement == NONE; i++)
-        buffer_append(&route->scope, &i, sizeof i);
+        list_push(&route->scope, i);
     pass_siblings_before(route, point.statement);
     const struct statement *statement = &syntax->statements[point.statement];
     int32_t init = statement->kind == STATEMENT_FOR ? syntax_child(syntax, point.statement, ROLE_INIT) : NONE;
@@ -135,8 +135,8 @@ void route_init(struct route *route, const struct syntax *syntax, struct point p
 }
 
 void route_deinit(struct route *route) {
-    buffer_deinit(&route->passed);
-    buffer_deinit(&route->scope);
+    list_clear(&route->passed);
+    list_clear(&route->scope);
 }
 
 struct hindrance point_find_hindrance(const struct syntax *syntax, struct point point) {

@@ -10,6 +10,7 @@ struct point {
     bool is_after;
     int32_t call; /* the effect whose callee has yet to return, or NONE */
 };
+DEFINE_LIST(point_list, struct point);
 
 #define NO_POINT ((struct point){NONE, false, NONE})
 
@@ -45,19 +46,19 @@ int32_t point_loop(const struct syntax *syntax, struct point point);
 struct route {
     const struct syntax *syntax;
     struct point point;
-    struct buffer passed; /* of int32_t; a declaration is listed by its variables */
-    struct buffer scope;  /* of int32_t */
+    struct int32_list passed; /* a declaration is listed by its variables */
+    struct int32_list scope;
 };
 
 void route_init(struct route *route, const struct syntax *syntax, struct point point);
 void route_deinit(struct route *route);
 
-static inline size_t indexes_count(const struct buffer *indexes) {
-    return indexes->size / sizeof(int32_t);
+static inline size_t indexes_count(const struct int32_list *indexes) {
+    return indexes->count;
 }
 
-static inline int32_t indexes_get(const struct buffer *indexes, size_t at) {
-    return ((const int32_t *)indexes->bytes)[at];
+static inline int32_t indexes_get(const struct int32_list *indexes, size_t at) {
+    return indexes->items[at];
 }
 
 /* What keeps a call from being resumed. The clause is the caller's to free, and null if there is nothing. */

@@ -18,11 +18,11 @@ struct probe {
 };
 
 static struct probe *probes_end(const struct probes *probes) {
-    return (struct probe *)(probes->all.bytes + probes->all.size);
+    return probes->all.items + probes->all.count;
 }
 
 void probes_update(struct probes *probes, const struct running_calls *calls) {
-    for (struct probe *probe = (struct probe *)probes->all.bytes; probe < probes_end(probes); probe++) {
+    for (struct probe *probe = probes->all.items; probe < probes_end(probes); probe++) {
         probe->has_returned |= calls->state.traps[probe->trap].slot != probe->slot;
         probe->pauses++;
     }
@@ -39,14 +39,14 @@ static bool set_probe(struct probes *probes, struct running_calls *calls, const 
         return false;
     struct probe probe = {call->function, call->stack->thread->id, trap,       running_calls_trap_record(calls, trap),
                           slot,           .set_at = now,           .pauses = 1};
-    buffer_append(&probes->all, &probe, sizeof probe);
+    list_push(&probes->all, probe);
     return true;
 }
 
 enum probe_result probes_ask(struct probes *probes, struct running_calls *calls, const struct running_call *call,
                              const struct target_memory *memory, uint64_t now, struct commit *writes) {
     struct probe *own = NULL;
-    for (struct probe *probe = (struct probe *)probes->all.bytes; probe < probes_end(probes); probe++) {
+    for (struct probe *probe = probes->all.items; probe < probes_end(probes); probe++) {
         if (probe->function != call->function || probe->thread != call->stack->thread->id)
             continue;
         if (probe->slot == call->frame->return_slot && !probe->has_returned)
@@ -61,7 +61,7 @@ enum probe_result probes_ask(struct probes *probes, struct running_calls *calls,
 }
 
 bool probes_have_returned(const struct probes *probes, const struct target_memory *memory) {
-    for (const struct probe *probe = (const struct probe *)probes->all.bytes; probe < probes_end(probes); probe++) {
+    for (const struct probe *probe = probes->all.items; probe < probes_end(probes); probe++) {
         struct wire_return_trap trap;
         if (!probe->has_returned && !probe->stays && target_read(memory, probe->record, &trap, sizeof trap) &&
             trap.slot == probe->slot)
@@ -82,5 +82,5 @@ void probes_remove(const struct running_calls *calls, const struct stack *stacks
 }
 
 void probes_deinit(struct probes *probes) {
-    buffer_deinit(&probes->all);
+    list_clear(&probes->all);
 }

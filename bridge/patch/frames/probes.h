@@ -4,9 +4,11 @@
 
 #include "patch/frames/calls.h"
 
+DEFINE_LIST(probe_list, struct probe);
+
 /* For one reload. Zeroed, there are none. */
 struct probes {
-    struct buffer all; /* private */
+    struct probe_list all; /* private */
 };
 
 enum probe_result {

@@ -97,7 +97,7 @@ static void schedule(struct planner *planner, const struct setup_item *item, boo
     setup->has_effect = true;
     planner->new.all[item - planner->new.all].is_scheduled = true;
     task.is_direct = is_part && !can_merge(planner, item);
-    buffer_append(&setup->tasks, &task, sizeof task);
+    list_push(&setup->tasks, task);
     if (task.is_direct)
         return;
     for (int32_t i = item->statement; i < syntax->statements[item->statement].end; i++)
@@ -109,7 +109,7 @@ static void schedule(struct planner *planner, const struct setup_item *item, boo
     struct wire_merge merge = {(uint64_t)item->statement, item->store->first_bit - item->store->target_bit,
                                item->store->bit_count};
     setup->steps[item->statement] |= WIRE_STEP_MERGE;
-    buffer_append(&setup->merges, &merge, sizeof merge);
+    list_push(&setup->merges, merge);
 }
 
 /* ---- What each item calls for ---- */
@@ -338,7 +338,7 @@ static bool checks_new_variable(const struct planner *planner, int32_t statement
 }
 
 static void plan_checks(struct planner *planner) {
-    const struct buffer *passed = &planner->request->new->passed;
+    const struct int32_list *passed = &planner->request->new->passed;
     for (size_t i = 0; i < indexes_count(passed); i++) {
         int32_t statement = indexes_get(passed, i);
         if (checks_new_variable(planner, statement))
@@ -355,7 +355,7 @@ static void plan_statements(struct planner *planner) {
         (declares_new_variable(planner, first) ? plan_new_variable : plan_statement)(planner, first, end);
     }
     /* One without an initializer has no items, and may still have a constructor. */
-    const struct buffer *scope = &planner->request->new->scope;
+    const struct int32_list *scope = &planner->request->new->scope;
     for (size_t i = 0; i < indexes_count(scope); i++) {
         int32_t variable = indexes_get(scope, i), statement = planner->syntax->variables[variable].statement;
         if (planner->request->partners[variable] == NONE && statement != NONE)
@@ -393,8 +393,8 @@ void setup_init(struct setup *setup, const struct setup_request *request) {
 
 void setup_deinit(struct setup *setup) {
     free(setup->steps);
-    buffer_deinit(&setup->merges);
-    buffer_deinit(&setup->tasks);
+    list_clear(&setup->merges);
+    list_clear(&setup->tasks);
     setup_record_deinit(&setup->record);
     list_deinit(&setup->diagnostics, diagnostic_destroy);
     *setup = (struct setup){0};

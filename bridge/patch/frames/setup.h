@@ -36,11 +36,13 @@ struct setup_task {
     uint64_t key;
     bool is_direct; /* the statement doesn't run: the commit writes the store's number */
 };
+DEFINE_LIST(setup_task_list, struct setup_task);
+DEFINE_LIST(wire_merge_list, struct wire_merge);
 
 struct setup {
-    uint8_t *steps;       /* a set of wire_step for each statement of the new text */
-    struct buffer merges; /* of struct wire_merge */
-    struct buffer tasks;  /* of struct setup_task */
+    uint8_t *steps; /* a set of wire_step for each statement of the new text */
+    struct wire_merge_list merges;
+    struct setup_task_list tasks;
     struct setup_record record;
     struct diagnostic_list diagnostics; /* an error refuses the edit */
     bool has_effect;                    /* on the game, now or when a loop comes round */

@@ -14,7 +14,7 @@ enum {
 struct lister {
     const struct setup_side *side;
     const struct syntax *syntax;
-    struct buffer items;
+    struct setup_item_list items;
     int32_t top;
 };
 
@@ -95,9 +95,9 @@ static uint64_t hash_names(const struct lister *lister, uint64_t hash, struct sp
 /* All that has been stored in it without calls, other than at `place`. Zeros count for nothing, as fields come and go.
  */
 static uint64_t hash_stored(const struct lister *lister, const struct access *access, uint64_t place) {
-    const struct setup_item *items = (const struct setup_item *)lister->items.bytes;
+    const struct setup_item *items = lister->items.items;
     uint64_t sum = 0;
-    for (size_t i = 0; i < lister->items.size / sizeof *items; i++)
+    for (size_t i = 0; i < lister->items.count; i++)
         if (items[i].store && items[i].store->value && !items[i].has_effects && items[i].place != place &&
             access_overlaps(&items[i].target, access))
             sum += mix(items[i].store->path, items[i].store->is_number ? items[i].store->bits : items[i].value);
@@ -127,17 +127,17 @@ static void add_item(struct lister *lister, struct setup_item item) {
     for (int32_t i = syntax->effect_count; i-- > 0;)
         if (syntax->effects[i].callee && setup_item_has_effect(&list, &item, &syntax->effects[i]))
             item.callee = syntax->effects[i].callee;
-    buffer_append(&lister->items, &item, sizeof item);
+    list_push(&lister->items, item);
 }
 
 static bool add_stores(struct lister *lister, int32_t statement, uint64_t context) {
     const struct syntax *syntax = lister->syntax;
-    size_t before = lister->items.size;
+    size_t before = lister->items.count;
     for (const struct store *store = syntax->stores; store < syntax->stores + syntax->store_count; store++) {
         if (store->statement != statement)
             continue;
         if (store_depends_on_time(syntax, store)) {
-            lister->items.size = before;
+            lister->items.count = before;
             return false;
         }
         uint64_t place = store->variable == NONE ? hash_names(lister, mix(context, store->base), store->target)
@@ -151,7 +151,7 @@ static bool add_stores(struct lister *lister, int32_t statement, uint64_t contex
                                              .path = mix(place, store->path),
                                              .text = store->value});
     }
-    return lister->items.size > before;
+    return lister->items.count > before;
 }
 
 static bool never_comes_back(const struct syntax *syntax, int32_t index) {
@@ -248,8 +248,7 @@ void setup_items_init(struct setup_items *items, const struct setup_side *side) 
         lister.top = indexes_get(&side->route->passed, i);
         add_statement(&lister, lister.top, 0);
     }
-    *items = (struct setup_items){lister.syntax, (struct setup_item *)lister.items.bytes,
-                                  lister.items.size / sizeof(struct setup_item)};
+    *items = (struct setup_items){lister.syntax, lister.items.items, lister.items.count};
     find_final(items);
 }
 

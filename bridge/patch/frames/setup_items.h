@@ -23,6 +23,7 @@ struct setup_item {
 
     const struct setup_item *partner; /* in the other text */
 };
+DEFINE_LIST(setup_item_list, struct setup_item);
 
 struct setup_side {
     const struct route *route;

@@ -58,7 +58,7 @@ static const struct access *find_global(const struct syntax *syntax, const char 
 /* The set-up of a local that gets a type which can't take its value would have to run again. */
 static void check_retyped(struct planner *planner, int32_t old) {
     const struct syntax *before = planner->old.syntax;
-    const struct buffer *scope = &planner->request->new->scope;
+    const struct int32_list *scope = &planner->request->new->scope;
     const char *name = syntax_variable_name(before, old);
     bool has_effects = false, has_state = false;
     int32_t statement = before->variables[old].statement;
@@ -113,7 +113,7 @@ static bool is_set_under(const struct syntax *syntax, int32_t variable, uint64_t
 static void check_replaced(struct planner *planner, int32_t old) {
     const struct syntax *before = planner->old.syntax, *after = planner->syntax;
     const struct variable *then = &before->variables[old];
-    const struct buffer *scope = &planner->request->new->scope;
+    const struct int32_list *scope = &planner->request->new->scope;
     if (then->statement == NONE || syntax_loop_around(before, then->statement) != NONE)
         return;
     for (size_t i = 0; i < indexes_count(scope); i++) {
@@ -135,7 +135,7 @@ static void check_replaced(struct planner *planner, int32_t old) {
 }
 
 void setup_note_orphans(struct planner *planner) {
-    const struct buffer *scope = &planner->request->old->scope;
+    const struct int32_list *scope = &planner->request->old->scope;
     for (size_t i = 0; i < indexes_count(scope); i++) {
         int32_t old = indexes_get(scope, i);
         bool is_kept = pairing_successor(planner->syntax, planner->request->partners, old) != NONE;

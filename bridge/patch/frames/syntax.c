@@ -15,7 +15,7 @@ static void find_lines(struct syntax *syntax) {
     for (uint32_t at = 0;; at++) {
         bool starts = !at || syntax->text[at - 1] == '\n' || (syntax->text[at - 1] == '\r' && syntax->text[at] != '\n');
         if (starts)
-            buffer_append(&syntax->line_starts, &at, sizeof at);
+            list_push(&syntax->line_starts, at);
         if (!syntax->text[at])
             return;
     }
@@ -51,7 +51,7 @@ void syntax_release(struct syntax *self) {
     if (!self || --self->references)
         return;
     answer_release(self->answer);
-    buffer_deinit(&self->line_starts);
+    list_clear(&self->line_starts);
     free(self->file);
     free(self->text);
     free(self);
@@ -70,12 +70,11 @@ const char *syntax_variable_name(const struct syntax *syntax, int32_t variable) 
 }
 
 static int line_count(const struct syntax *syntax) {
-    return (int)(syntax->line_starts.size / sizeof(uint32_t));
+    return (int)syntax->line_starts.count;
 }
 
 static uint32_t line_start(const struct syntax *syntax, int line) {
-    return line <= line_count(syntax) ? ((const uint32_t *)syntax->line_starts.bytes)[line - 1]
-                                      : (uint32_t)strlen(syntax->text);
+    return line <= line_count(syntax) ? syntax->line_starts.items[line - 1] : (uint32_t)strlen(syntax->text);
 }
 
 int syntax_line(const struct syntax *syntax, uint32_t offset) {

@@ -19,9 +19,9 @@ struct syntax {
     int32_t statement_count, variable_count, use_count, effect_count, call_edge_count, access_count, store_count,
         term_count;
 
-    uint64_t encoded_at;       /* see encode_shared_block() */
-    struct answer *answer;     /* private */
-    struct buffer line_starts; /* private */
+    uint64_t encoded_at;            /* see encode_shared_block() */
+    struct answer *answer;          /* private */
+    struct uint32_list line_starts; /* private */
 };
 
 /* Retains the answer to a QUESTION_FUNCTION, and copies the file's text. Null if it has found no function. */

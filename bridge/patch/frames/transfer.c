@@ -225,8 +225,8 @@ static void check_first_frame(struct planner *planner) {
             transfer_hinder(planner->transfer, syntax, syntax->head->span.start,
                             string_format("the code that it began with would not destroy `%s`",
                                           dwarf_diename(&activation_removed(planner->next, i)->place.die)));
-    struct setup_task *tasks = (struct setup_task *)planner->next->setup.tasks.bytes;
-    for (size_t i = 0; i < planner->next->setup.tasks.size / sizeof *tasks; i++)
+    struct setup_task *tasks = planner->next->setup.tasks.items;
+    for (size_t i = 0; i < planner->next->setup.tasks.count; i++)
         store_constant(planner, &tasks[i]);
 }
 
@@ -306,7 +306,7 @@ void transfer_destroy(struct transfer *self) {
 
 /* ---- The commit ---- */
 
-void transfer_hold_locals(struct transfer *transfer, struct buffer *held) {
+void transfer_hold_locals(struct transfer *transfer, struct held_local_list *held) {
     struct activation *next = transfer->next;
     const char *function = syntax_name(next->syntax);
     int32_t unfinished =
@@ -316,20 +316,16 @@ void transfer_hold_locals(struct transfer *transfer, struct buffer *held) {
         int32_t old = transfer->partners[i];
         Dwarf_Die die = old >= 0 ? transfer->old_places[old].die : place->die;
         if (place->address && die.addr && (unfinished == NONE || next->syntax->variables[i].statement != unfinished))
-            buffer_append(held, &(struct held_local){function, die, place->die, &place->address, .can_move = true},
-                          sizeof(struct held_local));
+            list_push(held, (struct held_local){function, die, place->die, &place->address, .can_move = true});
     }
     for (size_t i = 0; i < activation_removed_count(next); i++) {
         struct removed_local *local = activation_removed(next, i);
         if (local->destructor)
-            buffer_append(held,
-                          &(struct held_local){function, local->place.die, .address = &local->place.address,
-                                               .size = &local->size, .can_move = true},
-                          sizeof(struct held_local));
+            list_push(held, (struct held_local){function, local->place.die, .address = &local->place.address,
+                                                .size = &local->size, .can_move = true});
     }
     if (next->self.address)
-        buffer_append(held, &(struct held_local){function, next->self.die, .address = &next->self.address},
-                      sizeof(struct held_local));
+        list_push(held, (struct held_local){function, next->self.die, .address = &next->self.address});
 }
 
 static bool is_in_use(const struct activation *next, uint64_t address) {
@@ -380,8 +376,8 @@ static bool give_slots(struct transfer *transfer, struct storage *storage) {
 }
 
 static void write_constants(const struct activation *next, struct commit *commit) {
-    const struct setup_task *tasks = (const struct setup_task *)next->setup.tasks.bytes;
-    for (size_t i = 0; i < next->setup.tasks.size / sizeof *tasks; i++) {
+    const struct setup_task *tasks = next->setup.tasks.items;
+    for (size_t i = 0; i < next->setup.tasks.count; i++) {
         const struct store *store = tasks[i].store;
         if (tasks[i].is_direct && next->places[store->variable].address)
             commit_write(commit, next->places[store->variable].address + store->first_bit / 8, &store->bits,

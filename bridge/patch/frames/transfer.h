@@ -61,7 +61,7 @@ uint64_t transfer_jump_address(const struct transfer_request *request, struct po
 struct transfer *transfer_create(const struct transfer_request *request);
 void transfer_destroy(struct transfer *self);
 /* Appends a struct held_local for each that is kept. A migration may give them other addresses. */
-void transfer_hold_locals(struct transfer *transfer, struct buffer *held);
+void transfer_hold_locals(struct transfer *transfer, struct held_local_list *held);
 /* Adds its writes. False if there is no room, or no return trap. */
 bool transfer_write(struct transfer *transfer, struct running_calls *calls, const struct target_memory *memory,
                     struct storage *storage, struct commit *commit);

@@ -70,7 +70,7 @@ static void remove_variable(struct remover *remover, int32_t index, int32_t anch
         return;
     find_destructor(remover, index, &local);
     if (local.destructor || syntax_loop_around(syntax, variable->statement) == NONE)
-        buffer_append(&remover->transfer->next->removed, &local, sizeof local);
+        list_push(&remover->transfer->next->removed, local);
 }
 
 /* The pass that has crashed is left, as by an exception. */
@@ -106,7 +106,7 @@ void transfer_settle_removed(struct transfer *transfer, const struct transfer_re
         struct removed_local local = *activation_removed(request->previous, i);
         local.anchor = local.anchor < 0 ? local.anchor : find_anchor(&remover, local.anchor);
         if (local.place.address && !revive(&remover, new, &local))
-            buffer_append(&transfer->next->removed, &local, sizeof local);
+            list_push(&transfer->next->removed, local);
     }
     for (size_t i = 0; i < indexes_count(&old->scope); i++)
         if (pairing_successor(new->syntax, transfer->partners, indexes_get(&old->scope, i)) == NONE)

@@ -7,14 +7,14 @@
 
 static enum CXChildVisitResult collect(CXCursor child, CXCursor parent, CXClientData found) {
     (void)parent;
-    buffer_append(found, &child, sizeof child);
+    list_push((struct cursor_list *)found, child);
     return CXChildVisit_Continue;
 }
 
 struct cursors cursor_children(CXCursor cursor) {
-    struct buffer found = {0};
+    struct cursor_list found = {0};
     clang_visitChildren(cursor, collect, &found);
-    return (struct cursors){(CXCursor *)found.bytes, found.size / sizeof cursor};
+    return (struct cursors){found.items, found.count};
 }
 
 CXCursor cursor_child(CXCursor cursor, size_t index) {

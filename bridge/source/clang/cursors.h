@@ -1,7 +1,7 @@
 /* Small questions about cursors and types that libclang has no single call for. */
 #pragma once
 
-#include "base/buffer.h"
+#include "base/list.h"
 
 #include <clang-c/Index.h>
 #include <stdbool.h>
@@ -26,6 +26,8 @@ bool cursor_is_named(CXCursor cursor, const char *name);
 uint64_t hash_string(uint64_t seed, CXString string);
 char *take_string(CXString string);
 uint64_t hash_number(uint64_t seed, uint64_t number);
+
+DEFINE_LIST(cursor_list, CXCursor);
 
 CXType cursor_type(CXCursor cursor);
 bool clang_type_is_array(CXType type);

@@ -111,9 +111,9 @@ bool function_reader_init(struct function_reader *reader, struct parse *parse, c
 }
 
 void function_reader_deinit(struct function_reader *reader) {
-    buffer_deinit(&reader->tokens);
-    buffer_deinit(&reader->macros);
-    buffer_deinit(&reader->declarations);
+    list_clear(&reader->tokens);
+    list_clear(&reader->macros);
+    list_clear(&reader->declarations);
     set_clear(&reader->followed);
 }
 

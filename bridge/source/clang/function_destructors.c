@@ -11,21 +11,22 @@
 
 struct probe {
     struct answer *answer;
-    const struct buffer *rows; /* of struct destructor, without their symbols */
+    const struct destructor_list *rows; /* without their symbols */
 };
 
-static void add_probe(struct buffer *text, struct buffer *rows, const struct function_reader *reader, int32_t index) {
-    CXType type = cursor_type(((const CXCursor *)reader->declarations.bytes)[index]);
+static void add_probe(struct buffer *text, struct destructor_list *rows, const struct function_reader *reader,
+                      int32_t index) {
+    CXType type = cursor_type(reader->declarations.items[index]);
     const struct variable *variable = READER_TABLE(reader, TABLE_VARIABLES, struct variable) + index;
     struct destructor row = {.variable = index, .count = 1};
     for (; type.kind == CXType_ConstantArray; type = clang_getCanonicalType(clang_getArrayElementType(type)))
         row.count *= (uint64_t)clang_getArraySize(type);
     buffer_format(text, " { typedef __remove_all_extents(decltype(%s)) T; int " PROBE "%zu = (((T *)0)->~T(), 0); }",
-                  answer_string(reader->answer, variable->name), rows->size / sizeof row);
-    buffer_append(rows, &row, sizeof row);
+                  answer_string(reader->answer, variable->name), rows->count);
+    list_push(rows, row);
 }
 
-static char *insert_probes(struct function_reader *reader, struct buffer *rows) {
+static char *insert_probes(struct function_reader *reader, struct destructor_list *rows) {
     struct buffer text = {0};
     uint32_t copied = 0;
     for (int32_t i = 0; i < READER_COUNT(reader, TABLE_VARIABLES, struct variable); i++) {
@@ -60,8 +61,8 @@ static enum CXChildVisitResult read_probe(CXCursor cursor, CXCursor parent, CXCl
     /* The base object's destructor comes first, and then the complete one's. */
     CXStringSet *symbols = callee.kind == CXCursor_Destructor ? clang_Cursor_getCXXManglings(callee) : NULL;
     size_t index = name && symbols ? strtoul(name + sizeof PROBE - 1, NULL, 10) : SIZE_MAX;
-    if (index < probe->rows->size / sizeof(struct destructor) && symbols->Count >= 2) {
-        struct destructor row = ((const struct destructor *)probe->rows->bytes)[index];
+    if (index < probe->rows->count && symbols->Count >= 2) {
+        struct destructor row = probe->rows->items[index];
         row.base_symbol = answer_add_string(probe->answer, clang_getCString(symbols->Strings[0]));
         row.symbol = answer_add_string(probe->answer, clang_getCString(symbols->Strings[1]));
         buffer_append(&probe->answer->tables[0], &row, sizeof row);
@@ -75,19 +76,19 @@ static enum CXChildVisitResult read_probe(CXCursor cursor, CXCursor parent, CXCl
 void answer_destructors(struct parse *parse, const struct question *question, struct answer *answer) {
     struct answer *function = answer_create();
     struct function_reader reader;
-    struct buffer rows = {0};
+    struct destructor_list rows = {0};
     char *text = NULL;
     if (function_reader_init(&reader, parse, question, function)) {
         function_reader_read(&reader);
         text = insert_probes(&reader, &rows);
     }
     function_reader_deinit(&reader);
-    if (rows.size && parse_again(parse, question, (struct file_text){question->range.file, text})) {
+    if (rows.count && parse_again(parse, question, (struct file_text){question->range.file, text})) {
         if (function_reader_init(&reader, parse, question, function))
             clang_visitChildren(reader.body, read_probe, &(struct probe){answer, &rows});
         function_reader_deinit(&reader);
     }
     free(text);
-    buffer_deinit(&rows);
+    list_clear(&rows);
     answer_release(function);
 }

@@ -20,6 +20,7 @@ struct source_token {
     struct span span;
     CXTokenKind kind;
 };
+DEFINE_LIST(source_token_list, struct source_token);
 
 struct function_reader {
     CXTranslationUnit unit;
@@ -28,10 +29,10 @@ struct function_reader {
     const char *text;
     CXCursor function, body;
     struct function_head head;
-    struct buffer tokens;       /* of struct source_token, without comments */
-    struct buffer macros;       /* of struct span: the outermost calls */
-    struct buffer declarations; /* of CXCursor: one for each variable */
-    struct number_set followed; /* the hashes of the functions whose calls are in the table */
+    struct source_token_list tokens; /* without comments */
+    struct span_list macros;         /* the outermost calls */
+    struct cursor_list declarations; /* one for each variable */
+    struct number_set followed;      /* the hashes of the functions whose calls are in the table */
 };
 
 #define READER_TABLE(reader, table, type) ((type *)(reader)->answer->tables[table].bytes)

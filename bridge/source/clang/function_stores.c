@@ -35,7 +35,7 @@ struct level {
 
 static enum CXVisitorResult collect_field(CXCursor field, CXClientData fields) {
     if (!clang_Cursor_isBitField(field) || !cursor_is_named(field, ""))
-        buffer_append(fields, &field, sizeof field);
+        list_push((struct cursor_list *)fields, field);
     return CXVisit_Continue;
 }
 
@@ -45,12 +45,12 @@ static bool is_aggregate(CXType type) {
 }
 
 static struct level open_level(struct part whole) {
-    struct buffer fields = {0};
+    struct cursor_list fields = {0};
     if (whole.type.kind != CXType_Record)
         return (struct level){.whole = whole, .count = (size_t)clang_getArraySize(whole.type)};
     clang_Type_visitFields(whole.type, collect_field, &fields);
-    size_t count = fields.size / sizeof(CXCursor);
-    return (struct level){.whole = whole, .fields = {(CXCursor *)fields.bytes, count}, .count = count};
+    size_t count = fields.count;
+    return (struct level){.whole = whole, .fields = {fields.items, count}, .count = count};
 }
 
 static uint64_t bits_of(CXType type) {

@@ -19,9 +19,8 @@ static struct span span_of_range(CXSourceRange range) {
 
 static void note_macro(struct function_reader *reader, CXCursor cursor) {
     struct span span = span_of_range(clang_getCursorExtent(cursor));
-    const struct span *last = (struct span *)(reader->macros.bytes + reader->macros.size) - 1;
-    if (!reader->macros.size || span.start >= last->end)
-        buffer_append(&reader->macros, &span, sizeof span);
+    if (!reader->macros.count || span.start >= reader->macros.items[reader->macros.count - 1].end)
+        list_push(&reader->macros, span);
 }
 
 /* The end of a directive's line. */
@@ -68,7 +67,7 @@ void tokens_read(struct function_reader *reader) {
             weigh_directive(reader, token.span);
         if (token.span.start < directive || token.kind == CXToken_Comment || is_skipped(skipped, token.span.start))
             continue;
-        buffer_append(&reader->tokens, &token, sizeof token);
+        list_push(&reader->tokens, token);
         if (cursors[i].kind == CXCursor_MacroExpansion)
             note_macro(reader, cursors[i]);
     }
@@ -78,11 +77,11 @@ void tokens_read(struct function_reader *reader) {
 }
 
 /* The index of the first of these sorted rows, each of which begins with a span, that starts at or after `offset`. */
-static int32_t find_from(const struct buffer *rows, size_t row_size, uint32_t offset) {
-    size_t low = 0, high = rows->size / row_size;
+static int32_t find_from(const void *rows, size_t count, size_t row_size, uint32_t offset) {
+    size_t low = 0, high = count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (((const struct span *)(rows->bytes + middle * row_size))->start < offset)
+        if (((const struct span *)((const char *)rows + middle * row_size))->start < offset)
             low = middle + 1;
         else
             high = middle;
@@ -91,8 +90,8 @@ static int32_t find_from(const struct buffer *rows, size_t row_size, uint32_t of
 }
 
 struct span macro_at(const struct function_reader *reader, uint32_t offset) {
-    int32_t after = find_from(&reader->macros, sizeof(struct span), offset + 1);
-    const struct span *macros = (const struct span *)reader->macros.bytes;
+    int32_t after = find_from(reader->macros.items, reader->macros.count, sizeof(struct span), offset + 1);
+    const struct span *macros = reader->macros.items;
     return after && offset < macros[after - 1].end ? macros[after - 1] : (struct span){0};
 }
 
@@ -106,12 +105,12 @@ struct span cursor_span(const struct function_reader *reader, CXCursor cursor) {
 }
 
 int32_t token_from(const struct function_reader *reader, uint32_t offset) {
-    return find_from(&reader->tokens, sizeof(struct source_token), offset);
+    return find_from(reader->tokens.items, reader->tokens.count, sizeof(struct source_token), offset);
 }
 
 struct span token_span(const struct function_reader *reader, int32_t index) {
-    bool exists = index >= 0 && (size_t)index < reader->tokens.size / sizeof(struct source_token);
-    return exists ? ((const struct source_token *)reader->tokens.bytes)[index].span : (struct span){0};
+    bool exists = index >= 0 && (size_t)index < reader->tokens.count;
+    return exists ? reader->tokens.items[index].span : (struct span){0};
 }
 
 bool token_reads(const struct function_reader *reader, int32_t index, const char *text) {

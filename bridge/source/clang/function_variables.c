@@ -24,8 +24,8 @@ bool variables_are_declared_by(CXCursor declaration) {
 }
 
 int32_t variable_index(const struct function_reader *reader, CXCursor declaration) {
-    const CXCursor *all = (const CXCursor *)reader->declarations.bytes;
-    for (size_t i = 0; i < reader->declarations.size / sizeof *all; i++)
+    const CXCursor *all = reader->declarations.items;
+    for (size_t i = 0; i < reader->declarations.count; i++)
         if (clang_equalCursors(all[i], declaration))
             return (int32_t)i;
     return NONE;
@@ -130,7 +130,7 @@ static struct variable describe(struct function_reader *reader, CXCursor cursor)
 
 static void add(struct function_reader *reader, CXCursor cursor, const struct variable *variable) {
     buffer_append(&reader->answer->tables[TABLE_VARIABLES], variable, sizeof *variable);
-    buffer_append(&reader->declarations, &cursor, sizeof cursor);
+    list_push(&reader->declarations, cursor);
 }
 
 void variables_read_parameters(struct function_reader *reader) {

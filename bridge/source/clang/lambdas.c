@@ -112,8 +112,8 @@ static void quote(struct answer *answer, const struct file_tokens *tokens, struc
     lambda->record.body = add_excerpt(answer, tokens, first, end);
 }
 
-static int compare_lambdas(const void *left, const void *right) {
-    const struct found_lambda *a = *(void *const *)left, *b = *(void *const *)right;
+static int compare_lambdas(struct found_lambda *const *left, struct found_lambda *const *right) {
+    const struct found_lambda *a = *left, *b = *right;
     uint64_t one = file_key(a->file), other = file_key(b->file);
     if (one != other)
         return one < other ? -1 : 1;
@@ -130,8 +130,7 @@ void answer_lambdas(struct parse *parse, const struct question *question, struct
             map_put(&search.paths, file_key(file), (char *)question->texts[i].path);
     }
     clang_visitChildren(clang_getTranslationUnitCursor(parse->unit), visit_code, &search);
-    if (search.found.count)
-        qsort((void *)search.found.items, search.found.count, sizeof *search.found.items, compare_lambdas);
+    list_sort(&search.found, compare_lambdas);
     struct file_tokens tokens = {0};
     for (size_t i = 0; i < search.found.count; i++) {
         struct found_lambda *lambda = search.found.items[i];
