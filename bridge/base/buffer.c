@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,6 +31,7 @@ void buffer_format(struct buffer *buffer, const char *format, ...) {
 }
 
 void buffer_consume(struct buffer *buffer, size_t size) {
+    assert(size <= buffer->size);
     if (!size)
         return;
     buffer->size -= size;

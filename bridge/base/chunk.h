@@ -1,4 +1,4 @@
-/* The memory that libuv reads into. */
+/* The allocation callback that libuv needs to read from a stream. */
 #pragma once
 
 #include "base/memory.h"

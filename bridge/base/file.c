@@ -13,11 +13,11 @@
 #include <unistd.h>
 #include <uv.h>
 
-static bool close_keeping_errno(int descriptor, bool good) {
+static bool close_keeping_errno(int descriptor, bool result) {
     int error = errno;
     close(descriptor);
     errno = error;
-    return good;
+    return result;
 }
 
 bool file_read(const char *path, size_t limit, struct buffer *contents) {

@@ -1,4 +1,4 @@
-/* Files and paths. What returns false leaves the reason in errno. The caller frees returned strings. */
+/* Files and paths. A function that returns false leaves the reason in errno. The caller frees returned strings. */
 #pragma once
 
 #include "base/buffer.h"
@@ -15,8 +15,9 @@ void folder_remove(const char *path);
 /* `path` as seen from `directory` (null for the current one): absolute, with links and dots resolved as far as the
  * path exists. This is the form in which the bridge compares and reports all files. */
 char *path_resolve(const char *directory, const char *path);
+/* The path without its last component, as dirname() gives it. */
 char *path_directory(const char *path);
-/* Points into `path`. */
+/* The last component, which points into `path`. */
 const char *path_name(const char *path);
 char *path_of_own_program(void);
 /* A file of Graft's own installation or build folder, such as "lib/libgraft.so". */

@@ -10,7 +10,7 @@
 
 enum {
     /* How far ahead an edited line is looked for, which keeps a rewritten file from taking quadratic time. */
-    REACH = 200
+    SEARCH_LIMIT = 200
 };
 
 struct line {
@@ -50,19 +50,19 @@ static struct text split(const char *at) {
     return text;
 }
 
-static bool is_free(const struct text *text, int line) {
+static bool is_unpaired(const struct text *text, int line) {
     return line >= 1 && line <= text->count && !text->lines[line].partner;
 }
 
 static bool pair_if_equal(struct text *from, int i, struct text *to, int j) {
-    if (!is_free(from, i) || !is_free(to, j) || from->lines[i].hash != to->lines[j].hash)
+    if (!is_unpaired(from, i) || !is_unpaired(to, j) || from->lines[i].hash != to->lines[j].hash)
         return false;
     from->lines[i].partner = j;
     to->lines[j].partner = i;
     return true;
 }
 
-/* Maps the hash of each line to it, or to the edge if there are several. */
+/* Maps each hash to its line, or to line 0 if several lines have that hash. */
 static void index_lines(struct text *text, struct line_by_number *index) {
     for (int i = 1; i <= text->count; i++) {
         uint64_t hash = text->lines[i].hash;
@@ -83,6 +83,7 @@ static void pair_unique(struct text *from, struct text *to) {
     map_clear(&to_index);
 }
 
+/* Extends each pair to the equal lines after and before it. */
 static void spread(struct text *from, struct text *to) {
     for (int i = 0; i < from->count; i++)
         if (i == 0 || from->lines[i].partner)
@@ -103,11 +104,12 @@ static size_t likeness(const struct line *a, const struct line *b) {
     return a->size + b->size ? 200 * (head + tail) / (a->size + b->size) : 100;
 }
 
-/* Among the free lines of `text` that begin at `first`, the most alike if it is alike enough. */
+/* The line that most resembles `line`, in the run of unpaired lines that begins at `first`. 0 if none is alike enough.
+ */
 static int most_alike(const struct line *line, const struct text *text, int first) {
     int best = 0;
     size_t best_likeness = 44;
-    for (int i = first; i < first + REACH && is_free(text, i); i++) {
+    for (int i = first; i < first + SEARCH_LIMIT && is_unpaired(text, i); i++) {
         size_t share = likeness(line, &text->lines[i]);
         if (share > best_likeness) {
             best = i;
@@ -121,7 +123,7 @@ static int most_alike(const struct line *line, const struct text *text, int firs
 static void pair_edited(struct text *from, struct text *to) {
     int next = 1;
     for (int i = 1; i <= from->count; i++) {
-        int j = is_free(from, i) ? most_alike(&from->lines[i], to, next) : 0;
+        int j = is_unpaired(from, i) ? most_alike(&from->lines[i], to, next) : 0;
         if (j && most_alike(&to->lines[j], from, i) == i && !pair_if_equal(from, i, to, j)) {
             from->lines[i].partner = -j;
             to->lines[j].partner = -i;

@@ -20,7 +20,7 @@ void line_map_deinit(struct line_map *map);
 
 /* The line with the same text. */
 int line_map_same(const struct line_map *map, int line);
-/* That, or the line that it was edited into. */
+/* The line with the same text, or else the line that this one was edited into. */
 int line_map_similar(const struct line_map *map, int line);
-/* That, or the line that stands in its place. Never 0. */
+/* Like line_map_similar(), but a deleted line gives the line that now stands in its place. Never 0. */
 int line_map_nearest(const struct line_map *map, int line);

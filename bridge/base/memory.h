@@ -9,6 +9,7 @@
 
 /* Zeroed. */
 void *memory_alloc(size_t size) __attribute__((returns_nonnull, malloc));
+/* Like reallocarray(): new memory is not zeroed. */
 void *memory_resize(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
 /* A copy followed by a NUL byte. */
 void *memory_copy(const void *bytes, size_t size) __attribute__((returns_nonnull, malloc));

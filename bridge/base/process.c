@@ -24,14 +24,14 @@ enum {
 
 struct process {
     pid_t pid;
-    uv_signal_t child; /* SIGCHLD */
-    uv_pipe_t pipes[2];
+    uv_signal_t child;  /* SIGCHLD */
+    uv_pipe_t pipes[2]; /* its stdout and stderr */
     uv_pipe_t requests; /* its stdin, if it has a listener */
     process_listener *listener;
     uv_timer_t deadline;
     int open_handles;
-    int lifeline; /* see tie() */
-    int input;    /* while the tool awaits it; else -1 */
+    int lifeline; /* closing this descriptor kills the tool */
+    int input;    /* the tool's stdin until process_feed(); otherwise -1 */
     bool running;
     enum process_priority priority;
     unsigned timeout_ms;
@@ -40,6 +40,7 @@ struct process {
     void *user;
 };
 
+/* The timer is closed last. Once it has closed, the result is complete and the process is freed. */
 static void on_closed(uv_handle_t *handle) {
     struct process *process = handle->data;
     if (--process->open_handles == 1 && !uv_is_closing((uv_handle_t *)&process->deadline))
@@ -117,14 +118,8 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *chunk) {
         process->listener(process->user, into);
 }
 
-/* A tool must not outlive a bridge that is killed. It holds the reading end of a pipe whose only writer is the bridge.
- * When that end closes, the kernel signals the reader's owner: here with SIGKILL, to the tool's whole group. */
-static void tie(int reader, int group) {
-    system_kill_on_hang_up(reader, -group);
-}
-
-/* `ends` become its descriptors 0 to 3. It leads a session and a process group, so that a compiler driver can be killed
- * together with its cc1. */
+/* `ends` become the tool's descriptors 0 to 3. The tool leads a session and a process group, so that a compiler driver
+ * can be killed together with its cc1. */
 static int spawn(pid_t *pid, const struct process_options *options, const int ends[PIPE_COUNT]) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -155,8 +150,10 @@ static int start_with_pipes(struct process *process, const struct process_option
     error = error ? error : uv_pipe(lifeline, 0, 0);
     const int ends[PIPE_COUNT] = {input[0], output[1], errors[1], lifeline[0]};
     error = error ? error : spawn(&process->pid, options, ends);
+    /* A tool must not outlive a bridge that is killed. The tool holds the reading end of a pipe whose only writer is
+     * the bridge. When the writing end closes, the kernel kills the tool's whole process group. */
     if (!error)
-        tie(lifeline[0], process->pid);
+        system_kill_on_hang_up(lifeline[0], -process->pid);
     for (int i = 0; i < PIPE_COUNT; i++)
         close(ends[i]);
     process->lifeline = lifeline[1];

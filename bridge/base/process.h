@@ -8,8 +8,8 @@
 
 enum process_priority {
     PRIORITY_NORMAL,
-    PRIORITY_LOW,  /* it gets a tenth of a processor that others want, and so does end on a busy machine */
-    PRIORITY_IDLE, /* it gets next to nothing of one */
+    PRIORITY_LOW,  /* a tenth of a contended processor, so the tool still finishes on a busy machine */
+    PRIORITY_IDLE, /* almost no time on a contended processor */
 };
 
 /* Gets all that the tool has printed and the callback has not yet consumed. */
@@ -28,7 +28,7 @@ struct process_options {
 struct process_result {
     int error;  /* a libuv error if it could not start, or UV_ETIMEDOUT */
     int status; /* its exit status */
-    int signal; /* that killed it */
+    int signal; /* the signal that killed it, or 0 */
     struct buffer output;
     struct buffer errors;
 };
@@ -51,6 +51,7 @@ void process_cancel(struct process *process);
 
 /* Blocks until the tool ends. Returns process_succeeded(result); the caller deinits the result. */
 bool process_run(const struct process_options *options, struct process_result *result);
+/* Whether the tool started, and exited with status 0. */
 bool process_succeeded(const struct process_result *result);
 /* If the tool has failed, and says that a disk is full or read-only: that errno. Otherwise 0. */
 int process_write_error(const struct process_result *result);

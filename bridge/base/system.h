@@ -18,18 +18,18 @@ void system_boot_id(struct buffer *id);
 
 /* ---- Any process ---- */
 
-/* Also true of one that its parent has not reaped yet. */
+/* Also true of a process that its parent has not reaped yet. */
 bool system_has_ended(int pid);
-/* True, too, if that can't be told. */
+/* Whether the process has a handler for the signal. Also true if the system doesn't say. */
 bool system_catches_signal(int pid, int signal);
 bool system_thread_is_named(int pid, int thread, const char *name);
-/* The bytes of it that are in memory, mapped files included, or 0. */
+/* How many bytes of the process are in memory, mapped files included, or 0. */
 size_t system_resident_size(int pid);
-/* The process that debugs it, or 0. */
+/* The id of the debugger that is attached to the process, or 0. */
 int system_tracer(int pid);
 /* How far attaching a debugger is restricted, as kernel.yama.ptrace_scope counts: from 0, not at all, to 3. */
 int system_ptrace_scope(void);
-/* Gives the session that `pid` leads a nice value. Returns false if that has to be tried again a little later. */
+/* Gives the session that `pid` leads a nice value. Returns false if the call has to be made again a little later. */
 bool system_lower_session(int pid, int nice);
 
 /* Has the kernel kill `owner`, a process or a negated group, when the other end of this pipe closes. */
@@ -42,10 +42,12 @@ struct tether {
 };
 
 void tether_init(struct tether *tether, int pid);
+/* Cuts the tether: the process goes on running. */
 void tether_deinit(struct tether *tether);
 
 /* A descriptor that names the process even once its id has been given to another, or -1. */
 int system_open_process(int pid);
+/* Sends SIGKILL through a descriptor from system_open_process(). */
 void system_kill_process(int descriptor);
 
 /* ---- Signals, with their senders, which libuv doesn't tell ---- */
@@ -58,5 +60,5 @@ struct system_signal {
 
 /* A descriptor that is readable while one of these signals, which must be blocked, is pending. */
 int system_open_signals(const sigset_t *set);
-/* False if none is. */
+/* Takes one pending signal. Returns false if none is pending. */
 bool system_take_signal(int descriptor, struct system_signal *signal);

@@ -1,4 +1,4 @@
-/* Linux has most of it in /proc. */
+/* system.h for Linux, which gives most of these facts as files in /proc. */
 #include "base/system.h"
 
 #include "base/file.h"
@@ -81,7 +81,7 @@ bool system_thread_is_named(int pid, int thread, const char *name) {
 }
 
 /* Where the kernel shares processors out among sessions (see "autogroup" in sched(7)), a process's nice value counts
- * only within its own. The whole system may set that of ten sessions a second. */
+ * only within its own session. The kernel allows ten changes of a session's value a second, system-wide. */
 bool system_lower_session(int pid, int nice) {
     char *path = string_format("/proc/%d/autogroup", pid), *text = string_format("%d", nice);
     bool settled = file_write(path, text, strlen(text)) || errno != EAGAIN;
