@@ -116,43 +116,41 @@ static void collect_blocks(struct migration *migration) {
 }
 
 /* Whether the memory of a declared block has been freed or unmapped since. */
-static bool is_stale(const struct migration *migration, const struct region *declared_block,
-                     const struct region *arena) {
+static bool is_stale(const struct migration *migration, const struct region *declared, const struct region *arena) {
     if (arena)
-        return declared_block->start + declared_block->size > arena->start + arena->size;
-    return !mappings_cover(&migration->inventory.mappings, declared_block->start, declared_block->size, true) ||
-           mappings_find(&migration->inventory.mappings, declared_block->start)->heap;
+        return declared->start + declared->size > arena->start + arena->size;
+    return !mappings_cover(&migration->inventory.mappings, declared->start, declared->size, true) ||
+           mappings_find(&migration->inventory.mappings, declared->start)->heap;
 }
 
 /* Whether the declared block lies in a variable whose own type has such objects there already. */
-static bool is_redundant(const struct migration *migration, const struct region *declared_block,
-                         const struct region *arena) {
+static bool is_redundant(const struct migration *migration, const struct region *declared, const struct region *arena) {
     uint64_t ignored;
     return arena && arena->flags & REGION_VARIABLE &&
-           locate(&migration->plan, type_of(migration, arena), arena->size, declared_block->start - arena->start,
-                  type_of(migration, declared_block), &ignored) < FOUND_RAW;
+           locate(&migration->plan, type_of(migration, arena), arena->size, declared->start - arena->start,
+                  type_of(migration, declared), &ignored) < FOUND_RAW;
 }
 
 static void collect_declaration(struct migration *migration, const struct declaration *declaration) {
-    struct region declared_block = {.start = declaration->address,
-                                    .size = declaration->count * declaration->size,
-                                    .flags = REGION_DECLARED,
-                                    .priority = declaration->serial,
-                                    .type = marked_type(&migration->plan, declaration->type_marker)};
-    if (!declared_block.size || type_of(migration, &declared_block)->old.size != declaration->size)
+    struct region declared = {.start = declaration->address,
+                              .size = declaration->count * declaration->size,
+                              .flags = REGION_DECLARED,
+                              .priority = declaration->serial,
+                              .type = marked_type(&migration->plan, declaration->type_marker)};
+    if (!declared.size || type_of(migration, &declared)->old.size != declaration->size)
         return;
     if (declaration->address == declaration->original) {
-        struct region *arena = variable_or_block_at(&migration->inventory, declared_block.start);
-        if (is_stale(migration, &declared_block, arena) || is_redundant(migration, &declared_block, arena)) {
-            *MIGRATION_PUSH(migration, &migration->inventory.stale_declarations) = declared_block.start;
+        struct region *arena = variable_or_block_at(&migration->inventory, declared.start);
+        if (is_stale(migration, &declared, arena) || is_redundant(migration, &declared, arena)) {
+            *MIGRATION_PUSH(migration, &migration->inventory.stale_declarations) = declared.start;
             return;
         }
-        bool first = arena ? arena->start == declared_block.start : declared_block.start % MACHINE_PAGE_SIZE == 0;
-        declared_block.flags |= REGION_IN_ARENA | (first ? REGION_STARTS_ARENA : 0);
+        bool first = arena ? arena->start == declared.start : declared.start % MACHINE_PAGE_SIZE == 0;
+        declared.flags |= REGION_IN_ARENA | (first ? REGION_STARTS_ARENA : 0);
         if (arena)
             arena->flags |= REGION_IS_ARENA;
     }
-    *MIGRATION_PUSH(migration, &migration->inventory.declared.all) = declared_block;
+    *MIGRATION_PUSH(migration, &migration->inventory.declared.all) = declared;
 }
 
 void collect(struct migration *migration) {

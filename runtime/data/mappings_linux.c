@@ -1,4 +1,4 @@
-/* Reads /proc/self/maps without stdio, whose locks a paused thread may hold. */
+/* Reads the mappings from /proc/self/maps. It uses no stdio, whose locks a paused thread may hold. */
 #include "data/mappings.h"
 
 #include <errno.h>

@@ -1,5 +1,6 @@
-/* The bridge has the compiler make a helper function for each such member. A helper is new code, so the calls are only
- * noted during the conversion, and made once the migration is stored and the new code is in. */
+/* The bridge has the compiler make a helper function for each member that needs a constructor or a destructor. A helper
+ * is new code, so the calls are only noted during the conversion. They are made once the migration is stored and the
+ * new code is in. */
 #include "data/members.h"
 
 #include "crash/guard.h"

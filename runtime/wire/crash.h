@@ -102,7 +102,7 @@ struct wire_crash_state {
     uint64_t guard_return;           /* where a guarded function returns to */
     uint64_t stubs;                  /* stubs for skipped functions: each sets its byte below and returns */
     uint8_t stub_attempted[WIRE_STUB_COUNT];
-    uint64_t stub_function[WIRE_STUB_COUNT]; /* what each last stood in for; only bridges use it */
+    uint64_t stub_function[WIRE_STUB_COUNT]; /* the function that each stub last replaced; only bridges use it */
     _Atomic uint64_t skip_count;             /* the slots past it are free */
     struct wire_guard_skip skips[WIRE_GUARD_SKIP_LIMIT];
 };

@@ -1,8 +1,7 @@
 /* The folder in which a user's games and bridges meet. Whoever can connect to a socket there can run code in the game,
  * so it must be the user's own and closed to others. It is not under $XDG_RUNTIME_DIR or $TMPDIR, because an editor, a
  * terminal and a game may each see other values. It holds game-PID (a runtime's socket), generations-PID/ (that game's
- * reloads) and session-PID/ (a bridge's files).
- */
+ * reloads) and session-PID/ (a bridge's files). */
 #pragma once
 
 #include <errno.h>

@@ -76,8 +76,8 @@ struct wire_thread {
     uint64_t saved_at[WIRE_REGISTER_COUNT]; /* where each is restored from when the thread goes on; 0 if nowhere */
 };
 
-/* The variables that a bridge starts a game with. The runtime removes them, so that the game's children are left alone.
- */
+/* The environment variables that a bridge starts a game with. The runtime removes them, so that the game's children are
+ * left alone. */
 #define WIRE_BRIDGE_VARIABLE "GRAFT_BRIDGE"   /* the socket to connect to */
 #define WIRE_PRELOAD_VARIABLE "GRAFT_PRELOAD" /* what LD_PRELOAD would have been */
 
