@@ -202,7 +202,7 @@ static bool compiles(char *compiler, const char *statement) {
                          "-fsyntax-only",
                          "-I" GRAFT_SOURCE_FOLDER "/bridge",
                          definition,
-                         GRAFT_SOURCE_FOLDER "/tests/unit/fixtures/container_use.c",
+                         GRAFT_SOURCE_FOLDER "/tests/unit/container_use.c",
                          NULL};
     struct process_result result;
     bool succeeded = process_run(&(struct process_options){.arguments = arguments}, &result);
