@@ -67,8 +67,8 @@ uint64_t version_number(const struct image *module, uint64_t generation, uint64_
 static void add_numbered_version(struct program *program, struct version *version, struct image *image,
                                  const Dwarf_Die *die) {
     add_version(program, version, image, die);
-    map_put(&program->index->numbered,
-                   version_number(version->unit->module, version->generation, version->index), version);
+    map_put(&program->index->numbered, version_number(version->unit->module, version->generation, version->index),
+            version);
 }
 
 void program_add_image(struct program *program, struct image *image) {

@@ -53,7 +53,7 @@ struct version {
     struct image *image; /* whose debug info holds `die`: a loaded image, or the object of a generation */
     Dwarf_Die die;       /* the compile unit */
     unsigned generation;
-    unsigned index;          /* among the versions of its generation, or for the build's among those of its module */
+    unsigned index; /* among the versions of its generation, or for the build's among those of its module */
     struct definition_list definitions; /* read by program_version(); use that to get at a version */
     bool read, owns_image;
     bool is_marked;           /* it was compiled with marks in its startup code, and so without optimization */

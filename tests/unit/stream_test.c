@@ -1,8 +1,8 @@
 /* The framing of DAP and the control socket, over a real socket. */
 #include "base/buffer.h"
+#include "base/json.h"
 #include "base/memory.h"
 #include "front/control/stream.h"
-#include "base/json.h"
 #include "support/test.h"
 
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "front/cli/display.h"
 
-#include "base/memory.h"
 #include "base/json.h"
+#include "base/memory.h"
 #include "front/protocol/terminal.h"
 
 #include <stdlib.h>

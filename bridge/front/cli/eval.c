@@ -2,9 +2,9 @@
 #include "front/cli/commands.h"
 
 #include "base/file.h"
+#include "base/json.h"
 #include "base/memory.h"
 #include "front/cli/remote.h"
-#include "base/json.h"
 #include "front/protocol/terminal.h"
 
 #include <unistd.h>

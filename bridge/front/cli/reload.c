@@ -1,10 +1,10 @@
 /* `graft reload`, `undo`, `redo` and `retry`: ask a session to act. */
 #include "front/cli/commands.h"
 
+#include "base/json.h"
 #include "base/memory.h"
 #include "front/cli/display.h"
 #include "front/cli/remote.h"
-#include "base/json.h"
 
 static bool is_event(const cJSON *event, const char *name) {
     return string_equal(json_string(event, "event"), name);

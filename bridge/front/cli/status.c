@@ -1,9 +1,9 @@
 /* `graft status` and `graft module`: show a session's modules and skipped calls, and turn modules on and off. */
 #include "front/cli/commands.h"
 
+#include "base/json.h"
 #include "base/memory.h"
 #include "front/cli/remote.h"
-#include "base/json.h"
 #include "front/protocol/terminal.h"
 
 #include <stdio.h>

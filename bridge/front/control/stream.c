@@ -2,8 +2,8 @@
 
 #include "base/buffer.h"
 #include "base/chunk.h"
-#include "base/memory.h"
 #include "base/json.h"
+#include "base/memory.h"
 
 #include <ctype.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 #include "front/protocol/terminal.h"
 
 #include "base/file.h"
-#include "base/memory.h"
 #include "base/json.h"
+#include "base/memory.h"
 #include "report/event.h"
 
 #include <errno.h>
