@@ -1,9 +1,19 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(GRAFT_LIBRARIES REQUIRED IMPORTED_TARGET libuv libcjson libdw libelf)
+pkg_check_modules(GRAFT_LIBRARIES REQUIRED IMPORTED_TARGET libuv libcjson libdw libelf capstone)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources "${CMAKE_CURRENT_SOURCE_DIR}/main.c" "${CMAKE_CURRENT_SOURCE_DIR}/build/preload/overlay.c")
 list(REMOVE_ITEM sources "${CMAKE_CURRENT_SOURCE_DIR}/build/preload/build.c")
+# Only the game's processor is built: its folder in binary/arch/, and the files elsewhere whose names end with it.
+set(processor "${CMAKE_SYSTEM_PROCESSOR}")
+if(NOT IS_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/binary/arch/${processor}")
+  message(FATAL_ERROR "Graft doesn't support the processor '${processor}'.")
+endif()
+file(GLOB others RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/binary/arch" binary/arch/*)
+list(REMOVE_ITEM others arch.h "${processor}")
+foreach(other IN LISTS others)
+  list(FILTER sources EXCLUDE REGEX "/binary/arch/${other}/|_${other}\\.c$")
+endforeach()
 file(GLOB clang_sources CONFIGURE_DEPENDS source/clang/*.c)
 list(REMOVE_ITEM sources ${clang_sources})
 

@@ -1,11 +1,13 @@
 #include "binary/code.h"
 
-#include "base/list.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
 
-/* x86-64 compilers put no data among the instructions, so they can be read one after the other. */
+DEFINE_LIST(instruction_value_list, struct instruction);
+DEFINE_LIST(instruction_list, struct instruction *);
+
+/* Compilers put no data among the instructions, so they can be read one after the other. */
 void code_init(struct code *code, struct image *image, uint64_t address) {
     *code = (struct code){0};
     const struct symbol *symbol = image ? image_symbol_at(image, address) : NULL;
@@ -15,12 +17,12 @@ void code_init(struct code *code, struct image *image, uint64_t address) {
     code->end = code->start + symbol->size;
     const unsigned char *bytes = image_bytes(image, code->start, symbol->size);
     struct instruction_value_list decoded = {0};
-    struct instruction next;
-    for (size_t at = 0; bytes && instruction_decode(&next, bytes + at, symbol->size - at, code->start + at);
+    size_t at = 0;
+    for (struct instruction next; bytes && arch_decode(&next, bytes + at, symbol->size - at, code->start + at);
          at += next.size)
         list_push(&decoded, next);
     code->instructions = decoded.items;
-    code->count = decoded.count;
+    code->count = at == symbol->size ? decoded.count : 0;
 }
 
 void code_deinit(struct code *code) {

@@ -2,13 +2,15 @@
  * has no breakpoints or redirections in it. */
 #pragma once
 
-#include "binary/arch/instruction.h"
+#include "binary/arch/arch.h"
 #include "binary/image.h"
 
 struct code {
     uint64_t start, end; /* in the game */
     struct instruction *instructions;
-    size_t count; /* 0 if no symbol says where the function is */
+    /* 0 if no symbol says where the function is, or if any of its instructions is unknown: a part of a function would
+     * give wrong answers, since the rest may jump into it. */
+    size_t count;
 };
 
 /* Of the function that covers an address in the game. `image` may be null. */

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "binary/arch/relocation.h"
+#include "binary/arch/arch.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -33,8 +33,8 @@ static void measure(struct image *image) {
 
 static struct image *wrap(Elf *elf, const char *path, uint64_t bias, const char **error) {
     Elf64_Ehdr *header = elf ? elf64_getehdr(elf) : NULL;
-    if (!header || header->e_machine != MACHINE_IN_ELF) {
-        *error = "it is not an ELF file for x86-64";
+    if (!header || header->e_machine != arch.elf_machine) {
+        *error = arch.wrong_machine;
         elf_end(elf);
         return NULL;
     }
@@ -173,6 +173,18 @@ const void *image_bytes(struct image *image, uint64_t address, size_t size) {
     bool inside = size <= header.sh_size - offset && header.sh_offset <= file_size &&
                   header.sh_size <= file_size - header.sh_offset;
     return inside ? file + header.sh_offset + offset : NULL;
+}
+
+static bool read_file(void *image, uint64_t address, void *bytes, size_t size) {
+    const void *found = image_bytes(image, address, size);
+    if (found)
+        memcpy(bytes, found, size);
+    return found;
+}
+
+const struct target_memory *image_memory(struct image *image) {
+    image->memory = (struct target_memory){image, read_file};
+    return &image->memory;
 }
 
 Dwarf_CFI *image_frames(struct image *image) {

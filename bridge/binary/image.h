@@ -5,6 +5,7 @@
 #include "base/list.h"
 #include "base/map.h"
 #include "binary/sources.h"
+#include "binary/target_memory.h"
 #include "report/diagnostic.h"
 
 #include <elfutils/libdw.h>
@@ -49,6 +50,7 @@ struct image {
     unsigned retired;   /* the one at which it was retired; 0 while debuggers see it */
 
     /* Private, and filled when first needed. */
+    struct target_memory memory;
     void *contents;
     bool is_mapped;
     unsigned units_passed;
@@ -126,6 +128,8 @@ const char *image_stub_target(struct image *image, uint64_t address);
 
 /* The file's bytes for an address in the game. Null for what starts as zeros, or lies outside. */
 const void *image_bytes(struct image *image, uint64_t address, size_t size);
+/* image_bytes() as a memory: the code and data as they were built, without breakpoints or redirections. */
+const struct target_memory *image_memory(struct image *image);
 /* The unwind tables (.eh_frame), or null. */
 Dwarf_CFI *image_frames(struct image *image);
 /* Goes through the compile units. Start with *cursor at null. */

@@ -2,8 +2,7 @@
 #include "binary/image.h"
 
 #include "base/list.h"
-#include "binary/arch/instruction.h"
-#include "binary/arch/relocation.h"
+#include "binary/arch/arch.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,13 +20,13 @@ static void read_explicit(struct image *image, Elf_Scn *section, size_t table, s
     Elf_Data *data = elf_getdata(section, NULL);
     GElf_Rela entry;
     for (int i = 0; data && gelf_getrela(data, i, &entry); i++) {
-        unsigned type = GELF_R_TYPE(entry.r_info);
+        enum relocation_kind kind = arch_relocation(GELF_R_TYPE(entry.r_info)).kind;
         struct image_slot slot = {.address = image->bias + entry.r_offset,
                                   .value = (uint64_t)entry.r_addend,
-                                  .in_table = type == RELOCATION_DATA_SLOT || type == RELOCATION_CALL_SLOT};
-        if (type == RELOCATION_REBASED)
+                                  .in_table = kind == RELOCATION_DATA_SLOT || kind == RELOCATION_CALL_SLOT};
+        if (kind == RELOCATION_REBASED)
             slot.value += image->bias;
-        else if (slot.in_table || type == RELOCATION_ADDRESS)
+        else if (slot.in_table || kind == RELOCATION_ADDRESS)
             slot.name = symbol_name(image, table, GELF_R_SYM(entry.r_info));
         else
             continue;
@@ -100,10 +99,6 @@ struct image_slot image_pointer(struct image *image, uint64_t address) {
 const char *image_stub_target(struct image *image, uint64_t address) {
     if (image_symbol_at(image, address) && !strchr(image_symbol_at(image, address)->name, '$'))
         return NULL;
-    for (uint64_t at = address; at <= address + INSTRUCTION_STUB_JUMP_LIMIT; at++) {
-        uint64_t slot = instruction_jump_slot(image_bytes(image, at, INSTRUCTION_SLOT_JUMP_SIZE), at);
-        if (slot)
-            return image_pointer(image, slot).name;
-    }
-    return NULL;
+    uint64_t slot = arch_plt_slot(image_memory(image), address);
+    return slot ? image_pointer(image, slot).name : NULL;
 }

@@ -5,7 +5,7 @@
 #include "binary/stack.h"
 
 #include "base/memory.h"
-#include "binary/arch/instruction.h"
+#include "binary/arch/arch.h"
 #include "binary/expression.h"
 
 #include <stdlib.h>
@@ -141,25 +141,20 @@ static void step_by_row(struct unwinder *unwinder, const struct row *row, struct
     caller->interrupted = row->is_signal;
 }
 
-static bool follows_call(struct unwinder *unwinder, uint64_t address) {
-    unsigned char code[INSTRUCTION_CALL_LIMIT];
-    return program_image_at(unwinder->program, address) &&
-           pages_read(&unwinder->memory, address - sizeof code, code, sizeof code) && instruction_may_end_in_call(code);
-}
-
 /* A thread that stands where there are no rules has usually just been called there: through a bad pointer, or into
- * the jump that redirects a function. Then the return address is on top of its stack. */
+ * the jump that redirects a function. Then nothing but the call has changed the stack. */
 static void step_from_entry(struct unwinder *unwinder, struct frame *frame, struct frame *caller) {
-    uint64_t top = frame->registers[WIRE_SP];
-    uint64_t address;
-    if (!pages_read(&unwinder->memory, top, &address, sizeof address) || !follows_call(unwinder, address))
+    struct call_frame call;
+    if (!arch_frame_at_entry(unwinder->memory.target, frame->registers, &call) ||
+        !program_image_at(unwinder->program, call.return_address) ||
+        !arch_may_follow_call(unwinder->memory.target, call.return_address))
         return;
-    frame->cfa = top + sizeof address;
+    frame->cfa = call.cfa;
     for (int i = 0; i < WIRE_REGISTER_COUNT; i++)
         if (WIRE_CALLEE_SAVED >> i & 1)
             copy_register(caller, i, frame, (uint64_t)i);
     set_register(caller, WIRE_SP, frame->cfa, 0);
-    set_register(caller, WIRE_PC, address, top);
+    set_register(caller, WIRE_PC, call.return_address, call.return_slot);
 }
 
 /* Completes `frame`, and fills in its caller's registers. False if there is none to go on with. */
@@ -220,7 +215,5 @@ void stack_deinit(struct stack *stack) {
 }
 
 bool frame_is_at_system_call(const struct frame *top, const struct target_memory *target) {
-    unsigned char code[2][INSTRUCTION_SYSTEM_CALL_SIZE] = {0};
-    target_read(target, top->pc - sizeof code[0], code, sizeof code);
-    return instruction_is_system_call(code[0]) || instruction_is_system_call(code[1]);
+    return arch_is_at_system_call(target, top->pc);
 }

@@ -12,6 +12,10 @@ void commit_write(struct commit *commit, uint64_t address, const void *bytes, si
     add_write(commit, (struct wire_write){.address = address, .size = (uint32_t)size}, bytes);
 }
 
+void commit_write_code(struct commit *commit, struct machine_code code) {
+    commit_write(commit, code.address, code.bytes, code.size);
+}
+
 void commit_write_bits(struct commit *commit, uint64_t address, uint8_t byte, uint8_t mask) {
     add_write(commit, (struct wire_write){.address = address, .size = 1, .keep = (uint8_t)~mask}, &byte);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "binary/arch/arch.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -13,6 +14,7 @@ struct commit {
 };
 
 void commit_write(struct commit *commit, uint64_t address, const void *bytes, size_t size);
+void commit_write_code(struct commit *commit, struct machine_code code);
 /* Writes those bits of one byte that are set in `mask`. */
 void commit_write_bits(struct commit *commit, uint64_t address, uint8_t byte, uint8_t mask);
 /* The body of WIRE_COMMIT. */

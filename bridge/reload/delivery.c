@@ -283,7 +283,7 @@ static void decide(struct reload *reload, struct pause *pause) {
         resume(reload, PHASE_RESTING, REST_MS);
     } else if (entered) {
         /* Its arguments are in registers that no frame describes yet. */
-        trap_return(reload, pause->threads[0].registers[WIRE_SP] - sizeof(uint64_t), entered);
+        trap_return(reload, arch_return_slot(pause->threads[0].registers[WIRE_SP]), entered);
     } else {
         go_ahead(reload, pause);
     }

@@ -21,6 +21,7 @@ need_graft_build_tools() {
     need_library libcjson libcjson-dev
     need_library libdw libdw-dev
     need_library libelf libelf-dev
+    need_library capstone libcapstone-dev
 }
 
 # What building Graft and the samples takes.

@@ -76,7 +76,8 @@ GAME_TEST(the_deb_names_its_needs_and_its_files_work, GCC) {
                                   "cpack --config '" GRAFT_BUILD_FOLDER "/CPackConfig.cmake' -B \"$ROOT/deb\" > log\n"
                                   "dpkg-deb --extract deb/graft_" GRAFT_VERSION "_amd64.deb tools\n"
                                   "dpkg-deb --field deb/*.deb Depends");
-    for (const char *const *name = (const char *[]){"binutils", "libuv1", "libcjson1", "libdw1", NULL}; *name; name++)
+    for (const char *const *name = (const char *[]){"binutils", "libuv1", "libcjson1", "libdw1", "libcapstone", NULL};
+         *name; name++)
         expect_contains(rig, needs, *name);
     rig_shell(rig, 0, "test ! -e tools/usr/lib/graft; test -f tools/usr/lib/cmake/Graft/GraftConfig.cmake");
     const char *recommended = rig_shell(rig, 0, "tools/usr/bin/graft front-end; dpkg-deb --field deb/*.deb Recommends");

@@ -2,7 +2,7 @@
 
 #include "base/map.h"
 #include "base/memory.h"
-#include "binary/arch/relocation.h"
+#include "binary/arch/arch.h"
 
 #include <fcntl.h>
 #include <gelf.h>
@@ -133,10 +133,9 @@ static void find_linked_bytes(const struct elf_file *file, struct string_by_numb
         map_put(masks, header.sh_info, mask);
         GElf_Rela entry;
         for (int i = 0; gelf_getrela(relocations, i, &entry); i++) {
-            size_t before, after;
-            relocation_reach(GELF_R_TYPE(entry.r_info), &before, &after);
-            size_t start = entry.r_offset < before ? 0 : entry.r_offset - before;
-            for (size_t at = start; at < entry.r_offset + after && at < target->d_size; at++)
+            struct relocation_info info = arch_relocation(GELF_R_TYPE(entry.r_info));
+            size_t start = entry.r_offset < info.before ? 0 : entry.r_offset - info.before;
+            for (size_t at = start; at < entry.r_offset + info.size + info.after && at < target->d_size; at++)
                 mask[at] = 1;
         }
     }

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "binary/arch/arch.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -23,7 +24,8 @@ void game_flags_add_include(const char *prefix, struct string_list *flags) {
 }
 
 void game_flags_add_compile(const char *prefix, struct toolchain compiler, struct string_list *flags) {
-    arguments_add(flags, "-g", "-fpatchable-function-entry=16,14", "-falign-functions=16", NULL);
+    arguments_add(flags, "-g", NULL);
+    arguments_add_all(flags, arch.entry_room_flags);
     if (compiler.is_clang)
         arguments_add(flags, "-fstandalone-debug", NULL);
     if (compiler.is_clang && compiler.version >= FIRST_CLANG_THAT_KEEPS_STATICS)

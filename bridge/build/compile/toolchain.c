@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "binary/arch/arch.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,11 @@ void arguments_add(struct string_list *arguments, ...) {
     for (const char *word; (word = va_arg(words, const char *));)
         list_push(arguments, string_copy(word));
     va_end(words);
+}
+
+void arguments_add_all(struct string_list *arguments, const char *const *words) {
+    for (; *words; words++)
+        list_push(arguments, string_copy(*words));
 }
 
 void toolchain_probe_arguments(const struct command *command, struct string_list *arguments) {
@@ -66,21 +72,22 @@ static void keep_statics(struct toolchain toolchain, struct string_list *argumen
 
 /* gcc doesn't align the stack for a call of a function that it has seen to need no alignment. Such a caller in the
  * build's code may be running when that function gets new code, which therefore aligns the stack itself. That takes a
- * frame pointer, which optimized code may have another use for. Arguments are stored rather than pushed, so that
- * functions still end in `leave; ret`. */
+ * frame pointer, which optimized code may have another use for. */
 static void keep_stack_aligned(struct toolchain toolchain, bool optimizes, struct string_list *arguments) {
     if (toolchain.version >= 9)
         arguments_add(arguments, "-fno-ipa-stack-alignment", NULL);
     if (!optimizes)
-        arguments_add(arguments, "-mincoming-stack-boundary=3", "-maccumulate-outgoing-args", NULL);
+        arguments_add_all(arguments, arch.realign_stack_flags);
 }
 
 void toolchain_add_generation(struct toolchain toolchain, const struct command *command,
                               struct string_list *arguments) {
     toolchain_add_as_built(toolchain, arguments);
-    arguments_add(arguments, "-fno-pic", "-fno-pie", "-fplt", "-mcmodel=large", "-fno-common",
-                  "-fpatchable-function-entry=16,14", "-falign-functions=16", toolchain.is_clang ? NULL : "-fno-ipa-ra",
-                  NULL);
+    arguments_add(arguments, "-fno-pic", "-fno-pie", "-fplt", NULL);
+    arguments_add_all(arguments, arch.code_model_flags);
+    arguments_add(arguments, "-fno-common", NULL);
+    arguments_add_all(arguments, arch.entry_room_flags);
+    arguments_add(arguments, toolchain.is_clang ? NULL : "-fno-ipa-ra", NULL);
     if (!toolchain.is_clang)
         keep_stack_aligned(toolchain, command_optimizes(command), arguments);
     if (command_optimizes(command))

@@ -36,3 +36,5 @@ void toolchain_add_input(const struct command *command, const char *path, bool i
 
 /* Appends copies of the words, up to a null. */
 void arguments_add(struct string_list *arguments, ...) __attribute__((sentinel));
+/* The same for an array that ends with null. */
+void arguments_add_all(struct string_list *arguments, const char *const *words);

@@ -3,6 +3,7 @@
 #include "base/list.h"
 #include "base/memory.h"
 #include "base/process.h"
+#include "binary/arch/arch.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -57,8 +58,8 @@ static char *read_facts(const char *command, const char *macros, struct toolchai
     *facts = toolchain_identify(macros);
     if (!facts->version)
         return string_format("The compiler '%s' is neither gcc nor clang.", command);
-    if (!strstr(macros, "#define __x86_64__ 1") || !strstr(macros, "#define __linux__ 1"))
-        return string_format("The compiler '%s' does not build for Linux on x86-64.", command);
+    if (!strstr(macros, arch.macro) || !strstr(macros, "#define __linux__ 1"))
+        return string_format("The compiler '%s' does not build for Linux on %s.", command, arch.name);
     if (facts->version < (facts->is_clang ? OLDEST_CLANG : OLDEST_GCC))
         return string_format("The compiler '%s' is version %d, too old to leave room in functions for a reload.",
                              command, facts->version);

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "binary/arch/arch.h"
 #include "build/compile/game_flags.h"
 #include "build/compile/words.h"
 
@@ -120,7 +121,7 @@ static void read_option(struct invocation *invocation, struct reading *reading, 
     else if ((value = value_of(words, "-L")))
         list_push(&invocation->library_folders, value);
     else if ((value = value_of(words, "--target=")) || (value = value_of(words, "-target")))
-        reading->is_foreign |= !word_matches(value, (const char *const[]){"x86_64*-linux", "x86_64*-linux-gnu", NULL});
+        reading->is_foreign |= !word_matches(value, arch.triplets);
 }
 
 static struct reading read_words(struct invocation *invocation) {

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "binary/arch/arch.h"
 #include "build/commands/database.h"
 #include "report/diagnostic.h"
 
@@ -44,7 +45,7 @@ void stale_objects_trust(struct stale_objects *stale, const char *path) {
 static Elf_Scn *symbols_if_unpatchable(Elf *elf) {
     GElf_Ehdr file;
     size_t names;
-    if (!gelf_getehdr(elf, &file) || file.e_type != ET_REL || file.e_machine != EM_X86_64 ||
+    if (!gelf_getehdr(elf, &file) || file.e_type != ET_REL || file.e_machine != arch.elf_machine ||
         elf_getshdrstrndx(elf, &names) != 0)
         return NULL;
     Elf_Scn *symbols = NULL;

@@ -2,14 +2,26 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "binary/arch/arch.h"
 #include "build/compile/toolchain.h"
 #include "build/compile/words.h"
 #include "build/preload/build.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-static const char *const strip_names[] = {"strip", "x86_64*-linux-gnu-strip", "llvm-strip*", NULL};
-static const char *const objcopy_names[] = {"objcopy", "x86_64*-linux-gnu-objcopy", "llvm-objcopy*", NULL};
+/* Whether `name` is that of a tool of binutils, plain or with the processor's triplet in front, or LLVM's version of
+ * it. */
+static bool is_tool(const char *name, const char *tool) {
+    const char *found = strstr(name, tool);
+    if (!found)
+        return false;
+    char *triplet = string_format("%.*s", found > name ? (int)(found - name - 1) : 0, name);
+    bool is_gnu = string_equal(found, tool) && (found == name || word_matches(triplet, arch.triplets));
+    bool is_llvm = string_equal(triplet, "llvm");
+    free(triplet);
+    return is_gnu || is_llvm;
+}
 
 /* `strip FILE` is to do nothing, and `strip -o COPY FILE` to copy. */
 static bool answer_strip(char *const *arguments, struct string_list *answer) {
@@ -44,8 +56,8 @@ static void answer_objcopy(char *const *arguments, struct string_list *answer) {
 
 bool strip_answer(char *const *arguments, struct string_list *answer) {
     const char *name = path_name(arguments[0]);
-    if (!word_matches(name, objcopy_names))
-        return word_matches(name, strip_names) && answer_strip(arguments, answer);
+    if (!is_tool(name, "objcopy"))
+        return is_tool(name, "strip") && answer_strip(arguments, answer);
     answer_objcopy(arguments, answer);
     return true;
 }

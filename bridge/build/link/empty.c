@@ -2,7 +2,7 @@
 #include "build/link/empty.h"
 
 #include "base/file.h"
-#include "binary/arch/relocation.h"
+#include "binary/arch/arch.h"
 
 #include <elf.h>
 #include <stddef.h>
@@ -19,7 +19,7 @@ bool empty_library_write(const char *path) {
     struct empty_library library = {
         .header = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
                    .e_type = ET_DYN,
-                   .e_machine = MACHINE_IN_ELF,
+                   .e_machine = arch.elf_machine,
                    .e_version = EV_CURRENT,
                    .e_phoff = offsetof(struct empty_library, segments),
                    .e_ehsize = sizeof(Elf64_Ehdr),

@@ -1,6 +1,7 @@
 /* Keeps the databases current, and gives each unit its command. */
 #include "base/file.h"
 #include "base/memory.h"
+#include "binary/arch/arch.h"
 #include "build/commands/record.h"
 #include "build/project/state.h"
 #include "report/diagnostic.h"
@@ -191,9 +192,10 @@ static struct command *fallback_command(struct project *project, const struct un
     list_push(&entry.arguments, (char *)compiler);
     /* What `graft flags` gave the build. */
     char *include = path_in_installation("include");
-    char *given[] = {"-fpatchable-function-entry=16,14", "-falign-functions=16", "-idirafter", include};
-    for (size_t i = 0; i < sizeof given / sizeof *given; i++)
-        list_push(&entry.arguments, given[i]);
+    for (const char *const *flag = arch.entry_room_flags; *flag; flag++)
+        list_push(&entry.arguments, (char *)*flag);
+    list_push(&entry.arguments, "-idirafter");
+    list_push(&entry.arguments, include);
     for (size_t i = 0; i < project->fallback_flags.count; i++)
         list_push(&entry.arguments, project->fallback_flags.items[i]);
     struct command *command = database_command(NULL, &entry, &project->extra_flags, &project->notices);

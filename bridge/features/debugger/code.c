@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/memory.h"
-#include "binary/arch/instruction.h"
+#include "binary/arch/arch.h"
 #include "binary/version.h"
 
 #include <dwarf.h>
@@ -138,14 +138,13 @@ cJSON *code_versions(struct session *session, const struct waiting_generation *w
 
 /* The first instruction after the NOPs of the function that starts at `entry`, or 0 if it has none. */
 static uint64_t body_of(struct image *image, uint64_t entry) {
-    uint64_t nops = entry + instruction_landing_size(image_bytes(image, entry, INSTRUCTION_LANDING_SIZE));
-    bool has_room = instruction_is_entry_room(image_bytes(image, nops, INSTRUCTION_ENTRY_ROOM_SIZE));
-    return has_room ? nops + INSTRUCTION_ENTRY_ROOM_SIZE : 0;
+    struct entry_room room;
+    return arch_find_entry_room(image_memory(image), entry, &room) ? room.body : 0;
 }
 
 static void describe_entry(cJSON *json, struct image *image, uint64_t address, bool old) {
     const struct symbol *symbol = image_symbol_at(image, address),
-                        *next = image_symbol_at(image, address + INSTRUCTION_SLOT_JUMP_SIZE);
+                        *next = image_symbol_at(image, address + arch.room_jump_distance);
     uint64_t body = symbol ? body_of(image, symbol->address + image->bias) : 0;
     if (address < body)
         json_set(json, "body", address_to_json(body));

@@ -6,29 +6,28 @@
 
 struct detour {
     uint64_t slot, before, during; /* the redirection's word, and its two values */
-    uint64_t room;
-    unsigned char filling[REDIRECT_ROOM];
+    struct machine_code filling;   /* what was in the room */
 };
 
 /* After an undo, the room holds the jump that the copy got when it was replaced. */
 static bool is_room_free(struct pages *memory, const struct definition *code, struct detour *detour) {
-    const void *built = image_bytes(code->image, detour->room, REDIRECT_ROOM);
-    return built && pages_read(memory, detour->room, detour->filling, REDIRECT_ROOM) &&
-           memcmp(built, detour->filling, REDIRECT_ROOM) == 0;
+    struct machine_code *filling = &detour->filling;
+    const void *built = image_bytes(code->image, filling->address, filling->size);
+    return built && pages_read(memory, filling->address, filling->bytes, filling->size) &&
+           memcmp(built, filling->bytes, filling->size) == 0;
 }
 
 bool detours_add(struct detours *detours, struct pages *memory, const struct identity *function, uint64_t landing) {
     const struct definition *code = function->current;
-    unsigned char call[REDIRECT_ROOM];
-    struct detour detour = {.slot = redirect_slot(function),
-                            .during = redirect_call_before(code, landing, call),
-                            .room = code->address - REDIRECT_ROOM};
+    struct machine_code call = {0};
+    struct detour detour = {.slot = redirect_slot(function), .during = redirect_call_before(code, landing, &call)};
+    detour.filling = call;
     /* A function that is being skipped after a crash leads elsewhere. */
     if (!detour.during || !pages_read(memory, detour.slot, &detour.before, sizeof detour.before) ||
         detour.before < code->address || detour.before > redirect_body(function) ||
         !is_room_free(memory, code, &detour))
         return false;
-    pages_write(memory, detour.room, call, sizeof call);
+    pages_write(memory, call.address, call.bytes, call.size);
     pages_write(memory, detour.slot, &detour.during, sizeof detour.during);
     list_push(&detours->made, detour);
     return true;
@@ -42,7 +41,7 @@ void detours_remove(struct detours *detours, struct pages *memory) {
         if (!pages_read(memory, made[i].slot, &target, sizeof target) || target != made[i].during)
             continue;
         pages_write(memory, made[i].slot, &made[i].before, sizeof made[i].before);
-        pages_write(memory, made[i].room, made[i].filling, sizeof made[i].filling);
+        pages_write(memory, made[i].filling.address, made[i].filling.bytes, made[i].filling.size);
     }
     detours_deinit(detours);
 }

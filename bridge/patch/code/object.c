@@ -112,7 +112,7 @@ static const char *read_symbols(struct object *object, char *bytes) {
 static void relocate_debug_info(const struct object *object, char *contents, const Elf64_Rela *relocation) {
     unsigned type = ELF64_R_TYPE(relocation->r_info);
     uint64_t value = object->symbols[ELF64_R_SYM(relocation->r_info)].st_value + (uint64_t)relocation->r_addend;
-    memcpy(contents + relocation->r_offset, &value, relocation_size(type));
+    memcpy(contents + relocation->r_offset, &value, arch_relocation(type).size);
 }
 
 static const char *read_relocations(struct object *object, char *bytes) {
@@ -132,7 +132,7 @@ static const char *read_relocations(struct object *object, char *bytes) {
             const Elf64_Rela *relocation = &section->relocations[j];
             if (ELF64_R_SYM(relocation->r_info) >= object->symbol_count ||
                 !holds(section->header->sh_size, relocation->r_offset,
-                       relocation_size(ELF64_R_TYPE(relocation->r_info)), 1))
+                       arch_relocation(ELF64_R_TYPE(relocation->r_info)).size, 1))
                 return "a relocation lies outside its section";
             if (string_starts_with(section->name, ".debug_"))
                 relocate_debug_info(object, bytes + section->header->sh_offset, relocation);
@@ -246,11 +246,8 @@ const Elf64_Rela *const *object_relocations(struct object_section *section, uint
 
 uint64_t object_target(const struct object *object, const struct object_section *section,
                        const Elf64_Rela *relocation) {
-    /* In code, a relative field counts from its own end. */
-    bool from_end =
-        (section->header->sh_flags & SHF_EXECINSTR) && relocation_is_relative(ELF64_R_TYPE(relocation->r_info));
-    return object->symbols[ELF64_R_SYM(relocation->r_info)].st_value + (uint64_t)relocation->r_addend +
-           (from_end ? 4 : 0);
+    return object->symbols[ELF64_R_SYM(relocation->r_info)].st_value +
+           (uint64_t)arch_relocation_offset(relocation, section->header->sh_flags & SHF_EXECINSTR);
 }
 
 static void collect_targets(struct object *object) {

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "binary/arch/relocation.h"
+#include "binary/arch/arch.h"
 #include "binary/image.h"
 
 enum {

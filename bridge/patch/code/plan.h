@@ -44,7 +44,7 @@ struct planned_unit {
     struct global_list globals;
     struct numbered_list numbered;
     struct starter_list starters;
-    struct jump_list jumps;          /* see startup_x86_64.c */
+    struct jump_list jumps;          /* see startup.c */
     struct diagnostic_list warnings; /* that the review passes on */
     bool is_marked;
     struct planned_unit *twin; /* the same text, compiled as the build does it */

@@ -118,7 +118,7 @@ static bool points_at_labels(const struct planned_unit *unit, const struct defin
         const struct symbol *code =
             target.match || target.undefined ? NULL : image_symbol_at(unit->object->image, target.address);
         if (code && code->type == STT_FUNC && code->address != target.address &&
-            ELF64_R_TYPE(relocations[i]->r_info) == RELOCATION_ADDRESS)
+            arch_relocation(ELF64_R_TYPE(relocations[i]->r_info)).kind == RELOCATION_ADDRESS)
             return true;
     }
     return false;

@@ -4,10 +4,6 @@
 #include "binary/program.h"
 #include "patch/commit.h"
 
-enum {
-    REDIRECT_ROOM = 14 /* bytes before a function's entry */
-};
-
 /* Adds the writes that make the canonical entry of `function` jump to `target`. To undo it, redirect to
  * redirect_body(). Returns false if the function was built without room for that. */
 bool redirect_function(struct commit *commit, const struct identity *function, uint64_t target);
@@ -19,8 +15,8 @@ bool redirect_is_under(struct image *image, uint64_t entry, uint64_t address);
 void redirect_copy(struct commit *commit, const struct definition *copy, uint64_t target);
 /* Where the function's newest code starts, past any redirection. */
 uint64_t redirect_body(const struct identity *function);
-/* The address of the word that says where a redirected function leads. */
+/* The address of the word that says where a redirected function leads, or 0 if it has no room. */
 uint64_t redirect_slot(const struct identity *function);
 /* Makes code for the room before `copy`, which calls `callee` and goes on at the entry. Returns the address at which
  * that code starts, or 0 if there is no such room. */
-uint64_t redirect_call_before(const struct definition *copy, uint64_t callee, unsigned char code[REDIRECT_ROOM]);
+uint64_t redirect_call_before(const struct definition *copy, uint64_t callee, struct machine_code *code);

@@ -1,7 +1,7 @@
 #include "patch/code/rewrite.h"
 
 #include "base/memory.h"
-#include "binary/arch/relocation.h"
+#include "binary/arch/arch.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -48,7 +48,7 @@ static void use_plain_names(struct rewrite *rewrite) {
             if (!string_starts_with(name, large[j]))
                 continue;
             header_at(rewrite, i)->sh_name = add_name(section_names(rewrite), ".", name + 2);
-            header_at(rewrite, i)->sh_flags &= ~(Elf64_Xword)SECTION_IS_LARGE;
+            header_at(rewrite, i)->sh_flags &= ~arch.large_section_flag;
         }
     }
 }
@@ -120,7 +120,8 @@ Elf64_Rela *rewrite_relocation(struct rewrite *rewrite, const struct object_sect
 
 void rewrite_cancel(struct rewrite *rewrite, const struct object_section *section, size_t index) {
     Elf64_Rela *relocation = rewrite_relocation(rewrite, section, index);
-    *relocation = (Elf64_Rela){.r_offset = relocation->r_offset, .r_info = ELF64_R_INFO(0, RELOCATION_NONE)};
+    *relocation = (Elf64_Rela){.r_offset = relocation->r_offset,
+                               .r_info = ELF64_R_INFO(0, arch_relocation_type(RELOCATION_NONE))};
 }
 
 void rewrite_drop(struct rewrite *rewrite, const struct object_section *section) {

@@ -4,7 +4,7 @@
 #include "patch/data/leftovers.h"
 
 #include "base/memory.h"
-#include "binary/arch/instruction.h"
+#include "binary/arch/arch.h"
 #include "binary/version.h"
 #include "patch/code/references.h"
 #include "patch/data/old_code.h"
@@ -76,9 +76,11 @@ static const struct pair *weigh_code(struct search *search, const struct definit
     const uint8_t *code = image_bytes(function->image, function->address, function->size);
     const struct pair *cause = NULL;
     for (uint64_t at = 0; code && !cause && at < function->size; at++) {
-        uint64_t offset = instruction_find_address(code + at, function->size - at);
-        if (offset)
-            cause = weigh_reference(search, image_pointer(function->image, function->address + at + offset).value);
+        struct instruction load;
+        if (arch_decode(&load, code + at, function->size - at, function->address + at) &&
+            load.immediate_size == sizeof(uint64_t))
+            cause = weigh_reference(
+                search, image_pointer(function->image, load.address + load.size - load.immediate_size).value);
     }
     return cause;
 }

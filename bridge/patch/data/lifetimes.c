@@ -4,7 +4,7 @@
 #include "patch/data/lifetimes.h"
 
 #include "base/memory.h"
-#include "binary/arch/instruction.h"
+#include "binary/arch/arch.h"
 #include "binary/version.h"
 #include "patch/code/references.h"
 #include "patch/code/target.h"
@@ -49,19 +49,6 @@ static void carry_guard(struct program *program, struct root *root, const struct
 
 /* ---- Exit handlers ---- */
 
-static void write_return(struct image *image, uint64_t function, struct commit *commit) {
-    unsigned char code[INSTRUCTION_RETURN_SIZE];
-    instruction_write_return(code);
-    function += instruction_landing_size(image_bytes(image, function, INSTRUCTION_LANDING_SIZE));
-    commit_write(commit, function, code, sizeof code);
-}
-
-static void write_jump(uint64_t function, uint64_t target, struct commit *commit) {
-    unsigned char code[INSTRUCTION_FAR_JUMP_SIZE];
-    instruction_write_far_jump(code, target);
-    commit_write(commit, function, code, sizeof code);
-}
-
 /* Counts the image's functions that may be the one to destroy the array, and tells where one is. */
 static size_t find_array_destructors(const struct identity *array, uint64_t *address) {
     size_t count, found = 0;
@@ -85,9 +72,9 @@ static bool carry_array(const struct root *root, struct commit *commit) {
     if (find_array_destructors(root->identity, &old) > 1 || (old && find_array_destructors(&moved, &new) > 1))
         return false;
     if (new)
-        write_jump(old, new, commit);
+        commit_write_code(commit, arch_far_jump(old, new));
     else if (old)
-        write_return(root->identity->home, old, commit);
+        commit_write_code(commit, arch_return_at_once(image_memory(root->identity->home), old));
     return true;
 }
 
@@ -99,7 +86,7 @@ static void retire_if_needless(struct changes *changes, struct definition *funct
     struct type *type = signature->member_count ? signature->members[0].type->target : NULL;
     if (!type || !type->managed || changes_after(changes, type)->managed)
         return;
-    write_return(function->identity->home, function->identity->address, commit);
+    commit_write_code(commit, arch_return_at_once(image_memory(function->identity->home), function->identity->address));
 }
 
 static void retire_destructors(struct changes *changes, struct commit *commit) {

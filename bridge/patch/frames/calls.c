@@ -4,6 +4,7 @@
 #include "patch/frames/calls.h"
 
 #include "base/memory.h"
+#include "binary/arch/arch.h"
 #include "patch/commit.h"
 
 #include <stdlib.h>
@@ -32,7 +33,7 @@ static void find_stand(const struct running_calls *calls, struct running_call *c
     if (call->trap != NONE)
         call->slot = calls->state.traps[call->trap].slot;
     else if (!frame->interrupted)
-        call->slot = frame > first ? frame[-1].return_slot : frame->registers[WIRE_SP] - sizeof(uint64_t);
+        call->slot = frame > first ? frame[-1].return_slot : arch_return_slot(frame->registers[WIRE_SP]);
     uint64_t callee = frame > first ? frame[-1].pc : 0;
     call->stand = callee == calls->state.code_trap_return ? CALL_AT_TRAP
                   : callee == calls->state.parked_return  ? CALL_PARKED

@@ -99,7 +99,7 @@ static void move_relocations(const struct patcher *patcher, uint64_t start, uint
     for (size_t i = 0; i < count; i++) {
         Elf64_Rela changed = *found[i];
         changed.r_offset += to - start;
-        changed.r_info = cancels ? ELF64_R_INFO(0, RELOCATION_NONE) : changed.r_info;
+        changed.r_info = cancels ? ELF64_R_INFO(0, arch_relocation_type(RELOCATION_NONE)) : changed.r_info;
         memcpy(patcher->file + table + (size_t)(found[i] - patcher->info->relocations) * sizeof changed, &changed,
                sizeof changed);
     }

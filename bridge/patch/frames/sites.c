@@ -54,11 +54,6 @@ bool site_offset_near(const struct syntax *syntax, const struct definition *func
     return address >= function->address;
 }
 
-static bool is_filler(const struct definition *function, const struct instruction *instruction) {
-    return instruction->flow == FLOW_JUMP ||
-           instruction_is_nop(image_bytes(function->image, instruction->address, instruction->size), instruction->size);
-}
-
 static void layout_init(struct layout *layout, const struct syntax *syntax, const struct definition *function) {
     *layout =
         (struct layout){.syntax = syntax, .starts = memory_alloc((size_t)syntax->statement_count * sizeof(uint64_t))};
@@ -67,7 +62,7 @@ static void layout_init(struct layout *layout, const struct syntax *syntax, cons
     for (size_t i = 0; i < layout->code.count; i++) {
         const struct instruction *instruction = &layout->code.instructions[i];
         uint32_t offset;
-        if (is_filler(function, instruction) ||
+        if (instruction->flow == FLOW_JUMP || instruction->is_nop ||
             !syntax_offset(syntax, locate(source, instruction->address - function->address), &offset))
             continue;
         int32_t statement = syntax_statement_at(syntax, offset);

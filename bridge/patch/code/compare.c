@@ -48,9 +48,10 @@ static bool is_same_target(struct comparison *comparison, struct target target, 
     return compare_range(comparison, target.address - into, old.value - into, size);
 }
 
-static bool is_thread_local(unsigned type) {
-    return type == R_X86_64_TPOFF32 || type == R_X86_64_GOTTPOFF || type == R_X86_64_TLSGD || type == R_X86_64_TLSLD ||
-           type == R_X86_64_DTPOFF32;
+static bool is_thread_local(struct relocation_info info) {
+    return info.size < sizeof(uint64_t) &&
+           (info.kind == RELOCATION_TLS_OFFSET || info.kind == RELOCATION_TLS_BLOCK_OFFSET ||
+            info.kind == RELOCATION_TLS_CALL);
 }
 
 struct range {
@@ -70,39 +71,32 @@ static void wipe(struct range *range, uint64_t at, uint64_t before, uint64_t siz
 static struct image_slot read_field(struct comparison *comparison, const struct range *range, uint64_t at,
                                     const Elf64_Rela *relocation) {
     unsigned type = ELF64_R_TYPE(relocation->r_info);
-    if (relocation_size(type) == sizeof(uint64_t))
+    if (arch_relocation(type).size == sizeof(uint64_t))
         return image_pointer(comparison->image, range->old + at);
-    int32_t field = 0;
-    memcpy(&field, range->old_bytes + at, relocation_size(type));
-    uint64_t value = (uint64_t)(int64_t)field;
-    if (!relocation_is_relative(type))
-        return (struct image_slot){.value = value};
-    value += range->old + at + (range->section->header->sh_flags & SHF_EXECINSTR ? sizeof field : 0);
-    if (type == R_X86_64_PC32 || type == R_X86_64_PLT32 || at < 2)
-        return (struct image_slot){.value = value};
-    unsigned char opcode = range->old_bytes[at - 2];
-    if (opcode == range->fresh_bytes[at - 2])
-        return image_pointer(comparison->image, value);
-    if (opcode == 0xc7 || opcode == 0x81 || opcode == 0xf7) /* relaxed to an immediate */
-        return (struct image_slot){.value = (uint64_t)(int64_t)field};
-    return (struct image_slot){.value = value};
+    struct linked_range linked = {range->fresh_bytes, range->old_bytes, range->old,
+                                  range->section->header->sh_flags & SHF_EXECINSTR};
+    struct linked_field field = arch_relocation_read(type, &linked, at);
+    return field.is_slot ? image_pointer(comparison->image, field.value) : (struct image_slot){.value = field.value};
 }
 
 static bool compare_relocation(struct comparison *comparison, struct range *range, const Elf64_Rela *relocation) {
-    unsigned type = ELF64_R_TYPE(relocation->r_info), size = relocation_size(type);
+    unsigned type = ELF64_R_TYPE(relocation->r_info);
+    struct relocation_info info = arch_relocation(type);
     uint64_t at = relocation->r_offset - range->offset;
     struct target target = target_of(comparison->unit, range->section, relocation);
-    if (at + size > range->size)
+    if (at + info.size > range->size)
         return false;
-    if (is_thread_local(type) || string_equal(target.undefined, "__tls_get_addr")) {
-        bool is_call = type == R_X86_64_TLSGD || type == R_X86_64_TLSLD;
-        wipe(range, at, is_call ? 4 : 3, type == R_X86_64_TLSGD ? 12 : is_call ? 9 : size);
+    bool is_tls = is_thread_local(info) || string_equal(target.undefined, "__tls_get_addr");
+    size_t before, after;
+    arch_relocation_relaxed_bytes(type, is_tls, &before, &after);
+    if (is_tls) {
+        wipe(range, at, before, info.size + after);
         return true;
     }
     struct image_slot old = read_field(comparison, range, at, relocation);
     /* An entry of a jump table counts from the table, which no relocation names. */
-    bool is_table_entry = type == R_X86_64_PC32 && !(range->section->header->sh_flags & SHF_EXECINSTR);
-    wipe(range, at, type == R_X86_64_GOTPCRELX ? 2 : type == R_X86_64_REX_GOTPCRELX ? 3 : 0, size);
+    bool is_table_entry = info.kind == RELOCATION_NEAR && !(range->section->header->sh_flags & SHF_EXECINSTR);
+    wipe(range, at, before, info.size + after);
     return is_table_entry || is_same_target(comparison, target, old);
 }
 

@@ -1,6 +1,6 @@
 /* Without optimization, startup code is a row of stretches, one for each definition, and no register carries a value
  * from one to the next. g++ has them all in one function; clang has a function for each, and one that calls them in
- * order. A mark is a stretch too, which begins by loading a function's address: `movabs $mark, %rax`. Where the
+ * order. A mark is a stretch too, which begins by loading a function's address. Where the
  * stretches after a mark are not to run, that load becomes a jump to the next mark.
  *
  * No mark stands around a template's variable. g++ constructs one where it is first used, or after the last mark.
@@ -19,11 +19,6 @@
 #include <string.h>
 
 enum {
-    LOAD_OPCODE_SIZE = 2,
-    JUMP_OPCODE = 0xe9,
-    JUMP_SIZE = 5,
-    LEAVE_OPCODE = 0xc9,
-    RETURN_OPCODE = 0xc3,
     DEFAULT_PRIORITY = 65535
 };
 
@@ -225,16 +220,11 @@ const struct match *startup_run_marked(struct planned_unit *unit) {
 void startup_rewrite(const struct planned_unit *unit, struct rewrite *rewrite) {
     for (size_t i = 0; i < unit->jumps.count; i++) {
         const struct jump *jump = unit->jumps.items + i;
-        unsigned char *load = rewrite_contents(rewrite, jump->section) + jump->from->r_offset - LOAD_OPCODE_SIZE;
-        if (jump->to) {
-            int32_t distance = (int32_t)(jump->to->r_offset - jump->from->r_offset) - JUMP_SIZE;
-            load[0] = JUMP_OPCODE;
-            memcpy(load + 1, &distance, sizeof distance);
-        } else {
-            /* The registers that this fails to restore are restored by the guard that the runtime calls it in. */
-            load[0] = LEAVE_OPCODE;
-            load[1] = RETURN_OPCODE;
-        }
+        unsigned char *field = rewrite_contents(rewrite, jump->section) + jump->from->r_offset;
+        if (jump->to)
+            arch_replace_load_with_jump(field, (int64_t)(jump->to->r_offset - jump->from->r_offset));
+        else /* The runtime calls startup code in a guard, which restores the registers that this return doesn't. */
+            arch_replace_load_with_return(field);
         rewrite_cancel(rewrite, jump->section, (size_t)(jump->from - jump->section->relocations));
     }
 }

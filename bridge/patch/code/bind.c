@@ -7,7 +7,7 @@
 #include "patch/code/bind.h"
 
 #include "base/memory.h"
-#include "binary/arch/instruction.h"
+#include "binary/arch/arch.h"
 #include "binary/version.h"
 #include "patch/code/rewrite.h"
 #include "patch/code/startup.h"
@@ -98,17 +98,6 @@ static struct destination destination_of(struct binder *binder, struct target ta
     return *known;
 }
 
-/* `mov x@gottpoff(%rip), %reg` or `add`, made to take the offset as an immediate, as a linker does it. */
-static bool relax_thread_local(unsigned char *field, uint64_t offset_in_section) {
-    if (offset_in_section < 3 || (field[-3] & 0xfb) != 0x48 || (field[-2] != 0x8b && field[-2] != 0x03) ||
-        (field[-1] & 0xc7) != 0x05)
-        return false;
-    field[-3] = field[-3] == 0x4c ? 0x49 : 0x48;
-    field[-2] = field[-2] == 0x8b ? 0xc7 : 0x81;
-    field[-1] = 0xc0 | (field[-1] >> 3 & 7);
-    return true;
-}
-
 static void refuse(struct binder *binder, enum diagnostic_kind kind, struct location location, const char *name,
                    const char *problem) {
     struct diagnostic_list one = {0};
@@ -118,38 +107,30 @@ static void refuse(struct binder *binder, enum diagnostic_kind kind, struct loca
     binder->failed = binder->unit->blamed = true;
 }
 
-/* For a function that has to be within 2 GiB: `jmp *0(%rip)` and its address, which also serves as a GOT entry. */
+/* For a function that has to be near: a far jump, whose target also serves as a GOT entry. */
 static void add_stub(struct binder *binder, size_t symbol, uint64_t address) {
-    unsigned char code[INSTRUCTION_FAR_JUMP_SIZE];
-    instruction_write_far_jump(code, address);
+    struct machine_code jump = arch_far_jump(0, address);
     if (rewrite_symbol(&binder->rewrite, symbol)->st_shndx == SHN_UNDEF)
-        rewrite_define(&binder->rewrite, symbol, code, sizeof code);
+        rewrite_define(&binder->rewrite, symbol, jump.bytes, jump.size);
 }
 
 static void bind_reference(struct binder *binder, const struct object_section *section, size_t index) {
     const Elf64_Rela *relocation = &section->relocations[index];
-    unsigned type = ELF64_R_TYPE(relocation->r_info);
+    enum relocation_kind kind = arch_relocation(ELF64_R_TYPE(relocation->r_info)).kind;
     struct target target = target_of(binder->unit, section, relocation);
     struct destination destination = destination_of(binder, target, section, relocation);
-    if (destination.place != PLACE_LIVE || type == R_X86_64_NONE)
+    if (destination.place != PLACE_LIVE || kind == RELOCATION_NONE)
         return;
     uint64_t value = destination.address + (uint64_t)target.offset;
-    unsigned char *field = rewrite_contents(&binder->rewrite, section) + relocation->r_offset;
     const char *name = target.match ? target.match->fresh->name : target.undefined;
-    bool is_tls = type == R_X86_64_TPOFF32 || type == R_X86_64_TPOFF64 || type == R_X86_64_GOTTPOFF;
-    bool uses_table = type == R_X86_64_GOTPCREL || type == R_X86_64_GOTPCRELX || type == R_X86_64_REX_GOTPCRELX;
-    if (is_tls && !destination.address) {
+    if (kind == RELOCATION_TLS_OFFSET && !destination.address) {
         refuse(binder, DIAGNOSTIC_PLUGIN_THREAD_LOCAL, location_of_relocation(binder->unit, section, relocation), name,
                "is a thread-local of a library that was loaded with dlopen, so new code can't find it");
-    } else if (type == R_X86_64_64 ||
-               (is_tls && (type != R_X86_64_GOTTPOFF || relax_thread_local(field, relocation->r_offset)))) {
-        memcpy(field, &value, relocation_size(type));
+    } else if (arch_relocation_apply(relocation, rewrite_contents(&binder->rewrite, section), value)) {
         rewrite_cancel(&binder->rewrite, section, index);
-    } else if (target.undefined && (type == R_X86_64_PLT32 || uses_table)) {
+    } else if (target.undefined && (kind == RELOCATION_NEAR_CALL || kind == RELOCATION_THROUGH_GOT)) {
         add_stub(binder, ELF64_R_SYM(relocation->r_info), destination.address);
-        Elf64_Rela *changed = rewrite_relocation(&binder->rewrite, section, index);
-        changed->r_info = ELF64_R_INFO(ELF64_R_SYM(relocation->r_info), R_X86_64_PC32);
-        changed->r_addend += uses_table ? INSTRUCTION_SLOT_JUMP_SIZE : 0;
+        arch_relocation_use_far_jump(rewrite_relocation(&binder->rewrite, section, index));
     } else if (!target.match || target.match->fresh->kind != DEFINITION_FUNCTION) {
         /* A function's own new copy will do for a near call. */
         refuse(binder, DIAGNOSTIC_NEAR_REFERENCE, location_of_relocation(binder->unit, section, relocation), name,
@@ -161,7 +142,7 @@ static void bind_reference(struct binder *binder, const struct object_section *s
  * generation's load bias added, and DW_OP_const8u doesn't. */
 static void bind_debug_reference(struct binder *binder, const struct object_section *section, size_t index) {
     const Elf64_Rela *relocation = &section->relocations[index];
-    if (ELF64_R_TYPE(relocation->r_info) != R_X86_64_64 || !relocation->r_offset)
+    if (arch_relocation(ELF64_R_TYPE(relocation->r_info)).kind != RELOCATION_ADDRESS || !relocation->r_offset)
         return;
     struct target target = target_of(binder->unit, section, relocation);
     unsigned char *field = rewrite_contents(&binder->rewrite, section) + relocation->r_offset;
@@ -255,7 +236,8 @@ static void add_table(struct binder *binder) {
     }
     for (size_t i = 0; i < binder->unit->matches.count; i++) {
         const struct match *match = binder->unit->matches.items[i];
-        unsigned type = match->fresh->kind == DEFINITION_THREAD_LOCAL ? R_X86_64_DTPOFF64 : R_X86_64_64;
+        unsigned type = arch_relocation_type(match->fresh->kind == DEFINITION_THREAD_LOCAL ? RELOCATION_TLS_BLOCK_OFFSET
+                                                                                           : RELOCATION_ADDRESS);
         Elf64_Rela entry = {.r_offset = (first + i) * sizeof(uint64_t),
                             .r_info = ELF64_R_INFO(match->symbol_index, type)};
         list_push(&relocations, entry);
