@@ -47,6 +47,11 @@ DEFINE_LIST(uint32_list, uint32_t);
 #define list_append(list, array, count)                                                                                \
     untyped_list_extend(LIST_WRITABLE(list), LIST_ELEMENT_SIZE(list), (const LIST_ELEMENT(list) *){(array)}, (count))
 
+/* Loops with `element` pointing at each element in turn. It works on any struct with `items` and `count`, and unlike
+ * the other macros it evaluates `list` at every step. */
+#define list_for_each(element, list)                                                                                   \
+    for (__typeof__(*(list)->items) *element = (list)->items; element < (list)->items + (list)->count; element++)
+
 /* Moves all the elements of `from` to the end of `list`. */
 #define list_take(list, from)                                                                                          \
     untyped_list_take(LIST_WRITABLE(list), LIST_ELEMENT_SIZE(list), (__typeof__(list)){(from)})

@@ -10,7 +10,7 @@
 #include "build/units/texts.h"
 #include "patch/code/construction.h"
 #include "patch/code/numbered.h"
-#include "patch/data/helpers.h"
+#include "patch/data/member_helpers.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -134,8 +134,8 @@ static struct subject subject_of(struct running *running, const struct running_c
 static bool does_not_return(struct running *running, const struct subject *subject) {
     const struct running_call *call = subject->call;
     struct session *session = running->options.session;
-    if (call->is_outermost || subject->previous || subject->has_inner_loop || call->stand == CALL_PARKED ||
-        call->stand == CALL_AT_TRAP)
+    if (call->is_outermost || subject->previous || subject->has_inner_loop || call->state == CALL_PARKED ||
+        call->state == CALL_AT_TRAP)
         return true;
     struct commit writes = {0};
     enum probe_result result =
@@ -152,14 +152,14 @@ static bool does_not_return(struct running *running, const struct subject *subje
 /* Returns whether the call is known not to return. A call that has crashed goes on at any commit. */
 static bool examine_call(struct running *running, struct subject *subject) {
     bool is_edited = running_is_edited(running, subject);
-    bool stays = subject->previous || subject->call->stand == CALL_PARKED;
+    bool stays = subject->previous || subject->call->state == CALL_PARKED;
     if (is_edited && !does_not_return(running, subject))
         return false;
     running->edited_count += is_edited;
     size_t before = running->transfers.count;
     if (is_edited && running_find_code(running, subject))
         running_find_point(running, subject);
-    bool is_stuck = subject->call->stand == CALL_PARKED && !subject->is_pending && running->transfers.count == before;
+    bool is_stuck = subject->call->state == CALL_PARKED && !subject->is_pending && running->transfers.count == before;
     if (is_stuck && running->need < NEED_WISH) {
         subject->destination = (struct destination_code){.function = subject->function};
         subject->unit = NULL;
@@ -275,8 +275,8 @@ static bool is_replaced(const struct running *running, const struct activation *
     return false;
 }
 
-const struct held_locals *running_hold_locals(struct running *running) {
-    struct held_locals *held = &running->held;
+const struct resumed_locals *running_hold_locals(struct running *running) {
+    struct resumed_locals *held = &running->held;
     running->has_migration = true;
     held->user = &running->options.session->storage;
     held->allocate = allocate;
@@ -284,7 +284,7 @@ const struct held_locals *running_hold_locals(struct running *running) {
         struct transfer *transfer = running->transfers.items[i];
         if (transfer->stays)
             continue;
-        transfer_hold_locals(transfer, &held->all);
+        transfer_list_locals(transfer, &held->all);
         note_frame(&held->frames, transfer->call);
     }
     for (const struct running_call *call = running->calls.all; call < running->calls.all + running->calls.count;
@@ -292,7 +292,7 @@ const struct held_locals *running_hold_locals(struct running *running) {
         struct activation *pending = call->pending ? find_activation(running, call, call->pending) : NULL;
         struct activation *activation = pending ? pending : find_activation(running, call, call->entered);
         if (activation && !is_replaced(running, activation))
-            activation_hold_locals(activation, pending != NULL, &held->all);
+            activation_list_locals(activation, pending != NULL, &held->all);
         if (pending)
             note_frame(&held->frames, call);
     }

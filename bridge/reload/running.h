@@ -50,7 +50,7 @@ enum running_verdict running_examine(struct running *running, struct running_pau
 const struct running_findings *running_findings(const struct running *running);
 
 /* After RUNNING_READY, in the same pause: the locals for a migration; then the writes, or false with an error. */
-const struct held_locals *running_hold_locals(struct running *running);
+const struct resumed_locals *running_hold_locals(struct running *running);
 bool running_write(struct running *running, struct commit *commit, struct diagnostic_list *errors);
 /* Appends the activations that there will be once the commit has gone in. */
 void running_list_activations(const struct running *running, struct activation_list *activations);

@@ -135,7 +135,7 @@ bool running_can_wish(const struct subject *subject, const struct pairing *pairi
     struct point point = subject->unit && destination->syntax ? pairing_point(pairing, old) : NO_POINT;
     if (!point_exists(point) || (destination->continuation && continuation_has(destination->continuation, point)))
         return false;
-    char *clause = point_find_hindrance(destination->syntax, point).clause;
+    char *clause = point_find_obstacle(destination->syntax, point).clause;
     free(clause);
     return !clause;
 }
@@ -144,7 +144,7 @@ bool running_can_wish(const struct subject *subject, const struct pairing *pairi
 static bool explain(struct running *running, const struct subject *subject, const struct point_list *points,
                     uint32_t offset) {
     const struct syntax *old = subject->facts->syntax, *new = subject->destination.syntax;
-    struct hindrance first = {0};
+    struct resume_obstacle first = {0};
     struct pairing pairing;
     bool has_free = false, has_any = false;
     pairing_init(&pairing, old, new);
@@ -152,7 +152,7 @@ static bool explain(struct running *running, const struct subject *subject, cons
         struct point wanted = points->items[i], point = pairing_point(&pairing, wanted);
         has_free = running_can_wish(subject, &pairing, wanted);
         has_any |= point_exists(point);
-        first = first.clause || !point_exists(point) ? first : point_find_hindrance(new, point);
+        first = first.clause || !point_exists(point) ? first : point_find_obstacle(new, point);
     }
     pairing_deinit(&pairing);
     if (first.clause && !has_free) {

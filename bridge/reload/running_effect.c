@@ -22,7 +22,7 @@ static uint64_t hash_ahead(const struct syntax *syntax, struct point point) {
         if (has_own_text && !route_has_in_setup(&route, i))
             hash = memory_hash(hash, &statement->tree, sizeof statement->tree);
     }
-    for (const struct use *use = syntax->uses; use < syntax->uses + syntax->use_count; use++) {
+    list_for_each (use, &syntax->uses) {
         const char *name = syntax_variable_name(syntax, use->variable);
         hash = route_has_in_setup(&route, use->statement) ? hash : memory_hash(hash, name, strlen(name));
     }
@@ -67,7 +67,7 @@ static bool compare_surroundings(struct running *running, const struct planned_u
 void running_check_effect(struct running *running) {
     struct reload *reload = running->options.reload;
     if (!reload || !running->idle_call || running->edited_count > 1 || reload->plan->units.count > 1 ||
-        reload->migration || running->idle_call->stand == CALL_PARKED)
+        reload->migration || running->idle_call->state == CALL_PARKED)
         return;
     bool is_same;
     const char *name = running->idle_call->function->name;

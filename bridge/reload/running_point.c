@@ -54,12 +54,12 @@ static enum fit judge(const struct search *search, struct point old) {
     struct route before, after;
     route_init(&before, search->syntax, old);
     route_init(&after, destination->syntax, new);
-    struct hindrance hindrance =
-        destination->continuation ? point_find_hindrance(search->syntax, old) : (struct hindrance){0};
-    enum fit fit = hindrance.clause                                      ? FIT_NONE
+    struct resume_obstacle obstacle =
+        destination->continuation ? point_find_obstacle(search->syntax, old) : (struct resume_obstacle){0};
+    enum fit fit = obstacle.clause                                       ? FIT_NONE
                    : pairing_is_exact(&search->pairing, &before, &after) ? FIT_EXACT
                                                                          : FIT_INEXACT;
-    free(hindrance.clause);
+    free(obstacle.clause);
     route_deinit(&before);
     route_deinit(&after);
     return fit;
@@ -98,8 +98,8 @@ static void take(struct search *search, struct point point) {
         } else {
             running_need(running, NEED_ANSWER);
         }
-    } else if (transfer->outcome == TRANSFER_HINDERED) {
-        running_leave_behind(running, subject, transfer->location, transfer->hindrance);
+    } else if (transfer->outcome == TRANSFER_IMPOSSIBLE) {
+        running_leave_behind(running, subject, transfer->location, transfer->obstacle);
         transfer_destroy(transfer);
     } else {
         const struct activation *next = transfer->next;
@@ -115,21 +115,21 @@ static void take(struct search *search, struct point point) {
 static void ask_for_points(struct search *search, struct point point) {
     struct point_list points = {0};
     running_list_points(search->syntax, point, search->statement, &points);
-    struct hindrance hindrance = {0};
+    struct resume_obstacle obstacle = {0};
     if (points.count)
-        hindrance = point_find_hindrance(search->syntax, points.items[points.count - 1]);
+        obstacle = point_find_obstacle(search->syntax, points.items[points.count - 1]);
     else if (search->syntax->head->obstacle)
-        hindrance.clause = string_copy(syntax_string(search->syntax, search->syntax->head->obstacle));
+        obstacle.clause = string_copy(syntax_string(search->syntax, search->syntax->head->obstacle));
     /* While the new text has it too, the warning can stand on its line there. */
-    if (hindrance.clause && (search->subject->destination.continuation || !points.count))
-        running_leave_behind(search->running, search->subject, (struct location){0}, hindrance.clause);
+    if (obstacle.clause && (search->subject->destination.continuation || !points.count))
+        running_leave_behind(search->running, search->subject, (struct location){0}, obstacle.clause);
     else if (points.count)
         running_ask_for_points(search->running, search->subject, &points, search->offset);
     else
         running_leave_behind(search->running, search->subject, syntax_location(search->syntax, search->offset),
                              "it is inside a statement that can't be entered in the middle, such as a range-for or a "
                              "macro, and no plain loop is around that");
-    free(hindrance.clause);
+    free(obstacle.clause);
     list_clear(&points);
 }
 
@@ -138,7 +138,7 @@ static void ask_for_points(struct search *search, struct point point) {
 static bool is_in_use(const struct running *running, uint64_t address) {
     const struct running_calls *calls = &running->calls;
     for (const struct running_call *call = calls->all; call < calls->all + calls->count; call++)
-        if (call->stand != CALL_AT_TRAP && call->frame->pc - address - 1 < WIRE_CODE_TRAP_SIZE - 1)
+        if (call->state != CALL_AT_TRAP && call->frame->pc - address - 1 < WIRE_CODE_TRAP_SIZE - 1)
             return true;
     return false;
 }
@@ -165,7 +165,7 @@ static bool add_trap(struct search *search, uint64_t address, bool overwrites) {
     return true;
 }
 
-static bool set_traps(struct search *search, const struct site_value_list *sites, enum fit least) {
+static bool set_traps(struct search *search, const struct code_site_list *sites, enum fit least) {
     struct running *running = search->running;
     bool is_set = false;
     for (int overwrites = 0; overwrites < 2 && !is_set; overwrites++)
@@ -185,7 +185,7 @@ static bool has_waited(const struct running *running, unsigned times) {
 /* ---- By where the call stands ---- */
 
 /* It stays there for the next pause, in case the commit has to wait for others. */
-static bool take_at_trap(struct search *search, const struct site_value_list *sites) {
+static bool take_at_trap(struct search *search, const struct code_site_list *sites) {
     const struct running_call *call = search->subject->call;
     for (const struct site *site = sites->items; site < sites->items + sites->count; site++) {
         enum fit fit = site->address == call->frame->site ? judge(search, site->point) : FIT_NONE;
@@ -201,7 +201,7 @@ static bool take_at_trap(struct search *search, const struct site_value_list *si
 static void find_for_busy_call(struct search *search) {
     const struct subject *subject = search->subject;
     const struct running_call *call = subject->call;
-    struct point waiting = call->stand == CALL_WAITING
+    struct point waiting = call->state == CALL_WAITING
                                ? point_at_return(search->syntax, point_find_call(search->syntax, search->offset))
                                : NO_POINT;
     enum fit fit = judge(search, waiting);
@@ -209,10 +209,10 @@ static void find_for_busy_call(struct search *search) {
         take(search, waiting);
         return;
     }
-    struct site_value_list sites = {0};
+    struct code_site_list sites = {0};
     if (!subject->has_inner_loop)
         sites_find(search->syntax, call->function, search->statement, &sites);
-    bool is_settled = (call->stand == CALL_AT_TRAP && take_at_trap(search, &sites)) ||
+    bool is_settled = (call->state == CALL_AT_TRAP && take_at_trap(search, &sites)) ||
                       (!has_waited(search->running, 1) && set_traps(search, &sites, FIT_EXACT));
     if (!is_settled && fit == FIT_INEXACT)
         take(search, waiting);
@@ -273,7 +273,7 @@ void running_find_point(struct running *running, struct subject *subject) {
     }
     if (subject->is_pending) {
         find_for_fixed_point(&search, subject->previous->point);
-    } else if (call->stand == CALL_PARKED) {
+    } else if (call->state == CALL_PARKED) {
         search.request.crashed_in = search.statement;
         find_for_fixed_point(&search, find_next_pass(&search));
     } else {

@@ -50,7 +50,7 @@ struct running {
     struct sighting_list sightings;
     struct activation_list alive; /* those that a call has, and that no transfer replaces */
     struct wire_code_trap_list traps;
-    struct held_locals held;
+    struct resumed_locals held;
     unsigned edited_count;
     const struct running_call *idle_call; /* if that is one of them, and nothing of its edit has an effect */
 };

@@ -199,7 +199,7 @@ bool print_library_class(struct printer *printer, struct type *type, uint64_t ad
     };
     struct value value = {printer, type, address};
     for (size_t i = 0; i < sizeof classes / sizeof *classes; i++) {
-        const struct entry *entry =
+        const struct catalog_entry *entry =
             type_is_named(type, classes[i].name) ? catalogs_entry(&printer->catalogs, type) : NULL;
         if (entry && entry->in_library)
             return classes[i].print ? classes[i].print(value) : print_part(value, classes[i].member);

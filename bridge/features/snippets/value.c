@@ -78,7 +78,8 @@ static void print_integer(struct printer *printer, const struct type *type, uint
 static struct type *find_class(struct printer *printer, const char *key) {
     for (size_t i = 0; i < printer->program->units.count; i++) {
         struct version *version = program_version(printer->program, printer->program->units.items[i]);
-        struct entry *entry = version ? map_get(&catalogs_get(&printer->catalogs, &version->die)->by_key, key) : NULL;
+        struct catalog_entry *entry =
+            version ? map_get(&catalogs_get(&printer->catalogs, &version->die)->by_key, key) : NULL;
         if (entry)
             return entry_type(entry);
     }
@@ -87,7 +88,7 @@ static struct type *find_class(struct printer *printer, const char *key) {
 
 /* A unit may only declare a class: gcc describes one with virtuals where its vtable is. */
 static struct type *complete(struct printer *printer, struct type *type) {
-    const struct entry *declared = type->incomplete ? catalogs_entry(&printer->catalogs, type) : NULL;
+    const struct catalog_entry *declared = type->incomplete ? catalogs_entry(&printer->catalogs, type) : NULL;
     struct type *defined = declared ? find_class(printer, declared->key) : NULL;
     return defined ? defined : type;
 }

@@ -28,10 +28,10 @@ static void write_key(struct buffer *key, const struct scope_name *scope) {
     buffer_append(key, scope->name, strlen(scope->name));
 }
 
-static struct entry *add_entry(struct catalog *catalog, Dwarf_Die *die, const struct scope_name *name) {
+static struct catalog_entry *add_entry(struct catalog *catalog, Dwarf_Die *die, const struct scope_name *name) {
     struct buffer key = {0};
     write_key(&key, name);
-    struct entry *entry = memory_alloc(sizeof *entry);
+    struct catalog_entry *entry = memory_alloc(sizeof *entry);
     entry->is_declaration = dwarf_hasattr(die, DW_AT_declaration) || dwarf_hasattr(die, DW_AT_signature);
     while (!entry->is_declaration && map_get(&catalog->by_key, key.bytes))
         buffer_append(&key, "'", 1);
@@ -91,7 +91,7 @@ static void take_declared_name(const struct catalog *catalog, Dwarf_Die *die, st
     Dwarf_Die declaration;
     if (!dwarf_formref_die(dwarf_attr(die, DW_AT_specification, &attribute), &declaration))
         return;
-    const struct entry *declared = map_get(&catalog->owner->by_die, (uintptr_t)declaration.addr);
+    const struct catalog_entry *declared = map_get(&catalog->owner->by_die, (uintptr_t)declaration.addr);
     if (declared && die_is_in_type_unit(die)) {
         name->name = declared->key;
         name->in_library = declared->in_library;
@@ -179,7 +179,7 @@ struct catalog *catalogs_get(struct catalogs *catalogs, Dwarf_Die *unit) {
     return catalog;
 }
 
-struct entry *catalogs_entry(struct catalogs *catalogs, struct type *type) {
+struct catalog_entry *catalogs_entry(struct catalogs *catalogs, struct type *type) {
     Dwarf_Die unit;
     if (type->kind != TYPE_STRUCT && type->kind != TYPE_UNION && type->kind != TYPE_ENUM)
         return NULL;
@@ -190,7 +190,7 @@ struct entry *catalogs_entry(struct catalogs *catalogs, struct type *type) {
     return map_get(&catalogs->by_die, (uintptr_t)type->die.addr);
 }
 
-static void entry_destroy(struct entry *entry) {
+static void entry_destroy(struct catalog_entry *entry) {
     free(entry->key);
     free(entry);
 }
@@ -203,7 +203,7 @@ static void catalog_destroy(struct catalog *catalog) {
 }
 
 char *catalogs_describe(struct catalogs *catalogs, struct type *type) {
-    const struct entry *entry = type->name ? NULL : catalogs_entry(catalogs, type);
+    const struct catalog_entry *entry = type->name ? NULL : catalogs_entry(catalogs, type);
     return entry && entry->is_named_by_typedef ? string_copy(entry->key) : type_describe(type);
 }
 
@@ -215,11 +215,11 @@ void catalogs_deinit(struct catalogs *catalogs) {
     types_deinit(&catalogs->types);
 }
 
-struct type *entry_type(struct entry *entry) {
+struct type *entry_type(struct catalog_entry *entry) {
     return types_read(&entry->catalog->owner->types, &entry->die);
 }
 
-const char *entry_file(struct entry *entry) {
+const char *entry_file(struct catalog_entry *entry) {
     if (!entry->file)
         entry->file = location_of_die(entry->catalog->owner->sources, &entry->die).file;
     return entry->file ? entry->file : "";
@@ -232,7 +232,7 @@ static bool shares_a_name(const struct type *a, const struct type *b) {
     return a->enumerator_count && type_enumerator(b, a->enumerators[0].name, 0);
 }
 
-static bool is_renamed(struct entry *old, struct entry *new) {
+static bool is_renamed(struct catalog_entry *old, struct catalog_entry *new) {
     if (old->in_library || dwarf_tag(&old->die) != dwarf_tag(&new->die) ||
         !shares_a_name(entry_type(old), entry_type(new)) || !string_equal(entry_file(old), entry_file(new)))
         return false;
@@ -244,10 +244,10 @@ static bool is_renamed(struct entry *old, struct entry *new) {
            type_same_layout(entry_type(old), entry_type(new));
 }
 
-struct entry *catalog_counterpart(const struct catalog *earlier, struct entry *entry) {
-    struct entry *old = map_get(&earlier->by_key, entry->key);
+struct catalog_entry *catalog_counterpart(const struct catalog *earlier, struct catalog_entry *entry) {
+    struct catalog_entry *old = map_get(&earlier->by_key, entry->key);
     for (size_t i = 0; !old && !entry->in_library && i < earlier->entries.count; i++) {
-        struct entry *gone = earlier->entries.items[i];
+        struct catalog_entry *gone = earlier->entries.items[i];
         if (!map_get(&entry->catalog->by_key, gone->key) && is_renamed(gone, entry))
             old = gone;
     }

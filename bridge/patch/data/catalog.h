@@ -7,21 +7,21 @@
 #include "binary/type.h"
 #include "binary/type_units.h"
 
-struct entry {
+struct catalog_entry {
     char *key;
     Dwarf_Die die;
     struct catalog *catalog;
     bool in_library; /* it is in namespace std or the like */
     bool is_named_by_typedef;
-    bool is_declaration; /* only: it is in neither `entries` nor `by_key` */
-    struct entry *later; /* the same type in the unit's next version */
-    struct entry *next;  /* for whoever keeps a chain of them */
+    bool is_declaration;         /* only: it is in neither `entries` nor `by_key` */
+    struct catalog_entry *later; /* the same type in the unit's next version */
+    struct catalog_entry *next;  /* for whoever keeps a chain of them */
 
     const char *file; /* private */
 };
-DEFINE_MAP(entry_by_number, uint64_t, struct entry *);
-DEFINE_LIST(entry_list, struct entry *);
-DEFINE_MAP(entry_map, const char *, struct entry *);
+DEFINE_MAP(entry_by_number, uint64_t, struct catalog_entry *);
+DEFINE_LIST(entry_list, struct catalog_entry *);
+DEFINE_MAP(entry_map, const char *, struct catalog_entry *);
 
 struct catalog {
     struct catalogs *owner;
@@ -46,14 +46,14 @@ struct catalogs {
 
 struct catalog *catalogs_get(struct catalogs *catalogs, Dwarf_Die *unit);
 /* Null if the type has no key. */
-struct entry *catalogs_entry(struct catalogs *catalogs, struct type *type);
+struct catalog_entry *catalogs_entry(struct catalogs *catalogs, struct type *type);
 /* As type_describe(), but a struct without a tag goes by its typedef. */
 char *catalogs_describe(struct catalogs *catalogs, struct type *type);
 void catalogs_deinit(struct catalogs *catalogs);
 
 /* What an entry was in an earlier compile of its unit, also if it has been renamed. Null if it is new to the unit. */
-struct entry *catalog_counterpart(const struct catalog *earlier, struct entry *entry);
+struct catalog_entry *catalog_counterpart(const struct catalog *earlier, struct catalog_entry *entry);
 
-struct type *entry_type(struct entry *entry);
+struct type *entry_type(struct catalog_entry *entry);
 /* The file that defines it; "" if unknown. */
-const char *entry_file(struct entry *entry);
+const char *entry_file(struct catalog_entry *entry);

@@ -55,8 +55,9 @@ struct type *changes_type_beside(struct changes *changes, const struct type *nea
 }
 
 /* A type that is new to its unit may still have objects in the game, from a unit that has stopped using it. */
-static struct entry *find_old(struct changes *changes, const struct catalog *before, struct entry *entry) {
-    struct entry *old = before ? catalog_counterpart(before, entry) : NULL;
+static struct catalog_entry *find_old(struct changes *changes, const struct catalog *before,
+                                      struct catalog_entry *entry) {
+    struct catalog_entry *old = before ? catalog_counterpart(before, entry) : NULL;
     if (!old && map_get(&changes->layouts->chains, entry->key))
         old = layouts_newest(changes->layouts, entry->key, entry_file(entry));
     return old;
@@ -81,8 +82,8 @@ static bool any_type_differs(struct changes *changes, struct planned_unit *unit)
     struct catalog *before = layouts_learn(changes->layouts, unit->unit);
     struct catalog *after = catalogs_get(&changes->fresh, &unit->after->die);
     for (size_t i = 0; i < after->entries.count; i++) {
-        struct entry *entry = after->entries.items[i];
-        struct entry *old = entry->in_library ? NULL : find_old(changes, before, entry);
+        struct catalog_entry *entry = after->entries.items[i];
+        struct catalog_entry *old = entry->in_library ? NULL : find_old(changes, before, entry);
         if (old && changes_between(entry_type(old), entry_type(entry)))
             return true;
     }
@@ -125,8 +126,8 @@ struct type *changes_live(struct changes *changes, struct type *old) {
 
 static struct type *kind_of(struct changes *changes, struct type *type) {
     struct type *predecessor = map_get(&changes->predecessors, (uintptr_t)type);
-    struct entry *declared = !predecessor && type->incomplete ? catalogs_entry(&changes->fresh, type) : NULL;
-    struct entry *defined =
+    struct catalog_entry *declared = !predecessor && type->incomplete ? catalogs_entry(&changes->fresh, type) : NULL;
+    struct catalog_entry *defined =
         declared ? layouts_definition(changes->layouts, changes->plan->program, declared->key) : NULL;
     if (defined)
         return entry_type(defined);
@@ -166,7 +167,7 @@ bool changes_derives_from(struct changes *changes, struct type *type, uint64_t b
 }
 
 bool changes_is_library(struct changes *changes, struct type *type) {
-    const struct entry *entry = catalogs_entry(&changes->fresh, type);
+    const struct catalog_entry *entry = catalogs_entry(&changes->fresh, type);
     entry = entry ? entry : catalogs_entry(&changes->layouts->catalogs, type);
     return entry && entry->in_library;
 }
@@ -198,14 +199,14 @@ bool changes_may_reach(const struct changes *changes, const struct change *chang
     if (string_equal(file, unit->file) || (!planned(changes, NULL, file) && !does_not_include(changes, unit, file)))
         return true;
     const struct catalog *after = map_get(&changes->fresh.by_unit, (uintptr_t)reloaded->after->die.addr);
-    struct entry *same = map_get(&after->by_key, change->entry->key);
+    struct catalog_entry *same = map_get(&after->by_key, change->entry->key);
     return same && string_equal(entry_file(same), file);
 }
 
 /* ---- The whole game ---- */
 
-static bool succeed(struct changes *changes, struct entry *old, struct entry *entry, const struct live_unit *unit,
-                    struct diagnostic_list *diagnostics) {
+static bool succeed(struct changes *changes, struct catalog_entry *old, struct catalog_entry *entry,
+                    const struct live_unit *unit, struct diagnostic_list *diagnostics) {
     struct type *live = changes_live(changes, entry_type(old)), *new = entry_type(entry);
     struct type *rival = map_get(&changes->successors, (uintptr_t)live);
     map_put(&changes->predecessors, (uintptr_t) new, live);
@@ -228,11 +229,11 @@ static bool succeed(struct changes *changes, struct entry *old, struct entry *en
 /* Code that isn't recompiled would go on using the old layout. */
 static bool check_left_behind(struct changes *changes, const struct change *change,
                               struct diagnostic_list *diagnostics) {
-    struct entry *old = catalogs_entry(&changes->layouts->catalogs, change->old);
+    struct catalog_entry *old = catalogs_entry(&changes->layouts->catalogs, change->old);
     if (!old || old->in_library ||
         (type_same_layout(change->old, change->new) && type_same_virtuals(change->old, change->new)))
         return true;
-    for (struct entry *user = map_get(&changes->layouts->chains, old->key); user; user = user->next) {
+    for (struct catalog_entry *user = map_get(&changes->layouts->chains, old->key); user; user = user->next) {
         struct live_unit *unit = user->catalog->version->unit;
         if (planned(changes, unit, NULL) || user->catalog->version != program_version(changes->plan->program, unit) ||
             changes_live(changes, entry_type(user)) != change->old)
@@ -258,7 +259,7 @@ bool changes_complete(struct changes *changes, struct diagnostic_list *diagnosti
         struct catalog *before = layouts_learn(changes->layouts, unit->unit);
         struct catalog *after = catalogs_get(&changes->fresh, &unit->after->die);
         for (size_t j = 0; j < after->entries.count; j++) {
-            struct entry *entry = after->entries.items[j], *old = find_old(changes, before, entry);
+            struct catalog_entry *entry = after->entries.items[j], *old = find_old(changes, before, entry);
             if (old && !succeed(changes, old, entry, unit->unit, diagnostics))
                 return false;
         }

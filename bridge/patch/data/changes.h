@@ -6,7 +6,7 @@
 
 struct change {
     struct type *old, *new;
-    struct entry *entry; /* of the new one */
+    struct catalog_entry *entry; /* of the new one */
 };
 DEFINE_LIST(change_list, struct change *);
 

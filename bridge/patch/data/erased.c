@@ -28,7 +28,7 @@ static void index_classes(struct finder *finder, struct catalog *catalog) {
         return;
     set_add(&finder->indexed, (uintptr_t)catalog);
     for (size_t i = 0; i < catalog->entries.count; i++) {
-        struct entry *entry = catalog->entries.items[i];
+        struct catalog_entry *entry = catalog->entries.items[i];
         bool is_any = string_starts_with(entry->key, "std::any::_Manager_");
         Dwarf_Die method;
         if ((is_any || string_starts_with(entry->key, "std::_Function_")) &&
@@ -43,7 +43,7 @@ static struct type *class_of(struct finder *finder, struct catalogs *catalogs, s
     index_classes(finder, catalogs_get(catalogs, &manager->version->die));
     dwarf_formref_die(dwarf_attr(&die, DW_AT_abstract_origin, &attribute), &die);
     dwarf_formref_die(dwarf_attr(&die, DW_AT_specification, &attribute), &die);
-    struct entry *entry = map_get(&finder->classes, (uintptr_t)die.addr);
+    struct catalog_entry *entry = map_get(&finder->classes, (uintptr_t)die.addr);
     return entry ? entry_type(entry) : NULL;
 }
 

@@ -28,12 +28,12 @@ void layouts_destroy(struct layouts *layouts) {
     free(layouts);
 }
 
-static unsigned generation_of(const struct entry *entry) {
+static unsigned generation_of(const struct catalog_entry *entry) {
     return entry->catalog->version->generation;
 }
 
-static void chain(struct layouts *layouts, struct entry *entry) {
-    struct entry *first = map_get(&layouts->chains, entry->key), **link = &first;
+static void chain(struct layouts *layouts, struct catalog_entry *entry) {
+    struct catalog_entry *first = map_get(&layouts->chains, entry->key), **link = &first;
     while (*link && generation_of(*link) > generation_of(entry))
         link = &(*link)->next;
     entry->next = *link;
@@ -57,8 +57,8 @@ struct catalog *layouts_learn(struct layouts *layouts, struct live_unit *unit) {
         struct catalog *catalog = catalogs_get(&layouts->catalogs, &version->die);
         catalog->version = version;
         for (size_t j = 0; j < catalog->entries.count; j++) {
-            struct entry *entry = catalog->entries.items[j];
-            struct entry *old = earlier ? catalog_counterpart(earlier, entry) : NULL;
+            struct catalog_entry *entry = catalog->entries.items[j];
+            struct catalog_entry *old = earlier ? catalog_counterpart(earlier, entry) : NULL;
             if (old)
                 old->later = entry;
             chain(layouts, entry);
@@ -68,10 +68,10 @@ struct catalog *layouts_learn(struct layouts *layouts, struct live_unit *unit) {
     return earlier;
 }
 
-struct entry *layouts_newest(struct layouts *layouts, const char *key, const char *file) {
-    struct entry *newest = NULL;
+struct catalog_entry *layouts_newest(struct layouts *layouts, const char *key, const char *file) {
+    struct catalog_entry *newest = NULL;
     for (;;) {
-        struct entry *entry = map_get(&layouts->chains, key);
+        struct catalog_entry *entry = map_get(&layouts->chains, key);
         while (entry && !string_equal(entry_file(entry), file))
             entry = entry->next;
         if (!entry || !entry->later)
@@ -83,23 +83,23 @@ struct entry *layouts_newest(struct layouts *layouts, const char *key, const cha
     }
 }
 
-static bool is_running(struct program *program, const struct entry *entry) {
+static bool is_running(struct program *program, const struct catalog_entry *entry) {
     struct version *version = entry->catalog->version;
     return version && version == program_version(program, version->unit);
 }
 
-static struct entry *live_entry(struct layouts *layouts, struct program *program, struct entry *entry) {
-    struct entry *newest = layouts_newest(layouts, entry->key, entry_file(entry));
+static struct catalog_entry *live_entry(struct layouts *layouts, struct program *program, struct catalog_entry *entry) {
+    struct catalog_entry *newest = layouts_newest(layouts, entry->key, entry_file(entry));
     /* Macros may give one header's type different layouts in different units. */
     if (!newest || (is_running(program, entry) && !type_same_layout(entry_type(entry), entry_type(newest))))
         return entry;
     return newest;
 }
 
-struct entry *layouts_definition(struct layouts *layouts, struct program *program, const char *key) {
-    struct entry *found = NULL;
-    for (struct entry *entry = map_get(&layouts->chains, key); entry; entry = entry->next) {
-        struct entry *live = live_entry(layouts, program, entry);
+struct catalog_entry *layouts_definition(struct layouts *layouts, struct program *program, const char *key) {
+    struct catalog_entry *found = NULL;
+    for (struct catalog_entry *entry = map_get(&layouts->chains, key); entry; entry = entry->next) {
+        struct catalog_entry *live = live_entry(layouts, program, entry);
         if (found && live != found)
             return NULL;
         found = live;
@@ -108,7 +108,7 @@ struct entry *layouts_definition(struct layouts *layouts, struct program *progra
 }
 
 struct type *layouts_live(struct layouts *layouts, struct program *program, struct type *type) {
-    struct entry *entry = catalogs_entry(&layouts->catalogs, type);
+    struct catalog_entry *entry = catalogs_entry(&layouts->catalogs, type);
     if (entry)
         entry = entry->is_declaration ? layouts_definition(layouts, program, entry->key)
                                       : live_entry(layouts, program, entry);

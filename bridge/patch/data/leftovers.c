@@ -31,7 +31,7 @@ static const struct pair *weigh_type(struct search *search, struct type *type) {
         return NULL;
     if (type->kind == TYPE_POINTER && type->target->kind == TYPE_VOID)
         return search->known;
-    const struct entry *entry = catalogs_entry(&search->catalogs, type);
+    const struct catalog_entry *entry = catalogs_entry(&search->catalogs, type);
     const struct pair *cause = entry ? map_get(&search->changed, entry->key) : NULL;
     cause = cause ? cause : weigh_type(search, type->target);
     for (size_t i = 0; !cause && i < type->member_count; i++)

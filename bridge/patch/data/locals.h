@@ -15,17 +15,17 @@ struct local {
 DEFINE_LIST(local_list, struct local);
 
 /* A local of a call that goes on in new code, which its frame's debug info no longer stands for. */
-struct held_local {
+struct resumed_local {
     const char *function;
     Dwarf_Die old, fresh;     /* the second is zeroed unless the plan declares it */
     uint64_t *address, *size; /* which change if it moves. Only one that `old` may be out of date for has a size. */
     bool can_move;
 };
-DEFINE_LIST(held_local_list, struct held_local);
+DEFINE_LIST(resumed_local_list, struct resumed_local);
 
 /* What the frames that are being resumed hold. */
-struct held_locals {
-    struct held_local_list all;
+struct resumed_locals {
+    struct resumed_local_list all;
     struct number_set frames; /* those frames, each under its own address */
     void *user;
     uint64_t (*allocate)(void *user, uint64_t size, uint64_t alignment); /* zeros in the game, or 0 */

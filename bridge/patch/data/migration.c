@@ -268,7 +268,7 @@ static void write_templates(const struct migration *migration, const struct targ
 }
 
 bool migration_inspect(struct migration *migration, const struct target_memory *memory, const struct stack *stacks,
-                       size_t stack_count, const struct held_locals *held, Dwarf_Die *return_type,
+                       size_t stack_count, const struct resumed_locals *held, Dwarf_Die *return_type,
                        struct commit *commit, struct diagnostic_list *diagnostics) {
     if (!migration->has_work)
         return true;

@@ -25,7 +25,7 @@ struct migration *migration_create(struct layouts *layouts, struct plan *plan, s
 struct migration *migration_require(struct migration *migration, struct layouts *layouts, struct plan *plan,
                                     struct diagnostic_list *diagnostics);
 void migration_destroy(struct migration *migration);
-/* For patch/data/helpers.h. */
+/* For patch/data/member_helpers.h. */
 struct changes *migration_changes(struct migration *migration);
 
 /* Whether a frame's function would be harmed by the change, given that its code is not what the new source compiles to.
@@ -43,7 +43,7 @@ bool migration_is_pointed_at(struct migration *migration, const struct frame *fr
  * to refuse. `return_type`, unless null, is the type of a value that stacks[0]'s first frame has just been returned in
  * the result registers. */
 bool migration_inspect(struct migration *migration, const struct target_memory *memory, const struct stack *stacks,
-                       size_t stack_count, const struct held_locals *held, Dwarf_Die *return_type,
+                       size_t stack_count, const struct resumed_locals *held, Dwarf_Die *return_type,
                        struct commit *commit, struct diagnostic_list *diagnostics);
 
 /* Takes the runtime's report. After success, records the new layouts and adds to `summary` what happened; otherwise

@@ -3,7 +3,7 @@
 #include "patch/data/pairs.h"
 
 #include "base/memory.h"
-#include "patch/data/helpers.h"
+#include "patch/data/member_helpers.h"
 
 static bool choose_helper(const struct pairs *pairs, struct wire_field *field, uint64_t key) {
     const struct definition *helper = map_get(&pairs->helpers, key);

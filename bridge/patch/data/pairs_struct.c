@@ -2,8 +2,8 @@
 #include "patch/data/pairs.h"
 
 #include "base/memory.h"
-#include "patch/data/helpers.h"
 #include "patch/data/matching.h"
+#include "patch/data/member_helpers.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "patch/data/barren.h"
-#include "patch/data/helpers.h"
+#include "patch/data/member_helpers.h"
 #include "patch/data/neighbours.h"
 
 #include <stdlib.h>
@@ -230,7 +230,7 @@ static void locate_frame(struct roots *roots, const struct frame *frame, bool is
 }
 
 /* One whose type changes is rebuilt as a static is. Without storage for that it stays fixed, which refuses the edit. */
-static void locate_held(struct roots *roots, const struct held_locals *held, struct held_local local) {
+static void locate_held(struct roots *roots, const struct resumed_locals *held, struct resumed_local local) {
     struct changes *changes = roots->pairs->changes;
     struct type *old = changes_old_type(changes, &local.old);
     old = local.size ? changes_live(changes, old) : old;
@@ -255,8 +255,8 @@ static void locate_held(struct roots *roots, const struct held_locals *held, str
     add_root(roots, root);
 }
 
-static void locate_thread(struct roots *roots, const struct stack *stack, bool is_first, const struct held_locals *held,
-                          struct pages *memory) {
+static void locate_thread(struct roots *roots, const struct stack *stack, bool is_first,
+                          const struct resumed_locals *held, struct pages *memory) {
     const struct wire_thread *thread = stack->thread;
     for (size_t i = 0; i < stack->count; i++)
         if (!set_contains(&held->frames, (uintptr_t)&stack->frames[i]))
@@ -295,7 +295,7 @@ static void locate_image(struct roots *roots, struct image *image) {
 }
 
 void roots_locate(struct roots *roots, const struct target_memory *target, const struct stack *stacks,
-                  size_t stack_count, const struct held_locals *held, Dwarf_Die *return_type) {
+                  size_t stack_count, const struct resumed_locals *held, Dwarf_Die *return_type) {
     struct changes *changes = roots->pairs->changes;
     struct pages memory = {.target = target};
     roots->all.count = roots->ranges.count = 0;

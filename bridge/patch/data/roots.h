@@ -35,7 +35,7 @@ struct roots {
 void roots_init(struct roots *roots, struct pairs *pairs);
 /* Fills `all` and `ranges`. The plan's definitions must have their addresses. */
 void roots_locate(struct roots *roots, const struct target_memory *target, const struct stack *stacks,
-                  size_t stack_count, const struct held_locals *held, Dwarf_Die *return_type);
+                  size_t stack_count, const struct resumed_locals *held, Dwarf_Die *return_type);
 void roots_deinit(struct roots *roots);
 
 /* Whether the variable is converted, or copied to a new place. */

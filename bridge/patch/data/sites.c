@@ -153,7 +153,7 @@ static void survey_unit(struct survey *survey, Dwarf_Die *unit, struct version *
         const struct pair *pair = pairs_get(survey->pairs, change->old, change->new);
         if (!(pair->row.flags & WIRE_CANDIDATE))
             continue;
-        struct entry *had = catalog ? map_get(&catalog->by_key, change->entry->key) : NULL;
+        struct catalog_entry *had = catalog ? map_get(&catalog->by_key, change->entry->key) : NULL;
         if (!version || changes_may_reach(changes, change, version->unit) ||
             (had && changes_live(changes, entry_type(had)) == change->old))
             add_to_list(survey->sites, survey->site.first_known, pair->index);

@@ -2,8 +2,8 @@
 #include "patch/data/wording.h"
 
 #include "base/memory.h"
-#include "patch/data/helpers.h"
 #include "patch/data/matching.h"
+#include "patch/data/member_helpers.h"
 
 #include <dwarf.h>
 #include <inttypes.h>
@@ -269,7 +269,7 @@ static char *describe_change(const struct roots *roots, const struct pair *pair,
     bool same_virtuals = type_same_virtuals(pair->old, pair->new);
     if (!count && same_virtuals && (pair->culprit || !pair_is_changed(pair)))
         return NULL;
-    struct entry *entry = catalogs_entry(&roots->pairs->changes->fresh, pair->new);
+    struct catalog_entry *entry = catalogs_entry(&roots->pairs->changes->fresh, pair->new);
     buffer_format(&text, "%s", pair->new->name || !entry ? pair->new->name : entry->key);
     for (size_t i = 0; i < count; i++)
         if (edits[i].verb == RENAMED)

@@ -77,7 +77,7 @@ static struct type *class_by_name(struct changes *changes, const struct vtable *
     char *key = key_of_vtable(vtable->symbol->name);
     /* Several units may each have a class of this name to themselves. */
     const struct version *version = find_home(changes->plan->program, vtable);
-    struct entry *entry =
+    struct catalog_entry *entry =
         key && version ? map_get(&catalogs_get(&changes->layouts->catalogs, (Dwarf_Die *)&version->die)->by_key, key)
                        : NULL;
     if (key && !entry)
@@ -218,7 +218,8 @@ static const struct match *find_new_vtable(const struct vtables *vtables, const 
         for (size_t j = 0; j < unit->matches.count && !found; j++) {
             const struct match *match = unit->matches.items[j];
             char *key = string_starts_with(match->fresh->key, "_ZTV") ? key_of_vtable(match->fresh->key) : NULL;
-            struct entry *entry = key ? map_get(&catalogs_get(&changes->fresh, &unit->after->die)->by_key, key) : NULL;
+            struct catalog_entry *entry =
+                key ? map_get(&catalogs_get(&changes->fresh, &unit->after->die)->by_key, key) : NULL;
             found = entry && changes_identify(changes, entry_type(entry)) == pair->row.new.id ? match : NULL;
             free(key);
         }

@@ -60,8 +60,8 @@ void activation_refresh(struct activation *activation, const struct target_memor
     if (activation->wire.set_up.progress == WIRE_SET_UP_DONE)
         set_clear(&activation->setup.record.on_trial);
     uint64_t row = activation->wire.removed;
-    for (size_t i = 0; i < activation_removed_count(activation); i++) {
-        struct removed_local *local = activation_removed(activation, i);
+    for (size_t i = 0; i < activation->removed.count; i++) {
+        struct removed_local *local = &activation->removed.items[i];
         if (local->destructor)
             target_read(memory, row, &local->place.address, sizeof local->place.address);
         row += local->destructor ? sizeof(struct wire_removed_local) : 0;
@@ -69,30 +69,31 @@ void activation_refresh(struct activation *activation, const struct target_memor
 }
 
 static void hold(const struct activation *activation, struct local_place *place, uint64_t *size,
-                 struct held_local_list *held) {
-    struct held_local local = {syntax_name(activation->syntax), place->die, .address = &place->address, .size = size};
+                 struct resumed_local_list *held) {
+    struct resumed_local local = {syntax_name(activation->syntax), place->die, .address = &place->address,
+                                  .size = size};
     if (place->address && place->die.addr && !place->is_unset)
         list_push(held, local);
 }
 
-void activation_hold_locals(struct activation *activation, bool is_pending, struct held_local_list *held) {
-    for (size_t i = 0; i < activation_removed_count(activation); i++)
-        if (activation_removed(activation, i)->destructor)
-            hold(activation, &activation_removed(activation, i)->place, &activation_removed(activation, i)->size, held);
+void activation_list_locals(struct activation *activation, bool is_pending, struct resumed_local_list *held) {
+    for (size_t i = 0; i < activation->removed.count; i++)
+        if (activation->removed.items[i].destructor)
+            hold(activation, &activation->removed.items[i].place, &activation->removed.items[i].size, held);
     if (!is_pending)
         return;
     struct route route;
     route_init(&route, activation->syntax, point_for_exception(activation->syntax, activation->point));
-    for (size_t i = 0; i < indexes_count(&route.scope); i++)
-        hold(activation, &activation->places[indexes_get(&route.scope, i)], NULL, held);
+    for (size_t i = 0; i < route.scope.count; i++)
+        hold(activation, &activation->places[route.scope.items[i]], NULL, held);
     hold(activation, &activation->self, NULL, held);
     route_deinit(&route);
 }
 
 void activation_forget_plain_locals(struct activation *activation) {
-    for (size_t i = 0; i < activation_removed_count(activation); i++)
-        if (!activation_removed(activation, i)->destructor)
-            activation_removed(activation, i)->place.address = 0;
+    for (size_t i = 0; i < activation->removed.count; i++)
+        if (!activation->removed.items[i].destructor)
+            activation->removed.items[i].place.address = 0;
 }
 
 uint64_t storage_take(struct storage *storage, uint64_t size, uint64_t alignment) {
@@ -128,8 +129,8 @@ bool activation_write(struct activation *activation, struct storage *storage, st
     struct wire_removed_local_list removed = {0};
     for (int32_t i = 0; i <= activation->syntax->variable_count; i++)
         list_push(&slots, activation->places[i].address);
-    for (size_t i = 0; i < activation_removed_count(activation); i++) {
-        const struct removed_local *local = activation_removed(activation, i);
+    for (size_t i = 0; i < activation->removed.count; i++) {
+        const struct removed_local *local = &activation->removed.items[i];
         if (local->destructor)
             list_push(&removed, (struct wire_removed_local){local->place.address, local->destructor, local->count,
                                                             local->size / local->count, local->anchor});

@@ -5,14 +5,8 @@
 #include "binary/target_memory.h"
 #include "patch/data/locals.h"
 #include "patch/frames/calls.h"
+#include "patch/frames/places.h"
 #include "patch/frames/setup.h"
-
-/* By the index of a variable. */
-struct local_place {
-    uint64_t address; /* 0 if it has none */
-    bool is_unset;    /* its new declaration has not run to its end */
-    Dwarf_Die die;
-};
 
 /* One that the text no longer has. It keeps its value for an undo, and a C++ object lives on to the end of its scope.
  */
@@ -54,19 +48,11 @@ DEFINE_LIST(activation_list, struct activation *);
 void activation_destroy(struct activation *self);
 void first_frame_copy(struct first_frame *copy, const struct first_frame *first);
 
-static inline size_t activation_removed_count(const struct activation *activation) {
-    return activation->removed.count;
-}
-
-static inline struct removed_local *activation_removed(const struct activation *activation, size_t index) {
-    return activation->removed.items + index;
-}
-
 /* Reads what the game has done with it since: which steps have not run, and which removed locals are gone. */
 void activation_refresh(struct activation *activation, const struct target_memory *memory);
-/* Appends a struct held_local for each local that its frame's debug info doesn't show. While it is pending, that is all
- * of them. */
-void activation_hold_locals(struct activation *activation, bool is_pending, struct held_local_list *held);
+/* Appends a struct resumed_local for each local that its frame's debug info doesn't show. While it is pending, that is
+ * all of them. */
+void activation_list_locals(struct activation *activation, bool is_pending, struct resumed_local_list *held);
 
 /* After a migration. That leaves the pointers in a plain removed local as they were, so the local can't come back. */
 void activation_forget_plain_locals(struct activation *activation);
@@ -80,9 +66,3 @@ struct storage {
 uint64_t storage_take(struct storage *storage, uint64_t size, uint64_t alignment);
 /* Adds the writes that make its record. False if there is no room. */
 bool activation_write(struct activation *activation, struct storage *storage, struct commit *commit);
-
-/* The DIE of each of a function's variables, and with a frame of it their addresses. The caller frees the result. */
-struct local_place *places_find(const struct syntax *syntax, const struct definition *function,
-                                const struct frame *frame, const struct target_memory *target);
-struct local_place places_find_self(const struct definition *function, const struct frame *frame,
-                                    const struct target_memory *target);

@@ -23,7 +23,7 @@ uint64_t running_calls_trap_record(const struct running_calls *calls, int trap) 
     return calls->state_address + offsetof(struct wire_resume_state, traps) + (size_t)trap * sizeof *calls->state.traps;
 }
 
-static void find_stand(const struct running_calls *calls, struct running_call *call) {
+static void find_state(const struct running_calls *calls, struct running_call *call) {
     const struct frame *first = call->stack->frames, *frame = call->frame;
     call->trap = frame > first ? running_calls_trap_at(calls, frame[-1].pc) : NONE;
     if (call->trap != NONE) {
@@ -35,7 +35,7 @@ static void find_stand(const struct running_calls *calls, struct running_call *c
     else if (!frame->interrupted)
         call->slot = frame > first ? frame[-1].return_slot : arch_return_slot(frame->registers[WIRE_SP]);
     uint64_t callee = frame > first ? frame[-1].pc : 0;
-    call->stand = callee == calls->state.code_trap_return ? CALL_AT_TRAP
+    call->state = callee == calls->state.code_trap_return ? CALL_AT_TRAP
                   : callee == calls->state.parked_return  ? CALL_PARKED
                   : call->slot                            ? CALL_WAITING
                                                           : CALL_INTERRUPTED;
@@ -69,7 +69,7 @@ static void add_stack(const struct running_calls *calls, struct program *program
         if (!function || !function->has_die)
             continue;
         struct running_call call = {.stack = stack, .frame = frame, .function = function};
-        find_stand(calls, &call);
+        find_state(calls, &call);
         find_caller(calls, memory, &call);
         list_push(found, call);
     }

@@ -5,7 +5,7 @@
 #include "source/function.h"
 #include "wire/resume.h"
 
-enum call_stand {
+enum call_state {
     CALL_WAITING, /* for its callee */
     CALL_INTERRUPTED,
     CALL_AT_TRAP,
@@ -17,7 +17,7 @@ struct running_call {
     const struct frame *frame;
     const struct frame *caller; /* as the source has it; null if the stack can't be followed */
     struct definition *function;
-    enum call_stand stand;
+    enum call_state state;
     uint64_t slot;     /* that holds the address where it goes on; 0 if there is none */
     int trap;          /* the return trap that is there, or NONE */
     uint64_t entered;  /* the activation that the frame is the continuation of, or 0 */

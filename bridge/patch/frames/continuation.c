@@ -4,6 +4,8 @@
 #include "patch/frames/continuation.h"
 
 #include "base/memory.h"
+#include "patch/frames/declaration.h"
+#include "patch/frames/route.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -42,17 +44,9 @@ void continuation_release(struct continuation *self) {
     free(self);
 }
 
-static size_t count_points(const struct continuation *continuation) {
-    return continuation->points.count;
-}
-
-static struct point point_at(const struct continuation *continuation, size_t index) {
-    return continuation->points.items[index];
-}
-
 bool continuation_has(const struct continuation *continuation, struct point point) {
-    for (size_t i = 0; i < count_points(continuation); i++)
-        if (point_equal(point_at(continuation, i), point))
+    for (size_t i = 0; i < continuation->points.count; i++)
+        if (point_equal(continuation->points.items[i], point))
             return true;
     return false;
 }
@@ -60,16 +54,16 @@ bool continuation_has(const struct continuation *continuation, struct point poin
 void continuation_add(struct continuation *continuation, struct point point) {
     if (!point_exists(point) || continuation_has(continuation, point))
         return;
-    struct hindrance hindrance = point_find_hindrance(continuation->syntax, point);
-    if (!hindrance.clause)
+    struct resume_obstacle obstacle = point_find_obstacle(continuation->syntax, point);
+    if (!obstacle.clause)
         list_push(&continuation->points, point);
-    free(hindrance.clause);
+    free(obstacle.clause);
 }
 
 bool continuation_keep_to_loops(struct continuation *continuation) {
-    size_t count = count_points(continuation), kept = 0;
+    size_t count = continuation->points.count, kept = 0;
     for (size_t i = 0; i < count; i++) {
-        struct point point = point_at(continuation, i);
+        struct point point = continuation->points.items[i];
         int32_t loop = point_loop(continuation->syntax, point);
         if (loop == NONE || (point.call == NONE && syntax_loop_around(continuation->syntax, loop) == NONE))
             continuation->points.items[kept++] = point;
@@ -98,9 +92,9 @@ static void mark_passed(const struct syntax *syntax, uint8_t *marks, int32_t ind
 static void mark_point(const struct syntax *syntax, uint8_t *marks, struct point point) {
     struct route route;
     route_init(&route, syntax, point);
-    for (size_t i = 0; i < indexes_count(&route.passed); i++)
-        if (syntax->statements[indexes_get(&route.passed, i)].role != ROLE_CONDITION)
-            mark_passed(syntax, marks, indexes_get(&route.passed, i));
+    for (size_t i = 0; i < route.passed.count; i++)
+        if (syntax->statements[route.passed.items[i]].role != ROLE_CONDITION)
+            mark_passed(syntax, marks, route.passed.items[i]);
     route_deinit(&route);
     marks[point.statement] |= point.is_after ? MARK_AFTER : MARK_BEFORE;
     if (syntax->statements[point.statement].kind == STATEMENT_VARIABLE)
@@ -111,9 +105,10 @@ static void mark_point(const struct syntax *syntax, uint8_t *marks, struct point
 
 static uint8_t *mark_statements(const struct continuation *continuation) {
     uint8_t *marks = memory_alloc((size_t)continuation->syntax->statement_count);
-    for (size_t i = 0; i < count_points(continuation); i++) {
-        mark_point(continuation->syntax, marks, point_at(continuation, i));
-        mark_point(continuation->syntax, marks, point_for_exception(continuation->syntax, point_at(continuation, i)));
+    for (size_t i = 0; i < continuation->points.count; i++) {
+        mark_point(continuation->syntax, marks, continuation->points.items[i]);
+        mark_point(continuation->syntax, marks,
+                   point_for_exception(continuation->syntax, continuation->points.items[i]));
     }
     return marks;
 }
@@ -222,9 +217,10 @@ static void write_statements(const struct writer *writer) {
 
 static void write_stores(const struct writer *writer) {
     const struct syntax *syntax = writer->syntax;
-    for (const struct store *store = syntax->stores; store < syntax->stores + syntax->store_count; store++) {
-        bool is_first = store == syntax->stores || store[-1].statement != store->statement;
-        bool is_last = store + 1 == syntax->stores + syntax->store_count || store[1].statement != store->statement;
+    list_for_each (store, &syntax->stores) {
+        bool is_first = store == syntax->stores.items || store[-1].statement != store->statement;
+        bool is_last =
+            store + 1 == syntax->stores.items + syntax->stores.count || store[1].statement != store->statement;
         if (!(writer->marks[store->statement] & MARK_PASSED) || (is_first && is_last))
             continue;
         if (is_first && store->target.end)
@@ -238,11 +234,11 @@ static void write_stores(const struct writer *writer) {
 
 static void write_results(const struct writer *writer, const struct continuation *continuation) {
     const struct syntax *syntax = writer->syntax;
-    for (size_t i = 0; i < count_points(continuation); i++) {
-        struct point point = point_at(continuation, i);
+    for (size_t i = 0; i < continuation->points.count; i++) {
+        struct point point = continuation->points.items[i];
         if (!point_takes_result(syntax, point))
             continue;
-        const struct effect *call = &syntax->effects[point.call];
+        const struct effect *call = &syntax->effects.items[point.call];
         const char *type = syntax_string(syntax, call->result);
         char *result = string_equal(type, "void")
                            ? string_copy("(void)0")
@@ -262,7 +258,7 @@ static void write_use_in_macro(const struct writer *writer, const struct use *us
     const struct syntax *syntax = writer->syntax;
     const char *name = syntax_variable_name(syntax, use->variable);
     bool is_first = true, is_spelled = true, is_repeated = false;
-    for (const struct use *other = syntax->uses; other < syntax->uses + syntax->use_count; other++) {
+    list_for_each (other, &syntax->uses) {
         is_first &= other >= use || !is_in_same_macro(use, other);
         is_repeated |= other < use && other->offset == use->offset && is_in_same_macro(use, other);
         is_spelled &= other->is_spelled || !is_in_same_macro(use, other);
@@ -278,7 +274,7 @@ static void write_use_in_macro(const struct writer *writer, const struct use *us
 
 static void write_uses(const struct writer *writer) {
     const struct syntax *syntax = writer->syntax;
-    for (const struct use *use = syntax->uses; use < syntax->uses + syntax->use_count; use++) {
+    list_for_each (use, &syntax->uses) {
         const struct variable *variable = &syntax->variables[use->variable];
         const char *name = syntax_variable_name(syntax, use->variable);
         struct span token = {use->offset, use->offset + variable->name_span.end - variable->name_span.start};

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/map.h"
-#include "patch/frames/edits.h"
 #include "patch/frames/point.h"
+#include "patch/frames/text_edits.h"
 
 struct continuation {
     unsigned references;
@@ -38,10 +38,3 @@ void continuation_write(const struct continuation *continuation, const char *hea
 #define GLUE_VARIABLE "graft__at_"   /* after a variable that is somewhere else */
 #define GLUE_REFERENCE "graft__to_"  /* after a reference that stands for a variable */
 #define GLUE_PARAMETER "graft__for_" /* after one that stands for a parameter */
-
-/* ---- For continuation.c ---- */
-
-/* For the whole declaration, ahead of its variables. */
-void declaration_write_type(const struct syntax *syntax, int32_t index, struct buffer *pattern);
-void declaration_write_c(const struct syntax *syntax, int32_t variable, struct buffer *pattern);
-void declaration_write_cxx(const struct syntax *syntax, int32_t variable, struct buffer *pattern);

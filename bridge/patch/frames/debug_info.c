@@ -33,9 +33,9 @@ struct entry {
     Dwarf_Die die;
     uint64_t start, end; /* in the section */
     const char *name;
-    unsigned run;        /* the variables of a run have no other DIE between them */
-    long slot;           /* -1 if its location stays */
-    struct entry *guest; /* a variable of another run that takes the place of this glue */
+    unsigned run;              /* the variables of a run have no other DIE between them */
+    long slot;                 /* -1 if its location stays */
+    struct entry *replacement; /* a variable of another run that takes the place of this glue */
     bool is_dropped, is_alias, has_moved;
 };
 DEFINE_LIST(entry_list, struct entry);
@@ -151,7 +151,7 @@ static struct entry *claim(struct entry *entries, size_t glue, const char *prefi
     return NULL;
 }
 
-static void weigh_glue(struct function *function, struct entry *entries, size_t glue) {
+static void resolve_glue(struct function *function, struct entry *entries, size_t glue) {
     struct entry *entry;
     long slot;
     entries[glue].is_dropped = true;
@@ -166,7 +166,7 @@ static void weigh_glue(struct function *function, struct entry *entries, size_t 
     }
     if (entry && !entry->is_dropped && entry->run != entries[glue].run) {
         entry->has_moved = true;
-        entries[glue].guest = entry;
+        entries[glue].replacement = entry;
     }
 }
 
@@ -180,8 +180,8 @@ static struct entry *rewrite_run(struct patcher *patcher, const struct function 
         has_changed |= entry->is_dropped || entry->has_moved;
         if (entry->is_dropped)
             move_relocations(patcher, entry->start, entry->end, entry->start, true);
-        if (entry->guest || !(entry->is_dropped || entry->has_moved))
-            write_variable(patcher, function, entry->guest ? entry->guest : entry, first->start, &run);
+        if (entry->replacement || !(entry->is_dropped || entry->has_moved))
+            write_variable(patcher, function, entry->replacement ? entry->replacement : entry, first->start, &run);
     }
     uint64_t size = entry[-1].end - first->start, filling = size - run.size - FILLER_HEAD_SIZE;
     if (has_changed && filling > UINT16_MAX) {
@@ -220,7 +220,7 @@ static void patch_scope(struct patcher *patcher, struct function *function, Dwar
     size_t count = found.count;
     for (size_t i = 0; i < count; i++)
         if (is_glue(entries[i].name))
-            weigh_glue(function, entries, i);
+            resolve_glue(function, entries, i);
     for (struct entry *entry = entries; count && entry < entries + count;)
         entry = rewrite_run(patcher, function, entry, entries + count);
     list_clear(&found);

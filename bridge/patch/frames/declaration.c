@@ -1,5 +1,7 @@
 /* Rewrites the declaration of a local that has a slot. Its initializer runs only if the statement does, and then puts
  * the value into the slot. Each declarator becomes a declaration of its own. */
+#include "patch/frames/declaration.h"
+
 #include "patch/frames/continuation.h"
 
 #include <stdio.h>
@@ -70,8 +72,8 @@ static void write_type(struct parts parts, struct buffer *pattern) {
 }
 
 static bool names_itself(const struct syntax *syntax, struct parts parts) {
-    for (int32_t i = 0; i < syntax->use_count; i++)
-        if (syntax->uses[i].variable == parts.slot && syntax->uses[i].statement == parts.statement)
+    for (int32_t i = 0; i < syntax->uses.count; i++)
+        if (syntax->uses.items[i].variable == parts.slot && syntax->uses.items[i].statement == parts.statement)
             return true;
     return false;
 }

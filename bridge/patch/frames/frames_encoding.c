@@ -2,49 +2,16 @@
 
 #include "base/memory.h"
 #include "binary/program_encoding.h"
-#include "source/wire.h"
 
-/* ---- Syntax and continuations ---- */
-
-static void encode_syntax(struct encoder *encoder, struct syntax *syntax) {
-    struct encoder whole = {0};
-    if (!syntax->encoded_at) {
-        struct buffer answer = {0};
-        answer_encode(syntax->answer, &answer);
-        encode_block(&whole, answer.bytes, answer.size);
-        encode_string(&whole, syntax->file);
-        encode_string(&whole, syntax->text);
-        buffer_deinit(&answer);
-    }
-    encode_shared_block(encoder, &syntax->encoded_at, whole.bytes.bytes, whole.bytes.size);
-    buffer_deinit(&whole.bytes);
-}
-
-static struct syntax *decode_syntax(struct decoder *decoder) {
-    uint64_t position;
-    size_t size;
-    const char *bytes = decode_shared_block(decoder, &position, &size);
-    struct decoder whole = decoder_over(bytes, size);
-    struct buffer message = {0};
-    decode_buffer(&whole, &message);
-    struct answer *answer = answer_decode(&message);
-    const char *file = decode_string(&whole), *text = decode_string(&whole);
-    struct syntax *syntax = answer && !whole.failed ? syntax_create(answer, file, text) : NULL;
-    if (syntax)
-        syntax->encoded_at = position;
-    decoder->failed |= !syntax;
-    answer_release(answer);
-    buffer_deinit(&message);
-    return syntax;
-}
+/* ---- Continuations ---- */
 
 void continuation_encode(struct encoder *encoder, const struct continuation *continuation) {
-    encode_syntax(encoder, continuation->syntax);
+    syntax_encode(encoder, continuation->syntax);
     encode_block(encoder, continuation->points.items, list_size(&continuation->points));
 }
 
 struct continuation *continuation_decode(struct decoder *decoder) {
-    struct syntax *syntax = decode_syntax(decoder);
+    struct syntax *syntax = syntax_decode(decoder);
     if (!syntax)
         return NULL;
     struct continuation *continuation = continuation_create(syntax);
@@ -154,8 +121,8 @@ static void decode_removed(struct decoder *decoder, struct program *program, str
 void activation_encode(struct encoder *encoder, const struct activation *activation, const struct program *program,
                        const struct version_list *new_versions) {
     const struct encoding encoding = {encoder, program, new_versions};
-    encode_syntax(encoder, activation->syntax);
-    encode_syntax(encoder, activation->first.syntax);
+    syntax_encode(encoder, activation->syntax);
+    syntax_encode(encoder, activation->first.syntax);
     encode_number(encoder, activation->record);
     encode_block(encoder, &activation->wire, sizeof activation->wire);
     program_encode_definition(encoder, activation->function);
@@ -163,17 +130,17 @@ void activation_encode(struct encoder *encoder, const struct activation *activat
     for (int32_t i = 0; i <= activation->syntax->variable_count; i++)
         encode_place(&encoding, &activation->places[i]);
     encode_place(&encoding, &activation->self);
-    encode_number(encoder, activation_removed_count(activation));
-    for (size_t i = 0; i < activation_removed_count(activation); i++)
-        encode_removed(&encoding, activation_removed(activation, i));
+    encode_number(encoder, activation->removed.count);
+    for (size_t i = 0; i < activation->removed.count; i++)
+        encode_removed(&encoding, &activation->removed.items[i]);
     encode_setup(encoder, &activation->setup, activation->syntax);
     encode_first_frame(&encoding, &activation->first);
 }
 
 struct activation *activation_decode(struct decoder *decoder, struct program *program) {
     struct activation *activation = memory_alloc(sizeof *activation);
-    activation->syntax = decode_syntax(decoder);
-    activation->first.syntax = decode_syntax(decoder);
+    activation->syntax = syntax_decode(decoder);
+    activation->first.syntax = syntax_decode(decoder);
     if (activation->syntax && activation->first.syntax) {
         activation->record = decode_number(decoder);
         decode_into(decoder, &activation->wire, sizeof activation->wire);

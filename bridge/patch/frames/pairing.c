@@ -119,17 +119,17 @@ void pairing_deinit(struct pairing *pairing) {
 static size_t list_calls(const struct syntax *syntax, int32_t loop, const struct effect *like, bool is_same,
                          struct int32_list *calls) {
     calls->count = 0;
-    for (int32_t i = 0; i < syntax->effect_count; i++) {
-        const struct effect *call = &syntax->effects[i];
+    for (int32_t i = 0; i < syntax->effects.count; i++) {
+        const struct effect *call = &syntax->effects.items[i];
         if (call->callee == like->callee && (!is_same || call->tree == like->tree) &&
             syntax_loop_around(syntax, call->statement) == loop)
             list_push(calls, i);
     }
-    return indexes_count(calls);
+    return calls->count;
 }
 
 static int32_t pair_call(const struct pairing *pairing, int32_t old) {
-    const struct effect *call = &pairing->old->effects[old];
+    const struct effect *call = &pairing->old->effects.items[old];
     int32_t loop = syntax_loop_around(pairing->old, call->statement), found = NONE;
     struct int32_list olds = {0}, news = {0};
     for (int is_same = 1; is_same >= 0 && found == NONE && (loop == NONE || pairing->loops[loop] != NONE); is_same--) {
@@ -137,7 +137,7 @@ static int32_t pair_call(const struct pairing *pairing, int32_t old) {
         if (list_calls(pairing->new, partner_of_loop(pairing, loop), call, is_same, &news) != count)
             continue;
         for (size_t i = 0; i < count; i++)
-            found = indexes_get(&olds, i) == old ? indexes_get(&news, i) : found;
+            found = olds.items[i] == old ? news.items[i] : found;
     }
     list_clear(&olds);
     list_clear(&news);
@@ -148,7 +148,7 @@ static struct point pair_return(const struct pairing *pairing, struct point old)
     struct point new = point_at_return(pairing->new, pair_call(pairing, old.call));
     if (!point_exists(new))
         return new;
-    const struct effect *then = &pairing->old->effects[old.call], *now = &pairing->new->effects[new.call];
+    const struct effect *then = &pairing->old->effects.items[old.call], *now = &pairing->new->effects.items[new.call];
     bool is_same_result =
         string_equal(syntax_string(pairing->old, then->result), syntax_string(pairing->new, now->result));
     bool fits = then->builds_in_place == now->builds_in_place &&
@@ -183,8 +183,8 @@ uint64_t pairing_variable_key(const struct syntax *syntax, int32_t variable) {
 static uint64_t hash_passes(const struct route *route) {
     const struct syntax *syntax = route->syntax;
     uint64_t hash = 0;
-    for (size_t i = 0; i < indexes_count(&route->passed); i++) {
-        int32_t index = indexes_get(&route->passed, i), variable = syntax_declared(syntax, index);
+    for (size_t i = 0; i < route->passed.count; i++) {
+        int32_t index = route->passed.items[i], variable = syntax_declared(syntax, index);
         if (syntax_loop_around(syntax, index) == NONE)
             continue;
         uint64_t parts[] = {syntax->statements[index].tree,
@@ -227,7 +227,7 @@ struct variables {
 static uint64_t hash_captures(const struct syntax *syntax, int32_t statement) {
     struct string_set seen = {0};
     uint64_t hash = syntax->statements[statement].tree;
-    for (const struct use *use = syntax->uses; use < syntax->uses + syntax->use_count; use++) {
+    list_for_each (use, &syntax->uses) {
         const char *name = syntax_variable_name(syntax, use->variable);
         if (use->statement == statement && !set_contains(&seen, name)) {
             set_add(&seen, name);
@@ -287,11 +287,12 @@ static bool is_same_use(const struct variables *all, const struct use *old, cons
 static bool has_same_uses(const struct variables *all, int32_t old, int32_t new) {
     const struct syntax *before = all->pairing->old, *after = all->pairing->new;
     unsigned count = 0, kept = 0, new_count = 0;
-    for (const struct use *now = after->uses; now < after->uses + after->use_count; now++)
+    list_for_each (now, &after->uses)
         new_count += now->variable == new;
-    for (const struct use *use = before->uses; use < before->uses + before->use_count; use++) {
+    list_for_each (use, &before->uses) {
         bool is_kept = false;
-        for (const struct use *now = after->uses; use->variable == old && now < after->uses + after->use_count; now++)
+        for (const struct use *now = after->uses.items;
+             use->variable == old && now < after->uses.items + after->uses.count; now++)
             is_kept |= now->variable == new &&is_same_use(all, use, now);
         count += use->variable == old;
         kept += is_kept;
@@ -308,8 +309,8 @@ static bool is_renamed(const struct variables *all, int32_t old, int32_t new) {
     if (then->statement == NONE || now->statement == NONE)
         return then->statement == now->statement && old == new;
     bool has_call = false;
-    for (int32_t i = 0; i < before->effect_count; i++)
-        has_call |= before->effects[i].statement == then->statement;
+    for (int32_t i = 0; i < before->effects.count; i++)
+        has_call |= before->effects.items[i].statement == then->statement;
     const struct statement *a = &before->statements[then->statement], *b = &after->statements[now->statement];
     return then->type == now->type &&
            ((has_call && a->tree == b->tree) ||
@@ -317,10 +318,10 @@ static bool is_renamed(const struct variables *all, int32_t old, int32_t new) {
 }
 
 static void pair_where(struct variables *all, bool (*test)(const struct variables *all, int32_t old, int32_t new)) {
-    for (size_t i = 0; i < indexes_count(&all->new->scope); i++) {
-        int32_t new = indexes_get(&all->new->scope, i);
-        for (size_t j = 0; j < indexes_count(&all->old->scope) && all->partners[new] == NONE; j++) {
-            int32_t old = indexes_get(&all->old->scope, j);
+    for (size_t i = 0; i < all->new->scope.count; i++) {
+        int32_t new = all->new->scope.items[i];
+        for (size_t j = 0; j < all->old->scope.count && all->partners[new] == NONE; j++) {
+            int32_t old = all->old->scope.items[j];
             if (!all->is_taken[old] && test(all, old, new) && can_keep_value(all, old, new)) {
                 all->partners[new] = old;
                 all->is_taken[old] = true;

@@ -1,7 +1,7 @@
 /* What in one text of a function is what in another: its loops, its points, and its variables. */
 #pragma once
 
-#include "patch/frames/point.h"
+#include "patch/frames/route.h"
 
 struct pairing {
     const struct syntax *old, *new;

@@ -1,7 +1,8 @@
 /* The front end and the debug info meet in a variable's name and the place of its declaration. */
-#include "patch/frames/activation.h"
+#include "patch/frames/places.h"
 
 #include "base/memory.h"
+#include "patch/data/locals.h"
 
 #include <dwarf.h>
 

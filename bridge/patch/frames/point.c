@@ -4,12 +4,12 @@
 
 int32_t point_find_call(const struct syntax *syntax, uint32_t offset) {
     int32_t found = NONE;
-    for (int32_t i = 0; i < syntax->effect_count; i++) {
-        const struct effect *effect = &syntax->effects[i];
+    for (int32_t i = 0; i < syntax->effects.count; i++) {
+        const struct effect *effect = &syntax->effects.items[i];
         if (!effect->callee || !span_holds(effect->span, offset))
             continue;
         /* All calls that one macro makes have one place. */
-        if (found != NONE && span_covers(effect->span, syntax->effects[found].span))
+        if (found != NONE && span_covers(effect->span, syntax->effects.items[found].span))
             return NONE;
         found = i;
     }
@@ -24,7 +24,7 @@ static bool is_on_its_own(const struct syntax *syntax, const struct effect *call
 
 /* All else that the statement does needs the call's result, or comes later by the rules of the language. */
 static bool comes_first(const struct syntax *syntax, const struct effect *call) {
-    for (const struct effect *other = syntax->effects; other < syntax->effects + syntax->effect_count; other++) {
+    list_for_each (other, &syntax->effects) {
         if (other == call || other->statement != call->statement || span_covers(call->span, other->span))
             continue;
         if (!span_covers(other->span, call->span) && !(other->is_conditional && other->span.start >= call->span.end))
@@ -45,7 +45,7 @@ static struct point lead_in(const struct syntax *syntax, int32_t index) {
 struct point point_at_return(const struct syntax *syntax, int32_t call) {
     if (call == NONE)
         return NO_POINT;
-    const struct effect *effect = &syntax->effects[call];
+    const struct effect *effect = &syntax->effects.items[call];
     const struct statement *statement = &syntax->statements[effect->statement];
     bool is_simple = statement->kind == STATEMENT_EXPRESSION || statement->kind == STATEMENT_RETURN ||
                      statement->kind == STATEMENT_VARIABLE;
@@ -61,11 +61,11 @@ struct point point_at_return(const struct syntax *syntax, int32_t call) {
 }
 
 bool point_takes_result(const struct syntax *syntax, struct point point) {
-    return point.call != NONE && !is_on_its_own(syntax, &syntax->effects[point.call]);
+    return point.call != NONE && !is_on_its_own(syntax, &syntax->effects.items[point.call]);
 }
 
 struct point point_for_exception(const struct syntax *syntax, struct point point) {
-    if (point.call != NONE && syntax->effects[point.call].builds_in_place)
+    if (point.call != NONE && syntax->effects.items[point.call].builds_in_place)
         point.is_after = false;
     return point;
 }
@@ -85,92 +85,21 @@ int32_t point_loop(const struct syntax *syntax, struct point point) {
     return is_head ? point.statement : syntax_loop_around(syntax, point.statement);
 }
 
-/* ---- Routes ---- */
-
-static void pass(struct route *route, int32_t index) {
-    const struct statement *statement = &route->syntax->statements[index];
-    if (statement->kind == STATEMENT_DECLARATION) {
-        for (int32_t i = index + 1; i < statement->end; i++)
-            pass(route, i);
-        return;
-    }
-    int32_t variable = statement->kind == STATEMENT_VARIABLE ? syntax_declared(route->syntax, index) : NONE;
-    if (variable != NONE)
-        list_push(&route->scope, variable);
-    if (statement->kind != STATEMENT_LABEL && statement->kind != STATEMENT_INERT)
-        list_push(&route->passed, index);
-}
-
-static bool is_switch_body(const struct syntax *syntax, int32_t block) {
-    int32_t parent = syntax->statements[block].parent;
-    return parent != NONE && syntax->statements[parent].kind == STATEMENT_SWITCH;
-}
-
-static void pass_siblings_before(struct route *route, int32_t child) {
-    const struct syntax *syntax = route->syntax;
-    int32_t parent = syntax->statements[child].parent, first = parent + 1;
-    if (parent == NONE)
-        return;
-    pass_siblings_before(route, parent);
-    for (int32_t i = first; i < child && is_switch_body(syntax, parent); i = syntax->statements[i].end)
-        first = syntax->statements[i].kind == STATEMENT_LABEL ? i : first;
-    for (int32_t i = first; i < child; i = syntax->statements[i].end) {
-        enum statement_role role = syntax->statements[i].role;
-        if (role == ROLE_ITEM || role == ROLE_INIT || (role == ROLE_CONDITION && !syntax_is_loop(syntax, parent)))
-            pass(route, i);
-    }
-}
-
-void route_init(struct route *route, const struct syntax *syntax, struct point point) {
-    *route = (struct route){.syntax = syntax, .point = point};
-    for (int32_t i = 0; i < syntax->variable_count && syntax->variables[i].statement == NONE; i++)
-        list_push(&route->scope, i);
-    pass_siblings_before(route, point.statement);
-    const struct statement *statement = &syntax->statements[point.statement];
-    int32_t init = statement->kind == STATEMENT_FOR ? syntax_child(syntax, point.statement, ROLE_INIT) : NONE;
-    if (point.is_after && point.call != NONE)
-        pass(route, point.statement);
-    else if (init != NONE && !point.is_after && point_loop(syntax, point) == point.statement)
-        pass(route, init);
-}
-
-void route_deinit(struct route *route) {
-    list_clear(&route->passed);
-    list_clear(&route->scope);
-}
-
-struct hindrance point_find_hindrance(const struct syntax *syntax, struct point point) {
+struct resume_obstacle point_find_obstacle(const struct syntax *syntax, struct point point) {
     if (syntax->head->obstacle)
-        return (struct hindrance){string_copy(syntax_string(syntax, syntax->head->obstacle)),
-                                  syntax->head->obstacle_at};
+        return (struct resume_obstacle){string_copy(syntax_string(syntax, syntax->head->obstacle)),
+                                        syntax->head->obstacle_at};
     for (int32_t i = 0; i < syntax->variable_count; i++) {
         const struct variable *variable = &syntax->variables[i];
         int32_t declaration = variable->statement == NONE ? NONE : syntax->statements[variable->statement].parent;
         int32_t block = declaration == NONE ? 0 : syntax->statements[declaration].parent;
         if (variable->statement > point.statement || !syntax_contains(syntax, block, point.statement))
             continue;
-        const char *obstacle = is_switch_body(syntax, block) ? "is declared between the cases of a switch"
-                                                             : syntax_string(syntax, variable->obstacle);
+        const char *obstacle = syntax_is_switch_body(syntax, block) ? "is declared between the cases of a switch"
+                                                                    : syntax_string(syntax, variable->obstacle);
         if (*obstacle)
-            return (struct hindrance){string_format("`%s` %s", syntax_variable_name(syntax, i), obstacle),
-                                      variable->name_span.start};
+            return (struct resume_obstacle){string_format("`%s` %s", syntax_variable_name(syntax, i), obstacle),
+                                            variable->name_span.start};
     }
-    return (struct hindrance){0};
-}
-
-bool route_has_in_setup(const struct route *route, int32_t statement) {
-    for (size_t i = 0; i < indexes_count(&route->passed); i++)
-        if (syntax_contains(route->syntax, indexes_get(&route->passed, i), statement))
-            return syntax_loop_around(route->syntax, indexes_get(&route->passed, i)) == NONE;
-    return false;
-}
-
-bool route_lends_from_loop(const struct route *route) {
-    for (size_t i = 0; i < indexes_count(&route->passed); i++) {
-        int32_t statement = indexes_get(&route->passed, i);
-        if (route->syntax->statements[statement].flags & STATEMENT_LENDS_LITERAL &&
-            syntax_loop_around(route->syntax, statement) != NONE)
-            return true;
-    }
-    return false;
+    return (struct resume_obstacle){0};
 }

@@ -42,33 +42,10 @@ struct point point_at_body(const struct syntax *syntax, int32_t loop, bool is_af
 /* The innermost loop that a call at the point is in, or NONE. */
 int32_t point_loop(const struct syntax *syntax, struct point point);
 
-/* The statements that a call has been through on its way to a point, and the variables that it has there. */
-struct route {
-    const struct syntax *syntax;
-    struct point point;
-    struct int32_list passed; /* a declaration is listed by its variables */
-    struct int32_list scope;
-};
-
-void route_init(struct route *route, const struct syntax *syntax, struct point point);
-void route_deinit(struct route *route);
-
-static inline size_t indexes_count(const struct int32_list *indexes) {
-    return indexes->count;
-}
-
-static inline int32_t indexes_get(const struct int32_list *indexes, size_t at) {
-    return indexes->items[at];
-}
-
 /* What keeps a call from being resumed. The clause is the caller's to free, and null if there is nothing. */
-struct hindrance {
+struct resume_obstacle {
     char *clause;
     uint32_t offset;
 };
 
-struct hindrance point_find_hindrance(const struct syntax *syntax, struct point point);
-/* Whether the call has been through the statement, ahead of all loops. */
-bool route_has_in_setup(const struct route *route, int32_t statement);
-/* Whether a pass of a loop has lent out a compound literal on the way, which lives in the frame that made it. */
-bool route_lends_from_loop(const struct route *route);
+struct resume_obstacle point_find_obstacle(const struct syntax *syntax, struct point point);

@@ -17,12 +17,8 @@ struct probe {
     bool has_returned, stays;
 };
 
-static struct probe *probes_end(const struct probes *probes) {
-    return probes->all.items + probes->all.count;
-}
-
 void probes_update(struct probes *probes, const struct running_calls *calls) {
-    for (struct probe *probe = probes->all.items; probe < probes_end(probes); probe++) {
+    list_for_each (probe, &probes->all) {
         probe->has_returned |= calls->state.traps[probe->trap].slot != probe->slot;
         probe->pauses++;
     }
@@ -46,7 +42,7 @@ static bool set_probe(struct probes *probes, struct running_calls *calls, const 
 enum probe_result probes_ask(struct probes *probes, struct running_calls *calls, const struct running_call *call,
                              const struct target_memory *memory, uint64_t now, struct commit *writes) {
     struct probe *own = NULL;
-    for (struct probe *probe = probes->all.items; probe < probes_end(probes); probe++) {
+    list_for_each (probe, &probes->all) {
         if (probe->function != call->function || probe->thread != call->stack->thread->id)
             continue;
         if (probe->slot == call->frame->return_slot && !probe->has_returned)
@@ -61,7 +57,7 @@ enum probe_result probes_ask(struct probes *probes, struct running_calls *calls,
 }
 
 bool probes_have_returned(const struct probes *probes, const struct target_memory *memory) {
-    for (const struct probe *probe = probes->all.items; probe < probes_end(probes); probe++) {
+    list_for_each (probe, &probes->all) {
         struct wire_return_trap trap;
         if (!probe->has_returned && !probe->stays && target_read(memory, probe->record, &trap, sizeof trap) &&
             trap.slot == probe->slot)

@@ -287,10 +287,9 @@ static uint64_t *name_variables(const struct route *route) {
     uint64_t *names = memory_resize(NULL, (size_t)syntax->variable_count + 1, sizeof *names);
     for (int32_t i = 0; i < syntax->variable_count; i++)
         names[i] = memory_hash(0, syntax_variable_name(syntax, i), strlen(syntax_variable_name(syntax, i)));
-    for (size_t i = 0; i < indexes_count(&route->scope); i++)
+    for (size_t i = 0; i < route->scope.count; i++)
         for (size_t j = 0; j < i; j++)
-            names[indexes_get(&route->scope, i)] +=
-                names[indexes_get(&route->scope, i)] == names[indexes_get(&route->scope, j)];
+            names[route->scope.items[i]] += names[route->scope.items[i]] == names[route->scope.items[j]];
     return names;
 }
 
@@ -298,12 +297,11 @@ static uint64_t *name_variables(const struct route *route) {
 static void carry_names(const struct setup_request *request, uint64_t *old_names, const uint64_t *new_names) {
     for (int32_t i = 0; i < request->new->syntax->variable_count; i++) {
         bool is_in_scope = false;
-        for (size_t j = 0; j < indexes_count(&request->new->scope); j++)
-            is_in_scope |= indexes_get(&request->new->scope, j) == i;
-        for (size_t j = 0; is_in_scope && request->partners[i] != REVIVED && j < indexes_count(&request->old->scope);
-             j++)
-            if (old_names[indexes_get(&request->old->scope, j)] == new_names[i])
-                old_names[indexes_get(&request->old->scope, j)] = ~new_names[i];
+        for (size_t j = 0; j < request->new->scope.count; j++)
+            is_in_scope |= request->new->scope.items[j] == i;
+        for (size_t j = 0; is_in_scope && request->partners[i] != REVIVED && j < request->old->scope.count; j++)
+            if (old_names[request->old->scope.items[j]] == new_names[i])
+                old_names[request->old->scope.items[j]] = ~new_names[i];
     }
     for (int32_t i = 0; i < request->new->syntax->variable_count; i++)
         if (request->partners[i] >= 0)
@@ -329,7 +327,7 @@ static bool is_unproven(const struct planner *planner, int32_t variable) {
 static bool checks_new_variable(const struct planner *planner, int32_t statement) {
     const struct syntax *syntax = planner->syntax;
     bool checks = false;
-    for (const struct use *use = syntax->uses; use < syntax->uses + syntax->use_count; use++)
+    list_for_each (use, &syntax->uses)
         checks |= use->statement == statement + 1 && is_unproven(planner, use->variable);
     for (const struct setup_item *item = planner->new.all; item < planner->new.all + planner->new.count; item++)
         checks &= item->top != statement;
@@ -339,8 +337,8 @@ static bool checks_new_variable(const struct planner *planner, int32_t statement
 
 static void plan_checks(struct planner *planner) {
     const struct int32_list *passed = &planner->request->new->passed;
-    for (size_t i = 0; i < indexes_count(passed); i++) {
-        int32_t statement = indexes_get(passed, i);
+    for (size_t i = 0; i < passed->count; i++) {
+        int32_t statement = passed->items[i];
         if (checks_new_variable(planner, statement))
             memset(planner->setup->steps + statement, WIRE_STEP_RUN,
                    (size_t)(planner->syntax->statements[statement].end - statement));
@@ -356,8 +354,8 @@ static void plan_statements(struct planner *planner) {
     }
     /* One without an initializer has no items, and may still have a constructor. */
     const struct int32_list *scope = &planner->request->new->scope;
-    for (size_t i = 0; i < indexes_count(scope); i++) {
-        int32_t variable = indexes_get(scope, i), statement = planner->syntax->variables[variable].statement;
+    for (size_t i = 0; i < scope->count; i++) {
+        int32_t variable = scope->items[i], statement = planner->syntax->variables[variable].statement;
         if (planner->request->partners[variable] == NONE && statement != NONE)
             planner->setup->steps[statement] |= WIRE_STEP_RUN;
     }

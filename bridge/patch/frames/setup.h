@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "patch/frames/point.h"
+#include "patch/frames/route.h"
 
 /* How a call's past differs from its function's text. Each holds setup_item_key() under itself. Zeroed, it is empty. */
 struct setup_record {

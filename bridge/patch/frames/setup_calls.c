@@ -55,8 +55,7 @@ void setup_pair_items(struct setup_items *old, struct setup_items *new, const in
 /* ---- Items without partners ---- */
 
 static void add_callees(const struct syntax *syntax, uint64_t caller, struct number_set *reached) {
-    for (const struct call_edge *edge = syntax->call_edges; edge < syntax->call_edges + syntax->call_edge_count;
-         edge++) {
+    list_for_each (edge, &syntax->call_edges) {
         if (edge->caller == caller && !set_contains(reached, edge->callee)) {
             set_add(reached, edge->callee);
             add_callees(syntax, edge->callee, reached);
@@ -73,11 +72,11 @@ static bool shares_call(const struct sides *sides, const struct setup_item *old,
     const struct syntax *before = sides->old->syntax, *after = sides->new->syntax;
     struct number_set reached = {0};
     bool shares = false;
-    for (const struct effect *call = after->effects; call < after->effects + after->effect_count; call++) {
+    list_for_each (call, &after->effects) {
         if (!call->callee || !setup_item_has_effect(sides->new, new, call))
             continue;
         add_callees(after, call->callee, &reached);
-        for (const struct effect *made = before->effects; made < before->effects + before->effect_count; made++) {
+        list_for_each (made, &before->effects) {
             if (!made->callee || !setup_item_has_effect(sides->old, old, made))
                 continue;
             bool is_other_variable = is_declaration(sides->new, new) && is_declaration(sides->old, old);
@@ -116,9 +115,9 @@ static bool shares_target(const struct sides *sides, const struct setup_item *ol
     if (old->store && new->store && old->store->variable == NONE && old->store->base == new->store->base &&
         old->store->path == new->store->path && old->place != new->place)
         return true;
-    for (const struct use *use = after->uses; use < after->uses + after->use_count; use++)
-        for (const struct use *then = before->uses;
-             writes(sides->new, new, use) && then < before->uses + before->use_count; then++)
+    list_for_each (use, &after->uses)
+        for (const struct use *then = before->uses.items;
+             writes(sides->new, new, use) && then < before->uses.items + before->uses.count; then++)
             if (writes(sides->old, old, then) && then->is_assigned &&
                 old_names[then->variable] == new_names[use->variable] &&
                 (then->member == use->member || !use->is_assigned))
@@ -150,15 +149,15 @@ const struct setup_item *setup_find_like_call(const struct setup_items *old, con
 
 static bool drives_loop(const struct syntax *syntax, const struct effect *call, int32_t loop, int32_t waiting) {
     const struct statement *statement = &syntax->statements[call->statement];
-    return call->callee &&
-           (call - syntax->effects == waiting || (statement->role == ROLE_CONDITION && statement->parent == loop));
+    return call->callee && (call - syntax->effects.items == waiting ||
+                            (statement->role == ROLE_CONDITION && statement->parent == loop));
 }
 
 bool setup_item_has_game_loop(const struct setup_items *items, const struct setup_item *item, struct point point) {
     const struct syntax *syntax = items->syntax;
     struct number_set reached = {0};
     bool has_one = false;
-    for (const struct effect *call = syntax->effects; call < syntax->effects + syntax->effect_count; call++) {
+    list_for_each (call, &syntax->effects) {
         if (!call->callee || !setup_item_has_effect(items, item, call))
             continue;
         add_callees(syntax, call->callee, &reached);
@@ -166,7 +165,7 @@ bool setup_item_has_game_loop(const struct setup_items *items, const struct setu
         if (syntax_contains(syntax, item->statement, loop))
             set_add(&reached, call->callee);
     }
-    for (const struct effect *call = syntax->effects; call < syntax->effects + syntax->effect_count; call++)
+    list_for_each (call, &syntax->effects)
         has_one |=
             drives_loop(syntax, call, point_loop(syntax, point), point.call) && set_contains(&reached, call->callee);
     set_clear(&reached);

@@ -43,8 +43,8 @@ bool setup_item_has_effect(const struct setup_items *items, const struct setup_i
 /* ---- Conditions ---- */
 
 static bool is_ever_written(const struct syntax *syntax, int32_t variable) {
-    for (int32_t i = 0; i < syntax->use_count; i++)
-        if (syntax->uses[i].variable == variable && syntax->uses[i].may_write)
+    for (int32_t i = 0; i < syntax->uses.count; i++)
+        if (syntax->uses.items[i].variable == variable && syntax->uses.items[i].may_write)
             return true;
     return false;
 }
@@ -60,8 +60,7 @@ static int64_t operate(enum term_kind kind, int64_t left, int64_t right) {
 static bool evaluate(const struct lister *lister, int32_t statement, bool *result) {
     int64_t stack[TERM_DEPTH_LIMIT];
     size_t depth = 0;
-    for (const struct term *term = lister->syntax->terms; term < lister->syntax->terms + lister->syntax->term_count;
-         term++) {
+    list_for_each (term, &lister->syntax->terms) {
         if (term->statement != statement)
             continue;
         bool is_operand = term->kind == TERM_CONSTANT || term->kind == TERM_VARIABLE;
@@ -87,7 +86,7 @@ static bool evaluate(const struct lister *lister, int32_t statement, bool *resul
 /* ---- Items ---- */
 
 static uint64_t hash_names(const struct lister *lister, uint64_t hash, struct span span) {
-    for (const struct use *use = lister->syntax->uses; use < lister->syntax->uses + lister->syntax->use_count; use++)
+    list_for_each (use, &lister->syntax->uses)
         hash = span_holds(span, use->offset) ? mix(hash, lister->side->names[use->variable]) : hash;
     return hash;
 }
@@ -108,7 +107,7 @@ static uint64_t hash_stored(const struct lister *lister, const struct access *ac
 static uint64_t hash_inputs(const struct lister *lister, const struct setup_item *item) {
     const struct syntax *syntax = lister->syntax;
     uint64_t hash = item->text, stored;
-    for (const struct access *access = syntax->accesses; access < syntax->accesses + syntax->access_count; access++)
+    list_for_each (access, &syntax->accesses)
         if (span_holds(item->span, access->offset) && (stored = hash_stored(lister, access, 0)))
             hash = mix(hash, stored);
     if (item->store && !item->has_effects && (stored = hash_stored(lister, &item->target, item->place)))
@@ -124,16 +123,16 @@ static void add_item(struct lister *lister, struct setup_item item) {
     /* A pass of a loop is under way with what it has read, and the next one reads again. */
     item.value = item.loop == NONE ? hash_inputs(lister, &item) : item.text;
     const struct setup_items list = {.syntax = syntax};
-    for (int32_t i = syntax->effect_count; i-- > 0;)
-        if (syntax->effects[i].callee && setup_item_has_effect(&list, &item, &syntax->effects[i]))
-            item.callee = syntax->effects[i].callee;
+    for (int32_t i = syntax->effects.count; i-- > 0;)
+        if (syntax->effects.items[i].callee && setup_item_has_effect(&list, &item, &syntax->effects.items[i]))
+            item.callee = syntax->effects.items[i].callee;
     list_push(&lister->items, item);
 }
 
 static bool add_stores(struct lister *lister, int32_t statement, uint64_t context) {
     const struct syntax *syntax = lister->syntax;
     size_t before = lister->items.count;
-    for (const struct store *store = syntax->stores; store < syntax->stores + syntax->store_count; store++) {
+    list_for_each (store, &syntax->stores) {
         if (store->statement != statement)
             continue;
         if (store_depends_on_time(syntax, store)) {
@@ -171,7 +170,7 @@ static void add_effect(struct lister *lister, int32_t index, uint64_t context) {
         never_comes_back(syntax, syntax_child(syntax, index, ROLE_BODY)))
         counted = &syntax->statements[index + 1];
     bool has_effects = false;
-    for (const struct effect *effect = syntax->effects; effect < syntax->effects + syntax->effect_count; effect++)
+    list_for_each (effect, &syntax->effects)
         has_effects |= syntax_contains(syntax, index, effect->statement) && span_covers(counted->span, effect->span);
     if (has_effects)
         add_item(lister, (struct setup_item){.statement = index,
@@ -187,10 +186,10 @@ static bool only_counts(const struct syntax *syntax, int32_t loop) {
     int32_t init = syntax_child(syntax, loop, ROLE_INIT), body = syntax_child(syntax, loop, ROLE_BODY);
     if (init == NONE || syntax->statements[init].kind != STATEMENT_DECLARATION)
         return false;
-    for (const struct effect *effect = syntax->effects; effect < syntax->effects + syntax->effect_count; effect++)
+    list_for_each (effect, &syntax->effects)
         if (effect->callee && effect->statement > loop && effect->statement < body)
             return false;
-    for (const struct use *use = syntax->uses; use < syntax->uses + syntax->use_count; use++) {
+    list_for_each (use, &syntax->uses) {
         bool is_counter = syntax_contains(syntax, init, syntax->variables[use->variable].statement);
         if (syntax_contains(syntax, loop, use->statement) && use->may_write && is_counter == (use->statement >= body) &&
             (is_counter || use->statement < body))
@@ -204,10 +203,10 @@ static uint64_t hash_head(struct lister *lister, int32_t loop, uint64_t context)
     int32_t body = syntax_child(syntax, loop, ROLE_BODY);
     for (int32_t i = loop + 1; i < body; i = syntax->statements[i].end)
         context = mix(context, syntax->statements[i].tree);
-    for (const struct use *use = syntax->uses; use < syntax->uses + syntax->use_count; use++)
+    list_for_each (use, &syntax->uses)
         if (use->statement > loop && use->statement < body)
             context = mix(context, lister->side->names[use->variable]);
-    for (const struct access *access = syntax->accesses; access < syntax->accesses + syntax->access_count; access++)
+    list_for_each (access, &syntax->accesses)
         if (access->statement > loop && access->statement < body)
             context = mix(context, hash_stored(lister, access, 0));
     return context;
@@ -244,8 +243,8 @@ static void find_final(struct setup_items *items) {
 
 void setup_items_init(struct setup_items *items, const struct setup_side *side) {
     struct lister lister = {.side = side, .syntax = side->route->syntax};
-    for (size_t i = 0; i < indexes_count(&side->route->passed); i++) {
-        lister.top = indexes_get(&side->route->passed, i);
+    for (size_t i = 0; i < side->route->passed.count; i++) {
+        lister.top = side->route->passed.items[i];
         add_statement(&lister, lister.top, 0);
     }
     *items = (struct setup_items){lister.syntax, lister.items.items, lister.items.count};

@@ -2,7 +2,7 @@
  * that a statement stores, and each other statement that has an effect. */
 #pragma once
 
-#include "patch/frames/point.h"
+#include "patch/frames/route.h"
 
 struct setup_item {
     int32_t statement;

@@ -13,8 +13,7 @@ struct later_uses {
 static struct later_uses find_later_uses(const struct planner *planner, const struct setup_item *item,
                                          const struct use *read) {
     struct later_uses found = {0};
-    for (const struct use *use = planner->syntax->uses; use < planner->syntax->uses + planner->syntax->use_count;
-         use++) {
+    list_for_each (use, &planner->syntax->uses) {
         if (use->variable != read->variable || use->statement < planner->syntax->statements[item->statement].end)
             continue;
         found.in_loop |= !route_has_in_setup(planner->request->new, use->statement);
@@ -29,7 +28,8 @@ static struct later_uses find_later_uses(const struct planner *planner, const st
     bool has_next = next < planner->new.all + planner->new.count;
     for (const struct setup_item *made = has_next ? next->partner : NULL;
          made && made < planner->old.all + planner->old.count; made++)
-        for (const struct use *use = before->uses; made->has_effects && use < before->uses + before->use_count; use++)
+        for (const struct use *use = before->uses.items;
+             made->has_effects && use < before->uses.items + before->uses.count; use++)
             found.in_made_call |= use->variable == old && setup_item_has_use(&planner->old, made, use);
     return found;
 }
@@ -39,7 +39,7 @@ static bool is_plain_number(const struct planner *planner, int32_t variable) {
     bool is_plain = planner->syntax->variables[variable].is_number;
     for (const struct setup_item *item = planner->new.all; item < planner->new.all + planner->new.count; item++)
         is_plain &= !item->store || item->store->variable != variable || !item->has_effects;
-    for (const struct use *use = planner->syntax->uses; use < planner->syntax->uses + planner->syntax->use_count; use++)
+    list_for_each (use, &planner->syntax->uses)
         is_plain &= use->variable != variable || use->is_assigned || !use->may_write;
     return is_plain;
 }
@@ -51,7 +51,7 @@ static bool is_overtaken(const struct planner *planner, const struct setup_item 
     if (item->loop != NONE || (item->store ? use->may_write && !span_holds(item->span, use->offset)
                                            : syntax->variables[use->variable].is_number && use->is_assigned))
         return false;
-    for (const struct use *own = syntax->uses; !item->store && own < use; own++)
+    for (const struct use *own = syntax->uses.items; !item->store && own < use; own++)
         if (own->variable == use->variable && own->is_assigned && setup_item_has_use(&planner->new, item, own))
             return false;
     for (const struct setup_item *later = item + 1; later < planner->new.all + planner->new.count; later++)
@@ -75,7 +75,7 @@ static bool would_undo_call(const struct planner *planner, const struct setup_it
         if (!later->has_effects || !later->partner || later->loop != NONE ||
             later->top == planner->request->new->point.statement)
             continue;
-        for (const struct use *use = syntax->uses; use < syntax->uses + syntax->use_count; use++)
+        list_for_each (use, &syntax->uses)
             if (use->variable == store->variable && use->may_write && setup_item_has_use(&planner->new, later, use) &&
                 (!use->member || !store->member || use->member == store->member) &&
                 (use->is_assigned ? !later->store
@@ -96,7 +96,7 @@ char *setup_find_objection(const struct planner *planner, const struct setup_ite
     if (would_undo_call(planner, item, is_repeat))
         return string_format("the set-up after it has changed `%s`, so move it below that",
                              syntax_variable_name(syntax, item->store->variable));
-    for (const struct use *use = syntax->uses; use < syntax->uses + syntax->use_count; use++) {
+    list_for_each (use, &syntax->uses) {
         const struct variable *variable = &syntax->variables[use->variable];
         if (!setup_item_has_use(&planner->new, item, use) || planner->request->partners[use->variable] == NONE ||
             variable->is_constant || variable->statement == NONE || use->is_in_sizeof)

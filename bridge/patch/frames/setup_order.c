@@ -14,9 +14,9 @@ bool access_overlaps(const struct access *a, const struct access *b) {
 struct access access_of_store(const struct syntax *syntax, const struct store *store) {
     struct access target = {.variable = store->variable};
     bool is_initializer = syntax->statements[store->statement].kind == STATEMENT_VARIABLE;
-    for (int32_t i = syntax->access_count; !is_initializer && i-- > 0;)
-        if (syntax->accesses[i].statement == store->statement && syntax->accesses[i].is_assigned)
-            target = syntax->accesses[i];
+    for (int32_t i = syntax->accesses.count; !is_initializer && i-- > 0;)
+        if (syntax->accesses.items[i].statement == store->statement && syntax->accesses.items[i].is_assigned)
+            target = syntax->accesses.items[i];
     target.members[0] = target.members[0] ? target.members[0] : store->member;
     return target;
 }
@@ -26,7 +26,8 @@ static int32_t loop_counted_by(const struct syntax *syntax, int32_t statement, i
     for (; statement != NONE; statement = syntax->statements[statement].parent) {
         int32_t init =
             syntax->statements[statement].kind == STATEMENT_FOR ? syntax_child(syntax, statement, ROLE_INIT) : NONE;
-        for (const struct use *use = syntax->uses; init != NONE && use < syntax->uses + syntax->use_count; use++)
+        for (const struct use *use = syntax->uses.items; init != NONE && use < syntax->uses.items + syntax->uses.count;
+             use++)
             if (use->variable == variable && use->statement == init && use->is_assigned)
                 return statement;
     }
@@ -34,7 +35,7 @@ static int32_t loop_counted_by(const struct syntax *syntax, int32_t statement, i
 }
 
 static bool is_written_after(const struct syntax *syntax, const struct use *read) {
-    for (const struct use *use = syntax->uses; use < syntax->uses + syntax->use_count; use++)
+    list_for_each (use, &syntax->uses)
         if (use->variable == read->variable && use->statement > read->statement && use->is_assigned &&
             (!use->member || !read->member || use->member == read->member))
             return true;
@@ -50,11 +51,11 @@ bool store_depends_on_time(const struct syntax *syntax, const struct store *stor
     if (syntax->statements[store->statement].kind == STATEMENT_VARIABLE)
         return false;
     struct access target = access_of_store(syntax, store);
-    for (const struct access *read = syntax->accesses; read < syntax->accesses + syntax->access_count; read++)
+    list_for_each (read, &syntax->accesses)
         if (read->statement == store->statement && span_holds(store->span, read->offset) && !store->has_effects &&
             access_overlaps(read, &target))
             return true;
-    for (const struct use *use = syntax->uses; use < syntax->uses + syntax->use_count; use++)
+    list_for_each (use, &syntax->uses)
         if (use->statement == store->statement && span_holds(store->target, use->offset) && !use->may_write &&
             is_written_after(syntax, use))
             return true;
@@ -64,7 +65,7 @@ bool store_depends_on_time(const struct syntax *syntax, const struct store *stor
 /* C89 declares its counters ahead. One can be set again if only loops that the call is not in use it. */
 static bool is_spare_counter(const struct route *route, int32_t variable) {
     const struct syntax *syntax = route->syntax;
-    for (const struct use *use = syntax->uses; use < syntax->uses + syntax->use_count; use++) {
+    list_for_each (use, &syntax->uses) {
         int32_t loop = use->variable == variable ? loop_counted_by(syntax, use->statement, variable) : 0;
         if (loop == NONE || (loop && syntax_contains(syntax, loop, route->point.statement)))
             return false;
@@ -83,10 +84,10 @@ static bool is_own(const struct route *route, const struct setup_item *item, con
 
 bool setup_item_only_fills(const struct route *route, const struct setup_item *item) {
     const struct syntax *syntax = route->syntax;
-    const struct access *table = NULL, *end = syntax->accesses + syntax->access_count;
+    const struct access *table = NULL, *end = syntax->accesses.items + syntax->accesses.count;
     if (item->store || item->callee || syntax->statements[item->statement].flags & STATEMENT_JUMPS)
         return false;
-    for (const struct access *access = syntax->accesses; access < end; access++) {
+    for (const struct access *access = syntax->accesses.items; access < end; access++) {
         if (!syntax_contains(syntax, item->statement, access->statement) || !access->is_assigned ||
             is_own(route, item, access))
             continue;
@@ -96,10 +97,10 @@ bool setup_item_only_fills(const struct route *route, const struct setup_item *i
             return false;
         table = access;
     }
-    for (const struct access *access = syntax->accesses; table && access < end; access++)
+    for (const struct access *access = syntax->accesses.items; table && access < end; access++)
         if (syntax_contains(syntax, item->top, access->statement) && access->is_read && access_overlaps(table, access))
             return false;
-    for (const struct use *use = syntax->uses; table && use < syntax->uses + syntax->use_count; use++)
+    for (const struct use *use = syntax->uses.items; table && use < syntax->uses.items + syntax->uses.count; use++)
         if (syntax_contains(syntax, item->statement, use->statement) && !use->may_write &&
             !is_own(route, item, &(struct access){.variable = use->variable}) && is_written_after(syntax, use))
             return false;
@@ -111,7 +112,7 @@ static bool may_set(const struct syntax *syntax, const struct setup_item *item, 
         struct access target = access_of_store(syntax, item->store);
         return access_overlaps(&target, array);
     }
-    for (const struct use *use = syntax->uses; use < syntax->uses + syntax->use_count; use++)
+    list_for_each (use, &syntax->uses)
         if (use->statement == item->statement && use->variable == array->variable && use->may_write &&
             (!use->member || use->member == array->members[0]) && syntax->variables[use->variable].may_have_destructor)
             return true;
@@ -122,7 +123,7 @@ bool setup_item_sizes_array(const struct route *route, const struct setup_item *
     const struct syntax *syntax = route->syntax;
     if (!item->callee || (item->store && access_of_store(syntax, item->store).index_count))
         return false;
-    for (const struct access *array = syntax->accesses; array < syntax->accesses + syntax->access_count; array++)
+    list_for_each (array, &syntax->accesses)
         if (array->index_count && !array->indexes && syntax_loop_around(syntax, array->statement) != NONE &&
             (array->variable == NONE || !syntax->variables[array->variable].is_array) && may_set(syntax, item, array))
             return true;

@@ -20,7 +20,7 @@ static bool leaves_value(const struct planner *planner, const struct setup_item 
     if (target.variable != NONE &&
         (target.variable = pairing_successor(planner->syntax, planner->request->partners, target.variable)) == NONE)
         return false;
-    for (const struct access *access = syntax->accesses; access < syntax->accesses + syntax->access_count; access++)
+    list_for_each (access, &syntax->accesses)
         if (access_overlaps(access, &target) && memcmp(access->members, target.members, sizeof target.members) == 0)
             return true;
     return target.variable == NONE && !target.members[0];
@@ -49,7 +49,7 @@ void setup_note_removed(struct planner *planner, const struct setup_item *old) {
 }
 
 static const struct access *find_global(const struct syntax *syntax, const char *name) {
-    for (const struct access *access = syntax->accesses; access < syntax->accesses + syntax->access_count; access++)
+    list_for_each (access, &syntax->accesses)
         if (access->variable == NONE && string_equal(syntax_string(syntax, access->name), name))
             return access;
     return NULL;
@@ -64,15 +64,15 @@ static void check_retyped(struct planner *planner, int32_t old) {
     int32_t statement = before->variables[old].statement;
     if (before->variables[old].is_closure || statement == NONE || syntax_loop_around(before, statement) != NONE)
         return;
-    for (const struct use *use = before->uses; use < before->uses + before->use_count; use++)
+    list_for_each (use, &before->uses)
         has_state |= use->variable == old && use->may_write;
     for (const struct setup_item *item = planner->old.all; item < planner->old.all + planner->old.count; item++)
-        for (const struct use *use = before->uses; use < before->uses + before->use_count; use++)
+        list_for_each (use, &before->uses)
             has_effects |= item->has_effects && item->loop == NONE && use->variable == old &&
                            ((item->store && item->store->variable == old) ||
                             (use->may_write && setup_item_has_use(&planner->old, item, use)));
-    for (size_t i = 0; i < indexes_count(scope); i++) {
-        int32_t new = indexes_get(scope, i);
+    for (size_t i = 0; i < scope->count; i++) {
+        int32_t new = scope->items[i];
         if (planner->request->partners[new] != NONE || !string_equal(name, syntax_variable_name(planner->syntax, new)))
             continue;
         struct location at = syntax_location(planner->syntax, planner->syntax->variables[new].name_span.start);
@@ -102,7 +102,7 @@ static uint64_t guard_of(const struct syntax *syntax, const struct use *use) {
 }
 
 static bool is_set_under(const struct syntax *syntax, int32_t variable, uint64_t guard) {
-    for (const struct use *use = syntax->uses; use < syntax->uses + syntax->use_count; use++)
+    list_for_each (use, &syntax->uses)
         if (use->variable == variable && use->may_write && guard_of(syntax, use) == guard)
             return true;
     return false;
@@ -116,14 +116,14 @@ static void check_replaced(struct planner *planner, int32_t old) {
     const struct int32_list *scope = &planner->request->new->scope;
     if (then->statement == NONE || syntax_loop_around(before, then->statement) != NONE)
         return;
-    for (size_t i = 0; i < indexes_count(scope); i++) {
-        int32_t new = indexes_get(scope, i);
+    for (size_t i = 0; i < scope->count; i++) {
+        int32_t new = scope->items[i];
         const struct variable *now = &after->variables[new];
         bool takes_place = false;
         if (planner->request->partners[new] != NONE || now->statement == NONE || now->type != then->type ||
             syntax_loop_around(after, now->statement) != NONE)
             continue;
-        for (const struct use *use = before->uses; use < before->uses + before->use_count; use++)
+        list_for_each (use, &before->uses)
             takes_place |= use->variable == old && use->may_write && guard_of(before, use) &&
                            is_set_under(after, new, guard_of(before, use));
         if (takes_place)
@@ -136,8 +136,8 @@ static void check_replaced(struct planner *planner, int32_t old) {
 
 void setup_note_orphans(struct planner *planner) {
     const struct int32_list *scope = &planner->request->old->scope;
-    for (size_t i = 0; i < indexes_count(scope); i++) {
-        int32_t old = indexes_get(scope, i);
+    for (size_t i = 0; i < scope->count; i++) {
+        int32_t old = scope->items[i];
         bool is_kept = pairing_successor(planner->syntax, planner->request->partners, old) != NONE;
         for (struct setup_item *item = planner->old.all; item < planner->old.all + planner->old.count; item++)
             item->is_orphan |=

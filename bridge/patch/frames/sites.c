@@ -121,12 +121,12 @@ static bool has_room(const struct layout *layout, uint64_t address) {
     return address + WIRE_CODE_TRAP_SIZE <= layout->code.end;
 }
 
-static void add_site(const struct layout *layout, uint64_t address, struct point point, struct site_value_list *sites) {
+static void add_site(const struct layout *layout, uint64_t address, struct point point, struct code_site_list *sites) {
     if (address && has_room(layout, address))
         list_push(sites, (struct site){address, point});
 }
 
-static void add_loop(const struct layout *layout, int32_t loop, struct site_value_list *sites) {
+static void add_loop(const struct layout *layout, int32_t loop, struct code_site_list *sites) {
     const struct syntax *syntax = layout->syntax;
     add_site(layout, find_part(layout, loop, ROLE_CONDITION), point_at_head(syntax, loop), sites);
     add_site(layout, find_part(layout, loop, ROLE_STEP), point_at_body(syntax, loop, true), sites);
@@ -134,7 +134,7 @@ static void add_loop(const struct layout *layout, int32_t loop, struct site_valu
 }
 
 void sites_find(const struct syntax *syntax, const struct definition *function, int32_t statement,
-                struct site_value_list *sites) {
+                struct code_site_list *sites) {
     struct layout layout;
     layout_init(&layout, syntax, function);
     for (int32_t i = statement; i != NONE; i = syntax->statements[i].parent)

@@ -9,7 +9,7 @@ struct site {
     uint64_t address;
     struct point point;
 };
-DEFINE_LIST(site_value_list, struct site);
+DEFINE_LIST(code_site_list, struct site);
 
 /* The place in the text that the code at an address comes from. False if it has none there. */
 bool site_offset(const struct syntax *syntax, const struct definition *function, uint64_t address, uint32_t *offset);
@@ -18,7 +18,7 @@ bool site_offset_near(const struct syntax *syntax, const struct definition *func
                       uint32_t *offset);
 /* Appends those of the loops around a statement, the innermost first. */
 void sites_find(const struct syntax *syntax, const struct definition *function, int32_t statement,
-                struct site_value_list *sites);
+                struct code_site_list *sites);
 /* The address at which the code goes on from one of a loop's points, or 0. */
 uint64_t site_of_point(const struct syntax *syntax, const struct definition *function, struct point point);
 /* The stretch of text that a function's code comes from, for a question about it. Its file is null if that is unknown.

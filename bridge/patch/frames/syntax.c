@@ -2,9 +2,17 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "source/wire.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+struct syntax_storage {
+    unsigned references;
+    struct answer *answer;          /* owns the tables and their strings */
+    struct uint32_list line_starts; /* the offset of each line in the text */
+    uint64_t encoded_at;            /* see encode_shared_block() */
+};
 
 static const void *table_of(const struct answer *answer, enum function_table table, size_t row_size, int32_t *count) {
     *count = (int32_t)(answer->tables[table].size / row_size);
@@ -15,7 +23,7 @@ static void find_lines(struct syntax *syntax) {
     for (uint32_t at = 0;; at++) {
         bool starts = !at || syntax->text[at - 1] == '\n' || (syntax->text[at - 1] == '\r' && syntax->text[at] != '\n');
         if (starts)
-            list_push(&syntax->line_starts, at);
+            list_push(&syntax->storage->line_starts, at);
         if (!syntax->text[at])
             return;
     }
@@ -25,40 +33,41 @@ struct syntax *syntax_create(struct answer *answer, const char *file, const char
     if (!answer->tables[TABLE_HEAD].size)
         return NULL;
     struct syntax *syntax = memory_alloc(sizeof *syntax);
-    *syntax = (struct syntax){.references = 1,
-                              .file = string_copy(file),
+    *syntax = (struct syntax){.file = string_copy(file),
                               .text = string_copy(text),
                               .head = (const struct function_head *)answer->tables[TABLE_HEAD].bytes,
-                              .answer = answer_retain(answer)};
+                              .storage = memory_alloc(sizeof *syntax->storage)};
+    *syntax->storage = (struct syntax_storage){.references = 1, .answer = answer_retain(answer)};
     syntax->statements = table_of(answer, TABLE_STATEMENTS, sizeof(struct statement), &syntax->statement_count);
     syntax->variables = table_of(answer, TABLE_VARIABLES, sizeof(struct variable), &syntax->variable_count);
-    syntax->uses = table_of(answer, TABLE_USES, sizeof(struct use), &syntax->use_count);
-    syntax->effects = table_of(answer, TABLE_EFFECTS, sizeof(struct effect), &syntax->effect_count);
-    syntax->call_edges = table_of(answer, TABLE_CALL_EDGES, sizeof(struct call_edge), &syntax->call_edge_count);
-    syntax->accesses = table_of(answer, TABLE_ACCESSES, sizeof(struct access), &syntax->access_count);
-    syntax->stores = table_of(answer, TABLE_STORES, sizeof(struct store), &syntax->store_count);
-    syntax->terms = table_of(answer, TABLE_TERMS, sizeof(struct term), &syntax->term_count);
+    syntax->uses.items = table_of(answer, TABLE_USES, sizeof(struct use), &syntax->uses.count);
+    syntax->effects.items = table_of(answer, TABLE_EFFECTS, sizeof(struct effect), &syntax->effects.count);
+    syntax->call_edges.items = table_of(answer, TABLE_CALL_EDGES, sizeof(struct call_edge), &syntax->call_edges.count);
+    syntax->accesses.items = table_of(answer, TABLE_ACCESSES, sizeof(struct access), &syntax->accesses.count);
+    syntax->stores.items = table_of(answer, TABLE_STORES, sizeof(struct store), &syntax->stores.count);
+    syntax->terms.items = table_of(answer, TABLE_TERMS, sizeof(struct term), &syntax->terms.count);
     find_lines(syntax);
     return syntax;
 }
 
 struct syntax *syntax_retain(struct syntax *syntax) {
-    syntax->references++;
+    syntax->storage->references++;
     return syntax;
 }
 
 void syntax_release(struct syntax *self) {
-    if (!self || --self->references)
+    if (!self || --self->storage->references)
         return;
-    answer_release(self->answer);
-    list_clear(&self->line_starts);
+    answer_release(self->storage->answer);
+    list_clear(&self->storage->line_starts);
+    free(self->storage);
     free(self->file);
     free(self->text);
     free(self);
 }
 
 const char *syntax_string(const struct syntax *syntax, uint32_t offset) {
-    return answer_string(syntax->answer, offset);
+    return answer_string(syntax->storage->answer, offset);
 }
 
 const char *syntax_name(const struct syntax *syntax) {
@@ -70,11 +79,11 @@ const char *syntax_variable_name(const struct syntax *syntax, int32_t variable) 
 }
 
 static int line_count(const struct syntax *syntax) {
-    return (int)syntax->line_starts.count;
+    return (int)syntax->storage->line_starts.count;
 }
 
 static uint32_t line_start(const struct syntax *syntax, int line) {
-    return line <= line_count(syntax) ? syntax->line_starts.items[line - 1] : (uint32_t)strlen(syntax->text);
+    return line <= line_count(syntax) ? syntax->storage->line_starts.items[line - 1] : (uint32_t)strlen(syntax->text);
 }
 
 int syntax_line(const struct syntax *syntax, uint32_t offset) {
@@ -153,6 +162,11 @@ bool syntax_is_loop(const struct syntax *syntax, int32_t statement) {
     return kind == STATEMENT_WHILE || kind == STATEMENT_DO || kind == STATEMENT_FOR;
 }
 
+bool syntax_is_switch_body(const struct syntax *syntax, int32_t block) {
+    int32_t parent = syntax->statements[block].parent;
+    return parent != NONE && syntax->statements[parent].kind == STATEMENT_SWITCH;
+}
+
 int32_t syntax_loop_around(const struct syntax *syntax, int32_t statement) {
     for (int32_t parent; (parent = syntax->statements[statement].parent) != NONE; statement = parent)
         if (syntax_is_loop(syntax, parent) && syntax->statements[statement].role != ROLE_INIT)
@@ -172,4 +186,36 @@ bool syntax_block_declares(const struct syntax *syntax, int32_t block) {
         if (syntax->statements[i].kind == STATEMENT_DECLARATION)
             return true;
     return false;
+}
+
+void syntax_encode(struct encoder *encoder, struct syntax *syntax) {
+    struct encoder whole = {0};
+    if (!syntax->storage->encoded_at) {
+        struct buffer answer = {0};
+        answer_encode(syntax->storage->answer, &answer);
+        encode_block(&whole, answer.bytes, answer.size);
+        encode_string(&whole, syntax->file);
+        encode_string(&whole, syntax->text);
+        buffer_deinit(&answer);
+    }
+    encode_shared_block(encoder, &syntax->storage->encoded_at, whole.bytes.bytes, whole.bytes.size);
+    buffer_deinit(&whole.bytes);
+}
+
+struct syntax *syntax_decode(struct decoder *decoder) {
+    uint64_t position;
+    size_t size;
+    const char *bytes = decode_shared_block(decoder, &position, &size);
+    struct decoder whole = decoder_over(bytes, size);
+    struct buffer message = {0};
+    decode_buffer(&whole, &message);
+    struct answer *answer = answer_decode(&message);
+    const char *file = decode_string(&whole), *text = decode_string(&whole);
+    struct syntax *syntax = answer && !whole.failed ? syntax_create(answer, file, text) : NULL;
+    if (syntax)
+        syntax->storage->encoded_at = position;
+    decoder->failed |= !syntax;
+    answer_release(answer);
+    buffer_deinit(&message);
+    return syntax;
 }

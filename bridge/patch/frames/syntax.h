@@ -1,27 +1,32 @@
 /* One function in one text, as the front end has described it. See source/function.h. */
 #pragma once
 
+#include "base/encoding.h"
 #include "report/diagnostic.h"
 #include "source/function.h"
 
+/* One of the front end's tables, for list_for_each(). */
+#define SYNTAX_TABLE(type)                                                                                             \
+    struct {                                                                                                           \
+        const type *items;                                                                                             \
+        int32_t count;                                                                                                 \
+    }
+
+/* It never changes once it is created, and is shared by counting references. */
 struct syntax {
-    unsigned references;
     char *file, *text;
     const struct function_head *head;
+    /* All other records name a statement or a variable by its index in these two arrays. */
     const struct statement *statements;
     const struct variable *variables;
-    const struct use *uses;
-    const struct effect *effects;
-    const struct call_edge *call_edges;
-    const struct access *accesses;
-    const struct store *stores;
-    const struct term *terms;
-    int32_t statement_count, variable_count, use_count, effect_count, call_edge_count, access_count, store_count,
-        term_count;
-
-    uint64_t encoded_at;            /* see encode_shared_block() */
-    struct answer *answer;          /* private */
-    struct uint32_list line_starts; /* private */
+    int32_t statement_count, variable_count;
+    SYNTAX_TABLE(struct use) uses;
+    SYNTAX_TABLE(struct effect) effects;
+    SYNTAX_TABLE(struct call_edge) call_edges;
+    SYNTAX_TABLE(struct access) accesses;
+    SYNTAX_TABLE(struct store) stores;
+    SYNTAX_TABLE(struct term) terms;
+    struct syntax_storage *storage; /* private */
 };
 
 /* Retains the answer to a QUESTION_FUNCTION, and copies the file's text. Null if it has found no function. */
@@ -29,6 +34,9 @@ struct syntax *syntax_create(struct answer *answer, const char *file, const char
 struct syntax *syntax_retain(struct syntax *syntax);
 /* Accepts null. */
 void syntax_release(struct syntax *self);
+/* For the game's journal (frames_encoding.h), which stores each syntax once. Decoding returns null if it fails. */
+void syntax_encode(struct encoder *encoder, struct syntax *syntax);
+struct syntax *syntax_decode(struct decoder *decoder);
 
 const char *syntax_string(const struct syntax *syntax, uint32_t offset);
 const char *syntax_name(const struct syntax *syntax);
@@ -59,6 +67,7 @@ bool syntax_contains(const struct syntax *syntax, int32_t outer, int32_t inner);
 /* The first child with that role, or NONE. */
 int32_t syntax_child(const struct syntax *syntax, int32_t parent, enum statement_role role);
 bool syntax_is_loop(const struct syntax *syntax, int32_t statement);
+bool syntax_is_switch_body(const struct syntax *syntax, int32_t block);
 /* The innermost loop that repeats the statement, or NONE. */
 int32_t syntax_loop_around(const struct syntax *syntax, int32_t statement);
 /* The variable that a STATEMENT_VARIABLE declares. */

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "patch/data/changes.h"
+#include "patch/frames/removed_locals.h"
 #include "patch/frames/setup_order.h"
 #include "patch/frames/sites.h"
 
@@ -21,13 +22,13 @@ struct planner {
     bool is_pending; /* the call has yet to enter its previous activation */
 };
 
-void transfer_hinder(struct transfer *transfer, const struct syntax *syntax, uint32_t offset, char *clause) {
-    if (transfer->outcome == TRANSFER_HINDERED) {
+void transfer_rule_out(struct transfer *transfer, const struct syntax *syntax, uint32_t offset, char *clause) {
+    if (transfer->outcome == TRANSFER_IMPOSSIBLE) {
         free(clause);
         return;
     }
-    transfer->outcome = TRANSFER_HINDERED;
-    transfer->hindrance = clause;
+    transfer->outcome = TRANSFER_IMPOSSIBLE;
+    transfer->obstacle = clause;
     transfer->location = syntax_location(syntax, offset);
 }
 
@@ -79,8 +80,8 @@ static bool is_renamed_type(void *user, int32_t old, int32_t new) {
 }
 
 static bool is_used(const struct syntax *syntax, int32_t variable) {
-    for (int32_t i = 0; i < syntax->use_count; i++)
-        if (syntax->uses[i].variable == variable)
+    for (int32_t i = 0; i < syntax->uses.count; i++)
+        if (syntax->uses.items[i].variable == variable)
             return true;
     return false;
 }
@@ -104,8 +105,8 @@ static void keep_local(struct planner *planner, int32_t new) {
     }
     transfer->partners[new] = NONE;
     if (syntax->variables[new].statement == NONE && is_used(syntax, new))
-        transfer_hinder(transfer, syntax, syntax->variables[new].name_span.start,
-                        string_format("it was called without the parameter `%s`", syntax_variable_name(syntax, new)));
+        transfer_rule_out(transfer, syntax, syntax->variables[new].name_span.start,
+                          string_format("it was called without the parameter `%s`", syntax_variable_name(syntax, new)));
 }
 
 static bool read_parameter(const void *user, int32_t variable, int64_t *value) {
@@ -124,9 +125,9 @@ static void plan_locals(struct planner *planner) {
     transfer->old_places = find_old_places(planner);
     planner->next->places = places_find(planner->next->syntax, planner->next->function, NULL, NULL);
     transfer->partners = pairing_variables(request->pairing, &planner->old, &planner->new, is_renamed_type, planner);
-    for (size_t i = 0; i < indexes_count(&planner->new.scope); i++)
-        keep_local(planner, indexes_get(&planner->new.scope, i));
-    transfer_settle_removed(transfer, request, &planner->old, &planner->new);
+    for (size_t i = 0; i < planner->new.scope.count; i++)
+        keep_local(planner, planner->new.scope.items[i]);
+    removed_locals_update(transfer, request, &planner->old, &planner->new);
     planner->next->self = planner->is_pending
                               ? request->previous->self
                               : places_find_self(request->function, request->call->frame, request->memory);
@@ -150,8 +151,8 @@ static bool frame_must_stay(const struct planner *planner) {
     bool stays = !call->entered || planner->request->syntax->head->calls_alloca || route_lends_from_loop(&planner->old);
     for (int32_t i = 0; i < planner->next->syntax->variable_count; i++)
         stays |= planner->next->places[i].address - low < size;
-    for (size_t i = 0; i < activation_removed_count(planner->next); i++)
-        stays |= activation_removed(planner->next, i)->place.address - low < size;
+    for (size_t i = 0; i < planner->next->removed.count; i++)
+        stays |= planner->next->removed.items[i].place.address - low < size;
     return stays;
 }
 
@@ -164,7 +165,7 @@ static void check_room(struct planner *planner) {
         largest = variable->size > largest->size ? variable : largest;
     }
     if (!planner->request->make_stack_room(planner->request->user, planner->next->wire.stack, size))
-        transfer_hinder(
+        transfer_rule_out(
             planner->transfer, syntax, largest->name_span.start,
             string_copy("its thread's stack has no room for a second frame with this local. Make it static"));
 }
@@ -203,28 +204,28 @@ static void store_constant(struct planner *planner, struct setup_task *task) {
     if (store && store->variable != NONE && syntax->variables[store->variable].is_constant)
         return;
     if (!store_is_whole_bytes(store))
-        transfer_hinder(planner->transfer, syntax, syntax->statements[task->statement].span.start,
-                        string_copy("the code that it began with can't run this statement again"));
+        transfer_rule_out(planner->transfer, syntax, syntax->statements[task->statement].span.start,
+                          string_copy("the code that it began with can't run this statement again"));
     task->is_direct = store_is_whole_bytes(store);
 }
 
 static void check_first_frame(struct planner *planner) {
     const struct syntax *syntax = planner->next->syntax;
     const struct first_frame *first = &planner->next->first;
-    for (size_t i = 0; i < indexes_count(&planner->new.scope); i++) {
-        int32_t variable = indexes_get(&planner->new.scope, i);
+    for (size_t i = 0; i < planner->new.scope.count; i++) {
+        int32_t variable = planner->new.scope.items[i];
         if (!syntax->variables[variable].is_constant && first->places[variable].address &&
             planner->next->places[variable].address != first->places[variable].address)
-            transfer_hinder(planner->transfer, syntax, syntax->variables[variable].name_span.start,
-                            string_format("`%s` is no longer where the code that it began with has it",
-                                          syntax_variable_name(syntax, variable)));
+            transfer_rule_out(planner->transfer, syntax, syntax->variables[variable].name_span.start,
+                              string_format("`%s` is no longer where the code that it began with has it",
+                                            syntax_variable_name(syntax, variable)));
     }
-    for (size_t i = 0; i < activation_removed_count(planner->next); i++)
-        if (activation_removed(planner->next, i)->destructor &&
-            activation_removed(planner->next, i)->anchor != WIRE_DESTROY_AT_RESUME)
-            transfer_hinder(planner->transfer, syntax, syntax->head->span.start,
-                            string_format("the code that it began with would not destroy `%s`",
-                                          dwarf_diename(&activation_removed(planner->next, i)->place.die)));
+    for (size_t i = 0; i < planner->next->removed.count; i++)
+        if (planner->next->removed.items[i].destructor &&
+            planner->next->removed.items[i].anchor != WIRE_DESTROY_AT_RESUME)
+            transfer_rule_out(planner->transfer, syntax, syntax->head->span.start,
+                              string_format("the code that it began with would not destroy `%s`",
+                                            dwarf_diename(&planner->next->removed.items[i].place.die)));
     struct setup_task *tasks = planner->next->setup.tasks.items;
     for (size_t i = 0; i < planner->next->setup.tasks.count; i++)
         store_constant(planner, &tasks[i]);
@@ -262,8 +263,8 @@ static void check_result(struct planner *planner) {
     const struct transfer_request *request = planner->request;
     if (!type_same_layout(types_of(&planner->types, &request->function->die),
                           types_of(&planner->types, &request->destination.function->die)))
-        transfer_hinder(planner->transfer, planner->next->syntax, planner->next->syntax->head->span.start,
-                        string_copy("its caller expects another type of result"));
+        transfer_rule_out(planner->transfer, planner->next->syntax, planner->next->syntax->head->span.start,
+                          string_copy("its caller expects another type of result"));
 }
 
 struct transfer *transfer_create(const struct transfer_request *request) {
@@ -297,7 +298,7 @@ struct transfer *transfer_create(const struct transfer_request *request) {
 
 void transfer_destroy(struct transfer *self) {
     activation_destroy(self->next);
-    free(self->hindrance);
+    free(self->obstacle);
     free(self->old_places);
     free(self->partners);
     free(self->has_slot);
@@ -306,7 +307,7 @@ void transfer_destroy(struct transfer *self) {
 
 /* ---- The commit ---- */
 
-void transfer_hold_locals(struct transfer *transfer, struct held_local_list *held) {
+void transfer_list_locals(struct transfer *transfer, struct resumed_local_list *held) {
     struct activation *next = transfer->next;
     const char *function = syntax_name(next->syntax);
     int32_t unfinished =
@@ -316,24 +317,24 @@ void transfer_hold_locals(struct transfer *transfer, struct held_local_list *hel
         int32_t old = transfer->partners[i];
         Dwarf_Die die = old >= 0 ? transfer->old_places[old].die : place->die;
         if (place->address && die.addr && (unfinished == NONE || next->syntax->variables[i].statement != unfinished))
-            list_push(held, (struct held_local){function, die, place->die, &place->address, .can_move = true});
+            list_push(held, (struct resumed_local){function, die, place->die, &place->address, .can_move = true});
     }
-    for (size_t i = 0; i < activation_removed_count(next); i++) {
-        struct removed_local *local = activation_removed(next, i);
+    for (size_t i = 0; i < next->removed.count; i++) {
+        struct removed_local *local = &next->removed.items[i];
         if (local->destructor)
-            list_push(held, (struct held_local){function, local->place.die, .address = &local->place.address,
-                                                .size = &local->size, .can_move = true});
+            list_push(held, (struct resumed_local){function, local->place.die, .address = &local->place.address,
+                                                   .size = &local->size, .can_move = true});
     }
     if (next->self.address)
-        list_push(held, (struct held_local){function, next->self.die, .address = &next->self.address});
+        list_push(held, (struct resumed_local){function, next->self.die, .address = &next->self.address});
 }
 
 static bool is_in_use(const struct activation *next, uint64_t address) {
     for (int32_t i = 0; i < next->syntax->variable_count; i++)
         if (next->places[i].address == address)
             return true;
-    for (size_t i = 0; i < activation_removed_count(next); i++)
-        if (activation_removed(next, i)->place.address == address)
+    for (size_t i = 0; i < next->removed.count; i++)
+        if (next->removed.items[i].place.address == address)
             return true;
     return false;
 }

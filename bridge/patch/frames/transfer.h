@@ -36,12 +36,12 @@ struct transfer_request {
 enum transfer_outcome {
     TRANSFER_READY,
     TRANSFER_NEEDS_DESTRUCTORS,
-    TRANSFER_HINDERED,
+    TRANSFER_IMPOSSIBLE,
 };
 
 struct transfer {
     enum transfer_outcome outcome;
-    char *hindrance; /* a clause, */
+    char *obstacle; /* a clause, */
     struct location location;
     const struct running_call *call;
     struct activation *previous, *next; /* the second is its own, until the taker zeroes it */
@@ -60,16 +60,11 @@ uint64_t transfer_jump_address(const struct transfer_request *request, struct po
 
 struct transfer *transfer_create(const struct transfer_request *request);
 void transfer_destroy(struct transfer *self);
-/* Appends a struct held_local for each that is kept. A migration may give them other addresses. */
-void transfer_hold_locals(struct transfer *transfer, struct held_local_list *held);
+/* Appends a struct resumed_local for each that is kept. A migration may give them other addresses. */
+void transfer_list_locals(struct transfer *transfer, struct resumed_local_list *held);
 /* Adds its writes. False if there is no room, or no return trap. */
 bool transfer_write(struct transfer *transfer, struct running_calls *calls, const struct target_memory *memory,
                     struct storage *storage, struct commit *commit);
 
-/* ---- For transfer.c ---- */
-
-/* Fills in the new activation's removed locals, and gives those that come back their places. */
-void transfer_settle_removed(struct transfer *transfer, const struct transfer_request *request, const struct route *old,
-                             const struct route *new);
 /* Takes over the clause. The first is kept. */
-void transfer_hinder(struct transfer *transfer, const struct syntax *syntax, uint32_t offset, char *clause);
+void transfer_rule_out(struct transfer *transfer, const struct syntax *syntax, uint32_t offset, char *clause);

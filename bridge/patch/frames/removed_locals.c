@@ -1,6 +1,6 @@
 /* The locals that a call has, and its new text doesn't. Others may point at one, so it stays where it is. A C++ object
  * is destroyed in its old order, just ahead of the local that was declared before it. */
-#include "patch/frames/transfer.h"
+#include "patch/frames/removed_locals.h"
 
 #include "base/memory.h"
 #include "binary/version.h"
@@ -16,9 +16,9 @@ struct remover {
 /* The last local with a guard among the old ones up to `limit`. */
 static int32_t find_anchor(const struct remover *remover, int32_t limit) {
     int32_t anchor = WIRE_DESTROY_AT_RETURN;
-    for (size_t i = 0; i < indexes_count(&remover->old->scope) && indexes_get(&remover->old->scope, i) <= limit; i++) {
+    for (size_t i = 0; i < remover->old->scope.count && remover->old->scope.items[i] <= limit; i++) {
         int32_t new = pairing_successor(remover->transfer->next->syntax, remover->transfer->partners,
-                                        indexes_get(&remover->old->scope, i));
+                                        remover->old->scope.items[i]);
         const struct variable *variable = new == NONE ? NULL : &remover->transfer->next->syntax->variables[new];
         if (variable && variable->statement != NONE && !variable->is_constant && !variable->is_reference)
             anchor = new;
@@ -55,10 +55,10 @@ static void find_destructor(struct remover *remover, int32_t variable, struct re
         local->destructor = local->destructor ? local->destructor : find_symbol(request, rows[i].base_symbol);
     }
     if (!local->destructor && (type->has_destructor || type->incomplete))
-        transfer_hinder(remover->transfer, remover->transfer->next->syntax,
-                        remover->transfer->next->syntax->head->span.start,
-                        string_format("the destructor of `%s`, which the edit removes, can't be found",
-                                      syntax_variable_name(request->syntax, variable)));
+        transfer_rule_out(remover->transfer, remover->transfer->next->syntax,
+                          remover->transfer->next->syntax->head->span.start,
+                          string_format("the destructor of `%s`, which the edit removes, can't be found",
+                                        syntax_variable_name(request->syntax, variable)));
 }
 
 static void remove_variable(struct remover *remover, int32_t index, int32_t anchor) {
@@ -77,16 +77,16 @@ static void remove_variable(struct remover *remover, int32_t index, int32_t anch
 static void remove_crashed_pass(struct remover *remover) {
     struct route crashed;
     route_init(&crashed, remover->request->syntax, (struct point){remover->request->crashed_in, false, NONE});
-    for (size_t i = indexes_count(&remover->old->scope); i < indexes_count(&crashed.scope); i++)
-        remove_variable(remover, indexes_get(&crashed.scope, i), WIRE_DESTROY_AT_RESUME);
+    for (size_t i = remover->old->scope.count; i < crashed.scope.count; i++)
+        remove_variable(remover, crashed.scope.items[i], WIRE_DESTROY_AT_RESUME);
     route_deinit(&crashed);
 }
 
 /* A plain one has not been through the migrations since. */
 static bool revive(struct remover *remover, const struct route *new, struct removed_local *local) {
     struct transfer *transfer = remover->transfer;
-    for (size_t i = 0; local->anchor != WIRE_DESTROY_AT_RESUME && i < indexes_count(&new->scope); i++) {
-        int32_t variable = indexes_get(&new->scope, i);
+    for (size_t i = 0; local->anchor != WIRE_DESTROY_AT_RESUME && i < new->scope.count; i++) {
+        int32_t variable = new->scope.items[i];
         struct local_place *place = &transfer->next->places[variable];
         if (transfer->partners[variable] == NONE && place->die.addr &&
             pairing_variable_key(new->syntax, variable) == local->key &&
@@ -99,18 +99,18 @@ static bool revive(struct remover *remover, const struct route *new, struct remo
     return false;
 }
 
-void transfer_settle_removed(struct transfer *transfer, const struct transfer_request *request, const struct route *old,
-                             const struct route *new) {
+void removed_locals_update(struct transfer *transfer, const struct transfer_request *request, const struct route *old,
+                           const struct route *new) {
     struct remover remover = {transfer, request, old, {{0}, {0}, {0}}};
-    for (size_t i = 0; request->previous && !transfer->stays && i < activation_removed_count(request->previous); i++) {
-        struct removed_local local = *activation_removed(request->previous, i);
+    for (size_t i = 0; request->previous && !transfer->stays && i < request->previous->removed.count; i++) {
+        struct removed_local local = request->previous->removed.items[i];
         local.anchor = local.anchor < 0 ? local.anchor : find_anchor(&remover, local.anchor);
         if (local.place.address && !revive(&remover, new, &local))
             list_push(&transfer->next->removed, local);
     }
-    for (size_t i = 0; i < indexes_count(&old->scope); i++)
-        if (pairing_successor(new->syntax, transfer->partners, indexes_get(&old->scope, i)) == NONE)
-            remove_variable(&remover, indexes_get(&old->scope, i), find_anchor(&remover, indexes_get(&old->scope, i)));
+    for (size_t i = 0; i < old->scope.count; i++)
+        if (pairing_successor(new->syntax, transfer->partners, old->scope.items[i]) == NONE)
+            remove_variable(&remover, old->scope.items[i], find_anchor(&remover, old->scope.items[i]));
     if (request->crashed_in != NONE)
         remove_crashed_pass(&remover);
     types_deinit(&remover.types);

@@ -1,6 +1,6 @@
 /* An added member gets a member function, right after its class's opening brace, where its default initializer means
  * what it means in the declaration. A removed member's type gets a plain function at the end of the text. */
-#include "patch/data/helpers.h"
+#include "patch/data/member_helpers.h"
 
 #include "base/memory.h"
 #include "patch/data/matching.h"
@@ -157,7 +157,7 @@ static void add_constructor(struct writer *writer, const struct change *change, 
                        "%s.%s is added, but its declaration could not be read, to learn its initial value.",
                        change->entry->key, member->name);
     } else if (declared.member->initializer || element->kind == TYPE_STRUCT || needs_constructor(element)) {
-        const struct entry *entry = catalogs_entry(&writer->changes->fresh, element);
+        const struct catalog_entry *entry = catalogs_entry(&writer->changes->fresh, element);
         bool is_literal = !declared.member->has_names && (element->kind != TYPE_STRUCT || (entry && entry->in_library));
         const char *prefix = !is_literal ? constructs : declared.member->initializer ? sets : clears;
         const char *value = answer_string(writer->classes, declared.member->initializer);
@@ -181,7 +181,7 @@ static void add_union_constructor(struct writer *writer, const struct change *ch
 static void add_destructor(struct writer *writer, const struct member *member) {
     static const char anonymous[] = "(anonymous namespace)::";
     struct type *element = type_element(member->type);
-    const struct entry *entry = catalogs_entry(&writer->changes->layouts->catalogs, element);
+    const struct catalog_entry *entry = catalogs_entry(&writer->changes->layouts->catalogs, element);
     if (!entry || !element->name)
         return;
     struct buffer name = {0};

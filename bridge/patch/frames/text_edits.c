@@ -1,4 +1,4 @@
-#include "patch/frames/edits.h"
+#include "patch/frames/text_edits.h"
 
 #include "base/memory.h"
 
