@@ -220,3 +220,10 @@ struct live_unit *program_unit_at(struct program *program, uint64_t address) {
     struct version *version = program_version_at(program, address);
     return version ? version->unit : NULL;
 }
+
+const char *program_function_name(struct program *program, uint64_t address) {
+    const struct definition *function = program_function_at(program, address);
+    struct image *image = program_image_at(program, address);
+    const struct symbol *symbol = image && !function ? image_symbol_at(image, address) : NULL;
+    return function ? function->name : symbol ? symbol->name : "?";
+}

@@ -101,6 +101,8 @@ struct version *program_version(struct program *program, struct live_unit *unit)
 /* The copy of a function whose code covers the address, in whichever generation. Null for code without debug info and
  * for the compiler's own clones (.cold, .isra); program_unit_at() still knows those. */
 struct definition *program_function_at(struct program *program, uint64_t address);
+/* The name of the function at `address`, for messages; "?" if it is unknown. */
+const char *program_function_name(struct program *program, uint64_t address);
 struct live_unit *program_unit_at(struct program *program, uint64_t address);
 /* Its definitions may not have been read yet. */
 struct version *program_version_at(struct program *program, uint64_t address);

@@ -5,8 +5,8 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "build/link/linker.h"
-#include "patch/code/conflicts.h"
 #include "patch/code/switch.h"
+#include "patch/data/stale_code.h"
 #include "reload/continuations.h"
 #include "reload/obstacles.h"
 #include "reload/takeover.h"
@@ -351,7 +351,7 @@ static void take_paused(struct reload *reload, struct pause *pause) {
         free(why);
         return;
     }
-    if (pause->head.coroutines_unseen && (reload->migration || plan_can_conflict(reload->plan))) {
+    if (pause->head.coroutines_unseen && (reload->migration || stale_code_is_possible(reload->plan))) {
         resume(reload, PHASE_PREPARING, 0);
         reload_fail(reload, EVENT_REFUSED, DIAGNOSTIC_TOO_MANY_COROUTINES,
                     "This edit changes a layout or a signature, and Graft can check at most %d suspended coroutines.",

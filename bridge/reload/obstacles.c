@@ -4,7 +4,8 @@
 
 #include "base/memory.h"
 #include "binary/version.h"
-#include "patch/code/conflicts.h"
+#include "patch/code/switch.h"
+#include "patch/data/stale_code.h"
 
 struct search {
     struct obstacles *obstacles;
@@ -33,7 +34,7 @@ static void warn(struct search *search, const struct frame *frame) {
         fresh ? definition_location(fresh) : (struct location){.file = unit->unit->file},
         "`%s` is running, and this call keeps its old code: it is in a coroutine, a library's template, or a "
         "part that the optimizer has split off.",
-        running_function_name(program, frame->site));
+        program_function_name(program, frame->site));
     diagnostics_merge(&search->obstacles->warnings, &one);
     list_deinit(&one, diagnostic_destroy);
 }
@@ -54,7 +55,7 @@ static bool is_in_the_way(struct search *search, const struct frame *frame, bool
     if (search->migration && (migration_concerns_data(search->migration, frame, errors) ||
                               (code == CODE_DIFFERS && migration_concerns_code(search->migration, frame, errors))))
         return true;
-    return search->can_conflict && plan_conflicts_with(plan, frame->site, errors);
+    return search->can_conflict && stale_code_runs_at(plan, frame->site, errors);
 }
 
 static void note(struct obstacles *obstacles, enum obstacle_kind kind) {
@@ -79,7 +80,7 @@ static void search_stack(struct search *search, const struct stack *stack, bool 
             blocked = true;
             diagnostics_merge(&obstacles->errors, &errors);
             bool can_trap = is_at_safe_point && frame->return_slot;
-            bool is_main = string_equal(running_function_name(search->plan->program, frame->site), "main");
+            bool is_main = string_equal(program_function_name(search->plan->program, frame->site), "main");
             obstacles->frame = can_trap ? frame : obstacles->frame;
             note(obstacles, is_main ? OBSTACLE_STAYS : can_trap ? OBSTACLE_RETURNS : OBSTACLE_PASSING);
         }
@@ -90,7 +91,7 @@ static void search_stack(struct search *search, const struct stack *stack, bool 
 void obstacles_init(struct obstacles *obstacles, struct plan *plan, struct migration *migration,
                     struct running_pause pause, const struct running_findings *findings) {
     *obstacles = (struct obstacles){0};
-    struct search search = {obstacles, plan, migration, findings, migration || plan_can_conflict(plan)};
+    struct search search = {obstacles, plan, migration, findings, migration || stale_code_is_possible(plan)};
     for (size_t i = 0; i < pause.stack_count; i++)
         search_stack(&search, &pause.stacks[i], pause.at_safe_point && i == 0);
     if (obstacles->twins.count)

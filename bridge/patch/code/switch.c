@@ -112,3 +112,9 @@ bool plan_switch(const struct plan *plan, const struct switch_setting *setting, 
         good &= write_initializer(&writer, plan->merges.items[i]);
     return good;
 }
+
+bool plan_overwrites(const struct plan *plan, uint64_t address) {
+    const struct version *version = program_version_at(plan->program, address);
+    const struct definition *function = version ? program_function_at(plan->program, address) : NULL;
+    return function && redirect_is_under(function->image, function->address, address);
+}

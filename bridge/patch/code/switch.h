@@ -15,3 +15,5 @@ struct switch_setting {
 
 /* Adds the redirections, the merged initializers and the new constructors. False if a read failed. */
 bool plan_switch(const struct plan *plan, const struct switch_setting *setting, struct commit *commit);
+/* Whether a thread at `address` is in the middle of the bytes that the switch overwrites. */
+bool plan_overwrites(const struct plan *plan, uint64_t address);

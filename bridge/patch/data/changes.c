@@ -6,14 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_shapeless(const struct type *type) {
+static bool has_no_layout(const struct type *type) {
     return type->kind == TYPE_VOID || type->kind == TYPE_FUNCTION;
 }
 
 /* Only the names of tagged targets are compared: each has a comparison of its own. */
 static bool targets_differ(const struct type *old, const struct type *new) {
     for (int step = 0; step < TYPE_DEPTH_LIMIT; step++, old = old->target, new = new->target) {
-        if (is_shapeless(old) || is_shapeless(new))
+        if (has_no_layout(old) || has_no_layout(new))
             return false;
         if (type_has_tag(old) && type_has_tag(new))
             return !string_equal(dwarf_diename((Dwarf_Die *)&old->die), dwarf_diename((Dwarf_Die *)&new->die)) ||
@@ -110,6 +110,7 @@ void changes_deinit(struct changes *changes) {
     map_clear(&changes->successors);
     map_clear(&changes->predecessors);
     list_deinit(&changes->changed, free);
+    list_clear(&changes->matches);
     catalogs_deinit(&changes->fresh);
 }
 
@@ -124,7 +125,7 @@ struct type *changes_live(struct changes *changes, struct type *old) {
     return live;
 }
 
-static struct type *kind_of(struct changes *changes, struct type *type) {
+static struct type *live_counterpart(struct changes *changes, struct type *type) {
     struct type *predecessor = map_get(&changes->predecessors, (uintptr_t)type);
     struct catalog_entry *declared = !predecessor && type->incomplete ? catalogs_entry(&changes->fresh, type) : NULL;
     struct catalog_entry *defined =
@@ -135,7 +136,7 @@ static struct type *kind_of(struct changes *changes, struct type *type) {
 }
 
 struct type *changes_after(struct changes *changes, struct type *type) {
-    struct type *live = kind_of(changes, type);
+    struct type *live = live_counterpart(changes, type);
     struct type *successor = map_get(&changes->successors, (uintptr_t)live);
     return successor ? successor : live;
 }
@@ -149,7 +150,7 @@ bool changes_shift_virtuals(struct changes *changes, struct type *type) {
 }
 
 uint64_t changes_identify(struct changes *changes, struct type *type) {
-    struct type *live = kind_of(changes, type);
+    struct type *live = live_counterpart(changes, type);
     if (catalogs_entry(&changes->layouts->catalogs, live))
         return (uintptr_t)live;
     uint64_t traits[] = {type->kind, type_has_tag(type) ? 0 : type->size, type->encoding == DW_ATE_float,
@@ -205,8 +206,8 @@ bool changes_may_reach(const struct changes *changes, const struct change *chang
 
 /* ---- The whole game ---- */
 
-static bool succeed(struct changes *changes, struct catalog_entry *old, struct catalog_entry *entry,
-                    const struct live_unit *unit, struct diagnostic_list *diagnostics) {
+static bool add_successor(struct changes *changes, struct catalog_entry *old, struct catalog_entry *entry,
+                          const struct live_unit *unit, struct diagnostic_list *diagnostics) {
     struct type *live = changes_live(changes, entry_type(old)), *new = entry_type(entry);
     struct type *rival = map_get(&changes->successors, (uintptr_t)live);
     map_put(&changes->predecessors, (uintptr_t) new, live);
@@ -227,7 +228,7 @@ static bool succeed(struct changes *changes, struct catalog_entry *old, struct c
 }
 
 /* Code that isn't recompiled would go on using the old layout. */
-static bool check_left_behind(struct changes *changes, const struct change *change,
+static bool check_other_units(struct changes *changes, const struct change *change,
                               struct diagnostic_list *diagnostics) {
     struct catalog_entry *old = catalogs_entry(&changes->layouts->catalogs, change->old);
     if (!old || old->in_library ||
@@ -258,14 +259,15 @@ bool changes_complete(struct changes *changes, struct diagnostic_list *diagnosti
         struct planned_unit *unit = plan->units.items[i];
         struct catalog *before = layouts_learn(changes->layouts, unit->unit);
         struct catalog *after = catalogs_get(&changes->fresh, &unit->after->die);
+        list_append(&changes->matches, unit->matches.items, unit->matches.count);
         for (size_t j = 0; j < after->entries.count; j++) {
             struct catalog_entry *entry = after->entries.items[j], *old = find_old(changes, before, entry);
-            if (old && !succeed(changes, old, entry, unit->unit, diagnostics))
+            if (old && !add_successor(changes, old, entry, unit->unit, diagnostics))
                 return false;
         }
     }
     for (size_t i = 0; i < changes->changed.count; i++)
-        if (!check_left_behind(changes, changes->changed.items[i], diagnostics))
+        if (!check_other_units(changes, changes->changed.items[i], diagnostics))
             return false;
     return true;
 }

@@ -16,6 +16,8 @@ struct changes {
     struct catalogs fresh;      /* of the plan's new versions */
     struct change_list changed; /* those that differ, and the C++ library's, which may hold one unseen */
 
+    struct match_list matches; /* of all the plan's units, once changes_complete() has run */
+
     /* Private. */
     struct type_by_number live, successors, predecessors;
 };

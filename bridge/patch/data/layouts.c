@@ -7,7 +7,6 @@
 #include "patch/data/layouts.h"
 
 #include "base/memory.h"
-#include "patch/data/migration.h"
 
 #include <stdlib.h>
 

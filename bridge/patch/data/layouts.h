@@ -8,6 +8,12 @@ struct layouts {
     struct entry_map chains;  /* key -> entry, linked by `next`, newest generation first */
 };
 
+struct layouts *layouts_create(struct sources *sources);
+/* Accepts null. */
+void layouts_destroy(struct layouts *layouts);
+/* Empties the cache. Must be called when an image is removed from the program. */
+void layouts_forget(struct layouts *layouts);
+
 /* Makes all versions of a unit known, and returns the catalog of the one that runs. Null if it has none. */
 struct catalog *layouts_learn(struct layouts *layouts, struct live_unit *unit);
 /* Of the known versions, the newest entry with this key from this file, or null. */

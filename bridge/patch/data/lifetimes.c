@@ -27,22 +27,22 @@ static const struct identity *find_live_guard(struct program *program, const str
     return guard;
 }
 
-static bool keeps_its_class(const struct pair *pair) {
-    while (pair->row.kind == WIRE_TYPE_ARRAY)
-        pair = pair->target;
-    return pair->old->kind == TYPE_STRUCT && pair->row.old.id == pair->row.new.id;
+static bool keeps_its_class(const struct conversion *conversion) {
+    while (conversion->wire.kind == WIRE_TYPE_ARRAY)
+        conversion = conversion->target;
+    return conversion->old->kind == TYPE_STRUCT && conversion->wire.old.id == conversion->wire.new.id;
 }
 
 static void carry_guard(struct program *program, struct root *root, const struct target_memory *memory,
                         struct commit *commit) {
     const struct identity *old = find_live_guard(program, root->identity);
     const struct match *new = string_starts_with(root->match->fresh->key, "_ZZ") ? match_guard_of(root->match) : NULL;
-    uint64_t thread_pointer = root->row.address - root->identity->address; /* 0 unless it is a thread-local */
+    uint64_t thread_pointer = root->wire.address - root->identity->address; /* 0 unless it is a thread-local */
     unsigned char is_constructed = 1;
     if (old)
         target_read(memory, thread_pointer + old->address, &is_constructed, 1);
-    root->row.unconstructed = !is_constructed;
-    if (new && !old && keeps_its_class(root->pair))
+    root->wire.unconstructed = !is_constructed;
+    if (new && !old && keeps_its_class(root->conversion))
         commit_write(commit, thread_pointer + (new->live ? new->live->address : new->fresh->address), &is_constructed,
                      1);
 }
@@ -99,14 +99,14 @@ static void retire_destructors(struct changes *changes, struct commit *commit) {
 
 bool lifetimes_carry_over(struct roots *roots, const struct target_memory *memory, struct commit *commit,
                           struct diagnostic_list *diagnostics) {
-    struct changes *changes = roots->pairs->changes;
+    struct changes *changes = roots->conversions->changes;
     struct root *all = roots->all.items;
     for (struct root *root = all; root < all + roots->all.count; root++) {
         if (!root_is_rebuilt(root))
             continue;
         carry_guard(changes->plan->program, root, memory, commit);
-        if (root->match->moves && root->pair->old->kind == TYPE_ARRAY && root->pair->old->managed &&
-            root->row.kind == WIRE_ROOT_STATIC && !carry_array(root, commit)) {
+        if (root->match->moves && root->conversion->old->kind == TYPE_ARRAY && root->conversion->old->managed &&
+            root->wire.kind == WIRE_ROOT_STATIC && !carry_array(root, commit)) {
             diagnostic_add(diagnostics, DIAGNOSTIC_LAYOUT_OF_CLASS, definition_location(root->match->fresh),
                            "The array %s has to move, but the code that destroys it at the end can't be told from "
                            "its neighbour's.",

@@ -3,7 +3,7 @@
 #include "patch/data/member_helpers.h"
 
 #include "base/memory.h"
-#include "patch/data/matching.h"
+#include "patch/data/member_matching.h"
 #include "source/classes.h"
 
 #include <dwarf.h>
@@ -141,7 +141,7 @@ static char *write_construction(const struct member *member, const char *value, 
                          name, name, *value ? "{" : "(", value, *value ? "}" : ")");
 }
 
-static void add_constructor(struct writer *writer, const struct change *change, const struct part *part) {
+static void add_constructor(struct writer *writer, const struct change *change, const struct flat_member *part) {
     const struct member *member = &part->member;
     struct type *element = type_element(member->type);
     struct declared declared = find_declared(writer, part->owner, member->name);
@@ -169,9 +169,9 @@ static void add_constructor(struct writer *writer, const struct change *change, 
 }
 
 /* At most one member of an anonymous union has an initializer. */
-static void add_union_constructor(struct writer *writer, const struct change *change, const struct part *whole) {
+static void add_union_constructor(struct writer *writer, const struct change *change, const struct flat_member *whole) {
     for (size_t i = 0; i < whole->member.type->member_count; i++) {
-        struct part part = {.member = whole->member.type->members[i], .owner = whole->owner};
+        struct flat_member part = {.member = whole->member.type->members[i], .owner = whole->owner};
         struct declared declared = find_declared(writer, whole->owner, part.member.name);
         if (part.member.name && (!declared.member || declared.member->initializer))
             add_constructor(writer, change, &part);
@@ -208,7 +208,8 @@ static bool is_added(const struct matching *matching, size_t index) {
         return false;
     if (!member->name)
         return member->type->kind == TYPE_UNION;
-    return !member->is_base && !part_is_vptr(member) && !(member->type->kind == TYPE_ARRAY && member->type->incomplete);
+    return !member->is_base && !member_is_vptr(member) &&
+           !(member->type->kind == TYPE_ARRAY && member->type->incomplete);
 }
 
 static bool is_to_destroy(struct changes *changes, const struct matching *matching, size_t index) {

@@ -5,7 +5,7 @@
  *     pairs      each type in both layouts, field by field (matching tells which field is which)
  *     roots      the variables to start from, and which of them move (locals finds those of a frame)
  *     vtables    the values that vptrs have, with their classes and their new values
- *     old_code   the stored lambdas and the coroutines that can't follow the edit
+ *     stale_code   the stored lambdas and the coroutines that can't follow the edit
  *     leftovers  the same for the callbacks of snippets
  *     orphans    the same for functions that have been removed
  *     lifetimes  which C++ variables are constructed, and what destroys them
@@ -15,30 +15,30 @@
 #include "patch/data/migration.h"
 
 #include "base/memory.h"
-#include "patch/data/leftovers.h"
+#include "patch/data/allocation_sites.h"
 #include "patch/data/lifetimes.h"
-#include "patch/data/old_code.h"
-#include "patch/data/orphans.h"
-#include "patch/data/sites.h"
+#include "patch/data/refusal.h"
+#include "patch/data/stale_code.h"
+#include "patch/data/summary.h"
+#include "patch/data/type_edits.h"
 #include "patch/data/vtables.h"
-#include "patch/data/wording.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 struct migration {
     struct changes changes;
-    struct pairs pairs;
+    struct conversions conversions;
     struct roots roots;
-    struct sites sites;
+    struct allocation_sites sites;
     struct vtables vtables;
-    struct old_code_list old_code;
+    struct stale_code_list stale_code;
     bool has_work; /* otherwise only names have changed */
 };
 
 static void add_error(struct migration *migration, struct diagnostic_list *diagnostics, enum diagnostic_kind kind,
-                      const struct pair *pair, const struct frame *frame, char *obstacle) {
-    struct cause cause = cause_of(&migration->roots, pair);
+                      const struct conversion *conversion, const struct frame *frame, char *obstacle) {
+    struct cause cause = cause_of(&migration->roots, conversion);
     struct diagnostic *error = diagnostic_add(diagnostics, kind, cause.location, "%s, but %s.", cause.text, obstacle);
     struct location location = frame ? location_of_address(frame->image, frame->site) : (struct location){0};
     if (location.file)
@@ -47,9 +47,9 @@ static void add_error(struct migration *migration, struct diagnostic_list *diagn
     free(obstacle);
 }
 
-static struct pair *pair_of(struct migration *migration, size_t change_index) {
+static struct conversion *conversion_of_change(struct migration *migration, size_t change_index) {
     const struct change *change = migration->changes.changed.items[change_index];
-    return pairs_get(&migration->pairs, change->old, change->new);
+    return conversions_get(&migration->conversions, change->old, change->new);
 }
 
 static void check_thread_locals(struct migration *migration, struct diagnostic_list *diagnostics) {
@@ -58,34 +58,35 @@ static void check_thread_locals(struct migration *migration, struct diagnostic_l
         if (root->identity->current->kind == DEFINITION_THREAD_LOCAL && root_is_rebuilt(root) &&
             !root->identity->address)
             add_error(
-                migration, diagnostics, DIAGNOSTIC_LAYOUT_OF_THREAD_LOCAL, root->pair, NULL,
+                migration, diagnostics, DIAGNOSTIC_LAYOUT_OF_THREAD_LOCAL, root->conversion, NULL,
                 string_format("%s is a thread-local of a library that was loaded with dlopen, where it can't be found",
                               root->name));
     }
 }
 
 static void prepare_search(struct migration *migration) {
-    sites_init(&migration->sites, &migration->pairs);
-    old_code_find(&migration->roots, &migration->old_code);
+    allocation_sites_init(&migration->sites, &migration->conversions);
+    stale_code_find_stored(&migration->roots, &migration->stale_code);
 }
 
 static void prepare(struct migration *migration, struct diagnostic_list *diagnostics) {
-    roots_init(&migration->roots, &migration->pairs);
+    roots_init(&migration->roots, &migration->conversions);
     for (size_t i = 0; i < migration->changes.changed.count; i++) {
-        struct pair *pair = pair_of(migration, i);
+        struct conversion *conversion = conversion_of_change(migration, i);
         const struct change *change = migration->changes.changed.items[i];
         /* Code can't cast an untyped block to a type that has no name. */
-        bool has_name = pair->old->name || change->entry->is_named_by_typedef;
-        if (pair_is_changed(pair) && pair->old->kind != TYPE_ENUM && pair->old->size && has_name)
-            pair->row.flags |= WIRE_CANDIDATE;
-        migration->has_work |= !type_same_virtuals(pair->old, pair->new);
+        bool has_name = conversion->old->name || change->entry->is_named_by_typedef;
+        if (conversion_is_changed(conversion) && conversion->old->kind != TYPE_ENUM && conversion->old->size &&
+            has_name)
+            conversion->wire.flags |= WIRE_CANDIDATE;
+        migration->has_work |= !type_same_virtuals(conversion->old, conversion->new);
     }
-    vtables_init(&migration->vtables, &migration->pairs);
+    vtables_init(&migration->vtables, &migration->conversions);
     migration->has_work |= migration->vtables.any_moves;
-    pairs_resolve(&migration->pairs);
-    for (size_t i = 0; i < migration->pairs.all.count; i++) {
-        const struct pair *pair = migration->pairs.all.items[i];
-        migration->has_work |= pair_is_changed(pair);
+    conversions_resolve(&migration->conversions);
+    for (size_t i = 0; i < migration->conversions.all.count; i++) {
+        const struct conversion *conversion = migration->conversions.all.items[i];
+        migration->has_work |= conversion_is_changed(conversion);
     }
     for (size_t i = 0; i < migration->roots.statics.count; i++)
         migration->has_work |= root_is_rebuilt(migration->roots.statics.items[i]);
@@ -97,13 +98,13 @@ static void prepare(struct migration *migration, struct diagnostic_list *diagnos
 static struct migration *create(struct layouts *layouts, struct plan *plan, bool has_work,
                                 struct diagnostic_list *diagnostics) {
     struct migration *migration = memory_alloc(sizeof *migration);
-    migration->has_work = has_work || leftovers_have_stale_call(plan) || orphans_have_stale_call(plan);
+    migration->has_work = has_work || stale_code_may_call_changed_function(plan);
     bool differs = changes_init(&migration->changes, layouts, plan);
     if (!(differs || migration->has_work) || !changes_complete(&migration->changes, diagnostics)) {
         migration_destroy(migration);
         return NULL;
     }
-    pairs_init(&migration->pairs, &migration->changes);
+    conversions_init(&migration->conversions, &migration->changes);
     prepare(migration, diagnostics);
     return migration;
 }
@@ -129,11 +130,11 @@ struct changes *migration_changes(struct migration *migration) {
 void migration_destroy(struct migration *migration) {
     if (!migration)
         return;
-    list_deinit(&migration->old_code, old_code_destroy);
+    stale_code_list_deinit(&migration->stale_code);
     vtables_deinit(&migration->vtables);
-    sites_deinit(&migration->sites);
+    allocation_sites_deinit(&migration->sites);
     roots_deinit(&migration->roots);
-    pairs_deinit(&migration->pairs);
+    conversions_deinit(&migration->conversions);
     changes_deinit(&migration->changes);
     free(migration);
 }
@@ -143,16 +144,17 @@ void migration_destroy(struct migration *migration) {
 bool migration_concerns_code(struct migration *migration, const struct frame *frame,
                              struct diagnostic_list *diagnostics) {
     const struct live_unit *unit = program_unit_at(migration->changes.plan->program, frame->site);
-    const struct pair *pair = unit && migration->has_work ? old_code_change_seen_by(&migration->roots, unit) : NULL;
-    if (pair)
-        add_error(migration, diagnostics, DIAGNOSTIC_LAYOUT_IN_FRAME, pair, frame,
+    const struct conversion *conversion =
+        unit && migration->has_work ? stale_code_find_layout(&migration->roots, unit) : NULL;
+    if (conversion)
+        add_error(migration, diagnostics, DIAGNOSTIC_LAYOUT_IN_FRAME, conversion, frame,
                   string_format("%s() is running code that is compiled for the old layout, and does not return",
                                 locals_function_name(frame)));
-    return pair != NULL;
+    return conversion != NULL;
 }
 
 struct changed_local {
-    const struct pair *pair; /* null if there is none */
+    const struct conversion *conversion; /* null if there is none */
     const char *name;
 };
 
@@ -164,14 +166,14 @@ static struct changed_local find_changed_local(struct migration *migration, cons
         locals_find(frame, NULL, &found);
     struct local *locals = found.items;
     struct changed_local changed = {0};
-    for (size_t i = 0; !changed.pair && i < found.count; i++) {
+    for (size_t i = 0; !changed.conversion && i < found.count; i++) {
         struct type *type = changes_old_type(&migration->changes, &locals[i].die);
         if (by_pointer && type->kind != TYPE_POINTER)
             continue;
         type = by_pointer ? type->target : type;
-        const struct pair *pair = pairs_get(&migration->pairs, type, type);
-        if (pair_is_changed(pair))
-            changed = (struct changed_local){pair, dwarf_diename(&locals[i].die)};
+        const struct conversion *conversion = conversions_get(&migration->conversions, type, type);
+        if (conversion_is_changed(conversion))
+            changed = (struct changed_local){conversion, dwarf_diename(&locals[i].die)};
     }
     list_clear(&found);
     return changed;
@@ -180,15 +182,15 @@ static struct changed_local find_changed_local(struct migration *migration, cons
 bool migration_concerns_data(struct migration *migration, const struct frame *frame,
                              struct diagnostic_list *diagnostics) {
     struct changed_local local = find_changed_local(migration, frame, false);
-    if (local.pair)
-        add_error(migration, diagnostics, DIAGNOSTIC_LAYOUT_IN_FRAME, local.pair, frame,
+    if (local.conversion)
+        add_error(migration, diagnostics, DIAGNOSTIC_LAYOUT_IN_FRAME, local.conversion, frame,
                   string_format("%s() holds %s by value on its stack, and does not return", locals_function_name(frame),
                                 local.name ? local.name : "one"));
-    return local.pair != NULL;
+    return local.conversion != NULL;
 }
 
 bool migration_is_pointed_at(struct migration *migration, const struct frame *frame) {
-    return find_changed_local(migration, frame, true).pair != NULL;
+    return find_changed_local(migration, frame, true).conversion != NULL;
 }
 
 /* ---- The runtime's plan ---- */
@@ -210,38 +212,39 @@ DEFINE_LIST(wire_type_list, struct wire_type);
 DEFINE_LIST(wire_root_list, struct wire_root);
 
 static void write_plan(const struct migration *migration, struct buffer *plan) {
-    const struct pairs *pairs = &migration->pairs;
+    const struct conversions *conversions = &migration->conversions;
     struct wire_type_list types = {0};
     struct wire_root_list roots = {0};
     struct wire_field_list fields = {0};
-    struct wire_field *field = list_append(&fields, pairs->fields.items, pairs->fields.count);
+    struct wire_field *field = list_append(&fields, conversions->fields.items, conversions->fields.count);
     for (size_t i = 0; i < fields.count; i++)
-        field[i].helper = field[i].helper ? address_in(&pairs->helpers, field[i].helper) : 0;
-    for (size_t i = 0; i < pairs->all.count; i++) {
-        struct wire_type row = pairs->all.items[i]->row;
-        row.defaults = address_in(&pairs->defaults, row.new.id);
-        row.callback = address_in(&pairs->callbacks, row.new.id);
+        field[i].helper = field[i].helper ? address_in(&conversions->hooks.helpers, field[i].helper) : 0;
+    for (size_t i = 0; i < conversions->all.count; i++) {
+        struct wire_type row = conversions->all.items[i]->wire;
+        row.defaults = address_in(&conversions->hooks.defaults, row.new.id);
+        row.callback = address_in(&conversions->hooks.callbacks, row.new.id);
         list_push(&types, row);
     }
     for (size_t i = 0; i < migration->roots.all.count; i++)
-        list_push(&roots, migration->roots.all.items[i].row);
+        list_push(&roots, migration->roots.all.items[i].wire);
     plan->size = 0;
     buffer_append(plan, NULL, sizeof(struct wire_migration));
     add_table(plan, WIRE_TYPES, types.items, types.count, sizeof *types.items);
     add_table(plan, WIRE_FIELDS, fields.items, fields.count, sizeof *fields.items);
-    add_table(plan, WIRE_VALUES, pairs->values.items, pairs->values.count, sizeof *pairs->values.items);
+    add_table(plan, WIRE_VALUES, conversions->values.items, conversions->values.count,
+              sizeof *conversions->values.items);
     add_table(plan, WIRE_ROOTS, roots.items, roots.count, sizeof *roots.items);
     add_table(plan, WIRE_RANGES, migration->roots.ranges.items, migration->roots.ranges.count,
               sizeof *migration->roots.ranges.items);
-    add_table(plan, WIRE_TYPE_MARKERS, migration->roots.anchors.items, migration->roots.anchors.count,
-              sizeof *migration->roots.anchors.items);
+    add_table(plan, WIRE_TYPE_MARKERS, migration->roots.type_markers.items, migration->roots.type_markers.count,
+              sizeof *migration->roots.type_markers.items);
     add_table(plan, WIRE_SITES, migration->sites.rows.items, migration->sites.rows.count,
               sizeof *migration->sites.rows.items);
     add_table(plan, WIRE_VPTRS, migration->vtables.rows.items, migration->vtables.rows.count,
               sizeof *migration->vtables.rows.items);
     add_table(plan, WIRE_TYPE_LISTS, migration->sites.lists.items, migration->sites.lists.count,
               sizeof *migration->sites.lists.items);
-    add_table(plan, WIRE_NAMES, pairs->names.bytes, pairs->names.size, 1);
+    add_table(plan, WIRE_NAMES, conversions->names.bytes, conversions->names.size, 1);
     list_clear(&types);
     list_clear(&roots);
     list_clear(&fields);
@@ -268,25 +271,25 @@ static void write_templates(const struct migration *migration, const struct targ
 }
 
 bool migration_inspect(struct migration *migration, const struct target_memory *memory, const struct stack *stacks,
-                       size_t stack_count, const struct resumed_locals *held, Dwarf_Die *return_type,
+                       size_t stack_count, const struct resumed_locals *resumed, Dwarf_Die *return_type,
                        struct commit *commit, struct diagnostic_list *diagnostics) {
     if (!migration->has_work)
         return true;
     struct type *result = return_type ? types_read(&migration->changes.layouts->catalogs.types, return_type) : NULL;
-    const struct pair *returned = result ? pairs_get(&migration->pairs, result, result) : NULL;
-    if (returned && pair_is_changed(returned)) {
+    const struct conversion *returned = result ? conversions_get(&migration->conversions, result, result) : NULL;
+    if (returned && conversion_is_changed(returned)) {
         const struct frame *frame =
             stack_count && stacks[0].count && stacks[0].frames[0].image ? stacks[0].frames : NULL;
         add_error(migration, diagnostics, DIAGNOSTIC_LAYOUT_IN_FRAME, returned, frame,
                   string_format("%s() has just been returned one by value", frame ? locals_function_name(frame) : "?"));
         return false;
     }
-    if (!vtables_locate(&migration->vtables, &migration->old_code, memory, commit, diagnostics))
+    if (!vtables_locate(&migration->vtables, &migration->stale_code, memory, commit, diagnostics))
         return false;
-    roots_locate(&migration->roots, memory, stacks, stack_count, held, return_type);
+    roots_locate(&migration->roots, memory, stacks, stack_count, resumed, return_type);
     if (!lifetimes_carry_over(&migration->roots, memory, commit, diagnostics))
         return false;
-    pairs_resolve(&migration->pairs);
+    conversions_resolve(&migration->conversions);
     write_plan(migration, &commit->migration);
     write_templates(migration, memory, commit);
     return true;
@@ -301,11 +304,11 @@ void migration_finish(struct migration *migration, bool applied, const void *rep
         count = (size - sizeof header) / sizeof(uint64_t);
     }
     if (!applied) {
-        explain_refusal(&migration->roots, &migration->old_code, &header, diagnostics);
+        refusal_explain(&migration->roots, &migration->stale_code, &header, diagnostics);
         return;
     }
-    count = count < migration->pairs.all.count ? count : migration->pairs.all.count;
+    count = count < migration->conversions.all.count ? count : migration->conversions.all.count;
     uint64_t *counts = count ? memory_copy((const char *)report + sizeof header, count * sizeof *counts) : NULL;
-    summarize(&migration->roots, counts, count, summary, diagnostics);
+    summary_write(&migration->roots, counts, count, summary, diagnostics);
     free(counts);
 }

@@ -5,14 +5,8 @@
 #include "binary/stack.h"
 #include "patch/code/plan.h"
 #include "patch/commit.h"
+#include "patch/data/layouts.h"
 #include "patch/data/locals.h"
-
-/* What migrations remember from one reload to the next. */
-struct layouts;
-struct layouts *layouts_create(struct sources *sources);
-void layouts_destroy(struct layouts *layouts);
-/* Must be called when an image is removed from the program. */
-void layouts_forget(struct layouts *layouts);
 
 struct migration;
 
@@ -43,7 +37,7 @@ bool migration_is_pointed_at(struct migration *migration, const struct frame *fr
  * to refuse. `return_type`, unless null, is the type of a value that stacks[0]'s first frame has just been returned in
  * the result registers. */
 bool migration_inspect(struct migration *migration, const struct target_memory *memory, const struct stack *stacks,
-                       size_t stack_count, const struct resumed_locals *held, Dwarf_Die *return_type,
+                       size_t stack_count, const struct resumed_locals *resumed, Dwarf_Die *return_type,
                        struct commit *commit, struct diagnostic_list *diagnostics);
 
 /* Takes the runtime's report. After success, records the new layouts and adds to `summary` what happened; otherwise

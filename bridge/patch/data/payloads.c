@@ -7,7 +7,7 @@
 #include <string.h>
 
 struct survey {
-    struct pairs *pairs;
+    struct conversions *conversions;
     Dwarf_Die *unit;
     unsigned generation;
 };
@@ -36,17 +36,17 @@ static struct operand read_operand(struct lexer *lexer, struct token *token) {
     return operand;
 }
 
-static void mark(struct pairs *pairs, struct type *type) {
-    uint64_t id = changes_identify(pairs->changes, type);
-    for (size_t i = 0; type->kind == TYPE_STRUCT && i < pairs->changes->changed.count; i++) {
-        const struct change *change = pairs->changes->changed.items[i];
-        struct pair *pair = pairs_get(pairs, change->old, change->new);
-        pair->row.flags |= pair->row.old.id == id ? WIRE_HAS_PAYLOAD : 0;
+static void mark(struct conversions *conversions, struct type *type) {
+    uint64_t id = changes_identify(conversions->changes, type);
+    for (size_t i = 0; type->kind == TYPE_STRUCT && i < conversions->changes->changed.count; i++) {
+        const struct change *change = conversions->changes->changed.items[i];
+        struct conversion *conversion = conversions_get(conversions, change->old, change->new);
+        conversion->wire.flags |= conversion->wire.old.id == id ? WIRE_HAS_PAYLOAD : 0;
     }
 }
 
 /* Looks into no function but `scope` itself. False if nothing there has that name. */
-static bool mark_named(struct pairs *pairs, Dwarf_Die *scope, struct operand operand, unsigned depth) {
+static bool mark_named(struct conversions *conversions, Dwarf_Die *scope, struct operand operand, unsigned depth) {
     bool found = false;
     Dwarf_Die die;
     for (int end = depth > TYPE_DEPTH_LIMIT || dwarf_child(scope, &die); !end; end = dwarf_siblingof(&die, &die)) {
@@ -55,13 +55,13 @@ static bool mark_named(struct pairs *pairs, Dwarf_Die *scope, struct operand ope
         bool is_type = tag == DW_TAG_typedef || tag == DW_TAG_structure_type || tag == DW_TAG_class_type;
         bool is_variable = tag == DW_TAG_variable || tag == DW_TAG_formal_parameter || tag == DW_TAG_member;
         if (name && (operand.is_pointer ? is_variable : is_type) && token_is(operand.name, name)) {
-            struct type *type = is_type ? types_read(&pairs->changes->layouts->catalogs.types, &die)
-                                        : changes_old_type(pairs->changes, &die);
+            struct type *type = is_type ? types_read(&conversions->changes->layouts->catalogs.types, &die)
+                                        : changes_old_type(conversions->changes, &die);
             if (is_type || type->kind == TYPE_POINTER)
-                mark(pairs, is_type ? type : type->target);
+                mark(conversions, is_type ? type : type->target);
             found = true;
         } else if (tag != DW_TAG_subprogram) {
-            found |= mark_named(pairs, &die, operand, depth + 1);
+            found |= mark_named(conversions, &die, operand, depth + 1);
         }
     }
     return found;
@@ -150,15 +150,15 @@ static void read_body(struct body *body, const char *text) {
 }
 
 static void survey_function(const struct survey *survey, Dwarf_Die *function) {
-    const struct plan *plan = survey->pairs->changes->plan;
+    const struct plan *plan = survey->conversions->changes->plan;
     const char *text = excerpt_source(plan, location_of_die(plan->program->sources, function), survey->generation);
     struct body body = {0};
     if (text)
         read_body(&body, text);
     const struct header *headers = body.headers.items;
     for (size_t i = 0; i < body.headers.count; i++)
-        if (headers[i].is_allocated && !mark_named(survey->pairs, function, headers[i].operand, 0))
-            mark_named(survey->pairs, survey->unit, headers[i].operand, 0);
+        if (headers[i].is_allocated && !mark_named(survey->conversions, function, headers[i].operand, 0))
+            mark_named(survey->conversions, survey->unit, headers[i].operand, 0);
     list_clear(&body.terms);
     list_clear(&body.headers);
 }
@@ -173,6 +173,6 @@ static void survey_scope(const struct survey *survey, Dwarf_Die *scope, unsigned
     }
 }
 
-void payloads_survey(struct pairs *pairs, Dwarf_Die *unit, unsigned generation) {
-    survey_scope(&(struct survey){pairs, unit, generation}, unit, 0);
+void payloads_survey(struct conversions *conversions, Dwarf_Die *unit, unsigned generation) {
+    survey_scope(&(struct survey){conversions, unit, generation}, unit, 0);
 }

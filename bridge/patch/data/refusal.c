@@ -1,9 +1,8 @@
-/* Words the runtime's refusals: the edit, then the variable or the allocation that stands in its way. */
-#include "patch/data/wording.h"
+#include "patch/data/refusal.h"
 
 #include "base/memory.h"
 #include "binary/version.h"
-#include "patch/data/old_code.h"
+#include "patch/data/type_edits.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -46,9 +45,9 @@ static struct subject describe_block(struct program *program, const struct wire_
 
 static struct subject describe(const struct roots *roots, const struct wire_object *object) {
     if (object->root >= 0 && (uint64_t)object->root < roots->all.count)
-        return describe_variable(roots->pairs->changes->fresh.sources, roots->all.items + object->root);
+        return describe_variable(roots->conversions->changes->fresh.sources, roots->all.items + object->root);
     if (object->size)
-        return describe_block(roots->pairs->changes->plan->program, object);
+        return describe_block(roots->conversions->changes->plan->program, object);
     return (struct subject){.text = object->address ? string_format("memory at 0x%" PRIx64, object->address) : NULL};
 }
 
@@ -59,43 +58,44 @@ static const char *enumerator_name(const struct type *type, int64_t value) {
     return "?";
 }
 
-static enum diagnostic_kind explain_unconvertible(const struct pair *pair, const char *type, const char *object,
-                                                  struct buffer *text) {
-    if (pair->old->digest || pair->new->digest) {
+static enum diagnostic_kind explain_unconvertible(const struct conversion *conversion, const char *type,
+                                                  const char *object, struct buffer *text) {
+    if (conversion->old->digest || conversion->new->digest) {
         buffer_format(text, "%s holds it in types that nest more than %d deep", object, TYPE_DEPTH_LIMIT);
         return DIAGNOSTIC_LAYOUT_UNCONVERTIBLE;
     }
-    if (pair->room_for) {
-        char *content = type_describe(pair->room_for);
+    if (conversion->storage_for) {
+        char *content = type_describe(conversion->storage_for);
         buffer_format(text, "%s has bytes that may be a %s in its old layout, and their number depends on its size",
                       object, content);
         free(content);
         return DIAGNOSTIC_LAYOUT_UNTYPED;
     }
-    if (pair->obstacle) {
-        buffer_format(text, "%s holds %s", object, pair->obstacle);
+    if (conversion->obstacle) {
+        buffer_format(text, "%s holds %s", object, conversion->obstacle);
         return DIAGNOSTIC_LAYOUT_OF_CLASS;
     }
-    if (pair->row.flags & WIRE_UNCONVERTIBLE && (pair->new->managed || pair->new->constructed || pair->new->argument ||
-                                                 pair->old->managed || pair->row.kind == WIRE_TYPE_ARRAY)) {
+    if (conversion->wire.flags & WIRE_UNCONVERTIBLE &&
+        (conversion->new->managed || conversion->new->constructed || conversion->new->argument ||
+         conversion->old->managed || conversion->wire.kind == WIRE_TYPE_ARRAY)) {
         buffer_format(text, "%s can't be rebuilt that way, and %s holds one", type, object);
         return DIAGNOSTIC_LAYOUT_OF_CLASS;
     }
-    if (pair->row.kind == WIRE_TYPE_UNION)
+    if (conversion->wire.kind == WIRE_TYPE_UNION)
         buffer_format(text, "it is in a union in %s, and nothing says which member is in use", object);
     else
         buffer_format(text, "%s holds a value that has no conversion to the new type", object);
     return DIAGNOSTIC_LAYOUT_UNCONVERTIBLE;
 }
 
-static enum diagnostic_kind explain(const struct wire_migration_report *report, const struct pair *pair,
+static enum diagnostic_kind explain(const struct wire_migration_report *report, const struct conversion *conversion,
                                     const char *type, const char *object, const char *holder, struct buffer *text) {
     switch (report->refusal) {
     case WIRE_REFUSED_UNCONVERTIBLE:
-        return explain_unconvertible(pair, type, object, text);
+        return explain_unconvertible(conversion, type, object, text);
     case WIRE_REFUSED_REMOVED_ENUMERATOR:
         buffer_format(text, "%s still holds the value %s, which is gone", object,
-                      enumerator_name(pair->old, report->value));
+                      enumerator_name(conversion->old, report->value));
         return DIAGNOSTIC_LAYOUT_UNCONVERTIBLE;
     case WIRE_REFUSED_CALLBACK_CRASHED:
         buffer_format(text, "the GRAFT_CONVERT callback of %s crashed on %s", type, object);
@@ -127,8 +127,8 @@ static enum diagnostic_kind explain(const struct wire_migration_report *report, 
         return DIAGNOSTIC_LAYOUT_UNTYPED;
     case WIRE_REFUSED_AMBIGUOUS_BLOCK:
         buffer_format(text, "%s may be a %s, though no pointer of that type leads to it", object, type);
-        return pair->new->managed || pair->row.flags &WIRE_UNCONVERTIBLE ? DIAGNOSTIC_LAYOUT_OF_CLASS
-                                                                         : DIAGNOSTIC_LAYOUT_UNTYPED;
+        return conversion->new->managed || conversion->wire.flags &WIRE_UNCONVERTIBLE ? DIAGNOSTIC_LAYOUT_OF_CLASS
+                                                                                      : DIAGNOSTIC_LAYOUT_UNTYPED;
     case WIRE_REFUSED_ONLY_CAST:
         buffer_format(text, "only casts lead to a %s, and raw memory in %s may hold some", type, object);
         return DIAGNOSTIC_LAYOUT_UNTYPED;
@@ -149,7 +149,8 @@ static enum diagnostic_kind explain(const struct wire_migration_report *report, 
         return DIAGNOSTIC_LAYOUT_OF_CLASS;
     case WIRE_REFUSED_MEMBER_POINTER:
         buffer_format(text, "%s holds a pointer to a member of %s, which would lead to another", object,
-                      pair->old->argument && pair->old->argument->name ? pair->old->argument->name : "it");
+                      conversion->old->argument && conversion->old->argument->name ? conversion->old->argument->name
+                                                                                   : "it");
         return DIAGNOSTIC_LAYOUT_POINTED_AT;
     case WIRE_REFUSED_ARRAY_FROM_NEW:
         buffer_format(text, "%s may be an array from new[], which is laid out otherwise for a class with a destructor",
@@ -165,23 +166,26 @@ static enum diagnostic_kind explain(const struct wire_migration_report *report, 
 }
 
 /* The runtime may name a type that only moves, or none. */
-static const struct pair *changed_pair(const struct pairs *pairs, const struct pair *named) {
-    if (pair_is_changed(named) && (named->culprit || !type_same_layout(named->old, named->new) || !named->old->managed))
+static const struct conversion *find_edited_type(const struct conversions *conversions,
+                                                 const struct conversion *named) {
+    if (conversion_is_changed(named) &&
+        (named->changed_part || !type_same_layout(named->old, named->new) || !named->old->managed))
         return named;
-    for (size_t i = 0; i < pairs->all.count; i++) {
-        const struct pair *pair = pairs->all.items[i];
-        if ((pair_is_changed(pair) && !(pair->old->managed && type_same_layout(pair->old, pair->new))) ||
-            !type_same_virtuals(pair->old, pair->new))
-            return pair;
+    for (size_t i = 0; i < conversions->all.count; i++) {
+        const struct conversion *conversion = conversions->all.items[i];
+        if ((conversion_is_changed(conversion) &&
+             !(conversion->old->managed && type_same_layout(conversion->old, conversion->new))) ||
+            !type_same_virtuals(conversion->old, conversion->new))
+            return conversion;
     }
     return named;
 }
 
-static void explain_old_code(const struct roots *roots, const struct old_code *code, const struct wire_object *holder,
-                             struct diagnostic_list *diagnostics) {
+static void explain_stale_code(const struct roots *roots, const struct stale_code *code,
+                               const struct wire_object *holder, struct diagnostic_list *diagnostics) {
     struct cause cause =
-        code->cause
-            ? cause_of(roots, code->cause)
+        code->layout
+            ? cause_of(roots, code->layout)
             : (struct cause){.text = string_format("The parameters or result of `%s` change", code->callee->name),
                              .location = definition_location(code->callee)};
     struct subject subject = describe(roots, holder);
@@ -194,21 +198,22 @@ static void explain_old_code(const struct roots *roots, const struct old_code *c
     free(cause.text);
 }
 
-void explain_refusal(const struct roots *roots, const struct old_code_list *old_code,
+void refusal_explain(const struct roots *roots, const struct stale_code_list *stale_code,
                      const struct wire_migration_report *report, struct diagnostic_list *diagnostics) {
-    for (size_t i = 0; report->refusal == WIRE_REFUSED_OLD_CODE && i < old_code->count; i++) {
-        if (old_code->items[i]->address == (uint64_t)report->value) {
-            explain_old_code(roots, old_code->items[i], &report->object, diagnostics);
+    for (size_t i = 0; report->refusal == WIRE_REFUSED_OLD_CODE && i < stale_code->count; i++) {
+        if (stale_code->items[i].address == (uint64_t)report->value) {
+            explain_stale_code(roots, &stale_code->items[i], &report->object, diagnostics);
             return;
         }
     }
-    const struct pair_list *pairs = &roots->pairs->all;
-    const struct pair *pair = pairs->items[report->type < pairs->count ? report->type : WIRE_NO_TYPE];
+    const struct conversion_list *conversions = &roots->conversions->all;
+    const struct conversion *conversion =
+        conversions->items[report->type < conversions->count ? report->type : WIRE_NO_TYPE];
     struct subject subjects[] = {describe(roots, &report->object), describe(roots, &report->holder)};
-    struct cause cause = cause_of(roots, changed_pair(roots->pairs, pair));
+    struct cause cause = cause_of(roots, find_edited_type(roots->conversions, conversion));
     struct buffer text = {0};
-    char *type = catalogs_describe(&roots->pairs->changes->layouts->catalogs, pair->old);
-    enum diagnostic_kind kind = explain(report, pair, type, subjects[0].text ? subjects[0].text : "the game",
+    char *type = catalogs_describe(&roots->conversions->changes->layouts->catalogs, conversion->old);
+    enum diagnostic_kind kind = explain(report, conversion, type, subjects[0].text ? subjects[0].text : "the game",
                                         subjects[1].text ? subjects[1].text : "a pointer", &text);
     struct diagnostic *diagnostic =
         diagnostic_add(diagnostics, kind, cause.location, "%s, but %s.", cause.text, text.bytes);

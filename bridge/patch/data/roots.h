@@ -3,39 +3,39 @@
 
 #include "binary/stack.h"
 #include "binary/target_memory.h"
-#include "patch/data/barren.h"
+#include "patch/data/conversions.h"
 #include "patch/data/locals.h"
-#include "patch/data/pairs.h"
+#include "patch/data/memory_ranges.h"
 
 struct root {
-    struct pair *pair;
+    struct conversion *conversion;
     const char *name;
     const char *function;      /* for a local */
     Dwarf_Die die;             /* zeroed for a function's result */
     struct identity *identity; /* null for a local */
     struct match *match;       /* null unless the plan defines it */
-    struct wire_root row;
+    struct wire_root wire;
 };
-DEFINE_LIST(root_value_list, struct root);
+DEFINE_LIST(root_table, struct root);
 DEFINE_LIST(root_list, struct root *);
 DEFINE_LIST(wire_type_marker_list, struct wire_type_marker);
 
 struct roots {
-    struct pairs *pairs;
+    struct conversions *conversions;
     struct root_list statics; /* thread-locals too */
-    struct wire_type_marker_list anchors;
+    struct wire_type_marker_list type_markers;
     struct wire_range_list replaced; /* see orphans.h */
 
     /* At the latest pause. */
-    struct root_value_list all; /* in the order of the runtime's table */
+    struct root_table all; /* in the order of the runtime's table */
     struct wire_range_list ranges;
 };
 
 /* Pairs the types of all static variables, and marks the matches that must move. */
-void roots_init(struct roots *roots, struct pairs *pairs);
+void roots_init(struct roots *roots, struct conversions *conversions);
 /* Fills `all` and `ranges`. The plan's definitions must have their addresses. */
 void roots_locate(struct roots *roots, const struct target_memory *target, const struct stack *stacks,
-                  size_t stack_count, const struct resumed_locals *held, Dwarf_Die *return_type);
+                  size_t stack_count, const struct resumed_locals *resumed, Dwarf_Die *return_type);
 void roots_deinit(struct roots *roots);
 
 /* Whether the variable is converted, or copied to a new place. */

@@ -9,7 +9,7 @@
 
 #include "base/demangle.h"
 #include "base/memory.h"
-#include "patch/data/old_code.h"
+#include "patch/data/stale_code.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +18,8 @@ struct vtable {
     struct image *image;
     const struct symbol *symbol;
     const struct match *match; /* null unless the plan defines it */
-    const struct pair *pair;   /* null if its class is unknown, and for a table that serves only during construction */
+    const struct conversion
+        *conversion; /* null if its class is unknown, and for a table that serves only during construction */
 };
 
 static bool is_vtable(const char *name) {
@@ -87,29 +88,26 @@ static struct type *class_by_name(struct changes *changes, const struct vtable *
 }
 
 static void add_vtable(struct vtables *vtables, struct vtable vtable) {
-    struct changes *changes = vtables->pairs->changes;
+    struct changes *changes = vtables->conversions->changes;
     struct type *type = NULL;
     if (string_starts_with(vtable.symbol->name, "_ZTV") && !(type = class_by_destructor(changes, &vtable)))
         type = class_by_name(changes, &vtable);
-    vtable.pair = type ? pairs_get_target(vtables->pairs, type, type) : NULL;
-    vtable.pair = vtable.pair && vtable.pair->old->dynamic ? vtable.pair : NULL;
-    if (vtable.pair || vtable.match)
+    vtable.conversion = type ? conversions_get_target(vtables->conversions, type, type) : NULL;
+    vtable.conversion = vtable.conversion && vtable.conversion->old->dynamic ? vtable.conversion : NULL;
+    if (vtable.conversion || vtable.match)
         list_push(&vtables->all, memory_copy(&vtable, sizeof vtable));
 }
 
-void vtables_init(struct vtables *vtables, struct pairs *pairs) {
-    const struct plan *plan = pairs->changes->plan;
+void vtables_init(struct vtables *vtables, struct conversions *conversions) {
+    const struct plan *plan = conversions->changes->plan;
     struct match_by_number matches = {0};
-    *vtables = (struct vtables){.pairs = pairs};
-    for (size_t i = 0; i < plan->units.count; i++) {
-        const struct match_list *all = &plan->units.items[i]->matches;
-        for (size_t j = 0; j < all->count; j++) {
-            struct match *match = all->items[j];
-            if (!match->live || !is_vtable(match->fresh->key))
-                continue;
-            map_put(&matches, match->live->address, match);
-            vtables->any_moves |= match->moves;
-        }
+    *vtables = (struct vtables){.conversions = conversions};
+    for (size_t i = 0; i < conversions->changes->matches.count; i++) {
+        struct match *match = conversions->changes->matches.items[i];
+        if (!match->live || !is_vtable(match->fresh->key))
+            continue;
+        map_put(&matches, match->live->address, match);
+        vtables->any_moves |= match->moves;
     }
     for (size_t i = 0; i < plan->program->images.count; i++) {
         struct image *image = plan->program->images.items[i];
@@ -159,14 +157,14 @@ static bool find_points(const struct vtables *vtables, const struct vtable *vtab
                         uint64_t address, uint64_t size, struct wire_vptr_list *points) {
     uint64_t *words = read_words(memory, address, size);
     size_t count = words ? size / sizeof *words : 0;
-    uint64_t type_info = find_type_info(vtables->pairs->changes->plan, words, count);
-    const struct type *type = vtable->pair ? vtable->pair->old : NULL;
+    uint64_t type_info = find_type_info(vtables->conversions->changes->plan, words, count);
+    const struct type *type = vtable->conversion ? vtable->conversion->old : NULL;
     bool is_known = type_info || (count > 2 && !words[0] && !words[1] && type &&
                                   !(type->member_count && type->members[type->member_count - 1].is_virtual));
     for (size_t i = 1; is_known && i < count; i++) {
         struct wire_vptr point = {.old_value = address + (i + 1) * sizeof *words,
                                   .offset = -words[i - 1],
-                                  .type = vtable->pair ? vtable->pair->index : WIRE_NO_TYPE};
+                                  .type = vtable->conversion ? vtable->conversion->index : WIRE_NO_TYPE};
         if (words[i] == type_info && (type_info || i == 1 || (int64_t)words[i - 1] < 0))
             list_push(points, point);
     }
@@ -176,8 +174,8 @@ static bool find_points(const struct vtables *vtables, const struct vtable *vtab
 
 static bool is_outdated(const struct vtables *vtables, const struct vtable *vtable) {
     return (vtable->match && vtable->match->moves) ||
-           (vtable->pair &&
-            (pair_is_changed(vtable->pair) || changes_shift_virtuals(vtables->pairs->changes, vtable->pair->old)));
+           (vtable->conversion && (conversion_is_changed(vtable->conversion) ||
+                                   changes_shift_virtuals(vtables->conversions->changes, vtable->conversion->old)));
 }
 
 static bool add_rows(struct vtables *vtables, const struct vtable *vtable, const struct target_memory *memory) {
@@ -191,7 +189,8 @@ static bool add_rows(struct vtables *vtables, const struct vtable *vtable, const
     struct wire_vptr *old = before.items;
     const struct wire_vptr *new = after.items;
     for (size_t i = 0; i < before.count; i++) {
-        if (match && before.count == after.count && !(vtable->pair && vtable->pair->row.flags & WIRE_DROPS_VPTRS))
+        if (match && before.count == after.count &&
+            !(vtable->conversion && vtable->conversion->wire.flags & WIRE_DROPS_VPTRS))
             old[i].new_value = new[i].old_value + (match->moves ? 0 : address - match->fresh->address);
         else if (!match && !outdated)
             old[i].new_value = old[i].old_value;
@@ -205,11 +204,11 @@ static bool add_rows(struct vtables *vtables, const struct vtable *vtable, const
 /* ---- Classes whose objects get their vptrs anew ---- */
 
 /* The plan's vtable for the class, which may be its first. */
-static const struct match *find_new_vtable(const struct vtables *vtables, const struct pair *pair) {
-    struct changes *changes = vtables->pairs->changes;
+static const struct match *find_new_vtable(const struct vtables *vtables, const struct conversion *conversion) {
+    struct changes *changes = vtables->conversions->changes;
     for (size_t i = 0; i < vtables->all.count; i++) {
         const struct vtable *vtable = vtables->all.items[i];
-        if (vtable->match && vtable->pair && vtable->pair->row.old.id == pair->row.old.id)
+        if (vtable->match && vtable->conversion && vtable->conversion->wire.old.id == conversion->wire.old.id)
             return vtable->match;
     }
     const struct match *found = NULL;
@@ -220,7 +219,7 @@ static const struct match *find_new_vtable(const struct vtables *vtables, const 
             char *key = string_starts_with(match->fresh->key, "_ZTV") ? key_of_vtable(match->fresh->key) : NULL;
             struct catalog_entry *entry =
                 key ? map_get(&catalogs_get(&changes->fresh, &unit->after->die)->by_key, key) : NULL;
-            found = entry && changes_identify(changes, entry_type(entry)) == pair->row.new.id ? match : NULL;
+            found = entry && changes_identify(changes, entry_type(entry)) == conversion->wire.new.id ? match : NULL;
             free(key);
         }
     }
@@ -228,29 +227,31 @@ static const struct match *find_new_vtable(const struct vtables *vtables, const 
 }
 
 /* Without a vptr, an object that only pointers to this class lead to may really be of a derived class. */
-static bool is_ambiguous(struct changes *changes, const struct pair *pair) {
-    for (size_t i = 0; !pair->old->dynamic && i < changes->changed.count; i++) {
+static bool is_ambiguous(struct changes *changes, const struct conversion *conversion) {
+    for (size_t i = 0; !conversion->old->dynamic && i < changes->changed.count; i++) {
         struct type *other = changes->changed.items[i]->old;
-        if (other->size == pair->old->size && changes_identify(changes, other) != pair->row.old.id &&
-            changes_derives_from(changes, other, pair->row.old.id))
+        if (other->size == conversion->old->size && changes_identify(changes, other) != conversion->wire.old.id &&
+            changes_derives_from(changes, other, conversion->wire.old.id))
             return true;
     }
     return false;
 }
 
-static void list_new_vptrs(struct vtables *vtables, struct pair *pair, const struct target_memory *memory) {
-    struct pairs *pairs = vtables->pairs;
-    const struct match *match = is_ambiguous(pairs->changes, pair) ? NULL : find_new_vtable(vtables, pair);
+static void list_new_vptrs(struct vtables *vtables, struct conversion *conversion, const struct target_memory *memory) {
+    struct conversions *conversions = vtables->conversions;
+    const struct match *match =
+        is_ambiguous(conversions->changes, conversion) ? NULL : find_new_vtable(vtables, conversion);
     struct wire_vptr_list found = {0};
     if (match)
-        find_points(vtables, &(struct vtable){.pair = pair}, memory, match->fresh->address, match->fresh->size, &found);
+        find_points(vtables, &(struct vtable){.conversion = conversion}, memory, match->fresh->address,
+                    match->fresh->size, &found);
     const struct wire_vptr *points = found.items;
     uint64_t shift = match && match->live && !match->moves ? match->live->address - match->fresh->address : 0;
-    pair->row.vptrs.first = (uint32_t)pairs->values.count;
-    pair->row.vptrs.count = (uint32_t)found.count;
-    for (uint32_t i = 0; i < pair->row.vptrs.count; i++) {
+    conversion->wire.vptrs.first = (uint32_t)conversions->values.count;
+    conversion->wire.vptrs.count = (uint32_t)found.count;
+    for (uint32_t i = 0; i < conversion->wire.vptrs.count; i++) {
         struct wire_value vptr = {(int64_t)points[i].offset, (int64_t)(points[i].old_value + shift), 0};
-        list_push(&pairs->values, vptr);
+        list_push(&conversions->values, vptr);
     }
     list_clear(&found);
 }
@@ -276,33 +277,32 @@ static int compare_rows(const struct wire_vptr *a, const struct wire_vptr *b) {
     return (a->old_value > b->old_value) - (a->old_value < b->old_value);
 }
 
-bool vtables_locate(struct vtables *vtables, const struct old_code_list *old_code, const struct target_memory *memory,
-                    struct commit *commit, struct diagnostic_list *diagnostics) {
-    const struct planned_unit_list *units = &vtables->pairs->changes->plan->units;
+bool vtables_locate(struct vtables *vtables, const struct stale_code_list *stale_code,
+                    const struct target_memory *memory, struct commit *commit, struct diagnostic_list *diagnostics) {
+    const struct planned_unit_list *units = &vtables->conversions->changes->plan->units;
     vtables->rows.count = 0;
     for (size_t i = 0; i < vtables->all.count; i++) {
         const struct vtable *vtable = vtables->all.items[i];
         if (add_rows(vtables, vtable, memory))
             continue;
         struct location location = {.file = units->items[0]->unit->file};
-        diagnostic_add(
-            diagnostics, DIAGNOSTIC_LAYOUT_OF_CLASS,
-            vtable->pair ? location_of_die(vtables->pairs->changes->fresh.sources, &vtable->pair->new->die) : location,
-            "The %s changes, but without RTTI there is no telling which objects use it.", vtable->symbol->name);
+        diagnostic_add(diagnostics, DIAGNOSTIC_LAYOUT_OF_CLASS,
+                       vtable->conversion ? location_of_die(vtables->conversions->changes->fresh.sources,
+                                                            &vtable->conversion->new->die)
+                                          : location,
+                       "The %s changes, but without RTTI there is no telling which objects use it.",
+                       vtable->symbol->name);
         return false;
     }
-    for (size_t i = 0; i < vtables->pairs->all.count; i++)
-        if (vtables->pairs->all.items[i]->row.flags & WIRE_NEEDS_VPTRS)
-            list_new_vptrs(vtables, vtables->pairs->all.items[i], memory);
-    for (size_t i = 0; i < old_code->count; i++) {
-        struct wire_vptr row = {.old_value = old_code->items[i]->address, .offset = WIRE_OLD_CODE};
+    for (size_t i = 0; i < vtables->conversions->all.count; i++)
+        if (vtables->conversions->all.items[i]->wire.flags & WIRE_NEEDS_VPTRS)
+            list_new_vptrs(vtables, vtables->conversions->all.items[i], memory);
+    for (size_t i = 0; i < stale_code->count; i++) {
+        struct wire_vptr row = {.old_value = stale_code->items[i].address, .offset = WIRE_OLD_CODE};
         list_push(&vtables->rows, row);
     }
     list_sort(&vtables->rows, compare_rows);
-    for (size_t i = 0; i < units->count; i++) {
-        const struct match_list *matches = &units->items[i]->matches;
-        for (size_t j = 0; j < matches->count; j++)
-            rewrite_table(matches->items[j], memory, commit);
-    }
+    list_for_each (match, &vtables->conversions->changes->matches)
+        rewrite_table(*match, memory, commit);
     return true;
 }

@@ -1,0 +1,52 @@
+#include "patch/data/adjacent_object.h"
+
+#include "base/memory.h"
+#include "binary/type.h"
+
+#include <dwarf.h>
+
+/* A compound literal, or a temporary that a reference keeps alive. */
+static bool is_nameless_object(const struct symbol *symbol) {
+    return string_starts_with(symbol->name, "__compound_literal.") ||
+           string_starts_with(symbol->name, ".compoundliteral") || string_starts_with(symbol->name, "_ZGR");
+}
+
+/* That of a library without debug info, say. Guards and vtables are not the game's to point at, and neither
+ * is a generation's spare copy of a variable or the place that one has left. */
+static bool is_live_global(struct program *program, struct image *module, const struct symbol *symbol,
+                           uint64_t address) {
+    struct resolution resolution;
+    return !string_starts_with(symbol->name, "_ZGV") && !string_starts_with(symbol->name, "_ZT") &&
+           program_resolve(program, module, symbol->name, &resolution) && resolution.address == address;
+}
+
+/* In C only a typedef says so. */
+static uint8_t wide_character_size(Dwarf_Die die) {
+    Dwarf_Attribute type;
+    for (int i = 0; i < TYPE_DEPTH_LIMIT && dwarf_formref_die(dwarf_attr_integrate(&die, DW_AT_type, &type), &die) &&
+                    dwarf_tag(&die) != DW_TAG_pointer_type;
+         i++) {
+        const char *name = dwarf_diename(&die);
+        if (string_equal(name, "wchar_t") || string_equal(name, "char32_t"))
+            return 4;
+        if (string_equal(name, "char16_t"))
+            return 2;
+    }
+    return 0;
+}
+
+void adjacent_object_describe(struct program *program, const struct identity *variable, struct wire_root *row) {
+    struct image *home = variable->home;
+    uint64_t end = row->address + row->size;
+    GElf_Shdr section;
+    if (variable->current->kind != DEFINITION_VARIABLE || !image_section_at(home, row->address, &section) ||
+        end >= home->bias + section.sh_addr + section.sh_size)
+        return;
+    const struct symbol *symbol = image_symbol_at(home, end);
+    if (symbol && image_symbol_address(home, symbol) == end &&
+        (is_nameless_object(symbol) || is_live_global(program, variable->current->version->unit->module, symbol, end)))
+        row->neighbour_size = symbol->size;
+    else
+        row->may_precede_text = !(section.sh_flags & SHF_WRITE);
+    row->character_size = wide_character_size(variable->current->die);
+}
