@@ -8,9 +8,6 @@
 
 /* ---- Files ---- */
 
-/* Names that lead to a process's executable, even one that has been replaced, and to its current folder. */
-char *system_program_link(int pid);
-char *system_folder_link(int pid);
 /* Whether the path lies in one of the kernel's own file systems. */
 bool system_is_virtual(const char *path);
 /* Appends bytes that differ after each start of the computer. */
@@ -20,13 +17,8 @@ void system_boot_id(struct buffer *id);
 
 /* Also true of a process that its parent has not reaped yet. */
 bool system_has_ended(int pid);
-/* Whether the process has a handler for the signal. Also true if the system doesn't say. */
-bool system_catches_signal(int pid, int signal);
-bool system_thread_is_named(int pid, int thread, const char *name);
 /* How many bytes of the process are in memory, mapped files included, or 0. */
 size_t system_resident_size(int pid);
-/* The id of the debugger that is attached to the process, or 0. */
-int system_tracer(int pid);
 /* How far attaching a debugger is restricted, as kernel.yama.ptrace_scope counts: from 0, not at all, to 3. */
 int system_ptrace_scope(void);
 /* Gives the session that `pid` leads a nice value. Returns false if the call has to be made again a little later. */

@@ -17,14 +17,6 @@ enum {
     TEXT_LIMIT = 1 << 16
 };
 
-char *system_program_link(int pid) {
-    return string_format("/proc/%d/exe", pid);
-}
-
-char *system_folder_link(int pid) {
-    return string_format("/proc/%d/cwd", pid);
-}
-
 bool system_is_virtual(const char *path) {
     return string_starts_with(path, "/proc/") || string_starts_with(path, "/sys/");
 }
@@ -42,42 +34,12 @@ bool system_has_ended(int pid) {
     return ended;
 }
 
-/* The number that follows `label` in a file, or `otherwise`. */
-static uint64_t read_number(const char *path, const char *label, int base, uint64_t otherwise) {
-    struct buffer text = {0};
-    const char *found = file_read(path, TEXT_LIMIT, &text) ? strstr(buffer_string(&text), label) : NULL;
-    uint64_t number = found ? strtoull(found + strlen(label), NULL, base) : otherwise;
-    buffer_deinit(&text);
-    return number;
-}
-
-static uint64_t read_status(int pid, const char *label, int base, uint64_t otherwise) {
-    char *path = string_format("/proc/%d/status", pid);
-    uint64_t number = read_number(path, label, base, otherwise);
-    free(path);
-    return number;
-}
-
-bool system_catches_signal(int pid, int signal) {
-    return read_status(pid, "\nSigCgt:", 16, UINT64_MAX) >> (signal - 1) & 1;
-}
-
-int system_tracer(int pid) {
-    return (int)read_status(pid, "\nTracerPid:", 10, 0);
-}
-
 int system_ptrace_scope(void) {
-    return (int)read_number("/proc/sys/kernel/yama/ptrace_scope", "", 10, 0);
-}
-
-bool system_thread_is_named(int pid, int thread, const char *name) {
-    char *path = string_format("/proc/%d/task/%d/comm", pid, thread), *line = string_format("%s\n", name);
     struct buffer text = {0};
-    bool same = file_read(path, TEXT_LIMIT, &text) && string_equal(buffer_string(&text), line);
+    bool is_restricted = file_read("/proc/sys/kernel/yama/ptrace_scope", TEXT_LIMIT, &text);
+    int scope = is_restricted ? (int)strtol(buffer_string(&text), NULL, 10) : 0;
     buffer_deinit(&text);
-    free(line);
-    free(path);
-    return same;
+    return scope;
 }
 
 /* Where the kernel shares processors out among sessions (see "autogroup" in sched(7)), a process's nice value counts

@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "binary/arch/arch.h"
-#include "binary/expression.h"
+#include "binary/dwarf/expression.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Unwinds a thread of the game with the images' call frame information. */
 #pragma once
 
-#include "binary/program.h"
+#include "binary/program/program.h"
 #include "binary/target_memory.h"
 #include "wire/wire.h"
 

@@ -188,15 +188,6 @@ void game_destroy(struct game *game) {
     free(game);
 }
 
-void game_remove_socket(int pid) {
-    char folder[WIRE_FOLDER_SIZE];
-    if (!wire_folder(folder))
-        return;
-    char *path = string_format("%s/game-%d", folder, pid);
-    unlink(path);
-    free(path);
-}
-
 void game_send(struct game *game, enum wire_kind kind, const void *body, size_t size) {
     if (!game->connection)
         return;

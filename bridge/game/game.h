@@ -2,6 +2,7 @@
 #pragma once
 
 #include "binary/pages.h"
+#include "game/process.h"
 #include "patch/commit.h"
 #include "wire/wire.h"
 
@@ -25,8 +26,6 @@ struct game *game_listen(uv_loop_t *loop, const char *path, struct game_hooks ho
 struct game *game_connect(uv_loop_t *loop, const char *path, struct game_hooks hooks);
 /* Accepts null. Not from within a hook. */
 void game_destroy(struct game *game);
-/* A game that is killed leaves its own socket behind. */
-void game_remove_socket(int pid);
 /* Handles what has arrived, without waiting for the loop. */
 void game_drain(struct game *game);
 

@@ -49,11 +49,7 @@ static bool is_what_runs(struct session *session, struct image *image) {
 static struct image *open_image(struct session *session, const char *reported, uint64_t bias,
                                 struct diagnostic_list *notices) {
     int pid = game_hello(session->game)->pid;
-    char *current = system_folder_link(pid);
-    char *source = !reported[0]         ? system_program_link(pid)
-                   : reported[0] == '/' ? string_copy(reported)
-                                        : string_format("%s/%s", current, reported);
-    free(current);
+    char *source = game_file_path(pid, reported);
     /* A library keeps the name that it was loaded by, such as libengine.so.1, rather than its link's target. */
     char *folder = path_directory(source), *place = path_resolve(NULL, reported[0] ? folder : source);
     char *path = reported[0] ? string_format("%s/%s", place, path_name(source)) : string_copy(place);
@@ -109,7 +105,7 @@ static bool claim_units(struct session *session, size_t first) {
                                      directory ? directory : "",
                                      producer ? producer : "",
                                      image->path,
-                                     image->built,
+                                     image_build_time(image),
                                      set_contains(&repeated, live->file) ? own_symbol(session->program, live) : NULL};
         struct unit *source = project_claim(session->project, &origin);
         if (source) {

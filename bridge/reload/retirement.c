@@ -26,7 +26,7 @@ enum {
 void retirement_note_stack(struct session *session, const struct stack *stack) {
     for (size_t i = 0; i < stack->count; i++)
         if (stack->frames[i].image)
-            stack->frames[i].image->last_seen = session->program->generation;
+            stack->frames[i].image->retirement.last_seen = session->program->generation;
 }
 
 DEFINE_LIST(wire_visibility_list, struct wire_visibility);
@@ -49,7 +49,7 @@ static void send_changes(struct session *session, struct wire_visibility_list *c
 }
 
 static void set_retired(struct image *generation, unsigned retired, struct wire_visibility_list *changes) {
-    generation->retired = retired;
+    generation->retirement.at = retired;
     list_push(changes, (struct wire_visibility){.bias = generation->bias, .hidden = retired != 0});
 }
 
@@ -63,8 +63,8 @@ void retirement_sweep(struct session *session) {
     program_find_used_generations(session->program, false, &used);
     for (size_t i = 0; i < session->generations.count; i++) {
         struct image *image = session->generations.items[i];
-        if (!image->retired && !map_get(&used, (uintptr_t)image) && image->generation + GRACE <= now &&
-            image->last_seen + GRACE <= now)
+        if (!image->retirement.at && !map_get(&used, (uintptr_t)image) && image->generation + GRACE <= now &&
+            image->retirement.last_seen + GRACE <= now)
             set_retired(image, now, &changes);
     }
     send_changes(session, &changes);

@@ -3,7 +3,7 @@
 #include "reload/running_state.h"
 
 #include "base/memory.h"
-#include "binary/version.h"
+#include "binary/program/version.h"
 #include "patch/code/planned_unit.h"
 #include "reload/continuations.h"
 #include "reload/reload.h"

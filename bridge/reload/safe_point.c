@@ -3,7 +3,7 @@
  * itself is redirected to one; and so are the calls of one from a prebuilt static library. */
 #include "base/memory.h"
 #include "binary/frame_boundary.h"
-#include "binary/version.h"
+#include "binary/program/version.h"
 #include "patch/code/call_sites.h"
 #include "patch/code/redirect.h"
 #include "patch/data/changes.h"

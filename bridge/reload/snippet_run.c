@@ -57,8 +57,8 @@ static void take_loaded(struct snippet *snippet, const struct wire_loaded *loade
     image_destroy(plan->image);
     plan_locate(plan, image);
     takeover_record_snippet(snippet->session, plan);
-    program_add_guest_code(plan->program, program_add_guest(plan->program, unit->unit->module, snippet->file), image,
-                           unit->after);
+    program_add_snippet_code(plan->program, program_add_snippet_unit(plan->program, unit->unit->module, snippet->file),
+                             image, unit->after);
     plan->program->tls_used = plan->tls_used;
     plan->applied = true;
 }

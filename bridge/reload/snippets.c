@@ -5,7 +5,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "binary/version.h"
+#include "binary/program/version.h"
 #include "build/compile/compiler.h"
 #include "build/link/linker.h"
 #include "build/project/snippet.h"
@@ -108,7 +108,7 @@ static void check_statics(struct snippet *snippet, const struct planned_unit *un
         struct location place = definition_location(variable);
         if (!place.file || !project_unit_holding(snippet->session->project, place.file))
             continue; /* from a header that only the snippet includes */
-        if (unit->before->dissolves)
+        if (unit->before->split_variable.addr)
             diagnostic_add(&snippet->diagnostics, DIAGNOSTIC_OPTIMIZED_VARIABLE, place,
                            "The optimizer has reshaped the statics of %s, so a snippet can't share `%s`.",
                            path_name(unit->unit->file), variable->name);
@@ -269,8 +269,9 @@ static void plan_snippet(struct snippet *snippet, struct buffer *object) {
                      string_format("The plugin of %s has been unloaded.", path_name(snippet->unit->file)));
         return;
     }
-    struct live_unit *unit =
-        snippet->in_scope ? tracked->live : program_add_guest(session->program, tracked->live->module, snippet->file);
+    struct live_unit *unit = snippet->in_scope
+                                 ? tracked->live
+                                 : program_add_snippet_unit(session->program, tracked->live->module, snippet->file);
     plan_destroy(snippet->plan);
     snippet->plan = plan_create(session->program, (struct plan_texts){.read = read_text, .user = snippet});
     if (!plan_add(snippet->plan, unit, snippet->file, object, &snippet->diagnostics)) {

@@ -1,7 +1,7 @@
 #include "reload/takeover.h"
 
 #include "base/memory.h"
-#include "binary/program_encoding.h"
+#include "binary/program/program_encoding.h"
 #include "build/project/object_encoding.h"
 #include "patch/code/plan_encoding.h"
 #include "patch/frames/frames_encoding.h"
@@ -31,7 +31,8 @@ void takeover_record_generation(const struct reload *reload) {
 void takeover_record_commit(struct session *session, const struct reload *reload, struct running *running,
                             unsigned generation) {
     struct encoder record = journal_begin(session->journal, RECORD_COMMIT);
-    struct activation_list activations = {0}; struct version_list new_versions = {0};
+    struct activation_list activations = {0};
+    struct version_list new_versions = {0};
     for (size_t i = 0; reload && i < reload->plan->units.count; i++)
         list_push(&new_versions, reload->plan->units.items[i]->after);
     running_list_activations(running, &activations);

@@ -1,4 +1,4 @@
-#include "binary/expression.h"
+#include "binary/dwarf/expression.h"
 #include "support/test.h"
 #include "wire/registers_x86_64.h"
 

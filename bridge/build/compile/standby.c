@@ -4,7 +4,7 @@
  * All else is fixed when it starts: the program, its folder and its environment. The key stands for those. */
 #include "base/file.h"
 #include "base/memory.h"
-#include "binary/image.h"
+#include "binary/elf/image.h"
 #include "build/compile/job.h"
 #include "build/compile/stamp.h"
 #include "build/compile/words.h"

@@ -1,7 +1,7 @@
 /* Finds the library for a symbol that the game has never used, and that its linker therefore left out. */
 #pragma once
 
-#include "binary/program.h"
+#include "binary/program/program.h"
 
 struct libraries;
 

@@ -3,9 +3,9 @@
 #include "features/crash/choice.h"
 
 #include "base/memory.h"
-#include "binary/code.h"
-#include "binary/scopes.h"
-#include "binary/version.h"
+#include "binary/dwarf/scopes.h"
+#include "binary/elf/code.h"
+#include "binary/program/version.h"
 #include "features/crash/hazard.h"
 #include "features/crash/way.h"
 #include "patch/code/redirect.h"

@@ -1,8 +1,8 @@
 /* Unoptimized code has a loop's instructions together, from the target of a jump backwards up to that jump. */
 #include "features/crash/loop.h"
 
-#include "binary/code.h"
-#include "binary/version.h"
+#include "binary/elf/code.h"
+#include "binary/program/version.h"
 #include "features/crash/way.h"
 
 #include <string.h>

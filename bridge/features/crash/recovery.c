@@ -248,7 +248,8 @@ bool recovery_abandon(struct recovery *recovery, const struct wire_thread *threa
     /* A hazard passes if the thread runs on, so it is worth asking if there is a call to leave beyond it. */
     if (choice.may_clear)
         choice = choice_make_past_hazards(&scene);
-    bool sent = !choice.obstacle && tgkill(game_hello(recovery->game)->pid, thread->id, WIRE_ABANDON_SIGNAL) == 0;
+    bool sent =
+        !choice.obstacle && game_signal_thread(game_hello(recovery->game)->pid, thread->id, WIRE_ABANDON_SIGNAL);
     if (sent)
         *message = wording_outcome(&choice, skips_would_widen(&scene, &choice));
     else
@@ -264,7 +265,7 @@ void recovery_stop_callback(struct recovery *recovery, int thread) {
     if (!recovery->only_callback || !recovery->abandon_attempts)
         recovery->abandon_attempts = CALLBACK_ATTEMPTS;
     recovery->only_callback = true;
-    tgkill(game_hello(recovery->game)->pid, thread, WIRE_ABANDON_SIGNAL);
+    game_signal_thread(game_hello(recovery->game)->pid, thread, WIRE_ABANDON_SIGNAL);
 }
 
 void recovery_forget(struct recovery *recovery, const struct diagnostic_list *diagnostics) {

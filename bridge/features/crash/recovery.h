@@ -1,7 +1,7 @@
 /* Decides how the game goes on after a crash, and remembers the calls that are being skipped. */
 #pragma once
 
-#include "binary/program.h"
+#include "binary/program/program.h"
 #include "game/game.h"
 
 struct skipped_call {

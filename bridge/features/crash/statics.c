@@ -5,7 +5,7 @@
 #include "features/crash/statics.h"
 
 #include "base/memory.h"
-#include "binary/code.h"
+#include "binary/elf/code.h"
 #include "binary/pages.h"
 
 struct search {

@@ -1,7 +1,7 @@
 #include "features/crash/trace.h"
 
 #include "base/memory.h"
-#include "binary/scopes.h"
+#include "binary/dwarf/scopes.h"
 #include "features/crash/wording.h"
 
 #include <stdlib.h>

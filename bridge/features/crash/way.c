@@ -3,7 +3,7 @@
  * function pointers, and the second works before the game has reached the safe point at all. */
 #include "features/crash/way.h"
 
-#include "binary/code.h"
+#include "binary/elf/code.h"
 #include "binary/pages.h"
 
 struct walk {

@@ -1,7 +1,7 @@
 /* Tells whether a function is on the game's way to its safe point. If that were skipped, no fix could go in. */
 #pragma once
 
-#include "binary/code.h"
+#include "binary/elf/code.h"
 #include "features/crash/scene.h"
 
 /* Adds the function that covers an address to `ways`. */

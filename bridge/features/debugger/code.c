@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "binary/arch/arch.h"
-#include "binary/version.h"
+#include "binary/program/version.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
@@ -76,8 +76,8 @@ static bool is_among(const cJSON *numbers, unsigned number) {
 
 /* A snippet's image bears the number of the next generation, but replaces no code. */
 static bool is_snippet(const struct program *program, const struct image *image) {
-    for (size_t i = 0; i < program->guests.count; i++)
-        if (program->guests.items[i]->loaded == image)
+    for (size_t i = 0; i < program->snippets.count; i++)
+        if (program->snippets.items[i]->loaded == image)
             return true;
     return false;
 }
@@ -91,7 +91,7 @@ static cJSON *list_known(const struct program *program) {
     cJSON *numbers = cJSON_CreateArray();
     for (size_t i = 0; i < program->images.count; i++) {
         const struct image *image = program->images.items[i];
-        if (image->generation && (!image->retired || image->retired == program->generation) &&
+        if (image->generation && (!image->retirement.at || image->retirement.at == program->generation) &&
             !is_snippet(program, image))
             cJSON_AddItemToArray(numbers, cJSON_CreateNumber(image->generation));
     }
@@ -111,8 +111,8 @@ cJSON *code_versions(struct session *session, const struct waiting_generation *w
         struct image *image = program->images.items[i];
         if (!image->generation && image->dwarf && !image->is_runtime)
             cJSON_AddItemToArray(modules, cJSON_CreateString(image->name));
-        bool is_recent = !image->retired && cJSON_GetArraySize(versions) < VERSION_LIMIT;
-        bool has_call = image->last_seen + 1 >= program->generation || is_among(active, image->generation);
+        bool is_recent = !image->retirement.at && cJSON_GetArraySize(versions) < VERSION_LIMIT;
+        bool has_call = image->retirement.last_seen + 1 >= program->generation || is_among(active, image->generation);
         if (!image->generation || !(is_recent || has_call || map_get(&used, (uintptr_t)image)) ||
             is_snippet(program, image))
             continue;

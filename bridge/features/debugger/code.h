@@ -1,7 +1,7 @@
 /* What a debugger needs to know of the game's code. The caller deletes each answer. */
 #pragma once
 
-#include "binary/image.h"
+#include "binary/elf/image.h"
 #include "reload/session.h"
 
 #include <cJSON.h>

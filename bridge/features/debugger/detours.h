@@ -7,7 +7,7 @@
 
 #include "base/list.h"
 #include "binary/pages.h"
-#include "binary/program.h"
+#include "binary/program/program.h"
 
 DEFINE_LIST(detour_list, struct detour);
 

@@ -2,8 +2,8 @@
  * before. That is done only when a debugger asks, and once for each generation. */
 #pragma once
 
-#include "binary/program.h"
-#include "binary/type.h"
+#include "binary/program/program.h"
+#include "binary/types/type.h"
 
 /* Zeroed at first. It holds no debug info, since a plugin's may go. */
 struct history {

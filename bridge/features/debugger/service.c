@@ -105,7 +105,7 @@ static cJSON *retired(struct debug_service *service, const cJSON *arguments) {
     const cJSON *frame;
     cJSON_ArrayForEach(frame, json_member(arguments, "frames")) {
         struct image *image = program_image_at(session_program(service->session), json_address(frame, "address"));
-        if (!image || !image->retired || !list_push_unique(&service->revealed, image))
+        if (!image || !image->retirement.at || !list_push_unique(&service->revealed, image))
             continue;
         cJSON *body = text_body("module", image->path);
         json_set(body, "bias", address_to_json(image->bias));

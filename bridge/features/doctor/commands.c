@@ -150,7 +150,7 @@ static void examine_units(struct survey *survey, struct image *image) {
             examine_compiler(survey, NULL, survey->options->compiler);
         else if (survey->database)
             list_push(&survey->unlisted, (char *)file);
-        if (is_newer(file, image->built))
+        if (is_newer(file, image_build_time(image)))
             list_push(&survey->newer, (char *)file);
     }
 }

@@ -2,7 +2,7 @@
  * diagnostic; a check that passes adds nothing. */
 #pragma once
 
-#include "binary/image.h"
+#include "binary/elf/image.h"
 #include "build/project/project.h"
 
 struct doctor_options {

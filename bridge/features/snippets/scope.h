@@ -1,7 +1,7 @@
 /* Finds the file in whose scope typed text makes most sense. */
 #pragma once
 
-#include "binary/program.h"
+#include "binary/program/program.h"
 
 /* The reloadable unit that defines most of the text's names. Null if there is none at all. */
 struct live_unit *scope_find(struct program *program, const char *text);

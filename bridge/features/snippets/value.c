@@ -98,7 +98,7 @@ static struct type *complete(struct printer *printer, struct type *type) {
 static void print_object(struct printer *printer, struct type *type, uint64_t address) {
     static const char prefix[] = "vtable for ";
     uint64_t vptr = 0, to_start = 0;
-    bool has_vtable = complete(printer, type)->dynamic && game_read(printer->game, address, &vptr, sizeof vptr) &&
+    bool has_vtable = complete(printer, type)->cpp.has_vptr && game_read(printer->game, address, &vptr, sizeof vptr) &&
                       game_read(printer->game, vptr - 2 * sizeof vptr, &to_start, sizeof to_start);
     struct image *image = has_vtable ? program_image_at(printer->program, vptr) : NULL;
     const struct symbol *symbol = image ? image_symbol_at(image, vptr - 1) : NULL;
@@ -157,7 +157,7 @@ static void print_members(struct printer *printer, const struct type *type, uint
                           bool is_base) {
     for (const struct member *member = type->members; member < type->members + type->member_count; member++) {
         if ((member->name && string_starts_with(member->name, "_vptr")) ||
-            (member->is_virtual && (is_base || type->unplaced)))
+            (member->is_virtual && (is_base || type->cpp.has_unplaced_bases)))
             continue;
         if (member->is_base && !type_is_named(member->type, "vector<") &&
             !type_is_named(member->type, "basic_string<")) {

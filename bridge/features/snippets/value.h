@@ -1,7 +1,7 @@
 /* Writes out a value in the game by its type, much as an initializer would have it. Long values are cut short. */
 #pragma once
 
-#include "binary/program.h"
+#include "binary/program/program.h"
 #include "game/game.h"
 
 /* `shape` is a variable that points at the value's type. The caller frees the result. */

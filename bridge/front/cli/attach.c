@@ -7,6 +7,7 @@
 #include "base/system.h"
 #include "front/cli/host.h"
 #include "front/control/discovery.h"
+#include "game/process.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -96,7 +97,7 @@ static int attach(const struct call *call) {
     char *error = find_obstacle(attachment.pid);
     if (error)
         return report_start(ready, error);
-    char *link = system_program_link(attachment.pid), *program = path_resolve(NULL, link);
+    char *link = game_file_path(attachment.pid, ""), *program = path_resolve(NULL, link);
     bool started = host_init(&attachment.host, call, &error) &&
                    host_open_session(&attachment.host, program, attachment.pid, &error);
     attachment.stays = ready != 0;

@@ -1,6 +1,6 @@
 #include "front/control/status.h"
 
-#include "binary/image.h"
+#include "binary/elf/image.h"
 #include "features/crash/recovery.h"
 #include "features/history/timeline.h"
 #include "front/protocol/json.h"

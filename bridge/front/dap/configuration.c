@@ -1,7 +1,7 @@
 #include "front/dap/configuration.h"
 
 #include "base/memory.h"
-#include "binary/image.h"
+#include "binary/elf/image.h"
 #include "front/dap/message.h"
 #include "front/dap/stops.h"
 

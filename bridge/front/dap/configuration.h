@@ -10,6 +10,6 @@ void configuration_add_environment(cJSON *arguments, const struct host *host);
 /* For an attach: the process id, which editors give as a number or as text. 0 if there is none, -1 if it is no id. */
 int configuration_take_pid(cJSON *arguments);
 
-/* Why the system may have refused to let lldb attach, or null, from system_ptrace_scope() and system_tracer(). The
+/* Why the system may have refused to let lldb attach, or null, from system_ptrace_scope() and game_tracer(). The
  * caller frees the result. */
 char *configuration_explain_refusal(int level, int tracer);

@@ -1,9 +1,9 @@
 #include "front/dap/crashes.h"
 
 #include "base/memory.h"
-#include "base/system.h"
 #include "features/debugger/thread.h"
 #include "front/dap/adapter.h"
+#include "game/process.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -80,7 +80,7 @@ static int find_users_frame(struct adapter *adapter, int thread, struct buffer *
 bool crashes_take(struct adapter *adapter, cJSON *body, int signal) {
     /* When the runtime can't recover, it raises the signal again with no handler. One stop for it is enough.
      * lldb keeps SIGINT and SIGTRAP from the game. */
-    bool is_fatal = signal != SIGINT && signal != SIGTRAP && !system_catches_signal(adapter->launch.pid, signal);
+    bool is_fatal = signal != SIGINT && signal != SIGTRAP && !game_catches_signal(adapter->launch.pid, signal);
     bool is_repeat = is_fatal && adapter->stops.last_signal == signal;
     adapter->stops.last_signal = signal;
     adapter->stops.fatal_signal = is_fatal ? signal : 0;

@@ -9,6 +9,7 @@
 #include "front/dap/configuration.h"
 #include "front/dap/dap.h"
 #include "game/game.h"
+#include "game/process.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -138,7 +139,7 @@ void launch_set_exceptions(struct adapter *adapter, const cJSON *request) {
 }
 
 static void explain_attach_failure(struct adapter *adapter, cJSON *response) {
-    char *explanation = configuration_explain_refusal(system_ptrace_scope(), system_tracer(adapter->launch.pid));
+    char *explanation = configuration_explain_refusal(system_ptrace_scope(), game_tracer(adapter->launch.pid));
     if (explanation) {
         char *message = string_format("Can't attach. %s (lldb says: %s)", explanation, message_reason(response));
         json_set_string(response, "message", message);

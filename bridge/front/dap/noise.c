@@ -1,15 +1,15 @@
 #include "front/dap/noise.h"
 
 #include "base/memory.h"
-#include "base/system.h"
 #include "front/dap/message.h"
+#include "game/process.h"
 #include "wire/folder.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 bool noise_is_thread(int pid, int thread) {
-    return thread != pid && system_thread_is_named(pid, thread, "graft");
+    return thread != pid && game_thread_is_named(pid, thread, "graft");
 }
 
 /* Generations are made in a session's folder. */

@@ -2,7 +2,7 @@
  * far jump nearby, the relay. Relays go where the image's code ends, in the unused rest of its last page. */
 #include "patch/code/call_sites.h"
 
-#include "binary/code.h"
+#include "binary/elf/code.h"
 #include "patch/code/redirect.h"
 
 enum {

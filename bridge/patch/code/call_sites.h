@@ -2,7 +2,7 @@
  * in from a prebuilt static library. */
 #pragma once
 
-#include "binary/image.h"
+#include "binary/elf/image.h"
 #include "patch/commit.h"
 
 /* Appends the address (uint64_t) at which each direct call of `callee` ends, in the functions that have Graft's flags.

@@ -4,7 +4,7 @@
 #include "patch/code/closures.h"
 
 #include "base/memory.h"
-#include "binary/type.h"
+#include "binary/types/type.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,8 +3,8 @@
 #include "patch/code/construction.h"
 
 #include "base/memory.h"
-#include "binary/type.h"
-#include "binary/version.h"
+#include "binary/program/version.h"
+#include "binary/types/type.h"
 #include "patch/code/marks.h"
 #include "patch/code/startup.h"
 #include "patch/code/target.h"
@@ -46,7 +46,7 @@ static bool may_be_dynamic(const struct plan *plan, const struct planned_unit *u
     const struct type *type = initializer ? types_of(&types, &global->die) : NULL;
     while (type && type->kind == TYPE_ARRAY)
         type = type->target;
-    bool may = type && (type->constructed || type->managed || strchr(initializer, '('));
+    bool may = type && (type->cpp.has_constructor || type->cpp.is_nontrivial || strchr(initializer, '('));
     types_deinit(&types);
     free(initializer);
     return may;

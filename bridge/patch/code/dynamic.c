@@ -5,7 +5,7 @@
 #include "patch/code/dynamic.h"
 
 #include "base/memory.h"
-#include "binary/version.h"
+#include "binary/program/version.h"
 #include "patch/code/closures.h"
 #include "patch/code/excerpts.h"
 #include "patch/code/globals.h"
@@ -66,7 +66,7 @@ struct initializer_edit dynamic_examine(const struct plan *plan, const struct ma
 }
 
 bool dynamic_is_library_object(const struct plan *plan, const struct type *type) {
-    if (!type->managed || type->kind == TYPE_ARRAY)
+    if (!type->cpp.is_nontrivial || type->kind == TYPE_ARRAY)
         return false;
     const char *file = location_of_die(plan->program->sources, (Dwarf_Die *)&type->die).file;
     return !excerpt_source(plan, (struct location){.file = file}, plan->generation);
@@ -74,7 +74,7 @@ bool dynamic_is_library_object(const struct plan *plan, const struct type *type)
 
 /* All vectors have one layout, whatever they point at. */
 static bool hold_the_same(const struct type *a, const struct type *b) {
-    const struct type *one = type_element(a)->argument, *other = type_element(b)->argument;
+    const struct type *one = type_element(a)->cpp.argument, *other = type_element(b)->cpp.argument;
     return type_same_layout(a, b) && (one && other ? hold_the_same(one, other) : one == other);
 }
 
@@ -88,7 +88,7 @@ void dynamic_check_type(const struct match *match, struct types *types, struct d
     if (closure_is_type((Dwarf_Die *)&type->die) && !type_same_layout(type, former))
         diagnostic_add(diagnostics, DIAGNOSTIC_GLOBAL_CHANGES_CLASS, definition_location(fresh),
                        "The captures of `%s` change, but a live variable is never constructed again.", fresh->name);
-    else if (type_element(type)->managed && !string_equal(now, then) && !hold_the_same(type, former))
+    else if (type_element(type)->cpp.is_nontrivial && !string_equal(now, then) && !hold_the_same(type, former))
         diagnostic_add(diagnostics, DIAGNOSTIC_GLOBAL_CHANGES_CLASS, definition_location(fresh),
                        "`%s` changes from `%s` to `%s`, but a live variable is never constructed again.", fresh->name,
                        then, now);

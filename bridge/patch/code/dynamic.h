@@ -1,7 +1,7 @@
 /* What an edit means for a live C++ variable whose initial value may be the work of code. */
 #pragma once
 
-#include "binary/type.h"
+#include "binary/types/type.h"
 #include "patch/code/plan.h"
 
 struct initializer_edit {

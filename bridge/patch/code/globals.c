@@ -4,7 +4,7 @@
 
 #include "base/demangle.h"
 #include "base/memory.h"
-#include "binary/version.h"
+#include "binary/program/version.h"
 #include "patch/code/excerpts.h"
 #include "patch/code/numbered.h"
 #include "patch/code/startup.h"

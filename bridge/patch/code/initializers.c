@@ -5,7 +5,7 @@
 #include "patch/code/initializers.h"
 
 #include "base/memory.h"
-#include "binary/version.h"
+#include "binary/program/version.h"
 #include "patch/code/compare.h"
 #include "patch/code/dynamic.h"
 
@@ -243,7 +243,7 @@ static void merge_words(struct merger *merger) {
 static bool is_left_to_constructor(const struct type *type, const unsigned char *bytes, uint64_t size) {
     while (type->kind == TYPE_ARRAY)
         type = type->target;
-    return (type->managed || type->constructed) && is_zero(bytes, 0, size);
+    return (type->cpp.is_nontrivial || type->cpp.has_constructor) && is_zero(bytes, 0, size);
 }
 
 static void merge_typed(struct merger *merger, struct types *types) {

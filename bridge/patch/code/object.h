@@ -6,7 +6,7 @@
 
 #include "base/buffer.h"
 #include "binary/arch/arch.h"
-#include "binary/image.h"
+#include "binary/elf/image.h"
 
 enum {
     OBJECT_SIZE_LIMIT = 1 << 30

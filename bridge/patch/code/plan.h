@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "binary/program.h"
+#include "binary/program/program.h"
 
 struct match {
     struct definition *fresh; /* in the new object */

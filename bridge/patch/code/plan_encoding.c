@@ -1,8 +1,8 @@
 #include "patch/code/plan_encoding.h"
 
 #include "base/memory.h"
-#include "binary/program_encoding.h"
-#include "binary/version.h"
+#include "binary/program/program_encoding.h"
+#include "binary/program/version.h"
 
 #include <stdlib.h>
 
@@ -54,7 +54,7 @@ struct decoding {
     bool is_snippet;
     struct image *image;
     struct version_list versions; /* one of a plugin that has been unloaded has no unit */
-    struct definition_list moved;    /* those that become their variables' canonical copies */
+    struct definition_list moved; /* those that become their variables' canonical copies */
 };
 
 static struct image *decode_object(struct decoding *decoding) {
@@ -114,7 +114,7 @@ static struct live_unit *decode_unit(struct decoding *decoding) {
     if (!module)
         return NULL;
     if (decoding->is_snippet)
-        return program_add_guest(program, module, file);
+        return program_add_snippet_unit(program, module, file);
     if (!before)
         return program_add_unit(program, module, file);
     free(before->unit->file);
@@ -181,7 +181,7 @@ void plan_decode_snippet(struct decoder *decoder, struct program *program) {
         return;
     struct version *version = decoding.versions.items[0];
     if (version->unit) {
-        program_add_guest_code(program, version->unit, decoding.image, version);
+        program_add_snippet_code(program, version->unit, decoding.image, version);
     } else {
         version_destroy(version);
         image_destroy(decoding.image);

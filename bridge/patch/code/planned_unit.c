@@ -1,7 +1,7 @@
 #include "patch/code/planned_unit.h"
 
 #include "base/memory.h"
-#include "binary/version.h"
+#include "binary/program/version.h"
 #include "patch/code/former_statics.h"
 #include "patch/code/globals.h"
 #include "patch/code/lambdas.h"

@@ -1,7 +1,7 @@
 /* Sends every call of a function elsewhere. */
 #pragma once
 
-#include "binary/program.h"
+#include "binary/program/program.h"
 #include "patch/commit.h"
 
 /* Adds the writes that make the canonical entry of `function` jump to `target`. To undo it, redirect to

@@ -1,7 +1,7 @@
 /* Finds the running code that uses a function or variable. */
 #pragma once
 
-#include "binary/program.h"
+#include "binary/program/program.h"
 
 /* Whether the code from `start` to `end`, in `image`, does. */
 bool code_refers_to(struct image *image, uint64_t start, uint64_t end, const struct identity *identity);

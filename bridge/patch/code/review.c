@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "binary/type.h"
-#include "binary/version.h"
+#include "binary/program/version.h"
+#include "binary/types/type.h"
 #include "patch/code/assembly.h"
 #include "patch/code/dynamic.h"
 #include "patch/code/nameless.h"
@@ -23,13 +23,13 @@ struct review {
 };
 
 static void check_optimizer(struct review *review, struct version *version) {
-    if (!version || !version->dissolves)
+    if (!version || !version->split_variable.addr)
         return;
-    struct location location = location_of_die(version->image->sources, &version->dissolved);
+    struct location location = location_of_die(version->image->sources, &version->split_variable);
     location.file = location.file ? location.file : version->unit->file;
     diagnostic_add(review->diagnostics, DIAGNOSTIC_OPTIMIZED_VARIABLE, location,
                    "The optimizer has split or narrowed the static `%s`, so new code can't share its value.",
-                   dwarf_diename(&version->dissolved));
+                   dwarf_diename(&version->split_variable));
 }
 
 static bool is_tentative_twin(const struct definition *a, const struct definition *b) {

@@ -9,7 +9,7 @@
 #include "patch/code/startup.h"
 
 #include "base/memory.h"
-#include "binary/version.h"
+#include "binary/program/version.h"
 #include "patch/code/globals.h"
 #include "patch/code/marks.h"
 #include "patch/code/references.h"

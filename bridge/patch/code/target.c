@@ -4,7 +4,7 @@
 #include "patch/code/target.h"
 
 #include "base/memory.h"
-#include "binary/version.h"
+#include "binary/program/version.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "patch/data/adjacent_object.h"
 
 #include "base/memory.h"
-#include "binary/type.h"
+#include "binary/types/type.h"
 
 #include <dwarf.h>
 

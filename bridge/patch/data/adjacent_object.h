@@ -2,7 +2,7 @@
  * end, or leads to that neighbour, and only the first may follow the variable. */
 #pragma once
 
-#include "binary/program.h"
+#include "binary/program/program.h"
 #include "wire/migration.h"
 
 /* Fills in what `row`, the root of this variable, says of its neighbour. */

@@ -4,7 +4,7 @@
 #include "patch/data/allocation_sites.h"
 
 #include "base/memory.h"
-#include "binary/version.h"
+#include "binary/program/version.h"
 #include "patch/data/containers/containers.h"
 #include "patch/data/payloads.h"
 
@@ -66,8 +66,8 @@ static void note_use(struct survey *survey, struct type *type) {
         type = type->target;
     while (type->kind == TYPE_ARRAY)
         type = type->target;
-    while (use == WIRE_HELD_BY_LOCAL && type->argument && container_class_of(type)->holds_argument)
-        type = type->argument;
+    while (use == WIRE_HELD_BY_LOCAL && type->cpp.argument && container_class_of(type)->holds_argument)
+        type = type->cpp.argument;
     uint64_t id = changes_identify(changes, type);
     for (size_t i = 0; i < changes->changed.count; i++) {
         const struct change *change = changes->changed.items[i];

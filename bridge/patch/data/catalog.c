@@ -2,7 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
-#include "binary/type_units.h"
+#include "binary/dwarf/type_units.h"
 
 #include <dwarf.h>
 #include <stdlib.h>

@@ -3,9 +3,9 @@
  * variable or member that has it. */
 #pragma once
 
-#include "binary/program.h"
-#include "binary/type.h"
-#include "binary/type_units.h"
+#include "binary/dwarf/type_units.h"
+#include "binary/program/program.h"
+#include "binary/types/type.h"
 
 struct catalog_entry {
     char *key;

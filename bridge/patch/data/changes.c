@@ -143,7 +143,7 @@ struct type *changes_after(struct changes *changes, struct type *type) {
 
 bool changes_shift_virtuals(struct changes *changes, struct type *type) {
     struct type *live = changes_live(changes, type);
-    for (size_t i = 0; live->dynamic && i < live->member_count; i++)
+    for (size_t i = 0; live->cpp.has_vptr && i < live->member_count; i++)
         if (live->members[i].is_base && changes_shift_virtuals(changes, live->members[i].type))
             return true;
     return !type_same_virtuals(live, changes_after(changes, live));

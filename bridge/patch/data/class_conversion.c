@@ -47,7 +47,7 @@ void class_conversion_check_member(struct conversions *conversions, struct conve
 static const struct member *next_dynamic_base(const struct type *type, size_t *index) {
     while (*index < type->member_count) {
         const struct member *member = &type->members[(*index)++];
-        if (member->is_base && (member->type->dynamic || member->type->incomplete || member->is_virtual))
+        if (member->is_base && (member->type->cpp.has_vptr || member->type->incomplete || member->is_virtual))
             return member;
     }
     return NULL;
@@ -100,7 +100,7 @@ static bool drops_vptrs(const struct conversions *conversions, const struct conv
         if (fields[conversion->wire.first + i].hints & WIRE_HINT_BASE &&
             conversion_of_field(conversions, conversion, i)->wire.flags & WIRE_DROPS_VPTRS)
             return true;
-    return flattens_bases && (conversion->old->dynamic || conversion->new->dynamic);
+    return flattens_bases && (conversion->old->cpp.has_vptr || conversion->new->cpp.has_vptr);
 }
 
 /* A base that another unit describes may bring virtual bases, which this description knows nothing of. */
@@ -110,23 +110,23 @@ static bool is_unplaced(struct conversions *conversions, const struct type *type
         if (known && ((base->type->incomplete && has_virtual_base(known)) || is_unplaced(conversions, known)))
             return true;
     }
-    return type->unplaced;
+    return type->cpp.has_unplaced_bases;
 }
 
 void class_conversion_check(struct conversions *conversions, struct conversion *conversion, bool flattens_bases) {
     const struct type *old = conversion->old, *new = conversion->new;
     uint32_t *flags = &conversion->wire.flags;
-    *flags |= old->dynamic ? WIRE_DYNAMIC : 0;
-    *flags |= (old->has_destructor ? WIRE_HAD_DESTRUCTOR : 0) | (new->has_destructor ? WIRE_HAS_DESTRUCTOR : 0);
-    if (!old->managed && !new->managed)
+    *flags |= old->cpp.has_vptr ? WIRE_DYNAMIC : 0;
+    *flags |= (old->cpp.has_destructor ? WIRE_HAD_DESTRUCTOR : 0) | (new->cpp.has_destructor ? WIRE_HAS_DESTRUCTOR : 0);
+    if (!old->cpp.is_nontrivial && !new->cpp.is_nontrivial)
         return;
     bool is_retyped = conversion->wire.old.id != conversion->wire.new.id && !string_equal(old->name, new->name);
     bool is_dropping = drops_vptrs(conversions, conversion, flattens_bases);
     if (is_dropping)
-        *flags |= WIRE_CHANGED | WIRE_DROPS_VPTRS | (new->dynamic ? WIRE_NEEDS_VPTRS : 0);
+        *flags |= WIRE_CHANGED | WIRE_DROPS_VPTRS | (new->cpp.has_vptr ? WIRE_NEEDS_VPTRS : 0);
     if (is_dropping ? has_virtual_base(old) || has_virtual_base(new) : !has_same_dynamic_bases(old, new))
         *flags |= WIRE_CHANGED | WIRE_UNCONVERTIBLE;
-    bool is_opaque = is_unplaced(conversions, old) || new->unplaced;
+    bool is_opaque = is_unplaced(conversions, old) || new->cpp.has_unplaced_bases;
     if (conversion_is_changed(conversion) && (is_opaque || is_retyped || has_unknown_part(conversions, conversion)))
         *flags |= WIRE_UNCONVERTIBLE;
     if (has_unknown_part(conversions, conversion))
@@ -139,7 +139,7 @@ void class_conversion_check(struct conversions *conversions, struct conversion *
 }
 
 void class_conversion_describe_member_pointer(struct conversions *conversions, struct conversion *conversion) {
-    struct type *owner = changes_live(conversions->changes, conversion->old->argument);
+    struct type *owner = changes_live(conversions->changes, conversion->old->cpp.argument);
     bool shifts = conversion->old->size == 8 ? !type_same_layout(owner, changes_after(conversions->changes, owner))
                                              : changes_shift_virtuals(conversions->changes, owner);
     if (shifts)

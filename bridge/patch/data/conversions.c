@@ -206,7 +206,7 @@ static void describe_array(struct conversions *conversions, struct conversion *c
         conversion->changed_part = element;
     if (row->old.count != row->new.count) {
         row->flags |= WIRE_CHANGED;
-        if (element->new->managed || (element->new->constructed && row->new.count > row->old.count))
+        if (element->new->cpp.is_nontrivial || (element->new->cpp.has_constructor && row->new.count > row->old.count))
             row->flags |= WIRE_UNCONVERTIBLE;
         if (element->wire.flags & WIRE_BYTE)
             check_storage_for_struct(conversions, conversion);
@@ -235,7 +235,7 @@ static void describe(struct conversions *conversions, struct conversion *convers
         describe_array(conversions, conversion);
     else if (kind == TYPE_STRUCT && !conversion->old->incomplete && !conversion->new->incomplete)
         struct_conversion_describe(conversions, conversion);
-    else if (conversion->old->is_member_pointer && conversion->old->size == conversion->new->size)
+    else if (conversion->old->cpp.is_member_pointer && conversion->old->size == conversion->new->size)
         class_conversion_describe_member_pointer(conversions, conversion);
     else if (kind == TYPE_UNION)
         struct_conversion_describe_union(conversions, conversion);
@@ -247,8 +247,8 @@ static void describe(struct conversions *conversions, struct conversion *convers
 
 /* A value that has no conversion leaves zeros behind, which are a valid object for only a few classes. */
 static void check_zeros_make_object(struct conversion *conversion) {
-    if (conversion->wire.flags & WIRE_ONLY_IF_ZERO && conversion->new->managed && !conversion->old->managed &&
-        !container_class_of(conversion->new)->zeros_are_empty)
+    if (conversion->wire.flags & WIRE_ONLY_IF_ZERO && conversion->new->cpp.is_nontrivial &&
+        !conversion->old->cpp.is_nontrivial && !container_class_of(conversion->new)->zeros_are_empty)
         conversion_forbid(conversion,
                           "a value that would need a constructor. Under a new name it would be constructed");
 }

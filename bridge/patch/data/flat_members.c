@@ -98,7 +98,7 @@ struct lister {
 static uint64_t room_of(const struct type *type, const struct member *member) {
     uint64_t end = type->size;
     for (size_t i = 0; i < type->member_count; i++) {
-        if (type->members[i].is_virtual && type->unplaced)
+        if (type->members[i].is_virtual && type->cpp.has_unplaced_bases)
             return 0;
         if (type->members[i].offset > member->offset && type->members[i].offset < end)
             end = type->members[i].offset;

@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "binary/arch/arch.h"
-#include "binary/version.h"
+#include "binary/program/version.h"
 #include "patch/code/references.h"
 #include "patch/code/target.h"
 
@@ -84,7 +84,7 @@ static void retire_if_needless(struct changes *changes, struct definition *funct
         return;
     const struct type *signature = types_read(&changes->layouts->catalogs.types, &function->die);
     struct type *type = signature->member_count ? signature->members[0].type->target : NULL;
-    if (!type || !type->managed || changes_after(changes, type)->managed)
+    if (!type || !type->cpp.is_nontrivial || changes_after(changes, type)->cpp.is_nontrivial)
         return;
     commit_write_code(commit, arch_return_at_once(image_memory(function->identity->home), function->identity->address));
 }
@@ -105,8 +105,9 @@ bool lifetimes_carry_over(struct roots *roots, const struct target_memory *memor
         if (!root_is_rebuilt(root))
             continue;
         carry_guard(changes->plan->program, root, memory, commit);
-        if (root->match->moves && root->conversion->old->kind == TYPE_ARRAY && root->conversion->old->managed &&
-            root->wire.kind == WIRE_ROOT_STATIC && !carry_array(root, commit)) {
+        if (root->match->moves && root->conversion->old->kind == TYPE_ARRAY &&
+            root->conversion->old->cpp.is_nontrivial && root->wire.kind == WIRE_ROOT_STATIC &&
+            !carry_array(root, commit)) {
             diagnostic_add(diagnostics, DIAGNOSTIC_LAYOUT_OF_CLASS, definition_location(root->match->fresh),
                            "The array %s has to move, but the code that destroys it at the end can't be told from "
                            "its neighbour's.",

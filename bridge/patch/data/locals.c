@@ -1,7 +1,7 @@
 #include "patch/data/locals.h"
 
-#include "binary/expression.h"
-#include "binary/scopes.h"
+#include "binary/dwarf/expression.h"
+#include "binary/dwarf/scopes.h"
 
 #include <dwarf.h>
 

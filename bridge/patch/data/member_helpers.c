@@ -32,12 +32,13 @@ bool needs_constructor(const struct type *type) {
     for (size_t i = 0; type->kind == TYPE_STRUCT && i < type->member_count; i++)
         if (needs_constructor(type->members[i].type))
             return true;
-    return type->constructed || type->managed || (type->kind == TYPE_ARRAY && needs_constructor(type->target));
+    return type->cpp.has_constructor || type->cpp.is_nontrivial ||
+           (type->kind == TYPE_ARRAY && needs_constructor(type->target));
 }
 
 /* g++ describes a class with a vtable only in the unit that has the vtable. */
 bool needs_destructor(const struct type *type) {
-    return type->managed || (type->kind == TYPE_STRUCT && type->incomplete);
+    return type->cpp.is_nontrivial || (type->kind == TYPE_STRUCT && type->incomplete);
 }
 
 uint64_t helper_key(uint64_t class_id, const char *member) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/list.h"
-#include "binary/program.h"
+#include "binary/program/program.h"
 #include "binary/stack.h"
 
 DEFINE_LIST(wire_range_list, struct wire_range);

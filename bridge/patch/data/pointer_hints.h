@@ -2,7 +2,7 @@
  * container. The runtime uses the guess where the types allow two readings of an address. It can be wrong. */
 #pragma once
 
-#include "binary/type.h"
+#include "binary/types/type.h"
 
 /* The wire_hint flags for a pointer of this name, which is a member of `holder` unless that is null. */
 unsigned pointer_hints(const char *name, const struct type *holder);

@@ -1,7 +1,7 @@
 #include "patch/data/refusal.h"
 
 #include "base/memory.h"
-#include "binary/version.h"
+#include "binary/program/version.h"
 #include "patch/data/type_edits.h"
 
 #include <inttypes.h>
@@ -76,8 +76,8 @@ static enum diagnostic_kind explain_unconvertible(const struct conversion *conve
         return DIAGNOSTIC_LAYOUT_OF_CLASS;
     }
     if (conversion->wire.flags & WIRE_UNCONVERTIBLE &&
-        (conversion->new->managed || conversion->new->constructed || conversion->new->argument ||
-         conversion->old->managed || conversion->wire.kind == WIRE_TYPE_ARRAY)) {
+        (conversion->new->cpp.is_nontrivial || conversion->new->cpp.has_constructor || conversion->new->cpp.argument ||
+         conversion->old->cpp.is_nontrivial || conversion->wire.kind == WIRE_TYPE_ARRAY)) {
         buffer_format(text, "%s can't be rebuilt that way, and %s holds one", type, object);
         return DIAGNOSTIC_LAYOUT_OF_CLASS;
     }
@@ -127,8 +127,9 @@ static enum diagnostic_kind explain(const struct wire_migration_report *report, 
         return DIAGNOSTIC_LAYOUT_UNTYPED;
     case WIRE_REFUSED_AMBIGUOUS_BLOCK:
         buffer_format(text, "%s may be a %s, though no pointer of that type leads to it", object, type);
-        return conversion->new->managed || conversion->wire.flags &WIRE_UNCONVERTIBLE ? DIAGNOSTIC_LAYOUT_OF_CLASS
-                                                                                      : DIAGNOSTIC_LAYOUT_UNTYPED;
+        return conversion->new->cpp.is_nontrivial || conversion->wire.flags &WIRE_UNCONVERTIBLE
+                   ? DIAGNOSTIC_LAYOUT_OF_CLASS
+                   : DIAGNOSTIC_LAYOUT_UNTYPED;
     case WIRE_REFUSED_ONLY_CAST:
         buffer_format(text, "only casts lead to a %s, and raw memory in %s may hold some", type, object);
         return DIAGNOSTIC_LAYOUT_UNTYPED;
@@ -149,8 +150,9 @@ static enum diagnostic_kind explain(const struct wire_migration_report *report, 
         return DIAGNOSTIC_LAYOUT_OF_CLASS;
     case WIRE_REFUSED_MEMBER_POINTER:
         buffer_format(text, "%s holds a pointer to a member of %s, which would lead to another", object,
-                      conversion->old->argument && conversion->old->argument->name ? conversion->old->argument->name
-                                                                                   : "it");
+                      conversion->old->cpp.argument && conversion->old->cpp.argument->name
+                          ? conversion->old->cpp.argument->name
+                          : "it");
         return DIAGNOSTIC_LAYOUT_POINTED_AT;
     case WIRE_REFUSED_ARRAY_FROM_NEW:
         buffer_format(text, "%s may be an array from new[], which is laid out otherwise for a class with a destructor",
@@ -169,12 +171,12 @@ static enum diagnostic_kind explain(const struct wire_migration_report *report, 
 static const struct conversion *find_edited_type(const struct conversions *conversions,
                                                  const struct conversion *named) {
     if (conversion_is_changed(named) &&
-        (named->changed_part || !type_same_layout(named->old, named->new) || !named->old->managed))
+        (named->changed_part || !type_same_layout(named->old, named->new) || !named->old->cpp.is_nontrivial))
         return named;
     for (size_t i = 0; i < conversions->all.count; i++) {
         const struct conversion *conversion = conversions->all.items[i];
         if ((conversion_is_changed(conversion) &&
-             !(conversion->old->managed && type_same_layout(conversion->old, conversion->new))) ||
+             !(conversion->old->cpp.is_nontrivial && type_same_layout(conversion->old, conversion->new))) ||
             !type_same_virtuals(conversion->old, conversion->new))
             return conversion;
     }

@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "binary/arch/arch.h"
-#include "binary/version.h"
+#include "binary/program/version.h"
 
 #include <dwarf.h>
 

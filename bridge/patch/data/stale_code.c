@@ -1,7 +1,7 @@
 #include "patch/data/stale_code.h"
 
 #include "base/memory.h"
-#include "binary/version.h"
+#include "binary/program/version.h"
 #include "patch/code/references.h"
 #include "patch/data/removed_functions.h"
 #include "patch/data/snippet_layouts.h"
@@ -313,8 +313,8 @@ bool stale_code_may_call_changed_function(const struct plan *plan) {
         return false;
     struct definition_list removed = removed_functions_list(plan, false);
     bool found = false;
-    for (size_t i = 0; !found && i < plan->program->guests.count; i++)
-        found = find_match(plan, makes_snippet_stale, plan->program->guests.items[i]) != NULL;
+    for (size_t i = 0; !found && i < plan->program->snippets.count; i++)
+        found = find_match(plan, makes_snippet_stale, plan->program->snippets.items[i]) != NULL;
     for (size_t i = 0; !found && i < removed.count; i++)
         found = find_match(plan, makes_removed_stale, removed.items[i]) != NULL;
     list_clear(&removed);
@@ -328,8 +328,8 @@ void stale_code_find_stored(struct roots *roots, struct stale_code_list *all) {
     for (size_t i = 0; i < program->images.count; i++)
         if (program->images.items[i]->dwarf)
             add_coroutines(roots, program->images.items[i], all);
-    for (size_t i = 0; i < program->guests.count; i++)
-        add_snippet(roots, program->guests.items[i], all);
+    for (size_t i = 0; i < program->snippets.count; i++)
+        add_snippet(roots, program->snippets.items[i], all);
     add_removed(roots, all);
 }
 

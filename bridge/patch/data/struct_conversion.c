@@ -230,7 +230,7 @@ static bool stays(struct conversions *conversions, struct type *old, struct type
 static bool members_stay(struct conversions *conversions, struct type *old, struct type *new, uint64_t room) {
     struct matching matching;
     matching_init(&matching, conversions->changes, old, new);
-    bool good = !old->managed && !new->managed;
+    bool good = !old->cpp.is_nontrivial && !new->cpp.is_nontrivial;
     for (size_t i = 0; good && i < matching.new_count; i++) {
         const struct member *to = &matching.new[i].member;
         const struct member *from =

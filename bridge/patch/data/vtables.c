@@ -68,9 +68,9 @@ static char *key_of_vtable(const char *symbol) {
 
 /* The compile that is sure to describe the class: its own unit's, or that of the snippet which has it. */
 static const struct version *find_home(const struct program *program, const struct vtable *vtable) {
-    for (size_t i = 0; i < program->guests.count; i++)
-        if (program->guests.items[i]->loaded == vtable->image)
-            return program->guests.items[i];
+    for (size_t i = 0; i < program->snippets.count; i++)
+        if (program->snippets.items[i]->loaded == vtable->image)
+            return program->snippets.items[i];
     return vtable->match ? vtable->match->live->current->version : NULL;
 }
 
@@ -93,7 +93,7 @@ static void add_vtable(struct vtables *vtables, struct vtable vtable) {
     if (string_starts_with(vtable.symbol->name, "_ZTV") && !(type = class_by_destructor(changes, &vtable)))
         type = class_by_name(changes, &vtable);
     vtable.conversion = type ? conversions_get_target(vtables->conversions, type, type) : NULL;
-    vtable.conversion = vtable.conversion && vtable.conversion->old->dynamic ? vtable.conversion : NULL;
+    vtable.conversion = vtable.conversion && vtable.conversion->old->cpp.has_vptr ? vtable.conversion : NULL;
     if (vtable.conversion || vtable.match)
         list_push(&vtables->all, memory_copy(&vtable, sizeof vtable));
 }
@@ -228,7 +228,7 @@ static const struct match *find_new_vtable(const struct vtables *vtables, const 
 
 /* Without a vptr, an object that only pointers to this class lead to may really be of a derived class. */
 static bool is_ambiguous(struct changes *changes, const struct conversion *conversion) {
-    for (size_t i = 0; !conversion->old->dynamic && i < changes->changed.count; i++) {
+    for (size_t i = 0; !conversion->old->cpp.has_vptr && i < changes->changed.count; i++) {
         struct type *other = changes->changed.items[i]->old;
         if (other->size == conversion->old->size && changes_identify(changes, other) != conversion->wire.old.id &&
             changes_derives_from(changes, other, conversion->wire.old.id))

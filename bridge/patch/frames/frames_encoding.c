@@ -1,7 +1,7 @@
 #include "patch/frames/frames_encoding.h"
 
 #include "base/memory.h"
-#include "binary/program_encoding.h"
+#include "binary/program/program_encoding.h"
 
 /* ---- Continuations ---- */
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "binary/program.h"
+#include "binary/program/program.h"
 #include "binary/stack.h"
 #include "binary/target_memory.h"
 #include "patch/frames/syntax.h"

@@ -3,7 +3,7 @@
 #include "patch/frames/removed_locals.h"
 
 #include "base/memory.h"
-#include "binary/version.h"
+#include "binary/program/version.h"
 #include "patch/data/changes.h"
 
 struct remover {
@@ -54,7 +54,7 @@ static void find_destructor(struct remover *remover, int32_t variable, struct re
         local->destructor = find_symbol(request, rows[i].symbol);
         local->destructor = local->destructor ? local->destructor : find_symbol(request, rows[i].base_symbol);
     }
-    if (!local->destructor && (type->has_destructor || type->incomplete))
+    if (!local->destructor && (type->cpp.has_destructor || type->incomplete))
         transfer_rule_out(remover->transfer, remover->transfer->next->syntax,
                           remover->transfer->next->syntax->head->span.start,
                           string_format("the destructor of `%s`, which the edit removes, can't be found",

@@ -4,7 +4,7 @@
 #include "patch/frames/sites.h"
 
 #include "base/memory.h"
-#include "binary/code.h"
+#include "binary/elf/code.h"
 #include "wire/resume.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Where the points of a function are in one copy of its unoptimized code, by the line table. */
 #pragma once
 
-#include "binary/program.h"
+#include "binary/program/program.h"
 #include "patch/frames/point.h"
 
 /* An address at which a call has just got to a point, and has room for a code trap. */

@@ -76,7 +76,7 @@ static bool is_renamed_type(void *user, int32_t old, int32_t new) {
         b = b->target;
     }
     return type_same_layout(a, b) &&
-           (!a->managed || string_equal(a->name, b->name) || !strchr(b->name ? b->name : "", '<'));
+           (!a->cpp.is_nontrivial || string_equal(a->name, b->name) || !strchr(b->name ? b->name : "", '<'));
 }
 
 static bool is_used(const struct syntax *syntax, int32_t variable) {

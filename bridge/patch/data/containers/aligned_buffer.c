@@ -5,10 +5,10 @@
 #include "patch/data/struct_conversion.h"
 
 static bool describe(struct conversions *conversions, struct conversion *conversion) {
-    if (!conversion->old->argument || !conversion->new->argument)
+    if (!conversion->old->cpp.argument || !conversion->new->cpp.argument)
         return false;
     const struct conversion *element =
-        conversions_get(conversions, conversion->old->argument, conversion->new->argument);
+        conversions_get(conversions, conversion->old->cpp.argument, conversion->new->cpp.argument);
     if (element->wire.old.size != conversion->old->size || element->wire.new.size != conversion->new->size)
         return false;
     struct wire_field_list fields = {0};

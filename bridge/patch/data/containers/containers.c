@@ -97,7 +97,7 @@ struct type *container_member_type(const struct type *type, const char *name) {
 static bool loses_member(const struct type *old, const struct type *new) {
     for (const struct member *member = old->members; member < old->members + old->member_count; member++) {
         const struct member *kept = type_member(new, member->name);
-        if (member->type->managed && (!kept || loses_member(member->type, kept->type)))
+        if (member->type->cpp.is_nontrivial && (!kept || loses_member(member->type, kept->type)))
             return true;
     }
     return old->kind == TYPE_ARRAY && new->kind == TYPE_ARRAY &&loses_member(old->target, new->target);

@@ -3,7 +3,7 @@
 #include "patch/data/containers/containers.h"
 
 static void check(struct conversions *conversions, struct conversion *conversion) {
-    struct type *element = conversion->old->argument;
+    struct type *element = conversion->old->cpp.argument;
     if (element && container_objects_move(conversions->changes, element, false))
         conversion_forbid(conversion, "a std::deque, whose elements can't move");
 }

@@ -29,16 +29,16 @@ static bool key_changes(const struct conversions *conversions, const struct conv
 static bool has_moving_address(struct changes *changes, struct type *key) {
     if (key->kind == TYPE_POINTER)
         return container_objects_move(changes, key->target, true);
-    return key->argument && container_class_of(key)->is_owning_pointer &&
-           container_objects_move(changes, key->argument, true);
+    return key->cpp.argument && container_class_of(key)->is_owning_pointer &&
+           container_objects_move(changes, key->cpp.argument, true);
 }
 
 /* A key that owns memory might hold the container itself, whose pair is not finished yet. */
 void keys_check(struct conversions *conversions, struct conversion *conversion) {
-    struct type *old = conversion->old->argument, *new = conversion->new->argument;
+    struct type *old = conversion->old->cpp.argument, *new = conversion->new->cpp.argument;
     if (old && has_moving_address(conversions->changes, old))
         conversion_forbid(conversion, "a set or a map, whose keys are addresses that would change");
-    else if (old && new && !old->managed &&
+    else if (old && new && !old->cpp.is_nontrivial &&
              key_changes(conversions, conversions_get(conversions, old, new),
                          conversion->wire.container.kind == WIRE_CONTAINER_TREE))
         conversion_forbid(conversion, "a set or a map, which would no longer find its keys");

@@ -52,13 +52,14 @@ static bool read_manager(struct finder *finder, struct catalogs *catalogs, struc
     struct type *owner = class_of(finder, catalogs, function);
     if (owner && type_is_named(owner, "_Function_handler<"))
         owner = owner->member_count ? owner->members[0].type : NULL;
-    if (!owner || !owner->argument)
+    if (!owner || !owner->cpp.argument)
         return false;
-    *manager = (struct manager){.type = owner->argument,
-                                .pointer = {.kind = TYPE_POINTER, .size = 8, .alignment = 8, .target = owner->argument},
-                                .definition = function,
-                                .is_in_any = type_is_named(owner, "_Manager_"),
-                                .is_inside = type_is_named(owner, "_Manager_internal<")};
+    *manager =
+        (struct manager){.type = owner->cpp.argument,
+                         .pointer = {.kind = TYPE_POINTER, .size = 8, .alignment = 8, .target = owner->cpp.argument},
+                         .definition = function,
+                         .is_in_any = type_is_named(owner, "_Manager_"),
+                         .is_inside = type_is_named(owner, "_Manager_internal<")};
     if (manager->is_in_any)
         return true;
     Dwarf_Die constant;

@@ -7,7 +7,7 @@
 /* A variant's union holds its first alternative, or a union of the rest. */
 static struct type *first_alternative(const struct type *alternatives) {
     struct type *type = container_member_type(container_member_type(alternatives, "_M_first"), "_M_storage");
-    return type && type_is_named(type, "__aligned_") && type->argument ? type->argument : type;
+    return type && type_is_named(type, "__aligned_") && type->cpp.argument ? type->cpp.argument : type;
 }
 
 static bool describe(struct conversions *conversions, struct conversion *conversion) {

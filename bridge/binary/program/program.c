@@ -1,7 +1,7 @@
-#include "binary/index.h"
+#include "binary/program/index.h"
 
 #include "base/memory.h"
-#include "binary/version.h"
+#include "binary/program/version.h"
 
 #include <stdlib.h>
 
@@ -36,7 +36,7 @@ void program_destroy(struct program *program) {
     map_clear(&program->index->versions);
     map_clear(&program->index->moves);
     map_clear(&program->index->numbered);
-    list_clear(&program->guests);
+    list_clear(&program->snippets);
     list_deinit(&program->units, unit_destroy);
     list_deinit(&program->images, image_destroy);
     list_deinit(&program->index->unloaded_units, unit_destroy);
@@ -140,19 +140,19 @@ void program_add_generation(struct program *program, struct image *generation, c
     }
 }
 
-struct live_unit *program_add_guest(struct program *program, struct image *module, const char *file) {
+struct live_unit *program_add_snippet_unit(struct program *program, struct image *module, const char *file) {
     struct live_unit *unit = program_add_unit(program, module, file);
     list_remove(&program->units, unit);
     list_push(&program->index->unloaded_units, unit);
     return unit;
 }
 
-void program_add_guest_code(struct program *program, struct live_unit *guest, struct image *image,
-                            struct version *version) {
+void program_add_snippet_code(struct program *program, struct live_unit *guest, struct image *image,
+                              struct version *version) {
     Dwarf_Die die = {0};
     image_next_unit(image, &(Dwarf_CU *){NULL}, &die);
     list_push(&program->images, image);
-    list_push(&program->guests, version);
+    list_push(&program->snippets, version);
     version->unit = guest;
     add_version(program, version, image, &die);
     for (size_t i = 0; i < version->definitions.count; i++) {
@@ -187,7 +187,7 @@ void program_find_used_generations(const struct program *program, bool retired, 
         const struct version_list *versions = &program->units.items[i]->versions;
         for (size_t j = 0; j < versions->count; j++) {
             const struct version *version = versions->items[j];
-            if (version->generation && (version->loaded->retired != 0) == retired &&
+            if (version->generation && (version->loaded->retirement.at != 0) == retired &&
                 (j + 1 == versions->count || is_used(version)))
                 map_put(used, (uintptr_t)version->loaded, version->loaded);
         }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/list.h"
-#include "binary/program.h"
+#include "binary/program/program.h"
 
 /* The names that one executable or library defines for its units to share. */
 struct scope {

@@ -1,5 +1,5 @@
 /* From addresses to compile units, and from those and DIEs to places in the source. */
-#include "binary/image.h"
+#include "binary/elf/image.h"
 
 #include "base/list.h"
 

@@ -2,7 +2,7 @@
  * game may point at. Its symbol is then found by name. One that is local to its unit has no linkage name either. */
 #pragma once
 
-#include "binary/program.h"
+#include "binary/program/program.h"
 
 DEFINE_MAP(constant_map, const char *, struct constant *);
 

@@ -1,11 +1,11 @@
 /* A type that nests too deeply is not read, but a change in it must still be noticed. Its digest is a hash of all that
  * it holds by value, taken from a queue rather than by recursion. It leaves out what DWARF 4 and 5 spell differently.
  */
-#include "binary/type.h"
+#include "binary/types/type.h"
 
 #include "base/list.h"
 #include "base/memory.h"
-#include "binary/image.h"
+#include "binary/elf/image.h"
 
 #include <dwarf.h>
 #include <string.h>

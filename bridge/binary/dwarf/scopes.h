@@ -1,7 +1,7 @@
 /* The functions that an address is in, according to the debug info: one, and those that were inlined into it. */
 #pragma once
 
-#include "binary/image.h"
+#include "binary/elf/image.h"
 
 enum {
     SCOPE_LIMIT = 32

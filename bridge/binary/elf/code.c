@@ -1,4 +1,4 @@
-#include "binary/code.h"
+#include "binary/elf/code.h"
 
 #include "base/memory.h"
 

@@ -1,7 +1,7 @@
 /* Reads which functions and variables one compile of a unit defines. */
 #pragma once
 
-#include "binary/program.h"
+#include "binary/program/program.h"
 
 /* Its definitions are read by version_read(). If the image is an object, the version takes it over. */
 struct version *version_create(struct live_unit *unit, struct image *image, const Dwarf_Die *die, unsigned generation);

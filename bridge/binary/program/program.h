@@ -4,7 +4,7 @@
  * compiled copy of it. A version is one compile of a unit, with its definitions: the build's, or a generation's. */
 #pragma once
 
-#include "binary/image.h"
+#include "binary/elf/image.h"
 
 enum definition_kind {
     DEFINITION_FUNCTION,
@@ -60,8 +60,7 @@ struct version {
     struct image *unexpanded; /* owned: if it was compiled from preprocessed text, the object of the text as saved */
     struct image *loaded;     /* that holds its code, */
     Dwarf_Die loaded_die;     /* and its compile unit there */
-    bool dissolves;           /* the optimizer has split or narrowed the variable `dissolved` */
-    Dwarf_Die dissolved;
+    Dwarf_Die split_variable;
 };
 DEFINE_MAP(version_by_number, uint64_t, struct version *);
 DEFINE_LIST(version_list, struct version *);
@@ -83,7 +82,7 @@ struct program {
     struct image_list images; /* in load order, generations too */
     struct live_unit_list units;
     struct sources *sources;
-    struct version_list guests; /* the snippets that are loaded */
+    struct version_list snippets; /* the snippets that are loaded */
     unsigned generation;
     uint64_t tls_used;       /* of the runtime's room for new thread-locals */
     struct number_map hooks; /* a library function's name -> the address of the hook that new code calls instead */
@@ -149,9 +148,9 @@ void program_add_generation(struct program *program, struct image *generation, c
 void program_disown(struct program *program, struct identity *identity, const struct live_unit *unit);
 /* A guest is a snippet's unit. Its code can be found by address, but it is not among `units`, and no name leads to it.
  */
-struct live_unit *program_add_guest(struct program *program, struct image *module, const char *file);
+struct live_unit *program_add_snippet_unit(struct program *program, struct image *module, const char *file);
 /* Takes over the snippet's loaded image and its version. */
-void program_add_guest_code(struct program *program, struct live_unit *guest, struct image *image,
-                            struct version *version);
+void program_add_snippet_code(struct program *program, struct live_unit *guest, struct image *image,
+                              struct version *version);
 /* Makes a definition's copy the canonical one. */
 void program_move(struct program *program, struct identity *identity, const struct definition *definition);

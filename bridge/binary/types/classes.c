@@ -3,7 +3,7 @@
  * Debug info gives the place of a virtual base only as a way to look it up in an object's vtable. In a complete object
  * they follow all else, in the order of a walk through the bases, so the places are worked out here. They are trusted
  * only if they add up to the class's size. */
-#include "binary/type.h"
+#include "binary/types/type.h"
 
 #include "base/list.h"
 #include "base/memory.h"
@@ -17,7 +17,7 @@ static uint64_t round_up(uint64_t size, uint64_t alignment) {
 
 /* Where the data of a base class ends. A plain struct keeps its padding, but debug info doesn't say which are plain. */
 static uint64_t end_of_data(const struct type *type, bool padded) {
-    uint64_t end = type->dynamic ? 8 : 0;
+    uint64_t end = type->cpp.has_vptr ? 8 : 0;
     for (const struct member *member = type->members; member < type->members + type->member_count; member++) {
         uint64_t size = member->is_base    ? end_of_data(member->type, padded)
                         : member->bit_size ? (member->bit_offset + member->bit_size + 7) / 8
@@ -25,7 +25,7 @@ static uint64_t end_of_data(const struct type *type, bool padded) {
         if (!member->is_virtual && size && member->offset + size > end)
             end = member->offset + size;
     }
-    return end && padded && !type->dynamic ? type->size : end;
+    return end && padded && !type->cpp.has_vptr ? type->size : end;
 }
 
 static void list_virtual_bases(const struct type *type, struct member_value_list *found) {
@@ -44,13 +44,13 @@ static bool is_wholly_known(const struct type *type) {
     for (size_t i = 0; i < type->member_count; i++)
         if (type->members[i].type->incomplete || (type->members[i].is_base && !is_wholly_known(type->members[i].type)))
             return false;
-    return !type->unplaced;
+    return !type->cpp.has_unplaced_bases;
 }
 
 /* ---- Virtual bases that are only a vptr, and share it with a class that derives from them ---- */
 
 bool type_is_only_vptr(const struct type *type) {
-    return type->dynamic && end_of_data(type, false) == 8;
+    return type->cpp.has_vptr && end_of_data(type, false) == 8;
 }
 
 static const struct type *shared_base_of(const struct type *type);
@@ -67,7 +67,7 @@ static bool is_taken(const struct type *type, const struct type *shared) {
 static const struct type *shared_base_of(const struct type *type) {
     const struct type *first = NULL;
     for (const struct member *base = type->members; base < type->members + type->member_count; base++) {
-        if (base->is_base && !base->is_virtual && base->type->dynamic)
+        if (base->is_base && !base->is_virtual && base->type->cpp.has_vptr)
             return NULL;
         if (!base->is_virtual || !type_is_only_vptr(base->type))
             continue;
@@ -126,8 +126,8 @@ void type_place_virtual_bases(struct type *type) {
         tight = base->offset + size;
         loose = base->offset + end_of_data(base->type, true);
     }
-    type->unplaced = first < type->member_count &&
-                     !(is_sure && is_wholly_known(type) && round_up(tight, type->alignment) == type->size);
+    type->cpp.has_unplaced_bases = first < type->member_count && !(is_sure && is_wholly_known(type) &&
+                                                                   round_up(tight, type->alignment) == type->size);
 }
 
 /* ---- Virtual functions ---- */
@@ -158,7 +158,7 @@ static bool has_in_slot(const struct type *type, Dwarf_Die *wanted, uint64_t wan
             return string_equal(dwarf_diename(&method), dwarf_diename(wanted)) &&
                    (is_inherited || string_equal(linkage_name(&method), linkage_name(wanted)));
     for (const struct member *base = type->members; base < type->members + type->member_count; base++)
-        if (base->is_base && (!base->offset || (base->is_virtual && type->unplaced)) &&
+        if (base->is_base && (!base->offset || (base->is_virtual && type->cpp.has_unplaced_bases)) &&
             has_in_slot(base->type, wanted, wanted_slot, true))
             return true;
     return type->incomplete;
@@ -174,5 +174,5 @@ static bool has_virtuals_of(const struct type *type, const struct type *other) {
 }
 
 bool type_same_virtuals(const struct type *a, const struct type *b) {
-    return a == b || !a->dynamic || !b->dynamic || (has_virtuals_of(a, b) && has_virtuals_of(b, a));
+    return a == b || !a->cpp.has_vptr || !b->cpp.has_vptr || (has_virtuals_of(a, b) && has_virtuals_of(b, a));
 }

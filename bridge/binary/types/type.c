@@ -1,5 +1,5 @@
 /* Questions about types that have been read. */
-#include "binary/type.h"
+#include "binary/types/type.h"
 
 #include "base/memory.h"
 

@@ -1,4 +1,4 @@
-#include "binary/scopes.h"
+#include "binary/dwarf/scopes.h"
 
 #include "base/file.h"
 

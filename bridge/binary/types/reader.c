@@ -1,6 +1,6 @@
 /* Reads types from DWARF. What a type holds by value is read at once, to a limited depth. What it only points at is
  * queued and read afterwards, so that cycles and long chains of pointers need no recursion. */
-#include "binary/type.h"
+#include "binary/types/type.h"
 
 #include "base/list.h"
 #include "base/memory.h"
@@ -40,8 +40,8 @@ static void note_part(struct type *whole, const struct type *part) {
         whole->alignment = part->alignment;
     if (part->depth >= whole->depth)
         whole->depth = part->depth + 1;
-    whole->managed |= part->managed;
-    whole->has_destructor |= part->has_destructor;
+    whole->cpp.is_nontrivial |= part->cpp.is_nontrivial;
+    whole->cpp.has_destructor |= part->cpp.has_destructor;
 }
 
 /* ---- Arrays ---- */
@@ -122,9 +122,9 @@ static void read_member(struct types *types, struct type *type, Dwarf_Die *die, 
         type->alignment = alignment & -alignment;
     /* g++ describes a class with a vtable only in the unit that has the vtable. */
     bool is_elsewhere = member.type->kind == TYPE_STRUCT && member.type->incomplete;
-    type->dynamic |= member.is_virtual || (member.is_base && (member.type->dynamic || is_elsewhere)) ||
-                     (member.name && string_starts_with(member.name, "_vptr"));
-    type->managed |= type->dynamic || is_elsewhere;
+    type->cpp.has_vptr |= member.is_virtual || (member.is_base && (member.type->cpp.has_vptr || is_elsewhere)) ||
+                          (member.name && string_starts_with(member.name, "_vptr"));
+    type->cpp.is_nontrivial |= type->cpp.has_vptr || is_elsewhere;
     list_push(found, member);
 }
 
@@ -139,17 +139,18 @@ static bool takes_own_reference(Dwarf_Die *method, Dwarf_Die *owner) {
 }
 
 static void read_method(struct type *type, Dwarf_Die *method) {
-    if (type->has_destructor && type->constructed)
+    if (type->cpp.has_destructor && type->cpp.has_constructor)
         return;
     const char *name = dwarf_diename(method);
     if (!name || !type->name)
         return;
     size_t length = strcspn(type->name, "<");
     bool constructs = strncmp(name, type->name, length) == 0 && (!name[length] || name[length] == '<');
-    type->constructed |= constructs;
+    type->cpp.has_constructor |= constructs;
     bool is_written = !dwarf_hasattr(method, DW_AT_defaulted) && !dwarf_hasattr(method, DW_AT_artificial);
-    type->has_destructor |= name[0] == '~' && (is_written || dwarf_hasattr(method, DW_AT_virtuality));
-    type->managed |= is_written && (name[0] == '~' || (constructs && takes_own_reference(method, &type->die)));
+    type->cpp.has_destructor |= name[0] == '~' && (is_written || dwarf_hasattr(method, DW_AT_virtuality));
+    type->cpp.is_nontrivial |=
+        is_written && (name[0] == '~' || (constructs && takes_own_reference(method, &type->die)));
 }
 
 static void read_struct(struct types *types, struct type *type, unsigned depth) {
@@ -171,8 +172,8 @@ static void read_struct(struct types *types, struct type *type, unsigned depth) 
     list_clear(&members);
     /* clang doesn't mark what is `= default`, but it says when copying and destroying are trivial. */
     if (number_of(&type->die, DW_AT_calling_convention, 0) == DW_CC_pass_by_value)
-        type->managed = type->has_destructor = false;
-    if (type->dynamic)
+        type->cpp.is_nontrivial = type->cpp.has_destructor = false;
+    if (type->cpp.has_vptr)
         type_place_virtual_bases(type);
     while (type->size % type->alignment) /* packed */
         type->alignment /= 2;
@@ -261,7 +262,7 @@ static void read_contents(struct types *types, struct type *type, unsigned depth
         Dwarf_Die target;
         type->size = referred_type(&type->die, &target) && dwarf_tag(&target) == DW_TAG_subroutine_type ? 16 : 8;
         type->alignment = 8;
-        type->is_member_pointer = true;
+        type->cpp.is_member_pointer = true;
         list_push(&types->unread, type);
         return;
     }
@@ -334,12 +335,12 @@ static struct type *read_type(struct types *types, Dwarf_Die *given, unsigned de
 static void read_argument(struct types *types, struct type *type) {
     Dwarf_Die child;
     Dwarf_Attribute attribute;
-    if (type->is_member_pointer)
-        type->argument =
+    if (type->cpp.is_member_pointer)
+        type->cpp.argument =
             read_type(types, dwarf_formref_die(dwarf_attr(&type->die, DW_AT_containing_type, &attribute), &child), 0);
-    for (int end = dwarf_child(&type->die, &child); !end && !type->argument; end = dwarf_siblingof(&child, &child))
+    for (int end = dwarf_child(&type->die, &child); !end && !type->cpp.argument; end = dwarf_siblingof(&child, &child))
         if (dwarf_tag(&child) == DW_TAG_template_type_parameter)
-            type->argument = read_type_of(types, &child, 0);
+            type->cpp.argument = read_type_of(types, &child, 0);
 }
 
 static struct type *finish(struct types *types, struct type *result) {

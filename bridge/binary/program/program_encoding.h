@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/encoding.h"
-#include "binary/program.h"
+#include "binary/program/program.h"
 
 /* All accept null. */
 void program_encode_module(struct encoder *encoder, const struct image *module);

@@ -3,10 +3,10 @@
  * Statics belong to their unit, and externals to their module. Identities are made when a unit is first looked at, so
  * that a large game costs little until it is edited. A name that no identity has is looked up in the symbol tables, in
  * the dynamic linker's order. */
-#include "binary/index.h"
+#include "binary/program/index.h"
 
 #include "base/memory.h"
-#include "binary/version.h"
+#include "binary/program/version.h"
 
 struct scope *program_scope(struct program *program, struct image *module) {
     struct scope *scope = map_get(&program->index->scopes, (uintptr_t)module);

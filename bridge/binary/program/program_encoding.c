@@ -1,8 +1,8 @@
-#include "binary/program_encoding.h"
+#include "binary/program/program_encoding.h"
 
 #include "base/memory.h"
-#include "binary/index.h"
-#include "binary/version.h"
+#include "binary/program/index.h"
+#include "binary/program/version.h"
 
 /* ---- Modules and versions ---- */
 

@@ -3,7 +3,7 @@
  * A linker turns hidden globals into locals. lld, gold and mold leave them marked as hidden; GNU ld clears the mark,
  * but lists them after a file symbol with no name. What is exported is read from .dynsym, where a library may have
  * several versions of one name: new code gets the default one, as it would from the linker. */
-#include "binary/image.h"
+#include "binary/elf/image.h"
 
 #include "base/file.h"
 #include "base/list.h"

@@ -4,11 +4,11 @@
  * `count.0` and renumbers it as others come and go, and clang calls it `frame.count`. So their keys come from the debug
  * info: the function, the name, and the order among twins. What the compiler made by itself (.str, __func__, CSWTCH.1,
  * f.isra.0, f.cold) is no definition: each generation uses its own, since the same name may mean other contents. */
-#include "binary/version.h"
+#include "binary/program/version.h"
 
 #include "base/list.h"
 #include "base/memory.h"
-#include "binary/constants.h"
+#include "binary/program/constants.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
@@ -213,8 +213,7 @@ static void note_if_dissolved(struct reader *reader, Dwarf_Die *die, Dwarf_Attri
             continue;
         const struct symbol *symbol = image_symbol_at(reader->version->image, reader->version->image->bias + address);
         if (symbol && strstr(symbol->name, dwarf_diename(die)) && !set_contains(&reader->taken, (uintptr_t)symbol)) {
-            reader->version->dissolves = true;
-            reader->version->dissolved = *die;
+            reader->version->split_variable = *die;
         }
     }
 }
@@ -334,8 +333,7 @@ static void note_if_replaced(struct reader *reader, const struct symbol *symbol)
         size_t length = strlen(name);
         if (length <= (size_t)(end - symbol->name) && strncmp(end - length, name, length) == 0 &&
             (!reader->file || symbol->file == reader->file)) {
-            reader->version->dissolves = true;
-            reader->version->dissolved = dies[i];
+            reader->version->split_variable = dies[i];
         }
     }
 }

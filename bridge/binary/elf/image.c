@@ -1,4 +1,4 @@
-#include "binary/image.h"
+#include "binary/elf/image.h"
 
 #include "base/file.h"
 #include "base/memory.h"
@@ -108,6 +108,10 @@ void image_release_pages(struct image *image) {
     char *file = image->is_mapped ? elf_rawfile(image->elf, &size) : NULL;
     if (file)
         madvise(file, size, MADV_DONTNEED);
+}
+
+struct timespec image_build_time(const struct image *image) {
+    return image->built;
 }
 
 Elf_Scn *image_section(struct image *image, const char *name) {

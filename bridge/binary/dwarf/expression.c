@@ -1,4 +1,4 @@
-#include "binary/expression.h"
+#include "binary/dwarf/expression.h"
 
 #include "wire/wire.h"
 

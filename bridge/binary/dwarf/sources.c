@@ -1,12 +1,12 @@
 /* Asked for a unit's file table, libdw decodes the whole line program and keeps it, which for a large game takes
  * several times the size of its debug info. So the tables of such a game are read through a second handle, which is
  * closed every few units. */
-#include "binary/sources.h"
+#include "binary/dwarf/sources.h"
 
 #include "base/file.h"
 #include "base/map.h"
 #include "base/memory.h"
-#include "binary/image.h"
+#include "binary/elf/image.h"
 
 #include <dwarf.h>
 #include <stdlib.h>

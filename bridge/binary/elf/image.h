@@ -4,7 +4,7 @@
 
 #include "base/list.h"
 #include "base/map.h"
-#include "binary/sources.h"
+#include "binary/dwarf/sources.h"
 #include "binary/target_memory.h"
 #include "report/diagnostic.h"
 
@@ -28,6 +28,13 @@ DEFINE_MAP(symbol_by_number, uint64_t, struct symbol *);
 DEFINE_LIST(symbol_list, struct symbol *);
 DEFINE_MAP(symbol_map, const char *, struct symbol *);
 
+/* Debuggers slow down with each library, so a generation that is no longer used is retired: hidden from them. Both
+ * fields are numbers of generations. */
+struct retirement {
+    unsigned last_seen; /* the latest at whose pause a thread had a call in this generation */
+    unsigned at;        /* the one that was newest when this one was retired; 0 while debuggers see this one */
+};
+
 struct image {
     char *path;
     const char *name; /* the file name alone */
@@ -45,9 +52,7 @@ struct image {
     bool is_runtime;     /* libgraft.so */
     bool initial;        /* loaded before main(), so that every image sees its symbols */
 
-    /* Of a generation: see reload/retirement.c. */
-    unsigned last_seen; /* the latest generation at a pause that found a call in it */
-    unsigned retired;   /* the one at which it was retired; 0 while debuggers see it */
+    struct retirement retirement;
 
     /* Private, and filled when first needed. */
     struct target_memory memory;
@@ -77,6 +82,8 @@ struct image *image_create_from_memory(const char *path, void *contents, size_t 
 void image_destroy(struct image *self);
 /* Takes the file's pages out of the bridge's memory. They come back when they are read. */
 void image_release_pages(struct image *image);
+/* When the file was last modified. */
+struct timespec image_build_time(const struct image *image);
 Elf_Scn *image_section(struct image *image, const char *name);
 /* The strings of the dynamic section's entries with this tag. They belong to the image. */
 struct string_list image_dynamic_strings(struct image *image, int64_t tag);

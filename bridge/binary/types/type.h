@@ -44,6 +44,17 @@ struct enumerator {
 };
 DEFINE_LIST(enumerator_list, struct enumerator);
 
+/* What C++ adds to a type. All is zero for a type of C. */
+struct cpp_traits {
+    bool has_constructor;
+    bool is_nontrivial;      /* the type or a part of it has virtuals, a destructor or a copy constructor */
+    bool has_destructor;     /* the type or a part of it has a destructor that is not trivial */
+    bool has_vptr;           /* an object begins with the address of a vtable */
+    bool has_unplaced_bases; /* the offsets of its virtual bases are unknown */
+    bool is_member_pointer;
+    struct type *argument; /* the first template argument that is a type, a member pointer's class, or null */
+};
+
 struct type {
     enum type_kind kind;
     const char *name; /* its own, else that of the first typedef it was reached through, else null */
@@ -61,14 +72,7 @@ struct type {
     struct enumerator *enumerators;
     size_t enumerator_count;
 
-    /* C++ */
-    bool constructed;    /* it has a constructor */
-    bool managed;        /* it, or a part of it, has virtuals, a destructor or a copy constructor */
-    bool has_destructor; /* it, or a part of it, has one that is not trivial */
-    bool dynamic;        /* it begins with a vptr */
-    bool unplaced;       /* the offsets of its virtual bases are unknown */
-    bool is_member_pointer;
-    struct type *argument; /* its first template argument that is a type, a member pointer's class, or null */
+    struct cpp_traits cpp;
 
     Dwarf_Die die; /* zeroed for void */
 

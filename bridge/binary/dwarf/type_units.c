@@ -1,4 +1,4 @@
-#include "binary/type_units.h"
+#include "binary/dwarf/type_units.h"
 
 #include "base/memory.h"
 

@@ -1,7 +1,7 @@
-#include "binary/constants.h"
+#include "binary/program/constants.h"
 
 #include "base/memory.h"
-#include "binary/type.h"
+#include "binary/types/type.h"
 
 #include <dwarf.h>
 #include <stdlib.h>

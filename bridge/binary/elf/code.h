@@ -3,7 +3,7 @@
 #pragma once
 
 #include "binary/arch/arch.h"
-#include "binary/image.h"
+#include "binary/elf/image.h"
 
 struct code {
     uint64_t start, end; /* in the game */

@@ -1,5 +1,5 @@
 /* The words of an image that the dynamic linker fills in: what they point at is in its relocations, not its bytes. */
-#include "binary/image.h"
+#include "binary/elf/image.h"
 
 #include "base/list.h"
 #include "binary/arch/arch.h"
