@@ -7,6 +7,7 @@
 #include "patch/data/member_matching.h"
 #include "patch/data/struct_conversion.h"
 
+#include <assert.h>
 #include <dwarf.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,6 +25,7 @@ static struct conversion *start_conversion(struct conversions *conversions, stru
 }
 
 static struct conversion *add_conversion(struct conversions *conversions, struct conversion *conversion) {
+    assert(conversions->all.count || conversion->old->kind == TYPE_VOID);
     if (conversion->wire.old.size != conversion->wire.new.size)
         conversion->wire.flags |= WIRE_CHANGED;
     conversion->index = (uint32_t)conversions->all.count;

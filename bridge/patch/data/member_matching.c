@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 /* Returns their number. */
@@ -23,6 +24,7 @@ static size_t list_members(struct changes *flattening, struct type *type, bool i
 }
 
 static void join(struct matching *matching, size_t old, size_t new) {
+    assert(matching->successor[old] == MATCH_NONE && matching->predecessor[new] == MATCH_NONE);
     matching->successor[old] = new;
     matching->predecessor[new] = old;
 }

@@ -23,6 +23,7 @@
 #include "patch/data/type_edits.h"
 #include "patch/data/vtables.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -213,6 +214,7 @@ DEFINE_LIST(wire_root_list, struct wire_root);
 
 static void write_plan(const struct migration *migration, struct buffer *plan) {
     const struct conversions *conversions = &migration->conversions;
+    assert(conversions->resolved == conversions->all.count);
     struct wire_type_list types = {0};
     struct wire_root_list roots = {0};
     struct wire_field_list fields = {0};

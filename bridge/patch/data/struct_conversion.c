@@ -7,6 +7,7 @@
 #include "patch/data/member_matching.h"
 #include "patch/data/pointer_hints.h"
 
+#include <assert.h>
 #include <string.h>
 
 static uint32_t add_name(struct conversions *conversions, const char *name) {
@@ -98,6 +99,7 @@ void struct_conversion_set_fields(struct conversions *conversions, struct conver
     conversion->wire.count = (uint32_t)fields->count;
     for (uint32_t i = 0; i < conversion->wire.count; i++) {
         const struct wire_field *field = fields->items + i;
+        assert(field->type < conversions->all.count);
         if (field->state != WIRE_FIELD_REMOVED)
             conversion->wire.flags |= conversion_of_field(conversions, field)->wire.flags & WIRE_DEFAULTS;
     }

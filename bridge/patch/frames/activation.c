@@ -31,9 +31,9 @@ static void note_unfinished(struct activation *activation, const struct target_m
     const struct setup_task *tasks = activation->setup.tasks.items;
     for (size_t i = 0; i < activation->setup.tasks.count; i++) {
         set_remove(&record->not_run, tasks[i].key);
-        set_remove(&record->on_trial, tasks[i].key);
+        set_remove(&record->interrupted, tasks[i].key);
         if (!tasks[i].is_direct)
-            set_add(done[tasks[i].statement] ? &record->on_trial : &record->not_run, tasks[i].key);
+            set_add(done[tasks[i].statement] ? &record->interrupted : &record->not_run, tasks[i].key);
     }
     free(done);
 }
@@ -58,7 +58,7 @@ void activation_refresh(struct activation *activation, const struct target_memor
             activation->places[i].is_unset = is_unconstructed(activation, memory, i);
     }
     if (activation->wire.set_up.progress == WIRE_SET_UP_DONE)
-        set_clear(&activation->setup.record.on_trial);
+        set_clear(&activation->setup.record.interrupted);
     uint64_t row = activation->wire.removed;
     for (size_t i = 0; i < activation->removed.count; i++) {
         struct removed_local *local = &activation->removed.items[i];

@@ -7,6 +7,7 @@
 #include "binary/arch/arch.h"
 #include "patch/commit.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 int running_calls_trap_at(const struct running_calls *calls, uint64_t address) {
@@ -20,6 +21,7 @@ static uint64_t trap_address(const struct running_calls *calls, int trap) {
 }
 
 uint64_t running_calls_trap_record(const struct running_calls *calls, int trap) {
+    assert(trap >= 0 && trap < WIRE_RETURN_TRAP_COUNT);
     return calls->state_address + offsetof(struct wire_resume_state, traps) + (size_t)trap * sizeof *calls->state.traps;
 }
 

@@ -39,10 +39,10 @@ static void decode_keys(struct decoder *decoder, struct number_set *keys) {
 static void encode_setup(struct encoder *encoder, const struct setup *setup, const struct syntax *syntax) {
     encode_block(encoder, setup->steps, (size_t)syntax->statement_count);
     encode_block(encoder, setup->tasks.items, list_size(&setup->tasks));
-    encode_keys(encoder, &setup->record.made);
-    encode_keys(encoder, &setup->record.unmade);
+    encode_keys(encoder, &setup->record.removed);
+    encode_keys(encoder, &setup->record.unapplied);
     encode_keys(encoder, &setup->record.not_run);
-    encode_keys(encoder, &setup->record.on_trial);
+    encode_keys(encoder, &setup->record.interrupted);
 }
 
 static void decode_setup(struct decoder *decoder, struct setup *setup, const struct syntax *syntax) {
@@ -52,10 +52,10 @@ static void decode_setup(struct decoder *decoder, struct setup *setup, const str
     /* A task's store is a pointer of the earlier bridge, which only planning the commit needed. */
     for (size_t i = 0; i < setup->tasks.count; i++)
         setup->tasks.items[i].store = NULL;
-    decode_keys(decoder, &setup->record.made);
-    decode_keys(decoder, &setup->record.unmade);
+    decode_keys(decoder, &setup->record.removed);
+    decode_keys(decoder, &setup->record.unapplied);
     decode_keys(decoder, &setup->record.not_run);
-    decode_keys(decoder, &setup->record.on_trial);
+    decode_keys(decoder, &setup->record.interrupted);
 }
 
 /* ---- Activations ---- */

@@ -116,12 +116,12 @@ void pairing_deinit(struct pairing *pairing) {
 /* ---- Points ---- */
 
 /* The calls of one function in one loop, or only those that read the same. Returns how many there are. */
-static size_t list_calls(const struct syntax *syntax, int32_t loop, const struct effect *like, bool is_same,
+static size_t list_calls(const struct syntax *syntax, int32_t loop, const struct effect *similar, bool is_same,
                          struct int32_list *calls) {
     calls->count = 0;
     for (int32_t i = 0; i < syntax->effects.count; i++) {
         const struct effect *call = &syntax->effects.items[i];
-        if (call->callee == like->callee && (!is_same || call->tree == like->tree) &&
+        if (call->callee == similar->callee && (!is_same || call->tree == similar->tree) &&
             syntax_loop_around(syntax, call->statement) == loop)
             list_push(calls, i);
     }
@@ -197,9 +197,9 @@ static uint64_t hash_passes(const struct route *route) {
 bool pairing_is_exact(const struct pairing *pairing, const struct route *old, const struct route *new) {
     int32_t loop = point_loop(pairing->old, old->point);
     /* The old condition has let this pass begin. */
-    bool is_let_in = old->point.call == NONE && !old->point.is_after && old->point.statement != loop;
-    if (is_let_in && tree_of_child(pairing->old, loop, ROLE_CONDITION) !=
-                         tree_of_child(pairing->new, pairing->loops[loop], ROLE_CONDITION))
+    bool has_passed_condition = old->point.call == NONE && !old->point.is_after && old->point.statement != loop;
+    if (has_passed_condition && tree_of_child(pairing->old, loop, ROLE_CONDITION) !=
+                                    tree_of_child(pairing->new, pairing->loops[loop], ROLE_CONDITION))
         return false;
     return hash_passes(old) == hash_passes(new) && !route_lends_from_loop(old);
 }

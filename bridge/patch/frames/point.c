@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 
+#include <assert.h>
+
 int32_t point_find_call(const struct syntax *syntax, uint32_t offset) {
     int32_t found = NONE;
     for (int32_t i = 0; i < syntax->effects.count; i++) {
@@ -34,7 +36,7 @@ static bool comes_first(const struct syntax *syntax, const struct effect *call) 
 }
 
 /* The nearest point from which nothing runs ahead of the statement. */
-static struct point lead_in(const struct syntax *syntax, int32_t index) {
+static struct point point_before(const struct syntax *syntax, int32_t index) {
     const struct statement *statement = &syntax->statements[index];
     if (statement->role == ROLE_STEP ||
         (statement->role == ROLE_CONDITION && syntax->statements[statement->parent].kind == STATEMENT_DO))
@@ -55,7 +57,7 @@ struct point point_at_return(const struct syntax *syntax, int32_t call) {
         return (struct point){effect->statement, true, call};
     if (!effect->result || effect->is_in_macro || !comes_first(syntax, effect))
         return NO_POINT;
-    struct point point = lead_in(syntax, effect->statement);
+    struct point point = point_before(syntax, effect->statement);
     point.call = call;
     return point;
 }
@@ -76,6 +78,7 @@ struct point point_at_head(const struct syntax *syntax, int32_t loop) {
 }
 
 struct point point_at_body(const struct syntax *syntax, int32_t loop, bool is_after) {
+    assert(syntax_is_loop(syntax, loop));
     return (struct point){syntax_child(syntax, loop, ROLE_BODY), is_after, NONE};
 }
 

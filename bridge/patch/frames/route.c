@@ -1,5 +1,7 @@
 #include "patch/frames/route.h"
 
+#include <assert.h>
+
 static void pass(struct route *route, int32_t index) {
     const struct statement *statement = &route->syntax->statements[index];
     if (statement->kind == STATEMENT_DECLARATION) {
@@ -30,6 +32,7 @@ static void pass_siblings_before(struct route *route, int32_t child) {
 }
 
 void route_init(struct route *route, const struct syntax *syntax, struct point point) {
+    assert(point_exists(point));
     *route = (struct route){.syntax = syntax, .point = point};
     for (int32_t i = 0; i < syntax->variable_count && syntax->variables[i].statement == NONE; i++)
         list_push(&route->scope, i);

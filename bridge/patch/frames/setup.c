@@ -1,30 +1,33 @@
-#include "patch/frames/setup_planner.h"
+#include "patch/frames/setup.h"
 
 #include "base/memory.h"
-#include "patch/frames/setup_calls.h"
-#include "patch/frames/setup_order.h"
+#include "patch/frames/setup/dependencies.h"
+#include "patch/frames/setup/item_pairing.h"
+#include "patch/frames/setup/objections.h"
+#include "patch/frames/setup/removals.h"
 #include "wire/resume.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
 void setup_record_deinit(struct setup_record *record) {
-    set_clear(&record->made);
-    set_clear(&record->unmade);
+    set_clear(&record->removed);
+    set_clear(&record->unapplied);
     set_clear(&record->not_run);
-    set_clear(&record->on_trial);
+    set_clear(&record->interrupted);
 }
 
-static bool declares_new_variable(const struct planner *planner, const struct setup_item *item) {
-    int32_t variable = syntax_declared(planner->syntax, item->statement);
-    return variable != NONE && planner->request->partners[variable] == NONE;
+static bool declares_new_variable(const struct setup_edit *edit, const struct setup_item *item) {
+    int32_t variable = syntax_declared(edit->syntax, item->statement);
+    return variable != NONE && edit->request->partners[variable] == NONE;
 }
 
 /* ---- Outcomes ---- */
 
 /* The first simple statement in it that the old text doesn't have there. */
-static int32_t find_edited_part(const struct planner *planner, const struct setup_item *item) {
-    const struct statement *old = planner->old.syntax->statements, *new = planner->syntax->statements;
+static int32_t find_edited_part(const struct setup_edit *edit, const struct setup_item *item) {
+    const struct statement *old = edit->old.syntax->statements, *new = edit->syntax->statements;
     for (int32_t i = item->statement + 1; i < new[item->statement].end; i++) {
         bool is_known = new[i].end > i + 1;
         for (int32_t j = item->partner->statement; j < old[item->partner->statement].end; j++)
@@ -35,68 +38,69 @@ static int32_t find_edited_part(const struct planner *planner, const struct setu
     return item->statement;
 }
 
-static void tell(struct planner *planner, const struct setup_item *item, enum diagnostic_kind kind, const char *format,
-                 const char *detail) {
+static void report(struct setup_edit *edit, struct setup *setup, const struct setup_item *item,
+                   enum diagnostic_kind kind, const char *format, const char *detail) {
     struct diagnostic_list one = {0};
-    const struct statement *top = &planner->syntax->statements[item->top];
+    const struct statement *top = &edit->syntax->statements[item->top];
     uint32_t at =
-        item->store && item->span.end ? item->span.start : planner->syntax->statements[item->statement].span.start;
+        item->store && item->span.end ? item->span.start : edit->syntax->statements[item->statement].span.start;
     if (!item->store && item->partner)
-        at = planner->syntax->statements[find_edited_part(planner, item)].span.start;
-    if (top->kind == STATEMENT_FOR && setup_has_same_text(&planner->old, item) && !item->partner)
+        at = edit->syntax->statements[find_edited_part(edit, item)].span.start;
+    if (top->kind == STATEMENT_FOR && setup_has_same_text(&edit->old, item) && !item->partner)
         at = top->span.start; /* its head has changed */
-    diagnostic_add(&one, kind, syntax_location(planner->syntax, at), format, detail);
-    diagnostics_merge(&planner->setup->diagnostics, &one);
+    diagnostic_add(&one, kind, syntax_location(edit->syntax, at), format, detail);
+    diagnostics_merge(&setup->diagnostics, &one);
     list_deinit(&one, diagnostic_destroy);
 }
 
 /* The code that follows would use a block by a size that it doesn't have. */
-static void leave_unmade(struct planner *planner, const struct setup_item *item) {
-    put_key(&planner->setup->record.unmade, item, true);
-    bool has_other_numbers = item->partner && planner->old.syntax->statements[item->partner->statement].shape ==
-                                                  planner->syntax->statements[item->statement].shape;
-    if (planner->syntax->statements[item->statement].flags & STATEMENT_ALLOCATES ||
-        (has_other_numbers && setup_item_sizes_array(planner->request->new, item)))
-        tell(planner, item, DIAGNOSTIC_SETUP_NEEDED,
-             "%s() has allocated memory here already, and the edit may change how much.", syntax_name(planner->syntax));
+static void leave_unapplied(struct setup_edit *edit, struct setup *setup, const struct setup_item *item) {
+    set_add(&setup->record.unapplied, setup_item_key(item));
+    bool has_other_numbers = item->partner && edit->old.syntax->statements[item->partner->statement].shape ==
+                                                  edit->syntax->statements[item->statement].shape;
+    if (edit->syntax->statements[item->statement].flags & STATEMENT_ALLOCATES ||
+        (has_other_numbers && setup_item_sizes_array(edit->request->new, item)))
+        report(edit, setup, item, DIAGNOSTIC_SETUP_NEEDED,
+               "%s() has allocated memory here already, and the edit may change how much.", syntax_name(edit->syntax));
     else if (item->loop != NONE)
-        tell(planner, item, DIAGNOSTIC_SETUP_NOT_RERUN,
-             "%s() has run this already, and won't again until the loop around it comes round.",
-             syntax_name(planner->syntax));
+        report(edit, setup, item, DIAGNOSTIC_SETUP_NOT_RERUN,
+               "%s() has run this already, and won't again until the loop around it comes round.",
+               syntax_name(edit->syntax));
     else if (item->partner && item->partner->text == item->text)
-        tell(planner, item, DIAGNOSTIC_SETUP_NOT_RERUN,
-             "%s() has been through this already, with a value that has been edited since, and doesn't run it again.",
-             syntax_name(planner->syntax));
+        report(edit, setup, item, DIAGNOSTIC_SETUP_NOT_RERUN,
+               "%s() has been through this already, with a value that has been edited since, and doesn't run it again.",
+               syntax_name(edit->syntax));
     else
-        tell(planner, item, DIAGNOSTIC_SETUP_NOT_RERUN,
-             "%s() has run this as it was before the edit, and doesn't run it again.", syntax_name(planner->syntax));
+        report(edit, setup, item, DIAGNOSTIC_SETUP_NOT_RERUN,
+               "%s() has run this as it was before the edit, and doesn't run it again.", syntax_name(edit->syntax));
 }
 
 /* Takes over the objection. */
-static void leave_out(struct planner *planner, const struct setup_item *item, char *objection) {
-    if (declares_new_variable(planner, item))
-        tell(planner, item, DIAGNOSTIC_SETUP_NEEDED, "This new local can't be given its value: %s.", objection);
+static void leave_out(struct setup_edit *edit, struct setup *setup, const struct setup_item *item, char *objection) {
+    if (declares_new_variable(edit, item))
+        report(edit, setup, item, DIAGNOSTIC_SETUP_NEEDED, "This new local can't be given its value: %s.", objection);
     else
-        tell(planner, item, DIAGNOSTIC_SETUP_NOT_RERUN, "This can't run in the call that is under way: %s.", objection);
-    put_key(&planner->setup->record.not_run, item, true);
+        report(edit, setup, item, DIAGNOSTIC_SETUP_NOT_RERUN, "This can't run in the call that is under way: %s.",
+               objection);
+    set_add(&setup->record.not_run, setup_item_key(item));
     free(objection);
 }
 
 /* A part of a C++ object can't come from a second object: that may run constructors, and point into itself. */
-static bool can_merge(const struct planner *planner, const struct setup_item *item) {
-    int32_t variable = syntax_declared(planner->syntax, item->statement);
-    return variable == NONE || planner->syntax->variables[variable].is_plain ||
-           (!item->store->path && !planner->syntax->variables[variable].may_have_destructor);
+static bool can_merge(const struct setup_edit *edit, const struct setup_item *item) {
+    int32_t variable = syntax_declared(edit->syntax, item->statement);
+    return variable == NONE || edit->syntax->variables[variable].is_plain ||
+           (!item->store->path && !edit->syntax->variables[variable].may_have_destructor);
 }
 
-static void schedule(struct planner *planner, const struct setup_item *item, bool is_part) {
-    const struct syntax *syntax = planner->syntax;
-    struct setup *setup = planner->setup;
+static void schedule(struct setup_edit *edit, struct setup *setup, const struct setup_item *item, bool is_part) {
+    const struct syntax *syntax = edit->syntax;
     struct setup_task task = {item->statement, item->statement == item->top ? item->store : NULL,
                               .key = setup_item_key(item)};
+    assert(!is_part || item->store);
     setup->has_effect = true;
-    planner->new.all[item - planner->new.all].is_scheduled = true;
-    task.is_direct = is_part && !can_merge(planner, item);
+    edit->new.items[item - edit->new.items].is_scheduled = true;
+    task.is_direct = is_part && !can_merge(edit, item);
     list_push(&setup->tasks, task);
     if (task.is_direct)
         return;
@@ -120,18 +124,18 @@ enum verdict {
     VERDICT_EDITED,
 };
 
-static const struct setup_item *find_final_store(const struct planner *planner, uint64_t path) {
-    for (const struct setup_item *old = planner->old.all; old < planner->old.all + planner->old.count; old++)
+static const struct setup_item *find_final_store(const struct setup_edit *edit, uint64_t path) {
+    list_for_each (old, &edit->old)
         if (old->is_final && old->path == path)
             return old;
     return NULL;
 }
 
 /* Zeros for a part that had no initializer are no edit of one, and a new field may have a default. */
-static bool is_mere_zero(const struct planner *planner, const struct setup_item *item) {
-    if (item->store->value || planner->syntax->statements[item->statement].kind != STATEMENT_VARIABLE)
+static bool is_implied_zero(const struct setup_edit *edit, const struct setup_item *item) {
+    if (item->store->value || edit->syntax->statements[item->statement].kind != STATEMENT_VARIABLE)
         return false;
-    for (const struct setup_item *old = planner->old.all; old < planner->old.all + planner->old.count; old++)
+    list_for_each (old, &edit->old)
         if (old->store && old->place == item->place && !old->store->path)
             return false;
     return true;
@@ -143,250 +147,193 @@ static bool is_same_number(const struct store *old, const struct store *new) {
 }
 
 /* Whether an earlier store that is to run may set the same bytes. */
-static bool is_overwritten(const struct planner *planner, const struct setup_item *item) {
-    for (const struct setup_item *earlier = planner->new.all; earlier < item; earlier++)
+static bool is_overwritten(const struct setup_edit *edit, const struct setup_item *item) {
+    for (const struct setup_item *earlier = edit->new.items; earlier < item; earlier++)
         if (earlier->store && earlier->is_scheduled && earlier->place != item->place &&
             access_overlaps(&earlier->target, &item->target))
             return true;
     return false;
 }
 
-static enum verdict judge_store(const struct planner *planner, const struct setup_item *item) {
-    const struct setup_item *old = find_final_store(planner, item->path);
-    if (!item->is_final || (old ? old->value == item->value && !has_key(&planner->request->record->unmade, old)
-                                : is_mere_zero(planner, item)))
+static enum verdict judge_store(const struct setup_edit *edit, struct setup *setup, const struct setup_item *item) {
+    const struct setup_item *old = find_final_store(edit, item->path);
+    if (!item->is_final || (old ? old->value == item->value && !setup_item_is_in(&edit->request->record->unapplied, old)
+                                : is_implied_zero(edit, item)))
         return VERDICT_DONE;
-    if (old && is_same_number(old->store, item->store) && !has_key(&planner->request->record->unmade, old) &&
-        !is_overwritten(planner, item))
+    if (old && is_same_number(old->store, item->store) && !setup_item_is_in(&edit->request->record->unapplied, old) &&
+        !is_overwritten(edit, item))
         return VERDICT_DONE;
-    if (old && has_key(&planner->request->record->unmade, old) && has_key(&planner->setup->record.made, item)) {
-        put_key(&planner->setup->record.made, item, false); /* the edit has been taken back */
+    if (old && setup_item_is_in(&edit->request->record->unapplied, old) &&
+        setup_item_is_in(&setup->record.removed, item)) {
+        set_remove(&setup->record.removed, setup_item_key(item)); /* the edit has been taken back */
         return VERDICT_DONE;
     }
     int32_t variable = item->store->variable;
-    if (!old && variable != NONE && planner->request->partners[variable] == REVIVED &&
-        has_key(&planner->request->record->made, item))
+    if (!old && variable != NONE && edit->request->partners[variable] == REVIVED &&
+        setup_item_is_in(&edit->request->record->removed, item))
         return VERDICT_DONE;
     return old ? VERDICT_EDITED : VERDICT_NEW;
 }
 
-static enum verdict judge_effect(const struct planner *planner, const struct setup_item *item) {
-    const struct setup_record *record = planner->request->record;
+static enum verdict judge_effect(const struct setup_edit *edit, struct setup *setup, const struct setup_item *item) {
+    const struct setup_record *record = edit->request->record;
     if (item->partner && item->partner->value == item->value)
-        return has_key(&record->unmade, item->partner) ? VERDICT_EDITED : VERDICT_DONE;
-    if (has_key(&planner->setup->record.made, item)) {
-        put_key(&planner->setup->record.made, item, false);
+        return setup_item_is_in(&record->unapplied, item->partner) ? VERDICT_EDITED : VERDICT_DONE;
+    if (setup_item_is_in(&setup->record.removed, item)) {
+        set_remove(&setup->record.removed, setup_item_key(item));
         return VERDICT_DONE;
     }
-    return item->partner ||
-                   setup_replaces_call(&planner->old, &planner->new, item, planner->old_names, planner->new_names)
+    return item->partner || setup_replaces_call(&edit->old, &edit->new, item, edit->old_names, edit->new_names)
                ? VERDICT_EDITED
                : VERDICT_NEW;
 }
 
-static void plan_new_variable(struct planner *planner, const struct setup_item *first, const struct setup_item *end) {
+static void plan_new_variable(struct setup_edit *edit, struct setup *setup, const struct setup_item *first,
+                              const struct setup_item *end) {
     for (const struct setup_item *item = first; item < end; item++) {
-        char *objection = item->has_effects && setup_replaces_call(&planner->old, &planner->new, item, NULL, NULL)
+        char *objection = item->has_effects && setup_replaces_call(&edit->old, &edit->new, item, NULL, NULL)
                               ? string_copy("that would make a call again which has been made")
-                              : setup_find_objection(planner, item, false);
-        const struct setup_item *like = setup_find_like_call(&planner->old, item);
-        if (like && !objection && !has_key(&planner->request->record->on_trial, like))
-            tell(planner, item, DIAGNOSTIC_SETUP_NOT_RERUN,
-                 "This runs now, and the call that gave the removed `%s` its value is not taken back.",
-                 syntax_variable_name(planner->old.syntax, like->store->variable));
+                              : setup_find_objection(edit, item, false);
+        const struct setup_item *similar = setup_find_similar_call(&edit->old, item);
+        if (similar && !objection && !setup_item_is_in(&edit->request->record->interrupted, similar))
+            report(edit, setup, item, DIAGNOSTIC_SETUP_NOT_RERUN,
+                   "This runs now, and the call that gave the removed `%s` its value is not taken back.",
+                   syntax_variable_name(edit->old.syntax, similar->store->variable));
         if (objection)
-            leave_out(planner, item, objection);
+            leave_out(edit, setup, item, objection);
         else
-            schedule(planner, item, false);
+            schedule(edit, setup, item, false);
     }
 }
 
-static bool is_on_trial(const struct planner *planner, const struct setup_item *item) {
-    return item->partner && has_key(&planner->request->record->on_trial, item->partner);
+static bool was_interrupted(const struct setup_edit *edit, const struct setup_item *item) {
+    return item->partner && setup_item_is_in(&edit->request->record->interrupted, item->partner);
 }
 
 /* At the next reload it is still an edit of a store that has been made, and no new one. */
-static void keep_as_edited(struct planner *planner, const struct setup_item *item) {
-    const struct setup_item *old = find_final_store(planner, item->path);
-    put_key(&planner->setup->record.not_run, item, false);
-    put_key(&planner->setup->record.unmade, item, true);
-    if (old && !has_key(&planner->request->record->unmade, old))
-        put_key(&planner->setup->record.made, old, true);
+static void keep_as_edited(struct setup_edit *edit, struct setup *setup, const struct setup_item *item) {
+    const struct setup_item *old = find_final_store(edit, item->path);
+    set_remove(&setup->record.not_run, setup_item_key(item));
+    set_add(&setup->record.unapplied, setup_item_key(item));
+    if (old && !setup_item_is_in(&edit->request->record->unapplied, old))
+        set_add(&setup->record.removed, setup_item_key(old));
 }
 
 /* Returns whether the item is to run. */
-static bool weigh(struct planner *planner, const struct setup_item *item) {
-    enum verdict verdict = item->has_effects ? judge_effect(planner, item) : judge_store(planner, item);
-    bool jumps = item->loop != NONE && planner->syntax->statements[item->statement].flags & STATEMENT_JUMPS;
-    planner->setup->has_effect |= verdict != VERDICT_DONE && item->loop != NONE;
+static bool should_run(struct setup_edit *edit, struct setup *setup, const struct setup_item *item) {
+    enum verdict verdict = item->has_effects ? judge_effect(edit, setup, item) : judge_store(edit, setup, item);
+    bool jumps = item->loop != NONE && edit->syntax->statements[item->statement].flags & STATEMENT_JUMPS;
+    setup->has_effect |= verdict != VERDICT_DONE && item->loop != NONE;
     if (verdict == VERDICT_DONE ||
-        (item->loop != NONE && item->loop == planner->pass && (verdict == VERDICT_EDITED || jumps)))
+        (item->loop != NONE && item->loop == point_loop(edit->syntax, edit->request->new->point) &&
+         (verdict == VERDICT_EDITED || jumps)))
         return false;
-    bool is_repeat = item->has_effects ? verdict == VERDICT_EDITED
-                                       : verdict == VERDICT_NEW && item->statement != item->top &&
-                                             setup_replaces_call(&planner->old, &planner->new, item, planner->old_names,
-                                                                 planner->new_names);
+    bool is_repeat = item->has_effects
+                         ? verdict == VERDICT_EDITED
+                         : verdict == VERDICT_NEW && item->statement != item->top &&
+                               setup_replaces_call(&edit->old, &edit->new, item, edit->old_names, edit->new_names);
     if (is_repeat && item->partner && item->loop == NONE &&
-        (is_on_trial(planner, item) || setup_item_only_fills(planner->request->new, item)))
+        (was_interrupted(edit, item) || setup_item_only_fills(edit->request->new, item)))
         return true;
     if (is_repeat || jumps) {
-        leave_unmade(planner, item);
+        leave_unapplied(edit, setup, item);
         return false;
     }
-    char *objection = setup_find_objection(planner, item, verdict == VERDICT_EDITED);
+    char *objection = setup_find_objection(edit, item, verdict == VERDICT_EDITED);
     if (objection)
-        leave_out(planner, item, objection);
+        leave_out(edit, setup, item, objection);
     if (objection && verdict == VERDICT_EDITED)
-        keep_as_edited(planner, item);
+        keep_as_edited(edit, setup, item);
     return !objection;
 }
 
 /* The items of one statement. It runs into a scratch copy unless all of them are wanted. */
-static void plan_statement(struct planner *planner, const struct setup_item *first, const struct setup_item *end) {
+static void plan_statement(struct setup_edit *edit, struct setup *setup, const struct setup_item *first,
+                           const struct setup_item *end) {
     bool *runs = memory_alloc((size_t)(end - first));
     bool skips_call = false, makes_call = false, can_skip = true;
     for (const struct setup_item *item = first; item < end; item++) {
-        runs[item - first] = weigh(planner, item);
+        runs[item - first] = should_run(edit, setup, item);
         skips_call |= item->has_effects && !runs[item - first];
         makes_call |= item->has_effects && runs[item - first];
         can_skip &= !item->has_effects || (item->store && item->store->can_be_skipped);
     }
-    bool is_part = end - first > 1 || planner->syntax->statements[first->statement].kind == STATEMENT_VARIABLE;
+    bool is_part = end - first > 1 || edit->syntax->statements[first->statement].kind == STATEMENT_VARIABLE;
     for (const struct setup_item *item = first; item < end; item++) {
         if (!runs[item - first])
             continue;
         if (skips_call && (makes_call || !can_skip))
-            leave_out(planner, item, string_copy("another part of the statement makes a call, which has been made"));
-        else if (is_on_trial(planner, item) && end - first == 1)
-            schedule(planner, item, false);
-        else if (!can_merge(planner, item) && !store_is_whole_bytes(item->store))
-            leave_unmade(planner, item);
+            leave_out(edit, setup, item,
+                      string_copy("another part of the statement makes a call, which has been made"));
+        else if (was_interrupted(edit, item) && end - first == 1)
+            schedule(edit, setup, item, false);
+        else if (!can_merge(edit, item) && !store_is_whole_bytes(item->store))
+            leave_unapplied(edit, setup, item);
         else
-            schedule(planner, item, is_part);
+            schedule(edit, setup, item, is_part);
     }
-    if (skips_call && planner->setup->steps[first->statement])
-        planner->setup->steps[first->statement] |= WIRE_STEP_SKIP_CALLS;
+    if (skips_call && setup->steps[first->statement])
+        setup->steps[first->statement] |= WIRE_STEP_SKIP_CALLS;
     free(runs);
 }
 
 /* ---- The whole ---- */
 
-static bool read_old_parameter(const struct setup_side *side, int32_t variable, int64_t *value) {
-    const struct setup_request *request = side->user;
-    return request->read_parameter(request->user, variable, value);
-}
-
-static bool read_new_parameter(const struct setup_side *side, int32_t variable, int64_t *value) {
-    const struct setup_request *request = side->user;
-    return request->partners[variable] >= 0 && read_old_parameter(side, request->partners[variable], value);
-}
-
-/* One that hides another has a name of its own. */
-static uint64_t *name_variables(const struct route *route) {
-    const struct syntax *syntax = route->syntax;
-    uint64_t *names = memory_resize(NULL, (size_t)syntax->variable_count + 1, sizeof *names);
-    for (int32_t i = 0; i < syntax->variable_count; i++)
-        names[i] = memory_hash(0, syntax_variable_name(syntax, i), strlen(syntax_variable_name(syntax, i)));
-    for (size_t i = 0; i < route->scope.count; i++)
-        for (size_t j = 0; j < i; j++)
-            names[route->scope.items[i]] += names[route->scope.items[i]] == names[route->scope.items[j]];
-    return names;
-}
-
-/* An old variable has the name of a new one only if it is kept as that. */
-static void carry_names(const struct setup_request *request, uint64_t *old_names, const uint64_t *new_names) {
-    for (int32_t i = 0; i < request->new->syntax->variable_count; i++) {
-        bool is_in_scope = false;
-        for (size_t j = 0; j < request->new->scope.count; j++)
-            is_in_scope |= request->new->scope.items[j] == i;
-        for (size_t j = 0; is_in_scope && request->partners[i] != REVIVED && j < request->old->scope.count; j++)
-            if (old_names[request->old->scope.items[j]] == new_names[i])
-                old_names[request->old->scope.items[j]] = ~new_names[i];
-    }
-    for (int32_t i = 0; i < request->new->syntax->variable_count; i++)
-        if (request->partners[i] >= 0)
-            old_names[request->partners[i]] = new_names[i];
-}
-
-static void drop_not_run(struct setup_items *items, const struct setup_record *record) {
-    size_t kept = 0;
-    for (size_t i = 0; i < items->count; i++)
-        if (!has_key(&record->not_run, &items->all[i]))
-            items->all[kept++] = items->all[i];
-    items->count = kept;
-}
-
-static bool is_unproven(const struct planner *planner, int32_t variable) {
-    bool is_new = planner->request->partners[variable] == NONE && !planner->syntax->variables[variable].is_constant;
-    for (const struct setup_item *item = planner->new.all; item < planner->new.all + planner->new.count; item++)
-        is_new |= item->store && item->store->variable == variable && is_on_trial(planner, item);
+static bool has_unchecked_value(const struct setup_edit *edit, int32_t variable) {
+    bool is_new = edit->request->partners[variable] == NONE && !edit->syntax->variables[variable].is_constant;
+    list_for_each (item, &edit->new)
+        is_new |= item->store && item->store->variable == variable && was_interrupted(edit, item);
     return is_new;
 }
 
 /* `if (!texture) return 1;` has no effect to be an item by, but the loop counts on it. */
-static bool checks_new_variable(const struct planner *planner, int32_t statement) {
-    const struct syntax *syntax = planner->syntax;
+static bool checks_new_variable(const struct setup_edit *edit, int32_t statement) {
+    const struct syntax *syntax = edit->syntax;
     bool checks = false;
     list_for_each (use, &syntax->uses)
-        checks |= use->statement == statement + 1 && is_unproven(planner, use->variable);
-    for (const struct setup_item *item = planner->new.all; item < planner->new.all + planner->new.count; item++)
+        checks |= use->statement == statement + 1 && has_unchecked_value(edit, use->variable);
+    list_for_each (item, &edit->new)
         checks &= item->top != statement;
     return checks && syntax->statements[statement].kind == STATEMENT_IF &&
            syntax_loop_around(syntax, statement) == NONE;
 }
 
-static void plan_checks(struct planner *planner) {
-    const struct int32_list *passed = &planner->request->new->passed;
+static void plan_checks(struct setup_edit *edit, struct setup *setup) {
+    const struct int32_list *passed = &edit->request->new->passed;
     for (size_t i = 0; i < passed->count; i++) {
         int32_t statement = passed->items[i];
-        if (checks_new_variable(planner, statement))
-            memset(planner->setup->steps + statement, WIRE_STEP_RUN,
-                   (size_t)(planner->syntax->statements[statement].end - statement));
+        if (checks_new_variable(edit, statement))
+            memset(setup->steps + statement, WIRE_STEP_RUN,
+                   (size_t)(edit->syntax->statements[statement].end - statement));
     }
 }
 
-static void plan_statements(struct planner *planner) {
-    const struct setup_item *all_end = planner->new.all + planner->new.count;
-    for (const struct setup_item *first = planner->new.all, *end; first < all_end; first = end) {
+static void plan_statements(struct setup_edit *edit, struct setup *setup) {
+    const struct setup_item *all_end = edit->new.items + edit->new.count;
+    for (const struct setup_item *first = edit->new.items, *end; first < all_end; first = end) {
         for (end = first; end < all_end && end->statement == first->statement;)
             end++;
-        (declares_new_variable(planner, first) ? plan_new_variable : plan_statement)(planner, first, end);
+        (declares_new_variable(edit, first) ? plan_new_variable : plan_statement)(edit, setup, first, end);
     }
     /* One without an initializer has no items, and may still have a constructor. */
-    const struct int32_list *scope = &planner->request->new->scope;
+    const struct int32_list *scope = &edit->request->new->scope;
     for (size_t i = 0; i < scope->count; i++) {
-        int32_t variable = scope->items[i], statement = planner->syntax->variables[variable].statement;
-        if (planner->request->partners[variable] == NONE && statement != NONE)
-            planner->setup->steps[statement] |= WIRE_STEP_RUN;
+        int32_t variable = scope->items[i], statement = edit->syntax->variables[variable].statement;
+        if (edit->request->partners[variable] == NONE && statement != NONE)
+            setup->steps[statement] |= WIRE_STEP_RUN;
     }
 }
 
 void setup_init(struct setup *setup, const struct setup_request *request) {
-    const struct syntax *syntax = request->new->syntax;
-    *setup = (struct setup){.steps = memory_alloc((size_t)syntax->statement_count)};
-    number_set_add_all(&setup->record.made, &request->record->made);
-    number_set_add_all(&setup->record.on_trial, &request->record->on_trial);
-    uint64_t *old_names = name_variables(request->old), *new_names = name_variables(request->new);
-    carry_names(request, old_names, new_names);
-    struct planner planner = {.request = request,
-                              .setup = setup,
-                              .syntax = syntax,
-                              .old_names = old_names,
-                              .new_names = new_names,
-                              .pass = point_loop(syntax, request->new->point)};
-    setup_items_init(&planner.old, &(struct setup_side){request->old, old_names, read_old_parameter, request});
-    setup_items_init(&planner.new, &(struct setup_side){request->new, new_names, read_new_parameter, request});
-    drop_not_run(&planner.old, request->record);
-    setup_note_orphans(&planner);
-    setup_pair_items(&planner.old, &planner.new, request->partners);
-    for (size_t i = 0; i < planner.old.count; i++)
-        setup_note_removed(&planner, &planner.old.all[i]);
-    plan_statements(&planner);
-    plan_checks(&planner);
-    setup_items_deinit(&planner.old);
-    setup_items_deinit(&planner.new);
-    free(old_names);
-    free(new_names);
+    struct setup_edit edit;
+    *setup = (struct setup){.steps = memory_alloc((size_t)request->new->syntax->statement_count)};
+    number_set_add_all(&setup->record.removed, &request->record->removed);
+    number_set_add_all(&setup->record.interrupted, &request->record->interrupted);
+    setup_edit_init(&edit, request);
+    setup_check_removals(&edit, setup);
+    plan_statements(&edit, setup);
+    plan_checks(&edit, setup);
+    setup_edit_deinit(&edit);
 }
 
 void setup_deinit(struct setup *setup) {

@@ -9,10 +9,10 @@
 
 /* How a call's past differs from its function's text. Each holds setup_item_key() under itself. Zeroed, it is empty. */
 struct setup_record {
-    struct number_set made;     /* calls that the text no longer has */
-    struct number_set unmade;   /* edits that have not taken effect */
-    struct number_set not_run;  /* new statements, the same */
-    struct number_set on_trial; /* what has run in a set-up that was then cut short, and so may be the fault */
+    struct number_set removed;     /* calls that the text no longer has */
+    struct number_set unapplied;   /* edits that have not taken effect */
+    struct number_set not_run;     /* new statements, the same */
+    struct number_set interrupted; /* what has run in a set-up that was then cut short, and so may be the fault */
 };
 
 void setup_record_deinit(struct setup_record *record);

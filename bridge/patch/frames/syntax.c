@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "source/wire.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -51,6 +52,7 @@ struct syntax *syntax_create(struct answer *answer, const char *file, const char
 }
 
 struct syntax *syntax_retain(struct syntax *syntax) {
+    assert(syntax->storage->references);
     syntax->storage->references++;
     return syntax;
 }

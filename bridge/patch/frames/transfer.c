@@ -3,9 +3,10 @@
 #include "base/memory.h"
 #include "patch/data/changes.h"
 #include "patch/frames/removed_locals.h"
-#include "patch/frames/setup_order.h"
+#include "patch/frames/setup/dependencies.h"
 #include "patch/frames/sites.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -268,6 +269,7 @@ static void check_result(struct planner *planner) {
 }
 
 struct transfer *transfer_create(const struct transfer_request *request) {
+    assert(request->pairing->old == request->syntax && request->pairing->new == request->destination.syntax);
     struct transfer *transfer = memory_alloc(sizeof *transfer);
     struct activation *next = memory_alloc(sizeof *next);
     const struct destination_code *destination = &request->destination;
@@ -389,6 +391,7 @@ static void write_constants(const struct activation *next, struct commit *commit
 bool transfer_write(struct transfer *transfer, struct running_calls *calls, const struct target_memory *memory,
                     struct storage *storage, struct commit *commit) {
     const struct running_call *call = transfer->call;
+    assert(transfer->outcome == TRANSFER_READY);
     int trap = call->trap == NONE ? running_calls_take_trap(calls, memory) : call->trap;
     if (trap == NONE || !give_slots(transfer, storage) || !activation_write(transfer->next, storage, commit))
         return false;

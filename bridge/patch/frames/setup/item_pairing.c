@@ -1,5 +1,5 @@
 /* In doubt a call counts as made: one that is left out gets a warning, and one that is made twice would get none. */
-#include "patch/frames/setup_calls.h"
+#include "patch/frames/setup/item_pairing.h"
 
 #include "base/map.h"
 
@@ -35,10 +35,10 @@ static bool is_edit_of(const struct sides *sides, const struct setup_item *old, 
 static void pair_where(const struct sides *sides, const int32_t *variables,
                        bool (*test)(const struct sides *sides, const struct setup_item *old,
                                     const struct setup_item *new)) {
-    for (struct setup_item *item = sides->new->all; item < sides->new->all + sides->new->count; ++item) {
+    list_for_each (item, sides->new) {
         bool is_in_new_variable = item->store && item->store->variable != NONE && variables[item->store->variable] < 0;
-        for (struct setup_item *old = sides->old->all;
-             !is_in_new_variable && !item->partner && old < sides->old->all + sides->old->count; old++) {
+        for (struct setup_item *old = sides->old->items;
+             !is_in_new_variable && !item->partner && old < sides->old->items + sides->old->count; old++) {
             if (!old->partner && old->path == item->path && test(sides, old, item)) {
                 old->partner = item;
                 item->partner = old;
@@ -81,7 +81,7 @@ static bool shares_call(const struct sides *sides, const struct setup_item *old,
                 continue;
             bool is_other_variable = is_declaration(sides->new, new) && is_declaration(sides->old, old);
             bool needs_same_text = is_declaration(sides->new, new) || (new->store && old->store);
-            shares |= needs_same_text ? made->tree == call->tree && (!is_other_variable || old->is_orphan)
+            shares |= needs_same_text ? made->tree == call->tree && (!is_other_variable || old->sets_removed_local)
                                       : made->callee == call->callee;
             shares |= !is_other_variable && made->callee != call->callee && set_contains(&reached, made->callee);
         }
@@ -91,7 +91,7 @@ static bool shares_call(const struct sides *sides, const struct setup_item *old,
 }
 
 static const struct setup_item *last_paired_before(const struct setup_items *items, const struct setup_item *item) {
-    while (item > items->all)
+    while (item > items->items)
         if ((--item)->partner && item->has_effects)
             return item;
     return NULL;
@@ -132,7 +132,7 @@ static bool does_again(const struct sides *sides, const struct setup_item *old, 
 bool setup_replaces_call(const struct setup_items *old, const struct setup_items *new, const struct setup_item *item,
                          const uint64_t *old_names, const uint64_t *new_names) {
     const struct sides sides = {old, new};
-    for (const struct setup_item *made = old->all; made < old->all + old->count; made++)
+    list_for_each (made, old)
         if (!made->partner &&
             (does_again(&sides, made, item) || (old_names && (!item->store || item->statement != item->top) &&
                                                 shares_target(&sides, made, item, old_names, new_names))))
@@ -140,9 +140,9 @@ bool setup_replaces_call(const struct setup_items *old, const struct setup_items
     return false;
 }
 
-const struct setup_item *setup_find_like_call(const struct setup_items *old, const struct setup_item *item) {
-    for (const struct setup_item *made = old->all; item->callee && made < old->all + old->count; made++)
-        if (!made->partner && made->is_orphan && made->callee == item->callee)
+const struct setup_item *setup_find_similar_call(const struct setup_items *old, const struct setup_item *item) {
+    for (const struct setup_item *made = old->items; item->callee && made < old->items + old->count; made++)
+        if (!made->partner && made->sets_removed_local && made->callee == item->callee)
             return made;
     return NULL;
 }
@@ -173,14 +173,14 @@ bool setup_item_has_game_loop(const struct setup_items *items, const struct setu
 }
 
 bool setup_has_same_text(const struct setup_items *items, const struct setup_item *item) {
-    for (const struct setup_item *other = items->all; other < items->all + items->count; other++)
+    list_for_each (other, items)
         if (!other->partner && other->text == item->text)
             return true;
     return false;
 }
 
 bool setup_is_replaced(const struct setup_items *old, const struct setup_items *new, const struct setup_item *item) {
-    for (const struct setup_item *other = new->all; other < new->all + new->count; other++)
+    list_for_each (other, new)
         if (!other->partner && does_again(&(struct sides){old, new}, item, other))
             return true;
     return false;

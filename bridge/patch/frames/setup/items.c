@@ -1,9 +1,9 @@
 /* A statement is opened if its parts can run on their own: a block that declares nothing, a loop that only counts, and
  * an `if` whose condition tells which way the call has gone. */
-#include "patch/frames/setup_items.h"
+#include "patch/frames/setup/items.h"
 
 #include "base/memory.h"
-#include "patch/frames/setup_order.h"
+#include "patch/frames/setup/dependencies.h"
 
 #include <stdlib.h>
 
@@ -231,10 +231,10 @@ static void add_statement(struct lister *lister, int32_t index, uint64_t context
 }
 
 static void find_final(struct setup_items *items) {
-    for (struct setup_item *item = items->all; item < items->all + items->count; item++) {
+    list_for_each (item, items) {
         const struct store *store = item->store;
         item->is_final = store != NULL;
-        for (const struct setup_item *later = item + 1; store && later < items->all + items->count; later++)
+        for (const struct setup_item *later = item + 1; store && later < items->items + items->count; later++)
             if (later->store && later->place == item->place && later->store->first_bit <= store->first_bit &&
                 later->store->first_bit + later->store->bit_count >= store->first_bit + store->bit_count)
                 item->is_final = false;
@@ -252,5 +252,5 @@ void setup_items_init(struct setup_items *items, const struct setup_side *side) 
 }
 
 void setup_items_deinit(struct setup_items *items) {
-    free(items->all);
+    free(items->items);
 }

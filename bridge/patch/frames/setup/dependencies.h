@@ -1,7 +1,7 @@
 /* A statement that runs at a reload runs after all of the set-up, wherever it stands. These tell where that matters. */
 #pragma once
 
-#include "patch/frames/setup_items.h"
+#include "patch/frames/setup/items.h"
 
 /* Whether two accesses of one text may mean the same bytes. */
 bool access_overlaps(const struct access *a, const struct access *b);

@@ -1,4 +1,4 @@
-#include "patch/frames/setup_order.h"
+#include "patch/frames/setup/dependencies.h"
 
 #include <string.h>
 

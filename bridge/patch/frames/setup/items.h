@@ -2,6 +2,7 @@
  * that a statement stores, and each other statement that has an effect. */
 #pragma once
 
+#include "base/map.h"
 #include "patch/frames/route.h"
 
 struct setup_item {
@@ -13,13 +14,13 @@ struct setup_item {
     struct span span;
     bool has_effects;
     bool is_scheduled;
-    bool is_orphan;  /* it initializes a local that the new text doesn't keep */
-    bool is_final;   /* no later store takes its place */
-    uint64_t place;  /* a hash of the object that it stores in, and of the counting loops around it */
-    uint64_t path;   /* of that, and of the part */
-    uint64_t text;   /* of its syntax */
-    uint64_t value;  /* of that, and of the constants that it reads from locals */
-    uint64_t callee; /* of its first call */
+    bool sets_removed_local; /* it initializes a local that the new text doesn't keep */
+    bool is_final;           /* no later store takes its place */
+    uint64_t place;          /* a hash of the object that it stores in, and of the counting loops around it */
+    uint64_t path;           /* of that, and of the part */
+    uint64_t text;           /* of its syntax */
+    uint64_t value;          /* of that, and of the constants that it reads from locals */
+    uint64_t callee;         /* of its first call */
 
     const struct setup_item *partner; /* in the other text */
 };
@@ -36,7 +37,7 @@ struct setup_side {
 
 struct setup_items {
     const struct syntax *syntax;
-    struct setup_item *all;
+    struct setup_item *items;
     size_t count;
 };
 
@@ -47,3 +48,7 @@ bool setup_item_has_use(const struct setup_items *items, const struct setup_item
 bool setup_item_has_effect(const struct setup_items *items, const struct setup_item *item, const struct effect *effect);
 /* Stands for the item from one edit to the next. */
 uint64_t setup_item_key(const struct setup_item *item);
+
+static inline bool setup_item_is_in(const struct number_set *keys, const struct setup_item *item) {
+    return set_contains(keys, setup_item_key(item));
+}
