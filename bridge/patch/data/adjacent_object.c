@@ -11,8 +11,9 @@ static bool is_nameless_object(const struct symbol *symbol) {
            string_starts_with(symbol->name, ".compoundliteral") || string_starts_with(symbol->name, "_ZGR");
 }
 
-/* That of a library without debug info, say. Guards and vtables are not the game's to point at, and neither
- * is a generation's spare copy of a variable or the place that one has left. */
+/* Whether the symbol is a global that the game can point at, such as one of a library without debug info. Guards and
+ * vtables don't count. Neither does a generation's unused copy of a variable, or the place that a variable has moved
+ * away from. */
 static bool is_live_global(struct program *program, struct image *module, const struct symbol *symbol,
                            uint64_t address) {
     struct resolution resolution;
@@ -20,7 +21,7 @@ static bool is_live_global(struct program *program, struct image *module, const 
            program_resolve(program, module, symbol->name, &resolution) && resolution.address == address;
 }
 
-/* In C only a typedef says so. */
+/* The size of a variable's characters if they are wide, or else 0. In C, only the name of a typedef tells. */
 static uint8_t wide_character_size(Dwarf_Die die) {
     Dwarf_Attribute type;
     for (int i = 0; i < TYPE_DEPTH_LIMIT && dwarf_formref_die(dwarf_attr_integrate(&die, DW_AT_type, &type), &die) &&

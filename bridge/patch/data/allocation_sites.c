@@ -1,6 +1,6 @@
-/* Debug info doesn't say what a call of malloc() is for. It does say what the calling function has pointers to, and
- * whether it looks like a wrapper that allocates for others. Only units that can see a changed type are read closely.
- */
+/* This file guesses. Debug info doesn't say what a call of malloc() is for. It does say which types the calling
+ * function has pointers to, and the function's signature suggests whether it allocates for its callers. Only units
+ * that can see a changed type have their locals read. */
 #include "patch/data/allocation_sites.h"
 
 #include "base/memory.h"
@@ -16,7 +16,7 @@ struct survey {
     struct allocation_sites *sites;
     struct conversions *conversions;
     struct image *image;
-    struct wire_site site; /* what the unit's functions have in common, and the rest for the current one */
+    struct wire_site site; /* the row being built: the unit's part is set once, and the rest for each function */
     bool closely;
 };
 
@@ -59,6 +59,7 @@ static bool allocates_for_others(Dwarf_Die *function) {
     return is_raw_pointer(function, 1);
 }
 
+/* Marks a changed type that some local holds by value, or points at. */
 static void note_use(struct survey *survey, struct type *type) {
     struct changes *changes = survey->conversions->changes;
     uint32_t use = type->kind == TYPE_POINTER ? WIRE_POINTED_AT_BY_LOCAL : WIRE_HELD_BY_LOCAL;
@@ -77,6 +78,7 @@ static void note_use(struct survey *survey, struct type *type) {
     }
 }
 
+/* Notes the type that a local, or a function's result, points at. */
 static void mention(struct survey *survey, Dwarf_Die *die) {
     struct type *type = changes_old_type(survey->conversions->changes, die);
     note_use(survey, type);
@@ -98,7 +100,7 @@ static void mention_locals(struct survey *survey, Dwarf_Die *scope, unsigned dep
     }
 }
 
-/* What these return is no sign of an object that lies anywhere but on a stack. */
+/* std::forward and std::move return a reference, which is no sign of an object on the heap. */
 static bool only_passes_on(Dwarf_Die *function) {
     const char *name = dwarf_diename(function);
     return name && (string_starts_with(name, "forward<") || string_starts_with(name, "move<"));
@@ -172,8 +174,8 @@ static void add_library_allocator(struct allocation_sites *sites, uint64_t start
     list_push(&sites->rows, site);
 }
 
-/* Those that a module of the game can call, in libraries without debug info. A shared library counts as a whole, since
- * its inner functions have no symbols. */
+/* Adds the allocators that a module of the game can call in libraries without debug info. A shared library counts as
+ * a whole, since its inner functions have no symbols. */
 static void add_library_allocators(struct allocation_sites *sites, struct program *program, struct image *module) {
     size_t count;
     const struct symbol *symbols = image_symbols(module, &count);

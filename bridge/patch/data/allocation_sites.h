@@ -1,4 +1,5 @@
-/* Describes each function as a caller of malloc(), so that the runtime can judge a block by where it came from. */
+/* Describes each function of the game as a possible caller of malloc(). The runtime records who allocated each
+ * block, and uses this table to guess the type of a block that no typed pointer leads to. */
 #pragma once
 
 #include "patch/data/conversions.h"
@@ -10,6 +11,6 @@ struct allocation_sites {
     struct uint32_list lists;
 };
 
-/* The pairs' candidates must be marked. */
+/* WIRE_CANDIDATE must already be set on the conversions of the changed types. */
 void allocation_sites_init(struct allocation_sites *sites, struct conversions *conversions);
 void allocation_sites_deinit(struct allocation_sites *sites);

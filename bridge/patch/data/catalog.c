@@ -46,13 +46,13 @@ static struct catalog_entry *add_entry(struct catalog *catalog, Dwarf_Die *die, 
     return entry;
 }
 
-/* A template's variable may have any lambda's type, and says nothing about which. */
+/* A variable inside a template may have any lambda's type, so only a variable in the type's own file may name it. */
 static bool is_in_same_file(struct sources *sources, Dwarf_Die *a, Dwarf_Die *b) {
     const char *first = location_of_die(sources, a).file, *second = location_of_die(sources, b).file;
     return !first || !second || string_equal(first, second);
 }
 
-/* The type without a name that a typedef, variable or member has, or has an array of, or points at. */
+/* Finds the unnamed type that a typedef, variable or member is declared with, also through arrays and pointers. */
 static bool find_unnamed(struct sources *sources, Dwarf_Die *die, Dwarf_Die *type) {
     Dwarf_Attribute attribute;
     *type = *die;
@@ -76,7 +76,7 @@ static bool is_library_namespace(const char *name) {
     return string_equal(name, "std") || string_starts_with(name, "__");
 }
 
-/* A coroutine's frame stays with the body that made it, so it never takes over from another. The names are those of
+/* The type of a coroutine's frame stays with the code that made it, so it is never converted. The names are those of
  * g++, clang 19 and clang 14. */
 static bool is_coroutine_frame(const char *name) {
     return name && (string_ends_with(name, ".Frame") || string_ends_with(name, ".coro_frame_ty") ||
@@ -104,7 +104,7 @@ static void note_atomic(struct catalog *catalog, Dwarf_Die *die) {
         list_push(&catalog->owner->atomics, memory_copy(die, sizeof *die));
 }
 
-/* A lambda in a local is made anew when its captures change, and is never converted. */
+/* A local that holds a lambda is constructed again when the captures change, and is never converted. */
 static bool is_local_closure(Dwarf_Die *variable, Dwarf_Die *type) {
     Dwarf_Attribute attribute;
     Dwarf_Op *location;
@@ -239,7 +239,7 @@ static bool is_renamed(struct catalog_entry *old, struct catalog_entry *new) {
     struct sources *sources = new->catalog->owner->sources;
     if (location_of_die(sources, &old->die).line == location_of_die(sources, &new->die).line)
         return true;
-    /* In a header, it may just be that the unit has gone from using one type to using its twin. */
+    /* In a header, the unit may just have gone from using one type to using another of the same layout. */
     return string_equal(entry_file(new), location_of_die(sources, &new->catalog->unit).file) &&
            type_same_layout(entry_type(old), entry_type(new));
 }

@@ -1,6 +1,7 @@
-/* The structs, unions and enums that a compile unit defines, each under a key that stays the same from one compile to
- * the next: its name with those of the scopes around it, or for one without a name, that of its typedef or of the first
- * variable or member that has it. */
+/* An index of the structs, unions and enums that a compile unit defines. Each compile describes a type anew, so each
+ * is filed under a key that stays the same from one compile to the next: its name with the scopes around it, as in
+ * `world::enemy`. A type without a name takes that of its typedef, or of the first variable or member that has the
+ * type. */
 #pragma once
 
 #include "binary/dwarf/type_units.h"
@@ -13,9 +14,9 @@ struct catalog_entry {
     struct catalog *catalog;
     bool in_library; /* it is in namespace std or the like */
     bool is_named_by_typedef;
-    bool is_declaration;         /* only: it is in neither `entries` nor `by_key` */
+    bool is_declaration;         /* it is only declared, and so is in neither `entries` nor `by_key` */
     struct catalog_entry *later; /* the same type in the unit's next version */
-    struct catalog_entry *next;  /* for whoever keeps a chain of them */
+    struct catalog_entry *next;  /* the next with the same key; for layouts.c */
 
     const char *file; /* private */
 };
@@ -28,13 +29,14 @@ struct catalog {
     Dwarf_Die unit;
     struct entry_list entries;
     struct entry_map by_key;
-    struct version *version; /* for whoever knows it */
+    struct version *version; /* null until layouts_learn() sets it */
 
     struct entry_list declarations; /* private */
 };
 DEFINE_MAP(catalog_by_number, uint64_t, struct catalog *);
 
-/* With only `sources` set, it is empty. It must not outlive the debug info. */
+/* The catalogs of many units, and the types read from them. With only `sources` set, it is empty. It must not
+ * outlive the debug info. */
 struct catalogs {
     struct sources *sources;
     struct types types;
@@ -44,6 +46,7 @@ struct catalogs {
     struct seen_type_units type_units; /* private */
 };
 
+/* Indexes the unit at the first call. */
 struct catalog *catalogs_get(struct catalogs *catalogs, Dwarf_Die *unit);
 /* Null if the type has no key. */
 struct catalog_entry *catalogs_entry(struct catalogs *catalogs, struct type *type);
@@ -51,7 +54,7 @@ struct catalog_entry *catalogs_entry(struct catalogs *catalogs, struct type *typ
 char *catalogs_describe(struct catalogs *catalogs, struct type *type);
 void catalogs_deinit(struct catalogs *catalogs);
 
-/* What an entry was in an earlier compile of its unit, also if it has been renamed. Null if it is new to the unit. */
+/* The same type in an earlier compile of its unit, also if it has been renamed since. Null if it is new to the unit. */
 struct catalog_entry *catalog_counterpart(const struct catalog *earlier, struct catalog_entry *entry);
 
 struct type *entry_type(struct catalog_entry *entry);

@@ -10,7 +10,8 @@ static bool has_no_layout(const struct type *type) {
     return type->kind == TYPE_VOID || type->kind == TYPE_FUNCTION;
 }
 
-/* Only the names of tagged targets are compared: each has a comparison of its own. */
+/* Whether two pointers point at different types. Of a struct, union or enum only the name counts here, since its
+ * layout is compared by itself. */
 static bool targets_differ(const struct type *old, const struct type *new) {
     for (int step = 0; step < TYPE_DEPTH_LIMIT; step++, old = old->target, new = new->target) {
         if (has_no_layout(old) || has_no_layout(new))
@@ -125,6 +126,7 @@ struct type *changes_live(struct changes *changes, struct type *old) {
     return live;
 }
 
+/* The live description of a type of the game or of the plan. A type that is new stands for itself. */
 static struct type *live_counterpart(struct changes *changes, struct type *type) {
     struct type *predecessor = map_get(&changes->predecessors, (uintptr_t)type);
     struct catalog_entry *declared = !predecessor && type->incomplete ? catalogs_entry(&changes->fresh, type) : NULL;
@@ -182,7 +184,8 @@ static struct planned_unit *planned(const struct changes *changes, const struct 
     return NULL;
 }
 
-/* Only a header that some unit is known to include has a path that can be compared. */
+/* True only if that is certain. Paths may be spelled in several ways, so the header must be among some unit's inputs
+ * under this spelling. */
 static bool does_not_include(const struct changes *changes, const struct live_unit *unit, const char *header) {
     if (!unit->inputs.count || unit->has_unknown_inputs || set_contains(&unit->inputs, header))
         return false;
@@ -206,6 +209,8 @@ bool changes_may_reach(const struct changes *changes, const struct change *chang
 
 /* ---- The whole game ---- */
 
+/* Records that `entry` takes the place of `old`. Returns false, with an error, if another unit gives it another
+ * layout. */
 static bool add_successor(struct changes *changes, struct catalog_entry *old, struct catalog_entry *entry,
                           const struct live_unit *unit, struct diagnostic_list *diagnostics) {
     struct type *live = changes_live(changes, entry_type(old)), *new = entry_type(entry);

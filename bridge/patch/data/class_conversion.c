@@ -53,7 +53,7 @@ static const struct member *next_dynamic_base(const struct type *type, size_t *i
     return NULL;
 }
 
-/* Only then do the parts of the old vtable and of the new one correspond. */
+/* The parts of the old vtable and of the new one correspond only if this holds. */
 static bool has_same_dynamic_bases(const struct type *old, const struct type *new) {
     for (size_t i = 0, j = 0;;) {
         const struct member *a = next_dynamic_base(old, &i), *b = next_dynamic_base(new, &j);
@@ -92,7 +92,8 @@ static bool has_unknown_part(const struct conversions *conversions, const struct
     return false;
 }
 
-/* The old vtable's parts no longer correspond to the new one's, so an object gets all its vptrs anew. */
+/* Whether the parts of the old vtable no longer correspond to those of the new one, so that an object gets all its
+ * vptrs anew. */
 static bool drops_vptrs(const struct conversions *conversions, const struct conversion *conversion,
                         bool flattens_bases) {
     const struct wire_field *fields = conversions->fields.items;
@@ -103,7 +104,8 @@ static bool drops_vptrs(const struct conversions *conversions, const struct conv
     return flattens_bases && (conversion->old->cpp.has_vptr || conversion->new->cpp.has_vptr);
 }
 
-/* A base that another unit describes may bring virtual bases, which this description knows nothing of. */
+/* Whether the offsets of the class's virtual bases are unknown. A base that only another unit describes may bring
+ * virtual bases that this description lacks. */
 static bool is_unplaced(struct conversions *conversions, const struct type *type) {
     for (const struct member *base = type->members; base < type->members + type->member_count; base++) {
         const struct type *known = base->is_base ? changes_live(conversions->changes, base->type) : NULL;

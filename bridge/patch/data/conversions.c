@@ -1,4 +1,6 @@
-/* All but structs and unions. A pair's parts are made before it, and its pointers' targets after. */
+/* Numbers, pointers and arrays are described here, and structs and unions in struct_conversion.c. The runtime needs
+ * a type's members and elements to come before the type in the table, so a conversion is added only when it is
+ * complete. */
 #include "patch/data/conversions.h"
 
 #include "base/memory.h"
@@ -87,6 +89,7 @@ static bool is_integer(unsigned format) {
     return format == WIRE_NUMBER_SIGNED || format == WIRE_NUMBER_UNSIGNED;
 }
 
+/* Whether the enumerators are single bits and combinations of those. */
 static bool is_flag_set(const struct type *type) {
     uint64_t single = 0, all = 0;
     for (size_t i = 0; i < type->enumerator_count; i++) {
@@ -97,7 +100,8 @@ static bool is_flag_set(const struct type *type) {
     return all == single;
 }
 
-/* The runtime takes the first row for a value, so that of two names for it, one that is kept decides. */
+/* Lists what each value of an enum becomes. If a value has two names, the runtime takes the first row, so the names
+ * that are kept come first. */
 static void add_values(struct conversions *conversions, struct conversion *conversion) {
     struct matching matching;
     matching_init(&matching, conversions->changes, conversion->old, conversion->new);
@@ -143,14 +147,15 @@ static void describe_number(struct conversions *conversions, struct conversion *
     }
 }
 
-/* ---- The rest ---- */
+/* ---- Arrays, and all types ---- */
 
 static bool is_padded_if_atomic(const struct type *type) {
     return type->size < 16 && type->size & (type->size - 1);
 }
 
-/* clang pads a small atomic struct to a power of two. No debug info tells that size, and a generation's doesn't even
- * tell which uses of the struct are atomic. So neither it nor an array of it can be laid out anew. */
+/* clang pads a small _Atomic struct to a power of two. No debug info tells the padded size, and a generation's
+ * doesn't even tell which uses of the struct are atomic. So neither such a struct nor an array of it can get a new
+ * layout. */
 static void check_atomic(struct conversions *conversions, struct conversion *conversion) {
     const struct conversion *value = conversion->wire.kind == WIRE_TYPE_ARRAY ? conversion->target : conversion;
     if ((value == conversion && !conversion_is_changed(conversion)) ||
@@ -177,8 +182,8 @@ static bool differ_only_in_bounds(const struct type *old, const struct type *new
                                    : old->member_count || old->size == new->size;
 }
 
-/* Bytes that grow in step with a struct are room for it, as for a saved copy or for placement new. If only the struct's
- * arrays change, it is more likely that one macro sizes both. */
+/* An array of bytes that grows in step with a struct is probably storage for it, as for a saved copy or for
+ * placement new. If only the struct's arrays change, it is more likely that one macro sizes both. */
 static void check_storage_for_struct(struct conversions *conversions, struct conversion *conversion) {
     for (size_t i = 0; i < conversions->changes->changed.count; i++) {
         const struct change *change = conversions->changes->changed.items[i];

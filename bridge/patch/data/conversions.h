@@ -1,4 +1,8 @@
-/* Turns an old type and a new one into a row of the runtime's table of types, with the rows that it needs. */
+/* A conversion says how an object in a type's old layout becomes one in the new layout. Each is a row of the table
+ * of types that the runtime gets (wire/migration.h). A type that doesn't change has one too, because the runtime
+ * follows the pointers in it.
+ * A conversion that can't be done is no error here. It is only marked, and refuses the edit if the runtime meets an
+ * object that needs it. */
 #pragma once
 
 #include "base/buffer.h"
@@ -10,14 +14,14 @@ struct conversion {
     struct type *old, *new;
     uint32_t index;
     struct wire_type wire;
-    struct conversion *target;       /* of a pointer, once conversions_resolve() has run; an array's element */
-    struct conversion *changed_part; /* the part that changed, if the type itself was not edited */
-    const char *obstacle; /* what it is and why it is immovable, as in "a std::deque, whose ..."; may be null */
-    const struct type *storage_for; /* of an array of bytes: the changed struct whose size it follows, or null */
+    struct conversion *target;       /* an array's element, or after conversions_resolve() a pointer's target */
+    struct conversion *changed_part; /* the first member or element that changes, or null */
+    const char *obstacle;            /* why it can't be done, as in "a std::deque, whose ..."; may be null */
+    const struct type *storage_for;  /* of an array of bytes: a changed struct whose size it follows, or null */
 
     /* Private. */
-    struct conversion *sibling; /* another pair with the same old type */
-    bool keeps_target;          /* a pointer to a lambda, whose type goes with its code and not with its name */
+    struct conversion *sibling; /* another conversion from the same old type */
+    bool keeps_target;          /* it points at a lambda, whose type belongs to its code and has no successor */
 };
 DEFINE_MAP(conversion_by_number, uint64_t, struct conversion *);
 DEFINE_LIST(conversion_list, struct conversion *);
@@ -25,6 +29,7 @@ DEFINE_MAP(conversion_map, const char *, struct conversion *);
 DEFINE_LIST(wire_value_list, struct wire_value);
 DEFINE_LIST(wire_field_list, struct wire_field);
 
+/* All the conversions of one migration, with the tables that they refer to. */
 struct conversions {
     struct changes *changes;
     struct conversion_list all; /* in the table's order */
@@ -43,13 +48,15 @@ struct conversions {
 void conversions_init(struct conversions *conversions, struct changes *changes);
 void conversions_deinit(struct conversions *conversions);
 
-/* For an object that has the old type and gets the new. Pass an old type twice to learn what becomes of it. */
+/* The conversion of an object from the old type to the new. Pass an old type twice to learn what the edit does to
+ * it. */
 struct conversion *conversions_get(struct conversions *conversions, struct type *old, struct type *new);
-/* For what a pointer to the old type points at. */
+/* The same for what a pointer points at. Void, functions and unknown types give the row WIRE_NO_TYPE. */
 struct conversion *conversions_get_target(struct conversions *conversions, struct type *old, struct type *new);
-/* For an object that a std::function or a std::any holds. */
+/* The same for an object that a std::function or a std::any holds. */
 struct conversion *conversions_get_managed(struct conversions *conversions, struct type *type);
-/* Adds the rows for all that the pointers so far lead to. */
+/* Adds the conversions of all that the pointers so far lead to. They come last, because types may point at each
+ * other. */
 void conversions_resolve(struct conversions *conversions);
 
 /* For a field that the edit adds, which has no old value. It only tells where GRAFT_DEFAULTS() apply. */

@@ -1,5 +1,3 @@
-/* A base class is usually one part, which is converted as any other object of its class. When the hierarchy itself is
- * edited, it is opened up instead, and its members are matched by name wherever they are declared. */
 #include "patch/data/flat_members.h"
 
 #include "base/memory.h"
@@ -15,12 +13,12 @@ bool member_is_vptr(const struct member *member) {
     return member->name && string_starts_with(member->name, "_vptr");
 }
 
-/* With g++, another unit may be the one to describe a base. */
+/* g++ may only declare a base, and leave its description to another unit. */
 static struct type *described(struct changes *changes, struct type *type, bool is_new) {
     return !type->incomplete ? type : is_new ? changes_after(changes, type) : changes_live(changes, type);
 }
 
-/* ---- Whether to ---- */
+/* ---- Whether the hierarchy is edited ---- */
 
 static bool has_virtual_base(struct changes *changes, const struct type *type, bool is_new) {
     for (size_t i = 0; i < type->member_count; i++) {

@@ -1,9 +1,8 @@
-/* A type is its key and the file that defines it, so one tag may mean different types in different units. Each unit,
- * and each version of a unit, has its own description of it, and a frame such as main()'s keeps the description it was
- * compiled with through any number of migrations. Every migration recompiles all the units that use the type, so the
- * description from the newest generation is the one that holds.
- *
- * All of it is worked out from the units' versions, and only cached here. */
+/* A type is identified by its key and the file that defines it, so one tag may mean different types in different
+ * units. A frame such as main()'s keeps the description that it was compiled with through any number of migrations.
+ * But every migration recompiles all the units that use the type, so the description from the newest generation is
+ * the one that holds.
+ * All of this is worked out from the units' versions, and only cached here. */
 #include "patch/data/layouts.h"
 
 #include "base/memory.h"

@@ -1,11 +1,13 @@
-/* Which layout each type has in the running game. */
+/* Tells which layout each type has in the running game. After a few reloads the game has several descriptions of a
+ * type, one in each version of each unit, and only some of them still match the live objects. */
 #pragma once
 
 #include "patch/data/catalog.h"
 
+/* It lasts from one reload to the next. */
 struct layouts {
     struct catalogs catalogs; /* of everything that is loaded */
-    struct entry_map chains;  /* key -> entry, linked by `next`, newest generation first */
+    struct entry_map chains;  /* the entries of each key, linked by `next`, newest generation first */
 };
 
 struct layouts *layouts_create(struct sources *sources);
@@ -20,6 +22,6 @@ struct catalog *layouts_learn(struct layouts *layouts, struct live_unit *unit);
 struct catalog_entry *layouts_newest(struct layouts *layouts, const char *key, const char *file);
 /* The live definition with this key, if there is just one. */
 struct catalog_entry *layouts_definition(struct layouts *layouts, struct program *program, const char *key);
-/* The one type that stands for all of `type`'s kind in the game, with the layout that its objects have now. A struct
- * that is only declared gives its definition, if there is just one. */
+/* The description of `type` that has the layout which its objects have now. A struct that is only declared gives its
+ * definition, if there is just one. */
 struct type *layouts_live(struct layouts *layouts, struct program *program, struct type *type);

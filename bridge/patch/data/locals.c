@@ -54,7 +54,7 @@ static void add_local(struct search *search, Dwarf_Die *die) {
     bool in_parts = operations[count - 1].atom == DW_OP_piece;
     if (!in_parts && !is_in_frame(operations))
         return;
-    /* One that is declared further down holds nothing yet, whatever its bytes are. */
+    /* A variable that is declared further down holds nothing yet, whatever its bytes are. */
     bool has_line = search->line && dwarf_decl_line(die, &line) == 0;
     if (has_line && line > search->line && dwarf_tag(die) == DW_TAG_variable && !search->frame->interrupted)
         return;

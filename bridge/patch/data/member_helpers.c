@@ -80,7 +80,7 @@ static bool is_for(const struct change *change, const struct planned_unit *unit)
     return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14;
 }
 
-/* The instances of a template share their text. */
+/* Takes over `code`. The instances of a template share their text, so a helper that is there already is dropped. */
 static void insert(struct writer *writer, const char *at, char *code) {
     size_t name_length = strcspn(code, "{");
     for (size_t i = 0; i < writer->insertions.count; i++) {
@@ -129,7 +129,8 @@ static struct declared find_declared(const struct writer *writer, struct type *o
     return count == 1 ? found : (struct declared){0};
 }
 
-/* A box takes the place of the member, since an array can't be constructed directly. */
+/* An array can't be the type of a placement new with an initializer, so a struct that wraps the member is
+ * constructed in its place. */
 static char *write_construction(const struct member *member, const char *value, bool is_direct) {
     const char *name = member->name;
     if (member->bit_size)
@@ -202,7 +203,7 @@ static bool can_be_destroyed(struct changes *changes, struct type *type) {
     return type_same_layout(type, changes_after(changes, type)) && !changes_shift_virtuals(changes, type);
 }
 
-/* Whether it is a member, or an anonymous union, that the edit adds. */
+/* Whether the new type's member at `index` is a field or an anonymous union that the edit adds. */
 static bool is_added(const struct matching *matching, size_t index) {
     const struct member *member = &matching->new[index].member;
     if (matching->predecessor[index] != MATCH_NONE)
@@ -273,7 +274,8 @@ static int compare_insertions(struct insertion *const *left, struct insertion *c
     return (a->at > b->at) - (a->at < b->at);
 }
 
-/* Before the first declaration, which may be a class. Returns how far it has copied the text. */
+/* Declares a placement new ahead of the first declaration, since the unit may not include <new>. Returns how far it
+ * has copied the text. */
 static const char *add_placement_new(const struct writer *writer, struct buffer *result) {
     uint32_t start = *(const uint32_t *)writer->classes->tables[TABLE_CLASSES_START].bytes;
     buffer_append(result, writer->text, start);

@@ -1,4 +1,6 @@
-/* Names match first. Of those left over, an old and a new one of the same type in the same place are a rename. */
+/* Members are matched by name first. Of those that are left, an old and a new one of the same type are taken for a
+ * rename if they stand between the same neighbours, or else at the same offset. That is a guess, so the user is told
+ * of each. */
 #include "patch/data/member_matching.h"
 
 #include "base/memory.h"
@@ -6,7 +8,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
-/* Returns their number. */
+/* Fills in one side of a struct matching, and returns the number of its members. */
 static size_t list_members(struct changes *flattening, struct type *type, bool is_new, struct flat_member **members,
                            const char ***names, size_t **links) {
     struct flat_member_list found = {0};

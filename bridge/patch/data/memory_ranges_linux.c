@@ -23,7 +23,8 @@ static bool starts_with_any(const char *text, const char *const *prefixes) {
     return *prefixes != NULL;
 }
 
-/* Any other installed library may be the game's own engine, with objects of the game's types among its data. */
+/* Whether an image is known to hold no objects of the game's. Any other installed library may be the game's own
+ * engine. */
 static bool is_foreign(const struct image *image) {
     static const char *const folders[] = {"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/", NULL};
     static const char *const names[] = {"ld-linux",    "libc.so",      "libm.so", "libdl.so",   "libpthread.so",
@@ -33,6 +34,7 @@ static bool is_foreign(const struct image *image) {
     return image->is_runtime || (starts_with_any(image->path, folders) && starts_with_any(image->name, names));
 }
 
+/* With its thread-locals. */
 static void add_whole(struct wire_range_list *ranges, struct image *image, const struct stack *stacks,
                       size_t stack_count) {
     add_without_objects(ranges, image->start, image->end - image->start);

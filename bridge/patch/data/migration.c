@@ -1,17 +1,16 @@
-/* The bridge's half of a migration. It knows the types but not the objects, and the runtime the reverse, so it writes
- * down everything the runtime may need:
+/* The bridge's half of a migration. The bridge knows the types but not the objects, and the runtime the reverse. So
+ * the bridge writes down everything that the runtime may need, in these steps:
  *
- *     changes    which new type takes over from which live one (catalog and layouts find them)
- *     pairs      each type in both layouts, field by field (matching tells which field is which)
- *     roots      the variables to start from, and which of them move (locals finds those of a frame)
- *     vtables    the values that vptrs have, with their classes and their new values
- *     stale_code   the stored lambdas and the coroutines that can't follow the edit
- *     leftovers  the same for the callbacks of snippets
- *     orphans    the same for functions that have been removed
- *     lifetimes  which C++ variables are constructed, and what destroys them
- *     sites      what the callers of malloc() suggest about their blocks (payloads reads their text)
+ *     changes           which new type takes the place of which live one
+ *     conversions       how each type gets from its old layout to its new one
+ *     roots             the variables that the search for objects starts from, and which of them move
+ *     vtables           the values that vptrs have, with their classes and their new values
+ *     allocation_sites  what the callers of malloc() suggest about their blocks
+ *     stale_code        the functions whose address the game must not hold
+ *     lifetimes         which C++ variables are constructed, and what destroys them
  *
- * All but the locals is prepared while the game still runs. */
+ * All that needs no stacks and no memory is prepared while the game still runs. Afterwards, summary or refusal puts
+ * the runtime's report into words. */
 #include "patch/data/migration.h"
 
 #include "base/memory.h"
@@ -37,6 +36,7 @@ struct migration {
     bool has_work; /* otherwise only names have changed */
 };
 
+/* Adds "EDIT, but OBSTACLE.", and frees `obstacle`. `frame` may be null. */
 static void add_error(struct migration *migration, struct diagnostic_list *diagnostics, enum diagnostic_kind kind,
                       const struct conversion *conversion, const struct frame *frame, char *obstacle) {
     struct cause cause = cause_of(&migration->roots, conversion);
@@ -252,7 +252,8 @@ static void write_plan(const struct migration *migration, struct buffer *plan) {
     list_clear(&fields);
 }
 
-/* A thread-local moves to the runtime's room, whose template gives later threads their initial values. */
+/* A thread-local moves into space that the runtime has reserved. Threads that start later get their initial values
+ * from the runtime's TLS template, so that is written too. */
 static void write_templates(const struct migration *migration, const struct target_memory *memory,
                             struct commit *commit) {
     const struct image_list *images = &migration->changes.plan->program->images;

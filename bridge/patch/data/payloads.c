@@ -18,7 +18,7 @@ struct operand {
     bool is_pointer;
 };
 
-/* Leaves `token` at what follows it. */
+/* Reads the operand of a `sizeof`, and leaves `token` at what follows it. */
 static struct operand read_operand(struct lexer *lexer, struct token *token) {
     struct operand operand = {0};
     int depth = 0, brackets = 0;
@@ -45,7 +45,8 @@ static void mark(struct conversions *conversions, struct type *type) {
     }
 }
 
-/* Looks into no function but `scope` itself. False if nothing there has that name. */
+/* Marks the type that the operand names in `scope`, without looking into other functions. False if nothing there has
+ * that name. */
 static bool mark_named(struct conversions *conversions, Dwarf_Die *scope, struct operand operand, unsigned depth) {
     bool found = false;
     Dwarf_Die die;
@@ -92,8 +93,8 @@ static bool same_word(struct token a, struct token b) {
     return a.length && a.length == b.length && memcmp(a.start, b.start, a.length) == 0;
 }
 
-/* That is the first `sizeof` that is added by itself, or else the first of several arrays. A sum of one type is an
- * array. */
+/* The header in a sum of sizes is the first `sizeof` that is added by itself, or else the first of several arrays. A
+ * sum that names only one type is an array, and has no header. */
 static const struct term *find_header(const struct term *terms, size_t count) {
     const struct term *header = NULL;
     for (size_t i = count; i-- > 0;)

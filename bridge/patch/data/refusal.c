@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A variable or a block that an error names. */
 struct subject {
     char *text; /* null if it is unknown */
     struct location location;
@@ -88,6 +89,8 @@ static enum diagnostic_kind explain_unconvertible(const struct conversion *conve
     return DIAGNOSTIC_LAYOUT_UNCONVERTIBLE;
 }
 
+/* Writes the part of the error that follows "but". `object` is what is in the way, and `holder` has the pointer to
+ * it. */
 static enum diagnostic_kind explain(const struct wire_migration_report *report, const struct conversion *conversion,
                                     const char *type, const char *object, const char *holder, struct buffer *text) {
     switch (report->refusal) {
@@ -167,7 +170,7 @@ static enum diagnostic_kind explain(const struct wire_migration_report *report, 
     }
 }
 
-/* The runtime may name a type that only moves, or none. */
+/* The runtime may name a type that only moves, or none. The error should open with a type that was edited. */
 static const struct conversion *find_edited_type(const struct conversions *conversions,
                                                  const struct conversion *named) {
     if (conversion_is_changed(named) &&

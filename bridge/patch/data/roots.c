@@ -7,14 +7,15 @@
 
 #include <stdlib.h>
 
-/* ---- What graft_data.h declares ---- */
+/* ---- Type markers: the statics that GRAFT_BLOCK() passes to the runtime, to tell a block's type ---- */
 
 static bool is_type_marker(const struct definition *definition) {
     return definition->kind == DEFINITION_VARIABLE && definition->has_die &&
            string_equal(definition->name, "graft_block_type");
 }
 
-/* Any version's copy of an anchor may be the one that the game has passed, so each stands for its own type. */
+/* The game may have passed any version's copy of a marker, so each copy stands for the type that it was compiled
+ * with. */
 static void add_type_markers(struct roots *roots, const struct live_unit *unit) {
     for (size_t i = 0; i < unit->versions.count; i++) {
         const struct version *version = unit->versions.items[i];
@@ -155,7 +156,8 @@ static void add_local(struct roots *roots, struct root root, struct type *type, 
     add_root(roots, root);
 }
 
-/* Another thread may stand anywhere, also between the declaration of a local and its first value. */
+/* `is_anywhere` is for a thread that a signal has paused, which may be between a local's declaration and its first
+ * value. */
 static void locate_frame(struct roots *roots, const struct frame *frame, bool is_anywhere, struct pages *memory) {
     struct local_list found = {0};
     locals_find(frame, memory, &found);
@@ -172,7 +174,8 @@ static void locate_frame(struct roots *roots, const struct frame *frame, bool is
     list_clear(&found);
 }
 
-/* One whose type changes is rebuilt as a static is. Without storage for that it stays fixed, which refuses the edit. */
+/* A resumed local whose type changes is rebuilt as a static is. If it gets no storage for that, the runtime refuses
+ * the edit. */
 static void locate_resumed(struct roots *roots, const struct resumed_locals *resumed, struct resumed_local local) {
     struct changes *changes = roots->conversions->changes;
     struct type *old = changes_old_type(changes, &local.old);

@@ -1,4 +1,5 @@
-/* Where the runtime's search for objects starts: the game's variables, and the memory that has no types. */
+/* The roots are the variables from which the runtime's search for live objects starts: statics, thread-locals and
+ * the locals of all frames. This also decides which variables no longer fit their places, and must move. */
 #pragma once
 
 #include "binary/stack.h"
@@ -10,7 +11,7 @@
 struct root {
     struct conversion *conversion;
     const char *name;
-    const char *function;      /* for a local */
+    const char *function;      /* of a local; otherwise null */
     Dwarf_Die die;             /* zeroed for a function's result */
     struct identity *identity; /* null for a local */
     struct match *match;       /* null unless the plan defines it */
@@ -24,16 +25,16 @@ struct roots {
     struct conversions *conversions;
     struct root_list statics; /* thread-locals too */
     struct wire_type_marker_list type_markers;
-    struct wire_range_list replaced; /* see orphans.h */
+    struct wire_range_list replaced; /* slots of variables in which the new initializer replaces a stale function */
 
     /* At the latest pause. */
     struct root_table all; /* in the order of the runtime's table */
     struct wire_range_list ranges;
 };
 
-/* Pairs the types of all static variables, and marks the matches that must move. */
+/* Finds the conversions of all statics, and sets `moves` on the matches that must move. */
 void roots_init(struct roots *roots, struct conversions *conversions);
-/* Fills `all` and `ranges`. The plan's definitions must have their addresses. */
+/* Fills in `all` and `ranges` for a paused game. The plan's definitions must have their addresses. */
 void roots_locate(struct roots *roots, const struct target_memory *target, const struct stack *stacks,
                   size_t stack_count, const struct resumed_locals *resumed, Dwarf_Die *return_type);
 void roots_deinit(struct roots *roots);

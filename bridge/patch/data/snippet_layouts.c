@@ -1,6 +1,6 @@
 /* A function can get at an object only through its parameters and locals, the variables that it names, and the
- * functions that it calls. It depends on a change if the type of any of those leads to a changed one. What it names
- * shows in its code, where every reference is a whole address. */
+ * functions that it calls. It depends on a change if the type of any of those leads to a changed type. What it names
+ * shows in its machine code, where every reference is a whole address. */
 #include "patch/data/snippet_layouts.h"
 
 #include "base/memory.h"
@@ -12,7 +12,7 @@
 struct search {
     struct roots *roots;
     struct catalogs catalogs;
-    struct conversion_map changed; /* a changed type's key -> its pair */
+    struct conversion_map changed; /* by the key of a changed type */
     const struct version *snippet;
     const struct conversion *known; /* a changed type that the snippet describes, and so may cast a void * to */
     struct number_set seen;         /* types and functions */
@@ -83,7 +83,7 @@ static const struct conversion *search_code(struct search *search, const struct 
     return cause;
 }
 
-/* Of the game's functions only the signature counts: their code follows the edit. */
+/* Of the game's own functions only the signature counts, since the edit replaces their code. */
 static const struct conversion *search_function(struct search *search, struct definition *function) {
     if (!function->has_die || !is_first_visit(search, function))
         return NULL;

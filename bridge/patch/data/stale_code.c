@@ -35,6 +35,7 @@ static const struct conversion *changed_target(const struct conversion *conversi
     return NULL;
 }
 
+/* A variable that moves doesn't count here, since find_moved_variable() checks for that exactly. */
 const struct conversion *stale_code_find_layout(struct roots *roots, const struct live_unit *unit) {
     const struct changes *changes = roots->conversions->changes;
     for (size_t i = 0; i < changes->changed.count; i++) {
@@ -225,7 +226,8 @@ static void add_snippet(struct roots *roots, struct version *snippet, struct sta
 
 /* ---- Removed functions ---- */
 
-/* A mangled name has the scopes before the function's own name, and the parameters after it. */
+/* Whether two C++ functions differ only in their parameters. A mangled name has the scopes before the function's own
+ * name, and the parameters after it. */
 static bool is_overload(const struct definition *function, const struct definition *other) {
     const char *name = string_equal(function->name, other->name) ? strstr(function->key, function->name) : NULL;
     return name && strncmp(function->key, other->key, (size_t)(name - function->key) + strlen(function->name)) == 0;
@@ -253,7 +255,8 @@ static const struct conversion *find_layout_of_removed(struct roots *roots, cons
     return layout;
 }
 
-/* The new initializer can't name a function that is gone. */
+/* A slot of a variable may hold a stale function if the old initializer put it there. The new initializer can't name
+ * a function that is gone, so it will replace the slot. */
 static void note_replaced_slots(struct roots *roots, const struct root *root, const struct number_set *addresses) {
     struct program *program = roots->conversions->changes->plan->program;
     const struct identity *variable = root->identity;

@@ -29,7 +29,8 @@ static struct wire_field added_field(struct conversions *conversions, const stru
                                .new_bits = (uint8_t)member->bit_size};
 }
 
-/* g++ doesn't describe a class whose vtable is in a library, such as std::ofstream. It fits before the next member. */
+/* g++ doesn't describe a class whose vtable is in a library, such as std::ofstream. Such a member is copied as the
+ * raw bytes up to the next one. */
 static const struct conversion *convert_member(struct conversions *conversions, const struct flat_member *old,
                                                const struct flat_member *new) {
     struct type *type = old->member.type;
@@ -58,7 +59,7 @@ static struct wire_field old_field(struct conversions *conversions, const struct
         .new_bits = (uint8_t) new->bit_size};
 }
 
-/* Neighbours that only need copying, and are still neighbours, are copied at once. */
+/* Finds runs of fields that only need copying and stay next to each other, which the runtime copies at once. */
 static void find_runs(const struct conversions *conversions, struct wire_field *fields, size_t count) {
     struct wire_field *run = NULL;
     for (struct wire_field *field = fields; field < fields + count; field++) {
@@ -76,6 +77,7 @@ static void find_runs(const struct conversions *conversions, struct wire_field *
     }
 }
 
+/* Whether the runtime's fast path can convert the struct: see WIRE_SIMPLE. */
 static bool is_simple(const struct conversions *conversions, const struct conversion *conversion) {
     const struct wire_field *field = conversions->fields.items + conversion->wire.first;
     for (uint32_t i = 0; i < conversion->wire.count; i += field[i].run_count ? field[i].run_count : 1) {
@@ -123,6 +125,7 @@ static bool has_moved(const struct wire_field *field) {
            field->old_bits != field->new_bits;
 }
 
+/* Gives a struct the flags that follow from one of its fields. */
 static void inherit_flags(struct conversions *conversions, struct conversion *conversion, struct wire_field *field) {
     struct conversion *part = conversions->all.items[field->type];
     field->has_pointers = part->wire.flags & WIRE_HAS_POINTERS && !field->old_bits;
@@ -141,6 +144,7 @@ void struct_conversion_keep_field(struct conversions *conversions, struct conver
     list_push(fields, field);
 }
 
+/* `field` is the struct's last, and `index` is its place in the table of fields. */
 static void check_flexible_member(const struct conversions *conversions, struct conversion *conversion,
                                   const struct wire_field *field, uint32_t index) {
     const struct conversion *part = conversion_of_field(conversions, field);
@@ -158,7 +162,7 @@ static void check_flexible_member(const struct conversions *conversions, struct 
     }
 }
 
-/* An empty class takes no room, and a new base that is opened up has its members stand for it. */
+/* An empty class takes no room, and a new base that is flattened has its members stand for it. */
 static bool needs_no_field(const struct matching *matching, size_t index, bool is_old) {
     const struct flat_member *part = is_old ? &matching->old[index] : &matching->new[index];
     const struct type *type = part->member.type;
@@ -204,7 +208,7 @@ void struct_conversion_describe(struct conversions *conversions, struct conversi
         conversion->wire.flags |= WIRE_CHANGED;
     if (!any_kept && old_count && conversion->wire.old.id != conversion->wire.new.id)
         conversion->wire.flags |= WIRE_CHANGED | WIRE_ONLY_IF_ZERO;
-    /* If the edit has no new layout for it, no recompiled unit defines it. */
+    /* No recompiled unit defines the struct, so its new layout is unknown. */
     if (conversion_is_changed(conversion) && conversion->old == conversion->new)
         conversion->wire.flags |= WIRE_UNCONVERTIBLE;
     class_conversion_check(conversions, conversion, flattens_bases);
@@ -217,7 +221,7 @@ void struct_conversion_describe(struct conversions *conversions, struct conversi
 
 static bool members_stay(struct conversions *conversions, struct type *old, struct type *new, uint64_t room);
 
-/* Whether the old bytes are right for the new type as they are, if what lies from `room` on is zeroed. */
+/* Whether the old bytes are right for the new type as they are, given that all from the offset `room` on is zeroed. */
 static bool stays(struct conversions *conversions, struct type *old, struct type *new, uint64_t room) {
     if (!conversion_is_changed(conversions_get(conversions, old, new)))
         return true;

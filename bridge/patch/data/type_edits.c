@@ -106,7 +106,7 @@ static bool find_retyped_field(const struct roots *roots, const struct conversio
     return cause->text != NULL;
 }
 
-/* The type itself was not edited: some variable or field has been given another. */
+/* For a type that was not edited itself: finds the field or the variable that has been given another type. */
 static struct cause find_retyping(const struct roots *roots, const struct conversion *conversion) {
     struct cause cause = {0};
     const struct change_list *changed = &roots->conversions->changes->changed;

@@ -66,7 +66,7 @@ static char *key_of_vtable(const char *symbol) {
     return key;
 }
 
-/* The compile that is sure to describe the class: its own unit's, or that of the snippet which has it. */
+/* The version that is sure to describe the class: that of the vtable's own unit, or of the snippet that has it. */
 static const struct version *find_home(const struct program *program, const struct vtable *vtable) {
     for (size_t i = 0; i < program->snippets.count; i++)
         if (program->snippets.items[i]->loaded == vtable->image)
@@ -115,7 +115,8 @@ void vtables_init(struct vtables *vtables, struct conversions *conversions) {
         const struct symbol *symbols = image->dwarf && !image->is_runtime ? image_symbols(image, &count) : NULL;
         for (size_t j = 0; j < count; j++) {
             uint64_t address = image->bias + symbols[j].address;
-            /* The rest are copies that only gave their contents, or places that a vtable has left. */
+            /* The others are copies that only gave their contents to the live vtable, or places that a vtable has
+             * moved away from. */
             if (is_vtable(symbols[j].name) && symbols[j].size &&
                 program_follow_moves(plan->program, address) == address)
                 add_vtable(vtables, (struct vtable){image, &symbols[j], map_get(&matches, address), NULL});
@@ -131,7 +132,7 @@ void vtables_deinit(struct vtables *vtables) {
 
 /* ---- At a pause ---- */
 
-/* Null if they can't be read. */
+/* Returns a copy of the game's memory, or null if it can't be read. */
 static uint64_t *read_words(const struct target_memory *memory, uint64_t address, uint64_t size) {
     uint64_t *words = memory_alloc(size + sizeof *words);
     if (target_read(memory, address, words, size))
@@ -152,7 +153,8 @@ static uint64_t find_type_info(const struct plan *plan, const uint64_t *words, s
     return 0;
 }
 
-/* Appends a row for each address point. With -fno-rtti, virtual bases leave no telling where they are. */
+/* Appends a row for each address point. Returns false if they can't be found, as for a class with virtual bases
+ * under -fno-rtti. */
 static bool find_points(const struct vtables *vtables, const struct vtable *vtable, const struct target_memory *memory,
                         uint64_t address, uint64_t size, struct wire_vptr_list *points) {
     uint64_t *words = read_words(memory, address, size);
@@ -258,7 +260,8 @@ static void list_new_vptrs(struct vtables *vtables, struct conversion *conversio
 
 /* ---- All of them ---- */
 
-/* The ABI's tables point into each other, and what keeps its name may have moved. */
+/* Vtables, VTTs and type_infos point into each other. One that stays in place gets its new contents, since what it
+ * points at may have moved. */
 static void rewrite_table(const struct match *match, const struct target_memory *memory, struct commit *commit) {
     const char *key = match->fresh->key;
     if (!match->live || match->moves ||

@@ -23,6 +23,7 @@ void first_frame_copy(struct first_frame *copy, const struct first_frame *first)
     copy->places = memory_copy(first->places, (size_t)first->syntax->variable_count * sizeof *first->places);
 }
 
+/* Updates the record of the set-up with how far its tasks have got. */
 static void note_unfinished(struct activation *activation, const struct target_memory *memory) {
     const struct syntax *syntax = activation->syntax;
     uint8_t *done = memory_alloc((size_t)syntax->statement_count);
@@ -111,7 +112,7 @@ struct writer {
     bool has_room;
 };
 
-/* Null bytes are zeros. */
+/* Takes storage and writes the bytes there. With null for `bytes`, it stays zeroed. */
 static uint64_t place(struct writer *writer, const void *bytes, size_t size) {
     uint64_t address = storage_take(writer->storage, size, 0);
     writer->has_room &= address != 0;

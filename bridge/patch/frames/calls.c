@@ -1,6 +1,6 @@
-/* The runtime shows in a stack in three ways. A return trap is a frame of its own, between the call that it waits for
- * and the callee. A continuation is called by the stand-in for the frames that it has left. And a call that has stopped
- * at a code trap, or has crashed, seems to have called the runtime. */
+/* The runtime shows in a stack in three ways. A return trap is a frame of its own, between the waiting call and its
+ * callee. A continuation's caller is a stub of the runtime's, which stands for the frames that the call has left.
+ * And a call that has stopped at a code trap, or has crashed, seems to have called the runtime. */
 #include "patch/frames/calls.h"
 
 #include "base/memory.h"
@@ -53,7 +53,8 @@ static void find_caller(const struct running_calls *calls, const struct target_m
     call->caller = caller < end ? caller : NULL;
 }
 
-/* Another library may call the game once a frame, from a loop of its own. */
+/* Only libc and the runtime may lie outside the call. Any other library may call the game once a frame, from a loop
+ * of its own. */
 static bool is_outermost(const struct running_call *call) {
     const struct frame *first = call->stack->frames + call->stack->count - 1;
     for (const struct frame *frame = call->frame + 1; frame < first; frame++)
@@ -98,7 +99,8 @@ void running_calls_deinit(struct running_calls *calls) {
     calls->count = 0;
 }
 
-/* A longjmp() or the end of a thread may have passed one by. */
+/* A trap is also free if the stack no longer holds its address, since a longjmp() or the end of a thread may have
+ * skipped it. */
 int running_calls_take_trap(struct running_calls *calls, const struct target_memory *memory) {
     for (int i = 0; i < WIRE_RETURN_TRAP_COUNT; i++) {
         uint64_t slot = calls->state.traps[i].slot, held = 0;

@@ -17,7 +17,7 @@
 
 enum {
     FILLER_CODE = 0x3fff, /* of its abbreviation: two bytes */
-    FILLER_HEAD_SIZE = 4, /* that, and the length of its one attribute */
+    FILLER_HEAD_SIZE = 4, /* the code, and the length of the filler's one attribute */
     DEPTH_LIMIT = 512
 };
 
@@ -29,6 +29,7 @@ struct patcher {
     bool has_failed;
 };
 
+/* A variable's DIE. */
 struct entry {
     Dwarf_Die die;
     uint64_t start, end; /* in the section */
@@ -72,8 +73,8 @@ static bool is_glue(const char *name) {
     return name && string_starts_with(name, GLUE_PREFIX);
 }
 
-/* Takes off the reference, and the names that the glue has given to the type. `written` is the entry's new form, in
- * which the type precedes or follows a location that has grown. */
+/* Gives a reference that stands for a local the local's own type, without the glue's typedefs. `written` is the
+ * DIE's new form, in which the location has grown by `growth` bytes. */
 static void restore_type(struct entry *entry, const unsigned char *location, size_t growth, char *written) {
     Dwarf_Attribute attribute;
     Dwarf_Die type;
@@ -91,7 +92,7 @@ static void restore_type(struct entry *entry, const unsigned char *location, siz
     memcpy(written + place, &offset, sizeof offset);
 }
 
-/* Gives the relocations of some bytes the place that those have in the new run; or cancels them. */
+/* Moves the relocations of the bytes from `start` to `end` along with those bytes, or with `cancels` turns them off. */
 static void move_relocations(const struct patcher *patcher, uint64_t start, uint64_t end, uint64_t to, bool cancels) {
     size_t count;
     const Elf64_Rela *const *found = object_relocations((struct object_section *)patcher->info, start, end, &count);
@@ -139,7 +140,7 @@ static void write_variable(const struct patcher *patcher, const struct function 
     buffer_deinit(&location);
 }
 
-/* Follows the glue whose name is PREFIX, a slot, _ and the name of a variable before it. Returns that, or null. */
+/* Glue named PREFIX SLOT_NAME is about the nearest earlier variable called NAME. Returns that variable, or null. */
 static struct entry *claim(struct entry *entries, size_t glue, const char *prefix, long *slot) {
     char *name;
     if (!string_starts_with(entries[glue].name, prefix))
@@ -229,7 +230,7 @@ static void patch_scope(struct patcher *patcher, struct function *function, Dwar
             patch_scope(patcher, function, &die, depth + 1);
 }
 
-/* The variable whose name begins so, in the function's outermost blocks. */
+/* Finds the glue whose name has this prefix, in the function's outermost blocks. */
 static bool find_glue(Dwarf_Die *scope, const char *prefix, Dwarf_Die *found, unsigned depth) {
     Dwarf_Die die;
     for (int end = dwarf_child(scope, &die); !end; end = dwarf_siblingof(&die, &die)) {

@@ -1,4 +1,5 @@
-/* Makes the debug info of continuations tell of the locals as the source has them. */
+/* Patches the debug info of an object with continuations, so that it shows their locals as the user's source has
+ * them. */
 #pragma once
 
 #include "base/buffer.h"
@@ -6,6 +7,6 @@
 
 #include <stdbool.h>
 
-/* Changes the contents of an object. Puts, under the offset of each continuation's DIE, its number plus one. Returns
- * false if the object can't be read, or a local can't be described. */
+/* Changes `contents` in place. For each continuation, puts its number plus one into `numbers`, under the offset of
+ * its DIE. Returns false if the object can't be read, or a local can't be described. */
 bool debug_info_restore_locals(const char *path, struct buffer *contents, struct number_by_number *numbers);

@@ -1,5 +1,5 @@
-/* Rewrites the declaration of a local that has a slot. Its initializer runs only if the statement does, and then puts
- * the value into the slot. Each declarator becomes a declaration of its own. */
+/* The initializer runs only if the statement does, and then puts the value into the slot. Each declarator becomes a
+ * declaration of its own. */
 #include "patch/frames/declaration.h"
 
 #include "patch/frames/continuation.h"
@@ -7,12 +7,12 @@
 #include <stdio.h>
 #include <string.h>
 
-/* The parts of one. */
+/* The pieces of one variable's declaration. */
 struct parts {
     int32_t slot, statement;
     const char *name;
     const struct variable *variable;
-    struct span declarator, whole; /* the latter has the initializer too */
+    struct span declarator, whole; /* `whole` has the initializer too */
     char specifiers[48];           /* as a pattern */
 };
 
@@ -122,7 +122,7 @@ static void write_deduced(const struct syntax *syntax, struct parts parts, struc
                   parts.statement, PIECE_OF(variable->name_span), (unsigned long)room, parts.slot, parts.slot);
 }
 
-/* One that would keep a temporary alive doesn't compile so, as a temporary has no address. */
+/* A reference that would keep a temporary alive fails to compile in this form, since a temporary has no address. */
 static void write_reference(struct parts parts, struct buffer *pattern) {
     const struct variable *variable = parts.variable;
     struct span value = variable->initializer;

@@ -1,5 +1,6 @@
-/* Loops pair by the statements that they share. A call pairs with a call of the same function in the partner of its
- * loop. Variables pair by name, and those that are left by their type and initializer, as after a rename. */
+/* Loops are paired by the statements that they share. A call is paired with a call of the same function in the
+ * partner of its loop. Variables are paired by name, and those that are left by their type, initializer and uses, as
+ * after a rename. */
 #include "patch/frames/pairing.h"
 
 #include "base/map.h"
@@ -19,7 +20,8 @@ static bool is_leaf(const struct syntax *syntax, int32_t statement) {
     return syntax->statements[statement].end == statement + 1;
 }
 
-/* The share of their statements that both have, whatever the constants, and more for the same condition. */
+/* How alike two loops are: the share of their statements that both have, whatever the constants, and a bonus for the
+ * same condition. */
 static double likeness(const struct pairing *pairing, int32_t old, int32_t new) {
     struct number_by_number shapes = {0};
     unsigned shared = 0, all = 0;
@@ -85,7 +87,8 @@ static int32_t last_loop_in(const struct syntax *syntax, int32_t outer) {
     return last;
 }
 
-/* One whose whole body has been rewritten, or has moved to a function, still stands where it stood. */
+/* A loop whose whole body has been rewritten, or has moved to a function, is still paired if it is the last at its
+ * level in both texts. */
 static void pair_last_loops(struct pairing *pairing, const bool *is_taken) {
     for (int32_t old = 0; old < pairing->old->statement_count; old++) {
         int32_t outer = syntax_loop_around(pairing->old, old);
@@ -115,7 +118,8 @@ void pairing_deinit(struct pairing *pairing) {
 
 /* ---- Points ---- */
 
-/* The calls of one function in one loop, or only those that read the same. Returns how many there are. */
+/* Lists the calls in `loop` of the function that `similar` calls, or with `is_same` only those with the same text.
+ * Returns their number. */
 static size_t list_calls(const struct syntax *syntax, int32_t loop, const struct effect *similar, bool is_same,
                          struct int32_list *calls) {
     calls->count = 0;
@@ -196,7 +200,7 @@ static uint64_t hash_passes(const struct route *route) {
 
 bool pairing_is_exact(const struct pairing *pairing, const struct route *old, const struct route *new) {
     int32_t loop = point_loop(pairing->old, old->point);
-    /* The old condition has let this pass begin. */
+    /* The old condition has let this iteration begin, and a new one might not have. */
     bool has_passed_condition = old->point.call == NONE && !old->point.is_after && old->point.statement != loop;
     if (has_passed_condition && tree_of_child(pairing->old, loop, ROLE_CONDITION) !=
                                     tree_of_child(pairing->new, pairing->loops[loop], ROLE_CONDITION))
@@ -223,7 +227,7 @@ struct variables {
     void *user;
 };
 
-/* A closure holds what its body names, in that order. */
+/* The layout of a closure follows from the locals that its body names, in that order. */
 static uint64_t hash_captures(const struct syntax *syntax, int32_t statement) {
     struct string_set seen = {0};
     uint64_t hash = syntax->statements[statement].tree;
@@ -302,7 +306,7 @@ static bool has_same_uses(const struct variables *all, int32_t old, int32_t new)
     return kept && kept == count && (all->likeness == LIKE_TREES || new_count == count);
 }
 
-/* Many variables start as 0, so that alone says nothing. */
+/* Many variables start as 0, so the same initializer is not enough unless it makes a call. */
 static bool is_renamed(const struct variables *all, int32_t old, int32_t new) {
     const struct syntax *before = all->pairing->old, *after = all->pairing->new;
     const struct variable *then = &before->variables[old], *now = &after->variables[new];

@@ -1,4 +1,5 @@
-/* The front end and the debug info meet in a variable's name and the place of its declaration. */
+/* A variable of the front end is matched with one of the debug info by its name, and the line and column of its
+ * declaration. */
 #include "patch/frames/places.h"
 
 #include "base/memory.h"
@@ -59,7 +60,7 @@ struct local_place *places_find(const struct syntax *syntax, const struct defini
     return places;
 }
 
-/* It is the one parameter that the compiler has added. */
+/* `this` is the one parameter that the compiler has added. */
 struct local_place places_find_self(const struct definition *function, const struct frame *frame,
                                     const struct target_memory *target) {
     struct local_place self = {0};

@@ -18,13 +18,14 @@ int32_t point_find_call(const struct syntax *syntax, uint32_t offset) {
     return found;
 }
 
+/* Whether nothing of the statement is left to do once the call has returned. */
 static bool is_on_its_own(const struct syntax *syntax, const struct effect *call) {
     const struct statement *statement = &syntax->statements[call->statement];
     return call->builds_in_place || (call->is_root && statement->kind == STATEMENT_EXPRESSION &&
                                      statement->role != ROLE_CONDITION && statement->role != ROLE_STEP);
 }
 
-/* All else that the statement does needs the call's result, or comes later by the rules of the language. */
+/* Whether all else that the statement does needs the call's result, or comes later by the rules of the language. */
 static bool comes_first(const struct syntax *syntax, const struct effect *call) {
     list_for_each (other, &syntax->effects) {
         if (other == call || other->statement != call->statement || span_covers(call->span, other->span))

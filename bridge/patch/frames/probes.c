@@ -2,7 +2,7 @@
 
 #include "patch/commit.h"
 
-/* A slow frame may pass the safe point several times. */
+/* A call counts as staying only after both of these, since a slow frame may pass the safe point several times. */
 enum {
     PATIENCE_MS = 300,
     PATIENCE_PAUSES = 4
@@ -24,7 +24,7 @@ void probes_update(struct probes *probes, const struct running_calls *calls) {
     }
 }
 
-/* The caller may have a trap there already, which serves as well. */
+/* A trap that is already in the call's return slot serves as well. False if none can be set. */
 static bool set_probe(struct probes *probes, struct running_calls *calls, const struct running_call *call,
                       const struct target_memory *memory, uint64_t now, struct commit *writes) {
     uint64_t slot = call->frame->return_slot;

@@ -1,5 +1,3 @@
-/* The locals that a call has, and its new text doesn't. Others may point at one, so it stays where it is. A C++ object
- * is destroyed in its old order, just ahead of the local that was declared before it. */
 #include "patch/frames/removed_locals.h"
 
 #include "base/memory.h"
@@ -13,7 +11,8 @@ struct remover {
     struct types types;
 };
 
-/* The last local with a guard among the old ones up to `limit`. */
+/* The local that a removed one is destroyed just ahead of: the last of the old ones up to `limit` that is kept, and
+ * that the continuation gives a guard. */
 static int32_t find_anchor(const struct remover *remover, int32_t limit) {
     int32_t anchor = WIRE_DESTROY_AT_RETURN;
     for (size_t i = 0; i < remover->old->scope.count && remover->old->scope.items[i] <= limit; i++) {
@@ -73,7 +72,7 @@ static void remove_variable(struct remover *remover, int32_t index, int32_t anch
         list_push(&remover->transfer->next->removed, local);
 }
 
-/* The pass that has crashed is left, as by an exception. */
+/* The loop iteration that has crashed is left as by an exception, so its locals are destroyed at once. */
 static void remove_crashed_pass(struct remover *remover) {
     struct route crashed;
     route_init(&crashed, remover->request->syntax, (struct point){remover->request->crashed_in, false, NONE});
@@ -82,7 +81,8 @@ static void remove_crashed_pass(struct remover *remover) {
     route_deinit(&crashed);
 }
 
-/* A plain one has not been through the migrations since. */
+/* Gives a removed local back to a new text that declares it again. Its type must be unchanged, since one without a
+ * destructor is not migrated. */
 static bool revive(struct remover *remover, const struct route *new, struct removed_local *local) {
     struct transfer *transfer = remover->transfer;
     for (size_t i = 0; local->anchor != WIRE_DESTROY_AT_RESUME && i < new->scope.count; i++) {

@@ -25,7 +25,7 @@ static bool declares_new_variable(const struct setup_edit *edit, const struct se
 
 /* ---- Outcomes ---- */
 
-/* The first simple statement in it that the old text doesn't have there. */
+/* The first simple statement inside the item that the old text doesn't have there. */
 static int32_t find_edited_part(const struct setup_edit *edit, const struct setup_item *item) {
     const struct statement *old = edit->old.syntax->statements, *new = edit->syntax->statements;
     for (int32_t i = item->statement + 1; i < new[item->statement].end; i++) {
@@ -53,7 +53,8 @@ static void report(struct setup_edit *edit, struct setup *setup, const struct se
     list_deinit(&one, diagnostic_destroy);
 }
 
-/* The code that follows would use a block by a size that it doesn't have. */
+/* Leaves an edited item as it has run, with a warning. If the edit may change the size of an allocation it is
+ * refused, since the code that follows would use the block by a size that it doesn't have. */
 static void leave_unapplied(struct setup_edit *edit, struct setup *setup, const struct setup_item *item) {
     set_add(&setup->record.unapplied, setup_item_key(item));
     bool has_other_numbers = item->partner && edit->old.syntax->statements[item->partner->statement].shape ==
@@ -75,7 +76,8 @@ static void leave_unapplied(struct setup_edit *edit, struct setup *setup, const 
                "%s() has run this as it was before the edit, and doesn't run it again.", syntax_name(edit->syntax));
 }
 
-/* Takes over the objection. */
+/* Leaves out an item that can't run now, and frees `objection`. That refuses the edit if a new local would have no
+ * value. */
 static void leave_out(struct setup_edit *edit, struct setup *setup, const struct setup_item *item, char *objection) {
     if (declares_new_variable(edit, item))
         report(edit, setup, item, DIAGNOSTIC_SETUP_NEEDED, "This new local can't be given its value: %s.", objection);
@@ -86,13 +88,16 @@ static void leave_out(struct setup_edit *edit, struct setup *setup, const struct
     free(objection);
 }
 
-/* A part of a C++ object can't come from a second object: that may run constructors, and point into itself. */
+/* Whether one part of the target can be copied from a scratch object. That is wrong for a C++ object, which may run
+ * constructors and point into itself. */
 static bool can_merge(const struct setup_edit *edit, const struct setup_item *item) {
     int32_t variable = syntax_declared(edit->syntax, item->statement);
     return variable == NONE || edit->syntax->variables[variable].is_plain ||
            (!item->store->path && !edit->syntax->variables[variable].may_have_destructor);
 }
 
+/* Makes an item run. With `is_part`, its statement runs into a scratch object, from which only the item's bits are
+ * copied. */
 static void schedule(struct setup_edit *edit, struct setup *setup, const struct setup_item *item, bool is_part) {
     const struct syntax *syntax = edit->syntax;
     struct setup_task task = {item->statement, item->statement == item->top ? item->store : NULL,
@@ -131,7 +136,7 @@ static const struct setup_item *find_final_store(const struct setup_edit *edit, 
     return NULL;
 }
 
-/* Zeros for a part that had no initializer are no edit of one, and a new field may have a default. */
+/* The implied zero of a field that had no initializer is not an edit, and must not overwrite a new field's default. */
 static bool is_implied_zero(const struct setup_edit *edit, const struct setup_item *item) {
     if (item->store->value || edit->syntax->statements[item->statement].kind != STATEMENT_VARIABLE)
         return false;
@@ -210,7 +215,8 @@ static bool was_interrupted(const struct setup_edit *edit, const struct setup_it
     return item->partner && setup_item_is_in(&edit->request->record->interrupted, item->partner);
 }
 
-/* At the next reload it is still an edit of a store that has been made, and no new one. */
+/* Records an edited store that was left out, so that the next reload still takes it for an edit, and not for a new
+ * store. */
 static void keep_as_edited(struct setup_edit *edit, struct setup *setup, const struct setup_item *item) {
     const struct setup_item *old = find_final_store(edit, item->path);
     set_remove(&setup->record.not_run, setup_item_key(item));
@@ -219,7 +225,7 @@ static void keep_as_edited(struct setup_edit *edit, struct setup *setup, const s
         set_add(&setup->record.removed, setup_item_key(old));
 }
 
-/* Returns whether the item is to run. */
+/* Warns if the item ought to run but can't. */
 static bool should_run(struct setup_edit *edit, struct setup *setup, const struct setup_item *item) {
     enum verdict verdict = item->has_effects ? judge_effect(edit, setup, item) : judge_store(edit, setup, item);
     bool jumps = item->loop != NONE && edit->syntax->statements[item->statement].flags & STATEMENT_JUMPS;
@@ -247,7 +253,7 @@ static bool should_run(struct setup_edit *edit, struct setup *setup, const struc
     return !objection;
 }
 
-/* The items of one statement. It runs into a scratch copy unless all of them are wanted. */
+/* Plans the items of one statement, from `first` up to `end`. */
 static void plan_statement(struct setup_edit *edit, struct setup *setup, const struct setup_item *first,
                            const struct setup_item *end) {
     bool *runs = memory_alloc((size_t)(end - first));
@@ -286,7 +292,8 @@ static bool has_unchecked_value(const struct setup_edit *edit, int32_t variable)
     return is_new;
 }
 
-/* `if (!texture) return 1;` has no effect to be an item by, but the loop counts on it. */
+/* A check such as `if (!texture) return 1;` has no effect, and so is no item. It must still run after a new local's
+ * initializer, since the loop counts on it. */
 static bool checks_new_variable(const struct setup_edit *edit, int32_t statement) {
     const struct syntax *syntax = edit->syntax;
     bool checks = false;
@@ -315,7 +322,7 @@ static void plan_statements(struct setup_edit *edit, struct setup *setup) {
             end++;
         (declares_new_variable(edit, first) ? plan_new_variable : plan_statement)(edit, setup, first, end);
     }
-    /* One without an initializer has no items, and may still have a constructor. */
+    /* A new local without an initializer has no items, but may still have a constructor. */
     const struct int32_list *scope = &edit->request->new->scope;
     for (size_t i = 0; i < scope->count; i++) {
         int32_t variable = scope->items[i], statement = edit->syntax->variables[variable].statement;

@@ -1,6 +1,6 @@
 /* Without optimization, the code of a condition or a simple statement is in one piece, nothing is left in a register
- * between two of them, and its first instruction is the only way in. A compiler gives jumps the place of their target
- * or of a keyword, so those don't count. */
+ * between two of them, and its first instruction is the only way in. A compiler gives a jump the line of its target
+ * or of a keyword, so jumps don't count. */
 #include "patch/frames/sites.h"
 
 #include "base/memory.h"
@@ -109,6 +109,7 @@ static uint64_t find_part(const struct layout *layout, int32_t loop, enum statem
     return part == NONE ? 0 : find_start(layout, part);
 }
 
+/* Whether a code trap fits at the address: no jump leads into its bytes, and no call returns into them. */
 static bool has_room(const struct layout *layout, uint64_t address) {
     for (size_t i = 0; i < layout->code.count; i++) {
         const struct instruction *instruction = &layout->code.instructions[i];
@@ -143,7 +144,8 @@ void sites_find(const struct syntax *syntax, const struct definition *function, 
     layout_deinit(&layout);
 }
 
-/* Where a pass begins with another loop, that one's head serves. */
+/* The address at which the loop's next iteration starts. If its body begins with another loop, that loop's head
+ * serves. */
 static uint64_t find_pass(const struct layout *layout, int32_t loop, bool from_step) {
     const struct syntax *syntax = layout->syntax;
     uint64_t address = from_step ? find_part(layout, loop, ROLE_STEP) : 0;

@@ -1,4 +1,5 @@
-/* Where the points of a function are in one copy of its unoptimized code, by the line table. */
+/* Maps between the addresses in one copy of a function's unoptimized code and the places in its text, by the line
+ * table. A site is the address of a resume point, at which the runtime can put a code trap to stop the call. */
 #pragma once
 
 #include "binary/program/program.h"
@@ -11,12 +12,12 @@ struct site {
 };
 DEFINE_LIST(code_site_list, struct site);
 
-/* The place in the text that the code at an address comes from. False if it has none there. */
+/* Finds the offset in the text that the code at an address comes from. False if there is none. */
 bool site_offset(const struct syntax *syntax, const struct definition *function, uint64_t address, uint32_t *offset);
 /* The same, but the glue of a continuation, which has no place, counts as the code before it. */
 bool site_offset_near(const struct syntax *syntax, const struct definition *function, uint64_t address,
                       uint32_t *offset);
-/* Appends those of the loops around a statement, the innermost first. */
+/* Appends the sites of the loops around a statement, the innermost first. */
 void sites_find(const struct syntax *syntax, const struct definition *function, int32_t statement,
                 struct code_site_list *sites);
 /* The address at which the code goes on from one of a loop's points, or 0. */

@@ -1,4 +1,5 @@
-/* One function in one text, as the front end has described it. See source/function.h. */
+/* One function in one version of its text, as the front end has described it: its statements, its variables, and
+ * what each statement reads and writes. source/function.h explains the records. */
 #pragma once
 
 #include "base/encoding.h"
@@ -29,7 +30,8 @@ struct syntax {
     struct syntax_storage *storage; /* private */
 };
 
-/* Retains the answer to a QUESTION_FUNCTION, and copies the file's text. Null if it has found no function. */
+/* Retains the answer to a QUESTION_FUNCTION, and copies the file's text. Null if the front end has found no
+ * function. */
 struct syntax *syntax_create(struct answer *answer, const char *file, const char *text);
 struct syntax *syntax_retain(struct syntax *syntax);
 /* Accepts null. */
@@ -49,7 +51,8 @@ int syntax_column(const struct syntax *syntax, uint32_t offset);
 struct location syntax_location(const struct syntax *syntax, uint32_t offset);
 /* Where the function is, for another question about it. */
 struct text_range syntax_range(const struct syntax *syntax);
-/* The offset that the debug info means. Without a column, that of the line's only statement. False if there is none. */
+/* Finds the offset of a location from the debug info. If that has no column, the line must have only one statement.
+ * False if there is none. */
 bool syntax_offset(const struct syntax *syntax, struct location location, uint32_t *offset);
 
 static inline bool span_holds(struct span span, uint32_t offset) {
@@ -60,7 +63,7 @@ static inline bool span_covers(struct span outer, struct span inner) {
     return inner.start >= outer.start && inner.end <= outer.end;
 }
 
-/* The innermost one, or NONE. */
+/* The innermost statement at an offset, or NONE. */
 int32_t syntax_statement_at(const struct syntax *syntax, uint32_t offset);
 /* Whether `inner` is `outer` or a part of it. */
 bool syntax_contains(const struct syntax *syntax, int32_t outer, int32_t inner);
@@ -72,5 +75,5 @@ bool syntax_is_switch_body(const struct syntax *syntax, int32_t block);
 int32_t syntax_loop_around(const struct syntax *syntax, int32_t statement);
 /* The variable that a STATEMENT_VARIABLE declares. */
 int32_t syntax_declared(const struct syntax *syntax, int32_t statement);
-/* Whether one of its own items is a declaration. */
+/* Whether one of the block's own statements is a declaration. */
 bool syntax_block_declares(const struct syntax *syntax, int32_t block);

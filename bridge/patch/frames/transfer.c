@@ -63,7 +63,7 @@ static struct local_place *find_old_places(const struct planner *planner) {
     return places;
 }
 
-/* Two types of other names are one that has been renamed, if they are alike all through. */
+/* Two types of different names are taken for one that has been renamed if their layouts are the same. */
 static bool is_renamed_type(void *user, int32_t old, int32_t new) {
     struct planner *planner = user;
     Dwarf_Die *then = &planner->transfer->old_places[old].die, *now = &planner->next->places[new].die;
@@ -87,7 +87,8 @@ static bool is_used(const struct syntax *syntax, int32_t variable) {
     return false;
 }
 
-/* A constant of C++ is in the code, and a compiler gives no place to a variable that nothing uses. */
+/* Gives a new local the address of its old partner, if that has one. A C++ constant lives in the code, and a
+ * compiler gives no address to a variable that nothing uses. */
 static void keep_local(struct planner *planner, int32_t new) {
     struct transfer *transfer = planner->transfer;
     const struct syntax *syntax = planner->next->syntax;
@@ -119,7 +120,6 @@ static bool read_parameter(const void *user, int32_t variable, int64_t *value) {
     return is_read;
 }
 
-/* The variable that a call is building has its value by the time that the call returns. */
 static void plan_locals(struct planner *planner) {
     const struct transfer_request *request = planner->request;
     struct transfer *transfer = planner->transfer;
@@ -171,6 +171,7 @@ static void check_room(struct planner *planner) {
             string_copy("its thread's stack has no room for a second frame with this local. Make it static"));
 }
 
+/* For a destination with a continuation, which the runtime calls with the registers of the call's caller. */
 static void plan_entry(struct planner *planner) {
     const struct transfer_request *request = planner->request;
     const struct running_call *call = request->call;
@@ -198,7 +199,8 @@ static void plan_entry(struct planner *planner) {
         wire->set_up.progress = planner->next->setup.steps[i] ? WIRE_SET_UP_DUE : wire->set_up.progress;
 }
 
-/* Old code can't run a single statement, so the bridge stores the numbers that an undo brings back. */
+/* Code without a continuation can't run one statement alone, so the bridge itself stores the numbers that an undo
+ * brings back. */
 static void store_constant(struct planner *planner, struct setup_task *task) {
     const struct syntax *syntax = planner->next->syntax;
     const struct store *store = task->store;
@@ -210,6 +212,7 @@ static void store_constant(struct planner *planner, struct setup_task *task) {
     task->is_direct = store_is_whole_bytes(store);
 }
 
+/* An undo leads back to the call's first frame, whose code expects everything to be as it left it. */
 static void check_first_frame(struct planner *planner) {
     const struct syntax *syntax = planner->next->syntax;
     const struct first_frame *first = &planner->next->first;
@@ -232,6 +235,7 @@ static void check_first_frame(struct planner *planner) {
         store_constant(planner, &tasks[i]);
 }
 
+/* For a destination without a continuation, which the runtime jumps into. */
 static void plan_jump(struct planner *planner) {
     const struct transfer_request *request = planner->request;
     struct wire_activation *wire = &planner->next->wire;
@@ -341,7 +345,7 @@ static bool is_in_use(const struct activation *next, uint64_t address) {
     return false;
 }
 
-/* One that is not in scope can have the slot that it had, or each edit would take more storage. */
+/* A local of a loop that is not in scope reuses the storage that it had, or else each edit would take more. */
 static uint64_t find_spare_slot(const struct transfer *transfer, struct types *types, int32_t variable, uint64_t size) {
     const struct activation *previous = transfer->previous;
     const struct syntax *syntax = transfer->next->syntax;
@@ -357,7 +361,8 @@ static uint64_t find_spare_slot(const struct transfer *transfer, struct types *t
     return 0;
 }
 
-/* gcc may leave the size of a library's class out of the debug info. */
+/* Gives storage to each local that has a slot but no address. gcc may leave the size of a library's class out of the
+ * debug info, so the front end's size counts too. */
 static bool give_slots(struct transfer *transfer, struct storage *storage) {
     struct activation *next = transfer->next;
     struct types types = {0};

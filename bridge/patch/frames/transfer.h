@@ -1,4 +1,6 @@
-/* Plans how one call goes from the code that it runs to other code, at a point that both have. */
+/* A transfer moves one running call from the code that it is in to other code, at a resume point that both have.
+ * Planning it pairs the locals, decides what of the set-up runs, and gives the call a new activation. Nothing
+ * changes in the game until the writes of transfer_write() are committed. */
 #pragma once
 
 #include "patch/commit.h"
@@ -6,9 +8,8 @@
 #include "patch/frames/continuation.h"
 #include "patch/frames/pairing.h"
 
-/* The code to go on in. Without a continuation, it is that of a frame which is still there: the call's first, or its
- * own.
- */
+/* The code to go on in. Without a continuation, it is the code of a frame that is still on the stack: the call's
+ * first, or its current one. */
 struct destination_code {
     struct definition *function;
     struct syntax *syntax;
@@ -20,13 +21,13 @@ struct transfer_request {
     const struct target_memory *memory;
     const struct running_call *call;
     struct activation *previous; /* null at the call's first edit */
-    struct definition *function; /* and the code that the call is in, or is about to enter */
+    struct definition *function; /* the code that the call is in, or is about to enter */
     struct syntax *syntax;
     struct point point;
-    int32_t crashed_in; /* the statement, whose pass is left; or NONE */
+    int32_t crashed_in; /* the statement that crashed, whose loop iteration is left; or NONE */
     struct destination_code destination;
     const struct pairing *pairing;
-    const struct answer *destructors; /* of `syntax`; null if they have not been asked for */
+    const struct answer *destructors; /* the answer to QUESTION_DESTRUCTORS about `syntax`, or null */
     unsigned generation;
     /* Whether a frame of `size` bytes fits on a thread's stack below `address`. See game/stack_room.h. */
     bool (*make_stack_room)(void *user, uint64_t address, uint64_t size);
@@ -41,12 +42,12 @@ enum transfer_outcome {
 
 struct transfer {
     enum transfer_outcome outcome;
-    char *obstacle; /* a clause, */
+    char *obstacle; /* why it is impossible, as a clause for the user */
     struct location location;
     const struct running_call *call;
-    struct activation *previous, *next; /* the second is its own, until the taker zeroes it */
-    bool changes_type;                  /* of a local that is kept */
-    bool stays;                         /* in its own frame, with its activation */
+    struct activation *previous, *next; /* it owns `next`, until the caller takes that and sets null */
+    bool changes_type;                  /* a local that is kept gets another type, and needs a migration */
+    bool stays;                         /* the call only jumps within its frame, and keeps its activation */
 
     /* Private. */
     struct local_place *old_places;
@@ -55,16 +56,17 @@ struct transfer {
 };
 DEFINE_LIST(transfer_list, struct transfer *);
 
-/* Where the destination's code goes on from a point, if it has no continuation. Otherwise 0. */
+/* For a destination without a continuation: the address at which its code goes on from a point. Otherwise 0. */
 uint64_t transfer_jump_address(const struct transfer_request *request, struct point point);
 
+/* Never null: see its `outcome`. */
 struct transfer *transfer_create(const struct transfer_request *request);
 void transfer_destroy(struct transfer *self);
-/* Appends a struct resumed_local for each that is kept. A migration may give them other addresses. */
+/* Appends the locals that the call keeps. A migration may give them other addresses. */
 void transfer_list_locals(struct transfer *transfer, struct resumed_local_list *held);
-/* Adds its writes. False if there is no room, or no return trap. */
+/* Adds the writes that make the call enter its new activation. False if there is no storage left, or no return trap. */
 bool transfer_write(struct transfer *transfer, struct running_calls *calls, const struct target_memory *memory,
                     struct storage *storage, struct commit *commit);
 
-/* Takes over the clause. The first is kept. */
+/* Makes the outcome TRANSFER_IMPOSSIBLE, and takes over `clause`. Only the first reason is kept. */
 void transfer_rule_out(struct transfer *transfer, const struct syntax *syntax, uint32_t offset, char *clause);

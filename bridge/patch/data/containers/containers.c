@@ -93,7 +93,8 @@ struct type *container_member_type(const struct type *type, const char *name) {
     return member ? member->type : NULL;
 }
 
-/* Whether the type loses a member that is destroyed where it is, while the rest moves on. */
+/* Whether the type loses a member that needs a destructor. That member is destroyed where it is, so the rest has to
+ * move away. */
 static bool loses_member(const struct type *old, const struct type *new) {
     for (const struct member *member = old->members; member < old->members + old->member_count; member++) {
         const struct member *kept = type_member(new, member->name);

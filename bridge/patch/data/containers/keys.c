@@ -33,7 +33,8 @@ static bool has_moving_address(struct changes *changes, struct type *key) {
            container_objects_move(changes, key->cpp.argument, true);
 }
 
-/* A key that owns memory might hold the container itself, whose pair is not finished yet. */
+/* A key with a destructor is not looked into: it might hold the container itself, whose conversion is not finished
+ * yet. */
 void keys_check(struct conversions *conversions, struct conversion *conversion) {
     struct type *old = conversion->old->cpp.argument, *new = conversion->new->cpp.argument;
     if (old && has_moving_address(conversions->changes, old))

@@ -1,5 +1,4 @@
-/* Beside the object, libstdc++ stores the address of a function that copies and destroys it: its manager. That is a
- * static member of a class template, whose argument is the object's type. */
+/* A manager is a static member of a class template, whose argument is the type of the object. */
 #include "patch/data/containers/managers.h"
 
 #include "base/memory.h"

@@ -21,7 +21,7 @@ struct access access_of_store(const struct syntax *syntax, const struct store *s
     return target;
 }
 
-/* Whether the statement lies in a `for` that gives the variable its first value. Returns that, or NONE. */
+/* The `for` around the statement that gives the variable its first value, or NONE. */
 static int32_t loop_counted_by(const struct syntax *syntax, int32_t statement, int32_t variable) {
     for (; statement != NONE; statement = syntax->statements[statement].parent) {
         int32_t init =
@@ -62,7 +62,8 @@ bool store_depends_on_time(const struct syntax *syntax, const struct store *stor
     return false;
 }
 
-/* C89 declares its counters ahead. One can be set again if only loops that the call is not in use it. */
+/* C89 declares loop counters ahead of their loops. Such a counter may be set again if it is used only in loops that
+ * the call is not in. */
 static bool is_spare_counter(const struct route *route, int32_t variable) {
     const struct syntax *syntax = route->syntax;
     list_for_each (use, &syntax->uses) {

@@ -17,7 +17,7 @@ static bool read_new_parameter(const struct setup_side *side, int32_t variable, 
     return request->partners[variable] >= 0 && read_old_parameter(side, request->partners[variable], value);
 }
 
-/* One that hides another has a name of its own. */
+/* Hashes the names of a text's variables. A variable that shadows another gets a hash of its own. */
 static uint64_t *name_variables(const struct route *route) {
     const struct syntax *syntax = route->syntax;
     uint64_t *names = memory_resize(NULL, (size_t)syntax->variable_count + 1, sizeof *names);
@@ -29,7 +29,7 @@ static uint64_t *name_variables(const struct route *route) {
     return names;
 }
 
-/* An old variable has the name of a new one only if it is kept as that. */
+/* Gives an old variable the hash of the new one that keeps its value, and takes that hash away from any other. */
 static void carry_names(const struct setup_request *request, uint64_t *old_names, const uint64_t *new_names) {
     for (int32_t i = 0; i < request->new->syntax->variable_count; i++) {
         bool is_in_scope = false;

@@ -1,4 +1,5 @@
-/* In doubt a call counts as made: one that is left out gets a warning, and one that is made twice would get none. */
+/* These are guesses from the shape of the text. If it is unclear, a call counts as made: one that is left out gets a
+ * warning, while one that is made twice would get none. */
 #include "patch/frames/setup/item_pairing.h"
 
 #include "base/map.h"
@@ -67,7 +68,8 @@ static bool is_declaration(const struct setup_items *items, const struct setup_i
     return items->syntax->statements[item->statement].kind == STATEMENT_VARIABLE;
 }
 
-/* A new variable may well come from the function that a removed one came from, with other arguments. */
+/* Whether the new item makes a call that the old one has made, itself or through its callees. A new variable may
+ * come from the same function as a removed one with other arguments, so there the text must be the same. */
 static bool shares_call(const struct sides *sides, const struct setup_item *old, const struct setup_item *new) {
     const struct syntax *before = sides->old->syntax, *after = sides->new->syntax;
     struct number_set reached = {0};
@@ -97,7 +99,8 @@ static const struct setup_item *last_paired_before(const struct setup_items *ite
     return NULL;
 }
 
-/* What the new one calls may be in another file, and make the old one's call there. */
+/* Whether the new call stands just where the old one stood. Its callee may be in another file, and make the old call
+ * there. */
 static bool stands_in_place(const struct sides *sides, const struct setup_item *old, const struct setup_item *new) {
     const struct setup_item *before = last_paired_before(sides->new, new);
     return old->callee && new->callee && !old->store && !is_declaration(sides->new, new) &&

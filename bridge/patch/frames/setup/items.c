@@ -1,5 +1,5 @@
-/* A statement is opened if its parts can run on their own: a block that declares nothing, a loop that only counts, and
- * an `if` whose condition tells which way the call has gone. */
+/* A compound statement is broken up if its parts can run on their own: a block that declares nothing, a loop that
+ * only counts, and an `if` whose condition tells which way the call has gone. Any other is one item. */
 #include "patch/frames/setup/items.h"
 
 #include "base/memory.h"
@@ -56,7 +56,7 @@ static int64_t operate(enum term_kind kind, int64_t left, int64_t right) {
                                 : left < right;
 }
 
-/* False unless the condition is known to be what it was when the call came by. */
+/* Evaluates the condition of an `if`. Returns false unless it is known to be what it was when the call came by. */
 static bool evaluate(const struct lister *lister, int32_t statement, bool *result) {
     int64_t stack[TERM_DEPTH_LIMIT];
     size_t depth = 0;
@@ -91,8 +91,8 @@ static uint64_t hash_names(const struct lister *lister, uint64_t hash, struct sp
     return hash;
 }
 
-/* All that has been stored in it without calls, other than at `place`. Zeros count for nothing, as fields come and go.
- */
+/* A hash of all that has been stored in the accessed bytes without calls, other than at `place`. Zeros don't count,
+ * since fields come and go. */
 static uint64_t hash_stored(const struct lister *lister, const struct access *access, uint64_t place) {
     const struct setup_item *items = lister->items.items;
     uint64_t sum = 0;
@@ -120,7 +120,7 @@ static void add_item(struct lister *lister, struct setup_item item) {
     item.top = lister->top;
     item.loop = syntax_loop_around(syntax, lister->top);
     item.text = hash_names(lister, item.text, item.span);
-    /* A pass of a loop is under way with what it has read, and the next one reads again. */
+    /* An item in a loop reads its inputs again in the next iteration, so a change of those is no edit of it. */
     item.value = item.loop == NONE ? hash_inputs(lister, &item) : item.text;
     const struct setup_items list = {.syntax = syntax};
     for (int32_t i = syntax->effects.count; i-- > 0;)
@@ -181,7 +181,7 @@ static void add_effect(struct lister *lister, int32_t index, uint64_t context) {
                                              .text = counted->tree});
 }
 
-/* Its head declares a variable, and changes nothing but that. */
+/* Whether the head of a `for` declares a counter and changes nothing else, and the body leaves the counter alone. */
 static bool only_counts(const struct syntax *syntax, int32_t loop) {
     int32_t init = syntax_child(syntax, loop, ROLE_INIT), body = syntax_child(syntax, loop, ROLE_BODY);
     if (init == NONE || syntax->statements[init].kind != STATEMENT_DECLARATION)

@@ -19,7 +19,7 @@ static struct later_uses find_later_uses(const struct setup_edit *edit, const st
         found.in_loop |= !route_has_in_setup(edit->request->new, use->statement);
         found.writes |= use->may_write && (!use->member || !read->member || use->member == read->member);
     }
-    /* The edit may have removed that call, so the old text is asked. */
+    /* The edit may have removed the call that used the variable, so this looks at the old text. */
     int32_t old = edit->request->partners[read->variable];
     const struct syntax *before = edit->old.syntax;
     const struct setup_item *next = item;
@@ -34,7 +34,7 @@ static struct later_uses find_later_uses(const struct setup_edit *edit, const st
     return found;
 }
 
-/* A number that no call has given is no handle. */
+/* A number that no call has set can't be a handle, which the set-up might have closed. */
 static bool is_plain_number(const struct setup_edit *edit, int32_t variable) {
     bool is_plain = edit->syntax->variables[variable].is_number;
     list_for_each (item, &edit->new)
@@ -44,8 +44,8 @@ static bool is_plain_number(const struct setup_edit *edit, int32_t variable) {
     return is_plain;
 }
 
-/* Whether set-up that has run, and stands after a new item, has assigned what that uses. A store may come late, since
- * those after it run again. */
+/* Whether set-up that stands after a new item, and has run, has assigned a variable that the item uses. The target
+ * of a store doesn't count, since the stores after it run again. */
 static bool is_assigned_later(const struct setup_edit *edit, const struct setup_item *item, const struct use *use) {
     const struct syntax *syntax = edit->syntax;
     if (item->loop != NONE || (item->store ? use->may_write && !span_holds(item->span, use->offset)

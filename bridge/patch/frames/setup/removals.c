@@ -26,7 +26,7 @@ static bool leaves_value(const struct setup_edit *edit, const struct setup_item 
     return target.variable == NONE && !target.members[0];
 }
 
-/* The warning stands on what now follows the place of the call. */
+/* Warns of an old item that has run and is gone. The warning stands on the statement that now follows its place. */
 static void check_item(const struct setup_edit *edit, struct setup *setup, const struct setup_item *old) {
     bool was_made = !setup_item_is_in(&edit->request->record->unapplied, old);
     bool is_declaration = edit->old.syntax->statements[old->statement].kind == STATEMENT_VARIABLE;
@@ -55,7 +55,8 @@ static const struct access *find_global(const struct syntax *syntax, const char 
     return NULL;
 }
 
-/* The set-up of a local that gets a type which can't take its value would have to run again. */
+/* Checks a local that keeps its name but can't keep its value, because of its new type or because it has become a
+ * global. */
 static void check_retyped(const struct setup_edit *edit, struct setup *setup, int32_t old) {
     const struct syntax *before = edit->old.syntax;
     const struct int32_list *scope = &edit->request->new->scope;
@@ -107,8 +108,8 @@ static bool is_set_under(const struct syntax *syntax, int32_t variable, uint64_t
     return false;
 }
 
-/* A new local that is set just where a removed one of its type was may stand for it. If so, the occasion for setting it
- * may have passed, and the rest of the state counts on a value that it doesn't have. */
+/* A new local that is set under the same condition as a removed one of its type may stand for it. If so, the
+ * occasion for setting it may have passed, and the rest of the state counts on a value that it doesn't have. */
 static void check_replaced(const struct setup_edit *edit, struct setup *setup, int32_t old) {
     const struct syntax *before = edit->old.syntax, *after = edit->syntax;
     const struct variable *then = &before->variables[old];
