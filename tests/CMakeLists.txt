@@ -29,7 +29,7 @@ function(graft_add_test_area area)
     set(target "${area}_${name}_test")
     add_executable("${target}" "${source}")
     target_link_libraries("${target}" PRIVATE "${library}")
-    if(NOT area STREQUAL "unit")
+    if(NOT area STREQUAL "unit" OR name MATCHES "^(pairing|setup)$") # these two ask the front end, which graft runs
       add_dependencies("${target}" graft_cli)
     endif()
     if(area MATCHES "^(unit|smoke)$")

@@ -1,6 +1,6 @@
 /* Tells the runtime what lies right after a variable, where the debug info doesn't say. A pointer to that address is
- * either one past the variable's end, or points at the neighbour. Only the first kind may follow the variable when
- * it moves. */
+ * either one past the variable's end, or points at the neighbour. Only the first kind may follow the variable when it
+ * moves. */
 #pragma once
 
 #include "binary/program/program.h"

@@ -1,6 +1,6 @@
 /* This file guesses. Debug info doesn't say what a call of malloc() is for. It does say which types the calling
- * function has pointers to, and the function's signature suggests whether it allocates for its callers. Only units
- * that can see a changed type have their locals read. */
+ * function has pointers to, and the function's signature suggests whether it allocates for its callers. Only units that
+ * can see a changed type have their locals read. */
 #include "patch/data/allocation_sites.h"
 
 #include "base/memory.h"
@@ -174,8 +174,8 @@ static void add_library_allocator(struct allocation_sites *sites, uint64_t start
     list_push(&sites->rows, site);
 }
 
-/* Adds the allocators that a module of the game can call in libraries without debug info. A shared library counts as
- * a whole, since its inner functions have no symbols. */
+/* Adds the allocators that a module of the game can call in libraries without debug info. A shared library counts as a
+ * whole, since its inner functions have no symbols. */
 static void add_library_allocators(struct allocation_sites *sites, struct program *program, struct image *module) {
     size_t count;
     const struct symbol *symbols = image_symbols(module, &count);

@@ -1,5 +1,5 @@
-/* Describes each function of the game as a possible caller of malloc(). The runtime records who allocated each
- * block, and uses this table to guess the type of a block that no typed pointer leads to. */
+/* Describes each function of the game as a possible caller of malloc(). The runtime records who allocated each block,
+ * and uses this table to guess the type of a block that no typed pointer leads to. */
 #pragma once
 
 #include "patch/data/conversions.h"

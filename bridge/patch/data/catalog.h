@@ -1,5 +1,5 @@
-/* An index of the structs, unions and enums that a compile unit defines. Each compile describes a type anew, so each
- * is filed under a key that stays the same from one compile to the next: its name with the scopes around it, as in
+/* An index of the structs, unions and enums that a compile unit defines. Each compile describes a type anew, so each is
+ * filed under a key that stays the same from one compile to the next: its name with the scopes around it, as in
  * `world::enemy`. A type without a name takes that of its typedef, or of the first variable or member that has the
  * type. */
 #pragma once
@@ -35,8 +35,8 @@ struct catalog {
 };
 DEFINE_MAP(catalog_by_number, uint64_t, struct catalog *);
 
-/* The catalogs of many units, and the types read from them. With only `sources` set, it is empty. It must not
- * outlive the debug info. */
+/* The catalogs of many units, and the types read from them. With only `sources` set, it is empty. It must not outlive
+ * the debug info. */
 struct catalogs {
     struct sources *sources;
     struct types types;

@@ -10,8 +10,8 @@ static bool has_no_layout(const struct type *type) {
     return type->kind == TYPE_VOID || type->kind == TYPE_FUNCTION;
 }
 
-/* Whether two pointers point at different types. Of a struct, union or enum only the name counts here, since its
- * layout is compared by itself. */
+/* Whether two pointers point at different types. Of a struct, union or enum only the name counts here, since its layout
+ * is compared by itself. */
 static bool targets_differ(const struct type *old, const struct type *new) {
     for (int step = 0; step < TYPE_DEPTH_LIMIT; step++, old = old->target, new = new->target) {
         if (has_no_layout(old) || has_no_layout(new))

@@ -1,6 +1,6 @@
-/* Finds what an edit does to the game's types, by comparing the debug info of the new objects with that of the
- * running code. Each unit describes its own copy of a type, so this also decides which descriptions mean the same
- * type.
+/* Finds what an edit does to the game's types, by comparing the debug info of the new objects with that of the running
+ * code. Each unit describes its own copy of a type, so this also decides which descriptions mean the same type.
+ *
  * An old or live type is one read from the running game, and a new one is read from the plan's objects. */
 #pragma once
 
@@ -28,8 +28,8 @@ struct changes {
 
 /* Returns whether any type or variable differs. For most edits none does, and nothing else here runs. */
 bool changes_init(struct changes *changes, struct layouts *layouts, struct plan *plan);
-/* Reads the types of all units, and fills in `changed`. Returns false, with an error, if the units would not agree
- * on a layout afterwards. */
+/* Reads the types of all units, and fills in `changed`. Returns false, with an error, if the units would not agree on a
+ * layout afterwards. */
 bool changes_complete(struct changes *changes, struct diagnostic_list *diagnostics);
 void changes_deinit(struct changes *changes);
 

@@ -1,5 +1,5 @@
-/* Numbers, pointers and arrays are described here, and structs and unions in struct_conversion.c. The runtime needs
- * a type's members and elements to come before the type in the table, so a conversion is added only when it is
+/* Numbers, pointers and arrays are described here, and structs and unions in struct_conversion.c. The runtime needs a
+ * type's members and elements to come before the type in the table, so a conversion is added only when it is
  * complete. */
 #include "patch/data/conversions.h"
 
@@ -153,9 +153,8 @@ static bool is_padded_if_atomic(const struct type *type) {
     return type->size < 16 && type->size & (type->size - 1);
 }
 
-/* clang pads a small _Atomic struct to a power of two. No debug info tells the padded size, and a generation's
- * doesn't even tell which uses of the struct are atomic. So neither such a struct nor an array of it can get a new
- * layout. */
+/* clang pads a small _Atomic struct to a power of two. No debug info tells the padded size, and a generation's doesn't
+ * even tell which uses of the struct are atomic. So neither such a struct nor an array of it can get a new layout. */
 static void check_atomic(struct conversions *conversions, struct conversion *conversion) {
     const struct conversion *value = conversion->wire.kind == WIRE_TYPE_ARRAY ? conversion->target : conversion;
     if ((value == conversion && !conversion_is_changed(conversion)) ||
@@ -182,8 +181,8 @@ static bool differ_only_in_bounds(const struct type *old, const struct type *new
                                    : old->member_count || old->size == new->size;
 }
 
-/* An array of bytes that grows in step with a struct is probably storage for it, as for a saved copy or for
- * placement new. If only the struct's arrays change, it is more likely that one macro sizes both. */
+/* An array of bytes that grows in step with a struct is probably storage for it, as for a saved copy or for placement
+ * new. If only the struct's arrays change, it is more likely that one macro sizes both. */
 static void check_storage_for_struct(struct conversions *conversions, struct conversion *conversion) {
     for (size_t i = 0; i < conversions->changes->changed.count; i++) {
         const struct change *change = conversions->changes->changed.items[i];

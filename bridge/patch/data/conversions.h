@@ -1,6 +1,7 @@
-/* A conversion says how an object in a type's old layout becomes one in the new layout. Each is a row of the table
- * of types that the runtime gets (wire/migration.h). A type that doesn't change has one too, because the runtime
- * follows the pointers in it.
+/* A conversion says how an object in a type's old layout becomes one in the new layout. Each is a row of the table of
+ * types that the runtime gets (wire/migration.h). A type that doesn't change has one too, because the runtime follows
+ * the pointers in it.
+ *
  * A conversion that can't be done is no error here. It is only marked, and refuses the edit if the runtime meets an
  * object that needs it. */
 #pragma once

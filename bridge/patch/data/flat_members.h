@@ -1,5 +1,6 @@
 /* Lists the members of a struct as they are compared with those of its other version. The members of an anonymous
  * struct count as the outer struct's own.
+ *
  * A base class is usually one member, which is converted like any other object of its class. If the edit changes the
  * hierarchy itself, the bases are flattened too, so that a member is found by its name in whichever class declares
  * it. */
@@ -16,8 +17,8 @@ struct flat_member {
 };
 DEFINE_LIST(flat_member_list, struct flat_member);
 
-/* Whether a C++ class gains, loses or reorders bases or a vptr, or a member moves between it and a base. Always
- * false for the C++ library's classes, and for those with virtual bases. */
+/* Whether a C++ class gains, loses or reorders bases or a vptr, or a member moves between it and a base. Always false
+ * for the C++ library's classes, and for those with virtual bases. */
 bool class_hierarchy_is_edited(struct changes *changes, struct type *old, struct type *new);
 /* Appends the members of an old type, or with `is_new` of a new one. Unless `changes` is null, it flattens the bases
  * and leaves out vptrs. */

@@ -1,7 +1,8 @@
-/* A type is identified by its key and the file that defines it, so one tag may mean different types in different
- * units. A frame such as main()'s keeps the description that it was compiled with through any number of migrations.
- * But every migration recompiles all the units that use the type, so the description from the newest generation is
- * the one that holds.
+/* A type is identified by its key and the file that defines it, so one tag may mean different types in different units.
+ * A frame such as main()'s keeps the description that it was compiled with through any number of migrations. But every
+ * migration recompiles all the units that use the type, so the description from the newest generation is the one that
+ * holds.
+ *
  * All of this is worked out from the units' versions, and only cached here. */
 #include "patch/data/layouts.h"
 

@@ -1,8 +1,7 @@
 /* A static inside a function has a guard variable, which says that it has been constructed. It has one only if its
- * class needs code to be constructed, and an edit may change that.
- * exit() holds a handler for each variable with a destructor. That is the destructor itself, with an argument that
- * the migration rewrites. For an array it is a function that the compiler has written, with the array's address in
- * its code. */
+ * class needs code to be constructed, and an edit may change that. exit() holds a handler for each variable with a
+ * destructor. That is the destructor itself, with an argument that the migration rewrites. For an array it is a
+ * function that the compiler has written, with the array's address in its code. */
 #include "patch/data/lifetimes.h"
 
 #include "base/memory.h"
@@ -80,8 +79,8 @@ static bool carry_array(const struct root *root, struct commit *commit) {
     return true;
 }
 
-/* If a class loses its destructor, exit() would still call the old one on the new layout. So that is made to return
- * at once. */
+/* If a class loses its destructor, exit() would still call the old one on the new layout. So that is made to return at
+ * once. */
 static void retire_if_needless(struct changes *changes, struct definition *function, struct commit *commit) {
     if (function->kind != DEFINITION_FUNCTION || !function->has_die || function->name[0] != '~')
         return;

@@ -5,7 +5,7 @@
 #include "patch/commit.h"
 #include "patch/data/roots.h"
 
-/* Call it after roots_locate(). Marks the roots that are not constructed yet, and adds the writes that guard
- * variables and exit handlers need. Returns false, with an error, to refuse. */
+/* Call it after roots_locate(). Marks the roots that are not constructed yet, and adds the writes that guard variables
+ * and exit handlers need. Returns false, with an error, to refuse. */
 bool lifetimes_carry_over(struct roots *roots, const struct target_memory *memory, struct commit *commit,
                           struct diagnostic_list *diagnostics);

@@ -14,8 +14,8 @@ struct local {
 };
 DEFINE_LIST(local_list, struct local);
 
-/* A local of a call that is resumed in a continuation (patch/frames/). The debug info of the call's frame doesn't
- * tell where it is. */
+/* A local of a call that is resumed in a continuation (patch/frames/). The debug info of the call's frame doesn't tell
+ * where it is. */
 struct resumed_local {
     const char *function;
     Dwarf_Die old, fresh;     /* `fresh` is zeroed unless the plan declares the local */

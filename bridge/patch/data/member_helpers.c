@@ -129,8 +129,8 @@ static struct declared find_declared(const struct writer *writer, struct type *o
     return count == 1 ? found : (struct declared){0};
 }
 
-/* An array can't be the type of a placement new with an initializer, so a struct that wraps the member is
- * constructed in its place. */
+/* An array can't be the type of a placement new with an initializer, so a struct that wraps the member is constructed
+ * in its place. */
 static char *write_construction(const struct member *member, const char *value, bool is_direct) {
     const char *name = member->name;
     if (member->bit_size)
@@ -274,8 +274,8 @@ static int compare_insertions(struct insertion *const *left, struct insertion *c
     return (a->at > b->at) - (a->at < b->at);
 }
 
-/* Declares a placement new ahead of the first declaration, since the unit may not include <new>. Returns how far it
- * has copied the text. */
+/* Declares a placement new ahead of the first declaration, since the unit may not include <new>. Returns how far it has
+ * copied the text. */
 static const char *add_placement_new(const struct writer *writer, struct buffer *result) {
     uint32_t start = *(const uint32_t *)writer->classes->tables[TABLE_CLASSES_START].bytes;
     buffer_append(result, writer->text, start);

@@ -1,6 +1,6 @@
 /* Writes helper functions that construct the members which an edit adds to a C++ class, and destroy those that it
- * removes. Only the compiler knows how to do either. So the helpers are inserted into a unit's preprocessed text,
- * the unit is compiled once more, and the runtime calls them for each live object. */
+ * removes. Only the compiler knows how to do either. So the helpers are inserted into a unit's preprocessed text, the
+ * unit is compiled once more, and the runtime calls them for each live object. */
 #pragma once
 
 #include "patch/data/changes.h"
@@ -16,8 +16,8 @@ struct helper_needs {
 /* What a unit needs, as far as its debug info tells. */
 struct helper_needs helpers_survey(struct changes *changes, const struct planned_unit *unit);
 /* Returns the preprocessed text with the helpers in it, which the caller frees. `classes` is the answer to
- * QUESTION_CLASSES about the text, or null if no member is added. Returns null if no helper is needed, or with an
- * error if a member can't be found in the text. */
+ * QUESTION_CLASSES about the text, or null if no member is added. Returns null if no helper is needed, or with an error
+ * if a member can't be found in the text. */
 char *helpers_insert(struct changes *changes, const struct planned_unit *unit, const char *text,
                      const struct answer *classes, struct diagnostic_list *diagnostics);
 

@@ -1,6 +1,6 @@
 /* Members are matched by name first. Of those that are left, an old and a new one of the same type are taken for a
- * rename if they stand between the same neighbours, or else at the same offset. That is a guess, so the user is told
- * of each. */
+ * rename if they stand between the same neighbours, or else at the same offset. That is a guess, so the user is told of
+ * each. */
 #include "patch/data/member_matching.h"
 
 #include "base/memory.h"

@@ -1,5 +1,5 @@
-/* Matches the members of an edited struct or union, or the enumerators of an enum, with those of its old version. A
- * new member keeps the values of the old one that it is matched with. */
+/* Matches the members of an edited struct or union, or the enumerators of an enum, with those of its old version. A new
+ * member keeps the values of the old one that it is matched with. */
 #pragma once
 
 #include "patch/data/flat_members.h"

@@ -1,6 +1,6 @@
 /* Tells the runtime of the memory that has no types. In some of it any word may be a pointer to one of the game's
- * objects: stacks, saved registers, the variables of libraries. In some no object of the game's can lie, such as
- * code and the data of system libraries, though an uninitialized local often points there. */
+ * objects: stacks, saved registers, the variables of libraries. In some no object of the game's can lie, such as code
+ * and the data of system libraries, though an uninitialized local often points there. */
 #pragma once
 
 #include "base/list.h"

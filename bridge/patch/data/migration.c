@@ -1,5 +1,5 @@
-/* The bridge's half of a migration. The bridge knows the types but not the objects, and the runtime the reverse. So
- * the bridge writes down everything that the runtime may need, in these steps:
+/* The bridge's half of a migration. The bridge knows the types but not the objects, and the runtime the reverse. So the
+ * bridge writes down everything that the runtime may need, in these steps:
  *
  *     changes           which new type takes the place of which live one
  *     conversions       how each type gets from its old layout to its new one
@@ -9,8 +9,8 @@
  *     stale_code        the functions whose address the game must not hold
  *     lifetimes         which C++ variables are constructed, and what destroys them
  *
- * All that needs no stacks and no memory is prepared while the game still runs. Afterwards, summary or refusal puts
- * the runtime's report into words. */
+ * All that needs no stacks and no memory is prepared while the game still runs. Afterwards, summary or refusal puts the
+ * runtime's report into words. */
 #include "patch/data/migration.h"
 
 #include "base/memory.h"
@@ -252,8 +252,8 @@ static void write_plan(const struct migration *migration, struct buffer *plan) {
     list_clear(&fields);
 }
 
-/* A thread-local moves into space that the runtime has reserved. Threads that start later get their initial values
- * from the runtime's TLS template, so that is written too. */
+/* A thread-local moves into space that the runtime has reserved. Threads that start later get their initial values from
+ * the runtime's TLS template, so that is written too. */
 static void write_templates(const struct migration *migration, const struct target_memory *memory,
                             struct commit *commit) {
     const struct image_list *images = &migration->changes.plan->program->images;

@@ -1,6 +1,6 @@
-/* Guesses which structs the game allocates with other data behind them. A block from `malloc(sizeof *header +
- * length)` may have the size of an array of headers, and converting it as one would wreck the payload. The guess
- * comes from the tokens of the function that allocates, and can only make a migration refuse. */
+/* Guesses which structs the game allocates with other data behind them. A block from `malloc(sizeof *header + length)`
+ * may have the size of an array of headers, and converting it as one would wreck the payload. The guess comes from the
+ * tokens of the function that allocates, and can only make a migration refuse. */
 #pragma once
 
 #include "patch/data/conversions.h"

@@ -13,8 +13,8 @@ static void note_kept(const struct plan *plan, struct live_unit *unit, struct nu
         set_add(kept, (uintptr_t)running->definitions.items[i]->identity);
 }
 
-/* A function that the C++ library instantiates for a std::function or a std::any doesn't count: it is judged with
- * its manager. */
+/* A function that the C++ library instantiates for a std::function or a std::any doesn't count: it is judged with its
+ * manager. */
 static bool is_the_games(const struct plan *plan, const struct definition *function) {
     return !string_starts_with(function->key, "_Z") ||
            plan->texts.read(plan->texts.user, definition_location(function).file, function->version->generation);

@@ -174,8 +174,8 @@ static void locate_frame(struct roots *roots, const struct frame *frame, bool is
     list_clear(&found);
 }
 
-/* A resumed local whose type changes is rebuilt as a static is. If it gets no storage for that, the runtime refuses
- * the edit. */
+/* A resumed local whose type changes is rebuilt as a static is. If it gets no storage for that, the runtime refuses the
+ * edit. */
 static void locate_resumed(struct roots *roots, const struct resumed_locals *resumed, struct resumed_local local) {
     struct changes *changes = roots->conversions->changes;
     struct type *old = changes_old_type(changes, &local.old);

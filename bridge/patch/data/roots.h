@@ -1,5 +1,5 @@
-/* The roots are the variables from which the runtime's search for live objects starts: statics, thread-locals and
- * the locals of all frames. This also decides which variables no longer fit their places, and must move. */
+/* The roots are the variables from which the runtime's search for live objects starts: statics, thread-locals and the
+ * locals of all frames. This also decides which variables no longer fit their places, and must move. */
 #pragma once
 
 #include "binary/stack.h"

@@ -255,8 +255,8 @@ static const struct conversion *find_layout_of_removed(struct roots *roots, cons
     return layout;
 }
 
-/* A slot of a variable may hold a stale function if the old initializer put it there. The new initializer can't name
- * a function that is gone, so it will replace the slot. */
+/* A slot of a variable may hold a stale function if the old initializer put it there. The new initializer can't name a
+ * function that is gone, so it will replace the slot. */
 static void note_replaced_slots(struct roots *roots, const struct root *root, const struct number_set *addresses) {
     struct program *program = roots->conversions->changes->plan->program;
     const struct identity *variable = root->identity;

@@ -29,8 +29,8 @@ static struct wire_field added_field(struct conversions *conversions, const stru
                                .new_bits = (uint8_t)member->bit_size};
 }
 
-/* g++ doesn't describe a class whose vtable is in a library, such as std::ofstream. Such a member is copied as the
- * raw bytes up to the next one. */
+/* g++ doesn't describe a class whose vtable is in a library, such as std::ofstream. Such a member is copied as the raw
+ * bytes up to the next one. */
 static const struct conversion *convert_member(struct conversions *conversions, const struct flat_member *old,
                                                const struct flat_member *new) {
     struct type *type = old->member.type;

@@ -61,8 +61,8 @@ static bool has_written_constructor(const struct type *type) {
     return false;
 }
 
-/* Warns of an added number or pointer that only a constructor sets, since constructors don't run again. An empty
- * string or container is no surprise. */
+/* Warns of an added number or pointer that only a constructor sets, since constructors don't run again. An empty string
+ * or container is no surprise. */
 static void note_if_unset(const struct roots *roots, const struct conversion *conversion, struct type_edit *edit,
                           struct diagnostic_list *diagnostics) {
     const struct member *member = type_member(conversion->new, edit->name);

@@ -2,9 +2,9 @@
  *
  *     offsets for virtual bases, the offset to the object's top, its type_info, | the functions
  *
- * A vptr holds the address at the bar, an address point. While a class keeps its bases, the tables keep their order,
- * so the n-th point of the old group becomes the n-th of the new, whether the group moves or is rewritten in place.
- * Debug info doesn't mention vtables: a class is found through its destructor, or else by the symbol's name. */
+ * A vptr holds the address at the bar, an address point. While a class keeps its bases, the tables keep their order, so
+ * the n-th point of the old group becomes the n-th of the new, whether the group moves or is rewritten in place. Debug
+ * info doesn't mention vtables: a class is found through its destructor, or else by the symbol's name. */
 #include "patch/data/vtables.h"
 
 #include "base/demangle.h"
@@ -153,8 +153,8 @@ static uint64_t find_type_info(const struct plan *plan, const uint64_t *words, s
     return 0;
 }
 
-/* Appends a row for each address point. Returns false if they can't be found, as for a class with virtual bases
- * under -fno-rtti. */
+/* Appends a row for each address point. Returns false if they can't be found, as for a class with virtual bases under
+ * -fno-rtti. */
 static bool find_points(const struct vtables *vtables, const struct vtable *vtable, const struct target_memory *memory,
                         uint64_t address, uint64_t size, struct wire_vptr_list *points) {
     uint64_t *words = read_words(memory, address, size);

@@ -1,6 +1,6 @@
-/* An activation is the bridge's record of one running call that has been given new code: where its locals are, and
- * what its set-up has done. Each edit makes a new activation from the last. wire/resume.h has the record that the
- * game keeps. */
+/* An activation is the bridge's record of one running call that has been given new code: where its locals are, and what
+ * its set-up has done. Each edit makes a new activation from the last. wire/resume.h has the record that the game
+ * keeps. */
 #pragma once
 
 #include "binary/target_memory.h"
@@ -9,8 +9,8 @@
 #include "patch/frames/places.h"
 #include "patch/frames/setup.h"
 
-/* A local that the function's text no longer has. It keeps its value for an undo, and a C++ object lives on to the
- * end of its scope. */
+/* A local that the function's text no longer has. It keeps its value for an undo, and a C++ object lives on to the end
+ * of its scope. */
 struct removed_local {
     uint64_t key; /* see pairing_variable_key() */
     struct local_place place;
@@ -49,15 +49,15 @@ DEFINE_LIST(activation_list, struct activation *);
 void activation_destroy(struct activation *self);
 void first_frame_copy(struct first_frame *copy, const struct first_frame *first);
 
-/* Reads what the game has done since the commit: which statements of the set-up have run, and which removed locals
- * are destroyed. */
+/* Reads what the game has done since the commit: which statements of the set-up have run, and which removed locals are
+ * destroyed. */
 void activation_refresh(struct activation *activation, const struct target_memory *memory);
-/* Appends the locals that the debug info of the call's frame doesn't show. `is_pending` says that the call has yet
- * to enter this activation; then that is all of them. */
+/* Appends the locals that the debug info of the call's frame doesn't show. `is_pending` says that the call has yet to
+ * enter this activation; then that is all of them. */
 void activation_list_locals(struct activation *activation, bool is_pending, struct resumed_local_list *held);
 
-/* Call it after a migration. That doesn't update the pointers in a removed local without a destructor, so an undo
- * must not bring such a local back. */
+/* Call it after a migration. That doesn't update the pointers in a removed local without a destructor, so an undo must
+ * not bring such a local back. */
 void activation_forget_plain_locals(struct activation *activation);
 
 /* A region of the game's memory that the bridge hands out, for locals and records. Nothing is given back, since

@@ -1,6 +1,6 @@
 /* The runtime shows in a stack in three ways. A return trap is a frame of its own, between the waiting call and its
- * callee. A continuation's caller is a stub of the runtime's, which stands for the frames that the call has left.
- * And a call that has stopped at a code trap, or has crashed, seems to have called the runtime. */
+ * callee. A continuation's caller is a stub of the runtime's, which stands for the frames that the call has left. And a
+ * call that has stopped at a code trap, or has crashed, seems to have called the runtime. */
 #include "patch/frames/calls.h"
 
 #include "base/memory.h"
@@ -53,8 +53,8 @@ static void find_caller(const struct running_calls *calls, const struct target_m
     call->caller = caller < end ? caller : NULL;
 }
 
-/* Only libc and the runtime may lie outside the call. Any other library may call the game once a frame, from a loop
- * of its own. */
+/* Only libc and the runtime may lie outside the call. Any other library may call the game once a frame, from a loop of
+ * its own. */
 static bool is_outermost(const struct running_call *call) {
     const struct frame *first = call->stack->frames + call->stack->count - 1;
     for (const struct frame *frame = call->frame + 1; frame < first; frame++)

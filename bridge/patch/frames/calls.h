@@ -1,7 +1,8 @@
 /* Lists the calls of reloadable functions that are under way in a paused game, with what earlier edits have done to
  * them.
- * It also hands out return traps. A return trap is a stub in the runtime whose address replaces a return address on
- * the stack, so that the runtime gets control when the callee returns. */
+ *
+ * It also hands out return traps. A return trap is a stub in the runtime whose address replaces a return address on the
+ * stack, so that the runtime gets control when the callee returns. */
 #pragma once
 
 #include "binary/stack.h"

@@ -1,6 +1,6 @@
-/* On the way to a resume point, each statement before the point is skipped unless the bridge has asked for it to
- * run, and a goto leads into each branch and loop around the point. The locals in scope there are reached through
- * their slots: in C by rewriting each use, and in C++ through references. */
+/* On the way to a resume point, each statement before the point is skipped unless the bridge has asked for it to run,
+ * and a goto leads into each branch and loop around the point. The locals in scope there are reached through their
+ * slots: in C by rewriting each use, and in C++ through references. */
 #include "patch/frames/continuation.h"
 
 #include "base/memory.h"
@@ -255,8 +255,8 @@ static bool is_in_same_macro(const struct use *a, const struct use *b) {
     return a->macro.end && a->macro.start == b->macro.start && a->variable == b->variable;
 }
 
-/* If a macro has the local's name in its own body, or makes a string of it, the use can't be replaced. Then the name
- * is itself defined as a macro around that call. */
+/* If a macro has the local's name in its own body, or makes a string of it, the use can't be replaced. Then the name is
+ * itself defined as a macro around that call. */
 static void write_use_in_macro(const struct writer *writer, const struct use *use, struct span token) {
     const struct syntax *syntax = writer->syntax;
     const char *name = syntax_variable_name(syntax, use->variable);

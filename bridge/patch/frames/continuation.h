@@ -1,6 +1,7 @@
 /* A continuation is a function's new text, rewritten so that a running call can enter it at some resume points, with
  * the locals of its old frame. Each of those locals is reached through a slot, which is an entry in a table of
  * addresses.
+ *
  * The rewritten function still serves for fresh calls. runtime/include/graft_resume.h has the macros that it uses. */
 #pragma once
 
@@ -25,19 +26,19 @@ void continuation_release(struct continuation *self);
 /* Adds a point at which it can be entered. Does nothing if no call can be resumed there. */
 void continuation_add(struct continuation *continuation, struct point point);
 bool continuation_has(const struct continuation *continuation, struct point point);
-/* Drops the points inside loops, except those of the outermost loops themselves, so that fewer locals need slots.
- * False if that drops none, or all. */
+/* Drops the points inside loops, except those of the outermost loops themselves, so that fewer locals need slots. False
+ * if that drops none, or all. */
 bool continuation_keep_to_loops(struct continuation *continuation);
 /* For each variable, whether it has a slot. The caller frees the result. */
 bool *continuation_list_slots(const struct continuation *continuation);
 
-/* Adds the edits that rewrite the function. `header` is the path of graft_resume.h. The function gets a variable
- * with `number` in its name, by which debug_info.h knows it. */
+/* Adds the edits that rewrite the function. `header` is the path of graft_resume.h. The function gets a variable with
+ * `number` in its name, by which debug_info.h knows it. */
 void continuation_write(const struct continuation *continuation, const char *header, size_t number,
                         struct edits *edits);
 
-/* Glue is what the rewriting adds to a function. These are the names of its variables that debug_info.c looks for.
- * The last three go on with the number of a slot, an underscore, and the name of the local that they follow. */
+/* Glue is what the rewriting adds to a function. These are the names of its variables that debug_info.c looks for. The
+ * last three go on with the number of a slot, an underscore, and the name of the local that they follow. */
 #define GLUE_PREFIX "graft__"
 #define GLUE_SLOTS "graft__slots"
 #define GLUE_FUNCTION "graft__function_"

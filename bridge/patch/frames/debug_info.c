@@ -73,8 +73,8 @@ static bool is_glue(const char *name) {
     return name && string_starts_with(name, GLUE_PREFIX);
 }
 
-/* Gives a reference that stands for a local the local's own type, without the glue's typedefs. `written` is the
- * DIE's new form, in which the location has grown by `growth` bytes. */
+/* Gives a reference that stands for a local the local's own type, without the glue's typedefs. `written` is the DIE's
+ * new form, in which the location has grown by `growth` bytes. */
 static void restore_type(struct entry *entry, const unsigned char *location, size_t growth, char *written) {
     Dwarf_Attribute attribute;
     Dwarf_Die type;

@@ -1,6 +1,6 @@
-/* Loops are paired by the statements that they share. A call is paired with a call of the same function in the
- * partner of its loop. Variables are paired by name, and those that are left by their type, initializer and uses, as
- * after a rename. */
+/* Loops are paired by the statements that they share. A call is paired with a call of the same function in the partner
+ * of its loop. Variables are paired by name, and those that are left by their type, initializer and uses, as after a
+ * rename. */
 #include "patch/frames/pairing.h"
 
 #include "base/map.h"

@@ -14,8 +14,8 @@ void pairing_deinit(struct pairing *pairing);
 
 /* The new point for an old one. It doesn't exist if the point's loop or call has gone. */
 struct point pairing_point(const struct pairing *pairing, struct point old);
-/* Whether the loop iterations that are under way would have done the same so far with the new text. If so, the call
- * can be resumed at this point with nothing to catch up on. */
+/* Whether the loop iterations that are under way would have done the same so far with the new text. If so, the call can
+ * be resumed at this point with nothing to catch up on. */
 bool pairing_is_exact(const struct pairing *pairing, const struct route *old, const struct route *new);
 /* Returns, for each variable of the new text, the old variable whose value it keeps, or NONE. Only those in scope on
  * the two routes are paired. `fits` is asked about two whose types have different names. The caller frees the

@@ -13,8 +13,8 @@ struct local_place {
     Dwarf_Die die;
 };
 
-/* Returns the DIE of each of a function's variables, and unless `frame` is null their addresses. The caller frees
- * the result. */
+/* Returns the DIE of each of a function's variables, and unless `frame` is null their addresses. The caller frees the
+ * result. */
 struct local_place *places_find(const struct syntax *syntax, const struct definition *function,
                                 const struct frame *frame, const struct target_memory *target);
 /* The place of `this`; zeros if the function has none. */

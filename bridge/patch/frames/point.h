@@ -4,8 +4,8 @@
 
 #include "patch/frames/syntax.h"
 
-/* A point is before or after a statement. Before a loop means at its condition, after the first clause of a for.
- * After a loop's body means where a continue leads. */
+/* A point is before or after a statement. Before a loop means at its condition, after the first clause of a for. After
+ * a loop's body means where a continue leads. */
 struct point {
     int32_t statement; /* NONE if there is no such point */
     bool is_after;

@@ -1,5 +1,5 @@
-/* Finds out whether a call returns by itself, as one that draws a frame does. Such a call can finish in its old
- * code, and needs no continuation. A probe is a return trap (calls.h) that only notes the return. */
+/* Finds out whether a call returns by itself, as one that draws a frame does. Such a call can finish in its old code,
+ * and needs no continuation. A probe is a return trap (calls.h) that only notes the return. */
 #pragma once
 
 #include "patch/frames/calls.h"

@@ -1,6 +1,6 @@
 /* Deals with the locals that a running call has and its new text doesn't. Something may point at such a local, so it
- * stays where it is. A C++ object is still destroyed in its old order, just ahead of the local that was declared
- * before it. */
+ * stays where it is. A C++ object is still destroyed in its old order, just ahead of the local that was declared before
+ * it. */
 #pragma once
 
 #include "patch/frames/transfer.h"

@@ -1,5 +1,5 @@
-/* A route is the way that a call has taken from the start of its function to a resume point: the statements that it
- * has been through, and the variables that are in scope there. */
+/* A route is the way that a call has taken from the start of its function to a resume point: the statements that it has
+ * been through, and the variables that are in scope there. */
 #pragma once
 
 #include "patch/frames/point.h"

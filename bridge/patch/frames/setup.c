@@ -53,8 +53,8 @@ static void report(struct setup_edit *edit, struct setup *setup, const struct se
     list_deinit(&one, diagnostic_destroy);
 }
 
-/* Leaves an edited item as it has run, with a warning. If the edit may change the size of an allocation it is
- * refused, since the code that follows would use the block by a size that it doesn't have. */
+/* Leaves an edited item as it has run, with a warning. If the edit may change the size of an allocation it is refused,
+ * since the code that follows would use the block by a size that it doesn't have. */
 static void leave_unapplied(struct setup_edit *edit, struct setup *setup, const struct setup_item *item) {
     set_add(&setup->record.unapplied, setup_item_key(item));
     bool has_other_numbers = item->partner && edit->old.syntax->statements[item->partner->statement].shape ==

@@ -1,5 +1,6 @@
-/* The set-up of a running call is the statements that it has already been through, such as those before a game's
- * main loop. This decides what becomes of an edit to them.
+/* The set-up of a running call is the statements that it has already been through, such as those before a game's main
+ * loop. This decides what becomes of an edit to them.
+ *
  * A new statement runs once. A store whose constant has changed is made again, field by field. A call that has been
  * made is never made again, and gets a warning. The unit of all this is an item: see setup/items.h. */
 #pragma once

@@ -1,6 +1,6 @@
 /* Without optimization, the code of a condition or a simple statement is in one piece, nothing is left in a register
- * between two of them, and its first instruction is the only way in. A compiler gives a jump the line of its target
- * or of a keyword, so jumps don't count. */
+ * between two of them, and its first instruction is the only way in. A compiler gives a jump the line of its target or
+ * of a keyword, so jumps don't count. */
 #include "patch/frames/sites.h"
 
 #include "base/memory.h"

@@ -1,5 +1,5 @@
-/* One function in one version of its text, as the front end has described it: its statements, its variables, and
- * what each statement reads and writes. source/function.h explains the records. */
+/* One function in one version of its text, as the front end has described it: its statements, its variables, and what
+ * each statement reads and writes. source/function.h explains the records. */
 #pragma once
 
 #include "base/encoding.h"

@@ -1,6 +1,7 @@
 /* Rewrites a source text so that each of its tokens keeps its line and column in the debug info, by means of #line.
- * An edit replaces a span by a pattern. A pattern is new text, which counts as line 0, with pieces of the old text
- * in it. Other edits within those pieces still apply. Of two edits with one span, the earlier is the outer. */
+ *
+ * An edit replaces a span by a pattern. A pattern is new text, which counts as line 0, with pieces of the old text in
+ * it. Other edits within those pieces still apply. Of two edits with one span, the earlier is the outer. */
 #pragma once
 
 #include "patch/frames/syntax.h"

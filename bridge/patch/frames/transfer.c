@@ -87,8 +87,8 @@ static bool is_used(const struct syntax *syntax, int32_t variable) {
     return false;
 }
 
-/* Gives a new local the address of its old partner, if that has one. A C++ constant lives in the code, and a
- * compiler gives no address to a variable that nothing uses. */
+/* Gives a new local the address of its old partner, if that has one. A C++ constant lives in the code, and a compiler
+ * gives no address to a variable that nothing uses. */
 static void keep_local(struct planner *planner, int32_t new) {
     struct transfer *transfer = planner->transfer;
     const struct syntax *syntax = planner->next->syntax;

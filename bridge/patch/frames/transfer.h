@@ -1,6 +1,6 @@
 /* A transfer moves one running call from the code that it is in to other code, at a resume point that both have.
- * Planning it pairs the locals, decides what of the set-up runs, and gives the call a new activation. Nothing
- * changes in the game until the writes of transfer_write() are committed. */
+ * Planning it pairs the locals, decides what of the set-up runs, and gives the call a new activation. Nothing changes
+ * in the game until the writes of transfer_write() are committed. */
 #pragma once
 
 #include "patch/commit.h"
@@ -8,8 +8,8 @@
 #include "patch/frames/continuation.h"
 #include "patch/frames/pairing.h"
 
-/* The code to go on in. Without a continuation, it is the code of a frame that is still on the stack: the call's
- * first, or its current one. */
+/* The code to go on in. Without a continuation, it is the code of a frame that is still on the stack: the call's first,
+ * or its current one. */
 struct destination_code {
     struct definition *function;
     struct syntax *syntax;

@@ -1,6 +1,6 @@
 /* For a container that holds one of several things in a union or in raw bytes, beside a tag that says which: the flag
- * of a std::optional, the index of a std::variant, or the address of the manager of a std::function or a std::any.
- * The runtime sees a struct whose fields overlap, and converts only the field whose tag is the object's. */
+ * of a std::optional, the index of a std::variant, or the address of the manager of a std::function or a std::any. The
+ * runtime sees a struct whose fields overlap, and converts only the field whose tag is the object's. */
 #pragma once
 
 #include "patch/data/conversions.h"

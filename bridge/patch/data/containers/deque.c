@@ -1,5 +1,5 @@
-/* std::deque derives the number of elements in each of its blocks from their size. So the elements can be converted
- * in place, but can't change their size. */
+/* std::deque derives the number of elements in each of its blocks from their size. So the elements can be converted in
+ * place, but can't change their size. */
 #include "patch/data/containers/containers.h"
 
 static void check(struct conversions *conversions, struct conversion *conversion) {

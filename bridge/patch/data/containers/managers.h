@@ -1,6 +1,6 @@
-/* Finds the types of the objects that a std::function or a std::any may hold. Beside such an object, libstdc++
- * stores the address of a function that copies and destroys it, which it calls the manager. There is one manager for
- * each type, so its address tells the type. */
+/* Finds the types of the objects that a std::function or a std::any may hold. Beside such an object, libstdc++ stores
+ * the address of a function that copies and destroys it, which it calls the manager. There is one manager for each
+ * type, so its address tells the type. */
 #pragma once
 
 #include "patch/data/changes.h"

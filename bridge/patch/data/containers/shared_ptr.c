@@ -1,5 +1,5 @@
-/* std::shared_ptr and std::weak_ptr. make_shared() puts the object into the block that has the counts, and a
- * weak_ptr keeps that block after the object has been destroyed. */
+/* std::shared_ptr and std::weak_ptr. make_shared() puts the object into the block that has the counts, and a weak_ptr
+ * keeps that block after the object has been destroyed. */
 #include "patch/data/containers/containers.h"
 
 static void mark_block(struct conversions *conversions, struct conversion *conversion) {

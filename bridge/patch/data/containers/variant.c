@@ -1,5 +1,5 @@
-/* std::variant holds one of its alternatives in nested unions, beside the index of that alternative. The index is
- * not converted, so each alternative must keep its position. */
+/* std::variant holds one of its alternatives in nested unions, beside the index of that alternative. The index is not
+ * converted, so each alternative must keep its position. */
 #include "patch/data/containers/containers.h"
 
 #include "patch/data/containers/alternatives.h"

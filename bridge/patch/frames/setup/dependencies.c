@@ -62,8 +62,8 @@ bool store_depends_on_time(const struct syntax *syntax, const struct store *stor
     return false;
 }
 
-/* C89 declares loop counters ahead of their loops. Such a counter may be set again if it is used only in loops that
- * the call is not in. */
+/* C89 declares loop counters ahead of their loops. Such a counter may be set again if it is used only in loops that the
+ * call is not in. */
 static bool is_spare_counter(const struct route *route, int32_t variable) {
     const struct syntax *syntax = route->syntax;
     list_for_each (use, &syntax->uses) {

@@ -1,5 +1,5 @@
-/* A statement that runs at a reload runs after all of the set-up, wherever it stands in the text. These functions
- * tell from what it reads and writes whether that matters. */
+/* A statement that runs at a reload runs after all of the set-up, wherever it stands in the text. These functions tell
+ * from what it reads and writes whether that matters. */
 #pragma once
 
 #include "patch/frames/setup/items.h"

@@ -68,8 +68,8 @@ static bool is_declaration(const struct setup_items *items, const struct setup_i
     return items->syntax->statements[item->statement].kind == STATEMENT_VARIABLE;
 }
 
-/* Whether the new item makes a call that the old one has made, itself or through its callees. A new variable may
- * come from the same function as a removed one with other arguments, so there the text must be the same. */
+/* Whether the new item makes a call that the old one has made, itself or through its callees. A new variable may come
+ * from the same function as a removed one with other arguments, so there the text must be the same. */
 static bool shares_call(const struct sides *sides, const struct setup_item *old, const struct setup_item *new) {
     const struct syntax *before = sides->old->syntax, *after = sides->new->syntax;
     struct number_set reached = {0};

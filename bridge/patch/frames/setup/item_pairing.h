@@ -1,13 +1,13 @@
-/* Pairs the items of the old set-up with those of the new. That tells a call that is new from one that has been
- * made, and has been edited, moved or wrapped in a function since. */
+/* Pairs the items of the old set-up with those of the new. That tells a call that is new from one that has been made,
+ * and has been edited, moved or wrapped in a function since. */
 #pragma once
 
 #include "patch/frames/setup/items.h"
 
 /* Sets `partner` on both sides. `variables` are the partners of the new text's variables. */
 void setup_pair_items(struct setup_items *old, struct setup_items *new, const int32_t *variables);
-/* For a new item without a partner: whether it does again what an old item without a partner has done. Unless the
- * names are null, giving a value to the same variable counts as that too. */
+/* For a new item without a partner: whether it does again what an old item without a partner has done. Unless the names
+ * are null, giving a value to the same variable counts as that too. */
 bool setup_replaces_call(const struct setup_items *old, const struct setup_items *new, const struct setup_item *item,
                          const uint64_t *old_names, const uint64_t *new_names);
 /* The reverse: whether a new item does again what this old one has done. */

@@ -1,5 +1,5 @@
-/* A compound statement is broken up if its parts can run on their own: a block that declares nothing, a loop that
- * only counts, and an `if` whose condition tells which way the call has gone. Any other is one item. */
+/* A compound statement is broken up if its parts can run on their own: a block that declares nothing, a loop that only
+ * counts, and an `if` whose condition tells which way the call has gone. Any other is one item. */
 #include "patch/frames/setup/items.h"
 
 #include "base/memory.h"

@@ -1,5 +1,5 @@
-/* Breaks the set-up of a call into items, the smallest things that an edit can change one by one. Each field or
- * element that a statement stores is an item, and so is each other statement that has an effect. */
+/* Breaks the set-up of a call into items, the smallest things that an edit can change one by one. Each field or element
+ * that a statement stores is an item, and so is each other statement that has an effect. */
 #pragma once
 
 #include "base/map.h"

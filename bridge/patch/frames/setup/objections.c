@@ -44,8 +44,8 @@ static bool is_plain_number(const struct setup_edit *edit, int32_t variable) {
     return is_plain;
 }
 
-/* Whether set-up that stands after a new item, and has run, has assigned a variable that the item uses. The target
- * of a store doesn't count, since the stores after it run again. */
+/* Whether set-up that stands after a new item, and has run, has assigned a variable that the item uses. The target of a
+ * store doesn't count, since the stores after it run again. */
 static bool is_assigned_later(const struct setup_edit *edit, const struct setup_item *item, const struct use *use) {
     const struct syntax *syntax = edit->syntax;
     if (item->loop != NONE || (item->store ? use->may_write && !span_holds(item->span, use->offset)
@@ -63,8 +63,8 @@ static bool is_assigned_later(const struct setup_edit *edit, const struct setup_
 }
 
 /* Whether a store would replace what a later statement, which is not run again, has put there. An edited number is
- * stored all the same if that statement only had its address, as a global's would be; the statement gets the warning.
- */
+ * stored all the same if that statement only had its address, as a global's would be; the statement gets the
+ * warning. */
 static bool would_undo_call(const struct setup_edit *edit, const struct setup_item *item, bool is_repeat) {
     const struct syntax *syntax = edit->syntax;
     const struct store *store = item->store;

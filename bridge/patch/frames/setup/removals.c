@@ -108,8 +108,8 @@ static bool is_set_under(const struct syntax *syntax, int32_t variable, uint64_t
     return false;
 }
 
-/* A new local that is set under the same condition as a removed one of its type may stand for it. If so, the
- * occasion for setting it may have passed, and the rest of the state counts on a value that it doesn't have. */
+/* A new local that is set under the same condition as a removed one of its type may stand for it. If so, the occasion
+ * for setting it may have passed, and the rest of the state counts on a value that it doesn't have. */
 static void check_replaced(const struct setup_edit *edit, struct setup *setup, int32_t old) {
     const struct syntax *before = edit->old.syntax, *after = edit->syntax;
     const struct variable *then = &before->variables[old];
