@@ -1,4 +1,5 @@
-/* The functions that mark a frame's boundary in a game that doesn't call graft_poll(). */
+/* The names of library functions that a game calls once per frame, to poll events or to present its picture. In a game
+ * that doesn't call graft_poll(), a call of one of them is the safe point. */
 #pragma once
 
 #include <stdbool.h>
@@ -6,6 +7,6 @@
 /* Null-terminated. */
 extern const char *const frame_boundary_functions[];
 
-/* Whether it only presents a picture. Those come last, and count only in a game that has none of the others, since a
- * renderer may call them on a thread of its own, in the middle of the game's frame. */
+/* Whether an element of that array only presents a picture. Such functions come last, and count only in a game that has
+ * none of the others, since a renderer may call them on a thread of its own, in the middle of the game's frame. */
 bool frame_boundary_is_last_resort(const char *const *function);

@@ -1,4 +1,4 @@
-/* The memory of a game that stands still, a page at a time, so that many small reads and writes cost few system calls.
+/* A cache of the memory of a stopped game, a page at a time, so that many small reads and writes cost few system calls.
  * Start with `struct pages pages = {.target = memory}`, and deinit it before the game goes on. */
 #pragma once
 
@@ -12,7 +12,7 @@ struct pages {
     struct page_by_number copies; /* by page number */
 };
 
-/* False unless all of it is mapped. */
+/* False unless the whole range is mapped. */
 bool pages_read(struct pages *pages, uint64_t address, void *bytes, size_t size);
 /* Changes only the copy, and only where the range is mapped. */
 void pages_write(struct pages *pages, uint64_t address, const void *bytes, size_t size);

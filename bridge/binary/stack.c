@@ -1,7 +1,10 @@
 /* For each address in its code, an image's .eh_frame has a row of rules: one gives the canonical frame address (the
  * stack pointer before the call), the others say where the caller's registers are. Applying the row to a frame gives
  * its caller, until a row says that there is no return address. A signal handler's caller is a stub in libc whose row
- * points into the context that the kernel saved, so the same step crosses it. */
+ * points into the context that the kernel saved, so the same step crosses a signal.
+ *
+ * libdwfl has an unwinder too, but it doesn't tell where each register was saved, which a reload must know to change
+ * one. */
 #include "binary/stack.h"
 
 #include "base/memory.h"
@@ -34,18 +37,20 @@ struct row {
 };
 DEFINE_MAP(row_by_number, uint64_t, struct row *);
 
+DEFINE_LIST(frame_value_list, struct frame);
+
 struct unwinder {
     struct program *program;
     struct pages memory;
-    struct row_by_number rows; /* site -> struct row: a recursion looks each up once */
+    struct row_by_number rows; /* by site, so that a deep recursion looks each up once */
     unsigned signals;
     void *vdso_bytes;
     Elf *vdso;
     Dwarf_CFI *vdso_frames;
 };
 
-/* The kernel's code for clock_gettime() has no file, but the bridge has the same mapped. Null if `site` is elsewhere.
- */
+/* The kernel's code for clock_gettime() has no file, but the bridge has the same vDSO mapped. Returns the
+ * vDSO's unwind tables, or null if `site` is elsewhere. */
 static Dwarf_CFI *vdso_frames(struct unwinder *unwinder, uint64_t site, uint64_t *bias) {
     const Elf64_Ehdr *own = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
     for (uint64_t back = 0; own && back < VDSO_PAGES; back++) {
@@ -190,17 +195,14 @@ void stack_init(struct stack *stack, struct program *program, const struct targe
     for (int i = 0; i < WIRE_REGISTER_COUNT; i++)
         set_register(&next, i, thread->registers[i], thread->saved_at[i]);
 
-    size_t capacity = 0;
-    for (bool more = true; more && stack->count < FRAME_LIMIT;) {
-        if (stack->count == capacity) {
-            capacity = capacity ? capacity * 2 : 16;
-            stack->frames = memory_resize(stack->frames, capacity, sizeof *stack->frames);
-        }
-        struct frame *frame = &stack->frames[stack->count++];
-        *frame = next;
+    struct frame_value_list frames = {0};
+    for (bool more = true; more && frames.count < FRAME_LIMIT;) {
+        struct frame *frame = list_push(&frames, next);
         next = (struct frame){0};
         more = step(&unwinder, frame, &next, &stack->complete);
     }
+    stack->frames = frames.items;
+    stack->count = frames.count;
 
     map_deinit(&unwinder.rows, row_destroy);
     pages_deinit(&unwinder.memory);

@@ -1,4 +1,5 @@
-/* Unwinds a thread of the game with the images' call frame information. */
+/* Unwinds a stopped thread of the game: finds its frames, and the registers in each, from the images' call frame
+ * information. */
 #pragma once
 
 #include "binary/program/program.h"
@@ -6,8 +7,8 @@
 #include "wire/wire.h"
 
 struct frame {
-    uint64_t pc;          /* where it goes on */
-    uint64_t site;        /* an address inside the instruction it is at: pc - 1 in a caller */
+    uint64_t pc;          /* where execution goes on */
+    uint64_t site;        /* an address inside the current instruction: pc - 1 in a caller */
     uint64_t cfa;         /* the canonical frame address; 0 if the frame could not be unwound */
     uint64_t return_slot; /* where its return address is stored; 0 if unknown */
     bool interrupted;     /* stopped by a signal rather than in a call, so every register may be in use */
@@ -21,7 +22,7 @@ struct stack {
     const struct wire_thread *thread;
     struct frame *frames; /* innermost first */
     size_t count;
-    bool complete; /* it reaches the thread's first frame */
+    bool complete; /* the frames reach the thread's first frame */
 };
 
 void stack_init(struct stack *stack, struct program *program, const struct target_memory *target,

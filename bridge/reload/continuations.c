@@ -1,8 +1,8 @@
 #include "reload/continuations.h"
 
 #include "base/memory.h"
+#include "binary/program/program.h"
 #include "binary/program/program_encoding.h"
-#include "binary/program/version.h"
 #include "build/units/texts.h"
 #include "patch/frames/debug_info.h"
 #include "patch/frames/frames_encoding.h"

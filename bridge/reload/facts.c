@@ -1,6 +1,7 @@
 #include "reload/facts.h"
 
 #include "base/memory.h"
+#include "binary/dwarf/location.h"
 #include "build/units/texts.h"
 #include "patch/frames/sites.h"
 #include "reload/continuations.h"

@@ -5,6 +5,9 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/system.h"
+#include "binary/dwarf/die.h"
+#include "binary/dwarf/sources.h"
+#include "binary/elf/slots.h"
 #include "features/doctor/doctor.h"
 #include "reload/takeover.h"
 

@@ -3,7 +3,7 @@
 #include "reload/obstacles.h"
 
 #include "base/memory.h"
-#include "binary/program/version.h"
+#include "binary/program/program.h"
 #include "patch/code/switch.h"
 #include "patch/data/stale_code.h"
 

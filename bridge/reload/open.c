@@ -8,6 +8,8 @@
 #include "base/lines.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "binary/dwarf/location.h"
+#include "binary/elf/slots.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "reload/running_state.h"
 
 #include "base/memory.h"
-#include "binary/program/version.h"
+#include "binary/program/program.h"
 #include "reload/continuations.h"
 #include "reload/reload.h"
 

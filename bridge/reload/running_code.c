@@ -3,7 +3,8 @@
 #include "reload/running_state.h"
 
 #include "base/memory.h"
-#include "binary/program/version.h"
+#include "binary/dwarf/location.h"
+#include "binary/program/program.h"
 #include "patch/code/planned_unit.h"
 #include "reload/continuations.h"
 #include "reload/reload.h"

@@ -4,7 +4,7 @@
 #include "reload/running_state.h"
 
 #include "base/memory.h"
-#include "binary/program/version.h"
+#include "binary/program/program.h"
 #include "build/units/texts.h"
 #include "patch/code/planned_unit.h"
 #include "patch/frames/sites.h"

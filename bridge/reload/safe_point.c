@@ -2,8 +2,10 @@
  * point and then jumps on. The game's GOT entries for its frame boundary are pointed at them; a function of the game
  * itself is redirected to one; and so are the calls of one from a prebuilt static library. */
 #include "base/memory.h"
+#include "binary/dwarf/location.h"
+#include "binary/elf/slots.h"
 #include "binary/frame_boundary.h"
-#include "binary/program/version.h"
+#include "binary/program/program.h"
 #include "patch/code/call_sites.h"
 #include "patch/code/redirect.h"
 #include "patch/data/changes.h"

@@ -5,7 +5,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "binary/program/version.h"
+#include "binary/program/program.h"
 #include "build/compile/compiler.h"
 #include "build/link/linker.h"
 #include "build/project/snippet.h"

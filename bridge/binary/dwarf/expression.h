@@ -5,7 +5,7 @@
 
 #include <elfutils/libdw.h>
 
-/* An expression that needs a member which is 0 has no result; only `bias` may be 0. */
+/* What an expression may refer to. Leave at 0 what is unknown: an expression that needs it gives PLACE_UNKNOWN. */
 struct expression_context {
     struct pages *memory;
     const uint64_t *registers;  /* WIRE_REGISTER_COUNT of them */
@@ -28,5 +28,5 @@ struct place {
     uint64_t number;
 };
 
-/* Of a location in several parts, pass what lies between two DW_OP_piece. */
+/* For a location in several parts, evaluate each part by itself: the operations between two DW_OP_piece. */
 struct place expression_evaluate(const Dwarf_Op *operations, size_t count, const struct expression_context *context);

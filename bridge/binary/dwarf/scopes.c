@@ -1,6 +1,10 @@
+/* libdw's dwarf_getscopes() descends only into DIEs that cover the address, so it misses the body of a lambda, which
+ * g++ describes inside the function that declares it. */
 #include "binary/dwarf/scopes.h"
 
 #include "base/file.h"
+#include "binary/dwarf/die.h"
+#include "binary/dwarf/units.h"
 
 #include <dwarf.h>
 
@@ -37,21 +41,14 @@ bool scopes_find(struct scopes *scopes, struct image *image, uint64_t address) {
            descend(scopes, &scopes->unit, address - image->bias, 0);
 }
 
-static int number_of(Dwarf_Die *die, unsigned name) {
-    Dwarf_Attribute attribute;
-    Dwarf_Word value = 0;
-    dwarf_formudata(dwarf_attr(die, name, &attribute), &value);
-    return (int)value;
-}
-
 struct location scopes_call_site(struct scopes *scopes, size_t index) {
     Dwarf_Die *call = &scopes->functions[index];
     Dwarf_Files *files;
     if (dwarf_getsrcfiles(&scopes->unit, &files, NULL) != 0)
         return (struct location){0};
     const char *directory = die_string(&scopes->unit, DW_AT_comp_dir);
-    const char *file = dwarf_filesrc(files, (size_t)number_of(call, DW_AT_call_file), NULL, NULL);
+    const char *file = dwarf_filesrc(files, die_number(call, DW_AT_call_file, 0), NULL, NULL);
     return (struct location){.file = file ? path_resolve(directory, file) : NULL,
-                             .line = number_of(call, DW_AT_call_line),
-                             .column = number_of(call, DW_AT_call_column)};
+                             .line = (int)die_number(call, DW_AT_call_line, 0),
+                             .column = (int)die_number(call, DW_AT_call_column, 0)};
 }

@@ -1,7 +1,9 @@
-/* The functions that an address is in, according to the debug info: one, and those that were inlined into it. */
+/* The functions that an address is in, according to debug info: the one that has the frame, and any that were inlined
+ * into it there. */
 #pragma once
 
 #include "binary/elf/image.h"
+#include "report/diagnostic.h"
 
 enum {
     SCOPE_LIMIT = 32

@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "base/memory.h"
-#include "binary/elf/image.h"
+#include "binary/dwarf/die.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
@@ -19,7 +19,7 @@ enum {
 
 struct source_name {
     char *spelling;   /* the compiler's folder, if need be, and the name */
-    const char *name; /* the end of that */
+    const char *name; /* points at the name in `spelling` */
     char *path;       /* null until it is asked for */
 };
 DEFINE_LIST(source_name_list, struct source_name *);
@@ -30,9 +30,9 @@ DEFINE_LIST(dwarf_list, Dwarf *);
 struct sources {
     struct string_list prefix_maps;
     struct source_name_map names;       /* by spelling */
-    struct dwarf_list large;            /* Dwarf */
+    struct dwarf_list large;            /* see sources_expect_many() */
     struct name_table_by_number tables; /* by the address of one of their units */
-    Dwarf *handle;
+    Dwarf *handle;                      /* the second handle */
     unsigned handle_uses;
 };
 
@@ -86,10 +86,10 @@ static const char *path_of(const struct sources *sources, struct source_name *na
     if (name->path)
         return name->path;
     const struct string_list *maps = &sources->prefix_maps;
-    bool is_true = name->spelling[0] == '/' && access(name->spelling, F_OK) == 0;
-    for (size_t i = 0; !is_true && !name->path && i < maps->count; i++)
+    bool exists_as_spelled = name->spelling[0] == '/' && access(name->spelling, F_OK) == 0;
+    for (size_t i = 0; !exists_as_spelled && !name->path && i < maps->count; i++)
         name->path = unmap(maps->items[i], name->spelling);
-    for (size_t i = 0; !is_true && !name->path && i < maps->count; i++)
+    for (size_t i = 0; !exists_as_spelled && !name->path && i < maps->count; i++)
         name->path = unmap(maps->items[i], name->name);
     if (!name->path)
         name->path = path_resolve(NULL, name->spelling);
@@ -128,11 +128,11 @@ static const struct source_name_list *table_of(struct sources *sources, Dwarf *d
     if (table)
         return table;
     map_put(&sources->tables, (uintptr_t)unit->addr, table = memory_alloc(sizeof *table));
-    Dwarf_Die twin;
+    Dwarf_Die reopened;
     Dwarf_Files *files;
     size_t count;
-    if (dwarf_offdie(second_handle(sources, dwarf_getelf(dwarf)), dwarf_dieoffset(unit), &twin) &&
-        dwarf_getsrcfiles(&twin, &files, &count) == 0)
+    if (dwarf_offdie(second_handle(sources, dwarf_getelf(dwarf)), dwarf_dieoffset(unit), &reopened) &&
+        dwarf_getsrcfiles(&reopened, &files, &count) == 0)
         for (size_t i = 0; i < count; i++)
             list_push(table, find_name(sources, unit, dwarf_filesrc(files, i, NULL, NULL)));
     return table;

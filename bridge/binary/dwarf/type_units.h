@@ -10,6 +10,7 @@
 DEFINE_LIST(die_pointer_list, Dwarf_Die *);
 
 bool die_is_in_type_unit(Dwarf_Die *die);
+
 /* What earlier searches have found, by the addresses of libdw's data. Zeroed at first. */
 struct seen_type_units {
     struct number_set units;

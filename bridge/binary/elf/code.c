@@ -1,6 +1,7 @@
 #include "binary/elf/code.h"
 
 #include "base/memory.h"
+#include "binary/elf/symbols.h"
 
 #include <stdlib.h>
 
@@ -52,6 +53,7 @@ static struct instruction *instruction_at(const struct code *code, uint64_t addr
     return bsearch(&address, code->instructions, code->count, sizeof *code->instructions, compare_with_instruction);
 }
 
+/* A walk along a function's control flow. */
 struct search {
     const struct code *code;
     bool *reached;

@@ -13,11 +13,11 @@ struct code {
     size_t count;
 };
 
-/* Of the function that covers an address in the game. `image` may be null. */
+/* Decodes the function that covers an address in the game. `image` may be null. */
 void code_init(struct code *code, struct image *image, uint64_t address);
 void code_deinit(struct code *code);
 
-/* Whether it has a return, or a jump to another function. */
+/* Whether the function has a return, or a jump to another function. */
 bool code_can_return(const struct code *code);
 /* Whether the instruction that covers `site` may be reached again after itself. */
 bool code_loops_at(const struct code *code, uint64_t site);

@@ -3,6 +3,9 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "binary/arch/arch.h"
+#include "binary/dwarf/units.h"
+#include "binary/elf/slots.h"
+#include "binary/elf/symbols.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,7 +15,23 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static void measure(struct image *image) {
+struct image_file {
+    struct target_memory memory;
+    struct timespec modified;
+    void *contents; /* of an object */
+    bool is_mapped;
+    uint64_t tls_start, tls_size; /* of the thread-locals' initial values, in the file */
+    Dwarf_CFI *frames;            /* null until it is asked for */
+};
+
+static bool read_file(void *image, uint64_t address, void *bytes, size_t size) {
+    const void *found = image_bytes(image, address, size);
+    if (found)
+        memcpy(bytes, found, size);
+    return found;
+}
+
+static void read_segments(struct image *image) {
     size_t count = 0;
     elf_getphdrnum(image->elf, &count);
     for (size_t i = 0; i < count; i++) {
@@ -20,8 +39,8 @@ static void measure(struct image *image) {
         if (!gelf_getphdr(image->elf, (int)i, &segment))
             continue;
         if (segment.p_type == PT_TLS) {
-            image->tls_image = segment.p_vaddr;
-            image->tls_image_size = segment.p_filesz;
+            image->file->tls_start = segment.p_vaddr;
+            image->file->tls_size = segment.p_filesz;
         }
         if (segment.p_type != PT_LOAD)
             continue;
@@ -44,11 +63,13 @@ static struct image *wrap(Elf *elf, const char *path, uint64_t bias, const char 
     image->elf = elf;
     image->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
     image->bias = bias;
-    measure(image);
+    image->file = memory_alloc(sizeof *image->file);
+    image->file->memory = (struct target_memory){image, read_file};
+    read_segments(image);
     return image;
 }
 
-/* libelf doesn't tell, but it maps whatever can be mapped. */
+/* Whether libelf has mapped the file. It doesn't tell, but it maps whatever can be mapped. */
 static bool is_mapped(int descriptor) {
     void *page = mmap(NULL, 1, PROT_READ, MAP_PRIVATE, descriptor, 0);
     return page != MAP_FAILED && munmap(page, 1) == 0;
@@ -64,10 +85,10 @@ struct image *image_create(const char *source, const char *path, uint64_t bias, 
     struct image *image = wrap(elf_begin(descriptor, ELF_C_READ_MMAP, NULL), path, bias, error);
     struct stat status;
     if (image && fstat(descriptor, &status) == 0)
-        image->built = status.st_mtim;
-    /* The mapping keeps the file, whatever becomes of its name. Where libelf has none, it reads a copy. */
+        image->file->modified = status.st_mtim;
+    /* A mapping keeps the file, whatever becomes of its name. Without a mapping, ELF_C_FDREAD reads a copy. */
     if (image) {
-        image->is_mapped = is_mapped(descriptor);
+        image->file->is_mapped = is_mapped(descriptor);
         elf_cntl(image->elf, ELF_C_FDREAD);
     }
     close(descriptor);
@@ -78,7 +99,7 @@ struct image *image_create_from_memory(const char *path, void *contents, size_t 
     elf_version(EV_CURRENT);
     struct image *image = wrap(elf_memory(contents, size), path, 0, error);
     if (image)
-        image->contents = contents;
+        image->file->contents = contents;
     else
         free(contents);
     return image;
@@ -87,31 +108,31 @@ struct image *image_create_from_memory(const char *path, void *contents, size_t 
 void image_destroy(struct image *self) {
     if (!self)
         return;
-    if (self->frames)
-        dwarf_cfi_end(self->frames);
+    symbol_index_destroy(self->indexes.symbols);
+    slot_index_destroy(self->indexes.slots);
+    unit_index_destroy(self->indexes.units);
+    dwarf_cfi_end(self->file->frames);
     dwarf_end(self->dwarf);
     elf_end(self->elf);
-    map_clear(&self->globals);
-    map_clear(&self->first_in_file);
-    list_clear(&self->file_names);
-    list_deinit(&self->imports, free);
-    free(self->symbols);
-    free(self->ranges);
-    free(self->slots);
-    free(self->contents);
+    free(self->file->contents);
+    free(self->file);
     free(self->path);
     free(self);
 }
 
 void image_release_pages(struct image *image) {
     size_t size = 0;
-    char *file = image->is_mapped ? elf_rawfile(image->elf, &size) : NULL;
+    char *file = image->file->is_mapped ? elf_rawfile(image->elf, &size) : NULL;
     if (file)
         madvise(file, size, MADV_DONTNEED);
 }
 
+const void *image_object_contents(const struct image *image) {
+    return image->file->contents;
+}
+
 struct timespec image_build_time(const struct image *image) {
-    return image->built;
+    return image->file->modified;
 }
 
 Elf_Scn *image_section(struct image *image, const char *name) {
@@ -152,7 +173,11 @@ Elf_Scn *image_section_at(struct image *image, uint64_t address, GElf_Shdr *head
 }
 
 uint64_t image_tls_template(const struct image *image, uint64_t offset) {
-    return offset < image->tls_image_size ? image->bias + image->tls_image + offset : 0;
+    return offset < image->file->tls_size ? image->bias + image->file->tls_start + offset : 0;
+}
+
+uint64_t image_tls_start(const struct image *image) {
+    return image->file->tls_start;
 }
 
 bool image_is_writable(struct image *image, uint64_t address) {
@@ -179,20 +204,12 @@ const void *image_bytes(struct image *image, uint64_t address, size_t size) {
     return inside ? file + header.sh_offset + offset : NULL;
 }
 
-static bool read_file(void *image, uint64_t address, void *bytes, size_t size) {
-    const void *found = image_bytes(image, address, size);
-    if (found)
-        memcpy(bytes, found, size);
-    return found;
-}
-
 const struct target_memory *image_memory(struct image *image) {
-    image->memory = (struct target_memory){image, read_file};
-    return &image->memory;
+    return &image->file->memory;
 }
 
 Dwarf_CFI *image_frames(struct image *image) {
-    if (!image->frames)
-        image->frames = dwarf_getcfi_elf(image->elf);
-    return image->frames;
+    if (!image->file->frames)
+        image->file->frames = dwarf_getcfi_elf(image->elf);
+    return image->file->frames;
 }

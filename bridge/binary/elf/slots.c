@@ -1,11 +1,21 @@
-/* The words of an image that the dynamic linker fills in: what they point at is in its relocations, not its bytes. */
-#include "binary/elf/image.h"
+#include "binary/elf/slots.h"
 
-#include "base/list.h"
+#include "base/memory.h"
 #include "binary/arch/arch.h"
+#include "binary/elf/symbols.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+enum {
+    SECTION_PACKED_RELOCATIONS = 19 /* SHT_RELR, which glibc's elf.h lacks before 2.36 */
+};
+
+DEFINE_LIST(image_slot_list, struct image_slot);
+
+struct slot_index {
+    struct image_slot_list all;
+};
 
 static const char *symbol_name(struct image *image, size_t table, size_t index) {
     Elf_Scn *section = elf_getscn(image->elf, table);
@@ -64,32 +74,40 @@ static int compare_slots(const void *left, const void *right) {
     return (a->address > b->address) - (a->address < b->address);
 }
 
-const struct image_slot *image_slots(struct image *image, size_t *count) {
-    const GElf_Word packed = 19; /* SHT_RELR, which glibc's elf.h lacks before 2.36 */
-    if (!image->slots) {
-        struct image_slot_list found = {0};
-        for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));) {
-            GElf_Shdr header;
-            if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_ALLOC))
-                continue;
-            if (header.sh_type == SHT_RELA)
-                read_explicit(image, section, header.sh_link, &found);
-            else if (header.sh_type == packed)
-                read_packed(image, section, &found);
-        }
-        image->slot_count = found.count;
-        image->slots = list_release(&found);
-        qsort(image->slots, image->slot_count, sizeof *image->slots, compare_slots);
+static struct slot_index *slot_index_create(struct image *image) {
+    struct slot_index *index = memory_alloc(sizeof *index);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_ALLOC))
+            continue;
+        if (header.sh_type == SHT_RELA)
+            read_explicit(image, section, header.sh_link, &index->all);
+        else if (header.sh_type == SECTION_PACKED_RELOCATIONS)
+            read_packed(image, section, &index->all);
     }
-    *count = image->slot_count;
-    return image->slots;
+    if (index->all.count)
+        qsort(index->all.items, index->all.count, sizeof *index->all.items, compare_slots);
+    return index;
+}
+
+void slot_index_destroy(struct slot_index *self) {
+    if (self)
+        list_clear(&self->all);
+    free(self);
+}
+
+const struct image_slot *image_slots(struct image *image, size_t *count) {
+    if (!image->indexes.slots)
+        image->indexes.slots = slot_index_create(image);
+    *count = image->indexes.slots->all.count;
+    return image->indexes.slots->all.items;
 }
 
 struct image_slot image_pointer(struct image *image, uint64_t address) {
     size_t count;
     const struct image_slot *slots = image_slots(image, &count);
     struct image_slot plain = {.address = address};
-    const struct image_slot *slot = bsearch(&plain, slots, count, sizeof *slots, compare_slots);
+    const struct image_slot *slot = count ? bsearch(&plain, slots, count, sizeof *slots, compare_slots) : NULL;
     if (slot)
         return *slot;
     plain.value = stored_word(image, address);
@@ -97,7 +115,9 @@ struct image_slot image_pointer(struct image *image, uint64_t address) {
 }
 
 const char *image_stub_target(struct image *image, uint64_t address) {
-    if (image_symbol_at(image, address) && !strchr(image_symbol_at(image, address)->name, '$'))
+    /* A PLT entry has no symbol, except that mold calls it NAME$plt. */
+    const struct symbol *symbol = image_symbol_at(image, address);
+    if (symbol && !strchr(symbol->name, '$'))
         return NULL;
     uint64_t slot = arch_plt_slot(image_memory(image), address);
     return slot ? image_pointer(image, slot).name : NULL;

@@ -1,8 +1,9 @@
 /* g++ describes a constexpr variable in a namespace or a class by its value alone, even when it has storage that the
- * game may point at. Its symbol is then found by name. One that is local to its unit has no linkage name either. */
+ * game may point at. The constant's symbol then has to be found by name. For a constant that is local to its unit, g++
+ * gives no linkage name either, so this file mangles the names itself. */
 #pragma once
 
-#include "binary/program/program.h"
+#include "binary/elf/symbols.h"
 
 DEFINE_MAP(constant_map, const char *, struct constant *);
 

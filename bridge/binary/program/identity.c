@@ -1,17 +1,53 @@
-/* Which function or variable of the game a name stands for.
- *
- * Statics belong to their unit, and externals to their module. Identities are made when a unit is first looked at, so
+/* Statics belong to their unit, and externals to their module. Identities are made when a unit is first looked at, so
  * that a large game costs little until it is edited. A name that no identity has is looked up in the symbol tables, in
  * the dynamic linker's order. */
-#include "binary/program/index.h"
+#include "binary/program/identity.h"
 
 #include "base/memory.h"
-#include "binary/program/version.h"
+#include "binary/elf/slots.h"
+#include "binary/program/program.h"
+#include "binary/program/version_reader.h"
 
-struct scope *program_scope(struct program *program, struct image *module) {
-    struct scope *scope = map_get(&program->index->scopes, (uintptr_t)module);
+#include <assert.h>
+#include <stdlib.h>
+
+/* The identities of one executable or library. */
+struct scope {
+    struct identity_map externals;       /* by key */
+    struct identity_list identities;     /* owns them all, statics too */
+    struct definition_list bare;         /* owns the definitions that belong to no version */
+    struct number_list former_addresses; /* the module's keys in `moves` */
+    bool all_read;
+};
+DEFINE_MAP(scope_by_number, uint64_t, struct scope *);
+
+struct identity_table {
+    struct scope_by_number scopes;   /* by the address of a struct image */
+    struct identity_by_number moves; /* by an address that the variable had before it moved */
+};
+
+struct identity_table *identity_table_create(void) {
+    return memory_alloc(sizeof(struct identity_table));
+}
+
+static void scope_destroy(struct scope *self) {
+    map_clear(&self->externals);
+    list_deinit(&self->identities, free);
+    list_deinit(&self->bare, definition_destroy);
+    list_clear(&self->former_addresses);
+    free(self);
+}
+
+void identity_table_destroy(struct identity_table *self) {
+    map_deinit(&self->scopes, scope_destroy);
+    map_clear(&self->moves);
+    free(self);
+}
+
+static struct scope *scope_of(struct program *program, struct image *module) {
+    struct scope *scope = map_get(&program->identities->scopes, (uintptr_t)module);
     if (!scope)
-        map_put(&program->index->scopes, (uintptr_t)module, scope = memory_alloc(sizeof *scope));
+        map_put(&program->identities->scopes, (uintptr_t)module, scope = memory_alloc(sizeof *scope));
     return scope;
 }
 
@@ -46,7 +82,7 @@ static struct identity *create_identity(struct program *program, struct identity
 
 static struct identity_map *names_for(struct program *program, struct live_unit *unit,
                                       const struct definition *definition) {
-    return definition->external ? &program_scope(program, unit->module)->externals : &unit->statics;
+    return definition->external ? &scope_of(program, unit->module)->externals : &unit->statics;
 }
 
 struct version *program_read(struct program *program, struct version *version) {
@@ -59,7 +95,7 @@ struct version *program_read(struct program *program, struct version *version) {
         struct identity *identity = map_get(names, definition->key);
         if (!identity) {
             identity = create_identity(program, names, version->unit->module, definition);
-            list_push(&program_scope(program, version->unit->module)->identities, identity);
+            list_push(&scope_of(program, version->unit->module)->identities, identity);
         } else if (!identity->current->version) {
             identity->current = definition;
         }
@@ -69,29 +105,38 @@ struct version *program_read(struct program *program, struct version *version) {
 }
 
 void program_adopt(struct program *program, struct definition *definition) {
+    assert(definition->version && definition->version->unit);
     struct live_unit *unit = definition->version->unit;
     struct identity_map *names = names_for(program, unit, definition);
     /* Two units of one generation may both bring the same new inline function. */
-    struct identity *twin = definition->identity ? NULL : map_get(names, definition->key);
-    if (twin && twin->home == definition->image)
-        definition->identity = twin;
+    struct identity *sibling = definition->identity ? NULL : map_get(names, definition->key);
+    if (sibling && sibling->home == definition->image)
+        definition->identity = sibling;
     if (!definition->identity) {
         definition->identity = create_identity(program, names, unit->module, definition);
         definition->identity->exported = definition->external && !definition->symbol->hidden;
-        list_push(&program_scope(program, unit->module)->identities, definition->identity);
+        list_push(&scope_of(program, unit->module)->identities, definition->identity);
     }
     definition->identity->current = definition;
     definition->identity->removed = false;
     map_put(names, definition->key, definition->identity);
-    /* It has become static, or ceased to be. */
-    struct identity_map *other =
-        definition->external ? &unit->statics : &program_scope(program, unit->module)->externals;
+    /* If the edit has added or removed `static`, the name must leave the other table. */
+    struct identity_map *other = definition->external ? &unit->statics : &scope_of(program, unit->module)->externals;
     if (map_get(other, definition->key) == definition->identity)
         map_put(other, definition->key, NULL);
 }
 
+void program_adopt_unnamed(struct program *program, struct definition *definition, struct image *image) {
+    struct identity identity = {.address = definition->address,
+                                .home = image,
+                                .module = definition->version->unit->module,
+                                .current = definition};
+    definition->identity = memory_copy(&identity, sizeof identity);
+    list_push(&scope_of(program, image)->identities, definition->identity);
+}
+
 static void read_module(struct program *program, struct image *module) {
-    struct scope *scope = program_scope(program, module);
+    struct scope *scope = scope_of(program, module);
     for (size_t i = 0; i < program->units.count && !scope->all_read; i++) {
         struct live_unit *unit = program->units.items[i];
         if (unit->module == module && unit->versions.count)
@@ -115,12 +160,13 @@ void program_disown(struct program *program, struct identity *identity, const st
     }
 }
 
+/* Vtables, type info, guard variables and the like, which no DIE describes. */
 static bool is_made_by_abi(const char *name) {
     return string_starts_with(name, "_ZT") || string_starts_with(name, "_ZG");
 }
 
 struct identity *program_external(struct program *program, struct image *module, const char *name) {
-    struct scope *scope = program_scope(program, module);
+    struct scope *scope = scope_of(program, module);
     struct identity *identity = map_get(&scope->externals, name);
     const struct symbol *symbol = identity ? NULL : image_global(module, name);
     if (!symbol)
@@ -136,6 +182,14 @@ struct identity *program_external(struct program *program, struct image *module,
         list_push(&scope->identities, identity = create_identity(program, &scope->externals, module, definition));
     }
     return identity;
+}
+
+struct definition *program_bare_definition(struct program *program, struct image *module, const char *name) {
+    const struct definition_list *bare = &scope_of(program, module)->bare;
+    for (size_t i = 0; i < bare->count; i++)
+        if (string_equal(bare->items[i]->key, name))
+            return bare->items[i];
+    return NULL;
 }
 
 /* The dynamic linker gives all modules one copy of an inline function's or a template's variable. */
@@ -165,7 +219,7 @@ struct identity *program_identity(struct program *program, struct live_unit *uni
 
 static bool resolve_in(struct program *program, struct image *image, bool hidden_too, const char *name,
                        struct resolution *resolution) {
-    struct identity *identity = map_get(&program_scope(program, image)->externals, name);
+    struct identity *identity = map_get(&scope_of(program, image)->externals, name);
     if (identity && identity->current->symbol->type == STT_GNU_IFUNC)
         identity = NULL; /* its address is that of the resolver */
     const struct symbol *symbol = identity ? NULL : image_global(image, name);
@@ -205,8 +259,8 @@ static uint64_t find_shared_entry(struct program *program, const char *name) {
     return import ? import->address : 0;
 }
 
-/* A library calls its own exported function through its table, where an earlier module's of that name wins. Returns
- * that one, or 0. The copies of an inline function are all alike. */
+/* A library calls its own exported function through its GOT, where an earlier module's function of that name wins.
+ * Returns the winner's address, or 0. The copies of an inline function are all alike. */
 static uint64_t find_override(struct program *program, struct image *module, const char *name) {
     const struct symbol *own = image_global(module, name), *other = NULL;
     if (!own || !own->exported || own->type != STT_FUNC || own->binding == STB_WEAK)
@@ -230,7 +284,7 @@ bool program_is_overridden(struct program *program, const struct identity *varia
     if (variable->home == variable->module || variable->home->generation || definition_is_shared(variable->current))
         return false;
     read_module(program, variable->home);
-    const struct identity *first = map_get(&program_scope(program, variable->home)->externals, variable->current->key);
+    const struct identity *first = map_get(&scope_of(program, variable->home)->externals, variable->current->key);
     return first && first->current->has_die;
 }
 
@@ -256,17 +310,23 @@ uint64_t program_pointer_to(struct program *program, const struct identity *iden
 }
 
 uint64_t program_follow_moves(const struct program *program, uint64_t address) {
-    const struct identity *identity = map_get(&program->index->moves, address);
+    const struct identity *identity = map_get(&program->identities->moves, address);
     return identity ? identity->address : address;
 }
 
 void program_move(struct program *program, struct identity *identity, const struct definition *definition) {
     if (identity->address == definition->address)
         return;
-    map_put(&program->index->moves, identity->address, identity);
-    list_push(&program_scope(program, identity->module)->former_addresses, identity->address);
+    map_put(&program->identities->moves, identity->address, identity);
+    list_push(&scope_of(program, identity->module)->former_addresses, identity->address);
     identity->address = definition->address;
     identity->home = definition->image;
+}
+
+void program_forget_moves(struct program *program, struct image *module) {
+    const struct number_list *addresses = &scope_of(program, module)->former_addresses;
+    for (size_t i = 0; i < addresses->count; i++)
+        map_put(&program->identities->moves, addresses->items[i], NULL);
 }
 
 void program_variables(struct program *program, struct identity_list *identities) {
@@ -275,14 +335,14 @@ void program_variables(struct program *program, struct identity_list *identities
         if (module->generation || module->is_runtime)
             continue;
         read_module(program, module);
-        const struct identity_list *all = &program_scope(program, module)->identities;
+        const struct identity_list *all = &scope_of(program, module)->identities;
         for (size_t j = 0; j < all->count; j++) {
             struct identity *identity = all->items[j];
             /* A variable that two modules define is the first one's. */
             struct identity *first =
                 identity->home == module || identity->home->generation
                     ? NULL
-                    : map_get(&program_scope(program, identity->home)->externals, identity->current->key);
+                    : map_get(&scope_of(program, identity->home)->externals, identity->current->key);
             if (identity->current->kind != DEFINITION_FUNCTION && identity->current->has_die &&
                 !(first && first->current->has_die))
                 list_push(identities, identity);

@@ -1,18 +1,27 @@
-#include "binary/program/index.h"
+#include "binary/program/program.h"
 
 #include "base/memory.h"
-#include "binary/program/version.h"
+#include "binary/dwarf/location.h"
+#include "binary/dwarf/units.h"
 
 #include <stdlib.h>
+
+struct program_index {
+    struct version_by_number versions;    /* by the address of a loaded image's compile unit DIE */
+    struct version_by_number numbered;    /* by version_number() */
+    struct live_unit_list unlisted_units; /* owns the units of snippets and of unloaded images */
+    struct image_list unloaded_images;
+};
 
 struct program *program_create(void) {
     struct program *program = memory_alloc(sizeof *program);
     program->index = memory_alloc(sizeof *program->index);
+    program->identities = identity_table_create();
     program->sources = sources_create();
     return program;
 }
 
-static void unit_destroy(struct live_unit *self) {
+static void live_unit_destroy(struct live_unit *self) {
     map_clear(&self->statics);
     set_clear(&self->inputs);
     list_deinit(&self->versions, version_destroy);
@@ -20,26 +29,17 @@ static void unit_destroy(struct live_unit *self) {
     free(self);
 }
 
-static void scope_destroy(struct scope *self) {
-    map_clear(&self->externals);
-    list_deinit(&self->identities, free);
-    list_deinit(&self->bare, definition_destroy);
-    list_clear(&self->former_addresses);
-    free(self);
-}
-
 void program_destroy(struct program *program) {
     if (!program)
         return;
     sources_destroy(program->sources);
-    map_deinit(&program->index->scopes, scope_destroy);
+    identity_table_destroy(program->identities);
     map_clear(&program->index->versions);
-    map_clear(&program->index->moves);
     map_clear(&program->index->numbered);
     list_clear(&program->snippets);
-    list_deinit(&program->units, unit_destroy);
+    list_deinit(&program->units, live_unit_destroy);
     list_deinit(&program->images, image_destroy);
-    list_deinit(&program->index->unloaded_units, unit_destroy);
+    list_deinit(&program->index->unlisted_units, live_unit_destroy);
     list_deinit(&program->index->unloaded_images, image_destroy);
     map_clear(&program->hooks);
     free(program->index);
@@ -60,7 +60,7 @@ static void add_version(struct program *program, struct version *version, struct
     map_put(&program->index->versions, (uintptr_t)die->addr, version);
 }
 
-uint64_t version_number(const struct image *module, uint64_t generation, uint64_t index) {
+static uint64_t version_number(const struct image *module, uint64_t generation, uint64_t index) {
     return memory_hash(0, (uint64_t[]){(uintptr_t)module, generation, index}, 3 * sizeof(uint64_t));
 }
 
@@ -88,13 +88,8 @@ void program_add_image(struct program *program, struct image *image) {
     }
 }
 
-static void forget_moves(struct program *program, const struct scope *scope) {
-    for (size_t i = 0; i < scope->former_addresses.count; i++)
-        map_put(&program->index->moves, scope->former_addresses.items[i], NULL);
-}
-
 void program_remove_image(struct program *program, struct image *image) {
-    forget_moves(program, program_scope(program, image));
+    program_forget_moves(program, image);
     for (size_t i = program->units.count; i-- > 0;) {
         struct live_unit *unit = program->units.items[i];
         if (unit->module != image)
@@ -104,13 +99,13 @@ void program_remove_image(struct program *program, struct image *image) {
             map_put(&program->index->versions, (uintptr_t)version->loaded_die.addr, NULL);
         }
         list_remove(&program->units, unit);
-        list_push(&program->index->unloaded_units, unit);
+        list_push(&program->index->unlisted_units, unit);
     }
     list_remove(&program->images, image);
     list_push(&program->index->unloaded_images, image);
 }
 
-/* What `before` defined and no newer version does. An inline function is left alone: other units have it too. */
+/* Marks what `before` defined and no newer version does. An inline function is left alone: other units have it too. */
 static void mark_removed(const struct version *before) {
     for (size_t i = 0; before && i < before->definitions.count; i++) {
         struct definition *definition = before->definitions.items[i];
@@ -143,25 +138,20 @@ void program_add_generation(struct program *program, struct image *generation, c
 struct live_unit *program_add_snippet_unit(struct program *program, struct image *module, const char *file) {
     struct live_unit *unit = program_add_unit(program, module, file);
     list_remove(&program->units, unit);
-    list_push(&program->index->unloaded_units, unit);
+    list_push(&program->index->unlisted_units, unit);
     return unit;
 }
 
-void program_add_snippet_code(struct program *program, struct live_unit *guest, struct image *image,
+void program_add_snippet_code(struct program *program, struct live_unit *unit, struct image *image,
                               struct version *version) {
     Dwarf_Die die = {0};
     image_next_unit(image, &(Dwarf_CU *){NULL}, &die);
     list_push(&program->images, image);
     list_push(&program->snippets, version);
-    version->unit = guest;
+    version->unit = unit;
     add_version(program, version, image, &die);
-    for (size_t i = 0; i < version->definitions.count; i++) {
-        struct definition *definition = version->definitions.items[i];
-        definition->identity = memory_alloc(sizeof *definition->identity);
-        *definition->identity = (struct identity){
-            .address = definition->address, .home = image, .module = guest->module, .current = definition};
-        list_push(&program_scope(program, image)->identities, definition->identity);
-    }
+    for (size_t i = 0; i < version->definitions.count; i++)
+        program_adopt_unnamed(program, version->definitions.items[i], image);
 }
 
 struct image *program_image_at(const struct program *program, uint64_t address) {
@@ -196,6 +186,12 @@ void program_find_used_generations(const struct program *program, bool retired, 
 
 struct version *program_version(struct program *program, struct live_unit *unit) {
     return unit->versions.count ? program_read(program, unit->versions.items[unit->versions.count - 1]) : NULL;
+}
+
+struct version *program_numbered_version(struct program *program, const struct image *module, uint64_t generation,
+                                         uint64_t index) {
+    struct version *version = map_get(&program->index->numbered, version_number(module, generation, index));
+    return version ? program_read(program, version) : NULL;
 }
 
 struct version *program_version_at(struct program *program, uint64_t address) {

@@ -1,9 +1,5 @@
 #include "binary/program/program_encoding.h"
 
-#include "base/memory.h"
-#include "binary/program/index.h"
-#include "binary/program/version.h"
-
 /* ---- Modules and versions ---- */
 
 void program_encode_module(struct encoder *encoder, const struct image *module) {
@@ -29,28 +25,19 @@ void program_encode_version(struct encoder *encoder, const struct version *versi
 struct version *program_decode_version(struct decoder *decoder, struct program *program) {
     const struct image *module = program_decode_module(decoder, program);
     uint64_t generation = decode_number(decoder), index = decode_number(decoder);
-    struct version *version =
-        module ? map_get(&program->index->numbered, version_number(module, generation, index)) : NULL;
+    struct version *version = module ? program_numbered_version(program, module, generation, index) : NULL;
     decoder->failed |= module && !version;
-    return version ? program_read(program, version) : NULL;
+    return version;
 }
 
 /* ---- Definitions ---- */
 
-/* One without debug info, such as a vtable, has no version. It is named by its module. */
+/* A definition without debug info, such as a vtable, has no version. It is named by its module. */
 void program_encode_definition(struct encoder *encoder, const struct definition *definition) {
     program_encode_version(encoder, definition ? definition->version : NULL);
     program_encode_module(encoder, definition && !definition->version ? definition->image : NULL);
     encode_string(encoder, definition ? definition->key : NULL);
     encode_number(encoder, definition && definition->external);
-}
-
-static struct definition *find_bare(struct program *program, struct image *module, const char *key) {
-    const struct definition_list *bare = &program_scope(program, module)->bare;
-    for (size_t i = 0; i < bare->count; i++)
-        if (string_equal(bare->items[i]->key, key))
-            return bare->items[i];
-    return NULL;
 }
 
 static struct definition *decode_definition(struct decoder *decoder, struct program *program,
@@ -62,7 +49,7 @@ static struct definition *decode_definition(struct decoder *decoder, struct prog
     struct definition *definition = version ? version_find(version, key, external) : NULL;
     *identity = definition ? definition->identity : module ? program_external(program, module, key) : NULL;
     decoder->failed |= (version || module) && !*identity;
-    return module ? find_bare(program, module, key) : definition;
+    return module ? program_bare_definition(program, module, key) : definition;
 }
 
 struct definition *program_decode_definition(struct decoder *decoder, struct program *program) {

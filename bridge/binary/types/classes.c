@@ -1,11 +1,8 @@
-/* What the Itanium C++ ABI says of classes with a vptr.
- *
- * Debug info gives the place of a virtual base only as a way to look it up in an object's vtable. In a complete object
- * they follow all else, in the order of a walk through the bases, so the places are worked out here. They are trusted
- * only if they add up to the class's size. */
-#include "binary/types/type.h"
+/* Debug info gives the place of a virtual base only as a way to look it up in an object's vtable. In a complete object
+ * the virtual bases follow all else, in the order of a walk through the bases, so the places are worked out here. The
+ * places are trusted only if they add up to the class's size. */
+#include "binary/types/classes.h"
 
-#include "base/list.h"
 #include "base/memory.h"
 
 #include <dwarf.h>
@@ -55,7 +52,7 @@ bool type_is_only_vptr(const struct type *type) {
 
 static const struct type *shared_base_of(const struct type *type);
 
-/* Whether some base of the class shares its vptr with that one. */
+/* Whether some base of the class already shares its vptr with `shared`. */
 static bool is_taken(const struct type *type, const struct type *shared) {
     for (const struct member *base = type->members; base < type->members + type->member_count; base++)
         if (base->is_base && (shared_base_of(base->type) == shared || is_taken(base->type, shared)))
@@ -78,7 +75,7 @@ static const struct type *shared_base_of(const struct type *type) {
     return first;
 }
 
-/* Counts the parts at and below `offset` that would share their vptr with it, and tells where the first is. */
+/* Counts the parts at and below `offset` that would share their vptr with `shared`, and tells where the first is. */
 static size_t find_sharers(const struct type *type, uint64_t offset, const struct type *shared, uint64_t *first) {
     size_t count = 0;
     for (size_t i = type->member_count; i-- > 0;)
@@ -90,7 +87,8 @@ static size_t find_sharers(const struct type *type, uint64_t offset, const struc
     return count + 1;
 }
 
-/* False if a virtual base would share with it too, since the order between the two is not known here. */
+/* Places a base where its first sharer is. False if a virtual base would share with it too, since the order between
+ * the two is not known here. */
 static bool place_shared(const struct type *type, struct member *shared) {
     uint64_t ignored;
     find_sharers(type, 0, shared->type, &shared->offset);
@@ -111,28 +109,30 @@ void type_place_virtual_bases(struct type *type) {
     type->members = all.items;
     type->member_count = all.count;
 
-    uint64_t tight = end_of_data(type, false), loose = end_of_data(type, true);
+    uint64_t unpadded_end = end_of_data(type, false), padded_end = end_of_data(type, true);
     bool is_sure = true;
     for (struct member *base = type->members + first; base < type->members + type->member_count; base++) {
         uint64_t size = end_of_data(base->type, false);
-        base->offset = size ? round_up(tight, base->type->alignment) : 0;
+        base->offset = size ? round_up(unpadded_end, base->type->alignment) : 0;
         if (!size)
             continue;
         if (shared_base_of(type) == base->type || is_taken(type, base->type)) {
             is_sure &= place_shared(type, base);
             continue;
         }
-        is_sure &= base->offset == round_up(loose, base->type->alignment) && base->type->alignment <= 8;
-        tight = base->offset + size;
-        loose = base->offset + end_of_data(base->type, true);
+        is_sure &= base->offset == round_up(padded_end, base->type->alignment) && base->type->alignment <= 8;
+        unpadded_end = base->offset + size;
+        padded_end = base->offset + end_of_data(base->type, true);
     }
-    type->cpp.has_unplaced_bases = first < type->member_count && !(is_sure && is_wholly_known(type) &&
-                                                                   round_up(tight, type->alignment) == type->size);
+    type->cpp.has_unplaced_bases =
+        first < type->member_count &&
+        !(is_sure && is_wholly_known(type) && round_up(unpadded_end, type->alignment) == type->size);
 }
 
 /* ---- Virtual functions ---- */
 
-/* Compilers don't tell a destructor's slots. It can't change them without shifting another function. */
+/* A virtual function's index in the vtable. Compilers don't tell a destructor's, but that can't change without shifting
+ * another function. */
 static bool read_slot(Dwarf_Die *method, uint64_t *slot) {
     Dwarf_Attribute attribute;
     Dwarf_Op *operations;
@@ -149,7 +149,7 @@ static const char *linkage_name(Dwarf_Die *method) {
     return dwarf_formstring(dwarf_attr(method, DW_AT_linkage_name, &attribute));
 }
 
-/* Whether the class, or a base that it inherits the slot from, has that function there. */
+/* Whether the class, or a base that it inherits the slot from, has the function `wanted` in that slot. */
 static bool has_in_slot(const struct type *type, Dwarf_Die *wanted, uint64_t wanted_slot, bool is_inherited) {
     Dwarf_Die method = type->die;
     uint64_t slot;

@@ -1,11 +1,10 @@
-/* A type that nests too deeply is not read, but a change in it must still be noticed. Its digest is a hash of all that
- * it holds by value, taken from a queue rather than by recursion. It leaves out what DWARF 4 and 5 spell differently.
- */
-#include "binary/types/type.h"
+/* The parts are taken from a queue, since recursion is what the depth limit avoids. The hash leaves out what DWARF 4
+ * and 5 spell differently. */
+#include "binary/types/digest.h"
 
-#include "base/list.h"
+#include "base/map.h"
 #include "base/memory.h"
-#include "binary/elf/image.h"
+#include "binary/dwarf/die.h"
 
 #include <dwarf.h>
 #include <string.h>
@@ -19,14 +18,12 @@ struct digest {
 static void add_facts(struct digest *digest, Dwarf_Die *die) {
     static const unsigned names[] = {DW_AT_bit_size, DW_AT_encoding,  DW_AT_const_value,         DW_AT_upper_bound,
                                      DW_AT_count,    DW_AT_byte_size, DW_AT_data_member_location};
-    /* The last two say where a bit-field is only in DWARF 4. */
+    /* Only DWARF 4 gives a bit-field the last two of those attributes. */
     size_t count = sizeof names / sizeof *names - (dwarf_hasattr(die, DW_AT_bit_size) ? 2 : 0);
     const char *name = dwarf_diename(die);
     digest->hash = memory_hash(digest->hash + (uint64_t)dwarf_tag(die), name, name ? strlen(name) : 0);
     for (size_t i = 0; i < count; i++) {
-        Dwarf_Attribute attribute;
-        Dwarf_Word value = 0;
-        dwarf_formudata(dwarf_attr(die, names[i], &attribute), &value);
+        uint64_t value = die_number(die, names[i], 0);
         digest->hash = memory_hash(digest->hash, &value, sizeof value);
     }
 }

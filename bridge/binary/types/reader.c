@@ -1,21 +1,28 @@
-/* Reads types from DWARF. What a type holds by value is read at once, to a limited depth. What it only points at is
+/* What a type holds by value is read at once, to a limited depth. What it only points at is
  * queued and read afterwards, so that cycles and long chains of pointers need no recursion. */
-#include "binary/types/type.h"
+#include "binary/types/reader.h"
 
-#include "base/list.h"
 #include "base/memory.h"
+#include "binary/dwarf/die.h"
+#include "binary/types/classes.h"
+#include "binary/types/digest.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
 #include <string.h>
 
-static struct type *read_type(struct types *types, Dwarf_Die *given, unsigned depth);
+/* Every type that this file makes is the first field of one of these. */
+struct type_record {
+    struct type type;
+    unsigned depth; /* how deeply it nests what it holds by value */
+    bool is_being_read;
+};
 
-static uint64_t number_of(Dwarf_Die *die, unsigned name, uint64_t otherwise) {
-    Dwarf_Attribute attribute;
-    Dwarf_Word value;
-    return dwarf_attr(die, name, &attribute) && dwarf_formudata(&attribute, &value) == 0 ? value : otherwise;
+static struct type_record *record_of(struct type *type) {
+    return (struct type_record *)type;
 }
+
+static struct type *read_type(struct types *types, Dwarf_Die *given, unsigned depth);
 
 static Dwarf_Die *referred_type(Dwarf_Die *die, Dwarf_Die *result) {
     Dwarf_Attribute attribute;
@@ -28,18 +35,18 @@ static struct type *read_type_of(struct types *types, Dwarf_Die *die, unsigned d
 }
 
 static struct type *add_type(struct types *types, enum type_kind kind) {
-    struct type *type = memory_alloc(sizeof *type);
+    struct type *type = memory_alloc(sizeof(struct type_record));
     type->kind = kind;
     type->alignment = 1;
     list_push(&types->all, type);
     return type;
 }
 
-static void note_part(struct type *whole, const struct type *part) {
+static void note_part(struct type *whole, struct type *part) {
     if (part->alignment > whole->alignment)
         whole->alignment = part->alignment;
-    if (part->depth >= whole->depth)
-        whole->depth = part->depth + 1;
+    if (record_of(part)->depth >= record_of(whole)->depth)
+        record_of(whole)->depth = record_of(part)->depth + 1;
     whole->cpp.is_nontrivial |= part->cpp.is_nontrivial;
     whole->cpp.has_destructor |= part->cpp.has_destructor;
 }
@@ -47,8 +54,8 @@ static void note_part(struct type *whole, const struct type *part) {
 /* ---- Arrays ---- */
 
 static void set_dimension(struct type *array, Dwarf_Die *range, struct type *element) {
-    uint64_t count = number_of(range, DW_AT_count, UINT64_MAX);
-    uint64_t last = number_of(range, DW_AT_upper_bound, UINT64_MAX);
+    uint64_t count = die_number(range, DW_AT_count, UINT64_MAX);
+    uint64_t last = die_number(range, DW_AT_upper_bound, UINT64_MAX);
     array->incomplete = count == UINT64_MAX && last == UINT64_MAX;
     array->count = count != UINT64_MAX ? count : last + 1;
     array->target = element;
@@ -97,10 +104,10 @@ static bool read_offset(Dwarf_Die *die, uint64_t *offset) {
 /* DWARF 5 counts bits from the start of the struct; DWARF 4 from the most significant bit of a storage unit. */
 static void place_bits(struct member *member) {
     Dwarf_Die *die = &member->die;
-    member->bit_size = (unsigned)number_of(die, DW_AT_bit_size, 0);
-    uint64_t bit = 8 * member->offset + number_of(die, DW_AT_data_bit_offset, 0);
+    member->bit_size = (unsigned)die_number(die, DW_AT_bit_size, 0);
+    uint64_t bit = 8 * member->offset + die_number(die, DW_AT_data_bit_offset, 0);
     if (member->bit_size && dwarf_hasattr(die, DW_AT_bit_offset))
-        bit += 8 * number_of(die, DW_AT_byte_size, member->type->size) - number_of(die, DW_AT_bit_offset, 0) -
+        bit += 8 * die_number(die, DW_AT_byte_size, member->type->size) - die_number(die, DW_AT_bit_offset, 0) -
                member->bit_size;
     member->offset = bit / 8;
     member->bit_offset = bit % 8;
@@ -117,7 +124,7 @@ static void read_member(struct types *types, struct type *type, Dwarf_Die *die, 
     place_bits(&member);
     note_part(type, member.type);
     /* clang gives what alignas or an aligned typedef asks for on the member alone. */
-    uint64_t alignment = number_of(die, DW_AT_alignment, 0);
+    uint64_t alignment = die_number(die, DW_AT_alignment, 0);
     if ((alignment & -alignment) > type->alignment)
         type->alignment = alignment & -alignment;
     /* g++ describes a class with a vtable only in the unit that has the vtable. */
@@ -171,7 +178,7 @@ static void read_struct(struct types *types, struct type *type, unsigned depth) 
     type->members = members.count ? memory_copy(members.items, list_size(&members)) : NULL;
     list_clear(&members);
     /* clang doesn't mark what is `= default`, but it says when copying and destroying are trivial. */
-    if (number_of(&type->die, DW_AT_calling_convention, 0) == DW_CC_pass_by_value)
+    if (die_number(&type->die, DW_AT_calling_convention, 0) == DW_CC_pass_by_value)
         type->cpp.is_nontrivial = type->cpp.has_destructor = false;
     if (type->cpp.has_vptr)
         type_place_virtual_bases(type);
@@ -183,7 +190,7 @@ static void read_struct(struct types *types, struct type *type, unsigned depth) 
 
 static int64_t read_enumerator(Dwarf_Die *die, const struct type *type) {
     /* Compilers write negative values in a signed form, so the fixed-size forms are never sign-extended. */
-    uint64_t value = number_of(die, DW_AT_const_value, 0);
+    uint64_t value = die_number(die, DW_AT_const_value, 0);
     unsigned unused = type->size && type->size < 8 ? 64 - 8 * (unsigned)type->size : 0;
     if (type->encoding == DW_ATE_signed)
         return (int64_t)(value << unused) >> unused;
@@ -233,7 +240,7 @@ static void read_contents(struct types *types, struct type *type, unsigned depth
     switch (dwarf_tag(&type->die)) {
     case DW_TAG_base_type:
         type->kind = TYPE_SCALAR;
-        type->encoding = (unsigned)number_of(&type->die, DW_AT_encoding, 0);
+        type->encoding = (unsigned)die_number(&type->die, DW_AT_encoding, 0);
         break;
     case DW_TAG_enumeration_type:
         read_enum(types, type, depth);
@@ -296,18 +303,18 @@ static Dwarf_Die *strip(Dwarf_Die *die, const char **alias) {
 static void read_new_type(struct types *types, struct type *type, Dwarf_Die *die, unsigned depth) {
     type->die = *die;
     type->name = dwarf_diename(die);
-    type->size = number_of(die, DW_AT_byte_size, 0);
-    type->reading = true;
+    type->size = die_number(die, DW_AT_byte_size, 0);
+    record_of(type)->is_being_read = true;
     if (depth < TYPE_DEPTH_LIMIT)
         read_contents(types, type, depth);
-    type->reading = false;
-    uint64_t alignment = number_of(die, DW_AT_alignment, 0);
+    record_of(type)->is_being_read = false;
+    uint64_t alignment = die_number(die, DW_AT_alignment, 0);
     if (alignment)
         type->alignment = alignment & -alignment;
-    bool is_too_deep = depth >= TYPE_DEPTH_LIMIT || type->depth >= TYPE_DEPTH_LIMIT;
-    if (type->depth >= TYPE_DEPTH_LIMIT) {
+    bool is_too_deep = depth >= TYPE_DEPTH_LIMIT || record_of(type)->depth >= TYPE_DEPTH_LIMIT;
+    if (record_of(type)->depth >= TYPE_DEPTH_LIMIT) {
         type->kind = TYPE_OPAQUE;
-        type->depth = 0;
+        record_of(type)->depth = 0;
     }
     if (is_too_deep)
         type->digest = type_digest(die);
@@ -319,7 +326,7 @@ static struct type *read_type(struct types *types, Dwarf_Die *given, unsigned de
     Dwarf_Die *die = strip(given ? &copy : NULL, &alias);
     uint64_t key = die ? (uintptr_t)die->addr : 0;
     struct type *type = map_get(&types->by_die, key);
-    if (type && type->reading) /* it claims to hold itself */
+    if (type && record_of(type)->is_being_read) /* it claims to hold itself */
         return add_type(types, TYPE_OPAQUE);
     if (!type) {
         type = add_type(types, die ? TYPE_OPAQUE : TYPE_VOID);

@@ -1,4 +1,3 @@
-/* Questions about types that have been read. */
 #include "binary/types/type.h"
 
 #include "base/memory.h"
@@ -15,8 +14,8 @@ static unsigned plain_encoding(const struct type *type) {
 
 static bool same_enumerators(const struct type *a, const struct type *b) {
     for (size_t i = 0; i < a->enumerator_count; i++) {
-        const struct enumerator *twin = type_enumerator(b, a->enumerators[i].name, i);
-        if (twin && twin->value != a->enumerators[i].value)
+        const struct enumerator *other = type_enumerator(b, a->enumerators[i].name, i);
+        if (other && other->value != a->enumerators[i].value)
             return false;
     }
     return true;

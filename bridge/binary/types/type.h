@@ -1,6 +1,5 @@
-/* C and C++ types, read from DWARF into plain structs. Typedefs and qualifiers are stripped, and an array of several
- * dimensions is an array of arrays. Reading never fails: what can't be understood, or nests too deeply, is
- * TYPE_OPAQUE. */
+/* C and C++ types as plain structs, and questions about them. reader.h makes them from DWARF. Typedefs and qualifiers
+ * are stripped, and an array of several dimensions is an array of arrays. */
 #pragma once
 
 #include "base/list.h"
@@ -65,7 +64,7 @@ struct type {
     uint64_t count;      /* of an array's elements */
     bool incomplete;     /* a struct that is only declared here, or an array with no bound, such as a flexible member */
     bool variadic;
-    uint64_t digest; /* 0 unless it nests too deeply: then it differs when anything in the type does */
+    uint64_t digest; /* 0 unless the type nests too deeply to be read: see digest.h */
 
     struct member *members; /* or a function's parameters. Static members are left out. */
     size_t member_count;
@@ -75,57 +74,28 @@ struct type {
     struct cpp_traits cpp;
 
     Dwarf_Die die; /* zeroed for void */
-
-    /* Private. */
-    unsigned depth;
-    bool reading;
 };
 DEFINE_MAP(type_by_number, uint64_t, struct type *);
 DEFINE_LIST(type_list, struct type *);
 DEFINE_MAP(type_map, const char *, struct type *);
 
-/* Owns the types read through it, one for each DIE. It must not outlive their debug info. Zeroed, it is empty. */
-struct types {
-    struct type_by_number by_die;
-    struct type_list all;
-    struct type_list unread;
-};
-
-/* The type that a type's DIE describes. Given a function's DIE, its signature. */
-struct type *types_read(struct types *types, Dwarf_Die *die);
-/* The type of a variable, parameter or member, or a function's result; void if it has none. */
-struct type *types_of(struct types *types, Dwarf_Die *die);
-/* For a variable of `size` bytes whose type is an array with no bound, as g++ describes a template's static member:
- * that array with its bound. Any other type is returned as it is. */
-struct type *types_bound(struct types *types, struct type *type, uint64_t size);
-void types_deinit(struct types *types);
-
-/* For type.c: adds the virtual bases of its bases to a class whose members have been read, and places them all. */
-void type_place_virtual_bases(struct type *type);
-
-/* Whether bytes written as one mean the same as the other: sizes, encodings, members' names and places, and the values
+/* Whether the same bytes mean the same in both types: sizes, encodings, members' names and places, and the values
  * of the enumerators that both have. Any two pointers are the same; two functions are if their parameters and results
  * are. */
 bool type_same_layout(const struct type *a, const struct type *b);
-/* For the field `digest`. Never 0. */
-uint64_t type_digest(const Dwarf_Die *die);
-/* Whether a virtual call that was compiled for one class finds the same function in the other. */
-bool type_same_virtuals(const struct type *a, const struct type *b);
-/* A scalar or an enum. */
+/* Whether it is a scalar or an enum. */
 bool type_is_number(const struct type *type);
 /* Whether it is of a kind that can have a tag: a struct, a union or an enum. */
 bool type_has_tag(const struct type *type);
-/* What an array holds, through all its dimensions. Any other type is its own. */
+/* What an array holds, through all its dimensions. Any other type is returned as it is. */
 struct type *type_element(const struct type *type);
-/* A class with virtual functions and no data, its virtual bases aside. */
-bool type_is_only_vptr(const struct type *type);
 /* A direct member, or null. */
 const struct member *type_member(const struct type *type, const char *name);
-/* The DIE of whatever the type declares under that name, such as a method or a static member. */
+/* Finds the DIE of whatever the type declares under that name, such as a method or a static member. */
 bool type_declares(const struct type *type, const char *name, Dwarf_Die *found);
-/* Whether its name, which lacks namespaces, starts so. */
+/* Whether the type's name, which lacks namespaces, starts with `prefix`. */
 bool type_is_named(const struct type *type, const char *prefix);
 /* An enumerator, or null. The search starts at the index `hint`. */
 const struct enumerator *type_enumerator(const struct type *type, const char *name, size_t hint);
-/* As C would write it, such as "enemy *[4]". The caller frees it. */
+/* The type as C would write it, such as "enemy *[4]". The caller frees it. */
 char *type_describe(const struct type *type);

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/process.h"
+#include "binary/dwarf/die.h"
 #include "build/link/mentions.h"
 
 #include <ar.h>

@@ -3,9 +3,10 @@
 #include "features/crash/choice.h"
 
 #include "base/memory.h"
+#include "binary/dwarf/location.h"
 #include "binary/dwarf/scopes.h"
 #include "binary/elf/code.h"
-#include "binary/program/version.h"
+#include "binary/program/program.h"
 #include "features/crash/hazard.h"
 #include "features/crash/way.h"
 #include "patch/code/redirect.h"

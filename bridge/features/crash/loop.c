@@ -1,8 +1,9 @@
 /* Unoptimized code has a loop's instructions together, from the target of a jump backwards up to that jump. */
 #include "features/crash/loop.h"
 
+#include "binary/dwarf/location.h"
 #include "binary/elf/code.h"
-#include "binary/program/version.h"
+#include "binary/program/program.h"
 #include "features/crash/way.h"
 
 #include <string.h>

@@ -1,6 +1,7 @@
 #include "features/crash/trace.h"
 
 #include "base/memory.h"
+#include "binary/dwarf/location.h"
 #include "binary/dwarf/scopes.h"
 #include "features/crash/wording.h"
 

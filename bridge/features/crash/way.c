@@ -4,6 +4,7 @@
 #include "features/crash/way.h"
 
 #include "binary/elf/code.h"
+#include "binary/elf/slots.h"
 #include "binary/pages.h"
 
 struct walk {

@@ -4,7 +4,9 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "binary/arch/arch.h"
-#include "binary/program/version.h"
+#include "binary/dwarf/location.h"
+#include "binary/dwarf/units.h"
+#include "binary/program/program.h"
 
 #include <dwarf.h>
 #include <stdlib.h>

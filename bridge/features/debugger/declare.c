@@ -1,6 +1,7 @@
 #include "features/debugger/declare.h"
 
 #include "base/memory.h"
+#include "binary/dwarf/location.h"
 
 #include <dwarf.h>
 #include <inttypes.h>

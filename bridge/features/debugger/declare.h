@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "binary/types/reader.h"
 #include "features/debugger/history.h"
 
 DEFINE_LIST(declared_type_list, struct declared_type *);

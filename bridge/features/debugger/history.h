@@ -3,6 +3,7 @@
 #pragma once
 
 #include "binary/program/program.h"
+#include "binary/types/reader.h"
 #include "binary/types/type.h"
 
 /* Zeroed at first. It holds no debug info, since a plugin's may go. */

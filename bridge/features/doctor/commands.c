@@ -3,6 +3,9 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "binary/dwarf/die.h"
+#include "binary/dwarf/sources.h"
+#include "binary/dwarf/units.h"
 #include "build/commands/database.h"
 #include "build/compile/tools.h"
 

@@ -1,5 +1,6 @@
 #include "features/doctor/checks.h"
 
+#include "binary/dwarf/sources.h"
 #include "build/compile/tools.h"
 #include "source/front_end.h"
 

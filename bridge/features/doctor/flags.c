@@ -4,6 +4,9 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "binary/dwarf/die.h"
+#include "binary/dwarf/location.h"
+#include "binary/dwarf/units.h"
 #include "build/compile/command.h"
 #include "patch/code/redirect.h"
 

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "binary/elf/symbols.h"
 #include "binary/frame_boundary.h"
 
 #include <stdlib.h>

@@ -1,6 +1,7 @@
 #include "features/history/timeline.h"
 
 #include "base/memory.h"
+#include "binary/elf/slots.h"
 #include "binary/program/program_encoding.h"
 #include "patch/code/initializers.h"
 #include "patch/code/redirect.h"

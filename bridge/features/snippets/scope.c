@@ -3,7 +3,7 @@
 #include "features/snippets/scope.h"
 
 #include "base/memory.h"
-#include "binary/program/version.h"
+#include "binary/program/program.h"
 #include "build/project/project.h"
 #include "features/snippets/console.h"
 

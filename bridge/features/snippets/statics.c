@@ -3,7 +3,7 @@
 #include "features/snippets/statics.h"
 
 #include "base/memory.h"
-#include "binary/program/version.h"
+#include "binary/program/program.h"
 #include "patch/code/target.h"
 
 struct walk {

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "binary/elf/image.h"
+#include "binary/elf/symbols.h"
 #include "front/dap/message.h"
 #include "front/dap/stops.h"
 

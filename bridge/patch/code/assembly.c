@@ -1,7 +1,7 @@
 #include "patch/code/assembly.h"
 
 #include "base/memory.h"
-#include "binary/program/version.h"
+#include "binary/program/program.h"
 #include "patch/code/compare.h"
 #include "patch/code/object.h"
 #include "patch/code/target.h"

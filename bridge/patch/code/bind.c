@@ -8,7 +8,7 @@
 
 #include "base/memory.h"
 #include "binary/arch/arch.h"
-#include "binary/program/version.h"
+#include "binary/program/program.h"
 #include "patch/code/rewrite.h"
 #include "patch/code/startup.h"
 #include "patch/code/target.h"

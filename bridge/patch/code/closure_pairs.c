@@ -4,6 +4,7 @@
 #include "patch/code/closures.h"
 
 #include "base/memory.h"
+#include "binary/types/reader.h"
 #include "binary/types/type.h"
 
 #include <stdlib.h>

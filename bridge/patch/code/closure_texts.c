@@ -3,7 +3,7 @@
 #include "patch/code/closures.h"
 
 #include "base/memory.h"
-#include "binary/program/version.h"
+#include "binary/program/program.h"
 #include "patch/code/excerpts.h"
 #include "source/answer.h"
 #include "source/lambdas.h"

@@ -5,6 +5,7 @@
 
 #include "base/demangle.h"
 #include "base/memory.h"
+#include "binary/dwarf/location.h"
 #include "patch/code/closure_names.h"
 #include "patch/code/excerpts.h"
 

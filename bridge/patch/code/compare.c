@@ -3,6 +3,7 @@
 #include "patch/code/compare.h"
 
 #include "base/memory.h"
+#include "binary/elf/slots.h"
 
 #include <stdlib.h>
 #include <string.h>

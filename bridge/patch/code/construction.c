@@ -3,7 +3,8 @@
 #include "patch/code/construction.h"
 
 #include "base/memory.h"
-#include "binary/program/version.h"
+#include "binary/program/program.h"
+#include "binary/types/reader.h"
 #include "binary/types/type.h"
 #include "patch/code/marks.h"
 #include "patch/code/startup.h"

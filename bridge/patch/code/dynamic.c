@@ -5,7 +5,8 @@
 #include "patch/code/dynamic.h"
 
 #include "base/memory.h"
-#include "binary/program/version.h"
+#include "binary/dwarf/location.h"
+#include "binary/program/program.h"
 #include "patch/code/closures.h"
 #include "patch/code/excerpts.h"
 #include "patch/code/globals.h"

@@ -1,6 +1,7 @@
 /* What an edit means for a live C++ variable whose initial value may be the work of code. */
 #pragma once
 
+#include "binary/types/reader.h"
 #include "binary/types/type.h"
 #include "patch/code/plan.h"
 

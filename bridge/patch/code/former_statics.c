@@ -4,7 +4,7 @@
 
 #include "base/demangle.h"
 #include "base/memory.h"
-#include "binary/program/version.h"
+#include "binary/program/program.h"
 #include "patch/code/closure_names.h"
 
 #include <stdlib.h>

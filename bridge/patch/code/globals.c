@@ -4,7 +4,9 @@
 
 #include "base/demangle.h"
 #include "base/memory.h"
-#include "binary/program/version.h"
+#include "binary/dwarf/die.h"
+#include "binary/dwarf/location.h"
+#include "binary/program/program.h"
 #include "patch/code/excerpts.h"
 #include "patch/code/numbered.h"
 #include "patch/code/startup.h"

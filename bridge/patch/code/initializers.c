@@ -5,7 +5,7 @@
 #include "patch/code/initializers.h"
 
 #include "base/memory.h"
-#include "binary/program/version.h"
+#include "binary/program/program.h"
 #include "patch/code/compare.h"
 #include "patch/code/dynamic.h"
 

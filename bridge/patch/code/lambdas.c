@@ -5,7 +5,7 @@
 #include "patch/code/lambdas.h"
 
 #include "base/memory.h"
-#include "binary/program/version.h"
+#include "binary/program/program.h"
 #include "patch/code/closure_names.h"
 #include "patch/code/closures.h"
 #include "patch/code/rewrite.h"

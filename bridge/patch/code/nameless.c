@@ -1,7 +1,7 @@
 #include "patch/code/nameless.h"
 
 #include "base/memory.h"
-#include "binary/program/version.h"
+#include "binary/program/program.h"
 #include "patch/code/object.h"
 #include "patch/code/target.h"
 

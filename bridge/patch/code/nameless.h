@@ -1,6 +1,7 @@
 /* State that the debug info doesn't describe, and that an edit would therefore lose. */
 #pragma once
 
+#include "binary/types/reader.h"
 #include "binary/types/type.h"
 #include "patch/code/plan.h"
 

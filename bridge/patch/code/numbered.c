@@ -6,6 +6,7 @@
 #include "patch/code/numbered.h"
 
 #include "base/memory.h"
+#include "binary/dwarf/location.h"
 #include "patch/code/excerpts.h"
 
 #include <ctype.h>

@@ -208,7 +208,7 @@ struct object_section *object_section_at(const struct object *object, uint64_t a
 const unsigned char *object_bytes(const struct object *object, const struct object_section *section) {
     return section->header->sh_type == SHT_NOBITS
                ? NULL
-               : (const unsigned char *)object->image->contents + section->header->sh_offset;
+               : (const unsigned char *)image_object_contents(object->image) + section->header->sh_offset;
 }
 
 static int compare_offsets(const Elf64_Rela *const *left, const Elf64_Rela *const *right) {

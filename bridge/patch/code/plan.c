@@ -1,7 +1,7 @@
 #include "patch/code/plan.h"
 
 #include "base/memory.h"
-#include "binary/program/version.h"
+#include "binary/program/program.h"
 #include "patch/code/bind.h"
 #include "patch/code/planned_unit.h"
 #include "patch/code/startup.h"

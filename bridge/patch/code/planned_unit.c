@@ -1,7 +1,9 @@
 #include "patch/code/planned_unit.h"
 
 #include "base/memory.h"
-#include "binary/program/version.h"
+#include "binary/dwarf/units.h"
+#include "binary/program/program.h"
+#include "binary/program/version_reader.h"
 #include "patch/code/former_statics.h"
 #include "patch/code/globals.h"
 #include "patch/code/lambdas.h"

@@ -6,6 +6,7 @@
 
 #include "base/list.h"
 #include "base/memory.h"
+#include "binary/elf/slots.h"
 
 #include <string.h>
 

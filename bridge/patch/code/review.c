@@ -2,7 +2,8 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "binary/program/version.h"
+#include "binary/dwarf/location.h"
+#include "binary/program/program.h"
 #include "binary/types/type.h"
 #include "patch/code/assembly.h"
 #include "patch/code/dynamic.h"

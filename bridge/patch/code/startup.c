@@ -9,7 +9,8 @@
 #include "patch/code/startup.h"
 
 #include "base/memory.h"
-#include "binary/program/version.h"
+#include "binary/program/program.h"
+#include "binary/program/version_reader.h"
 #include "patch/code/globals.h"
 #include "patch/code/marks.h"
 #include "patch/code/references.h"

@@ -4,7 +4,8 @@
 #include "patch/code/target.h"
 
 #include "base/memory.h"
-#include "binary/program/version.h"
+#include "binary/dwarf/location.h"
+#include "binary/program/program.h"
 
 #include <stdlib.h>
 #include <string.h>

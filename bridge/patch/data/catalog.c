@@ -2,6 +2,8 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "binary/dwarf/die.h"
+#include "binary/dwarf/location.h"
 #include "binary/dwarf/type_units.h"
 
 #include <dwarf.h>

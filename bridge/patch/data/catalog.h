@@ -6,6 +6,7 @@
 
 #include "binary/dwarf/type_units.h"
 #include "binary/program/program.h"
+#include "binary/types/reader.h"
 #include "binary/types/type.h"
 
 struct catalog_entry {

@@ -1,6 +1,8 @@
 #include "patch/data/changes.h"
 
 #include "base/memory.h"
+#include "binary/dwarf/location.h"
+#include "binary/types/classes.h"
 
 #include <dwarf.h>
 #include <stdlib.h>

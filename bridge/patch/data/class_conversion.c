@@ -1,6 +1,7 @@
 #include "patch/data/class_conversion.h"
 
 #include "base/memory.h"
+#include "binary/types/classes.h"
 #include "patch/data/member_helpers.h"
 
 static bool choose_helper(const struct conversions *conversions, struct wire_field *field, uint64_t key) {

@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "binary/arch/arch.h"
-#include "binary/program/version.h"
+#include "binary/program/program.h"
 #include "patch/code/references.h"
 #include "patch/code/target.h"
 

@@ -1,6 +1,7 @@
 #include "patch/data/locals.h"
 
 #include "binary/dwarf/expression.h"
+#include "binary/dwarf/location.h"
 #include "binary/dwarf/scopes.h"
 
 #include <dwarf.h>

@@ -3,6 +3,7 @@
 #include "patch/data/member_helpers.h"
 
 #include "base/memory.h"
+#include "binary/dwarf/location.h"
 #include "patch/data/member_matching.h"
 #include "source/classes.h"
 

@@ -14,6 +14,8 @@
 #include "patch/data/migration.h"
 
 #include "base/memory.h"
+#include "binary/dwarf/location.h"
+#include "binary/types/classes.h"
 #include "patch/data/allocation_sites.h"
 #include "patch/data/lifetimes.h"
 #include "patch/data/refusal.h"

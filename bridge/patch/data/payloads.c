@@ -1,6 +1,7 @@
 #include "patch/data/payloads.h"
 
 #include "base/memory.h"
+#include "binary/dwarf/location.h"
 #include "patch/code/excerpts.h"
 
 #include <dwarf.h>

@@ -1,7 +1,9 @@
 #include "patch/data/refusal.h"
 
 #include "base/memory.h"
-#include "binary/program/version.h"
+#include "binary/dwarf/location.h"
+#include "binary/program/program.h"
+#include "binary/types/classes.h"
 #include "patch/data/type_edits.h"
 
 #include <inttypes.h>

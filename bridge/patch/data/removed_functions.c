@@ -1,7 +1,7 @@
 #include "patch/data/removed_functions.h"
 
 #include "base/memory.h"
-#include "binary/program/version.h"
+#include "binary/program/program.h"
 
 /* Notes the identities that some unit defines once the edit is in. */
 static void note_kept(const struct plan *plan, struct live_unit *unit, struct number_set *kept) {

@@ -5,7 +5,9 @@
 
 #include "base/memory.h"
 #include "binary/arch/arch.h"
-#include "binary/program/version.h"
+#include "binary/dwarf/location.h"
+#include "binary/elf/slots.h"
+#include "binary/program/program.h"
 
 #include <dwarf.h>
 

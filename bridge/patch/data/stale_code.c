@@ -1,7 +1,9 @@
 #include "patch/data/stale_code.h"
 
 #include "base/memory.h"
-#include "binary/program/version.h"
+#include "binary/dwarf/location.h"
+#include "binary/elf/slots.h"
+#include "binary/program/program.h"
 #include "patch/code/references.h"
 #include "patch/data/removed_functions.h"
 #include "patch/data/snippet_layouts.h"

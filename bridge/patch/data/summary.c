@@ -1,6 +1,8 @@
 #include "patch/data/summary.h"
 
 #include "base/memory.h"
+#include "binary/dwarf/location.h"
+#include "binary/types/classes.h"
 #include "patch/data/containers/containers.h"
 #include "patch/data/flat_members.h"
 #include "patch/data/member_helpers.h"

@@ -1,6 +1,8 @@
 #include "patch/data/type_edits.h"
 
 #include "base/memory.h"
+#include "binary/dwarf/location.h"
+#include "binary/types/classes.h"
 #include "patch/data/member_matching.h"
 
 #include <dwarf.h>

@@ -9,6 +9,7 @@
 
 #include "base/demangle.h"
 #include "base/memory.h"
+#include "binary/dwarf/location.h"
 #include "patch/data/stale_code.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "patch/frames/removed_locals.h"
 
 #include "base/memory.h"
-#include "binary/program/version.h"
+#include "binary/program/program.h"
 #include "patch/data/changes.h"
 
 struct remover {

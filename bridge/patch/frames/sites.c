@@ -4,6 +4,8 @@
 #include "patch/frames/sites.h"
 
 #include "base/memory.h"
+#include "binary/dwarf/location.h"
+#include "binary/dwarf/units.h"
 #include "binary/elf/code.h"
 #include "wire/resume.h"
 
