@@ -31,6 +31,7 @@ enum wire_register {
 enum {
     WIRE_CALLEE_SAVED = 1 << WIRE_RBX | 1 << WIRE_RBP | 1 << WIRE_R12 | 1 << WIRE_R13 | 1 << WIRE_R14 | 1 << WIRE_R15,
     WIRE_RED_ZONE = 128,         /* the bytes below the stack pointer that a function may use */
+    WIRE_STACK_ALIGNMENT = 16,   /* of the stack pointer at a call */
     WIRE_FLOAT_CONTROL_SIZE = 6, /* MXCSR, then the x87 control word */
     WIRE_CODE_TRAP_SIZE = 5      /* a jump with a 32-bit displacement */
 };

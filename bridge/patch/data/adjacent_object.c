@@ -36,18 +36,18 @@ static uint8_t wide_character_size(Dwarf_Die die) {
     return 0;
 }
 
-void adjacent_object_describe(struct program *program, const struct identity *variable, struct wire_root *row) {
+void adjacent_object_describe(struct program *program, const struct identity *variable, struct wire_root *wire) {
     struct image *home = variable->home;
-    uint64_t end = row->address + row->size;
+    uint64_t end = wire->address + wire->size;
     GElf_Shdr section;
-    if (variable->current->kind != DEFINITION_VARIABLE || !image_section_at(home, row->address, &section) ||
+    if (variable->current->kind != DEFINITION_VARIABLE || !image_section_at(home, wire->address, &section) ||
         end >= home->bias + section.sh_addr + section.sh_size)
         return;
     const struct symbol *symbol = image_symbol_at(home, end);
     if (symbol && image_symbol_address(home, symbol) == end &&
         (is_nameless_object(symbol) || is_live_global(program, variable->current->version->unit->module, symbol, end)))
-        row->neighbour_size = symbol->size;
+        wire->neighbour_size = symbol->size;
     else
-        row->may_precede_text = !(section.sh_flags & SHF_WRITE);
-    row->character_size = wide_character_size(variable->current->die);
+        wire->may_precede_text = !(section.sh_flags & SHF_WRITE);
+    wire->character_size = wide_character_size(variable->current->die);
 }

@@ -6,5 +6,5 @@
 #include "binary/program/program.h"
 #include "wire/migration.h"
 
-/* Sets `neighbour_size`, `may_precede_text` and `character_size` in `row`, which is the variable's root. */
-void adjacent_object_describe(struct program *program, const struct identity *variable, struct wire_root *row);
+/* Sets `neighbour_size`, `may_precede_text` and `character_size` in `wire`, which is the variable's root. */
+void adjacent_object_describe(struct program *program, const struct identity *variable, struct wire_root *wire);

@@ -57,7 +57,8 @@ struct type *changes_type_beside(struct changes *changes, const struct type *nea
     return is_new ? changes_new_type(changes, die) : changes_old_type(changes, die);
 }
 
-/* A type that is new to its unit may still have objects in the game, from a unit that has stopped using it. */
+/* The live type that a new one takes the place of, or null. A type that is new to its unit may still have objects in
+ * the game, from a unit that has stopped using it. */
 static struct catalog_entry *find_old(struct changes *changes, const struct catalog *before,
                                       struct catalog_entry *entry) {
     struct catalog_entry *old = before ? catalog_counterpart(before, entry) : NULL;

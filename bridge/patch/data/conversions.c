@@ -41,6 +41,7 @@ void conversions_init(struct conversions *conversions, struct changes *changes) 
     add_conversion(conversions, start_conversion(conversions, nothing, nothing));
     buffer_append(&conversions->names, "", 1);
     hooks_init(&conversions->hooks, changes);
+    /* hooks_init() has read the definitions of all units, which this needs. */
     managers_find(changes, &conversions->managers);
 }
 
@@ -126,24 +127,24 @@ static bool is_character(const struct type *type) {
 }
 
 static void describe_number(struct conversions *conversions, struct conversion *conversion) {
-    struct wire_type *row = &conversion->wire;
+    struct wire_type *wire = &conversion->wire;
     const struct type *old = conversion->old, *new = conversion->new;
-    row->kind = WIRE_TYPE_NUMBER;
-    row->flags |= is_character(old) ? WIRE_CHARACTER : 0;
-    row->old.number = format_of(old);
-    row->new.number = format_of(new);
-    if (!row->old.number || !row->new.number) {
+    wire->kind = WIRE_TYPE_NUMBER;
+    wire->flags |= is_character(old) ? WIRE_CHARACTER : 0;
+    wire->old.number = format_of(old);
+    wire->new.number = format_of(new);
+    if (!wire->old.number || !wire->new.number) {
         if (!type_same_layout(old, new))
-            row->flags |= WIRE_CHANGED | WIRE_ONLY_IF_ZERO;
+            wire->flags |= WIRE_CHANGED | WIRE_ONLY_IF_ZERO;
     } else if (old->kind == TYPE_ENUM && new->kind == TYPE_ENUM && !type_same_layout(old, new)) {
         add_values(conversions, conversion);
-    } else if (old->size != new->size ||
-               (row->old.number != row->new.number && !(is_integer(row->old.number) && is_integer(row->new.number)))) {
-        row->flags |= WIRE_CHANGED;
-    } else if (is_integer(row->old.number) && old->size == 8) {
-        row->flags |= WIRE_MAY_HIDE_POINTERS | WIRE_HAS_POINTERS;
-    } else if (is_integer(row->old.number) && old->size == 1 && !old->enumerator_count) {
-        row->flags |= WIRE_BYTE;
+    } else if (old->size != new->size || (wire->old.number != wire->new.number &&
+                                          !(is_integer(wire->old.number) && is_integer(wire->new.number)))) {
+        wire->flags |= WIRE_CHANGED;
+    } else if (is_integer(wire->old.number) && old->size == 8) {
+        wire->flags |= WIRE_MAY_HIDE_POINTERS | WIRE_HAS_POINTERS;
+    } else if (is_integer(wire->old.number) && old->size == 1 && !old->enumerator_count) {
+        wire->flags |= WIRE_BYTE;
     }
 }
 
@@ -196,31 +197,31 @@ static void check_storage_for_struct(struct conversions *conversions, struct con
 }
 
 static void describe_array(struct conversions *conversions, struct conversion *conversion) {
-    struct wire_type *row = &conversion->wire;
+    struct wire_type *wire = &conversion->wire;
     struct conversion *element = conversion->target =
         conversions_get(conversions, conversion->old->target, conversion->new->target);
-    row->kind = WIRE_TYPE_ARRAY;
-    row->target = element->index;
-    row->old.count = conversion->old->count;
-    row->new.count = conversion->new->count;
-    row->old.size = row->old.count * element->wire.old.size;
-    row->new.size = row->new.count * element->wire.new.size;
-    row->flags |= element->wire.flags & (WIRE_CHANGED | WIRE_HAS_POINTERS | WIRE_DEFAULTS | WIRE_DESTROYS);
-    if (!row->old.count)
-        row->flags |= WIRE_FLEXIBLE;
-    if (row->old.count == row->new.count && conversion_is_changed(element))
+    wire->kind = WIRE_TYPE_ARRAY;
+    wire->target = element->index;
+    wire->old.count = conversion->old->count;
+    wire->new.count = conversion->new->count;
+    wire->old.size = wire->old.count * element->wire.old.size;
+    wire->new.size = wire->new.count * element->wire.new.size;
+    wire->flags |= element->wire.flags & (WIRE_CHANGED | WIRE_HAS_POINTERS | WIRE_DEFAULTS | WIRE_DESTROYS);
+    if (!wire->old.count)
+        wire->flags |= WIRE_FLEXIBLE;
+    if (wire->old.count == wire->new.count && conversion_is_changed(element))
         conversion->changed_part = element;
-    if (row->old.count != row->new.count) {
-        row->flags |= WIRE_CHANGED;
-        if (element->new->cpp.is_nontrivial || (element->new->cpp.has_constructor && row->new.count > row->old.count))
-            row->flags |= WIRE_UNCONVERTIBLE;
+    if (wire->old.count != wire->new.count) {
+        wire->flags |= WIRE_CHANGED;
+        if (element->new->cpp.is_nontrivial || (element->new->cpp.has_constructor && wire->new.count > wire->old.count))
+            wire->flags |= WIRE_UNCONVERTIBLE;
         if (element->wire.flags & WIRE_BYTE)
             check_storage_for_struct(conversions, conversion);
     }
     if (element->wire.flags & WIRE_BYTE && string_equal(element->new->name, "char"))
-        row->flags |= WIRE_TEXT;
-    if (element->wire.flags & (WIRE_BYTE | WIRE_MAY_HIDE_POINTERS) && row->old.size >= 8)
-        row->flags |= WIRE_HAS_POINTERS | (conversion_is_changed(conversion) ? 0 : WIRE_MAY_HIDE_POINTERS);
+        wire->flags |= WIRE_TEXT;
+    if (element->wire.flags & (WIRE_BYTE | WIRE_MAY_HIDE_POINTERS) && wire->old.size >= 8)
+        wire->flags |= WIRE_HAS_POINTERS | (conversion_is_changed(conversion) ? 0 : WIRE_MAY_HIDE_POINTERS);
 }
 
 static void describe(struct conversions *conversions, struct conversion *conversion) {

@@ -206,6 +206,8 @@ static void add_table(struct buffer *plan, enum wire_table table, const void *ro
     buffer_append(plan, NULL, wire_padded(count * row_size) - count * row_size);
 }
 
+#define ADD_LIST(plan, table, list) add_table(plan, table, (list).items, (list).count, sizeof *(list).items)
+
 static uint64_t address_in(const struct definition_by_number *definitions, uint64_t id) {
     const struct definition *definition = map_get(definitions, id);
     return definition ? definition->address : 0;
@@ -233,21 +235,15 @@ static void write_plan(const struct migration *migration, struct buffer *plan) {
         list_push(&roots, migration->roots.all.items[i].wire);
     plan->size = 0;
     buffer_append(plan, NULL, sizeof(struct wire_migration));
-    add_table(plan, WIRE_TYPES, types.items, types.count, sizeof *types.items);
-    add_table(plan, WIRE_FIELDS, fields.items, fields.count, sizeof *fields.items);
-    add_table(plan, WIRE_VALUES, conversions->values.items, conversions->values.count,
-              sizeof *conversions->values.items);
-    add_table(plan, WIRE_ROOTS, roots.items, roots.count, sizeof *roots.items);
-    add_table(plan, WIRE_RANGES, migration->roots.ranges.items, migration->roots.ranges.count,
-              sizeof *migration->roots.ranges.items);
-    add_table(plan, WIRE_TYPE_MARKERS, migration->roots.type_markers.items, migration->roots.type_markers.count,
-              sizeof *migration->roots.type_markers.items);
-    add_table(plan, WIRE_SITES, migration->sites.rows.items, migration->sites.rows.count,
-              sizeof *migration->sites.rows.items);
-    add_table(plan, WIRE_VPTRS, migration->vtables.rows.items, migration->vtables.rows.count,
-              sizeof *migration->vtables.rows.items);
-    add_table(plan, WIRE_TYPE_LISTS, migration->sites.lists.items, migration->sites.lists.count,
-              sizeof *migration->sites.lists.items);
+    ADD_LIST(plan, WIRE_TYPES, types);
+    ADD_LIST(plan, WIRE_FIELDS, fields);
+    ADD_LIST(plan, WIRE_VALUES, conversions->values);
+    ADD_LIST(plan, WIRE_ROOTS, roots);
+    ADD_LIST(plan, WIRE_RANGES, migration->roots.ranges);
+    ADD_LIST(plan, WIRE_TYPE_MARKERS, migration->roots.type_markers);
+    ADD_LIST(plan, WIRE_SITES, migration->sites.rows);
+    ADD_LIST(plan, WIRE_VPTRS, migration->vtables.rows);
+    ADD_LIST(plan, WIRE_TYPE_LISTS, migration->sites.lists);
     add_table(plan, WIRE_NAMES, conversions->names.bytes, conversions->names.size, 1);
     list_clear(&types);
     list_clear(&roots);

@@ -39,6 +39,12 @@ bool root_is_rebuilt(const struct root *root) {
     return root->match && (root->match->moves || conversion_is_changed(root->conversion));
 }
 
+/* Whether an object at this address can't be converted in place. A member that is removed is destroyed where it is. */
+static bool needs_new_place(const struct conversion *conversion, uint64_t address) {
+    return conversion->wire.flags & WIRE_DESTROYS || conversion->wire.old.size != conversion->wire.new.size ||
+           address % conversion->new->alignment;
+}
+
 static bool must_move(struct conversions *conversions, const struct root *root) {
     const struct conversion *conversion = root->conversion;
     /* Statics of one name in one function are told apart by their order, which the edit may have changed. */
@@ -46,10 +52,8 @@ static bool must_move(struct conversions *conversions, const struct root *root) 
         conversion->new->kind == TYPE_POINTER)
         return changes_identify(conversions->changes, conversion->old->target) !=
                changes_identify(conversions->changes, conversion->new->target);
-    return conversion_is_changed(conversion) &&
-           (root->match->fresh->kind == DEFINITION_THREAD_LOCAL ||
-            conversion->wire.old.size != conversion->wire.new.size || conversion->wire.flags &WIRE_DESTROYS ||
-            root->identity->address % conversion->new->alignment);
+    return conversion_is_changed(conversion) && (root->match->fresh->kind == DEFINITION_THREAD_LOCAL ||
+                                                 needs_new_place(conversion, root->identity->address));
 }
 
 static uint64_t size_of(const struct conversion *conversion, uint64_t type_size, const struct definition *definition) {
@@ -193,8 +197,7 @@ static void locate_resumed(struct roots *roots, const struct resumed_locals *res
         root.wire.new_copy = resumed->allocate(resumed->user, conversion->wire.new.size, conversion->new->alignment);
     if (root.wire.new_copy) {
         root.wire.new_copy_size = conversion->wire.new.size;
-        root.wire.moves = conversion->wire.old.size != conversion->wire.new.size ||
-                          conversion->wire.flags &WIRE_DESTROYS || root.wire.address % conversion->new->alignment;
+        root.wire.moves = needs_new_place(conversion, root.wire.address);
         *local.address = root.wire.moves ? root.wire.new_copy : root.wire.address;
     }
     if (root.wire.new_copy && local.size)

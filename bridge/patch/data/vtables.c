@@ -229,7 +229,8 @@ static const struct match *find_new_vtable(const struct vtables *vtables, const 
     return found;
 }
 
-/* Without a vptr, an object that only pointers to this class lead to may really be of a derived class. */
+/* Whether an object of a class without a vptr may really be of a derived class of the same size, which needs another
+ * vtable. */
 static bool is_ambiguous(struct changes *changes, const struct conversion *conversion) {
     for (size_t i = 0; !conversion->old->cpp.has_vptr && i < changes->changed.count; i++) {
         struct type *other = changes->changed.items[i]->old;

@@ -69,25 +69,25 @@ void activation_refresh(struct activation *activation, const struct target_memor
     }
 }
 
-static void hold(const struct activation *activation, struct local_place *place, uint64_t *size,
-                 struct resumed_local_list *held) {
+static void list_local(const struct activation *activation, struct local_place *place, uint64_t *size,
+                       struct resumed_local_list *locals) {
     struct resumed_local local = {syntax_name(activation->syntax), place->die, .address = &place->address,
                                   .size = size};
     if (place->address && place->die.addr && !place->is_unset)
-        list_push(held, local);
+        list_push(locals, local);
 }
 
-void activation_list_locals(struct activation *activation, bool is_pending, struct resumed_local_list *held) {
+void activation_list_locals(struct activation *activation, bool is_pending, struct resumed_local_list *locals) {
     for (size_t i = 0; i < activation->removed.count; i++)
         if (activation->removed.items[i].destructor)
-            hold(activation, &activation->removed.items[i].place, &activation->removed.items[i].size, held);
+            list_local(activation, &activation->removed.items[i].place, &activation->removed.items[i].size, locals);
     if (!is_pending)
         return;
     struct route route;
     route_init(&route, activation->syntax, point_for_exception(activation->syntax, activation->point));
     for (size_t i = 0; i < route.scope.count; i++)
-        hold(activation, &activation->places[route.scope.items[i]], NULL, held);
-    hold(activation, &activation->self, NULL, held);
+        list_local(activation, &activation->places[route.scope.items[i]], NULL, locals);
+    list_local(activation, &activation->self, NULL, locals);
     route_deinit(&route);
 }
 

@@ -54,7 +54,7 @@ void first_frame_copy(struct first_frame *copy, const struct first_frame *first)
 void activation_refresh(struct activation *activation, const struct target_memory *memory);
 /* Appends the locals that the debug info of the call's frame doesn't show. `is_pending` says that the call has yet to
  * enter this activation; then that is all of them. */
-void activation_list_locals(struct activation *activation, bool is_pending, struct resumed_local_list *held);
+void activation_list_locals(struct activation *activation, bool is_pending, struct resumed_local_list *locals);
 
 /* Call it after a migration. That doesn't update the pointers in a removed local without a destructor, so an undo must
  * not bring such a local back. */

@@ -103,9 +103,9 @@ void running_calls_deinit(struct running_calls *calls) {
  * skipped it. */
 int running_calls_take_trap(struct running_calls *calls, const struct target_memory *memory) {
     for (int i = 0; i < WIRE_RETURN_TRAP_COUNT; i++) {
-        uint64_t slot = calls->state.traps[i].slot, held = 0;
+        uint64_t slot = calls->state.traps[i].slot, stored = 0;
         if (!calls->is_taken[i] &&
-            (!slot || !target_read(memory, slot, &held, sizeof held) || held != trap_address(calls, i))) {
+            (!slot || !target_read(memory, slot, &stored, sizeof stored) || stored != trap_address(calls, i))) {
             calls->is_taken[i] = true;
             return i;
         }

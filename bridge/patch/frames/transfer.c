@@ -10,10 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    STACK_ALIGNMENT = 16
-};
-
 struct planner {
     const struct transfer_request *request;
     struct transfer *transfer;
@@ -142,7 +138,7 @@ static void plan_locals(struct planner *planner) {
 /* ---- Frames ---- */
 
 static uint64_t stack_end_of(const struct frame *frame) {
-    return frame->registers[WIRE_SP] / STACK_ALIGNMENT * STACK_ALIGNMENT;
+    return frame->registers[WIRE_SP] / WIRE_STACK_ALIGNMENT * WIRE_STACK_ALIGNMENT;
 }
 
 /* A continuation's frame is dropped, so that the stack doesn't grow, unless something that lasts is in it. */
@@ -183,7 +179,7 @@ static void plan_entry(struct planner *planner) {
     if (planner->is_pending && !request->previous->wire.jumps)
         wire->stack = request->previous->wire.stack;
     else if (!frame_must_stay(planner))
-        wire->stack = request->call->frame[1].registers[WIRE_SP] + STACK_ALIGNMENT;
+        wire->stack = request->call->frame[1].registers[WIRE_SP] + WIRE_STACK_ALIGNMENT;
     check_room(planner);
     for (int i = 0; i < WIRE_REGISTER_COUNT; i++) {
         bool is_saved = WIRE_CALLEE_SAVED >> i & 1 && call->caller->saved_at[i] >= call->frame->registers[WIRE_SP];
@@ -242,7 +238,7 @@ static void plan_jump(struct planner *planner) {
     const uint64_t *registers =
         planner->transfer->stays ? request->call->frame->registers : planner->next->first.registers;
     memcpy(wire->values, registers, sizeof wire->values);
-    wire->stack = registers[WIRE_SP] / STACK_ALIGNMENT * STACK_ALIGNMENT;
+    wire->stack = registers[WIRE_SP] / WIRE_STACK_ALIGNMENT * WIRE_STACK_ALIGNMENT;
     wire->code = transfer_jump_address(request, planner->next->point);
     wire->jumps = true;
     wire->set_up.progress = WIRE_SET_UP_DONE;
@@ -313,7 +309,7 @@ void transfer_destroy(struct transfer *self) {
 
 /* ---- The commit ---- */
 
-void transfer_list_locals(struct transfer *transfer, struct resumed_local_list *held) {
+void transfer_list_locals(struct transfer *transfer, struct resumed_local_list *locals) {
     struct activation *next = transfer->next;
     const char *function = syntax_name(next->syntax);
     int32_t unfinished =
@@ -323,16 +319,16 @@ void transfer_list_locals(struct transfer *transfer, struct resumed_local_list *
         int32_t old = transfer->partners[i];
         Dwarf_Die die = old >= 0 ? transfer->old_places[old].die : place->die;
         if (place->address && die.addr && (unfinished == NONE || next->syntax->variables[i].statement != unfinished))
-            list_push(held, (struct resumed_local){function, die, place->die, &place->address, .can_move = true});
+            list_push(locals, (struct resumed_local){function, die, place->die, &place->address, .can_move = true});
     }
     for (size_t i = 0; i < next->removed.count; i++) {
         struct removed_local *local = &next->removed.items[i];
         if (local->destructor)
-            list_push(held, (struct resumed_local){function, local->place.die, .address = &local->place.address,
-                                                   .size = &local->size, .can_move = true});
+            list_push(locals, (struct resumed_local){function, local->place.die, .address = &local->place.address,
+                                                     .size = &local->size, .can_move = true});
     }
     if (next->self.address)
-        list_push(held, (struct resumed_local){function, next->self.die, .address = &next->self.address});
+        list_push(locals, (struct resumed_local){function, next->self.die, .address = &next->self.address});
 }
 
 static bool is_in_use(const struct activation *next, uint64_t address) {

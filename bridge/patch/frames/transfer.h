@@ -63,7 +63,7 @@ uint64_t transfer_jump_address(const struct transfer_request *request, struct po
 struct transfer *transfer_create(const struct transfer_request *request);
 void transfer_destroy(struct transfer *self);
 /* Appends the locals that the call keeps. A migration may give them other addresses. */
-void transfer_list_locals(struct transfer *transfer, struct resumed_local_list *held);
+void transfer_list_locals(struct transfer *transfer, struct resumed_local_list *locals);
 /* Adds the writes that make the call enter its new activation. False if there is no storage left, or no return trap. */
 bool transfer_write(struct transfer *transfer, struct running_calls *calls, const struct target_memory *memory,
                     struct storage *storage, struct commit *commit);
