@@ -36,9 +36,10 @@ GAME_TEST(generations_and_caches_are_private_whatever_the_umask, GCC | CLANG) {
     reload_code_constant_and_layout(rig);
     rig_await_prepared(rig);
     const char *session = rig_format(rig, "%s/session-%d", folder, rig->graft_pid);
-    assert_string_equal(rig_shell(rig, 0, "stat -c %%a %s %s", folder, session), "700\n700\n");
+    const char *generations = rig_format(rig, "%s/generations-%d", folder, rig_game_pid(rig));
+    assert_string_equal(rig_shell(rig, 0, "stat -c %%a %s %s %s", folder, session, generations), "700\n700\n700\n");
     assert_string_equal(rig_shell(rig, 0, "grep -o '/.*/generation-' /proc/%d/maps | sort -u", rig_game_pid(rig)),
-                        rig_format(rig, "%s/generation-\n", session));
+                        rig_format(rig, "%s/generation-\n", generations));
     assert_string_equal(rig_shell(rig, 0, "find temporary cache -mindepth 1 -maxdepth 1 -printf '%%p %%m'"),
                         "cache/graft 700");
 }

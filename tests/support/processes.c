@@ -74,6 +74,7 @@ static _Noreturn void exec_in_child(const struct rig *rig, char **arguments, str
     setsid();
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     signal(SIGPIPE, SIG_DFL);
+    signal(SIGINT, SIG_DFL); /* a shell ignores it for a test that it runs in the background */
     dup2(streams.input >= 0 ? streams.input : open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     dup2(streams.output, STDOUT_FILENO);
     dup2(streams.errors, STDERR_FILENO);
