@@ -49,8 +49,10 @@ DEFINE_LIST(uint32_list, uint32_t);
 
 /* Loops with `element` pointing at each element in turn. It works on any struct with `items` and `count`, and unlike
  * the other macros it evaluates `list` at every step. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `element` is the name of a new variable
 #define list_for_each(element, list)                                                                                   \
     for (__typeof__(*(list)->items) *element = (list)->items; element < (list)->items + (list)->count; element++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* Moves all the elements of `from` to the end of `list`. */
 #define list_take(list, from)                                                                                          \

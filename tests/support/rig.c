@@ -13,7 +13,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 DEFINE_LIST(block_list, void *);
 
@@ -22,21 +21,9 @@ struct rig_memory {
     size_t permanent;         /* how many of them are older than the first rig_forget(), which spares them */
 };
 
-static bool is_in_path(const char *program) {
-    bool found = false;
-    char *folders = string_copy(getenv("PATH"));
-    for (char *rest = folders, *folder; !found && (folder = strsep(&rest, ":"));) {
-        char *path = string_format("%s/%s", folder, program);
-        found = access(path, X_OK) == 0;
-        free(path);
-    }
-    free(folders);
-    return found;
-}
-
 static void choose_compilers(struct rig *rig) {
-    bool numbered = is_in_path("clang-19");
-    rig->cc = rig->compiler == GCC ? "gcc" : numbered ? "clang-19" : "clang";
+    bool numbered = string_equal(test_clang(), "clang-19");
+    rig->cc = rig->compiler == GCC ? "gcc" : test_clang();
     rig->cxx = rig->compiler == GCC ? "g++" : numbered ? "clang++-19" : "clang++";
 }
 

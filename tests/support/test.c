@@ -7,6 +7,7 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct test {
     char *name;
@@ -20,6 +21,22 @@ struct test {
 DEFINE_LIST(test_list, struct test *);
 
 static struct test_list tests;
+
+static bool is_in_path(const char *program) {
+    bool found = false;
+    char *folders = string_copy(getenv("PATH"));
+    for (char *rest = folders, *folder; !found && (folder = strsep(&rest, ":"));) {
+        char *path = string_format("%s/%s", folder, program);
+        found = access(path, X_OK) == 0;
+        free(path);
+    }
+    free(folders);
+    return found;
+}
+
+const char *test_clang(void) {
+    return is_in_path("clang-19") ? "clang-19" : "clang";
+}
 
 static void add(struct test test) {
     list_push(&tests, memory_copy(&test, sizeof test));

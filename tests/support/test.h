@@ -37,6 +37,9 @@ enum variant {
 
 struct rig;
 
+/* The clang that tests use: "clang-19" if that is in PATH, and otherwise "clang". */
+const char *test_clang(void);
+
 void test_register(const char *name, void (*body)(void));
 void test_register_game(const char *name, void (*body)(struct rig *), unsigned variants);
 /* Runs the tests whose names hold one of `patterns` (shell wildcards work), or all. Returns the exit status. */

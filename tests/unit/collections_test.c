@@ -233,7 +233,7 @@ TEST(a_wrong_type_does_not_compile) {
         {"cat = map_get(by_number, 1)", "cat = map_get(by_number, \"tom\")"},
         {"map_deinit(by_name, cat_destroy)", "map_deinit(by_name, dog_destroy)"},
     };
-    char *compilers[] = {"gcc", "clang"};
+    char *compilers[] = {"gcc", (char *)test_clang()};
     for (size_t i = 0; i < sizeof statements / sizeof *statements; i++) {
         for (size_t j = 0; j < sizeof compilers / sizeof *compilers; j++) {
             if (!compiles(compilers[j], statements[i].right))
