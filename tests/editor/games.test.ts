@@ -1,6 +1,7 @@
 /** The ways to start a game, with two of them in a multi-root workspace. */
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { Editor } from "./support/editor";
@@ -91,7 +92,8 @@ async function attach({ sandbox, editor, server }: Stage): Promise<void> {
     await editor.stopGame();
     await editor.status("Graft:").waitFor({ state: "detached" });
 
-    await editor.build("server");
+    const PATH = `${sandbox.path("home/.local/share/graft/vscode/bin")}:${process.env.PATH ?? ""}`;
+    execFileSync("./build", { cwd: sandbox.path("server"), env: { ...process.env, PATH } });
     const game = sandbox.start(sandbox.path("server/server"), [], { cwd: sandbox.path("server") });
     await server.next(({ pid }) => pid === String(game.pid));
     await editor.command("Graft: Attach to a Running Game");

@@ -91,7 +91,10 @@ export class Sandbox {
             if (child.pid && child.exitCode === null && child.signalCode === null) {
                 const exited = once(child, "exit");
                 process.kill(-child.pid, "SIGTERM");
+                // A debugger holds back SIGTERM.
+                const timer = setTimeout(() => child.kill("SIGKILL"), 10_000);
                 await exited;
+                clearTimeout(timer);
             }
         });
         return child;
