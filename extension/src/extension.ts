@@ -14,7 +14,6 @@ import { Saves } from "./editing/saves";
 import { Games } from "./games";
 import { registerDebugger } from "./launch/debugger";
 import { Doctor } from "./launch/doctor";
-import { registerFixes } from "./launch/fixes";
 import { registerAttach } from "./launch/processes";
 import { registerRestart } from "./launch/restart";
 import { registerSetup } from "./launch/setup";
@@ -51,7 +50,6 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
         registerAttach(),
         registerRestart(games),
         registerSetup(context, tools, new Doctor(games, tools, log)),
-        registerFixes(),
 
         saves,
         new Drafts(games, log),

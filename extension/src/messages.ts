@@ -19,18 +19,31 @@ export function openSetting(name: string): vscode.Command {
     return { title: "Open Settings", command: "workbench.action.openSettings", arguments: [`graft.${name}`] };
 }
 
-/** Shows a notification without waiting for it, and runs the command of the button that is pressed. */
-export function notify(severity: "error" | "warning" | "info", message: string, ...buttons: vscode.Command[]): void {
+type Severity = "error" | "warning" | "info";
+
+/** Shows a notification. Resolves when it is closed, with the button that was pressed. */
+export async function ask(
+    severity: Severity,
+    message: string,
+    ...buttons: vscode.Command[]
+): Promise<vscode.Command | undefined> {
     const show = {
         error: vscode.window.showErrorMessage,
         warning: vscode.window.showWarningMessage,
         info: vscode.window.showInformationMessage,
     }[severity];
-    void show(withoutLinks(message), ...buttons).then((pressed) => {
-        if (pressed) {
-            void vscode.commands.executeCommand(pressed.command, ...((pressed.arguments ?? []) as unknown[]));
-        }
-    });
+    return show(withoutLinks(message), ...buttons);
+}
+
+export function press(button: vscode.Command | undefined): void {
+    if (button) {
+        void vscode.commands.executeCommand(button.command, ...((button.arguments ?? []) as unknown[]));
+    }
+}
+
+/** Shows a notification without waiting for it, and runs the command of the button that is pressed. */
+export function notify(severity: Severity, message: string, ...buttons: vscode.Command[]): void {
+    void ask(severity, message, ...buttons).then(press);
 }
 
 export function describeError(error: unknown): string {

@@ -50,6 +50,8 @@ export interface Generation {
 
 export interface Status {
     ready: boolean;
+    /** A header may still turn out to be newer than the game. */
+    scanning?: boolean;
     pid: number;
     program: string;
     generation: number;

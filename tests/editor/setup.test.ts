@@ -93,14 +93,28 @@ async function generate({ editor, reports, file }: Stage): Promise<void> {
     await editor.expectProblems(0);
 }
 
-async function refuseTwice({ editor, reports, file }: Stage): Promise<void> {
+async function refuseRepeatedly({ editor, reports, file }: Stage): Promise<void> {
     const before = await reports.next();
     await editor.edit(file("game.h"), "char name[4];", "char *name;");
     await editor.notification("Not reloaded").waitFor();
-    await clear(editor);
     await editor.edit(file("game.h"), "char *name;", "char name[4];");
-    await editor.status("unchanged").waitFor();
+    await editor.notification("No restart is needed: the edit is taken back.").waitFor();
+    await editor.command("Notifications: Show Notifications");
+    await editor.screenshot("refusal-over");
+    await editor.click(
+        editor.page.locator(".notifications-center").getByRole("button", { name: "Restart", exact: true }),
+    );
+    await editor.notification("no longer needs a restart").getByRole("button", { name: "Restart Anyway" }).waitFor();
+    assert.equal((await reports.next()).pid, before.pid);
+    await clear(editor);
+
     await editor.edit(file("game.h"), "char name[4];", "char *name;");
+    await editor.notification("Not reloaded").waitFor();
+    await editor.edit(file("game.h"), "char *name;", "char name[8];");
+    await editor.notification("No restart is needed: the saved code runs.").waitFor();
+    await clear(editor);
+
+    await editor.edit(file("game.h"), "char name[8];", "char *name;");
     await editor.pressButton("Not reloaded", "Restart");
     assert.equal((await reports.next(({ pid }) => pid !== before.pid)).size, "16");
     await editor.status("Graft: ready").waitFor();
@@ -161,6 +175,38 @@ async function breakAfterExpression({ editor, reports, file }: Stage): Promise<v
     await reports.next(({ pid }) => pid !== before.pid);
 }
 
+/** Edits level.c, whose breakpoint must then hit. */
+async function editAndBreak({ editor, reports, file }: Stage, before: string, after: string): Promise<void> {
+    await editor.edit(file("level.c"), `return ${before}`, `return ${after}`);
+    await reports.next(({ level }) => level === after);
+    await editor.goTo(file("level.c"), `return ${after}`);
+    await editor.press("F9");
+    await editor.stoppedLine.waitFor();
+    await editor.command("Remove All Breakpoints");
+    await editor.resume();
+    await reports.next();
+}
+
+async function breakAfterRunNow(stage: Stage): Promise<void> {
+    const { editor, file } = stage;
+    await editor.goTo(file("level.c"), "int level");
+    await editor.click(editor.lens("Run Now"));
+    await editor.consoleLine("level() ran in").waitFor();
+    await editAndBreak(stage, "6", "16");
+}
+
+async function breakAfterSnippet(stage: Stage): Promise<void> {
+    const { sandbox, editor, file } = stage;
+    sandbox.write(`${folder}/try.snippet.c`, "void snippet(void *context) { level(); (void)LAKE; }\n");
+    await editor.goTo(file("try.snippet.c"), "level");
+    await editor.click(editor.lens("Scope: global"));
+    await editor.choose(/^level\.c/);
+    await editor.lens("Scope: level.c").waitFor();
+    await editor.click(editor.lens("Run Snippet"));
+    await editor.consoleLine("try.snippet.c ran in").waitFor();
+    await editAndBreak(stage, "16", "6");
+}
+
 async function abandonWithFix({ editor, reports, file }: Stage): Promise<void> {
     await editor.edit(file("frame.c"), "busy = 0", "busy = 1");
     await editor.status("reloaded").waitFor();
@@ -207,11 +253,13 @@ test("a Make game that was built without Graft", async (context) => {
     await step("a finding's button mends it", () => chooseSafePoint(stage));
     await step("after an edit, Stop and F5 run the saved code", () => editStopAndStart(stage));
     await step("a stale generated header brings Build and Reload", () => generate(stage));
-    await step("a refusal that is made again is told again, and Restart runs it", () => refuseTwice(stage));
+    await step("a refusal is told each time, as is its end, and Restart runs it", () => refuseRepeatedly(stage));
     await step("a restart whose build fails leaves the game running", () => failToRestart(stage));
     await step("a launch whose build fails leaves its errors in Problems", () => failToStart(stage));
     await step("VS Code's own Restart builds too", () => restartFromToolbar(stage));
     await step("a breakpoint hits after an expression, and after a restart", () => breakAfterExpression(stage));
+    await step("a breakpoint hits after Run Now", () => breakAfterRunNow(stage));
+    await step("a breakpoint hits after a snippet in its file's scope", () => breakAfterSnippet(stage));
     await step("Abandon This Call tells of the fix that was waiting", () => abandonWithFix(stage));
     await step("sources are renamed and deleted in the explorer", () => renameAndDelete(stage));
 });
@@ -270,13 +318,22 @@ async function askOfNewerHeader(stage: Stage): Promise<void> {
     const { editor, file } = stage;
     await stop(stage);
     await editor.edit(file("game.h"), "char name[4];", "char *name;");
+    const shown = await editor.recordStatus();
     await editor.press("F5");
     await editor.status("older than the saved code").waitFor();
+    assert.doesNotMatch(await shown(), /ready/);
     await editor.notification("is newer than the running game").first().waitFor();
     await clear(editor);
     await showConsole(editor);
     await editor.evaluate("size() + sizeof(struct score)");
     await editor.consoleLine("game.h, whose edit has not gone in").waitFor();
+
+    const snippet = '#include "game.h"\nvoid snippet(void *context) { frame(&(struct score){.name = "Bo"}); }\n';
+    stage.sandbox.write(`${folder}/try.snippet.c`, snippet);
+    await editor.goTo(file("try.snippet.c"), "frame");
+    await editor.click(editor.lens("Run Snippet"));
+    await editor.notification(/try\.snippet\.c did not run.*game\.h/).waitFor();
+    await clear(editor);
 }
 
 async function addBuildStep({ editor, reports }: Stage): Promise<void> {
@@ -302,14 +359,15 @@ test("a Meson game whose configuration has no build step", async (context) => {
     const sandbox = new Sandbox(context);
     const program = "${workspaceFolder}/out/game";
     const stage = await openClone(sandbox, "meson.build", (run) => {
-        run('CFLAGS=$("${GRAFT_VSIX%/*}/bin/graft" flags) meson setup out && ninja -C out');
+        // Without Ninja's list of headers, Graft learns only after the start which of them are newer.
+        run('CFLAGS=$("${GRAFT_VSIX%/*}/bin/graft" flags) meson setup out && ninja -C out && rm out/.ninja_deps');
         sandbox.write(`${folder}/.vscode/launch.json`, {
             configurations: [{ type: "graft", request: "launch", name: "Graft: game", program, safePoint: "frame" }],
         });
     });
     const step = steps(context, stage.editor);
     await step("it starts, and old code is never called ready", () => startStale(stage));
-    await step("the console refuses a header that is newer than the game", () => askOfNewerHeader(stage));
+    await step("the console and snippets refuse a header that is newer than the game", () => askOfNewerHeader(stage));
     await step("Restart offers a build step", () => addBuildStep(stage));
     await step("Set Up adds a program of the same name beside it", () => setUpTwin(stage));
 });

@@ -79,7 +79,7 @@ async function setUp(stage: Stage): Promise<void> {
 async function start({ editor, reports }: Stage): Promise<void> {
     await editor.build();
     await editor.command("Graft: Check This Build");
-    await editor.pressButton("is ready to reload", "Start");
+    await editor.pressButton(/can reload.*no build step/, "Start");
     await editor.status("Graft: ready").waitFor();
     await reports.next();
 }
@@ -224,7 +224,7 @@ async function lackLibclang(stage: Stage): Promise<void> {
     await editor.command("Graft: Check This Build");
     await editor.pressButton("Some edits will be refused", "Install…");
     await editor.page.locator(".xterm-rows", { hasText: /sudo (apt|dnf) install/ }).waitFor();
-    await editor.pressButton("is ready to reload, with", "Start");
+    await editor.pressButton("can reload, with", "Start");
     await editor.notification(/refuse some edits.*sudo apt install libclang1-19/).waitFor();
     await editor.status("Graft: ready").waitFor();
     await editor.stopGame();

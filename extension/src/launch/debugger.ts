@@ -12,10 +12,10 @@ import type { GraftArguments } from "../protocol";
 import { expandPath, type Folder, folderPath, setting } from "../settings";
 import type { Tools } from "../tools/tools";
 import type { DisabledModules } from "../views/disabled";
+import { expandCMakeTools } from "./cmaketools";
 import type { Launch } from "./configuration";
 import { mergeEnvironment } from "./environment";
-import { addBuildStepButton } from "./fixes";
-import { openLaunchFile } from "./launchfile";
+import { addBuildStepButton, openLaunchFile } from "./fixes";
 import { pickProcess, programOf } from "./processes";
 import { suggestLaunches } from "./suggestions";
 
@@ -99,12 +99,13 @@ class Configurations implements vscode.DebugConfigurationProvider {
             const graft = await this.tools.graft(folder);
             this.tools.lldbDap(folder);
             void this.tools.checkLibclang(graft);
+            const disabledModules = this.disabled.of(folder, launch.name ?? "") ?? launch.disabledModules;
+            const expanded = await expandCMakeTools(launch as Launch, folder);
+            return { ...argumentsFromSettings(folder), ...expanded, disabledModules };
         } catch (error) {
             showError(error);
             return undefined;
         }
-        const disabledModules = this.disabled.of(folder, launch.name ?? "") ?? launch.disabledModules;
-        return { ...argumentsFromSettings(folder), ...(launch as Launch), disabledModules };
     }
 
     async resolveDebugConfigurationWithSubstitutedVariables(

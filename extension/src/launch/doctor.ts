@@ -10,6 +10,7 @@ import { count } from "../text";
 import type { Tools } from "../tools/tools";
 import { logDiagnostic } from "../views/output";
 import { runBuild } from "./build";
+import { expandCMakeTools } from "./cmaketools";
 import type { Launch } from "./configuration";
 import { addBuildStepButton, fixFor, isBuildFault } from "./fixes";
 import { writeLaunch } from "./launchfile";
@@ -32,7 +33,7 @@ function runDoctor(graft: string, args: string[], cwd: string): Promise<Diagnost
 }
 
 async function programPath(launch: Launch, folder: vscode.WorkspaceFolder): Promise<string> {
-    const program = launch.program ?? "";
+    const { program = "" } = await expandCMakeTools(launch, folder);
     const command = /^\$\{command:(.+)\}$/.exec(program)?.[1];
     const answer = command && (await vscode.commands.executeCommand<string | null>(command));
     return expandPath(answer ?? program, folder);
@@ -82,10 +83,11 @@ export class Doctor {
     }
 
     async rebuildAll(folder: vscode.WorkspaceFolder, launch: Launch): Promise<void> {
-        if (!launch.build) {
+        const { build } = await expandCMakeTools(launch, folder);
+        if (!build) {
             throw new Trouble(`"${launch.name}" has no "build".`, addBuildStepButton(folder, launch));
         }
-        await runBuild(await this.tools.graft(folder), folder, fromScratch(launch.build));
+        await runBuild(await this.tools.graft(folder), folder, fromScratch(build));
         await this.check(folder, launch);
     }
 
@@ -126,9 +128,10 @@ export class Doctor {
         );
         const start = { title: "Start", command: "graft.start", arguments: [folder, launch.name] };
         const builds = launch.build ?? launch.preLaunchTask ?? launch.program?.includes("cmake.launchTargetPath");
+        // Without a build, a header may be newer than the program, and doctor looks only at the sources.
         notify(
             "info",
-            `"${launch.name}" is ready to reload${remarks ? `, with ${count(remarks, "remark")}` : ""}.` +
+            `"${launch.name}" ${builds ? "is ready to" : "can"} reload${remarks ? `, with ${count(remarks, "remark")}` : ""}.` +
                 (builds ? "" : " It has no build step, so F5 starts the program as it was last built."),
             running ? restartButton(running) : start,
             ...(builds ? [] : [addBuildStepButton(folder, launch)]),

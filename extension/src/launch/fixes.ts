@@ -1,12 +1,10 @@
 /** The button that mends each finding of `graft doctor`. A running game reports some of the same. */
 
-import * as vscode from "vscode";
-import { registerCommand } from "../messages";
+import type * as vscode from "vscode";
 import type { Diagnostic } from "../protocol";
 import type { Folder } from "../settings";
 import { findProgram } from "../tools/search";
 import type { Launch } from "./configuration";
-import { openLaunchFile } from "./launchfile";
 
 /** The findings that a full build under `graft build` puts right. */
 const buildFaults = new Set([
@@ -25,6 +23,11 @@ const packages: Partial<Record<string, { apt: string; dnf: string }>> = {
     "debugger-missing": { apt: "lldb-19", dnf: "lldb" },
     "front-end-missing": { apt: "libclang1-19 libclang-common-19-dev", dnf: "clang-libs" },
     "linker-missing": { apt: "binutils", dnf: "binutils" },
+};
+
+export const openLaunchFile: vscode.Command = {
+    title: "Open launch.json",
+    command: "workbench.action.debug.configure",
 };
 
 export function isBuildFault({ code }: Diagnostic): boolean {
@@ -57,13 +60,4 @@ export function fixFor(finding: Diagnostic, folder: Folder, launch: Launch): vsc
         "command-unusable": openLaunchFile,
     };
     return others[code];
-}
-
-export function registerFixes(): vscode.Disposable {
-    // The line is typed and not run: that is for the user to do.
-    return registerCommand("graft.typeInTerminal", (line: string) => {
-        const terminal = vscode.window.createTerminal("Graft");
-        terminal.sendText(line, false);
-        terminal.show();
-    });
 }

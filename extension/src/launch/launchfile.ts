@@ -8,11 +8,6 @@ import { type ForeignLaunch, hideOthers, insertLaunch, type Launch, updateLaunch
 /** The editor says nothing if a save has left its configurations as they were. */
 const noticeMs = 2000;
 
-export const openLaunchFile: vscode.Command = {
-    title: "Open launch.json",
-    command: "workbench.action.debug.configure",
-};
-
 export function launchConfigurations(folder: vscode.WorkspaceFolder): ForeignLaunch[] {
     const configured = vscode.workspace.getConfiguration("launch", folder).get("configurations");
     return Array.isArray(configured) ? (configured as ForeignLaunch[]) : [];

@@ -1,10 +1,11 @@
 /**
  * Finds the ways in which a folder can be built. Each is a shell command for a launch configuration's `build`.
  *
- * CMake and Meson get a Debug folder of Graft's own, so the user's build folders keep their flags and their objects.
+ * CMake and Meson get a folder of Graft's own, so the user's build folders keep their flags and their objects.
  */
 
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isExecutable } from "../tools/search";
 import { quoteWord } from "./shell";
@@ -27,11 +28,19 @@ export interface WrittenTask {
     dependsOn?: unknown;
 }
 
-export const ownBuildFolder = "build-graft";
+/** The names of Graft's own build folders end in this. */
+export const ownSuffix = "-graft";
+export const ownBuildFolder = `build${ownSuffix}`;
+export const parallel = "--parallel $(nproc)";
 
-const parallel = "--parallel $(nproc)";
 const makefiles = ["GNUmakefile", "makefile", "Makefile"];
 const scriptName = /^(build|compile|make)([-_.](linux|unix|debug))*(\.sh|\.bash)?$/i;
+
+/** Git ignores the folder. */
+export function makeOwnFolder(path: string): void {
+    mkdirSync(path, { recursive: true });
+    writeFileSync(join(path, ".gitignore"), "*\n");
+}
 
 function namesIn(folder: string): string[] {
     try {
@@ -43,7 +52,7 @@ function namesIn(folder: string): string[] {
 
 function subfolders(root: string, folder = "."): string[] {
     return namesIn(join(root, folder))
-        .filter((name) => !name.startsWith(".") && name !== ownBuildFolder && name !== "node_modules")
+        .filter((name) => !name.startsWith(".") && !name.endsWith(ownSuffix) && name !== "node_modules")
         .map((name) => join(folder, name))
         .filter((path) => existsSync(join(root, path, "./")));
 }
@@ -65,12 +74,35 @@ function configuredRecipe(root: string, folder: string): Recipe | undefined {
     return undefined;
 }
 
+/** CMake is asked for the names, because presets include files, inherit, hide and have conditions. */
+function presetRecipes(root: string, folder: string): Recipe[] {
+    const { stdout } = spawnSync("cmake", ["--list-presets"], { cwd: join(root, folder), timeout: 10_000 });
+    return [...String(stdout).matchAll(/^ +"(.+?)"(?: +- .*)?$/gm)].map(([, name = ""]) => {
+        const output = `build-${name.replace(/[^\w.-]/g, "_")}${ownSuffix}`;
+        const configure = `cmake -S ${quotePath(folder)} -B ${output} --preset ${quoteWord(name)}`;
+        return {
+            label: `CMake${folder === "." ? "" : ` in ${folder}`}, preset ${name}`,
+            command: `${configure} && cmake --build ${output} ${parallel}`,
+            output,
+        };
+    });
+}
+
+/** A clone of an Autotools project has no `configure` yet; a release has. */
+function autotoolsRecipe(root: string): Recipe {
+    const generate = existsSync(join(root, "autogen.sh")) ? "NOCONFIGURE=1 bash autogen.sh" : "autoreconf -i";
+    const first = existsSync(join(root, "configure")) ? "" : `{ [ -f configure ] || ${generate}; } && `;
+    return { label: "Autotools", command: `${first}{ [ -f config.status ] || sh ./configure; } && make` };
+}
+
 function systemRecipes(root: string, folder: string): Recipe[] {
     const has = (...names: string[]) => names.some((name) => existsSync(join(root, folder, name)));
     const [where, source, output] = [folder === "." ? "" : ` in ${folder}`, quotePath(folder), ownBuildFolder];
     const inFolder = folder === "." ? "" : ` -C ${source}`;
     const generated = configuredRecipe(root, folder) !== undefined;
+    const isAutotools = folder === "." && has("configure.ac", "configure.in");
     const recipes: (Recipe | false)[] = [
+        ...(has("CMakePresets.json", "CMakeUserPresets.json") ? presetRecipes(root, folder) : []),
         has("CMakeLists.txt") && {
             label: `CMake${where}`,
             command: `cmake -S ${source} -B ${output} -DCMAKE_BUILD_TYPE=Debug && cmake --build ${output} ${parallel}`,
@@ -81,9 +113,11 @@ function systemRecipes(root: string, folder: string): Recipe[] {
             command: `meson setup --buildtype=debug ${output} ${source} && meson compile -C ${output}`,
             output,
         },
-        !generated && has(...makefiles) && { label: `Make${where}`, command: `make${inFolder}` },
+        isAutotools && autotoolsRecipe(root),
+        !generated && !isAutotools && has(...makefiles) && { label: `Make${where}`, command: `make${inFolder}` },
         !generated && has("build.ninja") && { label: `Ninja${where}`, command: `ninja${inFolder}` },
         folder === "." &&
+            !isAutotools &&
             !has(...makefiles) &&
             isExecutable(join(root, "configure")) && {
                 label: "configure and Make",
@@ -126,9 +160,10 @@ function taskRecipe({ label, type, command, args = [], options, group, dependsOn
 /** The likeliest comes first. Folders below the root count only if it has no build of its own. */
 export function findRecipes(root: string, tasks: WrittenTask[] = []): Recipe[] {
     const below = subfolders(root);
+    const isAutomakeHelper = (name: string) => name === "compile" && existsSync(join(root, "Makefile.am"));
     const scripts = [".", "scripts"].flatMap((folder) =>
         namesIn(join(root, folder))
-            .filter((name) => scriptName.test(name))
+            .filter((name) => scriptName.test(name) && !isAutomakeHelper(name))
             .flatMap((name) => scriptRecipe(root, join(folder, name)) ?? []),
     );
     const own = [...systemRecipes(root, "."), ...scripts];
@@ -147,7 +182,14 @@ export function fromScratch(command: string): string {
         if (/^(meson compile|ninja)\b[^;|&]*$/.test(step)) {
             return `${step} ${step.startsWith("meson") ? "--clean" : "-t clean"} && ${step}`;
         }
-        return step.replace(/^cmake --build (?:'[^']*'|"[^"]*"|(?:--preset )?\S)+/, "$& --clean-first");
+        // With -B, Automake's rules would generate and configure the project over and over.
+        if (step === "make" && command.includes("config.status")) {
+            return "make clean && make";
+        }
+        return step.replace(
+            /^(?:\S*cmake|'[^']*cmake') --build (?:\\.|'[^']*'|"[^"]*"|(?:--preset )?\S)+/,
+            "$& --clean-first",
+        );
     });
     const cleaning = steps.join(" && ");
     return cleaning === command ? `export MAKEFLAGS="$MAKEFLAGS -B"; ${command}` : cleaning;

@@ -12,6 +12,7 @@ import type { Game, Games } from "../games";
 import { describeError, registerCommand, showProblems, Trouble } from "../messages";
 import { fileNames } from "../text";
 import { findBuildTask, runTask } from "./build";
+import { expandCMakeTools, followsCMakeTools } from "./cmaketools";
 import type { Launch } from "./configuration";
 import { addBuildStepButton } from "./fixes";
 import { findLaunch } from "./launchfile";
@@ -44,6 +45,15 @@ function launchOf({ workspaceFolder, configuration }: vscode.DebugSession): Laun
 /** What a restart in place would not read again. */
 function startingPoint(session: vscode.DebugSession): string {
     return JSON.stringify([launchOf(session), vscode.workspace.getConfiguration("graft", session.workspaceFolder)]);
+}
+
+/** Whether another kit, preset or launch target has been selected since the game started. */
+async function hasOtherSelection({ session, launch }: Game): Promise<boolean> {
+    if (!followsCMakeTools(launchOf(session))) {
+        return false;
+    }
+    const { program, build } = await expandCMakeTools(launchOf(session), session.workspaceFolder);
+    return program !== launch.program || build !== launch.build;
 }
 
 function modifiedAt(file: string): number {
@@ -124,7 +134,7 @@ export function registerRestart(games: Games): vscode.Disposable {
                 await vscode.workspace.saveAll(false);
                 const { build, preLaunchTask, envFile } = launchOf(session);
                 const inPlace = build && !preLaunchTask && !envFile && game?.status?.ready;
-                await (inPlace && startedFrom.get(game) === startingPoint(session)
+                await (inPlace && startedFrom.get(game) === startingPoint(session) && !(await hasOtherSelection(game))
                     ? restartInPlace(game)
                     : relaunch(session, game, how === "anyway"));
             } finally {

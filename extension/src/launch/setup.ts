@@ -3,18 +3,18 @@
  * configuration, and says what else it needs. Add a Build Step does the same for a configuration that exists.
  */
 
-import { mkdir, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import * as vscode from "vscode";
 import { notify, registerCommand, Trouble } from "../messages";
 import { expandPath } from "../settings";
 import { withoutIcons } from "../text";
 import type { Tools } from "../tools/tools";
 import { runBuild } from "./build";
+import { cmakeToolsRecipe, cmakeToolsVariables, expandCMakeTools, hasCMakeTools } from "./cmaketools";
 import type { Launch } from "./configuration";
 import type { Doctor } from "./doctor";
 import { findLaunch, graftLaunches, launchConfigurations, writeLaunch } from "./launchfile";
-import { findRecipes, ownBuildFolder, type Recipe, type WrittenTask } from "./recipes";
+import { findRecipes, makeOwnFolder, ownBuildFolder, ownSuffix, type Recipe, type WrittenTask } from "./recipes";
 import { launchForProgram, movedTo, type Suggestion, suggestLaunches } from "./suggestions";
 
 type Folder = vscode.WorkspaceFolder;
@@ -35,14 +35,16 @@ async function pickFolder(): Promise<Folder | undefined> {
 async function pickRecipe(folder: Folder, mayDecline: boolean): Promise<Recipe | undefined> {
     const tasks = vscode.workspace.getConfiguration("tasks", folder).get("tasks");
     const recipes = findRecipes(folder.uri.fsPath, Array.isArray(tasks) ? (tasks as WrittenTask[]) : []);
+    const followed = { label: cmakeToolsRecipe.label, description: "with its kit or preset, and its launch target" };
     const items = [
+        ...(hasCMakeTools(folder) ? [{ ...followed, recipe: cmakeToolsRecipe }] : []),
         ...recipes.map((recipe) => ({
             label: withoutIcons(recipe.label),
             description: withoutIcons(recipe.command),
             recipe,
         })),
         { label: "$(terminal) Another command…", recipe: undefined },
-        ...(mayDecline ? [{ ...noBuild, description: "CMake Tools or a task of mine does", recipe: noBuild }] : []),
+        ...(mayDecline ? [{ ...noBuild, description: "my own build has Graft's flags", recipe: noBuild }] : []),
     ];
     const picked = await vscode.window.showQuickPick(items, { placeHolder: "How is your game built?" });
     if (!picked || picked.recipe) {
@@ -98,6 +100,13 @@ async function pickLaunch(folder: Folder, name: string | undefined): Promise<Lau
     return (items.length > 1 ? await vscode.window.showQuickPick(items) : items[0])?.launch;
 }
 
+/** The line is typed and not run: that is for the user to do. */
+function typeInTerminal(line: string): void {
+    const terminal = vscode.window.createTerminal("Graft");
+    terminal.sendText(line, false);
+    terminal.show();
+}
+
 class Setup {
     constructor(
         private readonly tools: Tools,
@@ -126,25 +135,28 @@ class Setup {
         const moved = await movedTo(recipe, launch, folder);
         const program = moved?.program ?? (await pickProgram(folder, recipe))?.launch.program;
         if (program) {
-            const cwd = launch.cwd?.includes("${command:cmake.") ? join(program, "..") : launch.cwd;
+            const beside =
+                program === cmakeToolsVariables.program ? cmakeToolsVariables.programFolder : dirname(program);
+            const cwd = /\$\{(command:cmake\.|cmakeTools:)/.test(launch.cwd ?? "") ? beside : launch.cwd;
             await this.finish(folder, { ...launch, program, cwd }, recipe);
         }
     }
 
     async check(folder: Folder, launch: Launch): Promise<void> {
-        if (launch.build) {
-            await runBuild(await this.tools.graft(folder), folder, launch.build);
+        const { build } = await expandCMakeTools(launch, folder);
+        if (build) {
+            await runBuild(await this.tools.graft(folder), folder, build);
         }
         await this.doctor.check(folder, launch);
     }
 
     private async build(folder: Folder, { command, output }: Recipe, again: vscode.Command): Promise<void> {
-        if (output === ownBuildFolder) {
-            await mkdir(join(folder.uri.fsPath, output), { recursive: true });
-            await writeFile(join(folder.uri.fsPath, output, ".gitignore"), "*\n");
+        if (output?.endsWith(ownSuffix)) {
+            makeOwnFolder(join(folder.uri.fsPath, output));
         }
-        if (command) {
-            await runBuild(await this.tools.graft(folder), folder, command, again);
+        const { build } = await expandCMakeTools({ build: command }, folder);
+        if (build) {
+            await runBuild(await this.tools.graft(folder), folder, build, again);
         }
     }
 
@@ -181,6 +193,7 @@ export function registerSetup(context: vscode.ExtensionContext, tools: Tools, do
         registerCommand("graft.doctor", onLaunch(setup.check.bind(setup))),
         registerCommand("graft.rebuildAll", onLaunch(doctor.rebuildAll.bind(doctor))),
         registerCommand("graft.chooseSafePoint", onLaunch(doctor.chooseSafePoint.bind(doctor))),
+        registerCommand("graft.typeInTerminal", typeInTerminal),
         registerCommand("graft.start", (folder: Folder, name: string) => vscode.debug.startDebugging(folder, name)),
         registerCommand("graft.walkthrough", () =>
             vscode.commands.executeCommand("workbench.action.openWalkthrough", `${context.extension.id}#start`),

@@ -1,11 +1,11 @@
 /** Works out how a folder's game is started: from its launch configurations, from CMake Tools, or from what is built. */
 
-import { existsSync } from "node:fs";
 import { open, readdir } from "node:fs/promises";
 import { basename, join, relative } from "node:path";
 import * as vscode from "vscode";
 import { expandPath } from "../settings";
 import { isExecutable } from "../tools/search";
+import { cmakeToolsRecipe, cmakeToolsVariables, expandCMakeTools, hasCMakeTools } from "./cmaketools";
 import { conversionCaveats, convertLaunch, type ForeignLaunch, type Launch, launchFor } from "./configuration";
 import { launchConfigurations } from "./launchfile";
 import type { Recipe } from "./recipes";
@@ -30,8 +30,7 @@ function fromLaunchFile(folder: vscode.WorkspaceFolder): Suggestion[] {
 }
 
 function fromCMakeTools(folder: vscode.WorkspaceFolder): Suggestion[] {
-    const installed = vscode.extensions.getExtension("ms-vscode.cmake-tools");
-    if (!installed || !existsSync(join(folder.uri.fsPath, "CMakeLists.txt"))) {
+    if (!hasCMakeTools(folder)) {
         return [];
     }
     const debugConfig = vscode.workspace.getConfiguration("cmake", folder).get<ForeignLaunch>("debugConfig");
@@ -76,12 +75,26 @@ export function launchForProgram(program: string, folder: vscode.WorkspaceFolder
     return launchFor(basename(program), inside.startsWith("../") ? program : `\${workspaceFolder}/${inside}`);
 }
 
+/** The configuration, made to start Graft's build of CMake Tools' launch target. Nothing if it is for another program. */
+async function movedToTwin(launch: Launch, folder: vscode.WorkspaceFolder): Promise<Launch | undefined> {
+    const { program, programFolder } = cmakeToolsVariables;
+    const isTarget =
+        /^\$\{command:cmake\.(getL|l)aunchTargetPath\}$/.test(launch.program ?? "") ||
+        basename(launch.program ?? "") === basename((await expandCMakeTools({ program }, folder)).program);
+    const cwd = launch.cwd?.replace(/\$\{command:cmake\.(getL|l)aunchTargetDirectory\}/, () => programFolder);
+    return isTarget ? { ...launch, program, cwd } : undefined;
+}
+
 /** A configuration for what the recipe builds, which may be in another folder. Nothing if it has no such program. */
 export async function movedTo(
-    { output }: Recipe,
+    recipe: Recipe,
     launch: Launch,
     folder: vscode.WorkspaceFolder,
 ): Promise<Launch | undefined> {
+    if (recipe === cmakeToolsRecipe) {
+        return movedToTwin(launch, folder);
+    }
+    const { output } = recipe;
     const program = expandPath(launch.program ?? "", folder);
     const built = await builtPrograms(join(folder.uri.fsPath, output ?? "."));
     if (built.includes(program) || (!output && isExecutable(program))) {
@@ -95,20 +108,26 @@ export async function movedTo(
     return built.length === 0 && isExecutable(program) ? launch : undefined;
 }
 
-/** The likeliest comes first. After a build by `recipe`, only its programs are offered. */
-export async function suggestLaunches(folder: vscode.WorkspaceFolder, recipe?: Recipe): Promise<Suggestion[]> {
+async function fromDisk(folder: vscode.WorkspaceFolder, output?: string): Promise<Suggestion[]> {
     const root = folder.uri.fsPath;
-    const inOutput = recipe?.output ? await builtPrograms(join(root, recipe.output)) : [];
-    const built = (inOutput.length > 0 ? inOutput : await builtPrograms(root)).map((program) => ({
+    const inOutput = output ? await builtPrograms(join(root, output)) : [];
+    return (inOutput.length > 0 ? inOutput : await builtPrograms(root)).map((program) => ({
         launch: launchForProgram(program, folder),
         origin: relative(root, program),
     }));
+}
+
+/** The likeliest comes first. After a build by `recipe`, only its programs are offered. */
+export async function suggestLaunches(folder: vscode.WorkspaceFolder, recipe?: Recipe): Promise<Suggestion[]> {
+    const configured = [...fromLaunchFile(folder), ...fromCMakeTools(folder)];
+    const built = recipe === cmakeToolsRecipe ? [] : await fromDisk(folder, recipe?.output);
     if (!recipe?.command) {
-        return [...fromLaunchFile(folder), ...fromCMakeTools(folder), ...built];
+        return [...configured, ...built];
     }
-    const converted = fromLaunchFile(folder).map(async (suggestion) => {
+    const moved = [];
+    for (const suggestion of configured) {
         const launch = await movedTo(recipe, suggestion.launch, folder);
-        return launch ? [{ ...suggestion, launch }] : [];
-    });
-    return [...(await Promise.all(converted)).flat(), ...built];
+        moved.push(...(launch ? [{ ...suggestion, launch }] : []));
+    }
+    return [...moved, ...built];
 }

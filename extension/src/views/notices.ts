@@ -11,18 +11,21 @@ import { buildAndReloadButton, restartButton } from "../launch/restart";
 import { notify, showProblems } from "../messages";
 import type { Diagnostic, GameEvent } from "../protocol";
 import { diagnosticSource } from "./diagnostics";
+import { RefusalNotifications } from "./refusals";
 
 export class Notices implements vscode.Disposable, vscode.CodeActionProvider {
     /** The messages of the refusals and notices that each game has shown. */
     private readonly refusals = new WeakMap<Game, Set<string>>();
     private readonly notices = new WeakMap<Game, Set<string>>();
     /** The games whose last save went in, or changed nothing. Their next status tells which refusals are over. */
-    private readonly settled = new WeakSet<Game>();
+    private readonly settled = new WeakMap<Game, "reloaded" | "unchanged">();
+    private readonly shown = new RefusalNotifications();
     private readonly subscriptions: vscode.Disposable;
 
     constructor(private readonly games: Games) {
         this.subscriptions = vscode.Disposable.from(
             games.onEvent(({ game, event }) => this.hear(game, event)),
+            games.onDidEnd((game) => this.shown.end(game)),
             vscode.languages.registerCodeActionsProvider({ scheme: "file" }, this, {
                 providedCodeActionKinds: [vscode.CodeActionKind.QuickFix],
             }),
@@ -53,7 +56,7 @@ export class Notices implements vscode.Disposable, vscode.CodeActionProvider {
             const errors = event.diagnostics.filter(({ severity }) => severity === "error");
             const [first] = firstSeen(this.refusals, game, errors);
             if (first) {
-                notify("warning", `Not reloaded: ${first.message}`, restartButton(game), showProblems);
+                void this.shown.show(game, first.message);
             }
         } else if (event.event === "notice") {
             this.tellOfNotice(game, event.diagnostics);
@@ -86,13 +89,20 @@ export class Notices implements vscode.Disposable, vscode.CodeActionProvider {
         if (event.event === "restarting") {
             this.refusals.delete(game);
             this.notices.delete(game);
+            this.shown.end(game);
         } else if (event.event === "unchanged" || event.event === "reloaded") {
-            this.settled.add(game);
-        } else if (event.event === "status" && this.settled.delete(game)) {
+            this.settled.set(game, event.event);
+        } else if (event.event === "status" && this.settled.has(game)) {
             const holding = new Set(event.diagnostics.map(({ message }) => message));
             for (const seen of [this.refusals.get(game), this.notices.get(game)]) {
                 seen?.forEach((message) => holding.has(message) || seen.delete(message));
             }
+            // An edit that no longer compiles has lost its refusal too, but is not in.
+            if (!this.refusals.get(game)?.size && event.modules.every(({ state }) => state !== "failed")) {
+                const wentIn = this.settled.get(game) === "reloaded";
+                this.shown.end(game, wentIn ? "the saved code runs" : "the edit is taken back");
+            }
+            this.settled.delete(game);
         }
     }
 }

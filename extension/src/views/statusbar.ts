@@ -22,6 +22,8 @@ interface Entry {
     beforeCrash?: GameEvent;
     reload?: Reloaded;
     skipping?: boolean;
+    /** Graft has compared every source and header with the game, since it was last ready. */
+    compared?: boolean;
     /** The status may then have errors that are not the build's. */
     sawSnippetErrors?: boolean;
 }
@@ -91,6 +93,7 @@ function follow(entry: Entry, event: GameEvent): void {
     if (event.event === "status") {
         const retried = entry.skipping && event.skipped.length === 0;
         entry.last = retried && showsCrash ? { event: "ready" } : entry.last;
+        entry.compared ||= event.ready && !event.scanning;
         entry.skipping = event.skipped.length > 0;
     } else if (event.event === "evaluated") {
         // The crash of a snippet is told with its run, and leaves nothing skipped.
@@ -99,6 +102,7 @@ function follow(entry: Entry, event: GameEvent): void {
     } else if (event.event in looks) {
         entry.beforeCrash = entry.last;
         entry.last = event;
+        entry.compared &&= event.event !== "ready";
     }
     entry.reload = event.event === "reloaded" ? event : event.event === "restarting" ? undefined : entry.reload;
     entry.sawSnippetErrors ||= event.event === "evaluated" && errorCount(event) > 0;
@@ -144,7 +148,7 @@ export class StatusBar implements vscode.Disposable {
     }
 
     private draw(game: Game): void {
-        const { item, last, reload, sawSnippetErrors } = this.items.get(game) ?? {};
+        const { item, last, reload, compared, sawSnippetErrors } = this.items.get(game) ?? {};
         if (!item) {
             return;
         }
@@ -161,6 +165,10 @@ export class StatusBar implements vscode.Disposable {
             item.text = `$(warning) ${label}: older than the saved code`;
             item.tooltip = "Reload Now brings the saved code in.";
             item.backgroundColor = new vscode.ThemeColor("statusBarItem.warningBackground");
+        } else if (last.event === "ready" && !compared) {
+            item.text = `$(loading~spin) ${label}: checking the sources`;
+            item.tooltip = "Graft is finding out whether the game runs the saved code. Saves count already.";
+            item.backgroundColor = undefined;
         } else {
             item.text = `$(${look.icon}) ${label}: ${headline(last) ?? ""}`;
             item.tooltip = tooltip(game, last, reload);

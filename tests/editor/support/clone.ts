@@ -3,6 +3,7 @@
  * files include which header. It generates one header.
  */
 
+import { chmodSync } from "node:fs";
 import { Reports } from "./reports";
 import type { Sandbox } from "./sandbox";
 
@@ -66,6 +67,28 @@ target_include_directories(game PRIVATE \${CMAKE_BINARY_DIR})
 configure_file(input: 'levels.txt', output: 'levels.h', copy: true)
 executable('game', 'main.c', 'frame.c', 'level.c', 'size.c')
 `,
+    "build.ninja": `rule cc
+  command = cc -MD -MF $out.d -c $in -o $out
+  depfile = $out.d
+  deps = gcc
+rule link
+  command = cc -s $in -o $out
+rule copy
+  command = cp $in $out
+build levels.h: copy levels.txt
+${["main", "frame", "level", "size"].map((name) => `build ${name}.o: cc ${name}.c || levels.h`).join("\n")}
+build game: link main.o frame.o level.o size.o
+`,
+    configure: `#!/bin/sh
+cp levels.txt levels.h
+printf 'game: main.o frame.o level.o size.o\\n\\t$(CC) $^ -o $@\\n' >Makefile
+`,
+    "configure.ac": `AC_INIT([game], [1])
+AM_INIT_AUTOMAKE([foreign])
+AC_PROG_CC
+AC_CONFIG_FILES([Makefile levels.h:levels.txt])
+AC_OUTPUT
+`,
     "build.sh": "cp levels.txt levels.h\ncc *.c -o game\n",
 };
 
@@ -73,6 +96,11 @@ export function writeClone(sandbox: Sandbox, folder: string, buildFile: keyof ty
     const reports = new Reports(sandbox.path(`${folder}-reports`));
     for (const [name, text] of Object.entries({ ...sources, [buildFile]: buildFiles[buildFile] })) {
         sandbox.write(`${folder}/${name}`, text.replace("REPORTS", JSON.stringify(reports.file)));
+    }
+    if (buildFile === "configure") {
+        chmodSync(sandbox.path(folder, buildFile), 0o755);
+    } else if (buildFile === "configure.ac") {
+        sandbox.write(`${folder}/Makefile.am`, "bin_PROGRAMS = game\ngame_SOURCES = main.c frame.c level.c size.c\n");
     }
     return reports;
 }

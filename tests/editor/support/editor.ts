@@ -167,6 +167,18 @@ export class Editor {
         await this.page.locator('[id="status.problems"]', { hasText: counts }).waitFor();
     }
 
+    /** The function that it returns gives every text that Graft's status bar items have had since, however briefly. */
+    async recordStatus(): Promise<() => Promise<string>> {
+        const texts = await this.page.locator(".part.statusbar").evaluateHandle((bar) => {
+            const seen = new Set<string | null>();
+            const note = () =>
+                bar.querySelectorAll('[id^="graft.graft."]').forEach((item) => seen.add(item.textContent));
+            new MutationObserver(note).observe(bar, { subtree: true, childList: true, characterData: true });
+            return seen;
+        });
+        return () => texts.evaluate((seen) => [...seen].join("\n"));
+    }
+
     async expectCursor(file: string, text: string): Promise<void> {
         await this.page.locator(".tab.active", { hasText: basename(file) }).waitFor();
         const position = `Ln ${this.find(file, text).line},`;
@@ -208,10 +220,10 @@ export class Editor {
         await this.click(this.sidebarRow(row).getByRole("button", { name: action }));
     }
 
-    /** Runs the build task, of one folder if there are several, and waits for its end. */
-    async build(folder?: string): Promise<void> {
+    /** Runs the build task for the first time, and waits for its end. */
+    async build(): Promise<void> {
         await this.command("Tasks: Run Task");
-        await this.choose(new RegExp(`^build.*${folder ?? ""}`));
+        await this.choose(/^build/);
         await this.page.locator(".xterm-rows", { hasText: /build succeeded\s*$/ }).waitFor();
     }
 
