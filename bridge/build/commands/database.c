@@ -9,6 +9,7 @@
 
 #include <cJSON.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
@@ -292,4 +293,30 @@ bool command_has_target(const struct command *command, const char *target) {
     bool same = own && string_equal(own, target);
     free(own);
     return same;
+}
+
+static void add_prefix_map(const struct database_entry *entry, const char *word, struct string_list *maps) {
+    const char *value = string_starts_with(word, "-f") ? strchr(word, '=') : NULL;
+    char *map = NULL;
+    if (value && fnmatch("-f@(file|debug)-prefix-map=*=*", word, FNM_EXTMATCH) == 0)
+        map = string_copy(value + 1);
+    else if (value && fnmatch("-f@(file|debug)-compilation-dir=*", word, FNM_EXTMATCH) == 0)
+        map = string_format("%s%s", entry->directory, value);
+    if (map && !list_contains_string(maps, map))
+        list_push(maps, map);
+    else
+        free(map);
+}
+
+void database_prefix_maps(const struct database *database, struct string_list *maps) {
+    for (size_t i = 0; i < database->entries.count; i++) {
+        const struct database_entry *entry = database->entries.items[i];
+        struct string_list split = {0};
+        if (entry->line && (strstr(entry->line, "-prefix-map=") || strstr(entry->line, "-compilation-dir=")))
+            words_split(entry->line, QUOTING_SHELL, &split);
+        const struct string_list *words = entry->line ? &split : &entry->arguments;
+        for (size_t j = 0; j < words->count; j++)
+            add_prefix_map(entry, words->items[j], maps);
+        list_deinit(&split, free);
+    }
 }

@@ -45,7 +45,8 @@ void database_destroy(struct database *self);
 struct command *database_command(const struct database *database, const struct database_entry *entry,
                                  const struct string_list *extra_flags, struct diagnostic_list *diagnostics);
 
-/* Appends OLD=NEW for each folder that its commands give another name in the debug info. The list owns them. */
+/* A build may give its folders other names in the debug info, as reproducible builds do with -ffile-prefix-map. This
+ * appends OLD=NEW for each such folder, so that the names can be turned back. The list owns the strings. */
 void database_prefix_maps(const struct database *database, struct string_list *maps);
 
 /* The build target that the path of an object names, in CMake's or Meson's way, or null. The caller frees it. */

@@ -105,6 +105,18 @@ struct token lexer_next(struct lexer *lexer) {
     return token;
 }
 
+bool lexer_next_leading_include(struct lexer *lexer, char **quoted) {
+    for (struct token token; (token = lexer_next(lexer)).kind == TOKEN_DIRECTIVE;) {
+        struct lexer inside = lexer_enter(token);
+        if (!token_is(lexer_next(&inside), "include"))
+            continue;
+        struct token header = lexer_next(&inside);
+        *quoted = *header.start == '"' && header.length > 2 ? memory_copy(header.start + 1, header.length - 2) : NULL;
+        return true;
+    }
+    return false;
+}
+
 bool token_is(struct token token, const char *text) {
     return strlen(text) == token.length && memcmp(token.start, text, token.length) == 0;
 }

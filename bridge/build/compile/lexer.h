@@ -28,6 +28,9 @@ struct lexer lexer_start(const char *text);
 /* Walks the inside of a directive, after its #. Tokens that start past the directive's end are the next line's. */
 struct lexer lexer_enter(struct token directive);
 struct token lexer_next(struct lexer *lexer);
+/* Goes to the next #include among the directives that a text begins with, or returns false. Gives the header's name,
+ * which the caller frees, if it stands in quotes; else null. */
+bool lexer_next_leading_include(struct lexer *lexer, char **quoted);
 bool token_is(struct token token, const char *text);
 bool token_holds(struct token token, const char *text);
 /* Whether the token is one of these characters. */

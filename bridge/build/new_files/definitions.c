@@ -21,10 +21,6 @@ struct definition {
     bool is_unique_function;
 };
 
-static bool is_one_of(struct token token, const char *characters) {
-    return token.length == 1 && strchr(characters, *token.start);
-}
-
 static void skip_bracket(struct lexer *lexer, const char *open, const char *close) {
     for (size_t depth = 1; depth;) {
         struct token token = lexer_next(lexer);
@@ -44,7 +40,7 @@ static bool body_follows(struct lexer lexer) {
     struct token token = lexer_next(&lexer);
     if (token_is(token, ":"))
         return true;
-    for (int i = 0; i < LOOK_AHEAD && token.kind != TOKEN_END && !is_one_of(token, ";,={"); i++)
+    for (int i = 0; i < LOOK_AHEAD && token.kind != TOKEN_END && !token_is_any(token, ";,={"); i++)
         token = lexer_next(&lexer);
     return token_is(token, "{");
 }
@@ -56,7 +52,7 @@ static void pass(struct scope_walk *walk, struct token token) {
         skip_bracket(&walk->lexer, "[", "]");
     else if (token_is(token, "{") && !walk->opens_scope)
         skip_bracket(&walk->lexer, "{", "}");
-    bool goes_on = !is_one_of(token, ";{}"), is_namespace = token_is(token, "namespace");
+    bool goes_on = !token_is_any(token, ";{}"), is_namespace = token_is(token, "namespace");
     walk->opens_scope =
         is_namespace || (walk->is_extern && *token.start == '"') || (goes_on && walk->opens_scope && !walk->is_extern);
     walk->is_static = goes_on && (walk->is_static || token_is(token, "static") || token_is(token, "typedef"));
@@ -84,7 +80,7 @@ static bool next_definition(struct scope_walk *walk, struct definition *definiti
         struct lexer ahead = walk->lexer;
         struct token after = lexer_next(&ahead);
         bool is_function = token_is(after, "(") && body_follows(ahead);
-        if (is_function || token_is(after, "=") || (!walk->is_extern && is_one_of(after, ";,[{"))) {
+        if (is_function || token_is(after, "=") || (!walk->is_extern && token_is_any(after, ";,[{"))) {
             *definition =
                 (struct definition){token, is_function && !qualified && !walk->is_shared && !walk->saw_namespace &&
                                                has_lower_case(token) && !string_starts_with(token.start, "__")};

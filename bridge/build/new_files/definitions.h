@@ -4,6 +4,10 @@
 
 #include "base/list.h"
 
+enum {
+    FUNCTIONS_COMPARED = 8 /* to tell whether one file is a copy of another */
+};
+
 bool text_defines(const char *text, const char *name);
 /* Appends the names, which `names` owns, of up to `limit` functions that no other file of a program can define too. */
 void text_unique_functions(const char *text, size_t limit, struct string_list *names);

@@ -1,15 +1,15 @@
 #include "build/project/rewritten.h"
 
 #include "build/compile/toolchain.h"
-#include "build/project/state.h"
+#include "build/units/unit_set.h"
 
 static struct compile *start(struct unit *unit, bool optimized, struct compile_request request, compile_callback *done,
                              void *user) {
-    request.command = command_borrow(((struct member *)unit)->command, unit->file);
+    request.command = command_borrow(unit->command, unit->file);
     arguments_add(&request.command->flags, "-w", "-Wno-narrowing", "-fno-access-control", NULL);
     if (!optimized)
         arguments_add(&request.command->flags, "-O0", "-fno-omit-frame-pointer", NULL);
-    struct compile *compile = compile_start(((struct member *)unit)->project->compiler, &request, done, user);
+    struct compile *compile = compile_start(unit->set->compiler, &request, done, user);
     command_release(request.command);
     return compile;
 }
@@ -28,13 +28,13 @@ struct compile *unit_compile_text(struct unit *unit, bool optimized, const char 
 struct compile *unit_compile_overlaid(struct unit *unit, const struct overlay *overlay, bool background,
                                       compile_callback *done, void *user) {
     static const char *const flags[] = {"-w", "-Wno-narrowing", NULL};
-    struct compile_request request = {.command = generation_command((struct member *)unit),
+    struct compile_request request = {.command = unit_generation_command(unit),
                                       .goal = COMPILE_GENERATION,
                                       .background = background,
                                       .flags = flags,
                                       .overlay = overlay,
                                       .needs_no_footprint = true};
-    struct compile *compile = compile_start(((struct member *)unit)->project->compiler, &request, done, user);
+    struct compile *compile = compile_start(unit->set->compiler, &request, done, user);
     command_release(request.command);
     return compile;
 }

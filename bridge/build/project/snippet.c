@@ -1,17 +1,16 @@
-/* Compiles a file that is no unit with the flags of one. In a unit's scope, it is that unit which is compiled, with the
- * snippet for a sequel: so the preamble that makes the unit's saves quick serves its snippets too. */
+/* For a snippet in a unit's scope, it is the unit that is compiled, with the snippet appended as its sequel. So the
+ * preamble that makes the unit's saves quick serves its snippets too. */
 #include "build/project/snippet.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "build/compile/toolchain.h"
-#include "build/project/state.h"
-#include "build/units/texts.h"
+#include "build/units/unit_set.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
 struct snippet_compile {
-    struct project *project;
+    struct unit_set *units;
     struct command *command;
     struct compile *compile;
     char *sequel;
@@ -19,24 +18,6 @@ struct snippet_compile {
     snippet_compiled *done;
     void *user;
 };
-
-struct unit *project_nearest_unit(const struct project *project, const char *file) {
-    bool beside = false;
-    struct member *member = loose_find_neighbour(project, file, &beside);
-    return member ? &member->unit : NULL;
-}
-
-struct unit *project_unit_holding(const struct project *project, const char *file) {
-    struct member_list holders = {0};
-    members_holding(project, file, &holders);
-    struct unit *unit = holders.count ? &holders.items[0]->unit : NULL;
-    list_clear(&holders);
-    return unit;
-}
-
-bool unit_is_cxx(const struct unit *unit) {
-    return ((const struct member *)unit)->command->language == LANGUAGE_CXX;
-}
 
 static void snippet_compile_destroy(struct snippet_compile *self) {
     command_release(self->command);
@@ -57,8 +38,8 @@ static void on_compiled(void *user, struct compile_result *result) {
         list_push(&inputs, path_resolve(self->command->directory, result->dependencies.items[i]));
     list_push(&inputs, string_copy(self->command->file));
     if (file_read(self->command->file, SOURCE_SIZE_LIMIT, &text))
-        compiler_prepare(self->project->compiler, self->command, buffer_string(&text), PREAMBLE_WHOLE);
-    self->project->was_preparing |= project_is_preparing(self->project); /* or its end would be no news */
+        compiler_prepare(self->units->compiler, self->command, buffer_string(&text), PREAMBLE_WHOLE);
+    turn_request(self->units->turn, 0); /* in which the project notices that it is preparing */
     self->done(self->user, &object, &inputs, &result->diagnostics);
     list_deinit(&inputs, free);
     buffer_deinit(&object);
@@ -68,8 +49,7 @@ static void on_compiled(void *user, struct compile_result *result) {
 
 struct command *snippet_command(const struct snippet_request *request) {
     const struct unit *unit = request->unit;
-    struct command *own = ((const struct member *)unit)->command;
-    struct command *command = command_borrow(own, request->in_scope ? unit->file : request->file);
+    struct command *command = command_borrow(unit->command, request->in_scope ? unit->file : request->file);
     if (command_optimizes(command))
         arguments_add(&command->flags, "-O0", "-U_FORTIFY_SOURCE", NULL);
     if (request->preprocesses || request->rewritten)
@@ -95,9 +75,8 @@ static void add_flags(const struct snippet_request *request, enum language langu
 
 struct snippet_compile *snippet_compile_start(const struct snippet_request *request, snippet_compiled *done,
                                               void *user) {
-    struct project *project = ((struct member *)request->unit)->project;
     struct snippet_compile *self = memory_alloc(sizeof *self);
-    *self = (struct snippet_compile){.project = project,
+    *self = (struct snippet_compile){.units = request->unit->set,
                                      .command = snippet_command(request),
                                      .sequel = request->in_scope ? string_copy(request->file) : NULL,
                                      .done = done,
@@ -110,7 +89,7 @@ struct snippet_compile *snippet_compile_start(const struct snippet_request *requ
                                       .flags = (const char *const *)self->flags.items,
                                       .sequel = self->sequel,
                                       .text = request->rewritten};
-    self->compile = compile_start(project->compiler, &compile, on_compiled, self);
+    self->compile = compile_start(self->units->compiler, &compile, on_compiled, self);
     return self;
 }
 

@@ -3,7 +3,7 @@
 
 #include "base/buffer.h"
 #include "build/compile/command.h"
-#include "build/project/project.h"
+#include "build/units/unit.h"
 
 struct snippet_request {
     const char *file;
