@@ -23,7 +23,7 @@ struct game {
     struct endpoint *listener, *connection;
     struct buffer incoming, outgoing;
     struct wire_hello hello;
-    int memory;
+    int memory; /* the game's /proc/self/mem, or -1 */
     struct target_memory target;
 };
 
@@ -48,7 +48,7 @@ static void endpoint_destroy(struct endpoint **endpoint) {
     *endpoint = NULL;
 }
 
-static void lose(struct game *game, const char *reason) {
+static void disconnect(struct game *game, const char *reason) {
     endpoint_destroy(&game->connection);
     game->hooks.lost(game->hooks.user, reason);
 }
@@ -57,9 +57,9 @@ static void take_hello(struct game *game, struct wire_header header, const char 
     if (header.kind == WIRE_HELLO && header.size == sizeof game->hello)
         memcpy(&game->hello, body, sizeof game->hello);
     if (game->hello.version != WIRE_VERSION)
-        lose(game, "it has loaded libgraft.so from another version of Graft");
+        disconnect(game, "it has loaded libgraft.so from another version of Graft");
     else if (game->memory < 0)
-        lose(game, "it can't open /proc/self/mem");
+        disconnect(game, "it can't open /proc/self/mem");
     else
         game->hooks.connected(game->hooks.user);
 }
@@ -69,7 +69,7 @@ static void dispatch(struct game *game) {
     while (game->connection && game->incoming.size >= sizeof header) {
         memcpy(&header, game->incoming.bytes, sizeof header);
         if (header.size > WIRE_SIZE_LIMIT) {
-            lose(game, "it sent a message of more than 1 GiB");
+            disconnect(game, "it sent a message of more than 1 GiB");
             return;
         }
         if (game->incoming.size - sizeof header < header.size)
@@ -96,7 +96,7 @@ void game_drain(struct game *game) {
         if (got < 0 && errno == EAGAIN)
             return;
         if (got <= 0) {
-            lose(game, NULL);
+            disconnect(game, NULL);
             return;
         }
         struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
@@ -124,7 +124,7 @@ static void on_connection_ready(uv_poll_t *poll, int status, int events) {
         flush(game);
     game_drain(game);
     if (status < 0 && game->connection)
-        lose(game, NULL);
+        disconnect(game, NULL);
 }
 
 static void on_listener_ready(uv_poll_t *poll, int status, int events) {
@@ -203,8 +203,8 @@ bool game_read(struct game *game, uint64_t address, void *bytes, size_t size) {
 bool game_write(struct game *game, uint64_t address, const void *bytes, size_t size) {
     if (pwrite(game->memory, bytes, size, (off_t)address) == (ssize_t)size)
         return true;
-    /* The kernel may keep this process from writing to a read-only page. The runtime can, and does so before it reads
-     * the next message. */
+    /* The kernel may keep this process from writing to a read-only page. The runtime can write there, and does so
+     * before it reads the next message. */
     struct buffer body = {0};
     buffer_append(&body, &(struct wire_write){.address = address, .size = (uint32_t)size}, sizeof(struct wire_write));
     char *copy = buffer_append(&body, NULL, wire_padded(size));

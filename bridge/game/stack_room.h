@@ -1,5 +1,5 @@
-/* A continuation's frame lies below the old one, and is as large, so a function with a large array needs the room
- * twice. */
+/* Makes room on a thread's stack for a continuation. Its frame lies below the old one and is as large, so a function
+ * with a large array needs the room twice. */
 #pragma once
 
 #include "game/game.h"

@@ -15,7 +15,7 @@ enum {
 };
 
 struct mapping {
-    uint64_t floor; /* the end of the one below */
+    uint64_t floor; /* the end of the mapping below */
     uint64_t start, end;
     bool grows;
 };

@@ -1,6 +1,6 @@
 #include "binary/dwarf/location.h"
 
-#include "binary/dwarf/units.h"
+#include "binary/elf/units.h"
 
 #include <dwarf.h>
 

@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "binary/dwarf/die.h"
-#include "binary/dwarf/units.h"
+#include "binary/elf/units.h"
 
 #include <dwarf.h>
 

@@ -3,9 +3,9 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "binary/arch/arch.h"
-#include "binary/dwarf/units.h"
 #include "binary/elf/slots.h"
 #include "binary/elf/symbols.h"
+#include "binary/elf/units.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
  * become part of a generation. The file stays mapped, because the user's next build replaces it on disk.
  *
  * Addresses are those in the running game, unless a comment says "in the file". An image's symbols are in symbols.h,
- * its dynamic relocations in slots.h, and its compile units in dwarf/units.h. */
+ * its dynamic relocations in slots.h, and its compile units in units.h. */
 #pragma once
 
 #include "base/list.h"

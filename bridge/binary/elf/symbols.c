@@ -5,7 +5,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "binary/dwarf/units.h"
+#include "binary/elf/units.h"
 
 #include <stdlib.h>
 #include <string.h>

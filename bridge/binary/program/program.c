@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "binary/dwarf/location.h"
-#include "binary/dwarf/units.h"
+#include "binary/elf/units.h"
 
 #include <stdlib.h>
 

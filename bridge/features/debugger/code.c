@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "binary/arch/arch.h"
 #include "binary/dwarf/location.h"
-#include "binary/dwarf/units.h"
+#include "binary/elf/units.h"
 #include "binary/program/program.h"
 
 #include <dwarf.h>

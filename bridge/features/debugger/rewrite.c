@@ -1,7 +1,7 @@
 #include "features/debugger/rewrite.h"
 
 #include "base/memory.h"
-#include "binary/dwarf/units.h"
+#include "binary/elf/units.h"
 #include "features/debugger/declare.h"
 
 #include <ctype.h>

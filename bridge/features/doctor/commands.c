@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "binary/dwarf/die.h"
 #include "binary/dwarf/sources.h"
-#include "binary/dwarf/units.h"
+#include "binary/elf/units.h"
 #include "build/commands/database.h"
 #include "build/compile/tools.h"
 

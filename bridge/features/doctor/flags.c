@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "binary/dwarf/die.h"
 #include "binary/dwarf/location.h"
-#include "binary/dwarf/units.h"
+#include "binary/elf/units.h"
 #include "build/compile/command.h"
 #include "patch/code/redirect.h"
 

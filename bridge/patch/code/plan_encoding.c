@@ -1,7 +1,7 @@
 #include "patch/code/plan_encoding.h"
 
 #include "base/memory.h"
-#include "binary/dwarf/units.h"
+#include "binary/elf/units.h"
 #include "binary/program/program.h"
 #include "binary/program/program_encoding.h"
 #include "binary/program/version_reader.h"

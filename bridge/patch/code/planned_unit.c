@@ -1,7 +1,7 @@
 #include "patch/code/planned_unit.h"
 
 #include "base/memory.h"
-#include "binary/dwarf/units.h"
+#include "binary/elf/units.h"
 #include "binary/program/program.h"
 #include "binary/program/version_reader.h"
 #include "patch/code/former_statics.h"

@@ -4,8 +4,8 @@
 #include "patch/data/allocation_sites.h"
 
 #include "base/memory.h"
-#include "binary/dwarf/units.h"
 #include "binary/elf/slots.h"
+#include "binary/elf/units.h"
 #include "binary/program/program.h"
 #include "patch/data/containers/containers.h"
 #include "patch/data/payloads.h"

@@ -8,7 +8,7 @@
 #include "patch/frames/debug_info.h"
 
 #include "base/memory.h"
-#include "binary/dwarf/units.h"
+#include "binary/elf/units.h"
 #include "patch/code/object.h"
 #include "patch/frames/continuation.h"
 

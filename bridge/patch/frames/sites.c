@@ -5,8 +5,8 @@
 
 #include "base/memory.h"
 #include "binary/dwarf/location.h"
-#include "binary/dwarf/units.h"
 #include "binary/elf/code.h"
+#include "binary/elf/units.h"
 #include "wire/resume.h"
 
 #include <stdlib.h>

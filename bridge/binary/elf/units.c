@@ -1,4 +1,4 @@
-#include "binary/dwarf/units.h"
+#include "binary/elf/units.h"
 
 #include "base/memory.h"
 
