@@ -79,8 +79,8 @@ GAME_TEST(a_guard_recovers_from_each_kind_with_no_bridge, GCC) {
     rig_quit(rig);
 }
 
-GAME_TEST(a_crash_in_an_inlined_library_function_is_on_the_line_of_its_call, GCC | CLANG) {
-    rig->flags = "-O2";
+static void expect_inlined_crash_at_its_call(struct rig *rig, const char *flags) {
+    rig->flags = flags;
     rig_start_with(rig, "game.cpp",
                    "#include <cstdio>\n#include <graft.h>\n#include <vector>\n"
                    "namespace world {\n"
@@ -95,6 +95,14 @@ GAME_TEST(a_crash_in_an_inlined_library_function_is_on_the_line_of_its_call, GCC
     expect_event(rig, "crashed");
     expect_note(rig, expect_diagnostic(rig, .file = "game.cpp", .at = "none->size"), .message = "size()");
     rig_quit(rig);
+}
+
+GAME_TEST(a_crash_in_an_inlined_library_function_is_on_the_line_of_its_call, GCC | CLANG) {
+    expect_inlined_crash_at_its_call(rig, "-O2");
+}
+
+GAME_TEST(the_call_of_an_inlined_function_is_found_behind_a_prefix_map, GCC | CLANG) {
+    expect_inlined_crash_at_its_call(rig, rig_format(rig, "-O2 -ffile-prefix-map=%s=/elsewhere", rig->folder));
 }
 
 GAME_TEST(a_crash_in_a_signal_handler_leaves_only_the_handler, GCC) {

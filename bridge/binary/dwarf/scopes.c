@@ -2,8 +2,9 @@
  * g++ describes inside the function that declares it. */
 #include "binary/dwarf/scopes.h"
 
-#include "base/file.h"
+#include "base/memory.h"
 #include "binary/dwarf/die.h"
+#include "binary/dwarf/sources.h"
 #include "binary/elf/units.h"
 
 #include <dwarf.h>
@@ -37,18 +38,15 @@ static bool descend(struct scopes *scopes, Dwarf_Die *parent, uint64_t address, 
 
 bool scopes_find(struct scopes *scopes, struct image *image, uint64_t address) {
     scopes->count = 0;
+    scopes->sources = image ? image->sources : NULL;
     return image && image_unit_at(image, address, &scopes->unit) &&
            descend(scopes, &scopes->unit, address - image->bias, 0);
 }
 
 struct location scopes_call_site(struct scopes *scopes, size_t index) {
     Dwarf_Die *call = &scopes->functions[index];
-    Dwarf_Files *files;
-    if (dwarf_getsrcfiles(&scopes->unit, &files, NULL) != 0)
-        return (struct location){0};
-    const char *directory = die_string(&scopes->unit, DW_AT_comp_dir);
-    const char *file = dwarf_filesrc(files, die_number(call, DW_AT_call_file, 0), NULL, NULL);
-    return (struct location){.file = file ? path_resolve(directory, file) : NULL,
+    const char *file = sources_numbered(scopes->sources, &scopes->unit, die_number(call, DW_AT_call_file, 0));
+    return (struct location){.file = string_copy(file),
                              .line = (int)die_number(call, DW_AT_call_line, 0),
                              .column = (int)die_number(call, DW_AT_call_column, 0)};
 }

@@ -10,6 +10,7 @@ enum {
 };
 
 struct scopes {
+    struct sources *sources;
     Dwarf_Die unit;
     Dwarf_Die functions[SCOPE_LIMIT]; /* outermost first: the one that has the frame, then the inlined ones */
     size_t count;
