@@ -54,3 +54,6 @@ struct system_signal {
 int system_open_signals(const sigset_t *set);
 /* Takes one pending signal. Returns false if none is pending. */
 bool system_take_signal(int descriptor, struct system_signal *signal);
+
+/* How many processors this process may run on. */
+size_t system_processor_count(void);

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/signalfd.h>
@@ -104,4 +105,9 @@ size_t system_resident_size(int pid) {
     buffer_deinit(&sizes);
     free(path);
     return pages * (size_t)sysconf(_SC_PAGESIZE);
+}
+
+size_t system_processor_count(void) {
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
 }

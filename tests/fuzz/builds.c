@@ -4,6 +4,7 @@
 #include "build/commands/database.h"
 #include "build/compile/depfile.h"
 #include "build/compile/messages.h"
+#include "build/compile/messages_place.h"
 #include "build/compile/words.h"
 #include "build/units/ninja_log.h"
 #include "front/protocol/json.h"

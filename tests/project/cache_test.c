@@ -1,7 +1,7 @@
 /* Preambles that outlast a run, and those that many units share. */
-#include "desk.h"
+#include "harness.h"
 
-#include "build/compile/cache.h"
+#include "build/compile/preamble/cache.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,35 +13,35 @@ static void write_project(struct rig *rig) {
     rig_write(rig, "src/a.c", rig_format(rig, unit, 0));
 }
 
-static void open_desk(struct desk *desk, struct rig *rig, const char *flags) {
-    desk_init(desk, rig);
-    desk->options.cache = rig_path(rig, ".cache");
-    desk_start(desk, "src/a.c", rig_format(rig, "-I../first -I../include %s", flags));
+static void open_harness(struct harness *harness, struct rig *rig, const char *flags) {
+    harness_init(harness, rig);
+    harness->options.cache = rig_path(rig, ".cache");
+    harness_start(harness, "src/a.c", rig_format(rig, "-I../first -I../include %s", flags));
 }
 
-static void open_file(struct desk *desk) {
-    assert_true(project_draft(desk->project, "src/a.c", rig_read(desk->rig, "src/a.c")));
-    desk_rest(desk);
+static void open_file(struct harness *harness) {
+    assert_true(project_draft(harness->project, "src/a.c", rig_read(harness->rig, "src/a.c")));
+    harness_rest(harness);
 }
 
 /* Returns whether the compile used a preamble. */
-static bool save(struct desk *desk, int number, const char *value) {
-    rig_write(desk->rig, "tools/commands", "");
-    desk_save(desk, "src/a.c", rig_format(desk->rig, unit, number));
-    expect_round(desk, "[a.c]*");
-    bool used = desk_commands(desk, "graft-preamble") && !desk_commands(desk, "-x c ../src/a.c");
-    assert_string_equal(desk_value(desk, "a.c"), value);
-    desk_apply(desk);
+static bool save(struct harness *harness, int number, const char *value) {
+    rig_write(harness->rig, "tools/commands", "");
+    harness_save(harness, "src/a.c", rig_format(harness->rig, unit, number));
+    expect_round(harness, "[a.c]*");
+    bool used = harness_commands(harness, "graft-preamble") && !harness_commands(harness, "-x c ../src/a.c");
+    assert_string_equal(harness_value(harness, "a.c"), value);
+    harness_apply(harness);
     return used;
 }
 
 /* One run of Graft, which leaves its preamble behind. Returns whether its first save found one. */
 static bool run(struct rig *rig, const char *flags, int number, const char *value) {
-    struct desk desk;
-    open_desk(&desk, rig, flags);
-    bool used = save(&desk, number, value);
-    desk_rest(&desk);
-    desk_deinit(&desk);
+    struct harness harness;
+    open_harness(&harness, rig, flags);
+    bool used = save(&harness, number, value);
+    harness_rest(&harness);
+    harness_deinit(&harness);
     return used;
 }
 
@@ -63,7 +63,7 @@ GAME_TEST(the_next_run_finds_a_preamble_unless_something_in_it_has_changed, GCC 
 GAME_TEST(a_damaged_entry_is_replaced, GCC | CLANG) {
     write_project(rig);
     run(rig, "", 1, "11");
-    desk_await_next_tick();
+    harness_await_next_tick();
     rig_shell(rig, 0, "printf garbage | dd of=$(echo .cache/preambles/*/*ch) bs=1 seek=5000 conv=notrunc");
     assert_false(run(rig, "", 2, "12"));
     rig_shell(rig, 0, "truncate -s 100 .cache/preambles/*/manifest");
@@ -73,25 +73,25 @@ GAME_TEST(a_damaged_entry_is_replaced, GCC | CLANG) {
 }
 
 GAME_TEST(the_cache_may_be_removed_while_it_is_in_use, GCC | CLANG) {
-    struct desk desk;
+    struct harness harness;
     write_project(rig);
-    open_desk(&desk, rig, "");
-    open_file(&desk);
+    open_harness(&harness, rig, "");
+    open_file(&harness);
     rig_shell(rig, 0, "rm -r .cache");
-    assert_false(save(&desk, 1, "11"));
-    desk_rest(&desk);
-    assert_true(save(&desk, 2, "12"));
-    desk_deinit(&desk);
+    assert_false(save(&harness, 1, "11"));
+    harness_rest(&harness);
+    assert_true(save(&harness, 2, "12"));
+    harness_deinit(&harness);
 }
 
 static void expect_preamble_without_cache(struct rig *rig, int number, const char *value) {
-    struct desk desk;
-    open_desk(&desk, rig, "");
-    open_file(&desk);
-    open_file(&desk);
-    assert_true(save(&desk, number, value));
-    assert_int_equal(desk_commands(&desk, ".cache"), 0);
-    desk_deinit(&desk);
+    struct harness harness;
+    open_harness(&harness, rig, "");
+    open_file(&harness);
+    open_file(&harness);
+    assert_true(save(&harness, number, value));
+    assert_int_equal(harness_commands(&harness, ".cache"), 0);
+    harness_deinit(&harness);
 }
 
 GAME_TEST(a_cache_that_is_unusable_or_full_or_open_to_others_is_done_without, GCC) {
@@ -140,25 +140,25 @@ GAME_TEST(an_entry_that_another_graft_holds_is_shared_and_never_removed, GCC) {
 }
 
 GAME_TEST(the_users_of_an_edited_header_share_a_preamble_that_holds_it, GCC | CLANG) {
-    struct desk desk;
-    desk_init(&desk, rig);
+    struct harness harness;
+    harness_init(&harness, rig);
     write_project(rig);
     const char *files = "src/a.c";
     for (int i = 0; i < 7; i++) {
         rig_write(rig, rig_format(rig, "src/u%d.c", i), "#include \"a.h\"\nint speed = SPEED;\n");
         files = rig_format(rig, "%s src/u%d.c", files, i);
     }
-    desk.options.processors = 2;
-    desk_start(&desk, files, "-I../include");
+    harness.options.processors = 2;
+    harness_start(&harness, files, "-I../include");
     /* One plain compile takes the second processor, so that the rest follow the preamble on the first. */
     rig_write(rig, "tools/hold", "-x c ../src/");
     rig_write(rig, "tools/commands", "");
-    desk_save(&desk, "include/a.h", "#define SPEED 20\n");
-    while (desk_commands(&desk, "graft-preamble") < 8)
-        desk_turn(&desk);
-    desk_release(&desk);
-    expect_round(&desk, "[a.c u0.c u1.c u2.c u3.c u4.c u5.c u6.c]*");
-    assert_int_equal(desk_commands(&desk, "c-header"), 1);
-    assert_string_equal(desk_value(&desk, "a.c"), "20");
-    desk_deinit(&desk);
+    harness_save(&harness, "include/a.h", "#define SPEED 20\n");
+    while (harness_commands(&harness, "graft-preamble") < 8)
+        harness_turn(&harness);
+    harness_release(&harness);
+    expect_round(&harness, "[a.c u0.c u1.c u2.c u3.c u4.c u5.c u6.c]*");
+    assert_int_equal(harness_commands(&harness, "c-header"), 1);
+    assert_string_equal(harness_value(&harness, "a.c"), "20");
+    harness_deinit(&harness);
 }

@@ -1,7 +1,8 @@
 /* Reading C text and compilers' messages. */
 #include "base/memory.h"
 #include "build/compile/messages.h"
-#include "build/compile/outline.h"
+#include "build/compile/messages_place.h"
+#include "build/compile/preamble/outline.h"
 #include "build/new_files/definitions.h"
 #include "support/rig.h"
 
@@ -22,11 +23,11 @@ static uint64_t expect_body(const char *text, const char *expected) {
     struct outline outline;
     struct buffer body = {0};
     outline_init(&outline, command, text);
-    size_t count = outline_cut_count(&outline);
+    size_t count = outline.cuts.count;
     assert_int_equal(count > 0, expected != NULL);
-    uint64_t key = count ? outline_cut(&outline, count - 1)->key : 0;
+    uint64_t key = count ? outline.cuts.items[count - 1].key : 0;
     if (count) {
-        outline_body(&outline, command, outline_cut(&outline, count - 1)->offset, &body);
+        outline_body(&outline, command, outline.cuts.items[count - 1].offset, &body);
         assert_string_equal(buffer_string(&body), expected);
     }
     buffer_deinit(&body);

@@ -76,7 +76,7 @@ void preamble_queue_add_open(struct preamble_queue *queue, const char *path) {
 }
 
 static void prepare(const struct preamble_queue *queue, const struct unit *unit, enum preamble_extent extent) {
-    struct command *command = unit_command_for(unit, extent == PREAMBLE_AS_BUILT ? OBJECT_BASELINE : OBJECT_GENERATION);
+    struct command *command = unit_command_for(unit, extent == PREAMBLE_BASELINE ? OBJECT_BASELINE : OBJECT_GENERATION);
     const struct text *text = draft_list_text(drafts_held(queue->drafts), unit->source);
     compiler_prepare(queue->units->compiler, command, text->bytes, extent);
     command_release(command);
@@ -98,7 +98,7 @@ void preamble_queue_advance(struct preamble_queue *queue) {
         struct unit *unit = queue->waiting.items[i];
         bool is_edited = set_contains(&queue->edited, (uintptr_t)unit);
         if (is_edited && baseline_is_of_use(unit))
-            prepare(queue, unit, PREAMBLE_AS_BUILT);
+            prepare(queue, unit, PREAMBLE_BASELINE);
         if (is_edited)
             prepare(queue, unit, PREAMBLE_WHOLE);
         if (set_contains(&queue->header_edited, (uintptr_t)unit))

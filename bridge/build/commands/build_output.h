@@ -1,4 +1,5 @@
-/* Questions to the objects that the build left behind, where its database does not say what was linked. */
+/* Looks into the objects that the build left behind. They are the only evidence of what was linked, which the database
+ * doesn't say. */
 #pragma once
 
 #include <stdbool.h>
@@ -15,5 +16,5 @@ struct build_image;
 /* Never null: an image that can't be read holds nothing. */
 struct build_image *build_image_create(const char *path);
 void build_image_destroy(struct build_image *self);
-/* How many of the object's functions, variables and strings the image lacks, or has otherwise. */
+/* How many of the object's functions, variables and strings the image lacks, or has with other bytes. */
 size_t build_image_differences(const struct build_image *image, const char *object);

@@ -1,4 +1,5 @@
-/* A compile_commands.json: where to find one, and its entries by file. Commands are taken apart only when asked for. */
+/* A database is a compile_commands.json. This file finds one, and reads its entries. An entry's command is taken apart
+ * only when it is asked for, since a large project has thousands. */
 #pragma once
 
 #include "base/map.h"
@@ -16,7 +17,7 @@ struct database_entry {
     char *output;    /* resolved; null unless the database has the field */
     char *line;      /* the "command", or null if it has "arguments" */
     struct string_list arguments;
-    struct database_entry *next; /* for the same file */
+    struct database_entry *next; /* the next entry for the same file */
 };
 DEFINE_LIST(database_entry_list, struct database_entry *);
 DEFINE_MAP(database_entry_map, const char *, struct database_entry *);
@@ -51,6 +52,7 @@ void database_prefix_maps(const struct database *database, struct string_list *m
 
 /* The build target that the path of an object names, in CMake's or Meson's way, or null. The caller frees it. */
 char *target_of_object(const char *object);
+/* Whether the path of the command's object names this target. */
 bool command_has_target(const struct command *command, const char *target);
 /* The target that would make a file: "libfoo.so.1" gives "foo". */
 char *target_of_file_name(const char *name);

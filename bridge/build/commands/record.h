@@ -4,7 +4,7 @@
  *     programs.json           the size of each program that was linked, by its path
  *     times.json              when the latest builds began and ended, in seconds since the epoch
  *
- * This file reads the record; build/intercept/journal.h writes it. The caller frees the paths that are returned. */
+ * This file reads the record; build/intercept/recorder.h writes it. The caller frees the paths that are returned. */
 #pragma once
 
 #include <cJSON.h>

@@ -15,7 +15,7 @@ enum language {
 
 struct command {
     unsigned references;
-    char *directory;
+    char *directory; /* where the compiler runs */
     char *compiler;
     struct string_list environment; /* NAME=VALUE, set by a launcher */
     struct string_list flags;
@@ -27,14 +27,15 @@ struct command {
     char *output;  /* the build's object, resolved */
     char *depfile; /* the build's list of dependencies, resolved, or null */
     bool link_time_optimized;
-    bool omits_system; /* that list leaves out what -isystem finds */
+    bool omits_system; /* the depfile leaves out what -isystem finds */
 };
 DEFINE_LIST(command_list, struct command *);
 
 /* `words` is the whole command line with its response files expanded; `file` is resolved. Null if it has no compiler.
  */
 struct command *command_create(const struct string_list *words, const char *directory, const char *file);
-/* A copy for `file`, which may be another file, and has no outputs in the build. */
+/* A copy of the command that compiles `file`, which may be the command's own. The copy names none of the build's
+ * outputs. */
 struct command *command_borrow(const struct command *command, const char *file);
 struct command *command_retain(struct command *command);
 /* Accepts null. */
@@ -45,7 +46,7 @@ char *command_program(const struct command *command);
 /* Equal for commands that differ only in their source and outputs. */
 uint64_t command_hash(const struct command *command);
 bool command_optimizes(const struct command *command);
-/* Whether any of its flags starts so. */
+/* Whether one of its flags starts with `prefix`. */
 bool command_has_flag(const struct command *command, const char *prefix);
 /* Appends the resolved folders given to `option` (-I, -iquote or -isystem). */
 void command_folders(const struct command *command, const char *option, struct string_list *folders);
@@ -54,5 +55,5 @@ void command_folders(const struct command *command, const char *option, struct s
 bool command_is_launcher(const char *name);
 /* Whether the word after this option of a compiler is its value. */
 bool command_option_takes_value(const char *option);
-/* By the file's extension. */
+/* The language that the file's extension stands for. A header's is LANGUAGE_OTHER. */
 enum language language_of(const char *file);

@@ -1,40 +1,52 @@
-/* The queue of compiles. */
+/* The queue of compiles. It has two lanes: the foreground, for what the user waits for, and the background. */
+#include "build/compile/compiler.h"
+
 #include "base/file.h"
 #include "base/memory.h"
-#include "build/compile/job.h"
+#include "base/system.h"
+#include "build/compile/compile.h"
+#include "build/compile/preamble/sharing.h"
+#include "build/compile/standby.h"
 #include "report/diagnostic.h"
 
-#include <inttypes.h>
-#include <sched.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
     DEFAULT_TIMEOUT_MS = 180 * 1000
 };
 
-static size_t processor_count(void) {
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
-}
+struct lane {
+    struct compile_list waiting, running;
+    size_t width; /* how many may run at once */
+};
+
+struct compiler {
+    struct compile_services services;
+    size_t processors;
+    struct lane foreground, background;
+    bool paused;
+};
+
+static void finish(struct compile *compile);
 
 struct compiler *compiler_create(uv_loop_t *loop, const struct compiler_options *options) {
     struct compiler *compiler = memory_alloc(sizeof *compiler);
-    size_t processors = options->processors ? options->processors : processor_count();
+    size_t processors = options->processors ? options->processors : system_processor_count();
     *compiler =
-        (struct compiler){.loop = loop,
-                          .folder = string_copy(options->folder),
-                          .scratch = path_resolve(options->scratch, "compile"),
-                          .cache = options->cache ? cache_prepare(options->cache) : NULL,
+        (struct compiler){.services.finish = finish,
                           .processors = processors,
-                          .prepared = options->prepared,
-                          .user = options->user,
-                          .timeout_ms = options->timeout_ms ? options->timeout_ms : DEFAULT_TIMEOUT_MS,
                           .foreground.width = processors > 1 ? processors : 2, /* so one slow file blocks nothing */
                           .background.width = (processors + 1) / 2};
-    compiler->standby = standby_create(compiler);
+    struct compile_services *services = &compiler->services;
+    services->workspace =
+        (struct workspace){.loop = loop,
+                           .folder = string_copy(options->folder),
+                           .scratch = path_resolve(options->scratch, "compile"),
+                           .cache = options->cache ? cache_prepare(options->cache) : NULL,
+                           .timeout_ms = options->timeout_ms ? options->timeout_ms : DEFAULT_TIMEOUT_MS};
+    services->standby = standby_create(&services->workspace, &compiler->foreground.running.count);
+    services->preambles = preamble_set_create(compiler, &services->workspace, options->prepared, options->user);
     return compiler;
 }
 
@@ -48,26 +60,30 @@ void compiler_destroy(struct compiler *compiler) {
     if (!compiler)
         return;
     compiler->paused = true;
-    list_deinit(&compiler->preambles, preamble_release);
+    preamble_set_destroy(compiler->services.preambles);
     cancel_all(&compiler->foreground.waiting);
     cancel_all(&compiler->foreground.running);
     cancel_all(&compiler->background.waiting);
     cancel_all(&compiler->background.running);
-    standby_destroy(compiler->standby);
-    map_deinit(&compiler->toolchains, free);
-    free(compiler->folder);
-    free(compiler->scratch);
-    free(compiler->cache);
+    standby_destroy(compiler->services.standby);
+    map_deinit(&compiler->services.toolchains, free);
+    free(compiler->services.workspace.folder);
+    free(compiler->services.workspace.scratch);
+    free(compiler->services.workspace.cache);
     free(compiler);
 }
 
-char *compiler_new_path(struct compiler *compiler) {
-    mkdir(compiler->scratch, 0700);
-    return string_format("%s/%" PRIu64, compiler->scratch, ++compiler->names);
+void compiler_prepare(struct compiler *compiler, struct command *command, const char *text,
+                      enum preamble_extent extent) {
+    preamble_set_prepare(compiler->services.preambles, command, text, extent);
 }
 
-bool compiler_owns(const struct compiler *compiler, const char *text) {
-    return strstr(text, compiler->scratch) || (compiler->cache && strstr(text, compiler->cache));
+void compiler_share(struct compiler *compiler, const struct command_list *commands) {
+    sharing_build_preambles(compiler->services.preambles, commands, compiler->foreground.width);
+}
+
+bool compiler_is_preparing(const struct compiler *compiler) {
+    return preamble_set_is_building(compiler->services.preambles);
 }
 
 bool compiler_has_room(const struct compiler *compiler, size_t compiles) {
@@ -75,7 +91,7 @@ bool compiler_has_room(const struct compiler *compiler, size_t compiles) {
 }
 
 static bool is_preamble_of(const struct compile_request *preamble, const struct compile_request *draft) {
-    return preamble->as_built == (draft->goal == COMPILE_AS_BUILT) &&
+    return preamble->for_baseline == (draft->goal == COMPILE_BASELINE) &&
            string_equal(preamble->command->file, draft->command->file);
 }
 
@@ -101,7 +117,7 @@ static void fill(struct lane *lane) {
             next = most_useful(&lane->waiting);
         list_remove(&lane->waiting, next);
         list_push(&lane->running, next);
-        job_begin(next);
+        compile_cancel(compile_begin(next, &next->compiler->foreground.running));
     }
 }
 
@@ -120,7 +136,8 @@ static struct lane *lane_of(const struct compile *compile) {
 struct compile *compile_start(struct compiler *compiler, const struct compile_request *request, compile_callback *done,
                               void *user) {
     struct compile *compile = memory_alloc(sizeof *compile);
-    *compile = (struct compile){.compiler = compiler, .request = *request, .done = done, .user = user};
+    *compile = (struct compile){
+        .compiler = compiler, .services = &compiler->services, .request = *request, .done = done, .user = user};
     command_retain(request->command);
     list_push(&lane_of(compile)->waiting, compile);
     start_waiting(compiler);
@@ -129,7 +146,7 @@ struct compile *compile_start(struct compiler *compiler, const struct compile_re
 
 static void leave_queue(struct compile *compile) {
     if (list_remove(&lane_of(compile)->running, compile))
-        job_end(compile);
+        compile_end(compile);
     else
         list_remove(&lane_of(compile)->waiting, compile);
 }
@@ -164,9 +181,9 @@ void compiler_pause(struct compiler *compiler, bool paused) {
     start_waiting(compiler);
 }
 
-/* The callback comes last, as it may destroy the compiler. A preamble's doesn't, and has it ready for the next in line.
- */
-void compile_finish(struct compile *compile) {
+/* The callback comes last, as it may destroy the compiler. A preamble's callback never does, and comes first, so that
+ * the next compile in line finds the preamble ready. */
+static void finish(struct compile *compile) {
     struct compiler *compiler = compile->compiler;
     bool is_preamble = compile->request.goal == COMPILE_PREAMBLE;
     leave_queue(compile);

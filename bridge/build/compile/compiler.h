@@ -26,12 +26,12 @@ struct compiler_options {
 
 enum compile_goal {
     COMPILE_GENERATION,   /* an object to bind to the game; fast if a preamble is ready */
-    COMPILE_AS_BUILT,     /* an object with the build's own code */
+    COMPILE_BASELINE,     /* an object with the build's own flags, to compare with its code */
     COMPILE_REWRITTEN,    /* like a generation, from a preprocessed text that has been changed */
     COMPILE_PREPROCESS,   /* the text to change */
     COMPILE_DEPENDENCIES, /* only the list of files */
     COMPILE_IDENTITY,     /* nothing: learns which compiler it is, ahead of the first save */
-    COMPILE_PREAMBLE,     /* for preamble.c; with `as_built`, one for COMPILE_AS_BUILT */
+    COMPILE_PREAMBLE,     /* a precompiled header, for preamble/ */
 };
 
 struct compile_request {
@@ -41,9 +41,9 @@ struct compile_request {
     const char *const *flags; /* null, or null-terminated: more flags, of kinds that a preamble doesn't depend on */
     const char *sequel;       /* the absolute path of a file to compile as if it followed the command's own; or null */
     const char *header;       /* the preamble to precompile */
-    bool as_built;
-    const char *text; /* for COMPILE_REWRITTEN; lasts until it ends */
-    /* If not null, the compile is ahead of a save: it sees these texts, and leaves a footprint. Lasts until it ends. */
+    bool for_baseline;        /* that preamble is for COMPILE_BASELINE */
+    const char *text;         /* for COMPILE_REWRITTEN; must outlast the compile */
+    /* If not null, the compile sees these texts, and leaves a footprint. The overlay must outlast it. */
     const struct overlay *overlay;
     bool needs_no_footprint; /* the overlay holds rewritten texts, and no draft */
 };
@@ -57,8 +57,8 @@ struct compile_result {
     struct string_list dependencies; /* paths as the compiler spelled them; a failed compile may know only some */
     struct diagnostic_list diagnostics;
     int64_t started; /* stamp_now() when the compiler began to read */
-    /* Of a compile with an overlay, and of a preamble. Unless `traced`, the compiler has passed the overlay by, as one
-     * that is linked statically does. */
+    /* Of a compile with an overlay, and of a preamble. Unless `traced`, the overlay's library did not work in the
+     * compiler, as in one that is linked statically. */
     struct footprint footprint;
     bool traced;
 };
@@ -77,7 +77,7 @@ struct compile *compile_start(struct compiler *compiler, const struct compile_re
 /* Accepts null. */
 void compile_cancel(struct compile *compile);
 
-/* The nanoseconds since it left the queue, or 0. */
+/* The nanoseconds since the compile left the queue, or 0. */
 int64_t compile_age(const struct compile *compile);
 
 /* While paused nothing starts, so that many compiles can be cancelled without each making room for the next. */
@@ -86,13 +86,13 @@ void compiler_pause(struct compiler *compiler, bool paused);
 enum preamble_extent {
     PREAMBLE_WHOLE,     /* for a file that is being edited */
     PREAMBLE_LIBRARIES, /* its leading <includes>, for a file whose headers are being edited; only if there is room */
-    PREAMBLE_AS_BUILT,  /* the whole, for COMPILE_AS_BUILT */
+    PREAMBLE_BASELINE,  /* the whole, for COMPILE_BASELINE */
 };
 
 /* Precompiles the leading directives of `text` in the background, so that later compiles of the file are fast. */
 void compiler_prepare(struct compiler *compiler, struct command *command, const char *text,
                       enum preamble_extent extent);
-/* These commands (struct command) are about to be compiled for a generation: starts on the preambles that enough of
+/* These commands are about to be compiled for a generation: starts on the preambles that enough of
  * them have in common. */
 void compiler_share(struct compiler *compiler, const struct command_list *commands);
 /* Whether this many compiles would each have a processor. */

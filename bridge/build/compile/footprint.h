@@ -20,7 +20,8 @@ void footprint_add(struct footprint *footprint, enum footprint_kind kind, const 
 void footprint_merge(struct footprint *footprint, const struct footprint *other);
 void footprint_deinit(struct footprint *footprint);
 
-/* Whether the disk still looks so. Unless `thorough`, it passes over what is absent in the system's folders. */
+/* Whether the disk still matches the footprint. Unless `thorough`, this passes over what is absent in the system's
+ * folders. */
 bool footprint_holds(const struct footprint *footprint, bool thorough);
 /* Whether no file has been changed since `time`, so that its stamp is that of the text which was read then. */
 bool footprint_predates(const struct footprint *footprint, int64_t time);

@@ -32,6 +32,7 @@ struct token lexer_next(struct lexer *lexer);
  * which the caller frees, if it stands in quotes; else null. */
 bool lexer_next_leading_include(struct lexer *lexer, char **quoted);
 bool token_is(struct token token, const char *text);
+/* Whether `text` occurs within the token. */
 bool token_holds(struct token token, const char *text);
 /* Whether the token is one of these characters. */
 bool token_is_any(struct token token, const char *characters);

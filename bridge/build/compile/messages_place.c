@@ -1,11 +1,10 @@
-/* Puts a compiler's messages where the user looks for them: on resolved files, in the editor's columns, and on their
- * own lines when the error itself lies deep in a template or a library. */
-#include "build/compile/messages.h"
+#include "build/compile/messages_place.h"
 
 #include "base/file.h"
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "build/compile/system_paths.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -25,22 +24,8 @@ DEFINE_MAP(quoted_file_map, const char *, struct quoted_file *);
 
 struct placer {
     const struct message_origin *origin;
-    struct quoted_file_map files; /* struct quoted_file */
+    struct quoted_file_map files;
 };
-
-bool path_is_system(const char *project_folder, const char *path) {
-    static const char *const roots[] = {"/usr/include/",   "/usr/lib/",   "/usr/lib64/", "/usr/local/include/",
-                                        "/usr/local/lib/", "/usr/share/", "/lib/",       "/nix/store/",
-                                        "/gnu/store/",     "/opt/rh/",    "/dev/"};
-    for (size_t i = 0; i < sizeof roots / sizeof *roots; i++)
-        if (string_starts_with(path, roots[i]))
-            return !string_starts_with(project_folder, roots[i]) || !string_starts_with(path, project_folder);
-    if (project_folder[1] && string_starts_with(path, project_folder))
-        return false;
-    /* The headers of a compiler that is installed anywhere else. */
-    return strstr(path, "/lib/gcc/") || strstr(path, "/lib/clang/") || strstr(path, "/include/c++/") ||
-           strstr(path, "/sysroot/usr/include/");
-}
 
 static void quoted_file_destroy(struct quoted_file *file) {
     buffer_deinit(&file->text);
@@ -107,7 +92,8 @@ static void convert_columns(struct placer *placer, struct location *location) {
         text_utf16_column(text_find_line(line, location->end_line - location->line + 1), location->end_column);
 }
 
-/* Of a name with line breaks, plain messages yield only the last line. The rest is that of the source or its folder. */
+/* If a file's name has line breaks, plain messages give only its last line. The rest is taken from the path of the
+ * source or of its folder. */
 static char *resolve_name(const struct command *command, const char *spelled) {
     const char *known[] = {command->source, command->directory};
     for (size_t i = 0; i < sizeof known / sizeof *known; i++) {
@@ -122,7 +108,7 @@ static char *resolve_name(const struct command *command, const char *spelled) {
     return path_resolve(command->directory, spelled);
 }
 
-/* What has no file, or one like <command-line>, is put at `otherwise`. */
+/* A location with no file, or with one like <command-line>, is put at `otherwise`. */
 static void place(struct placer *placer, struct location *location, struct location otherwise) {
     char *spelled = (char *)location->file;
     if (!spelled || spelled[0] == '<' || spelled[0] == '{') {
@@ -158,7 +144,8 @@ static void repeat_at(struct diagnostic_list *repeats, const struct diagnostic *
     list_deinit(&one, diagnostic_destroy);
 }
 
-/* Of a chain of uses, the nearest and the outermost of the user's are the two worth a look. */
+/* Of the chain of uses that led to an error, two in the user's files are worth a look: the nearest and the outermost.
+ */
 static void repeat_for_user(const struct placer *placer, const struct diagnostic *error,
                             struct diagnostic_list *repeats) {
     const char *folder = placer->origin->folder;

@@ -1,4 +1,4 @@
-/* Tells whether a file has changed without reading it. */
+/* A stamp is a file's times, inode and size. It tells whether the file has changed, without reading it. */
 #pragma once
 
 #include <stdbool.h>
@@ -13,11 +13,12 @@ struct stamp {
     int64_t size;
 };
 
-/* Zeros unless it is a regular file. */
+/* Zeros unless the path, which may be null, leads to a regular file. */
 struct stamp stamp_of(const char *path);
 bool stamp_equal(struct stamp a, struct stamp b);
 /* No later than the time that a file written now would get. */
 int64_t stamp_now(void);
 /* Waits a few milliseconds, until stamp_now() is later than the time of every file written so far. */
 void stamp_await_tick(void);
+/* Converts to nanoseconds. */
 int64_t stamp_time(struct timespec time);

@@ -1,11 +1,10 @@
-/* clang takes as long to start as to compile a file against its preamble, and reads its arguments only after that. So
- * it is started ahead of a save as `clang @/dev/stdin`, and waits for a response file on a pipe.
- *
- * All else is fixed when it starts: the program, its folder and its environment. The key stands for those. */
+/* A waiting compiler gets only its arguments late. Its program, folder and environment are fixed when it starts, so it
+ * serves only commands that agree in those; key_of() hashes them. */
+#include "build/compile/standby.h"
+
 #include "base/file.h"
 #include "base/memory.h"
 #include "binary/elf/image.h"
-#include "build/compile/job.h"
 #include "build/compile/stamp.h"
 #include "build/compile/words.h"
 
@@ -14,16 +13,17 @@
 #include <sys/stat.h>
 
 enum {
-    WAITING_LIMIT = 2, /* a unit and its twin */
+    WAITING_LIMIT = 2, /* for a unit's generation and its baseline object */
     REFILL_MS = 50,    /* so as not to compete with the edit that is on its way in */
 };
 
 struct standby {
-    struct compiler *compiler;
+    const struct workspace *workspace;
+    const size_t *busy_count;
     uv_timer_t refill;
-    struct command *command; /* of the last run that had a use for one */
-    size_t wanted;
-    uint64_t key; /* of those that wait */
+    struct command *command; /* of the last run that a waiting compiler could have served */
+    size_t wanted;           /* how many are to wait */
+    uint64_t key;            /* of the compilers that wait */
     struct process *waiting[WAITING_LIMIT];
 };
 
@@ -79,21 +79,21 @@ static void refill(struct standby *standby) {
         dismiss(standby);
     standby->key = key;
     struct string_list environment = {0};
-    job_add_environment(standby->compiler, command, &environment);
+    workspace_add_environment(standby->workspace, command, &environment);
     struct process_options options = {.arguments = (char *[]){command->compiler, "@/dev/stdin", NULL},
                                       .directory = command->directory,
                                       .environment = environment.items,
-                                      .timeout_ms = standby->compiler->timeout_ms,
+                                      .timeout_ms = standby->workspace->timeout_ms,
                                       .awaits_input = true};
     for (size_t i = 0; i < standby->wanted; i++)
         if (!standby->waiting[i])
-            standby->waiting[i] = process_start(standby->compiler->loop, &options, on_ended, &standby->waiting[i]);
+            standby->waiting[i] = process_start(standby->workspace->loop, &options, on_ended, &standby->waiting[i]);
     list_deinit(&environment, free);
 }
 
 static void on_refill_due(uv_timer_t *timer) {
     struct standby *standby = timer->data;
-    if (standby->compiler->foreground.running.count)
+    if (*standby->busy_count)
         return;
     uv_timer_stop(timer);
     refill(standby);
@@ -105,10 +105,10 @@ static void want(struct standby *standby, struct command *command) {
     standby->command = command;
 }
 
-struct standby *standby_create(struct compiler *compiler) {
+struct standby *standby_create(const struct workspace *workspace, const size_t *busy_count) {
     struct standby *standby = memory_alloc(sizeof *standby);
-    *standby = (struct standby){.compiler = compiler, .wanted = 1};
-    uv_timer_init(compiler->loop, &standby->refill);
+    *standby = (struct standby){.workspace = workspace, .busy_count = busy_count, .wanted = 1};
+    uv_timer_init(workspace->loop, &standby->refill);
     standby->refill.data = standby;
     return standby;
 }
@@ -140,7 +140,7 @@ static bool feed(struct process *process, const struct string_list *arguments) {
 
 struct process *standby_take(struct standby *standby, struct command *command, const struct string_list *arguments) {
     want(standby, command);
-    if (standby->compiler->foreground.running.count >= WAITING_LIMIT)
+    if (*standby->busy_count >= WAITING_LIMIT)
         standby->wanted = WAITING_LIMIT;
     uv_timer_start(&standby->refill, on_refill_due, REFILL_MS, REFILL_MS);
     for (size_t i = 0; i < WAITING_LIMIT; i++) {

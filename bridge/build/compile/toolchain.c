@@ -53,13 +53,14 @@ void toolchain_add_includes(struct toolchain toolchain, const struct command *co
     }
 }
 
-void toolchain_add_as_built(struct toolchain toolchain, struct string_list *arguments) {
+void toolchain_add_baseline(struct toolchain toolchain, struct string_list *arguments) {
     arguments_add(arguments, "-pipe", "-g", "-gdwarf-4", "-gz=none", "-ffunction-sections", "-fdata-sections",
                   toolchain.is_clang ? "-fstandalone-debug" : NULL, NULL);
 }
 
 /* An optimizer that sees every use of a static folds it if nothing writes it, or narrows or splits it. But the live
- * variable has a past that the new text doesn't show. clang before 17 can't be told so, short of not optimizing. */
+ * variable has a past that the new text doesn't show. Before version 17, clang can be kept from that only by not
+ * optimizing. */
 static void keep_statics(struct toolchain toolchain, struct string_list *arguments) {
     if (!toolchain.is_clang)
         arguments_add(arguments, toolchain.version >= 9 ? "-fno-ipa-reference-addressable" : "-fno-toplevel-reorder",
@@ -82,7 +83,7 @@ static void keep_stack_aligned(struct toolchain toolchain, bool optimizes, struc
 
 void toolchain_add_generation(struct toolchain toolchain, const struct command *command,
                               struct string_list *arguments) {
-    toolchain_add_as_built(toolchain, arguments);
+    toolchain_add_baseline(toolchain, arguments);
     arguments_add(arguments, "-fno-pic", "-fno-pie", "-fplt", NULL);
     arguments_add_all(arguments, arch.code_model_flags);
     arguments_add(arguments, "-fno-common", NULL);

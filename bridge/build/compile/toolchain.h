@@ -11,7 +11,7 @@ struct toolchain {
 };
 DEFINE_MAP(toolchain_by_number, uint64_t, struct toolchain *);
 
-/* The command that prints the compiler's predefined macros, and what they say. */
+/* The first gives the command that prints the compiler's predefined macros, and the second reads its output. */
 void toolchain_probe_arguments(const struct command *command, struct string_list *arguments);
 struct toolchain toolchain_identify(const char *macros);
 
@@ -22,7 +22,8 @@ void toolchain_add_includes(struct toolchain toolchain, const struct command *co
 /* What makes an object fit to be bound to a live process. */
 void toolchain_add_generation(struct toolchain toolchain, const struct command *command, struct string_list *arguments);
 /* Debug info and a section for each function, with the build's own code. */
-void toolchain_add_as_built(struct toolchain toolchain, struct string_list *arguments);
+void toolchain_add_baseline(struct toolchain toolchain, struct string_list *arguments);
+/* Whether the compiler gives its structured messages as SARIF. */
 bool toolchain_uses_sarif(struct toolchain toolchain);
 /* Asks for messages in the most structured form that is stable, or else as plain lines. */
 void toolchain_add_messages(struct toolchain toolchain, bool structured, struct string_list *arguments);

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "build/compile/lexer.h"
-#include "build/compile/messages.h"
+#include "build/compile/system_paths.h"
 
 #include <stdlib.h>
 #include <string.h>

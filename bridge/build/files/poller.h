@@ -1,5 +1,6 @@
-/* Finds changes in folders by looking at them again and again, for file systems that don't report those made from
- * elsewhere. Looking can't tell whether a file is still open, so a change counts once it has stood for one more look.
+/* Finds changes in folders by looking at them again and again, for file systems that don't report the changes made by
+ * other machines. Looking can't tell whether a file is still open, so a change counts once it has stood for one more
+ * look.
  */
 #pragma once
 
@@ -11,7 +12,7 @@ struct poller;
 struct poller *poller_create(uv_loop_t *loop, watch_callback *callback, void *user);
 void poller_destroy(struct poller *poller);
 
-/* Does nothing for a folder that it has already. */
+/* Does nothing for a folder that is polled already. */
 void poller_add(struct poller *poller, const char *path);
 /* The path's change has been reported in another way, and is not to be reported again. */
 void poller_note(struct poller *poller, const char *path);

@@ -3,8 +3,8 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "build/compile/game_flags.h"
-#include "build/compile/messages.h"
 #include "build/compile/stamp.h"
+#include "build/compile/system_paths.h"
 #include "build/compile/tools.h"
 #include "build/compile/words.h"
 #include "build/intercept/invocation.h"
@@ -47,17 +47,17 @@ bool interceptor_init(struct interceptor *interceptor, char **error) {
     *interceptor = (struct interceptor){.folder = path_resolve(NULL, "."), .prefix = game_flags_plain_prefix()};
     if (!interceptor->prefix)
         interceptor->prefix = path_in_installation(".");
-    if (journal_init(&interceptor->journal, interceptor->folder))
+    if (recorder_init(&interceptor->recorder, interceptor->folder))
         return true;
     *error = string_format("Can't keep the compile commands in %s: %s. Run the build from a folder that you can write "
                            "to.",
-                           interceptor->journal.folder, strerror(errno));
+                           interceptor->recorder.folder, strerror(errno));
     return false;
 }
 
 void interceptor_deinit(struct interceptor *interceptor) {
-    stale_objects_deinit(&interceptor->stale);
-    journal_deinit(&interceptor->journal);
+    unpatchable_objects_deinit(&interceptor->unpatchable);
+    recorder_deinit(&interceptor->recorder);
     list_deinit(&interceptor->warnings, free);
     map_deinit(&interceptor->compilers, known_compiler_destroy);
     free(interceptor->prefix);
@@ -78,7 +78,7 @@ static bool is_compiler_itself(const char *path) {
     return itself;
 }
 
-/* As a launcher does, this passes over the links that lead back to one, such as /usr/lib/ccache/gcc. */
+/* As a launcher does, this passes over the links that lead back to a launcher, such as /usr/lib/ccache/gcc. */
 static char *search_compiler(const struct tool_call *call, const char *name) {
     const char *search_path = "/usr/bin:/bin";
     for (size_t i = 0; i < call->variables.count; i++)
@@ -129,7 +129,7 @@ static const struct known_compiler *identify(struct interceptor *interceptor, co
     return compiler;
 }
 
-/* ---- Keeping account ---- */
+/* ---- Recording ---- */
 
 static void add_variables(const struct tool_call *call, struct string_list *arguments) {
     for (size_t i = 0; i < call->variables.count; i++) {
@@ -149,8 +149,8 @@ static void note_compile(struct interceptor *interceptor, const struct tool_call
     arguments_add(&arguments, compiler->path, NULL);
     invocation_isolate(invocation, source, interceptor->prefix, compiler->toolchain, &arguments);
     char *file = path_resolve(call->directory, source), *output = invocation_output(invocation, source);
-    journal_add_compile(&interceptor->journal, call->directory, file, output, &arguments);
-    stale_objects_trust(&interceptor->stale, output);
+    recorder_add_compile(&interceptor->recorder, call->directory, file, output, &arguments);
+    unpatchable_objects_trust(&interceptor->unpatchable, output);
     interceptor->compiles++;
     free(output);
     free(file);
@@ -160,7 +160,7 @@ static void note_compile(struct interceptor *interceptor, const struct tool_call
 static void examine_input(struct interceptor *interceptor, const char *directory, const char *spelled) {
     char *path = path_resolve(directory, spelled);
     if (!path_is_system(interceptor->folder, path))
-        stale_objects_examine(&interceptor->stale, path);
+        unpatchable_objects_examine(&interceptor->unpatchable, path);
     free(path);
 }
 
@@ -190,7 +190,7 @@ static void note_link(struct interceptor *interceptor, const struct invocation *
         }
     }
     char *output = invocation_output(invocation, NULL);
-    journal_add_link(&interceptor->journal, output);
+    recorder_add_link(&interceptor->recorder, output);
     interceptor->links++;
     free(output);
 }

@@ -1,9 +1,9 @@
-/* Decides what the tools of a build run with, and keeps account of them. build/preload/build.c, inside each tool, asks;
- * server.h carries the questions here. */
+/* Decides what the tools of a build run with, and records the compiles and links. The library of
+ * build/preload/build.c asks from inside each tool, and server.h carries its questions here. */
 #pragma once
 
-#include "build/intercept/journal.h"
-#include "build/intercept/stale.h"
+#include "build/intercept/recorder.h"
+#include "build/intercept/unpatchable.h"
 
 /* A tool that is about to run. */
 struct tool_call {
@@ -21,9 +21,9 @@ struct interceptor {
     char *prefix;                        /* of Graft's installation */
     struct known_compiler_map compilers; /* what each has turned out to be, by path */
     struct string_list warnings;         /* sentences, owned */
-    struct journal journal;
-    struct stale_objects stale;
-    unsigned compiles, links;
+    struct recorder recorder;
+    struct unpatchable_objects unpatchable;
+    unsigned compiles, links; /* how many were recorded */
 };
 
 /* For the current folder. Returns false, with a message that the caller frees. Either way, deinit it. */

@@ -172,7 +172,7 @@ void invocation_deinit(struct invocation *invocation) {
 
 /* ---- The new arguments ---- */
 
-/* They follow the build's own flags, so they win over -g0 or another alignment. After a `--` they would be files. */
+/* Graft's flags follow the build's own, so they win over -g0 or another alignment. After a `--` they would be files. */
 static void add_compile_flags(const struct invocation *invocation, const char *prefix, struct toolchain compiler,
                               struct string_list *arguments) {
     struct string_list files = {0};

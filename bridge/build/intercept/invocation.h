@@ -6,11 +6,11 @@
 
 struct invocation {
     const char *directory;
-    char *const *given;       /* the arguments after the compiler, up to a null */
-    struct string_list words; /* the same with response files read, less what stands in the way of a reload */
-    bool dropped_any;
-    struct string_list sources;                    /* words: the C and C++ files and headers that it compiles */
-    struct string_list objects;                    /* words: the other input files */
+    char *const *given;         /* the arguments after the compiler, up to a null */
+    struct string_list words;   /* the same with response files read, less what stands in the way of a reload */
+    bool dropped_any;           /* an option was left out of `words` */
+    struct string_list sources; /* words: the C and C++ files and headers that it compiles */
+    struct string_list objects; /* words: the other input files */
     struct string_list libraries, library_folders; /* the values of -l and -L */
     const char *output;                            /* as spelled, or null */
     bool compiles, links, preprocesses;
@@ -24,12 +24,12 @@ void invocation_deinit(struct invocation *invocation);
 
 /* These append strings that `arguments` owns. `prefix` is as in game_flags.h. */
 
-/* What the compiler is to run with. */
+/* The arguments that the compiler is to run with. */
 void invocation_rewrite(const struct invocation *invocation, const char *prefix, struct toolchain compiler,
                         struct string_list *arguments);
-/* What compiles `source`, one of its sources, with no other input and no response file. */
+/* The arguments that compile `source`, one of the run's sources, with no other input and no response file. */
 void invocation_isolate(const struct invocation *invocation, const char *source, const char *prefix,
                         struct toolchain compiler, struct string_list *arguments);
 
-/* The resolved file that it makes of `source`, which may be null for a link. The caller frees it. */
+/* The resolved file that the run makes of `source`, which may be null for a link. The caller frees it. */
 char *invocation_output(const struct invocation *invocation, const char *source);

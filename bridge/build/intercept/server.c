@@ -37,7 +37,7 @@ static void write_answer(int peer, const struct string_list *answer) {
     buffer_deinit(&bytes);
 }
 
-/* It blocks, as a tool sends its question at once and does nothing but wait for the answer. */
+/* This blocks, which is harmless: a tool sends its question at once and does nothing but wait for the answer. */
 static void serve(struct intercept_server *server, int peer) {
     struct buffer question = {0};
     char chunk[16384];
@@ -130,7 +130,8 @@ void intercept_server_destroy(struct intercept_server *server) {
     free(server->folder);
 }
 
-/* Ahead of the library of a `graft build` around this one, which would otherwise get the questions. */
+/* The library comes first in the list. Otherwise, if another `graft build` runs this one, that would get the
+ * questions. */
 char *intercept_server_variable(const struct intercept_server *server) {
     const char *others = getenv("LD_PRELOAD");
     return string_format("LD_PRELOAD=%s/%s%s%s", server->folder, BUILD_LIBRARY, others ? ":" : "",

@@ -1,4 +1,5 @@
-/* A library whose loading does nothing but make a debugger list all libraries again. */
+/* A debugger reads the dynamic linker's list of libraries only when one is loaded or unloaded. Loading an empty library
+ * makes it do so, and has no other effect. */
 #pragma once
 
 #include <stdbool.h>

@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "base/process.h"
 #include "binary/dwarf/die.h"
-#include "build/link/mentions.h"
+#include "build/link/linked_libraries.h"
 
 #include <ar.h>
 #include <dwarf.h>
@@ -91,7 +91,7 @@ static void add_mentioned(struct libraries *libraries, struct program *program, 
         if (directory && !list_contains_string(&folders, directory))
             list_push(&folders, string_copy(directory));
     }
-    mentions_find_libraries(&folders, system, &paths);
+    linked_libraries_find(&folders, system, &paths);
     for (size_t i = 0; i < paths.count; i++)
         add(libraries, paths.items[i]);
     list_clear(&paths);
@@ -141,7 +141,8 @@ bool libraries_find(struct libraries *libraries, struct program *program, const 
             return true;
         if (!library->archive || !find_member(library->archive, symbol, found))
             continue;
-        /* What such a member calls in turn must get libc's current versions. */
+        /* A member of a system archive is linked together with libc, so that what it calls gets libc's current
+         * versions. */
         if (i < libraries->system_count)
             *found = (struct library_find){.path = library->path, .libc = libraries->libc};
         return true;

@@ -9,12 +9,12 @@ struct libraries;
 struct libraries *libraries_create(const char *folder);
 void libraries_destroy(struct libraries *libraries);
 
-/* All of it lasts as long as `libraries`. */
+/* Where a symbol was found. The pointers last as long as the struct libraries. */
 struct library_find {
     const char *path;
-    const char *libc; /* to be linked after it, if not null */
-    /* In one of the game's own archives: the member, which may share state with those that were linked, and so has to
-     * be bound like any object rather than linked. */
+    const char *libc; /* null, or the path of libc, which is to be linked after this library */
+    /* Null unless the symbol is in one of the game's own archives. Then this is the archive member, which may share
+     * state with the members that were linked, and so has to be bound like any object rather than linked. */
     const char *member;
     size_t member_size;
 };

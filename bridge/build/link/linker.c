@@ -30,7 +30,8 @@ static char *script_path(const char *output) {
     return string_format("%s.ld", output);
 }
 
-/* Archive members such as atexit() expect this word of the start files. It says whose unloading runs a handler. */
+/* Archive members such as atexit() refer to __dso_handle, which the start files define in an ordinary link. Its value
+ * says which library's unloading runs a handler. */
 static bool define_dso_handle(const char *output, uint64_t value, struct string_list *arguments) {
     char *path = script_path(output);
     char *script = string_format("SECTIONS { .dso_handle ALIGN(8) : { HIDDEN(__dso_handle = .); QUAD(%#" PRIx64 ") } } "

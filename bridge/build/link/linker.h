@@ -1,10 +1,10 @@
-/* Makes a generation out of bound objects. */
+/* Runs ld to make a generation, the shared object of one reload, out of objects that are bound to the game. */
 #pragma once
 
 #include "base/list.h"
 #include "base/process.h"
 
-/* Writes `objects` (of struct buffer) beside `output` and starts ld on them and on `libraries` (of paths). Returns
+/* Writes `objects` beside `output` and starts ld on them and on the paths in `libraries`. Returns
  * null, with the reason in errno, if they can't be written. `dso_handle` is that of the plugin for which the
  * objects call atexit() and its kin, or 0. */
 struct process *linker_start(uv_loop_t *loop, const char *output, const struct buffer_list *objects,
@@ -14,5 +14,5 @@ struct process *linker_start(uv_loop_t *loop, const char *output, const struct b
 bool linker_output_is_whole(const char *output);
 /* Removes what linker_start() wrote for that many objects. */
 void linker_clean_up(const char *output, size_t object_count);
-/* Why it failed, in a sentence that the caller frees. */
+/* Why ld failed, in a sentence that the caller frees. */
 char *linker_explain(const struct process_result *result);

@@ -57,7 +57,7 @@ __attribute__((constructor)) static void find_functions(void) {
 
 /* ---- Staying in the environment ---- */
 
-/* One of the two functions is set. */
+/* A call that starts a program. Either `exec` or `spawn` is set. */
 struct start {
     exec_function *const *exec;
     spawn_function *const *spawn;
@@ -87,15 +87,15 @@ static int start_preloaded(struct start start, char *const environment[]) {
             others = environment[count] + strlen(PRELOAD);
     if (!self.path || strstr(others, BUILD_LIBRARY))
         return start_as_is(&start, environment);
-    char preload[sizeof PRELOAD + strlen(others) + 1 + strlen(self.path)], *mended[count + 2];
+    char preload[sizeof PRELOAD + strlen(others) + 1 + strlen(self.path)], *amended[count + 2];
     stpcpy(stpcpy(stpcpy(stpcpy(preload, PRELOAD), others), others[0] ? ":" : ""), self.path);
     size_t kept = 0;
     for (size_t i = 0; i < count; i++)
         if (!is_preload(environment[i]))
-            mended[kept++] = environment[i];
-    mended[kept++] = preload;
-    mended[kept] = NULL;
-    return start_as_is(&start, mended);
+            amended[kept++] = environment[i];
+    amended[kept++] = preload;
+    amended[kept] = NULL;
+    return start_as_is(&start, amended);
 }
 
 static int exec_path(const char *path, char *const arguments[], char *const environment[]) {
@@ -202,7 +202,7 @@ static void leave_environment(void) {
 
 /* ---- Asking for the arguments ---- */
 
-/* Spares most programs the question. `graft build` has the exact names. */
+/* A rough test that spares most programs the question. `graft build` knows the exact names of the tools. */
 static bool may_be_tool(const char *executable) {
     static const char *const parts[] = {"cc", "++", "clang", "cache", "strip", "objcopy"};
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)

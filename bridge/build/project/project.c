@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "build/ahead/baseline.h"
-#include "build/compile/messages.h"
+#include "build/compile/system_paths.h"
 #include "build/new_files/neighbours.h"
 #include "build/new_files/spares.h"
 #include "build/rounds/compile_round.h"

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "build/compile/depfile.h"
 #include "build/compile/lexer.h"
-#include "build/compile/messages.h"
+#include "build/compile/system_paths.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -148,7 +148,7 @@ static struct command *empty_command(const struct unit *unit) {
 }
 
 enum compile_goal unit_compile_goal(enum object_flavor flavor) {
-    return flavor == OBJECT_BASELINE ? COMPILE_AS_BUILT : COMPILE_GENERATION;
+    return flavor == OBJECT_BASELINE ? COMPILE_BASELINE : COMPILE_GENERATION;
 }
 
 void unit_compile_start(struct unit_compile *self, struct unit *unit, enum object_flavor flavor,

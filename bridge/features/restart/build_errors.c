@@ -8,6 +8,7 @@
 #include "build/commands/database.h"
 #include "build/commands/record.h"
 #include "build/compile/messages.h"
+#include "build/compile/messages_place.h"
 
 #include <stdlib.h>
 #include <string.h>

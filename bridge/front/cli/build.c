@@ -7,7 +7,7 @@
 #include "build/commands/database.h"
 #include "build/compile/toolchain.h"
 #include "build/compile/tools.h"
-#include "build/intercept/outdated.h"
+#include "build/intercept/backdate.h"
 #include "build/intercept/server.h"
 #include "front/cli/foreground.h"
 #include "front/protocol/terminal.h"
@@ -116,9 +116,9 @@ static void print_findings(struct interceptor *interceptor, char **arguments) {
         terminal_print(&terminal, "graft: %s\n", interceptor->warnings.items[i]);
     char *database = interceptor->links ? NULL : database_find(interceptor->folder, NULL);
     if (database)
-        stale_objects_examine_database(&interceptor->stale, database);
+        unpatchable_objects_examine_database(&interceptor->unpatchable, database);
     struct string_list stale = {0};
-    stale_objects_list(&interceptor->stale, interceptor->folder, &stale);
+    unpatchable_objects_list(&interceptor->unpatchable, interceptor->folder, &stale);
     if (stale.count)
         print_stale(&terminal, &stale, how_to_rebuild(arguments));
     else if (!interceptor->links && !database && !interceptor->warnings.count)
@@ -134,13 +134,13 @@ static void print_findings(struct interceptor *interceptor, char **arguments) {
 static int build_and_record(struct interceptor *interceptor, const struct call *call, const char *program) {
     char **arguments = call->operands.items;
     const char *output = call_value(call, "output");
-    outdated_mark(interceptor->folder, &interceptor->journal);
+    backdate_outdated_objects(interceptor->folder, &interceptor->recorder);
     int status = run_intercepted(interceptor, program, arguments), own_status = EXIT_SUCCESS;
-    if (!journal_merge(&interceptor->journal))
+    if (!recorder_merge(&interceptor->recorder))
         own_status = command_fail(string_format("Can't keep the compile commands in %s: %s. Once that is mended, clean "
                                                 "the build and run it again.",
-                                                interceptor->journal.folder, strerror(errno)));
-    else if (output && !journal_export(&interceptor->journal, output))
+                                                interceptor->recorder.folder, strerror(errno)));
+    else if (output && !recorder_export(&interceptor->recorder, output))
         own_status = command_fail(string_format("Can't write the commands to %s: %s.", output, strerror(errno)));
     else if (status == EXIT_SUCCESS)
         print_findings(interceptor, arguments);

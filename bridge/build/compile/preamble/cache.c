@@ -1,4 +1,4 @@
-#include "build/compile/cache.h"
+#include "build/compile/preamble/cache.h"
 
 #include "base/file.h"
 #include "base/memory.h"
@@ -20,7 +20,8 @@ enum {
 
 static const char manifest_name[] = "manifest";
 
-/* The notes follow. */
+/* The start of a manifest, which the published notes follow. `seal` hashes the stamps of the entry's files, and
+ * `checksum` their contents. */
 struct manifest_head {
     uint64_t seal, checksum;
 };

@@ -1,4 +1,4 @@
-#include "build/intercept/stale.h"
+#include "build/intercept/unpatchable.h"
 
 #include "base/file.h"
 #include "base/memory.h"
@@ -18,6 +18,7 @@ enum {
     FILES_SEARCHED = 200000 /* for sources, in case the folder is a whole home */
 };
 
+/* An object that has code but no patchable entries. */
 struct suspect {
     char *name;
     char *source; /* without its folder */
@@ -29,15 +30,15 @@ static void suspect_destroy(struct suspect *suspect) {
     free(suspect);
 }
 
-void stale_objects_deinit(struct stale_objects *stale) {
-    map_deinit(&stale->seen, free);
-    list_deinit(&stale->suspects, suspect_destroy);
+void unpatchable_objects_deinit(struct unpatchable_objects *objects) {
+    map_deinit(&objects->seen, free);
+    list_deinit(&objects->suspects, suspect_destroy);
 }
 
-void stale_objects_trust(struct stale_objects *stale, const char *path) {
-    if (!map_get(&stale->seen, path)) {
+void unpatchable_objects_trust(struct unpatchable_objects *objects, const char *path) {
+    if (!map_get(&objects->seen, path)) {
         char *copy = string_copy(path);
-        map_put(&stale->seen, copy, copy);
+        map_put(&objects->seen, copy, copy);
     }
 }
 
@@ -71,29 +72,30 @@ static const char *source_name(Elf *elf, Elf_Scn *symbols) {
 }
 
 /* `member` is null unless the object is in an archive. */
-static void examine_object(struct stale_objects *stale, Elf *elf, const char *path, const char *member) {
+static void examine_object(struct unpatchable_objects *objects, Elf *elf, const char *path, const char *member) {
     Elf_Scn *symbols = symbols_if_unpatchable(elf);
     const char *source = symbols ? source_name(elf, symbols) : NULL;
     if (!source || language_of(source) == LANGUAGE_OTHER)
         return;
     struct suspect suspect = {member ? string_format("%s(%s)", path, member) : string_copy(path),
                               string_copy(path_name(source))};
-    list_push(&stale->suspects, memory_copy(&suspect, sizeof suspect));
+    list_push(&objects->suspects, memory_copy(&suspect, sizeof suspect));
 }
 
-static void examine_archive(struct stale_objects *stale, int descriptor, Elf *archive, const char *path) {
+static void examine_archive(struct unpatchable_objects *objects, int descriptor, Elf *archive, const char *path) {
     Elf_Cmd next = ELF_C_READ;
     for (Elf *member; (member = elf_begin(descriptor, next, archive)); elf_end(member)) {
         const Elf_Arhdr *header = elf_getarhdr(member);
         if (header)
-            examine_object(stale, member, path, header->ar_name);
+            examine_object(objects, member, path, header->ar_name);
         next = elf_next(member);
     }
 }
 
-/* Such an archive, which Meson makes and libelf can't read, only names its members. Each has a header and no contents,
+/* A thin archive, which Meson makes and libelf can't read, only names its members. Each has a header and no contents,
  * and the member called // holds the names, each followed by a slash and a line break. */
-static void examine_thin_archive(struct stale_objects *stale, const char *bytes, size_t size, const char *path) {
+static void examine_thin_archive(struct unpatchable_objects *objects, const char *bytes, size_t size,
+                                 const char *path) {
     char *folder = path_directory(path);
     for (size_t at = SARMAG, length; at + sizeof(struct ar_hdr) <= size; at += length + length % 2) {
         const struct ar_hdr *header = (const struct ar_hdr *)(bytes + at);
@@ -107,7 +109,7 @@ static void examine_thin_archive(struct stale_objects *stale, const char *bytes,
         for (const char *name = bytes + at, *end; (end = memmem(name, bytes + at + length - name, "/\n", 2));
              name = end + 2) {
             char *spelled = string_format("%.*s", (int)(end - name), name), *member = path_resolve(folder, spelled);
-            stale_objects_examine(stale, member);
+            unpatchable_objects_examine(objects, member);
             free(member);
             free(spelled);
         }
@@ -116,38 +118,38 @@ static void examine_thin_archive(struct stale_objects *stale, const char *bytes,
     free(folder);
 }
 
-static void examine_unknown(struct stale_objects *stale, Elf *file, const char *path) {
+static void examine_unknown(struct unpatchable_objects *objects, Elf *file, const char *path) {
     size_t size = 0;
     const char *bytes = elf_rawfile(file, &size);
     if (bytes && size >= SARMAG && memcmp(bytes, "!<thin>\n", SARMAG) == 0)
-        examine_thin_archive(stale, bytes, size, path);
+        examine_thin_archive(objects, bytes, size, path);
 }
 
-void stale_objects_examine(struct stale_objects *stale, const char *path) {
-    int descriptor = map_get(&stale->seen, path) || !stamp_of(path).inode ? -1 : open(path, O_RDONLY | O_CLOEXEC);
+void unpatchable_objects_examine(struct unpatchable_objects *objects, const char *path) {
+    int descriptor = map_get(&objects->seen, path) || !stamp_of(path).inode ? -1 : open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return;
-    stale_objects_trust(stale, path);
+    unpatchable_objects_trust(objects, path);
     elf_version(EV_CURRENT);
     Elf *elf = elf_begin(descriptor, ELF_C_READ, NULL);
     if (elf_kind(elf) == ELF_K_AR)
-        examine_archive(stale, descriptor, elf, path);
+        examine_archive(objects, descriptor, elf, path);
     else if (elf_kind(elf) == ELF_K_ELF)
-        examine_object(stale, elf, path, NULL);
+        examine_object(objects, elf, path, NULL);
     else if (elf)
-        examine_unknown(stale, elf, path);
+        examine_unknown(objects, elf, path);
     elf_end(elf);
     close(descriptor);
 }
 
-void stale_objects_examine_database(struct stale_objects *stale, const char *path) {
+void unpatchable_objects_examine_database(struct unpatchable_objects *objects, const char *path) {
     struct diagnostic_list problems = {0};
     struct database *database = database_create(path, &problems);
     for (size_t i = 0; database && i < database->entries.count; i++) {
         struct command *command =
             database_command(database, database->entries.items[i], &(struct string_list){0}, &problems);
         if (command)
-            stale_objects_examine(stale, command->output);
+            unpatchable_objects_examine(objects, command->output);
         command_release(command);
     }
     database_destroy(database);
@@ -170,12 +172,13 @@ static void find_sources(const char *folder, struct string_map *found) {
         fts_close(walk);
 }
 
-void stale_objects_list(const struct stale_objects *stale, const char *folder, struct string_list *names) {
+void unpatchable_objects_list(const struct unpatchable_objects *objects, const char *folder,
+                              struct string_list *names) {
     struct string_map sources = {0};
-    if (stale->suspects.count)
+    if (objects->suspects.count)
         find_sources(folder, &sources);
-    for (size_t i = 0; i < stale->suspects.count; i++) {
-        const struct suspect *suspect = stale->suspects.items[i];
+    for (size_t i = 0; i < objects->suspects.count; i++) {
+        const struct suspect *suspect = objects->suspects.items[i];
         if (map_get(&sources, suspect->source))
             list_push(names, suspect->name);
     }

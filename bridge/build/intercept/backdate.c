@@ -1,4 +1,4 @@
-#include "build/intercept/outdated.h"
+#include "build/intercept/backdate.h"
 
 #include "base/file.h"
 #include "base/memory.h"
@@ -32,6 +32,7 @@ struct queue {
     size_t next;
 };
 
+/* A run of the compiler that lists the headers of one output. */
 struct scan {
     struct queue *queue;
     const struct database_entry *entry;
@@ -69,9 +70,9 @@ static int64_t newest_header(const struct database *database, const char *folder
     return newest;
 }
 
-/* What changed before that has been dealt with then. */
-static int64_t start_of_last_build(const struct journal *journal) {
-    cJSON *times = record_read(journal->folder, RECORD_TIMES);
+/* Headers that changed before the last build began have been dealt with by that build. */
+static int64_t start_of_last_build(const struct recorder *recorder) {
+    cJSON *times = record_read(recorder->folder, RECORD_TIMES);
     const cJSON *began = cJSON_GetArrayItem(cJSON_GetArrayItem(times, cJSON_GetArraySize(times) - 1), 0);
     double seconds = cJSON_IsNumber(began) ? began->valuedouble : 0;
     cJSON_Delete(times);
@@ -143,13 +144,13 @@ static void queue_suspects(struct queue *queue, const char *project_folder, int6
     }
 }
 
-void outdated_mark(const char *project_folder, const struct journal *journal) {
-    char *path = path_resolve(journal->folder, RECORD_COMMANDS);
+void backdate_outdated_objects(const char *project_folder, const struct recorder *recorder) {
+    char *path = path_resolve(recorder->folder, RECORD_COMMANDS);
     struct diagnostic_list problems = {0};
     struct database *database = database_create(path, &problems);
     struct queue queue = {.database = database};
     if (database)
-        queue_suspects(&queue, project_folder, start_of_last_build(journal));
+        queue_suspects(&queue, project_folder, start_of_last_build(recorder));
     if (queue.entries.count) {
         uv_loop_init(&queue.loop);
         for (long jobs = sysconf(_SC_NPROCESSORS_ONLN), i = 0; i == 0 || i < jobs; i++)

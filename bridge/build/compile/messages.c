@@ -1,7 +1,7 @@
-/* The three forms in which compilers print their messages. */
 #include "build/compile/messages.h"
 
 #include "base/buffer.h"
+#include "base/json.h"
 #include "base/memory.h"
 
 #include <cJSON.h>
@@ -11,7 +11,7 @@
 
 struct reader {
     struct diagnostic_list *messages;
-    struct diagnostic *last;   /* that notes belong to */
+    struct diagnostic *last;   /* the message that a note belongs to */
     struct diagnostic context; /* holds the notes that g++ prints before their error */
 };
 
@@ -35,29 +35,22 @@ static void add(struct reader *reader, const char *kind, struct location locatio
     list_take(&reader->last->notes, &reader->context.notes);
 }
 
-static const cJSON *member(const cJSON *object, const char *name) {
-    return cJSON_GetObjectItemCaseSensitive(object, name);
-}
-
-static const char *string_member(const cJSON *object, const char *name) {
-    return cJSON_GetStringValue(member(object, name));
-}
-
 static int number_member(const cJSON *object, const char *name) {
-    const cJSON *number = member(object, name);
+    const cJSON *number = json_member(object, name);
     return cJSON_IsNumber(number) && number->valueint > 0 && number->valueint < 1 << 30 ? number->valueint : 0;
 }
 
 static int gcc_column(const cJSON *point) {
-    return number_member(point, member(point, "byte-column") ? "byte-column" : "column");
+    return number_member(point, json_member(point, "byte-column") ? "byte-column" : "column");
 }
 
 static struct location gcc_location(const cJSON *range) {
-    const cJSON *caret = member(range, "caret"), *start = member(range, "start"), *finish = member(range, "finish");
-    struct location location = {string_member(caret, "file"), number_member(caret, "line"), gcc_column(caret), 0, 0};
-    if (string_equal(string_member(start, "file"), location.file) && number_member(start, "line") == location.line)
+    const cJSON *caret = json_member(range, "caret"), *start = json_member(range, "start"),
+                *finish = json_member(range, "finish");
+    struct location location = {json_string(caret, "file"), number_member(caret, "line"), gcc_column(caret), 0, 0};
+    if (string_equal(json_string(start, "file"), location.file) && number_member(start, "line") == location.line)
         location.column = gcc_column(start);
-    if (finish && string_equal(string_member(finish, "file"), location.file)) {
+    if (finish && string_equal(json_string(finish, "file"), location.file)) {
         location.end_line = number_member(finish, "line");
         location.end_column = gcc_column(finish) + 1;
     }
@@ -67,40 +60,41 @@ static struct location gcc_location(const cJSON *range) {
 static void read_gcc_json(struct reader *reader, const cJSON *array) {
     const cJSON *item;
     cJSON_ArrayForEach(item, array) {
-        add(reader, string_member(item, "kind"), gcc_location(cJSON_GetArrayItem(member(item, "locations"), 0)),
-            string_member(item, "message"), string_member(item, "option"));
-        read_gcc_json(reader, member(item, "children"));
+        add(reader, json_string(item, "kind"), gcc_location(cJSON_GetArrayItem(json_member(item, "locations"), 0)),
+            json_string(item, "message"), json_string(item, "option"));
+        read_gcc_json(reader, json_member(item, "children"));
     }
 }
 
 static struct location sarif_location(const cJSON *place) {
-    const cJSON *physical = member(place, "physicalLocation"), *region = member(physical, "region");
-    return (struct location){.file = string_member(member(physical, "artifactLocation"), "uri"),
+    const cJSON *physical = json_member(place, "physicalLocation"), *region = json_member(physical, "region");
+    return (struct location){.file = json_string(json_member(physical, "artifactLocation"), "uri"),
                              .line = number_member(region, "startLine"),
                              .column = number_member(region, "startColumn"),
-                             .end_line = number_member(region, member(region, "endLine") ? "endLine" : "startLine"),
+                             .end_line =
+                                 number_member(region, json_member(region, "endLine") ? "endLine" : "startLine"),
                              .end_column = number_member(region, "endColumn")};
 }
 
 /* SARIF doubles the braces in a message, and gcc escapes its square brackets. */
 static void add_sarif(struct reader *reader, const char *kind, const cJSON *place, const cJSON *owner) {
-    const char *text = string_member(member(owner, "message"), "text");
+    const char *text = json_string(json_member(owner, "message"), "text");
     struct buffer plain = {0};
     for (const char *at = text; at && *at; at++) {
         if ((strchr("{}", at[0]) && at[1] == at[0]) || (at[0] == '\\' && (at[1] == '[' || at[1] == ']')))
             at++;
         buffer_append(&plain, at, 1);
     }
-    add(reader, kind, sarif_location(place), plain.bytes, string_member(owner, "ruleId"));
+    add(reader, kind, sarif_location(place), plain.bytes, json_string(owner, "ruleId"));
     buffer_deinit(&plain);
 }
 
 static void read_sarif(struct reader *reader, const cJSON *log) {
     const cJSON *result, *related;
-    cJSON_ArrayForEach(result, member(cJSON_GetArrayItem(member(log, "runs"), 0), "results")) {
-        const char *level = string_member(result, "level");
-        add_sarif(reader, level ? level : "error", cJSON_GetArrayItem(member(result, "locations"), 0), result);
-        cJSON_ArrayForEach(related, member(result, "relatedLocations")) {
+    cJSON_ArrayForEach(result, json_member(cJSON_GetArrayItem(json_member(log, "runs"), 0), "results")) {
+        const char *level = json_string(result, "level");
+        add_sarif(reader, level ? level : "error", cJSON_GetArrayItem(json_member(result, "locations"), 0), result);
+        cJSON_ArrayForEach(related, json_member(result, "relatedLocations")) {
             add_sarif(reader, "note", related, related);
         }
     }
@@ -198,7 +192,7 @@ void messages_read(const char *output, struct diagnostic_list *messages) {
 }
 
 /* Where g++ shows no source line, it quotes the expression in some messages. */
-static bool are_twins(const struct diagnostic *a, const struct diagnostic *b) {
+static bool are_same_message(const struct diagnostic *a, const struct diagnostic *b) {
     return string_equal(a->message, b->message) || (a->kind == b->kind && a->location.line == b->location.line &&
                                                     string_equal(a->location.file, b->location.file));
 }
@@ -209,7 +203,7 @@ void messages_add_context(struct diagnostic_list *messages, const struct diagnos
     for (size_t i = 0; i < messages->count; i++) {
         struct diagnostic *message = messages->items[i];
         size_t at = next;
-        while (at < plain->count && !are_twins(plain->items[at], message))
+        while (at < plain->count && !are_same_message(plain->items[at], message))
             at++;
         if (at == plain->count)
             continue;

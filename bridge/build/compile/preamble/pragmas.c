@@ -1,8 +1,8 @@
-/* A precompiled header keeps declarations and macros, but not the state that most pragmas set. */
+#include "build/compile/preamble/pragmas.h"
+
 #include "base/file.h"
 #include "base/memory.h"
 #include "build/compile/lexer.h"
-#include "build/compile/preamble.h"
 #include "report/diagnostic.h"
 
 #include <stdlib.h>

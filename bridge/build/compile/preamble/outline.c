@@ -1,4 +1,4 @@
-#include "build/compile/outline.h"
+#include "build/compile/preamble/outline.h"
 
 #include "base/file.h"
 #include "base/memory.h"
@@ -10,16 +10,16 @@
 
 struct walk {
     struct outline *outline;
-    char *folder;       /* the original's, as the copy spells it */
+    char *folder;       /* the original file's folder, as the copy spells it */
     const char *copied; /* how far the original has been copied */
     size_t defined;     /* where the last #define ends in the copy */
-    struct cut cut;     /* as it would be here */
+    struct cut cut;     /* as it would be if the preamble ended here */
     bool leading;       /* still among the directives that a preamble may hold */
-    bool included;      /* since the last cut */
+    bool included;      /* an #include has come since the last cut */
     int depth;          /* of conditionals */
 };
 
-/* With its final slash; "" for a bare name. */
+/* The folder of the source as the command spells it, with its final slash; "" for a bare name. */
 static char *spelled_folder(const struct command *command) {
     return memory_copy(command->source, (size_t)(path_name(command->source) - command->source));
 }
@@ -106,7 +106,8 @@ void outline_init(struct outline *outline, const struct command *command, const 
                         .copied = lexer.at,
                         .cut = {.key = command_hash(command), .only_angles = true},
                         .leading = true};
-    /* A prefix map can't hold =, nor an #include the others. A preamble's macros would count as unused. */
+    /* A prefix map can't hold an =, and an #include can't hold the other characters. With -Wunused-macros, a
+     * preamble's macros would count as unused. */
     bool movable = !strpbrk(walk.folder, "=\"\\\r\n") && !command_has_flag(command, "-Wunused-macros") &&
                    !command_has_flag(command, "-Weverything") && !command_has_flag(command, "-fmodules") &&
                    !command_has_flag(command, "-finput-charset") && command->language != LANGUAGE_OTHER;
@@ -127,14 +128,6 @@ void outline_deinit(struct outline *outline) {
     buffer_deinit(&outline->text);
     footprint_deinit(&outline->absent);
     list_clear(&outline->cuts);
-}
-
-size_t outline_cut_count(const struct outline *outline) {
-    return outline->cuts.count;
-}
-
-const struct cut *outline_cut(const struct outline *outline, size_t index) {
-    return outline->cuts.items + index;
 }
 
 void outline_body(const struct outline *outline, const struct command *command, size_t offset, struct buffer *body) {

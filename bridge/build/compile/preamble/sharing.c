@@ -1,9 +1,7 @@
-/* An edit to a header has many units compiled at once, and most of each compile goes into the same leading includes,
- * the edited header often among them. So those are precompiled first, in the foreground. Nothing waits for that: the
- * other processors begin with plain compiles, and the units that are still queued when it is ready get the preamble. */
+#include "build/compile/preamble/sharing.h"
+
 #include "base/file.h"
 #include "base/memory.h"
-#include "build/compile/job.h"
 
 #include <stdlib.h>
 
@@ -20,8 +18,8 @@ static size_t users_of(const struct number_by_number *users, const struct cut *c
 static const struct cut *choose_cut(const struct number_by_number *users, const struct outline *outline,
                                     size_t needed) {
     const struct cut *best = NULL;
-    for (size_t i = 0; i < outline_cut_count(outline); i++) {
-        const struct cut *cut = outline_cut(outline, i);
+    for (size_t i = 0; i < outline->cuts.count; i++) {
+        const struct cut *cut = &outline->cuts.items[i];
         size_t count = users_of(users, cut);
         if (count >= needed && (!best || count >= PLENTY || count == users_of(users, best)))
             best = cut;
@@ -34,16 +32,16 @@ static void read_outline(struct outline *outline, const struct command *command,
     if (file_read(command->file, SOURCE_SIZE_LIMIT, &text))
         outline_init(outline, command, buffer_string(&text));
     buffer_deinit(&text);
-    for (size_t i = 0; i < outline_cut_count(outline); i++) {
-        const struct cut *cut = outline_cut(outline, i);
+    for (size_t i = 0; i < outline->cuts.count; i++) {
+        const struct cut *cut = &outline->cuts.items[i];
         /* NOLINTNEXTLINE(performance-no-int-to-ptr): the map holds counts */
         map_put(users, cut->key, (users_of(users, cut) + 1));
     }
 }
 
-void compiler_share(struct compiler *compiler, const struct command_list *commands) {
-    /* It costs more than a compile, and helps none of those that start beside it. */
-    size_t needed = compiler->foreground.width + 3;
+void sharing_build_preambles(struct preamble_set *set, const struct command_list *commands, size_t width) {
+    /* A preamble costs more than a compile, and helps none of the compiles that start beside it. */
+    size_t needed = width + 3;
     if (commands->count < needed)
         return;
     struct outline *outlines = memory_alloc(commands->count * sizeof *outlines);
@@ -56,13 +54,13 @@ void compiler_share(struct compiler *compiler, const struct command_list *comman
         const struct cut *cut = chosen.count < SHARED_LIMIT ? choose_cut(&users, &outlines[i], needed) : NULL;
         if (cut && !set_contains(&chosen, cut->key)) {
             set_add(&chosen, cut->key);
-            const struct preamble *known = preamble_look_up(compiler, commands->items[i], cut->key, false);
-            if (!known || known->build) {
+            const struct preamble *known = preamble_set_look_up(set, commands->items[i], cut->key, false);
+            if (!known || known->compile) {
                 /* A preamble is not trusted with a header that was saved within the tick in which it began. */
                 if (!waited)
                     stamp_await_tick();
                 waited = true;
-                preamble_build(compiler, (struct compile_request){.command = commands->items[i]}, &outlines[i], cut);
+                preamble_set_build(set, (struct compile_request){.command = commands->items[i]}, &outlines[i], cut);
             }
         }
         outline_deinit(&outlines[i]);

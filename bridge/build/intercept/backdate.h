@@ -6,6 +6,6 @@
  * to before its source, which every build takes for a reason to compile. */
 #pragma once
 
-#include "build/intercept/journal.h"
+#include "build/intercept/recorder.h"
 
-void outdated_mark(const char *project_folder, const struct journal *journal);
+void backdate_outdated_objects(const char *project_folder, const struct recorder *recorder);

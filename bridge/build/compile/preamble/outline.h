@@ -25,8 +25,6 @@ struct outline {
 
 void outline_init(struct outline *outline, const struct command *command, const char *text);
 void outline_deinit(struct outline *outline);
-size_t outline_cut_count(const struct outline *outline);
-const struct cut *outline_cut(const struct outline *outline, size_t index);
 
 /* The text with all before the cut blanked out. */
 void outline_body(const struct outline *outline, const struct command *command, size_t offset, struct buffer *body);

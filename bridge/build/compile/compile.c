@@ -1,19 +1,26 @@
-/* One compile, as a chain of runs of the compiler. Most have just the second:
+/* One compile, as a chain of runs of the compiler. Most compiles need only step 2:
  *
  * 1. Ask the compiler which it is, once for each compiler.
  * 2. Compile: a copy of the body against a precompiled preamble if one is ready, else the file itself.
  * 3. If the preamble may be to blame for a message, compile the file itself after all.
- * 4. If the optimizer warned, Graft's flags may be to blame: take the messages of a run with the build's own. Where
- *    that has no error though ours had, compile once more with warnings off.
+ * 4. If the optimizer warned, Graft's flags may be to blame: take the messages of a run with the build's own. If that
+ *    run has no error though the first had, compile once more with warnings off.
  * 5. If g++ found errors, run it for its plain text, which alone says where a template was used. */
-#include "build/compile/job.h"
+#include "build/compile/compile.h"
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "build/compile/compile_run.h"
 #include "build/compile/depfile.h"
 #include "build/compile/messages.h"
+#include "build/compile/messages_place.h"
+#include "build/compile/overlay_folder.h"
+#include "build/compile/preamble/pragmas.h"
+#include "build/compile/preamble/preamble_set.h"
 #include "build/compile/stamp.h"
+#include "build/compile/standby.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -32,7 +39,7 @@ static char *input_path(const struct compile *compile) {
     return string_copy(request->goal == COMPILE_PREAMBLE ? request->header : request->command->source);
 }
 
-/* Everything up to what the run is to make. */
+/* Appends all the arguments but those that say what the run is to make. */
 static void add_common(const struct compile *compile, enum compile_goal goal, bool structured,
                        struct string_list *arguments) {
     const struct command *command = compile->request.command;
@@ -40,8 +47,8 @@ static void add_common(const struct compile *compile, enum compile_goal goal, bo
     for (const char *const *flag = compile->request.flags; flag && *flag; flag++)
         arguments_add(arguments, *flag, NULL);
     toolchain_add_messages(compile->toolchain, structured, arguments);
-    if (goal == COMPILE_AS_BUILT || compile->request.as_built)
-        toolchain_add_as_built(compile->toolchain, arguments);
+    if (goal == COMPILE_BASELINE || compile->request.for_baseline)
+        toolchain_add_baseline(compile->toolchain, arguments);
     else if (goal != COMPILE_DEPENDENCIES)
         toolchain_add_generation(compile->toolchain, command, arguments);
     if (compile->preamble)
@@ -59,7 +66,8 @@ static void add_common(const struct compile *compile, enum compile_goal goal, bo
 
 static void on_compiled(void *user, struct process_result *run);
 
-/* With a preamble the unit's own text is compiled from a copy. Without the overlay's library, a waiting clang can. */
+/* Whether the run needs an overlay folder that it doesn't have. With a preamble, the unit's own text is compiled from a
+ * copy, so an overlay of that file alone needs none. That matters because a clang on standby can't be given one. */
 static bool lacks_overlay(const struct compile *compile) {
     const struct overlay *overlay = compile->request.overlay;
     return overlay && compile->request.needs_no_footprint && !compile->overlay_folder &&
@@ -69,7 +77,7 @@ static bool lacks_overlay(const struct compile *compile) {
 static void run_compiler(struct compile *compile) {
     struct string_list arguments = {0};
     if (lacks_overlay(compile))
-        overlay_begin(compile);
+        compile->overlay_folder = overlay_folder_create(compile->stem, compile->request.overlay);
     add_common(compile, compile->request.goal, true, &arguments);
     if (compile->muted)
         arguments_add(&arguments, "-w", NULL);
@@ -83,7 +91,7 @@ static void run_compiler(struct compile *compile) {
     }
     arguments_add(&arguments, "-MT", "unit", "-MF", NULL);
     list_push(&arguments, string_format("%s.d", compile->stem));
-    job_run(compile, &arguments, on_compiled);
+    compile_run(compile, &arguments, on_compiled);
 }
 
 static void read_dependencies(struct compile *compile) {
@@ -98,16 +106,16 @@ static void read_dependencies(struct compile *compile) {
         list_push(&listed, string_copy(preamble->dependencies.items[i]));
     list_deinit(&compile->result.dependencies, free);
     for (size_t i = 0; i < listed.count; i++)
-        if (!compiler_owns(compile->compiler, listed.items[i]))
+        if (!workspace_is_named_in(&compile->services->workspace, listed.items[i]))
             list_push(&compile->result.dependencies, string_copy(listed.items[i]));
     list_deinit(&listed, free);
 }
 
 static void place_messages(const struct compile *compile, struct diagnostic_list *messages) {
     struct message_origin origin = {.command = compile->request.command,
-                                    .folder = compile->compiler->folder,
-                                    .scratch = compile->compiler->scratch,
-                                    .cache = compile->compiler->cache,
+                                    .folder = compile->services->workspace.folder,
+                                    .scratch = compile->services->workspace.scratch,
+                                    .cache = compile->services->workspace.cache,
                                     .overlay = compile->request.overlay,
                                     .counts_cells = toolchain_uses_sarif(compile->toolchain),
                                     .counts_mark = compile->toolchain.is_clang && !compile->preamble};
@@ -128,7 +136,8 @@ static void leave_preamble(struct compile *compile) {
 static void read_footprint(struct compile *compile) {
     struct compile_result *result = &compile->result;
     char *input = input_path(compile);
-    result->traced = overlay_read_trace(compile, input, &result->footprint);
+    result->traced = overlay_folder_read_trace(compile->overlay_folder, &compile->services->workspace,
+                                               compile->request.command, input, result);
     free(input);
     if (compile->preamble) {
         footprint_merge(&result->footprint, &compile->preamble->footprint);
@@ -148,10 +157,10 @@ static void conclude(struct compile *compile) {
         list_deinit(&result->diagnostics, diagnostic_destroy);
         result->diagnostics = all;
     }
-    compile_finish(compile);
+    compile->services->finish(compile);
 }
 
-static void on_explained(void *user, struct process_result *run) {
+static void on_plain_messages(void *user, struct process_result *run) {
     struct compile *compile = user;
     struct diagnostic_list plain = {0};
     compile->process = NULL;
@@ -161,11 +170,11 @@ static void on_explained(void *user, struct process_result *run) {
     conclude(compile);
 }
 
-static void explain(struct compile *compile) {
+static void read_plain_messages(struct compile *compile) {
     struct string_list arguments = {0};
     add_common(compile, COMPILE_GENERATION, false, &arguments);
     arguments_add(&arguments, "-fsyntax-only", NULL);
-    job_run(compile, &arguments, on_explained);
+    compile_run(compile, &arguments, on_plain_messages);
 }
 
 static const struct diagnostic *find_error(const struct diagnostic_list *messages, bool placed) {
@@ -183,7 +192,7 @@ static bool preamble_is_suspect(const struct compile *compile) {
     if (!compile->result.succeeded && !find_error(messages, true))
         return true;
     for (size_t i = 0; i < messages->count; i++)
-        if (compiler_owns(compile->compiler, messages->items[i]->message))
+        if (workspace_is_named_in(&compile->services->workspace, messages->items[i]->message))
             return true;
     return !compile->toolchain.is_clang && pragmas_may_explain(&compile->request, messages);
 }
@@ -196,11 +205,11 @@ static void blame_driver(struct compile *compile, const struct process_result *r
     if (string_starts_with(printed, "[]\n")) /* gcc's JSON for no messages */
         printed += 3;
     buffer_append(&told.errors, printed, strcspn(printed, "\n"));
-    job_blame_compiler(compile, &told);
+    compile_run_blame_compiler(compile, &told);
     process_result_deinit(&told);
 }
 
-static void on_second_opinion(void *user, struct process_result *run) {
+static void on_checked_as_built(void *user, struct process_result *run) {
     struct compile *compile = user;
     struct compile_result *result = &compile->result;
     struct diagnostic_list messages = {0};
@@ -220,12 +229,12 @@ static void on_second_opinion(void *user, struct process_result *run) {
         conclude(compile);
 }
 
-static void ask_second_opinion(struct compile *compile) {
+static void check_as_built(struct compile *compile) {
     struct string_list arguments = {0};
     leave_preamble(compile);
-    add_common(compile, COMPILE_AS_BUILT, true, &arguments);
+    add_common(compile, COMPILE_BASELINE, true, &arguments);
     arguments_add(&arguments, "-S", "-o", "-", NULL);
-    job_run(compile, &arguments, on_second_opinion);
+    compile_run(compile, &arguments, on_checked_as_built);
 }
 
 static void on_compiled(void *user, struct process_result *run) {
@@ -238,26 +247,26 @@ static void on_compiled(void *user, struct process_result *run) {
     read_dependencies(compile);
     if (run->error || run->signal || process_write_error(run)) {
         if (compile->preamble && run->signal)
-            preamble_reject(compile->preamble);
-        job_blame_compiler(compile, run);
-        compile_finish(compile);
+            preamble_set_reject(compile->preamble);
+        compile_run_blame_compiler(compile, run);
+        compile->services->finish(compile);
         return;
     }
     messages_read(buffer_string(&run->errors), &result->diagnostics);
     if (compile->preamble && preamble_is_suspect(compile)) {
         if (!result->succeeded && !find_error(&result->diagnostics, true))
-            preamble_reject(compile->preamble);
+            preamble_set_reject(compile->preamble);
         list_deinit(&result->diagnostics, diagnostic_destroy);
         leave_preamble(compile);
         run_compiler(compile);
     } else if (!result->succeeded && !find_error(&result->diagnostics, true)) {
         blame_driver(compile, run);
-        compile_finish(compile);
+        compile->services->finish(compile);
     } else if (generates && command_optimizes(command) && messages_have_optimizer_warning(&result->diagnostics)) {
-        ask_second_opinion(compile);
+        check_as_built(compile);
     } else if (generates && !result->succeeded && !compile->request.overlay && !compile->toolchain.is_clang &&
                command->language == LANGUAGE_CXX) {
-        explain(compile);
+        read_plain_messages(compile);
     } else {
         conclude(compile);
     }
@@ -274,7 +283,7 @@ static void take_preamble(struct compile *compile) {
         outline_init(&outline, command, unsaved);
     else if (file_read(command->file, SOURCE_SIZE_LIMIT, &text) && strlen(buffer_string(&text)) == text.size)
         outline_init(&outline, command, buffer_string(&text));
-    compile->preamble = preamble_find(compile->compiler, &compile->request, &outline, &offset);
+    compile->preamble = preamble_set_find(compile->services->preambles, &compile->request, &outline, &offset);
     if (compile->preamble) {
         char *copy = copy_path(compile);
         footprint_merge(&compile->result.footprint, &outline.absent);
@@ -298,8 +307,8 @@ static void on_rewritten_compiled(void *user, struct process_result *run) {
     free(path);
     compile->result.succeeded = process_succeeded(run);
     if (!compile->result.succeeded)
-        job_blame_compiler(compile, run);
-    compile_finish(compile);
+        compile_run_blame_compiler(compile, run);
+    compile->services->finish(compile);
 }
 
 static void compile_text(struct compile *compile, const char *text) {
@@ -315,7 +324,7 @@ static void compile_text(struct compile *compile, const char *text) {
     toolchain_add_generation(compile->toolchain, command, &arguments);
     arguments_add(&arguments, "-x", command->language == LANGUAGE_C ? "cpp-output" : "c++-cpp-output", path, "-c", "-o",
                   compile->result.object, NULL);
-    job_run(compile, &arguments, on_rewritten_compiled);
+    compile_run(compile, &arguments, on_rewritten_compiled);
     free(path);
 }
 
@@ -326,17 +335,17 @@ static void on_preprocessed(void *user, struct process_result *run) {
     if (compile->result.succeeded)
         compile->result.text = buffer_release(&run->output);
     else
-        job_blame_compiler(compile, run);
-    compile_finish(compile);
+        compile_run_blame_compiler(compile, run);
+    compile->services->finish(compile);
 }
 
 static void preprocess(struct compile *compile) {
     struct string_list arguments = {0};
     if (compile->request.overlay)
-        overlay_begin(compile);
+        compile->overlay_folder = overlay_folder_create(compile->stem, compile->request.overlay);
     add_common(compile, COMPILE_PREPROCESS, false, &arguments);
     arguments_add(&arguments, "-E", NULL);
-    job_run(compile, &arguments, on_preprocessed);
+    compile_run(compile, &arguments, on_preprocessed);
 }
 
 static void begin_compiling(struct compile *compile) {
@@ -351,8 +360,8 @@ static void begin_compiling(struct compile *compile) {
     enum compile_goal goal = compile->request.goal;
     compile->result.started = stamp_now();
     if ((compile->request.overlay && !compile->request.needs_no_footprint) || goal == COMPILE_PREAMBLE)
-        overlay_begin(compile);
-    if (goal == COMPILE_GENERATION || goal == COMPILE_AS_BUILT) {
+        compile->overlay_folder = overlay_folder_create(compile->stem, compile->request.overlay);
+    if (goal == COMPILE_GENERATION || goal == COMPILE_BASELINE) {
         compile->result.object = string_format("%s.o", compile->stem);
         take_preamble(compile);
     }
@@ -367,26 +376,25 @@ static uint64_t toolchain_key(const struct command *command) {
 
 static void on_identified(void *user, struct process_result *run) {
     struct compile *compile = user;
-    struct toolchain_by_number *known = &compile->compiler->toolchains;
+    struct toolchain_by_number *known = &compile->services->toolchains;
     uint64_t key = toolchain_key(compile->request.command);
     compile->process = NULL;
     if (!process_succeeded(run)) {
-        job_blame_compiler(compile, run);
-        compile_finish(compile);
+        compile_run_blame_compiler(compile, run);
+        compile->services->finish(compile);
         return;
     }
     compile->toolchain = toolchain_identify(buffer_string(&run->output));
     free(map_get(known, key));
     map_put(known, key, memory_copy(&compile->toolchain, sizeof compile->toolchain));
     if (compile->request.goal == COMPILE_IDENTITY)
-        compile_finish(compile);
+        compile->services->finish(compile);
     else
         begin_compiling(compile);
 }
 
 /* A save right after the start takes over the question that was asked ahead of it. */
-static bool adopt_probe(struct compile *compile) {
-    const struct compile_list *running = &compile->compiler->foreground.running;
+static struct compile *take_over_probe(struct compile *compile, const struct compile_list *running) {
     for (size_t i = 0; i < running->count; i++) {
         struct compile *probe = running->items[i];
         if (probe->request.goal == COMPILE_IDENTITY && probe->process &&
@@ -394,31 +402,35 @@ static bool adopt_probe(struct compile *compile) {
             compile->process = probe->process;
             probe->process = NULL;
             process_hand_over(compile->process, on_identified, compile);
-            compile_cancel(probe);
-            return true;
+            return probe;
         }
     }
-    return false;
+    return NULL;
 }
 
-void job_begin(struct compile *compile) {
-    const struct toolchain *known = map_get(&compile->compiler->toolchains, toolchain_key(compile->request.command));
-    compile->stem = compiler_new_path(compile->compiler);
-    if (known && compile->request.goal != COMPILE_IDENTITY) {
+struct compile *compile_begin(struct compile *compile, const struct compile_list *running) {
+    struct compile_services *services = compile->services;
+    const struct toolchain *known = map_get(&services->toolchains, toolchain_key(compile->request.command));
+    assert(!compile->stem);
+    compile->stem = workspace_new_path(&services->workspace);
+    if (compile->request.goal == COMPILE_IDENTITY) {
+        standby_expect(services->standby, compile->request.command);
+    } else if (known) {
         compile->toolchain = *known;
         begin_compiling(compile);
-        return;
+        return NULL;
+    } else {
+        struct compile *probe = take_over_probe(compile, running);
+        if (probe)
+            return probe;
     }
-    if (compile->request.goal == COMPILE_IDENTITY)
-        standby_expect(compile->compiler->standby, compile->request.command);
-    else if (adopt_probe(compile))
-        return;
     struct string_list arguments = {0};
     toolchain_probe_arguments(compile->request.command, &arguments);
-    job_run(compile, &arguments, on_identified);
+    compile_run(compile, &arguments, on_identified);
+    return NULL;
 }
 
-void job_end(struct compile *compile) {
+void compile_end(struct compile *compile) {
     if (compile->process) {
         process_cancel(compile->process);
         char *depfile = string_format("%s.d", compile->stem);
@@ -426,6 +438,6 @@ void job_end(struct compile *compile) {
         free(depfile);
     }
     leave_preamble(compile);
-    overlay_end(compile);
+    overlay_folder_destroy(compile->overlay_folder);
     free(compile->stem);
 }

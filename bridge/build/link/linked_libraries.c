@@ -1,6 +1,6 @@
 /* The files are not parsed, only split into words: -lNAME, -LFOLDER, paths of libraries, and what follows pkg-config.
- * A word too many does no harm, since a library is used only for a symbol that nothing else defines. */
-#include "build/link/mentions.h"
+ * A wrong guess does no harm, since a library is used only for a symbol that nothing else defines. */
+#include "build/link/linked_libraries.h"
 
 #include "base/file.h"
 #include "base/memory.h"
@@ -15,6 +15,7 @@ enum {
     FILE_SIZE_LIMIT = 64 << 20
 };
 
+/* What the build files mention, and the libraries that were found for that. */
 struct mentions {
     struct string_list names, folders, packages;
     struct string_list *paths;
@@ -97,7 +98,7 @@ static void look_up(struct mentions *mentions, const char *name) {
     free(archive);
 }
 
-void mentions_find_libraries(const struct string_list *folders, const char *system, struct string_list *paths) {
+void linked_libraries_find(const struct string_list *folders, const char *system, struct string_list *paths) {
     struct mentions mentions = {.paths = paths};
     for (size_t i = 0; i < folders->count; i++)
         read_folder(&mentions, folders->items[i]);

@@ -25,11 +25,11 @@ char *cache_prepare(const char *parent);
 
 /* Holds the entry of this name, if it is whole, and appends what was published with it. */
 bool cache_open(struct cache_entry *entry, const char *cache, uint64_t name, struct buffer *notes);
-/* Holds a new and empty one. Fails if another of this name is held. */
+/* Holds a new and empty entry. Fails if another of this name is held. */
 bool cache_create(struct cache_entry *entry, const char *cache, uint64_t name);
 /* Makes the files in its folder available, and removes the least recently used entries that are past the limits. */
 bool cache_publish(const struct cache_entry *entry, const struct buffer *notes);
-/* Keeps others from opening it. */
+/* Keeps others from opening the entry. */
 void cache_withdraw(const struct cache_entry *entry);
-/* Lets go of it. One that is not published is removed, unless somebody else holds it. */
+/* Lets go of the entry. One that is not published is removed, unless somebody else holds it. */
 void cache_close(struct cache_entry *entry);
