@@ -5,7 +5,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources "${CMAKE_CURRENT_SOURCE_DIR}/main.c" "${CMAKE_CURRENT_SOURCE_DIR}/build/preload/overlay.c")
 list(REMOVE_ITEM sources "${CMAKE_CURRENT_SOURCE_DIR}/build/preload/build.c")
 # Only the game's processor is built: its folder in binary/arch/, and the files elsewhere whose names end with it.
-set(processor "${CMAKE_SYSTEM_PROCESSOR}")
+string(REGEX REPLACE "^(amd64|AMD64)$" x86_64 processor "${CMAKE_SYSTEM_PROCESSOR}")
 if(NOT IS_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/binary/arch/${processor}")
   message(FATAL_ERROR "Graft doesn't support the processor '${processor}'.")
 endif()

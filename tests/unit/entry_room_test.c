@@ -22,7 +22,7 @@ static bool read_code(void *user, uint64_t address, void *bytes, size_t size) {
 
 static bool find_room(const char *before, const char *at_entry, struct entry_room *room) {
     memset(code, 0, sizeof code);
-    memcpy(code + ENTRY - strlen(before), before, strlen(before));
+    memcpy(code + ENTRY - strlen(before), before, strlen(before) + 1);
     memcpy(code + ENTRY, at_entry, strlen(at_entry) + 1);
     return arch_find_entry_room(&(struct target_memory){NULL, read_code}, ENTRY, room);
 }

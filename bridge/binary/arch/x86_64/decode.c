@@ -76,6 +76,7 @@ static size_t vector_prefix_size(unsigned char first) {
 /* All instructions with a VEX or EVEX prefix, which starts at `at`, have one shape: the prefix names an opcode map, and
  * then come the opcode, a ModRM operand and perhaps one byte of immediate. None of them jumps. */
 static bool decode_vector(struct instruction *instruction, const unsigned char *bytes, size_t size, size_t at) {
+    static const unsigned char with_immediate[] = {0x70, 0x71, 0x72, 0x73, 0xc2, 0xc4, 0xc5, 0xc6}; /* in map 1 */
     size_t used = at + vector_prefix_size(bytes[at]) + 1;
     if (used > size)
         return false;
@@ -86,14 +87,15 @@ static bool decode_vector(struct instruction *instruction, const unsigned char *
         return true;
     }
     bool is_known = map == 1 || map == 2 || map == 3 || map == 5 || map == 6;
-    bool has_immediate = map == 3 || (map == 1 && memchr("\x70\x71\x72\x73\xc2\xc4\xc5\xc6", opcode, 8));
+    bool has_immediate = map == 3 || (map == 1 && memchr(with_immediate, opcode, sizeof with_immediate));
     return is_known && decode_operand(instruction, bytes, size, used, has_immediate);
 }
 
 bool arch_decode(struct instruction *instruction, const unsigned char *bytes, size_t size, uint64_t address) {
+    static const unsigned char address_prefixes[] = {0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65, 0x67};
     *instruction = (struct instruction){.address = address};
     size_t at = 0;
-    while (at < size && memchr("\x26\x2e\x36\x3e\x64\x65\x67", bytes[at], 7)) /* segment and address size prefixes */
+    while (at < size && memchr(address_prefixes, bytes[at], sizeof address_prefixes))
         at++;
     if (at < size && vector_prefix_size(bytes[at]))
         return decode_vector(instruction, bytes, size, at);
