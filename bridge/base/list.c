@@ -96,3 +96,9 @@ bool untyped_list_remove(void *list, const void *item) {
     memmove(removed, removed + sizeof item, (self->count-- - index) * sizeof item);
     return true;
 }
+
+void strings_merge(struct string_list *list, const struct string_list *more) {
+    for (size_t i = 0; i < more->count; i++)
+        if (!list_contains_string(list, more->items[i]))
+            list_push(list, string_copy(more->items[i]));
+}

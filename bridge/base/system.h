@@ -39,7 +39,7 @@ void tether_deinit(struct tether *tether);
 
 /* A descriptor that names the process even once its id has been given to another, or -1. */
 int system_open_process(int pid);
-/* Sends SIGKILL through a descriptor from system_open_process(). */
+/* Sends SIGKILL through a descriptor from system_open_process(), and waits up to a second for the end. */
 void system_kill_process(int descriptor);
 
 /* ---- Signals, with their senders, which libuv doesn't tell ---- */

@@ -82,6 +82,7 @@ int system_open_process(int pid) {
 
 void system_kill_process(int descriptor) {
     syscall(SYS_pidfd_send_signal, descriptor, SIGKILL, NULL, 0);
+    poll(&(struct pollfd){.fd = descriptor, .events = POLLIN}, 1, 1000);
 }
 
 int system_open_signals(const sigset_t *set) {

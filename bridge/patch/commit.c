@@ -20,6 +20,11 @@ void commit_write_bits(struct commit *commit, uint64_t address, uint8_t byte, ui
     add_write(commit, (struct wire_write){.address = address, .size = 1, .keep = (uint8_t)~mask}, &byte);
 }
 
+size_t commit_encoded_size(const struct commit *commit) {
+    return sizeof(struct wire_commit) + wire_padded(commit->migration.size) + commit->writes.size +
+           list_size(&commit->calls);
+}
+
 void commit_encode(const struct commit *commit, uint32_t serial, struct buffer *body) {
     struct wire_commit head = {.serial = serial,
                                .migration_size = (uint32_t)commit->migration.size,

@@ -17,6 +17,7 @@ void commit_write(struct commit *commit, uint64_t address, const void *bytes, si
 void commit_write_code(struct commit *commit, struct machine_code code);
 /* Writes those bits of one byte that are set in `mask`. */
 void commit_write_bits(struct commit *commit, uint64_t address, uint8_t byte, uint8_t mask);
-/* The body of WIRE_COMMIT. */
+/* The body of WIRE_COMMIT, and how long it is. */
+size_t commit_encoded_size(const struct commit *commit);
 void commit_encode(const struct commit *commit, uint32_t serial, struct buffer *body);
 void commit_deinit(struct commit *commit);

@@ -1,412 +1,644 @@
-/* From objects to a linked generation. Planning starts over whenever it turns out that more units have to come along:
- * those that use a variable that moves, or that define something which the linker once dropped. */
+/* The state machine of a reload. An edit goes down the left column; the arrows to the right are detours.
+ *
+ *     PLANNING    <->  GATHERING     the planner needs more units, an answer or another compile
+ *     LINKING                        (a draft ends here)
+ *     ADMITTING   <->  HELD          the debugger has stopped the game (an undo starts here)
+ *     ANNOUNCING                     the debugger learns of the generation
+ *     LOADING
+ *     LOADED                         the debugger puts its breakpoints in
+ *     PAUSING     <->  WAITING       the pause planner needs the calls under way to move on, or an answer
+ *        |        <->  COMPARING     it needs baseline objects
+ *        |         ->  PLANNING      it needs other continuations, so the generation is made anew
+ *     PREPARING                      the game's own callbacks run, if it has any; then it pauses again
+ *     COMMITTING
+ *     FINISHED                       any state may lead here, with an error
+ *
+ * Each state has a function that is called on entering it. That returns the next state, or its own to wait there for
+ * one of the events further down. Nothing in the game changes before COMMITTING, so until then a reload may be refused
+ * or destroyed at any moment. */
 #include "reload/reload.h"
 
-#include "base/file.h"
 #include "base/memory.h"
-#include "build/link/linker.h"
-#include "patch/code/initializers.h"
-#include "patch/code/object.h"
-#include "patch/code/planned_unit.h"
-#include "patch/code/review.h"
-#include "patch/data/changes.h"
-#include "reload/continuations.h"
-#include "reload/running.h"
+#include "patch/pause_planner.h"
+#include "reload/steps/adoption.h"
+#include "reload/steps/inquiry.h"
+#include "reload/steps/pause.h"
+#include "reload/steps/symbols.h"
 
-#include <errno.h>
+#include <assert.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-struct reload *reload_create(struct session *session, const struct object_file_list *objects,
-                             struct reload_hooks hooks) {
+enum state {
+    PLANNING,
+    GATHERING,
+    LINKING,
+    ADMITTING,
+    HELD,
+    ANNOUNCING,
+    LOADING,
+    LOADED,
+    PAUSING,
+    WAITING,
+    COMPARING,
+    PREPARING,
+    COMMITTING,
+    FINISHED,
+};
+
+enum {
+    GATE_MS = 5000,    /* for the debugger to let the reload go on */
+    SILENCE_MS = 3000, /* until the user hears that the safe point has not come */
+    DELAY_MS = 20,     /* between two looks at a feature that delays the pause */
+
+    /* In WAITING, until the next pause is asked for anyway. */
+    RETURN_MS = 2000,
+    ANSWER_MS = 250,
+    PASS_MS = 100, /* for a probed call to return, or for the thread at the safe point to come to its trap */
+    TRAP_MS = 15,  /* for other threads to come to theirs */
+    REST_MS = 3,
+    PROBE_MS = 1, /* between two looks at the probes */
+};
+
+struct reload {
+    const struct reload_context *context;
+    struct reload_request request;
+    enum state state;
+    bool was_held;
+    uv_timer_t timer;     /* for the state; it is stopped when that is left */
+    uint64_t entered_at;  /* the state, by uv_now() */
+    uint64_t stage_began; /* by uv_hrtime() */
+    struct reload_result result;
+    struct buffer summary; /* the event's message */
+
+    /* These three are made anew when the edit is planned again. An undo has none of them, and no inputs. */
+    struct patch *patch;
+    struct link *link;
+    struct timeline_step *step; /* set once the generation is loaded */
+    struct reload_inputs *inputs;
+
+    struct inquiry *inquiry;
+    struct pause_planner *pause_planner;
+    struct pause_plan *pause; /* the latest */
+};
+
+static void enter(struct reload *reload, enum state state);
+static void on_timer(uv_timer_t *timer);
+static void on_linked(void *user);
+
+/* ---- For all states ---- */
+
+static bool is_draft(const struct reload *reload) {
+    return reload->request.kind == RELOAD_DRAFT;
+}
+
+static struct diagnostic_list *diagnostics_of(struct reload *reload) {
+    return &reload->result.event.diagnostics;
+}
+
+/* The place for a diagnostic about the reload as a whole. */
+static struct location locate_reload(const struct reload *reload) {
+    return (struct location){.file = reload->inputs ? reload_inputs_objects(reload->inputs)->items[0]->unit->file
+                                                    : project_folder(reload->context->project)};
+}
+
+static struct adoption adoption_of(const struct reload *reload) {
+    return (struct adoption){reload->context, reload->result.event.generation, reload->inputs, reload->patch,
+                             reload->step};
+}
+
+/* Counts the time since the last call towards a stage. */
+static void end_stage(struct reload *reload, enum stage stage) {
+    uint64_t now = uv_hrtime();
+    reload->result.event.stage_ms[stage] += (double)(now - reload->stage_began) / 1e6;
+    reload->stage_began = now;
+}
+
+static enum state wait_for(struct reload *reload, uint64_t ms) {
+    uv_timer_start(&reload->timer, on_timer, ms, 0);
+    return reload->state;
+}
+
+static enum state finish(struct reload *reload, enum event_kind outcome) {
+    reload->result.event.kind = outcome;
+    return FINISHED;
+}
+
+/* ---- From objects to a generation ---- */
+
+/* Also ends the exchange, in which the game may have loaded the generation. */
+static void drop_generation(struct reload *reload) {
+    if (!is_draft(reload))
+        exchange_end(reload->context->exchange);
+    timeline_step_destroy(reload->step);
+    link_destroy(reload->link);
+    patch_destroy(reload->patch);
+    reload->step = NULL;
+    reload->link = NULL;
+    reload->patch = NULL;
+    list_deinit(diagnostics_of(reload), diagnostic_destroy);
+}
+
+static enum state add_units(struct reload *reload, const struct unit_list *units) {
+    enum event_kind failure;
+    return reload_inputs_add_units(reload->inputs, units, &failure) ? GATHERING : finish(reload, failure);
+}
+
+static enum state meet_need(struct reload *reload) {
+    struct patch *patch = reload->patch;
+    if (is_draft(reload)) {
+        if (patch->need == PATCH_NEEDS_LAMBDAS)
+            reload_inputs_ask_lambdas_ahead(reload->inputs, reload->request.answered, reload->request.user);
+        return finish(reload, EVENT_QUEUED);
+    }
+    if (patch->need == PATCH_NEEDS_LAMBDAS) {
+        reload_inputs_ask_lambdas(reload->inputs);
+        return GATHERING;
+    }
+    if (patch->need == PATCH_NEEDS_REWRITE && reload_inputs_rewrite(reload->inputs, patch))
+        return GATHERING;
+    if (patch->need == PATCH_NEEDS_REWRITE)
+        return diagnostics_have_error(diagnostics_of(reload)) ? finish(reload, EVENT_REFUSED) : PLANNING;
+    struct unit_list units = {0};
+    for (size_t i = 0; i < patch->units.count; i++)
+        list_push(&units, patch->units.items[i]->source);
+    enum state next = add_units(reload, &units);
+    list_clear(&units);
+    return next;
+}
+
+/* The code of a removed file stays in the game, and may be what is in the way. Compiled now, it defines nothing. */
+static enum state take_refusal(struct reload *reload) {
+    struct unit_list removed = {0};
+    if (!is_draft(reload))
+        reload_inputs_list_removed(reload->inputs, &removed);
+    enum state next = removed.count ? add_units(reload, &removed)
+                                    : finish(reload, reload->patch->is_build_error ? EVENT_FAILED : EVENT_REFUSED);
+    list_clear(&removed);
+    return next;
+}
+
+static enum state enter_planning(struct reload *reload) {
+    drop_generation(reload);
+    if (reload_inputs_await_continuations(reload->inputs))
+        return is_draft(reload) ? finish(reload, EVENT_QUEUED) : GATHERING;
+    reload->patch = reload_inputs_plan(reload->inputs);
+    end_stage(reload, STAGE_BIND);
+    switch (reload->patch->verdict) {
+    case VERDICT_READY:
+        return LINKING;
+    case VERDICT_NEEDS:
+        return meet_need(reload);
+    default:
+        return take_refusal(reload);
+    }
+}
+
+static enum state start_linker(struct reload *reload, const struct link_input *input) {
+    char name[32];
+    snprintf(name, sizeof name, "generation-%u", reload->result.event.generation);
+    struct link_options options = {reload->context, input, name, false, on_linked, reload};
+    end_stage(reload, STAGE_BIND);
+    if (link_take_over(reload->request.draft_link, &options)) {
+        reload->link = reload->request.draft_link;
+        reload->result.event.draft = DRAFT_LINKED;
+        end_stage(reload, STAGE_LINK);
+    } else {
+        link_destroy(reload->request.draft_link);
+        reload->link = link_start(&options);
+        reload->result.event.draft = DRAFT_COMPILED;
+    }
+    reload->request.draft_link = NULL;
+    return link_is_running(reload->link) ? LINKING : ADMITTING;
+}
+
+static enum state link_draft(struct reload *reload) {
+    struct link_input input;
+    link_input_init(&input, &reload->patch->binding, reload->patch->dso_handle);
+    if (!reload->patch->binding.missing.count)
+        reload->result.link = link_start(&(struct link_options){reload->context, &input, "draft", true,
+                                                                reload->request.linked, reload->request.user});
+    link_input_deinit(&input);
+    return finish(reload, EVENT_QUEUED);
+}
+
+static enum state enter_linking(struct reload *reload) {
+    if (is_draft(reload))
+        return link_draft(reload);
+    struct symbol_search search;
+    symbol_search_init(&search, reload->context, reload->inputs, reload->patch, diagnostics_of(reload));
+    enum state next = search.units.count                               ? add_units(reload, &search.units)
+                      : search.has_new_members                         ? PLANNING
+                      : diagnostics_have_error(diagnostics_of(reload)) ? finish(reload, EVENT_FAILED)
+                                                                       : start_linker(reload, &search.link);
+    symbol_search_deinit(&search);
+    return next;
+}
+
+/* ---- Into the game ---- */
+
+static bool can_migrate(struct reload *reload) {
+    /* After an undo, the redone initializers would be written at their old offsets, over the migrated data. */
+    if (timeline_is_undone(&reload->context->model->timeline))
+        diagnostic_add(diagnostics_of(reload), DIAGNOSTIC_AFTER_UNDO, patch_location(reload->patch),
+                       "This edit changes the layout of data while the game runs an earlier generation.");
+    else if (!safe_point_exists(reload->context->safe_point))
+        diagnostic_add(diagnostics_of(reload), DIAGNOSTIC_NEEDS_SAFE_POINT, patch_migration_location(reload->patch),
+                       "This edit changes the layout of live data, which can only be done between two frames.");
+    else
+        return true;
+    return false;
+}
+
+static enum state enter_admitting(struct reload *reload) {
+    bool is_loaded = !reload->patch || reload->step;
+    if (!is_loaded && !link_check(reload->link, locate_reload(reload), diagnostics_of(reload)))
+        return finish(reload, EVENT_FAILED);
+    if (reload->patch && reload->patch->migration && !can_migrate(reload))
+        return finish(reload, EVENT_REFUSED);
+    if (debugger_has_stopped(reload->context->debugger))
+        return HELD;
+    return is_loaded ? PAUSING : ANNOUNCING;
+}
+
+static void tell_held(struct reload *reload, const char *why, const struct diagnostic_list *diagnostics) {
+    reload->request.held(reload->request.user, why, diagnostics);
+    reload->was_held = true;
+    events_status_changed(reload->context->events);
+}
+
+static void tell_of_debugger(struct reload *reload) {
+    tell_held(reload,
+              reload->inputs ? "The debugger has stopped the game; the edit goes in on Continue."
+                             : "The debugger has stopped the game; it switches on Continue.",
+              &(struct diagnostic_list){0});
+}
+
+static enum state enter_held(struct reload *reload) {
+    tell_of_debugger(reload);
+    return HELD;
+}
+
+static enum state enter_announcing(struct reload *reload) {
+    reload->stage_began = uv_hrtime(); /* time in HELD is not the reload's */
+    bool waits = debugger_announce(reload->context->debugger, link_path(reload->link), reload->result.event.generation);
+    return waits ? wait_for(reload, GATE_MS) : LOADING;
+}
+
+static struct exchange_hooks hooks_for(struct reload *reload);
+
+static enum state enter_loading(struct reload *reload) {
+    debugger_retire_unused(reload->context->debugger);
+    exchange_begin(reload->context->exchange, hooks_for(reload));
+    exchange_load(reload->context->exchange, link_path(reload->link));
+    return LOADING;
+}
+
+static enum state enter_loaded(struct reload *reload) {
+    struct plan *plan = reload->patch->plan;
+    bool waits = debugger_announce_loaded(reload->context->debugger, plan->image);
+    reload->step = timeline_step_create(plan, reload->patch->migration != NULL, &reload->result.event.files);
+    struct adoption adoption = adoption_of(reload);
+    adoption_record_generation(&adoption);
+    if (waits)
+        return wait_for(reload, GATE_MS);
+    end_stage(reload, STAGE_LOAD);
+    return PAUSING;
+}
+
+/* Nothing of a plugin has run while the thread that loads it is waiting, so its code needs no safe point. */
+static bool is_only_for_new_plugins(const struct reload *reload) {
+    for (size_t i = 0; reload->patch && i < reload->patch->plan->units.count; i++)
+        if (!loader_is_holding(reload->context->loader, reload->patch->plan->units.items[i]->unit->module))
+            return false;
+    return reload->patch != NULL;
+}
+
+static enum state enter_pausing(struct reload *reload) {
+    const struct reload_context *context = reload->context;
+    if (debugger_has_stopped(context->debugger))
+        return HELD;
+    bool migrates = reload->patch && reload->patch->migration;
+    bool now = !migrates && (!safe_point_exists(context->safe_point) || is_only_for_new_plugins(reload));
+    if (!now)
+        loader_proceed(context->loader); /* that thread may be the one to come to the safe point */
+    if (!now && context->hooks.delays_pause(context->hooks.user)) {
+        reload->pause = NULL;
+        return WAITING;
+    }
+    exchange_pause(context->exchange, now);
+    return reload->patch ? wait_for(reload, SILENCE_MS) : PAUSING;
+}
+
+/* Lets the game go on, in the way that gets the pause planner what it needs. */
+static enum state enter_waiting(struct reload *reload) {
+    struct exchange *exchange = reload->context->exchange;
+    if (!reload->pause)
+        return wait_for(reload, DELAY_MS);
+    enum pause_need need = reload->pause->need;
+    if (need == PAUSE_NEEDS_OWN_TRAP || need == PAUSE_NEEDS_TRAPS) {
+        exchange_resume_with_traps(exchange, reload->pause->traps, need == PAUSE_NEEDS_OWN_TRAP);
+        return wait_for(reload, need == PAUSE_NEEDS_OWN_TRAP ? PASS_MS : TRAP_MS);
+    }
+    exchange_resume(exchange, reload->pause->return_slot);
+    if (need == PAUSE_NEEDS_ANSWER)
+        return wait_for(reload, ANSWER_MS);
+    return wait_for(reload, need == PAUSE_NEEDS_RETURN ? RETURN_MS : need == PAUSE_NEEDS_PROBES ? PROBE_MS : REST_MS);
+}
+
+static enum state enter_comparing(struct reload *reload) {
+    exchange_resume(reload->context->exchange, 0);
+    end_stage(reload, STAGE_APPLY);
+    reload_inputs_add_baselines(reload->inputs, reload->patch->plan, &reload->pause->baselines);
+    return COMPARING;
+}
+
+static enum state enter_preparing(struct reload *reload) {
+    exchange_prepare(reload->context->exchange);
+    return PREPARING;
+}
+
+static enum state enter_committing(struct reload *reload) {
+    const struct reload_context *context = reload->context;
+    struct commit *commit = &reload->pause->commit;
+    context->hooks.completing_commit(context->hooks.user, commit);
+    bool is_read = pause_planner_complete_commit(reload->pause_planner);
+    if (!is_read || !exchange_can_commit(commit)) {
+        diagnostic_add(diagnostics_of(reload), DIAGNOSTIC_LOAD_FAILED, locate_reload(reload),
+                       "The changed initial values %s.",
+                       is_read ? "take more than 1 GiB" : "could not be read from the game");
+        return finish(reload, EVENT_REFUSED);
+    }
+    struct adoption adoption = adoption_of(reload);
+    adoption_record_commit(&adoption, pause_planner_survey(reload->pause_planner));
+    if (reload->pause->at_safe_point)
+        context->hooks.sending_commit(context->hooks.user, exchange_pause_serial(context->exchange),
+                                      &reload->result.event.files);
+    exchange_commit(context->exchange, commit);
+    return COMMITTING;
+}
+
+static void call_finished(struct reload *reload) {
+    struct reload_result *result = &reload->result;
+    if (!is_draft(reload))
+        exchange_end(reload->context->exchange);
+    for (size_t i = 0; reload->patch && i < reload->patch->plan->units.count; i++)
+        if (reload->patch->plan->units.items[i]->blamed)
+            list_push(&result->blamed, reload->patch->plan->units.items[i]->unit);
+    result->objects = reload->inputs ? reload_inputs_objects(reload->inputs) : NULL;
+    reload->request.finished(reload->request.user, result);
+}
+
+/* ---- The machine ---- */
+
+static enum state stay(struct reload *reload) {
+    return reload->state;
+}
+
+/* After this the reload may have been destroyed. */
+static void enter(struct reload *reload, enum state state) {
+    static enum state (*const entries[])(struct reload *) = {
+        [PLANNING] = enter_planning,
+        [GATHERING] = stay,
+        [LINKING] = enter_linking,
+        [ADMITTING] = enter_admitting,
+        [HELD] = enter_held,
+        [ANNOUNCING] = enter_announcing,
+        [LOADING] = enter_loading,
+        [LOADED] = enter_loaded,
+        [PAUSING] = enter_pausing,
+        [WAITING] = enter_waiting,
+        [COMPARING] = enter_comparing,
+        [PREPARING] = enter_preparing,
+        [COMMITTING] = enter_committing,
+        [FINISHED] = stay,
+    };
+    assert(reload->state != FINISHED);
+    do {
+        uv_timer_stop(&reload->timer);
+        uv_update_time(reload->context->loop);
+        reload->entered_at = uv_now(reload->context->loop);
+        reload->state = state;
+        state = entries[state](reload);
+    } while (state != reload->state || state == PLANNING); /* PLANNING never waits: it means to plan again */
+    if (reload->was_held)
+        events_status_changed(reload->context->events);
+    if (state == FINISHED)
+        call_finished(reload);
+}
+
+/* ---- Events ---- */
+
+static void on_gathered(void *user, enum event_kind failure) {
+    struct reload *reload = user;
+    assert(reload->state == GATHERING || reload->state == COMPARING);
+    end_stage(reload, STAGE_COMPILE);
+    if (diagnostics_have_error(diagnostics_of(reload)))
+        enter(reload, finish(reload, failure));
+    else
+        enter(reload, reload->state == GATHERING ? PLANNING : PAUSING);
+}
+
+static void on_linked(void *user) {
+    struct reload *reload = user;
+    assert(reload->state == LINKING);
+    end_stage(reload, STAGE_LINK);
+    enter(reload, ADMITTING);
+}
+
+static void on_loaded(void *user, uint64_t bias, const char *error) {
+    struct reload *reload = user;
+    assert(reload->state == LOADING);
+    error = error ? link_explain_load(reload->link, error) : link_locate(reload->link, reload->patch->plan, bias);
+    if (error)
+        diagnostic_add(diagnostics_of(reload), DIAGNOSTIC_LOAD_FAILED, locate_reload(reload),
+                       "The game could not load the new code: %s.", error);
+    enter(reload, error ? finish(reload, EVENT_FAILED) : LOADED);
+}
+
+static enum state follow_pause_plan(struct reload *reload, const struct snapshot *snapshot) {
+    struct pause_plan *plan = reload->pause = pause_planner_examine(reload->pause_planner, reload->patch, snapshot);
+    reload->result.has_paused = true;
+    game_apply_now(reload->context->game, &plan->at_once);
+    if (plan->verdict == VERDICT_READY)
+        return snapshot->pause->unprepared ? PREPARING : COMMITTING;
+    if (plan->verdict == VERDICT_REFUSED) {
+        diagnostics_merge(diagnostics_of(reload), &plan->diagnostics);
+        return finish(reload, EVENT_REFUSED);
+    }
+    if (plan->need != PAUSE_NEEDS_CONTINUATIONS)
+        return plan->need == PAUSE_NEEDS_BASELINES ? COMPARING : WAITING;
+    reload_inputs_reset(reload->inputs);
+    end_stage(reload, STAGE_APPLY);
+    return PLANNING;
+}
+
+static void on_paused(void *user, const struct wire_paused *pause, const struct wire_thread *threads) {
+    struct reload *reload = user;
+    bool is_awaited = reload->state == PAUSING || reload->state == WAITING || reload->state == PREPARING;
+    if (is_awaited && !debugger_has_stopped(reload->context->debugger)) {
+        struct snapshot snapshot = snapshot_take(reload->context, pause, threads);
+        enter(reload, follow_pause_plan(reload, &snapshot));
+        snapshot_deinit(&snapshot);
+        return;
+    }
+    exchange_resume(reload->context->exchange, 0);
+    if (is_awaited)
+        enter(reload, HELD);
+}
+
+static void on_missed(void *user) {
+    struct reload *reload = user;
+    if (reload->state != HELD && reload->state != COMPARING)
+        enter(reload, PAUSING);
+}
+
+static void on_answered(void *user) {
+    struct reload *reload = user;
+    if (reload->state == WAITING && reload->pause && reload->pause->need == PAUSE_NEEDS_ANSWER)
+        enter(reload, PAUSING);
+}
+
+static void adopt(struct reload *reload, const struct wire_committed *committed) {
+    struct event *event = &reload->result.event;
+    diagnostics_merge(&event->diagnostics, &reload->pause->diagnostics);
+    if (reload->pause->idle_function && !reload->summary.size)
+        buffer_format(&reload->summary, "Nothing changes until %s() is called again", reload->pause->idle_function);
+    event->message = reload->summary.bytes;
+    event->pause_ms = (double)committed->paused_ns / 1e6;
+    end_stage(reload, STAGE_APPLY);
+    for (int stage = 0; stage < STAGE_COUNT; stage++)
+        event->ms += event->stage_ms[stage];
+    struct adoption adoption = adoption_of(reload);
+    adoption_complete(&adoption, pause_planner_survey(reload->pause_planner), event);
+    reload->step = NULL;
+    if (reload->link)
+        link_keep_file(reload->link);
+}
+
+static void on_committed(void *user, const struct wire_committed *result, const void *report, size_t size) {
+    struct reload *reload = user;
+    assert(reload->state == COMMITTING);
+    bool is_applied = result->outcome == WIRE_APPLIED;
+    if (result->outcome != WIRE_NOT_WRITTEN && reload->patch && reload->patch->migration)
+        migration_finish(reload->patch->migration, is_applied, report, size, &reload->summary, diagnostics_of(reload));
+    else if (!is_applied)
+        diagnostic_add(diagnostics_of(reload), DIAGNOSTIC_LOAD_FAILED, locate_reload(reload),
+                       "The game could not write to its own code: %s.", strerror(result->error));
+    if (is_applied)
+        adopt(reload, result);
+    enter(reload, finish(reload, is_applied ? EVENT_RELOADED : EVENT_REFUSED));
+}
+
+static struct exchange_hooks hooks_for(struct reload *reload) {
+    return (struct exchange_hooks){reload, on_loaded, on_paused, on_committed, on_missed};
+}
+
+static void tell_of_silence(struct reload *reload) {
+    struct diagnostic_list diagnostics = {0};
+    diagnostic_add(&diagnostics, DIAGNOSTIC_NO_SAFE_POINT, locate_reload(reload),
+                   "The edit is ready, but the game has not reached its safe point for %d seconds.", SILENCE_MS / 1000);
+    tell_held(reload, "The game has not reached its safe point.", &diagnostics);
+    list_deinit(&diagnostics, diagnostic_destroy);
+}
+
+static bool waits_for_probes(const struct reload *reload) {
+    return reload->pause && reload->pause->need == PAUSE_NEEDS_PROBES &&
+           uv_now(reload->context->loop) < reload->entered_at + PASS_MS &&
+           !pause_planner_have_probes_returned(reload->pause_planner, game_memory(reload->context->game));
+}
+
+static void on_timer(uv_timer_t *timer) {
+    struct reload *reload = timer->data;
+    if (reload->state == ANNOUNCING || reload->state == LOADED)
+        reload_pass_gate(reload);
+    else if (reload->state == WAITING && waits_for_probes(reload))
+        wait_for(reload, PROBE_MS);
+    else if (reload->state == WAITING)
+        enter(reload, PAUSING);
+    else if (!debugger_has_stopped(reload->context->debugger))
+        tell_of_silence(reload);
+}
+
+void reload_pass_gate(struct reload *reload) {
+    if (reload->state == LOADED)
+        end_stage(reload, STAGE_LOAD);
+    if (reload->state == ANNOUNCING || reload->state == LOADED)
+        enter(reload, reload->state == ANNOUNCING ? LOADING : PAUSING);
+}
+
+void reload_follow_debugger(struct reload *reload) {
+    bool has_stopped = debugger_has_stopped(reload->context->debugger);
+    pause_planner_renew_patience(reload->pause_planner);
+    if (!has_stopped && reload->state == HELD)
+        enter(reload, ADMITTING);
+    else if (has_stopped && reload->state > LINKING && reload->state < COMMITTING)
+        tell_of_debugger(reload);
+}
+
+/* ---- A reload's life ---- */
+
+struct reload *reload_create(const struct reload_context *context, const struct reload_request *request) {
+    struct timeline *timeline = &context->model->timeline;
     struct reload *reload = memory_alloc(sizeof *reload);
-    *reload = (struct reload){.session = session, .hooks = hooks, .stage_started = uv_hrtime()};
-    for (size_t i = 0; i < objects->count; i++)
-        list_push(&reload->objects, object_file_retain(objects->items[i]));
-    rehearsals_order(session, &reload->objects);
-    timeline_model(&session->timeline, (unsigned)session->timeline.steps.count);
-    uv_timer_init(session->loop, &reload->timer);
+    *reload =
+        (struct reload){context, *request, .stage_began = request->compiled_at ? request->compiled_at : uv_hrtime()};
+    uv_timer_init(context->loop, &reload->timer);
     reload->timer.data = reload;
+    struct event *event = &reload->result.event;
+    event->generation = request->kind == RELOAD_UNDO ? request->generation : timeline_latest(timeline) + 1;
+    event->stage_ms[STAGE_DETECT] = request->detect_ms;
+    event->stage_ms[STAGE_COMPILE] = request->compile_ms;
+    if (request->files)
+        strings_merge(&event->files, request->files);
+    if (request->kind != RELOAD_UNDO) {
+        timeline_view(timeline, timeline_latest(timeline));
+        reload->inputs = reload_inputs_create(&(struct inputs_options){context, request->objects, is_draft(reload),
+                                                                       &event->diagnostics, on_gathered, reload});
+    }
+    reload->inquiry = inquiry_create(context, reload->inputs, on_answered, reload);
+    reload->pause_planner = pause_planner_create(context->model, event->generation, locate_reload(reload),
+                                                 inquiry_sources(reload->inquiry));
     return reload;
 }
 
-static void drop_plan(struct reload *reload) {
-    migration_destroy(reload->migration);
-    plan_destroy(reload->plan);
-    reload->migration = NULL;
-    reload->plan = NULL;
-    list_deinit(&reload->diagnostics, diagnostic_destroy);
+void reload_start(struct reload *reload) {
+    if (reload->request.kind == RELOAD_UNDO) {
+        debugger_recall(reload->context->debugger, reload->request.generation);
+        exchange_begin(reload->context->exchange, hooks_for(reload));
+    }
+    enter(reload, reload->request.kind == RELOAD_UNDO ? ADMITTING : PLANNING);
 }
 
-static void free_reload(uv_handle_t *timer) {
+static void on_closed(uv_handle_t *timer) {
     free(timer->data);
-}
-
-static void drop_generation(struct reload *reload) {
-    delivery_cancel(reload);
-    process_cancel(reload->linker);
-    marking_deinit(&reload->marking);
-    if (reload->path)
-        linker_clean_up(reload->path, reload->plan->units.count);
-    if (reload->path && !reload->plan->applied)
-        unlink(reload->path);
-    free(reload->path);
-}
-
-void reload_start_over(struct reload *reload) {
-    drop_generation(reload);
-    continuations_forget(reload);
-    reload->marking = (struct marking){0};
-    reload->path = NULL;
-    reload->phase = PHASE_PREPARING;
-    reload->loaded = reload->was_rehearsed = false;
-    reload_end_stage(reload, STAGE_APPLY);
-    reload_start(reload);
 }
 
 void reload_destroy(struct reload *reload) {
     if (!reload)
         return;
-    running_destroy(reload->running);
+    struct timeline *timeline = &reload->context->model->timeline;
+    pause_planner_destroy(reload->pause_planner);
+    inquiry_destroy(reload->inquiry);
     drop_generation(reload);
-    map_clear(&reload->rewritings);
-    if (reload->compiling)
-        project_cancel_compile(reload->session->project);
-    drop_plan(reload);
-    timeline_model(&reload->session->timeline, reload->session->timeline.running);
-    list_deinit(&reload->objects, object_file_release);
-    list_deinit(&reload->files, free);
-    list_deinit(&reload->members, free);
-    list_clear(&reload->twins);
-    list_deinit(&reload->cautions, diagnostic_destroy);
+    reload_inputs_destroy(reload->inputs);
+    link_destroy(reload->request.draft_link);
+    timeline_view(timeline, timeline->running);
+    event_deinit(&reload->result.event);
+    list_clear(&reload->result.blamed);
     buffer_deinit(&reload->summary);
-    uv_close((uv_handle_t *)&reload->timer, free_reload);
+    uv_close((uv_handle_t *)&reload->timer, on_closed);
 }
 
-void reload_end_stage(struct reload *reload, enum stage stage) {
-    uint64_t now = uv_hrtime();
-    reload->stage_ms[stage] += (double)(now - reload->stage_started) / 1e6;
-    reload->stage_started = now;
+bool reload_is_committing(const struct reload *reload) {
+    return reload->state == COMMITTING;
 }
 
-static void finish(struct reload *reload, enum event_kind outcome) {
-    reload->hooks.finished(reload->hooks.user, outcome);
+bool reload_was_held(const struct reload *reload) {
+    return reload->was_held;
 }
 
-bool reload_ends_as_rehearsal(struct reload *reload) {
-    if (reload->hooks.bound)
-        finish(reload, EVENT_QUEUED);
-    return reload->hooks.bound != NULL;
-}
-
-void reload_fail(struct reload *reload, enum event_kind outcome, enum diagnostic_kind kind, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    char *message = string_vformat(format, arguments);
-    va_end(arguments);
-    const struct object_file *first = reload->objects.items[0];
-    struct location place =
-        kind == DIAGNOSTIC_NEEDS_SAFE_POINT ? safe_point_blame(reload->migration) : (struct location){0};
-    diagnostic_add(&reload->diagnostics, kind, place.file ? place : (struct location){.file = first->unit->file}, "%s",
-                   message);
-    free(message);
-    finish(reload, outcome);
-}
-
-static void on_companions_compiled(void *user, const struct object_file_list *objects) {
-    struct reload *reload = user;
-    reload->compiling = false;
-    reload_end_stage(reload, STAGE_COMPILE);
-    bool good = true;
-    for (size_t i = 0; i < objects->count; i++) {
-        struct object_file *object = objects->items[i];
-        good &= object->path != NULL;
-        if (object->path)
-            list_push(&reload->objects, object_file_retain(object));
-        else
-            diagnostics_merge(&reload->diagnostics, &object->diagnostics);
-    }
-    if (good)
-        reload_start(reload);
-    else
-        finish(reload, EVENT_FAILED);
-}
-
-/* `units` holds struct unit. One with an edit of its own was left out of this reload for a reason. */
-static void bring_along(struct reload *reload, const struct unit_list *units) {
-    if (reload_ends_as_rehearsal(reload))
-        return;
-    for (size_t i = 0; i < units->count; i++) {
-        struct unit *unit = units->items[i];
-        const struct tracked_unit *tracked = unit->user;
-        if (tracked && !tracked->module->enabled) {
-            reload_fail(reload, EVENT_QUEUED, DIAGNOSTIC_MODULE_DISABLED,
-                        "This edit also has to reload %s, so it waits for the disabled module `%s`.",
-                        path_name(unit->file), tracked->module->name);
-            return;
-        }
-        if (tracked && tracked->pending) {
-            reload_fail(reload, EVENT_FAILED, DIAGNOSTIC_DEPENDS_ON_PENDING,
-                        "This edit also has to reload %s, which has an edit that can't go in.", path_name(unit->file));
-            return;
-        }
-    }
-    reload_end_stage(reload, STAGE_BIND);
-    reload->compiling = true;
-    project_compile(reload->session->project, units, OBJECT_GENERATION, on_companions_compiled, reload);
-}
-
-static void on_linked(void *user, struct process_result *result) {
-    struct reload *reload = user;
-    reload->linker = NULL;
-    reload_end_stage(reload, STAGE_LINK);
-    if (process_succeeded(result)) {
-        delivery_start(reload);
-        return;
-    }
-    if (process_write_error(result)) {
-        reload_fail(reload, EVENT_FAILED, DIAGNOSTIC_FOLDER_UNWRITABLE, "ld can't write to %s: %s.",
-                    reload->session->folder, strerror(process_write_error(result)));
-        return;
-    }
-    char *reason = linker_explain(result);
-    reload_fail(reload, EVENT_FAILED, DIAGNOSTIC_LINK_FAILED, "%s", reason);
-    free(reason);
-}
-
-/* These take their caller's __dso_handle, so that a plugin's handlers run, or go, when it is unloaded. */
-static bool registers_handlers(const char *function) {
-    return string_equal(function, "atexit") || string_equal(function, "at_quick_exit") ||
-           string_equal(function, "pthread_atfork");
-}
-
-/* A generation has one handle. Returns false if its modules would need different ones. */
-static bool choose_dso_handle(const struct binding *binding, uint64_t *handle) {
-    bool chosen = false;
-    for (size_t i = 0; i < binding->missing.count; i++) {
-        const struct missing_symbol *missing = binding->missing.items[i];
-        if (!registers_handlers(missing->name))
-            continue;
-        struct image *module = missing->unit->unit->module;
-        const struct symbol *symbol = module->initial ? NULL : image_global(module, "__dso_handle");
-        uint64_t own = symbol ? image_symbol_address(module, symbol) : 0;
-        if (chosen && own != *handle)
-            return false;
-        chosen = true;
-        *handle = own;
-    }
-    return true;
-}
-
-static void start_link(struct reload *reload, struct linking *linking) {
-    struct session *session = reload->session;
-    if (!choose_dso_handle(&linking->binding, &linking->dso_handle)) {
-        reload_fail(reload, EVENT_REFUSED, DIAGNOSTIC_PLUGIN_EXIT_HANDLER,
-                    "This edit spans a plugin and another module that both call atexit() or its kin, as neither did "
-                    "when built.");
-        return;
-    }
-    /* The loader and the debugger tell libraries apart by name, and a generation may take several tries. */
-    reload->path = string_format("%s/generation-%u.%d.%u.so", journal_folder(session->journal),
-                                 reload->plan->generation, getpid(), ++session->link_count);
-    reload_end_stage(reload, STAGE_BIND);
-    reload->was_rehearsed = rehearsals_take(session, &reload->objects, linking, reload->path);
-    if (reload->was_rehearsed) {
-        reload_end_stage(reload, STAGE_LINK);
-        delivery_start(reload);
-        return;
-    }
-    reload->linker = linking_start(linking, reload->path, PRIORITY_NORMAL, on_linked, reload);
-    if (!reload->linker)
-        reload_fail(reload, EVENT_FAILED, DIAGNOSTIC_FOLDER_UNWRITABLE, "An object can't be written to %s: %s.",
-                    session->folder, strerror(errno));
-}
-
-/* An archive's member, as a unit without source. */
-struct member_object {
-    struct live_unit *unit;
-    struct library_find place;
-};
-
-static bool find_spares(struct reload *reload, const char *symbol, struct unit *user, struct unit_list *spares) {
-    struct unit_list found = {0};
-    bool exists = false;
-    project_find_spare(reload->session->project, symbol, user, &found);
-    for (size_t i = 0; i < found.count; i++) {
-        const struct tracked_unit *tracked = found.items[i]->user;
-        /* The build's object may have had the symbol, and the source have lost it since. */
-        if (!tracked || !plan_find(reload->plan, tracked->live)) {
-            list_push_unique(spares, found.items[i]);
-            exists = true;
-        }
-    }
-    list_clear(&found);
-    return exists;
-}
-
-static void add_member(struct reload *reload, struct image *module, struct library_find place) {
-    for (size_t i = 0; i < reload->members.count; i++)
-        if (reload->members.items[i]->place.member == place.member)
-            return;
-    struct member_object member = {program_add_unit(reload->session->program, module, place.path), place};
-    list_push(&reload->members, memory_copy(&member, sizeof member));
-}
-
-static void find_missing(struct reload *reload, const struct missing_symbol *missing, struct linking *linking,
-                         struct unit_list *spares) {
-    struct session *session = reload->session;
-    const struct live_unit *unit = missing->unit->unit;
-    struct unit *user = unit->source ? unit->source : reload->objects.items[0]->unit;
-    /* What the game once defined and the edit removes is still in the build's libraries. */
-    const struct identity *former = program_external(session->program, unit->module, missing->name);
-    struct library_find found;
-    if (find_spares(reload, missing->name, user, spares))
-        return;
-    if (former || !linking_find(linking, user, missing->name, &found)) {
-        missing->unit->blamed = true;
-        diagnostic_add(&reload->diagnostics, DIAGNOSTIC_UNDEFINED_SYMBOL, missing->location, "Nothing defines `%s`.",
-                       missing->name);
-    } else if (found.member) {
-        add_member(reload, unit->module, found);
-    }
-}
-
-static void complete_link(struct reload *reload, struct linking *linking, bool bound) {
-    struct unit_list spares = {0};
-    size_t members_before = reload->members.count;
-    for (size_t i = 0; bound && i < linking->binding.missing.count; i++)
-        find_missing(reload, linking->binding.missing.items[i], linking, &spares);
-    if (spares.count)
-        bring_along(reload, &spares);
-    else if (reload->members.count > members_before)
-        reload_start(reload);
-    else if (diagnostics_have_error(&reload->diagnostics))
-        finish(reload, bound ? EVENT_FAILED : EVENT_REFUSED);
-    else
-        start_link(reload, linking);
-    list_clear(&spares);
-}
-
-static void bind_and_link(struct reload *reload) {
-    struct linking linking;
-    plan_merge_initializers(reload->plan, &reload->diagnostics);
-    bool bound = linking_init(&linking, reload->session, reload->plan, &reload->diagnostics);
-    if (reload->hooks.bound && bound && !linking.binding.missing.count)
-        reload->hooks.bound(reload->hooks.user, &linking);
-    else if (!reload_ends_as_rehearsal(reload))
-        complete_link(reload, &linking, bound);
-    linking_deinit(&linking);
-}
-
-static bool add_member_object(struct reload *reload, const struct member_object *member) {
-    struct buffer contents = {0};
-    buffer_append(&contents, member->place.member, member->place.member_size);
-    return plan_add(reload->plan, member->unit, member->place.path, &contents, &reload->diagnostics);
-}
-
-static bool add_object(struct reload *reload, struct object_file *object) {
-    struct tracked_unit *tracked = modules_find_unit(reload->session, object->unit);
-    struct buffer contents = {0};
-    tracked->live->has_unknown_inputs |= !object_file_list_inputs(object, &tracked->live->inputs);
-    const char *marked = marking_path(&reload->marking, object);
-    bool good = file_read(marked ? marked : continuations_object(reload, object), OBJECT_SIZE_LIMIT, &contents);
-    if (good) {
-        continuations_read_object(reload, object, &contents);
-        good = plan_add(reload->plan, tracked->live, object->path, &contents, &reload->diagnostics);
-        if (good && marked)
-            plan_find(reload->plan, tracked->live)->after->unexpanded =
-                object_read_image(continuations_object(reload, object), reload->session->program->sources);
-    } else {
-        diagnostic_add(&reload->diagnostics, DIAGNOSTIC_BAD_OBJECT, (struct location){.file = object->unit->file},
-                       "The compiler's output for this file can't be read: %s.", strerror(errno));
-    }
-    if (!good)
-        object_file_distrust(object);
-    buffer_deinit(&contents);
-    return good;
-}
-
-static const char *read_text(void *user, const char *file, unsigned generation) {
-    const struct reload *reload = user;
-    const char *text = NULL;
-    if (!project_owns(reload->session->project, file))
-        return NULL;
-    for (size_t i = 0; generation == reload->plan->generation && i < reload->objects.count && !text; i++)
-        text = object_file_text(reload->objects.items[i], file);
-    return text ? text : project_text(reload->session->project, file, generation);
-}
-
-/* Planning a migration studies the whole game, which is too much to spend on text that may never be saved. */
-static bool is_too_much_to_rehearse(struct reload *reload) {
-    if (!reload->hooks.bound)
-        return false;
-    struct changes changes;
-    bool moves_data = changes_init(&changes, reload->session->layouts, reload->plan);
-    changes_deinit(&changes);
-    return moves_data && reload_ends_as_rehearsal(reload);
-}
-
-/* Before giving up, tries again without the code of removed files that are in the way. */
-static void reject(struct reload *reload, enum event_kind outcome) {
-    struct unit_list removed = {0};
-    modules_find_removed(reload->session, reload->plan, &reload->diagnostics, &removed);
-    if (removed.count)
-        bring_along(reload, &removed);
-    else
-        finish(reload, outcome);
-    list_clear(&removed);
-}
-
-void reload_start(struct reload *reload) {
-    struct session *session = reload->session;
-    drop_plan(reload);
-    reload->plan = plan_create(session->program, (struct plan_texts){read_text, reload, marking_lambdas});
-    for (size_t i = 0; i < reload->objects.count; i++) {
-        const struct unit *unit = reload->objects.items[i]->unit;
-        if (unit_is_link_time_optimized(unit)) {
-            reload_fail(reload, EVENT_REFUSED, DIAGNOSTIC_LINK_TIME_OPTIMIZED,
-                        "%s is built with -flto, so its code may have been copied into any other file's.",
-                        path_name(unit->file));
-            return;
-        }
-        if (unit_is_module_interface(unit)) {
-            reload_fail(reload, EVENT_REFUSED, DIAGNOSTIC_MODULE_INTERFACE,
-                        "%s exports a C++20 module, and the files that import it would keep the old one.",
-                        path_name(unit->file));
-            return;
-        }
-    }
-    if (!continuations_supply(reload))
-        return;
-    modules_follow_files(session);
-    bool good = true, fails = true;
-    for (size_t i = 0; i < reload->objects.count && good; i++)
-        good = add_object(reload, reload->objects.items[i]);
-    for (size_t i = 0; i < reload->members.count && good; i++)
-        good = add_member_object(reload, reload->members.items[i]);
-    plan_close(reload->plan);
-    if (good && !marking_rename(reload))
-        return;
-    if (!good || !plan_review(reload->plan, &fails, &reload->diagnostics)) {
-        reject(reload, fails ? EVENT_FAILED : EVENT_REFUSED);
-        return;
-    }
-    if (!marking_settle(reload) || is_too_much_to_rehearse(reload))
-        return;
-    reload->migration = migration_create(session->layouts, reload->plan, &reload->diagnostics);
-    struct live_unit_list dependents = {0};
-    if (diagnostics_have_error(&reload->diagnostics) ||
-        !plan_find_dependents(reload->plan, &dependents, &reload->diagnostics)) {
-        reject(reload, EVENT_REFUSED);
-    } else if (dependents.count) {
-        struct unit_list units = {0};
-        for (size_t i = 0; i < dependents.count; i++)
-            list_push(&units, dependents.items[i]->source);
-        bring_along(reload, &units);
-        list_clear(&units);
-    } else if (marking_add_helpers(reload)) {
-        bind_and_link(reload);
-    }
-    list_clear(&dependents);
+bool reload_is_loading(const struct reload *reload) {
+    return reload->state >= ANNOUNCING && reload->state <= LOADED;
 }

@@ -39,3 +39,7 @@ uint32_t answer_add_string(struct answer *answer, const char *string) {
 const char *answer_string(const struct answer *answer, uint32_t offset) {
     return offset < answer->strings.size ? answer->strings.bytes + offset : "";
 }
+
+enum diagnostic_kind answer_problem_kind(const struct answer *answer) {
+    return answer->is_missing ? DIAGNOSTIC_FRONT_END_MISSING : DIAGNOSTIC_FRONT_END_FAILED;
+}

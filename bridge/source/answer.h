@@ -4,6 +4,7 @@
 #include "base/buffer.h"
 #include "base/list.h"
 #include "build/compile/file_text.h"
+#include "report/diagnostic.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -68,3 +69,6 @@ void answer_release(struct answer *self);
 /* Offset 0 is the empty string. */
 uint32_t answer_add_string(struct answer *answer, const char *string);
 const char *answer_string(const struct answer *answer, uint32_t offset);
+
+/* The kind of diagnostic that tells of an answer's `problem`. */
+enum diagnostic_kind answer_problem_kind(const struct answer *answer);

@@ -245,10 +245,6 @@ struct answer *front_end_recall(struct front_end *front_end, const struct comman
     return answer;
 }
 
-enum diagnostic_kind front_end_problem_kind(const struct answer *answer) {
-    return answer->is_missing ? DIAGNOSTIC_FRONT_END_MISSING : DIAGNOSTIC_FRONT_END_FAILED;
-}
-
 bool front_end_is_busy(const struct front_end *front_end) {
     return front_end->current || front_end->waiting.count;
 }

@@ -36,8 +36,6 @@ void query_cancel(struct query *query);
 struct answer *front_end_recall(struct front_end *front_end, const struct command *command,
                                 const struct question *question);
 
-/* The kind of diagnostic that tells of an answer's `problem`. */
-enum diagnostic_kind front_end_problem_kind(const struct answer *answer);
 /* Whether any question is still open. */
 bool front_end_is_busy(const struct front_end *front_end);
 /* That of the helper process, or 0 while there is none. */

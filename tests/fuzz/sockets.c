@@ -88,14 +88,14 @@ static void say_hello(int game) {
 static void mock_init(struct mock *mock) {
     char *error = NULL;
     uv_loop_init(&mock->loop);
-    struct session_options options = {.project = {.compiler = "false", .compile_commands = "commands.json"}};
+    struct session_options options = {.reloader.project = {.compiler = "false", .compile_commands = "commands.json"}};
     mock->session = session_create(&mock->loop, &options, &error);
     if (!mock->session)
         abort();
-    mock->restarter = restarter_create(&mock->loop, mock->session, NULL, true);
-    session_listen(mock->session, print_event, NULL);
+    mock->restarter = restarter_create(&mock->loop, session_reloader(mock->session), NULL, true);
+    events_listen(session_events(mock->session), print_event, NULL);
     struct sockaddr_un address = {.sun_family = AF_UNIX};
-    snprintf(address.sun_path, sizeof address.sun_path, "%s/game", session_folder(mock->session));
+    snprintf(address.sun_path, sizeof address.sun_path, "%s/game", reloader_folder(session_reloader(mock->session)));
     mock->game = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (!wire_connect(mock->game, &address))
         abort();
@@ -143,7 +143,7 @@ void fuzz_requests(const char *bytes, size_t size) {
     char *lines = fuzz_confine(bytes, size);
     mock_init(&mock);
     load_live_program(&mock);
-    struct debug_service *debugging = debug_service_create(mock.session, ignore_event, NULL);
+    struct debug_service *debugging = debug_service_create(session_debuggee(mock.session), ignore_event, NULL);
     for (char *rest = lines, *line; (line = strsep(&rest, "\n"));) {
         cJSON *request = cJSON_Parse(line);
         const cJSON *arguments = json_member(request, "arguments");

@@ -120,7 +120,7 @@ GAME_TEST(a_text_that_always_crashes_it_is_a_problem_of_that_question_alone, 0) 
     struct answer *answer = ask(&asking, QUESTION_ERRORS, crashing);
     expect_contains(rig, describe_errors(&asking, answer), "was ended by signal");
     expect_contains(rig, answer->problem, "game.c");
-    assert_int_equal(front_end_problem_kind(answer), DIAGNOSTIC_FRONT_END_FAILED);
+    assert_int_equal(answer_problem_kind(answer), DIAGNOSTIC_FRONT_END_FAILED);
     assert_null(recall(&asking, crashing));
     start_helper(&asking);
     asking_deinit(&asking);
@@ -133,7 +133,7 @@ GAME_TEST(a_helper_that_hangs_is_replaced, 0) {
     kill(helper, SIGSTOP);
     struct answer *answer = ask(&asking, QUESTION_ERRORS, "int a;\n");
     expect_contains(rig, describe_errors(&asking, answer), "was stopped after 3 s");
-    assert_int_equal(front_end_problem_kind(answer), DIAGNOSTIC_FRONT_END_FAILED);
+    assert_int_equal(answer_problem_kind(answer), DIAGNOSTIC_FRONT_END_FAILED);
     assert_string_equal(ask_errors(&asking, "int a;\n"), "");
     assert_true(system_has_ended(helper));
     asking_deinit(&asking);
@@ -144,7 +144,7 @@ static void expect_missing(struct asking *asking, const char *library, const cha
     struct answer *answer = ask(asking, QUESTION_ERRORS, NULL);
     unsetenv("GRAFT_LIBCLANG");
     expect_contains(asking->rig, describe_errors(asking, answer), advice);
-    assert_int_equal(front_end_problem_kind(answer), DIAGNOSTIC_FRONT_END_MISSING);
+    assert_int_equal(answer_problem_kind(answer), DIAGNOSTIC_FRONT_END_MISSING);
 }
 
 static const char *build_library(struct rig *rig, int version) {

@@ -8,3 +8,6 @@ struct file_text {
     const char *text;
 };
 DEFINE_LIST(file_text_list, struct file_text);
+
+/* Equal for equal paths and texts in the same order. */
+uint64_t file_texts_hash(const struct file_text_list *texts);

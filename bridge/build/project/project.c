@@ -357,3 +357,7 @@ void project_prefix_maps(const struct project *project, struct string_list *maps
     for (size_t i = 0; i < databases->count; i++)
         database_prefix_maps(databases->items[i], maps);
 }
+
+const char *project_folder(const struct project *project) {
+    return project->folder;
+}

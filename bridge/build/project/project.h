@@ -68,6 +68,8 @@ struct project;
 struct project *project_create(uv_loop_t *loop, const struct project_options *options, struct project_hooks hooks);
 /* Accepts null, and may be called from a hook. */
 void project_destroy(struct project *project);
+/* Resolved. */
+const char *project_folder(const struct project *project);
 /* For the other files of this folder. */
 struct unit_set *project_units(struct project *project);
 

@@ -100,9 +100,9 @@ static cJSON *list_known(const struct program *program) {
     return numbers;
 }
 
-cJSON *code_versions(struct session *session, const struct waiting_generation *waiting, const char *file,
+cJSON *code_versions(const struct reload_context *context, const struct waiting_generation *waiting, const char *file,
                      const cJSON *active) {
-    const struct program *program = session_program(session);
+    const struct program *program = context->model->program;
     cJSON *versions = cJSON_CreateArray(), *modules = cJSON_CreateArray();
     if (is_waiting(program, waiting))
         json_set(add_version(versions, waiting->generation, waiting->path, &waiting->files, file), "waiting",
@@ -154,15 +154,26 @@ static void describe_entry(cJSON *json, struct image *image, uint64_t address, b
     cJSON_AddBoolToObject(json, "inStub", at_jump || (old && address < body));
 }
 
-cJSON *code_locate(struct session *session, uint64_t address) {
-    struct image *image = program_image_at(session_program(session), address);
-    struct code_origin origin = session_locate(session, address);
+struct code_origin code_origin(struct program *program, uint64_t address) {
+    const struct image *image = program_image_at(program, address);
+    const struct version *version = program_version_at(program, address);
+    const struct definition *function = program_function_at(program, address);
+    return (struct code_origin){.known = version != NULL,
+                                .old = version && version != program_version(program, version->unit),
+                                .is_runtime = image && image->is_runtime,
+                                .generation = image ? image->generation : 0,
+                                .newest = function ? function->identity->current->address : 0};
+}
+
+cJSON *code_locate(const struct reload_context *context, uint64_t address) {
+    struct image *image = program_image_at(context->model->program, address);
+    struct code_origin origin = code_origin(context->model->program, address);
     cJSON *json = cJSON_CreateObject();
     if (image)
         describe_entry(json, image, address, origin.old);
     /* The return address of a call that doesn't return may lie past its function's end. */
     if (image && !origin.known && !origin.is_runtime)
-        origin = session_locate(session, address - 1);
+        origin = code_origin(context->model->program, address - 1);
     cJSON_AddBoolToObject(json, "known", origin.known);
     cJSON_AddBoolToObject(json, "old", origin.old);
     cJSON_AddBoolToObject(json, "isRuntime", origin.is_runtime);
@@ -197,8 +208,8 @@ static bool is_variable(const struct definition *definition) {
     return definition->kind == DEFINITION_VARIABLE && definition->has_die;
 }
 
-cJSON *code_statics(struct session *session, uint64_t address) {
-    struct program *program = session_program(session);
+cJSON *code_statics(const struct reload_context *context, uint64_t address) {
+    struct program *program = context->model->program;
     const struct version *version = program_version_at(program, address);
     cJSON *body = cJSON_CreateObject();
     if (!version || version->unit->versions.count < 2)

@@ -10,7 +10,8 @@
 #include <stdlib.h>
 
 struct debug_service {
-    struct session *session;
+    struct debuggee debuggee;
+    const struct reload_context *context;
     void (*send_event)(void *user, const cJSON *event);
     void *user;
     bool holds, gated;
@@ -20,35 +21,36 @@ struct debug_service {
     struct image_list revealed; /* retired generations that the debugger has been given */
 };
 
-static void on_waiting(void *user, struct image *generation) {
+static bool on_waiting(void *user, struct image *generation) {
     struct debug_service *service = user;
     if (!string_equal(service->waiting.path, generation->path)) {
         waiting_generation_deinit(&service->waiting);
         waiting_generation_init(&service->waiting, generation);
     }
-    if (!service->gated) {
-        session_debugger_proceed(service->session);
-        return;
-    }
+    if (!service->gated)
+        return false;
     cJSON *event = json_pair("event", cJSON_CreateString("debug/waiting"));
     service->send_event(service->user, event);
     cJSON_Delete(event);
+    return true;
 }
 
-struct debug_service *debug_service_create(struct session *session, void (*send_event)(void *user, const cJSON *event),
+struct debug_service *debug_service_create(struct debuggee debuggee, void (*send_event)(void *user, const cJSON *event),
                                            void *user) {
     struct debug_service *service = memory_alloc(sizeof *service);
-    *service = (struct debug_service){.session = session, .send_event = send_event, .user = user};
-    session_debugger_gate(session, on_waiting, service);
+    *service = (struct debug_service){
+        .debuggee = debuggee, .context = reloader_context(debuggee.reloader), .send_event = send_event, .user = user};
+    debugger_set_gate(service->context->debugger, on_waiting, service);
     return service;
 }
 
 void debug_service_destroy(struct debug_service *service) {
     if (!service)
         return;
-    session_debugger_gate(service->session, NULL, NULL);
+    debugger_set_gate(service->context->debugger, NULL, NULL);
+    reloader_debugger_proceed(service->debuggee.reloader);
     if (service->holds)
-        session_debugger_stopped(service->session, false);
+        reloader_debugger_stopped(service->debuggee.reloader, false);
     waiting_generation_deinit(&service->waiting);
     history_deinit(&service->history);
     detours_deinit(&service->detours);
@@ -65,7 +67,7 @@ static cJSON *text_body(const char *name, const char *text) {
 static cJSON *hold(struct debug_service *service, const cJSON *arguments) {
     if (service->holds != json_is_true(arguments, "stopped")) {
         service->holds = !service->holds;
-        session_debugger_stopped(service->session, service->holds);
+        reloader_debugger_stopped(service->debuggee.reloader, service->holds);
     }
     return cJSON_CreateObject();
 }
@@ -77,34 +79,34 @@ static cJSON *gate(struct debug_service *service, const cJSON *arguments) {
 
 static cJSON *proceed(struct debug_service *service, const cJSON *arguments) {
     (void)arguments;
-    session_debugger_proceed(service->session);
+    reloader_debugger_proceed(service->debuggee.reloader);
     return cJSON_CreateObject();
 }
 
 static cJSON *versions(struct debug_service *service, const cJSON *arguments) {
     const char *file = json_string(arguments, "file");
-    return file ? code_versions(service->session, &service->waiting, file, json_member(arguments, "active")) : NULL;
+    return file ? code_versions(service->context, &service->waiting, file, json_member(arguments, "active")) : NULL;
 }
 
 static cJSON *text(struct debug_service *service, const cJSON *arguments) {
     const char *file = json_string(arguments, "file");
     unsigned generation = (unsigned)json_integer(arguments, "generation");
-    return file ? text_body("text", session_text(service->session, file, generation)) : NULL;
+    return file ? text_body("text", project_text(service->context->project, file, generation)) : NULL;
 }
 
 static cJSON *owns(struct debug_service *service, const cJSON *arguments) {
     const char *file = json_string(arguments, "file");
-    return file ? json_pair("owned", cJSON_CreateBool(session_owns(service->session, file))) : NULL;
+    return file ? json_pair("owned", cJSON_CreateBool(service->debuggee.owns(service->debuggee.user, file))) : NULL;
 }
 
 static cJSON *locate(struct debug_service *service, const cJSON *arguments) {
-    return code_locate(service->session, json_address(arguments, "address"));
+    return code_locate(service->context, json_address(arguments, "address"));
 }
 
 static cJSON *retired(struct debug_service *service, const cJSON *arguments) {
     const cJSON *frame;
     cJSON_ArrayForEach(frame, json_member(arguments, "frames")) {
-        struct image *image = program_image_at(session_program(service->session), json_address(frame, "address"));
+        struct image *image = program_image_at(service->context->model->program, json_address(frame, "address"));
         if (!image || !image->retirement.at || !list_push_unique(&service->revealed, image))
             continue;
         cJSON *body = text_body("module", image->path);
@@ -115,21 +117,27 @@ static cJSON *retired(struct debug_service *service, const cJSON *arguments) {
 }
 
 static cJSON *targets(struct debug_service *service, const cJSON *arguments) {
-    return targets_list(service->session, &service->detours, json_is_true(arguments, "standardLibrary"));
+    struct const_string_list skipped = {0};
+    service->debuggee.list_skipped(service->debuggee.user, &skipped);
+    cJSON *body = targets_list(service->context, &service->detours, json_is_true(arguments, "standardLibrary"));
+    for (size_t i = 0; i < skipped.count; i++)
+        cJSON_AddItemToArray(json_open_array(body, "skipped"), cJSON_CreateString(skipped.items[i]));
+    list_clear(&skipped);
+    return body;
 }
 
 static cJSON *release(struct debug_service *service, const cJSON *arguments) {
     (void)arguments;
-    targets_release(service->session, &service->detours);
+    targets_release(service->context, &service->detours);
     return cJSON_CreateObject();
 }
 
 static cJSON *newest(struct debug_service *service, const cJSON *arguments) {
-    return targets_newest(service->session, json_address(arguments, "address"));
+    return targets_newest(service->context, json_address(arguments, "address"));
 }
 
 static cJSON *statics(struct debug_service *service, const cJSON *arguments) {
-    return code_statics(service->session, json_address(arguments, "address"));
+    return code_statics(service->context, json_address(arguments, "address"));
 }
 
 static cJSON *rewrite(struct debug_service *service, const cJSON *arguments) {
@@ -137,7 +145,7 @@ static cJSON *rewrite(struct debug_service *service, const cJSON *arguments) {
     if (!expression)
         return NULL;
     bool optional = true;
-    char *rewritten = rewrite_expression(session_program(service->session), &service->history,
+    char *rewritten = rewrite_expression(service->context->model->program, &service->history,
                                          json_address(arguments, "address"), expression, &optional);
     cJSON *body = text_body("expression", rewritten);
     cJSON_AddBoolToObject(body, "optional", optional);
@@ -149,7 +157,8 @@ static cJSON *predict(struct debug_service *service, const cJSON *arguments) {
     struct wire_thread thread;
     if (!thread_from_json(json_member(arguments, "thread"), &thread))
         return NULL;
-    char *message = session_predict_recovery(service->session, &thread, json_integer(arguments, "signal"));
+    char *message =
+        service->debuggee.predict_recovery(service->debuggee.user, &thread, json_integer(arguments, "signal"));
     cJSON *body = text_body("message", message);
     free(message);
     return body;
@@ -157,7 +166,7 @@ static cJSON *predict(struct debug_service *service, const cJSON *arguments) {
 
 static cJSON *abandon(struct debug_service *service, const struct wire_thread *thread, char **error) {
     char *message = NULL;
-    if (!session_abandon(service->session, thread, &message)) {
+    if (!service->debuggee.abandon(service->debuggee.user, thread, &message)) {
         *error = message ? message : string_copy("This call can't be abandoned.");
         return NULL;
     }

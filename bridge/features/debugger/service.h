@@ -19,13 +19,26 @@
  *     debug/abandon    thread               message; an error says why it can't */
 #pragma once
 
-#include "reload/session.h"
+#include "reload/reloader.h"
 
 #include <cJSON.h>
 
+/* The game that is being debugged, and what other features know of it. */
+struct debuggee {
+    struct reloader *reloader;
+    void *user;
+    /* Whether a file is the user's own. */
+    bool (*owns)(void *user, const char *file);
+    /* See recovery_predict() and recovery_abandon(). The caller frees the text. */
+    char *(*predict_recovery)(void *user, const struct wire_thread *thread, int signal);
+    bool (*abandon)(void *user, const struct wire_thread *thread, char **message);
+    /* Appends the names of the functions whose calls are all being skipped after a crash. */
+    void (*list_skipped)(void *user, struct const_string_list *functions);
+};
+
 struct debug_service;
 
-struct debug_service *debug_service_create(struct session *session, void (*send_event)(void *user, const cJSON *event),
+struct debug_service *debug_service_create(struct debuggee debuggee, void (*send_event)(void *user, const cJSON *event),
                                            void *user);
 /* Lets go of the game. Accepts null. */
 void debug_service_destroy(struct debug_service *service);

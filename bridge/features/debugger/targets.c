@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 #include "base/memory.h"
-#include "features/crash/recovery.h"
+#include "features/debugger/code.h"
 
 #include <string.h>
 
@@ -44,11 +44,12 @@ static void find_targets(struct program *program, bool standard_library, struct 
     }
 }
 
-static void add_functions(cJSON *body, struct session *session, struct detours *detours, bool standard_library) {
+static void add_functions(cJSON *body, const struct reload_context *context, struct detours *detours,
+                          bool standard_library) {
     struct definition_list targets = {0};
-    find_targets(session_program(session), standard_library, &targets);
-    struct pages memory = {.target = game_memory(session_game(session))};
-    uint64_t landing = targets.count > NAMED_LIMIT ? game_hello(session_game(session))->landing : 0;
+    find_targets(context->model->program, standard_library, &targets);
+    struct pages memory = {.target = game_memory(context->game)};
+    uint64_t landing = targets.count > NAMED_LIMIT ? game_hello(context->game)->landing : 0;
     cJSON *modules = json_open_array(body, "modules");
     struct json_by_number symbols_by_image = {0};
     for (size_t i = 0; i < targets.count; i++) {
@@ -58,41 +59,35 @@ static void add_functions(cJSON *body, struct session *session, struct detours *
     }
     if (landing)
         json_set(body, "landing", address_to_json(landing));
-    game_write_pages(session_game(session), &memory);
+    game_write_pages(context->game, &memory);
     pages_deinit(&memory);
     map_clear(&symbols_by_image);
     list_clear(&targets);
 }
 
-void targets_release(struct session *session, struct detours *detours) {
-    struct pages memory = {.target = game_memory(session_game(session))};
+void targets_release(const struct reload_context *context, struct detours *detours) {
+    struct pages memory = {.target = game_memory(context->game)};
     detours_remove(detours, &memory);
-    game_write_pages(session_game(session), &memory);
+    game_write_pages(context->game, &memory);
     pages_deinit(&memory);
 }
 
-cJSON *targets_list(struct session *session, struct detours *detours, bool standard_library) {
-    struct program *program = session_program(session);
+cJSON *targets_list(const struct reload_context *context, struct detours *detours, bool standard_library) {
+    struct program *program = context->model->program;
     cJSON *body = cJSON_CreateObject();
-    add_functions(body, session, detours, standard_library);
+    add_functions(body, context, detours, standard_library);
     for (size_t i = 0; i < program->images.count; i++) {
         struct image *image = program->images.items[i];
         const struct symbol *guard = image->is_runtime ? image_global(image, "graft_guard") : NULL;
         if (guard)
             json_set(body, "guard", address_to_json(guard->address + image->bias));
     }
-    const struct skipped_call_list *skipped = session_status(session).skipped;
-    for (size_t i = 0; skipped && i < skipped->count; i++) {
-        const struct skipped_call *call = skipped->items[i];
-        if (!call->object)
-            cJSON_AddItemToArray(json_open_array(body, "skipped"), cJSON_CreateString(call->function));
-    }
     return body;
 }
 
-cJSON *targets_newest(struct session *session, uint64_t address) {
-    uint64_t newest = session_locate(session, address).newest;
-    struct image *image = newest ? program_image_at(session_program(session), newest) : NULL;
+cJSON *targets_newest(const struct reload_context *context, uint64_t address) {
+    uint64_t newest = code_origin(context->model->program, address).newest;
+    struct image *image = newest ? program_image_at(context->model->program, newest) : NULL;
     const struct symbol *symbol = image ? image_symbol_at(image, newest) : NULL;
     if (!symbol)
         return cJSON_CreateObject();

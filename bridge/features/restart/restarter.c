@@ -16,15 +16,15 @@ enum sequel {
 
 struct restarter {
     uv_loop_t *loop;
-    struct session *session;
+    struct reloader *reloader;
     char *command;
     bool can_restart, is_restarting;
     struct rebuild *rebuild; /* null unless one is under way */
     enum sequel sequel;
 };
 
-struct restarter *restarter_create(uv_loop_t *loop, struct session *session, const char *command, bool can_restart) {
-    struct restarter restarter = {loop, session, string_copy(command), .can_restart = can_restart};
+struct restarter *restarter_create(uv_loop_t *loop, struct reloader *reloader, const char *command, bool can_restart) {
+    struct restarter restarter = {loop, reloader, string_copy(command), .can_restart = can_restart};
     return memory_copy(&restarter, sizeof restarter);
 }
 
@@ -46,40 +46,41 @@ static void report_missing_program(struct restarter *restarter, const char *prog
     struct event event = {.kind = EVENT_FAILED, .message = message, .of_build = true};
     diagnostic_add(&event.diagnostics, DIAGNOSTIC_PROGRAM_UNREADABLE, (struct location){.file = program}, "%s",
                    message);
-    session_report_build(restarter->session, &event);
+    events_emit_build(reloader_context(restarter->reloader)->events, &event);
     event_deinit(&event);
     free(message);
 }
 
 /* The game is given up only if there is another to start. */
 static void restart(struct restarter *restarter) {
-    const char *program = session_status(restarter->session).program;
+    const char *program = reloader_program(restarter->reloader);
     if (program && (!stamp_of(program).inode || access(program, X_OK) != 0)) {
         report_missing_program(restarter, program);
         return;
     }
     restarter->is_restarting = true;
     const char *caveat = restarter->command ? NULL : "No build command was given, so the program is as last built.";
-    session_report_build(restarter->session, &(struct event){.kind = EVENT_RESTARTING, .message = caveat});
+    events_emit_build(reloader_context(restarter->reloader)->events,
+                      &(struct event){.kind = EVENT_RESTARTING, .message = caveat});
 }
 
 static void on_build_event(void *user, const struct event *event) {
     struct restarter *restarter = user;
     if (event->kind != EVENT_BUILDING)
         restarter->rebuild = NULL;
-    session_report_build(restarter->session, event);
+    events_emit_build(reloader_context(restarter->reloader)->events, event);
     if (event->kind == EVENT_BUILT && restarter->sequel == SEQUEL_RESTART)
         restart(restarter);
     else if (event->kind == EVENT_BUILT)
-        session_reload(restarter->session, restarter->sequel == SEQUEL_RELOAD_ALL);
+        reloader_reload(restarter->reloader, restarter->sequel == SEQUEL_RELOAD_ALL);
 }
 
 static char *build(struct restarter *restarter, enum sequel sequel) {
     if (restarter->rebuild || restarter->is_restarting)
         return string_format("A %s is under way already. Wait for its end.", restarter->rebuild ? "build" : "restart");
     restarter->sequel = sequel;
-    struct rebuild_options options = {restarter->command, session_status(restarter->session).folder, on_build_event,
-                                      restarter};
+    struct rebuild_options options = {
+        restarter->command, project_folder(reloader_context(restarter->reloader)->project), on_build_event, restarter};
     if (restarter->command)
         restarter->rebuild = rebuild_start(restarter->loop, &options);
     else
@@ -97,7 +98,7 @@ char *restarter_build_and_reload(struct restarter *restarter, bool all) {
     if (!restarter->command)
         return string_copy("Graft doesn't know how this game is built. Start it with --build COMMAND (`build` in "
                            "launch.json), or run `graft build -- COMMAND` and then `graft reload`.");
-    if (!session_status(restarter->session).ready)
+    if (!reloader_is_ready(restarter->reloader))
         return string_copy("The game is not ready for reloads. `graft status` tells what is known.");
     return build(restarter, all ? SEQUEL_RELOAD_ALL : SEQUEL_RELOAD);
 }

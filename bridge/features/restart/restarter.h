@@ -2,18 +2,18 @@
  * that fails. Progress and outcomes are events of the session. */
 #pragma once
 
-#include "reload/session.h"
+#include "reload/reloader.h"
 
 struct restarter;
 
 /* `command` is the shell command that builds the game, or null. Whoever has started the game says so with
  * `can_restart`, and answers EVENT_RESTARTING by ending the game and the session, and starting new ones. */
-struct restarter *restarter_create(uv_loop_t *loop, struct session *session, const char *command, bool can_restart);
-/* Call it before session_destroy(). It ends a build that is under way. Accepts null. */
+struct restarter *restarter_create(uv_loop_t *loop, struct reloader *reloader, const char *command, bool can_restart);
+/* Call it before reloader_destroy(). It ends a build that is under way. Accepts null. */
 void restarter_destroy(struct restarter *restarter);
 void restarter_set_command(struct restarter *restarter, const char *command);
 
 /* These return null, or why not in a sentence that the caller frees. */
 char *restarter_restart(struct restarter *restarter);
-/* After the build, does as session_reload(). */
+/* After the build, does as reloader_reload(). */
 char *restarter_build_and_reload(struct restarter *restarter, bool all);

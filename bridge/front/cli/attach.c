@@ -32,8 +32,8 @@ static void on_look(uv_timer_t *timer) {
     struct attachment *attachment = timer->data;
     if (system_has_ended(attachment->pid)) {
         uv_timer_stop(timer);
-        session_game_exited(attachment->host.session, -1);
-    } else if (session_is_cut_off(attachment->host.session) && !attachment->stays) {
+        reloader_game_exited(session_reloader(attachment->host.session), -1);
+    } else if (reloader_is_cut_off(session_reloader(attachment->host.session)) && !attachment->stays) {
         attachment->status = EXIT_FAILURE;
         uv_stop(timer->loop);
     }

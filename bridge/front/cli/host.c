@@ -70,17 +70,17 @@ static struct session *create_session(struct host *host, const char *program, in
     struct string_list flags = call_values(call, "flag"), extra_flags = call_values(call, "extra-flag");
     struct string_list disabled_modules = call_values(call, "disable-module");
     struct session_options options = {
-        .project = {.folder = host->folder,
-                    .program = program,
-                    .compile_commands = compile_commands,
-                    .extra_flags = extra_flags.items,
-                    .compiler = call_value(call, "compiler"),
-                    .flags = flags.items,
-                    .watch = !call_has(call, "no-watch")},
-        .disabled_modules = disabled_modules.items,
+        .reloader.project = {.folder = host->folder,
+                             .program = program,
+                             .compile_commands = compile_commands,
+                             .extra_flags = extra_flags.items,
+                             .compiler = call_value(call, "compiler"),
+                             .flags = flags.items,
+                             .watch = !call_has(call, "no-watch")},
+        .reloader.disabled_modules = disabled_modules.items,
         .no_unguarded_recovery = call_has(call, "no-recover-unguarded"),
-        .safe_point = call_value(call, "safe-point"),
-        .attach_pid = attach_pid,
+        .reloader.safe_point = call_value(call, "safe-point"),
+        .reloader.attach_pid = attach_pid,
     };
     struct session *session = session_create(&host->loop, &options, error);
     list_clear(&disabled_modules);
@@ -118,7 +118,7 @@ static void close_session(struct host *host) {
     control_server_destroy(host->server);
     restarter_destroy(host->restarter);
     if (host->session)
-        session_unlisten(host->session, on_event, host);
+        events_unlisten(session_events(host->session), on_event, host);
     session_destroy(host->session);
     host->server = NULL;
     host->restarter = NULL;
@@ -129,9 +129,10 @@ bool host_open_session(struct host *host, const char *program, int attach_pid, c
     host->session = create_session(host, program, attach_pid, error);
     if (!host->session)
         return false;
-    host->restarter = restarter_create(&host->loop, host->session, call_value(host->call, "build"), !attach_pid);
+    host->restarter =
+        restarter_create(&host->loop, session_reloader(host->session), call_value(host->call, "build"), !attach_pid);
     host->server = control_server_create(&host->loop, host->session, host->restarter, error);
-    session_listen(host->session, on_event, host);
+    events_listen(session_events(host->session), on_event, host);
     return host->server != NULL;
 }
 

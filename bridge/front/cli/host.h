@@ -4,7 +4,7 @@
 
 #include "front/cli/command.h"
 #include "front/control/server.h"
-#include "reload/session.h"
+#include "front/session/session.h"
 
 extern const struct command_option host_options[];
 

@@ -65,9 +65,9 @@ static char *start_program(struct run *run, const char *program, char **argument
     free(resolved);
     if (!is_open)
         return problem;
-    session_listen(run->host.session, on_session_event, run);
+    events_listen(session_events(run->host.session), on_session_event, run);
     struct string_list variables = {0};
-    session_environment(run->host.session, getenv("LD_PRELOAD"), &variables);
+    reloader_environment(session_reloader(run->host.session), getenv("LD_PRELOAD"), &variables);
     int error = foreground_start(&run->child, program, arguments, &variables, NULL);
     list_deinit(&variables, free);
     return error ? string_format("Can't start %s: %s.", program, strerror(error)) : NULL;
@@ -103,7 +103,7 @@ static void on_child_ended(void *user, int status) {
     uv_timer_stop(&run->quit_deadline);
     run->status = status;
     if (run->phase == PHASE_PLAYING || (run->phase == PHASE_RESTARTING && run->child.interrupted)) {
-        session_game_exited(run->host.session, status);
+        reloader_game_exited(session_reloader(run->host.session), status);
         return;
     }
     if (run->phase == PHASE_RESTARTING)

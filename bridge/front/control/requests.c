@@ -60,7 +60,8 @@ static cJSON *perform_draft(struct request *request) {
     if (!file || (!text && !cJSON_IsNull(json_member(request->arguments, "text"))))
         return needs(request, "the strings `file` and `text`");
     /* With `breakpoints`, the text only says what their lines count in. */
-    if (!json_is_true(request->arguments, "breakpoints") && !session_draft(request->session, file, text))
+    if (!json_is_true(request->arguments, "breakpoints") &&
+        !project_draft(session_project(request->session), file, text))
         return refuse(request, string_format("A draft may have %d MB at most. This file is compiled when it is saved.",
                                              DRAFT_SIZE_LIMIT >> 20));
     return cJSON_CreateObject();
@@ -70,7 +71,7 @@ static cJSON *perform_reload(struct request *request) {
     bool all = json_is_true(request->arguments, "all");
     if (json_is_true(request->arguments, "build"))
         return unless_refused(request, restarter_build_and_reload(request->restarter, all));
-    if (!session_reload(request->session, all))
+    if (!reloader_reload(session_reloader(request->session), all))
         return refuse(request, string_copy("The game is not ready for reloads. `graft status` tells what is known."));
     return cJSON_CreateObject();
 }
@@ -94,7 +95,7 @@ static cJSON *perform_module(struct request *request) {
     const cJSON *enabled = json_member(request->arguments, "enabled");
     if (!name || !cJSON_IsBool(enabled))
         return needs(request, "the string `name` and the boolean `enabled`");
-    if (!session_enable_module(request->session, name, cJSON_IsTrue(enabled)))
+    if (!reloader_enable_module(session_reloader(request->session), name, cJSON_IsTrue(enabled)))
         return refuse(request, describe_missing_module(request->session, name));
     return cJSON_CreateObject();
 }
@@ -115,23 +116,24 @@ static cJSON *perform_deoptimize(struct request *request) {
     const cJSON *enabled = json_member(request->arguments, "enabled");
     if (!file || !cJSON_IsBool(enabled))
         return needs(request, "the string `file` and the boolean `enabled`");
-    if (!session_deoptimize(request->session, file, cJSON_IsTrue(enabled)))
+    if (!project_deoptimize(session_project(request->session), file, cJSON_IsTrue(enabled)))
         return refuse(request, string_format("%s is not one of the game's units. Choose a source file.", file));
     return cJSON_CreateObject();
 }
 
 static cJSON *perform_undo(struct request *request) {
-    return unless_refused(request, session_step(request->session, -1));
+    return unless_refused(request, reloader_step(session_reloader(request->session), -1));
 }
 
 static cJSON *perform_redo(struct request *request) {
-    return unless_refused(request, session_step(request->session, 1));
+    return unless_refused(request, reloader_step(session_reloader(request->session), 1));
 }
 
 static cJSON *perform_go_to(struct request *request) {
     if (!cJSON_IsNumber(json_member(request->arguments, "generation")))
         return needs(request, "the number `generation`");
-    return unless_refused(request, session_go_to(request->session, json_integer(request->arguments, "generation")));
+    return unless_refused(
+        request, reloader_go_to(session_reloader(request->session), json_integer(request->arguments, "generation")));
 }
 
 static cJSON *perform_eval(struct request *request) {
@@ -142,7 +144,7 @@ static cJSON *perform_eval(struct request *request) {
     if (json_member(request->arguments, "timeout") && timeout < 1)
         return needs(request, "`timeout` to be a number of seconds, from 1 up");
     struct evaluation evaluation = {file, text, json_string(request->arguments, "scope"), (unsigned)timeout};
-    unsigned id = session_evaluate(request->session, &evaluation, &request->error);
+    unsigned id = snippets_evaluate(session_snippets(request->session), &evaluation, &request->error);
     cJSON *body = id ? cJSON_CreateObject() : NULL;
     cJSON_AddNumberToObject(body, "id", id);
     return body;

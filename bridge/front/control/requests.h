@@ -3,6 +3,7 @@
 #pragma once
 
 #include "features/restart/restarter.h"
+#include "front/session/session.h"
 
 #include <cJSON.h>
 

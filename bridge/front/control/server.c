@@ -38,7 +38,8 @@ static void send_event(void *connection, const cJSON *event) {
 static cJSON *perform(struct connection *connection, const char *command, const cJSON *arguments, char **error) {
     if (command && string_starts_with(command, "debug/")) {
         if (!connection->debugging)
-            connection->debugging = debug_service_create(connection->server->session, send_event, connection);
+            connection->debugging =
+                debug_service_create(session_debuggee(connection->server->session), send_event, connection);
         return debug_service_answer(connection->debugging, command, arguments, error);
     }
     if (string_equal(command, "subscribe")) {
@@ -102,7 +103,7 @@ static void announce(struct control_server *server) {
     if (status.pid == server->announced_pid)
         return;
     server->announced_pid = status.pid;
-    discovery_announce(session_folder(server->session), status.folder, status.pid);
+    discovery_announce(reloader_folder(session_reloader(server->session)), status.folder, status.pid);
 }
 
 static cJSON *describe(struct session *session, const struct event *event) {
@@ -132,7 +133,7 @@ static void on_event(void *user, const struct event *event) {
 struct control_server *control_server_create(uv_loop_t *loop, struct session *session, struct restarter *restarter,
                                              char **error) {
     discovery_sweep();
-    struct sockaddr_un address = discovery_address(session_folder(session));
+    struct sockaddr_un address = discovery_address(reloader_folder(session_reloader(session)));
     unlink(address.sun_path);
     int descriptor = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (descriptor < 0 || bind(descriptor, (struct sockaddr *)&address, sizeof address) != 0 ||
@@ -149,7 +150,7 @@ struct control_server *control_server_create(uv_loop_t *loop, struct session *se
     server->listener.data = server;
     uv_poll_start(&server->listener, UV_READABLE, on_connection);
     announce(server);
-    session_listen(session, on_event, server);
+    events_listen(session_events(session), on_event, server);
     return server;
 }
 
@@ -160,7 +161,7 @@ static void on_closed(uv_handle_t *listener) {
 void control_server_destroy(struct control_server *server) {
     if (!server)
         return;
-    session_unlisten(server->session, on_event, server);
+    events_unlisten(session_events(server->session), on_event, server);
     list_deinit(&server->connections, connection_destroy);
     uv_close((uv_handle_t *)&server->listener, on_closed);
     close(server->socket);

@@ -1,8 +1,9 @@
 /* Lets other processes of the same user drive a session. Whoever creates a session starts one of these, which listens
- * on session_folder()/control and makes the session known to discovery.h. client.h lists the requests. */
+ * on reloader_folder()/control and makes the session known to discovery.h. client.h lists the requests. */
 #pragma once
 
 #include "features/restart/restarter.h"
+#include "front/session/session.h"
 
 struct control_server;
 

@@ -2,8 +2,8 @@
 
 #include "binary/elf/image.h"
 #include "features/crash/recovery.h"
-#include "features/history/timeline.h"
 #include "front/protocol/json.h"
+#include "patch/timeline.h"
 
 #include <math.h>
 
@@ -57,13 +57,13 @@ static size_t first_to_send(size_t count) {
     return count > limit ? count - limit : 0;
 }
 
-static void add_history(cJSON *json, const struct timeline_step_list *steps, const struct image_list *generations) {
+static void add_history(cJSON *json, const struct timeline_step_list *steps) {
     cJSON_AddNumberToObject(json, "latest", steps ? (double)steps->count : 0);
     cJSON *history = cJSON_AddArrayToObject(json, "history"), *paths = cJSON_AddArrayToObject(json, "generations");
-    for (size_t i = steps ? first_to_send(steps->count) : 0; steps && i < steps->count; i++)
+    for (size_t i = steps ? first_to_send(steps->count) : 0; steps && i < steps->count; i++) {
         cJSON_AddItemToArray(history, step_to_json(steps->items[i]));
-    for (size_t i = generations ? first_to_send(generations->count) : 0; generations && i < generations->count; i++)
-        cJSON_AddItemToArray(paths, cJSON_CreateString(generations->items[i]->path));
+        cJSON_AddItemToArray(paths, cJSON_CreateString(steps->items[i]->image->path));
+    }
 }
 
 cJSON *status_to_json(const struct session_status *status) {
@@ -84,6 +84,6 @@ cJSON *status_to_json(const struct session_status *status) {
     for (size_t i = 0; status->skipped && i < status->skipped->count; i++)
         cJSON_AddItemToArray(skipped, skipped_call_to_json(status->skipped->items[i]));
     cJSON_AddItemToObject(json, "diagnostics", diagnostics_to_json(status->diagnostics));
-    add_history(json, status->timeline, status->generations);
+    add_history(json, status->timeline);
     return json;
 }

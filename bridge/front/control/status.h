@@ -1,7 +1,7 @@
 /* A session's status as the JSON of docs/protocol.md. */
 #pragma once
 
-#include "reload/session.h"
+#include "front/session/session.h"
 
 #include <cJSON.h>
 

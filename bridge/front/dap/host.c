@@ -189,21 +189,22 @@ struct host *host_create(uv_loop_t *loop, struct inbox *inbox, const cJSON *argu
     char *folder = host_folder(arguments);
     char *program = given_program ? path_resolve(NULL, given_program) : NULL;
     struct session_options options = {
-        .project = {.folder = folder,
-                    .program = program,
-                    .compile_commands = host_text_setting(arguments, "compileCommands"),
-                    .extra_flags = borrow_strings(arguments, "extraFlags", &extra_flags),
-                    .compiler = host_text_setting(arguments, "compiler"),
-                    .flags = borrow_strings(arguments, "flags", &flags),
-                    .watch = !cJSON_IsFalse(json_member(arguments, "watch"))},
-        .disabled_modules = borrow_strings(arguments, "disabledModules", &disabled),
+        .reloader.project = {.folder = folder,
+                             .program = program,
+                             .compile_commands = host_text_setting(arguments, "compileCommands"),
+                             .extra_flags = borrow_strings(arguments, "extraFlags", &extra_flags),
+                             .compiler = host_text_setting(arguments, "compiler"),
+                             .flags = borrow_strings(arguments, "flags", &flags),
+                             .watch = !cJSON_IsFalse(json_member(arguments, "watch"))},
+        .reloader.disabled_modules = borrow_strings(arguments, "disabledModules", &disabled),
         .no_unguarded_recovery = cJSON_IsFalse(json_member(arguments, "recoverUnguarded")),
-        .safe_point = host_text_setting(arguments, "safePoint"),
+        .reloader.safe_point = host_text_setting(arguments, "safePoint"),
     };
     struct host *host = allocate(loop, inbox);
     host->session = session_create(loop, &options, error);
     if (host->session) {
-        host->restarter = restarter_create(loop, host->session, host_text_setting(arguments, "build"), true);
+        host->restarter =
+            restarter_create(loop, session_reloader(host->session), host_text_setting(arguments, "build"), true);
         host->server = control_server_create(loop, host->session, host->restarter, error);
     }
     list_clear(&extra_flags);
@@ -313,11 +314,11 @@ char *host_restart(struct host *host, const cJSON *arguments) {
 }
 
 void host_environment(const struct host *host, const char *preload, struct string_list *variables) {
-    session_environment(host->session, preload, variables);
+    reloader_environment(session_reloader(host->session), preload, variables);
 }
 
 void host_game_exited(struct host *host, int status) {
     if (host && host->session)
-        session_game_exited(host->session, status);
+        reloader_game_exited(session_reloader(host->session), status);
     host_tell(host, "status", NULL);
 }

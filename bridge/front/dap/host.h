@@ -24,7 +24,7 @@ char *host_folder(const cJSON *arguments);
 /* After host_create(): has the session build with the `build` in these arguments, and then send `restarting`. Returns
  * null, or why not in a sentence that the caller frees. */
 char *host_restart(struct host *host, const cJSON *arguments);
-/* After host_create(): see session_environment(). */
+/* After host_create(): see reloader_environment(). */
 void host_environment(const struct host *host, const char *preload, struct string_list *variables);
 /* The game has ended. When this returns, the inbox has all events up to then. Accepts null. */
 void host_game_exited(struct host *host, int status);

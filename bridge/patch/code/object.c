@@ -1,6 +1,5 @@
 #include "patch/code/object.h"
 
-#include "base/file.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
@@ -169,16 +168,13 @@ void object_destroy(struct object *object) {
     free(object);
 }
 
-struct image *object_read_image(const char *path, struct sources *sources) {
-    struct buffer contents = {0};
+struct image *object_create_image(const char *path, struct buffer *file, struct sources *sources) {
     const char *error;
-    struct object *object =
-        file_read(path, OBJECT_SIZE_LIMIT, &contents) ? object_create(path, &contents, &error) : NULL;
+    struct object *object = object_create(path, file, &error);
     struct image *image = object ? object->image : NULL;
     if (image)
         image->sources = sources;
     object_destroy(object);
-    buffer_deinit(&contents);
     return image;
 }
 

@@ -39,8 +39,8 @@ struct object {
 /* Takes over `file`. Returns null with the reason in *error. */
 struct object *object_create(const char *path, struct buffer *file, const char **error);
 void object_destroy(struct object *object);
-/* Only the image of the object at that path, or null. */
-struct image *object_read_image(const char *path, struct sources *sources);
+/* The same, but gives only the image, or null. */
+struct image *object_create_image(const char *path, struct buffer *file, struct sources *sources);
 
 const char *object_symbol_name(const struct object *object, const Elf64_Sym *symbol);
 /* The section that a symbol is defined in, or null. */

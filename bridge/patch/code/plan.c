@@ -163,3 +163,11 @@ void plan_adopt(struct plan *plan) {
     plan->applied = true;
     list_clear(&versions);
 }
+
+void plan_adopt_snippet(struct plan *plan, const char *file) {
+    const struct planned_unit *unit = plan->units.items[0];
+    program_add_snippet_code(plan->program, program_add_snippet_unit(plan->program, unit->unit->module, file),
+                             plan->image, unit->after);
+    plan->program->tls_used = plan->tls_used;
+    plan->applied = true;
+}

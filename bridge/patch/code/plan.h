@@ -97,15 +97,17 @@ struct planned_unit *plan_find(const struct plan *plan, const struct live_unit *
 bool plan_locate(struct plan *plan, struct image *generation);
 /* It runs now: hands the generation and the new versions over to the program. */
 void plan_adopt(struct plan *plan);
+/* The same for a snippet's plan, whose one unit replaces nothing. */
+void plan_adopt_snippet(struct plan *plan, const char *file);
 
 enum sameness {
     CODE_SAME,
     CODE_DIFFERS,
-    CODE_NEEDS_TWIN /* it is the build's code, which only plan_add_twin() can make comparable */
+    CODE_NEEDS_BASELINE /* it is the build's code, which only plan_add_baseline() can make comparable */
 };
 
 /* Whether the function at `address` is what the plan's objects would run there too. Units outside the plan are. */
 enum sameness plan_compare_code(const struct plan *plan, uint64_t address);
 bool plan_keeps_code(const struct plan *plan, uint64_t address);
 /* Takes over an object made from the unit's new text with the build's own flags. An empty one compares as different. */
-void plan_add_twin(struct plan *plan, struct planned_unit *unit, struct buffer *object);
+void plan_add_baseline(struct plan *plan, struct planned_unit *unit, struct buffer *object);

@@ -51,7 +51,7 @@ enum sameness plan_compare_code(const struct plan *plan, uint64_t address) {
     if (old && (!match || is_like(plan, unit, old->unlike)))
         return CODE_DIFFERS;
     if (!unit->twin)
-        return unit->twin_tried ? CODE_DIFFERS : CODE_NEEDS_TWIN;
+        return unit->twin_tried ? CODE_DIFFERS : CODE_NEEDS_BASELINE;
     if (!old)
         return sameness(is_like_clone(plan, unit->twin, version->loaded, address));
     struct compared compared = {old, match->fresh, is_like(plan, unit->twin, old)};
@@ -63,7 +63,7 @@ bool plan_keeps_code(const struct plan *plan, uint64_t address) {
     return plan_compare_code(plan, address) == CODE_SAME;
 }
 
-void plan_add_twin(struct plan *plan, struct planned_unit *unit, struct buffer *object) {
+void plan_add_baseline(struct plan *plan, struct planned_unit *unit, struct buffer *object) {
     const char *error = NULL;
     unit->twin_tried = true;
     unit->twin = planned_unit_create(plan, unit->unit, unit->unit->file, object, &error);

@@ -36,8 +36,8 @@ static bool write_initializer(const struct writer *writer, struct merge merge) {
     const struct definition *fresh = merge.match->fresh;
     uint64_t address = merge.match->live && !merge.match->moves ? merge.match->live->address : fresh->address;
     uint8_t *bytes = memory_alloc(merge.size);
-    bool good = !fresh->initial ||
-                writer->setting->read(writer->setting->user, fresh->initial + merge.offset, bytes, merge.size);
+    bool good =
+        !fresh->initial || target_read(writer->setting->memory, fresh->initial + merge.offset, bytes, merge.size);
     if (fresh->kind == DEFINITION_THREAD_LOCAL) {
         for (size_t i = 0; i < writer->setting->thread_count; i++)
             write_merge(writer, writer->setting->threads[i].thread_pointer + address, merge, bytes);

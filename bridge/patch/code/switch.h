@@ -1,6 +1,7 @@
 /* The writes that make the game run a loaded generation. */
 #pragma once
 
+#include "binary/target_memory.h"
 #include "patch/code/plan.h"
 #include "patch/commit.h"
 #include "wire/wire.h"
@@ -8,9 +9,7 @@
 struct switch_setting {
     const struct wire_thread *threads; /* all that are paused */
     size_t thread_count;
-    /* Reads the loaded generation, whose pointers the dynamic linker has filled in. */
-    bool (*read)(void *user, uint64_t address, void *bytes, size_t size);
-    void *user;
+    const struct target_memory *memory; /* for the loaded generation, whose pointers the dynamic linker has filled in */
 };
 
 /* Adds the redirections, the merged initializers and the new constructors. False if a read failed. */

@@ -313,3 +313,20 @@ void migration_finish(struct migration *migration, bool applied, const void *rep
     summary_write(&migration->roots, counts, count, summary, diagnostics);
     free(counts);
 }
+
+struct location migration_location(struct migration *migration) {
+    struct changes *changes = migration_changes(migration);
+    for (size_t i = 0; i < changes->changed.count; i++) {
+        struct change *change = changes->changed.items[i];
+        if (!change->entry->in_library)
+            return location_of_die(changes->fresh.sources, &change->entry->die);
+    }
+    /* No named type changes, so it is a variable with a type of its own, such as an array. */
+    for (size_t i = 0; i < changes->plan->units.count; i++) {
+        const struct match_list *matches = &changes->plan->units.items[i]->matches;
+        for (size_t j = 0; j < matches->count; j++)
+            if (matches->items[j]->moves)
+                return definition_location(matches->items[j]->fresh);
+    }
+    return (struct location){0};
+}

@@ -24,6 +24,8 @@ struct migration *migration_require(struct migration *migration, struct layouts 
 void migration_destroy(struct migration *migration);
 /* For patch/data/member_helpers.h. */
 struct changes *migration_changes(struct migration *migration);
+/* The place of the first type or variable that changes. Its file is null if that is not known. */
+struct location migration_location(struct migration *migration);
 
 /* For a frame whose code differs from what the new text compiles to: whether that code may know a layout that changes.
  * If so, adds the error that refuses the edit should the frame never return. */

@@ -1,0 +1,338 @@
+#include "features/assets/assets.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "features/assets/errors.h"
+#include "features/assets/saves.h"
+#include "features/assets/tree.h"
+#include "wire/asset.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    LOOK_AGAIN_MS = 250,
+    WRITER_MS = 2000, /* how long code waits for an asset that is still being written */
+    REPORT_MS = 1000  /* an editor's report of code may come this much later than its write */
+};
+
+struct assets {
+    struct reloader *reloader;
+    const struct reload_context *context;
+    struct asset_tree *tree;
+    struct asset_saves saves;
+    struct asset_errors errors;
+    struct diagnostic_list waits; /* diagnostics that say what holds assets back */
+    struct event event;           /* of the batch that the game is running */
+    bool is_batch_out;            /* one for any safe point has not been answered */
+    uv_timer_t timer;
+};
+
+static uint64_t now_of(struct assets *assets) {
+    uv_update_time(assets->context->loop);
+    return uv_now(assets->context->loop);
+}
+
+static void on_timer(uv_timer_t *timer) {
+    assets_advance(timer->data);
+}
+
+static void wake(struct assets *assets, uint64_t ms) {
+    if (!uv_is_active((uv_handle_t *)&assets->timer) || uv_timer_get_due_in(&assets->timer) > ms)
+        uv_timer_start(&assets->timer, on_timer, ms, 0);
+}
+
+static void on_changed(void *assets, const char *file, bool is_open) {
+    asset_saves_note_asset(&((struct assets *)assets)->saves, file, is_open, now_of(assets));
+    wake(assets, ASSET_GATHER_MS + 1);
+}
+
+static void on_limited(void *assets, const char *path, const char *why) {
+    struct diagnostic_list notices = {0};
+    char *resolved = path_resolve(NULL, path);
+    diagnostic_add(&notices, DIAGNOSTIC_ASSET_LIMIT, (struct location){.file = resolved},
+                   "Not all of this is watched: %s.", why);
+    events_add_notices(((struct assets *)assets)->context->events, &notices);
+    free(resolved);
+}
+
+struct assets *assets_create(struct reloader *reloader) {
+    struct assets *assets = memory_alloc(sizeof *assets);
+    assets->reloader = reloader;
+    assets->context = reloader_context(reloader);
+    assets->tree = asset_tree_create(assets->context->loop, (struct asset_tree_hooks){assets, on_changed, on_limited});
+    uv_timer_init(assets->context->loop, &assets->timer);
+    assets->timer.data = assets;
+    return assets;
+}
+
+static void on_closed(uv_handle_t *timer) {
+    free(timer->data);
+}
+
+void assets_destroy(struct assets *assets) {
+    asset_tree_destroy(assets->tree);
+    asset_saves_deinit(&assets->saves);
+    asset_errors_deinit(&assets->errors);
+    list_deinit(&assets->waits, diagnostic_destroy);
+    event_deinit(&assets->event);
+    uv_close((uv_handle_t *)&assets->timer, on_closed);
+}
+
+void assets_note_code(struct assets *assets, const char *file) {
+    asset_saves_note_code(&assets->saves, file, now_of(assets));
+}
+
+void assets_note_editor(struct assets *assets, const struct string_list *files, bool is_done) {
+    struct string_list paths = {0};
+    asset_tree_drain(assets->tree);
+    for (size_t i = 0; i < files->count; i++) {
+        list_push(&paths, path_resolve(project_folder(assets->context->project), files->items[i]));
+        if (is_done)
+            asset_tree_check(assets->tree, paths.items[i]);
+        else
+            asset_saves_announce(&assets->saves, paths.items[i], now_of(assets));
+    }
+    if (is_done)
+        asset_saves_report(&assets->saves, &paths, now_of(assets));
+    list_deinit(&paths, free);
+    wake(assets, ASSET_GATHER_MS + 1);
+}
+
+void assets_diagnostics(const struct assets *assets, struct diagnostic_list *diagnostics) {
+    diagnostics_merge(diagnostics, &assets->errors.diagnostics);
+    diagnostics_merge(diagnostics, &assets->waits);
+}
+
+/* ---- Sending ---- */
+
+/* A companion whose text has not gone in, and is not among the files that are `going` in now; or null. */
+static const char *find_unapplied_companion(const struct assets *assets, const struct asset_save *save,
+                                            const struct string_list *going) {
+    for (size_t i = 0; i < save->companions.count; i++) {
+        struct string_list one = {.items = &save->companions.items[i], .count = 1};
+        if (project_is_unreported(assets->context->project, one.items[0]) ||
+            (reloader_find_pending_file(assets->reloader, &one) && !list_contains_string(going, one.items[0])))
+            return one.items[0];
+    }
+    return NULL;
+}
+
+static void add_calls(struct assets *assets, struct asset_save *save, uint32_t pause, struct buffer *batch) {
+    struct asset_place_list places = {0};
+    struct stat status;
+    if (stat(save->file, &status) == 0)
+        asset_tree_places(assets->tree, save->file, &places);
+    if (places.count && !batch->size)
+        buffer_append(batch, &(struct wire_asset_batch){.pause = pause}, sizeof(struct wire_asset_batch));
+    for (size_t i = 0; i < places.count; i++) {
+        const struct asset_place *place = places.items[i];
+        size_t size = strlen(save->file) + strlen(place->rest) + 2;
+        struct wire_asset_call call = {place->watch, wire_padded(size), wire_asset_stamp(&status)};
+        buffer_append(batch, &call, sizeof call);
+        buffer_append(batch, save->file, strlen(save->file) + 1);
+        buffer_append(batch, place->rest, strlen(place->rest) + 1);
+        buffer_append(batch, NULL, call.size - size);
+        save->is_sent = true;
+        save->is_outdated = false;
+        save->pause = pause;
+    }
+    list_clear(&places);
+}
+
+static bool send_batch(struct assets *assets, struct buffer *batch) {
+    bool any = batch->size > 0;
+    if (any)
+        game_send(assets->context->game, (enum wire_kind)WIRE_ASSET_BATCH, batch->bytes, batch->size);
+    buffer_deinit(batch);
+    return any;
+}
+
+bool assets_are_being_written(struct assets *assets) {
+    asset_tree_drain(assets->tree);
+    uint64_t now = now_of(assets);
+    for (size_t i = 0; i < assets->saves.all.count; i++) {
+        struct asset_save *save = assets->saves.all.items[i];
+        if (save->companions.count && now < save->began + WRITER_MS &&
+            asset_saves_state(&assets->saves, save, now) == ASSET_OPEN)
+            return true;
+    }
+    return false;
+}
+
+void assets_join_commit(struct assets *assets, uint32_t pause, const struct string_list *going) {
+    asset_tree_drain(assets->tree);
+    struct buffer batch = {0};
+    for (size_t i = 0; i < assets->saves.all.count; i++) {
+        struct asset_save *save = assets->saves.all.items[i];
+        if (asset_saves_state(&assets->saves, save, now_of(assets)) != ASSET_OPEN &&
+            !find_unapplied_companion(assets, save, going))
+            add_calls(assets, save, pause, &batch);
+    }
+    send_batch(assets, &batch);
+}
+
+struct turn {
+    struct assets *assets;
+    uint64_t now;
+    struct buffer batch;
+    struct event queued;
+};
+
+static void tell_of_wait(struct turn *turn, struct asset_save *save, const char *why) {
+    if (!save->told_of_wait) {
+        list_push(&turn->queued.files, string_copy(save->file));
+        turn->queued.message = why;
+    }
+    save->told_of_wait = true;
+}
+
+static void hold_for(struct turn *turn, struct asset_save *save, const char *companion) {
+    bool is_unreported = project_is_unreported(turn->assets->context->project, companion);
+    if (is_unreported)
+        wake(turn->assets, LOOK_AGAIN_MS);
+    if (is_unreported && turn->now < save->ended + REPORT_MS)
+        return;
+    diagnostic_add(&turn->assets->waits, DIAGNOSTIC_ASSET_WAITS, (struct location){.file = save->file},
+                   is_unreported ? "This waits for %s, which changed on disk with it: save that, or reload."
+                                 : "This waits for the edit of %s, which was saved with it.",
+                   path_name(companion));
+    tell_of_wait(turn, save, "It waits for the code that was saved with it.");
+}
+
+static void send_or_hold(struct turn *turn, struct asset_save *save) {
+    struct assets *assets = turn->assets;
+    bool is_code_coming = reloader_has_work(assets->reloader);
+    const char *companion = is_code_coming ? NULL : find_unapplied_companion(assets, save, &(struct string_list){0});
+    if (companion)
+        hold_for(turn, save, companion);
+    else if (debugger_has_stopped(assets->context->debugger))
+        tell_of_wait(turn, save, "The debugger has stopped the game; it is loaded on Continue.");
+    else if (!safe_point_exists(assets->context->safe_point))
+        tell_of_wait(turn, save,
+                     "Assets are loaded at the safe point, and the game has none. Call graft_poll() once a frame.");
+    else if (!is_code_coming && !turn->assets->is_batch_out)
+        add_calls(turn->assets, save, 0, &turn->batch);
+}
+
+/* Returns whether the save has come to nothing. */
+static bool advance_save(void *user, struct asset_save *save) {
+    struct turn *turn = user;
+    struct assets *assets = turn->assets;
+    if (save->is_sent)
+        return false;
+    struct asset_place_list places = {0};
+    asset_tree_places(assets->tree, save->file, &places);
+    enum asset_state state = places.count ? asset_saves_state(&assets->saves, save, turn->now) : ASSET_MISSING;
+    list_clear(&places);
+    if (state == ASSET_MISSING && asset_errors_clear(&assets->errors, save->file))
+        events_status_changed(assets->context->events);
+    if (state == ASSET_RIPE)
+        send_or_hold(turn, save);
+    else if (state != ASSET_MISSING)
+        wake(assets, save->ended + ASSET_GATHER_MS >= turn->now ? save->ended + ASSET_GATHER_MS + 1 - turn->now
+                                                                : LOOK_AGAIN_MS);
+    return state == ASSET_MISSING;
+}
+
+void assets_advance(struct assets *assets) {
+    if (!reloader_is_connected(assets->reloader) || (!assets->saves.all.count && !assets->waits.count))
+        return;
+    project_drain(assets->context->project);
+    asset_tree_drain(assets->tree);
+    size_t waited = assets->waits.count;
+    list_deinit(&assets->waits, diagnostic_destroy);
+    struct turn turn = {.assets = assets, .now = now_of(assets), .queued.kind = EVENT_QUEUED};
+    asset_saves_drop(&assets->saves, advance_save, &turn);
+    assets->is_batch_out |= send_batch(assets, &turn.batch);
+    diagnostics_merge(&turn.queued.diagnostics, &assets->waits);
+    if (turn.queued.files.count)
+        events_emit(assets->context->events, &turn.queued);
+    if (turn.queued.files.count || waited != assets->waits.count)
+        events_status_changed(assets->context->events);
+    event_deinit(&turn.queued);
+}
+
+/* ---- The game's answers ---- */
+
+static void take_error(struct assets *assets, const struct wire_asset_error *error) {
+    const struct string_list *loaded = &assets->event.files;
+    const char *path = (const char *)(error + 1);
+    const char *cause = error->in_callback && loaded->count ? loaded->items[loaded->count - 1] : NULL;
+    char *file = path_resolve(NULL, path);
+    struct diagnostic *added =
+        asset_errors_add(&assets->errors, (struct location){.file = file, .line = error->line > 0 ? error->line : 0},
+                         path + strlen(path) + 1, cause);
+    struct diagnostic_list news = {.items = &added, .count = added != NULL};
+    if (cause) {
+        diagnostics_merge(&assets->event.diagnostics, &news);
+    } else if (added) {
+        events_emit(assets->context->events, &(struct event){.kind = EVENT_NOTICE, .diagnostics = news});
+        events_status_changed(assets->context->events);
+    }
+    free(file);
+}
+
+static void take_loaded(struct assets *assets, const char *path) {
+    char *file = path_resolve(NULL, path);
+    if (asset_errors_clear(&assets->errors, file))
+        events_status_changed(assets->context->events);
+    free(file);
+}
+
+struct asset_reply {
+    uint32_t pause;
+    struct string_map loaded; /* paths */
+};
+
+static bool is_loaded(void *user, struct asset_save *save) {
+    const struct asset_reply *answer = user;
+    if (!save->is_sent || save->pause != answer->pause)
+        return false;
+    save->is_sent = false;
+    return !save->is_outdated && map_get(&answer->loaded, save->file);
+}
+
+static void take_done(struct assets *assets, const struct wire_asset_batch *batch) {
+    struct asset_reply answer = {.pause = batch->pause};
+    struct event event = assets->event;
+    assets->event = (struct event){0};
+    assets->is_batch_out &= batch->pause != 0;
+    for (size_t i = 0; i < event.files.count; i++)
+        map_put(&answer.loaded, event.files.items[i], event.files.items[i]);
+    asset_saves_drop(&assets->saves, is_loaded, &answer);
+    map_clear(&answer.loaded);
+    event.kind = EVENT_ASSETS;
+    wake(assets, ASSET_GATHER_MS + 1);
+    if (event.files.count) {
+        list_deinit(&assets->waits, diagnostic_destroy);
+        events_emit(assets->context->events, &event);
+        events_status_changed(assets->context->events);
+    }
+    event_deinit(&event);
+}
+
+/* Whether so many strings end in the body, after its head. */
+static bool has_strings(const char *body, size_t size, size_t head, int count) {
+    for (size_t i = head; i < size; i++)
+        count -= !body[i];
+    return count <= 0;
+}
+
+void assets_receive(struct assets *assets, uint32_t kind, const void *body, size_t size) {
+    const struct wire_asset_watch *watch = body;
+    if (kind == WIRE_ASSET_WATCH && has_strings(body, size, sizeof *watch, 1)) {
+        asset_tree_add(assets->tree, watch->id, (const char *)(watch + 1), watch->since);
+    } else if (kind == WIRE_ASSET_UNWATCH && size == sizeof(uint64_t)) {
+        asset_tree_remove(assets->tree, *(const uint64_t *)body);
+    } else if (kind == WIRE_ASSET_LOADING && has_strings(body, size, 0, 1)) {
+        asset_errors_clear(&assets->errors, body);
+        list_push(&assets->event.files, string_copy(body));
+    } else if (kind == WIRE_ASSET_ERROR && has_strings(body, size, sizeof(struct wire_asset_error), 2)) {
+        take_error(assets, body);
+    } else if (kind == WIRE_ASSET_LOADED && has_strings(body, size, 0, 1)) {
+        take_loaded(assets, body);
+    } else if (kind == WIRE_ASSET_DONE && size == sizeof(struct wire_asset_batch)) {
+        take_done(assets, body);
+    }
+}
