@@ -60,6 +60,14 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return 0;
 }
 
+void folder_make(const char *path) {
+    char *parent = path_directory(path);
+    if (access(parent, F_OK) != 0 && strlen(parent) < strlen(path))
+        folder_make(parent);
+    mkdir(path, 0700);
+    free(parent);
+}
+
 void folder_remove(const char *path) {
     nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }

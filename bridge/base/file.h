@@ -9,6 +9,8 @@
 bool file_read(const char *path, size_t limit, struct buffer *contents);
 /* Creates or replaces a file that only the user can read. */
 bool file_write(const char *path, const void *bytes, size_t size);
+/* Makes a folder that only the user can enter, and the missing folders above it. */
+void folder_make(const char *path);
 /* Removes a folder with all that is in it, without following links. */
 void folder_remove(const char *path);
 

@@ -59,6 +59,20 @@ GAME_TEST(a_source_does_not_wait_for_the_scan, RUN | DAP) {
     harness_deinit(&harness);
 }
 
+GAME_TEST(files_saved_together_are_one_edit_while_the_first_round_waits_for_the_scan, RUN | DAP) {
+    struct harness harness;
+    start(&harness, rig);
+    rig_write(rig, "tools/hold", " -M ");
+    harness_open(&harness, "a.c b.c c.c");
+    project_reload(harness.project, false);
+    harness_await_held(&harness);
+    harness_save(&harness, "b.c", "int b = oops;\n");
+    harness_save(&harness, "c.c", "int c = 2;\n");
+    harness_release(&harness);
+    expect_round(&harness, "[b.c! c.c]*");
+    harness_deinit(&harness);
+}
+
 GAME_TEST(files_saved_together_stay_together_until_they_compile, RUN | DAP) {
     struct harness harness;
     start_scanned(&harness, rig);

@@ -6,6 +6,7 @@
 #include "build/commands/build_output.h"
 #include "build/commands/ranking.h"
 #include "build/commands/record.h"
+#include "build/compile/toolchain.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -68,17 +69,12 @@ static void load_first(struct command_set *self, const char *given) {
     free(path);
 }
 
-static void copy_vector(char **vector, struct string_list *list) {
-    for (; vector && *vector; vector++)
-        list_push(list, string_copy(*vector));
-}
-
 struct command_set *command_set_create(const struct command_set_options *options, struct folders *folders,
                                        struct turn *turn, struct diagnostic_list *notices) {
     struct command_set *self = memory_alloc(sizeof *self);
     *self = (struct command_set){.folders = folders, .turn = turn, .notices = notices};
-    copy_vector(options->extra_flags, &self->extra_flags);
-    copy_vector(options->flags, &self->fallback_flags);
+    arguments_add_all(&self->extra_flags, (const char *const *)options->extra_flags);
+    arguments_add_all(&self->fallback_flags, (const char *const *)options->flags);
     if (options->compiler && *options->compiler)
         self->fallback_compiler = string_copy(options->compiler);
     else if (self->fallback_flags.count)

@@ -31,8 +31,7 @@ struct command {
 };
 DEFINE_LIST(command_list, struct command *);
 
-/* `words` is the whole command line with its response files expanded; `file` is resolved. Null if it has no compiler.
- */
+/* `words` is the whole command line with its response files expanded; `file` is resolved. Null without a compiler. */
 struct command *command_create(const struct string_list *words, const char *directory, const char *file);
 /* A copy of the command that compiles `file`, which may be the command's own. The copy names none of the build's
  * outputs. */

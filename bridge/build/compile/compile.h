@@ -1,5 +1,4 @@
-/* One compile, from when it leaves the queue of compiler.c until it has its result. Only this folder sees its fields.
- */
+/* One compile, from when it leaves the queue of compiler.c until it has its result. Private to this folder. */
 #pragma once
 
 #include "base/process.h"

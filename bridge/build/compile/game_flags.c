@@ -8,7 +8,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -56,14 +55,6 @@ static bool is_plain(const char *path) {
     return true;
 }
 
-static void make_folders(char *path) {
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0700);
-        *slash = '/';
-    }
-}
-
 /* A link to `prefix` whose own path is plain, or null. */
 static char *make_alias(const char *prefix) {
     const char *data = getenv("XDG_DATA_HOME"), *home = getenv("HOME");
@@ -73,7 +64,9 @@ static char *make_alias(const char *prefix) {
     char *alias = string_format("%s%s/graft-links/%016" PRIx64, has_data ? data : home, has_data ? "" : "/.local/share",
                                 memory_hash(0, prefix, strlen(prefix)));
     if (is_plain(alias)) {
-        make_folders(alias);
+        char *folder = path_directory(alias);
+        folder_make(folder);
+        free(folder);
         if (symlink(prefix, alias) == 0)
             return alias;
         char *target = path_resolve(NULL, alias);

@@ -208,9 +208,9 @@ void messages_add_context(struct diagnostic_list *messages, const struct diagnos
         if (at == plain->count)
             continue;
         next = at + 1;
-        const struct diagnostic *twin = plain->items[at];
-        for (size_t n = 0; n < twin->notes.count; n++) {
-            const struct diagnostic *note = twin->notes.items[n];
+        const struct diagnostic *same = plain->items[at];
+        for (size_t n = 0; n < same->notes.count; n++) {
+            const struct diagnostic *note = same->notes.items[n];
             if (strstr(note->message, "required from") || strstr(note->message, "required by"))
                 diagnostic_add_note(message, note->location, "%s", note->message);
         }

@@ -144,8 +144,7 @@ static void repeat_at(struct diagnostic_list *repeats, const struct diagnostic *
     list_deinit(&one, diagnostic_destroy);
 }
 
-/* Of the chain of uses that led to an error, two in the user's files are worth a look: the nearest and the outermost.
- */
+/* Of the uses in the user's files that led to an error, two are worth a look: the nearest and the outermost. */
 static void repeat_for_user(const struct placer *placer, const struct diagnostic *error,
                             struct diagnostic_list *repeats) {
     const char *folder = placer->origin->folder;

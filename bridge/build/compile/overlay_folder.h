@@ -5,8 +5,7 @@
 #include "build/compile/compiler.h"
 #include "build/compile/workspace.h"
 
-/* Makes the folder STEM.overlay and returns its path, or null on failure. The overlay may be null, for a trace alone.
- */
+/* Makes the folder STEM.overlay and returns its path, or null on failure. A null overlay gives a trace alone. */
 char *overlay_folder_create(const char *stem, const struct overlay *overlay);
 /* Removes the folder and frees its path. Accepts null. */
 void overlay_folder_destroy(char *folder);

@@ -16,7 +16,7 @@ void arguments_add(struct string_list *arguments, ...) {
 }
 
 void arguments_add_all(struct string_list *arguments, const char *const *words) {
-    for (; *words; words++)
+    for (; words && *words; words++)
         list_push(arguments, string_copy(*words));
 }
 

@@ -37,5 +37,5 @@ void toolchain_add_input(const struct command *command, const char *path, bool i
 
 /* Appends copies of the words, up to a null. */
 void arguments_add(struct string_list *arguments, ...) __attribute__((sentinel));
-/* The same for an array that ends with null. */
+/* Appends copies of the words in an array that ends with null. Accepts a null array. */
 void arguments_add_all(struct string_list *arguments, const char *const *words);

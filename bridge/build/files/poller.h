@@ -1,7 +1,6 @@
 /* Finds changes in folders by looking at them again and again, for file systems that don't report the changes made by
  * other machines. Looking can't tell whether a file is still open, so a change counts once it has stood for one more
- * look.
- */
+ * look. */
 #pragma once
 
 #include "build/files/watcher.h"

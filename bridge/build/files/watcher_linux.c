@@ -1,5 +1,5 @@
-/* With inotify: libuv's file events don't say when a file is closed. inotify knows only what this kernel
- * does to a file, so folders that others may write to as well are also polled. */
+/* The watcher, on inotify itself, since libuv's file events don't say when a file is closed. inotify knows only what
+ * this kernel does to a file, so folders that others may write to as well are also polled. */
 #include "build/files/watcher.h"
 
 #include "base/list.h"

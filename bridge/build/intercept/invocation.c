@@ -76,7 +76,7 @@ static void filter_words(struct invocation *invocation, const struct string_list
     }
 }
 
-/* ---- What it is about to do ---- */
+/* ---- What the compiler is about to do ---- */
 
 struct reading {
     const char *language; /* the latest -x, or null */
@@ -136,16 +136,11 @@ static struct reading read_words(struct invocation *invocation) {
     return reading;
 }
 
-static void add_all(struct string_list *arguments, char *const *words) {
-    for (; words && *words; words++)
-        list_push(arguments, string_copy(*words));
-}
-
 bool invocation_init(struct invocation *invocation, const char *directory, char *const *arguments) {
     *invocation = (struct invocation){.directory = directory, .given = arguments};
     struct string_list words = {0};
-    add_all(&words, arguments);
-    /* A response file that can't be read is the compiler's to report. */
+    arguments_add_all(&words, (const char *const *)arguments);
+    /* If a response file can't be read, the run is left alone, and the compiler reports that. */
     char *problem = words_expand_response_files(&words, directory);
     bool is_usable = !problem && !has_option(&words, left_alone);
     invocation->links = !has_option(&words, stops_before_link);
@@ -201,7 +196,8 @@ void invocation_rewrite(const struct invocation *invocation, const char *prefix,
     if (invocation->uses_libc)
         game_flags_add_link(prefix, compiler, LINKER_READS_SCRIPTS, arguments);
     /* A response file may hold more than a command line can, so it stays where possible. */
-    add_all(arguments, invocation->dropped_any ? invocation->words.items : invocation->given);
+    arguments_add_all(arguments,
+                      (const char *const *)(invocation->dropped_any ? invocation->words.items : invocation->given));
     add_compile_flags(invocation, prefix, compiler, arguments);
 }
 

@@ -47,8 +47,7 @@ static void note_outcome(const char *path, bool succeeded, enum overlay_record k
         note(succeeded ? kind : OVERLAY_ABSENT, path);
 }
 
-/* If the overlay has a text for the path, fills in the path of that text and returns `stand_in`. Else returns `path`.
- */
+/* If the overlay has a text for the path, returns `stand_in`, filled with that text's path. Else returns `path`. */
 static const char *redirect(const char *path, char stand_in[PATH_MAX]) {
     const char *folder = getenv(OVERLAY_FOLDER_VARIABLE);
     char resolved[PATH_MAX], variable[sizeof OVERLAY_FILE_VARIABLE + 16];

@@ -28,6 +28,7 @@ void save_log_close_round(struct save_log *log, struct string_list *paths) {
 }
 
 uint64_t save_log_join_batch(struct save_log *log) {
+    /* A round may hold the batch open before there has been one. */
     if (turn_now(log->turn) >= log->batch_ends || !log->batch)
         log->batch++;
     log->batch_ends = turn_now(log->turn) + BATCH_GAP_MS;

@@ -26,17 +26,9 @@ struct manifest_head {
     uint64_t seal, checksum;
 };
 
-static void make_folders(const char *path) {
-    char *parent = path_directory(path);
-    if (access(parent, F_OK) != 0 && strlen(parent) < strlen(path))
-        make_folders(parent);
-    mkdir(path, 0700);
-    free(parent);
-}
-
 char *cache_prepare(const char *parent) {
     char *cache = path_resolve(parent, "preambles");
-    make_folders(cache);
+    folder_make(cache);
     struct stat status;
     if (stat(cache, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() && !(status.st_mode & 077))
         return cache;

@@ -32,8 +32,7 @@ struct preamble *preamble_create(struct preamble_set *set, struct command *comma
 void preamble_release(struct preamble *self);
 void preamble_remove_files(struct preamble *preamble);
 
-/* These two give the preamble an entry in the cache, which may be null: a new entry, or the one that it was stored in.
- */
+/* These two give the preamble an entry in the cache, which may be null: a new one, or the one that it was stored in. */
 bool preamble_reserve(struct preamble *preamble, const char *cache);
 bool preamble_load(struct preamble *preamble, const char *cache);
 /* Makes its new entry available to later runs of Graft. */

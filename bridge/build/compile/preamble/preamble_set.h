@@ -5,8 +5,7 @@
 #include "build/compile/preamble/preamble.h"
 #include "build/compile/workspace.h"
 
-/* Preambles are built by compiles of `compiler`. `prepared`, which may be null, is called when one of those has ended.
- */
+/* Preambles are built by compiles of `compiler`. `prepared`, which may be null, is called as each ends. */
 struct preamble_set *preamble_set_create(struct compiler *compiler, struct workspace *workspace,
                                          void (*prepared)(void *user), void *user);
 /* Compiles that use one of the preambles keep it until they end. */
