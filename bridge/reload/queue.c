@@ -118,7 +118,7 @@ static void tell_applied(struct queue *queue, const struct reload_result *result
     event.diagnostics = (struct diagnostic_list){0};
     for (size_t i = 0; i < result->objects->count; i++) {
         diagnostics_merge(&event.diagnostics, &result->objects->items[i]->diagnostics);
-        event.draft = result->objects->items[i]->drafted ? event.draft : DRAFT_UNUSED;
+        event.reload.draft = result->objects->items[i]->drafted ? event.reload.draft : DRAFT_UNUSED;
     }
     diagnostics_merge(&event.diagnostics, &result->event.diagnostics);
     pending_edits_prune(&queue->edits, queue->context->modules);
@@ -269,9 +269,10 @@ static void on_undo_finished(void *user, struct reload_result *result) {
     struct reload *reload = queue->reload;
     struct event event = result->event;
     unsigned latest = timeline_latest(&queue->context->model->timeline);
-    char *message = event.generation == latest ? string_copy("The game runs the saved code again")
-                                               : string_format("The game runs generation %u of %u, not the saved code",
-                                                               event.generation, latest);
+    char *message =
+        event.reload.generation == latest
+            ? string_copy("The game runs the saved code again")
+            : string_format("The game runs generation %u of %u, not the saved code", event.reload.generation, latest);
     event.message = event.kind == EVENT_RELOADED ? message : NULL;
     queue->reload = NULL;
     events_emit(queue->context->events, &event);

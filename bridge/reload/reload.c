@@ -104,14 +104,14 @@ static struct location locate_reload(const struct reload *reload) {
 }
 
 static struct adoption adoption_of(const struct reload *reload) {
-    return (struct adoption){reload->context, reload->result.event.generation, reload->inputs, reload->patch,
+    return (struct adoption){reload->context, reload->result.event.reload.generation, reload->inputs, reload->patch,
                              reload->step};
 }
 
 /* Counts the time since the last call towards a stage. */
 static void end_stage(struct reload *reload, enum stage stage) {
     uint64_t now = uv_hrtime();
-    reload->result.event.stage_ms[stage] += (double)(now - reload->stage_began) / 1e6;
+    reload->result.event.reload.stage_ms[stage] += (double)(now - reload->stage_began) / 1e6;
     reload->stage_began = now;
 }
 
@@ -197,17 +197,17 @@ static enum state enter_planning(struct reload *reload) {
 
 static enum state start_linker(struct reload *reload, const struct link_input *input) {
     char name[32];
-    snprintf(name, sizeof name, "generation-%u", reload->result.event.generation);
+    snprintf(name, sizeof name, "generation-%u", reload->result.event.reload.generation);
     struct link_options options = {reload->context, input, name, false, on_linked, reload};
     end_stage(reload, STAGE_BIND);
     if (link_take_over(reload->request.draft_link, &options)) {
         reload->link = reload->request.draft_link;
-        reload->result.event.draft = DRAFT_LINKED;
+        reload->result.event.reload.draft = DRAFT_LINKED;
         end_stage(reload, STAGE_LINK);
     } else {
         link_destroy(reload->request.draft_link);
         reload->link = link_start(&options);
-        reload->result.event.draft = DRAFT_COMPILED;
+        reload->result.event.reload.draft = DRAFT_COMPILED;
     }
     reload->request.draft_link = NULL;
     return link_is_running(reload->link) ? LINKING : ADMITTING;
@@ -282,7 +282,8 @@ static enum state enter_held(struct reload *reload) {
 
 static enum state enter_announcing(struct reload *reload) {
     reload->stage_began = uv_hrtime(); /* time in HELD is not the reload's */
-    bool waits = debugger_announce(reload->context->debugger, link_path(reload->link), reload->result.event.generation);
+    bool waits =
+        debugger_announce(reload->context->debugger, link_path(reload->link), reload->result.event.reload.generation);
     return waits ? wait_for(reload, GATE_MS) : LOADING;
 }
 
@@ -506,10 +507,10 @@ static void adopt(struct reload *reload, const struct wire_committed *committed)
     if (reload->pause->idle_function && !reload->summary.size)
         buffer_format(&reload->summary, "Nothing changes until %s() is called again", reload->pause->idle_function);
     event->message = reload->summary.bytes;
-    event->pause_ms = (double)committed->paused_ns / 1e6;
+    event->reload.pause_ms = (double)committed->paused_ns / 1e6;
     end_stage(reload, STAGE_APPLY);
     for (int stage = 0; stage < STAGE_COUNT; stage++)
-        event->ms += event->stage_ms[stage];
+        event->reload.ms += event->reload.stage_ms[stage];
     struct adoption adoption = adoption_of(reload);
     adoption_complete(&adoption, pause_planner_survey(reload->pause_planner), event);
     reload->step = NULL;
@@ -587,9 +588,9 @@ struct reload *reload_create(const struct reload_context *context, const struct 
     uv_timer_init(context->loop, &reload->timer);
     reload->timer.data = reload;
     struct event *event = &reload->result.event;
-    event->generation = request->kind == RELOAD_UNDO ? request->generation : timeline_latest(timeline) + 1;
-    event->stage_ms[STAGE_DETECT] = request->detect_ms;
-    event->stage_ms[STAGE_COMPILE] = request->compile_ms;
+    event->reload.generation = request->kind == RELOAD_UNDO ? request->generation : timeline_latest(timeline) + 1;
+    event->reload.stage_ms[STAGE_DETECT] = request->detect_ms;
+    event->reload.stage_ms[STAGE_COMPILE] = request->compile_ms;
     if (request->files)
         strings_merge(&event->files, request->files);
     if (request->kind != RELOAD_UNDO) {
@@ -598,7 +599,7 @@ struct reload *reload_create(const struct reload_context *context, const struct 
                                                                        &event->diagnostics, on_gathered, reload});
     }
     reload->inquiry = inquiry_create(context, reload->inputs, on_answered, reload);
-    reload->pause_planner = pause_planner_create(context->model, event->generation, locate_reload(reload),
+    reload->pause_planner = pause_planner_create(context->model, event->reload.generation, locate_reload(reload),
                                                  inquiry_sources(reload->inquiry));
     return reload;
 }

@@ -38,7 +38,7 @@ static void on_progress(void *user, const struct string_list *files, unsigned do
         queue_expect_round(reloader->queue);
     if (total)
         events_emit(reloader->context.events,
-                    &(struct event){.kind = EVENT_COMPILING, .files = *files, .done = done, .total = total});
+                    &(struct event){.kind = EVENT_COMPILING, .files = *files, .progress = {done, total}});
     /* What the reload is likely to need is started beside the compile. */
     if (total && !done && reloader->is_ready && !queue_reload(reloader->queue)) {
         continuations_expect(reloader->context.continuations);
@@ -319,7 +319,7 @@ void reloader_game_exited(struct reloader *reloader, int status) {
     int announced = connection_close(reloader->connection);
     events_emit(reloader->context.events,
                 &(struct event){.kind = EVENT_EXITED,
-                                .status = status < 0 ? announced : status,
+                                .exit_status = status < 0 ? announced : status,
                                 .message = reloader->has_lost_edit ? "An edit was still on its way." : NULL});
 }
 

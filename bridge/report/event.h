@@ -1,32 +1,36 @@
-/* What happened, in the terms of docs/protocol.md. An event and all it points at last only for the call. */
+/* An event tells the user that something has happened: a save was applied or refused, the game crashed, a build ended.
+ * The parts of the bridge fill in these structs, and front/ turns them into the JSON of docs/protocol.md.
+ *
+ * An event, and all that it points at, lasts only for the call that passes it. */
 #pragma once
 
 #include "base/list.h"
 #include "report/diagnostic.h"
 
-/* The name of the file that holds the console's text. A place in it means nothing to the user. */
+/* The file that holds what was typed in the console. A location in this file is not shown to the user. */
 #define TYPED_TEXT_FILE "graft-console"
 
 enum event_kind {
-    EVENT_READY,
-    EVENT_COMPILING, /* work on a save has begun or advanced: files, done, total */
+    EVENT_READY,     /* saves can be reloaded from now on */
+    EVENT_COMPILING, /* work on a save has begun or advanced */
     EVENT_RELOADED,
-    EVENT_FAILED,
-    EVENT_REFUSED,
-    EVENT_QUEUED,
-    EVENT_UNCHANGED,
-    EVENT_CRASHED,
+    EVENT_FAILED,    /* a save or the user's build has errors */
+    EVENT_REFUSED,   /* a save compiles, but can't be applied safely */
+    EVENT_QUEUED,    /* a save has to wait */
+    EVENT_UNCHANGED, /* the game runs the saved code already */
+    EVENT_CRASHED,   /* the game has crashed and recovered */
     EVENT_EVALUATED, /* a snippet has run, or could not */
     EVENT_ASSETS,    /* the game's callbacks have run for these files */
     EVENT_OPEN,      /* the game wants a function's source shown */
     EVENT_NOTICE,    /* diagnostics that belong to no save, such as why this game can't reload */
     EVENT_STATUS,    /* session_status() has a new answer */
     EVENT_EXITED,
-    EVENT_BUILDING, /* the user's build has begun (`message` is its command), or has printed `output` */
+    EVENT_BUILDING, /* the user's build has begun (`message` is its command), or has printed something */
     EVENT_BUILT,
     EVENT_RESTARTING, /* the game is about to be ended, and this session with it */
 };
 
+/* The parts of a reload that are timed. */
 enum stage {
     STAGE_DETECT,
     STAGE_COMPILE,
@@ -44,24 +48,44 @@ enum draft_use {
     DRAFT_LINKED
 };
 
+struct reload_report {
+    unsigned generation;
+    enum draft_use draft;
+    double ms; /* from the save to the commit */
+    double stage_ms[STAGE_COUNT];
+    double pause_ms; /* how long the game's thread stood still */
+};
+
+struct compile_progress {
+    unsigned done, total; /* units */
+};
+
+struct snippet_report {
+    unsigned id;
+    bool ran; /* the snippet ran to its end */
+    double ms;
+    const char *output, *value; /* what it printed, and an expression's value; either may be null */
+};
+
+struct function_to_open {
+    const char *name;
+    struct location location;
+};
+
 struct event {
     enum event_kind kind;
-    struct string_list files; /* absolute paths: the saved files that it is about */
+    struct string_list files; /* absolute paths: the saved files that the event is about */
     struct diagnostic_list diagnostics;
-    const char *message; /* why it is queued, or what a reload did to the data; may be null */
-    bool of_build;       /* what has failed is the user's build, not a save */
-    unsigned generation;
-    double ms; /* from the save to the switch */
-    double stage_ms[STAGE_COUNT];
-    enum draft_use draft;
-    double pause_ms;            /* how long the game's thread stood still */
-    unsigned done, total;       /* units */
-    unsigned id;                /* of a snippet */
-    bool ran;                   /* to its end */
-    const char *output, *value; /* what it printed, and an expression's value; either may be null */
-    struct location place;      /* to open, */
-    const char *function;       /* and what is defined there */
-    int status;                 /* the game's exit status; 128 + N after signal N */
+    const char *message; /* a sentence such as why a save is queued, or what a reload did to the data; may be null */
+    bool of_build;       /* with EVENT_FAILED: the user's build has failed, not a save */
+    union {
+        struct reload_report reload;      /* EVENT_RELOADED */
+        struct compile_progress progress; /* EVENT_COMPILING */
+        struct snippet_report snippet;    /* EVENT_EVALUATED */
+        struct function_to_open function; /* EVENT_OPEN */
+        const char *build_output;         /* EVENT_BUILDING: whole lines, or null */
+        int exit_status;                  /* EVENT_EXITED: 128 + N after signal N */
+    };
 };
 
 /* For an event that owns its files and diagnostics. */

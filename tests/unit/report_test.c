@@ -39,7 +39,7 @@ TEST(an_address_keeps_all_its_bits) {
 }
 
 TEST(an_event_has_the_fields_of_its_kind) {
-    expect_printed(event_to_json(&(struct event){.kind = EVENT_EXITED, .status = 3}),
+    expect_printed(event_to_json(&(struct event){.kind = EVENT_EXITED, .exit_status = 3}),
                    "{\"event\":\"exited\",\"status\":3}");
     expect_printed(event_to_json(&(struct event){.kind = EVENT_QUEUED, .message = "Stopped."}),
                    "{\"event\":\"queued\",\"files\":[],\"message\":\"Stopped.\",\"diagnostics\":[]}");

@@ -65,7 +65,7 @@ void open_function(const struct reload_context *context, uint64_t address) {
     struct location place =
         function && function->has_die ? place_in_saved_text(context, function) : (struct location){0};
     if (function && place.file) {
-        events_emit(context->events, &(struct event){.kind = EVENT_OPEN, .place = place, .function = function->name});
+        events_emit(context->events, &(struct event){.kind = EVENT_OPEN, .function = {function->name, place}});
         return;
     }
     struct image *image = program_image_at(context->model->program, address);

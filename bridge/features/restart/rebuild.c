@@ -79,7 +79,7 @@ static void pass_on_lines(struct rebuild *rebuild) {
     buffer_consume(&rebuild->unfinished, size);
     if (rebuild->output.size < OUTPUT_LIMIT)
         buffer_append(&rebuild->output, lines, strlen(lines));
-    rebuild->options.listener(rebuild->options.user, &(struct event){.kind = EVENT_BUILDING, .output = lines});
+    rebuild->options.listener(rebuild->options.user, &(struct event){.kind = EVENT_BUILDING, .build_output = lines});
     free(lines);
 }
 

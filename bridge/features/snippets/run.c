@@ -142,9 +142,9 @@ static void take_ran(struct snippet_run *run, const struct wire_snippet_ran *ran
                                  ran->cut ? "\n(cut off after 1 MiB)\n" : "");
     if (!ran->returned)
         explain_end(run);
-    run->options.finished(
-        run->options.user,
-        (struct event){.ran = ran->returned, .output = output, .value = ran->returned ? run->value : NULL});
+    run->options.finished(run->options.user, (struct event){.snippet = {.ran = ran->returned,
+                                                                        .output = output,
+                                                                        .value = ran->returned ? run->value : NULL}});
     free(output);
 }
 

@@ -59,9 +59,9 @@ static void finish(void *user, struct event event) {
     struct snippets *snippets = user;
     struct snippet *snippet = snippets->queue.items[0];
     event.kind = EVENT_EVALUATED;
-    event.id = snippet->id;
+    event.snippet.id = snippet->id;
     event.diagnostics = snippet->diagnostics;
-    event.ms = (double)(uv_hrtime() - snippet->asked_at) / 1e6;
+    event.snippet.ms = (double)(uv_hrtime() - snippet->asked_at) / 1e6;
     if (!snippet->text) {
         event.files = (struct string_list){&snippet->file, 1, 1};
         list_deinit(&snippets->diagnostics, diagnostic_destroy);

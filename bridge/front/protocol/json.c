@@ -55,15 +55,15 @@ static void add_milliseconds(cJSON *json, const char *name, double ms) {
     cJSON_AddNumberToObject(json, name, round(ms * 1000) / 1000);
 }
 
-static void add_reload(cJSON *json, const struct event *event) {
-    cJSON_AddNumberToObject(json, "generation", event->generation);
-    add_milliseconds(json, "ms", event->ms);
-    add_milliseconds(json, "pauseMs", event->pause_ms);
-    if (event->draft != DRAFT_UNUSED)
-        cJSON_AddStringToObject(json, "draft", event->draft == DRAFT_LINKED ? "linked" : "compiled");
+static void add_reload(cJSON *json, const struct reload_report *reload) {
+    cJSON_AddNumberToObject(json, "generation", reload->generation);
+    add_milliseconds(json, "ms", reload->ms);
+    add_milliseconds(json, "pauseMs", reload->pause_ms);
+    if (reload->draft != DRAFT_UNUSED)
+        cJSON_AddStringToObject(json, "draft", reload->draft == DRAFT_LINKED ? "linked" : "compiled");
     cJSON *stages = cJSON_AddObjectToObject(json, "stages");
     for (int stage = 0; stage < STAGE_COUNT; stage++)
-        add_milliseconds(stages, stage_names[stage], event->stage_ms[stage]);
+        add_milliseconds(stages, stage_names[stage], reload->stage_ms[stage]);
 }
 
 cJSON *event_to_json(const struct event *event) {
@@ -72,19 +72,21 @@ cJSON *event_to_json(const struct event *event) {
     bool has_files = true, has_diagnostics = true;
     switch (event->kind) {
     case EVENT_EXITED:
-        cJSON_AddNumberToObject(json, "status", event->status);
+        cJSON_AddNumberToObject(json, "status", event->exit_status);
         has_files = has_diagnostics = false;
         break;
     case EVENT_OPEN:
-        cJSON_AddStringToObject(json, "file", event->place.file);
-        cJSON_AddNumberToObject(json, "line", event->place.line);
-        cJSON_AddNumberToObject(json, "column", event->place.column);
-        cJSON_AddStringToObject(json, "function", event->function);
+        cJSON_AddStringToObject(json, "file", event->function.location.file);
+        cJSON_AddNumberToObject(json, "line", event->function.location.line);
+        cJSON_AddNumberToObject(json, "column", event->function.location.column);
+        cJSON_AddStringToObject(json, "function", event->function.name);
         return json;
     case EVENT_BUILDING:
+        if (event->build_output)
+            cJSON_AddStringToObject(json, "output", event->build_output);
+        has_files = has_diagnostics = false;
+        break;
     case EVENT_RESTARTING:
-        if (event->output)
-            cJSON_AddStringToObject(json, "output", event->output);
         has_files = has_diagnostics = false;
         break;
     case EVENT_BUILT:
@@ -92,23 +94,23 @@ cJSON *event_to_json(const struct event *event) {
     case EVENT_STATUS:
         return json;
     case EVENT_COMPILING:
-        cJSON_AddNumberToObject(json, "done", event->done);
-        cJSON_AddNumberToObject(json, "total", event->total);
+        cJSON_AddNumberToObject(json, "done", event->progress.done);
+        cJSON_AddNumberToObject(json, "total", event->progress.total);
         has_diagnostics = false;
         break;
     case EVENT_UNCHANGED:
         has_diagnostics = false;
         break;
     case EVENT_RELOADED:
-        add_reload(json, event);
+        add_reload(json, &event->reload);
         break;
     case EVENT_EVALUATED:
-        cJSON_AddNumberToObject(json, "id", event->id);
-        cJSON_AddBoolToObject(json, "ran", event->ran);
-        cJSON_AddNumberToObject(json, "ms", round(event->ms));
-        cJSON_AddStringToObject(json, "output", event->output ? event->output : "");
-        if (event->value)
-            cJSON_AddStringToObject(json, "value", event->value);
+        cJSON_AddNumberToObject(json, "id", event->snippet.id);
+        cJSON_AddBoolToObject(json, "ran", event->snippet.ran);
+        cJSON_AddNumberToObject(json, "ms", round(event->snippet.ms));
+        cJSON_AddStringToObject(json, "output", event->snippet.output ? event->snippet.output : "");
+        if (event->snippet.value)
+            cJSON_AddStringToObject(json, "value", event->snippet.value);
         break;
     case EVENT_CRASHED:
     case EVENT_NOTICE:

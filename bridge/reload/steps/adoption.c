@@ -42,7 +42,7 @@ static void adopt_object(const struct adoption *adoption, struct object_file *ob
     diagnostics_merge(&status->warnings, &event->diagnostics);
     status->module->generation = adoption->generation;
     status->module->reloaded_at = now;
-    status->module->ms = event->ms;
+    status->module->ms = event->reload.ms;
 }
 
 static void adopt_generation(const struct adoption *adoption, struct survey *survey, const struct event *event,
