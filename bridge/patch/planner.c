@@ -3,11 +3,12 @@
 #include "patch/planner.h"
 
 #include "base/memory.h"
-#include "patch/code/construction.h"
+#include "patch/code/checks/dependents.h"
+#include "patch/code/checks/review.h"
+#include "patch/code/cpp/construction.h"
 #include "patch/code/initializers.h"
-#include "patch/code/numbered.h"
+#include "patch/code/numbered_names.h"
 #include "patch/code/object.h"
-#include "patch/code/review.h"
 #include "patch/data/member_helpers.h"
 
 #include <assert.h>
@@ -98,7 +99,7 @@ static bool check_lambdas(struct planning *planning) {
         for (size_t j = 0; j < warnings->count; j++) {
             if (warnings->items[j]->severity != SEVERITY_ERROR)
                 continue;
-            units->items[i]->blamed = true;
+            units->items[i]->caused_error = true;
             diagnostics_merge(planning->diagnostics, &(struct diagnostic_list){warnings->items + j, 1, 1});
             return refuse(planning->patch, false);
         }

@@ -5,7 +5,7 @@
 #include "binary/program/program_encoding.h"
 #include "patch/code/initializers.h"
 #include "patch/code/redirect.h"
-#include "patch/code/target.h"
+#include "patch/code/relocation_target.h"
 
 #include <assert.h>
 #include <stdlib.h>

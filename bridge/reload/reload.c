@@ -385,7 +385,7 @@ static void call_finished(struct reload *reload) {
     if (!is_draft(reload))
         exchange_end(reload->context->exchange);
     for (size_t i = 0; reload->patch && i < reload->patch->plan->units.count; i++)
-        if (reload->patch->plan->units.items[i]->blamed)
+        if (reload->patch->plan->units.items[i]->caused_error)
             list_push(&result->blamed, reload->patch->plan->units.items[i]->unit);
     result->objects = reload->inputs ? reload_inputs_objects(reload->inputs) : NULL;
     reload->request.finished(reload->request.user, result);

@@ -2,8 +2,9 @@
  */
 #include "fuzz/targets.h"
 #include "patch/code/bind.h"
+#include "patch/code/checks/dependents.h"
+#include "patch/code/checks/review.h"
 #include "patch/code/initializers.h"
-#include "patch/code/review.h"
 #include "patch/data/migration.h"
 #include "report/diagnostic.h"
 

@@ -8,8 +8,8 @@
 #include "features/snippets/console.h"
 #include "features/snippets/scope.h"
 #include "features/snippets/statics.h"
-#include "patch/code/construction.h"
-#include "patch/code/globals.h"
+#include "patch/code/cpp/construction.h"
+#include "patch/code/cpp/globals.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -171,20 +171,10 @@ static void on_preprocessed(void *user, struct buffer *text, const struct string
     command_release(command);
 }
 
-static bool has_new_globals(const struct planned_unit *unit) {
-    for (size_t i = 0; i < unit->globals.count; i++)
-        if (unit->globals.items[i]->is_new)
-            return true;
-    for (size_t i = 0; i < unit->matches.count; i++)
-        if (unit->matches.items[i]->is_new)
-            return true;
-    return !unit->before;
-}
-
 /* Its globals are constructed as those that an edit adds are. */
 static void construct_and_link(struct snippet_build *build) {
     struct planned_unit *unit = planned_unit_of(build);
-    enum construction construction = has_new_globals(unit)
+    enum construction construction = !unit->before || globals_have_new(unit)
                                          ? construction_plan(build->result.plan, unit, &build->snippet->diagnostics)
                                          : CONSTRUCTION_SETTLED;
     struct snippet_request request = make_request(build->snippet);

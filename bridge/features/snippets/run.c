@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "features/snippets/value.h"
-#include "patch/code/startup.h"
+#include "patch/code/cpp/startup.h"
 #include "reload/steps/adoption.h"
 #include "wire/snippet.h"
 

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "binary/program/program.h"
-#include "patch/code/target.h"
+#include "patch/code/relocation_target.h"
 
 struct walk {
     const struct planned_unit *unit;
@@ -22,7 +22,7 @@ static void reach(struct walk *walk, const struct match *match, uint64_t address
     if (!section || (match && match_is_bound(match)))
         return;
     list_push_unique(&walk->sections, section);
-    bool is_state = match && match->fresh->kind != DEFINITION_FUNCTION && !match->by_itself &&
+    bool is_state = match && match->fresh->kind != DEFINITION_FUNCTION && !match->is_generation_local &&
                     (section->header->sh_flags & SHF_WRITE);
     if (is_state && match->fresh->has_die && !match->fresh->external && !is_snippets(walk, match->fresh))
         list_push_unique(walk->definitions, match->fresh);
@@ -30,7 +30,7 @@ static void reach(struct walk *walk, const struct match *match, uint64_t address
 
 static void follow_references(struct walk *walk, const struct object_section *section) {
     for (size_t i = 0; i < section->relocation_count; i++) {
-        struct target target = target_of(walk->unit, section, &section->relocations[i]);
+        struct relocation_target target = relocation_target_of(walk->unit, section, &section->relocations[i]);
         if (!target.undefined)
             reach(walk, target.match, target.match ? target.match->fresh->symbol->address : target.address);
     }

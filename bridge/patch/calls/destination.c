@@ -4,6 +4,7 @@
 #include "binary/dwarf/location.h"
 #include "binary/program/program.h"
 #include "patch/code/planned_unit.h"
+#include "patch/code/running_code.h"
 
 #include <stdlib.h>
 

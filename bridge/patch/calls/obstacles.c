@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "binary/program/program.h"
+#include "patch/code/running_code.h"
 #include "patch/code/switch.h"
 #include "patch/data/stale_code.h"
 

@@ -9,33 +9,39 @@
 #include "base/memory.h"
 #include "binary/arch/arch.h"
 #include "binary/program/program.h"
-#include "patch/code/rewrite.h"
-#include "patch/code/startup.h"
-#include "patch/code/target.h"
+#include "binary/program/version.h"
+#include "patch/code/address_table.h"
+#include "patch/code/cpp/startup.h"
+#include "patch/code/match_index.h"
+#include "patch/code/object_editor.h"
+#include "patch/code/relocation_target.h"
 #include "wire/wire.h"
 
+#include <assert.h>
 #include <dwarf.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* Where a reference leads. */
 enum place {
-    PLACE_UNKNOWN,
+    PLACE_UNKNOWN,    /* not looked up yet */
     PLACE_LIVE,       /* at `address` */
     PLACE_GENERATION, /* left to the linker, or the dynamic linker */
-    PLACE_MISSING
+    PLACE_MISSING     /* nothing loaded defines it */
 };
 
 struct destination {
     enum place place;
     uint64_t address;
-    const struct match *match; /* that the linker is to find */
+    const struct match *match; /* for PLACE_GENERATION: the definition that the linker is to find, or null */
 };
 
 struct binder {
     struct binding *binding;
     struct plan *plan;
+    struct match_by_number moving; /* the variables that move, by their live address */
     struct planned_unit *unit;
-    struct rewrite rewrite;
+    struct object_editor editor;
     struct destination *undefined; /* by symbol index */
     struct diagnostic_list *diagnostics;
     bool failed;
@@ -60,6 +66,8 @@ static bool is_removed(const struct plan *plan, uint64_t address) {
     return false;
 }
 
+/* Looks in the plan's units of the same module, then in the game, then in the plan's other modules. A weak reference
+ * that nothing defines is null. */
 static struct destination find_undefined(struct binder *binder, const Elf64_Sym *symbol) {
     const char *name = object_symbol_name(binder->unit->object, symbol);
     struct image *module = binder->unit->unit->module;
@@ -67,7 +75,7 @@ static struct destination find_undefined(struct binder *binder, const Elf64_Sym 
     struct resolution live;
     if (!match && program_resolve(binder->plan->program, module, name, &live) &&
         !is_removed(binder->plan, live.address)) {
-        match = map_get(&binder->plan->moving, live.address);
+        match = map_get(&binder->moving, live.address);
         if (live.chosen_at_runtime && !live.image->initial)
             list_push_unique(&binder->binding->libraries, live.image);
         if (!match)
@@ -80,7 +88,7 @@ static struct destination find_undefined(struct binder *binder, const Elf64_Sym 
     return (struct destination){.place = ELF64_ST_BIND(symbol->st_info) == STB_WEAK ? PLACE_LIVE : PLACE_MISSING};
 }
 
-static struct destination destination_of(struct binder *binder, struct target target,
+static struct destination destination_of(struct binder *binder, struct relocation_target target,
                                          const struct object_section *section, const Elf64_Rela *relocation) {
     if (!target.undefined)
         return target.match ? destination_of_match(binder, target.match)
@@ -104,20 +112,21 @@ static void refuse(struct binder *binder, enum diagnostic_kind kind, struct loca
     diagnostic_add(&one, kind, location, "`%s` %s.", name, problem);
     diagnostics_merge(binder->diagnostics, &one);
     list_deinit(&one, diagnostic_destroy);
-    binder->failed = binder->unit->blamed = true;
+    binder->failed = binder->unit->caused_error = true;
 }
 
-/* For a function that has to be near: a far jump, whose target also serves as a GOT entry. */
+/* A 32-bit call can't reach the live function, so the object gets a far jump to it. The address inside that jump also
+ * serves as a GOT entry. */
 static void add_stub(struct binder *binder, size_t symbol, uint64_t address) {
     struct machine_code jump = arch_far_jump(0, address);
-    if (rewrite_symbol(&binder->rewrite, symbol)->st_shndx == SHN_UNDEF)
-        rewrite_define(&binder->rewrite, symbol, jump.bytes, jump.size);
+    if (object_editor_symbol(&binder->editor, symbol)->st_shndx == SHN_UNDEF)
+        object_editor_define(&binder->editor, symbol, jump.bytes, jump.size);
 }
 
 static void bind_reference(struct binder *binder, const struct object_section *section, size_t index) {
     const Elf64_Rela *relocation = &section->relocations[index];
     enum relocation_kind kind = arch_relocation(ELF64_R_TYPE(relocation->r_info)).kind;
-    struct target target = target_of(binder->unit, section, relocation);
+    struct relocation_target target = relocation_target_of(binder->unit, section, relocation);
     struct destination destination = destination_of(binder, target, section, relocation);
     if (destination.place != PLACE_LIVE || kind == RELOCATION_NONE)
         return;
@@ -126,11 +135,11 @@ static void bind_reference(struct binder *binder, const struct object_section *s
     if (kind == RELOCATION_TLS_OFFSET && !destination.address) {
         refuse(binder, DIAGNOSTIC_PLUGIN_THREAD_LOCAL, location_of_relocation(binder->unit, section, relocation), name,
                "is a thread-local of a library that was loaded with dlopen, so new code can't find it");
-    } else if (arch_relocation_apply(relocation, rewrite_contents(&binder->rewrite, section), value)) {
-        rewrite_cancel(&binder->rewrite, section, index);
+    } else if (arch_relocation_apply(relocation, object_editor_contents(&binder->editor, section), value)) {
+        object_editor_cancel(&binder->editor, section, index);
     } else if (target.undefined && (kind == RELOCATION_NEAR_CALL || kind == RELOCATION_THROUGH_GOT)) {
         add_stub(binder, ELF64_R_SYM(relocation->r_info), destination.address);
-        arch_relocation_use_far_jump(rewrite_relocation(&binder->rewrite, section, index));
+        arch_relocation_use_far_jump(object_editor_relocation(&binder->editor, section, index));
     } else if (!target.match || target.match->fresh->kind != DEFINITION_FUNCTION) {
         /* A function's own new copy will do for a near call. */
         refuse(binder, DIAGNOSTIC_NEAR_REFERENCE, location_of_relocation(binder->unit, section, relocation), name,
@@ -138,21 +147,22 @@ static void bind_reference(struct binder *binder, const struct object_section *s
     }
 }
 
-/* The debugger is to show the live variable, but to set breakpoints in the new code. DW_OP_addr would get the
- * generation's load bias added, and DW_OP_const8u doesn't. */
+/* A debugger has to show the live variable, so the variable's location in the debug info is bound too. Functions are
+ * not, since breakpoints belong in the new code. The debugger would add the generation's load bias to a DW_OP_addr, so
+ * that becomes a DW_OP_const8u. */
 static void bind_debug_reference(struct binder *binder, const struct object_section *section, size_t index) {
     const Elf64_Rela *relocation = &section->relocations[index];
     if (arch_relocation(ELF64_R_TYPE(relocation->r_info)).kind != RELOCATION_ADDRESS || !relocation->r_offset)
         return;
-    struct target target = target_of(binder->unit, section, relocation);
-    unsigned char *field = rewrite_contents(&binder->rewrite, section) + relocation->r_offset;
+    struct relocation_target target = relocation_target_of(binder->unit, section, relocation);
+    unsigned char *field = object_editor_contents(&binder->editor, section) + relocation->r_offset;
     if (!target.match || target.match->fresh->kind != DEFINITION_VARIABLE || !match_is_bound(target.match) ||
         field[-1] != DW_OP_addr)
         return;
     uint64_t value = target.match->live->address + (uint64_t)target.offset;
     field[-1] = DW_OP_const8u;
     memcpy(field, &value, sizeof value);
-    rewrite_cancel(&binder->rewrite, section, index);
+    object_editor_cancel(&binder->editor, section, index);
 }
 
 /* Loading a generation must not run constructors on live state. */
@@ -163,11 +173,12 @@ static bool is_dropped(const struct object_section *section) {
            string_equal(section->name, "__patchable_function_entries");
 }
 
-/* The linker rewrites .eh_frame, and makes its addresses relative. Only the personality routine is from outside. */
+/* The linker rewrites .eh_frame and makes its addresses relative, so none can be bound. The only one that leads out of
+ * the object is that of the personality routine, which gets a stub. */
 static void bind_personalities(struct binder *binder, const struct object_section *section) {
     for (size_t i = 0; i < section->relocation_count; i++) {
         const Elf64_Rela *relocation = &section->relocations[i];
-        struct target target = target_of(binder->unit, section, relocation);
+        struct relocation_target target = relocation_target_of(binder->unit, section, relocation);
         struct destination destination =
             target.undefined ? destination_of(binder, target, section, relocation) : (struct destination){0};
         if (destination.place == PLACE_LIVE)
@@ -178,7 +189,7 @@ static void bind_personalities(struct binder *binder, const struct object_sectio
 static void bind_section(struct binder *binder, const struct object_section *section) {
     bool has_locations = string_equal(section->name, ".debug_info") || string_equal(section->name, ".debug_loc");
     if (is_dropped(section)) {
-        rewrite_drop(&binder->rewrite, section);
+        object_editor_drop(&binder->editor, section);
     } else if (string_equal(section->name, ".eh_frame")) {
         bind_personalities(binder, section);
     } else if (section->header->sh_flags & SHF_ALLOC) {
@@ -190,10 +201,11 @@ static void bind_section(struct binder *binder, const struct object_section *sec
     }
 }
 
-/* Two modules may each have their own `entry`. In one generation, all but the first get a number. A new static of
- * an inline function or a template is the same variable in all of them. */
+/* Two modules may each define the same external name, such as `entry`. A generation is one link, so all but the first
+ * module's get a number appended. A new static of an inline function or a template keeps its name, since it is the same
+ * variable in all modules. */
 static void give_link_name(struct binder *binder, size_t symbol, const struct match *match) {
-    const struct match_list *same = map_get(&binder->plan->externals, match->fresh->key);
+    const struct match_list *same = plan_externals_like(binder->plan, match);
     size_t first = 0;
     while (same->items[first]->unit->unit->module != match->unit->unit->module)
         first++;
@@ -202,16 +214,19 @@ static void give_link_name(struct binder *binder, size_t symbol, const struct ma
     if (!first || is_common)
         return;
     char *name = string_format("%s.%zu", match->fresh->key, first);
-    rewrite_rename(&binder->rewrite, symbol, name);
+    object_editor_rename(&binder->editor, symbol, name);
     free(name);
 }
 
+/* Makes every definition hidden, so that the generation exports nothing. Makes weak both the definitions that another
+ * unit's may override and the undefined symbols that no relocation needs any more. */
 static void settle_symbols(struct binder *binder) {
     const struct object *object = binder->unit->object;
     for (size_t i = 1; i < object->symbol_count; i++) {
-        Elf64_Sym *symbol = rewrite_symbol(&binder->rewrite, i);
+        Elf64_Sym *symbol = object_editor_symbol(&binder->editor, i);
         struct destination destination = binder->undefined[i];
-        const struct match *match = symbol->st_shndx == SHN_UNDEF ? destination.match : binder->unit->by_symbol[i];
+        const struct match *match =
+            symbol->st_shndx == SHN_UNDEF ? destination.match : match_index_by_symbol(binder->unit->index, i);
         if (ELF64_ST_BIND(symbol->st_info) == STB_LOCAL)
             continue;
         bool is_needed = symbol->st_shndx == SHN_UNDEF &&
@@ -226,27 +241,6 @@ static void settle_symbols(struct binder *binder) {
     }
 }
 
-static void add_table(struct binder *binder) {
-    struct relocation_list relocations = {0};
-    size_t first = binder->unit->starters.count;
-    for (size_t i = 0; i < first; i++) {
-        Elf64_Rela entry = *binder->unit->starters.items[i].entry;
-        entry.r_offset = i * sizeof(uint64_t);
-        list_push(&relocations, entry);
-    }
-    for (size_t i = 0; i < binder->unit->matches.count; i++) {
-        const struct match *match = binder->unit->matches.items[i];
-        unsigned type = arch_relocation_type(match->fresh->kind == DEFINITION_THREAD_LOCAL ? RELOCATION_TLS_BLOCK_OFFSET
-                                                                                           : RELOCATION_ADDRESS);
-        Elf64_Rela entry = {.r_offset = (first + i) * sizeof(uint64_t),
-                            .r_info = ELF64_R_INFO(match->symbol_index, type)};
-        list_push(&relocations, entry);
-    }
-    rewrite_add_section(&binder->rewrite, BIND_TABLE_SECTION, (first + binder->unit->matches.count) * sizeof(uint64_t),
-                        &relocations);
-    list_clear(&relocations);
-}
-
 static bool spans_modules(const struct plan *plan) {
     const struct planned_unit *first = plan->units.items[0];
     for (size_t i = 1; i < plan->units.count; i++)
@@ -258,21 +252,22 @@ static bool spans_modules(const struct plan *plan) {
 static void bind_unit(struct binder *binder) {
     const struct object *object = binder->unit->object;
     binder->undefined = memory_alloc(object->symbol_count * sizeof *binder->undefined);
-    rewrite_init(&binder->rewrite, object);
+    object_editor_init(&binder->editor, object);
     for (size_t i = 0; i < object->section_count; i++)
         bind_section(binder, &object->sections[i]);
-    startup_rewrite(binder->unit, &binder->rewrite);
+    startup_write_jumps(binder->unit, &binder->editor);
     settle_symbols(binder);
     if (spans_modules(binder->plan))
-        rewrite_keep_groups(&binder->rewrite);
-    add_table(binder);
+        object_editor_keep_groups(&binder->editor);
+    address_table_add(binder->unit, &binder->editor);
     struct buffer *result = memory_alloc(sizeof *result);
-    rewrite_finish(&binder->rewrite, result);
+    object_editor_finish(&binder->editor, result);
     list_push(&binder->binding->objects, result);
     free(binder->undefined);
 }
 
-/* Code reaches a thread-local at a fixed offset, so a new one gets a place in the room that the runtime keeps. */
+/* Code reaches a thread-local at a fixed offset from the thread pointer, so a new one gets a place in the room that the
+ * runtime keeps in every thread. */
 static void place_thread_local(struct binder *binder, struct match *match, int64_t room) {
     struct match *first = match->fresh->external
                               ? plan_external(binder->plan, match->unit->unit->module, match->fresh->key, false)
@@ -294,6 +289,7 @@ static void place_thread_local(struct binder *binder, struct match *match, int64
 }
 
 bool binding_init(struct binding *binding, struct plan *plan, int64_t tls_room, struct diagnostic_list *diagnostics) {
+    assert(!plan->image);
     *binding = (struct binding){0};
     struct binder binder = {.binding = binding, .plan = plan, .diagnostics = diagnostics};
     for (size_t i = 0; i < plan->units.count; i++) {
@@ -301,7 +297,7 @@ bool binding_init(struct binding *binding, struct plan *plan, int64_t tls_room, 
         for (size_t j = 0; j < binder.unit->matches.count; j++) {
             struct match *match = binder.unit->matches.items[j];
             if (match->moves)
-                map_put(&plan->moving, match->live->address, match);
+                map_put(&binder.moving, match->live->address, match);
             if (match->fresh->kind == DEFINITION_THREAD_LOCAL)
                 place_thread_local(&binder, match, tls_room);
         }
@@ -310,6 +306,7 @@ bool binding_init(struct binding *binding, struct plan *plan, int64_t tls_room, 
         binder.unit = plan->units.items[i];
         bind_unit(&binder);
     }
+    map_clear(&binder.moving);
     return !binder.failed;
 }
 

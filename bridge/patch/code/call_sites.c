@@ -24,8 +24,8 @@ void call_sites_find(struct image *image, uint64_t callee, struct number_list *s
     const struct symbol *symbols = image_symbols(image, &count);
     for (const struct symbol *symbol = symbols; symbol < symbols + count; symbol++) {
         uint64_t start = image->bias + symbol->address;
-        bool is_the_games = symbol->type == STT_FUNC && redirect_has_room(image, start);
-        const unsigned char *code = is_the_games ? image_bytes(image, start, symbol->size) : NULL;
+        bool is_game_code = symbol->type == STT_FUNC && redirect_has_room(image, start);
+        const unsigned char *code = is_game_code ? image_bytes(image, start, symbol->size) : NULL;
         if (code && arch_may_call(code, symbol->size, start, callee))
             find_in_function(image, start, callee, sites);
     }

@@ -1,5 +1,6 @@
-/* The image has been linked, so each relocation of the object is read backwards: from the field's value to the address
- * that it stands for. The linker may also have rewritten the instruction around a GOT or thread-local reference. */
+/* The image has been linked, so it has no relocations left. Each relocation of the new object therefore tells how to
+ * read the image's field at the same offset backwards, from its value to the address that it stands for. The linker may
+ * also have rewritten the instruction around a GOT or thread-local reference, so those bytes are left out. */
 #include "patch/code/compare.h"
 
 #include "base/memory.h"
@@ -16,13 +17,13 @@ void comparison_deinit(struct comparison *comparison) {
     map_clear(&comparison->visited);
 }
 
-static bool is_named(struct comparison *comparison, struct target target, struct image_slot old) {
+static bool is_same_symbol(struct comparison *comparison, struct relocation_target target, struct image_slot old) {
     struct program *program = comparison->plan->program;
     const char *name = target.match ? target.match->fresh->key : target.undefined;
     uint64_t start = old.value - (uint64_t)target.offset;
     if (old.name)
         return string_equal(old.name, name) && start == 0;
-    /* No migration leads pointers to the new place of a temporary, such as the array of a std::initializer_list. */
+    /* A migration doesn't update pointers to a temporary that moves, such as a std::initializer_list's array. */
     if (target.match && target.match->moves && string_starts_with(name, "_ZGR"))
         return false;
     if (target.match && target.match->live && program_follow_moves(program, start) == target.match->live->address)
@@ -37,9 +38,9 @@ static bool is_named(struct comparison *comparison, struct target target, struct
             resolution.address == program_follow_moves(program, start));
 }
 
-static bool is_same_target(struct comparison *comparison, struct target target, struct image_slot old) {
-    if (target.undefined || (target.match && !target.match->by_itself))
-        return is_named(comparison, target, old);
+static bool is_same_target(struct comparison *comparison, struct relocation_target target, struct image_slot old) {
+    if (target.undefined || (target.match && !target.match->is_generation_local))
+        return is_same_symbol(comparison, target, old);
     if (old.name || !old.value)
         return false;
     struct object *object = comparison->unit->object;
@@ -59,10 +60,10 @@ struct range {
     struct object_section *section;
     uint64_t offset, size; /* in the section */
     uint64_t old;
-    unsigned char *fresh_bytes, *old_bytes; /* copies, from which what has been compared otherwise is wiped */
+    unsigned char *fresh_bytes, *old_bytes; /* copies, in which the bytes that are not to be compared are zeroed */
 };
 
-static void wipe(struct range *range, uint64_t at, uint64_t before, uint64_t size) {
+static void exclude(struct range *range, uint64_t at, uint64_t before, uint64_t size) {
     uint64_t start = at > before ? at - before : 0, end = at + size < range->size ? at + size : range->size;
     memset(range->fresh_bytes + start, 0, end - start);
     memset(range->old_bytes + start, 0, end - start);
@@ -84,20 +85,20 @@ static bool compare_relocation(struct comparison *comparison, struct range *rang
     unsigned type = ELF64_R_TYPE(relocation->r_info);
     struct relocation_info info = arch_relocation(type);
     uint64_t at = relocation->r_offset - range->offset;
-    struct target target = target_of(comparison->unit, range->section, relocation);
+    struct relocation_target target = relocation_target_of(comparison->unit, range->section, relocation);
     if (at + info.size > range->size)
         return false;
     bool is_tls = is_thread_local(info) || string_equal(target.undefined, "__tls_get_addr");
     size_t before, after;
     arch_relocation_relaxed_bytes(type, is_tls, &before, &after);
     if (is_tls) {
-        wipe(range, at, before, info.size + after);
+        exclude(range, at, before, info.size + after);
         return true;
     }
     struct image_slot old = read_field(comparison, range, at, relocation);
-    /* An entry of a jump table counts from the table, which no relocation names. */
+    /* An entry of a jump table is relative to the table's start, which no relocation names, so it is not compared. */
     bool is_table_entry = info.kind == RELOCATION_NEAR && !(range->section->header->sh_flags & SHF_EXECINSTR);
-    wipe(range, at, before, info.size + after);
+    exclude(range, at, before, info.size + after);
     return is_table_entry || is_same_target(comparison, target, old);
 }
 
@@ -126,8 +127,9 @@ static bool compare_contents(struct comparison *comparison, struct range *range)
     return same;
 }
 
-/* A pointer that was made by a relocation may be zeros in the file. */
-static bool gains_no_null(struct comparison *comparison, const struct range *range) {
+/* A pointer that the dynamic linker fills in may be zeros in the file, and so look like a null pointer in the new
+ * object. Each such pointer must therefore have a relocation in the object too. */
+static bool keeps_all_pointers(struct comparison *comparison, const struct range *range) {
     size_t slot_count, count, low = 0;
     const struct image_slot *slots = image_slots(comparison->image, &slot_count);
     for (size_t high = slot_count; low < high;) {
@@ -157,7 +159,7 @@ bool compare_range(struct comparison *comparison, uint64_t fresh, uint64_t old, 
         return false;
     map_put(&comparison->visited, fresh, old);
     comparison->depth++;
-    bool same = gains_no_null(comparison, &range) && compare_contents(comparison, &range);
+    bool same = keeps_all_pointers(comparison, &range) && compare_contents(comparison, &range);
     if (--comparison->depth == 0)
         map_clear(&comparison->visited);
     return same;
@@ -171,7 +173,8 @@ bool compare_strings(struct comparison *comparison, uint64_t fresh, uint64_t old
     uint64_t offset = fresh - section->header->sh_addr;
     size_t count;
     const Elf64_Rela *const *relocation = object_relocations(section, offset, offset + 1, &count);
-    struct target target = count ? target_of(comparison->unit, section, *relocation) : (struct target){0};
+    struct relocation_target target =
+        count ? relocation_target_of(comparison->unit, section, *relocation) : (struct relocation_target){0};
     const struct object_section *home =
         target.match || !target.address ? NULL : object_section_at(object, target.address);
     const char *text = home ? (const char *)object_bytes(object, home) : NULL;

@@ -1,14 +1,15 @@
-/* A three-way merge. A variable's previous initial value is in the image that last defined it, and its new one in the
- * object. They are compared field by field, by name. A field whose initializer is the same keeps its live value, and
- * one whose initializer was edited takes the new one. A constant, a table of functions and a vtable are the same case:
- * their live value is their initial one. What C++ code initializes is left alone. */
+/* A three-way merge. A variable's previous initial value is in the image that last defined it, and its new one is in
+ * the object. The two are compared field by field, by name. A field whose initializer is the same keeps its live value,
+ * and one whose initializer was edited takes the new one. Constants, tables of functions and vtables need no rule of
+ * their own, since their live value is their initial one. A field that C++ code initializes is left alone. */
 #include "patch/code/initializers.h"
 
 #include "base/memory.h"
 #include "binary/program/program.h"
 #include "patch/code/compare.h"
-#include "patch/code/dynamic.h"
+#include "patch/code/cpp/dynamic_initializers.h"
 
+#include <assert.h>
 #include <dwarf.h>
 #include <string.h>
 
@@ -19,12 +20,13 @@ struct merger {
     const unsigned char *fresh_bytes, *old_bytes; /* null for zeros */
     struct object_section *section;
     struct initializer_edit edit;
-    bool took, held_back;
+    bool took_any; /* some field takes its new initial value */
+    bool left_any; /* some field differs, but is left alone because code initializes it */
 };
 
-/* A part of the new or the old variable. */
+/* A member or an element of the new or the old variable, or the whole of it. */
 struct part {
-    const struct type *type; /* null for the old side of something new */
+    const struct type *type; /* null if the old variable has no such part */
     uint64_t offset;
     unsigned bit_offset, bit_size;
 };
@@ -39,7 +41,7 @@ static void take_bytes(struct merger *merger, uint64_t offset, uint64_t size, ui
 }
 
 static void take(struct merger *merger, struct part fresh) {
-    merger->took = true;
+    merger->took_any = true;
     if (!fresh.bit_size)
         take_bytes(merger, fresh.offset, fresh.type->size, 0);
     for (unsigned bit = fresh.bit_offset, end = bit + fresh.bit_size; bit < end; bit = (bit | 7) + 1) {
@@ -71,12 +73,12 @@ static bool is_zero(const unsigned char *bytes, uint64_t offset, uint64_t size) 
     return true;
 }
 
-/* A long double holds every 64-bit integer. */
+/* The value of an integer, enum or float. A long double holds every 64-bit integer exactly. */
 static long double number_of(const unsigned char *bytes, struct part part) {
     union {
         uint64_t bits;
         float single;
-        double twice;
+        double wide;
         long double extended;
     } value;
     unsigned char raw[sizeof value] = {0};
@@ -85,7 +87,7 @@ static long double number_of(const unsigned char *bytes, struct part part) {
         memcpy(raw, bytes + part.offset, size < sizeof raw ? size : sizeof raw);
     memcpy(&value, raw, sizeof value);
     if (part.type->encoding == DW_ATE_float)
-        return size == sizeof(float) ? value.single : size == sizeof(double) ? value.twice : value.extended;
+        return size == sizeof(float) ? value.single : size == sizeof(double) ? value.wide : value.extended;
     unsigned width = part.bit_size ? part.bit_size : size < 8 ? 8 * (unsigned)size : 64;
     width = width < 64 ? width : 64;
     uint64_t bits = value.bits >> part.bit_offset | (part.bit_offset ? (uint64_t)raw[8] << (64 - part.bit_offset) : 0);
@@ -115,13 +117,14 @@ static bool is_same_number(struct merger *merger, struct part fresh, struct part
                : now == then;
 }
 
-static bool is_text(const struct type *type) {
+static bool is_char(const struct type *type) {
     return type->kind == TYPE_SCALAR &&
            (type->encoding == DW_ATE_signed_char || type->encoding == DW_ATE_unsigned_char) &&
            string_equal(type->name, "char");
 }
 
-static bool is_same_text(struct merger *merger, struct part fresh, struct part old) {
+/* Compares two parts that may differ in size, such as char arrays. The rest of the longer one must be zeros. */
+static bool is_same_but_for_zeros(struct merger *merger, struct part fresh, struct part old) {
     uint64_t shared = fresh.type->size < old.type->size ? fresh.type->size : old.type->size;
     return is_same(merger, fresh.offset, old.offset, shared) &&
            is_zero(merger->fresh_bytes, fresh.offset + shared, fresh.type->size - shared) &&
@@ -139,14 +142,15 @@ static bool is_same_leaf(struct merger *merger, struct part fresh, struct part o
         return compare_strings(&merger->comparison, fresh_address(merger, fresh.offset),
                                merger->match->live->current->initial + old.offset, fresh.type->target->size);
     if (!fresh.bit_size && !old.bit_size && (same_form || fresh.type->kind == old.type->kind))
-        return is_same_text(merger, fresh, old);
+        return is_same_but_for_zeros(merger, fresh, old);
     return is_zero(merger->fresh_bytes, fresh.offset, fresh.type->size) &&
            is_zero(merger->old_bytes, old.offset, old.type->size);
 }
 
 static void merge_part(struct merger *merger, struct part fresh, struct part old);
 
-/* The old member of that name; or, as a migration sees it, one of the same type and place that has lost its name. */
+/* The old member with the same name. Failing that, a member that has been renamed, by the rule that migrations use: it
+ * has the same index and type, and its name is gone. Anonymous members are paired in order. */
 static const struct member *find_counterpart(const struct type *fresh, size_t index, const struct type *old) {
     const struct member *member = &fresh->members[index];
     const struct member *same = member->name ? type_member(old, member->name) : NULL;
@@ -194,7 +198,7 @@ static bool lies_within(struct part part, uint64_t size) {
     return part.offset <= size && extent <= size - part.offset;
 }
 
-static bool is_blank(struct merger *merger, struct part fresh) {
+static bool is_zero_part(struct merger *merger, struct part fresh) {
     return fresh.bit_size ? number_of(merger->fresh_bytes, fresh) == 0
                           : !has_pointers(merger, fresh.offset, fresh.type->size) &&
                                 is_zero(merger->fresh_bytes, fresh.offset, fresh.type->size);
@@ -205,31 +209,32 @@ static void merge_part(struct merger *merger, struct part fresh, struct part old
         (old.type && !lies_within(old, merger->match->live->current->size)))
         return;
     enum type_kind kind = fresh.type->kind;
-    bool is_whole =
-        kind == TYPE_STRUCT || (kind == TYPE_ARRAY && (fresh.type->incomplete || !is_text(fresh.type->target)));
-    if (is_whole && old.type && old.type->kind != kind)
+    bool is_aggregate =
+        kind == TYPE_STRUCT || (kind == TYPE_ARRAY && (fresh.type->incomplete || !is_char(fresh.type->target)));
+    if (is_aggregate && old.type && old.type->kind != kind)
         old.type = NULL;
-    /* What is new starts as its initializer says; zeros leave it to the migration, which may know a default. */
+    /* A new part starts as its initializer says. If that is zeros, it is left to the migration, which may know a
+     * default value. */
     if (!old.type && !fresh.bit_size && !fresh.type->incomplete &&
         !has_pointers(merger, fresh.offset, fresh.type->size) &&
         is_zero(merger->fresh_bytes, fresh.offset, fresh.type->size))
         return;
     if (old.type && merger->edit.is_cpp && dynamic_is_library_object(merger->plan, fresh.type)) {
-        merger->held_back |= !is_same_text(merger, fresh, old);
+        merger->left_any |= !is_same_but_for_zeros(merger, fresh, old);
         return;
     }
-    if (!is_whole && old.type && merger->edit.is_dynamic && is_blank(merger, fresh)) {
-        merger->held_back |= !is_same_leaf(merger, fresh, old);
+    if (!is_aggregate && old.type && merger->edit.is_dynamic && is_zero_part(merger, fresh)) {
+        merger->left_any |= !is_same_leaf(merger, fresh, old);
         return;
     }
-    if (is_whole)
+    if (is_aggregate)
         (kind == TYPE_STRUCT ? merge_members : merge_elements)(merger, fresh, old);
     else if (old.type ? !is_same_leaf(merger, fresh, old)
                       : !fresh.bit_size || number_of(merger->fresh_bytes, fresh) != 0)
         take(merger, fresh);
 }
 
-/* What has no type, such as a vtable, is a row of words. */
+/* A variable without a type in the debug info, such as a vtable, is merged word by word. */
 static void merge_words(struct merger *merger) {
     uint64_t size = merger->match->fresh->size;
     for (uint64_t at = 0; at < size && !merger->match->moves; at += sizeof(uint64_t)) {
@@ -239,7 +244,8 @@ static void merge_words(struct merger *merger) {
     }
 }
 
-/* A member that comes or goes may turn a constant initializer into code, whose variable starts as zeros, or back. */
+/* Adding or removing a member may turn a constant initializer into a constructor call, or back. The variable is then
+ * all zeros in one of the two versions, and those zeros are not its value. */
 static bool is_left_to_constructor(const struct type *type, const unsigned char *bytes, uint64_t size) {
     while (type->kind == TYPE_ARRAY)
         type = type->target;
@@ -251,7 +257,7 @@ static void merge_typed(struct merger *merger, struct types *types) {
     struct part now = {types_of(types, &fresh->die), 0, 0, 0}, then = {types_of(types, &old->die), 0, 0, 0};
     bool differs = fresh->size != old->size || has_pointers(merger, 0, fresh->size) ||
                    !type_same_layout(now.type, then.type) || !is_same(merger, 0, 0, fresh->size);
-    bool is_computed = is_zero(merger->old_bytes, 0, old->size) && !is_blank(merger, now);
+    bool is_computed = is_zero(merger->old_bytes, 0, old->size) && !is_zero_part(merger, now);
     merger->edit = dynamic_examine(merger->plan, merger->match, now.type, is_computed);
     if (!type_same_layout(now.type, then.type) && (is_left_to_constructor(now.type, merger->fresh_bytes, fresh->size) ||
                                                    is_left_to_constructor(then.type, merger->old_bytes, old->size)))
@@ -271,7 +277,8 @@ static void merge_variable(struct plan *plan, struct types *types, const struct 
                             .section = object_section_of(object, &object->symbols[match->symbol_index])};
     const unsigned char *bytes = merger.section ? object_bytes(object, merger.section) : NULL;
     merger.fresh_bytes = bytes ? bytes + (fresh->symbol->address - merger.section->header->sh_addr) : NULL;
-    /* A guard, or a temporary that a reference keeps alive, is state. */
+    /* A guard (_ZGV), or a temporary that a reference keeps alive (_ZGR), holds run-time state rather than an initial
+     * value. */
     bool is_state = string_starts_with(fresh->key, "_ZGV") ||
                     (string_starts_with(fresh->key, "_ZGR") && !(merger.fresh_bytes && merger.old_bytes));
     if (!merger.section || is_state)
@@ -281,7 +288,7 @@ static void merge_variable(struct plan *plan, struct types *types, const struct 
     else if (merger.fresh_bytes || merger.old_bytes)
         merge_words(&merger);
     comparison_deinit(&merger.comparison);
-    if (merger.edit.edited && (merger.held_back || (merger.edit.is_dynamic && !merger.took))) {
+    if (merger.edit.edited && (merger.left_any || (merger.edit.is_dynamic && !merger.took_any))) {
         struct diagnostic_list one = {0};
         diagnostic_add(&one, DIAGNOSTIC_INITIALIZER_NOT_RERUN, definition_location(fresh),
                        "The initializer of `%s` won't run again, so the variable keeps its live value.", fresh->name);
@@ -291,6 +298,7 @@ static void merge_variable(struct plan *plan, struct types *types, const struct 
 }
 
 void plan_merge_initializers(struct plan *plan, struct diagnostic_list *diagnostics) {
+    assert(!plan->merges.count);
     struct types types = {0};
     for (size_t i = 0; i < plan->units.count; i++) {
         const struct planned_unit *unit = plan->units.items[i];

@@ -10,7 +10,7 @@ enum {
     GAP = 64 /* so that the end of one section is not the start of the next */
 };
 
-static bool holds(size_t file_size, uint64_t offset, uint64_t size, uint64_t alignment) {
+static bool fits_within(size_t file_size, uint64_t offset, uint64_t size, uint64_t alignment) {
     return offset <= file_size && size <= file_size - offset && offset % alignment == 0;
 }
 
@@ -27,7 +27,8 @@ static int compare_extents(const void *left, const void *right) {
     return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
-/* Sections are changed in place, which must not undo what was checked of another, or of the headers. */
+/* Relocating changes sections in place. If two overlapped, that could change bytes which have been validated
+ * already. */
 static bool has_overlap(const Elf64_Ehdr *head, const Elf64_Shdr *headers) {
     struct extent *extents = memory_resize(NULL, (size_t)head->e_shnum + 2, sizeof *extents);
     size_t count = 0;
@@ -51,7 +52,7 @@ static const char *read_sections(struct object *object, char *bytes, size_t size
         return "it is not a 64-bit ELF object";
     if (!head->e_shnum || head->e_shnum > SHN_LORESERVE - 8)
         return "it has more than 65,000 sections";
-    if (!holds(size, head->e_shoff, head->e_shnum * sizeof(Elf64_Shdr), 8) || head->e_shstrndx >= head->e_shnum)
+    if (!fits_within(size, head->e_shoff, head->e_shnum * sizeof(Elf64_Shdr), 8) || head->e_shstrndx >= head->e_shnum)
         return "its section headers are cut off";
     Elf64_Shdr *headers = (Elf64_Shdr *)(bytes + head->e_shoff);
     object->section_count = head->e_shnum;
@@ -60,7 +61,7 @@ static const char *read_sections(struct object *object, char *bytes, size_t size
     for (size_t i = 0; i < object->section_count; i++) {
         Elf64_Shdr *header = &headers[i];
         unsigned alignment = header->sh_type == SHT_RELA || header->sh_type == SHT_SYMTAB ? 8 : 1;
-        if ((header->sh_type != SHT_NOBITS && !holds(size, header->sh_offset, header->sh_size, alignment)) ||
+        if ((header->sh_type != SHT_NOBITS && !fits_within(size, header->sh_offset, header->sh_size, alignment)) ||
             header->sh_size >> 40)
             return "a section is cut off";
         object->sections[i].header = header;
@@ -96,7 +97,7 @@ static const char *read_symbols(struct object *object, char *bytes) {
     for (Elf64_Sym *symbol = symbols; symbol < symbols + object->symbol_count; symbol++) {
         const struct object_section *section = object_section_of(object, symbol);
         if (symbol->st_name >= names->sh_size ||
-            (section && !holds(section->header->sh_size, symbol->st_value, symbol->st_size, 1)))
+            (section && !fits_within(section->header->sh_size, symbol->st_value, symbol->st_size, 1)))
             return "a symbol lies outside its section";
         if (!section && symbol->st_shndx != SHN_UNDEF && symbol->st_shndx < SHN_LORESERVE)
             return "a symbol's section is missing";
@@ -130,8 +131,8 @@ static const char *read_relocations(struct object *object, char *bytes) {
         for (size_t j = 0; j < section->relocation_count; j++) {
             const Elf64_Rela *relocation = &section->relocations[j];
             if (ELF64_R_SYM(relocation->r_info) >= object->symbol_count ||
-                !holds(section->header->sh_size, relocation->r_offset,
-                       arch_relocation(ELF64_R_TYPE(relocation->r_info)).size, 1))
+                !fits_within(section->header->sh_size, relocation->r_offset,
+                             arch_relocation(ELF64_R_TYPE(relocation->r_info)).size, 1))
                 return "a relocation lies outside its section";
             if (string_starts_with(section->name, ".debug_"))
                 relocate_debug_info(object, bytes + section->header->sh_offset, relocation);
@@ -274,8 +275,8 @@ uint64_t object_extent(struct object *object, uint64_t address) {
         uint64_t other = object->targets.items[i] - header->sh_addr;
         end = other > start && other < end ? other : end;
     }
-    /* Padding up to the next item may be shorter elsewhere. It is less than that item's alignment, and one zero stays,
-     * for a string. */
+    /* Trailing zeros may be padding, which can be shorter in the image that the data is compared with. Padding is less
+     * than the next item's alignment. One zero is kept, since it may end a string. */
     uint64_t padding = end < header->sh_size ? (end & -end) - 1 : 0;
     for (; padding && bytes && !section->relocation_count && end > start + 1 && !bytes[end - 1] && !bytes[end - 2];
          padding--)

@@ -2,13 +2,15 @@
 
 #include "base/memory.h"
 #include "binary/program/program.h"
+#include "binary/program/version.h"
+#include "patch/code/address_table.h"
 #include "patch/code/bind.h"
+#include "patch/code/object.h"
 #include "patch/code/planned_unit.h"
-#include "patch/code/startup.h"
-#include "patch/code/target.h"
+#include "patch/code/running_code.h"
 
+#include <assert.h>
 #include <stdlib.h>
-#include <string.h>
 
 struct plan *plan_create(struct program *program, struct plan_texts texts) {
     struct plan *plan = memory_alloc(sizeof *plan);
@@ -28,7 +30,7 @@ void plan_destroy(struct plan *plan) {
     for (size_t i = 0; plan->applied && i < plan->units.count; i++)
         plan->units.items[i]->after = NULL;
     map_deinit(&plan->externals, destroy_match_list);
-    map_clear(&plan->moving);
+
     list_deinit(&plan->units, planned_unit_destroy);
     list_clear(&plan->merges);
     if (!plan->applied)
@@ -38,6 +40,7 @@ void plan_destroy(struct plan *plan) {
 
 bool plan_add(struct plan *plan, struct live_unit *unit, const char *path, struct buffer *object,
               struct diagnostic_list *diagnostics) {
+    assert(!plan->externals.count); /* not closed yet */
     const char *error = NULL;
     struct planned_unit *planned = planned_unit_create(plan, unit, path, object, &error);
     if (!planned) {
@@ -66,8 +69,8 @@ static void index_external(struct plan *plan, struct match *match) {
     list_push(same, match);
 }
 
-/* A weak definition gives way to a strong one. Unless it is one of an inline function's copies, which are all alike, it
- * also gives way to the weak one that the linker chose. */
+/* A weak definition gives way to a strong one. It also gives way to the weak one that the build's linker chose, unless
+ * it is a copy of an inline function or a template instance, since those copies are all alike. */
 static void drop_if_overridden(struct plan *plan, struct match *match) {
     const struct object_section *section = object_section_at(match->unit->object, match->fresh->symbol->address);
     if (match->fresh->symbol->binding != STB_WEAK || !section)
@@ -85,8 +88,9 @@ static void drop_if_overridden(struct plan *plan, struct match *match) {
     }
 }
 
-/* Only the units that had an inline function before can tell what its statics were called then. */
-static void share_former_static(struct plan *plan, struct match *match) {
+/* An inline function's static gets another symbol when the function's parameters change. Only a unit that had the
+ * function before can match that static (see cpp/renamed_statics.h), so the other units take their match from it. */
+static void share_renamed_static(struct plan *plan, struct match *match) {
     const struct match_list *same = map_get(&plan->externals, match->fresh->symbol->name);
     for (size_t i = 0; !match->live && match->fresh->kind != DEFINITION_FUNCTION && i < same->count; i++) {
         const struct match *other = same->items[i];
@@ -100,7 +104,7 @@ static void share_former_static(struct plan *plan, struct match *match) {
 
 void plan_close(struct plan *plan) {
     for_each_external(plan, index_external);
-    for_each_external(plan, share_former_static);
+    for_each_external(plan, share_renamed_static);
     for_each_external(plan, drop_if_overridden);
 }
 
@@ -111,52 +115,49 @@ struct planned_unit *plan_find(const struct plan *plan, const struct live_unit *
     return NULL;
 }
 
+struct match *plan_external(const struct plan *plan, const struct image *module, const char *name, bool anywhere) {
+    const struct match_list *all = map_get(&plan->externals, name);
+    struct match *found = NULL;
+    for (size_t i = 0; all && i < all->count; i++) {
+        struct match *match = all->items[i];
+        bool fits = match->unit->unit->module == module || (anywhere && !match->fresh->symbol->hidden);
+        if (fits && (!found || (definition_is_shared(found->fresh) && !definition_is_shared(match->fresh))))
+            found = match;
+    }
+    return found;
+}
+
+const struct match_list *plan_externals_like(const struct plan *plan, const struct match *external) {
+    const struct match_list *same = map_get(&plan->externals, external->fresh->key);
+    assert(same && same->count);
+    return same;
+}
+
+bool match_is_bound(const struct match *match) {
+    return match->live && !match->moves && !match->is_generation_local;
+}
+
 bool plan_locate(struct plan *plan, struct image *generation) {
+    assert(!plan->image);
     plan->image = generation;
     generation->generation = plan->generation;
     generation->sources = plan->program->sources;
-    Elf_Data *table = elf_rawdata(image_section(generation, BIND_TABLE_SECTION), NULL);
-    size_t at = 0;
-    for (size_t i = 0; i < plan->units.count; i++) {
-        const struct planned_unit *unit = plan->units.items[i];
-        size_t starter_count = unit->starters.count;
-        uint64_t address;
-        if (!unit->matches.count && !starter_count)
-            continue;
-        if (!table || at + (unit->matches.count + starter_count) * sizeof address > table->d_size)
-            return false;
-        for (size_t j = 0; j < starter_count; j++, at += sizeof address) {
-            memcpy(&address, (const char *)table->d_buf + at, sizeof address);
-            unit->starters.items[j].address = address ? generation->bias + address : 0;
-        }
-        for (size_t j = 0; j < unit->matches.count; j++, at += sizeof address) {
-            struct definition *fresh = unit->matches.items[j]->fresh;
-            memcpy(&address, (const char *)table->d_buf + at, sizeof address);
-            fresh->image = generation;
-            if (fresh->kind == DEFINITION_THREAD_LOCAL)
-                fresh->initial = image_tls_template(generation, address);
-            else
-                fresh->initial = fresh->address = generation->bias + address;
-        }
-    }
-    return true;
+    return address_table_read(plan);
 }
 
 void plan_adopt(struct plan *plan) {
+    assert(plan->image && !plan->applied);
     struct version_list versions = {0};
     for (size_t i = 0; i < plan->units.count; i++) {
         const struct planned_unit *unit = plan->units.items[i];
         list_push(&versions, unit->after);
         for (size_t j = 0; j < unit->matches.count; j++) {
             const struct match *match = unit->matches.items[j];
-            match->fresh->identity = match->by_itself ? NULL : match->live;
+            match->fresh->identity = match->is_generation_local ? NULL : match->live;
             if (match->moves)
                 program_move(plan->program, match->live, match->fresh);
         }
-        for (size_t j = 0; j < unit->compared.count; j++) {
-            const struct compared *compared = unit->compared.items + j;
-            *(compared->same ? &compared->built->alike : &compared->built->unlike) = compared->fresh;
-        }
+        baseline_remember(unit->baseline);
     }
     program_add_generation(plan->program, plan->image, &versions);
     plan->program->tls_used = plan->tls_used;

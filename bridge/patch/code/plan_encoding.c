@@ -24,7 +24,7 @@ static void encode_match(struct encoder *encoder, const struct match *match) {
     encode_number(encoder, fresh->address);
     encode_number(encoder, fresh->initial);
     encode_number(encoder, fresh->unconstructed);
-    program_encode_identity(encoder, match->by_itself ? NULL : match->live);
+    program_encode_identity(encoder, match->is_generation_local ? NULL : match->live);
     encode_number(encoder, match->moves);
 }
 
@@ -55,7 +55,7 @@ struct decoding {
     struct program *program;
     bool is_snippet;
     struct image *image;
-    struct version_list versions; /* one of a plugin that has been unloaded has no unit */
+    struct version_list versions; /* a version has no unit if its plugin has been unloaded */
     struct definition_list moved; /* those that become their variables' canonical copies */
 };
 

@@ -1,22 +1,30 @@
+/* Matching is by key: an external's symbol, or for a static its function and name (see struct definition). Compilers
+ * derive some names from an order or a line number, which edits elsewhere change. Such names are corrected here too:
+ * those of lambdas before the matching, and those that macros have numbered after it. */
 #include "patch/code/planned_unit.h"
 
 #include "base/memory.h"
 #include "binary/elf/units.h"
 #include "binary/program/program.h"
+#include "binary/program/version.h"
 #include "binary/program/version_reader.h"
-#include "patch/code/former_statics.h"
-#include "patch/code/globals.h"
-#include "patch/code/lambdas.h"
-#include "patch/code/numbered.h"
+#include "patch/code/cpp/globals.h"
+#include "patch/code/cpp/renamed_statics.h"
+#include "patch/code/cpp/startup.h"
+#include "patch/code/lambdas/lambdas.h"
+#include "patch/code/match_index.h"
+#include "patch/code/numbered_names.h"
 #include "patch/code/object.h"
 #include "patch/code/redirect.h"
-#include "patch/code/target.h"
+#include "patch/code/relocation_target.h"
+#include "patch/code/running_code.h"
 
+#include <assert.h>
 #include <dwarf.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* clang says so when it has dropped an argument or the result of a function whose callers it all knows. */
+/* clang marks a function DW_CC_nocall when it knows all the callers, and has dropped an argument or the result. */
 static bool has_own_convention(const struct definition *function) {
     Dwarf_Attribute attribute;
     Dwarf_Word convention = DW_CC_normal;
@@ -26,10 +34,13 @@ static bool has_own_convention(const struct definition *function) {
     return convention == DW_CC_nocall;
 }
 
+/* Whether the live variable's memory can't hold the new one: it has another size, is not aligned enough, or is
+ * read-only. */
 static bool outgrows_its_place(const struct match *match) {
     const struct object_section *section = object_section_at(match->unit->object, match->fresh->symbol->address);
     bool is_written = match->fresh->kind == DEFINITION_VARIABLE && section && (section->header->sh_flags & SHF_WRITE);
-    /* Threads yet to start would go on getting zeros. */
+    /* A thread-local that was built as zeros has no template to hold a value, so threads that start later would still
+     * get zeros. */
     if (match->fresh->kind == DEFINITION_THREAD_LOCAL && !match->live->home->generation &&
         !match->live->current->initial && section && section->header->sh_type != SHT_NOBITS)
         return true;
@@ -42,7 +53,7 @@ static bool outgrows_its_place(const struct match *match) {
 
 static void find_live(struct program *program, struct match *match) {
     struct identity *live = program_identity(program, match->unit->unit, match->fresh);
-    live = former_statics_choose(program, match->unit, match->fresh, live);
+    live = renamed_statics_choose(program, match->unit, match->fresh, live);
     if (live && live->current->kind != match->fresh->kind)
         return;
     if (match->fresh->kind != DEFINITION_FUNCTION) {
@@ -50,65 +61,27 @@ static void find_live(struct program *program, struct match *match) {
         match->moves = live && outgrows_its_place(match);
     } else if (live && !match->fresh->external &&
                (has_own_convention(match->fresh) || has_own_convention(live->current))) {
-        match->by_itself = true;
+        match->is_generation_local = true;
     } else {
         match->live = live;
-        /* A thunk only adjusts `this`; an inline function may have been taken from a library built without room. */
-        match->by_itself =
+        /* Without room for a jump, the live copy stays as it is. That is right for a thunk, which only adjusts `this`,
+         * and for an inline function that the linker took from a library. plan_review() refuses any other. */
+        match->is_generation_local =
             live && !redirect_is_possible(live) && (!match->fresh->has_die || definition_is_shared(match->fresh));
     }
 }
 
-/* Notes, under a section's own symbol, the variable that has the section to itself. */
-static void index_lone_variables(struct planned_unit *unit) {
-    const struct object *object = unit->object;
-    size_t *counts = memory_alloc(object->section_count * sizeof *counts);
-    struct match **last = memory_alloc(object->section_count * sizeof(struct match *));
-    for (size_t i = 0; i < object->symbol_count; i++) {
-        const Elf64_Sym *symbol = &object->symbols[i];
-        if (object_section_of(object, symbol) && ELF64_ST_TYPE(symbol->st_info) != STT_SECTION) {
-            counts[symbol->st_shndx]++;
-            last[symbol->st_shndx] = unit->by_symbol[i];
-        }
-    }
-    for (size_t i = 0; i < object->symbol_count; i++) {
-        const Elf64_Sym *symbol = &object->symbols[i];
-        const struct object_section *section = object_section_of(object, symbol);
-        struct match *match = section && counts[symbol->st_shndx] == 1 ? last[symbol->st_shndx] : NULL;
-        /* gcc keeps string literals, which have no symbols, in the plain .rodata. */
-        if (match && ELF64_ST_TYPE(symbol->st_info) == STT_SECTION && match->fresh->kind != DEFINITION_FUNCTION &&
-            (match->fresh->size == section->header->sh_size || (section->header->sh_flags & SHF_WRITE)))
-            unit->by_symbol[i] = match;
-    }
-    free((void *)last);
-    free(counts);
-}
-
 static void match_definitions(struct program *program, struct planned_unit *unit) {
-    struct match_map by_name = {0};
     for (size_t i = 0; i < unit->after->definitions.count; i++) {
         struct match *match = memory_alloc(sizeof *match);
         *match = (struct match){.fresh = unit->after->definitions.items[i], .unit = unit};
         find_live(program, match);
         list_push(&unit->matches, match);
-        map_put(&by_name, match->fresh->symbol->name, match);
-        if (!map_get(&unit->by_address, match->fresh->symbol->address))
-            map_put(&unit->by_address, match->fresh->symbol->address, match);
     }
-    const struct object *object = unit->object;
-    unit->by_symbol = memory_alloc(object->symbol_count * sizeof(struct match *));
-    for (size_t i = 0; i < object->symbol_count; i++) {
-        const Elf64_Sym *symbol = &object->symbols[i];
-        struct match *match = map_get(&by_name, object_symbol_name(object, symbol));
-        if (match && symbol->st_value == match->fresh->symbol->address && ELF64_ST_TYPE(symbol->st_info) != STT_FILE) {
-            unit->by_symbol[i] = match;
-            match->symbol_index = i;
-        }
-    }
-    map_clear(&by_name);
-    index_lone_variables(unit);
+    unit->index = match_index_create(unit->object, &unit->matches);
 }
 
+/* Whether the variable or function holds the address of a place inside a function. */
 static bool points_at_labels(const struct planned_unit *unit, const struct definition *definition) {
     struct object_section *section = object_section_at(unit->object, definition->symbol->address);
     uint64_t offset = section ? definition->symbol->address - section->header->sh_addr : 0;
@@ -116,7 +89,7 @@ static bool points_at_labels(const struct planned_unit *unit, const struct defin
     const Elf64_Rela *const *relocations =
         section ? object_relocations(section, offset, offset + definition->size, &count) : NULL;
     for (size_t i = 0; i < count; i++) {
-        struct target target = target_of(unit, section, relocations[i]);
+        struct relocation_target target = relocation_target_of(unit, section, relocations[i]);
         const struct symbol *code =
             target.match || target.undefined ? NULL : image_symbol_at(unit->object->image, target.address);
         if (code && code->type == STT_FUNC && code->address != target.address &&
@@ -126,6 +99,7 @@ static bool points_at_labels(const struct planned_unit *unit, const struct defin
     return false;
 }
 
+/* Whether it is a constant static of a function that takes the addresses of its labels. */
 static bool is_constant_beside_labels(const struct planned_unit *unit, const struct definition *variable) {
     const struct object_section *section = object_section_at(unit->object, variable->symbol->address);
     size_t length = strcspn(variable->key, "/");
@@ -146,7 +120,7 @@ static void set_label_tables_apart(struct planned_unit *unit) {
             (points_at_labels(unit, match->fresh) || is_constant_beside_labels(unit, match->fresh))) {
             match->live = NULL;
             match->moves = false;
-            match->by_itself = true;
+            match->is_generation_local = true;
         }
     }
 }
@@ -178,10 +152,10 @@ struct planned_unit *planned_unit_create(const struct plan *plan, struct live_un
         return NULL;
     }
     match_definitions(plan->program, planned);
-    numbered_read(plan, planned);
+    planned->numbered_names = numbered_names_create(plan, planned);
+    planned->startup = startup_create(planned);
     globals_read(plan, planned);
-    for (size_t i = planned->matches.count; i-- > 0;)
-        map_put(&planned->by_key, planned->matches.items[i]->fresh->key, planned->matches.items[i]);
+    match_index_add_keys(planned->index, &planned->matches);
     set_label_tables_apart(planned);
     return planned;
 }
@@ -189,34 +163,23 @@ struct planned_unit *planned_unit_create(const struct plan *plan, struct live_un
 void planned_unit_destroy(struct planned_unit *self) {
     if (!self)
         return;
-    planned_unit_destroy(self->twin);
+    baseline_destroy(self->baseline);
+    globals_destroy(self->globals);
+    startup_destroy(self->startup);
+    numbered_names_destroy(self->numbered_names);
+    match_index_destroy(self->index);
     list_deinit(&self->matches, free);
     list_clear(&self->removed);
-    list_clear(&self->compared);
-    map_clear(&self->by_address);
-    map_clear(&self->by_key);
-    list_deinit(&self->globals, free);
-    list_deinit(&self->numbered, numbered_destroy);
     list_deinit(&self->warnings, diagnostic_destroy);
-    list_clear(&self->starters);
-    list_clear(&self->jumps);
-    free((void *)self->by_symbol);
     object_destroy(self->object);
     version_destroy(self->after);
     free(self);
 }
 
 void planned_unit_drop(struct planned_unit *unit, struct match *match) {
-    for (size_t i = 0; i < unit->object->symbol_count; i++)
-        unit->by_symbol[i] = unit->by_symbol[i] == match ? NULL : unit->by_symbol[i];
-    if (map_get(&unit->by_address, match->fresh->symbol->address) == match)
-        map_put(&unit->by_address, match->fresh->symbol->address, NULL);
-    map_put(&unit->by_key, match->fresh->key, NULL);
-    for (size_t i = 0; i < unit->globals.count; i++) {
-        struct global *global = unit->globals.items[i];
-        if (global->definition == match->fresh)
-            *global = (struct global){.die = global->die, .name = global->name};
-    }
+    assert(match->unit == unit && match->fresh->external);
+    match_index_remove(unit->index, match);
+    globals_forget(unit->globals, match->fresh);
     list_remove(&unit->matches, match);
     list_remove(&unit->after->definitions, match->fresh);
     definition_destroy(match->fresh);
@@ -224,5 +187,5 @@ void planned_unit_drop(struct planned_unit *unit, struct match *match) {
 }
 
 struct match *planned_unit_find(const struct planned_unit *unit, const struct definition *definition) {
-    return map_get(&unit->by_key, definition->key);
+    return match_index_by_key(unit->index, definition->key);
 }

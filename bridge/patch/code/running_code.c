@@ -1,12 +1,22 @@
-/* Whether a function that is running is changed by the plan.
- *
- * A generation's code compares directly with a new object. The build's code does not, because its code model differs:
- * it takes a twin, the new text compiled with the build's own flags. What a twin has shown is remembered by way of that
- * generation's copy, so that later saves need none while the function stays as it is. */
+#include "patch/code/running_code.h"
+
+#include "base/memory.h"
 #include "patch/code/compare.h"
 #include "patch/code/planned_unit.h"
 
-#include "base/memory.h"
+#include <stdlib.h>
+
+struct compared_function {
+    struct definition *built;
+    const struct definition *fresh;
+    bool is_same;
+};
+DEFINE_LIST(compared_function_list, struct compared_function);
+
+struct baseline {
+    struct planned_unit *unit; /* null if the object was unusable */
+    struct compared_function_list compared;
+};
 
 static bool is_same(const struct plan *plan, const struct planned_unit *unit, const struct symbol *fresh,
                     struct image *image, uint64_t address, uint64_t size) {
@@ -50,13 +60,14 @@ enum sameness plan_compare_code(const struct plan *plan, uint64_t address) {
     const struct match *match = old ? planned_unit_find(unit, old) : NULL;
     if (old && (!match || is_like(plan, unit, old->unlike)))
         return CODE_DIFFERS;
-    if (!unit->twin)
-        return unit->twin_tried ? CODE_DIFFERS : CODE_NEEDS_BASELINE;
+    struct baseline *baseline = unit->baseline;
+    if (!baseline || !baseline->unit)
+        return baseline ? CODE_DIFFERS : CODE_NEEDS_BASELINE;
     if (!old)
-        return sameness(is_like_clone(plan, unit->twin, version->loaded, address));
-    struct compared compared = {old, match->fresh, is_like(plan, unit->twin, old)};
-    list_push(&unit->compared, compared);
-    return sameness(compared.same);
+        return sameness(is_like_clone(plan, baseline->unit, version->loaded, address));
+    struct compared_function compared = {old, match->fresh, is_like(plan, baseline->unit, old)};
+    list_push(&baseline->compared, compared);
+    return sameness(compared.is_same);
 }
 
 bool plan_keeps_code(const struct plan *plan, uint64_t address) {
@@ -65,6 +76,23 @@ bool plan_keeps_code(const struct plan *plan, uint64_t address) {
 
 void plan_add_baseline(struct plan *plan, struct planned_unit *unit, struct buffer *object) {
     const char *error = NULL;
-    unit->twin_tried = true;
-    unit->twin = planned_unit_create(plan, unit->unit, unit->unit->file, object, &error);
+    if (!unit->baseline)
+        unit->baseline = memory_alloc(sizeof *unit->baseline);
+    planned_unit_destroy(unit->baseline->unit);
+    unit->baseline->unit = planned_unit_create(plan, unit->unit, unit->unit->file, object, &error);
+}
+
+void baseline_remember(const struct baseline *baseline) {
+    for (size_t i = 0; baseline && i < baseline->compared.count; i++) {
+        const struct compared_function *compared = &baseline->compared.items[i];
+        *(compared->is_same ? &compared->built->alike : &compared->built->unlike) = compared->fresh;
+    }
+}
+
+void baseline_destroy(struct baseline *baseline) {
+    if (!baseline)
+        return;
+    planned_unit_destroy(baseline->unit);
+    list_clear(&baseline->compared);
+    free(baseline);
 }

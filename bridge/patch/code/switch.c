@@ -1,11 +1,12 @@
 #include "patch/code/switch.h"
 
 #include "base/memory.h"
-#include "patch/code/initializers.h"
+#include "patch/code/cpp/guards.h"
+#include "patch/code/cpp/startup.h"
 #include "patch/code/redirect.h"
-#include "patch/code/startup.h"
-#include "patch/code/target.h"
+#include "patch/code/relocation_target.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 struct writer {
@@ -21,7 +22,7 @@ static void write_merge(const struct writer *writer, uint64_t address, struct me
         commit_write(writer->commit, address + merge.offset, bytes, merge.size);
 }
 
-/* Where threads that start later get the value of the thread-local at this offset from. */
+/* The address from which threads that start later copy the thread-local at this offset, or 0. */
 static uint64_t find_template(const struct writer *writer, int64_t offset) {
     const struct image *nearest = NULL;
     for (size_t i = 0; i < writer->plan->program->images.count; i++) {
@@ -56,7 +57,8 @@ static void write_redirection(const struct writer *writer, const struct match *m
         redirect_copy(writer->commit, outdated, match->live->address);
 }
 
-/* So that dlsym() finds a variable at its new place. The executable may export a copy of a library's. */
+/* Updates the dynamic symbol of a variable that moves, so that dlsym() finds it. Every image is searched, since the
+ * executable may export a copy of a library's variable. */
 static void write_exports(const struct writer *writer, const struct match *match) {
     const struct program *program = writer->plan->program;
     for (size_t i = 0; match->live->exported && i < program->images.count; i++) {
@@ -70,25 +72,27 @@ static void write_exports(const struct writer *writer, const struct match *match
     }
 }
 
-/* A function with the constructor attribute runs once: at the start, or when it is new. */
+/* A function with __attribute__((constructor)) runs once: at the game's start, or at the reload that adds it. */
 static void add_constructors(const struct writer *writer, const struct planned_unit *unit) {
     for (size_t i = 0; i < unit->object->section_count; i++) {
         const struct object_section *section = &unit->object->sections[i];
         for (size_t j = 0; section->header->sh_type == SHT_INIT_ARRAY && j < section->relocation_count; j++) {
-            const struct match *match = target_of(unit, section, &section->relocations[j]).match;
+            const struct match *match = relocation_target_of(unit, section, &section->relocations[j]).match;
             if (match && !match->live)
                 list_push(&writer->commit->calls, match->fresh->address);
         }
     }
 }
 
-/* A live global that had a constant initializer, and so no guard, counts as constructed. */
-static bool is_late_guard(const struct match *match) {
+/* Whether this is a new guard for a live global, whose initializer used to be constant. That global counts as
+ * constructed. */
+static bool is_new_guard_of_live_global(const struct match *match) {
     const struct match *variable = match->live ? NULL : match_guarded_by(match);
-    return variable && variable->live && variable->at_startup && match->fresh->kind == DEFINITION_VARIABLE;
+    return variable && variable->live && variable->is_used_at_startup && match->fresh->kind == DEFINITION_VARIABLE;
 }
 
 bool plan_switch(const struct plan *plan, const struct switch_setting *setting, struct commit *commit) {
+    assert(plan->image && !plan->applied);
     const struct writer writer = {plan, setting, commit};
     bool good = true;
     for (size_t i = 0; i < plan->units.count; i++) {
@@ -102,7 +106,7 @@ bool plan_switch(const struct plan *plan, const struct switch_setting *setting, 
                 write_exports(&writer, match);
             else if (fresh->kind == DEFINITION_THREAD_LOCAL && !match->live && fresh->initial)
                 good &= write_initializer(&writer, (struct merge){.match = match, .size = fresh->size});
-            else if (is_late_guard(match))
+            else if (is_new_guard_of_live_global(match))
                 commit_write(commit, fresh->address, "\1", 1);
         }
         add_constructors(&writer, unit);

@@ -1,4 +1,4 @@
-/* The writes that make the game run a loaded generation. */
+/* The switch is the moment at which the game starts to run a loaded generation. This lists the writes that do it. */
 #pragma once
 
 #include "binary/target_memory.h"

@@ -7,8 +7,9 @@
 #include "base/memory.h"
 #include "binary/arch/arch.h"
 #include "binary/program/program.h"
+#include "patch/code/cpp/guards.h"
 #include "patch/code/references.h"
-#include "patch/code/target.h"
+#include "patch/code/relocation_target.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "binary/dwarf/location.h"
-#include "patch/code/excerpts.h"
+#include "patch/code/source_tokens.h"
 
 #include <dwarf.h>
 #include <string.h>
@@ -153,7 +153,7 @@ static void read_body(struct body *body, const char *text) {
 
 static void survey_function(const struct survey *survey, Dwarf_Die *function) {
     const struct plan *plan = survey->conversions->changes->plan;
-    const char *text = excerpt_source(plan, location_of_die(plan->program->sources, function), survey->generation);
+    const char *text = plan_source_at(plan, location_of_die(plan->program->sources, function), survey->generation);
     struct body body = {0};
     if (text)
         read_body(&body, text);

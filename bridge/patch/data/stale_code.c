@@ -5,6 +5,7 @@
 #include "binary/elf/slots.h"
 #include "binary/program/program.h"
 #include "patch/code/references.h"
+#include "patch/code/running_code.h"
 #include "patch/data/removed_functions.h"
 #include "patch/data/snippet_layouts.h"
 

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "patch/code/object.h"
+#include "patch/code/running_code.h"
 #include "reload/steps/lambda_answers.h"
 #include "reload/steps/rewrites.h"
 

@@ -1,7 +1,7 @@
 #include "reload/steps/lambda_answers.h"
 
 #include "base/memory.h"
-#include "patch/code/lambdas.h"
+#include "patch/code/lambdas/lambdas.h"
 
 #include <stdlib.h>
 

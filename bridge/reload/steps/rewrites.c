@@ -53,7 +53,7 @@ void rewrites_destroy(struct rewrites *rewrites) {
 }
 
 static void blame_unit_if_failed(struct rewrites *rewrites) {
-    rewrites->patch->rewrite.unit->blamed |= diagnostics_have_error(rewrites->diagnostics);
+    rewrites->patch->rewrite.unit->caused_error |= diagnostics_have_error(rewrites->diagnostics);
 }
 
 static void finish(struct rewrites *rewrites) {

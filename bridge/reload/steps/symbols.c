@@ -31,7 +31,7 @@ void symbol_search_init(struct symbol_search *search, const struct reload_contex
         if (find_in_sources(search, context, patch->plan, missing->name, user))
             continue;
         if (is_removed || !link_input_find(&search->link, context, user, missing->name, &found)) {
-            missing->unit->blamed = true;
+            missing->unit->caused_error = true;
             diagnostic_add(diagnostics, DIAGNOSTIC_UNDEFINED_SYMBOL, missing->location, "Nothing defines `%s`.",
                            missing->name);
         } else if (found.member) {
