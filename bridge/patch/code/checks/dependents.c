@@ -1,8 +1,9 @@
 #include "patch/code/checks/dependents.h"
 
-#include "base/file.h"
 #include "binary/program/version.h"
 #include "patch/code/references.h"
+
+#include <string.h>
 
 /* Returns true, after an error, if a unit without a compile command or a prebuilt library uses the variable. */
 static bool refuse_fixed_users(struct plan *plan, const struct match *match, const struct live_unit_list *users,
@@ -10,7 +11,7 @@ static bool refuse_fixed_users(struct plan *plan, const struct match *match, con
     const char *obstacle = NULL;
     for (size_t i = 0; i < users->count; i++)
         if (!users->items[i]->source)
-            obstacle = path_name(users->items[i]->file);
+            obstacle = basename(users->items[i]->file);
     for (size_t i = 0; match->live->exported && i < plan->program->images.count; i++) {
         struct image *image = plan->program->images.items[i];
         if (!image->dwarf && image_import(image, match->fresh->key))

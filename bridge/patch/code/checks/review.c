@@ -1,6 +1,5 @@
 #include "patch/code/checks/review.h"
 
-#include "base/file.h"
 #include "base/memory.h"
 #include "binary/dwarf/location.h"
 #include "binary/program/program.h"
@@ -67,7 +66,7 @@ static void check_duplicates(struct review *review, const struct match *match) {
         return;
     struct diagnostic *error =
         diagnostic_add(review->diagnostics, DIAGNOSTIC_DUPLICATE_SYMBOL, definition_location(match->fresh),
-                       "`%s` is also defined in %s.", match->fresh->name, path_name(duplicate->version->unit->file));
+                       "`%s` is also defined in %s.", match->fresh->name, basename(duplicate->version->unit->file));
     diagnostic_add_note(error, definition_location(duplicate), "The other definition");
     review->is_build_error = true;
 }
@@ -83,7 +82,7 @@ static void check_callers(struct review *review, const struct match *match) {
         if (!plan_find(review->plan, caller))
             diagnostic_add(review->diagnostics, DIAGNOSTIC_STALE_CALLER, definition_location(match->fresh),
                            "The parameters or result of `%s` change, but %s would still call it the old way.",
-                           match->fresh->name, path_name(caller->file));
+                           match->fresh->name, basename(caller->file));
     }
     list_clear(&callers);
 }
@@ -164,13 +163,13 @@ static void check_debug_info(struct review *review) {
         diagnostic_add(review->diagnostics, DIAGNOSTIC_DEBUG_INFO_MISSING,
                        (struct location){.file = review->unit->unit->file},
                        "%s was built with -g1 or -gline-tables-only, which leave out its statics and types.",
-                       path_name(review->unit->unit->file));
+                       basename(review->unit->unit->file));
     if (review->unit->before && version_lacks_split_file(review->unit->before))
         diagnostic_add(review->diagnostics, DIAGNOSTIC_DEBUG_INFO_MISSING,
                        (struct location){.file = review->unit->unit->file},
                        "%s was built with -gsplit-dwarf, and its .dwo file is gone, out of date, or unreadable because "
                        "gcc also had -fdebug-types-section. Build without one of those flags.",
-                       path_name(review->unit->unit->file));
+                       basename(review->unit->unit->file));
 }
 
 static void review_unit(struct review *review) {
