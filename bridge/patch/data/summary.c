@@ -53,7 +53,7 @@ static uint64_t count_objects(const struct conversions *conversions, const struc
 
 static bool has_written_constructor(const struct type *type) {
     Dwarf_Die method = type->die;
-    size_t length = type->cpp.has_constructor ? strcspn(type->name, "<") : 0;
+    size_t length = type->cpp.has_constructor && type->name ? strcspn(type->name, "<") : 0;
     for (int end = !length || dwarf_child(&method, &method); !end; end = dwarf_siblingof(&method, &method)) {
         const char *name = dwarf_diename(&method);
         if (name && strcspn(name, "<") == length && strncmp(name, type->name, length) == 0 &&
