@@ -68,8 +68,8 @@ foreach(header IN LISTS headers)
   endif()
 endforeach()
 if(has_libclang)
-  add_library(graft_source MODULE ${clang_sources} source/answer.c source/wire.c base/buffer.c base/file.c base/list.c
-                                  base/map.c base/memory.c base/system_linux.c base/text.c)
+  add_library(graft_source MODULE ${clang_sources} source/answer.c source/message.c base/buffer.c base/encoding.c
+                                  base/file.c base/list.c base/map.c base/memory.c base/system_linux.c base/text.c)
   target_include_directories(graft_source PRIVATE . ${GRAFT_LIBRARIES_INCLUDE_DIRS})
   target_include_directories(graft_source SYSTEM PRIVATE "${libclang_include}")
   target_compile_definitions(graft_source PRIVATE _GNU_SOURCE)

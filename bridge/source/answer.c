@@ -5,6 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Expands X once for each list of records in struct answer. */
+#define FOR_EACH_LIST(X)                                                                                               \
+    X(errors)                                                                                                          \
+    X(lambdas)                                                                                                         \
+    X(globals.sections)                                                                                                \
+    X(globals.definitions) X(classes.definitions) X(classes.members) X(function.statements) X(function.variables)      \
+        X(function.uses) X(function.effects) X(function.call_edges) X(function.accesses) X(function.stores)            \
+            X(function.terms) X(destructors)
+
 struct answer *answer_create(void) {
     struct answer *answer = memory_alloc(sizeof *answer);
     answer->references = 1;
@@ -19,8 +28,8 @@ struct answer *answer_retain(struct answer *answer) {
 void answer_release(struct answer *self) {
     if (!self || --self->references)
         return;
-    for (int i = 0; i < ANSWER_TABLE_LIMIT; i++)
-        buffer_deinit(&self->tables[i]);
+#define CLEAR(list) list_clear(&self->list);
+    FOR_EACH_LIST(CLEAR)
     buffer_deinit(&self->strings);
     free(self->problem);
     free(self);
@@ -42,4 +51,39 @@ const char *answer_string(const struct answer *answer, uint32_t offset) {
 
 enum diagnostic_kind answer_problem_kind(const struct answer *answer) {
     return answer->is_missing ? DIAGNOSTIC_FRONT_END_MISSING : DIAGNOSTIC_FRONT_END_FAILED;
+}
+
+size_t answer_size(const struct answer *answer) {
+    size_t size = answer->strings.capacity;
+#define ADD_SIZE(list) size += answer->list.capacity * sizeof *answer->list.items;
+    FOR_EACH_LIST(ADD_SIZE)
+    return size;
+}
+
+void answer_encode(struct encoder *encoder, const struct answer *answer) {
+    encode_string(encoder, answer->problem);
+    encode_number(encoder, answer->is_missing);
+    encode_block(encoder, answer->strings.bytes, answer->strings.size);
+    encode_number(encoder, answer->classes.first_token);
+    encode_block(encoder, &answer->function.head, sizeof answer->function.head);
+    encode_number(encoder, answer->surroundings);
+#define ENCODE(list) encode_block(encoder, answer->list.items, list_size(&answer->list));
+    FOR_EACH_LIST(ENCODE)
+}
+
+struct answer *answer_decode(struct decoder *decoder) {
+    struct answer *answer = answer_create();
+    const char *problem = decode_string(decoder);
+    answer->problem = *problem ? string_copy(problem) : NULL;
+    answer->is_missing = decode_number(decoder);
+    decode_buffer(decoder, &answer->strings);
+    answer->classes.first_token = (uint32_t)decode_number(decoder);
+    decode_into(decoder, &answer->function.head, sizeof answer->function.head);
+    answer->surroundings = decode_number(decoder);
+#define DECODE(list) decode_list(decoder, &answer->list);
+    FOR_EACH_LIST(DECODE)
+    if (!decoder->failed)
+        return answer;
+    answer_release(answer);
+    return NULL;
 }

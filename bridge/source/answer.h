@@ -1,44 +1,47 @@
-/* What the front end is asked, and what it answers. Both are plain data, so they pass between the two processes. */
+/* What the front end is asked, and what it answers. Both are plain data, so they can pass between the bridge and the
+ * helper process. Each kind of question has a header that describes the records of its answer. */
 #pragma once
 
-#include "base/buffer.h"
-#include "base/list.h"
+#include "base/encoding.h"
 #include "build/compile/file_text.h"
 #include "report/diagnostic.h"
-
-#include <stdbool.h>
-#include <stdint.h>
+#include "source/classes.h"
+#include "source/errors.h"
+#include "source/function.h"
+#include "source/globals.h"
+#include "source/lambdas.h"
 
 enum question_kind {
-    QUESTION_ERRORS,       /* see source/errors.h */
-    QUESTION_LAMBDAS,      /* see source/lambdas.h */
-    QUESTION_GLOBALS,      /* see source/globals.h */
-    QUESTION_CLASSES,      /* see source/classes.h */
-    QUESTION_FUNCTION,     /* see source/function.h */
-    QUESTION_SURROUNDINGS, /* the same */
-    QUESTION_DESTRUCTORS,  /* the same */
+    QUESTION_ERRORS,
+    QUESTION_LAMBDAS,
+    QUESTION_GLOBALS,
+    QUESTION_CLASSES,
+    /* The rest are about the innermost function or lambda around the question's range. */
+    QUESTION_FUNCTION,
+    QUESTION_SURROUNDINGS,
+    QUESTION_DESTRUCTORS,
 };
 
-/* A stretch of a file. Both ends count from 1; a column counts bytes, and 0 is anywhere on its line. */
+/* A stretch of a file. Lines and columns count from 1. A column counts bytes, and 0 stands for anywhere on the line. */
 struct text_range {
-    const char *file; /* resolved */
+    const char *file; /* a resolved path */
     int line, column, end_line, end_column;
 };
 
 /* What libclang is given to read. */
 enum reading {
     READING_SOURCES,
-    /* The one text is what the game's compiler has preprocessed the unit to. In gcc's, libclang finds errors in the
-     * library's headers, and reads on past them. */
+    /* The question has one text: the unit as the game's compiler has preprocessed it. In gcc's output, libclang finds
+     * errors in the library's headers, and reads on past them. */
     READING_PREPROCESSED,
-    READING_PREPROCESSED_DECLARATIONS, /* the same without the bodies of functions, which is several times as fast */
+    READING_PREPROCESSED_DECLARATIONS, /* that text without function bodies, which is several times as fast */
 };
 
 struct question {
     enum question_kind kind;
-    const struct file_text *texts;
+    const struct file_text *texts; /* read in place of the files on disk */
     size_t text_count;
-    struct text_range range; /* what it is about, if not the whole unit */
+    struct text_range range; /* unused by questions about the whole unit */
     enum reading reading;
 };
 
@@ -47,28 +50,38 @@ static inline struct question texts_question(const struct file_text_list *texts,
     return (struct question){.kind = kind, .texts = texts->items, .text_count = texts->count};
 }
 
-enum {
-    ANSWER_TABLE_LIMIT = 12
-};
-
-/* Tables of plain records, whose meaning the kind of question gives. A record names a string by its offset. */
+/* Answers are cached, and shared by counting references, so only the helper process writes to one. */
 struct answer {
     unsigned references;
-    char *problem;   /* why there is none: a sentence that ends with the remedy. Otherwise null. */
-    bool is_missing; /* the problem is that the front end is not installed */
-    struct buffer tables[ANSWER_TABLE_LIMIT];
-    struct buffer strings;
+    char *problem;         /* null, or why the front end could not answer: a sentence that ends with the remedy */
+    bool is_missing;       /* the problem is that the front end is not installed */
+    struct buffer strings; /* records hold offsets into this, for answer_string() */
+
+    /* One field for each kind of question. The others stay empty. */
+    struct parse_error_list errors;
+    struct lambda_list lambdas;
+    struct globals_answer globals;
+    struct classes_answer classes;
+    struct function_answer function;
+    uint64_t surroundings; /* a fingerprint of all else that the project's files declare in the function's unit */
+    struct destructor_list destructors;
 };
 DEFINE_LIST(answer_list, struct answer *);
 
+/* An empty answer with one reference. */
 struct answer *answer_create(void);
 struct answer *answer_retain(struct answer *answer);
 /* Accepts null. */
 void answer_release(struct answer *self);
 
-/* Offset 0 is the empty string. */
+/* Copies a string into the answer, and returns its offset. The empty string has offset 0. */
 uint32_t answer_add_string(struct answer *answer, const char *string);
 const char *answer_string(const struct answer *answer, uint32_t offset);
-
-/* The kind of diagnostic that tells of an answer's `problem`. */
+/* The kind of diagnostic that reports the answer's `problem`. */
 enum diagnostic_kind answer_problem_kind(const struct answer *answer);
+/* The bytes that its records and strings take up. */
+size_t answer_size(const struct answer *answer);
+
+void answer_encode(struct encoder *encoder, const struct answer *answer);
+/* Null if the bytes are malformed. */
+struct answer *answer_decode(struct decoder *decoder);

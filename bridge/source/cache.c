@@ -25,13 +25,6 @@ static struct digest digest_of(const struct buffer *request) {
     return (struct digest){request->size, {first, memory_hash(first, request->bytes, request->size)}};
 }
 
-static size_t entry_size(const struct cache_entry *entry) {
-    size_t size = entry->answer->strings.capacity;
-    for (int i = 0; i < ANSWER_TABLE_LIMIT; i++)
-        size += entry->answer->tables[i].capacity;
-    return size;
-}
-
 static void entry_destroy(struct cache_entry *self) {
     answer_release(self->answer);
     free(self);
@@ -53,13 +46,13 @@ struct answer *answer_cache_find(struct answer_cache *cache, const struct buffer
 void answer_cache_add(struct answer_cache *cache, const struct buffer *request, struct answer *answer) {
     while (cache->entries.count >= ENTRY_LIMIT || cache->bytes > BYTE_LIMIT) {
         struct cache_entry *oldest = cache->entries.items[0];
-        cache->bytes -= entry_size(oldest);
+        cache->bytes -= answer_size(oldest->answer);
         list_remove(&cache->entries, oldest);
         entry_destroy(oldest);
     }
     struct cache_entry *entry = memory_alloc(sizeof *entry);
     *entry = (struct cache_entry){digest_of(request), answer_retain(answer)};
-    cache->bytes += entry_size(entry);
+    cache->bytes += answer_size(entry->answer);
     list_push(&cache->entries, entry);
 }
 

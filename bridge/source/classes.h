@@ -2,28 +2,29 @@
  * of which debug info has no record. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "base/list.h"
 
-enum {
-    TABLE_CLASSES = 0,   /* of struct class_definition */
-    TABLE_CLASS_MEMBERS, /* of struct class_member */
-    TABLE_CLASSES_START, /* one uint32_t: the offset of the text's first token */
-};
-
-/* Of a class, a struct or a template of either. Its place is the one that the text's line markers give. */
+/* A class, a struct or a template of either. Its file and lines are those that the text's line markers give. */
 struct class_definition {
-    uint32_t name;            /* a string, without scope and template arguments; empty if it has none */
+    uint32_t name;            /* a string, without scope and template arguments; empty for an anonymous class */
     uint32_t file;            /* a string, without the folder */
-    uint32_t line, last_line; /* of its head */
-    uint32_t body;            /* the offset just past its opening brace */
-    uint32_t first_member, member_count;
+    uint32_t line, last_line; /* from the start of the definition to its opening brace */
+    uint32_t body;            /* the offset just past the opening brace */
+    uint32_t first_member, member_count; /* a range in classes_answer.members */
 };
+DEFINE_LIST(class_definition_list, struct class_definition);
 
-/* A data member, also one of an anonymous struct or union. One that libclang could not read is left out. */
+/* A data member, which may be inside an anonymous struct or union. One that libclang could not read is left out. */
 struct class_member {
     uint32_t name;        /* a string */
     uint32_t initializer; /* a string: without its =, and empty if there is none */
-    bool is_direct;       /* it is in braces, with no = before them */
-    bool has_names;       /* rather than only literals */
+    bool is_direct;       /* the initializer is in braces, with no = before them */
+    bool has_names;       /* the initializer has more than literals */
+};
+DEFINE_LIST(class_member_list, struct class_member);
+
+struct classes_answer {
+    struct class_definition_list definitions;
+    struct class_member_list members;
+    uint32_t first_token; /* its offset in the text */
 };

@@ -9,7 +9,7 @@
 #include "source/arguments.h"
 #include "source/cache.h"
 #include "source/helper.h"
-#include "source/wire.h"
+#include "source/message.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -87,7 +87,7 @@ static void on_output(void *user, struct buffer *output) {
     size_t size = message_size(output);
     if (!size || !front_end->current)
         return;
-    struct answer *answer = answer_decode(output);
+    struct answer *answer = reply_decode(output);
     buffer_consume(output, size);
     if (!answer) {
         fail(front_end, string_copy("gave a malformed answer"));

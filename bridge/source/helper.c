@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "source/libclang.h"
-#include "source/wire.h"
+#include "source/message.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -29,7 +29,7 @@ static serve_function *load(char **resources, char **problem) {
 
 static void refuse(const struct helper_setup *setup, char *problem) {
     struct buffer request = {0}, reply = {0};
-    answer_encode(&(struct answer){.problem = problem, .is_missing = true}, &reply);
+    reply_encode(&(struct answer){.problem = problem, .is_missing = true}, &reply);
     if (message_read(setup->requests, &request))
         message_write(setup->answers, &reply);
     buffer_deinit(&request);

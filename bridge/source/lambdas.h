@@ -6,18 +6,13 @@
 
 #include "base/list.h"
 
-#include <stdint.h>
-
-enum {
-    TABLE_LAMBDAS = 0 /* of struct lambda */
-};
-
 struct lambda {
-    uint32_t file;    /* a string: resolved */
-    uint32_t line;    /* as in debug info: within a macro's call, that of the macro's name */
+    uint32_t file;    /* a string: a resolved path */
+    uint32_t line;    /* as debug info gives it: inside a macro call, the line of the macro's name */
     uint32_t offset;  /* in its file */
     uint32_t depth;   /* how many lambdas of the same line it lies in */
-    uint32_t context; /* an excerpt of its statement up to it; if a macro makes it, through the first argument */
-    uint32_t body;    /* an excerpt of itself, or of the call of the macro that makes it */
+    uint32_t context; /* an excerpt of the statement up to the lambda, or through a macro's first argument */
+    uint32_t body;    /* an excerpt of the lambda, or of the macro call that expands to it */
 };
+DEFINE_LIST(lambda_list, struct lambda);
 DEFINE_LIST(const_lambda_list, const struct lambda *);

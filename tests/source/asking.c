@@ -54,8 +54,8 @@ struct answer *ask(struct asking *asking, enum question_kind kind, const char *t
 
 const char *describe_errors(struct asking *asking, const struct answer *answer) {
     const char *lines = answer->problem ? answer->problem : "";
-    const struct parse_error *errors = (const struct parse_error *)answer->tables[TABLE_ERRORS].bytes;
-    for (size_t i = 0; i < answer->tables[TABLE_ERRORS].size / sizeof *errors; i++)
+    const struct parse_error *errors = answer->errors.items;
+    for (size_t i = 0; i < answer->errors.count; i++)
         lines = rig_format(asking->rig, "%s%s:%u:%u: %s\n", lines, path_name(answer_string(answer, errors[i].file)),
                            errors[i].line, errors[i].column, answer_string(answer, errors[i].message));
     return lines;

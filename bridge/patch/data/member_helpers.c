@@ -111,13 +111,13 @@ static bool is_defined_at(const struct answer *classes, const struct class_defin
 /* Zeros unless exactly one class of the owner's name and line has such a member. */
 static struct declared find_declared(const struct writer *writer, struct type *owner, const char *name) {
     const struct answer *answer = writer->classes;
-    const struct class_definition *classes = (const struct class_definition *)answer->tables[TABLE_CLASSES].bytes;
-    const struct class_member *members = (const struct class_member *)answer->tables[TABLE_CLASS_MEMBERS].bytes;
+    const struct class_definition *classes = answer->classes.definitions.items;
+    const struct class_member *members = answer->classes.members.items;
     struct location location = location_of_die(writer->changes->fresh.sources, &owner->die);
     const char *tag = dwarf_diename(&owner->die);
     struct declared found = {0};
     size_t count = 0;
-    for (size_t i = 0; location.file && i < answer->tables[TABLE_CLASSES].size / sizeof *classes; i++) {
+    for (size_t i = 0; location.file && i < answer->classes.definitions.count; i++) {
         if (!is_defined_at(answer, &classes[i], tag ? tag : "", location))
             continue;
         for (size_t j = classes[i].first_member; j < classes[i].first_member + classes[i].member_count; j++) {
@@ -278,7 +278,7 @@ static int compare_insertions(struct insertion *const *left, struct insertion *c
 /* Declares a placement new ahead of the first declaration, since the unit may not include <new>. Returns how far it has
  * copied the text. */
 static const char *add_placement_new(const struct writer *writer, struct buffer *result) {
-    uint32_t start = *(const uint32_t *)writer->classes->tables[TABLE_CLASSES_START].bytes;
+    uint32_t start = writer->classes->classes.first_token;
     buffer_append(result, writer->text, start);
     buffer_format(result, "struct graft_place; __attribute__((always_inline)) inline void *operator new("
                           "decltype(sizeof 0), graft_place *place) { return place; } ");

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "binary/stack.h"
-#include "source/function.h"
+#include "source/answer.h"
 #include "wire/resume.h"
 
 enum call_state {

@@ -84,7 +84,7 @@ static void mark_passed(const struct syntax *syntax, uint8_t *marks, int32_t ind
     for (int32_t i = index + 1; opens && i < statement->end; i = syntax->statements[i].end) {
         const struct statement *part = &syntax->statements[i];
         if ((part->role == ROLE_ITEM || part->role >= ROLE_BODY) && part->kind != STATEMENT_LABEL &&
-            part->kind != STATEMENT_INERT && part->kind != STATEMENT_DECLARATION)
+            part->kind != STATEMENT_NO_CODE && part->kind != STATEMENT_DECLARATION)
             mark_passed(syntax, marks, i);
     }
 }
@@ -287,7 +287,7 @@ static void write_uses(const struct writer *writer) {
             write_use_in_macro(writer, use, token);
         else if (!syntax->head->is_cxx)
             edits_add(writer->edits, token, AT "GRAFT__LOCAL(%d, %s)", use->offset, use->variable, name);
-        else if (use->is_in_decltype && !variable->is_reference)
+        else if (use->is_in_decltype && !variable->type.is_reference)
             edits_replace_token(writer->edits, token, string_format("__graft::declared(%s)", name));
     }
 }

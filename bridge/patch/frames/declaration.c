@@ -72,7 +72,7 @@ static void write_type(struct parts parts, struct buffer *pattern) {
 }
 
 static bool names_itself(const struct syntax *syntax, struct parts parts) {
-    for (int32_t i = 0; i < syntax->uses.count; i++)
+    for (size_t i = 0; i < syntax->uses.count; i++)
         if (syntax->uses.items[i].variable == parts.slot && syntax->uses.items[i].statement == parts.statement)
             return true;
     return false;
@@ -91,7 +91,7 @@ static void write_typed(const struct syntax *syntax, struct parts parts, struct 
                   parts.slot);
     if (names_itself(syntax, parts))
         write_binding(parts, pattern);
-    bool is_boxed = variable->style == INITIALIZER_EQUALS || variable->is_array;
+    bool is_boxed = variable->style == INITIALIZER_EQUALS || variable->type.is_array;
     buffer_format(pattern, "if (GRAFT__RUNS(%d)) { " AT "GRAFT__NEW(%d, %d) ", parts.statement,
                   variable->name_span.start, parts.statement, parts.slot);
     buffer_format(pattern, is_boxed ? AT "GRAFT__BOX(%d)" : AT "graft__type_%d", variable->name_span.start, parts.slot);
@@ -108,10 +108,11 @@ static void write_typed(const struct syntax *syntax, struct parts parts, struct 
 /* The type comes from the expression that would construct it, whether that runs or not. */
 static void write_deduced(const struct syntax *syntax, struct parts parts, struct buffer *pattern) {
     const struct variable *variable = parts.variable;
-    uint64_t room = variable->size + (variable->is_closure ? variable->size + 64 : 0); /* compilers differ there */
+    uint64_t room =
+        variable->type.size + (variable->type.is_closure ? variable->type.size + 64 : 0); /* compilers differ there */
     bool needs_parentheses = variable->style == INITIALIZER_EQUALS && syntax->text[variable->initializer.start] != '{';
     buffer_format(pattern, "GRAFT__OWN(%d, %lu, %lu) ", parts.slot, (unsigned long)room,
-                  (unsigned long)(variable->alignment < 16 ? 16 : variable->alignment));
+                  (unsigned long)(variable->type.alignment < 16 ? 16 : variable->type.alignment));
     buffer_format(pattern, "auto *graft__made_%d = !GRAFT__RUNS(%d) ? nullptr : " AT "GRAFT__NEW(%d, %d) %s" PIECE,
                   parts.slot, parts.statement, variable->name_span.start, parts.statement, parts.slot, parts.specifiers,
                   parts.declarator.start, variable->name_span.start);
@@ -128,14 +129,14 @@ static void write_reference(struct parts parts, struct buffer *pattern) {
     struct span value = variable->initializer;
     if (variable->style != INITIALIZER_EQUALS)
         value = (struct span){value.start + 1, value.end - 1};
-    if (!variable->is_deduced)
+    if (!variable->type.is_deduced)
         write_type(parts, pattern);
     buffer_format(pattern,
                   "GRAFT__OWN(%d, sizeof(void *), void *) auto *graft__made_%d = !GRAFT__RUNS(%d) ? nullptr : ",
                   parts.slot, parts.slot, parts.statement);
     buffer_format(pattern, AT "GRAFT__NEW(%d, %d) ", variable->name_span.start, parts.statement, parts.slot);
     buffer_format(pattern,
-                  variable->is_deduced ? AT "auto" : AT "typename __graft::plain<graft__type_%d>::graft__type *",
+                  variable->type.is_deduced ? AT "auto" : AT "typename __graft::plain<graft__type_%d>::graft__type *",
                   variable->name_span.start, parts.slot);
     buffer_format(pattern,
                   "(__builtin_addressof((" PIECE "))); GRAFT__DONE(%d) %s" PIECE
@@ -148,10 +149,10 @@ void declaration_write_cxx(const struct syntax *syntax, int32_t variable, struct
     struct parts parts = parts_of(syntax, variable);
     if (parts.variable->is_constant) { /* its address may outlast this frame */
         buffer_format(pattern, "%s static " PIECE "; ", parts.specifiers, PIECE_OF(parts.whole));
-    } else if (parts.variable->is_reference) {
+    } else if (parts.variable->type.is_reference) {
         write_reference(parts, pattern);
     } else {
-        (parts.variable->is_deduced ? write_deduced : write_typed)(syntax, parts, pattern);
+        (parts.variable->type.is_deduced ? write_deduced : write_typed)(syntax, parts, pattern);
         buffer_format(pattern, "GRAFT__MARK(" GLUE_REFERENCE "%d_%s) GRAFT__GUARD(%d, %s) ", parts.slot, parts.name,
                       parts.slot, parts.name);
     }

@@ -123,7 +123,7 @@ void pairing_deinit(struct pairing *pairing) {
 static size_t list_calls(const struct syntax *syntax, int32_t loop, const struct effect *similar, bool is_same,
                          struct int32_list *calls) {
     calls->count = 0;
-    for (int32_t i = 0; i < syntax->effects.count; i++) {
+    for (int32_t i = 0; i < (int32_t)syntax->effects.count; i++) {
         const struct effect *call = &syntax->effects.items[i];
         if (call->callee == similar->callee && (!is_same || call->tree == similar->tree) &&
             syntax_loop_around(syntax, call->statement) == loop)
@@ -179,7 +179,7 @@ struct point pairing_point(const struct pairing *pairing, struct point old) {
 uint64_t pairing_variable_key(const struct syntax *syntax, int32_t variable) {
     const struct variable *self = &syntax->variables[variable];
     const char *name = syntax_variable_name(syntax, variable);
-    uint64_t traits[] = {self->type, self->is_array,
+    uint64_t traits[] = {self->type.hash, self->type.is_array,
                          self->statement == NONE ? 0 : syntax->statements[self->statement].shape};
     return memory_hash(memory_hash(0, name, strlen(name)), traits, sizeof traits);
 }
@@ -244,12 +244,13 @@ static uint64_t hash_captures(const struct syntax *syntax, int32_t statement) {
 
 static bool can_keep_value(const struct variables *all, int32_t old, int32_t new) {
     const struct variable *then = &all->pairing->old->variables[old], *now = &all->pairing->new->variables[new];
-    if (then->is_array != now->is_array || then->is_reference != now->is_reference ||
-        then->is_closure != now->is_closure)
+    if (then->type.is_array != now->type.is_array || then->type.is_reference != now->type.is_reference ||
+        then->type.is_closure != now->type.is_closure)
         return false;
-    if (then->is_closure)
+    if (then->type.is_closure)
         return hash_captures(all->pairing->old, then->statement) == hash_captures(all->pairing->new, now->statement);
-    return then->type == now->type || (then->is_number && now->is_number) || all->fits(all->user, old, new);
+    return then->type.hash == now->type.hash || (then->type.is_number && now->type.is_number) ||
+           all->fits(all->user, old, new);
 }
 
 static int32_t loop_of_variable(const struct syntax *syntax, int32_t variable) {
@@ -313,10 +314,10 @@ static bool is_renamed(const struct variables *all, int32_t old, int32_t new) {
     if (then->statement == NONE || now->statement == NONE)
         return then->statement == now->statement && old == new;
     bool has_call = false;
-    for (int32_t i = 0; i < before->effects.count; i++)
+    for (int32_t i = 0; i < (int32_t)before->effects.count; i++)
         has_call |= before->effects.items[i].statement == then->statement;
     const struct statement *a = &before->statements[then->statement], *b = &after->statements[now->statement];
-    return then->type == now->type &&
+    return then->type.hash == now->type.hash &&
            ((has_call && a->tree == b->tree) ||
             ((has_call ? a->shape == b->shape : a->tree == b->tree) && has_same_uses(all, old, new)));
 }

@@ -6,7 +6,7 @@
 
 int32_t point_find_call(const struct syntax *syntax, uint32_t offset) {
     int32_t found = NONE;
-    for (int32_t i = 0; i < syntax->effects.count; i++) {
+    for (int32_t i = 0; i < (int32_t)syntax->effects.count; i++) {
         const struct effect *effect = &syntax->effects.items[i];
         if (!effect->callee || !span_holds(effect->span, offset))
             continue;
@@ -52,7 +52,7 @@ struct point point_at_return(const struct syntax *syntax, int32_t call) {
     const struct statement *statement = &syntax->statements[effect->statement];
     bool is_simple = statement->kind == STATEMENT_EXPRESSION || statement->kind == STATEMENT_RETURN ||
                      statement->kind == STATEMENT_VARIABLE;
-    if (!is_simple || statement->flags & (STATEMENT_HAS_TEMPORARY | STATEMENT_LENDS_LITERAL))
+    if (!is_simple || statement->flags & (STATEMENT_HAS_TEMPORARY | STATEMENT_HAS_UNNAMED_STORAGE))
         return NO_POINT;
     if (is_on_its_own(syntax, effect))
         return (struct point){effect->statement, true, call};

@@ -19,7 +19,7 @@ static int32_t find_anchor(const struct remover *remover, int32_t limit) {
         int32_t new = pairing_successor(remover->transfer->next->syntax, remover->transfer->partners,
                                         remover->old->scope.items[i]);
         const struct variable *variable = new == NONE ? NULL : &remover->transfer->next->syntax->variables[new];
-        if (variable && variable->statement != NONE && !variable->is_constant && !variable->is_reference)
+        if (variable && variable->statement != NONE && !variable->is_constant && !variable->type.is_reference)
             anchor = new;
     }
     return anchor;
@@ -38,15 +38,15 @@ static uint64_t find_symbol(const struct transfer_request *request, uint32_t nam
 static void find_destructor(struct remover *remover, int32_t variable, struct removed_local *local) {
     const struct transfer_request *request = remover->request;
     const struct type *type = type_element(types_of(&remover->types, &local->place.die));
-    if (!request->syntax->variables[variable].may_have_destructor)
+    if (!request->syntax->variables[variable].type.may_have_destructor)
         return;
     if (!request->destructors) {
         if (remover->transfer->outcome == TRANSFER_READY)
             remover->transfer->outcome = TRANSFER_NEEDS_DESTRUCTORS;
         return;
     }
-    const struct destructor *rows = (const struct destructor *)request->destructors->tables[0].bytes;
-    for (size_t i = 0; i < request->destructors->tables[0].size / sizeof *rows; i++) {
+    const struct destructor *rows = request->destructors->destructors.items;
+    for (size_t i = 0; i < request->destructors->destructors.count; i++) {
         if (rows[i].variable != variable)
             continue;
         local->count = rows[i].count;
@@ -64,7 +64,7 @@ static void remove_variable(struct remover *remover, int32_t index, int32_t anch
     const struct syntax *syntax = remover->request->syntax;
     const struct variable *variable = &syntax->variables[index];
     struct removed_local local = {pairing_variable_key(syntax, index), remover->transfer->old_places[index],
-                                  variable->size, .anchor = anchor};
+                                  variable->type.size, .anchor = anchor};
     if (variable->statement == NONE || variable->is_constant || !local.place.address || local.place.is_unset)
         return;
     find_destructor(remover, index, &local);

@@ -12,7 +12,7 @@ static void pass(struct route *route, int32_t index) {
     int32_t variable = statement->kind == STATEMENT_VARIABLE ? syntax_declared(route->syntax, index) : NONE;
     if (variable != NONE)
         list_push(&route->scope, variable);
-    if (statement->kind != STATEMENT_LABEL && statement->kind != STATEMENT_INERT)
+    if (statement->kind != STATEMENT_LABEL && statement->kind != STATEMENT_NO_CODE)
         list_push(&route->passed, index);
 }
 
@@ -60,7 +60,7 @@ bool route_has_in_setup(const struct route *route, int32_t statement) {
 bool route_lends_from_loop(const struct route *route) {
     for (size_t i = 0; i < route->passed.count; i++) {
         int32_t statement = route->passed.items[i];
-        if (route->syntax->statements[statement].flags & STATEMENT_LENDS_LITERAL &&
+        if (route->syntax->statements[statement].flags & STATEMENT_HAS_UNNAMED_STORAGE &&
             syntax_loop_around(route->syntax, statement) != NONE)
             return true;
     }

@@ -92,8 +92,8 @@ static void leave_out(struct setup_edit *edit, struct setup *setup, const struct
  * constructors and point into itself. */
 static bool can_merge(const struct setup_edit *edit, const struct setup_item *item) {
     int32_t variable = syntax_declared(edit->syntax, item->statement);
-    return variable == NONE || edit->syntax->variables[variable].is_plain ||
-           (!item->store->path && !edit->syntax->variables[variable].may_have_destructor);
+    return variable == NONE || edit->syntax->variables[variable].type.is_plain ||
+           (!item->store->path && !edit->syntax->variables[variable].type.may_have_destructor);
 }
 
 /* Makes an item run. With `is_part`, its statement runs into a scratch object, from which only the item's bits are

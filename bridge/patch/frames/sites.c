@@ -84,7 +84,7 @@ static bool is_empty(const struct layout *layout, int32_t index) {
     for (int32_t i = index; i < statement->end; i++)
         if (layout->starts[i] && layout->syntax->statements[i].kind != STATEMENT_BLOCK)
             return false;
-    return statement->kind == STATEMENT_INERT || statement->kind == STATEMENT_DECLARATION ||
+    return statement->kind == STATEMENT_NO_CODE || statement->kind == STATEMENT_DECLARATION ||
            statement->kind == STATEMENT_VARIABLE;
 }
 

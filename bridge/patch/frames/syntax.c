@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "source/wire.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -15,11 +14,6 @@ struct syntax_storage {
     uint64_t encoded_at;            /* see encode_shared_block() */
 };
 
-static const void *table_of(const struct answer *answer, enum function_table table, size_t row_size, int32_t *count) {
-    *count = (int32_t)(answer->tables[table].size / row_size);
-    return answer->tables[table].bytes;
-}
-
 static void find_lines(struct syntax *syntax) {
     for (uint32_t at = 0;; at++) {
         bool starts = !at || syntax->text[at - 1] == '\n' || (syntax->text[at - 1] == '\r' && syntax->text[at] != '\n');
@@ -31,22 +25,25 @@ static void find_lines(struct syntax *syntax) {
 }
 
 struct syntax *syntax_create(struct answer *answer, const char *file, const char *text) {
-    if (!answer->tables[TABLE_HEAD].size)
+    const struct function_answer *function = &answer->function;
+    if (!function->statements.count)
         return NULL;
     struct syntax *syntax = memory_alloc(sizeof *syntax);
     *syntax = (struct syntax){.file = string_copy(file),
                               .text = string_copy(text),
-                              .head = (const struct function_head *)answer->tables[TABLE_HEAD].bytes,
+                              .head = &function->head,
+                              .statements = function->statements.items,
+                              .variables = function->variables.items,
+                              .statement_count = (int32_t)function->statements.count,
+                              .variable_count = (int32_t)function->variables.count,
+                              .uses = function->uses,
+                              .effects = function->effects,
+                              .call_edges = function->call_edges,
+                              .accesses = function->accesses,
+                              .stores = function->stores,
+                              .terms = function->terms,
                               .storage = memory_alloc(sizeof *syntax->storage)};
     *syntax->storage = (struct syntax_storage){.references = 1, .answer = answer_retain(answer)};
-    syntax->statements = table_of(answer, TABLE_STATEMENTS, sizeof(struct statement), &syntax->statement_count);
-    syntax->variables = table_of(answer, TABLE_VARIABLES, sizeof(struct variable), &syntax->variable_count);
-    syntax->uses.items = table_of(answer, TABLE_USES, sizeof(struct use), &syntax->uses.count);
-    syntax->effects.items = table_of(answer, TABLE_EFFECTS, sizeof(struct effect), &syntax->effects.count);
-    syntax->call_edges.items = table_of(answer, TABLE_CALL_EDGES, sizeof(struct call_edge), &syntax->call_edges.count);
-    syntax->accesses.items = table_of(answer, TABLE_ACCESSES, sizeof(struct access), &syntax->accesses.count);
-    syntax->stores.items = table_of(answer, TABLE_STORES, sizeof(struct store), &syntax->stores.count);
-    syntax->terms.items = table_of(answer, TABLE_TERMS, sizeof(struct term), &syntax->terms.count);
     find_lines(syntax);
     return syntax;
 }
@@ -193,12 +190,9 @@ bool syntax_block_declares(const struct syntax *syntax, int32_t block) {
 void syntax_encode(struct encoder *encoder, struct syntax *syntax) {
     struct encoder whole = {0};
     if (!syntax->storage->encoded_at) {
-        struct buffer answer = {0};
-        answer_encode(syntax->storage->answer, &answer);
-        encode_block(&whole, answer.bytes, answer.size);
+        answer_encode(&whole, syntax->storage->answer);
         encode_string(&whole, syntax->file);
         encode_string(&whole, syntax->text);
-        buffer_deinit(&answer);
     }
     encode_shared_block(encoder, &syntax->storage->encoded_at, whole.bytes.bytes, whole.bytes.size);
     buffer_deinit(&whole.bytes);
@@ -209,15 +203,12 @@ struct syntax *syntax_decode(struct decoder *decoder) {
     size_t size;
     const char *bytes = decode_shared_block(decoder, &position, &size);
     struct decoder whole = decoder_over(bytes, size);
-    struct buffer message = {0};
-    decode_buffer(&whole, &message);
-    struct answer *answer = answer_decode(&message);
+    struct answer *answer = answer_decode(&whole);
     const char *file = decode_string(&whole), *text = decode_string(&whole);
     struct syntax *syntax = answer && !whole.failed ? syntax_create(answer, file, text) : NULL;
     if (syntax)
         syntax->storage->encoded_at = position;
     decoder->failed |= !syntax;
     answer_release(answer);
-    buffer_deinit(&message);
     return syntax;
 }

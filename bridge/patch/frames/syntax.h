@@ -4,14 +4,7 @@
 
 #include "base/encoding.h"
 #include "report/diagnostic.h"
-#include "source/function.h"
-
-/* One of the front end's tables, for list_for_each(). */
-#define SYNTAX_TABLE(type)                                                                                             \
-    struct {                                                                                                           \
-        const type *items;                                                                                             \
-        int32_t count;                                                                                                 \
-    }
+#include "source/answer.h"
 
 /* It never changes once it is created, and is shared by counting references. */
 struct syntax {
@@ -21,12 +14,13 @@ struct syntax {
     const struct statement *statements;
     const struct variable *variables;
     int32_t statement_count, variable_count;
-    SYNTAX_TABLE(struct use) uses;
-    SYNTAX_TABLE(struct effect) effects;
-    SYNTAX_TABLE(struct call_edge) call_edges;
-    SYNTAX_TABLE(struct access) accesses;
-    SYNTAX_TABLE(struct store) stores;
-    SYNTAX_TABLE(struct term) terms;
+    /* The answer owns these lists. */
+    struct syntax_use_list uses;
+    struct syntax_effect_list effects;
+    struct syntax_call_edge_list call_edges;
+    struct syntax_access_list accesses;
+    struct syntax_store_list stores;
+    struct syntax_term_list terms;
     struct syntax_storage *storage; /* private */
 };
 

@@ -77,7 +77,7 @@ static bool is_renamed_type(void *user, int32_t old, int32_t new) {
 }
 
 static bool is_used(const struct syntax *syntax, int32_t variable) {
-    for (int32_t i = 0; i < syntax->uses.count; i++)
+    for (size_t i = 0; i < syntax->uses.count; i++)
         if (syntax->uses.items[i].variable == variable)
             return true;
     return false;
@@ -158,8 +158,8 @@ static void check_room(struct planner *planner) {
     const struct variable *largest = syntax->variables;
     uint64_t size = 0;
     for (const struct variable *variable = largest; variable < syntax->variables + syntax->variable_count; variable++) {
-        size += variable->size;
-        largest = variable->size > largest->size ? variable : largest;
+        size += variable->type.size;
+        largest = variable->type.size > largest->type.size ? variable : largest;
     }
     if (!planner->request->make_stack_room(planner->request->user, planner->next->wire.stack, size))
         transfer_rule_out(
@@ -369,8 +369,9 @@ static bool give_slots(struct transfer *transfer, struct storage *storage) {
         if (!transfer->has_slot[i] || place->address)
             continue;
         const struct type *type = place->die.addr ? types_of(&types, &place->die) : NULL;
-        uint64_t size = type && type->size > variable->size ? type->size : variable->size;
-        uint64_t alignment = type && type->alignment > variable->alignment ? type->alignment : variable->alignment;
+        uint64_t size = type && type->size > variable->type.size ? type->size : variable->type.size;
+        uint64_t alignment =
+            type && type->alignment > variable->type.alignment ? type->alignment : variable->type.alignment;
         place->address = find_spare_slot(transfer, &types, i, size);
         place->address = place->address ? place->address : storage_take(storage, size, alignment);
         has_room &= place->address != 0;

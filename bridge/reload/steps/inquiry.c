@@ -126,25 +126,18 @@ static const struct facts *find_facts(void *user, const struct definition *funct
     return !lacks_destructors || learn(inquiry, function, QUESTION_DESTRUCTORS, facts) ? facts : NULL;
 }
 
-static uint64_t fingerprint_in(const struct answer *answer) {
-    uint64_t fingerprint = 0;
-    if (answer->tables[0].size == sizeof fingerprint)
-        memcpy(&fingerprint, answer->tables[0].bytes, sizeof fingerprint);
-    return fingerprint;
-}
-
 static enum comparison compare_surroundings(void *user, const struct definition *live, const struct definition *fresh) {
     struct inquiry *inquiry = user;
     bool is_known;
     const struct answer *before = ask_about_live(inquiry, live, QUESTION_SURROUNDINGS, &is_known);
-    uint64_t fingerprint = before ? fingerprint_in(before) : 0;
+    uint64_t fingerprint = before ? before->surroundings : 0;
     if (!fingerprint)
         return before || !is_known ? COMPARISON_DIFFERENT : COMPARISON_AWAITED;
     struct file_text_list texts = {0};
     object_file_texts(reload_inputs_find(inquiry->inputs, fresh->version->unit->source), &texts);
     const struct answer *after = ask(inquiry, fresh, QUESTION_SURROUNDINGS, &texts);
     list_clear(&texts);
-    return !after ? COMPARISON_AWAITED : fingerprint_in(after) == fingerprint ? COMPARISON_SAME : COMPARISON_DIFFERENT;
+    return !after ? COMPARISON_AWAITED : after->surroundings == fingerprint ? COMPARISON_SAME : COMPARISON_DIFFERENT;
 }
 
 static struct new_continuation find_continuation(void *user, const struct definition *fresh) {

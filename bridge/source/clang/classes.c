@@ -68,7 +68,7 @@ static void add_member(struct lister *lister, CXCursor field) {
         quote_initializer(lister, start, end, &member);
     }
     member.name = answer_take_string(lister->answer, clang_getCursorSpelling(field));
-    buffer_append(&lister->answer->tables[TABLE_CLASS_MEMBERS], &member, sizeof member);
+    list_push(&lister->answer->classes.members, member);
 }
 
 static enum CXChildVisitResult visit_member(CXCursor cursor, CXCursor parent, CXClientData lister) {
@@ -91,7 +91,7 @@ static size_t find_body(const struct file_tokens *tokens, CXCursor definition) {
 }
 
 static uint32_t count_members(const struct lister *lister) {
-    return lister->answer->tables[TABLE_CLASS_MEMBERS].size / sizeof(struct class_member);
+    return lister->answer->classes.members.count;
 }
 
 static void add_class(struct lister *lister, CXCursor cursor) {
@@ -112,7 +112,7 @@ static void add_class(struct lister *lister, CXCursor cursor) {
         class.name = answer_take_string(lister->answer, clang_getCursorSpelling(cursor));
     clang_visitChildren(cursor, visit_member, lister);
     class.member_count = count_members(lister) - class.first_member;
-    buffer_append(&lister->answer->tables[TABLE_CLASSES], &class, sizeof class);
+    list_push(&lister->answer->classes.definitions, class);
 }
 
 static bool is_library_namespace(CXCursor cursor) {
@@ -137,8 +137,7 @@ void answer_classes(struct parse *parse, const struct question *question, struct
     (void)question;
     struct lister lister = {.answer = answer, .unit = parse->unit};
     file_tokens_init_main(&lister.tokens, parse->unit);
-    uint32_t start = lister.tokens.count ? lister.tokens.items[0].start : 0;
-    buffer_append(&answer->tables[TABLE_CLASSES_START], &start, sizeof start);
+    answer->classes.first_token = lister.tokens.count ? lister.tokens.items[0].start : 0;
     clang_visitChildren(clang_getTranslationUnitCursor(parse->unit), visit_any, &lister);
     set_clear(&lister.listed);
     file_tokens_deinit(&lister.tokens);

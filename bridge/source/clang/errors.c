@@ -13,7 +13,7 @@ static void add_error(struct answer *answer, CXDiagnostic diagnostic) {
     char *path = file ? path_resolve(NULL, clang_getCString(name)) : NULL;
     error.file = answer_add_string(answer, path ? path : "");
     error.message = answer_add_string(answer, clang_getCString(message));
-    buffer_append(&answer->tables[TABLE_ERRORS], &error, sizeof error);
+    list_push(&answer->errors, error);
     free(path);
     clang_disposeString(name);
     clang_disposeString(message);

@@ -199,7 +199,7 @@ void function_reader_read(struct function_reader *reader) {
     weigh_signature(reader);
     variables_read_parameters(reader);
     statements_read(reader);
-    buffer_append(&reader->answer->tables[TABLE_HEAD], &reader->head, sizeof reader->head);
+    reader->answer->function.head = reader->head;
 }
 
 void answer_function(struct parse *parse, const struct question *question, struct answer *answer) {
@@ -211,9 +211,7 @@ void answer_function(struct parse *parse, const struct question *question, struc
 
 void answer_surroundings(struct parse *parse, const struct question *question, struct answer *answer) {
     struct function_reader reader;
-    if (function_reader_init(&reader, parse, question, answer)) {
-        uint64_t fingerprint = fingerprint_surroundings(parse->unit, reader.body);
-        buffer_append(&answer->tables[0], &fingerprint, sizeof fingerprint);
-    }
+    if (function_reader_init(&reader, parse, question, answer))
+        answer->surroundings = fingerprint_surroundings(parse->unit, reader.body);
     function_reader_deinit(&reader);
 }

@@ -73,5 +73,5 @@ void accesses_read(struct function_reader *reader, const struct node *node, int3
     access.indexes = has_constant_indexes ? access.indexes : 0;
     access.is_assigned = copies || expression_is_assignment(user);
     access.is_read = !copies && !(user.kind == CXCursor_BinaryOperator && access.is_assigned);
-    buffer_append(&reader->answer->tables[TABLE_ACCESSES], &access, sizeof access);
+    list_push(&reader->answer->function.accesses, access);
 }

@@ -3,7 +3,7 @@
 
 static void add_term(struct function_reader *reader, int32_t statement, enum term_kind kind, int64_t value) {
     struct term term = {statement, kind, value};
-    buffer_append(&reader->answer->tables[TABLE_TERMS], &term, sizeof term);
+    list_push(&reader->answer->function.terms, term);
 }
 
 static bool read_terms(struct function_reader *reader, CXCursor cursor, int32_t statement);
@@ -59,8 +59,8 @@ static bool read_terms(struct function_reader *reader, CXCursor cursor, int32_t 
 }
 
 void conditions_read(struct function_reader *reader, CXCursor condition, int32_t statement) {
-    struct buffer *terms = &reader->answer->tables[TABLE_TERMS];
-    size_t before = terms->size;
+    struct syntax_term_list *terms = &reader->answer->function.terms;
+    size_t before = terms->count;
     if (expression_has_effects(condition) || !read_terms(reader, condition, statement))
-        terms->size = before;
+        terms->count = before;
 }

@@ -17,7 +17,7 @@ struct probe {
 static void add_probe(struct buffer *text, struct destructor_list *rows, const struct function_reader *reader,
                       int32_t index) {
     CXType type = cursor_type(reader->declarations.items[index]);
-    const struct variable *variable = READER_TABLE(reader, TABLE_VARIABLES, struct variable) + index;
+    const struct variable *variable = reader->answer->function.variables.items + index;
     struct destructor row = {.variable = index, .count = 1};
     for (; type.kind == CXType_ConstantArray; type = clang_getCanonicalType(clang_getArrayElementType(type)))
         row.count *= (uint64_t)clang_getArraySize(type);
@@ -29,9 +29,9 @@ static void add_probe(struct buffer *text, struct destructor_list *rows, const s
 static char *insert_probes(struct function_reader *reader, struct destructor_list *rows) {
     struct buffer text = {0};
     uint32_t copied = 0;
-    for (int32_t i = 0; i < READER_COUNT(reader, TABLE_VARIABLES, struct variable); i++) {
-        const struct variable *variable = READER_TABLE(reader, TABLE_VARIABLES, struct variable) + i;
-        if (!variable->may_have_destructor || variable->obstacle)
+    for (int32_t i = 0; i < (int32_t)reader->answer->function.variables.count; i++) {
+        const struct variable *variable = reader->answer->function.variables.items + i;
+        if (!variable->type.may_have_destructor || variable->obstacle)
             continue;
         const struct statement *declaration =
             reader_statement(reader, reader_statement(reader, variable->statement)->parent);
@@ -65,7 +65,7 @@ static enum CXChildVisitResult read_probe(CXCursor cursor, CXCursor parent, CXCl
         struct destructor row = probe->rows->items[index];
         row.base_symbol = answer_add_string(probe->answer, clang_getCString(symbols->Strings[0]));
         row.symbol = answer_add_string(probe->answer, clang_getCString(symbols->Strings[1]));
-        buffer_append(&probe->answer->tables[0], &row, sizeof row);
+        list_push(&probe->answer->destructors, row);
     }
     if (symbols)
         clang_disposeStringSet(symbols);

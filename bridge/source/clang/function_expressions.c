@@ -125,7 +125,7 @@ static void add_use(struct walk *walk, const struct node *node) {
     use.is_assigned = node->parent && expression_is_assignment(node->parent->cursor) && node->index == 0;
     use.is_in_sizeof = node->is_in_sizeof;
     use.may_write = !use.is_in_sizeof && (use.is_assigned || !node->parent || !is_read(walk, node));
-    buffer_append(&reader->answer->tables[TABLE_USES], &use, sizeof use);
+    list_push(&reader->answer->function.uses, use);
 }
 
 static bool has_namesake_member(const struct function_reader *reader, struct span macro, const char *name) {
@@ -138,10 +138,9 @@ static bool has_namesake_member(const struct function_reader *reader, struct spa
 /* Another token would change the string that #argument gives. */
 static void spare_quoted_uses(struct walk *walk, int32_t first) {
     struct function_reader *reader = walk->reader;
-    for (int32_t i = first; i < READER_COUNT(reader, TABLE_USES, struct use); i++) {
-        struct use *use = READER_TABLE(reader, TABLE_USES, struct use) + i;
-        const char *name =
-            answer_string(reader->answer, READER_TABLE(reader, TABLE_VARIABLES, struct variable)[use->variable].name);
+    for (int32_t i = first; i < (int32_t)reader->answer->function.uses.count; i++) {
+        struct use *use = reader->answer->function.uses.items + i;
+        const char *name = answer_string(reader->answer, reader->answer->function.variables.items[use->variable].name);
         for (size_t j = 0; use->macro.end && j < walk->strings.count; j++)
             if (strstr(walk->strings.items[j], name) && !has_namesake_member(reader, use->macro, name))
                 use->is_spelled = false;
@@ -174,7 +173,7 @@ static enum CXChildVisitResult add_edge(CXCursor cursor, CXCursor parent, CXClie
     struct caller *caller = data;
     if (cursor.kind == CXCursor_CallExpr) {
         struct call_edge edge = {caller->name, hash_callee(cursor)};
-        buffer_append(&caller->reader->answer->tables[TABLE_CALL_EDGES], &edge, sizeof edge);
+        list_push(&caller->reader->answer->function.call_edges, edge);
         follow_calls(caller->reader, cursor);
     }
     return CXChildVisit_Recurse;
@@ -212,7 +211,7 @@ static void weigh_call(struct walk *walk, CXCursor call, struct effect *effect) 
             function_reader_obstruct(reader, effect->span.start, "it calls setjmp() or the like, which returns twice");
     if (cursor_is_named(call, "alloca") || cursor_is_named(call, "__builtin_alloca")) {
         reader->head.calls_alloca = true;
-        statement->flags |= STATEMENT_LENDS_LITERAL;
+        statement->flags |= STATEMENT_HAS_UNNAMED_STORAGE;
     }
     if (call.kind == CXCursor_CXXNewExpr
             ? token_reads(reader, token_from(reader, effect->span.end) - 1, "]") ||
@@ -248,7 +247,7 @@ static void add_effect(struct walk *walk, const struct node *node) {
     effect.is_in_macro = macro.end != 0;
     if (is_call(node->cursor) && !cursor_only_copies(node->cursor))
         weigh_call(walk, node->cursor, &effect);
-    buffer_append(&reader->answer->tables[TABLE_EFFECTS], &effect, sizeof effect);
+    list_push(&reader->answer->function.effects, effect);
 }
 
 /* ---- The walk ---- */
@@ -278,7 +277,7 @@ static void visit(struct walk *walk, const struct node *node) {
     else if (cursor.kind == CXCursor_StringLiteral)
         note_string(walk, cursor);
     else if (cursor.kind == CXCursor_CompoundLiteralExpr && lends_literal(walk, node))
-        reader_statement(walk->reader, walk->statement)->flags |= STATEMENT_LENDS_LITERAL;
+        reader_statement(walk->reader, walk->statement)->flags |= STATEMENT_HAS_UNNAMED_STORAGE;
     else if (cursor.kind == CXCursor_AddrLabelExpr)
         function_reader_obstruct(walk->reader, cursor_span(walk->reader, cursor).start,
                                  "it takes the address of a label");
@@ -299,7 +298,7 @@ static void visit(struct walk *walk, const struct node *node) {
 
 void expressions_read(struct function_reader *reader, CXCursor cursor, CXCursor root, int32_t statement) {
     struct walk walk = {reader, statement, cursor_unwrap(root), {0}};
-    int32_t first = READER_COUNT(reader, TABLE_USES, struct use);
+    int32_t first = (int32_t)reader->answer->function.uses.count;
     visit(&walk, &(struct node){.cursor = cursor});
     spare_quoted_uses(&walk, first);
     list_deinit(&walk.strings, free);

@@ -35,11 +35,8 @@ struct function_reader {
     struct number_set followed;      /* the hashes of the functions whose calls are in the table */
 };
 
-#define READER_TABLE(reader, table, type) ((type *)(reader)->answer->tables[table].bytes)
-#define READER_COUNT(reader, table, type) ((int32_t)((reader)->answer->tables[table].size / sizeof(type)))
-
 static inline struct statement *reader_statement(struct function_reader *reader, int32_t index) {
-    return READER_TABLE(reader, TABLE_STATEMENTS, struct statement) + index;
+    return reader->answer->function.statements.items + index;
 }
 
 /* function.c. False if there is no function at the question's range; it is to be deinited either way. */

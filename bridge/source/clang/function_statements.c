@@ -19,13 +19,13 @@ struct slot {
 static void read_statement(struct function_reader *reader, CXCursor cursor, struct slot slot);
 
 int32_t statement_add(struct function_reader *reader, CXCursor cursor, int32_t parent, struct statement statement) {
-    int32_t index = READER_COUNT(reader, TABLE_STATEMENTS, struct statement);
+    int32_t index = (int32_t)reader->answer->function.statements.count;
     struct fingerprint print = fingerprint_of(cursor);
     statement.parent = parent;
     statement.end = index + 1;
     statement.tree = print.tree;
     statement.shape = print.shape;
-    buffer_append(&reader->answer->tables[TABLE_STATEMENTS], &statement, sizeof statement);
+    list_push(&reader->answer->function.statements, statement);
     return index;
 }
 
@@ -80,9 +80,9 @@ static enum statement_kind kind_of(const struct function_reader *reader, CXCurso
     if (clang_isExpression(cursor.kind))
         return STATEMENT_EXPRESSION;
     if (cursor.kind == CXCursor_DeclStmt)
-        return variables_are_declared_by(cursor) ? STATEMENT_DECLARATION : STATEMENT_INERT;
+        return variables_are_declared_by(cursor) ? STATEMENT_DECLARATION : STATEMENT_NO_CODE;
     if (cursor.kind == CXCursor_NullStmt)
-        return STATEMENT_INERT;
+        return STATEMENT_NO_CODE;
     if (macro_at(reader, cursor_span(reader, cursor).start).end)
         return STATEMENT_OPAQUE;
     switch (cursor.kind) {
@@ -156,7 +156,7 @@ static void read_items(struct function_reader *reader, struct cursors items, str
         } else {
             if (before && span.start < before->span.end)
                 function_reader_obstruct(reader, span.start, "a macro declares a variable among other statements");
-            last = READER_COUNT(reader, TABLE_STATEMENTS, struct statement);
+            last = (int32_t)reader->answer->function.statements.count;
             read_statement(reader, item, slot);
         }
     }
@@ -236,7 +236,7 @@ static void read_statement(struct function_reader *reader, CXCursor cursor, stru
     free(parts.items);
 
     struct statement *added = reader_statement(reader, index);
-    added->end = READER_COUNT(reader, TABLE_STATEMENTS, struct statement);
+    added->end = (int32_t)reader->answer->function.statements.count;
     for (int32_t child = index + 1; child < added->end; child++)
         added->flags |= reader_statement(reader, child)->flags & ~STATEMENT_JUMPS;
 }

@@ -82,7 +82,7 @@ static struct store *add_store(struct splitter *splitter, struct part part) {
     store.member = part.member;
     store.first_bit = part.first_bit;
     store.bit_count = part.bit_count;
-    return buffer_append(&splitter->reader->answer->tables[TABLE_STORES], &store, sizeof store);
+    return list_push(&splitter->reader->answer->function.stores, store);
 }
 
 /* False unless the value is a constant, and the type one whose bits are known here. */
@@ -125,10 +125,9 @@ static void add_value(struct splitter *splitter, struct part part, CXCursor valu
 }
 
 static bool is_set(struct splitter *splitter, struct part part, bool *is_whole) {
-    const struct store *stores = READER_TABLE(splitter->reader, TABLE_STORES, struct store);
+    const struct store *stores = splitter->reader->answer->function.stores.items;
     bool found = *is_whole = false;
-    for (int32_t i = splitter->first; i < READER_COUNT(splitter->reader, TABLE_STORES, struct store) && !*is_whole;
-         i++) {
+    for (int32_t i = splitter->first; i < (int32_t)splitter->reader->answer->function.stores.count && !*is_whole; i++) {
         found |= stores[i].first_bit - part.first_bit < part.bit_count;
         *is_whole = stores[i].path == part.path;
     }
@@ -245,8 +244,8 @@ static bool has_bases(CXType type) {
 }
 
 static void split(struct splitter *splitter, struct part part, CXCursor value) {
-    struct buffer *stores = &splitter->reader->answer->tables[TABLE_STORES];
-    size_t before = stores->size;
+    struct syntax_store_list *stores = &splitter->reader->answer->function.stores;
+    size_t before = stores->count;
     CXCursor list = is_aggregate(part.type) && !has_bases(part.type) ? list_in(value) : clang_getNullCursor();
     bool good = !clang_Cursor_isNull(list);
     if (good) {
@@ -260,7 +259,7 @@ static void split(struct splitter *splitter, struct part part, CXCursor value) {
     if (good) {
         add_implied(splitter, part);
     } else {
-        stores->size = before;
+        stores->count = before;
         add_value(splitter, part, value);
     }
 }
@@ -272,7 +271,7 @@ static struct part whole_variable(CXCursor declaration) {
 
 static struct splitter start(struct function_reader *reader, int32_t statement) {
     return (struct splitter){
-        reader, {.statement = statement, .variable = NONE}, READER_COUNT(reader, TABLE_STORES, struct store), 0};
+        reader, {.statement = statement, .variable = NONE}, (int32_t)reader->answer->function.stores.count, 0};
 }
 
 void stores_read_initializer(struct function_reader *reader, CXCursor variable, int32_t statement) {

@@ -111,25 +111,28 @@ static struct variable describe(struct function_reader *reader, CXCursor cursor)
         .name = answer_add_string(reader->answer, name),
         .obstacle = answer_add_string(reader->answer, find_obstacle(reader, cursor, name_span)),
         .name_span = name_span,
-        .is_array = clang_type_is_array(type),
-        .is_reference = is_reference,
-        .is_number = clang_type_is_number(element),
-        .is_plain = !reader->head.is_cxx || is_reference || clang_isPODType(element),
-        .is_pointer = element.kind == CXType_Pointer,
-        .is_deduced = is_deduced(clang_getCursorType(cursor)) || is_forwarding(reader, name_span) ||
-                      has_deduced_arguments(reader, cursor, name_span),
-        .may_have_destructor =
-            reader->head.is_cxx && cursor.kind == CXCursor_VarDecl && clang_type_may_have_destructor(type),
-        .size = is_sized ? (uint64_t)clang_Type_getSizeOf(type) : sizeof(void *),
-        .alignment = is_sized ? (uint64_t)clang_Type_getAlignOf(type) : sizeof(void *),
-        .type = clang_type_hash(0, clang_getUnqualifiedType(element)),
+        .type =
+            {
+                .hash = clang_type_hash(0, clang_getUnqualifiedType(element)),
+                .is_array = clang_type_is_array(type),
+                .is_reference = is_reference,
+                .is_number = clang_type_is_number(element),
+                .is_plain = !reader->head.is_cxx || is_reference || clang_isPODType(element),
+                .is_pointer = element.kind == CXType_Pointer,
+                .is_deduced = is_deduced(clang_getCursorType(cursor)) || is_forwarding(reader, name_span) ||
+                              has_deduced_arguments(reader, cursor, name_span),
+                .may_have_destructor =
+                    reader->head.is_cxx && cursor.kind == CXCursor_VarDecl && clang_type_may_have_destructor(type),
+                .size = is_sized ? (uint64_t)clang_Type_getSizeOf(type) : sizeof(void *),
+                .alignment = is_sized ? (uint64_t)clang_Type_getAlignOf(type) : sizeof(void *),
+            },
     };
     free(name);
     return variable;
 }
 
 static void add(struct function_reader *reader, CXCursor cursor, const struct variable *variable) {
-    buffer_append(&reader->answer->tables[TABLE_VARIABLES], variable, sizeof *variable);
+    list_push(&reader->answer->function.variables, *variable);
     list_push(&reader->declarations, cursor);
 }
 
@@ -139,9 +142,9 @@ void variables_read_parameters(struct function_reader *reader) {
         if (parts.items[i].kind != CXCursor_ParmDecl || cursor_is_named(parts.items[i], ""))
             continue;
         struct variable variable = describe(reader, parts.items[i]);
-        variable.is_pointer |= variable.is_array; /* libclang gives the type as it is written */
-        variable.is_number &= !variable.is_array;
-        variable.is_array = false;
+        variable.type.is_pointer |= variable.type.is_array; /* libclang gives the type as it is written */
+        variable.type.is_number &= !variable.type.is_array;
+        variable.type.is_array = false;
         add(reader, parts.items[i], &variable);
     }
     free(parts.items);
@@ -219,7 +222,7 @@ static uint32_t read_variable(struct function_reader *reader, CXCursor cursor, i
     else
         find_initializer(reader, cursor, span.end, &variable);
     variable.is_constant = is_constant(reader, cursor, (struct span){declaration.span.start, declaration.mark});
-    variable.is_closure = cursor_unwrap(initializer).kind == CXCursor_LambdaExpr && variable.is_deduced;
+    variable.type.is_closure = cursor_unwrap(initializer).kind == CXCursor_LambdaExpr && variable.type.is_deduced;
     variable.statement =
         statement_add(reader, initializer, parent, (struct statement){.kind = STATEMENT_VARIABLE, .span = span});
     add(reader, cursor, &variable);

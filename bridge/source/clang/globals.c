@@ -13,7 +13,7 @@ struct cutter {
 };
 
 static size_t count_globals(const struct cutter *cutter) {
-    return cutter->answer->tables[TABLE_GLOBALS].size / sizeof(struct global_definition);
+    return cutter->answer->globals.definitions.count;
 }
 
 /* Right after the token before, which is never in a directive. */
@@ -27,7 +27,7 @@ static void close_section(struct cutter *cutter, size_t next) {
     for (size_t i = cutter->first; section->global_count && i < next; i++)
         section->has_priority |= file_tokens_is(&cutter->tokens, i, "init_priority") ||
                                  file_tokens_is(&cutter->tokens, i, "__init_priority__");
-    buffer_append(&cutter->answer->tables[TABLE_TEXT_SECTIONS], section, sizeof *section);
+    list_push(&cutter->answer->globals.sections, *section);
     *section = (struct text_section){.first_global = count_globals(cutter), .in_library = section->in_library};
     cutter->first = next;
 }
@@ -52,7 +52,7 @@ static void add_global(struct cutter *cutter, CXCursor variable) {
                                        .line = presumed_line(name),
                                        .first_line =
                                            presumed_line(clang_getCursorLocation(clang_getCanonicalCursor(variable)))};
-    buffer_append(&cutter->answer->tables[TABLE_GLOBALS], &global, sizeof global);
+    list_push(&cutter->answer->globals.definitions, global);
     cutter->section.global_count++;
 }
 

@@ -139,7 +139,7 @@ void answer_lambdas(struct parse *parse, const struct question *question, struct
             file_tokens_init(&tokens, parse->unit, lambda->file);
         }
         quote(answer, &tokens, lambda);
-        buffer_append(&answer->tables[TABLE_LAMBDAS], &lambda->record, sizeof lambda->record);
+        list_push(&answer->lambdas, lambda->record);
     }
     file_tokens_deinit(&tokens);
     list_deinit(&search.found, free);

@@ -4,7 +4,7 @@
 
 #include "source/clang/parse.h"
 #include "source/helper.h"
-#include "source/wire.h"
+#include "source/message.h"
 
 struct parser *parser_create(const struct helper_setup *setup);
 void parser_destroy(struct parser *parser);

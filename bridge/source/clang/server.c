@@ -36,7 +36,7 @@ static bool serve_one(struct parser *parser, const struct helper_setup *setup) {
     bool is_open = message_read(setup->requests, &request);
     if (is_open) {
         struct answer *answer = answer_request(parser, &request);
-        answer_encode(answer, &reply);
+        reply_encode(answer, &reply);
         answer_release(answer);
         is_open = message_write(setup->answers, &reply);
     }

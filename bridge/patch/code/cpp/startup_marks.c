@@ -24,7 +24,7 @@ static void add_mark(struct buffer *text, enum mark_kind kind, size_t number) {
 
 /* For a static member, clang's debug info gives the line inside the class. */
 static bool defines(const struct answer *answer, const struct text_section *section, const struct global *global) {
-    const struct global_definition *all = (const struct global_definition *)answer->tables[TABLE_GLOBALS].bytes;
+    const struct global_definition *all = answer->globals.definitions.items;
     uint32_t line = (uint32_t)global->location.line;
     for (size_t i = section->first_global; i < section->first_global + section->global_count; i++)
         if ((all[i].line == line || all[i].first_line == line) &&
@@ -51,11 +51,10 @@ static enum mark_kind choose_mark(struct marker *marker, const struct text_secti
 
 /* A library's header needs no marks inside it, unless it brings a new global. */
 static void write_marked(struct marker *marker, const char *text, struct buffer *result) {
-    const struct buffer *table = &marker->answer->tables[TABLE_TEXT_SECTIONS];
-    const struct text_section *sections = (const struct text_section *)table->bytes;
+    const struct text_section *sections = marker->answer->globals.sections.items;
     size_t copied = 0;
     bool is_grouping = false;
-    for (size_t i = 0; i < table->size / sizeof *sections; i++) {
+    for (size_t i = 0; i < marker->answer->globals.sections.count; i++) {
         enum mark_kind kind = choose_mark(marker, &sections[i]);
         bool stands_alone = kind != MARK_ASK || !sections[i].in_library;
         if (stands_alone || !is_grouping) {

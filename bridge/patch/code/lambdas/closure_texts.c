@@ -68,8 +68,8 @@ static struct line_position find_position(const struct closure_list *scope, cons
 
 static void list_candidates(const struct answer *answer, const struct closure *closure,
                             struct const_lambda_list *candidates) {
-    const struct lambda *lambdas = (const struct lambda *)answer->tables[TABLE_LAMBDAS].bytes;
-    for (size_t i = 0; i < answer->tables[TABLE_LAMBDAS].size / sizeof *lambdas; i++)
+    const struct lambda *lambdas = answer->lambdas.items;
+    for (size_t i = 0; i < answer->lambdas.count; i++)
         if (lambdas[i].line == (uint32_t)closure->location.line && lambdas[i].depth == closure->depth &&
             string_equal(answer_string(answer, lambdas[i].file), closure->location.file))
             list_push(candidates, &lambdas[i]);

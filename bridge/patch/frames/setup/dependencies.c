@@ -14,7 +14,7 @@ bool access_overlaps(const struct access *a, const struct access *b) {
 struct access access_of_store(const struct syntax *syntax, const struct store *store) {
     struct access target = {.variable = store->variable};
     bool is_initializer = syntax->statements[store->statement].kind == STATEMENT_VARIABLE;
-    for (int32_t i = syntax->accesses.count; !is_initializer && i-- > 0;)
+    for (size_t i = syntax->accesses.count; !is_initializer && i-- > 0;)
         if (syntax->accesses.items[i].statement == store->statement && syntax->accesses.items[i].is_assigned)
             target = syntax->accesses.items[i];
     target.members[0] = target.members[0] ? target.members[0] : store->member;
@@ -78,7 +78,7 @@ static bool is_own(const struct route *route, const struct setup_item *item, con
     if (access->variable == NONE)
         return false;
     const struct variable *variable = &route->syntax->variables[access->variable];
-    return variable->is_number && !variable->is_array && !variable->is_reference &&
+    return variable->type.is_number && !variable->type.is_array && !variable->type.is_reference &&
            (syntax_contains(route->syntax, item->statement, variable->statement) ||
             is_spare_counter(route, access->variable));
 }
@@ -92,7 +92,7 @@ bool setup_item_only_fills(const struct route *route, const struct setup_item *i
         if (!syntax_contains(syntax, item->statement, access->statement) || !access->is_assigned ||
             is_own(route, item, access))
             continue;
-        if (!access->index_count || (access->variable != NONE && !syntax->variables[access->variable].is_array) ||
+        if (!access->index_count || (access->variable != NONE && !syntax->variables[access->variable].type.is_array) ||
             (table &&
              (!access_overlaps(table, access) || memcmp(table->members, access->members, sizeof table->members) != 0)))
             return false;
@@ -115,7 +115,8 @@ static bool may_set(const struct syntax *syntax, const struct setup_item *item, 
     }
     list_for_each (use, &syntax->uses)
         if (use->statement == item->statement && use->variable == array->variable && use->may_write &&
-            (!use->member || use->member == array->members[0]) && syntax->variables[use->variable].may_have_destructor)
+            (!use->member || use->member == array->members[0]) &&
+            syntax->variables[use->variable].type.may_have_destructor)
             return true;
     return false;
 }
@@ -126,7 +127,8 @@ bool setup_item_sizes_array(const struct route *route, const struct setup_item *
         return false;
     list_for_each (array, &syntax->accesses)
         if (array->index_count && !array->indexes && syntax_loop_around(syntax, array->statement) != NONE &&
-            (array->variable == NONE || !syntax->variables[array->variable].is_array) && may_set(syntax, item, array))
+            (array->variable == NONE || !syntax->variables[array->variable].type.is_array) &&
+            may_set(syntax, item, array))
             return true;
     return false;
 }

@@ -43,7 +43,7 @@ bool setup_item_has_effect(const struct setup_items *items, const struct setup_i
 /* ---- Conditions ---- */
 
 static bool is_ever_written(const struct syntax *syntax, int32_t variable) {
-    for (int32_t i = 0; i < syntax->uses.count; i++)
+    for (size_t i = 0; i < syntax->uses.count; i++)
         if (syntax->uses.items[i].variable == variable && syntax->uses.items[i].may_write)
             return true;
     return false;
@@ -123,7 +123,7 @@ static void add_item(struct lister *lister, struct setup_item item) {
     /* An item in a loop reads its inputs again in the next iteration, so a change of those is no edit of it. */
     item.value = item.loop == NONE ? hash_inputs(lister, &item) : item.text;
     const struct setup_items list = {.syntax = syntax};
-    for (int32_t i = syntax->effects.count; i-- > 0;)
+    for (size_t i = syntax->effects.count; i-- > 0;)
         if (syntax->effects.items[i].callee && setup_item_has_effect(&list, &item, &syntax->effects.items[i]))
             item.callee = syntax->effects.items[i].callee;
     list_push(&lister->items, item);
@@ -225,7 +225,7 @@ static void add_statement(struct lister *lister, int32_t index, uint64_t context
             add_statement(lister, branch, context);
     } else if (statement->kind == STATEMENT_FOR && only_counts(syntax, index)) {
         add_statement(lister, syntax_child(syntax, index, ROLE_BODY), hash_head(lister, index, context));
-    } else if (statement->kind != STATEMENT_INERT && !add_stores(lister, index, context)) {
+    } else if (statement->kind != STATEMENT_NO_CODE && !add_stores(lister, index, context)) {
         add_effect(lister, index, context);
     }
 }

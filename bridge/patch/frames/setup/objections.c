@@ -36,7 +36,7 @@ static struct later_uses find_later_uses(const struct setup_edit *edit, const st
 
 /* A number that no call has set can't be a handle, which the set-up might have closed. */
 static bool is_plain_number(const struct setup_edit *edit, int32_t variable) {
-    bool is_plain = edit->syntax->variables[variable].is_number;
+    bool is_plain = edit->syntax->variables[variable].type.is_number;
     list_for_each (item, &edit->new)
         is_plain &= !item->store || item->store->variable != variable || !item->has_effects;
     list_for_each (use, &edit->syntax->uses)
@@ -49,14 +49,14 @@ static bool is_plain_number(const struct setup_edit *edit, int32_t variable) {
 static bool is_assigned_later(const struct setup_edit *edit, const struct setup_item *item, const struct use *use) {
     const struct syntax *syntax = edit->syntax;
     if (item->loop != NONE || (item->store ? use->may_write && !span_holds(item->span, use->offset)
-                                           : syntax->variables[use->variable].is_number && use->is_assigned))
+                                           : syntax->variables[use->variable].type.is_number && use->is_assigned))
         return false;
     for (const struct use *own = syntax->uses.items; !item->store && own < use; own++)
         if (own->variable == use->variable && own->is_assigned && setup_item_has_use(&edit->new, item, own))
             return false;
     for (const struct setup_item *later = item + 1; later < edit->new.items + edit->new.count; later++)
         if (later->partner && later->store && later->loop == NONE && later->target.variable == use->variable &&
-            (later->store->variable != NONE || syntax->variables[use->variable].is_array) &&
+            (later->store->variable != NONE || syntax->variables[use->variable].type.is_array) &&
             (!use->member || !later->target.members[0] || use->member == later->target.members[0]))
             return true;
     return false;
@@ -87,7 +87,7 @@ static bool would_undo_call(const struct setup_edit *edit, const struct setup_it
 
 char *setup_find_objection(const struct setup_edit *edit, const struct setup_item *item, bool is_repeat) {
     const struct syntax *syntax = edit->syntax;
-    if (syntax->statements[item->statement].flags & STATEMENT_LENDS_LITERAL)
+    if (syntax->statements[item->statement].flags & STATEMENT_HAS_UNNAMED_STORAGE)
         return string_copy("it points at a compound literal or at memory from alloca(), which would not last");
     if (syntax->statements[item->statement].role == ROLE_CONDITION)
         return string_copy("the call is already inside what it guards");

@@ -63,7 +63,7 @@ static void check_retyped(const struct setup_edit *edit, struct setup *setup, in
     const char *name = syntax_variable_name(before, old);
     bool has_effects = false, has_state = false;
     int32_t statement = before->variables[old].statement;
-    if (before->variables[old].is_closure || statement == NONE || syntax_loop_around(before, statement) != NONE)
+    if (before->variables[old].type.is_closure || statement == NONE || syntax_loop_around(before, statement) != NONE)
         return;
     list_for_each (use, &before->uses)
         has_state |= use->variable == old && use->may_write;
@@ -120,7 +120,7 @@ static void check_replaced(const struct setup_edit *edit, struct setup *setup, i
         int32_t new = scope->items[i];
         const struct variable *now = &after->variables[new];
         bool takes_place = false;
-        if (edit->request->partners[new] != NONE || now->statement == NONE || now->type != then->type ||
+        if (edit->request->partners[new] != NONE || now->statement == NONE || now->type.hash != then->type.hash ||
             syntax_loop_around(after, now->statement) != NONE)
             continue;
         list_for_each (use, &before->uses)

@@ -1,5 +1,5 @@
-/* The messages between the bridge and the front end's helper process: a request, and then its answer. Each is its size
- * in 8 bytes, followed by that many bytes of numbers and blocks. Both sides come from one build, on one machine. */
+/* The messages between the bridge and the front end's helper process: a request, and then its reply. A message is
+ * its size in 8 bytes, followed by that many bytes in the form of base/encoding.h. */
 #pragma once
 
 #include "base/list.h"
@@ -17,15 +17,16 @@ struct parse_request {
 /* The size of the first message among these bytes, or 0 if it is not complete. */
 size_t message_size(const struct buffer *bytes);
 
+/* This and reply_encode() fill an empty buffer. */
 void request_encode(const struct parse_request *request, struct buffer *message);
-/* The strings point into the message. Returns false if that is malformed. Either way, deinit the request. */
+/* Returns false if the message is malformed. The request's strings point into the message. */
 bool request_decode(const struct buffer *message, struct parse_request *request);
-/* Of a decoded one. */
+/* Call this after request_decode(), whatever that returned. */
 void request_deinit(struct parse_request *request);
 
-void answer_encode(const struct answer *answer, struct buffer *message);
+void reply_encode(const struct answer *answer, struct buffer *message);
 /* Null if the message is malformed. */
-struct answer *answer_decode(const struct buffer *message);
+struct answer *reply_decode(const struct buffer *message);
 
 /* These two block, and return false when the other side has gone. */
 bool message_read(int descriptor, struct buffer *message);
