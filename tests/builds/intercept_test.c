@@ -122,10 +122,17 @@ GAME_TEST(duplicate_inline_functions_link_and_reload, GCC | CLANG) {
     expect_frame(rig, "2 2");
 }
 
+GAME_TEST(a_step_that_compiles_nothing_is_not_told_to_run_again, GCC) {
+    rig_write(rig, "Makefile", "clean:\n\trm -f game\n");
+    const char *output = rig_graft(rig, 0, "build -- make clean");
+    expect_contains(rig, output, "as is usual for a step that configures or cleans");
+    assert_null(strstr(output, "same command"));
+}
+
 GAME_TEST(objects_built_without_it_are_named, GCC) {
     write_project(rig, "$CC $FLAGS -c main.c; make CC=\"$CC $LIBS\"\n");
     rig_build(rig);
-    expect_contains(rig, rig_graft(rig, 0, "build -- make"), "Nothing has been compiled under Graft");
+    expect_contains(rig, rig_graft(rig, 0, "build -- make"), "This command compiled nothing");
     const char *output = rig_shell(rig, 0, "rm main.o; \"$GRAFT\" build -- make");
     expect_contains(rig, output, "graft: src/game.o, src/libengine.a(engine.o) were built without Graft");
     expect_contains(rig, output, "-B");

@@ -103,6 +103,18 @@ GAME_TEST(a_source_newer_than_the_program_is_found, GCC) {
     expect_contains(rig, rig_graft(rig, 0, "doctor --json build/game"), "Build it again.\"");
 }
 
+GAME_TEST(a_header_newer_than_the_program_is_found, GCC | CLANG) {
+    rig_write(rig, "speed.h", "#define SPEED 1\n");
+    rig_write(rig, "unused.h", "#define UNUSED 1\n");
+    rig_write(rig, "speed.c", "#include \"speed.h\"\nint speed(void) { return SPEED; }\n");
+    build(rig, NULL);
+    rig_shell(rig, 0, "touch -d '1 hour' unused.h");
+    assert_string_equal(rig_graft(rig, 0, "doctor build/game"), "build/game is ready to reload.\n");
+    rig_shell(rig, 0, "touch -d '1 hour' speed.h");
+    expect_finding(rig, 0, "build/game", (struct wanted){.code = "source-newer", .file = "speed.h"});
+    expect_contains(rig, rig_shell(rig, 0, "cd build; \"$GRAFT\" doctor game"), "speed.h changed after");
+}
+
 GAME_TEST(missing_tools_are_found, GCC) {
     build(rig, NULL);
     expect_finding(rig, 0, "--lldb-dap false build/game", (struct wanted){.code = "debugger-missing"});

@@ -1,6 +1,7 @@
 #include "build/commands/record.h"
 
 #include "base/file.h"
+#include "base/json.h"
 #include "base/list.h"
 #include "base/memory.h"
 #include "build/commands/database.h"
@@ -15,6 +16,17 @@ cJSON *record_read(const char *record_folder, const char *name) {
     buffer_deinit(&text);
     free(path);
     return json;
+}
+
+void record_list_directories(const char *record_folder, struct string_list *directories) {
+    cJSON *commands = record_read(record_folder, RECORD_COMMANDS);
+    const cJSON *entry;
+    cJSON_ArrayForEach(entry, commands) {
+        const char *directory = json_string(entry, "directory");
+        if (directory && !list_contains_string(directories, directory))
+            list_push(directories, string_copy(directory));
+    }
+    cJSON_Delete(commands);
 }
 
 bool record_spans(const cJSON *times, int64_t modified) {

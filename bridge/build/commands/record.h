@@ -7,6 +7,8 @@
  * This file reads the record; build/intercept/recorder.h writes it. The caller frees the paths that are returned. */
 #pragma once
 
+#include "base/list.h"
+
 #include <cJSON.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -21,6 +23,9 @@
 char *record_find(const char *folder, const char *program, bool *built_program);
 /* The commands of the nearest record in `directory` or above it, or null. */
 char *record_find_above(const char *directory);
+
+/* Appends the folders that the recorded commands ran in, each once, those of the latest build first. */
+void record_list_directories(const char *record_folder, struct string_list *directories);
 
 /* Whether a file with this modification time was written during one of the builds in `times`, which may be null. */
 bool record_spans(const cJSON *times, int64_t modified);

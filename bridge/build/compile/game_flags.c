@@ -87,3 +87,12 @@ char *game_flags_plain_prefix(void) {
     free(prefix);
     return alias;
 }
+
+enum linker linker_identify(const char *given) {
+    const char *name = path_name(given);
+    name += string_starts_with(name, "ld.") ? 3 : 0;
+    if (string_equal(name, "ld") || string_equal(name, "bfd") || string_equal(name, "lld") ||
+        string_starts_with(name, "lld-"))
+        return LINKER_READS_SCRIPTS;
+    return string_equal(name, "gold") ? LINKER_GOLD : string_equal(name, "mold") ? LINKER_MOLD : LINKER_UNKNOWN;
+}

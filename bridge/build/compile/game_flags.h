@@ -12,6 +12,9 @@ enum linker {
     LINKER_MOLD
 };
 
+/* Takes what -fuse-ld does, or the program's name: lld, ld.lld-19, /usr/bin/ld.gold. */
+enum linker linker_identify(const char *given);
+
 void game_flags_add_compile(const char *prefix, struct toolchain compiler, struct string_list *flags);
 /* Of those, only what a run of the preprocessor needs. */
 void game_flags_add_include(const char *prefix, struct string_list *flags);

@@ -1,7 +1,10 @@
-#include "features/doctor/checks.h"
+#include "features/doctor/doctor.h"
 
 #include "binary/dwarf/sources.h"
 #include "build/compile/tools.h"
+#include "features/doctor/command_checks.h"
+#include "features/doctor/image_checks.h"
+#include "features/doctor/loading_checks.h"
 #include "source/front_end.h"
 
 #include <stdlib.h>
@@ -14,7 +17,7 @@ static void examine_linker(const char *program, struct diagnostic_list *findings
     free(linker);
 }
 
-/* Only a warning here, since most edits go in without it. */
+/* A missing libclang is only a warning here, since most edits go in without it. */
 static void examine_front_end(const char *program, struct diagnostic_list *findings) {
     char *problem = front_end_check();
     if (problem)
@@ -40,7 +43,8 @@ void doctor_examine(const struct doctor_options *options, struct diagnostic_list
     struct sources *sources = sources_create();
     for (size_t i = 0; i < images.count; i++)
         images.items[i]->sources = sources;
-    /* First, since the database may say what the debug info calls the sources. */
+    /* The commands are read first, because their prefix maps say how the debug info spells the sources. Their
+     * findings are listed last. */
     struct diagnostic_list of_commands = {0};
     doctor_examine_commands(&images, &options->project, &of_commands);
     /* A library with no debug info at all is taken to be somebody else's. */

@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 enum {
-    OUTPUT_LIMIT = 64 << 20, /* kept, to look for errors in */
-    READS_PER_TURN = 16,     /* of as much as a pipe holds */
+    OUTPUT_LIMIT = 64 << 20, /* how much output is kept to look for errors in */
+    READS_PER_TURN = 16,     /* each read takes as much as a pipe holds */
     LINES_QUOTED = 8
 };
 
@@ -139,7 +139,7 @@ static void on_exited(uv_process_t *process, int64_t status, int signal) {
 
 /* ---- The start ---- */
 
-/* It leads a process group, so that all of it can be ended. Returns 0 or an error of libuv. */
+/* The build gets a process group of its own, so that one signal ends all its processes. Returns 0 or a libuv error. */
 static int spawn(struct rebuild *rebuild, uv_loop_t *loop) {
     uv_file ends[2];
     int error = uv_pipe(ends, UV_NONBLOCK_PIPE, 0);

@@ -1,5 +1,5 @@
-/* Runs the user's build command in the background, under `graft build`, and tells of it in events: EVENT_BUILDING at
- * once and for each piece of its output, then EVENT_BUILT or an EVENT_FAILED. */
+/* Runs the user's build command in the background, under `graft build`. It reports through events: EVENT_BUILDING at
+ * the start and for each piece of output, then EVENT_BUILT or EVENT_FAILED. */
 #pragma once
 
 #include "report/event.h"
@@ -15,7 +15,7 @@ struct rebuild_options {
 
 struct rebuild;
 
-/* All events come from the loop. With the last one, the rebuild is gone. */
+/* All events come from the loop, never from this call. The rebuild frees itself after its last event. */
 struct rebuild *rebuild_start(uv_loop_t *loop, const struct rebuild_options *options);
 /* Ends the build. No more events come. Accepts null. */
 void rebuild_cancel(struct rebuild *rebuild);

@@ -8,10 +8,10 @@
 #include <unistd.h>
 
 /* What follows a build that succeeds. */
-enum sequel {
-    SEQUEL_RESTART,
-    SEQUEL_RELOAD,
-    SEQUEL_RELOAD_ALL
+enum after_build {
+    THEN_RESTART,
+    THEN_RELOAD,
+    THEN_RELOAD_ALL
 };
 
 struct restarter {
@@ -19,8 +19,8 @@ struct restarter {
     struct reloader *reloader;
     char *command;
     bool can_restart, is_restarting;
-    struct rebuild *rebuild; /* null unless one is under way */
-    enum sequel sequel;
+    struct rebuild *rebuild; /* null unless a build is under way */
+    enum after_build after_build;
 };
 
 struct restarter *restarter_create(uv_loop_t *loop, struct reloader *reloader, const char *command, bool can_restart) {
@@ -51,7 +51,7 @@ static void report_missing_program(struct restarter *restarter, const char *prog
     free(message);
 }
 
-/* The game is given up only if there is another to start. */
+/* The running game is ended only if there is a program to start in its place. */
 static void restart(struct restarter *restarter) {
     const char *program = reloader_program(restarter->reloader);
     if (program && (!stamp_of(program).inode || access(program, X_OK) != 0)) {
@@ -69,16 +69,16 @@ static void on_build_event(void *user, const struct event *event) {
     if (event->kind != EVENT_BUILDING)
         restarter->rebuild = NULL;
     events_emit_build(reloader_context(restarter->reloader)->events, event);
-    if (event->kind == EVENT_BUILT && restarter->sequel == SEQUEL_RESTART)
+    if (event->kind == EVENT_BUILT && restarter->after_build == THEN_RESTART)
         restart(restarter);
     else if (event->kind == EVENT_BUILT)
-        reloader_reload(restarter->reloader, restarter->sequel == SEQUEL_RELOAD_ALL);
+        reloader_reload(restarter->reloader, restarter->after_build == THEN_RELOAD_ALL);
 }
 
-static char *build(struct restarter *restarter, enum sequel sequel) {
+static char *build(struct restarter *restarter, enum after_build after_build) {
     if (restarter->rebuild || restarter->is_restarting)
         return string_format("A %s is under way already. Wait for its end.", restarter->rebuild ? "build" : "restart");
-    restarter->sequel = sequel;
+    restarter->after_build = after_build;
     struct rebuild_options options = {
         restarter->command, project_folder(reloader_context(restarter->reloader)->project), on_build_event, restarter};
     if (restarter->command)
@@ -91,7 +91,7 @@ static char *build(struct restarter *restarter, enum sequel sequel) {
 char *restarter_restart(struct restarter *restarter) {
     if (!restarter->can_restart)
         return string_copy("Graft didn't start this game, so it can't restart it. Start the game with `graft run`.");
-    return build(restarter, SEQUEL_RESTART);
+    return build(restarter, THEN_RESTART);
 }
 
 char *restarter_build_and_reload(struct restarter *restarter, bool all) {
@@ -100,5 +100,5 @@ char *restarter_build_and_reload(struct restarter *restarter, bool all) {
                            "launch.json), or run `graft build -- COMMAND` and then `graft reload`.");
     if (!reloader_is_ready(restarter->reloader))
         return string_copy("The game is not ready for reloads. `graft status` tells what is known.");
-    return build(restarter, all ? SEQUEL_RELOAD_ALL : SEQUEL_RELOAD);
+    return build(restarter, all ? THEN_RELOAD_ALL : THEN_RELOAD);
 }

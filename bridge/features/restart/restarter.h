@@ -6,8 +6,8 @@
 
 struct restarter;
 
-/* `command` is the shell command that builds the game, or null. Whoever has started the game says so with
- * `can_restart`, and answers EVENT_RESTARTING by ending the game and the session, and starting new ones. */
+/* `command` is the shell command that builds the game, or null. Pass `can_restart` only if you have started the
+ * game. You must then answer EVENT_RESTARTING by ending the game and the session, and starting new ones. */
 struct restarter *restarter_create(uv_loop_t *loop, struct reloader *reloader, const char *command, bool can_restart);
 /* Call it before reloader_destroy(). It ends a build that is under way. Accepts null. */
 void restarter_destroy(struct restarter *restarter);

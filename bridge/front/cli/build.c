@@ -8,6 +8,7 @@
 #include "build/compile/toolchain.h"
 #include "build/compile/tools.h"
 #include "build/intercept/backdate.h"
+#include "build/intercept/rebuild_advice.h"
 #include "build/intercept/server.h"
 #include "front/cli/foreground.h"
 #include "front/protocol/terminal.h"
@@ -78,25 +79,6 @@ static int run_intercepted(struct interceptor *interceptor, const char *program,
 
 /* ---- What is left to do ---- */
 
-/* `graft run --build` hands its command to a shell. */
-static const char *how_to_rebuild(char **arguments) {
-    bool is_shell = string_equal(path_name(arguments[0]), "sh") && string_equal(arguments[1], "-c") && arguments[2];
-    char *name = is_shell ? memory_copy(arguments[2], strcspn(arguments[2], " ")) : string_copy(arguments[0]);
-    static const char *const advice[][2] = {
-        {"make", "Run the same command once with make's option -B."},
-        {"gmake", "Run the same command once with make's option -B."},
-        {"ninja", "Run ninja with `-t clean`, then the same command again."},
-        {"cmake", "Run the same command once with `--clean-first` after `cmake --build FOLDER`."},
-        {"meson", "Run `meson compile --clean` on the build's folder, then the same command again."},
-    };
-    const char *found = "Clean the build, then run the same command again.";
-    for (size_t i = 0; i < sizeof advice / sizeof *advice; i++)
-        if (string_equal(path_name(name), advice[i][0]))
-            found = advice[i][1];
-    free(name);
-    return found;
-}
-
 static void print_stale(struct terminal *terminal, const struct string_list *names, const char *advice) {
     size_t named = names->count > OBJECTS_NAMED ? OBJECTS_NAMED - 1 : names->count;
     terminal_print(terminal, "graft: ");
@@ -120,12 +102,13 @@ static void print_findings(struct interceptor *interceptor, char **arguments) {
     struct string_list stale = {0};
     unpatchable_objects_list(&interceptor->unpatchable, interceptor->folder, &stale);
     if (stale.count)
-        print_stale(&terminal, &stale, how_to_rebuild(arguments));
+        print_stale(&terminal, &stale, rebuild_advice(arguments));
     else if (!interceptor->links && !database && !interceptor->warnings.count)
         terminal_print(&terminal,
-                       "graft: Nothing has been compiled under Graft in this folder yet. If the game is built "
-                       "already, it won't reload. %s\n",
-                       how_to_rebuild(arguments));
+                       "graft: This command compiled nothing, as is usual for a step that configures or cleans. "
+                       "Only what is compiled under `graft build` reloads, so if the game was built without it, clean "
+                       "the build and "
+                       "run the step that compiles under `graft build`.\n");
     list_clear(&stale);
     free(database);
     terminal_deinit(&terminal);

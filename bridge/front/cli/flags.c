@@ -4,6 +4,7 @@
  * path has a space or another special character, the flags name it through a link in the user's data folder. */
 #include "front/cli/commands.h"
 
+#include "base/buffer.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "build/compile/game_flags.h"
@@ -35,16 +36,6 @@ static char *printable_prefix(void) {
     return printable;
 }
 
-/* Takes what -fuse-ld does, or the program's name: lld, ld.lld-19, /usr/bin/ld.gold. */
-static enum linker identify_linker(const char *given) {
-    const char *name = path_name(given);
-    name += string_starts_with(name, "ld.") ? 3 : 0;
-    if (string_equal(name, "ld") || string_equal(name, "bfd") || string_equal(name, "lld") ||
-        string_starts_with(name, "lld-"))
-        return LINKER_READS_SCRIPTS;
-    return string_equal(name, "gold") ? LINKER_GOLD : string_equal(name, "mold") ? LINKER_MOLD : LINKER_UNKNOWN;
-}
-
 static int print_cmake_option(const struct call *call) {
     if (call->options.count > 1)
         return call_reject(call, "--cmake goes with no other option: CMake knows the compiler and the linker.");
@@ -58,7 +49,7 @@ static int print_flags(const struct call *call) {
     if (call_has(call, "cmake"))
         return print_cmake_option(call);
     const char *command = call_value(call, "compiler"), *linker_name = call_value(call, "linker");
-    enum linker linker = identify_linker(linker_name ? linker_name : "ld");
+    enum linker linker = linker_identify(linker_name ? linker_name : "ld");
     if (linker == LINKER_UNKNOWN)
         return call_reject(call, "The linker '%s' is not known. Name bfd (GNU ld), gold, lld or mold.", linker_name);
     struct toolchain compiler;

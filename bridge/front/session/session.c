@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "features/assets/assets.h"
-#include "features/doctor/doctor.h"
+#include "features/doctor/image_checks.h"
 #include "features/open/open.h"
 
 #include <stdlib.h>

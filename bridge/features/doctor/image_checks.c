@@ -1,30 +1,14 @@
-/* Tells from an image how its units were compiled. Not every compiler records its flags, so the check for Graft's looks
- * at their effect: two bytes of no-ops at the start of each function. */
-#include "features/doctor/checks.h"
+/* Not every compiler records its flags in the debug info, so the check for Graft's flags looks at their effect: the
+ * no-ops at each function's entry, which leave room for a jump. */
+#include "features/doctor/image_checks.h"
 
-#include "base/file.h"
 #include "base/memory.h"
 #include "binary/dwarf/die.h"
-#include "binary/dwarf/location.h"
 #include "binary/elf/units.h"
-#include "build/compile/command.h"
+#include "features/doctor/findings.h"
 #include "patch/code/redirect.h"
 
 #include <dwarf.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
-enum {
-    FILES_NOTED = 10
-};
-
-const char *doctor_own_source(struct sources *sources, Dwarf_Die *unit) {
-    const char *file = location_of_die(sources, unit).file;
-    bool is_own = file && language_of(file) != LANGUAGE_OTHER && !string_starts_with(file, "/usr/lib/") &&
-                  access(file, R_OK) == 0;
-    return is_own ? file : NULL;
-}
 
 bool doctor_has_own_sources(struct image *image) {
     Dwarf_Die unit;
@@ -34,43 +18,29 @@ bool doctor_has_own_sources(struct image *image) {
     return false;
 }
 
-struct diagnostic *doctor_report_files(struct diagnostic_list *findings, enum diagnostic_kind kind,
-                                       const struct string_list *files, const char *predicate) {
-    if (!files->count)
-        return NULL;
-    size_t more = files->count - 1;
-    char *others = more ? string_format(" and %zu more file%s", more, more > 1 ? "s" : "") : string_copy("");
-    struct diagnostic *finding = diagnostic_add(findings, kind, (struct location){.file = files->items[0]}, "%s%s %s",
-                                                path_name(files->items[0]), others, predicate);
-    for (size_t i = 1; i < files->count && i <= FILES_NOTED && finding->severity != SEVERITY_INFO; i++)
-        diagnostic_add_note(finding, (struct location){.file = files->items[i]}, "This file too.");
-    free(others);
-    return finding;
-}
-
-struct tally {
+struct room_count {
     struct image *image;
     size_t with_room, without_room;
 };
 
-static int tally_function(Dwarf_Die *function, void *user) {
-    struct tally *tally = user;
+static int count_function(Dwarf_Die *function, void *user) {
+    struct room_count *count = user;
     Dwarf_Addr entry;
     if (dwarf_entrypc(function, &entry) != 0 || entry <= 1)
         return DWARF_CB_OK;
-    entry += tally->image->bias;
-    if (redirect_has_room(tally->image, entry))
-        tally->with_room++;
-    else if (image_bytes(tally->image, entry, 1))
-        tally->without_room++;
+    entry += count->image->bias;
+    if (redirect_has_room(count->image, entry))
+        count->with_room++;
+    else if (image_bytes(count->image, entry, 1))
+        count->without_room++;
     return DWARF_CB_OK;
 }
 
 /* The majority decides, because an inline function's code may come from another unit. */
 static bool lacks_room(struct image *image, Dwarf_Die *unit) {
-    struct tally tally = {.image = image};
-    dwarf_getfuncs(unit, tally_function, &tally, 0);
-    return tally.without_room > tally.with_room;
+    struct room_count count = {.image = image};
+    dwarf_getfuncs(unit, count_function, &count, 0);
+    return count.without_room > count.with_room;
 }
 
 void doctor_examine_image(struct image *image, struct diagnostic_list *findings) {

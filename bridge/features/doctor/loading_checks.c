@@ -1,7 +1,4 @@
-/* Reads what the dynamic linker would do with the program: whether it runs at all, which of the project's libraries it
- * loads, and whether any of them calls a safe point. A library counts as the project's if an image's own search path or
- * LD_LIBRARY_PATH leads to it, and it is not under /usr. */
-#include "features/doctor/checks.h"
+#include "features/doctor/loading_checks.h"
 
 #include "base/file.h"
 #include "base/memory.h"
@@ -108,7 +105,8 @@ void doctor_examine_loading(const struct image_list *images, const char *safe_po
     struct location whole = {.file = program->path};
     struct stat status;
     if (!has_interpreter(program)) {
-        /* Otherwise it is a plugin, which has the safe point of the game that loads it. */
+        /* An image with no interpreter is static, or else a plugin, which has the safe point of the game that loads
+         * it. */
         if (image_global(program, "main") || !image_section(program, ".dynamic"))
             diagnostic_add(findings, DIAGNOSTIC_RUNTIME_UNLOADABLE, whole,
                            "%s is static, so it can load neither Graft's runtime nor new code. Link it without "
