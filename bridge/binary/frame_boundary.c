@@ -2,6 +2,7 @@
 
 #include <stddef.h>
 
+/* This entry and all after it are last resorts: see frame_boundary_is_last_resort(). */
 static const char first_last_resort[] = "glXSwapBuffers";
 
 const char *const frame_boundary_functions[] = {

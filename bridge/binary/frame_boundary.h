@@ -4,9 +4,10 @@
 
 #include <stdbool.h>
 
-/* Null-terminated. */
+/* Symbol names, so mangled for C++. Null-terminated. */
 extern const char *const frame_boundary_functions[];
 
-/* Whether an element of that array only presents a picture. Such functions come last, and count only in a game that has
- * none of the others, since a renderer may call them on a thread of its own, in the middle of the game's frame. */
+/* Whether an element of that array belongs to a graphics API rather than to a window library. Such functions come last,
+ * and count only in a game that has none of the others, since a renderer may call them on a thread of its own, in the
+ * middle of the game's frame. */
 bool frame_boundary_is_last_resort(const char *const *function);

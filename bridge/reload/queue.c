@@ -96,7 +96,8 @@ static void take_failure(struct queue *queue, const struct reload_result *result
     list_clear(&all);
 }
 
-/* A new edit may have failed for lack of what a shelved one defines. Returns whether there is one to try it with. */
+/* A new edit may have failed for lack of what a shelved one defines: one that is left out because it was refused at a
+ * pause. Returns whether there is one to try it with. */
 static bool take_from_shelf(struct queue *queue) {
     bool is_wanted = false, any = false;
     for (size_t i = 0; i < queue->edits.count; i++)

@@ -59,5 +59,5 @@ bool reload_was_held(const struct reload *reload);
 bool reload_is_loading(const struct reload *reload);
 /* The debugger has stopped the game, or is letting it go on. */
 void reload_follow_debugger(struct reload *reload);
-/* The debugger has done what it had to at the gate. */
+/* The debugger is ready for the generation, so the reload goes on from ANNOUNCING or LOADED. See debugger_gate. */
 void reload_pass_gate(struct reload *reload);

@@ -109,7 +109,8 @@ static bool hook_function(struct safe_point *safe_point, struct identity *functi
     return written;
 }
 
-/* `relays` counts those that the image has been given. */
+/* Points the image's calls of `callee` at a relay: a jump to the hook, near enough for them to reach. `relays` counts
+ * those that the image has been given. */
 static void hook_calls(struct safe_point *safe_point, struct image *image, const struct symbol *callee,
                        size_t *relays) {
     uint64_t address = image_symbol_address(image, callee), relay = call_sites_find_relay(image, *relays);

@@ -8,13 +8,15 @@
 
 #include "patch/data/conversions.h"
 
-/* One of the classes that make up a container. All but the name may be zero. */
+/* One of the classes that make up a container, such as std::list or its base _List_base. All but the name may be zero.
+ * `nodes` belongs on the class that itself declares `nodes.method`. */
 struct container_class {
     const char *name; /* without namespaces. One that ends in < or _ stands for all names that start so. */
     /* Lists the fields in place of the class's own members. If it returns false, the members are used after all. */
     bool (*describe)(struct conversions *conversions, struct conversion *conversion);
     /* Runs after the class's own members have been listed. It may add flags, or call conversion_forbid(). */
     void (*check)(struct conversions *conversions, struct conversion *conversion);
+    /* For a container that allocates a node for each element. */
     struct {
         enum wire_container_kind kind; /* how they are linked */
         const char *head;              /* the member at which the links start */
