@@ -5,14 +5,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Expands X once for each list of records in struct answer. */
+/* Runs X once for each list of records in struct answer. */
 #define FOR_EACH_LIST(X)                                                                                               \
-    X(errors)                                                                                                          \
-    X(lambdas)                                                                                                         \
-    X(globals.sections)                                                                                                \
-    X(globals.definitions) X(classes.definitions) X(classes.members) X(function.statements) X(function.variables)      \
-        X(function.uses) X(function.effects) X(function.call_edges) X(function.accesses) X(function.stores)            \
-            X(function.terms) X(destructors)
+    X(errors);                                                                                                         \
+    X(lambdas);                                                                                                        \
+    X(globals.sections);                                                                                               \
+    X(globals.definitions);                                                                                            \
+    X(classes.definitions);                                                                                            \
+    X(classes.members);                                                                                                \
+    X(function.statements);                                                                                            \
+    X(function.variables);                                                                                             \
+    X(function.uses);                                                                                                  \
+    X(function.effects);                                                                                               \
+    X(function.call_edges);                                                                                            \
+    X(function.accesses);                                                                                              \
+    X(function.stores);                                                                                                \
+    X(function.terms);                                                                                                 \
+    X(destructors)
 
 struct answer *answer_create(void) {
     struct answer *answer = memory_alloc(sizeof *answer);
@@ -28,8 +37,8 @@ struct answer *answer_retain(struct answer *answer) {
 void answer_release(struct answer *self) {
     if (!self || --self->references)
         return;
-#define CLEAR(list) list_clear(&self->list);
-    FOR_EACH_LIST(CLEAR)
+#define CLEAR(list) list_clear(&self->list)
+    FOR_EACH_LIST(CLEAR);
     buffer_deinit(&self->strings);
     free(self->problem);
     free(self);
@@ -55,8 +64,8 @@ enum diagnostic_kind answer_problem_kind(const struct answer *answer) {
 
 size_t answer_size(const struct answer *answer) {
     size_t size = answer->strings.capacity;
-#define ADD_SIZE(list) size += answer->list.capacity * sizeof *answer->list.items;
-    FOR_EACH_LIST(ADD_SIZE)
+#define ADD_SIZE(list) size += answer->list.capacity * sizeof *answer->list.items
+    FOR_EACH_LIST(ADD_SIZE);
     return size;
 }
 
@@ -67,8 +76,8 @@ void answer_encode(struct encoder *encoder, const struct answer *answer) {
     encode_number(encoder, answer->classes.first_token);
     encode_block(encoder, &answer->function.head, sizeof answer->function.head);
     encode_number(encoder, answer->surroundings);
-#define ENCODE(list) encode_block(encoder, answer->list.items, list_size(&answer->list));
-    FOR_EACH_LIST(ENCODE)
+#define ENCODE(list) encode_block(encoder, answer->list.items, list_size(&answer->list))
+    FOR_EACH_LIST(ENCODE);
 }
 
 struct answer *answer_decode(struct decoder *decoder) {
@@ -80,8 +89,8 @@ struct answer *answer_decode(struct decoder *decoder) {
     answer->classes.first_token = (uint32_t)decode_number(decoder);
     decode_into(decoder, &answer->function.head, sizeof answer->function.head);
     answer->surroundings = decode_number(decoder);
-#define DECODE(list) decode_list(decoder, &answer->list);
-    FOR_EACH_LIST(DECODE)
+#define DECODE(list) decode_list(decoder, &answer->list)
+    FOR_EACH_LIST(DECODE);
     if (!decoder->failed)
         return answer;
     answer_release(answer);

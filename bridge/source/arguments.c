@@ -15,7 +15,7 @@ static const char *const kept_with_value[] = {
     "-[IDU]", "-i@(system|system-after|quote|dirafter|macros|prefix|withprefix|withprefixbefore|sysroot|vfsoverlay)",
     "-@(target|cxx-isystem)", "--@(sysroot|include-directory|define-macro|undefine-macro)", NULL};
 
-/* Their value could be taken for a flag. */
+/* Dropped with their value, which could otherwise be taken for a flag. */
 static const char *const dropped_with_value[] = {"-X@(preprocessor|assembler|clang)", "-mllvm", NULL};
 
 static const char *const kept[] = {
@@ -35,7 +35,7 @@ static const char *const kept[] = {
     "-m?(no-)@(sse?([23]|4|4.[12]|4a)|ssse3|avx?(2|512@(f|vl|bw|dq|cd))|fma|f16c|bmi?(2)|popcnt|lzcnt|aes|pclmul)",
     NULL};
 
-/* Its work is done in a preprocessed text, and must not be done twice. */
+/* Dropped for a preprocessed text, in which they have had their effect already. */
 static const char *const preprocessing[] = {"-[DUIi]*", "-Wp,*", "--@(include-directory|*define-macro)*", NULL};
 
 static bool matches(const char *word, const char *const *patterns) {
@@ -78,7 +78,7 @@ void arguments_for_clang(const struct command *command, bool is_preprocessed, st
     }
     add_folders(command, "CPATH=", "-I", arguments);
     add_folders(command, is_cxx ? "CPLUS_INCLUDE_PATH=" : "C_INCLUDE_PATH=", "-isystem", arguments);
-    /* Past the driver, which would take the build's precompiled header in place of the text. */
+    /* -Xclang bypasses the driver, which would take the build's precompiled header in place of the text. */
     for (size_t i = 0; i < command->includes.count; i++)
         arguments_add(arguments, "-Xclang", "-include", "-Xclang", command->includes.items[i], NULL);
 }

@@ -10,7 +10,7 @@ enum {
     BYTE_LIMIT = 24 << 20
 };
 
-/* Of a request, which holds whole source files. */
+/* Stands for a request, which is too large to keep since it holds whole source files. */
 struct digest {
     uint64_t size, hashes[2];
 };

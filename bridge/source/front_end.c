@@ -1,6 +1,6 @@
-/* The bridge's side of the front end. Questions wait in a queue, and the helper process works on one at a time. One
- * that is cancelled meanwhile is still worked out, and its answer remembered: stopping the helper would cost its
- * precompiled headers. */
+/* The bridge's side of the front end. Questions wait in a queue, and the helper process works on one at a time. A
+ * question that is cancelled meanwhile is still worked out, and its answer is cached: stopping the helper would lose
+ * its precompiled headers. */
 #include "source/front_end.h"
 
 #include "base/file.h"
@@ -22,10 +22,10 @@ enum {
 struct query {
     struct front_end *front_end;
     struct buffer request;
-    char *name;           /* of its file */
+    char *name;           /* of its file, for messages */
     query_callback *done; /* null once cancelled */
     void *user;
-    bool has_crashed;
+    bool has_crashed; /* a helper has died on it once, so a second death is final */
 };
 DEFINE_LIST(query_list, struct query *);
 
@@ -33,15 +33,15 @@ struct front_end {
     uv_loop_t *loop;
     char *folder; /* the helper's own */
     unsigned timeout_ms;
-    uv_timer_t timer; /* the current query's deadline; without one, the start of the next */
+    uv_timer_t timer; /* with a current query, its deadline; otherwise it starts the next */
     struct process *helper;
-    bool has_answered; /* this helper */
+    bool has_answered; /* since the helper last started */
     struct query *current;
     struct query_list waiting;
     struct answer_cache cache;
 };
 
-static void on_turn(uv_timer_t *timer);
+static void start_next(uv_timer_t *timer);
 
 static void query_destroy(struct query *self) {
     if (!self)
@@ -60,7 +60,7 @@ static void stop_helper(struct front_end *front_end) {
 static void finish(struct front_end *front_end, struct answer *answer) {
     struct query *query = front_end->current;
     front_end->current = NULL;
-    uv_timer_start(&front_end->timer, on_turn, 0, 0);
+    uv_timer_start(&front_end->timer, start_next, 0, 0);
     if (query->done)
         query->done(query->user, answer);
     answer_release(answer);
@@ -94,7 +94,7 @@ static void on_output(void *user, struct buffer *output) {
         return;
     }
     front_end->has_answered = true;
-    if (answer->is_missing) /* a new helper will look for it again */
+    if (answer->is_missing) /* the next helper looks for libclang again */
         stop_helper(front_end);
     if (!answer->problem)
         answer_cache_add(&front_end->cache, &front_end->current->request, answer);
@@ -111,7 +111,8 @@ static char *describe_end(const struct process_result *result) {
 
 static void send_current(struct front_end *front_end);
 
-/* An idle helper ends by itself if it holds too much memory, which may cross a question on its way. */
+/* The query is sent once more. An idle helper ends by itself if it holds too much memory, perhaps just as a question
+ * is sent, and that is no crash. */
 static void on_ended(void *user, struct process_result *result) {
     struct front_end *front_end = user;
     struct query *query = front_end->current;
@@ -130,7 +131,7 @@ static void start_helper(struct front_end *front_end) {
     char *program = path_in_installation("bin/graft");
     struct process_options options = {.arguments = (char *[]){program, HELPER_COMMAND, front_end->folder, NULL},
                                       .listener = on_output};
-    folder_remove(front_end->folder); /* with the precompiled headers of one that was killed */
+    folder_remove(front_end->folder); /* a helper that was killed has left its precompiled headers there */
     front_end->helper = process_start(front_end->loop, &options, on_ended, front_end);
     front_end->has_answered = false;
     free(program);
@@ -144,7 +145,7 @@ static void send_current(struct front_end *front_end) {
     uv_timer_start(&front_end->timer, on_deadline, front_end->timeout_ms, 0);
 }
 
-static void on_turn(uv_timer_t *timer) {
+static void start_next(uv_timer_t *timer) {
     struct front_end *front_end = timer->data;
     if (!front_end->waiting.count)
         return;
@@ -182,7 +183,7 @@ void front_end_destroy(struct front_end *front_end) {
     uv_close((uv_handle_t *)&front_end->timer, on_closed);
 }
 
-/* A source that is a link finds its "headers" beside the link. */
+/* Only the folder is resolved, because a source that is a symbolic link finds its "headers" beside the link. */
 static char *path_to_parse(const struct command *command) {
     char *spelled = path_directory(command->source), *folder = path_resolve(command->directory, spelled);
     char *path = string_format("%s/%s", folder, path_name(command->source));
@@ -191,7 +192,8 @@ static char *path_to_parse(const struct command *command) {
     return path;
 }
 
-/* clang finds the text of a file that has been removed only under the very path that it was given. */
+/* clang finds the text of a file that is no longer on disk only under the very path that it was given. So each
+ * folder on that path is searched too, after all others. */
 static void add_folders_of_removed(const struct question *question, struct string_list *arguments) {
     for (size_t i = 0; i < question->text_count; i++) {
         const char *path = question->texts[i].path;
@@ -224,7 +226,7 @@ struct query *front_end_ask(struct front_end *front_end, struct command *command
     encode(command, question, &query->request);
     list_push(&front_end->waiting, query);
     if (!front_end->current)
-        uv_timer_start(&front_end->timer, on_turn, 0, 0);
+        uv_timer_start(&front_end->timer, start_next, 0, 0);
     return query;
 }
 

@@ -1,7 +1,7 @@
 /* The compiler's front end, which tells what a source text means.
  *
- * It is libclang, also for a game that is built with gcc. It runs in a helper process, so that neither its crashes nor
- * its memory are the bridge's. The helper starts at the first question, and again after it has ended. */
+ * The front end is libclang, also for a game that is built with gcc. It runs in a helper process, so that neither its
+ * crashes nor its memory are the bridge's. The helper starts at the first question, and again after it has ended. */
 #pragma once
 
 #include "build/compile/command.h"
@@ -11,6 +11,7 @@
 #include <uv.h>
 
 struct front_end;
+/* A question that has been asked and is waiting for its answer. */
 struct query;
 
 struct front_end_options {
@@ -22,8 +23,8 @@ struct front_end *front_end_create(uv_loop_t *loop, const struct front_end_optio
 /* Cancels all queries. Accepts null. */
 void front_end_destroy(struct front_end *front_end);
 
-/* The answer lasts for the call, unless it is retained. It has a `problem` if the front end is missing or has failed.
- */
+/* The answer lasts for the call, unless it is retained. Its `problem` says if the front end is missing or has
+ * failed. */
 typedef void query_callback(void *user, struct answer *answer);
 
 /* Reads the unit that `command` compiles. Calls back once, from the loop, unless cancelled. The question is copied. */
@@ -31,14 +32,14 @@ struct query *front_end_ask(struct front_end *front_end, struct command *command
                             query_callback *done, void *user);
 /* Accepts null. */
 void query_cancel(struct query *query);
-/* The answer that an equal question has had lately, or null. It lasts until the next turn of the loop. An answer with a
- * `problem` is not remembered. */
+/* The cached answer to an equal question, or null. It lasts until the next turn of the loop. An answer with a
+ * `problem` is never cached. */
 struct answer *front_end_recall(struct front_end *front_end, const struct command *command,
                                 const struct question *question);
 
 /* Whether any question is still open. */
 bool front_end_is_busy(const struct front_end *front_end);
-/* That of the helper process, or 0 while there is none. */
+/* The helper's process id, or 0 while none is running. */
 int front_end_process_id(const struct front_end *front_end);
 
 /* Starts a helper just to see whether it can load libclang, and blocks until it has. Returns null, or a sentence like

@@ -27,6 +27,7 @@ static serve_function *load(char **resources, char **problem) {
     return library ? (serve_function *)dlsym(library, "graft_source_serve") : NULL;
 }
 
+/* Answers the first request with the reason why there is no front end. */
 static void refuse(const struct helper_setup *setup, char *problem) {
     struct buffer request = {0}, reply = {0};
     reply_encode(&(struct answer){.problem = problem, .is_missing = true}, &reply);
@@ -36,7 +37,8 @@ static void refuse(const struct helper_setup *setup, char *problem) {
     buffer_deinit(&reply);
 }
 
-/* A crash is to end the process at once, and leave no core file in the game's build folder. */
+/* Moves the replies off stdout, where libclang may print. A crash is to end the process at once, and leave no core
+ * file in the game's build folder. */
 static void prepare_process(struct helper_setup *setup) {
     setup->requests = STDIN_FILENO;
     setup->answers = dup(STDOUT_FILENO);

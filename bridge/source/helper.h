@@ -11,9 +11,9 @@ struct helper_setup {
     const char *resources; /* clang's own folder, which has stddef.h and the like */
 };
 
-/* The library's entry. Answers until the requests end, or it holds too much memory. */
+/* The entry point of libgraft-source.so. It answers until the requests end, or the process holds too much memory. */
 void graft_source_serve(const struct helper_setup *setup);
 
-/* Serves requests on stdin, with `folder` for itself. If that is null, only prints what is missing, if anything is;
- * the extension calls it so too. Returns the exit status. */
+/* Serves requests on stdin, and keeps temporary files in `folder`. If `folder` is null, it only checks the
+ * installation and prints what is missing; the extension calls it in that way too. Returns the exit status. */
 int helper_main(const char *folder);

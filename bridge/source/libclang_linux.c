@@ -13,7 +13,7 @@
 
 enum {
     OLDEST_VERSION = 19,
-    NEWEST_VERSION = 50 /* that is looked for by name */
+    NEWEST_VERSION = 50 /* the last whose file names are tried */
 };
 
 /* CXString. This file is compiled without libclang's header. */
@@ -22,7 +22,7 @@ struct clang_string {
     unsigned flags;
 };
 
-/* The major one, or 0 if this is no libclang. */
+/* The library's major version, or 0 if it is not libclang. */
 static int version_of(void *library) {
     struct clang_string (*get)(void) = dlsym(library, "clang_getClangVersion");
     const char *(*to_text)(struct clang_string) = dlsym(library, "clang_getCString");

@@ -1,11 +1,11 @@
-/* Lists the classes of a preprocessed text, other than the C++ library's. The syntax tree gives each member's extent,
- * and its initializer is quoted from the tokens there. */
-#include "source/classes.h"
-
+/* Answers QUESTION_CLASSES: lists the classes of a preprocessed text, other than the C++ library's. The syntax tree
+ * gives each member's extent, and its initializer is quoted from the tokens there. */
 #include "base/file.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "source/clang/cursors.h"
 #include "source/clang/file_tokens.h"
+#include "source/clang/questions.h"
 
 #include <string.h>
 
@@ -16,7 +16,7 @@ struct lister {
     struct number_set listed; /* by the offset of the body */
 };
 
-/* A literal with a suffix of the program's own calls a function. */
+/* A user-defined literal counts as a name, because it calls a function. */
 static bool is_name(const struct file_tokens *tokens, size_t index) {
     struct file_token token = tokens->items[index];
     const char *start = tokens->text + token.start, *end = tokens->text + token.end;
@@ -78,7 +78,8 @@ static enum CXChildVisitResult visit_member(CXCursor cursor, CXCursor parent, CX
     return clang_Cursor_isAnonymousRecordDecl(cursor) ? CXChildVisit_Recurse : CXChildVisit_Continue;
 }
 
-/* The brace that the last token of the definition closes; a base's arguments may have others. 0 if there is none. */
+/* The token that opens a class's body, or 0. It is found from the closing brace, because the arguments of a base may
+ * have braces too. */
 static size_t find_body(const struct file_tokens *tokens, CXCursor definition) {
     size_t at = file_tokens_find(tokens, clang_getRangeEnd(clang_getCursorExtent(definition)));
     if (!at || !file_tokens_is(tokens, at - 1, "}"))

@@ -11,23 +11,23 @@ static enum CXChildVisitResult collect(CXCursor child, CXCursor parent, CXClient
     return CXChildVisit_Continue;
 }
 
-struct cursors cursor_children(CXCursor cursor) {
+struct cursor_list cursor_children(CXCursor cursor) {
     struct cursor_list found = {0};
     clang_visitChildren(cursor, collect, &found);
-    return (struct cursors){found.items, found.count};
+    return found;
 }
 
 CXCursor cursor_child(CXCursor cursor, size_t index) {
-    struct cursors children = cursor_children(cursor);
+    struct cursor_list children = cursor_children(cursor);
     CXCursor child = index < children.count ? children.items[index] : clang_getNullCursor();
-    free(children.items);
+    list_clear(&children);
     return child;
 }
 
 CXCursor cursor_last_child(CXCursor cursor) {
-    struct cursors children = cursor_children(cursor);
+    struct cursor_list children = cursor_children(cursor);
     CXCursor child = children.count ? children.items[children.count - 1] : clang_getNullCursor();
-    free(children.items);
+    list_clear(&children);
     return child;
 }
 
@@ -45,10 +45,10 @@ CXCursor cursor_unwrap(CXCursor cursor) {
         bool is_copy = cursor_only_copies(cursor) && clang_Cursor_getNumArguments(cursor) == 1;
         if (!is_copy && cursor.kind != CXCursor_ParenExpr && cursor.kind != CXCursor_UnexposedExpr)
             return cursor;
-        struct cursors children = cursor_children(cursor);
+        struct cursor_list children = cursor_children(cursor);
         bool is_wrapper = children.count == 1 && clang_isExpression(children.items[0].kind);
         cursor = is_wrapper ? children.items[0] : cursor;
-        free(children.items);
+        list_clear(&children);
         if (!is_wrapper)
             return cursor;
     }
@@ -59,6 +59,38 @@ bool cursor_is_named(CXCursor cursor, const char *name) {
     bool is_named = string_equal(clang_getCString(spelling), name);
     clang_disposeString(spelling);
     return is_named;
+}
+
+bool cursor_evaluate_integer(CXCursor cursor, int64_t *value) {
+    CXEvalResult result = clang_Cursor_Evaluate(cursor);
+    bool is_integer = result && clang_EvalResult_getKind(result) == CXEval_Int;
+    *value = is_integer ? clang_EvalResult_getAsLongLong(result) : 0;
+    if (result)
+        clang_EvalResult_dispose(result);
+    return is_integer;
+}
+
+uint32_t answer_take_string(struct answer *answer, CXString string) {
+    const char *text = clang_getCString(string);
+    uint32_t offset = answer_add_string(answer, text ? text : "");
+    clang_disposeString(string);
+    return offset;
+}
+
+unsigned presumed_line(CXSourceLocation location) {
+    unsigned line;
+    clang_getPresumedLocation(location, NULL, &line, NULL);
+    return line;
+}
+
+uint32_t location_offset(CXSourceLocation location) {
+    unsigned offset;
+    clang_getFileLocation(location, NULL, NULL, NULL, &offset);
+    return offset;
+}
+
+struct span span_of_range(CXSourceRange range) {
+    return (struct span){location_offset(clang_getRangeStart(range)), location_offset(clang_getRangeEnd(range))};
 }
 
 uint64_t hash_string(uint64_t seed, CXString string) {
@@ -101,7 +133,7 @@ CXType clang_type_element(CXType type) {
     return type;
 }
 
-static enum CXVisitorResult weigh_field(CXCursor field, CXClientData found) {
+static enum CXVisitorResult check_field(CXCursor field, CXClientData found) {
     *(bool *)found = clang_type_may_have_destructor(cursor_type(field));
     return *(bool *)found ? CXVisit_Break : CXVisit_Continue;
 }
@@ -113,7 +145,7 @@ bool clang_type_may_have_destructor(CXType type) {
     if (type.kind != CXType_Record || clang_isPODType(type))
         return type.kind == CXType_Unexposed || type.kind == CXType_Dependent;
     CXCursor record = clang_getTypeDeclaration(type), pattern = clang_getSpecializedCursorTemplate(record);
-    struct cursors members = cursor_children(record);
+    struct cursor_list members = cursor_children(record);
     if (!members.count && !clang_Cursor_isNull(pattern))
         members = cursor_children(clang_getCursorDefinition(pattern));
     bool found = false;
@@ -124,13 +156,13 @@ bool clang_type_may_have_destructor(CXType type) {
         else if (member.kind == CXCursor_CXXBaseSpecifier)
             found = clang_type_may_have_destructor(cursor_type(member));
     }
-    free(members.items);
+    list_clear(&members);
     if (!found)
-        clang_Type_visitFields(type, weigh_field, &found);
+        clang_Type_visitFields(type, check_field, &found);
     return found;
 }
 
-/* Such a place reads " at FILE:LINE:COLUMN)". */
+/* libclang spells an anonymous type with " at FILE:LINE:COLUMN)", which is left out. */
 uint64_t clang_type_hash(uint64_t seed, CXType type) {
     char *name = take_string(clang_getTypeSpelling(type));
     const char *rest = name;

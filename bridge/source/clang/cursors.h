@@ -1,41 +1,46 @@
-/* Small questions about cursors and types that libclang has no single call for. */
+/* Small questions about cursors (libclang's nodes of the syntax tree), locations and types, for which libclang has no
+ * single call. */
 #pragma once
 
-#include "base/list.h"
+#include "source/answer.h"
 
 #include <clang-c/Index.h>
-#include <stdbool.h>
-#include <stdint.h>
 
-struct cursors {
-    CXCursor *items; /* the caller frees it */
-    size_t count;
-};
+DEFINE_LIST(cursor_list, CXCursor);
 
-struct cursors cursor_children(CXCursor cursor);
-/* The null cursor if there is none. */
+/* The caller clears the list. */
+struct cursor_list cursor_children(CXCursor cursor);
+/* These two give the null cursor if there is no such child. */
 CXCursor cursor_child(CXCursor cursor, size_t index);
 CXCursor cursor_last_child(CXCursor cursor);
 /* Goes inside parentheses, implicit conversions, and copies that only move bytes. */
 CXCursor cursor_unwrap(CXCursor cursor);
-/* Whether it is a call of a constructor or an assignment operator of a plain struct. */
+/* Whether it calls the defaulted copy or move constructor or assignment of a type that has no destructor. */
 bool cursor_only_copies(CXCursor cursor);
 bool cursor_is_named(CXCursor cursor, const char *name);
+/* Returns false unless the cursor is an integer constant. */
+bool cursor_evaluate_integer(CXCursor cursor, int64_t *value);
 
-/* These dispose of the string. */
-uint64_t hash_string(uint64_t seed, CXString string);
+/* The offset of a location in its file. For a location in the body of a macro, that of the macro call. */
+uint32_t location_offset(CXSourceLocation location);
+struct span span_of_range(CXSourceRange range);
+/* The line that line markers and #line give to a location. */
+unsigned presumed_line(CXSourceLocation location);
+
+/* The next three dispose of the string. The caller frees the copy that take_string() returns. */
 char *take_string(CXString string);
+uint32_t answer_take_string(struct answer *answer, CXString string);
+uint64_t hash_string(uint64_t seed, CXString string);
 uint64_t hash_number(uint64_t seed, uint64_t number);
 
-DEFINE_LIST(cursor_list, CXCursor);
-
+/* The canonical type, in which typedefs are resolved. */
 CXType cursor_type(CXCursor cursor);
 bool clang_type_is_array(CXType type);
 bool clang_type_is_number(CXType type);
 bool clang_type_is_reference(CXType type);
-/* What an array holds, through all its dimensions. */
+/* What an array holds, through all its dimensions. Any other type is returned as it is. */
 CXType clang_type_element(CXType type);
-/* False only if it is known to have none that does anything. */
+/* False only if the type is known to have no destructor that does anything. */
 bool clang_type_may_have_destructor(CXType type);
-/* A hash of its name, without the place that libclang gives for a type that has none. */
+/* A hash of the type's name. For an anonymous type, it doesn't depend on the line. */
 uint64_t clang_type_hash(uint64_t seed, CXType type);

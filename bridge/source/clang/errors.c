@@ -1,7 +1,6 @@
-#include "source/errors.h"
-
+/* Answers QUESTION_ERRORS from libclang's diagnostics. */
 #include "base/file.h"
-#include "source/clang/parse.h"
+#include "source/clang/questions.h"
 
 #include <stdlib.h>
 

@@ -1,15 +1,10 @@
 #include "source/clang/file_tokens.h"
 
 #include "base/memory.h"
+#include "source/clang/cursors.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static unsigned offset_in_file(CXSourceLocation location) {
-    unsigned offset;
-    clang_getFileLocation(location, NULL, NULL, NULL, &offset);
-    return offset;
-}
 
 /* The first line break that no backslash escapes. */
 static unsigned end_of_directive(const char *text, size_t size, unsigned at) {
@@ -30,8 +25,8 @@ void file_tokens_init(struct file_tokens *tokens, CXTranslationUnit unit, CXFile
     tokens->items = memory_resize(NULL, count, sizeof *tokens->items);
     for (unsigned i = 0; i < count; i++) {
         CXSourceRange extent = clang_getTokenExtent(unit, all[i]);
-        struct file_token token = {offset_in_file(clang_getRangeStart(extent)),
-                                   offset_in_file(clang_getRangeEnd(extent)), clang_getTokenKind(all[i])};
+        struct file_token token = {location_offset(clang_getRangeStart(extent)),
+                                   location_offset(clang_getRangeEnd(extent)), clang_getTokenKind(all[i])};
         if (token.start >= skip_to && tokens->text[token.start] == '#')
             skip_to = end_of_directive(tokens->text, size, token.start);
         if (token.start >= skip_to && token.kind != CXToken_Comment)
@@ -52,7 +47,7 @@ void file_tokens_deinit(struct file_tokens *tokens) {
 }
 
 size_t file_tokens_find(const struct file_tokens *tokens, CXSourceLocation location) {
-    unsigned offset = offset_in_file(location);
+    unsigned offset = location_offset(location);
     size_t low = 0, high = tokens->count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
@@ -85,17 +80,4 @@ size_t file_tokens_statement_start(const struct file_tokens *tokens, size_t inde
     while (index && !file_tokens_is_any(tokens, index - 1, ";{}"))
         index--;
     return index;
-}
-
-uint32_t answer_take_string(struct answer *answer, CXString string) {
-    const char *text = clang_getCString(string);
-    uint32_t offset = answer_add_string(answer, text ? text : "");
-    clang_disposeString(string);
-    return offset;
-}
-
-unsigned presumed_line(CXSourceLocation location) {
-    unsigned line;
-    clang_getPresumedLocation(location, NULL, &line, NULL);
-    return line;
 }

@@ -9,7 +9,7 @@ struct walk {
     struct fingerprint print;
     CXSourceRange extent;
     CXCursor left_out; /* null unless the walk is through a whole unit */
-    unsigned muted;    /* inside `left_out`, and outside the lambdas there */
+    bool is_left_out;  /* the walk is inside `left_out`, but in no lambda or static there */
 };
 
 static uint64_t hash_value(uint64_t seed, CXCursor cursor) {
@@ -43,7 +43,7 @@ static uint64_t hash_referenced(uint64_t seed, CXCursor reference) {
     return seed;
 }
 
-static unsigned offset_of(CXSourceLocation location) {
+static unsigned expansion_offset(CXSourceLocation location) {
     unsigned offset;
     clang_getExpansionLocation(location, NULL, NULL, NULL, &offset);
     return offset;
@@ -55,7 +55,7 @@ static bool names_outer_local(const struct walk *walk, CXCursor cursor) {
     return clang_Cursor_isNull(walk->left_out) &&
            (target.kind == CXCursor_VarDecl || target.kind == CXCursor_ParmDecl) &&
            clang_Cursor_hasVarDeclGlobalStorage(target) != 1 &&
-           offset_of(clang_getCursorLocation(target)) < offset_of(clang_getRangeStart(walk->extent));
+           expansion_offset(clang_getCursorLocation(target)) < expansion_offset(clang_getRangeStart(walk->extent));
 }
 
 /* What tells one node from another of its kind, apart from its children. */
@@ -87,7 +87,8 @@ static uint64_t hash_bounds(uint64_t seed, CXType type) {
     return seed;
 }
 
-/* What __LINE__ gives is spelled in no file. A statement that has moved has not been edited. */
+/* Whether a literal comes from __LINE__, which is spelled in no file. Its value is left out, so that a statement
+ * that has only moved keeps its fingerprint. */
 static bool is_line_number(CXCursor literal) {
     CXFile file;
     unsigned first, last;
@@ -110,7 +111,8 @@ static uint64_t hash_constant(uint64_t seed, CXCursor cursor) {
     case CXCursor_CharacterLiteral:
     case CXCursor_CXXBoolLiteralExpr:
         return hash_value(seed, cursor);
-    case CXCursor_UnaryExpr: /* sizeof: a named type may change its layout, and its blocks follow */
+    case CXCursor_UnaryExpr: /* sizeof: only array bounds count, because live blocks follow a type whose layout changes
+                              */
         return clang_Cursor_isNull(cursor_child(cursor, 0)) ? hash_value(seed, cursor)
                                                             : hash_bounds(seed, cursor_type(cursor_child(cursor, 0)));
     case CXCursor_StringLiteral:
@@ -127,15 +129,14 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
     bool is_lambda_body = parent.kind == CXCursor_LambdaExpr && cursor.kind == CXCursor_CompoundStmt;
     if (is_lambda_body && clang_Cursor_isNull(walk->left_out))
         return CXChildVisit_Continue;
-    unsigned was_muted = walk->muted;
-    walk->muted = cursor.kind == CXCursor_CompoundStmt && walk->left_out.kind == cursor.kind &&
-                          clang_equalRanges(clang_getCursorExtent(cursor), clang_getCursorExtent(walk->left_out))
-                      ? 1
-                  : is_lambda_body || (cursor.kind == CXCursor_VarDecl && clang_Cursor_hasVarDeclGlobalStorage(cursor))
-                      ? 0
-                      : was_muted;
+    bool was_left_out = walk->is_left_out;
+    if (cursor.kind == CXCursor_CompoundStmt && walk->left_out.kind == cursor.kind &&
+        clang_equalRanges(clang_getCursorExtent(cursor), clang_getCursorExtent(walk->left_out)))
+        walk->is_left_out = true;
+    else if (is_lambda_body || (cursor.kind == CXCursor_VarDecl && clang_Cursor_hasVarDeclGlobalStorage(cursor)))
+        walk->is_left_out = false;
     /* Conversions come and go with types, and parentheses with macros. */
-    bool counts = !walk->muted && cursor.kind != CXCursor_UnexposedExpr && cursor.kind != CXCursor_ParenExpr;
+    bool counts = !walk->is_left_out && cursor.kind != CXCursor_UnexposedExpr && cursor.kind != CXCursor_ParenExpr;
     if (counts) {
         uint64_t detail = names_outer_local(walk, cursor) ? 1 : hash_detail(cursor);
         walk->print.shape = hash_number(walk->print.shape, detail);
@@ -144,7 +145,7 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
     clang_visitChildren(cursor, visit, walk);
     if (counts)
         walk->print = (struct fingerprint){hash_number(walk->print.tree, 0), hash_number(walk->print.shape, 0)};
-    walk->muted = was_muted;
+    walk->is_left_out = was_left_out;
     return CXChildVisit_Continue;
 }
 

@@ -1,4 +1,5 @@
-/* Hashes of syntax trees. See source/function.h. */
+/* Fingerprints: hashes of syntax trees, which tell whether an edit has changed what a piece of code means.
+ * source/function.h says what they leave out. */
 #pragma once
 
 #include <clang-c/Index.h>
@@ -11,5 +12,6 @@ struct fingerprint {
 
 /* The body of a lambda is left out, as it is a function of its own. */
 struct fingerprint fingerprint_of(CXCursor cursor);
-/* Of all that the project's files declare in the unit, with lambdas, but without the statements of `body`. */
+/* A hash of all that the project's files declare in the unit, except for the statements of `body`. The lambdas and
+ * statics inside `body` do count. */
 uint64_t fingerprint_surroundings(CXTranslationUnit unit, CXCursor body);

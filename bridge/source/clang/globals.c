@@ -1,22 +1,22 @@
-/* Cuts a preprocessed text before each declaration at namespace scope, and after each that defines a variable. A
- * cursor's extent leaves out attributes and the closing semicolon, so each cut moves outward to the nearest semicolon
- * or brace. */
-#include "source/globals.h"
-
+/* Answers QUESTION_GLOBALS: cuts a preprocessed text before each declaration at namespace scope, and after each that
+ * defines a variable. A cursor's extent leaves out attributes and the closing semicolon, so each cut moves outward to
+ * the nearest semicolon or brace. */
+#include "source/clang/cursors.h"
 #include "source/clang/file_tokens.h"
+#include "source/clang/questions.h"
 
 struct cutter {
     struct answer *answer;
     struct file_tokens tokens;
-    struct text_section section; /* the open one */
-    size_t first, end;           /* its first token, and the end of its declarations so far */
+    struct text_section section; /* the one that is being read */
+    size_t first, end;           /* tokens: the section's first, and the one after its declarations so far */
 };
 
 static size_t count_globals(const struct cutter *cutter) {
     return cutter->answer->globals.definitions.count;
 }
 
-/* Right after the token before, which is never in a directive. */
+/* The end of the token before `index`. Unlike other places between the two tokens, that is never in a directive. */
 static uint32_t offset_before(const struct file_tokens *tokens, size_t index) {
     return index ? tokens->items[index - 1].end : tokens->count ? tokens->items[0].start : 0;
 }
@@ -32,7 +32,8 @@ static void close_section(struct cutter *cutter, size_t next) {
     cutter->first = next;
 }
 
-/* What follows a variable may be a declaration that libclang has dropped, after an error. */
+/* A section of variables ends at its semicolon, since what follows may be a declaration that libclang has dropped
+ * after an error. */
 static void cut_at(struct cutter *cutter, size_t next) {
     size_t semicolon = cutter->end;
     while (cutter->section.global_count && semicolon < next && !file_tokens_is(&cutter->tokens, semicolon, ";"))

@@ -1,10 +1,11 @@
-/* Walks the declarations of the question's own files, finds their lambda expressions, and quotes each. */
-#include "source/lambdas.h"
-
+/* Answers QUESTION_LAMBDAS: walks the declarations of the question's own files, finds their lambda expressions, and
+ * quotes each. */
 #include "base/list.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "source/clang/cursors.h"
 #include "source/clang/file_tokens.h"
+#include "source/clang/questions.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -30,7 +31,7 @@ static uint64_t file_key(CXFile file) {
     return memory_hash(0, id.data, 2 * sizeof *id.data); /* the device and the inode */
 }
 
-/* Null if it is none of the question's files. */
+/* The path of the file at a location, or null if that is none of the question's files. */
 static const char *path_at(const struct search *search, CXSourceLocation location, CXFile *file, unsigned *line) {
     clang_getExpansionLocation(location, file, line, NULL, NULL);
     return *file ? map_get(&search->paths, file_key(*file)) : NULL;

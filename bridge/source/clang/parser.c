@@ -21,7 +21,7 @@ DEFINE_LIST(kept_unit_list, struct kept_unit *);
 struct parser {
     CXIndex index;
     const char *resources;
-    struct kept_unit_list units; /* the one in use last */
+    struct kept_unit_list units; /* the most recently used is last */
 };
 
 struct parser *parser_create(const struct helper_setup *setup) {
@@ -39,7 +39,7 @@ static void drop(struct parser *parser, struct kept_unit *kept) {
     free(kept);
 }
 
-/* Makes it the last of the list, if it is there. */
+/* Moves the unit with this key to the end of the list. Returns false if there is none. */
 static bool select_unit(struct parser *parser, const char *key) {
     for (size_t i = 0; i < parser->units.count; i++) {
         struct kept_unit *kept = parser->units.items[i];
@@ -85,7 +85,7 @@ static struct unsaved_files list_unsaved(const char *unit, const struct question
             add_unsaved(&files, question->texts[i]);
     if (changed.path)
         add_unsaved(&files, changed);
-    /* A file goes by its first name, and a unit that is a link has to keep its own. */
+    /* libclang knows a file by the first name that it meets, and a unit that is a symbolic link has to keep its own. */
     char *resolved = path_resolve(NULL, unit);
     for (unsigned i = 0; i < files.count; i++)
         if (string_equal(files.items[i].Filename, resolved))
@@ -119,13 +119,13 @@ static unsigned options_for(enum reading reading) {
            (reading == READING_PREPROCESSED ? 0 : CXTranslationUnit_SkipFunctionBodies);
 }
 
-/* A processor that only the game's compiler knows would keep clang from starting, so it can be left out. */
-static CXTranslationUnit parse_anew(struct parser *parser, const struct parse_request *request, bool names_processor) {
+/* An -march= that only the game's compiler knows would keep clang from starting, so the caller can leave it out. */
+static CXTranslationUnit parse_anew(struct parser *parser, const struct parse_request *request, bool with_march) {
     struct const_string_list arguments = {0};
     list_push(&arguments, "-resource-dir");
     list_push(&arguments, parser->resources);
     for (size_t i = 0; i < request->arguments.count; i++)
-        if (names_processor || !string_starts_with(request->arguments.items[i], "-march="))
+        if (with_march || !string_starts_with(request->arguments.items[i], "-march="))
             list_push(&arguments, request->arguments.items[i]);
     struct unsaved_files files = list_unsaved(request->file, &request->question, (struct file_text){0});
     CXTranslationUnit unit = NULL;

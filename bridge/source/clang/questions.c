@@ -1,10 +1,8 @@
-/* Which function answers each kind of question. */
+#include "source/clang/questions.h"
+
 #include "base/memory.h"
-#include "source/clang/parse.h"
 
-typedef void answerer(struct parse *parse, const struct question *question, struct answer *answer);
-
-static answerer *const answerers[] = {
+static question_handler *const handlers[] = {
     [QUESTION_CLASSES] = answer_classes,           [QUESTION_GLOBALS] = answer_globals,
     [QUESTION_LAMBDAS] = answer_lambdas,           [QUESTION_ERRORS] = answer_errors,
     [QUESTION_FUNCTION] = answer_function,         [QUESTION_DESTRUCTORS] = answer_destructors,
@@ -12,8 +10,8 @@ static answerer *const answerers[] = {
 };
 
 void answer_question(struct parse *parse, const struct question *question, struct answer *answer) {
-    if (question->kind < sizeof answerers / sizeof *answerers && answerers[question->kind])
-        answerers[question->kind](parse, question, answer);
+    if (question->kind < sizeof handlers / sizeof *handlers && handlers[question->kind])
+        handlers[question->kind](parse, question, answer);
     else
         answer->problem = string_copy("Graft's front end is of another version than Graft. Install Graft again.");
 }

@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/system.h"
-#include "source/clang/parser.h"
+#include "source/clang/questions.h"
 
 #include <malloc.h>
 #include <poll.h>
@@ -31,6 +31,7 @@ static struct answer *answer_request(struct parser *parser, const struct buffer 
     return answer;
 }
 
+/* Returns false once the bridge has gone. */
 static bool serve_one(struct parser *parser, const struct helper_setup *setup) {
     struct buffer request = {0}, reply = {0};
     bool is_open = message_read(setup->requests, &request);
@@ -49,6 +50,7 @@ static bool has_request(const struct helper_setup *setup) {
     return poll(&(struct pollfd){.fd = setup->requests, .events = POLLIN}, 1, IDLE_AFTER_MS) > 0;
 }
 
+/* Returns false if the process is still too large with no unit left. */
 static bool shrink(struct parser *parser) {
     do {
         malloc_trim(0);

@@ -1,9 +1,10 @@
-/* Finds the symbol of each variable's destructor. libclang shows neither an implicit destructor nor that of a
- * template's instance, unless the text calls it. So the text is parsed again with such a call after each declaration.
+/* Answers QUESTION_DESTRUCTORS: finds the symbol of each variable's destructor. libclang shows neither an implicit
+ * destructor nor that of a template's instance, unless the text calls it. So the text is parsed again with such a call
+ * after each declaration.
  */
-#include "source/clang/function_reader.h"
-
 #include "base/memory.h"
+#include "source/clang/function/function.h"
+#include "source/clang/questions.h"
 
 #include <stdlib.h>
 
@@ -17,7 +18,7 @@ struct probe {
 static void add_probe(struct buffer *text, struct destructor_list *rows, const struct function_reader *reader,
                       int32_t index) {
     CXType type = cursor_type(reader->declarations.items[index]);
-    const struct variable *variable = reader->answer->function.variables.items + index;
+    const struct variable *variable = reader->records->variables.items + index;
     struct destructor row = {.variable = index, .count = 1};
     for (; type.kind == CXType_ConstantArray; type = clang_getCanonicalType(clang_getArrayElementType(type)))
         row.count *= (uint64_t)clang_getArraySize(type);
@@ -29,8 +30,8 @@ static void add_probe(struct buffer *text, struct destructor_list *rows, const s
 static char *insert_probes(struct function_reader *reader, struct destructor_list *rows) {
     struct buffer text = {0};
     uint32_t copied = 0;
-    for (int32_t i = 0; i < (int32_t)reader->answer->function.variables.count; i++) {
-        const struct variable *variable = reader->answer->function.variables.items + i;
+    for (int32_t i = 0; i < (int32_t)reader->records->variables.count; i++) {
+        const struct variable *variable = reader->records->variables.items + i;
         if (!variable->type.may_have_destructor || variable->obstacle)
             continue;
         const struct statement *declaration =
@@ -79,13 +80,13 @@ void answer_destructors(struct parse *parse, const struct question *question, st
     struct destructor_list rows = {0};
     char *text = NULL;
     if (function_reader_init(&reader, parse, question, function)) {
-        function_reader_read(&reader);
+        function_read(&reader);
         text = insert_probes(&reader, &rows);
     }
     function_reader_deinit(&reader);
     if (rows.count && parse_again(parse, question, (struct file_text){question->range.file, text})) {
         if (function_reader_init(&reader, parse, question, function))
-            clang_visitChildren(reader.body, read_probe, &(struct probe){answer, &rows});
+            clang_visitChildren(reader.function.body, read_probe, &(struct probe){answer, &rows});
         function_reader_deinit(&reader);
     }
     free(text);

@@ -1,14 +1,16 @@
-/* Writes a simple condition in postfix form, so that the bridge can tell which way a call has gone there. */
-#include "source/clang/function_reader.h"
+#include "source/clang/function/conditions.h"
+
+#include "source/clang/function/expressions.h"
+#include "source/clang/function/variables.h"
 
 static void add_term(struct function_reader *reader, int32_t statement, enum term_kind kind, int64_t value) {
     struct term term = {statement, kind, value};
-    list_push(&reader->answer->function.terms, term);
+    list_push(&reader->records->terms, term);
 }
 
 static bool read_terms(struct function_reader *reader, CXCursor cursor, int32_t statement);
 
-/* The others are made of these: a > b is b < a, and a >= b is !(a < b). */
+/* All comparisons are written with == and <: a > b is b < a, and a >= b is !(a < b). */
 static bool read_binary(struct function_reader *reader, CXCursor cursor, int32_t statement) {
     static const struct {
         enum CXBinaryOperatorKind source;
@@ -35,14 +37,11 @@ static bool read_binary(struct function_reader *reader, CXCursor cursor, int32_t
 }
 
 static bool read_terms(struct function_reader *reader, CXCursor cursor, int32_t statement) {
-    CXEvalResult value = clang_Cursor_Evaluate(cursor);
-    bool is_constant = value && clang_EvalResult_getKind(value) == CXEval_Int;
-    if (is_constant)
-        add_term(reader, statement, TERM_CONSTANT, clang_EvalResult_getAsLongLong(value));
-    if (value)
-        clang_EvalResult_dispose(value);
-    if (is_constant)
+    int64_t value;
+    if (cursor_evaluate_integer(cursor, &value)) {
+        add_term(reader, statement, TERM_CONSTANT, value);
         return true;
+    }
     cursor = cursor_unwrap(cursor);
     if (cursor.kind == CXCursor_BinaryOperator)
         return read_binary(reader, cursor, statement);
@@ -59,7 +58,7 @@ static bool read_terms(struct function_reader *reader, CXCursor cursor, int32_t 
 }
 
 void conditions_read(struct function_reader *reader, CXCursor condition, int32_t statement) {
-    struct syntax_term_list *terms = &reader->answer->function.terms;
+    struct syntax_term_list *terms = &reader->records->terms;
     size_t before = terms->count;
     if (expression_has_effects(condition) || !read_terms(reader, condition, statement))
         terms->count = before;

@@ -1,7 +1,6 @@
-/* Follows an expression outwards from the variable that it begins with, to tell which part of what it reads or sets. */
-#include "source/clang/function_reader.h"
+#include "source/clang/function/accesses.h"
 
-#include <stdlib.h>
+#include "source/clang/function/variables.h"
 
 static bool is_subscript(const struct node *node) {
     CXCursor parent = node->parent->cursor;
@@ -24,12 +23,10 @@ static void add_member(struct access *access, CXCursor reference) {
 
 /* Returns whether the index is a constant. */
 static bool add_index(struct access *access, CXCursor index) {
-    CXEvalResult result = clang_Cursor_Evaluate(index);
-    bool is_constant = result && clang_EvalResult_getKind(result) == CXEval_Int;
+    int64_t value;
+    bool is_constant = cursor_evaluate_integer(index, &value);
     if (is_constant)
-        access->indexes = hash_number(access->indexes + 1, (uint64_t)clang_EvalResult_getAsLongLong(result));
-    if (result)
-        clang_EvalResult_dispose(result);
+        access->indexes = hash_number(access->indexes + 1, (uint64_t)value);
     access->index_count++;
     return is_constant;
 }
@@ -50,11 +47,9 @@ void accesses_read(struct function_reader *reader, const struct node *node, int3
     struct access access = {.statement = statement, .variable = NONE};
     if (!find_root(reader, node->cursor, &access))
         return;
-    access.offset = cursor_span(reader, node->cursor).start;
-    char *name = take_string(clang_getCursorSpelling(node->cursor));
-    access.name =
-        access.root && node->cursor.kind == CXCursor_DeclRefExpr ? answer_add_string(reader->answer, name) : 0;
-    free(name);
+    access.offset = cursor_span(reader->tokens, node->cursor).start;
+    if (access.root && node->cursor.kind == CXCursor_DeclRefExpr)
+        access.name = answer_take_string(reader->answer, clang_getCursorSpelling(node->cursor));
     if (is_field(node->cursor))
         add_member(&access, node->cursor);
     bool has_constant_indexes = true;
@@ -73,5 +68,5 @@ void accesses_read(struct function_reader *reader, const struct node *node, int3
     access.indexes = has_constant_indexes ? access.indexes : 0;
     access.is_assigned = copies || expression_is_assignment(user);
     access.is_read = !copies && !(user.kind == CXCursor_BinaryOperator && access.is_assigned);
-    list_push(&reader->answer->function.accesses, access);
+    list_push(&reader->records->accesses, access);
 }

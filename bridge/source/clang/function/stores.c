@@ -1,11 +1,11 @@
-/* Splits an initializer or an assignment into one store for each scalar that it sets, so that an edit to one of them
- * leaves the others alone. libclang shows a list as it is written, so designators and left-out braces are followed here
- * as the C standard describes them. A list that can't be followed is one store. */
-#include "source/clang/function_reader.h"
+/* libclang shows an initializer list as it is written, so designators and left-out braces are followed here as the C
+ * standard describes them. A list that can't be followed is one store. */
+#include "source/clang/function/stores.h"
 
 #include "source/clang/fingerprint.h"
+#include "source/clang/function/expressions.h"
+#include "source/clang/function/variables.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -22,14 +22,14 @@ struct part {
 struct splitter {
     struct function_reader *reader;
     struct store common; /* what all stores of the statement share */
-    int32_t first;       /* of those */
+    int32_t first;       /* the index of the statement's first store */
     unsigned implied;
 };
 
 /* A struct or an array that a list is going through. */
 struct level {
     struct part whole;
-    struct cursors fields;
+    struct cursor_list fields;
     size_t next, count;
 };
 
@@ -49,8 +49,7 @@ static struct level open_level(struct part whole) {
     if (whole.type.kind != CXType_Record)
         return (struct level){.whole = whole, .count = (size_t)clang_getArraySize(whole.type)};
     clang_Type_visitFields(whole.type, collect_field, &fields);
-    size_t count = fields.count;
-    return (struct level){.whole = whole, .fields = {fields.items, count}, .count = count};
+    return (struct level){.whole = whole, .fields = fields, .count = fields.count};
 }
 
 static uint64_t bits_of(CXType type) {
@@ -82,7 +81,7 @@ static struct store *add_store(struct splitter *splitter, struct part part) {
     store.member = part.member;
     store.first_bit = part.first_bit;
     store.bit_count = part.bit_count;
-    return list_push(&splitter->reader->answer->function.stores, store);
+    return list_push(&splitter->reader->records->stores, store);
 }
 
 /* False unless the value is a constant, and the type one whose bits are known here. */
@@ -114,20 +113,21 @@ static void add_value(struct splitter *splitter, struct part part, CXCursor valu
     struct function_reader *reader = splitter->reader;
     struct store *store = add_store(splitter, part);
     bool is_scalar = clang_type_is_number(part.type) || part.type.kind == CXType_Pointer;
-    store->span = cursor_span(reader, value);
+    store->span = cursor_span(reader->tokens, value);
     store->has_effects = expression_has_effects(value);
     store->is_number =
         clang_type_is_number(part.type) && !store->has_effects && evaluate(value, part.type, &store->bits);
     store->value = is_literal(value) && !store->bits && (store->is_number || part.type.kind == CXType_Pointer)
                        ? 0
                        : fingerprint_of(value).tree;
-    store->can_be_skipped = is_scalar && !macro_at(reader, store->span.end - 1).end;
+    store->can_be_skipped = is_scalar && !macro_at(reader->tokens, store->span.end - 1).end;
 }
 
+/* Whether the statement has a store inside the part. `is_whole` tells whether one is for the whole part. */
 static bool is_set(struct splitter *splitter, struct part part, bool *is_whole) {
-    const struct store *stores = splitter->reader->answer->function.stores.items;
+    const struct store *stores = splitter->reader->records->stores.items;
     bool found = *is_whole = false;
-    for (int32_t i = splitter->first; i < (int32_t)splitter->reader->answer->function.stores.count && !*is_whole; i++) {
+    for (int32_t i = splitter->first; i < (int32_t)splitter->reader->records->stores.count && !*is_whole; i++) {
         found |= stores[i].first_bit - part.first_bit < part.bit_count;
         *is_whole = stores[i].path == part.path;
     }
@@ -149,7 +149,7 @@ static void add_implied(struct splitter *splitter, struct part part) {
     for (size_t i = 0; i < level.count && splitter->implied < IMPLIED_LIMIT; i++)
         if (!level.fields.items || clang_isPODType(part.type))
             add_implied(splitter, part_at(&level, i));
-    free(level.fields.items);
+    list_clear(&level.fields);
 }
 
 /* The list of `{...}`, `(T){...}` or `T{...}`; else the null cursor. */
@@ -160,17 +160,17 @@ static CXCursor list_in(CXCursor value) {
     return value.kind == CXCursor_InitListExpr ? value : clang_getNullCursor();
 }
 
-struct cursor_stack {
+struct level_stack {
     struct level levels[DEPTH_LIMIT];
     size_t depth;
 };
 
-static void pop_to(struct cursor_stack *stack, size_t depth) {
+static void pop_to(struct level_stack *stack, size_t depth) {
     while (stack->depth > depth)
-        free(stack->levels[--stack->depth].fields.items);
+        list_clear(&stack->levels[--stack->depth].fields);
 }
 
-static bool descend(struct cursor_stack *stack) {
+static bool descend(struct level_stack *stack) {
     struct level *top = &stack->levels[stack->depth - 1];
     struct part part = part_at(top, top->next++);
     if (!is_aggregate(part.type) || stack->depth == DEPTH_LIMIT)
@@ -192,16 +192,16 @@ static bool designate(struct level *level, CXCursor designator) {
 }
 
 /* A designated item has no type of its own. Returns its value, or the null cursor if it can't be followed. */
-static CXCursor follow_designators(struct cursor_stack *stack, CXCursor item) {
+static CXCursor follow_designators(struct level_stack *stack, CXCursor item) {
     if (item.kind != CXCursor_UnexposedExpr || cursor_type(item).kind != CXType_Void)
         return item;
-    struct cursors parts = cursor_children(item);
+    struct cursor_list parts = cursor_children(item);
     bool good = parts.count > 1;
     pop_to(stack, 1);
     for (size_t i = 0; good && i + 1 < parts.count; i++)
         good = (!i || descend(stack)) && designate(&stack->levels[stack->depth - 1], parts.items[i]);
     CXCursor value = good ? parts.items[parts.count - 1] : clang_getNullCursor();
-    free(parts.items);
+    list_clear(&parts);
     return value;
 }
 
@@ -219,7 +219,7 @@ static bool initializes_whole(CXCursor value, CXType type) {
 
 static void split(struct splitter *splitter, struct part part, CXCursor value);
 
-static bool split_item(struct splitter *splitter, struct cursor_stack *stack, CXCursor item) {
+static bool split_item(struct splitter *splitter, struct level_stack *stack, CXCursor item) {
     CXCursor value = follow_designators(stack, item);
     if (clang_Cursor_isNull(value))
         return false;
@@ -244,16 +244,16 @@ static bool has_bases(CXType type) {
 }
 
 static void split(struct splitter *splitter, struct part part, CXCursor value) {
-    struct syntax_store_list *stores = &splitter->reader->answer->function.stores;
+    struct syntax_store_list *stores = &splitter->reader->records->stores;
     size_t before = stores->count;
     CXCursor list = is_aggregate(part.type) && !has_bases(part.type) ? list_in(value) : clang_getNullCursor();
     bool good = !clang_Cursor_isNull(list);
     if (good) {
-        struct cursor_stack stack = {{open_level(part)}, 1};
-        struct cursors items = cursor_children(list);
+        struct level_stack stack = {{open_level(part)}, 1};
+        struct cursor_list items = cursor_children(list);
         for (size_t i = 0; good && i < items.count; i++)
             good = split_item(splitter, &stack, items.items[i]);
-        free(items.items);
+        list_clear(&items);
         pop_to(&stack, 0);
     }
     if (good) {
@@ -271,7 +271,7 @@ static struct part whole_variable(CXCursor declaration) {
 
 static struct splitter start(struct function_reader *reader, int32_t statement) {
     return (struct splitter){
-        reader, {.statement = statement, .variable = NONE}, (int32_t)reader->answer->function.stores.count, 0};
+        reader, {.statement = statement, .variable = NONE}, (int32_t)reader->records->stores.count, 0};
 }
 
 void stores_read_initializer(struct function_reader *reader, CXCursor variable, int32_t statement) {
@@ -285,7 +285,8 @@ void stores_read_initializer(struct function_reader *reader, CXCursor variable, 
     split(&splitter, whole_variable(variable), value);
 }
 
-/* Goes down from a variable of the function, or from whatever else the way begins with, which becomes the base. */
+/* The part that an assignment's left side names. It is found from the local, or from whatever else the expression
+ * starts with, which then becomes the store's base. */
 static struct part find_target(struct splitter *splitter, CXCursor target) {
     target = cursor_unwrap(target);
     CXCursor inner = cursor_unwrap(cursor_child(target, 0)), declaration = clang_getCursorReferenced(target);
@@ -312,8 +313,8 @@ void stores_read_assignment(struct function_reader *reader, CXCursor expression,
     if (!is_builtin && !(cursor_only_copies(expression) && clang_Cursor_getNumArguments(expression) == 2))
         return;
     CXCursor target = cursor_child(expression, 0), value = cursor_last_child(expression);
-    struct span span = cursor_span(reader, target);
-    if (expression_has_effects(target) || span.end > cursor_span(reader, value).start)
+    struct span span = cursor_span(reader->tokens, target);
+    if (expression_has_effects(target) || span.end > cursor_span(reader->tokens, value).start)
         return;
     struct splitter splitter = start(reader, statement);
     struct part part = find_target(&splitter, target);

@@ -1,6 +1,8 @@
-/* Takes declarations apart. In `const char *name = "x", buffer[8];` the specifiers are `const char`, and the first
- * declarator is `*name`. */
-#include "source/clang/function_reader.h"
+#include "source/clang/function/variables.h"
+
+#include "source/clang/function/expressions.h"
+#include "source/clang/function/statements.h"
+#include "source/clang/function/stores.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,11 +17,11 @@ static bool is_local(CXCursor cursor) {
 }
 
 bool variables_are_declared_by(CXCursor declaration) {
-    struct cursors parts = cursor_children(declaration);
+    struct cursor_list parts = cursor_children(declaration);
     bool found = false;
     for (size_t i = 0; i < parts.count; i++)
         found |= is_local(parts.items[i]);
-    free(parts.items);
+    list_clear(&parts);
     return found;
 }
 
@@ -38,23 +40,23 @@ static bool is_deduced(CXType type) {
 }
 
 /* `auto &&name`, whose type no longer shows the `auto`. */
-static bool is_forwarding(const struct function_reader *reader, struct span name) {
-    int32_t token = token_from(reader, name.start);
-    return token_reads(reader, token - 1, "&&") && token_reads(reader, token - 2, "auto");
+static bool is_forwarding(const struct tokens *tokens, struct span name) {
+    int32_t token = token_from(tokens, name.start);
+    return token_reads(tokens, token - 1, "&&") && token_reads(tokens, token - 2, "auto");
 }
 
 /* As in `std::array points{1, 2};`, for which libclang has no kind of type. */
-static bool has_deduced_arguments(const struct function_reader *reader, CXCursor cursor, struct span name) {
-    struct cursors parts = cursor_children(cursor);
+static bool has_deduced_arguments(const struct tokens *tokens, CXCursor cursor, struct span name) {
+    struct cursor_list parts = cursor_children(cursor);
     bool found = false;
     for (size_t i = 0; i < parts.count && parts.items[i].kind != CXCursor_TypeRef; i++) {
-        struct span span = cursor_span(reader, parts.items[i]);
+        struct span span = cursor_span(tokens, parts.items[i]);
         if (parts.items[i].kind != CXCursor_TemplateRef || span.end > name.start)
             continue;
-        found = !macro_at(reader, span.start).end && !token_reads(reader, token_from(reader, span.end), "<");
+        found = !macro_at(tokens, span.start).end && !token_reads(tokens, token_from(tokens, span.end), "<");
         break;
     }
-    free(parts.items);
+    list_clear(&parts);
     return found;
 }
 
@@ -65,10 +67,10 @@ static bool is_variably_modified(CXType type) {
     return type.kind == CXType_VariableArray;
 }
 
-static bool has_token(const struct function_reader *reader, struct span span, const char *text) {
-    for (int32_t i = token_from(reader, span.start); token_span(reader, i).end && token_span(reader, i).end <= span.end;
+static bool has_token(const struct tokens *tokens, struct span span, const char *text) {
+    for (int32_t i = token_from(tokens, span.start); token_span(tokens, i).end && token_span(tokens, i).end <= span.end;
          i++)
-        if (token_reads(reader, i, text))
+        if (token_reads(tokens, i, text))
             return true;
     return false;
 }
@@ -83,7 +85,7 @@ static bool has_cleanup(CXCursor cursor) {
     return found;
 }
 
-static const char *find_obstacle(const struct function_reader *reader, CXCursor cursor, struct span name) {
+static const char *find_obstacle(const struct tokens *tokens, CXCursor cursor, struct span name) {
     if (cursor.kind == CXCursor_UnexposedDecl)
         return "is a structured binding";
     if (cursor.kind == CXCursor_VarDecl && is_variably_modified(cursor_type(cursor)))
@@ -91,7 +93,7 @@ static const char *find_obstacle(const struct function_reader *reader, CXCursor 
     if (cursor.kind == CXCursor_VarDecl &&
         cursor_is_named(clang_getTypeDeclaration(cursor_type(cursor)), "initializer_list"))
         return "is a std::initializer_list, whose elements are temporaries";
-    if (macro_at(reader, name.start).end)
+    if (macro_at(tokens, name.start).end)
         return "is declared by a macro";
     if (clang_Cursor_getStorageClass(cursor) == CX_SC_Register)
         return "is declared `register`";
@@ -102,14 +104,14 @@ static const char *find_obstacle(const struct function_reader *reader, CXCursor 
 
 static struct variable describe(struct function_reader *reader, CXCursor cursor) {
     CXType type = cursor_type(cursor), element = clang_type_element(type);
-    char *name = take_string(clang_getCursorSpelling(cursor));
-    struct span name_span = token_span(reader, token_from(reader, location_offset(clang_getCursorLocation(cursor))));
+    struct span name_span =
+        token_span(reader->tokens, token_from(reader->tokens, location_offset(clang_getCursorLocation(cursor))));
     bool is_reference = clang_type_is_reference(type);
     bool is_sized = !is_reference && clang_Type_getSizeOf(type) >= 0;
     struct variable variable = {
         .statement = NONE,
-        .name = answer_add_string(reader->answer, name),
-        .obstacle = answer_add_string(reader->answer, find_obstacle(reader, cursor, name_span)),
+        .name = answer_take_string(reader->answer, clang_getCursorSpelling(cursor)),
+        .obstacle = answer_add_string(reader->answer, find_obstacle(reader->tokens, cursor, name_span)),
         .name_span = name_span,
         .type =
             {
@@ -117,27 +119,26 @@ static struct variable describe(struct function_reader *reader, CXCursor cursor)
                 .is_array = clang_type_is_array(type),
                 .is_reference = is_reference,
                 .is_number = clang_type_is_number(element),
-                .is_plain = !reader->head.is_cxx || is_reference || clang_isPODType(element),
+                .is_plain = !reader->is_cxx || is_reference || clang_isPODType(element),
                 .is_pointer = element.kind == CXType_Pointer,
-                .is_deduced = is_deduced(clang_getCursorType(cursor)) || is_forwarding(reader, name_span) ||
-                              has_deduced_arguments(reader, cursor, name_span),
+                .is_deduced = is_deduced(clang_getCursorType(cursor)) || is_forwarding(reader->tokens, name_span) ||
+                              has_deduced_arguments(reader->tokens, cursor, name_span),
                 .may_have_destructor =
-                    reader->head.is_cxx && cursor.kind == CXCursor_VarDecl && clang_type_may_have_destructor(type),
+                    reader->is_cxx && cursor.kind == CXCursor_VarDecl && clang_type_may_have_destructor(type),
                 .size = is_sized ? (uint64_t)clang_Type_getSizeOf(type) : sizeof(void *),
                 .alignment = is_sized ? (uint64_t)clang_Type_getAlignOf(type) : sizeof(void *),
             },
     };
-    free(name);
     return variable;
 }
 
 static void add(struct function_reader *reader, CXCursor cursor, const struct variable *variable) {
-    list_push(&reader->answer->function.variables, *variable);
+    list_push(&reader->records->variables, *variable);
     list_push(&reader->declarations, cursor);
 }
 
 void variables_read_parameters(struct function_reader *reader) {
-    struct cursors parts = cursor_children(reader->function);
+    struct cursor_list parts = cursor_children(reader->function.cursor);
     for (size_t i = 0; i < parts.count; i++) {
         if (parts.items[i].kind != CXCursor_ParmDecl || cursor_is_named(parts.items[i], ""))
             continue;
@@ -147,80 +148,75 @@ void variables_read_parameters(struct function_reader *reader) {
         variable.type.is_array = false;
         add(reader, parts.items[i], &variable);
     }
-    free(parts.items);
+    list_clear(&parts);
 }
 
 /* A constructor's arguments and a function pointer's parameters both end in a parenthesis. */
-static bool ends_with_arguments(const struct function_reader *reader, CXCursor initializer, int32_t name,
-                                int32_t last) {
-    if (clang_Cursor_isNull(initializer) || !token_reads(reader, last, ")") || token_partner(reader, last) < name)
+static bool ends_with_arguments(const struct tokens *tokens, CXCursor initializer, int32_t name, int32_t last) {
+    if (clang_Cursor_isNull(initializer) || !token_reads(tokens, last, ")") || token_partner(tokens, last) < name)
         return false;
-    return cursor_span(reader, initializer).end > token_span(reader, token_partner(reader, last)).start;
+    return cursor_span(tokens, initializer).end > token_span(tokens, token_partner(tokens, last)).start;
 }
 
-static void find_initializer(const struct function_reader *reader, CXCursor cursor, uint32_t end,
-                             struct variable *variable) {
-    int32_t name = token_from(reader, variable->name_span.start), last = token_from(reader, end) - 1, at = name + 1;
-    while (at <= last && !token_reads(reader, at, "=") && !token_reads(reader, at, "{"))
-        at = token_reads(reader, at, ")") ? at + 1 : token_partner(reader, at) + 1;
+static void find_initializer(const struct tokens *tokens, CXCursor cursor, uint32_t end, struct variable *variable) {
+    int32_t name = token_from(tokens, variable->name_span.start), last = token_from(tokens, end) - 1, at = name + 1;
+    while (at <= last && !token_reads(tokens, at, "=") && !token_reads(tokens, at, "{"))
+        at = token_reads(tokens, at, ")") ? at + 1 : token_partner(tokens, at) + 1;
     if (at <= last) {
-        variable->style = token_reads(reader, at, "=") ? INITIALIZER_EQUALS : INITIALIZER_BRACES;
-    } else if (ends_with_arguments(reader, clang_Cursor_getVarDeclInitializer(cursor), name, last)) {
+        variable->style = token_reads(tokens, at, "=") ? INITIALIZER_EQUALS : INITIALIZER_BRACES;
+    } else if (ends_with_arguments(tokens, clang_Cursor_getVarDeclInitializer(cursor), name, last)) {
         variable->style = INITIALIZER_PARENTHESES;
-        at = token_partner(reader, last);
+        at = token_partner(tokens, last);
     }
-    variable->declarator_end = variable->style ? token_span(reader, at - 1).end : end;
+    variable->declarator_end = variable->style ? token_span(tokens, at - 1).end : end;
     if (variable->style)
         variable->initializer =
-            (struct span){token_span(reader, at + (variable->style == INITIALIZER_EQUALS)).start, end};
-    if (token_reads(reader, name + 1, "[") && token_reads(reader, name + 2, "]"))
+            (struct span){token_span(tokens, at + (variable->style == INITIALIZER_EQUALS)).start, end};
+    if (token_reads(tokens, name + 1, "[") && token_reads(tokens, name + 2, "]"))
         variable->bound = (uint32_t)clang_getArraySize(cursor_type(cursor));
 }
 
 static bool is_constant(const struct function_reader *reader, CXCursor cursor, struct span specifiers) {
     CXType type = cursor_type(cursor);
-    if (!reader->head.is_cxx || has_token(reader, specifiers, "constexpr"))
-        return reader->head.is_cxx;
+    if (!reader->is_cxx || has_token(reader->tokens, specifiers, "constexpr"))
+        return reader->is_cxx;
     if (!clang_isConstQualifiedType(type) || !clang_type_is_number(type))
         return false;
-    CXEvalResult value = clang_Cursor_Evaluate(cursor);
-    bool is_integer = value && clang_EvalResult_getKind(value) == CXEval_Int;
-    if (value)
-        clang_EvalResult_dispose(value);
-    return is_integer;
+    int64_t value;
+    return cursor_evaluate_integer(cursor, &value);
 }
 
 /* The first declarator begins with the first of the stars and parentheses before its name. */
-static uint32_t find_declarator(const struct function_reader *reader, CXCursor cursor) {
-    int32_t start = token_from(reader, location_offset(clang_getCursorLocation(cursor)));
+static uint32_t find_declarator(const struct tokens *tokens, CXCursor cursor) {
+    int32_t start = token_from(tokens, location_offset(clang_getCursorLocation(cursor)));
     for (int32_t at = start - 1;; at--) {
-        if (token_reads(reader, at, "*") || token_reads(reader, at, "&") || token_reads(reader, at, "&&") ||
-            token_reads(reader, at, "("))
+        if (token_reads(tokens, at, "*") || token_reads(tokens, at, "&") || token_reads(tokens, at, "&&") ||
+            token_reads(tokens, at, "("))
             start = at;
-        else if (!token_reads(reader, at, "const") && !token_reads(reader, at, "volatile") &&
-                 !token_reads(reader, at, "restrict") && !token_reads(reader, at, "__restrict"))
-            return token_span(reader, start).start;
+        else if (!token_reads(tokens, at, "const") && !token_reads(tokens, at, "volatile") &&
+                 !token_reads(tokens, at, "restrict") && !token_reads(tokens, at, "__restrict"))
+            return token_span(tokens, start).start;
     }
 }
 
 /* A declarator with its initializer reaches to the comma or the semicolon. */
-static uint32_t find_end(const struct function_reader *reader, CXCursor cursor, uint32_t limit) {
-    int32_t at = token_from(reader, cursor_span(reader, cursor).end);
-    while (token_span(reader, at).end < limit && token_span(reader, at).end && !token_reads(reader, at, ","))
-        at = token_reads(reader, at, ")") ? at + 1 : token_partner(reader, at) + 1;
-    return token_span(reader, at - 1).end;
+static uint32_t find_end(const struct tokens *tokens, CXCursor cursor, uint32_t limit) {
+    int32_t at = token_from(tokens, cursor_span(tokens, cursor).end);
+    while (token_span(tokens, at).end < limit && token_span(tokens, at).end && !token_reads(tokens, at, ","))
+        at = token_reads(tokens, at, ")") ? at + 1 : token_partner(tokens, at) + 1;
+    return token_span(tokens, at - 1).end;
 }
 
 /* Returns where the next declarator begins. */
 static uint32_t read_variable(struct function_reader *reader, CXCursor cursor, int32_t parent, uint32_t start) {
     struct statement declaration = *reader_statement(reader, parent);
     struct variable variable = describe(reader, cursor);
-    struct span span = {start, find_end(reader, cursor, declaration.span.end)};
+    struct span span = {start, find_end(reader->tokens, cursor, declaration.span.end)};
     CXCursor initializer = clang_Cursor_getVarDeclInitializer(cursor);
     if (variable.obstacle)
         span = declaration.span;
     else
-        find_initializer(reader, cursor, span.end, &variable);
+        find_initializer(reader->tokens, cursor, span.end, &variable);
     variable.is_constant = is_constant(reader, cursor, (struct span){declaration.span.start, declaration.mark});
     variable.type.is_closure = cursor_unwrap(initializer).kind == CXCursor_LambdaExpr && variable.type.is_deduced;
     variable.statement =
@@ -228,18 +224,18 @@ static uint32_t read_variable(struct function_reader *reader, CXCursor cursor, i
     add(reader, cursor, &variable);
     expressions_read(reader, cursor, initializer, variable.statement);
     stores_read_initializer(reader, cursor, variable.statement);
-    return token_span(reader, token_from(reader, span.end) + 1).start;
+    return token_span(reader->tokens, token_from(reader->tokens, span.end) + 1).start;
 }
 
 void variables_read_declaration(struct function_reader *reader, CXCursor declaration, int32_t statement) {
-    struct cursors parts = cursor_children(declaration);
+    struct cursor_list parts = cursor_children(declaration);
     uint32_t start = 0;
     for (size_t i = 0; i < parts.count; i++) {
         if (!is_local(parts.items[i]))
             continue;
         if (!start)
-            start = reader_statement(reader, statement)->mark = find_declarator(reader, parts.items[i]);
+            start = reader_statement(reader, statement)->mark = find_declarator(reader->tokens, parts.items[i]);
         start = read_variable(reader, parts.items[i], statement, start);
     }
-    free(parts.items);
+    list_clear(&parts);
 }

@@ -1,16 +1,17 @@
-/* Goes through the expressions of one statement, for the variables that they name and the effects that they have. */
-#include "source/clang/function_reader.h"
+#include "source/clang/function/expressions.h"
 
 #include "base/list.h"
 #include "base/memory.h"
+#include "source/clang/abi.h"
 #include "source/clang/fingerprint.h"
+#include "source/clang/function/accesses.h"
+#include "source/clang/function/variables.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    REGISTER_RESULT_LIMIT = 16,
-    FOLLOWED_LIMIT = 2000 /* functions whose calls are listed */
+    CALL_GRAPH_LIMIT = 2000 /* functions whose calls are listed */
 };
 
 struct walk {
@@ -28,7 +29,7 @@ bool expression_is_assignment(CXCursor cursor) {
            (unary >= CXUnaryOperator_PostInc && unary <= CXUnaryOperator_PreDec);
 }
 
-static enum CXChildVisitResult find_work(CXCursor cursor, CXCursor parent, CXClientData found) {
+static enum CXChildVisitResult find_side_effect(CXCursor cursor, CXCursor parent, CXClientData found) {
     bool is_body = parent.kind == CXCursor_Constructor && cursor.kind == CXCursor_CompoundStmt;
     if (is_body ? !clang_Cursor_isNull(cursor_child(cursor, 0))
                 : cursor.kind == CXCursor_CXXThisExpr ||
@@ -37,20 +38,20 @@ static enum CXChildVisitResult find_work(CXCursor cursor, CXCursor parent, CXCli
     return CXChildVisit_Recurse;
 }
 
-/* As the constructor of a vector of two numbers does. */
+/* Whether the call is of a constructor that only sets members from its arguments, as that of a 2D vector does. */
 static bool only_sets_members(CXCursor call, CXCursor callee) {
-    static unsigned depth; /* one may delegate to itself */
+    static unsigned depth; /* a constructor may delegate to itself */
     CXCursor definition = clang_getCursorDefinition(callee);
-    bool has_work = callee.kind != CXCursor_Constructor || clang_Cursor_isNull(definition) || depth > 8 ||
-                    !clang_Cursor_getNumArguments(call) || clang_type_may_have_destructor(cursor_type(call));
+    bool has_side_effect = callee.kind != CXCursor_Constructor || clang_Cursor_isNull(definition) || depth > 8 ||
+                           !clang_Cursor_getNumArguments(call) || clang_type_may_have_destructor(cursor_type(call));
     depth++;
-    if (!has_work)
-        clang_visitChildren(definition, find_work, &has_work);
+    if (!has_side_effect)
+        clang_visitChildren(definition, find_side_effect, &has_side_effect);
     depth--;
-    return !has_work;
+    return !has_side_effect;
 }
 
-/* `Plain plain;` has a constructor that does nothing. */
+/* Constructors that only set bytes are not counted, such as the one in `Plain plain;`. */
 static bool is_call(CXCursor cursor) {
     if (cursor.kind == CXCursor_CXXNewExpr || cursor.kind == CXCursor_CXXDeleteExpr ||
         cursor.kind == CXCursor_CXXThrowExpr || cursor.kind == CXCursor_GCCAsmStmt)
@@ -99,11 +100,10 @@ static bool is_read(const struct walk *walk, const struct node *node) {
     CXType type = cursor_type(node->cursor);
     if (parent.kind == CXCursor_UnaryExpr || clang_isConstQualifiedType(clang_type_element(type)))
         return true;
-    if (parent.kind == CXCursor_InitListExpr) /* which libclang shows as it is written */
-        return !walk->reader->head.is_cxx && !clang_type_is_array(type);
+    if (parent.kind == CXCursor_InitListExpr) /* libclang shows a list as it is written, without conversions */
+        return !walk->reader->is_cxx && !clang_type_is_array(type);
     return parent.kind == CXCursor_UnexposedExpr && !clang_type_is_array(type) &&
-           (!walk->reader->head.is_cxx || type.kind != CXType_Record ||
-            clang_isConstQualifiedType(cursor_type(parent)));
+           (!walk->reader->is_cxx || type.kind != CXType_Record || clang_isConstQualifiedType(cursor_type(parent)));
 }
 
 static void add_use(struct walk *walk, const struct node *node) {
@@ -113,45 +113,46 @@ static void add_use(struct walk *walk, const struct node *node) {
     if (use.variable == NONE)
         return;
     use.offset = location_offset(clang_getCursorLocation(node->cursor));
-    use.macro = macro_at(reader, use.offset);
-    int32_t token = token_from(reader, use.offset);
+    use.macro = macro_at(reader->tokens, use.offset);
+    int32_t token = token_from(reader->tokens, use.offset);
     char *name = take_string(clang_getCursorSpelling(declaration));
-    use.is_spelled = token_reads(reader, token, name);
+    use.is_spelled = token_reads(reader->tokens, token, name);
     free(name);
-    use.is_in_decltype = token_reads(reader, token - 2, "decltype") && token_reads(reader, token + 1, ")");
+    use.is_in_decltype =
+        token_reads(reader->tokens, token - 2, "decltype") && token_reads(reader->tokens, token + 1, ")");
     for (; node->parent && leads_to_part(node); node = node->parent)
         if (!use.member && node->parent->cursor.kind == CXCursor_MemberRefExpr)
             use.member = hash_string(0, clang_getCursorSpelling(node->parent->cursor));
     use.is_assigned = node->parent && expression_is_assignment(node->parent->cursor) && node->index == 0;
     use.is_in_sizeof = node->is_in_sizeof;
     use.may_write = !use.is_in_sizeof && (use.is_assigned || !node->parent || !is_read(walk, node));
-    list_push(&reader->answer->function.uses, use);
+    list_push(&reader->records->uses, use);
 }
 
-static bool has_namesake_member(const struct function_reader *reader, struct span macro, const char *name) {
-    for (int32_t i = token_from(reader, macro.start); i < token_from(reader, macro.end); i++)
-        if (token_reads(reader, i, name) && (token_reads(reader, i - 1, ".") || token_reads(reader, i - 1, "->")))
+static bool has_member_named(const struct tokens *tokens, struct span macro, const char *name) {
+    for (int32_t i = token_from(tokens, macro.start); i < token_from(tokens, macro.end); i++)
+        if (token_reads(tokens, i, name) && (token_reads(tokens, i - 1, ".") || token_reads(tokens, i - 1, "->")))
             return true;
     return false;
 }
 
-/* Another token would change the string that #argument gives. */
-static void spare_quoted_uses(struct walk *walk, int32_t first) {
+/* A use in an argument that the macro turns into a string with # can't be rewritten, since the string would change. */
+static void protect_stringified_uses(struct walk *walk, int32_t first) {
     struct function_reader *reader = walk->reader;
-    for (int32_t i = first; i < (int32_t)reader->answer->function.uses.count; i++) {
-        struct use *use = reader->answer->function.uses.items + i;
-        const char *name = answer_string(reader->answer, reader->answer->function.variables.items[use->variable].name);
+    for (int32_t i = first; i < (int32_t)reader->records->uses.count; i++) {
+        struct use *use = reader->records->uses.items + i;
+        const char *name = answer_string(reader->answer, reader->records->variables.items[use->variable].name);
         for (size_t j = 0; use->macro.end && j < walk->strings.count; j++)
-            if (strstr(walk->strings.items[j], name) && !has_namesake_member(reader, use->macro, name))
+            if (strstr(walk->strings.items[j], name) && !has_member_named(reader->tokens, use->macro, name))
                 use->is_spelled = false;
     }
 }
 
 static void note_string(struct walk *walk, CXCursor literal) {
     struct function_reader *reader = walk->reader;
-    struct span span = cursor_span(reader, literal);
+    struct span span = cursor_span(reader->tokens, literal);
     uint32_t offset = location_offset(clang_getCursorLocation(literal));
-    if (macro_at(reader, span.start).end && reader->text[offset] != '"')
+    if (macro_at(reader->tokens, span.start).end && reader->text[offset] != '"')
         list_push(&walk->strings, take_string(clang_getCursorSpelling(literal)));
 }
 
@@ -173,7 +174,7 @@ static enum CXChildVisitResult add_edge(CXCursor cursor, CXCursor parent, CXClie
     struct caller *caller = data;
     if (cursor.kind == CXCursor_CallExpr) {
         struct call_edge edge = {caller->name, hash_callee(cursor)};
-        list_push(&caller->reader->answer->function.call_edges, edge);
+        list_push(&caller->reader->records->call_edges, edge);
         follow_calls(caller->reader, cursor);
     }
     return CXChildVisit_Recurse;
@@ -181,27 +182,26 @@ static enum CXChildVisitResult add_edge(CXCursor cursor, CXCursor parent, CXClie
 
 static void follow_calls(struct function_reader *reader, CXCursor call) {
     struct caller caller = {reader, hash_callee(call)};
-    if (set_contains(&reader->followed, caller.name) || reader->followed.count == FOLLOWED_LIMIT)
+    if (set_contains(&reader->in_call_graph, caller.name) || reader->in_call_graph.count == CALL_GRAPH_LIMIT)
         return;
-    set_add(&reader->followed, caller.name);
+    set_add(&reader->in_call_graph, caller.name);
     CXCursor definition = clang_getCursorDefinition(clang_getCursorReferenced(call));
     if (!clang_Cursor_isNull(definition) && !clang_Location_isInSystemHeader(clang_getCursorLocation(definition)))
         clang_visitChildren(definition, add_edge, &caller);
 }
 
-/* Empty unless a function returns the type in rax, rdx, xmm0 and xmm1. */
-static char *name_result(CXCursor call) {
+/* The name of the type of a call's result if that is void or is returned in registers; otherwise empty. */
+static char *result_type_name(CXCursor call) {
     CXCursor callee = clang_getCursorReferenced(call);
     CXType type = cursor_type(call);
-    bool is_plain = type.kind == CXType_Void || (clang_isPODType(type) && type.kind != CXType_LongDouble &&
-                                                 clang_Type_getSizeOf(type) <= REGISTER_RESULT_LIMIT);
+    bool is_plain = type.kind == CXType_Void || abi_returns_in_registers(type);
     if (call.kind != CXCursor_CallExpr || callee.kind == CXCursor_Constructor || !is_plain ||
         clang_type_is_reference(clang_getCanonicalType(clang_getCursorResultType(callee))))
         return string_copy("");
     return take_string(clang_getTypeSpelling(type.kind == CXType_Void ? type : clang_getCursorType(call)));
 }
 
-static void weigh_call(struct walk *walk, CXCursor call, struct effect *effect) {
+static void describe_call(struct walk *walk, CXCursor call, struct effect *effect) {
     static const char *const jumps[] = {"setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp", "getcontext", "vfork", NULL};
     struct function_reader *reader = walk->reader;
     struct statement *statement = reader_statement(reader, walk->statement);
@@ -210,22 +210,21 @@ static void weigh_call(struct walk *walk, CXCursor call, struct effect *effect) 
         if (cursor_is_named(call, *name))
             function_reader_obstruct(reader, effect->span.start, "it calls setjmp() or the like, which returns twice");
     if (cursor_is_named(call, "alloca") || cursor_is_named(call, "__builtin_alloca")) {
-        reader->head.calls_alloca = true;
+        reader->records->head.calls_alloca = true;
         statement->flags |= STATEMENT_HAS_UNNAMED_STORAGE;
     }
     if (call.kind == CXCursor_CXXNewExpr
-            ? token_reads(reader, token_from(reader, effect->span.end) - 1, "]") ||
-                  token_reads(reader, token_from(reader, effect->span.end) - 3, "]")
+            ? token_reads(reader->tokens, token_from(reader->tokens, effect->span.end) - 1, "]") ||
+                  token_reads(reader->tokens, token_from(reader->tokens, effect->span.end) - 3, "]")
             : type.kind == CXType_Pointer && clang_getPointeeType(type).kind == CXType_Void)
         statement->flags |= STATEMENT_ALLOCATES;
     CXCursor callee = clang_getCursorReferenced(call);
-    bool is_new_object = reader->head.is_cxx && call.kind == CXCursor_CallExpr &&
-                         clang_type_may_have_destructor(type) &&
+    bool is_new_object = reader->is_cxx && call.kind == CXCursor_CallExpr && clang_type_may_have_destructor(type) &&
                          !clang_type_is_reference(clang_getCanonicalType(clang_getCursorResultType(callee)));
     effect->builds_in_place = is_new_object && effect->is_root && statement->kind == STATEMENT_VARIABLE;
     if (is_new_object && !effect->builds_in_place)
         statement->flags |= STATEMENT_HAS_TEMPORARY;
-    char *result = name_result(call), *signature = take_string(clang_getTypeSpelling(clang_getCursorType(callee)));
+    char *result = result_type_name(call), *signature = take_string(clang_getTypeSpelling(clang_getCursorType(callee)));
     effect->result = answer_add_string(reader->answer, result);
     statement->never_ends |= effect->is_root && strstr(signature, "noreturn");
     free(signature);
@@ -238,24 +237,24 @@ static void add_effect(struct walk *walk, const struct node *node) {
     struct function_reader *reader = walk->reader;
     struct effect effect = {
         .statement = walk->statement,
-        .span = cursor_span(reader, node->cursor),
+        .span = cursor_span(reader->tokens, node->cursor),
         .tree = fingerprint_of(node->cursor).tree,
         .is_root = node->cursor.kind == walk->root.kind &&
                    clang_equalRanges(clang_getCursorExtent(node->cursor), clang_getCursorExtent(walk->root)),
         .is_conditional = node->is_conditional};
-    struct span macro = macro_at(reader, effect.span.end - 1);
+    struct span macro = macro_at(reader->tokens, effect.span.end - 1);
     effect.is_in_macro = macro.end != 0;
     if (is_call(node->cursor) && !cursor_only_copies(node->cursor))
-        weigh_call(walk, node->cursor, &effect);
-    list_push(&reader->answer->function.effects, effect);
+        describe_call(walk, node->cursor, &effect);
+    list_push(&reader->records->effects, effect);
 }
 
 /* ---- The walk ---- */
 
-static bool lends_literal(const struct walk *walk, const struct node *node) {
+static bool takes_address_of_literal(const struct walk *walk, const struct node *node) {
     while (node->parent && leads_to_part(node))
         node = node->parent;
-    if (walk->reader->head.is_cxx || !node->parent || node->parent->cursor.kind == CXCursor_UnaryExpr)
+    if (walk->reader->is_cxx || !node->parent || node->parent->cursor.kind == CXCursor_UnaryExpr)
         return false;
     return clang_type_is_array(cursor_type(node->cursor)) ||
            clang_getCursorUnaryOperatorKind(node->parent->cursor) == CXUnaryOperator_AddrOf;
@@ -276,14 +275,14 @@ static void visit(struct walk *walk, const struct node *node) {
         add_use(walk, node);
     else if (cursor.kind == CXCursor_StringLiteral)
         note_string(walk, cursor);
-    else if (cursor.kind == CXCursor_CompoundLiteralExpr && lends_literal(walk, node))
+    else if (cursor.kind == CXCursor_CompoundLiteralExpr && takes_address_of_literal(walk, node))
         reader_statement(walk->reader, walk->statement)->flags |= STATEMENT_HAS_UNNAMED_STORAGE;
     else if (cursor.kind == CXCursor_AddrLabelExpr)
-        function_reader_obstruct(walk->reader, cursor_span(walk->reader, cursor).start,
+        function_reader_obstruct(walk->reader, cursor_span(walk->reader->tokens, cursor).start,
                                  "it takes the address of a label");
     else if (!node->is_in_lambda && (is_call(cursor) || expression_is_assignment(cursor)))
         add_effect(walk, node);
-    struct cursors children = cursor_children(cursor);
+    struct cursor_list children = cursor_children(cursor);
     for (size_t i = 0; i < children.count; i++)
         visit(walk,
               &(struct node){.cursor = children.items[i],
@@ -293,13 +292,13 @@ static void visit(struct walk *walk, const struct node *node) {
                              .is_conditional = node->is_conditional || (i && is_branching(cursor)),
                              .is_in_lambda = node->is_in_lambda || (cursor.kind == CXCursor_LambdaExpr &&
                                                                     children.items[i].kind == CXCursor_CompoundStmt)});
-    free(children.items);
+    list_clear(&children);
 }
 
 void expressions_read(struct function_reader *reader, CXCursor cursor, CXCursor root, int32_t statement) {
     struct walk walk = {reader, statement, cursor_unwrap(root), {0}};
-    int32_t first = (int32_t)reader->answer->function.uses.count;
+    int32_t first = (int32_t)reader->records->uses.count;
     visit(&walk, &(struct node){.cursor = cursor});
-    spare_quoted_uses(&walk, first);
+    protect_stringified_uses(&walk, first);
     list_deinit(&walk.strings, free);
 }
