@@ -1,4 +1,9 @@
-/* Decides how the game goes on after a crash, and remembers the calls that are being skipped. */
+/* Keeps the game running after a crash.
+ *
+ * The runtime's signal handler reports the crash and waits (wire/crash.h). The bridge unwinds the thread's stack
+ * (context.h), picks the frame in which the thread goes on (action.h), has the broken call skipped from then on
+ * (skipped_calls.h), and reports a diagnostic. Its reply to the runtime, the verdict, names that frame. The next
+ * reload brings all skipped calls back. */
 #pragma once
 
 #include "binary/program/program.h"
@@ -8,7 +13,7 @@ struct skipped_call {
     unsigned id;
     char *function;
     struct location location; /* of the crash */
-    struct live_unit *unit;   /* that holds that line; may be null */
+    struct live_unit *unit;   /* the unit of that location; may be null */
     uint64_t object;          /* the guard's argument, if only that one is skipped */
     bool all_objects;
     char *reason; /* such as "Division by zero" */
@@ -19,11 +24,14 @@ struct recovery_hooks {
     void *user;
     /* Whether a file is the user's own. */
     bool (*owns)(void *user, const char *file);
-    /* The game is going on (`recovered`), perhaps only to wait for the fix; or it is about to die of it. */
+    /* Reports a new crash. If `recovered`, the game goes on, and `waits` says that the thread only waits for the fix.
+     * Otherwise the game is about to die. */
     void (*crashed)(void *user, const struct diagnostic_list *diagnostics, bool recovered, bool waits);
 };
 
+struct commit;
 struct recovery;
+struct stack;
 
 /* Without `unguarded`, only crashes inside graft_guard() are recovered from. */
 struct recovery *recovery_create(struct program *program, struct game *game, bool unguarded,
@@ -49,9 +57,10 @@ void recovery_forget(struct recovery *recovery, const struct diagnostic_list *di
 
 /* Whether a loop has crashed, and waits for the next commit. */
 bool recovery_is_parked(const struct recovery *recovery);
-/* For a thread that does: an address in its frame's code on the way to the safe point, or 0. */
-uint64_t recovery_way_in_loop(const struct recovery *recovery, int thread);
+/* For a parked thread: an instruction in its loop that leads to the safe point, or 0. */
+uint64_t recovery_safe_point_site(const struct recovery *recovery, int thread);
 
+/* Valid until the next call that changes the recovery. */
 const struct skipped_call_list *recovery_skipped(const struct recovery *recovery);
 /* The crashes that have not been fixed yet. */
 const struct diagnostic_list *recovery_diagnostics(const struct recovery *recovery);
@@ -59,12 +68,10 @@ const struct diagnostic_list *recovery_diagnostics(const struct recovery *recove
 bool recovery_retry(struct recovery *recovery, unsigned id);
 
 /* The game is paused for a reload, and this thread stands at the safe point: none of its functions may be skipped. */
-struct stack;
 void recovery_note_safe_point(struct recovery *recovery, const struct stack *stack);
 /* A reload is being committed: adds, ahead of the reload's own writes, those that bring all skipped functions back. */
-struct commit;
 void recovery_prepare_reload(struct recovery *recovery, struct commit *commit);
-/* It went in, with these struct live_unit: nothing is skipped any more. */
+/* The reload of these units went in, so nothing is skipped any more. */
 void recovery_reloaded(struct recovery *recovery, const struct live_unit_list *units);
 /* An image is about to be dropped from the program. */
 void recovery_forget_image(struct recovery *recovery, const struct image *image);

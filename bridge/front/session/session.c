@@ -84,8 +84,8 @@ static void on_paused_at_safe_point(void *session, const struct stack *stack) {
     recovery_note_safe_point(recovery_of(session), stack);
 }
 
-static uint64_t find_way_in_loop(void *session, int thread) {
-    return recovery_way_in_loop(recovery_of(session), thread);
+static uint64_t find_safe_point_site(void *session, int thread) {
+    return recovery_safe_point_site(recovery_of(session), thread);
 }
 
 static void on_completing_commit(void *session, struct commit *commit) {
@@ -159,7 +159,7 @@ struct session *session_create(uv_loop_t *loop, const struct session_options *op
                                  .debugger_changed = on_debugger_changed,
                                  .delays_pause = delays_pause,
                                  .paused_at_safe_point = on_paused_at_safe_point,
-                                 .way_in_loop = find_way_in_loop,
+                                 .safe_point_site = find_safe_point_site,
                                  .completing_commit = on_completing_commit,
                                  .sending_commit = on_sending_commit,
                                  .committed = on_committed};

@@ -42,5 +42,5 @@ struct call_sources {
     bool (*request_points)(void *user, const struct definition *live, struct syntax *syntax,
                            const struct point_list *points, const struct definition *fresh);
     /* For a thread whose loop has crashed: an address in that loop on the way to the safe point, or 0. */
-    uint64_t (*way_in_loop)(void *user, int thread);
+    uint64_t (*safe_point_site)(void *user, int thread);
 };

@@ -212,7 +212,7 @@ static void find_for_busy_call(struct search *search) {
 static struct point find_next_pass(const struct search *search) {
     const struct running_call *call = search->examined->call;
     const struct call_sources *sources = search->examination->sources;
-    uint64_t way = sources->way_in_loop(sources->user, call->stack->thread->id);
+    uint64_t way = sources->safe_point_site(sources->user, call->stack->thread->id);
     uint32_t offset = 0;
     bool has_way = way && site_offset(search->syntax, call->function, way, &offset);
     int32_t chosen = NONE;

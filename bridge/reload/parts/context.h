@@ -37,7 +37,7 @@ struct reload_hooks {
     bool (*delays_pause)(void *user);
     void (*paused_at_safe_point)(void *user, const struct stack *stack);
     /* See struct call_sources. */
-    uint64_t (*way_in_loop)(void *user, int thread);
+    uint64_t (*safe_point_site)(void *user, int thread);
     /* The callee may add writes, which then come before those that redirect functions. */
     void (*completing_commit)(void *user, struct commit *commit);
     /* A commit that brings in these files is about to be sent, at the safe point, in the pause with this serial. */

@@ -152,12 +152,12 @@ static bool request_points(void *user, const struct definition *live, struct syn
     return object && continuations_request(inquiry->context->continuations, live, syntax, points, fresh, object);
 }
 
-static uint64_t find_way_in_loop(void *user, int thread) {
+static uint64_t find_safe_point_site(void *user, int thread) {
     const struct reload_hooks *hooks = &((const struct inquiry *)user)->context->hooks;
-    return hooks->way_in_loop(hooks->user, thread);
+    return hooks->safe_point_site(hooks->user, thread);
 }
 
 struct call_sources inquiry_sources(struct inquiry *inquiry) {
-    return (struct call_sources){inquiry,           owns,           find_facts,      compare_surroundings,
-                                 find_continuation, request_points, find_way_in_loop};
+    return (struct call_sources){inquiry,           owns,           find_facts,          compare_surroundings,
+                                 find_continuation, request_points, find_safe_point_site};
 }

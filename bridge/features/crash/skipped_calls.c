@@ -1,4 +1,4 @@
-#include "features/crash/skips.h"
+#include "features/crash/skipped_calls.h"
 
 #include "base/demangle.h"
 #include "base/memory.h"
@@ -35,28 +35,28 @@ static size_t stub_of(const struct skip *skip) {
     return skip->call.id % WIRE_STUB_COUNT;
 }
 
-struct skip *skips_find(const struct skips *skips, const struct choice *choice) {
+struct skip *skips_find(const struct skip_table *skips, const struct crash_action *action) {
     for (size_t i = 0; i < skips->all.count; i++) {
         struct skip *skip = (struct skip *)skips->all.items[i];
-        if (skip->function == choice->function && skip->guarded == choice->guard.function)
+        if (skip->function == action->function && skip->guarded == action->guard.function)
             return skip;
     }
     return NULL;
 }
 
-bool skips_would_widen(const struct scene *scene, const struct choice *choice) {
-    const struct wire_guard_skip *slot = slot_of(&scene->state, choice->guard.function);
-    return choice->action == WIRE_LEAVE_GUARD && slot && (slot->all_objects || slot->object != choice->guard.object);
+bool skips_cover_all_objects(const struct crash_context *crash, const struct crash_action *action) {
+    const struct wire_guard_skip *slot = slot_of(&crash->state, action->guard.function);
+    return action->kind == WIRE_LEAVE_GUARD && slot && (slot->all_objects || slot->object != action->guard.object);
 }
 
-struct skip *skips_add(struct skips *skips, const struct scene *scene, const struct choice *choice) {
+struct skip *skips_add(struct skip_table *skips, const struct crash_context *crash, const struct crash_action *action) {
     struct skip *skip = memory_alloc(sizeof *skip);
     skip->call.id = ++skips->last_id;
-    skip->call.function = demangle_words(choice->name ? choice->name : "?");
-    skip->call.object = choice->guard.object;
-    skip->call.all_objects = choice->function != NULL;
-    skip->function = choice->function;
-    skip->guarded = choice->guard.function;
+    skip->call.function = demangle_words(action->name ? action->name : "?");
+    skip->call.object = action->guard.object;
+    skip->call.all_objects = action->function != NULL;
+    skip->function = action->function;
+    skip->guarded = action->guard.function;
     list_push(&skips->all, &skip->call);
     if (skip->function) {
         clear_in_state(skips->game, offsetof(struct wire_crash_state, stub_attempted) + stub_of(skip));
@@ -64,12 +64,12 @@ struct skip *skips_add(struct skips *skips, const struct scene *scene, const str
                    game_hello(skips->game)->crash_state + offsetof(struct wire_crash_state, stub_function) +
                        stub_of(skip) * sizeof(uint64_t),
                    &skip->function->address, sizeof(uint64_t));
-        redirect_now(skips->game, skip->function, scene->state.stubs + stub_of(skip) * WIRE_STUB_SIZE);
+        redirect_now(skips->game, skip->function, crash->state.stubs + stub_of(skip) * WIRE_STUB_SIZE);
     }
     return skip;
 }
 
-void skips_lift(struct skips *skips, const struct skip *skip) {
+void skips_lift(struct skip_table *skips, const struct skip *skip) {
     if (skip->function) {
         redirect_now(skips->game, skip->function, redirect_body(skip->function));
         return;
@@ -81,7 +81,7 @@ void skips_lift(struct skips *skips, const struct skip *skip) {
         clear_in_state(skips->game, (size_t)((const char *)&slot->in_use - (const char *)&state));
 }
 
-void skips_lift_inherited(struct skips *skips, struct program *program) {
+void skips_lift_inherited(struct skip_table *skips, struct program *program) {
     struct wire_crash_state state;
     read_state(skips->game, &state);
     for (size_t i = 0; i < WIRE_STUB_COUNT; i++) {
@@ -96,7 +96,7 @@ void skips_lift_inherited(struct skips *skips, struct program *program) {
         clear_in_state(skips->game, (size_t)((const char *)&state.skips[i].in_use - (const char *)&state));
 }
 
-void skips_prepare_reload(struct skips *skips, struct commit *commit) {
+void skips_prepare_reload(struct skip_table *skips, struct commit *commit) {
     if (!skips->all.count)
         return;
     struct wire_crash_state state;
@@ -118,12 +118,12 @@ static void skip_destroy(struct skip *skip) {
     free(skip);
 }
 
-void skips_remove(struct skips *skips, struct skip *skip) {
+void skips_remove(struct skip_table *skips, struct skip *skip) {
     list_remove(&skips->all, &skip->call);
     skip_destroy(skip);
 }
 
-void skips_deinit(struct skips *skips) {
+void skips_deinit(struct skip_table *skips) {
     for (size_t i = 0; i < skips->all.count; i++)
         skip_destroy((struct skip *)skips->all.items[i]);
     list_clear(&skips->all);

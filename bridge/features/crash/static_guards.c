@@ -1,12 +1,11 @@
-/* A static inside a function has a guard variable, whose first byte is set once it is constructed. Meanwhile libstdc++
- * and libc++ mark the second byte, and whoever else gets there waits: after a crash in the constructor, forever.
- *
- * The guards are looked for in the code of the frames that are left, which also finds those of inlined functions. */
-#include "features/crash/statics.h"
+/* The guard variables are looked for in the machine code of the frames that are dropped, which also finds those of
+ * inlined functions. */
+#include "features/crash/static_guards.h"
 
 #include "base/memory.h"
 #include "binary/elf/code.h"
 #include "binary/pages.h"
+#include "features/crash/libc.h"
 
 struct search {
     struct program *program;
@@ -15,7 +14,7 @@ struct search {
     size_t count;
 };
 
-static void consider(struct search *search, uint64_t address) {
+static void add_if_unfinished(struct search *search, uint64_t address) {
     struct image *image = program_image_at(search->program, address);
     const struct symbol *symbol = image ? image_symbol_at(image, address) : NULL;
     unsigned char state[2];
@@ -41,29 +40,30 @@ static void search_function(struct search *search, const struct frame *frame) {
     code_init(&code, frame->image, frame->site);
     for (const struct instruction *next = code.instructions; next < code.instructions + code.count; next++) {
         if (next->operand) {
-            consider(search, next->operand);
-            consider(search, read_number(search, next->operand, sizeof(uint64_t)));
+            add_if_unfinished(search, next->operand);
+            add_if_unfinished(search, read_number(search, next->operand, sizeof(uint64_t)));
         }
         if (next->immediate_size)
-            consider(search,
-                     read_number(search, next->address + next->size - next->immediate_size, next->immediate_size));
+            add_if_unfinished(
+                search, read_number(search, next->address + next->size - next->immediate_size, next->immediate_size));
     }
     code_deinit(&code);
 }
 
-void statics_find_unfinished(const struct scene *scene, const struct choice *choice, struct wire_verdict *verdict) {
-    if (choice->action != WIRE_LEAVE_GUARD && choice->action != WIRE_RETURN && choice->action != WIRE_PARK)
+void static_guards_find_unfinished(const struct crash_context *crash, const struct crash_action *action,
+                                   struct wire_verdict *verdict) {
+    if (action->kind != WIRE_LEAVE_GUARD && action->kind != WIRE_RETURN && action->kind != WIRE_PARK)
         return;
-    struct search search = {scene->program, {.target = game_memory(scene->game)}, verdict->unfinished_statics, 0};
+    struct search search = {crash->program, {.target = game_memory(crash->game)}, verdict->unfinished_statics, 0};
     struct number_set seen = {0}; /* of sites, which a recursion repeats */
-    for (size_t i = 0; i < scene->stack.count; i++) {
-        const struct frame *frame = &scene->stack.frames[i];
-        if (frame == choice->caller || frame->registers[WIRE_SP] == choice->guard_address)
+    for (size_t i = 0; i < crash->stack.count; i++) {
+        const struct frame *frame = &crash->stack.frames[i];
+        if (frame == action->caller || frame->registers[WIRE_SP] == action->guard_address)
             break;
         if (frame->image && !set_contains(&seen, frame->site) && !frame_is_in_libc(frame))
             search_function(&search, frame);
         set_add(&seen, frame->site);
-        if (frame == choice->loop.frame)
+        if (frame == action->loop.frame)
             break;
     }
     set_clear(&seen);
