@@ -24,7 +24,7 @@ struct assets {
     struct asset_errors errors;
     struct diagnostic_list waits; /* diagnostics that say what holds assets back */
     struct event event;           /* of the batch that the game is running */
-    bool is_batch_out;            /* one for any safe point has not been answered */
+    bool is_batch_out;            /* a batch that belongs to no commit has not been answered */
     uv_timer_t timer;
 };
 
@@ -37,6 +37,7 @@ static void on_timer(uv_timer_t *timer) {
     assets_advance(timer->data);
 }
 
+/* Has assets_advance() called within `ms`. */
 static void wake(struct assets *assets, uint64_t ms) {
     if (!uv_is_active((uv_handle_t *)&assets->timer) || uv_timer_get_due_in(&assets->timer) > ms)
         uv_timer_start(&assets->timer, on_timer, ms, 0);
@@ -106,38 +107,40 @@ void assets_diagnostics(const struct assets *assets, struct diagnostic_list *dia
 
 /* ---- Sending ---- */
 
-/* A companion whose text has not gone in, and is not among the files that are `going` in now; or null. */
-static const char *find_unapplied_companion(const struct assets *assets, const struct asset_save *save,
-                                            const struct string_list *going) {
-    for (size_t i = 0; i < save->companions.count; i++) {
-        struct string_list one = {.items = &save->companions.items[i], .count = 1};
+/* A source that was saved with the asset, whose edit has not gone in and is not among the `committed` files; or
+ * null. */
+static const char *find_unapplied_source(const struct assets *assets, const struct asset_save *save,
+                                         const struct string_list *committed) {
+    for (size_t i = 0; i < save->sources.count; i++) {
+        struct string_list one = {.items = &save->sources.items[i], .count = 1};
         if (project_is_unreported(assets->context->project, one.items[0]) ||
-            (reloader_find_pending_file(assets->reloader, &one) && !list_contains_string(going, one.items[0])))
+            (reloader_find_pending_file(assets->reloader, &one) && !list_contains_string(committed, one.items[0])))
             return one.items[0];
     }
     return NULL;
 }
 
+/* Adds a callback to the batch for each watch that covers the file. */
 static void add_calls(struct assets *assets, struct asset_save *save, uint32_t pause, struct buffer *batch) {
-    struct asset_place_list places = {0};
+    struct asset_match_list matches = {0};
     struct stat status;
     if (stat(save->file, &status) == 0)
-        asset_tree_places(assets->tree, save->file, &places);
-    if (places.count && !batch->size)
+        asset_tree_matches(assets->tree, save->file, &matches);
+    if (matches.count && !batch->size)
         buffer_append(batch, &(struct wire_asset_batch){.pause = pause}, sizeof(struct wire_asset_batch));
-    for (size_t i = 0; i < places.count; i++) {
-        const struct asset_place *place = places.items[i];
-        size_t size = strlen(save->file) + strlen(place->rest) + 2;
-        struct wire_asset_call call = {place->watch, wire_padded(size), wire_asset_stamp(&status)};
+    for (size_t i = 0; i < matches.count; i++) {
+        const struct asset_match *match = matches.items[i];
+        size_t size = strlen(save->file) + strlen(match->suffix) + 2;
+        struct wire_asset_call call = {match->watch, wire_padded(size), wire_asset_stamp(&status)};
         buffer_append(batch, &call, sizeof call);
         buffer_append(batch, save->file, strlen(save->file) + 1);
-        buffer_append(batch, place->rest, strlen(place->rest) + 1);
+        buffer_append(batch, match->suffix, strlen(match->suffix) + 1);
         buffer_append(batch, NULL, call.size - size);
         save->is_sent = true;
         save->is_outdated = false;
         save->pause = pause;
     }
-    list_clear(&places);
+    list_clear(&matches);
 }
 
 static bool send_batch(struct assets *assets, struct buffer *batch) {
@@ -153,84 +156,85 @@ bool assets_are_being_written(struct assets *assets) {
     uint64_t now = now_of(assets);
     for (size_t i = 0; i < assets->saves.all.count; i++) {
         struct asset_save *save = assets->saves.all.items[i];
-        if (save->companions.count && now < save->began + WRITER_MS &&
-            asset_saves_state(&assets->saves, save, now) == ASSET_OPEN)
+        if (save->sources.count && now < save->began + WRITER_MS &&
+            asset_saves_state(&assets->saves, save, now) == ASSET_WRITING)
             return true;
     }
     return false;
 }
 
-void assets_join_commit(struct assets *assets, uint32_t pause, const struct string_list *going) {
+void assets_join_commit(struct assets *assets, uint32_t pause, const struct string_list *committed) {
     asset_tree_drain(assets->tree);
     struct buffer batch = {0};
     for (size_t i = 0; i < assets->saves.all.count; i++) {
         struct asset_save *save = assets->saves.all.items[i];
-        if (asset_saves_state(&assets->saves, save, now_of(assets)) != ASSET_OPEN &&
-            !find_unapplied_companion(assets, save, going))
+        if (asset_saves_state(&assets->saves, save, now_of(assets)) != ASSET_WRITING &&
+            !find_unapplied_source(assets, save, committed))
             add_calls(assets, save, pause, &batch);
     }
     send_batch(assets, &batch);
 }
 
-struct turn {
+/* What one call of assets_advance() gathers. */
+struct pass {
     struct assets *assets;
     uint64_t now;
     struct buffer batch;
-    struct event queued;
+    struct event queued; /* names the assets that have begun to wait */
 };
 
-static void tell_of_wait(struct turn *turn, struct asset_save *save, const char *why) {
-    if (!save->told_of_wait) {
-        list_push(&turn->queued.files, string_copy(save->file));
-        turn->queued.message = why;
+static void report_wait(struct pass *pass, struct asset_save *save, const char *why) {
+    if (!save->is_wait_reported) {
+        list_push(&pass->queued.files, string_copy(save->file));
+        pass->queued.message = why;
     }
-    save->told_of_wait = true;
+    save->is_wait_reported = true;
 }
 
-static void hold_for(struct turn *turn, struct asset_save *save, const char *companion) {
-    bool is_unreported = project_is_unreported(turn->assets->context->project, companion);
+static void hold_for(struct pass *pass, struct asset_save *save, const char *source) {
+    bool is_unreported = project_is_unreported(pass->assets->context->project, source);
     if (is_unreported)
-        wake(turn->assets, LOOK_AGAIN_MS);
-    if (is_unreported && turn->now < save->ended + REPORT_MS)
+        wake(pass->assets, LOOK_AGAIN_MS);
+    if (is_unreported && pass->now < save->ended + REPORT_MS)
         return;
-    diagnostic_add(&turn->assets->waits, DIAGNOSTIC_ASSET_WAITS, (struct location){.file = save->file},
+    diagnostic_add(&pass->assets->waits, DIAGNOSTIC_ASSET_WAITS, (struct location){.file = save->file},
                    is_unreported ? "This waits for %s, which changed on disk with it: save that, or reload."
                                  : "This waits for the edit of %s, which was saved with it.",
-                   path_name(companion));
-    tell_of_wait(turn, save, "It waits for the code that was saved with it.");
+                   path_name(source));
+    report_wait(pass, save, "It waits for the code that was saved with it.");
 }
 
-static void send_or_hold(struct turn *turn, struct asset_save *save) {
-    struct assets *assets = turn->assets;
+static void send_or_hold(struct pass *pass, struct asset_save *save) {
+    struct assets *assets = pass->assets;
     bool is_code_coming = reloader_has_work(assets->reloader);
-    const char *companion = is_code_coming ? NULL : find_unapplied_companion(assets, save, &(struct string_list){0});
-    if (companion)
-        hold_for(turn, save, companion);
+    const char *source = is_code_coming ? NULL : find_unapplied_source(assets, save, &(struct string_list){0});
+    if (source)
+        hold_for(pass, save, source);
     else if (debugger_has_stopped(assets->context->debugger))
-        tell_of_wait(turn, save, "The debugger has stopped the game; it is loaded on Continue.");
+        report_wait(pass, save, "The debugger has stopped the game; it is loaded on Continue.");
     else if (!safe_point_exists(assets->context->safe_point))
-        tell_of_wait(turn, save,
-                     "Assets are loaded at the safe point, and the game has none. Call graft_poll() once a frame.");
-    else if (!is_code_coming && !turn->assets->is_batch_out)
-        add_calls(turn->assets, save, 0, &turn->batch);
+        report_wait(pass, save,
+                    "Assets are loaded at the safe point, and the game has none. Call graft_poll() once a frame.");
+    else if (!is_code_coming && !pass->assets->is_batch_out)
+        add_calls(pass->assets, save, 0, &pass->batch);
 }
 
-/* Returns whether the save has come to nothing. */
+/* Returns whether the save can be dropped, because its file is gone or no longer watched. */
 static bool advance_save(void *user, struct asset_save *save) {
-    struct turn *turn = user;
-    struct assets *assets = turn->assets;
+    struct pass *pass = user;
+    struct assets *assets = pass->assets;
     if (save->is_sent)
         return false;
-    struct asset_place_list places = {0};
-    asset_tree_places(assets->tree, save->file, &places);
-    enum asset_state state = places.count ? asset_saves_state(&assets->saves, save, turn->now) : ASSET_MISSING;
-    list_clear(&places);
+    struct asset_match_list matches = {0};
+    asset_tree_matches(assets->tree, save->file, &matches);
+    enum asset_state state = matches.count ? asset_saves_state(&assets->saves, save, pass->now) : ASSET_MISSING;
+    list_clear(&matches);
     if (state == ASSET_MISSING && asset_errors_clear(&assets->errors, save->file))
         events_status_changed(assets->context->events);
-    if (state == ASSET_RIPE)
-        send_or_hold(turn, save);
+    if (state == ASSET_READY)
+        send_or_hold(pass, save);
     else if (state != ASSET_MISSING)
-        wake(assets, save->ended + ASSET_GATHER_MS >= turn->now ? save->ended + ASSET_GATHER_MS + 1 - turn->now
+        wake(assets, save->ended + ASSET_GATHER_MS >= pass->now ? save->ended + ASSET_GATHER_MS + 1 - pass->now
                                                                 : LOOK_AGAIN_MS);
     return state == ASSET_MISSING;
 }
@@ -242,15 +246,15 @@ void assets_advance(struct assets *assets) {
     asset_tree_drain(assets->tree);
     size_t waited = assets->waits.count;
     list_deinit(&assets->waits, diagnostic_destroy);
-    struct turn turn = {.assets = assets, .now = now_of(assets), .queued.kind = EVENT_QUEUED};
-    asset_saves_drop(&assets->saves, advance_save, &turn);
-    assets->is_batch_out |= send_batch(assets, &turn.batch);
-    diagnostics_merge(&turn.queued.diagnostics, &assets->waits);
-    if (turn.queued.files.count)
-        events_emit(assets->context->events, &turn.queued);
-    if (turn.queued.files.count || waited != assets->waits.count)
+    struct pass pass = {.assets = assets, .now = now_of(assets), .queued.kind = EVENT_QUEUED};
+    asset_saves_drop(&assets->saves, advance_save, &pass);
+    assets->is_batch_out |= send_batch(assets, &pass.batch);
+    diagnostics_merge(&pass.queued.diagnostics, &assets->waits);
+    if (pass.queued.files.count)
+        events_emit(assets->context->events, &pass.queued);
+    if (pass.queued.files.count || waited != assets->waits.count)
         events_status_changed(assets->context->events);
-    event_deinit(&turn.queued);
+    event_deinit(&pass.queued);
 }
 
 /* ---- The game's answers ---- */
@@ -282,26 +286,26 @@ static void take_loaded(struct assets *assets, const char *path) {
 
 struct asset_reply {
     uint32_t pause;
-    struct string_map loaded; /* paths */
+    struct string_map loaded; /* the paths whose callbacks have begun */
 };
 
 static bool is_loaded(void *user, struct asset_save *save) {
-    const struct asset_reply *answer = user;
-    if (!save->is_sent || save->pause != answer->pause)
+    const struct asset_reply *reply = user;
+    if (!save->is_sent || save->pause != reply->pause)
         return false;
     save->is_sent = false;
-    return !save->is_outdated && map_get(&answer->loaded, save->file);
+    return !save->is_outdated && map_get(&reply->loaded, save->file);
 }
 
 static void take_done(struct assets *assets, const struct wire_asset_batch *batch) {
-    struct asset_reply answer = {.pause = batch->pause};
+    struct asset_reply reply = {.pause = batch->pause};
     struct event event = assets->event;
     assets->event = (struct event){0};
     assets->is_batch_out &= batch->pause != 0;
     for (size_t i = 0; i < event.files.count; i++)
-        map_put(&answer.loaded, event.files.items[i], event.files.items[i]);
-    asset_saves_drop(&assets->saves, is_loaded, &answer);
-    map_clear(&answer.loaded);
+        map_put(&reply.loaded, event.files.items[i], event.files.items[i]);
+    asset_saves_drop(&assets->saves, is_loaded, &reply);
+    map_clear(&reply.loaded);
     event.kind = EVENT_ASSETS;
     wake(assets, ASSET_GATHER_MS + 1);
     if (event.files.count) {
@@ -312,7 +316,7 @@ static void take_done(struct assets *assets, const struct wire_asset_batch *batc
     event_deinit(&event);
 }
 
-/* Whether so many strings end in the body, after its head. */
+/* Whether the body has `count` NUL-terminated strings after its first `head` bytes. */
 static bool has_strings(const char *body, size_t size, size_t head, int count) {
     for (size_t i = head; i < size; i++)
         count -= !body[i];

@@ -11,8 +11,8 @@ struct asset_errors {
 };
 
 void asset_errors_deinit(struct asset_errors *errors);
-/* Returns the new diagnostic; or null if it holds already, or too many do. */
+/* Returns the new diagnostic; or null if it is known already, or there are too many. */
 struct diagnostic *asset_errors_add(struct asset_errors *errors, struct location location, const char *message,
                                     const char *cause);
-/* Takes out those in this file, and those that its loading gave. Returns whether there were any. */
+/* Removes the errors in this file, and those reported while it was loaded. Returns whether there were any. */
 bool asset_errors_clear(struct asset_errors *errors, const char *file);

@@ -1,26 +1,25 @@
 #include "features/assets/saves.h"
 
 #include "base/memory.h"
+#include "features/assets/writers.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 enum {
-    ANNOUNCED_MS = 2000, /* for the editor's report to come */
-    SILENT_MS = 5000     /* after which a writer that only the events know of counts as done */
+    ANNOUNCED_MS = 2000, /* how long an announced file waits for the editor's report */
+    SILENT_MS = 5000     /* a writer that only events tell of counts as done after so long without a write */
 };
 
-struct mention {
+/* A path that is remembered for a while. */
+struct timed_path {
     uint64_t until;
     char file[];
 };
 
 static void save_destroy(struct asset_save *self) {
-    list_deinit(&self->companions, free);
+    list_deinit(&self->sources, free);
     free(self->file);
     free(self);
 }
@@ -32,39 +31,39 @@ void asset_saves_deinit(struct asset_saves *saves) {
     list_deinit(&saves->announced, free);
 }
 
-/* Takes out those that have run out, and that of `file`. */
-static void forget_mentions(struct mention_list *mentions, const char *file, uint64_t now) {
-    struct mention_list all = *mentions;
-    *mentions = (struct mention_list){0};
+/* Removes the paths whose time has run out, and `file`. */
+static void forget_paths(struct timed_path_list *paths, const char *file, uint64_t now) {
+    struct timed_path_list all = *paths;
+    *paths = (struct timed_path_list){0};
     for (size_t i = 0; i < all.count; i++) {
-        struct mention *mention = all.items[i];
-        if (mention->until < now || string_equal(mention->file, file))
-            free(mention);
+        struct timed_path *timed_path = all.items[i];
+        if (timed_path->until < now || string_equal(timed_path->file, file))
+            free(timed_path);
         else
-            list_push(mentions, mention);
+            list_push(paths, timed_path);
     }
     list_clear(&all);
 }
 
-static void add_mention(struct mention_list *mentions, const char *file, uint64_t now, unsigned ms) {
-    forget_mentions(mentions, file, now);
-    struct mention *mention = memory_alloc(sizeof *mention + strlen(file) + 1);
-    mention->until = now + ms;
-    memcpy(mention->file, file, strlen(file) + 1);
-    list_push(mentions, mention);
+static void add_timed_path(struct timed_path_list *paths, const char *file, uint64_t now, unsigned ms) {
+    forget_paths(paths, file, now);
+    struct timed_path *timed_path = memory_alloc(sizeof *timed_path + strlen(file) + 1);
+    timed_path->until = now + ms;
+    memcpy(timed_path->file, file, strlen(file) + 1);
+    list_push(paths, timed_path);
 }
 
-static void add_companion(struct asset_save *save, const char *file) {
-    if (!list_contains_string(&save->companions, file))
-        list_push(&save->companions, string_copy(file));
+static void add_source(struct asset_save *save, const char *file) {
+    if (!list_contains_string(&save->sources, file))
+        list_push(&save->sources, string_copy(file));
 }
 
-struct asset_save *asset_saves_find(const struct asset_saves *saves, const char *file) {
+static struct asset_save *find_save(const struct asset_saves *saves, const char *file) {
     return map_get(&saves->by_file, file);
 }
 
 void asset_saves_note_asset(struct asset_saves *saves, const char *file, bool is_open, uint64_t now) {
-    struct asset_save *save = asset_saves_find(saves, file);
+    struct asset_save *save = find_save(saves, file);
     if (!save) {
         save = memory_copy(&(struct asset_save){.file = string_copy(file), .began = now}, sizeof *save);
         list_push(&saves->all, save);
@@ -74,55 +73,48 @@ void asset_saves_note_asset(struct asset_saves *saves, const char *file, bool is
     save->ended = now;
     save->is_open = is_open;
     save->is_outdated = save->is_sent;
-    save->told_of_wait = false;
-    forget_mentions(&saves->recent_code, NULL, now);
+    save->is_wait_reported = false;
+    forget_paths(&saves->recent_code, NULL, now);
     for (size_t i = 0; i < saves->recent_code.count; i++)
-        add_companion(save, saves->recent_code.items[i]->file);
+        add_source(save, saves->recent_code.items[i]->file);
 }
 
 void asset_saves_note_code(struct asset_saves *saves, const char *file, uint64_t now) {
-    add_mention(&saves->recent_code, file, now, ASSET_GATHER_MS);
+    add_timed_path(&saves->recent_code, file, now, ASSET_GATHER_MS);
     for (size_t i = 0; i < saves->all.count; i++) {
         struct asset_save *save = saves->all.items[i];
         if (save->is_open || now <= save->ended + ASSET_GATHER_MS)
-            add_companion(save, file);
+            add_source(save, file);
     }
 }
 
 void asset_saves_announce(struct asset_saves *saves, const char *file, uint64_t now) {
-    add_mention(&saves->announced, file, now, ANNOUNCED_MS);
+    add_timed_path(&saves->announced, file, now, ANNOUNCED_MS);
 }
 
 void asset_saves_report(struct asset_saves *saves, const struct string_list *files, uint64_t now) {
     for (size_t i = 0; i < files->count; i++) {
-        forget_mentions(&saves->announced, files->items[i], now);
-        struct asset_save *save = asset_saves_find(saves, files->items[i]);
+        forget_paths(&saves->announced, files->items[i], now);
+        struct asset_save *save = find_save(saves, files->items[i]);
         for (size_t j = 0; save && j < files->count; j++)
-            if (!asset_saves_find(saves, files->items[j]))
-                add_companion(save, files->items[j]);
+            if (!find_save(saves, files->items[j]))
+                add_source(save, files->items[j]);
     }
 }
 
 static bool is_announced(const struct asset_saves *saves, const char *file, uint64_t now) {
     for (size_t i = 0; i < saves->announced.count; i++) {
-        const struct mention *mention = saves->announced.items[i];
-        if (now <= mention->until && string_equal(mention->file, file))
+        const struct timed_path *timed_path = saves->announced.items[i];
+        if (now <= timed_path->until && string_equal(timed_path->file, file))
             return true;
     }
     return false;
 }
 
-/* The kernel refuses a read lease on a file that any process has open for writing. That also knows of a writer who
- * began before the watch did, and of one who has stalled. Leases are only for the file's owner, though, and not on all
- * file systems. One that is broken in the moment it is held sends a signal, so that is made one that is ignored. */
+/* If the system can't tell, the file's events do. */
 static bool has_writer(const struct asset_save *save, uint64_t now) {
-    int descriptor = open(save->file, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    bool is_leased =
-        descriptor >= 0 && fcntl(descriptor, F_SETSIG, SIGURG) == 0 && fcntl(descriptor, F_SETLEASE, F_RDLCK) == 0;
-    bool is_refused = !is_leased && errno == EAGAIN;
-    if (descriptor >= 0)
-        close(descriptor);
-    return is_refused || (!is_leased && save->is_open && now < save->ended + SILENT_MS);
+    enum writers writers = file_writers(save->file);
+    return writers == WRITERS_SOME || (writers == WRITERS_UNKNOWN && save->is_open && now < save->ended + SILENT_MS);
 }
 
 enum asset_state asset_saves_state(const struct asset_saves *saves, struct asset_save *save, uint64_t now) {
@@ -130,10 +122,10 @@ enum asset_state asset_saves_state(const struct asset_saves *saves, struct asset
     if (save->is_open && !is_open) /* the event of its closing may be still to come */
         save->ended = now;
     save->is_open = is_open;
-    bool is_fresh = now <= save->ended + ASSET_GATHER_MS || is_announced(saves, save->file, now);
-    if (is_open || (!exists && is_fresh))
-        return ASSET_OPEN;
-    return !exists ? ASSET_MISSING : is_fresh ? ASSET_FRESH : ASSET_RIPE;
+    bool is_recent = now <= save->ended + ASSET_GATHER_MS || is_announced(saves, save->file, now);
+    if (is_open || (!exists && is_recent))
+        return ASSET_WRITING;
+    return !exists ? ASSET_MISSING : is_recent ? ASSET_RECENT : ASSET_READY;
 }
 
 void asset_saves_drop(struct asset_saves *saves, bool (*is_over)(void *user, struct asset_save *save), void *user) {

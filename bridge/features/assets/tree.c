@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 enum {
-    PLACE_LIMIT = 50000,
+    MATCH_LIMIT = 50000,
     LINK_LIMIT = 16,     /* in a row */
     REMOVAL_LIMIT = 1024 /* after which a scan forgets the removed files */
 };
@@ -30,7 +30,7 @@ DEFINE_LIST(watch_list, struct watch *);
 struct node {
     char *path;
     struct stamp stamp;
-    struct asset_place_list places;
+    struct asset_match_list matches;
 };
 DEFINE_MAP(node_map, const char *, struct node *);
 
@@ -39,17 +39,18 @@ struct asset_tree {
     uv_loop_t *loop;
     struct watcher *watcher; /* null until the first watch */
     struct watch_list watches;
-    struct node_map files, folders; /* struct node */
-    struct string_map hinges;       /* paths that decide the shape: links, watched folders, and what is missing */
-    size_t place_count, removals;
+    struct node_map files, folders;
+    struct string_map
+        triggers; /* a change to any of these needs a new scan: links, watched folders, and missing paths */
+    size_t match_count, removals;
     uv_timer_t rescan;
 };
 
 struct scan {
     struct asset_tree *tree;
     struct watch *watch;
-    const struct node_map *before; /* the files to compare with; or null, */
-    int64_t since;                 /* and then this tells which have changed */
+    const struct node_map *before; /* the files of the previous scan, or null */
+    int64_t since;                 /* without those, a file whose change time is this or later has changed */
     struct string_list ancestors;  /* the folders being read */
 };
 
@@ -62,7 +63,7 @@ static bool is_ignored(const char *name) {
 }
 
 static void node_destroy(struct node *self) {
-    list_deinit(&self->places, free);
+    list_deinit(&self->matches, free);
     free(self->path);
     free(self);
 }
@@ -79,30 +80,30 @@ static struct watch *find_watch(const struct asset_tree *tree, uint64_t id) {
     return NULL;
 }
 
-static bool has_place(const struct node *node, uint64_t watch, const char *rest) {
-    for (size_t i = 0; node && i < node->places.count; i++) {
-        const struct asset_place *place = node->places.items[i];
-        if (place->watch == watch && string_equal(place->rest, rest))
+static bool has_match(const struct node *node, uint64_t watch, const char *suffix) {
+    for (size_t i = 0; node && i < node->matches.count; i++) {
+        const struct asset_match *match = node->matches.items[i];
+        if (match->watch == watch && string_equal(match->suffix, suffix))
             return true;
     }
     return false;
 }
 
-/* Returns null if the node had that place already. */
-static struct node *add_place(struct scan *scan, struct node_map *nodes, const char *path, const char *rest) {
+/* Returns null if the node had that match already. */
+static struct node *add_match(struct scan *scan, struct node_map *nodes, const char *path, const char *suffix) {
     struct node *node = map_get(nodes, path);
-    if (has_place(node, scan->watch->id, rest))
+    if (has_match(node, scan->watch->id, suffix))
         return NULL;
     if (!node) {
         node = memory_alloc(sizeof *node);
         node->path = string_copy(path);
         map_put(nodes, node->path, node);
     }
-    struct asset_place *place = memory_alloc(sizeof *place + strlen(rest) + 1);
-    place->watch = scan->watch->id;
-    memcpy(place->rest, rest, strlen(rest) + 1);
-    list_push(&node->places, place);
-    scan->tree->place_count++;
+    struct asset_match *match = memory_alloc(sizeof *match + strlen(suffix) + 1);
+    match->watch = scan->watch->id;
+    memcpy(match->suffix, suffix, strlen(suffix) + 1);
+    list_push(&node->matches, match);
+    scan->tree->match_count++;
     return node;
 }
 
@@ -123,23 +124,23 @@ static void watch_folder_of(struct scan *scan, const char *path) {
     free(folder);
 }
 
-/* Makes a hinge of the path's last part, and if that is a link, of what it leads to. */
-static void add_hinges(struct scan *scan, const char *path, int links) {
+/* Makes the path a trigger of new scans. If it is a link, the same goes for its target, unless that is a plain file. */
+static void add_triggers(struct scan *scan, const char *path, int links) {
     char *given = path_directory(path), *folder = path_resolve(NULL, given), target[PATH_MAX] = {0};
-    char *hinge = string_format("%s/%s", folder[1] ? folder : "", path_name(path));
+    char *trigger = string_format("%s/%s", folder[1] ? folder : "", path_name(path));
     watch_folder(scan, folder);
-    if (!map_get(&scan->tree->hinges, hinge)) {
-        char *copy = string_copy(hinge);
-        map_put(&scan->tree->hinges, copy, copy);
+    if (!map_get(&scan->tree->triggers, trigger)) {
+        char *copy = string_copy(trigger);
+        map_put(&scan->tree->triggers, copy, copy);
     }
-    if (links < LINK_LIMIT && readlink(hinge, target, sizeof target - 1) > 0) {
+    if (links < LINK_LIMIT && readlink(trigger, target, sizeof target - 1) > 0) {
         char *next = string_format("%s/%s", target[0] == '/' ? "" : folder, target);
         struct stat status;
         if (lstat(next, &status) < 0 || !S_ISREG(status.st_mode))
-            add_hinges(scan, next, links + 1);
+            add_triggers(scan, next, links + 1);
         free(next);
     }
-    free(hinge);
+    free(trigger);
     free(folder);
     free(given);
 }
@@ -150,64 +151,67 @@ static bool is_same_content(struct stamp a, struct stamp b) {
     return stamp_equal(a, b);
 }
 
-/* `is_apart` if it was not found by reading its folder. */
-static void visit_file(struct scan *scan, const char *path, const char *rest, bool is_apart) {
-    struct node *node = add_place(scan, &scan->tree->files, path, rest);
+/* `is_apart` if the file was not found by reading its folder, which then has no watch yet. */
+static void visit_file(struct scan *scan, const char *path, const char *suffix, bool is_apart) {
+    struct node *node = add_match(scan, &scan->tree->files, path, suffix);
     if (!node)
         return;
     if (is_apart)
         watch_folder_of(scan, path);
     node->stamp = stamp_of(path);
     const struct node *known = scan->before ? map_get(scan->before, path) : NULL;
-    if (scan->before ? !known || !has_place(known, scan->watch->id, rest) || !is_same_content(known->stamp, node->stamp)
-                     : node->stamp.changed >= scan->since)
+    if (scan->before
+            ? !known || !has_match(known, scan->watch->id, suffix) || !is_same_content(known->stamp, node->stamp)
+            : node->stamp.changed >= scan->since)
         scan->tree->hooks.changed(scan->tree->hooks.user, path, false);
 }
 
-static void visit(struct scan *scan, const char *path, const char *rest);
+static void visit(struct scan *scan, const char *path, const char *suffix);
 
-static void visit_child(struct scan *scan, const char *folder, const char *rest, const char *name) {
-    char *path = string_format("%s/%s", folder[1] ? folder : "", name), *longer = string_format("%s/%s", rest, name);
+static void visit_child(struct scan *scan, const char *folder, const char *suffix, const char *name) {
+    char *path = string_format("%s/%s", folder[1] ? folder : "", name), *longer = string_format("%s/%s", suffix, name);
     if (!is_ignored(name))
         visit(scan, path, longer);
     free(longer);
     free(path);
 }
 
-static void visit_folder(struct scan *scan, const char *path, const char *rest) {
+static void visit_folder(struct scan *scan, const char *path, const char *suffix) {
     struct node *node =
-        list_contains_string(&scan->ancestors, path) ? NULL : add_place(scan, &scan->tree->folders, path, rest);
+        list_contains_string(&scan->ancestors, path) ? NULL : add_match(scan, &scan->tree->folders, path, suffix);
     if (!node)
         return;
     watch_folder(scan, path);
     list_push(&scan->ancestors, node->path);
     DIR *folder = opendir(path);
     for (const struct dirent *entry; folder && (entry = readdir(folder));)
-        visit_child(scan, path, rest, entry->d_name);
+        visit_child(scan, path, suffix, entry->d_name);
     if (folder)
         closedir(folder);
     list_remove(&scan->ancestors, node->path);
 }
 
-static void visit(struct scan *scan, const char *path, const char *rest) {
-    if (scan->tree->place_count >= PLACE_LIMIT) {
+static void visit(struct scan *scan, const char *path, const char *suffix) {
+    if (scan->tree->match_count >= MATCH_LIMIT) {
         give_up(scan, "the watches hold more than 50000 files and folders");
         return;
     }
     struct stat status;
     bool exists = lstat(path, &status) == 0, is_link = exists && S_ISLNK(status.st_mode);
     if (is_link) {
-        add_hinges(scan, path, 0);
+        add_triggers(scan, path, 0);
         exists = stat(path, &status) == 0;
     }
-    char *resolved = is_link || !rest[0] ? path_resolve(NULL, path) : string_copy(path);
+    char *resolved = is_link || !suffix[0] ? path_resolve(NULL, path) : string_copy(path);
     if (exists && S_ISDIR(status.st_mode))
-        visit_folder(scan, resolved, rest);
+        visit_folder(scan, resolved, suffix);
     else if (exists && S_ISREG(status.st_mode))
-        visit_file(scan, resolved, rest, is_link || !rest[0]);
+        visit_file(scan, resolved, suffix, is_link || !suffix[0]);
     free(resolved);
 }
 
+/* Scans one watch. First it looks at each folder on the way to the watched path, since a missing one may appear and
+ * a link may change. */
 static void visit_watch(struct scan *scan) {
     char *path = string_copy(scan->watch->path);
     for (size_t end = 1, length = strlen(path); end <= length; end++) {
@@ -218,7 +222,7 @@ static void visit_watch(struct scan *scan) {
         bool exists = lstat(path, &status) == 0,
              is_last = !scan->watch->path[end + strspn(scan->watch->path + end, "/")];
         if (!exists || S_ISLNK(status.st_mode) || (is_last && !S_ISREG(status.st_mode)))
-            add_hinges(scan, path, 0);
+            add_triggers(scan, path, 0);
         if (!exists && lstat(path, &status) < 0) /* it may have come before its folder was watched */
             break;
         path[end] = scan->watch->path[end];
@@ -234,8 +238,8 @@ static void rescan(uv_timer_t *timer) {
     struct node_map before = tree->files;
     tree->files = (struct node_map){0};
     map_deinit(&tree->folders, node_destroy);
-    map_deinit(&tree->hinges, free);
-    tree->place_count = tree->removals = 0;
+    map_deinit(&tree->triggers, free);
+    tree->match_count = tree->removals = 0;
     for (size_t i = 0; i < tree->watches.count; i++)
         visit_watch(&(struct scan){.tree = tree, .watch = tree->watches.items[i], .before = &before});
     size_t cursor = 0;
@@ -248,16 +252,16 @@ static void rescan(uv_timer_t *timer) {
 /* Unpacking an archive makes many folders, which one scan can take together. */
 static void plan_rescan(struct asset_tree *tree) {
     if (!uv_is_active((uv_handle_t *)&tree->rescan))
-        uv_timer_start(&tree->rescan, rescan, 20 + tree->place_count / 50, 0);
+        uv_timer_start(&tree->rescan, rescan, 20 + tree->match_count / 50, 0);
 }
 
-static void take_newcomer(struct asset_tree *tree, const struct node *folder, const char *name) {
-    for (size_t i = 0, count = folder->places.count; i < count; i++) {
-        const struct asset_place *place = folder->places.items[i];
-        struct scan scan = {.tree = tree, .watch = find_watch(tree, place->watch)};
+static void add_new_file(struct asset_tree *tree, const struct node *folder, const char *name) {
+    for (size_t i = 0, count = folder->matches.count; i < count; i++) {
+        const struct asset_match *match = folder->matches.items[i];
+        struct scan scan = {.tree = tree, .watch = find_watch(tree, match->watch)};
         list_push(&scan.ancestors, folder->path);
         if (scan.watch)
-            visit_child(&scan, folder->path, place->rest, name);
+            visit_child(&scan, folder->path, match->suffix, name);
         list_clear(&scan.ancestors);
     }
 }
@@ -272,13 +276,13 @@ static void on_disk_event(void *user, enum watch_event event, const char *path) 
     char *above = path ? path_directory(path) : NULL;
     const struct node *folder = path && !is_ignored(path_name(path)) ? map_get(&tree->folders, above) : NULL;
     free(above);
-    if (!path || map_get(&tree->hinges, path) ||
+    if (!path || map_get(&tree->triggers, path) ||
         ((folder || map_get(&tree->files, path)) && (event == WATCH_NEW_FOLDER || is_link(path)))) {
         plan_rescan(tree);
         return;
     }
     if (folder && event != WATCH_REMOVED && !map_get(&tree->files, path))
-        take_newcomer(tree, folder, path_name(path));
+        add_new_file(tree, folder, path_name(path));
     struct node *file = map_get(&tree->files, path);
     if (!file)
         return;
@@ -307,7 +311,7 @@ void asset_tree_destroy(struct asset_tree *tree) {
     list_deinit(&tree->watches, watch_destroy);
     map_deinit(&tree->files, node_destroy);
     map_deinit(&tree->folders, node_destroy);
-    map_deinit(&tree->hinges, free);
+    map_deinit(&tree->triggers, free);
     uv_close((uv_handle_t *)&tree->rescan, on_closed);
 }
 
@@ -343,9 +347,9 @@ void asset_tree_check(struct asset_tree *tree, const char *file) {
         on_disk_event(tree, WATCH_WRITTEN, file);
 }
 
-void asset_tree_places(const struct asset_tree *tree, const char *file, struct asset_place_list *places) {
+void asset_tree_matches(const struct asset_tree *tree, const char *file, struct asset_match_list *matches) {
     const struct node *node = map_get(&tree->files, file);
-    for (size_t i = 0; node && i < node->places.count; i++)
-        if (find_watch(tree, node->places.items[i]->watch))
-            list_push(places, node->places.items[i]);
+    for (size_t i = 0; node && i < node->matches.count; i++)
+        if (find_watch(tree, node->matches.items[i]->watch))
+            list_push(matches, node->matches.items[i]);
 }

@@ -22,7 +22,7 @@ struct snippet_build {
     void (*done)(void *user);
     void *user;
     enum build_state state;
-    unsigned generation; /* that it is bound to */
+    unsigned generation; /* the game's, when the build started */
     bool as_expression;  /* typed text is tried as an expression first, and then as statements */
     struct buffer source;
     struct snippet_compile *compile;
@@ -61,12 +61,13 @@ static struct planned_unit *planned_unit_of(const struct snippet_build *build) {
 static void on_linked(void *user) {
     struct snippet_build *build = user;
     struct snippet *snippet = build->snippet;
-    bool is_whole = link_check(build->result.link, (struct location){.file = snippet->file}, &snippet->diagnostics);
-    end(build, is_whole ? BUILD_LINKED : BUILD_FAILED);
+    bool is_linked = link_check(build->result.link, (struct location){.file = snippet->file}, &snippet->diagnostics);
+    end(build, is_linked ? BUILD_LINKED : BUILD_FAILED);
 }
 
-/* A static that the game lacks has never changed, or is never read. One that the optimizer has reshaped has a value of
- * its own, which the snippet can't reach. */
+/* Reports the statics of the scope that the snippet can't share. If the compiler has dropped one, the game never
+ * changes it or never reads it, so a copy is nearly as good. If the optimizer has split one, the game has a value
+ * that the snippet can't reach. */
 static void check_statics(struct snippet_build *build, const struct planned_unit *unit) {
     struct diagnostic_list *diagnostics = &build->snippet->diagnostics;
     struct definition_list unshared = {0};
@@ -91,13 +92,13 @@ static void check_statics(struct snippet_build *build, const struct planned_unit
 
 static void check_scope(struct snippet_build *build, const struct planned_unit *unit) {
     struct snippet *snippet = build->snippet;
-    const struct definition *namesake =
-        snippet->scope_is_guessed ? scope_find_namesake(build->context->model->program, unit->unit, snippet->text)
+    const struct definition *other =
+        snippet->scope_is_guessed ? scope_find_ambiguous(build->context->model->program, unit->unit, snippet->text)
                                   : NULL;
-    if (namesake)
+    if (other)
         diagnostic_add(&snippet->diagnostics, DIAGNOSTIC_SNIPPET_AMBIGUOUS, (struct location){.file = snippet->file},
-                       "This used the `%s` of %s, but %s has one too.", namesake->name, path_name(unit->unit->file),
-                       path_name(namesake->version->unit->file));
+                       "This used the `%s` of %s, but %s has one too.", other->name, path_name(unit->unit->file),
+                       path_name(other->version->unit->file));
     if (unit->before)
         check_statics(build, unit);
 }
@@ -171,7 +172,7 @@ static void on_preprocessed(void *user, struct buffer *text, const struct string
     command_release(command);
 }
 
-/* Its globals are constructed as those that an edit adds are. */
+/* The snippet's globals are constructed in the same way as those that an edit adds. */
 static void construct_and_link(struct snippet_build *build) {
     struct planned_unit *unit = planned_unit_of(build);
     enum construction construction = !unit->before || globals_have_new(unit)
@@ -187,7 +188,7 @@ static void construct_and_link(struct snippet_build *build) {
 
 /* ---- Planning ---- */
 
-/* Its globals are its own. One that the game has too would be silently bound to the game's. */
+/* A snippet must not define a global that the game has too, since it would silently be bound to the game's. */
 static void check_clash(struct snippet *snippet, const struct match *match) {
     const struct definition *fresh = match->fresh;
     if (match->live && fresh->external && fresh->has_die && !definition_is_shared(fresh) &&
@@ -198,15 +199,15 @@ static void check_clash(struct snippet *snippet, const struct match *match) {
 
 static void find_own_definitions(struct snippet_build *build) {
     const struct match_list *matches = &planned_unit_of(build)->matches;
-    build->result.entry = build->result.shape = NULL;
+    build->result.entry = build->result.type_variable = NULL;
     for (size_t i = 0; i < matches->count; i++) {
         struct match *match = matches->items[i];
         if (string_equal(match->fresh->key, "snippet") || string_equal(match->fresh->key, "_Z7snippetPv")) {
             match->live = NULL; /* even if the game has a function of that name */
             build->result.entry = match->fresh;
         }
-        if (build->snippet->text && string_equal(match->fresh->name, CONSOLE_SHAPE))
-            build->result.shape = match->fresh;
+        if (build->snippet->text && string_equal(match->fresh->name, CONSOLE_TYPE_VARIABLE))
+            build->result.type_variable = match->fresh;
         check_clash(build->snippet, match);
     }
 }
@@ -264,7 +265,8 @@ static bool start_compile(struct snippet_build *build) {
     return is_there;
 }
 
-/* Warnings in the scope's files are no news, and those about typed text would be about what Graft has put around it. */
+/* Keeps the errors, and the warnings in a snippet's own file. Warnings in the scope's files are known already, and
+ * those about typed text would be about the code that Graft has put around it. */
 static void take_messages(struct snippet *snippet, const struct diagnostic_list *diagnostics) {
     struct diagnostic_list wanted = {0};
     for (size_t i = 0; i < diagnostics->count; i++) {
@@ -341,8 +343,8 @@ void snippet_build_destroy(struct snippet_build *build) {
 }
 
 enum build_state snippet_build_state(const struct snippet_build *build) {
-    bool is_behind = build->generation != build->context->model->program->generation;
-    return build->state == BUILD_LINKED && is_behind ? BUILD_OUTDATED : build->state;
+    bool is_outdated = build->generation != build->context->model->program->generation;
+    return build->state == BUILD_LINKED && is_outdated ? BUILD_OUTDATED : build->state;
 }
 
 const struct built_snippet *snippet_build_result(const struct snippet_build *build) {

@@ -67,9 +67,9 @@ static void add_c_expression(struct buffer *source, const char *text) {
         "enum { graft_is_void = __builtin_types_compatible_p(__typeof__((void)0, (\n%s\n)), void) };\n"
         "__auto_type graft_value = __builtin_choose_expr(graft_is_void, ((\n%s\n), 0), ((void)0, (\n%s\n)));\n"
         "static __typeof__(__builtin_choose_expr(__builtin_classify_type(graft_value) == 5, (\n%s\n), "
-        "graft_value)) *" CONSOLE_SHAPE " __attribute__((used));\n"
+        "graft_value)) *" CONSOLE_TYPE_VARIABLE " __attribute__((used));\n"
         "if (!graft_is_void) " WIRE_SNIPPET_SHOW "((const volatile void *)__builtin_choose_expr("
-        "__builtin_types_compatible_p(__typeof__(*" CONSOLE_SHAPE "), __typeof__(graft_value)), "
+        "__builtin_types_compatible_p(__typeof__(*" CONSOLE_TYPE_VARIABLE "), __typeof__(graft_value)), "
         "&graft_value, graft_value));\n}\n",
         text, text, text, text);
 }
@@ -80,7 +80,7 @@ static void add_cxx_expression(struct buffer *source, const char *text) {
                   "extern \"C\" void " WIRE_SNIPPET_SHOW "(const volatile void *);\n"
                   "namespace {\nstruct graft_printer {};\n"
                   "template <class graft_type> void operator,(const graft_type &graft_value, graft_printer) {\n"
-                  "static graft_type *" CONSOLE_SHAPE " __attribute__((used));\n" WIRE_SNIPPET_SHOW
+                  "static graft_type *" CONSOLE_TYPE_VARIABLE " __attribute__((used));\n" WIRE_SNIPPET_SHOW
                   "((const volatile void *)__builtin_addressof(graft_value));\n}\n}\n"
                   "void snippet(void *context) {\n(\n%s\n), graft_printer();\n}\n",
                   text);

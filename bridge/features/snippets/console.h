@@ -1,17 +1,18 @@
-/* Turns typed text into a snippet.
+/* Turns text typed in the console into the source of a snippet.
  *
- * The compiler works out an expression's type, and leaves it in the debug info as what the static CONSOLE_SHAPE points
- * at. The snippet hands the value's address to the runtime, while temporaries are still alive. An expression of type
- * void has no such call. */
+ * To print an expression, Graft needs its type and its address. The source declares a static named
+ * CONSOLE_TYPE_VARIABLE as a pointer to the expression's type, which the compiler thereby records in the debug info.
+ * The snippet hands the value's address to the runtime while temporaries are still alive, unless the type is void. */
 #pragma once
 
 #include "base/list.h"
 
-#define CONSOLE_SHAPE "graft_shape"
+#define CONSOLE_TYPE_VARIABLE "graft_result_type"
 
-/* If not, it may be either. */
+/* True if the text is empty or ends with a semicolon. Any other text may be an expression or a statement. */
 bool console_is_statement(const char *text);
-/* The caller frees it. */
+/* The source of a snippet that runs the text. The caller frees it. */
 char *console_source(const char *text, bool as_expression, bool is_cxx);
-/* Adds the names that could be the game's own: not those of members. One that is called ends in "(". */
+/* Adds the identifiers in the text, except for those of members. One that is called ends in "(". The caller frees
+ * them. */
 void console_list_names(const char *text, struct string_list *names);

@@ -1,14 +1,21 @@
-/* What value.c, which prints the language's own types, shares with library.c, which prints the standard library's. */
+/* Prints a value in the game's memory by its type in the debug info, much as an initializer would have it. Long
+ * values are cut short. */
 #pragma once
 
 #include "base/buffer.h"
+#include "binary/program/program.h"
 #include "game/game.h"
 #include "patch/data/catalog.h"
+
+/* `type_variable` is a variable whose type is a pointer to the value's. The caller frees the result. */
+char *value_describe(struct program *program, struct game *game, Dwarf_Die *type_variable, uint64_t address);
+
+/* The rest is for printers of a library's classes, such as libstdcxx.c. Each function appends to `text`. */
 
 struct printer {
     struct program *program;
     struct game *game;
-    struct catalogs catalogs; /* which owns the types */
+    struct catalogs catalogs; /* owns the types */
     struct buffer text;
     unsigned depth;
 };
@@ -16,11 +23,9 @@ struct printer {
 void print_value(struct printer *printer, struct type *type, uint64_t address);
 /* At most `room` bytes, in quotes. */
 void print_text(struct printer *printer, uint64_t address, uint64_t room, bool ends_at_nul);
-/* With its target's value, if it is the whole result. */
+/* If the pointer is the whole result, its target's value follows it. */
 void print_pointer(struct printer *printer, struct type *target, uint64_t pointer);
-/* Begins a sequence's element. Returns false if there have been enough, and has then said how many there are. */
+/* Prints what comes before a sequence's element. At the end, or once enough are shown, it closes the sequence and
+ * returns false. */
 bool print_next(struct printer *printer, uint64_t index, uint64_t count);
 void print_array(struct printer *printer, struct type *element, uint64_t address, uint64_t count);
-
-/* Returns false, having printed nothing, unless it is one of libstdc++'s classes that it knows. */
-bool print_library_class(struct printer *printer, struct type *type, uint64_t address);

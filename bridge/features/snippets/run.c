@@ -1,7 +1,7 @@
 #include "features/snippets/run.h"
 
 #include "base/memory.h"
-#include "features/snippets/value.h"
+#include "features/snippets/printer.h"
 #include "patch/code/cpp/startup.h"
 #include "reload/steps/adoption.h"
 #include "wire/snippet.h"
@@ -16,7 +16,7 @@ enum {
 struct snippet_run {
     struct snippet_run_options options;
     uv_timer_t timer;
-    int thread; /* that runs it, once it has begun */
+    int thread; /* the thread that runs the snippet; 0 until it has begun */
     bool has_overrun;
     struct diagnostic_list crashes;
     char *value;
@@ -85,7 +85,7 @@ bool snippet_run_note_crash(struct snippet_run *run, const struct diagnostic_lis
     return run->has_overrun && diagnostics->items[0]->kind == DIAGNOSTIC_ABANDONED_CALL;
 }
 
-/* For a crash in one of the game's functions, that is the line of the snippet which has called it. */
+/* The snippet's own line of a crash. If the crash is in one of the game's functions, that is the line of the call. */
 static struct location find_own_line(const struct snippet *snippet, const struct diagnostic *crash) {
     if (crash && string_equal(crash->location.file, snippet->file))
         return crash->location;
@@ -95,22 +95,22 @@ static struct location find_own_line(const struct snippet *snippet, const struct
     return (struct location){.file = snippet->file};
 }
 
-/* The crash is the snippet's to show, and is over when the next one runs. Of its message the cause is kept, which is
- * the first sentence. */
+/* Reports why the snippet has not returned. The crash becomes the snippet's diagnostic and stops being the game's,
+ * so it is cleared when the next snippet runs. Only the cause is kept of its message, which is the first sentence. */
 static void explain_end(struct snippet_run *run) {
     struct snippet *snippet = run->options.snippet;
     struct diagnostic *crash = run->crashes.count ? run->crashes.items[run->crashes.count - 1] : NULL;
     struct location place = find_own_line(snippet, crash);
     const char *cause = crash ? crash->message : "A crash that the game has had before", *end = strstr(cause, "(). ");
-    struct diagnostic *told = run->has_overrun && (!crash || crash->kind == DIAGNOSTIC_ABANDONED_CALL)
-                                  ? diagnostic_add(&snippet->diagnostics, DIAGNOSTIC_SNIPPET_TIMEOUT, place,
-                                                   "The snippet was stopped here after %u s.", snippet->timeout_s)
-                                  : diagnostic_add(&snippet->diagnostics, DIAGNOSTIC_CRASH, place,
-                                                   "%.*s. The snippet ended there, and the game goes on.",
-                                                   (int)(end ? (size_t)(end + 2 - cause) : strlen(cause)), cause);
+    struct diagnostic *diagnostic = run->has_overrun && (!crash || crash->kind == DIAGNOSTIC_ABANDONED_CALL)
+                                        ? diagnostic_add(&snippet->diagnostics, DIAGNOSTIC_SNIPPET_TIMEOUT, place,
+                                                         "The snippet was stopped here after %u s.", snippet->timeout_s)
+                                        : diagnostic_add(&snippet->diagnostics, DIAGNOSTIC_CRASH, place,
+                                                         "%.*s. The snippet ended there, and the game goes on.",
+                                                         (int)(end ? (size_t)(end + 2 - cause) : strlen(cause)), cause);
     run->options.hooks->forget_crashes(run->options.hooks->user, &run->crashes);
     if (crash)
-        list_take(&told->notes, &crash->notes);
+        list_take(&diagnostic->notes, &crash->notes);
 }
 
 /* ---- The game's answers ---- */
@@ -131,9 +131,9 @@ static void take_loaded(struct snippet_run *run, const struct wire_loaded *loade
 
 static void take_value(struct snippet_run *run, uint64_t address) {
     const struct reload_context *context = run->options.context;
-    struct definition *shape = run->options.built->shape;
-    if (shape && !run->value)
-        run->value = value_describe(context->model->program, context->game, &shape->die, address);
+    struct definition *type_variable = run->options.built->type_variable;
+    if (type_variable && !run->value)
+        run->value = value_describe(context->model->program, context->game, &type_variable->die, address);
     game_send(context->game, (enum wire_kind)WIRE_SNIPPET_SEEN, NULL, 0);
 }
 

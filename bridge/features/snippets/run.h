@@ -10,7 +10,7 @@ struct snippet_run_options {
     const struct snippet_hooks *hooks;
     struct snippet *snippet;
     const struct built_snippet *built;
-    /* Gets `ran`, `output` and `value`. The callee destroys the run. */
+    /* The event has only `ran`, `output` and `value` set. The callee destroys the run. */
     void (*finished)(void *user, struct event event);
     void *user;
 };
@@ -22,7 +22,7 @@ struct snippet_run *snippet_run_start(const struct snippet_run_options *options)
 /* Accepts null. */
 void snippet_run_destroy(struct snippet_run *run);
 
-/* See their namesakes in snippets.h. */
+/* These do the work of snippets_receive(), snippets_restart_clock() and snippets_note_crash(). */
 void snippet_run_receive(struct snippet_run *run, uint32_t kind, const void *body, size_t size);
 void snippet_run_restart_clock(struct snippet_run *run);
 bool snippet_run_note_crash(struct snippet_run *run, const struct diagnostic_list *diagnostics);

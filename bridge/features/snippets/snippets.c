@@ -22,7 +22,7 @@ struct snippets {
     struct snippet_list queue;
     unsigned last_id;
     struct snippet_build *build; /* of the first in the queue, or null */
-    struct snippet_run *run;     /* the same, once it has been sent to the game */
+    struct snippet_run *run;     /* of that snippet, once it has been sent to the game */
     struct diagnostic_list diagnostics;
 };
 
@@ -54,7 +54,7 @@ void snippets_destroy(struct snippets *snippets) {
 
 /* ---- The first snippet ---- */
 
-/* Tells its outcome, and destroys it. */
+/* Emits the first snippet's EVENT_EVALUATED, and destroys the snippet. */
 static void finish(void *user, struct event event) {
     struct snippets *snippets = user;
     struct snippet *snippet = snippets->queue.items[0];
@@ -87,6 +87,7 @@ void snippets_advance(struct snippets *snippets) {
         finish(snippets, (struct event){0});
         return;
     }
+    /* A snippet that has no build yet needs one, just as one whose build is outdated does. */
     enum build_state state = snippets->build ? snippet_build_state(snippets->build) : BUILD_OUTDATED;
     if (snippets->run || state == BUILD_UNDER_WAY || (state != BUILD_FAILED && reloader_has_work(snippets->reloader)))
         return;
@@ -104,10 +105,10 @@ void snippets_advance(struct snippets *snippets) {
 
 /* ---- Requests ---- */
 
-/* It is the saved text that is compiled, also after an undo. */
+/* A snippet is compiled with the saved text of its scope, even after an undo, so the guess looks at the latest code. */
 static const struct live_unit *guess_scope(struct model *model, const char *text) {
     unsigned viewed = timeline_view(&model->timeline, timeline_latest(&model->timeline));
-    const struct live_unit *scope = scope_find(model->program, text);
+    const struct live_unit *scope = scope_guess(model->program, text);
     timeline_view(&model->timeline, viewed);
     return scope;
 }
@@ -123,8 +124,8 @@ static struct unit *find_unit(const struct reload_context *context, const struct
     return unit;
 }
 
-static char *find_objection(const struct snippets *snippets, const struct unit *unit,
-                            const struct evaluation *evaluation) {
+static char *why_refused(const struct snippets *snippets, const struct unit *unit,
+                         const struct evaluation *evaluation) {
     const char *scope = evaluation->scope;
     if (!reloader_is_connected(snippets->reloader))
         return string_copy("The game is not ready for snippets. `graft status` tells what is known.");
@@ -142,7 +143,7 @@ static char *find_objection(const struct snippets *snippets, const struct unit *
 
 unsigned snippets_evaluate(struct snippets *snippets, const struct evaluation *evaluation, char **error) {
     struct unit *unit = reloader_is_ready(snippets->reloader) ? find_unit(snippets->context, evaluation) : NULL;
-    if ((*error = find_objection(snippets, unit, evaluation)))
+    if ((*error = why_refused(snippets, unit, evaluation)))
         return 0;
     const char *text = evaluation->text;
     struct snippet snippet = {.id = ++snippets->last_id,

@@ -1,5 +1,6 @@
-/* The object holds the whole scope, so it is walked from what the snippet's file defines. The walk ends at whatever is
- * bound to the game, and goes on through a function that the game has only inlined. */
+/* The snippet's object holds its whole scope, of which the snippet uses little. So relocations are followed from
+ * what the snippet's own file defines. The walk stops at whatever is bound to the game, and goes on through a
+ * function that the game has only inlined. */
 #include "features/snippets/statics.h"
 
 #include "base/memory.h"

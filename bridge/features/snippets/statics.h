@@ -4,5 +4,6 @@
 
 #include "patch/code/plan.h"
 
-/* Adds the definitions, each from the snippet's object. `file` is the snippet's, whose own statics are none of them. */
+/* Adds their definitions in the snippet's object. Statics that are defined in `file`, the snippet's own, don't
+ * count. */
 void statics_find_unshared(const struct planned_unit *unit, const char *file, struct definition_list *definitions);

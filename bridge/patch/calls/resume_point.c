@@ -212,15 +212,15 @@ static void find_for_busy_call(struct search *search) {
 static struct point find_next_pass(const struct search *search) {
     const struct running_call *call = search->examined->call;
     const struct call_sources *sources = search->examination->sources;
-    uint64_t way = sources->safe_point_site(sources->user, call->stack->thread->id);
+    uint64_t site = sources->safe_point_site(sources->user, call->stack->thread->id);
     uint32_t offset = 0;
-    bool has_way = way && site_offset(search->syntax, call->function, way, &offset);
+    bool has_site = site && site_offset(search->syntax, call->function, site, &offset);
     int32_t chosen = NONE;
     for (int32_t loop = search->statement; loop != NONE; loop = search->syntax->statements[loop].parent) {
         if (!syntax_is_loop(search->syntax, loop))
             continue;
         chosen = loop;
-        if (has_way && span_holds(search->syntax->statements[loop].span, offset))
+        if (has_site && span_holds(search->syntax->statements[loop].span, offset))
             break;
     }
     return chosen == NONE ? NO_POINT : point_at_body(search->syntax, chosen, true);

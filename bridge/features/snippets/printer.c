@@ -1,8 +1,8 @@
-#include "features/snippets/value.h"
+#include "features/snippets/printer.h"
 
 #include "base/demangle.h"
 #include "base/memory.h"
-#include "features/snippets/printer.h"
+#include "features/snippets/libstdcxx.h"
 
 #include <dwarf.h>
 #include <inttypes.h>
@@ -93,8 +93,8 @@ static struct type *complete(struct printer *printer, struct type *type) {
     return defined ? defined : type;
 }
 
-/* An object with virtuals is printed as what it really is. Its vtable's symbol names the class, and two words before
- * the vptr's target is the distance to the start of the whole object. */
+/* An object with virtual functions is printed by its dynamic type. Its vtable's symbol names the class, and two words
+ * before the vptr's target is the distance to the start of the whole object. */
 static void print_object(struct printer *printer, struct type *type, uint64_t address) {
     static const char prefix[] = "vtable for ";
     uint64_t vptr = 0, to_start = 0;
@@ -225,9 +225,9 @@ void print_value(struct printer *printer, struct type *type, uint64_t address) {
     printer->depth--;
 }
 
-char *value_describe(struct program *program, struct game *game, Dwarf_Die *shape, uint64_t address) {
+char *value_describe(struct program *program, struct game *game, Dwarf_Die *type_variable, uint64_t address) {
     struct printer printer = {.program = program, .game = game, .catalogs.sources = program->sources};
-    const struct type *pointer = types_of(&printer.catalogs.types, shape);
+    const struct type *pointer = types_of(&printer.catalogs.types, type_variable);
     if (pointer->kind == TYPE_POINTER)
         print_object(&printer, pointer->target, address);
     catalogs_deinit(&printer.catalogs);

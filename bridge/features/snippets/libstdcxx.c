@@ -1,6 +1,6 @@
-/* Prints the contents of libstdc++'s strings, containers and smart pointers. Their members are looked up by name in the
- * debug info, at any depth of bases and wrappers. Only the place of the value in a node is taken as known. */
-#include "features/snippets/printer.h"
+/* Members are looked up by name in the debug info, at any depth of bases and wrappers. Only the layout of a
+ * container's nodes is taken as known. */
+#include "features/snippets/libstdcxx.h"
 
 #include "base/memory.h"
 
@@ -21,6 +21,7 @@ struct value {
     uint64_t address;
 };
 
+/* The member of that name, at any depth. */
 static struct value part(struct value whole, const char *name) {
     struct value found = {.printer = whole.printer};
     const struct member *direct = whole.type ? type_member(whole.type, name) : NULL;
@@ -47,7 +48,7 @@ static uint64_t number(struct value value) {
                : 0;
 }
 
-/* Its template's type argument of that index, or null. */
+/* The type argument of the value's template that has this index, or null. */
 static struct type *argument(struct value value, int index) {
     Dwarf_Die child;
     for (int end = !value.type || dwarf_child(&value.type->die, &child); !end; end = dwarf_siblingof(&child, &child))
@@ -56,6 +57,7 @@ static struct type *argument(struct value value, int index) {
     return NULL;
 }
 
+/* A node's value follows `links` bytes of pointers. */
 static void print_in_node(struct printer *printer, struct type *element, uint64_t node, uint64_t links) {
     print_value(printer, element, node + (element->alignment > links ? element->alignment : links));
 }
@@ -96,7 +98,7 @@ static bool print_vector(struct value vector) {
     return element->size > 0;
 }
 
-/* Its elements lie in blocks of one size, whose addresses are in a row. */
+/* A deque's elements lie in blocks of one size, and an array holds the blocks' addresses. */
 static bool print_deque(struct value deque) {
     struct value start = part(deque, "_M_start"), finish = part(deque, "_M_finish"), cursor = part(start, "_M_cur");
     uint64_t first = number(part(start, "_M_first")), block = number(part(start, "_M_last")) - first;
@@ -186,7 +188,7 @@ bool print_library_class(struct printer *printer, struct type *type, uint64_t ad
     static const struct {
         const char *name;
         bool (*print)(struct value value);
-        const char *member; /* that stands for the whole */
+        const char *member; /* without `print`, the member that is printed in place of the whole */
     } classes[] = {
         {"basic_string", .print = print_string}, {"vector<", .print = print_vector},
         {"deque<", .print = print_deque},        {"list<", .print = print_list},
