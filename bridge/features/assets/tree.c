@@ -40,8 +40,8 @@ struct asset_tree {
     struct watcher *watcher; /* null until the first watch */
     struct watch_list watches;
     struct node_map files, folders;
-    struct string_map
-        triggers; /* a change to any of these needs a new scan: links, watched folders, and missing paths */
+    /* A change to one of these paths triggers a new scan: links, watched folders, and missing paths. */
+    struct string_map triggers;
     size_t match_count, removals;
     uv_timer_t rescan;
 };

@@ -46,8 +46,8 @@ void crash_context_init(struct crash_context *crash) {
     game_read(crash->game, game_hello(crash->game)->resume_state + offsetof(struct wire_resume_state, code_start),
               crash->resume_code, sizeof crash->resume_code);
     stack_init(&crash->stack, crash->program, game_memory(crash->game), &crash->report.thread);
-    crash->overflowed = is_overflow(crash);
-    if (crash->overflowed)
+    crash->is_stack_overflow = is_overflow(crash);
+    if (crash->is_stack_overflow)
         find_recursion(crash);
 }
 
@@ -65,7 +65,7 @@ bool crash_is_on_main_thread(const struct crash_context *crash) {
 }
 
 /* Where an exception reaches a noexcept function, clang calls a helper of its own. */
-bool crash_is_uncaught(const struct crash_context *crash) {
+bool crash_is_uncaught_exception(const struct crash_context *crash) {
     return crash->report.signal == SIGABRT &&
            (crash_is_inside(crash, "__cxa_throw") || crash_is_inside(crash, "__cxa_rethrow") ||
             crash_is_inside(crash, "__gxx_personality_v0") || crash_is_inside(crash, "__clang_call_terminate") ||

@@ -28,7 +28,7 @@ static char *exception_cause(const struct wire_crash *report) {
 }
 
 static char *abort_cause(const struct crash_context *crash) {
-    if (crash_is_uncaught(crash))
+    if (crash_is_uncaught_exception(crash))
         return exception_cause(&crash->report);
     if (crash_has_left_set_up(crash))
         return string_copy("A return from the new set-up code");
@@ -44,7 +44,7 @@ static char *abort_cause(const struct crash_context *crash) {
 
 static char *memory_cause(const struct crash_context *crash) {
     const struct wire_crash *report = &crash->report;
-    if (crash->overflowed)
+    if (crash->is_stack_overflow)
         return string_copy(crash->recursion_last ? "Overflow of the stack by a runaway recursion"
                                                  : "Overflow of the stack");
     if (report->code <= 0 || report->code == SI_KERNEL) /* raised, or an address that the processor doesn't report */

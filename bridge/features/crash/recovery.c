@@ -194,7 +194,7 @@ static void report_crash(struct recovery *recovery, const struct crash_context *
 static void send_verdict(struct recovery *recovery, const struct crash_context *crash,
                          const struct crash_action *action) {
     struct wire_verdict verdict = {.ticket = crash->report.ticket,
-                                   .ends_exception = crash_is_uncaught(crash),
+                                   .ends_exception = crash_is_uncaught_exception(crash),
                                    .action = action->kind,
                                    .leads_to_safe_point = action->leads_to_safe_point,
                                    .guard = action->guard_address};

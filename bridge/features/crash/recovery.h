@@ -38,8 +38,7 @@ struct recovery *recovery_create(struct program *program, struct game *game, boo
                                  struct recovery_hooks hooks);
 void recovery_destroy(struct recovery *recovery);
 
-/* Brings back the calls that an earlier bridge was skipping. One that is still broken crashes again, and is reported.
- */
+/* Brings back the calls that an earlier bridge was skipping. One that is still broken just crashes again. */
 void recovery_take_over(struct recovery *recovery);
 
 /* Takes a message of a kind from WIRE_CRASH_FIRST to WIRE_CRASH_LAST, and answers it. */

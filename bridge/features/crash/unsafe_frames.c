@@ -35,7 +35,8 @@ struct unsafe_frame unsafe_frame_find(const struct crash_context *crash) {
     struct unsafe_frame found = {crash->stack.count, NULL};
     /* The runtime's malloc() probes the stack, so an overflow there happens before the allocator is entered. */
     size_t first = 0;
-    while (crash->overflowed && first < crash->stack.count && frames[first].image && frames[first].image->is_runtime)
+    while (crash->is_stack_overflow && first < crash->stack.count && frames[first].image &&
+           frames[first].image->is_runtime)
         first++;
     for (size_t i = first; i < crash->stack.count && !found.reason; i++) {
         if (i && frames[i].interrupted)

@@ -138,8 +138,7 @@ static enum CXVisitorResult check_field(CXCursor field, CXClientData found) {
     return *(bool *)found ? CXVisit_Break : CXVisit_Continue;
 }
 
-/* libclang shows the members of a template's instance only in the template, where a base may depend on its arguments.
- */
+/* libclang shows an instance's members only in its template, where a base may depend on the arguments. */
 bool clang_type_may_have_destructor(CXType type) {
     type = clang_type_element(type);
     if (type.kind != CXType_Record || clang_isPODType(type))

@@ -1,7 +1,6 @@
 /* Answers QUESTION_DESTRUCTORS: finds the symbol of each variable's destructor. libclang shows neither an implicit
- * destructor nor that of a template's instance, unless the text calls it. So the text is parsed again with such a call
- * after each declaration.
- */
+ * destructor nor that of a template's instance, unless the text calls it. So the text is parsed again with such a
+ * call, a probe, after each declaration. */
 #include "base/memory.h"
 #include "source/clang/function/function.h"
 #include "source/clang/questions.h"

@@ -51,8 +51,7 @@ static void check_signature(struct function_reader *reader) {
     uint32_t at = reader->function.span.start;
     CXCursor function = declaration_of(reader->function.cursor);
     CXType result = clang_getCanonicalType(clang_getCursorResultType(function));
-    unsigned presumed, line = position_of(clang_getRangeEnd(clang_getCursorExtent(reader->function.body))).line;
-    clang_getPresumedLocation(clang_getRangeEnd(clang_getCursorExtent(reader->function.body)), NULL, &presumed, NULL);
+    CXSourceLocation end = clang_getRangeEnd(clang_getCursorExtent(reader->function.body));
     if (function.kind == CXCursor_Constructor || function.kind == CXCursor_Destructor)
         function_reader_obstruct(reader, at, "it is a constructor or a destructor");
     else if (reader->function.body.kind != CXCursor_CompoundStmt)
@@ -63,7 +62,7 @@ static void check_signature(struct function_reader *reader) {
         function_reader_obstruct(reader, at, "it returns an object through its caller's memory");
     else if (macro_at(reader->tokens, cursor_span(reader->tokens, reader->function.body).start).end)
         function_reader_obstruct(reader, at, "a macro has made its body");
-    else if (presumed != line)
+    else if (presumed_line(end) != position_of(end).line)
         function_reader_obstruct(reader, at, "#line has renumbered its lines");
 }
 

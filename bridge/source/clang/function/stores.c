@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-    IMPLIED_LIMIT = 512, /* of the zeros that one statement implies */
+    IMPLIED_LIMIT = 512, /* how many implied zeros of one statement get a store */
     DEPTH_LIMIT = 32
 };
 
