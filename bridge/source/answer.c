@@ -64,7 +64,7 @@ enum diagnostic_kind answer_problem_kind(const struct answer *answer) {
 
 size_t answer_size(const struct answer *answer) {
     size_t size = answer->strings.capacity;
-#define ADD_SIZE(list) size += answer->list.capacity * sizeof *answer->list.items
+#define ADD_SIZE(list) (size += answer->list.capacity * sizeof *answer->list.items)
     FOR_EACH_LIST(ADD_SIZE);
     return size;
 }

@@ -16,7 +16,7 @@ static bool is_pass_through(const struct crash_context *crash, const struct fram
 
 static const char *why_unsafe(const struct crash_context *crash, const struct frame *frame) {
     const char *symbol = frame_symbol(frame);
-    if (!symbol[0])
+    if (!frame->image || !symbol[0])
         return NULL;
     if (crash->report.signal == SIGABRT && (strstr(symbol, "__sanitizer") || string_starts_with(symbol, "__asan_")))
         return "a sanitizer has reported an error, and can't go on";
