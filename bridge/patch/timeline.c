@@ -167,6 +167,10 @@ void timeline_add(struct timeline *timeline, struct timeline_step *step, bool mi
     timeline->running = timeline->viewed = step->generation;
 }
 
+const char *timeline_step_path(const struct timeline_step *step) {
+    return step->image->path;
+}
+
 unsigned timeline_latest(const struct timeline *timeline) {
     return (unsigned)timeline->steps.count;
 }

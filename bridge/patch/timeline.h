@@ -35,6 +35,8 @@ struct timeline {
 struct timeline_step *timeline_step_create(const struct plan *plan, bool migrates, const struct string_list *files);
 /* Accepts null. */
 void timeline_step_destroy(struct timeline_step *step);
+/* The path of the step's generation. */
+const char *timeline_step_path(const struct timeline_step *step);
 /* For a bridge that takes over the game. A step is decoded after the program has adopted its generation, `image`. */
 void timeline_step_encode(struct encoder *encoder, const struct timeline_step *step);
 struct timeline_step *timeline_step_decode(struct decoder *decoder, struct program *program, struct image *image);

@@ -2,7 +2,7 @@
  */
 #include "base/list.h"
 #include "base/memory.h"
-#include "features/debugger/service.h"
+#include "front/control/debug_requests.h"
 #include "front/control/requests.h"
 #include "front/control/stream.h"
 #include "front/protocol/json.h"

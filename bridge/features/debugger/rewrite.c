@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "binary/elf/units.h"
-#include "features/debugger/declare.h"
+#include "features/debugger/declarations.h"
 
 #include <ctype.h>
 #include <dwarf.h>
@@ -18,6 +18,7 @@ struct rewriting {
     struct declarations declarations;
     struct buffer bindings, typedefs, body;
     int count; /* of names made up */
+    /* Whether the original expression is wrong, and whether that is because a variable has moved. */
     bool needed, moved;
 };
 
@@ -29,7 +30,7 @@ static bool find_local(const struct rewriting *rewriting, const char *name, Dwar
            !dwarf_hasattr(die, DW_AT_declaration);
 }
 
-/* A function's own statics have its name in their key. */
+/* Finds a global, or a static at file scope. A function's own statics are told by the slash in their key. */
 static const struct definition *find_in(const struct version *version, const char *name) {
     for (size_t i = 0; version && i < version->definitions.count; i++) {
         const struct definition *definition = version->definitions.items[i];
@@ -76,14 +77,16 @@ static void declare(struct rewriting *rewriting, struct type *type, const char *
     free(declaration);
 }
 
-/* Whatever has a changed type gets one, stale or not, so that all types in the expression agree. */
+/* Writes `*(TYPE *)pointer`. Every name whose type has ever changed gets such a cast, even if it is not stale, so
+ * that all types in the expression agree. */
 static void write_cast(struct rewriting *rewriting, struct type *type, const char *pointer) {
     char *cast = declarations_spell(&rewriting->declarations, type, "*");
     buffer_format(&rewriting->body, "(*(%s)%s)", cast, pointer);
     free(cast);
 }
 
-/* In C a variable may have the name of a struct, which a declaration of that struct would hide. */
+/* In C a variable may have the name of a struct, and our declaration of that struct would hide the variable. So its
+ * address is taken before the declarations. */
 static void write_variable(struct rewriting *rewriting, const char *name, struct type *type) {
     char *pointer = string_format("graft_pointer%d", rewriting->count++);
     buffer_format(&rewriting->bindings, "auto *%s = &%s; ", pointer, name);
@@ -101,7 +104,8 @@ static void write_global(struct rewriting *rewriting, const char *name, const st
     struct type *newest = identity->current->has_die ? type_of(rewriting, identity->current) : type;
     bool is_function = seen->kind == DEFINITION_FUNCTION;
     bool moved = !is_function && identity->home->generation > seen->version->generation;
-    /* A hover looks only in the frame's own unit, as it was. */
+    /* For a hover, lldb looks only in the frame's own version of the unit, which lacks a variable that was added
+     * later. */
     bool added = !is_function && seen->version != rewriting->version && seen->version->generation;
     bool stale =
         moved || added || !type_same_layout(type, newest) || declarations_is_stale(&rewriting->declarations, type);
@@ -133,7 +137,8 @@ static void write_name(struct rewriting *rewriting, const char *name, bool is_ta
         write_global(rewriting, name, global);
         return;
     }
-    struct type *type = history_newest(declarations->history, rewriting->program, &declarations->types, name, NULL);
+    struct type *type =
+        type_history_newest(declarations->history, rewriting->program, &declarations->types, name, NULL);
     if (type)
         declare(rewriting, type, name);
     buffer_format(&rewriting->body, "%s", name);
@@ -176,11 +181,11 @@ static void write_tokens(struct rewriting *rewriting, const char *at) {
     }
 }
 
-char *rewrite_expression(struct program *program, struct history *history, uint64_t address, const char *expression,
-                         bool *optional) {
+char *rewrite_expression(struct program *program, struct type_history *history, uint64_t address,
+                         const char *expression, bool *optional) {
     if (!program->generation)
         return NULL;
-    history_update(history, program);
+    type_history_update(history, program);
     struct rewriting rewriting = {.program = program,
                                   .version = program_version_at(program, address),
                                   .declarations = {.program = program, .history = history}};

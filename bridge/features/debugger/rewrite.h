@@ -8,9 +8,9 @@
  */
 #pragma once
 
-#include "features/debugger/history.h"
+#include "features/debugger/type_history.h"
 
 /* For a frame at `address`. Returns null if the expression is right as it is; the caller frees the result. Clears
  * *optional if the original would read where a variable no longer is. */
-char *rewrite_expression(struct program *program, struct history *history, uint64_t address, const char *expression,
-                         bool *optional);
+char *rewrite_expression(struct program *program, struct type_history *history, uint64_t address,
+                         const char *expression, bool *optional);

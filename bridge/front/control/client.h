@@ -17,7 +17,7 @@
  *     retry             id (all if absent)
  *     deoptimize        file, enabled
  *
- * Give files as absolute paths. features/debugger/service.h lists the further requests of a debugger. */
+ * Give files as absolute paths. front/control/debug_requests.h lists the further requests of a debugger. */
 #pragma once
 
 #include <cJSON.h>

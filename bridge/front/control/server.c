@@ -1,7 +1,7 @@
 #include "front/control/server.h"
 
 #include "base/memory.h"
-#include "features/debugger/service.h"
+#include "front/control/debug_requests.h"
 #include "front/control/discovery.h"
 #include "front/control/requests.h"
 #include "front/control/status.h"

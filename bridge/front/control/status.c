@@ -1,6 +1,5 @@
 #include "front/control/status.h"
 
-#include "binary/elf/image.h"
 #include "features/crash/recovery.h"
 #include "front/protocol/json.h"
 #include "patch/timeline.h"
@@ -62,7 +61,7 @@ static void add_history(cJSON *json, const struct timeline_step_list *steps) {
     cJSON *history = cJSON_AddArrayToObject(json, "history"), *paths = cJSON_AddArrayToObject(json, "generations");
     for (size_t i = steps ? first_to_send(steps->count) : 0; steps && i < steps->count; i++) {
         cJSON_AddItemToArray(history, step_to_json(steps->items[i]));
-        cJSON_AddItemToArray(paths, cJSON_CreateString(steps->items[i]->image->path));
+        cJSON_AddItemToArray(paths, cJSON_CreateString(timeline_step_path(steps->items[i])));
     }
 }
 

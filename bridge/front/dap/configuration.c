@@ -1,8 +1,7 @@
 #include "front/dap/configuration.h"
 
 #include "base/memory.h"
-#include "binary/elf/image.h"
-#include "binary/elf/symbols.h"
+#include "features/debugger/leak_check.h"
 #include "front/dap/message.h"
 #include "front/dap/stops.h"
 
@@ -48,15 +47,6 @@ static void read_environment(const cJSON *given, struct string_list *variables) 
     }
 }
 
-/* AddressSanitizer's leak check has to trace the game, so under a debugger it turns every exit into a fatal error. */
-static bool checks_for_leaks(const char *program) {
-    const char *error;
-    struct image *image = program ? image_create(program, program, 0, &error) : NULL;
-    bool checks = image && (image_import(image, "__asan_init") || image_global(image, "__asan_init"));
-    image_destroy(image);
-    return checks;
-}
-
 void configuration_add_environment(cJSON *arguments, const struct host *host) {
     static const char name[] = "LD_PRELOAD=";
     struct string_list users = {0}, grafts = {0};
@@ -73,7 +63,7 @@ void configuration_add_environment(cJSON *arguments, const struct host *host) {
             cJSON_AddItemToArray(environment, cJSON_CreateString(variable));
     }
     host_environment(host, preload, &grafts);
-    if (!has_leak_options && checks_for_leaks(cJSON_GetStringValue(json_member(arguments, "program"))))
+    if (!has_leak_options && leak_check_is_linked(cJSON_GetStringValue(json_member(arguments, "program"))))
         list_push(&grafts, string_copy("LSAN_OPTIONS=detect_leaks=0"));
     for (size_t i = 0; i < grafts.count; i++)
         cJSON_AddItemToArray(environment, cJSON_CreateString(grafts.items[i]));

@@ -1,8 +1,8 @@
 #include "front/dap/crashes.h"
 
 #include "base/memory.h"
-#include "features/debugger/thread.h"
 #include "front/dap/adapter.h"
+#include "front/protocol/thread.h"
 #include "game/process.h"
 
 #include <stdlib.h>

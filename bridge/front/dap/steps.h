@@ -3,8 +3,9 @@
  * When lldb steps into a function, it runs to the end of the prologue. A redirected function jumps away before that,
  * and the game would run on for good. So for the length of a Step Into, each function that is the target of a
  * redirection has a breakpoint for the stepping thread. Where those are many, one breakpoint catches all their calls
- * (features/debugger/detours.h), and only the function that is called gets its own. A step that ends in the runtime is
- * carried on until it is back in the game, and one into graft_guard() is carried on into the function that is guarded.
+ * (features/debugger/entry_hooks.h), and only the function that is called gets its own. A step that ends in the runtime
+ * is carried on until it is back in the game, and one into graft_guard() is carried on into the function that is
+ * guarded.
  */
 #pragma once
 

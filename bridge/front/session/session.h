@@ -5,7 +5,7 @@
 #pragma once
 
 #include "features/crash/recovery.h"
-#include "features/debugger/service.h"
+#include "features/debugger/debuggee.h"
 #include "features/snippets/snippets.h"
 #include "reload/reloader.h"
 
@@ -42,7 +42,7 @@ struct reloader *session_reloader(const struct session *session);
 struct project *session_project(const struct session *session);
 struct events *session_events(const struct session *session);
 struct snippets *session_snippets(const struct session *session);
-/* What a debugger's service works on. */
+/* What a debugger's requests work on. */
 struct debuggee session_debuggee(struct session *session);
 struct session_status session_status(struct session *session);
 

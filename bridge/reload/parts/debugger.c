@@ -7,7 +7,7 @@
  * while lldb steps over its own in the dynamic linker, lldb misses the next hit, or the next library.
  *
  * An undo brings back those that it needs. A call that no pause has seen, such as a coroutine's, may still go on in a
- * retired generation: see debug/retired in features/debugger/service.h. */
+ * retired generation: see debug/retired in front/control/debug_requests.h. */
 #include "reload/parts/debugger.h"
 
 #include "base/memory.h"

@@ -1,11 +1,13 @@
-#include "features/debugger/service.h"
+#include "front/control/debug_requests.h"
 
 #include "base/json.h"
 #include "base/memory.h"
-#include "features/debugger/code.h"
+#include "features/debugger/addresses.h"
+#include "features/debugger/file_versions.h"
 #include "features/debugger/rewrite.h"
-#include "features/debugger/targets.h"
-#include "features/debugger/thread.h"
+#include "features/debugger/statics.h"
+#include "features/debugger/step_targets.h"
+#include "front/protocol/thread.h"
 
 #include <stdlib.h>
 
@@ -16,17 +18,14 @@ struct debug_service {
     void *user;
     bool holds, gated;
     struct waiting_generation waiting;
-    struct history history;
-    struct detours detours;
+    struct type_history history;
+    struct entry_hooks entry_hooks;
     struct image_list revealed; /* retired generations that the debugger has been given */
 };
 
 static bool on_waiting(void *user, struct image *generation) {
     struct debug_service *service = user;
-    if (!string_equal(service->waiting.path, generation->path)) {
-        waiting_generation_deinit(&service->waiting);
-        waiting_generation_init(&service->waiting, generation);
-    }
+    waiting_generation_set(&service->waiting, generation);
     if (!service->gated)
         return false;
     cJSON *event = json_pair("event", cJSON_CreateString("debug/waiting"));
@@ -52,13 +51,17 @@ void debug_service_destroy(struct debug_service *service) {
     if (service->holds)
         reloader_debugger_stopped(service->debuggee.reloader, false);
     waiting_generation_deinit(&service->waiting);
-    history_deinit(&service->history);
-    detours_deinit(&service->detours);
+    type_history_deinit(&service->history);
+    entry_hooks_deinit(&service->entry_hooks);
     list_clear(&service->revealed);
     free(service);
 }
 
 /* ---- The requests. Each returns null if its arguments are not what it needs. ---- */
+
+static struct program *program_of(const struct debug_service *service) {
+    return service->context->model->program;
+}
 
 static cJSON *text_body(const char *name, const char *text) {
     return text ? json_pair(name, cJSON_CreateString(text)) : cJSON_CreateObject();
@@ -83,9 +86,42 @@ static cJSON *proceed(struct debug_service *service, const cJSON *arguments) {
     return cJSON_CreateObject();
 }
 
+static cJSON *version_to_json(const struct file_version *version) {
+    cJSON *json = json_pair("generation", cJSON_CreateNumber(version->generation));
+    json_set(json, "modules", cJSON_CreateStringArray(&version->module, 1));
+    json_set_string(json, "spelling", version->spelling);
+    cJSON_AddBoolToObject(json, "waiting", version->waiting);
+    return json;
+}
+
+static cJSON *versions_to_json(const struct file_versions *found) {
+    cJSON *body = cJSON_CreateObject(), *versions = json_open_array(body, "versions");
+    for (size_t i = 0; i < found->generations.count; i++)
+        cJSON_AddItemToArray(versions, version_to_json(&found->generations.items[i]));
+    /* While no generation holds the file, the build's version is not limited, and so covers later plugins too. */
+    cJSON *build = json_pair("generation", cJSON_CreateNumber(0));
+    for (size_t i = 0; found->generations.count && i < found->build_modules.count; i++)
+        cJSON_AddItemToArray(json_open_array(build, "modules"), cJSON_CreateString(found->build_modules.items[i]));
+    cJSON_AddItemToArray(versions, build);
+    for (size_t i = 0; i < found->known.count; i++)
+        cJSON_AddItemToArray(json_open_array(body, "known"), cJSON_CreateNumber(found->known.items[i]));
+    return body;
+}
+
 static cJSON *versions(struct debug_service *service, const cJSON *arguments) {
     const char *file = json_string(arguments, "file");
-    return file ? code_versions(service->context, &service->waiting, file, json_member(arguments, "active")) : NULL;
+    if (!file)
+        return NULL;
+    struct uint32_list active = {0};
+    const cJSON *number;
+    cJSON_ArrayForEach(number, json_member(arguments, "active")) {
+        list_push(&active, (uint32_t)number->valueint);
+    }
+    struct file_versions found = file_versions_find(program_of(service), &service->waiting, file, &active);
+    cJSON *body = versions_to_json(&found);
+    file_versions_deinit(&found);
+    list_clear(&active);
+    return body;
 }
 
 static cJSON *text(struct debug_service *service, const cJSON *arguments) {
@@ -100,26 +136,53 @@ static cJSON *owns(struct debug_service *service, const cJSON *arguments) {
 }
 
 static cJSON *locate(struct debug_service *service, const cJSON *arguments) {
-    return code_locate(service->context, json_address(arguments, "address"));
+    struct address_description found = address_describe(program_of(service), json_address(arguments, "address"));
+    cJSON *body = json_pair("generation", cJSON_CreateNumber(found.generation));
+    cJSON_AddBoolToObject(body, "known", found.known);
+    cJSON_AddBoolToObject(body, "old", found.old);
+    cJSON_AddBoolToObject(body, "isRuntime", found.is_runtime);
+    cJSON_AddBoolToObject(body, "inStub", found.in_stub);
+    json_set(body, "body", address_to_json(found.body));
+    return body;
 }
 
 static cJSON *retired(struct debug_service *service, const cJSON *arguments) {
     const cJSON *frame;
     cJSON_ArrayForEach(frame, json_member(arguments, "frames")) {
-        struct image *image = program_image_at(service->context->model->program, json_address(frame, "address"));
-        if (!image || !image->retirement.at || !list_push_unique(&service->revealed, image))
+        struct retired_generation found;
+        if (!address_reveal_retired(program_of(service), json_address(frame, "address"), &service->revealed, &found))
             continue;
-        cJSON *body = text_body("module", image->path);
-        json_set(body, "bias", address_to_json(image->bias));
+        cJSON *body = text_body("module", found.path);
+        json_set(body, "bias", address_to_json(found.bias));
         return body;
     }
     return cJSON_CreateObject();
 }
 
+/* The entry of `modules` with this path, which is added if there is none. */
+static cJSON *open_module(cJSON *modules, const char *path) {
+    cJSON *module;
+    cJSON_ArrayForEach(module, modules) {
+        if (string_equal(json_string(module, "module"), path))
+            return module;
+    }
+    module = text_body("module", path);
+    cJSON_AddItemToArray(modules, module);
+    return module;
+}
+
 static cJSON *targets(struct debug_service *service, const cJSON *arguments) {
+    struct step_targets found =
+        step_targets_find(service->context, &service->entry_hooks, json_is_true(arguments, "standardLibrary"));
+    cJSON *body = json_pair("landing", address_to_json(found.landing));
+    json_set(body, "guard", address_to_json(found.guard));
+    for (size_t i = 0; i < found.functions.count; i++) {
+        cJSON *module = open_module(json_open_array(body, "modules"), found.functions.items[i].module);
+        cJSON_AddItemToArray(json_open_array(module, "symbols"), cJSON_CreateString(found.functions.items[i].symbol));
+    }
+    list_clear(&found.functions);
     struct const_string_list skipped = {0};
     service->debuggee.list_skipped(service->debuggee.user, &skipped);
-    cJSON *body = targets_list(service->context, &service->detours, json_is_true(arguments, "standardLibrary"));
     for (size_t i = 0; i < skipped.count; i++)
         cJSON_AddItemToArray(json_open_array(body, "skipped"), cJSON_CreateString(skipped.items[i]));
     list_clear(&skipped);
@@ -128,16 +191,26 @@ static cJSON *targets(struct debug_service *service, const cJSON *arguments) {
 
 static cJSON *release(struct debug_service *service, const cJSON *arguments) {
     (void)arguments;
-    targets_release(service->context, &service->detours);
+    step_targets_release(service->context, &service->entry_hooks);
     return cJSON_CreateObject();
 }
 
 static cJSON *newest(struct debug_service *service, const cJSON *arguments) {
-    return targets_newest(service->context, json_address(arguments, "address"));
+    struct step_target target = step_target_at(program_of(service), json_address(arguments, "address"));
+    cJSON *body = text_body("module", target.module);
+    if (target.symbol)
+        json_set(body, "symbols", cJSON_CreateStringArray(&target.symbol, 1));
+    return body;
 }
 
 static cJSON *statics(struct debug_service *service, const cJSON *arguments) {
-    return code_statics(service->context, json_address(arguments, "address"));
+    struct string_list mistaken = {0}, added = {0};
+    statics_find(program_of(service), json_address(arguments, "address"), &mistaken, &added);
+    cJSON *body = json_pair("names", strings_to_json(&mistaken));
+    json_set(body, "added", strings_to_json(&added));
+    list_deinit(&mistaken, free);
+    list_deinit(&added, free);
+    return body;
 }
 
 static cJSON *rewrite(struct debug_service *service, const cJSON *arguments) {
@@ -145,8 +218,8 @@ static cJSON *rewrite(struct debug_service *service, const cJSON *arguments) {
     if (!expression)
         return NULL;
     bool optional = true;
-    char *rewritten = rewrite_expression(service->context->model->program, &service->history,
-                                         json_address(arguments, "address"), expression, &optional);
+    char *rewritten = rewrite_expression(program_of(service), &service->history, json_address(arguments, "address"),
+                                         expression, &optional);
     cJSON *body = text_body("expression", rewritten);
     cJSON_AddBoolToObject(body, "optional", optional);
     free(rewritten);

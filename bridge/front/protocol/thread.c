@@ -1,4 +1,4 @@
-#include "features/debugger/thread.h"
+#include "front/protocol/thread.h"
 
 #include "base/json.h"
 

@@ -7,16 +7,16 @@
 
 #include "base/buffer.h"
 #include "binary/types/reader.h"
-#include "features/debugger/history.h"
+#include "features/debugger/type_history.h"
 
 DEFINE_LIST(declared_type_list, struct declared_type *);
 DEFINE_MAP(declared_type_by_number, uint64_t, struct declared_type *);
 
-/* Fill the first two and zero the rest. */
+/* The declarations for one expression. Fill in `program` and `history`, and zero the rest. */
 struct declarations {
     struct program *program;
-    const struct history *history;
-    struct types types; /* that callers read theirs from, too */
+    const struct type_history *history;
+    struct types types; /* callers read their types from here, too */
     struct declared_type_by_number entries;
     struct declared_type_list order;
     struct string_list unfinished; /* the names of the types that are being written */
@@ -27,8 +27,9 @@ void declarations_deinit(struct declarations *declarations);
 
 /* Whether the type, or one that it holds or points at, is no longer what the game's objects look like. */
 bool declarations_is_stale(struct declarations *declarations, struct type *type);
-/* Whether it, or one of those, has ever changed. */
+/* Whether the type, or one that it holds or points at, has ever changed. */
 bool declarations_has_changed(struct declarations *declarations, struct type *type);
-/* How to write a declaration of `name`, which may be "" or such as "*", with that type. What that needs is added to
- * `forward` and `text`, which must come first in that order. The caller frees the result. */
+/* Returns the source that declares `name` with this type, which the caller frees. `name` may be a declarator such as
+ * "*", or empty. The types that the source needs are added to `forward` and `text`; both must come before it in the
+ * expression, in that order. */
 char *declarations_spell(struct declarations *declarations, struct type *type, const char *name);

@@ -1,4 +1,4 @@
-#include "features/debugger/declare.h"
+#include "features/debugger/declarations.h"
 
 #include "base/memory.h"
 #include "binary/dwarf/location.h"
@@ -15,11 +15,11 @@ enum {
 /* What is known of one type. */
 struct declared_type {
     struct type *type;
-    struct type *newest; /* itself, unless its name has had several layouts */
-    bool changed;        /* it has, or it leads to a type that has */
-    bool stale;          /* it is not the newest of them, or it leads to one that isn't */
+    struct type *newest; /* `type`, unless its name has had several layouts */
+    bool changed;        /* its name has had several layouts, or it leads to such a type */
+    bool stale;          /* it has not the newest layout, or it leads to such a type */
     char name[24];       /* made up, for a type that has none */
-    bool announced, defined;
+    bool forward_declared, defined;
 };
 
 void declarations_deinit(struct declarations *declarations) {
@@ -41,9 +41,9 @@ static struct declared_type *open_entry(struct declarations *declarations, struc
         return entry;
     struct type *newest = NULL;
     if (type_has_tag(type) && type->name && map_get(&declarations->history->changed, type->name))
-        newest =
-            history_newest(declarations->history, declarations->program, &declarations->types, type->name,
-                           type->incomplete ? NULL : location_of_die(declarations->program->sources, &type->die).file);
+        newest = type_history_newest(
+            declarations->history, declarations->program, &declarations->types, type->name,
+            type->incomplete ? NULL : location_of_die(declarations->program->sources, &type->die).file);
     entry = memory_alloc(sizeof *entry);
     *entry = (struct declared_type){.type = type, .newest = newest ? newest : type, .changed = newest != NULL};
     entry->stale = newest && (type->incomplete || !type_same_layout(type, newest));
@@ -53,8 +53,8 @@ static struct declared_type *open_entry(struct declarations *declarations, struc
     return entry;
 }
 
-/* Returns whether the entry has learned something. */
-static bool inherit(struct declarations *declarations, struct declared_type *entry, struct type *part) {
+/* Gives `entry` the marks `changed` and `stale` of a type that is part of it. Returns whether one of them is new. */
+static bool inherit_marks(struct declarations *declarations, struct declared_type *entry, struct type *part) {
     const struct declared_type *other = part ? open_entry(declarations, part) : entry;
     bool learns = other->changed > entry->changed || other->stale > entry->stale;
     entry->changed |= other->changed;
@@ -63,28 +63,28 @@ static bool inherit(struct declarations *declarations, struct declared_type *ent
 }
 
 /* Types form cycles, so the marks are passed on until none spreads. */
-static struct declared_type *study(struct declarations *declarations, struct type *type) {
+static struct declared_type *mark_changes(struct declarations *declarations, struct type *type) {
     size_t first = declarations->order.count;
     struct declared_type *root = open_entry(declarations, type);
     for (bool spreading = true; spreading;) {
         spreading = false;
         for (size_t i = first; i < declarations->order.count; i++) {
             struct declared_type *entry = declarations->order.items[i];
-            spreading |= inherit(declarations, entry, entry->newest);
-            spreading |= inherit(declarations, entry, entry->type->target);
+            spreading |= inherit_marks(declarations, entry, entry->newest);
+            spreading |= inherit_marks(declarations, entry, entry->type->target);
             for (size_t j = 0; j < entry->type->member_count; j++)
-                spreading |= inherit(declarations, entry, entry->type->members[j].type);
+                spreading |= inherit_marks(declarations, entry, entry->type->members[j].type);
         }
     }
     return root;
 }
 
 bool declarations_is_stale(struct declarations *declarations, struct type *type) {
-    return declarations->history->changed.count && study(declarations, type)->stale;
+    return declarations->history->changed.count && mark_changes(declarations, type)->stale;
 }
 
 bool declarations_has_changed(struct declarations *declarations, struct type *type) {
-    return declarations->history->changed.count && study(declarations, type)->changed;
+    return declarations->history->changed.count && mark_changes(declarations, type)->changed;
 }
 
 /* ---- Writing ---- */
@@ -160,20 +160,21 @@ static char *definition_of(struct declarations *declarations, const struct type 
     return buffer_release(&text);
 }
 
-/* One name is declared once, though the types of several units may have it. */
+/* Returns the entry under which this name is declared. Types from several units may share a name, which must be
+ * declared only once. */
 static struct declared_type *entry_of_name(struct declarations *declarations, struct declared_type *entry) {
     for (size_t i = 0; i < declarations->order.count; i++) {
         struct declared_type *other = declarations->order.items[i];
-        if (other->announced && string_equal(name_of(other), name_of(entry)))
+        if (other->forward_declared && string_equal(name_of(other), name_of(entry)))
             return other;
     }
-    entry->announced = true;
+    entry->forward_declared = true;
     if (entry->newest->kind != TYPE_ENUM)
         buffer_format(&declarations->forward, "%s %s; ", keyword(entry->newest), name_of(entry));
     return entry;
 }
 
-/* What a definition holds by value is defined on the way, and so ahead of it. */
+/* Writes a type's definition. The types that it holds by value are defined on the way, and so come before it. */
 static void define(struct declarations *declarations, struct declared_type *entry) {
     if (entry->defined)
         return;
@@ -252,14 +253,14 @@ static char *spell(struct declarations *declarations, struct type *type, const c
 }
 
 char *declarations_spell(struct declarations *declarations, struct type *type, const char *name) {
-    study(declarations, type);
+    mark_changes(declarations, type);
     char *text = spell(declarations, type, name, 0);
     for (bool more = true; more;) {
         more = false;
         for (size_t i = 0; i < declarations->order.count; i++) {
             struct declared_type *entry = declarations->order.items[i];
-            more |= entry->announced && !entry->defined;
-            if (entry->announced)
+            more |= entry->forward_declared && !entry->defined;
+            if (entry->forward_declared)
                 define(declarations, entry);
         }
     }

@@ -1,4 +1,4 @@
-#include "features/debugger/history.h"
+#include "features/debugger/type_history.h"
 
 #include "base/memory.h"
 #include "binary/dwarf/location.h"
@@ -6,7 +6,7 @@
 #include <dwarf.h>
 #include <stdlib.h>
 
-void history_deinit(struct history *history) {
+void type_history_deinit(struct type_history *history) {
     map_deinit(&history->changed, free);
 }
 
@@ -26,7 +26,7 @@ static bool first_child(const struct version *version, Dwarf_Die *child) {
     return unit.addr && dwarf_child(&unit, child) == 0;
 }
 
-static void compare(struct history *history, const struct version *before, const struct version *after) {
+static void compare(struct type_history *history, const struct version *before, const struct version *after) {
     struct types types = {0};
     struct type_map former = {0};
     Dwarf_Die die;
@@ -46,7 +46,7 @@ static void compare(struct history *history, const struct version *before, const
     types_deinit(&types);
 }
 
-void history_update(struct history *history, struct program *program) {
+void type_history_update(struct type_history *history, struct program *program) {
     for (size_t i = 0; history->generation < program->generation && i < program->units.count; i++) {
         const struct version_list *versions = &program->units.items[i]->versions;
         for (size_t j = 1; j < versions->count; j++)
@@ -66,8 +66,8 @@ static struct type *find_in(const struct version *version, struct types *types, 
     return NULL;
 }
 
-struct type *history_newest(const struct history *history, struct program *program, struct types *types,
-                            const char *name, const char *file) {
+struct type *type_history_newest(const struct type_history *history, struct program *program, struct types *types,
+                                 const char *name, const char *file) {
     struct type *newest = NULL;
     unsigned generation = 0;
     for (size_t i = 0; name && map_get(&history->changed, name) && i < program->units.count; i++) {
