@@ -1,7 +1,7 @@
 /* Launching, attaching, restarting and ending under `graft dap`, and its answers to bad requests. */
 #include "client.h"
-#include "front/dap/configuration.h"
-#include "front/dap/dap.h"
+#include "front/dap/launch/lldb_configuration.h"
+#include "front/dap/peers/lldb_search.h"
 
 #include <poll.h>
 #include <signal.h>

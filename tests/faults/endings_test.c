@@ -1,6 +1,6 @@
 /* The game, the editor or lldb-dap goes away in the middle of a reload. Everything else ends too, and says why. */
 #include "faults/scene.h"
-#include "front/dap/dap.h"
+#include "front/dap/peers/lldb_search.h"
 #include "support/adapter.h"
 #include "support/processes.h"
 

@@ -6,7 +6,7 @@
 #include "base/process.h"
 #include "build/compile/tools.h"
 #include "features/doctor/doctor.h"
-#include "front/dap/dap.h"
+#include "front/dap/peers/lldb_search.h"
 #include "front/protocol/json.h"
 #include "front/protocol/terminal.h"
 

@@ -1,45 +1,43 @@
-/* One debug session. Most messages pass between the editor and lldb-dap with only their numbers changed. The rest go
- * to one of these parts, each of which hides one consequence of reloading:
+/* One debug session of `graft dap`.
  *
- *     launch        starts or finds the game's session, and ends it (with building)
- *     breakpoints   keeps each breakpoint on its line in every version of a file (with placement and hits)
- *     stops         decides which of lldb's stops the editor sees, and holds saves meanwhile
- *     steps         makes steps follow redirections and pass through the runtime
- *     crashes       says what Continue will do
- *     frames        shows old code against the right lines
- *     values        finds variables that have moved or changed their type */
+ * An editor speaks the Debug Adapter Protocol (DAP), and so does lldb-dap, but neither knows of reloads. The adapter
+ * stands between them. Most messages pass through with only their sequence numbers changed; dap.c routes the rest to
+ * the part that hides one consequence of reloading:
+ *
+ *     peers/        the three connections (editor, lldb-dap, Graft's session), and the queue of what they have sent
+ *     launch/       starts or finds the game and its session, restarts them, and ends them
+ *     breakpoints/  keeps each breakpoint on its line in every version of a file
+ *     execution/    decides which stops the editor sees; steps through redirections; explains crashes
+ *     views/        shows old frames against the right lines, and variables that have moved or changed their type
+ *
+ * Nothing here reads the game's code or debug info. For that the adapter asks the session, with the requests of
+ * front/control/debug_requests.h, and features/debugger answers. */
 #pragma once
 
-#include "front/dap/breakpoints.h"
-#include "front/dap/console.h"
-#include "front/dap/editor.h"
-#include "front/dap/frames.h"
-#include "front/dap/host.h"
-#include "front/dap/launch.h"
-#include "front/dap/lldb.h"
-#include "front/dap/message.h"
-#include "front/dap/steps.h"
-#include "front/dap/stops.h"
-#include "front/dap/values.h"
+#include "base/json.h"
+#include "front/dap/peers/editor.h"
+#include "front/dap/peers/lldb.h"
+#include "front/dap/peers/session_client.h"
 
 struct adapter {
     uv_loop_t *loop;
-    struct inbox inbox;
+    struct message_queue queue;
     struct editor editor;
-    const char *lldb_path; /* as the user gave it, or null */
-    struct lldb *lldb;     /* null before `initialize` */
-    struct host *host;     /* null before `launch` or `attach` */
+    struct lldb *lldb;              /* null before `initialize` */
+    struct session_client *session; /* null before `launch` or `attach` */
     bool finished;
-    int status; /* of this process */
+    int status; /* the exit status of this process */
 
-    struct launch launch;
-    struct breakpoints breakpoints;
-    struct stops stops;
-    struct step step;
-    struct frames frames;
-    struct values values;
-    struct console console;
+    /* The state of each part is private to its file. */
+    struct launch *launch;
+    struct breakpoints *breakpoints;
+    struct stops *stops;
+    struct step *step;
+    struct crashes *crashes;
+    struct frames *frames;
+    struct values *values;
+    struct console *console;
 };
 
-/* Handles what is in the inbox from these senders, ahead of the rest. */
+/* Handles the queued messages from these senders now, ahead of the rest. */
 void adapter_catch_up(struct adapter *adapter, unsigned senders);

@@ -3,10 +3,17 @@
 
 #include "base/memory.h"
 #include "front/dap/adapter.h"
-#include "front/dap/building.h"
-#include "front/dap/capabilities.h"
-#include "front/dap/crashes.h"
-#include "front/dap/noise.h"
+#include "front/dap/breakpoints/breakpoints.h"
+#include "front/dap/execution/crashes.h"
+#include "front/dap/execution/steps.h"
+#include "front/dap/execution/stops.h"
+#include "front/dap/launch/build_step.h"
+#include "front/dap/launch/capabilities.h"
+#include "front/dap/launch/launch.h"
+#include "front/dap/views/console.h"
+#include "front/dap/views/filter.h"
+#include "front/dap/views/frames.h"
+#include "front/dap/views/values.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,7 +23,8 @@
 static void ask_session(struct adapter *adapter, const cJSON *request) {
     const char *command = json_string(request, "command") + strlen("graft/");
     char *error = NULL;
-    cJSON *body = host_ask(adapter->host, command, cJSON_Duplicate(json_member(request, "arguments"), true), &error);
+    cJSON *body =
+        session_client_ask(adapter->session, command, cJSON_Duplicate(json_member(request, "arguments"), true), &error);
     if (body)
         editor_respond(&adapter->editor, request, body);
     else
@@ -91,9 +99,9 @@ static void take_request(struct adapter *adapter, const cJSON *request) {
                       command ? command : "");
     else if (!adapter->lldb && !(route && route->need == NEEDS_NOTHING))
         editor_refuse(&adapter->editor, request, "`%s` can only follow a successful `initialize`.", command);
-    else if (!route && !capabilities_allow(adapter->launch.capabilities, command))
+    else if (!route && !capabilities_allow(launch_capabilities(adapter), command))
         editor_refuse(&adapter->editor, request, "This lldb-dap has no request '%s'.", command);
-    else if (route && (route->need != NEEDS_GAME || adapter->launch.has_game))
+    else if (route && (route->need != NEEDS_GAME || launch_game(adapter)->has_target))
         route->handle(adapter, request);
     else
         lldb_forward(adapter->lldb, request);
@@ -121,7 +129,7 @@ static bool take_event(struct adapter *adapter, cJSON *event) {
         return stops_note_running(adapter);
     if (string_equal(name, "output") && stops_take_mark(adapter, body))
         return false;
-    return launch_take_event(adapter, name, body) && !noise_is_event(name, body);
+    return launch_take_event(adapter, name, body) && !filter_hides_event(name, body);
 }
 
 static void take_from_lldb(struct adapter *adapter, cJSON *message) {
@@ -135,7 +143,7 @@ static void take_from_lldb(struct adapter *adapter, cJSON *message) {
     if (string_equal(type, "response")) {
         if (!launch_take_response(adapter, message))
             return;
-        noise_remove(message, adapter->launch.pid);
+        filter_response(message, launch_game(adapter)->pid);
     }
     int sequence = editor_send(&adapter->editor, cJSON_Duplicate(message, true));
     if (string_equal(type, "request"))
@@ -151,31 +159,28 @@ static void take_from_session(struct adapter *adapter, const cJSON *event) {
     /* Before the editor hears of a reload, its breakpoints are where they belong. */
     breakpoints_take_event(adapter, event);
     console_take_event(adapter, event);
-    building_take_event(adapter, event);
+    build_step_take_event(adapter, event);
     /* The game's end is reported with the status that lldb saw. */
-    adapter->launch.session_ending |= string_equal(name, "exited");
-    if (string_equal(name, "exited"))
-        adapter->launch.session_status = json_integer(event, "status");
     if (name && !string_starts_with(name, "debug/") && !string_equal(name, "exited"))
         editor_event(&adapter->editor, "graft", cJSON_Duplicate(event, true));
     launch_take_session_event(adapter, event);
 }
 
-static void take_letter(struct adapter *adapter, struct letter *letter) {
-    if (letter->sender == FROM_EDITOR)
-        take_from_editor(adapter, letter->message);
-    else if (letter->sender == FROM_LLDB)
-        take_from_lldb(adapter, letter->message);
-    else if (letter->sender == FROM_SESSION)
-        take_from_session(adapter, letter->message);
+static void dispatch(struct adapter *adapter, struct queued_message *entry) {
+    if (entry->sender == FROM_EDITOR)
+        take_from_editor(adapter, entry->message);
+    else if (entry->sender == FROM_LLDB)
+        take_from_lldb(adapter, entry->message);
+    else if (entry->sender == FROM_SESSION)
+        take_from_session(adapter, entry->message);
     else
         step_note_long(adapter);
-    letter_destroy(letter);
+    queued_message_destroy(entry);
 }
 
 void adapter_catch_up(struct adapter *adapter, unsigned senders) {
-    for (struct letter *letter; (letter = inbox_take(&adapter->inbox, senders));)
-        take_letter(adapter, letter);
+    for (struct queued_message *entry; (entry = message_queue_take(&adapter->queue, senders));)
+        dispatch(adapter, entry);
 }
 
 /* ---- The loop's callbacks ---- */
@@ -185,7 +190,7 @@ static void on_editor_message(void *user, cJSON *message) {
     /* A handler may be waiting for an lldb that hangs, as in a call from the console that never returns. */
     if (adapter->lldb && (!message || string_equal(json_string(message, "command"), "disconnect")))
         lldb_set_deadline(adapter->lldb);
-    inbox_put(&adapter->inbox, FROM_EDITOR, message);
+    message_queue_put(&adapter->queue, FROM_EDITOR, message);
 }
 
 static void on_editor_ended(void *user, const char *error) {
@@ -202,7 +207,7 @@ static void on_signal(uv_signal_t *handle, int signal) {
     on_editor_message(handle->data, NULL);
 }
 
-static void serve(struct adapter *adapter) {
+static void serve(struct adapter *adapter, const char *lldb_dap) {
     static const int endings[] = {SIGTERM, SIGINT, SIGHUP};
     uv_signal_t signals[sizeof endings / sizeof *endings];
     for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
@@ -210,38 +215,48 @@ static void serve(struct adapter *adapter) {
         signals[i].data = adapter;
         uv_signal_start(&signals[i], on_signal, endings[i]);
     }
-    step_init(adapter);
+    adapter->launch = launch_create(lldb_dap);
+    adapter->breakpoints = breakpoints_create();
+    adapter->stops = stops_create();
+    adapter->step = step_create(adapter);
+    adapter->crashes = crashes_create();
+    adapter->frames = frames_create();
+    adapter->values = values_create();
+    adapter->console = console_create();
 
     while (!adapter->finished) {
-        struct letter *letter = inbox_take(&adapter->inbox, FROM_ANYONE);
-        if (letter)
-            take_letter(adapter, letter);
+        struct queued_message *entry = message_queue_take(&adapter->queue, FROM_ANYONE);
+        if (entry)
+            dispatch(adapter, entry);
         else
             uv_run(adapter->loop, UV_RUN_ONCE);
         launch_advance(adapter);
     }
 
-    launch_deinit(adapter);
-    breakpoints_deinit(&adapter->breakpoints);
-    frames_deinit(&adapter->frames);
-    console_deinit(&adapter->console);
-    step_deinit(adapter);
+    launch_destroy(adapter);
+    breakpoints_destroy(adapter->breakpoints);
+    stops_destroy(adapter->stops);
+    step_destroy(adapter->step);
+    crashes_destroy(adapter->crashes);
+    frames_destroy(adapter->frames);
+    values_destroy(adapter->values);
+    console_destroy(adapter->console);
     json_stream_destroy(adapter->editor.stream);
     for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
         uv_close((uv_handle_t *)&signals[i], NULL);
     uv_run(adapter->loop, UV_RUN_DEFAULT);
-    inbox_discard(&adapter->inbox, FROM_ANYONE);
+    message_queue_discard(&adapter->queue, FROM_ANYONE);
 }
 
 int dap_main(const char *lldb_dap) {
     uv_loop_t loop;
     uv_loop_init(&loop);
-    struct adapter adapter = {.loop = &loop, .lldb_path = lldb_dap};
+    struct adapter adapter = {.loop = &loop};
     struct json_stream_hooks hooks = {.user = &adapter, .message = on_editor_message, .ended = on_editor_ended};
     adapter.editor.stream = json_stream_create(&loop, dup(STDIN_FILENO), dup(STDOUT_FILENO), hooks);
     uv_disable_stdio_inheritance();
     if (adapter.editor.stream) {
-        serve(&adapter);
+        serve(&adapter, lldb_dap);
     } else {
         fprintf(stderr, "graft dap: standard input must be a pipe or a socket. An editor starts this command.\n");
         adapter.status = 2;

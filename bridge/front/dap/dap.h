@@ -4,6 +4,3 @@
 /* Serves one debug session on standard input and output, and returns the exit status. `lldb_dap` names that program;
  * null searches PATH for lldb-dap, or else the newest lldb-dap-NN. */
 int dap_main(const char *lldb_dap);
-
-/* That search. The caller frees the path, which is null if there is none. */
-char *dap_find_lldb_dap(void);

@@ -1,0 +1,35 @@
+/* What the editor, lldb-dap and the session have sent, in the order it came.
+ *
+ * The loop's callbacks only put letters here. The adapter takes them one at a time from outside the loop, so its
+ * handlers read as plain sequences: one that needs an answer turns the loop until it is there, and what else arrives
+ * meanwhile waits its turn. A session in this process shares the loop, and so keeps working. */
+#pragma once
+
+#include <cJSON.h>
+#include <stdbool.h>
+
+enum sender {
+    FROM_EDITOR = 1,
+    FROM_LLDB = 2,
+    FROM_SESSION = 4,
+    FROM_TIMER = 8,
+    FROM_ANYONE = 15
+};
+
+struct queued_message {
+    enum sender sender;
+    cJSON *message; /* null if the sender has gone */
+    struct queued_message *next;
+};
+
+/* A zeroed inbox is empty. */
+struct message_queue {
+    struct queued_message *first, *last;
+};
+
+/* Moves the members out of `message`, which may be null, and leaves it empty. */
+void message_queue_put(struct message_queue *queue, enum sender sender, cJSON *message);
+/* The oldest letter from any of `senders`, or null. The caller destroys it. */
+struct queued_message *message_queue_take(struct message_queue *queue, unsigned senders);
+void message_queue_discard(struct message_queue *queue, unsigned senders);
+void queued_message_destroy(struct queued_message *entry);
