@@ -23,7 +23,7 @@ static int dispatch(char **arguments) {
     const char *name = arguments[0];
     if (!name) {
         help_print_overview(stderr, commands);
-        return EXIT_WRONG_CALL;
+        return EXIT_USAGE;
     }
     if (string_equal(name, "--version")) {
         printf("graft %s\n", GRAFT_VERSION);
@@ -41,7 +41,7 @@ static int dispatch(char **arguments) {
         if (string_equal(name, (*command)->name))
             return command_run(*command, wants_help ? (char *[]){"--help", NULL} : arguments + 1);
     fprintf(stderr, "graft: '%s' is not a command. `graft --help` lists them.\n", name);
-    return EXIT_WRONG_CALL;
+    return EXIT_USAGE;
 }
 
 /* A peer that hangs up, or a file that outgrows `ulimit -f`, must not end the bridge. Unlike SIG_IGN, a handler is not

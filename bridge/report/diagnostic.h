@@ -1,6 +1,7 @@
-/* What the bridge tells the user about a place in their source. Each kind is defined once, in codes/, with its code,
- * severity, meaning and remedy; docs/diagnostics.md lists the same. A list of diagnostics owns them: release it with
- * list_deinit(&list, diagnostic_destroy). */
+/* A diagnostic is an error, a warning or a hint for the user, at a location in their source. Each kind is defined
+ * once, in codes/, with its code, severity, meaning and remedy; docs/diagnostics.md is generated from there.
+ *
+ * A list of diagnostics owns them: release it with list_deinit(&list, diagnostic_destroy). */
 #pragma once
 
 #include "base/list.h"
@@ -52,6 +53,7 @@ void diagnostic_add_note(struct diagnostic *diagnostic, struct location location
 /* Accepts null. */
 void diagnostic_destroy(struct diagnostic *self);
 
-/* Adds copies of those in `from` that `list` lacks: an error in a header is reported once, not once per unit. */
+/* Adds copies of the diagnostics in `from` that `list` lacks, so that an error in a header is reported once, not
+ * once per unit. */
 void diagnostics_merge(struct diagnostic_list *list, const struct diagnostic_list *from);
 bool diagnostics_have_error(const struct diagnostic_list *list);

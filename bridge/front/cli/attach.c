@@ -1,5 +1,5 @@
-/* `graft attach`: hosts a session for a game that runs already. The game is not graft's child, so its end is found by
- * looking, and its status is what it gave to exit(). Ending graft leaves the game running. */
+/* `graft attach`: hosts a session for a game that runs already. The game is not graft's child, so its end is found
+ * by polling, and its status is what it gave to exit(). Ending graft leaves the game running. */
 #include "front/cli/commands.h"
 
 #include "base/file.h"
@@ -15,20 +15,20 @@
 #include <unistd.h>
 
 enum {
-    LOOK_INTERVAL_MS = 100,
+    POLL_INTERVAL_MS = 100,
     STOP_SIGNAL_COUNT = 3
 };
 
 struct attachment {
     struct host host;
     int pid;
-    bool stays; /* once nothing can be reloaded, for whoever has started it to ask why */
+    bool stays; /* keep running when nothing can be reloaded, so that the starter can ask why */
     int status;
-    uv_timer_t look;
+    uv_timer_t poll;
     uv_signal_t stop[STOP_SIGNAL_COUNT];
 };
 
-static void on_look(uv_timer_t *timer) {
+static void on_poll(uv_timer_t *timer) {
     struct attachment *attachment = timer->data;
     if (system_has_ended(attachment->pid)) {
         uv_timer_stop(timer);
@@ -47,15 +47,15 @@ static void on_stop(uv_signal_t *watch, int number) {
 static void follow(struct attachment *attachment) {
     static const int stop_signals[STOP_SIGNAL_COUNT] = {SIGHUP, SIGINT, SIGTERM};
     uv_loop_t *loop = &attachment->host.loop;
-    uv_timer_init(loop, &attachment->look);
-    attachment->look.data = attachment;
-    uv_timer_start(&attachment->look, on_look, LOOK_INTERVAL_MS, LOOK_INTERVAL_MS);
+    uv_timer_init(loop, &attachment->poll);
+    attachment->poll.data = attachment;
+    uv_timer_start(&attachment->poll, on_poll, POLL_INTERVAL_MS, POLL_INTERVAL_MS);
     for (int i = 0; i < STOP_SIGNAL_COUNT; i++) {
         uv_signal_init(loop, &attachment->stop[i]);
         uv_signal_start(&attachment->stop[i], on_stop, stop_signals[i]);
     }
     host_run(&attachment->host);
-    uv_close((uv_handle_t *)&attachment->look, NULL);
+    uv_close((uv_handle_t *)&attachment->poll, NULL);
     for (int i = 0; i < STOP_SIGNAL_COUNT; i++)
         uv_close((uv_handle_t *)&attachment->stop[i], NULL);
 }
@@ -77,7 +77,8 @@ static char *find_obstacle(int pid) {
     return NULL;
 }
 
-/* Takes over `error`, which is null for success. */
+/* Tells the --ready-fd descriptor, if there is one, how the start went. Takes over `error`, which is null for
+ * success. */
 static int report_start(int descriptor, char *error) {
     if (descriptor) {
         dprintf(descriptor, "%s\n", error ? error : "ok");
@@ -86,19 +87,19 @@ static int report_start(int descriptor, char *error) {
     return error ? command_fail(error) : EXIT_SUCCESS;
 }
 
-static int attach(const struct call *call) {
-    struct attachment attachment = {.pid = call_number(call, "a process id", call->operands.items[0])};
-    const char *ready_text = call_value(call, "ready-fd");
-    int ready = ready_text ? call_number(call, "a descriptor", ready_text) : 0;
+static int attach(const struct command_line *line) {
+    struct attachment attachment = {.pid = command_line_number(line, "a process id", line->operands.items[0])};
+    const char *ready_text = command_line_value(line, "ready-fd");
+    int ready = ready_text ? command_line_number(line, "a descriptor", ready_text) : 0;
     if (!attachment.pid || (ready_text && !ready))
-        return EXIT_WRONG_CALL;
+        return EXIT_USAGE;
     if (ready && fcntl(ready, F_SETFD, FD_CLOEXEC) != 0)
-        return call_reject(call, "The descriptor %d is not open.", ready);
+        return command_line_reject(line, "The descriptor %d is not open.", ready);
     char *error = find_obstacle(attachment.pid);
     if (error)
         return report_start(ready, error);
     char *link = game_file_path(attachment.pid, ""), *program = path_resolve(NULL, link);
-    bool started = host_init(&attachment.host, call, &error) &&
+    bool started = host_init(&attachment.host, line, &error) &&
                    host_open_session(&attachment.host, program, attachment.pid, &error);
     attachment.stays = ready != 0;
     attachment.status = report_start(ready, started ? NULL : error);
@@ -118,8 +119,8 @@ static const struct command_option options[] = {
 const struct subcommand attach_command = {
     .name = "attach",
     .operands = "PID",
-    .least = 1,
-    .most = 1,
+    .min_operands = 1,
+    .max_operands = 1,
     .summary = "reload saves into a game that runs already",
     .details = "Does what `graft run` does, for a game that runs already and was built with\n"
                "`graft build`. Ends when the game does. Ctrl-C leaves the game running.",

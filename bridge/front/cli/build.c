@@ -90,7 +90,8 @@ static void print_stale(struct terminal *terminal, const struct string_list *nam
                    advice);
 }
 
-/* A build that has linked nothing has not shown its objects, so those in the compile commands stand for them. */
+/* Prints what still won't reload. A link shows which objects the game has; after a build without one, the outputs in
+ * the compile database are examined instead. */
 static void print_findings(struct interceptor *interceptor, char **arguments) {
     struct terminal terminal;
     terminal_init(&terminal, STDERR_FILENO);
@@ -114,9 +115,9 @@ static void print_findings(struct interceptor *interceptor, char **arguments) {
     terminal_deinit(&terminal);
 }
 
-static int build_and_record(struct interceptor *interceptor, const struct call *call, const char *program) {
-    char **arguments = call->operands.items;
-    const char *output = call_value(call, "output");
+static int build_and_record(struct interceptor *interceptor, const struct command_line *line, const char *program) {
+    char **arguments = line->operands.items;
+    const char *output = command_line_value(line, "output");
     backdate_outdated_objects(interceptor->folder, &interceptor->recorder);
     int status = run_intercepted(interceptor, program, arguments), own_status = EXIT_SUCCESS;
     if (!recorder_merge(&interceptor->recorder))
@@ -139,8 +140,8 @@ static void end_by_interrupt(void) {
     sigprocmask(SIG_UNBLOCK, &set, NULL);
 }
 
-static int build(const struct call *call) {
-    const char *name = call->operands.items[0];
+static int build(const struct command_line *line) {
+    const char *name = line->operands.items[0];
     char *program = tool_find(name), *error = NULL;
     if (!program) {
         command_fail(string_format("There is no program '%s' to run. For a script, or a line with several commands, "
@@ -150,7 +151,7 @@ static int build(const struct call *call) {
     }
     struct interceptor interceptor;
     int status =
-        interceptor_init(&interceptor, &error) ? build_and_record(&interceptor, call, program) : command_fail(error);
+        interceptor_init(&interceptor, &error) ? build_and_record(&interceptor, line, program) : command_fail(error);
     interceptor_deinit(&interceptor);
     free(program);
     if (status == 128 + SIGINT)
@@ -166,7 +167,7 @@ static const struct command_option options[] = {
 const struct subcommand build_command = {
     .name = "build",
     .operands = "-- COMMAND [ARGS]",
-    .least = 1,
+    .min_operands = 1,
     .takes_program = true,
     .summary = "run any build, and make what it builds reloadable",
     .details = "Runs the build with Graft's flags added to each compile and link, keeps it from\n"

@@ -7,12 +7,12 @@ extern const struct subcommand build_command;
 extern const struct subcommand flags_command;
 extern const struct subcommand doctor_command;
 
-/* These host a session. */
+/* These have a session in their own process. */
 extern const struct subcommand run_command;
 extern const struct subcommand attach_command;
 extern const struct subcommand dap_command;
 
-/* These act on a session that another process hosts. */
+/* These act on a session in another process. */
 extern const struct subcommand status_command;
 extern const struct subcommand reload_command;
 extern const struct subcommand restart_command;

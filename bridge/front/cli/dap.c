@@ -3,8 +3,8 @@
 
 #include "front/dap/dap.h"
 
-static int adapt(const struct call *call) {
-    return dap_main(call_value(call, "lldb-dap"));
+static int adapt(const struct command_line *line) {
+    return dap_main(command_line_value(line, "lldb-dap"));
 }
 
 static const struct command_option options[] = {

@@ -55,7 +55,7 @@ static void note_progress(struct display *display, const cJSON *event) {
                    interactive ? TERMINAL_INTERVAL_MS : LOG_INTERVAL_MS);
 }
 
-void display_rest(struct display *display) {
+void display_stop_progress(struct display *display) {
     uv_timer_stop(&display->progress);
     erase_progress(display);
     terminal_flush(&display->terminal);
@@ -69,7 +69,7 @@ void display_event(struct display *display, const cJSON *event) {
         note_progress(display, event);
         return;
     }
-    display_rest(display);
+    display_stop_progress(display);
     terminal_print_event(&display->terminal, event);
     terminal_flush(&display->terminal);
 }

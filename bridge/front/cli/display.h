@@ -1,5 +1,5 @@
-/* Follows a session's events on standard error. Work that takes a while also gets a line of progress: a terminal shows
- * it in place, and a log gets one every few seconds. */
+/* Prints a session's events on standard error. Work that takes a while also gets a line of progress: a terminal
+ * shows it in place, and a log gets one every few seconds. */
 #pragma once
 
 #include <cJSON.h>
@@ -12,4 +12,4 @@ struct display *display_create(uv_loop_t *loop);
 void display_destroy(struct display *display);
 void display_event(struct display *display, const cJSON *event);
 /* No work is under way any more, whether or not it had an outcome. */
-void display_rest(struct display *display);
+void display_stop_progress(struct display *display);

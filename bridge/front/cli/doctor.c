@@ -17,7 +17,7 @@ enum {
     DEBUGGER_TIMEOUT_MS = 20000
 };
 
-/* Starting it also finds one whose libraries are missing. */
+/* Starts lldb-dap, which also finds out whether its libraries are missing. */
 static void examine_debugger(const char *given, const char *program, struct diagnostic_list *findings) {
     char *path = given ? tool_find(given) : dap_find_lldb_dap();
     struct location location = {.file = program};
@@ -62,21 +62,21 @@ static void print_as_text(const char *program, const struct diagnostic_list *fin
     terminal_deinit(&terminal);
 }
 
-static int examine(const struct call *call) {
-    const char *name = call->operands.items[0], *database = call_value(call, "compile-commands");
+static int examine(const struct command_line *line) {
+    const char *name = line->operands.items[0], *database = command_line_value(line, "compile-commands");
     char *found = access(name, F_OK) == 0 ? NULL : tool_find(name);
     char *program = path_resolve(NULL, found ? found : name), *folder = path_resolve(NULL, ".");
     struct doctor_options options = {
         .project = {.folder = folder,
                     .program = program,
                     .compile_commands = database,
-                    .compiler = call_value(call, "compiler")},
-        .safe_point = call_value(call, "safe-point"),
+                    .compiler = command_line_value(line, "compiler")},
+        .safe_point = command_line_value(line, "safe-point"),
     };
     struct diagnostic_list findings = {0};
     doctor_examine(&options, &findings);
-    examine_debugger(call_value(call, "lldb-dap"), program, &findings);
-    if (call_has(call, "json"))
+    examine_debugger(command_line_value(line, "lldb-dap"), program, &findings);
+    if (command_line_has(line, "json"))
         print_as_json(&findings);
     else
         print_as_text(program, &findings);
@@ -100,8 +100,8 @@ static const struct command_option options[] = {
 const struct subcommand doctor_command = {
     .name = "doctor",
     .operands = "PROGRAM",
-    .least = 1,
-    .most = 1,
+    .min_operands = 1,
+    .max_operands = 1,
     .summary = "say what stands between a build and a reload",
     .details = "Checks the program's flags and debug info, the compile database, the compiler,\n"
                "the linker, libclang and lldb-dap, and prints the fix for each finding. It also\n"

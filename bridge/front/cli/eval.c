@@ -38,19 +38,20 @@ static int await_outcome(struct remote *remote, int id) {
     return command_fail(string_copy("The game ended before the snippet had run."));
 }
 
-static int eval(const struct call *call) {
-    const char *text = call_value(call, "expression"), *file = call->operands.count ? call->operands.items[0] : NULL;
+static int eval(const struct command_line *line) {
+    const char *text = command_line_value(line, "expression"),
+               *file = line->operands.count ? line->operands.items[0] : NULL;
     if (!text == !file)
-        return call_reject(call, "Give either a file or -e with a text.");
-    const char *timeout = call_value(call, "timeout");
-    int seconds = timeout ? call_number(call, "--timeout", timeout) : 0;
+        return command_line_reject(line, "Give either a file or -e with a text.");
+    const char *timeout = command_line_value(line, "timeout");
+    int seconds = timeout ? command_line_number(line, "--timeout", timeout) : 0;
     if (timeout && !seconds)
-        return EXIT_WRONG_CALL;
+        return EXIT_USAGE;
     struct remote remote;
-    if (remote_init(&remote, call) && remote_ask(&remote, "subscribe", NULL)) {
+    if (remote_init(&remote, line) && remote_ask(&remote, "subscribe", NULL)) {
         cJSON *arguments = cJSON_CreateObject();
         add_path(arguments, "file", file);
-        add_path(arguments, "scope", call_value(call, "scope"));
+        add_path(arguments, "scope", command_line_value(line, "scope"));
         if (text)
             cJSON_AddStringToObject(arguments, "text", text);
         if (seconds)
@@ -72,7 +73,7 @@ static const struct command_option eval_options[] = {
 const struct subcommand eval_command = {
     .name = "eval",
     .operands = "[FILE]",
-    .most = 1,
+    .max_operands = 1,
     .summary = "run a snippet, or print an expression, in the live game",
     .details = "Compiles FILE with the project's flags, and calls its\n"
                "`void snippet(void *context)` once, at the safe point and inside a guard.\n"

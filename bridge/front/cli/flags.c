@@ -36,22 +36,23 @@ static char *printable_prefix(void) {
     return printable;
 }
 
-static int print_cmake_option(const struct call *call) {
-    if (call->options.count > 1)
-        return call_reject(call, "--cmake goes with no other option: CMake knows the compiler and the linker.");
+static int print_cmake_option(const struct command_line *line) {
+    if (line->options.count > 1)
+        return command_line_reject(line, "--cmake goes with no other option: CMake knows the compiler and the linker.");
     char *prefix = printable_prefix();
     printf("-DCMAKE_PROJECT_INCLUDE=%s/lib/cmake/Graft/GraftProject.cmake\n", prefix);
     free(prefix);
     return EXIT_SUCCESS;
 }
 
-static int print_flags(const struct call *call) {
-    if (call_has(call, "cmake"))
-        return print_cmake_option(call);
-    const char *command = call_value(call, "compiler"), *linker_name = call_value(call, "linker");
+static int print_flags(const struct command_line *line) {
+    if (command_line_has(line, "cmake"))
+        return print_cmake_option(line);
+    const char *command = command_line_value(line, "compiler"), *linker_name = command_line_value(line, "linker");
     enum linker linker = linker_identify(linker_name ? linker_name : "ld");
     if (linker == LINKER_UNKNOWN)
-        return call_reject(call, "The linker '%s' is not known. Name bfd (GNU ld), gold, lld or mold.", linker_name);
+        return command_line_reject(line, "The linker '%s' is not known. Name bfd (GNU ld), gold, lld or mold.",
+                                   linker_name);
     struct toolchain compiler;
     char *error;
     if (!compiler_examine(command ? command : "cc", &compiler, &error)) {
@@ -61,7 +62,7 @@ static int print_flags(const struct call *call) {
     }
     char *prefix = printable_prefix();
     struct string_list flags = {0};
-    if (call_has(call, "libs"))
+    if (command_line_has(line, "libs"))
         game_flags_add_link(prefix, compiler, linker, &flags);
     else
         game_flags_add_compile(prefix, compiler, &flags);

@@ -1,8 +1,8 @@
-/* Runs a program as a shell would, and stands in for it until it ends: the game of `graft run`, or a build.
+/* Runs a program in the foreground as a shell would: the game of `graft run`, or a build.
  *
- * The program shares graft's terminal and process group, so Ctrl-C and Ctrl-Z reach it by themselves. A signal that is
- * sent to graft alone is passed on. It is started with posix_spawn, because libuv's spawn would undo what the caller
- * has set up, such as nohup. */
+ * The program shares graft's terminal and process group, so Ctrl-C and Ctrl-Z reach it by themselves. A signal that
+ * is sent to graft alone is passed on. It is started with posix_spawn, because libuv's spawn would undo what the
+ * caller has set up, such as nohup. */
 #pragma once
 
 #include "base/list.h"

@@ -49,7 +49,7 @@ static void on_event(void *user, const struct event *event) {
     struct host *host = user;
     if (event->kind == EVENT_STATUS) {
         if (host->display && !session_status(host->session).busy)
-            display_rest(host->display);
+            display_stop_progress(host->display);
         return;
     }
     cJSON *json = event_to_json(event);
@@ -64,22 +64,22 @@ static void on_event(void *user, const struct event *event) {
 }
 
 static struct session *create_session(struct host *host, const char *program, int attach_pid, char **error) {
-    const struct call *call = host->call;
-    const char *database = call_value(call, "compile-commands");
+    const struct command_line *line = host->line;
+    const char *database = command_line_value(line, "compile-commands");
     char *compile_commands = database ? path_resolve(NULL, database) : NULL;
-    struct string_list flags = call_values(call, "flag"), extra_flags = call_values(call, "extra-flag");
-    struct string_list disabled_modules = call_values(call, "disable-module");
+    struct string_list flags = command_line_values(line, "flag"), extra_flags = command_line_values(line, "extra-flag");
+    struct string_list disabled_modules = command_line_values(line, "disable-module");
     struct session_options options = {
         .reloader.project = {.folder = host->folder,
                              .program = program,
                              .compile_commands = compile_commands,
                              .extra_flags = extra_flags.items,
-                             .compiler = call_value(call, "compiler"),
+                             .compiler = command_line_value(line, "compiler"),
                              .flags = flags.items,
-                             .watch = !call_has(call, "no-watch")},
+                             .watch = !command_line_has(line, "no-watch")},
         .reloader.disabled_modules = disabled_modules.items,
-        .no_unguarded_recovery = call_has(call, "no-recover-unguarded"),
-        .reloader.safe_point = call_value(call, "safe-point"),
+        .no_unguarded_recovery = command_line_has(line, "no-recover-unguarded"),
+        .reloader.safe_point = command_line_value(line, "safe-point"),
         .reloader.attach_pid = attach_pid,
     };
     struct session *session = session_create(&host->loop, &options, error);
@@ -90,11 +90,11 @@ static struct session *create_session(struct host *host, const char *program, in
     return session;
 }
 
-bool host_init(struct host *host, const struct call *call, char **error) {
-    const char *folder = call_value(call, "folder");
-    *host = (struct host){.call = call,
+bool host_init(struct host *host, const struct command_line *line, char **error) {
+    const char *folder = command_line_value(line, "folder");
+    *host = (struct host){.line = line,
                           .folder = path_resolve(NULL, folder ? folder : "."),
-                          .events_path = call_value(call, "events"),
+                          .events_path = command_line_value(line, "events"),
                           .events = -1};
     uv_loop_init(&host->loop);
     if (host->events_path) {
@@ -109,7 +109,7 @@ bool host_init(struct host *host, const struct call *call, char **error) {
         *error = string_format("There is no folder %s.", host->folder);
         return false;
     }
-    if (!call_has(call, "quiet"))
+    if (!command_line_has(line, "quiet"))
         host->display = display_create(&host->loop);
     return true;
 }
@@ -129,8 +129,8 @@ bool host_open_session(struct host *host, const char *program, int attach_pid, c
     host->session = create_session(host, program, attach_pid, error);
     if (!host->session)
         return false;
-    host->restarter =
-        restarter_create(&host->loop, session_reloader(host->session), call_value(host->call, "build"), !attach_pid);
+    host->restarter = restarter_create(&host->loop, session_reloader(host->session),
+                                       command_line_value(host->line, "build"), !attach_pid);
     host->server = control_server_create(&host->loop, host->session, host->restarter, error);
     events_listen(session_events(host->session), on_event, host);
     return host->server != NULL;

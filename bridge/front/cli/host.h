@@ -1,5 +1,5 @@
-/* What `graft run` and `graft attach` have in common: a loop with a session on it, its control socket, the --events
- * file and the lines on standard error. */
+/* The host is the process in which a session lives. This is what `graft run` and `graft attach` both need to be one:
+ * an event loop with the session on it, its control socket, the --events file and the lines on standard error. */
 #pragma once
 
 #include "front/cli/command.h"
@@ -10,7 +10,7 @@ extern const struct command_option host_options[];
 
 struct host {
     uv_loop_t loop;
-    const struct call *call;
+    const struct command_line *line;
     char *folder; /* the project's */
     struct session *session;
     struct restarter *restarter;
@@ -23,8 +23,8 @@ struct host {
 /* These two return false with a message that the caller frees. */
 
 /* Even if this fails, deinit the host, after closing any handle that was put on its loop. */
-bool host_init(struct host *host, const struct call *call, char **error);
-/* Replaces the session, if there is one. `attach_pid` is as in struct session_options. */
+bool host_init(struct host *host, const struct command_line *line, char **error);
+/* Creates a session, in place of the current one if there is one. `attach_pid` is as in struct reloader_options. */
 bool host_open_session(struct host *host, const char *program, int attach_pid, char **error);
 
 void host_deinit(struct host *host);

@@ -14,50 +14,52 @@ static bool is_failure(const cJSON *event) {
     return is_event(event, "failed") || is_event(event, "refused");
 }
 
-/* An event may be older than the request that is waited for, so the session is asked again. */
-static bool shows_rest(struct remote *remote, const cJSON *event) {
+/* Whether this event shows that the session has no work left. The event may be older than our request, so the
+ * session is asked again. */
+static bool is_idle(struct remote *remote, const cJSON *event) {
     if (!is_event(event, "status") || json_is_true(event, "busy"))
         return false;
     const cJSON *status = remote_ask(remote, "status", NULL);
     return !json_is_true(status, "busy");
 }
 
-/* Edits that don't depend on each other have an outcome each, so this goes on until the session is at rest. During a
- * build, a rest means nothing, and an edit may fail on a header that the build has yet to write. */
+/* Edits that don't depend on each other have an outcome each, so this prints events until the session is idle.
+ * During a build, being idle means nothing, and neither does a failure: an edit may fail on a header that the build
+ * has yet to write. */
 static void await_outcomes(struct remote *remote, bool is_building) {
     struct display *display = display_create(&remote->loop);
-    bool at_rest = false, exited = false;
+    bool idle = false, exited = false;
     cJSON *event;
-    while ((!at_rest || remote->events.count) && (event = remote_next_event(remote))) {
+    while ((!idle || remote->events.count) && (event = remote_next_event(remote))) {
         display_event(display, event);
         is_building &= !is_event(event, "built") && !json_is_true(event, "build");
         if (is_failure(event) && !is_building)
             remote->status = EXIT_FAILURE;
         exited |= is_event(event, "exited");
-        at_rest = at_rest || (!is_building && shows_rest(remote, event));
+        idle = idle || (!is_building && is_idle(remote, event));
         cJSON_Delete(event);
     }
     display_destroy(display);
-    if (!at_rest)
+    if (!idle)
         remote->status = command_fail(
             string_format("%s ended before the reload was done.", exited ? "The game" : "The game's Graft"));
 }
 
 /* Takes over `arguments`. */
-static int ask_and_await(const struct call *call, const char *request, cJSON *arguments) {
+static int ask_and_await(const struct command_line *line, const char *request, cJSON *arguments) {
     struct remote remote;
-    if (!remote_init(&remote, call) || !remote_ask(&remote, "subscribe", NULL))
+    if (!remote_init(&remote, line) || !remote_ask(&remote, "subscribe", NULL))
         cJSON_Delete(arguments);
     else if (remote_ask(&remote, request, arguments))
-        await_outcomes(&remote, call_has(call, "build"));
+        await_outcomes(&remote, command_line_has(line, "build"));
     return remote_deinit(&remote);
 }
 
-static int reload(const struct call *call) {
+static int reload(const struct command_line *line) {
     cJSON *arguments = cJSON_CreateObject();
-    cJSON_AddBoolToObject(arguments, "all", call_has(call, "all"));
-    cJSON_AddBoolToObject(arguments, "build", call_has(call, "build"));
-    return ask_and_await(call, "reload", arguments);
+    cJSON_AddBoolToObject(arguments, "all", command_line_has(line, "all"));
+    cJSON_AddBoolToObject(arguments, "build", command_line_has(line, "build"));
+    return ask_and_await(line, "reload", arguments);
 }
 
 static const struct command_option reload_options[] = {
@@ -75,8 +77,8 @@ const struct subcommand reload_command = {
     .run = reload,
 };
 
-static int undo(const struct call *call) {
-    return ask_and_await(call, "undo", NULL);
+static int undo(const struct command_line *line) {
+    return ask_and_await(line, "undo", NULL);
 }
 
 const struct subcommand undo_command = {
@@ -89,8 +91,8 @@ const struct subcommand undo_command = {
     .run = undo,
 };
 
-static int redo(const struct call *call) {
-    return ask_and_await(call, "redo", NULL);
+static int redo(const struct command_line *line) {
+    return ask_and_await(line, "redo", NULL);
 }
 
 const struct subcommand redo_command = {
@@ -101,12 +103,12 @@ const struct subcommand redo_command = {
     .run = redo,
 };
 
-static int retry(const struct call *call) {
-    int id = call->operands.count ? call_number(call, "the id of a skipped call", call->operands.items[0]) : 0;
-    if (call->operands.count && !id)
-        return EXIT_WRONG_CALL;
+static int retry(const struct command_line *line) {
+    int id = line->operands.count ? command_line_number(line, "the id of a skipped call", line->operands.items[0]) : 0;
+    if (line->operands.count && !id)
+        return EXIT_USAGE;
     struct remote remote;
-    if (remote_init(&remote, call)) {
+    if (remote_init(&remote, line)) {
         cJSON *arguments = cJSON_CreateObject();
         cJSON_AddNumberToObject(arguments, "id", id);
         remote_ask(&remote, "retry", arguments);
@@ -117,7 +119,7 @@ static int retry(const struct call *call) {
 const struct subcommand retry_command = {
     .name = "retry",
     .operands = "[ID]",
-    .most = 1,
+    .max_operands = 1,
     .summary = "run a call again that is skipped after a crash",
     .details = "Stops skipping a call that crashed, without waiting for the next reload.\n"
                "`graft status` lists the ids. With none, all skipped calls are tried again.",

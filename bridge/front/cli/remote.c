@@ -27,15 +27,15 @@ static void connect_client(struct remote *remote, char **error) {
     remote->client = control_client_create(&remote->loop, remote->bridge_pid, hooks, error);
 }
 
-bool remote_init(struct remote *remote, const struct call *call) {
+bool remote_init(struct remote *remote, const struct command_line *line) {
     *remote = (struct remote){0};
     uv_loop_init(&remote->loop);
     uv_timer_init(&remote->loop, &remote->deadline);
     remote->deadline.data = remote;
-    const char *pid_text = call_value(call, "pid");
-    int pid = pid_text ? call_number(call, "a process id", pid_text) : 0;
+    const char *pid_text = command_line_value(line, "pid");
+    int pid = pid_text ? command_line_number(line, "a process id", pid_text) : 0;
     if (pid_text && !pid) {
-        remote->status = EXIT_WRONG_CALL;
+        remote->status = EXIT_USAGE;
         return false;
     }
     char *error = NULL;

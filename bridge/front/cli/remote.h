@@ -1,5 +1,6 @@
-/* A short visit to a session that another process hosts: the one named by --pid, or the one of this folder. The calls
- * here block. When one fails it has printed why, and `status` is the exit status to end with. */
+/* The connection of a command such as `graft status` to a session in another process: the one named by --pid, or the
+ * one of this folder. The functions here block. When one fails it has printed why, and `status` is the exit status
+ * to end with. */
 #pragma once
 
 #include "base/json.h"
@@ -23,7 +24,7 @@ struct remote {
 };
 
 /* Deinit it even if this fails. */
-bool remote_init(struct remote *remote, const struct call *call);
+bool remote_init(struct remote *remote, const struct command_line *line);
 /* Returns the exit status. */
 int remote_deinit(struct remote *remote);
 

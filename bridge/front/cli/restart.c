@@ -6,7 +6,8 @@
 #include "front/cli/display.h"
 #include "front/cli/remote.h"
 
-/* Shows events until one named `goal`, and returns true; or until one that rules it out, or the session's end. */
+/* Prints events until one is named `goal`, and then returns true. Returns false at a failure, or at the session's
+ * end. */
 static bool follow(struct remote *remote, struct display *display, const char *goal) {
     for (cJSON *event; (event = remote_next_event(remote));) {
         display_event(display, event);
@@ -25,7 +26,8 @@ static bool follow(struct remote *remote, struct display *display, const char *g
     return false;
 }
 
-/* A session doesn't repeat `ready` for those who come late. */
+/* A session doesn't repeat `ready` for a client that subscribes later, so the event may have to be made from the
+ * status. */
 static void await_ready(struct remote *remote, struct display *display) {
     const cJSON *status = remote_ask(remote, "subscribe", NULL);
     if (json_is_true(status, "ready")) {
@@ -38,9 +40,9 @@ static void await_ready(struct remote *remote, struct display *display) {
     }
 }
 
-static int restart(const struct call *call) {
+static int restart(const struct command_line *line) {
     struct remote remote;
-    if (remote_init(&remote, call) && remote_ask(&remote, "subscribe", NULL) && remote_ask(&remote, "restart", NULL)) {
+    if (remote_init(&remote, line) && remote_ask(&remote, "subscribe", NULL) && remote_ask(&remote, "restart", NULL)) {
         struct display *display = display_create(&remote.loop);
         if (follow(&remote, display, "restarting") && remote_await_next_session(&remote))
             await_ready(&remote, display);

@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 enum {
-    QUIT_PATIENCE_MS = 2000 /* from SIGTERM to SIGKILL */
+    QUIT_TIMEOUT_MS = 2000 /* from SIGTERM to SIGKILL */
 };
 
 enum phase {
@@ -55,7 +55,7 @@ static void on_session_event(void *user, const struct event *event) {
     run->phase = PHASE_RESTARTING;
     run->child.interrupted = false;
     kill(run->child.pid, SIGTERM);
-    uv_timer_start(&run->quit_deadline, on_quit_overdue, QUIT_PATIENCE_MS, 0);
+    uv_timer_start(&run->quit_deadline, on_quit_overdue, QUIT_TIMEOUT_MS, 0);
 }
 
 /* The functions that start something return null, or why they can't in a sentence that the caller frees. */
@@ -74,7 +74,7 @@ static char *start_program(struct run *run, const char *program, char **argument
 }
 
 static char *start_game(struct run *run) {
-    char **arguments = run->host.call->operands.items;
+    char **arguments = run->host.line->operands.items;
     char *program = tool_find(arguments[0]);
     char *problem = program ? start_program(run, program, arguments) : explain_missing_program(arguments[0]);
     run->phase = PHASE_PLAYING;
@@ -91,8 +91,8 @@ static char *start_build(struct run *run, const char *command) {
     return error ? string_format("Can't start the build: %s.", strerror(error)) : NULL;
 }
 
-/* A game that plays in the terminal may have been ended with the echo off. A job in the background must not touch it.
- */
+/* A game that plays in the terminal may have been ended with the echo off. The settings are restored only while
+ * graft is the foreground job. */
 static void restore_terminal(const struct run *run) {
     if (run->has_terminal && tcgetpgrp(STDIN_FILENO) == getpgrp())
         tcsetattr(STDIN_FILENO, TCSANOW, &run->terminal);
@@ -122,7 +122,7 @@ static int play(struct run *run) {
     uv_timer_init(&run->host.loop, &run->quit_deadline);
     run->quit_deadline.data = run;
     run->has_terminal = tcgetattr(STDIN_FILENO, &run->terminal) == 0;
-    const char *build = call_value(run->host.call, "build");
+    const char *build = command_line_value(run->host.line, "build");
     char *problem = build ? start_build(run, build) : start_game(run);
     if (!problem)
         host_run(&run->host);
@@ -131,10 +131,10 @@ static int play(struct run *run) {
     return problem ? command_fail(problem) : run->status;
 }
 
-static int run_game(const struct call *call) {
+static int run_game(const struct command_line *line) {
     struct run run = {0};
     char *error = NULL;
-    int status = host_init(&run.host, call, &error) ? play(&run) : command_fail(error);
+    int status = host_init(&run.host, line, &error) ? play(&run) : command_fail(error);
     host_deinit(&run.host);
     return status;
 }
@@ -142,7 +142,7 @@ static int run_game(const struct call *call) {
 const struct subcommand run_command = {
     .name = "run",
     .operands = "-- PROGRAM [ARGS]",
-    .least = 1,
+    .min_operands = 1,
     .takes_program = true,
     .summary = "start a game, and reload each source that is saved",
     .details = "Starts the game, watches its sources, and reloads each save. Outcomes go to\n"

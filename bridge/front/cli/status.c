@@ -83,10 +83,10 @@ static void print_status(struct terminal *terminal, const cJSON *status) {
     terminal_print_diagnostics(terminal, diagnostics);
 }
 
-static int show(const struct call *call, void (*print)(struct terminal *, const cJSON *status)) {
+static int show(const struct command_line *line, void (*print)(struct terminal *, const cJSON *status)) {
     struct remote remote;
-    const cJSON *status = remote_init(&remote, call) ? remote_ask(&remote, "status", NULL) : NULL;
-    if (status && call_has(call, "json")) {
+    const cJSON *status = remote_init(&remote, line) ? remote_ask(&remote, "status", NULL) : NULL;
+    if (status && command_line_has(line, "json")) {
         char *text = json_print(status);
         puts(text);
         free(text);
@@ -99,8 +99,8 @@ static int show(const struct call *call, void (*print)(struct terminal *, const 
     return remote_deinit(&remote);
 }
 
-static int show_status(const struct call *call) {
-    return show(call, print_status);
+static int show_status(const struct command_line *line) {
+    return show(line, print_status);
 }
 
 static const struct command_option status_options[] = {
@@ -117,16 +117,16 @@ const struct subcommand status_command = {
     .run = show_status,
 };
 
-static int act_on_modules(const struct call *call) {
-    const char *action = call->operands.items[0], *name = call->operands.items[1];
+static int act_on_modules(const struct command_line *line) {
+    const char *action = line->operands.items[0], *name = line->operands.items[1];
     if (string_equal(action, "list"))
-        return name ? call_reject(call, "`list` takes no name.") : show(call, print_modules);
+        return name ? command_line_reject(line, "`list` takes no name.") : show(line, print_modules);
     if (!string_equal(action, "enable") && !string_equal(action, "disable"))
-        return call_reject(call, "'%s' is not list, enable or disable.", action);
+        return command_line_reject(line, "'%s' is not list, enable or disable.", action);
     if (!name)
-        return call_reject(call, "The module's name is missing. `graft module list` shows them.");
+        return command_line_reject(line, "The module's name is missing. `graft module list` shows them.");
     struct remote remote;
-    if (remote_init(&remote, call)) {
+    if (remote_init(&remote, line)) {
         cJSON *arguments = cJSON_CreateObject();
         cJSON_AddStringToObject(arguments, "name", name);
         cJSON_AddBoolToObject(arguments, "enabled", string_equal(action, "enable"));
@@ -138,8 +138,8 @@ static int act_on_modules(const struct call *call) {
 const struct subcommand module_command = {
     .name = "module",
     .operands = "list | enable NAME | disable NAME",
-    .least = 1,
-    .most = 2,
+    .min_operands = 1,
+    .max_operands = 2,
     .summary = "list modules, or turn reloading of one on or off",
     .details = "A module is a build target, or else an executable or shared library. Edits to a\n"
                "disabled module wait, and go in when it is enabled.",

@@ -6,10 +6,10 @@
  *     command           arguments         body
  *     subscribe                           a status. Events follow, `status` included; `ready` is not repeated.
  *     status                              a status
- *     saved             files
+ *     saving, saved     files
  *     draft             file, text
  *     reload            all, build
- *     restart                             The session ends after the event `restarting`, and its host opens another.
+ *     restart                             The session ends after the event `restarting`, and a new one follows.
  *     undo, redo
  *     eval              file or text, scope -> id
  *     goTo              generation
@@ -37,8 +37,8 @@ typedef void control_reply(void *user, const cJSON *body, const char *error);
 
 struct control_client;
 
-/* `bridge_pid` is the process that hosts the session: getpid(), or an answer from discovery.h. Returns null, with a
- * message that the caller frees. */
+/* `bridge_pid` is the process that the session lives in: getpid(), or an answer from discovery.h. Returns null, with
+ * a message that the caller frees. */
 struct control_client *control_client_create(uv_loop_t *loop, int bridge_pid, struct control_client_hooks hooks,
                                              char **error);
 /* Requests that are waiting get no callback. Accepts null. */

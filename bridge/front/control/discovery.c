@@ -27,11 +27,11 @@ static void found_session_destroy(struct found_session *found) {
 void discovery_announce(const char *session_folder, const char *project_folder, int game_pid) {
     char *folder = path_resolve(NULL, project_folder ? project_folder : ".");
     char *text = string_format("%d %s", game_pid, folder);
-    char *draft = path_resolve(session_folder, "identity.new"), *path = path_resolve(session_folder, "identity");
-    if (file_write(draft, text, strlen(text)))
-        rename(draft, path);
+    char *temporary = path_resolve(session_folder, "identity.new"), *path = path_resolve(session_folder, "identity");
+    if (file_write(temporary, text, strlen(text)))
+        rename(temporary, path);
     free(path);
-    free(draft);
+    free(temporary);
     free(text);
     free(folder);
 }
@@ -63,7 +63,7 @@ int discovery_connect(int bridge_pid) {
     return connect_in(folder);
 }
 
-/* Takes what a connection has given. */
+/* Whether somebody listens, from the result of a connect. Closes the descriptor. */
 static bool is_answered(int descriptor) {
     if (descriptor < 0)
         return errno == EAGAIN;
@@ -109,7 +109,8 @@ static void read_identity(const char *session_folder, int bridge_pid, struct fou
     free(path);
 }
 
-/* A bridge in a container that shares /tmp has no process here, but its socket still answers. */
+/* Removes one entry of the folder if its owner has ended, or else lists it. A bridge in a container that shares /tmp
+ * has no process here, but its socket still answers. */
 static void visit(const char *root, const char *name, struct found_session_list *sessions) {
     char *path = string_format("%s/%s", root, name);
     int game = pid_in_name(name, "game-"), bridge = pid_in_name(name, "session-");

@@ -19,8 +19,9 @@ void discovery_sweep(void);
 
 /* ---- For the server and the client ---- */
 
-/* Says, in a session's folder, what it can be found by. */
+/* Writes the file by which a session is found. */
 void discovery_announce(const char *session_folder, const char *project_folder, int game_pid);
+/* The address of the session's control socket. */
 struct sockaddr_un discovery_address(const char *session_folder);
 /* A socket that is connected to the session, or -1 with the reason in errno. Never blocks. */
 int discovery_connect(int bridge_pid);

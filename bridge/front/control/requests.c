@@ -59,7 +59,8 @@ static cJSON *perform_draft(struct request *request) {
     const char *file = json_string(request->arguments, "file"), *text = json_string(request->arguments, "text");
     if (!file || (!text && !cJSON_IsNull(json_member(request->arguments, "text"))))
         return needs(request, "the strings `file` and `text`");
-    /* With `breakpoints`, the text only says what their lines count in. */
+    /* With `breakpoints`, the text is not compiled: it only tells the debug adapter which text the breakpoints'
+     * lines count in. */
     if (!json_is_true(request->arguments, "breakpoints") &&
         !project_draft(session_project(request->session), file, text))
         return refuse(request, string_format("A draft may have %d MB at most. This file is compiled when it is saved.",

@@ -1,5 +1,5 @@
-/* Turns a control request into a call of the session. client.h lists the requests. Those that depend on who asks,
- * `subscribe` and those of a debugger, are not here. */
+/* Turns a control request into a call of the session. client.h lists the requests. Those that keep state for one
+ * client are elsewhere: `subscribe` in server.c, and a debugger's in debug_requests.h. */
 #pragma once
 
 #include "features/restart/restarter.h"

@@ -20,7 +20,7 @@ enum {
 
 struct json_stream {
     uv_pipe_t input, output;
-    uv_timer_t timer; /* the deadline of the last writes, or the turn of the loop that reports a backlog */
+    uv_timer_t timer; /* limits the last writes; also defers the report of an overrun */
     struct json_stream_hooks hooks;
     struct buffer received;
     int open_handles;

@@ -40,7 +40,7 @@ static void take_draft(struct adapter *adapter, const cJSON *request) {
 enum need {
     NEEDS_NOTHING,
     NEEDS_LLDB,
-    NEEDS_GAME /* until lldb has the game, it gets the request as it is */
+    NEEDS_GAME /* until lldb has a target, the request is forwarded unchanged */
 };
 
 static const struct route {
@@ -160,7 +160,7 @@ static void take_from_session(struct adapter *adapter, const cJSON *event) {
     breakpoints_take_event(adapter, event);
     console_take_event(adapter, event);
     build_step_take_event(adapter, event);
-    /* The game's end is reported with the status that lldb saw. */
+    /* `exited` is held back: launch.c reports the game's end, with the status that lldb saw. */
     if (name && !string_starts_with(name, "debug/") && !string_equal(name, "exited"))
         editor_event(&adapter->editor, "graft", cJSON_Duplicate(event, true));
     launch_take_session_event(adapter, event);

@@ -1,4 +1,5 @@
-/* `graft dap`: the debug adapter. It stands between an editor and lldb-dap, and hides reloads from both. */
+/* `graft dap`: the debug adapter. It speaks the Debug Adapter Protocol to an editor and to lldb-dap, and hides
+ * reloads from both. adapter.h describes its parts. */
 #pragma once
 
 /* Serves one debug session on standard input and output, and returns the exit status. `lldb_dap` names that program;

@@ -41,8 +41,8 @@ void terminal_flush(struct terminal *terminal) {
     buffer_deinit(&terminal->text);
 }
 
-/* Takes over `text`. */
-static void append_tamed(struct terminal *terminal, char *text) {
+/* Appends the text with '?' for each control character. Takes over `text`. */
+static void append_sanitized(struct terminal *terminal, char *text) {
     for (char *at = text; *at; at++)
         if (((unsigned char)*at < ' ' && *at != '\n' && *at != '\t') || *at == 0x7f)
             *at = '?';
@@ -53,7 +53,7 @@ static void append_tamed(struct terminal *terminal, char *text) {
 void terminal_print(struct terminal *terminal, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    append_tamed(terminal, string_vformat(format, arguments));
+    append_sanitized(terminal, string_vformat(format, arguments));
     va_end(arguments);
 }
 
@@ -62,7 +62,7 @@ void terminal_print_colored(struct terminal *terminal, enum color color, const c
         buffer_format(&terminal->text, "\033[%dm", (int)color);
     va_list arguments;
     va_start(arguments, format);
-    append_tamed(terminal, string_vformat(format, arguments));
+    append_sanitized(terminal, string_vformat(format, arguments));
     va_end(arguments);
     if (terminal->colored)
         buffer_format(&terminal->text, "\033[0m");

@@ -1,5 +1,6 @@
-/* A thread's registers on the control socket: {id, interrupted, threadPointer, registers}, the last in DWARF's order.
- * A debugger holds the thread, so no register has a place in memory and `saved_at` is left out. */
+/* A thread's registers as JSON, for a debugger's control requests: {id, interrupted, threadPointer, registers}, with
+ * the registers in DWARF's order. A debugger holds the thread, so no register has a place in memory and `saved_at`
+ * is left out. */
 #pragma once
 
 #include "wire/wire.h"

@@ -31,12 +31,12 @@ struct bound_breakpoint {
     int line;    /* in that version's text; 0 if it has no such line */
     int id;      /* lldb's; 0 if there is none */
     bool by_base_name;
-    bool is_early; /* its generation may have been loaded since its sites were read */
+    bool is_early; /* its generation may have been loaded since its locations were read */
     struct lldb_location_list locations;
     int stops_at; /* in the document's text; 0 if nowhere */
 };
 
-/* One version of a document, while its placements are being updated. */
+/* One version of a document, while its bound breakpoints are being updated. */
 struct document_version {
     struct adapter *adapter;
     const struct document *document;
@@ -45,7 +45,7 @@ struct document_version {
     const char *spelling; /* of the file in its debug info, if that is known */
     struct buffer scope;
     bool mapped;
-    struct line_map forth, back; /* from the document's text, and to it */
+    struct line_map from_document, to_document; /* from the document's text, and to it */
 };
 
 static void location_destroy(struct lldb_location *location) {
@@ -59,7 +59,7 @@ void bound_breakpoint_destroy(struct bound_breakpoint *bound) {
     free(bound);
 }
 
-static void clear(struct adapter *adapter, struct bound_breakpoint *bound) {
+static void delete_in_lldb(struct adapter *adapter, struct bound_breakpoint *bound) {
     for (size_t i = 0; i < bound->locations.count; i++) {
         const struct lldb_location *location = bound->locations.items[i];
         breakpoints_note_removal(adapter->breakpoints, location->address);
@@ -74,18 +74,18 @@ static void clear(struct adapter *adapter, struct bound_breakpoint *bound) {
     bound->id = 0;
 }
 
-static void drop(struct adapter *adapter, struct breakpoint *breakpoint, struct bound_breakpoint *bound) {
-    clear(adapter, bound);
+static void unbind(struct adapter *adapter, struct breakpoint *breakpoint, struct bound_breakpoint *bound) {
+    delete_in_lldb(adapter, bound);
     list_remove(&breakpoint->bound, bound);
     bound_breakpoint_destroy(bound);
 }
 
 void bound_breakpoints_remove(struct adapter *adapter, struct breakpoint *breakpoint) {
     while (breakpoint->bound.count)
-        drop(adapter, breakpoint, breakpoint->bound.items[0]);
+        unbind(adapter, breakpoint, breakpoint->bound.items[0]);
 }
 
-/* ---- What lldb has made of a placement ---- */
+/* ---- The locations that lldb has found ---- */
 
 static struct lldb_location *open_location(struct bound_breakpoint *bound, int number) {
     for (size_t i = 0; i < bound->locations.count; i++)
@@ -97,7 +97,7 @@ static struct lldb_location *open_location(struct bound_breakpoint *bound, int n
     return location;
 }
 
-/* Cuts ":NUMBER" off the end. */
+/* Cuts ":NUMBER" off the end of the text, and returns the number; or 0 if there is none. */
 static int cut_number(char *text) {
     char *colon = strrchr(text, ':'), *end = NULL;
     int number = colon ? (int)strtol(colon + 1, &end, 10) : 0;
@@ -107,7 +107,7 @@ static int cut_number(char *text) {
     return number;
 }
 
-/* FILE:LINE, or FILE:LINE:COLUMN. */
+/* Reads FILE:LINE or FILE:LINE:COLUMN. */
 static void read_place(struct lldb_location *location, char *place) {
     int last = cut_number(place), line = cut_number(place);
     location->line = line ? line : last;
@@ -124,7 +124,8 @@ static char *rejoin_place(char *place, char **rest) {
     return place;
 }
 
-/* lldb-dap has no request for this. In the list, a line "ID.NUMBER:" is followed by lines "KEY = VALUE". */
+/* Reads the locations from lldb's `breakpoint list`, since lldb-dap has no request for them. There a line
+ * "ID.NUMBER:" is followed by lines "KEY = VALUE". */
 static void read_locations(struct adapter *adapter, struct bound_breakpoint *bound) {
     char *output = lldb_command(adapter->lldb, "breakpoint list --verbose %d", bound->id);
     char *heading = string_format("%d.", bound->id);
@@ -179,15 +180,16 @@ static bool is_in_file(const struct lldb_location *location, const char *file) {
     return same;
 }
 
-/* From a line with no code, lldb moves on to the next that has some, which the document may no longer have. */
-static void review(struct document_version *version, const struct breakpoint *breakpoint,
-                   struct bound_breakpoint *bound) {
+/* Disables the locations that are in the wrong place, and works out `stops_at`. From a line with no code, lldb moves
+ * on to the next line that has some, which may no longer be in the document. */
+static void review_locations(struct document_version *version, const struct breakpoint *breakpoint,
+                             struct bound_breakpoint *bound) {
     bound->stops_at = 0;
     for (size_t i = 0; i < bound->locations.count; i++) {
         struct lldb_location *location = bound->locations.items[i];
         int line = breakpoint->function            ? 1
                    : location->line == bound->line ? breakpoint->line
-                                                   : line_map_similar(&version->back, location->line);
+                                                   : line_map_similar(&version->to_document, location->line);
         if (!location->disabled && (!line || (bound->by_base_name && !is_in_file(location, version->document->file))))
             disable(version->adapter, bound, location);
         else if (!location->reviewed && location->address)
@@ -197,11 +199,11 @@ static void review(struct document_version *version, const struct breakpoint *br
     }
 }
 
-/* ---- Making one ---- */
+/* ---- Binding ---- */
 
 static void try_spelling(struct document_version *version, const struct breakpoint *breakpoint,
                          struct bound_breakpoint *bound, const char *spelling) {
-    clear(version->adapter, bound);
+    delete_in_lldb(version->adapter, bound);
     struct buffer options = {0};
     if (breakpoint->function) {
         lldb_add_option(&options, "--name", breakpoint->function);
@@ -209,7 +211,7 @@ static void try_spelling(struct document_version *version, const struct breakpoi
         lldb_add_option(&options, "--file", spelling);
         buffer_format(&options, " --line %d", bound->line);
     }
-    if (breakpoint->column > 0 && line_map_same(&version->forth, breakpoint->line))
+    if (breakpoint->column > 0 && line_map_same(&version->from_document, breakpoint->line))
         buffer_format(&options, " --column %d", breakpoint->column);
     add_condition(&options, breakpoint);
     buffer_format(&options, "%s", bound->scope);
@@ -217,14 +219,14 @@ static void try_spelling(struct document_version *version, const struct breakpoi
     bound->by_base_name = spelling && !strchr(spelling, '/');
     if (bound->id)
         read_locations(version->adapter, bound);
-    review(version, breakpoint, bound);
+    review_locations(version, breakpoint, bound);
     buffer_deinit(&options);
 }
 
 /* lldb compares paths as text, but the build and the editor may reach a file through different links. If no spelling
  * finds code, the editor's stays, for a plugin that is yet to be loaded. */
-static void create(struct document_version *version, const struct breakpoint *breakpoint,
-                   struct bound_breakpoint *bound) {
+static void bind_breakpoint(struct document_version *version, const struct breakpoint *breakpoint,
+                            struct bound_breakpoint *bound) {
     const struct document *document = version->document;
     try_spelling(version, breakpoint, bound, version->spelling ? version->spelling : document->path);
     if (bound->locations.count || version->spelling || breakpoint->function)
@@ -234,7 +236,8 @@ static void create(struct document_version *version, const struct breakpoint *br
         try_spelling(version, breakpoint, bound, document->path);
 }
 
-/* A generation that waits to be applied was compiled from what is on disk. */
+/* Pairs the lines of the document with those of this version. A generation that waits for its commit was compiled
+ * from what is on disk. */
 static void map_lines(struct document_version *version) {
     const struct document *document = version->document;
     if (version->mapped)
@@ -244,8 +247,8 @@ static void map_lines(struct document_version *version) {
                      : NULL;
     if (!text && document->file)
         text = text_on_disk(document->file);
-    line_map_init(&version->forth, document->text, text);
-    line_map_init(&version->back, text, document->text);
+    line_map_init(&version->from_document, document->text, text);
+    line_map_init(&version->to_document, text, document->text);
     version->mapped = true;
     free(text);
 }
@@ -263,25 +266,25 @@ static void update(struct document_version *version, struct breakpoint *breakpoi
     if (same_scope && depth == UPDATE_MISSING && !breakpoint->function && !former->is_early)
         return;
     map_lines(version);
-    int line = line_map_similar(&version->forth, breakpoint->line);
+    int line = line_map_similar(&version->from_document, breakpoint->line);
     bool look_again = breakpoint->function ? depth != UPDATE_LINES : depth == UPDATE_LOCATIONS && !version->generation;
     if (same_scope && former->line == line) {
         if (former->id && (look_again || former->is_early))
             read_locations(version->adapter, former);
         former->is_early = !version->applied && !former->locations.count;
-        review(version, breakpoint, former);
+        review_locations(version, breakpoint, former);
         return;
     }
     struct bound_breakpoint *bound = memory_alloc(sizeof *bound);
     *bound = (struct bound_breakpoint){
         .generation = version->generation, .scope = string_copy(buffer_string(&version->scope)), .line = line};
     if (line > 0 || breakpoint->function)
-        create(version, breakpoint, bound);
+        bind_breakpoint(version, breakpoint, bound);
     bound->is_early = !version->applied;
     list_push(&breakpoint->bound, bound);
-    /* Only now, so that a running game doesn't slip through. */
+    /* The old one goes only now, so that a running game is never without the breakpoint. */
     if (former)
-        drop(version->adapter, breakpoint, former);
+        unbind(version->adapter, breakpoint, former);
 }
 
 static void update_version(struct adapter *adapter, const struct document *document, const cJSON *json,
@@ -300,8 +303,8 @@ static void update_version(struct adapter *adapter, const struct document *docum
         if (hit_condition_is_valid(breakpoint->hit_condition))
             update(&version, breakpoint, depth);
     }
-    line_map_deinit(&version.forth);
-    line_map_deinit(&version.back);
+    line_map_deinit(&version.from_document);
+    line_map_deinit(&version.to_document);
     buffer_deinit(&version.scope);
 }
 
@@ -318,7 +321,7 @@ static bool is_listed(const cJSON *body, int generation) {
     return generation == 0;
 }
 
-/* A function's name means the same in all versions, so it needs only one placement, with no limit. */
+/* A function's name means the same in all versions, so a function breakpoint is bound only once, to all modules. */
 void bound_breakpoints_update(struct adapter *adapter, struct document *document, enum update_depth depth) {
     cJSON *body = NULL;
     if (document->file) {
@@ -337,7 +340,7 @@ void bound_breakpoints_update(struct adapter *adapter, struct document *document
         for (size_t j = breakpoint->bound.count; j-- > 0;) {
             struct bound_breakpoint *bound = breakpoint->bound.items[j];
             if (!is_listed(body, bound->generation))
-                drop(adapter, breakpoint, bound);
+                unbind(adapter, breakpoint, bound);
         }
     }
     cJSON_Delete(body);

@@ -108,7 +108,7 @@ static void move_to_text(struct document *document, const char *text) {
     replace_text(&document->text, text);
 }
 
-/* An empty file is one that is being written. */
+/* Moves the breakpoints along if the file has changed on disk. An empty file is taken to be half written. */
 static void follow_saves(struct document *document) {
     char *saved = document->file && !document->reference ? text_on_disk(document->file) : NULL;
     if (saved && *saved && !string_equal(saved, document->saved)) {
@@ -155,7 +155,7 @@ static bool can_bind(const struct adapter *adapter) {
     return launch_game(adapter)->has_target && !launch_game(adapter)->ended && !launch_game(adapter)->no_debug;
 }
 
-/* Without breakpoints, a reload doesn't wait for the adapter. */
+/* Tells the session whether a reload must wait for the adapter to set breakpoints. If there are none, it need not. */
 static void update_gate(struct adapter *adapter) {
     bool wanted = false;
     for (size_t i = 0; i < adapter->breakpoints->documents.count; i++)
@@ -273,7 +273,8 @@ static bool is_same(const struct breakpoint *a, const struct breakpoint *b) {
            string_equal(a->log_message, b->log_message);
 }
 
-/* One that is among `former` keeps its id, its count of hits and its places in lldb. */
+/* Reads one breakpoint of a request. If an equal one is among `former`, that is moved out and returned, so it keeps
+ * its id, its hit count and its breakpoints in lldb. */
 static struct breakpoint *take_breakpoint(struct breakpoints *breakpoints, struct breakpoint_list *former,
                                           const cJSON *json) {
     struct breakpoint *breakpoint = memory_alloc(sizeof *breakpoint);
@@ -320,7 +321,7 @@ void breakpoints_set_lines(struct adapter *adapter, const cJSON *request) {
     int reference = json_integer(source, "sourceReference");
     const struct old_text *old = frames_old_text(adapter->frames, reference);
     if (!old && (reference || !json_string(source, "path"))) {
-        lldb_forward(adapter->lldb, request); /* in its own disassembly */
+        lldb_forward(adapter->lldb, request); /* a breakpoint in lldb-dap's own disassembly */
         return;
     }
     struct document *document =

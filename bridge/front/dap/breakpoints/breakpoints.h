@@ -1,8 +1,8 @@
 /* The editor's breakpoints.
  *
- * A line number means something only together with a text. Each file's breakpoints are kept with the text that the
- * editor had when it set them, and move along when the file is saved, whether or not the editor sends them again.
- * placement.h puts them into each version of the file that the game holds. */
+ * A line number means something only together with a text. So each file's breakpoints are kept with the text that
+ * the editor had when it set them, and they move along when the file is saved, whether or not the editor sends them
+ * again. bound_breakpoints.h sets them in lldb, once for each version of the file that the game holds. */
 #pragma once
 
 #include "front/dap/breakpoints/document.h"
@@ -14,7 +14,7 @@ struct breakpoints;
 
 struct breakpoints *breakpoints_create(void);
 void breakpoints_destroy(struct breakpoints *breakpoints);
-/* lldb has gone, and another may come. */
+/* lldb has ended. The breakpoints stay, for the game that a restart brings. */
 void breakpoints_forget_game(struct breakpoints *breakpoints);
 
 /* The editor's requests. */
@@ -24,7 +24,7 @@ void breakpoints_note_draft(struct adapter *adapter, const cJSON *arguments);
 
 /* Brings lldb's breakpoints up to date, and tells the editor what has changed. */
 void breakpoints_update_all(struct adapter *adapter);
-/* Does that as far as an event of the session calls for it. */
+/* Updates lldb's breakpoints as far as this event of the session calls for it. */
 void breakpoints_take_event(struct adapter *adapter, const cJSON *event);
 /* A frame runs this generation's code, so it keeps its breakpoints however old it gets. */
 void breakpoints_keep_generation(struct adapter *adapter, int generation);

@@ -16,7 +16,8 @@ struct breakpoint {
 };
 DEFINE_LIST(breakpoint_list, struct breakpoint *);
 
-/* A file, the old text of one that a frame was shown with, or the place for function breakpoints. */
+/* What the editor sets breakpoints in: a file, or the old text of a file that a frame was shown with. One more
+ * document, with no path, holds the function breakpoints. */
 struct document {
     char *path;    /* as the editor spells it; null for functions */
     char *file;    /* resolved */

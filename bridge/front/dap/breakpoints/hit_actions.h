@@ -1,10 +1,11 @@
-/* What happens when a thread reaches one of the editor's breakpoints. lldb tests conditions. Counting hits and logging
- * are done here, because one breakpoint is several in lldb, and its count must outlast them. */
+/* What happens when a thread reaches one of the editor's breakpoints. lldb tests conditions. Hit counts and log
+ * messages are handled here, because one breakpoint of the editor is several in lldb, and its count must outlast
+ * them. */
 #pragma once
 
 #include "front/dap/views/frames.h"
 
-/* Null is valid. */
+/* Whether the text is a hit condition such as "5", ">= 5" or "% 2". Null is valid. */
 bool hit_condition_is_valid(const char *hit_condition);
 
 /* Counts and logs for the breakpoints where the thread is. Returns an array with the ids of those that stop it, which

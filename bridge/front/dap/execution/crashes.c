@@ -74,7 +74,7 @@ int crashes_hidden_frames(const struct adapter *adapter, int thread) {
     return find(adapter, thread) ? find(adapter, thread)->hidden_frames : 0;
 }
 
-/* Only the description says which: "signal SIGSEGV: address not mapped to object". */
+/* Only the event's description names the signal: "signal SIGSEGV: address not mapped to object". */
 int crashes_signal(const cJSON *body) {
     static const char start[] = "signal SIG";
     const char *description = json_string(body, "description");
@@ -99,7 +99,8 @@ static cJSON *describe_thread(struct adapter *adapter, int id) {
     return json_pair("thread", thread_to_json(&thread));
 }
 
-/* The user's frame becomes the top one. What it has called, if that has a name, is added to the text. */
+/* Returns the index of the innermost frame in the user's code, which is shown as the top one. Appends to `text` the
+ * name of the function that this frame has called, if it has one. */
 static int find_users_frame(struct adapter *adapter, int thread, struct buffer *text) {
     cJSON *frames = frames_fetch(adapter, thread, LIBRARY_DEPTH_LIMIT);
     const cJSON *frame = frames->child, *called = NULL;

@@ -1,5 +1,6 @@
-/* Stops at a signal. lldb sees a fault before the runtime does, and hands it on at Continue; the runtime then recovers
- * as it would with no debugger. Meanwhile the session can tell, from the thread's registers, how that will go. */
+/* Stops at a signal. lldb sees a fault before the runtime does, and passes the signal on at Continue; the runtime
+ * then recovers as it would with no debugger. While the game is stopped, the session predicts from the thread's
+ * registers how that recovery will go, and the editor shows the prediction. */
 #pragma once
 
 #include <cJSON.h>
@@ -20,7 +21,7 @@ void crashes_expect_fatal_signal(struct adapter *adapter, int signal);
 
 /* The signal that a `stopped` event is about, or 0. */
 int crashes_signal(const cJSON *body);
-/* Returns whether the editor is to see that stop, and makes `body` what it sees. */
+/* Takes a stop at `signal`. Returns whether the editor is to see it, and changes `body` into what the editor gets. */
 bool crashes_take(struct adapter *adapter, cJSON *body, int signal);
 
 /* These are about the stop that is shown. */

@@ -30,6 +30,7 @@ enum step_kind {
     STEP_PAST_CRASH
 };
 
+/* A further step that the adapter takes by itself, because lldb has stopped where the user should not. */
 enum step_follow_up {
     FOLLOW_UP_NONE,
     FOLLOW_UP_OUT,
@@ -41,13 +42,13 @@ struct step {
     int thread; /* 0 while there is no step */
     enum step_kind kind;
     int line, depth;               /* where it began */
-    uint64_t return_address;       /* of its frame, if the runtime has called that */
+    uint64_t return_address;       /* of the stepped frame, if the runtime has called it */
     uint64_t runtime_return;       /* where the runtime then returns to */
-    uint64_t landing;              /* that its detours lead through; 0 if it has none */
+    uint64_t landing;              /* see struct step_targets; 0 if no entry hooks are installed */
     struct buffer breakpoint_ids;  /* " ID" for each of its breakpoints in lldb */
-    bool in_runtime;               /* it has entered that from its line */
+    bool in_runtime;               /* a Step Into has gone from its line into the runtime */
     bool may_resume;               /* the caller of its function is to go on in new code */
-    bool unfinished;               /* lldb still has plans for it */
+    bool unfinished;               /* lldb still has thread plans for the step */
     enum step_follow_up follow_up; /* what must follow this stop */
     char *avoided;                 /* lldb's step-avoid-regexp, while the step has changed it */
     uv_timer_t timer;              /* see step_note_long() */
@@ -96,7 +97,7 @@ int step_thread(const struct adapter *adapter) {
 
 /* ---- The step's own breakpoints ---- */
 
-/* Consumes the options. */
+/* Sets a breakpoint that only the stepping thread hits. Consumes the options. */
 static void add_breakpoint(struct adapter *adapter, struct buffer *options) {
     buffer_format(options, " --thread-id %d", adapter->step->thread);
     int id = breakpoints_create_in_lldb(adapter, options->bytes);
@@ -132,7 +133,8 @@ static char *read_avoided(struct adapter *adapter) {
     return pattern;
 }
 
-/* This command takes the rest of its line as it is, and evaluates what is between backticks. */
+/* lldb's `settings set` takes the rest of its line as it is, but evaluates what is between backticks, so a pattern
+ * with one is left alone. */
 static void write_avoided(struct adapter *adapter, const char *pattern) {
     frames_select_top(adapter, adapter->step->thread);
     if (!*pattern)
@@ -141,7 +143,8 @@ static void write_avoided(struct adapter *adapter, const char *pattern) {
         lldb_run(adapter->lldb, "settings set -- " AVOID_SETTING " %s", pattern);
 }
 
-/* A function that is skipped after a crash returns before its prologue, too. lldb is told to step over those. */
+/* A function that is being skipped after a crash returns before the end of its prologue, so lldb would lose the step
+ * there. It is told to step over such functions. */
 static void avoid_skipped(struct adapter *adapter, const cJSON *names, const char *avoided) {
     struct buffer pattern = {0};
     buffer_format(&pattern, "%s", avoided);
@@ -157,7 +160,8 @@ static void avoid_skipped(struct adapter *adapter, const cJSON *names, const cha
     buffer_deinit(&pattern);
 }
 
-/* At its second instruction: lldb takes a stop at the first for the end of its own way through the PLT. */
+/* Breaks at the second instruction of graft_guard(), because lldb takes a stop at the first for the end of its own
+ * way through the PLT. */
 static void break_in_guard(struct adapter *adapter, uint64_t guard) {
     cJSON *arguments = json_pair("memoryReference", address_to_json(guard));
     json_set_number(arguments, "instructionCount", 2);
@@ -207,7 +211,7 @@ static void break_in_hooked_function(struct adapter *adapter) {
     cJSON_Delete(frames);
 }
 
-/* The recovery ends by returning to one of the frames that are on the stack now. */
+/* For a step from a crash: the recovery ends by returning to one of the frames that are on the stack now. */
 static void break_in_callers(struct adapter *adapter, const cJSON *frames) {
     struct number_set seen = {0};
     const cJSON *frame;
@@ -222,7 +226,8 @@ static void break_in_callers(struct adapter *adapter, const cJSON *frames) {
     set_clear(&seen);
 }
 
-/* A caller that is to go on in new code never gets back to where lldb waits for it. */
+/* If the caller is to go on in a continuation, it never gets back to the address where lldb waits for it. So the
+ * step also breaks where the runtime enters a continuation. */
 static void break_at_continuation(struct adapter *adapter, const cJSON *frames) {
     const cJSON *caller = cJSON_GetArrayItem(frames, 1);
     if (string_equal(json_string(caller, "name"), "continuation_call"))
@@ -235,9 +240,10 @@ static void break_at_continuation(struct adapter *adapter, const cJSON *frames) 
     add_breakpoint(adapter, &options);
 }
 
-/* ---- Its course ---- */
+/* ---- The course of a step ---- */
 
-/* lldb can't always unwind the runtime's assembly from within, so the way through it is noted while that is known. */
+/* If the runtime has called the stepped function, notes where the function returns to, and where the runtime does
+ * after that. lldb can't always unwind the runtime's assembly from within, so this has to be known beforehand. */
 static void note_runtime_return(struct adapter *adapter, const cJSON *frames) {
     struct step *step = adapter->step;
     const cJSON *caller = frames->child;
@@ -336,7 +342,7 @@ bool step_is_done(struct adapter *adapter, const struct frame_position *position
         step->follow_up = FOLLOW_UP_INSTRUCTION;
     else if ((step->may_resume && !position->line) ||
              (step->in_runtime && !at_breakpoint && position->line == step->line))
-        step->follow_up = FOLLOW_UP_INTO; /* it is in a continuation's glue; or back, and the line has more to do */
+        step->follow_up = FOLLOW_UP_INTO; /* in a continuation's glue, or back on a line that has more to do */
     step->in_runtime &= origin.is_runtime;
     return step->follow_up == FOLLOW_UP_NONE;
 }

@@ -158,6 +158,7 @@ static bool is_at_our_breakpoint(const struct adapter *adapter, const cJSON *bod
            (id <= 0 || breakpoints_has_lldb_id(adapter->breakpoints, id));
 }
 
+/* As should_show(), for a thread at one of the adapter's breakpoints. */
 static bool should_show_breakpoint(struct adapter *adapter, cJSON *body, const struct frame_position *position) {
     bool stepping = step_thread(adapter) == position->thread;
     cJSON *ids = hit_actions_run(adapter, position, stepping);
@@ -225,7 +226,8 @@ static bool should_show(struct adapter *adapter, cJSON *body) {
     return !string_equal(reason, "step") || adapter->stops->from_console;
 }
 
-/* Whichever thread lldb's signal has met, a pause is the game's main thread's. */
+/* Makes the `stopped` event of a pause. It names the stepping thread or else the main one, whichever thread lldb's
+ * signal has reached. */
 static cJSON *make_pause(struct adapter *adapter, int stopped) {
     int thread = step_thread(adapter) ? step_thread(adapter) : launch_game(adapter)->pid;
     cJSON *body = json_pair("threadId", cJSON_CreateNumber(thread ? thread : stopped));
@@ -248,6 +250,7 @@ static void show(struct adapter *adapter, struct json_list *bodies) {
     }
 }
 
+/* All events of a stop have come. Shows the stop, or resumes the game. */
 static void handle_stop(struct adapter *adapter) {
     struct stops *stops = adapter->stops;
     if (!stops->gathered.count || launch_game(adapter)->ended)

@@ -43,8 +43,8 @@ static void on_event(void *user, const struct event *event) {
     editor_event(&build->adapter->editor, "graft", json);
     if (event->kind != EVENT_BUILDING) {
         build->rebuild = NULL;
-        uv_stop(
-            build->adapter->loop); /* before 1.45, libuv would go on to wait for input if a timer has brought this */
+        /* Before 1.45, libuv would go on to wait for input if a timer has led here. */
+        uv_stop(build->adapter->loop);
     }
 }
 

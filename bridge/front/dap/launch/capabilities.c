@@ -33,7 +33,7 @@ static const struct {
     {"__lldb_moduleSymbols", "supportsModuleSymbolsRequest"},
 };
 
-/* lldb-dap passes over these three, and so all its lines would be off by one. */
+/* lldb-dap ignores these three settings, so an editor that sets them would get wrong lines or paths. */
 const char *capabilities_check_editor(const cJSON *arguments) {
     const char *paths = json_string(arguments, "pathFormat");
     if (cJSON_IsFalse(json_member(arguments, "linesStartAt1")) ||

@@ -56,13 +56,14 @@ const cJSON *launch_capabilities(const struct adapter *adapter) {
     return adapter->launch->capabilities;
 }
 
+/* Replaces *place by a copy of `request`, which may be null. */
 static void keep(cJSON **place, const cJSON *request) {
     cJSON *copy = cJSON_Duplicate(request, true);
     cJSON_Delete(*place);
     *place = copy;
 }
 
-/* Returns its response to `initialize`, or null with a message. */
+/* Starts lldb-dap. Returns its response to `initialize`, or null with a message. */
 static cJSON *start_lldb(struct adapter *adapter, char **error) {
     char *path = adapter->launch->lldb_path ? string_copy(adapter->launch->lldb_path) : dap_find_lldb_dap();
     if (!path) {
@@ -103,7 +104,8 @@ void launch_initialize(struct adapter *adapter, const cJSON *request) {
     free(error);
 }
 
-/* Returns an error, or null. An attach by name learns which game it is from lldb-dap's `process` event. */
+/* Creates the session for a launch, or connects to it for an attach. Returns an error, or null. An attach by name
+ * has to wait for lldb-dap's `process` event to learn which game it is. */
 static char *find_session(struct adapter *adapter, cJSON *arguments) {
     char *error = NULL;
     if (!adapter->launch->game.attached) {
@@ -210,7 +212,8 @@ bool launch_take_response(struct adapter *adapter, cJSON *response) {
     return was_requested;
 }
 
-/* Returns whether the editor is to configure the session now. */
+/* lldb has a target. Returns whether the editor is to send its configuration now; after a restart the adapter
+ * replays that itself. */
 static bool take_game(struct adapter *adapter) {
     struct launch *launch = adapter->launch;
     launch->game.has_target = true;
@@ -352,7 +355,7 @@ void launch_restart(struct adapter *adapter, const cJSON *request) {
     adapter_catch_up(adapter, FROM_SESSION);
 }
 
-/* A new lldb-dap, a new session and a new game. Only the breakpoints stay. */
+/* A restart makes a new lldb-dap, a new session and a new game. Only the breakpoints stay. */
 static void start_again(struct adapter *adapter, const cJSON *request) {
     if (stops_is_shown(adapter))
         stops_report_running(adapter);

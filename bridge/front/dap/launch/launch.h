@@ -40,9 +40,9 @@ bool launch_take_response(struct adapter *adapter, cJSON *response);
 
 /* An event of the session, after the editor has had it. */
 void launch_take_session_event(struct adapter *adapter, const cJSON *event);
-/* Restarts the game if the session has called for that. Call it only from the main loop, where no handler is at work.
- */
+/* Restarts the game if the session has called for that. Call it only from the main loop, outside any handler. */
 void launch_advance(struct adapter *adapter);
 
+/* The connection to lldb-dap, or to the session, has ended. */
 void launch_lose_lldb(struct adapter *adapter);
 void launch_lose_session(struct adapter *adapter);

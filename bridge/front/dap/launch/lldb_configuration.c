@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Ahead of the user's own commands, which can then override it. */
+/* Puts a command ahead of the user's own in the list `name`, so that theirs can override it. */
 static void prepend_command(cJSON *arguments, const char *name, const char *command) {
     cJSON *commands = cJSON_CreateArray(), *users = json_open_array(arguments, name);
     cJSON_AddItemToArray(commands, cJSON_CreateString(command));
@@ -35,7 +35,7 @@ void configuration_prepare(cJSON *arguments) {
     cJSON_DeleteItemFromObjectCaseSensitive(arguments, "noDebug");
 }
 
-/* From an object, or from an array of "NAME=value". */
+/* Appends "NAME=value" strings. The configuration gives them as an object or as an array. */
 static void read_environment(const cJSON *given, struct string_list *variables) {
     const cJSON *item;
     cJSON_ArrayForEach(item, given) {

@@ -26,7 +26,7 @@ struct lldb {
     uv_timer_t deadline;
     int open_handles;
     struct json_stream *stream;
-    bool ended, exited; /* the stream, and the process */
+    bool ended, exited; /* the stream has ended; the process has exited */
     int status, signal;
     struct buffer error_output; /* from its standard error */
 
@@ -199,7 +199,8 @@ char *lldb_describe_end(struct lldb *lldb) {
     return buffer_release(&text);
 }
 
-/* A `cancel` names a request by the editor's number. One that lldb-dap doesn't have gets 0, which is nobody's. */
+/* A `cancel` names a request by the editor's number, which has to become ours. A request that lldb-dap doesn't have
+ * gets 0, which matches none. */
 static void renumber_cancelled(const struct lldb *lldb, cJSON *arguments) {
     int number = 0;
     size_t cursor = 0;

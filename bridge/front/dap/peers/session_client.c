@@ -88,7 +88,9 @@ static struct session_client *allocate(uv_loop_t *loop, struct message_queue *qu
     return self;
 }
 
-/* The events of a session that is ready already begin as those of a new one do. One that is not may have said why. */
+/* Connects to the session in process `bridge`, and returns `self`; or destroys `self` and returns null. An older
+ * session doesn't repeat its events, so this makes them up from its status: `ready` if it is, or else a `notice`
+ * with the reasons. */
 static struct session_client *subscribe(struct session_client *self, int bridge, char **error) {
     struct control_client_hooks hooks = {.user = self, .event = on_event, .ended = on_ended};
     self->control = bridge ? control_client_create(self->loop, bridge, hooks, error) : NULL;
@@ -135,7 +137,8 @@ static void free_handle(uv_handle_t *handle) {
     free(handle);
 }
 
-/* It outlives the debug session, and with it what has been reloaded. Returns its process id, or 0. */
+/* Starts a `graft attach`. That process outlives the debug session, so what has been reloaded stays known. Returns
+ * its process id, or 0. */
 static int start_bridge(uv_loop_t *loop, const cJSON *arguments, int pid, char **error) {
     struct string_list command = {0};
     settings_attach_command(arguments, pid, &command);

@@ -1,6 +1,8 @@
-/* The session of the game that is being debugged. On a launch it lives in this process; on an attach, in the
- * `graft run` that started the game or in a `graft attach` of its own. Either way the adapter is a client of its
- * control socket, and its events go to the inbox. */
+/* The adapter's connection to the Graft session of the game that is being debugged.
+ *
+ * After a launch, the session lives in this process. After an attach, it lives in the `graft run` that started the
+ * game, or in a `graft attach` that is started for the purpose. Either way the adapter is a client of the session's
+ * control socket, and the session's events go to the message queue. */
 #pragma once
 
 #include "base/list.h"
@@ -18,16 +20,17 @@ struct session_client *session_client_attach(uv_loop_t *loop, struct message_que
 /* Accepts null. */
 void session_client_destroy(struct session_client *self);
 
-/* After session_client_create(): has the session build with the `build` in these arguments, and then send `restarting`.
- * Returns null, or why not in a sentence that the caller frees. */
+/* Only for a launch: has the session run the `build` in these arguments, and then send `restarting`. Returns null,
+ * or why not in a sentence that the caller frees. */
 char *session_client_restart(struct session_client *self, const cJSON *arguments);
-/* After session_client_create(): see reloader_environment(). */
+/* Only for a launch: see reloader_environment(). */
 void session_client_environment(const struct session_client *self, const char *preload, struct string_list *variables);
-/* The game has ended. When this returns, the inbox has all events up to then. Accepts null. */
+/* Tells the session that the game has ended. When this returns, all earlier events are in the queue. Accepts null. */
 void session_client_game_exited(struct session_client *self, int status);
 
-/* Turns the loop until the session has answered. Takes over `arguments`, which may be null. Returns the body, which the
- * caller deletes, or null with a sentence in *error unless that is null. A null host gives such an error. */
+/* Sends a control request, and runs the loop until the session has answered. Takes over `arguments`, which may be
+ * null. Returns the body, which the caller deletes, or null with a sentence in *error unless `error` is null. A null
+ * `self` gives such an error. */
 cJSON *session_client_ask(struct session_client *self, const char *command, cJSON *arguments, char **error);
-/* The same, where the answer doesn't matter. */
+/* As session_client_ask(), for a request whose answer doesn't matter. */
 void session_client_tell(struct session_client *self, const char *command, cJSON *arguments);

@@ -38,7 +38,7 @@ bool console_take_request(struct adapter *adapter, const cJSON *request) {
     return true;
 }
 
-/* Typed text has no place in Problems. */
+/* Text that was typed is in no file, so the editor's Problems view can't show its warnings. */
 static void say_warnings(struct adapter *adapter, const cJSON *event) {
     const cJSON *diagnostic;
     cJSON_ArrayForEach(diagnostic, json_member(event, "diagnostics")) {

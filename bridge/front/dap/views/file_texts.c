@@ -10,7 +10,8 @@ enum {
     TEXT_LIMIT = 16 << 20
 };
 
-/* By way of JSON, as a generation's text and a draft come, so that a byte that is not UTF-8 reads the same in all. */
+/* The text is passed through JSON, as a generation's text and a draft are, so that a byte that is not UTF-8 compares
+ * equal in all three. */
 char *text_on_disk(const char *file) {
     struct buffer bytes = {0};
     cJSON *raw = file_read(file, TEXT_LIMIT, &bytes) ? cJSON_CreateStringReference(buffer_string(&bytes)) : NULL;

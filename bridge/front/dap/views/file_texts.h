@@ -1,4 +1,5 @@
-/* The versions of a source file. Both return null if the text is not known; the caller frees it. */
+/* The text of a source file, on disk or as it was compiled. Both functions return null if it is not known; the
+ * caller frees the text. */
 #pragma once
 
 #include "front/dap/peers/session_client.h"

@@ -15,7 +15,7 @@
 #include <string.h>
 
 enum {
-    /* Clear of those that lldb-dap gives to disassembly. */
+    /* Above the references that lldb-dap gives to disassembly. */
     FIRST_REFERENCE = 1 << 30
 };
 
@@ -77,7 +77,7 @@ void frames_source(struct adapter *adapter, const cJSON *request) {
         lldb_forward(adapter->lldb, request);
 }
 
-/* ---- Asking ---- */
+/* ---- Questions to lldb and the session ---- */
 
 struct code_origin frames_locate(struct adapter *adapter, uint64_t address) {
     cJSON *json =
@@ -199,7 +199,7 @@ bool frames_read_registers(struct adapter *adapter, int thread, const char *name
     return complete;
 }
 
-/* ---- Showing ---- */
+/* ---- The stack as the editor sees it ---- */
 
 /* A file as one generation had it. Neighbouring frames often share one, and recursion always does. */
 struct comparison {
@@ -285,7 +285,7 @@ static void show_frame(struct adapter *adapter, cJSON *frame, struct code_origin
 }
 
 /* The editor asks for a stack page by page, and counts only the frames that it has been shown. Returns the index in
- * lldb's stack at which a page begins, and forgets the passages from there on. */
+ * lldb's stack at which a page begins, and forgets the trampolines from there on. */
 static int find_page(struct int32_list *trampolines, int start) {
     size_t before = 0;
     for (; before < trampolines->count && trampolines->items[before] < start; before++)
@@ -294,7 +294,7 @@ static int find_page(struct int32_list *trampolines, int start) {
     return start;
 }
 
-/* Returns lldb's response, with a whole page of frames that are no passages. */
+/* Returns lldb's response without the trampolines. It asks for more frames until the page is full. */
 static cJSON *ask_for_page(struct adapter *adapter, const cJSON *wanted, struct int32_list *trampolines, int start) {
     int levels = json_integer(wanted, "levels");
     for (int asked = levels;;) {

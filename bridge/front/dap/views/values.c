@@ -46,8 +46,9 @@ static struct frame_position *find_frame(const struct adapter *adapter, const cJ
     return map_get(&adapter->values->frames, (uint64_t)json_integer(arguments, "frameId"));
 }
 
-/* Returns lldb-dap's response, or null if the expression needs no rewriting. Not all of C++ can be declared anew,
- * so unless a variable has moved, the original gets its turn if the rewritten one fails. */
+/* Returns lldb-dap's response, or null if the caller is to evaluate the original expression. That is so if it needs
+ * no rewriting. It is also so if the rewritten one fails and no variable has moved, because not every C++ type can
+ * be declared anew. */
 static cJSON *evaluate_rewritten(struct adapter *adapter, const struct frame_position *position, const char *expression,
                                  const cJSON *format) {
     cJSON *question = json_pair("address", address_to_json(position->pc));
@@ -161,7 +162,8 @@ static cJSON *variables_in(cJSON *response) {
     return json_open_array(json_open_object(response, "body"), "variables");
 }
 
-/* A variable that was added after the frame began has only its name so far. */
+/* Returns lldb's variables of a scope, with the statics in the right one. A variable that was added after the frame
+ * began is listed with only its name. */
 static cJSON *fetch_scope(struct adapter *adapter, const cJSON *request, const struct variable_scope *scope) {
     const cJSON *arguments = json_member(request, "arguments");
     cJSON *response = lldb_ask_for(adapter->lldb, request), *statics = fetch_statics(adapter, scope);
@@ -185,7 +187,8 @@ static cJSON *fetch_scope(struct adapter *adapter, const cJSON *request, const s
     return response;
 }
 
-/* Null for what is no plain name, such as "i @ game.c:12" for a variable that another hides. */
+/* The name without a leading "::", or null if it can't be evaluated, such as "i @ game.c:12" for a variable that
+ * another hides. */
 static const char *plain_name(const char *name) {
     return !name || strchr(name, ' ') ? NULL : name + strspn(name, ":");
 }

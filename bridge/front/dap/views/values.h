@@ -1,9 +1,11 @@
-/* Watches, hovers, the console and the variables view. lldb finds a name in the frame's own debug info, or else in the
- * first module that has it, and after a migration both may describe the past. The session rewrites an expression in
- * which that is so (rewrite.h); all others go to lldb as they are.
+/* Watches, hovers, the console and the variables view.
  *
- * A generation's debug info gives the live address of a static as a constant, from which lldb concludes that it is a
- * local. Those are moved back among the globals. */
+ * lldb finds a name in the frame's own debug info, or else in the first module that has it. After a migration both
+ * may describe an old layout or address. The session rewrites an expression for which that is so
+ * (features/debugger/rewrite.h); all others go to lldb unchanged.
+ *
+ * lldb also takes a generation's statics for locals (features/debugger/statics.h), so they are moved back among the
+ * globals. */
 #pragma once
 
 #include "front/dap/views/frames.h"
@@ -22,7 +24,7 @@ void values_evaluate(struct adapter *adapter, const cJSON *request);
 void values_scopes(struct adapter *adapter, const cJSON *request);
 void values_variables(struct adapter *adapter, const cJSON *request);
 void values_set_variable(struct adapter *adapter, const cJSON *request);
-/* Passes on another that names a variable in a scope. */
+/* Forwards any other request that names a variable in a scope, such as dataBreakpointInfo. */
 void values_forward_named(struct adapter *adapter, const cJSON *request);
 
 /* An expression's value, or its error. The caller frees it. */
