@@ -1,6 +1,6 @@
 /* Launching, attaching, restarting and ending under `graft dap`, and its answers to bad requests. */
 #include "client.h"
-#include "front/dap/launch/lldb_configuration.h"
+#include "front/dap/lldb_configuration.h"
 #include "front/dap/peers/lldb_search.h"
 
 #include <poll.h>

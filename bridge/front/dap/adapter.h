@@ -4,11 +4,16 @@
  * stands between them. Most messages pass through with only their sequence numbers changed; dap.c routes the rest to
  * the part that hides one consequence of reloading:
  *
- *     peers/        the three connections (editor, lldb-dap, Graft's session), and the queue of what they have sent
- *     launch/       starts or finds the game and its session, restarts them, and ends them
- *     breakpoints/  keeps each breakpoint on its line in every version of a file
- *     execution/    decides which stops the editor sees; steps through redirections; explains crashes
- *     views/        shows old frames against the right lines, and variables that have moved or changed their type
+ *     launch        starts or finds the game and its session, restarts them, and ends them
+ *     breakpoints   keeps each breakpoint on its line in every version of a file
+ *     stops         decides which of lldb's stops the editor sees, and has saves queued meanwhile
+ *     steps         makes steps follow redirections and pass through the runtime
+ *     crashes       says what Continue will do after a fault
+ *     frames        shows old code against the right lines
+ *     values        finds variables that have moved or changed their type
+ *     console       runs what is typed while the game runs
+ *
+ * peers/ has the connections to the editor, lldb-dap and Graft's session, and the queue of what they have sent.
  *
  * Nothing here reads the game's code or debug info. For that the adapter asks the session, with the requests of
  * front/control/debug_requests.h, and features/debugger answers. */

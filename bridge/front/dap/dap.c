@@ -3,17 +3,17 @@
 
 #include "base/memory.h"
 #include "front/dap/adapter.h"
-#include "front/dap/breakpoints/breakpoints.h"
-#include "front/dap/execution/crashes.h"
-#include "front/dap/execution/steps.h"
-#include "front/dap/execution/stops.h"
-#include "front/dap/launch/build_step.h"
-#include "front/dap/launch/capabilities.h"
-#include "front/dap/launch/launch.h"
-#include "front/dap/views/console.h"
-#include "front/dap/views/filter.h"
-#include "front/dap/views/frames.h"
-#include "front/dap/views/values.h"
+#include "front/dap/breakpoints.h"
+#include "front/dap/build_step.h"
+#include "front/dap/capabilities.h"
+#include "front/dap/console.h"
+#include "front/dap/crashes.h"
+#include "front/dap/filter.h"
+#include "front/dap/frames.h"
+#include "front/dap/launch.h"
+#include "front/dap/steps.h"
+#include "front/dap/stops.h"
+#include "front/dap/values.h"
 
 #include <stdio.h>
 #include <stdlib.h>

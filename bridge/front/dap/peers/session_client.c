@@ -5,7 +5,7 @@
 #include "front/control/client.h"
 #include "front/control/discovery.h"
 #include "front/control/server.h"
-#include "front/dap/launch/settings.h"
+#include "front/dap/peers/settings.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,15 +1,15 @@
-#include "front/dap/breakpoints/breakpoints.h"
+#include "front/dap/breakpoints.h"
 
 #include "base/file.h"
 #include "base/lines.h"
 #include "base/memory.h"
 #include "front/dap/adapter.h"
-#include "front/dap/breakpoints/bound_breakpoints.h"
-#include "front/dap/breakpoints/hit_actions.h"
-#include "front/dap/execution/stops.h"
-#include "front/dap/launch/launch.h"
-#include "front/dap/views/file_texts.h"
-#include "front/dap/views/frames.h"
+#include "front/dap/bound_breakpoints.h"
+#include "front/dap/file_texts.h"
+#include "front/dap/frames.h"
+#include "front/dap/hit_actions.h"
+#include "front/dap/launch.h"
+#include "front/dap/stops.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "front/dap/launch/settings.h"
+#include "front/dap/peers/settings.h"
 
 #include "base/file.h"
 #include "base/json.h"

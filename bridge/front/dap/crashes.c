@@ -1,10 +1,10 @@
-#include "front/dap/execution/crashes.h"
+#include "front/dap/crashes.h"
 
 #include "base/memory.h"
 #include "front/dap/adapter.h"
-#include "front/dap/execution/stops.h"
-#include "front/dap/launch/launch.h"
-#include "front/dap/views/frames.h"
+#include "front/dap/frames.h"
+#include "front/dap/launch.h"
+#include "front/dap/stops.h"
 #include "front/protocol/thread.h"
 #include "game/process.h"
 

@@ -1,4 +1,4 @@
-#include "front/dap/views/filter.h"
+#include "front/dap/filter.h"
 
 #include "base/json.h"
 #include "base/memory.h"

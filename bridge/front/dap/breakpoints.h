@@ -5,7 +5,7 @@
  * again. bound_breakpoints.h sets them in lldb, once for each version of the file that the game holds. */
 #pragma once
 
-#include "front/dap/breakpoints/document.h"
+#include "front/dap/document.h"
 
 #include <cJSON.h>
 

@@ -1,4 +1,4 @@
-#include "front/dap/launch/capabilities.h"
+#include "front/dap/capabilities.h"
 
 #include "base/json.h"
 #include "base/memory.h"

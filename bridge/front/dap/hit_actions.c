@@ -1,10 +1,10 @@
-#include "front/dap/breakpoints/hit_actions.h"
+#include "front/dap/hit_actions.h"
 
 #include "base/memory.h"
 #include "front/dap/adapter.h"
-#include "front/dap/breakpoints/bound_breakpoints.h"
-#include "front/dap/breakpoints/breakpoints.h"
-#include "front/dap/views/values.h"
+#include "front/dap/bound_breakpoints.h"
+#include "front/dap/breakpoints.h"
+#include "front/dap/values.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -9,7 +9,7 @@
  * carried on into the function that is guarded. */
 #pragma once
 
-#include "front/dap/views/frames.h"
+#include "front/dap/frames.h"
 
 struct step;
 

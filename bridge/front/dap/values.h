@@ -8,7 +8,7 @@
  * globals. */
 #pragma once
 
-#include "front/dap/views/frames.h"
+#include "front/dap/frames.h"
 
 struct values;
 

@@ -1,4 +1,4 @@
-#include "front/dap/views/file_texts.h"
+#include "front/dap/file_texts.h"
 
 #include "base/file.h"
 #include "base/json.h"

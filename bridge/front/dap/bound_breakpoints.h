@@ -10,7 +10,7 @@
  * bound to a generation before it is loaded, when lldb stops the game anyway, and stay until it is retired. */
 #pragma once
 
-#include "front/dap/breakpoints/document.h"
+#include "front/dap/document.h"
 
 struct adapter;
 

@@ -1,9 +1,9 @@
-#include "front/dap/views/console.h"
+#include "front/dap/console.h"
 
 #include "base/buffer.h"
 #include "base/memory.h"
 #include "front/dap/adapter.h"
-#include "front/dap/execution/stops.h"
+#include "front/dap/stops.h"
 
 #include <stdlib.h>
 #include <string.h>

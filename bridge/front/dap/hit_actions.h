@@ -3,7 +3,7 @@
  * them. */
 #pragma once
 
-#include "front/dap/views/frames.h"
+#include "front/dap/frames.h"
 
 /* Whether the text is a hit condition such as "5", ">= 5" or "% 2". Null is valid. */
 bool hit_condition_is_valid(const char *hit_condition);

@@ -1,10 +1,10 @@
-#include "front/dap/launch/build_step.h"
+#include "front/dap/build_step.h"
 
 #include "base/file.h"
 #include "base/memory.h"
 #include "features/restart/rebuild.h"
 #include "front/dap/adapter.h"
-#include "front/dap/launch/settings.h"
+#include "front/dap/peers/settings.h"
 #include "front/protocol/json.h"
 
 #include <stdlib.h>

@@ -1,13 +1,12 @@
-#include "front/dap/execution/steps.h"
+#include "front/dap/steps.h"
 
 #include "base/memory.h"
 #include "front/dap/adapter.h"
-#include "front/dap/breakpoints/bound_breakpoints.h"
-#include "front/dap/breakpoints/breakpoints.h"
-#include "front/dap/execution/crashes.h"
-#include "front/dap/execution/stops.h"
-#include "front/dap/launch/launch.h"
-#include "front/dap/views/frames.h"
+#include "front/dap/breakpoints.h"
+#include "front/dap/crashes.h"
+#include "front/dap/frames.h"
+#include "front/dap/launch.h"
+#include "front/dap/stops.h"
 #include "wire/wire.h"
 
 #include <ctype.h>

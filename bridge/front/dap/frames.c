@@ -1,14 +1,14 @@
-#include "front/dap/views/frames.h"
+#include "front/dap/frames.h"
 
 #include "base/file.h"
 #include "base/lines.h"
 #include "base/memory.h"
 #include "front/dap/adapter.h"
-#include "front/dap/breakpoints/breakpoints.h"
-#include "front/dap/execution/crashes.h"
-#include "front/dap/launch/launch.h"
-#include "front/dap/views/file_texts.h"
-#include "front/dap/views/values.h"
+#include "front/dap/breakpoints.h"
+#include "front/dap/crashes.h"
+#include "front/dap/file_texts.h"
+#include "front/dap/launch.h"
+#include "front/dap/values.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

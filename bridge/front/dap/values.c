@@ -1,8 +1,8 @@
-#include "front/dap/views/values.h"
+#include "front/dap/values.h"
 
 #include "base/memory.h"
 #include "front/dap/adapter.h"
-#include "front/dap/views/console.h"
+#include "front/dap/console.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
-#include "front/dap/launch/lldb_configuration.h"
+#include "front/dap/lldb_configuration.h"
 
 #include "base/json.h"
 #include "base/memory.h"
 #include "features/debugger/leak_check.h"
-#include "front/dap/execution/stops.h"
+#include "front/dap/stops.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -1,15 +1,15 @@
-#include "front/dap/execution/stops.h"
+#include "front/dap/stops.h"
 
 #include "base/memory.h"
 #include "front/dap/adapter.h"
-#include "front/dap/breakpoints/breakpoints.h"
-#include "front/dap/breakpoints/hit_actions.h"
-#include "front/dap/execution/crashes.h"
-#include "front/dap/execution/steps.h"
-#include "front/dap/launch/launch.h"
-#include "front/dap/views/filter.h"
-#include "front/dap/views/frames.h"
-#include "front/dap/views/values.h"
+#include "front/dap/breakpoints.h"
+#include "front/dap/crashes.h"
+#include "front/dap/filter.h"
+#include "front/dap/frames.h"
+#include "front/dap/hit_actions.h"
+#include "front/dap/launch.h"
+#include "front/dap/steps.h"
+#include "front/dap/values.h"
 
 #include <stdlib.h>
 #include <string.h>
