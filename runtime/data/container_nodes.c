@@ -62,10 +62,17 @@ void container_each_node(const struct migration *migration, const struct wire_ty
     const struct traversal traversal = {&migration->inventory.blocks, user,
                                         &migration->plan.types[container->container.node], visit};
     uint64_t head = start + container->container.head_offset;
-    if (container->container.kind == WIRE_CONTAINER_FORWARD_LIST)
+    switch ((enum wire_container_kind)container->container.kind) {
+    case WIRE_CONTAINER_FORWARD_LIST:
         visit_forward_list(&traversal, head);
-    else if (container->container.kind == WIRE_CONTAINER_LIST)
+        break;
+    case WIRE_CONTAINER_LIST:
         visit_list(&traversal, head);
-    else
+        break;
+    case WIRE_CONTAINER_TREE:
         visit_tree(&traversal, head, load_word(head + PARENT), 0);
+        break;
+    case WIRE_CONTAINER_NONE:
+        break;
+    }
 }

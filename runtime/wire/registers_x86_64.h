@@ -33,6 +33,7 @@ enum {
     WIRE_RED_ZONE = 128,         /* the bytes below the stack pointer that a function may use */
     WIRE_STACK_ALIGNMENT = 16,   /* of the stack pointer at a call */
     WIRE_FLOAT_CONTROL_SIZE = 6, /* MXCSR, then the x87 control word */
+    WIRE_ACTIVATION_OFFSET = 8,  /* from the stack pointer of the frame that calls a continuation to its activation */
     WIRE_CODE_TRAP_SIZE = 5      /* a jump with a 32-bit displacement */
 };
 

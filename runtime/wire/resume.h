@@ -40,7 +40,7 @@ struct wire_resume_state {
     uint64_t code_start, code_end; /* of the code that all addresses below lie in */
     uint64_t return_traps;         /* trap N is at N * WIRE_RETURN_TRAP_SIZE from here */
     /* Return addresses by which the bridge recognizes the runtime's frames on a stack. */
-    uint64_t continuation_return; /* in the frame that replaces an old one; the activation is at its SP + 8 */
+    uint64_t continuation_return; /* in the frame that replaces an old one; see WIRE_ACTIVATION_OFFSET */
     uint64_t code_trap_return;    /* in the frame that a call stopped at a code trap seems to have called */
     uint64_t parked_return;       /* in the frame that a crashed and parked call seems to have called */
     struct wire_return_trap traps[WIRE_RETURN_TRAP_COUNT];

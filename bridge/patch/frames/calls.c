@@ -47,7 +47,7 @@ static void find_caller(const struct running_calls *calls, const struct target_m
                         struct running_call *call) {
     const struct frame *caller = call->frame + 1, *end = call->stack->frames + call->stack->count;
     if (caller < end && caller->pc == calls->state.continuation_return) {
-        target_read(memory, caller->registers[WIRE_SP] + sizeof(uint64_t), &call->entered, sizeof call->entered);
+        target_read(memory, caller->registers[WIRE_SP] + WIRE_ACTIVATION_OFFSET, &call->entered, sizeof call->entered);
         caller++;
     }
     call->caller = caller < end ? caller : NULL;
