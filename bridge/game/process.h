@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+bool game_has_ended(int pid);
 /* False if the thread has gone. */
 bool game_signal_thread(int pid, int thread, int signal);
 /* Whether the game has a handler for the signal. True, too, if that can't be told. */

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/system.h"
 #include "wire/folder.h"
 
 #include <signal.h>
@@ -13,6 +14,10 @@
 enum {
     TEXT_LIMIT = 1 << 16
 };
+
+bool game_has_ended(int pid) {
+    return system_has_ended(pid);
+}
 
 bool game_signal_thread(int pid, int thread, int signal) {
     return tgkill(pid, thread, signal) == 0;

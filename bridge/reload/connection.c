@@ -1,5 +1,6 @@
 #include "reload/connection.h"
 
+#include "base/handle.h"
 #include "base/memory.h"
 #include "game/process.h"
 #include "wire/folder.h"
@@ -101,13 +102,9 @@ struct connection *connection_create(const struct reload_context *context, const
     return connection;
 }
 
-static void on_closed(uv_handle_t *timer) {
-    free(timer->data);
-}
-
 void connection_destroy(struct connection *connection) {
     game_destroy(connection->game);
-    uv_close((uv_handle_t *)&connection->timer, on_closed);
+    handle_close_and_free(&connection->timer);
 }
 
 struct game *connection_game(const struct connection *connection) {

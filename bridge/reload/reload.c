@@ -18,6 +18,7 @@
  * or destroyed at any moment. */
 #include "reload/reload.h"
 
+#include "base/handle.h"
 #include "base/memory.h"
 #include "patch/pause_planner.h"
 #include "reload/steps/adoption.h"
@@ -612,10 +613,6 @@ void reload_start(struct reload *reload) {
     enter(reload, reload->request.kind == RELOAD_UNDO ? ADMITTING : PLANNING);
 }
 
-static void on_closed(uv_handle_t *timer) {
-    free(timer->data);
-}
-
 void reload_destroy(struct reload *reload) {
     if (!reload)
         return;
@@ -629,7 +626,7 @@ void reload_destroy(struct reload *reload) {
     event_deinit(&reload->result.event);
     list_clear(&reload->result.blamed);
     buffer_deinit(&reload->summary);
-    uv_close((uv_handle_t *)&reload->timer, on_closed);
+    handle_close_and_free(&reload->timer);
 }
 
 bool reload_is_committing(const struct reload *reload) {

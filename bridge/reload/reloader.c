@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "base/system.h"
+#include "game/process.h"
 #include "reload/connection.h"
 #include "reload/folders.h"
 #include "reload/queue.h"
@@ -286,7 +286,7 @@ void reloader_destroy(struct reloader *reloader) {
     model_destroy(context->model);
     project_destroy(context->project);
     journal_close(context->journal, connection_state(reloader->connection) == CONNECTION_EXITED ||
-                                        system_has_ended(game_hello(context->game)->pid));
+                                        game_has_ended(game_hello(context->game)->pid));
     exchange_destroy(context->exchange);
     connection_destroy(reloader->connection);
     events_destroy(context->events);

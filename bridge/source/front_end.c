@@ -4,6 +4,7 @@
 #include "source/front_end.h"
 
 #include "base/file.h"
+#include "base/handle.h"
 #include "base/memory.h"
 #include "base/process.h"
 #include "source/arguments.h"
@@ -168,10 +169,6 @@ struct front_end *front_end_create(uv_loop_t *loop, const struct front_end_optio
     return front_end;
 }
 
-static void on_closed(uv_handle_t *timer) {
-    free(timer->data);
-}
-
 void front_end_destroy(struct front_end *front_end) {
     if (!front_end)
         return;
@@ -180,7 +177,7 @@ void front_end_destroy(struct front_end *front_end) {
     list_deinit(&front_end->waiting, query_destroy);
     answer_cache_deinit(&front_end->cache);
     free(front_end->folder);
-    uv_close((uv_handle_t *)&front_end->timer, on_closed);
+    handle_close_and_free(&front_end->timer);
 }
 
 /* Only the folder is resolved, because a source that is a symbolic link finds its "headers" beside the link. */

@@ -21,6 +21,7 @@ struct arch {
 
     /* Each of these lists ends with null. */
     const char *const *triplets;            /* patterns for what compilers call Linux on this processor */
+    const char *const *other_abi_flags;     /* make a compiler for this processor compile for another ABI */
     const char *const *entry_room_flags;    /* give every function a struct entry_room */
     const char *const *code_model_flags;    /* make every reference a whole address, which reaches anywhere */
     const char *const *realign_stack_flags; /* make gcc's functions align the stack without trusting their callers */

@@ -3,6 +3,7 @@
 #include "build/compile/standby.h"
 
 #include "base/file.h"
+#include "base/handle.h"
 #include "base/memory.h"
 #include "binary/elf/image.h"
 #include "build/compile/stamp.h"
@@ -113,14 +114,10 @@ struct standby *standby_create(const struct workspace *workspace, const size_t *
     return standby;
 }
 
-static void on_closed(uv_handle_t *handle) {
-    free(handle->data);
-}
-
 void standby_destroy(struct standby *standby) {
     dismiss(standby);
     command_release(standby->command);
-    uv_close((uv_handle_t *)&standby->refill, on_closed);
+    handle_close_and_free(&standby->refill);
 }
 
 void standby_expect(struct standby *standby, struct command *command) {

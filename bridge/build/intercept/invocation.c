@@ -14,7 +14,7 @@
 static const char *const stops_before_link[] = {"-[cSE]", "-M", "-MM", "-fsyntax-only", "--precompile", NULL};
 static const char *const makes_no_code[] = {"-E", "-M", "-MM", "-fsyntax-only", NULL};
 static const char *const without_libc[] = {"-r", "-nostdlib", "-nodefaultlibs", "-nostartfiles", "-nolibc", NULL};
-static const char *const left_alone[] = {"-m16", "-m32", "-mx32", "-cc1*", "-###", NULL};
+static const char *const left_alone[] = {"-cc1*", "-###", NULL};
 static const char *const headers[] = {"*.h", "*.hh", "*.hpp", "*.hxx", "*.h++", "*.H", NULL};
 static const char *const strips[] = {"-s", "-S", "-x", "-strip-*", "--strip-all", "--strip-debug", "--discard-all",
                                      NULL};
@@ -142,7 +142,7 @@ bool invocation_init(struct invocation *invocation, const char *directory, char 
     arguments_add_all(&words, (const char *const *)arguments);
     /* If a response file can't be read, the run is left alone, and the compiler reports that. */
     char *problem = words_expand_response_files(&words, directory);
-    bool is_usable = !problem && !has_option(&words, left_alone);
+    bool is_usable = !problem && !has_option(&words, left_alone) && !has_option(&words, arch.other_abi_flags);
     invocation->links = !has_option(&words, stops_before_link);
     invocation->uses_libc = invocation->links && !has_option(&words, without_libc);
     invocation->preprocesses = has_option(&words, makes_no_code);

@@ -1,6 +1,7 @@
 #include "build/intercept/server.h"
 
 #include "base/file.h"
+#include "base/handle.h"
 #include "base/memory.h"
 #include "build/preload/build.h"
 #include "wire/folder.h"
@@ -117,14 +118,10 @@ struct intercept_server *intercept_server_create(uv_loop_t *loop, struct interce
     return server;
 }
 
-static void on_closed(uv_handle_t *listener) {
-    free(listener->data);
-}
-
 void intercept_server_destroy(struct intercept_server *server) {
     if (!server)
         return;
-    uv_close((uv_handle_t *)&server->listener, on_closed);
+    handle_close_and_free(&server->listener);
     close(server->socket);
     folder_remove(server->folder);
     free(server->folder);

@@ -1,6 +1,7 @@
 #include "features/assets/assets.h"
 
 #include "base/file.h"
+#include "base/handle.h"
 #include "base/memory.h"
 #include "features/assets/errors.h"
 #include "features/assets/saves.h"
@@ -67,17 +68,13 @@ struct assets *assets_create(struct reloader *reloader) {
     return assets;
 }
 
-static void on_closed(uv_handle_t *timer) {
-    free(timer->data);
-}
-
 void assets_destroy(struct assets *assets) {
     asset_tree_destroy(assets->tree);
     asset_saves_deinit(&assets->saves);
     asset_errors_deinit(&assets->errors);
     list_deinit(&assets->waits, diagnostic_destroy);
     event_deinit(&assets->event);
-    uv_close((uv_handle_t *)&assets->timer, on_closed);
+    handle_close_and_free(&assets->timer);
 }
 
 void assets_note_code(struct assets *assets, const char *file) {

@@ -1,6 +1,7 @@
 #include "features/assets/tree.h"
 
 #include "base/file.h"
+#include "base/handle.h"
 #include "base/map.h"
 #include "base/memory.h"
 #include "build/compile/stamp.h"
@@ -300,10 +301,6 @@ struct asset_tree *asset_tree_create(uv_loop_t *loop, struct asset_tree_hooks ho
     return tree;
 }
 
-static void on_closed(uv_handle_t *timer) {
-    free(timer->data);
-}
-
 void asset_tree_destroy(struct asset_tree *tree) {
     if (!tree)
         return;
@@ -312,7 +309,7 @@ void asset_tree_destroy(struct asset_tree *tree) {
     map_deinit(&tree->files, node_destroy);
     map_deinit(&tree->folders, node_destroy);
     map_deinit(&tree->triggers, free);
-    uv_close((uv_handle_t *)&tree->rescan, on_closed);
+    handle_close_and_free(&tree->rescan);
 }
 
 void asset_tree_add(struct asset_tree *tree, uint64_t watch, const char *path, int64_t since) {

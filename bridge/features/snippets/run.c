@@ -1,5 +1,6 @@
 #include "features/snippets/run.h"
 
+#include "base/handle.h"
 #include "base/memory.h"
 #include "features/snippets/printer.h"
 #include "patch/code/cpp/startup.h"
@@ -48,16 +49,12 @@ struct snippet_run *snippet_run_start(const struct snippet_run_options *options)
     return run;
 }
 
-static void on_closed(uv_handle_t *timer) {
-    free(timer->data);
-}
-
 void snippet_run_destroy(struct snippet_run *run) {
     if (!run)
         return;
     list_deinit(&run->crashes, diagnostic_destroy);
     free(run->value);
-    uv_close((uv_handle_t *)&run->timer, on_closed);
+    handle_close_and_free(&run->timer);
 }
 
 /* ---- The time limit ---- */

@@ -30,7 +30,7 @@ struct attachment {
 
 static void on_poll(uv_timer_t *timer) {
     struct attachment *attachment = timer->data;
-    if (system_has_ended(attachment->pid)) {
+    if (game_has_ended(attachment->pid)) {
         uv_timer_stop(timer);
         reloader_game_exited(session_reloader(attachment->host.session), -1);
     } else if (reloader_is_cut_off(session_reloader(attachment->host.session)) && !attachment->stays) {
@@ -62,7 +62,7 @@ static void follow(struct attachment *attachment) {
 
 /* Why no session can attach, or null. */
 static char *find_obstacle(int pid) {
-    if (system_has_ended(pid))
+    if (game_has_ended(pid))
         return string_format("There is no process %d.", pid);
     char *error = NULL;
     int bridge = discovery_find_by_pid(pid, &error);

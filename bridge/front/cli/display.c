@@ -1,5 +1,6 @@
 #include "front/cli/display.h"
 
+#include "base/handle.h"
 #include "base/json.h"
 #include "base/memory.h"
 #include "front/protocol/terminal.h"
@@ -82,14 +83,10 @@ struct display *display_create(uv_loop_t *loop) {
     return display;
 }
 
-static void on_closed(uv_handle_t *handle) {
-    free(handle->data);
-}
-
 void display_destroy(struct display *display) {
     if (!display)
         return;
     erase_progress(display);
     terminal_deinit(&display->terminal);
-    uv_close((uv_handle_t *)&display->progress, on_closed);
+    handle_close_and_free(&display->progress);
 }

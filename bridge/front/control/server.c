@@ -1,5 +1,6 @@
 #include "front/control/server.h"
 
+#include "base/handle.h"
 #include "base/memory.h"
 #include "front/control/debug_requests.h"
 #include "front/control/discovery.h"
@@ -154,15 +155,11 @@ struct control_server *control_server_create(uv_loop_t *loop, struct session *se
     return server;
 }
 
-static void on_closed(uv_handle_t *listener) {
-    free(listener->data);
-}
-
 void control_server_destroy(struct control_server *server) {
     if (!server)
         return;
     events_unlisten(session_events(server->session), on_event, server);
     list_deinit(&server->connections, connection_destroy);
-    uv_close((uv_handle_t *)&server->listener, on_closed);
+    handle_close_and_free(&server->listener);
     close(server->socket);
 }

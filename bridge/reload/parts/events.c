@@ -1,5 +1,6 @@
 #include "reload/parts/events.h"
 
+#include "base/handle.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
@@ -27,16 +28,12 @@ struct events *events_create(uv_loop_t *loop, void (*before_status)(void *user),
     return events;
 }
 
-static void on_closed(uv_handle_t *timer) {
-    free(timer->data);
-}
-
 void events_destroy(struct events *events) {
     list_deinit(&events->listenings, free);
     list_deinit(&events->notices, diagnostic_destroy);
     list_deinit(&events->project_notices, diagnostic_destroy);
     list_deinit(&events->build_errors, diagnostic_destroy);
-    uv_close((uv_handle_t *)&events->status_timer, on_closed);
+    handle_close_and_free(&events->status_timer);
 }
 
 /* ---- Listeners ---- */

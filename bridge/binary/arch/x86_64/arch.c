@@ -11,6 +11,7 @@ const struct arch arch = {
     .triplets = (const char *const[]){"x86_64*-linux", "x86_64*-linux-gnu", NULL},
     /* entry_room.c depends on these numbers. */
     .entry_room_flags = (const char *const[]){"-fpatchable-function-entry=16,14", "-falign-functions=16", NULL},
+    .other_abi_flags = (const char *const[]){"-m16", "-m32", "-mx32", NULL},
     .code_model_flags = (const char *const[]){"-mcmodel=large", NULL},
     /* Arguments are stored rather than pushed, so that functions still end in `leave; ret`. */
     .realign_stack_flags = (const char *const[]){"-mincoming-stack-boundary=3", "-maccumulate-outgoing-args", NULL},

@@ -1,5 +1,6 @@
 #include "front/dap/peers/session_client.h"
 
+#include "base/handle.h"
 #include "base/json.h"
 #include "base/memory.h"
 #include "front/control/client.h"
@@ -184,10 +185,6 @@ struct session_client *session_client_attach(uv_loop_t *loop, struct message_que
     return subscribe(allocate(loop, queue), bridge, error);
 }
 
-static void on_closed(uv_handle_t *timer) {
-    free(timer->data);
-}
-
 void session_client_destroy(struct session_client *self) {
     if (!self)
         return;
@@ -196,7 +193,7 @@ void session_client_destroy(struct session_client *self) {
     restarter_destroy(self->restarter);
     session_destroy(self->session);
     message_queue_discard(self->queue, FROM_SESSION);
-    uv_close((uv_handle_t *)&self->timer, on_closed);
+    handle_close_and_free(&self->timer);
 }
 
 char *session_client_restart(struct session_client *self, const cJSON *arguments) {
