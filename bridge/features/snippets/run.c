@@ -122,7 +122,7 @@ static void take_loaded(struct snippet_run *run, const struct wire_loaded *loade
         run->options.finished(run->options.user, (struct event){0});
         return;
     }
-    adoption_record_snippet(run->options.context, built->plan);
+    adoption_record_snippet(run->options.context, built->plan, run->options.snippet->file);
     plan_adopt_snippet(built->plan, run->options.snippet->file);
 }
 

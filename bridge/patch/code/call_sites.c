@@ -5,6 +5,8 @@
 #include "binary/elf/code.h"
 #include "patch/code/redirect.h"
 
+#include <string.h>
+
 enum {
     PAGE_BYTES = 4096
 };
@@ -45,6 +47,11 @@ uint64_t call_sites_find_relay(struct image *image, size_t index) {
 
 void call_sites_write_relay(struct commit *commit, uint64_t relay, uint64_t target) {
     commit_write_code(commit, arch_far_jump(relay, target));
+}
+
+bool call_sites_relay_leads_to(const struct target_memory *memory, uint64_t relay, uint64_t target) {
+    struct machine_code jump = arch_far_jump(relay, target), live;
+    return target_read(memory, relay, live.bytes, jump.size) && memcmp(live.bytes, jump.bytes, jump.size) == 0;
 }
 
 void call_sites_point_at(struct commit *commit, const struct number_list *sites, uint64_t callee) {

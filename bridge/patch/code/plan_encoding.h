@@ -8,6 +8,8 @@
 
 /* After plan_locate(), and before the plan is adopted. */
 void plan_encode(struct encoder *encoder, const struct plan *plan);
+/* The same for a snippet. `file` is its own, as for plan_adopt_snippet(); the plan's unit may be its scope. */
+void plan_encode_snippet(struct encoder *encoder, const struct plan *plan, const char *file);
 
 /* Adds the encoded generation to the program, and returns its image. Null if the decoder has failed. */
 struct image *plan_decode_generation(struct decoder *decoder, struct program *program);

@@ -15,6 +15,7 @@ struct continuation_request {
     /* Where the function is in the texts with that hash, as their object has shown. In other texts it is looked for. */
     struct text_range range;
     uint64_t texts;
+    bool is_untried; /* it has changed since the builds were last dropped */
 };
 DEFINE_LIST(continuation_request_list, struct continuation_request *);
 

@@ -141,6 +141,8 @@ struct continuation_build *continuations_build_for(struct continuations *continu
 
 void continuations_drop_builds(struct continuations *continuations) {
     list_deinit(&continuations->builds, continuation_build_destroy);
+    for (size_t i = 0; i < continuations->requests.count; i++)
+        continuations->requests.items[i]->is_untried = false;
 }
 
 void continuations_reserve_storage(struct continuations *continuations) {
@@ -181,11 +183,12 @@ bool continuations_request(struct continuations *continuations, const struct def
     struct file_text_list texts = {0};
     object_file_texts(object, &texts);
     uint64_t hash = file_texts_hash(&texts);
-    bool is_news = add_points(request, points) || request->texts != hash;
+    /* A pause may need something else first, and then the next one makes the same request. */
+    request->is_untried |= add_points(request, points) || request->texts != hash;
     request->range = site_range(fresh);
     request->texts = request->range.file ? hash : 0;
     list_clear(&texts);
-    return is_news && request->range.file;
+    return request->is_untried && request->range.file;
 }
 
 void continuations_renew(struct continuations *continuations, const struct plan *plan,

@@ -11,7 +11,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-static const char heading[32] = "Graft " GRAFT_VERSION " journal 1";
+static const char heading[32] = "Graft " GRAFT_VERSION " journal 2";
 
 struct journal {
     char *folder;

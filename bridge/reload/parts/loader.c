@@ -56,13 +56,21 @@ void loader_proceed(struct loader *loader) {
     list_clear(&loader->held);
 }
 
-/* The first page holds the program headers and the build id. It may differ in a plugin's load mark. */
+/* The first page holds the program headers and the build id. It may differ in a plugin's load mark, and in the exported
+ * symbols of variables that an earlier bridge has moved. */
 static bool is_what_runs(struct loader *loader, struct image *image) {
     char running[1024];
     size_t size = 0;
     const char *file = elf_rawfile(image->elf, &size);
-    return size < sizeof running || !game_read(loader->context->game, image->start, running, sizeof running) ||
-           memcmp(running + EI_NIDENT, file + EI_NIDENT, sizeof running - EI_NIDENT) == 0;
+    if (size < sizeof running || !game_read(loader->context->game, image->start, running, sizeof running))
+        return true;
+    GElf_Shdr symbols = {0};
+    if (game_hello(loader->context->game)->commits)
+        gelf_getshdr(image_section(image, ".dynsym"), &symbols);
+    for (size_t at = EI_NIDENT; at < sizeof running; at++)
+        if (running[at] != file[at] && at - symbols.sh_offset >= symbols.sh_size)
+            return false;
+    return true;
 }
 
 static struct image *open_image(struct loader *loader, const char *reported, uint64_t bias,

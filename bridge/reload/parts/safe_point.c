@@ -18,6 +18,7 @@ struct safe_point {
     bool polls;                  /* the game calls graft_poll() */
     bool is_hooked;              /* some call of the game leads through a hook */
     struct identity_list hooked; /* for each hook in use: the game's function that it leads to, or null */
+    size_t earlier_count;        /* the first so many were set by earlier bridges */
     /* The writes that lead the calls of a prebuilt static library through their hooks, and that undo that. */
     struct commit relayed_calls, direct_calls;
 };
@@ -41,25 +42,92 @@ static uint64_t hook_word(const struct safe_point *safe_point, size_t index) {
     return game_hello(safe_point->game)->hook_targets + index * sizeof(uint64_t);
 }
 
-/* The game may still call a hook that an earlier bridge has set, so that one keeps its target. */
-static void pass_over_foreign_hooks(struct safe_point *safe_point, uint64_t target) {
-    uint64_t held = 0;
-    while (safe_point->hooked.count < WIRE_HOOK_COUNT &&
-           game_read(safe_point->game, hook_word(safe_point, safe_point->hooked.count), &held, sizeof held) && held &&
-           held != target) {
-        const struct definition *function = program_function_at(safe_point->program, held);
-        list_push(&safe_point->hooked, function ? function->identity : NULL);
+static uint64_t hook_address(const struct safe_point *safe_point, size_t index) {
+    return game_hello(safe_point->game)->hooks + index * WIRE_HOOK_SIZE;
+}
+
+/* 0 if it can't be read. */
+static uint64_t read_word(const struct safe_point *safe_point, uint64_t address) {
+    uint64_t word = 0;
+    return game_read(safe_point->game, address, &word, sizeof word) ? word : 0;
+}
+
+/* Leads the calls of `callee` that end at `sites` through a relay to `hook`. */
+static bool relay_calls(struct safe_point *safe_point, struct image *image, const struct symbol *callee,
+                        const struct number_list *sites, uint64_t relay, uint64_t hook) {
+    struct commit commit = {0};
+    call_sites_write_relay(&commit, relay, hook);
+    call_sites_point_at(&commit, sites, relay);
+    bool written = game_apply_now(safe_point->game, &commit);
+    commit_deinit(&commit);
+    map_put(&safe_point->program->hooks, callee->name, hook);
+    if (image->initial) { /* a plugin's code may be gone by the time that these are written */
+        call_sites_point_at(&safe_point->relayed_calls, sites, relay);
+        call_sites_point_at(&safe_point->direct_calls, sites, image_symbol_address(image, callee));
+    }
+    return written;
+}
+
+/* ---- The hooks of earlier bridges ---- */
+
+/* Counts the hooks that are set, and finds the reloadable functions that are redirected to them. */
+static void adopt_hooks(struct safe_point *safe_point) {
+    for (size_t i = 0; i < WIRE_HOOK_COUNT && read_word(safe_point, hook_word(safe_point, i)); i++) {
+        const struct definition *target =
+            program_function_at(safe_point->program, read_word(safe_point, hook_word(safe_point, i)));
+        bool is_redirected =
+            target && read_word(safe_point, redirect_slot(target->identity)) == hook_address(safe_point, i);
+        if (is_redirected)
+            target->identity->hook = hook_word(safe_point, i);
+        list_push(&safe_point->hooked, is_redirected ? target->identity : NULL);
+    }
+    safe_point->earlier_count = safe_point->hooked.count;
+}
+
+static void adopt_imports(struct safe_point *safe_point, struct image *image) {
+    size_t count = 0;
+    const struct image_slot *slots = safe_point->earlier_count ? image_slots(image, &count) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t target = slots[i].in_table && slots[i].name ? read_word(safe_point, slots[i].address) : 0;
+        if (target - hook_address(safe_point, 0) < safe_point->earlier_count * WIRE_HOOK_SIZE)
+            map_put(&safe_point->program->hooks, slots[i].name, target);
     }
 }
 
+/* Returns how many relays the image has. They were handed out in the order of their hooks. */
+static size_t adopt_relays(struct safe_point *safe_point, struct image *image) {
+    size_t relays = 0;
+    for (size_t i = 0; i < safe_point->earlier_count; i++) {
+        uint64_t relay = call_sites_find_relay(image, relays), hook = hook_address(safe_point, i);
+        if (!relay || !call_sites_relay_leads_to(game_memory(safe_point->game), relay, hook))
+            continue;
+        uint64_t address = read_word(safe_point, hook_word(safe_point, i));
+        const struct symbol *callee = image_symbol_at(image, address);
+        struct number_list sites = {0};
+        call_sites_find(image, address, &sites);
+        if (callee)
+            relay_calls(safe_point, image, callee, &sites, relay, hook);
+        list_clear(&sites);
+        relays++;
+    }
+    return relays;
+}
+
+/* Whether an earlier bridge has led the calls of this name to a hook that goes on to `address`. */
+static bool has_earlier_hook(const struct safe_point *safe_point, const char *name, uint64_t address) {
+    size_t index = (map_get(&safe_point->program->hooks, name) - hook_address(safe_point, 0)) / WIRE_HOOK_SIZE;
+    return index < safe_point->earlier_count && read_word(safe_point, hook_word(safe_point, index)) == address;
+}
+
+/* ---- New hooks ---- */
+
 /* Sets a free hook to go on to `target`. Returns the hook's address, or 0 if none is left. */
 static uint64_t take_hook(struct safe_point *safe_point, uint64_t target, struct identity *function) {
-    pass_over_foreign_hooks(safe_point, target);
     size_t index = safe_point->hooked.count;
     if (index == WIRE_HOOK_COUNT || !game_write(safe_point->game, hook_word(safe_point, index), &target, sizeof target))
         return 0;
     list_push(&safe_point->hooked, function);
-    return game_hello(safe_point->game)->hooks + index * WIRE_HOOK_SIZE;
+    return hook_address(safe_point, index);
 }
 
 static void hook_import(struct safe_point *safe_point, struct image *image, const char *name) {
@@ -95,6 +163,10 @@ static struct identity *find_function(struct safe_point *safe_point, struct imag
 }
 
 static bool hook_function(struct safe_point *safe_point, struct identity *function) {
+    if (function && function->hook) {
+        safe_point->is_hooked = true;
+        return true;
+    }
     uint64_t hook =
         function && redirect_is_possible(function) ? take_hook(safe_point, redirect_body(function), function) : 0;
     if (!hook)
@@ -114,21 +186,16 @@ static bool hook_function(struct safe_point *safe_point, struct identity *functi
 static void hook_calls(struct safe_point *safe_point, struct image *image, const struct symbol *callee,
                        size_t *relays) {
     uint64_t address = image_symbol_address(image, callee), relay = call_sites_find_relay(image, *relays);
+    if (*relays && has_earlier_hook(safe_point, callee->name, address)) {
+        safe_point->is_hooked = true;
+        return;
+    }
     struct number_list sites = {0};
     call_sites_find(image, address, &sites);
     uint64_t hook = sites.count && relay ? take_hook(safe_point, address, NULL) : 0;
     if (hook) {
-        struct commit commit = {0};
-        call_sites_write_relay(&commit, relay, hook);
-        call_sites_point_at(&commit, &sites, relay);
-        safe_point->is_hooked |= game_apply_now(safe_point->game, &commit);
-        commit_deinit(&commit);
-        map_put(&safe_point->program->hooks, callee->name, hook);
+        safe_point->is_hooked |= relay_calls(safe_point, image, callee, &sites, relay, hook);
         ++*relays;
-    }
-    if (hook && image->initial) { /* a plugin's code may be gone by the time that these are written */
-        call_sites_point_at(&safe_point->relayed_calls, &sites, relay);
-        call_sites_point_at(&safe_point->direct_calls, &sites, address);
     }
     list_clear(&sites);
 }
@@ -142,35 +209,42 @@ static void hook_name(struct safe_point *safe_point, struct image *image, const 
         hook_calls(safe_point, image, symbol, relays);
 }
 
-static void hook_image(struct safe_point *safe_point, struct image *image) {
+static void hook_image(struct safe_point *safe_point, struct image *image, size_t *relays) {
     const char *chosen = safe_point->name;
-    size_t relays = 0;
     if (chosen) {
         if (!hook_function(safe_point, find_function(safe_point, image, chosen)))
-            hook_name(safe_point, image, chosen, &relays);
+            hook_name(safe_point, image, chosen, relays);
         return;
     }
     for (const char *const *name = frame_boundary_functions; *name && !safe_point->polls; name++)
         if (!frame_boundary_is_last_resort(name))
-            hook_name(safe_point, image, *name, &relays);
+            hook_name(safe_point, image, *name, relays);
 }
 
-static void hook_last_resorts(struct safe_point *safe_point, struct image *image) {
-    size_t relays = 0;
+static void hook_last_resorts(struct safe_point *safe_point, struct image *image, size_t *relays) {
     for (const char *const *name = frame_boundary_functions; *name; name++)
         if (frame_boundary_is_last_resort(name))
-            hook_name(safe_point, image, *name, &relays);
+            hook_name(safe_point, image, *name, relays);
 }
 
 void safe_point_add_images(struct safe_point *safe_point, const struct image_list *images) {
-    for (size_t i = 0; i < images->count; i++)
+    size_t *relays = memory_alloc((images->count + 1) * sizeof *relays);
+    if (!safe_point->hooked.count)
+        adopt_hooks(safe_point);
+    for (size_t i = 0; i < images->count; i++) {
         safe_point->polls |= images->items[i]->dwarf && image_import(images->items[i], "graft_poll");
+        if (!modules_have_image(safe_point->modules, images->items[i]))
+            continue;
+        adopt_imports(safe_point, images->items[i]);
+        relays[i] = adopt_relays(safe_point, images->items[i]);
+    }
     for (size_t i = 0; i < images->count; i++)
         if (modules_have_image(safe_point->modules, images->items[i]))
-            hook_image(safe_point, images->items[i]);
+            hook_image(safe_point, images->items[i], &relays[i]);
     for (size_t i = 0; i < images->count && !safe_point->name && !safe_point_exists(safe_point); i++)
         if (modules_have_image(safe_point->modules, images->items[i]))
-            hook_last_resorts(safe_point, images->items[i]);
+            hook_last_resorts(safe_point, images->items[i], &relays[i]);
+    free(relays);
 }
 
 void safe_point_check_name(const struct safe_point *safe_point, struct diagnostic_list *notices) {

@@ -3,7 +3,10 @@
  * The runtime has a few hooks, each of which is a safe point and then jumps on to some function. The game's calls of
  * the function that ends a frame are led through one. How depends on where that function is: for a shared library the
  * game's GOT entries are changed, a reloadable function is redirected, and for a prebuilt static library each call is
- * patched. binary/frame_boundary.c lists the functions. */
+ * patched. binary/frame_boundary.c lists the functions.
+ *
+ * A hook stays for as long as the game runs. A bridge that takes over reads from the game's memory which ones are set,
+ * and keeps them working beside its own. */
 #pragma once
 
 #include "binary/program/program.h"

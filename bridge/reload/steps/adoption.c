@@ -150,9 +150,9 @@ void adoption_record_commit(const struct adoption *adoption, const struct survey
     list_clear(&new_versions);
 }
 
-void adoption_record_snippet(const struct reload_context *context, const struct plan *plan) {
+void adoption_record_snippet(const struct reload_context *context, const struct plan *plan, const char *file) {
     struct encoder record = journal_begin(context->journal, RECORD_SNIPPET);
-    plan_encode(&record, plan);
+    plan_encode_snippet(&record, plan, file);
     journal_append(context->journal, &record);
 }
 

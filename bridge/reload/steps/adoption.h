@@ -28,7 +28,7 @@ struct adoption {
 void adoption_record_generation(const struct adoption *adoption);
 /* `survey` has written its part of the commit. */
 void adoption_record_commit(const struct adoption *adoption, const struct survey *survey);
-void adoption_record_snippet(const struct reload_context *context, const struct plan *plan);
+void adoption_record_snippet(const struct reload_context *context, const struct plan *plan, const char *file);
 
 /* The commit has gone in. Takes over the step. `event` says how the reload went, and gains an undo's files. */
 void adoption_complete(const struct adoption *adoption, struct survey *survey, struct event *event);
