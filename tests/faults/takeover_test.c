@@ -151,6 +151,20 @@ GAME_TEST(a_plugin_that_was_loaded_again_meanwhile_has_lost_them, GCC) {
     expect_clean_reload(rig, "game.c", "\"b ", "\"c ", "c 203");
 }
 
+GAME_TEST(a_plugin_that_is_loaded_later_gets_an_earlier_bridges_edit_of_a_header, GCC) {
+    rig_write(rig, "tuning.h", "#define SPEED 1\n");
+    rig_write(rig, "plugin.c", "#include \"tuning.h\"\nint speed(void) { return SPEED; }\n");
+    rig_plugin(rig, "plugin.so", "plugin.c", "");
+    rig_start_c(rig, "#include \"tuning.h\"\n#include <dlfcn.h>\n"
+                     "void frame(void) {\n"
+                     "    int (*speed)(void) = dlsym(dlopen(\"build/plugin.so\", RTLD_NOW), \"speed\");\n"
+                     "    printf(\"%d %d\", SPEED, speed());\n"
+                     "}\n");
+    expect_edit(rig, "tuning.h", "1", "2", "reloaded");
+    replace_bridge(rig);
+    expect_frame(rig, "2 2");
+}
+
 GAME_TEST(a_skipped_call_is_tried_again_and_reported, GCC) {
     rig_start_c(rig, "int *target;\n"
                      "void hit(void) { /* fault */ }\n"
@@ -247,6 +261,25 @@ GAME_TEST(a_library_whose_variable_has_moved_does_not_count_as_rebuilt, GCC) {
     expect_clean_reload(rig, "a.c", "{1}", "{1, 20, 300}", "300");
     replace_bridge(rig);
     expect_clean_reload(rig, "a.c", "300", "300, 4000", "4000");
+}
+
+GAME_TEST(old_code_still_depends_on_a_header_that_its_file_has_dropped, GCC) {
+    rig_write(rig, "ship.h", "struct ship { int hp; };\n");
+    const char *old = "#include \"ship.h\"\n"
+                      "static int read_hp(void *ship) { return ((struct ship *)ship)->hp; }\n"
+                      "void *reader(void) { return read_hp; }\n";
+    rig_write(rig, "reader.c", old);
+    rig_start_c(rig,
+                "#include \"ship.h\"\nvoid *reader(void);\nstruct ship ship = {.hp = 7};\nint (*callback)(void *);\n"
+                "void frame(void) { callback = callback ? callback : reader(); printf(\"%d\", callback(&ship)); }\n");
+    expect_frame(rig, "7");
+    rig_await_prepared(rig);
+    expect_applied(rig, "reader.c", old, "void *reader(void) { return 0; }\n", "7");
+    replace_bridge(rig);
+    rig_edit(rig, "reader.c", "return 0;", "return (void *)0;");
+    expect_edit(rig, "ship.h", "int hp;", "int id, hp;", "refused");
+    expect_diagnostic(rig, .message = "read_hp");
+    expect_frame(rig, "7");
 }
 
 /* ---- Renamed and removed files ---- */

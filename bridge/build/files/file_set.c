@@ -139,6 +139,9 @@ void file_set_read_includes(struct file_set *files, const struct source_file *so
 }
 
 bool file_set_was_saved(const struct file_set *files, const struct source_file *source) {
+    /* The game runs an edit of it, which may date from an earlier bridge. */
+    if (source->applied.count && source->applied.items[source->applied.count - 1].generation)
+        return true;
     return files->writes_are_saves ? source->stamp.changed > files->created
                                    : writes_was_reported(&files->writes, source->path);
 }

@@ -42,5 +42,6 @@ bool file_set_resolve(struct file_set *files, const char *directory, const struc
  * in `early`, for file_set_add() to start from. */
 void file_set_read_includes(struct file_set *files, const struct source_file *source, const struct command *command);
 
-/* Whether the file was saved while the game ran, as opposed to changed between the build and the game's start. */
+/* Whether the file was saved or reloaded while the game ran, as opposed to changed between the build and the game's
+ * start. */
 bool file_set_was_saved(const struct file_set *files, const struct source_file *source);

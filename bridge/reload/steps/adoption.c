@@ -93,6 +93,11 @@ void adoption_complete(const struct adoption *adoption, struct survey *survey, s
 
 /* ---- For the next bridge ---- */
 
+/* Whether older code of the unit may have been made from a header that the object doesn't list. */
+static bool has_other_inputs(const struct live_unit *unit, const struct object_file *object) {
+    return unit->has_unknown_inputs || unit->inputs.count > object->inputs.count;
+}
+
 void adoption_record_generation(const struct adoption *adoption) {
     const struct object_file_list *objects = reload_inputs_objects(adoption->inputs);
     struct encoder record = journal_begin(adoption->context->journal, RECORD_GENERATION);
@@ -107,7 +112,9 @@ void adoption_record_generation(const struct adoption *adoption) {
     }
     encode_number(&record, objects->count);
     for (size_t i = 0; i < objects->count; i++) {
-        program_encode_version(&record, adoption->patch->plan->units.items[i]->after);
+        const struct planned_unit *unit = adoption->patch->plan->units.items[i];
+        program_encode_version(&record, unit->after);
+        encode_number(&record, has_other_inputs(unit->unit, objects->items[i]));
         object_file_encode(&record, objects->items[i]);
     }
     journal_append(adoption->context->journal, &record);
@@ -170,6 +177,7 @@ static void restore_continuation(struct model *model, struct decoder *record) {
 static void restore_object(const struct reload_context *context, struct decoder *record, double applied_at) {
     const struct version *version = program_decode_version(record, context->model->program);
     struct live_unit *live = version ? version->unit : NULL;
+    bool has_unknown_inputs = decode_number(record);
     struct object_file *object = object_file_decode(record, live ? context->project : NULL, live ? live->source : NULL);
     if (!object || !live)
         return;
@@ -177,6 +185,7 @@ static void restore_object(const struct reload_context *context, struct decoder 
     module->generation = version->generation;
     module->reloaded_at = applied_at;
     object_file_list_inputs(object, &live->inputs);
+    live->has_unknown_inputs |= has_unknown_inputs;
     project_applied(context->project, object, version->generation);
     object_file_release(object);
 }
