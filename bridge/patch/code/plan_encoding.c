@@ -58,7 +58,8 @@ void plan_encode_snippet(struct encoder *encoder, const struct plan *plan, const
 struct decoding {
     struct decoder *decoder;
     struct program *program;
-    const char *snippet_file; /* null for a generation */
+    bool is_snippet;
+    const char *snippet_file;
     struct image *image;
     struct version_list versions; /* a version has no unit if its plugin has been unloaded */
     struct definition_list moved; /* those that become their variables' canonical copies */
@@ -78,7 +79,7 @@ static struct image *decode_object(struct decoding *decoding) {
 static void drop_definition(struct decoding *decoding, struct definition *definition) {
     struct live_unit *unit = definition->version->unit;
     struct identity *identity =
-        unit && !decoding->snippet_file ? program_identity(decoding->program, unit, definition) : NULL;
+        unit && !decoding->is_snippet ? program_identity(decoding->program, unit, definition) : NULL;
     if (identity)
         program_disown(decoding->program, identity, unit);
     definition_destroy(definition);
@@ -120,7 +121,7 @@ static struct live_unit *decode_unit(struct decoding *decoding) {
     const char *file = decode_string(decoding->decoder);
     if (!module)
         return NULL;
-    if (decoding->snippet_file)
+    if (decoding->is_snippet)
         return program_add_snippet_unit(program, module, decoding->snippet_file);
     if (!before)
         return program_add_unit(program, module, file);
@@ -158,8 +159,8 @@ static bool decode_plan(struct decoding *decoding) {
     decoding->program->tls_used = decode_number(decoder);
     for (size_t left = decode_count(decoder); left > 0 && !decoder->failed; left--)
         decode_version(decoding);
-    decoder->failed |= decoding->snippet_file ? decoding->versions.count != 1
-                                              : decoding->image->generation != decoding->program->generation + 1;
+    decoder->failed |= decoding->is_snippet ? decoding->versions.count != 1
+                                            : decoding->image->generation != decoding->program->generation + 1;
     if (decoder->failed) {
         list_clear(&decoding->moved);
         list_deinit(&decoding->versions, version_destroy);
@@ -183,7 +184,8 @@ struct image *plan_decode_generation(struct decoder *decoder, struct program *pr
 }
 
 void plan_decode_snippet(struct decoder *decoder, struct program *program) {
-    struct decoding decoding = {.decoder = decoder, .program = program, .snippet_file = decode_string(decoder)};
+    struct decoding decoding = {
+        .decoder = decoder, .program = program, .is_snippet = true, .snippet_file = decode_string(decoder)};
     if (!decode_plan(&decoding))
         return;
     struct version *version = decoding.versions.items[0];

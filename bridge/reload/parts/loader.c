@@ -147,9 +147,9 @@ static bool claim_units(struct loader *loader, size_t first) {
     return pending;
 }
 
-void loader_follow_moved_variables(struct loader *loader, struct image *image) {
+void loader_follow_moved_variables(struct loader *loader, struct image *plugin) {
     size_t count = 0;
-    const struct image_slot *slots = image_slots(image, &count);
+    const struct image_slot *slots = image_slots(plugin, &count);
     for (size_t i = 0; i < count; i++) {
         uint64_t pointer;
         if (!slots[i].name || !game_read(loader->context->game, slots[i].address, &pointer, sizeof pointer))
