@@ -239,6 +239,15 @@ static enum state enter_linking(struct reload *reload) {
 
 /* ---- Into the game ---- */
 
+/* Nothing of a plugin has run while the thread that loads it is waiting. So its code and its data need no safe point,
+ * and they must not wait for one: the game would call the plugin as it was built. */
+static bool is_only_for_new_plugins(const struct reload *reload) {
+    for (size_t i = 0; reload->patch && i < reload->patch->plan->units.count; i++)
+        if (!loader_is_holding(reload->context->loader, reload->patch->plan->units.items[i]->unit->module))
+            return false;
+    return reload->patch != NULL;
+}
+
 static bool can_migrate(struct reload *reload) {
     /* After an undo, the redone initializers would be written at their old offsets, over the migrated data. */
     if (timeline_is_undone(&reload->context->model->timeline))
@@ -309,20 +318,12 @@ static enum state enter_loaded(struct reload *reload) {
     return PAUSING;
 }
 
-/* Nothing of a plugin has run while the thread that loads it is waiting, so its code needs no safe point. */
-static bool is_only_for_new_plugins(const struct reload *reload) {
-    for (size_t i = 0; reload->patch && i < reload->patch->plan->units.count; i++)
-        if (!loader_is_holding(reload->context->loader, reload->patch->plan->units.items[i]->unit->module))
-            return false;
-    return reload->patch != NULL;
-}
-
 static enum state enter_pausing(struct reload *reload) {
     const struct reload_context *context = reload->context;
     if (debugger_has_stopped(context->debugger))
         return HELD;
     bool migrates = reload->patch && reload->patch->migration;
-    bool now = !migrates && (!safe_point_exists(context->safe_point) || is_only_for_new_plugins(reload));
+    bool now = is_only_for_new_plugins(reload) || (!migrates && !safe_point_exists(context->safe_point));
     if (!now)
         loader_proceed(context->loader); /* that thread may be the one to come to the safe point */
     if (!now && context->hooks.delays_pause(context->hooks.user)) {

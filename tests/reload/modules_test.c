@@ -313,3 +313,27 @@ GAME_TEST(dlsym_finds_a_table_that_has_moved, GCC | CLANG) {
     expect_applied(rig, "a.c", "{1}", "{1, 20, 300}", "300");
     expect_applied(rig, "a.c", "300", "300, 4000", "4000");
 }
+
+GAME_TEST(a_plugin_that_is_loaded_after_a_layout_change_has_it_in_its_first_call, GCC | CLANG | RUN | DAP) {
+    rig_write(rig, "player.h", "struct player { int gold; int health; };\n");
+    rig_write(rig, "shrine.c",
+              "#include \"player.h\"\n"
+              "static struct player gift = {.gold = 1, .health = 50};\n"
+              "void heal(struct player *player) { player->health += gift.health; }\n");
+    rig_plugin(rig, "shrine.so", "shrine.c", "");
+    rig_start_c(rig,
+                "#include \"player.h\"\n#include <dlfcn.h>\n#include <stdlib.h>\n"
+                "static struct player *player;\n"
+                "void frame(void) {\n"
+                "    if (player)\n"
+                "        ((void (*)(struct player *))dlsym(dlopen(\"build/shrine.so\", RTLD_NOW), \"heal\"))(player);\n"
+                "    else\n"
+                "        *(player = malloc(sizeof *player)) = (struct player){.gold = 30, .health = 100};\n"
+                "    printf(\"%d %d\", player->gold, player->health);\n"
+                "}\n");
+    expect_frame(rig, "30 100");
+    expect_edit(rig, "player.h", "int gold;", "long armor; int gold;", "reloaded");
+    expect_frame(rig, "30 150");
+    expect_event(rig, "reloaded");
+    expect_frame(rig, "30 200");
+}
