@@ -74,3 +74,22 @@ GAME_TEST(a_removed_function_keeps_its_callee_s_parameters_from_changing, GCC | 
     rig_edit(rig, "game.c", "scale(5)", "scale(0, 5)");
     expect_refusal(rig, "scale(int value)", "scale(int kind, int value)", "layout-pointed-at", "idle()", "5");
 }
+
+GAME_TEST(a_removed_function_counts_after_its_file_has_dropped_the_header, GCC) {
+    rig_write(rig, "hero.h", "struct hero { int health; };\n");
+    rig_write(rig, "hooks.c",
+              "#include \"hero.h\"\n"
+              "static int show(void *hero) { return ((struct hero *)hero)->health; }\n"
+              "int (*make_hook(void))(void *) { return show; }\n");
+    rig_start_c(rig, "#include \"hero.h\"\n"
+                     "int (*make_hook(void))(void *);\n"
+                     "static struct hero hero = {.health = 7};\n"
+                     "static int (*hook)(void *);\n"
+                     "void frame(void) { hook = hook ? hook : make_hook(); printf(\"%d\", hook(&hero)); }\n");
+    expect_frame(rig, "7");
+    rig_set_text(rig, "hooks.c", "int (*make_hook(void))(void *) { return 0; }\n");
+    expect_save(rig, "reloaded");
+    expect_edit(rig, "hero.h", "int health;", "int armor; int health;", "refused");
+    expect_diagnostic(rig, .code = "layout-pointed-at", .message = "show");
+    expect_frame(rig, "7");
+}

@@ -1,4 +1,5 @@
-/* The saves that no round has settled yet. Whatever notices a save writes here, and the round (rounds/round.h) reads.
+/* The saves that no round has settled yet. Whatever notices a save writes here, and the round (rounds/compile_round.h)
+ * reads.
  *
  * Saves that follow each other closely, as those of Save All do, are one batch. The units of a batch go into the game
  * together or not at all. */

@@ -198,10 +198,25 @@ static bool does_not_include(const struct changes *changes, const struct live_un
     return false;
 }
 
+/* A unit that no longer includes the type's header is not reloaded with it. But the functions that it has lost since it
+ * did are still in the game. */
+static bool had_type_before(const struct changes *changes, const struct change *change, const struct live_unit *unit) {
+    if (entry_file(change->entry) && set_contains(&unit->inputs, entry_file(change->entry)))
+        return true;
+    /* The build's headers are not among its inputs if the unit was edited before they had been found. */
+    for (size_t i = 0; i + 1 < unit->versions.count; i++) {
+        const struct catalog *catalog = catalogs_get(&changes->layouts->catalogs, &unit->versions.items[i]->die);
+        struct catalog_entry *same = map_get(&catalog->by_key, change->entry->key);
+        if (same && string_equal(entry_file(same), entry_file(change->entry)))
+            return true;
+    }
+    return false;
+}
+
 bool changes_may_reach(const struct changes *changes, const struct change *change, const struct live_unit *unit) {
     struct planned_unit *reloaded = planned(changes, unit, NULL);
     if (!reloaded)
-        return false;
+        return had_type_before(changes, change, unit);
     const char *file = entry_file(change->entry);
     if (string_equal(file, unit->file) || (!planned(changes, NULL, file) && !does_not_include(changes, unit, file)))
         return true;
