@@ -97,8 +97,12 @@ bool untyped_list_remove(void *list, const void *item) {
     return true;
 }
 
+void strings_add(struct string_list *list, const char *string) {
+    if (!list_contains_string(list, string))
+        list_push(list, string_copy(string));
+}
+
 void strings_merge(struct string_list *list, const struct string_list *more) {
     for (size_t i = 0; i < more->count; i++)
-        if (!list_contains_string(list, more->items[i]))
-            list_push(list, string_copy(more->items[i]));
+        strings_add(list, more->items[i]);
 }

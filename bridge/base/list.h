@@ -91,7 +91,9 @@ DEFINE_LIST(uint32_list, uint32_t);
 #define list_contains_string(list, string)                                                                             \
     _Generic(*(list)->items, char * : untyped_list_contains_string, const char * : untyped_list_contains_string)((list), (string))
 
-/* Appends copies of the strings of `more` whose texts the list doesn't have yet. */
+/* Appends a copy of the string, unless the list has its text. */
+void strings_add(struct string_list *list, const char *string);
+/* The same for each string of `more`. */
 void strings_merge(struct string_list *list, const struct string_list *more);
 
 /* The rest is for the macros above. */

@@ -23,8 +23,8 @@ void record_list_directories(const char *record_folder, struct string_list *dire
     const cJSON *entry;
     cJSON_ArrayForEach(entry, commands) {
         const char *directory = json_string(entry, "directory");
-        if (directory && !list_contains_string(directories, directory))
-            list_push(directories, string_copy(directory));
+        if (directory)
+            strings_add(directories, directory);
     }
     cJSON_Delete(commands);
 }

@@ -88,8 +88,8 @@ static void add_mentioned(struct libraries *libraries, struct program *program, 
         const struct live_unit *unit = program->units.items[i];
         const struct version *built = unit->source && unit->versions.count ? unit->versions.items[0] : NULL;
         const char *directory = built && built->die.addr ? die_string((Dwarf_Die *)&built->die, DW_AT_comp_dir) : NULL;
-        if (directory && !list_contains_string(&folders, directory))
-            list_push(&folders, string_copy(directory));
+        if (directory)
+            strings_add(&folders, directory);
     }
     linked_libraries_find(&folders, system, &paths);
     for (size_t i = 0; i < paths.count; i++)

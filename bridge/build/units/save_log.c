@@ -5,8 +5,7 @@
 #include <assert.h>
 
 void save_log_add_path(struct save_log *log, const char *path) {
-    if (!list_contains_string(&log->paths, path))
-        list_push(&log->paths, string_copy(path));
+    strings_add(&log->paths, path);
 }
 
 void save_log_open_round(struct save_log *log) {

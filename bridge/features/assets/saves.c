@@ -53,11 +53,6 @@ static void add_timed_path(struct timed_path_list *paths, const char *file, uint
     list_push(paths, timed_path);
 }
 
-static void add_source(struct asset_save *save, const char *file) {
-    if (!list_contains_string(&save->sources, file))
-        list_push(&save->sources, string_copy(file));
-}
-
 static struct asset_save *find_save(const struct asset_saves *saves, const char *file) {
     return map_get(&saves->by_file, file);
 }
@@ -76,7 +71,7 @@ void asset_saves_note_asset(struct asset_saves *saves, const char *file, bool is
     save->is_wait_reported = false;
     forget_paths(&saves->recent_code, NULL, now);
     for (size_t i = 0; i < saves->recent_code.count; i++)
-        add_source(save, saves->recent_code.items[i]->file);
+        strings_add(&save->sources, saves->recent_code.items[i]->file);
 }
 
 void asset_saves_note_code(struct asset_saves *saves, const char *file, uint64_t now) {
@@ -84,7 +79,7 @@ void asset_saves_note_code(struct asset_saves *saves, const char *file, uint64_t
     for (size_t i = 0; i < saves->all.count; i++) {
         struct asset_save *save = saves->all.items[i];
         if (save->is_open || now <= save->ended + ASSET_GATHER_MS)
-            add_source(save, file);
+            strings_add(&save->sources, file);
     }
 }
 
@@ -98,7 +93,7 @@ void asset_saves_report(struct asset_saves *saves, const struct string_list *fil
         struct asset_save *save = find_save(saves, files->items[i]);
         for (size_t j = 0; save && j < files->count; j++)
             if (!find_save(saves, files->items[j]))
-                add_source(save, files->items[j]);
+                strings_add(&save->sources, files->items[j]);
     }
 }
 

@@ -14,8 +14,8 @@ struct age_check {
 };
 
 static void add_if_newer(struct age_check *check, const char *file) {
-    if (stamp_of(file).modified > check->built && !list_contains_string(check->newer, file))
-        list_push(check->newer, string_copy(file));
+    if (stamp_of(file).modified > check->built)
+        strings_add(check->newer, file);
 }
 
 /* One newer header is enough to call for a build, so the scan stops at the first unit that has one. */

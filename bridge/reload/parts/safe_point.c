@@ -72,9 +72,11 @@ static bool relay_calls(struct safe_point *safe_point, struct image *image, cons
 
 /* Counts the hooks that are set, and finds the reloadable functions that are redirected to them. */
 static void adopt_hooks(struct safe_point *safe_point) {
-    for (size_t i = 0; i < WIRE_HOOK_COUNT && read_word(safe_point, hook_word(safe_point, i)); i++) {
-        const struct definition *target =
-            program_function_at(safe_point->program, read_word(safe_point, hook_word(safe_point, i)));
+    for (size_t i = 0; i < WIRE_HOOK_COUNT; i++) {
+        uint64_t address = read_word(safe_point, hook_word(safe_point, i));
+        if (!address)
+            break;
+        const struct definition *target = program_function_at(safe_point->program, address);
         bool is_redirected =
             target && read_word(safe_point, redirect_slot(target->identity)) == hook_address(safe_point, i);
         if (is_redirected)
@@ -261,9 +263,9 @@ void safe_point_follow_debugger(struct safe_point *safe_point, bool stopped) {
 }
 
 bool safe_point_exists(const struct safe_point *safe_point) {
-    uint64_t latest = 0; /* an edit may have added the first call of graft_poll() */
+    /* An edit may have added the first call of graft_poll(), so the runtime's record counts too. */
     return safe_point->polls || safe_point->is_hooked ||
-           (game_read(safe_point->game, game_hello(safe_point->game)->safe_point, &latest, sizeof latest) && latest);
+           read_word(safe_point, game_hello(safe_point->game)->safe_point);
 }
 
 const struct definition *safe_point_function(const struct safe_point *safe_point, const struct wire_thread *thread) {
